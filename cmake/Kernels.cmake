@@ -1,0 +1,83 @@
+# From a generator's source file to the static objects of its kernels.
+
+set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
+
+if(NOT RAGLAN_PORTABLE)
+  set(RAGLAN_ISAS host)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(RAGLAN_ISAS neon)
+else()
+  set(RAGLAN_ISAS avx512 avx2 sse41)
+endif()
+
+# Settings for code that runs only during the build, where compiling it takes longer than running it.
+function(raglan_build_tool target)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")
+  target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/generators")
+endfunction()
+
+# The same, for code that uses the Halide compiler. It all shares one precompiled Halide.h.
+function(raglan_halide_tool target)
+  raglan_build_tool(${target})
+  target_link_libraries(${target} PRIVATE Halide::Halide)
+  if(NOT TARGET raglan_halide_header)
+    file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/halide_header.cpp" CONTENT "")
+    add_library(raglan_halide_header OBJECT "${RAGLAN_GENERATED}/halide_header.cpp")
+    raglan_build_tool(raglan_halide_header)
+    target_link_libraries(raglan_halide_header PRIVATE Halide::Halide)
+    target_precompile_headers(raglan_halide_header PRIVATE <Halide.h>)
+  endif()
+  target_precompile_headers(${target} REUSE_FROM raglan_halide_header)
+endfunction()
+
+# raglan_add_kernels(FAMILY/NAME SCHEDULE family KERNELS kernel...)
+#
+# Builds generators/FAMILY/NAME.cpp, and makes a target raglan_kernel_KERNEL for each of its kernels.
+function(raglan_add_kernels path)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE KERNELS)
+  cmake_path(GET path FILENAME name)
+  set(generator generate_${name})
+  add_executable(${generator} EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/generators/${path}.cpp")
+  raglan_halide_tool(${generator})
+  target_link_libraries(${generator} PRIVATE raglan_generator_kit raglan_schedule_${arg_SCHEDULE})
+
+  set(folder "${RAGLAN_GENERATED}/kernels")
+  list(TRANSFORM RAGLAN_ISAS PREPEND --isa= OUTPUT_VARIABLE flags)
+  if(RAGLAN_CHECKED)
+    list(APPEND flags --checked --asan)
+  endif()
+  if(RAGLAN_LISTINGS)
+    list(APPEND flags --listing)
+  endif()
+  foreach(kernel IN LISTS arg_KERNELS)
+    list(TRANSFORM RAGLAN_ISAS REPLACE "(.+)" "${folder}/${kernel}.\\1.o" OUTPUT_VARIABLE objects)
+    set(knobs ${RAGLAN_KNOBS})
+    list(FILTER knobs INCLUDE REGEX "^${kernel}\\.")
+    list(TRANSFORM knobs REPLACE "^${kernel}\\." "")
+    add_custom_command(
+      OUTPUT ${objects} "${folder}/${kernel}.h"
+      COMMAND ${generator} ${kernel} "${folder}" ${flags} ${knobs}
+      DEPENDS ${generator}
+      COMMENT "Compiling the kernel ${kernel}"
+      VERBATIM)
+    add_custom_target(raglan_kernel_${kernel} DEPENDS ${objects} "${folder}/${kernel}.h")
+    set_target_properties(raglan_kernel_${kernel} PROPERTIES RAGLAN_OBJECTS "${objects}")
+  endforeach()
+endfunction()
+
+# raglan_add_host_code(target SOURCES file... KERNELS kernel...)
+#
+# A part of the library. Its RAGLAN_OBJECTS property lists its own objects and those of its kernels.
+function(raglan_add_host_code target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE raglan_internals)
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON RAGLAN_OBJECTS $<TARGET_OBJECTS:${target}>)
+  foreach(kernel IN LISTS arg_KERNELS)
+    add_dependencies(${target} raglan_kernel_${kernel})
+    get_target_property(objects raglan_kernel_${kernel} RAGLAN_OBJECTS)
+    set_property(TARGET ${target} APPEND PROPERTY RAGLAN_OBJECTS ${objects})
+  endforeach()
+endfunction()

@@ -1,0 +1,71 @@
+# From declarations to the library.
+
+# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [USES kernel...])
+#
+# Adds the operators that generators/FAMILY/NAME.op.h declares, with runtime/ops/NAME.cpp as their host code.
+#   OPERATORS  their names, if there are several
+#   SCHEDULE   the folder under schedules/ that generators/FAMILY/NAME.cpp uses, if that file exists
+#   KERNELS    that file's kernels, if they are not named after the operators
+#   USES       shared kernels that the host file calls itself
+function(raglan_add_operator path)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;KERNELS;USES")
+  cmake_path(GET path FILENAME name)
+  cmake_path(GET path PARENT_PATH family)
+  if(NOT arg_OPERATORS)
+    set(arg_OPERATORS ${name})
+  endif()
+  if(arg_SCHEDULE)
+    if(NOT arg_KERNELS)
+      set(arg_KERNELS ${arg_OPERATORS})
+    endif()
+    raglan_add_kernels(${path} SCHEDULE ${arg_SCHEDULE} KERNELS ${arg_KERNELS})
+  endif()
+
+  list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
+  list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/ops/\\1.h" OUTPUT_VARIABLE headers)
+  raglan_add_host_code(raglan_op_${name}
+    SOURCES "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp" ${entries}
+    KERNELS ${arg_KERNELS} ${arg_USES})
+
+  list(JOIN arg_OPERATORS ", &" addresses)
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS ${name})
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_EMITTED ${entries} ${headers} "${RAGLAN_GENERATED}/host/${name}.h")
+  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG_INCLUDES "#include \"generators/${path}.op.h\"\n")
+  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG "      {\"${family}\", \"${name}\", {&${addresses}}},\n")
+endfunction()
+
+# Runs the emitter over the operators that have been added.
+function(raglan_emit_interfaces emitter)
+  get_property(includes GLOBAL PROPERTY RAGLAN_CATALOG_INCLUDES)
+  get_property(units GLOBAL PROPERTY RAGLAN_CATALOG)
+  configure_file("${PROJECT_SOURCE_DIR}/generators/declaration/catalog.cpp.in" "${RAGLAN_GENERATED}/catalog.cpp" @ONLY)
+  target_sources(${emitter} PRIVATE "${RAGLAN_GENERATED}/catalog.cpp")
+
+  get_property(emitted GLOBAL PROPERTY RAGLAN_EMITTED)
+  foreach(file include/raglan/choices.h include/raglan/ops.h operators.cpp help.cpp)
+    list(APPEND emitted "${RAGLAN_GENERATED}/${file}")
+  endforeach()
+  add_custom_command(
+    OUTPUT ${emitted}
+    COMMAND ${emitter} "${RAGLAN_GENERATED}"
+    DEPENDS ${emitter}
+    COMMENT "Writing the interfaces from the declarations"
+    VERBATIM)
+  add_custom_target(raglan_interfaces DEPENDS ${emitted})
+endfunction()
+
+# raglan_add_archive(target NAME...)
+#
+# A static library of the core and those operators. The whole library is one; a smaller one lets an example
+# build without waiting for kernels that it never calls.
+function(raglan_add_archive target)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL)
+  list(TRANSFORM ARGN PREPEND raglan_op_ OUTPUT_VARIABLE parts)
+  foreach(part raglan_core ${parts})
+    get_target_property(objects ${part} RAGLAN_OBJECTS)
+    target_sources(${target} PRIVATE ${objects})
+    add_dependencies(${target} ${part})
+  endforeach()
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${target} PUBLIC raglan_public)
+endfunction()

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Installs what the given parts of the project need and this machine lacks, saying so first.
+#   build     Halide, CMake and Ninja, into .tools/
+#   lint      clang-format, clang-tidy, ruff and mypy, into .tools/
+#   packages  the system's packages for the program, the tests and the benchmarks
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+python=${PYTHON:-python3}
+
+install_packages() {
+  local -a as_root=()
+  if [ "$(id -u)" != 0 ]; then as_root=(sudo); fi
+  if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-true}" >/dev/null; then
+    echo "Please install these Debian packages, or their equivalents, and try again: $*" >&2
+    exit 1
+  fi
+  echo "About to run: ${as_root[*]:+sudo }apt-get install $*"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+install_wheels() {
+  local wanted=cmake/requirements-$1.txt installed=.tools/requirements-$1.txt
+  if cmp -s "$wanted" "$installed"; then return; fi
+  if [ ! -x .tools/bin/pip ]; then
+    "$python" -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    "$python" -m venv .tools
+  fi
+  echo "About to install into .tools/: $(grep -v '^#' "$wanted" | xargs)"
+  .tools/bin/python -m pip install --quiet --disable-pip-version-check --only-binary :all: "${@:2}" -r "$wanted"
+  cp "$wanted" "$installed"
+}
+
+install_missing_libraries() {
+  local -a missing=()
+  while read -r package header; do
+    "${CXX:-c++}" -std=c++20 -E -x c++ - <<<"#if !__has_include(<$header>)
+#error
+#endif" >/dev/null 2>&1 || missing+=("$package")
+  done <<LIST
+nlohmann-json3-dev nlohmann/json.hpp
+libcli11-dev CLI/CLI.hpp
+libgtest-dev gtest/gtest.h
+libbenchmark-dev benchmark/benchmark.h
+LIST
+  if [ ${#missing[@]} -gt 0 ]; then install_packages "${missing[@]}"; fi
+}
+
+for part in "$@"; do
+  case $part in
+    build) install_wheels build --no-deps ;; # Halide's dependencies serve only its Python bindings.
+    lint) install_wheels lint --no-warn-conflicts ;;
+    packages) install_missing_libraries ;;
+    *) echo "usage: $0 [build] [lint] [packages]" >&2 && exit 2 ;;
+  esac
+done

@@ -1,0 +1,49 @@
+add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
+  kernel/compile.cpp kernel/elementwise.cpp kernel/main.cpp numerics/maths.cpp numerics/storage.cpp)
+raglan_halide_tool(raglan_generator_kit)
+
+# Kernels that several operators share.
+raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy)
+raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce KERNELS count_in_range sum_of_squares)
+raglan_add_kernels(shared/row_moves SCHEDULE row_moves KERNELS copy_runs gather_rows scatter_rows spread_rows)
+raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce KERNELS fold_blocks reduce_column reduce_rows)
+
+raglan_add_operator(fill/fill)
+raglan_add_operator(fill/fill_constant)
+raglan_add_operator(fill/fill_constant_batch_size_like)
+
+raglan_add_operator(elementwise/arithmetic SCHEDULE elementwise
+  OPERATORS elementwise_add elementwise_sub elementwise_mul elementwise_max elementwise_min)
+raglan_add_operator(elementwise/division SCHEDULE elementwise
+  OPERATORS elementwise_div elementwise_floordiv elementwise_mod)
+raglan_add_operator(elementwise/elementwise_pow SCHEDULE elementwise)
+raglan_add_operator(elementwise/unary SCHEDULE elementwise OPERATORS relu abs sigmoid tanh exp log sqrt)
+raglan_add_operator(elementwise/cast SCHEDULE elementwise)
+raglan_add_operator(elementwise/clip SCHEDULE elementwise)
+raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise USES sum_of_squares)
+raglan_add_operator(elementwise/scale SCHEDULE elementwise)
+
+raglan_add_operator(sequence/sequence_pool)
+raglan_add_operator(sequence/sequence_first_step)
+raglan_add_operator(sequence/sequence_last_step)
+raglan_add_operator(sequence/sequence_softmax SCHEDULE elementwise
+  KERNELS softmax_terms softmax_shares USES spread_rows)
+
+raglan_add_operator(rank_table/lod_rank_table)
+raglan_add_operator(rank_table/max_sequence_len)
+raglan_add_operator(rank_table/reorder_lod_tensor_by_rank)
+raglan_add_operator(rank_table/lod_tensor_to_array)
+raglan_add_operator(rank_table/array_to_lod_tensor)
+raglan_add_operator(rank_table/shrink_rnn_memory)
+
+raglan_add_operator(layers/lookup_table)
+
+raglan_add_operator(views/reshape)
+raglan_add_operator(views/slice)
+raglan_add_operator(views/transpose)
+
+add_executable(emit_interfaces EXCLUDE_FROM_ALL
+  emitter/code.cpp emitter/entry.cpp emitter/help.cpp emitter/main.cpp emitter/public_headers.cpp
+  emitter/registry.cpp emitter/validate.cpp)
+raglan_build_tool(emit_interfaces)
+raglan_emit_interfaces(emit_interfaces)

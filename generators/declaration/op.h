@@ -1,0 +1,126 @@
+// What can be said about an operator. Only build tools compile this: the emitter writes the typed functions,
+// the argument checks, the registry and the help from it, and generators read the dtypes to build.
+#pragma once
+
+#include <raglan/dtype.h>
+#include <raglan/shape.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace raglan::decl {
+
+using DTypes = std::vector<DType>;
+
+inline const DTypes any_dtype(all_dtypes.begin(), all_dtypes.end());
+inline const DTypes floats{DType::float32, DType::float64, DType::float16, DType::bfloat16};
+inline const DTypes integers{DType::int32, DType::int64};
+inline const DTypes numbers{DType::float32,  DType::float64, DType::float16,
+                            DType::bfloat16, DType::int32,   DType::int64};
+
+enum class Kind { tensor, tensor_list, rank_table };
+
+/// How the operator's host code sees a tensor.
+enum class Layout {
+  rows,     ///< Contiguous, copied if need be, with at most 2^31 - 1 rows of as many elements.
+  strided,  ///< As the caller gave it, of any size.
+};
+
+struct Ranks {
+  int min = 0;
+  int max = max_rank;
+};
+
+/// Holds when the choice attribute `attr` is one of `values`.
+struct Condition {
+  std::string attr;
+  std::vector<std::string> values;
+};
+
+struct Input {
+  std::string name;
+  Kind kind = Kind::tensor;
+  DTypes dtypes = any_dtype;
+  std::optional<Condition> any_dtype_when{};
+  std::string same_dtype_as{};
+  Ranks ranks{};
+  bool needs_lod = false;
+  Layout layout = Layout::rows;
+  std::string doc;
+};
+
+enum class AttrType { boolean, integer, real, integer_list, dtype, choice, element };
+
+/// How an `element` attribute becomes a value of its dtype. Integer dtypes must always hold it exactly.
+enum class Conversion {
+  stored,   ///< Rounded to the dtype; refused if that makes it infinite.
+  bound,    ///< Rounded to the dtype, perhaps to infinity.
+  operand,  ///< Rounded to the type that the dtype is computed in.
+};
+
+/// The values of a C++ enum, which operators may share.
+struct Choices {
+  struct Alias {
+    std::string name;
+    std::string means;
+  };
+
+  std::string type;
+  std::vector<std::string> values;
+  std::vector<Alias> aliases{};
+};
+
+/// A required attribute is a parameter of the function. One that has a default, or is optional, is a field
+/// of its options.
+struct Attr {
+  std::string name;
+  AttrType type;
+  const Choices* choices = nullptr;
+  std::string dtype_of{};  ///< For an `element`: the input, or the dtype attribute, that it takes after.
+  Conversion conversion = Conversion::stored;
+  std::optional<std::int64_t> minimum{};
+  std::string default_value{};  ///< A number, "true", "false" or a choice.
+  bool optional = false;
+  std::string doc;
+
+  [[nodiscard]] bool required() const { return default_value.empty() && !optional; }
+};
+
+struct Output {
+  std::string name = "out";
+  Kind kind = Kind::tensor;
+  Layout layout = Layout::rows;
+  std::vector<std::string> in_place_of{};  ///< The inputs that it may be exactly.
+  std::optional<Condition> only_when{};    ///< An extra output, made on request when this holds.
+  std::string doc;
+};
+
+/// Where the main output comes from.
+enum class Form {
+  computed,  ///< The host code's `run` writes it.
+  derived,   ///< The host code's `derive` returns it: a view, or a rank table.
+};
+
+struct Op {
+  std::string name;
+  std::string summary;
+  std::string rule;
+  Form form = Form::computed;
+  std::vector<Input> inputs{};
+  std::vector<Attr> attrs{};
+  std::vector<Output> outputs;
+};
+
+/// The operators of one `.op.h` file, which share one host file and so have the same arguments.
+struct Unit {
+  std::string family;
+  std::string name;
+  std::vector<const Op*> ops;
+};
+
+/// Every unit that the build lists.
+std::vector<Unit> catalog();
+
+}  // namespace raglan::decl

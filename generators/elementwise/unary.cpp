@@ -1,0 +1,28 @@
+#include "generators/elementwise/unary.op.h"
+#include "generators/kernel/elementwise.h"
+
+namespace raglan::gen {
+namespace {
+
+Expr rectify(const Expr& x) { return select(x < 0, Halide::cast(x.type(), 0), x); }
+
+/// For an integer, Halide gives the unsigned type, which holds the magnitude of the lowest one.
+Expr magnitude(const Expr& x) { return abs(x); }
+
+Kernel maths_function(const decl::Op& op, Expr (*function)(const Expr&)) {
+  return elementwise(op, [=](DType dtype) { return unary(function, maths_cost(dtype)); });
+}
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  return {elementwise(decl::relu, unary(rectify)),
+          elementwise(decl::abs, unary(magnitude)),
+          elementwise(decl::sqrt, unary(Halide::sqrt, Cost::heavy)),
+          maths_function(decl::sigmoid, maths::sigmoid),
+          maths_function(decl::tanh, maths::tanh),
+          maths_function(decl::exp, maths::exp),
+          maths_function(decl::log, maths::log)};
+}
+
+}  // namespace raglan::gen

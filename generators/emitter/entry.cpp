@@ -1,0 +1,260 @@
+// Each typed function checks its arguments, asks the host code for the plan, allocates or checks the
+// outputs, and has the host code run.
+#include <algorithm>
+
+#include "generators/emitter/code.h"
+#include "generators/emitter/emit.h"
+
+namespace raglan::gen {
+namespace {
+
+using namespace decl;
+
+std::string args_type(const Unit& unit) { return camel_case(unit.name) + "Args"; }
+
+std::string plan_type(const Unit& unit) {
+  const std::vector<Output>& outputs = unit.ops[0]->outputs;
+  return outputs.size() == 1 ? spec_type(outputs[0].kind) : camel_case(unit.name) + "Plan";
+}
+
+std::string planned(const Op& op, const Output& output) {
+  return op.outputs.size() == 1 ? "planned" : "planned." + output.name;
+}
+
+/// Operators that share a host file differ only in their elementwise kernel, which has their name.
+bool shares_host(const Unit& unit) { return unit.ops.size() > 1; }
+
+/// The outputs as parameters. An extra one is null unless it was asked for.
+std::string output_parameters(const Op& op) {
+  std::vector<std::string> parameters;
+  parameters.reserve(op.outputs.size());
+  for (const Output& output : op.outputs) {
+    parameters.push_back("const " + value_type(output.kind) + (output.only_when ? "* " : "& ") + output.name);
+  }
+  return join(parameters);
+}
+
+bool is_packed(const auto& argument) {
+  return argument.kind != Kind::rank_table && argument.layout == Layout::rows;
+}
+
+void add_input_checks(Code& code, const Op& op, const Input& input) {
+  if (input.kind == Kind::rank_table) return;
+  const bool is_list = input.kind == Kind::tensor_list;
+  const std::string tensor = is_list ? "tensor" : input.name;
+  const std::string name = is_list ? "\"a tensor of " + input.name + "\"" : string_literal(input.name);
+  if (is_list) code.line("  for (const Tensor& tensor : $) {", input.name);
+  if (!input.same_dtype_as.empty()) {
+    code.line("  check_same_dtype($, $, \"$\", $);", name, tensor, input.same_dtype_as, input.same_dtype_as);
+  } else if (input.dtypes != any_dtype) {
+    unsigned mask = 0;
+    for (const DType dtype : input.dtypes) mask |= 1U << static_cast<unsigned>(dtype);
+    const std::string unless = input.any_dtype_when ? "if (!" + holds(op, *input.any_dtype_when, "") + ") " : "";
+    code.line("  $check_dtype($, $, $, \"$\");", unless, name, tensor, std::to_string(mask),
+              describe(input.dtypes));
+  }
+  if (input.needs_lod) code.line("  check_has_lod($, $);", name, tensor);
+  code.line("  check_rank($, $, $, $);", name, tensor, std::to_string(input.ranks.min),
+            std::to_string(input.ranks.max));
+  if (is_packed(input)) code.line("  check_extents($, $.spec());", name, tensor);
+  if (is_list) code.line("  }");
+}
+
+void add_attr_checks(Code& code, const Attr& attr) {
+  if (!attr.required()) code.line("  const auto& $ = options.$;", attr.name, attr.name);
+  if (attr.minimum) {
+    code.line("  check_at_least(\"$\", $, $);", attr.name, attr.name, std::to_string(*attr.minimum));
+  }
+  if (attr.type == AttrType::dtype) code.line("  check_dtype_exists(\"$\", $);", attr.name, attr.name);
+  if (attr.type == AttrType::choice) {
+    code.line("  check_choice(\"$\", static_cast<int>($), $, \"$\");", attr.name, attr.name,
+              std::to_string(attr.choices->values.size()), one_of(attr.choices->values));
+  }
+}
+
+std::string converted(const Op& op, const Attr& attr) {
+  if (attr.type != AttrType::element) return attr.name;
+  const bool of_input = std::ranges::count(op.inputs, attr.dtype_of, &Input::name) != 0;
+  std::string dtype = of_input ? attr.dtype_of + ".dtype()" : attr.dtype_of;
+  if (attr.conversion == Conversion::operand) dtype = "computed_in(" + dtype + ")";
+  return "to_element(\"" + attr.name + "\", " + attr.name + ", " + dtype +
+         (attr.conversion == Conversion::stored ? ", Overflow::refused)" : ", Overflow::infinite)");
+}
+
+void add_checked_args(Code& code, const Unit& unit, const Op& op) {
+  code.line("ops::$ checked_args($) {", args_type(unit), signatures_of(op, false)[0].parameters);
+  for (const Attr& attr : op.attrs) add_attr_checks(code, attr);
+  for (const Input& input : op.inputs) add_input_checks(code, op, input);
+  std::vector<std::string> fields;
+  for (const Input& input : op.inputs) fields.push_back(input.name);
+  for (const Attr& attr : op.attrs) fields.push_back(converted(op, attr));
+  if (shares_host(unit)) fields.push_back("kernels::" + op.name);
+  code.line("  return {$};\n}\n", join(fields));
+}
+
+/// Calls `run`, with contiguous copies standing in for the tensors that need them.
+void add_execute(Code& code, const Unit& unit, const Op& op) {
+  code.line("void execute(const Context& context, const ops::$& args, $) {", args_type(unit),
+            output_parameters(op));
+  std::vector<std::string> fields;
+  for (const Input& input : op.inputs) {
+    if (is_packed(input)) code.line("  const PackedInput packed_$(context, args.$);", input.name, input.name);
+    fields.push_back(is_packed(input) ? "*packed_" + input.name + ".get()" : "args." + input.name);
+  }
+  for (const Attr& attr : op.attrs) fields.push_back("args." + attr.name);
+  if (shares_host(unit)) fields.emplace_back("args.kernel");
+  std::vector<std::string> outputs;
+  for (const Output& output : op.outputs) {
+    const std::string& name = output.name;
+    if (is_packed(output)) {
+      code.line("  const PackedOutput packed_$(context, $$);", name, output.only_when ? "" : "&", name);
+    }
+    outputs.push_back(!is_packed(output) ? name : (output.only_when ? "packed_" : "*packed_") + name + ".get()");
+  }
+  const bool copies = std::ranges::any_of(op.inputs, is_packed<Input>);
+  code.line("  ops::run(context, $, $);", copies ? "ops::" + args_type(unit) + "{" + join(fields) + "}" : "args",
+            join(outputs));
+  for (const Output& output : op.outputs) {
+    if (is_packed(output)) code.line("  packed_$.write_back(context);", output.name);
+  }
+  code.line("}\n");
+}
+
+void open_function(Code& code, const Op& op, const Signatures& functions, const std::string& signature) {
+  code.line("$ {\n  return guarded(\"$\", [&] {", signature, op.name);
+  code.line("    const auto args = checked_args($);", functions.arguments);
+  code.line("    auto planned = ops::plan(args);");
+  for (const Output& output : functions.outputs) {
+    if (output.only_when) {
+      code.line("    if (!$) refuse(StatusCode::invalid_argument, \"$ exists only when $\");",
+                holds(op, *output.only_when, "args."), output.name, describe(*output.only_when));
+    }
+    if (op.form == Form::computed && is_packed(output)) {
+      code.line("    check_extents(\"$\", $);", output.name, planned(op, output));
+    }
+  }
+}
+
+void close_function(Code& code) { code.line("  });\n}\n"); }
+
+void add_execution(Code& code, const Op& op, const Signatures& functions) {
+  std::vector<std::string> outputs;
+  for (const Output& output : op.outputs) {
+    const bool given = std::ranges::count(functions.outputs, output.name, &Output::name) != 0;
+    outputs.push_back(!given ? "nullptr" : output.only_when ? "&" + output.name : output.name);
+  }
+  code.line("    execute(context, args, $);", join(outputs));
+}
+
+/// Returns `parts`, in a `type` if there are several.
+void add_return(Code& code, const std::string& type, const std::vector<std::string>& parts) {
+  code.line("    return $;", parts.size() == 1 ? parts[0] : type + "{" + join(parts) + "}");
+}
+
+void add_allocating(Code& code, const Op& op, const Signatures& functions) {
+  open_function(code, op, functions, functions.allocating);
+  if (op.form == Form::derived) {
+    code.line("    return ops::derive(context, args, planned);");
+  } else {
+    std::vector<std::string> names;
+    for (const Output& output : functions.outputs) {
+      code.line("    auto $ = allocate_output(context, $);", output.name, planned(op, output));
+      names.push_back(output.name);
+    }
+    add_execution(code, op, functions);
+    add_return(code, functions.values, names);
+  }
+  close_function(code);
+}
+
+void add_output_checks(Code& code, const Op& op, const Signatures& functions) {
+  for (const Output& output : functions.outputs) {
+    const auto apart_from = [&](const std::string& other, bool may_be) {
+      code.line("    check_$(\"$\", $, \"$\", $);", may_be ? "apart_or_same" : "apart", output.name,
+                output.name, other, other);
+    };
+    code.line("    check_output(\"$\", $, $);", output.name, output.name, planned(op, output));
+    for (const Input& input : op.inputs) {
+      const bool may_be = std::ranges::count(output.in_place_of, input.name) != 0;
+      if (input.kind != Kind::rank_table) apart_from(input.name, may_be);
+    }
+    for (const Output* other = functions.outputs.data(); other != &output; ++other) {
+      apart_from(other->name, false);
+    }
+  }
+}
+
+void add_into(Code& code, const Op& op, const Signatures& functions) {
+  open_function(code, op, functions, functions.into);
+  const Output& main = op.outputs[0];
+  if (main.kind == Kind::rank_table) {
+    code.line("    $ = ops::derive(context, args, planned);", main.name);
+  } else {
+    add_output_checks(code, op, functions);
+    if (op.form == Form::derived) {
+      code.line("    copy_elements(context, ops::derive(context, args, planned), $);", main.name);
+    } else {
+      add_execution(code, op, functions);
+    }
+    for (const Output& output : functions.outputs) {
+      code.line("    adopt_lod($, $);", output.name, planned(op, output));
+    }
+  }
+  close_function(code);
+}
+
+void add_spec(Code& code, const Op& op, const Signatures& functions) {
+  open_function(code, op, functions, functions.spec);
+  std::vector<std::string> specs;
+  specs.reserve(functions.outputs.size());
+  for (const Output& output : functions.outputs) specs.push_back(planned(op, output));
+  add_return(code, functions.specs, specs);
+  close_function(code);
+}
+
+}  // namespace
+
+std::string host_header(const Unit& unit) {
+  const Op& op = *unit.ops[0];
+  Code code = header_file().line("#include <raglan/choices.h>\n\n#include \"runtime/ops/host.h\"");
+  if (shares_host(unit)) code.line("#include \"runtime/launch/elementwise.h\"");
+  code.line("\nnamespace raglan::ops {\n\nstruct $ {", args_type(unit));
+  for (const Input& input : op.inputs) code.line("  const $& $;", value_type(input.kind), input.name);
+  for (const Attr& attr : op.attrs) {
+    code.line("  $ $;", attr.type == AttrType::element ? "Element" : attr_type(attr), attr.name);
+  }
+  if (shares_host(unit)) code.line("  ElementwiseKernel (*kernel)(DType);");
+  code.line("};\n");
+  if (op.outputs.size() > 1) {
+    code.line("struct $ {", plan_type(unit));
+    for (const Output& output : op.outputs) code.line("  $ $;", spec_type(output.kind), output.name);
+    code.line("};\n");
+  }
+  code.line("$ plan(const $& args);", plan_type(unit), args_type(unit));
+  if (op.form == Form::derived) {
+    code.line("$ derive(const Context& context, const $& args, const $& out);", value_type(op.outputs[0].kind),
+              args_type(unit), plan_type(unit));
+  } else {
+    code.line("void run(const Context& context, const $& args, $);", args_type(unit), output_parameters(op));
+  }
+  return code.line("\n}  // namespace raglan::ops").text();
+}
+
+std::string entry_source(const Unit& unit, const Op& op) {
+  Code code = source_file().line("#include <raglan/ops/$.h>\n", op.name);
+  code.line("#include \"host/$.h\"", unit.name);
+  if (shares_host(unit)) code.line("#include \"kernels/$.h\"", op.name);
+  code.line("#include \"runtime/entry/checks.h\"\n#include \"runtime/entry/outputs.h\"");
+  code.line("#include \"runtime/launch/packed.h\"\n\nnamespace raglan {\nnamespace {\n");
+  add_checked_args(code, unit, op);
+  if (op.form == Form::computed) add_execute(code, unit, op);
+  code.line("}  // namespace\n");
+  for (const Signatures& functions : signatures_of(op, false)) {
+    add_allocating(code, op, functions);
+    add_into(code, op, functions);
+    add_spec(code, op, functions);
+  }
+  return code.line("}  // namespace raglan").text();
+}
+
+}  // namespace raglan::gen

@@ -1,0 +1,38 @@
+// Writes every file that comes from the declarations into the folder that it is given.
+#include <iostream>
+
+#include "generators/declaration/text_file.h"
+#include "generators/emitter/emit.h"
+
+namespace raglan::gen {
+namespace {
+
+void emit_all(const std::filesystem::path& folder) {
+  const std::vector<decl::Unit> units = decl::catalog();
+  Ops ops;
+  for (const decl::Unit& unit : units) {
+    validate(unit);
+    write_if_changed(folder / "host" / (unit.name + ".h"), host_header(unit));
+    for (const decl::Op* op : unit.ops) {
+      write_if_changed(folder / "include/raglan/ops" / (op->name + ".h"), public_header(*op));
+      write_if_changed(folder / "entries" / (op->name + "_entry.cpp"), entry_source(unit, *op));
+      ops.push_back(op);
+    }
+  }
+  write_if_changed(folder / "include/raglan/choices.h", choices_header(ops));
+  write_if_changed(folder / "include/raglan/ops.h", umbrella_header(ops));
+  write_if_changed(folder / "operators.cpp", registry_source(ops));
+  write_if_changed(folder / "help.cpp", help_source(units));
+}
+
+}  // namespace
+}  // namespace raglan::gen
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::invalid_argument("usage: emit_interfaces FOLDER");
+  raglan::gen::emit_all(argv[1]);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,91 @@
+#include <map>
+
+#include "generators/emitter/code.h"
+#include "generators/emitter/emit.h"
+
+namespace raglan::gen {
+namespace {
+
+using namespace decl;
+
+std::string initializer(const Attr& attr) {
+  if (attr.optional) return "{}";
+  const bool is_enum = attr.type == AttrType::choice || attr.type == AttrType::dtype;
+  return " = " + (is_enum ? attr_type(attr) + "::" : "") + attr.default_value;
+}
+
+void add_options(Code& code, const Op& op) {
+  code.line("struct $ {", options_type(op));
+  for (const Attr& attr : op.attrs) {
+    if (attr.required()) continue;
+    code.paragraph("  /// ", attr.doc).line("  $ $$;", attr_type(attr), attr.name, initializer(attr));
+  }
+  code.line("};\n");
+}
+
+void add_output_structs(Code& code, const Signatures& functions) {
+  code.line("struct $ {", functions.values);
+  for (const Output& output : functions.outputs) code.line("  $ $;", value_type(output.kind), output.name);
+  code.line("};\n").line("struct $ {", functions.specs);
+  for (const Output& output : functions.outputs) code.line("  $ $;", spec_type(output.kind), output.name);
+  code.line("};\n");
+}
+
+void add_comment(Code& code, const Op& op, const Signatures& functions) {
+  const auto item = [&](const auto& argument) {
+    code.paragraph("/// ", "- `" + argument.name + "` (" + describe(argument) + "): " + argument.doc);
+  };
+  code.paragraph("/// ", op.summary).line("///").paragraph("/// ", op.rule).line("///");
+  for (const Input& input : op.inputs) item(input);
+  for (const Attr& attr : op.attrs) {
+    if (attr.required()) item(attr);
+  }
+  for (const Output& output : functions.outputs) item(output);
+}
+
+}  // namespace
+
+std::string public_header(const Op& op) {
+  Code code = header_file();
+  for (const char* name : {"choices", "rank_table", "scalar", "tensor"}) code.line("#include <raglan/$.h>", name);
+  code.line("\nnamespace raglan {\n");
+  if (has_options(op)) add_options(code, op);
+  for (const Signatures& functions : signatures_of(op, true)) {
+    if (functions.outputs.size() > 1) add_output_structs(code, functions);
+    add_comment(code, op, functions);
+    code.line("$;\n", functions.allocating);
+    if (op.outputs[0].kind == Kind::rank_table) {
+      code.line("/// Replaces `$`.", op.outputs[0].name);
+    } else {
+      code.line("/// Writes into the caller's memory, which must have the result's dtype and shape, and sets");
+      code.line("/// its LoD. A refused call changes nothing.");
+    }
+    code.line("$;\n", functions.into);
+    code.line("/// The dtype, shape and LoD of the result. No element is read.\n$;\n", functions.spec);
+  }
+  return code.line("}  // namespace raglan").text();
+}
+
+std::string choices_header(const Ops& ops) {
+  std::map<std::string, const Choices*> enums;
+  for (const Op* op : ops) {
+    for (const Attr& attr : op->attrs) {
+      if (attr.choices != nullptr) enums[attr.choices->type] = attr.choices;
+    }
+  }
+  Code code = header_file().line("#include <cstdint>\n\nnamespace raglan {\n");
+  for (const auto& [type, choices] : enums) {
+    std::vector<std::string> names = choices->values;
+    for (const auto& [name, means] : choices->aliases) names.push_back(name + " = " + means);
+    code.line("enum class $ : std::uint8_t { $ };\n", type, join(names));
+  }
+  return code.line("}  // namespace raglan").text();
+}
+
+std::string umbrella_header(const Ops& ops) {
+  Code code = header_file();
+  for (const Op* op : ops) code.line("#include <raglan/ops/$.h>", op->name);
+  return code.text();
+}
+
+}  // namespace raglan::gen

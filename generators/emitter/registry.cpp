@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "generators/emitter/code.h"
+#include "generators/emitter/emit.h"
+
+namespace raglan::gen {
+namespace {
+
+using namespace decl;
+
+/// Reads the attribute out of the call as its C++ type.
+std::string read(Attr attr) {
+  const std::string name = string_literal(attr.name);
+  if (attr.type == AttrType::choice) {
+    const std::vector<std::string>& values = attr.choices->values;
+    std::vector<std::string> entries;
+    const auto add = [&](const std::string& word, const std::string& means) {
+      const auto number = std::ranges::find(values, means) - values.begin();
+      entries.push_back("{\"" + word + "\", " + std::to_string(number) + "}");
+    };
+    for (const std::string& value : values) add(value, value);
+    for (const auto& [alias, means] : attr.choices->aliases) add(alias, means);
+    return attr.choices->type + "(call.choice(" + name + ", {" + join(entries) + "}))";
+  }
+  attr.optional = false;
+  const bool is_list = attr.type == AttrType::integer_list;
+  return "call.attr<" + (is_list ? "std::vector<std::int64_t>" : attr_type(attr)) + ">(" + name + ")";
+}
+
+void add_calls(Code& code, const Signatures& functions) {
+  std::vector<std::string> results;
+  std::vector<std::string> destinations;
+  for (const Output& output : functions.outputs) {
+    results.push_back("{\"" + output.name + "\", " + (functions.outputs.size() == 1 ? "*result" : "result->" + output.name) + "}");
+    destinations.push_back("call.output<" + value_type(output.kind) + ">(\"" + output.name + "\")");
+  }
+  const std::string& name = functions.name;
+  const auto add_returning = [&](const std::string& call) {
+    code.line("    const auto result = $;", call);
+    code.line("    if (result) call.outputs = {$};\n    return result.status();\n  }", join(results));
+  };
+  code.line("  if (form == Form::allocate) {");
+  add_returning(name + "(" + functions.arguments + ", context)");
+  code.line("  if (form == Form::spec) {");
+  add_returning(name + "_spec(" + functions.arguments + ")");
+  code.line("  return $_into($, $, context);", name, join(destinations), functions.arguments);
+}
+
+void add_invoker(Code& code, const Op& op) {
+  code.line("Status invoke_$(Call& call, Form form, const Context& context) {", op.name);
+  for (const Input& input : op.inputs) {
+    code.line("  const auto& $ = call.input<$>(\"$\");", input.name, value_type(input.kind), input.name);
+  }
+  if (has_options(op)) code.line("  $ options;", options_type(op));
+  for (const Attr& attr : op.attrs) {
+    if (attr.required()) {
+      code.line("  const auto $ = $;", attr.name, read(attr));
+    } else {
+      code.line("  if (call.attrs.contains(\"$\")) options.$ = $;", attr.name, attr.name, read(attr));
+    }
+  }
+  const std::vector<Signatures> all = signatures_of(op, false);
+  if (all.size() > 1) {
+    std::vector<std::string> wanted;
+    for (const Output& output : op.outputs) {
+      if (!output.only_when) continue;
+      const Attr& attr = *std::ranges::find(op.attrs, output.only_when->attr, &Attr::name);
+      wanted.push_back("(form == Form::into ? call.outputs.contains(\"" + output.name + "\") : " +
+                       holds(op, *output.only_when, attr.required() ? "" : "options.") + ")");
+    }
+    code.line("  if ($) {", join(wanted, " && "));
+    add_calls(code, all[1]);
+    code.line("  }");
+  }
+  add_calls(code, all[0]);
+  code.line("}\n");
+}
+
+std::string names_of(const auto& arguments) {
+  std::vector<std::string> names;
+  names.reserve(arguments.size());
+  for (const auto& argument : arguments) names.push_back(argument.name);
+  return string_literal(join(names));
+}
+
+}  // namespace
+
+std::string registry_source(const Ops& ops) {
+  Code code = source_file().line("#include <raglan/ops.h>\n\n#include \"runtime/registry/registry.h\"\n");
+  code.line("namespace raglan::registry {\nnamespace {\n");
+  for (const Op* op : ops) add_invoker(code, *op);
+  code.line("constexpr Operator all[] = {");
+  for (const Op* op : ops) {
+    code.line("    {\"$\", $, $, invoke_$},", op->name, names_of(op->inputs), names_of(op->attrs), op->name);
+  }
+  code.line("};\n\n}  // namespace\n\nstd::span<const Operator> operators() { return all; }\n");
+  return code.line("}  // namespace raglan::registry").text();
+}
+
+}  // namespace raglan::gen

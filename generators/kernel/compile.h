@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "generators/kernel/kernel.h"
+
+namespace raglan::gen {
+
+struct CompileOptions {
+  std::filesystem::path folder;
+  std::vector<std::string> isas;  ///< Best first: "avx512", "avx2", "sse41", "neon" or "host".
+  std::map<std::string, int> knobs;
+  bool checked = false;  ///< Keep Halide's assertions, and check the promises about indices.
+  bool asan = false;
+  bool listing = false;  ///< Also write the lowered statements and the assembly.
+};
+
+/// Writes NAME.ISA.o for each instruction set, and NAME.h.
+void compile(const Kernel& kernel, const CompileOptions& options);
+
+}  // namespace raglan::gen

@@ -1,0 +1,92 @@
+// A kernel is one name with many compiled variants. Its generator file lists them, and the build turns the
+// list into a function in "kernels/NAME.h" that takes the variant's keys and gives the code to run.
+#pragma once
+
+#include <Halide.h>
+#include <raglan/dtype.h>
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "schedules/knobs.h"
+
+namespace raglan::gen {
+
+/// One of the values that pick a variant.
+struct Key {
+  std::string type;  ///< `int`, or an enum based on `std::uint8_t`.
+  std::string name;
+  int value;
+};
+
+inline Key key_of(DType dtype) { return {"DType", std::string(name_of(dtype)), static_cast<int>(dtype)}; }
+
+/// Kernels that only move data are keyed by the size of an element.
+inline constexpr std::array element_sizes{1, 2, 4, 8};
+inline Key key_of(int bytes) { return {"int", std::to_string(8 * bytes) + "bit", bytes}; }
+
+/// The base of Raglan's generators. They take their variant as constructor arguments.
+template <class Self>
+class KernelGenerator : public Halide::Generator<Self> {
+ public:
+  Halide::Module lower(const std::string& symbol, const Halide::Target& machine, Knobs& knobs) {
+    knobs_ = &knobs;
+    this->init_from_context(Halide::GeneratorContext(machine));
+    this->set_generator_names(symbol, symbol);
+    return this->build_module(symbol);
+  }
+
+ protected:
+  /// Applies the family's schedule. `schedule_cpu` is found by the type of `stages`.
+  void apply_schedule(auto stages) { schedule_cpu(stages, this->get_target(), *knobs_); }
+
+ private:
+  Knobs* knobs_ = nullptr;
+};
+
+struct Kernel {
+  struct Variant {
+    std::vector<Key> keys;
+    std::function<Halide::Module(const std::string& symbol, const Halide::Target&, Knobs&)> lower;
+  };
+
+  /// Adds the variant that `Generator(arguments...)` makes, to be picked by `keys`.
+  template <class Generator>
+  void add_as(std::vector<Key> keys, const auto&... arguments) {
+    const auto lower = [=](const std::string& symbol, const Halide::Target& target, Knobs& knobs) {
+      return std::make_unique<Generator>(arguments...)->lower(symbol, target, knobs);
+    };
+    variants.push_back({std::move(keys), lower});
+  }
+
+  /// The usual case: the generator's arguments are the keys.
+  template <class Generator>
+  void add(const auto&... keys) {
+    add_as<Generator>({key_of(keys)...}, keys...);
+  }
+
+  std::string name;
+  std::vector<Variant> variants{};
+};
+
+/// Each generator file defines this.
+std::vector<Kernel> kernels();
+
+/// Says that every index of these buffers starts at 0, which saves arithmetic in each call.
+void start_at_zero(auto&&... buffers) {
+  const auto anchor = [](auto& buffer) {
+    for (int d = 0; d < buffer.dimensions(); ++d) buffer.dim(d).set_min(0);
+  };
+  (anchor(buffers), ...);
+}
+
+/// `index`, which the host has made sure is inside dimension `d` of `buffer`.
+Halide::Expr inside(const auto& buffer, int d, const Halide::Expr& index) {
+  return Halide::unsafe_promise_clamped(index, 0, buffer.dim(d).extent() - 1);
+}
+
+}  // namespace raglan::gen

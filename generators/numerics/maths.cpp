@@ -1,0 +1,113 @@
+// The polynomials are minimax fits of relative error, each good to a tenth of an ulp before rounding.
+#include "generators/numerics/maths.h"
+
+#include <limits>
+#include <vector>
+
+namespace raglan::gen::maths {
+namespace {
+
+using Halide::reinterpret;
+using Halide::select;
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+
+// ln 2 in two parts. The first has 9 bits, so its product with any exponent is exact.
+constexpr float ln2_high = 355.0F / 512;
+constexpr float ln2_low = -2.12194440e-4F;
+
+/// c[0] + c[1] x + ... Pairing the terms halves the chain of dependent operations that Horner's rule has.
+Expr polynomial(const Expr& x, const std::vector<float>& c) {
+  const Expr square = x * x;
+  const auto pair = [&](std::size_t i) { return i + 1 < c.size() ? c[i] + c[i + 1] * x : Expr(c[i]); };
+  std::size_t i = (c.size() - 1) / 2 * 2;
+  Expr sum = pair(i);
+  while (i > 0) sum = pair(i -= 2) + square * sum;
+  return sum;
+}
+
+Expr power_of_two(const Expr& exponent) { return reinterpret<float>((exponent + 127) << 23); }
+
+/// exp(x) as `fraction` times 2^`exponent`.
+struct SplitExp {
+  explicit SplitExp(const Expr& x) {
+    // Adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits.
+    constexpr float rounder = 12582912.0F;
+    const Expr shifted = x * 1.44269504F + rounder;
+    const Expr n = shifted - rounder;
+    const Expr r = (x - n * ln2_high) - n * ln2_low;
+    const Expr curve = polynomial(r, {0.49999994F, 0.16666521F, 0.041668262F, 0.00836867F, 0.0013820912F});
+    fraction = 1.0F + (r + r * r * curve);
+    exponent = reinterpret<int>(reinterpret<std::uint32_t>(shifted) - 0x4b400000);
+  }
+
+  Expr fraction;
+  Expr exponent;
+};
+
+// With the bound first, each of these is one instruction, and it keeps a NaN.
+Expr at_least(float low, const Expr& x) { return select(low > x, low, x); }
+Expr at_most(float high, const Expr& x) { return select(high < x, high, x); }
+
+bool is_double(const Expr& x) { return x.type().bits() == 64; }
+
+}  // namespace
+
+Expr max(const Expr& a, const Expr& b) {
+  return a.type().is_float() ? select(is_nan(b), b, select(b > a, b, a)) : Halide::max(a, b);
+}
+
+Expr min(const Expr& a, const Expr& b) {
+  return a.type().is_float() ? select(is_nan(b), b, select(b < a, b, a)) : Halide::min(a, b);
+}
+
+Expr exp(const Expr& x) {
+  if (is_double(x)) return Halide::exp(x);
+  const auto [fraction, exponent] = SplitExp(at_most(89, at_least(-104, x)));
+  // Scaling in two steps reaches both infinity and the subnormals.
+  const Expr half = exponent >> 1;
+  return fraction * power_of_two(half) * power_of_two(exponent - half);
+}
+
+Expr log(const Expr& x) {
+  if (is_double(x)) return Halide::log(x);
+  const Expr subnormal = x < std::numeric_limits<float>::min();
+  const Expr bits = reinterpret<std::uint32_t>(select(subnormal, x * 0x1p23F, x));
+  // x = (1 + f) 2^n, with 1 + f between the square roots of 1/2 and 2.
+  constexpr int root_half = 0x3f3504f3;
+  const Expr above = reinterpret<int>(bits - root_half);
+  const Expr n = Halide::cast<float>((above >> 23) - select(subnormal, 23, 0));
+  const Expr f = reinterpret<float>((above & 0x7fffff) + root_half) - 1.0F;
+  const Expr curve = polynomial(f, {-0.49999988F, 0.33333325F, -0.2500161F, 0.20002013F, -0.1660843F,
+                                    0.14180596F, -0.132475F, 0.12914729F, -0.0762317F});
+  const Expr finite = (f + (f * f * curve + n * ln2_low)) + n * ln2_high;
+  return select(x > 0.0F, select(x == infinity, x, finite), select(x == 0.0F, -infinity, not_a_number));
+}
+
+Expr tanh(const Expr& x) {
+  if (is_double(x)) return Halide::tanh(x);
+  const Expr a = abs(x);
+  const Expr square = a * a;
+  const Expr curve = polynomial(square, {-0.33333284F, 0.13331485F, -0.053742986F, 0.020648977F, -0.0057152873F});
+  const auto [fraction, exponent] = SplitExp(at_most(20, a + a));
+  const Expr far = 1.0F - 2.0F / (fraction * power_of_two(exponent) + 1.0F);
+  return copy_sign(select(a < 0.625F, a + a * square * curve, far), x);
+}
+
+Expr sigmoid(const Expr& x) {
+  // The exponential of a number that is not positive cannot overflow, and keeps the tiny results.
+  const Expr one = Halide::Internal::make_one(x.type());
+  const Expr e = maths::exp(copy_sign(x, -one));
+  return select(x < 0, e, one) / (one + e);
+}
+
+Expr wrapping(const Expr& x) { return x.type().is_int() ? Halide::cast(Halide::UInt(x.type().bits()), x) : x; }
+
+Expr copy_sign(const Expr& x, const Expr& sign) {
+  const Halide::Type word = Halide::UInt(x.type().bits());
+  const Expr rest = word.max() >> 1;
+  return reinterpret(x.type(), (reinterpret(word, x) & rest) | (reinterpret(word, sign) & ~rest));
+}
+
+}  // namespace raglan::gen::maths

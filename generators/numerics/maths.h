@@ -1,0 +1,28 @@
+// Halide's own versions of these lose NaN, infinity or subnormals. Float comparisons here use only `<`, `>`
+// and `==`, because on x86 Halide makes `<=` and `>=` true for NaN.
+#pragma once
+
+#include <Halide.h>
+
+namespace raglan::gen::maths {
+
+using Halide::Expr;
+
+/// NaN if either is. On a tie, `a`.
+Expr max(const Expr& a, const Expr& b);
+Expr min(const Expr& a, const Expr& b);
+
+// Vector code for float32, right over the whole range; libm for float64.
+Expr exp(const Expr& x);
+Expr log(const Expr& x);
+Expr tanh(const Expr& x);
+Expr sigmoid(const Expr& x);
+
+/// A signed integer as the unsigned one with its bits, whose arithmetic wraps; a float as it is. Halide
+/// assumes that signed arithmetic never overflows.
+Expr wrapping(const Expr& x);
+
+/// `x` with the sign of `sign`.
+Expr copy_sign(const Expr& x, const Expr& sign);
+
+}  // namespace raglan::gen::maths

@@ -1,0 +1,80 @@
+// The arithmetic of each `Reduction`, apart from the order in which rows are visited.
+#pragma once
+
+#include "generators/kernel/kernel.h"
+#include "generators/numerics/maths.h"
+#include "generators/numerics/storage.h"
+#include "runtime/launch/constants.h"
+
+namespace raglan {
+
+/// Beside the enum, where `Kernel::add` finds it.
+inline gen::Key key_of(Reduction reduction) {
+  constexpr std::array names{"sum", "max", "min", "max_with_index"};
+  return {"Reduction", names.at(static_cast<int>(reduction)), static_cast<int>(reduction)};
+}
+
+}  // namespace raglan
+
+namespace raglan::gen {
+
+/// Its state is a value and, for `max_with_index`, the row that the value came from.
+class Reducer {
+ public:
+  using State = Halide::Tuple;
+
+  explicit Reducer(Reduction reduction) : reduction_(reduction) {}
+
+  [[nodiscard]] bool has_index() const { return reduction_ == Reduction::max_with_index; }
+
+  /// The value that changes nothing.
+  [[nodiscard]] Expr neutral(const Halide::Type& type) const {
+    if (reduction_ == Reduction::sum) return Halide::cast(type, 0);
+    return reduction_ == Reduction::min ? type.max() : type.min();
+  }
+
+  [[nodiscard]] State state(const Expr& value, const Expr& row) const {
+    return has_index() ? State(value, row) : State(value);
+  }
+
+  [[nodiscard]] State read(const Halide::FuncRef& stage) const {
+    return has_index() ? State(stage) : State(Expr(stage));
+  }
+
+  /// `later` comes from rows after those of `earlier`.
+  [[nodiscard]] State extend(const State& earlier, const State& later) const {
+    switch (reduction_) {
+      case Reduction::sum: return State(earlier[0] + later[0]);
+      case Reduction::max: return State(maths::max(earlier[0], later[0]));
+      case Reduction::min: return State(maths::min(earlier[0], later[0]));
+      default: return select(beats(later[0], earlier[0]), later, earlier);
+    }
+  }
+
+  /// The rows of `a` and `b` may come in any order.
+  [[nodiscard]] State merge(const State& a, const State& b) const {
+    if (!has_index()) return extend(a, b);
+    return select(beats(b[0], a[0]) || (!beats(a[0], b[0]) && b[1] < a[1]), b, a);
+  }
+
+  /// The value and the index to store for `length` rows. Without an index nothing is stored for it.
+  [[nodiscard]] State finish(const State& total, DType dtype, const Expr& length, const Expr& divisor,
+                             const Expr& pad) const {
+    Expr value = total[0];
+    if (reduction_ == Reduction::sum) {
+      const Expr n = Halide::cast(value.type(), length);
+      value /= select(divisor == static_cast<int>(Divisor::length), n,
+                      divisor == static_cast<int>(Divisor::root_of_length), sqrt(n), 1);
+    }
+    return {select(length == 0, Halide::cast(word_type(dtype), pad), encode(dtype, convert(value, dtype))),
+            has_index() ? select(length == 0, -1, total[1]) : Halide::undef<int>()};
+  }
+
+ private:
+  /// A NaN beats every number.
+  static Expr beats(const Expr& a, const Expr& b) { return a > b || (is_nan(a) && !is_nan(b)); }
+
+  Reduction reduction_;
+};
+
+}  // namespace raglan::gen

@@ -1,0 +1,171 @@
+// Every operator that rearranges rows is a plan in front of one of these. Buffers are (column, row).
+#include "generators/kernel/kernel.h"
+#include "generators/numerics/storage.h"
+#include "runtime/launch/constants.h"
+#include "schedules/row_moves/stages.h"
+
+namespace raglan::gen {
+namespace {
+
+using Halide::RDom;
+
+/// Row `r` of `out` is row `indices(r)` of `x`, or all `filler` where that index is `absent`.
+class GatherRows : public KernelGenerator<GatherRows> {
+ public:
+  GatherRows(int element_size, DType index) : word_(word_type(element_size)), index_(index) {}
+
+  Input<Buffer<void, 2>> x{"x"};
+  Input<Buffer<void, 1>> indices{"indices"};
+  Input<int> absent{"absent"};  // A row of `x`, or -1.
+  Input<std::uint64_t> filler{"filler"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    x.set_type(word_);
+    indices.set_type(compute_type(index_));
+    out.set_type(word_);
+  }
+
+  void generate() {
+    const Var column("column");
+    const Var row("row");
+    const Expr index = cast<int>(indices(row));
+    out(column, row) = select(index == absent, cast(word_, filler), x(column, inside(x, 1, max(index, 0))));
+
+    start_at_zero(x, indices, out);
+    apply_schedule(schedules::GatherRowsStages{out, column, row, out.width(), out.height()});
+  }
+
+ private:
+  Halide::Type word_;
+  DType index_;
+};
+
+/// Row `indices(r)` of `out` becomes row `r` of `x`.
+class ScatterRows : public KernelGenerator<ScatterRows> {
+ public:
+  explicit ScatterRows(int element_size) : word_(word_type(element_size)) {}
+
+  Input<Buffer<void, 2>> x{"x"};
+  Input<Buffer<int, 1>> indices{"indices"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    x.set_type(word_);
+    out.set_type(word_);
+  }
+
+  void generate() {
+    const Var column("column");
+    const RDom row(0, x.height(), "row");
+    out(column, Var()) = Halide::undef(word_);
+    out(column, inside(out, 1, indices(row))) = x(column, row);
+
+    start_at_zero(x, indices, out);
+    apply_schedule(schedules::ScatterRowsStages{out, column, row.x, out.width()});
+  }
+
+ private:
+  Halide::Type word_;
+};
+
+/// Copies runs of consecutive rows. Run `r` goes from row `sources(r)` to row `targets(r)`. Laid end to end
+/// it would span `positions(r)..positions(r + 1)`, and only the part in `begin..end` is copied.
+///
+/// A run is copied as one flat stretch, so narrow rows cost no more than wide ones. For that, column indices
+/// run on into the rows that follow, and the host declares the buffers as wide as the longest stretch.
+class CopyRuns : public KernelGenerator<CopyRuns> {
+ public:
+  explicit CopyRuns(int element_size) : word_(word_type(element_size)) {}
+
+  Input<Buffer<void, 2>> x{"x"};
+  Input<Buffer<int, 1>> sources{"sources"};
+  Input<Buffer<int, 1>> targets{"targets"};
+  Input<Buffer<int, 1>> positions{"positions"};
+  Input<int> begin{"begin"};
+  Input<int> end{"end"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    x.set_type(word_);
+    out.set_type(word_);
+  }
+
+  void generate() {
+    out(Var(), Var()) = Halide::undef(word_);
+    schedules::WindowCopyStages stages{out, {}};
+    // Each run is copied by the widest window that fits it, and its last window overlaps the one before.
+    Expr taken_from = out.width() + 1;
+    for (const int bytes : {128, 16, word_.bytes()}) {
+      const int window = bytes / word_.bytes();
+      RDom r(0, window, 0, out.width(), 0, sources.width());
+      const Expr skipped = max(begin - positions(r.z), 0);
+      const Expr count = (min(positions(r.z + 1), end) - positions(r.z) - skipped) * x.dim(1).stride();
+      const Expr mine = count >= window && (stages.lanes.empty() ? Halide::Internal::const_true() : count < taken_from);
+      r.where(r.y < select(mine, (count - 1) / window + 1, 0));
+      const Expr at = Halide::unsafe_promise_clamped(min(r.y * window, count - window) + r.x, 0, out.width() - 1);
+      out(at, inside(out, 1, targets(r.z) + skipped)) = x(at, inside(x, 1, sources(r.z) + skipped));
+      stages.lanes.push_back(r.x);
+      taken_from = window;
+    }
+
+    start_at_zero(x, sources, targets, positions, out);
+    apply_schedule(stages);
+  }
+
+ private:
+  Halide::Type word_;
+};
+
+/// Repeats row `s` of `x` over the rows of sequence `s` of `out`. Both are flat scratch arrays with a window
+/// of slack: each store is a whole window, and what it spills is overwritten by the next.
+class SpreadRows : public KernelGenerator<SpreadRows> {
+ public:
+  explicit SpreadRows(int element_size) : word_(word_type(element_size)) {}
+
+  Input<Buffer<void, 1>> x{"x"};
+  Input<Buffer<int, 1>> offsets{"offsets"};
+  Input<int> width{"width"};
+  Output<Buffer<void, 1>> out{"out"};
+
+  void configure() {
+    x.set_type(word_);
+    out.set_type(word_);
+  }
+
+  void generate() {
+    RDom r(0, window_rows, 0, (width + window_rows - 1) / window_rows, 0, out.width(), 0, offsets.width() - 1);
+    const Expr column = r.y * window_rows + r.x;
+    const Expr length = offsets(r.w + 1) - offsets(r.w);
+    // At width 1 a window holds several rows.
+    const Expr narrow = width == 1;
+    r.where(r.z < select(narrow, (length + window_rows - 1) / window_rows, length));
+    const Expr row = offsets(r.w) + select(narrow, r.z * window_rows, r.z);
+    out(Var()) = Halide::undef(word_);
+    out(inside(out, 0, row * width + column)) = x(inside(x, 0, r.w * width + select(narrow, 0, column)));
+
+    start_at_zero(x, offsets, out);
+    apply_schedule(schedules::WindowCopyStages{out, {r.x}, {narrow}});
+  }
+
+ private:
+  Halide::Type word_;
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel gather{"gather_rows"};
+  Kernel scatter{"scatter_rows"};
+  Kernel runs{"copy_runs"};
+  Kernel spread{"spread_rows"};
+  for (const int size : element_sizes) {
+    for (const DType index : {DType::int32, DType::int64}) gather.add<GatherRows>(size, index);
+    scatter.add<ScatterRows>(size);
+    runs.add<CopyRuns>(size);
+    spread.add<SpreadRows>(size);
+  }
+  return {gather, scatter, runs, spread};
+}
+
+}  // namespace raglan::gen

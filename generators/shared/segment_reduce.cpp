@@ -1,0 +1,183 @@
+// Reduces segments of consecutive rows to one row each. A segment is a whole sequence of at most `block_rows`
+// rows, or one block of a longer sequence, whose results `FoldBlocks` then combines.
+#include "generators/declaration/op.h"
+#include "generators/shared/reducer.h"
+#include "runtime/core/element.h"
+#include "schedules/segment_reduce/stages.h"
+
+namespace raglan::gen {
+namespace {
+
+using Halide::Func;
+using Halide::RDom;
+using Halide::Var;
+
+/// The arguments of both ways to reduce segments.
+template <class Self>
+class SegmentKernel : public KernelGenerator<Self> {
+ public:
+  SegmentKernel(Reduction reduction, DType from, DType to) : reducer(reduction), from(from), to(to) {}
+
+  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (column, row)
+  Halide::GeneratorInput<Halide::Buffer<int, 1>> begins{"begins"};
+  Halide::GeneratorInput<Halide::Buffer<int, 1>> ends{"ends"};
+  Halide::GeneratorInput<int> divisor{"divisor"};
+  Halide::GeneratorInput<std::uint64_t> pad{"pad"};
+  Halide::GeneratorOutput<Halide::Buffer<void, 2>> out{"out"};  // (column, segment): value and index
+
+  void configure() {
+    x.set_type(word_type(from));
+    out.set_type({word_type(to), Halide::Int(32)});
+  }
+
+ protected:
+  /// A long sequence counts as empty here, and gets its result later.
+  [[nodiscard]] Expr length() const {
+    const Expr rows = ends(segment) - begins(segment);
+    return select(rows > block_rows, 0, rows);
+  }
+
+  void store(const Halide::FuncRef& total) {
+    out(column, segment) = reducer.finish(reducer.read(total), to, length(), divisor, pad);
+    start_at_zero(x, begins, ends, Func(out).output_buffers()[0]);
+  }
+
+  const Reducer reducer;
+  const DType from, to;
+  const Var column{"column"}, segment{"segment"};
+};
+
+/// Rows of two or more elements: each column is reduced on its own, row after row.
+class ReduceRows : public SegmentKernel<ReduceRows> {
+ public:
+  using SegmentKernel::SegmentKernel;
+
+  void generate() {
+    RDom r(0, block_rows, "r");
+    r.where(r < length());
+    const Expr row = inside(x, 1, begins(segment) + r);
+
+    Func total("total");
+    total(column, segment) = reducer.state(reducer.neutral(compute_type(from)), begins(segment));
+    total(column, segment) =
+        reducer.extend(reducer.read(total(column, segment)), reducer.state(decode(from, x(column, row)), row));
+    store(total(column, segment));
+
+    const Expr width = Func(out).output_buffers()[0].width();
+    apply_schedule(schedules::ReduceRowsStages{total, out, column, segment, r.x, width, from == DType::float32});
+  }
+};
+
+/// Rows of one element: lane `l` takes rows `l`, `l + 8`, ... of the segment, and the lanes are then folded.
+class ReduceColumn : public SegmentKernel<ReduceColumn> {
+ public:
+  using SegmentKernel::SegmentKernel;
+
+  void generate() {
+    const Var lane("lane");
+    const Expr segments = ends.width();
+    const Expr has_slack = ends(segments - 1) <= x.height() - window_rows;
+    // A window may pass the segment's end, where it counts for nothing, but not the tensor's.
+    const auto window = [&](const Expr& number) {
+      const Expr step = number * window_rows + lane;
+      const Expr reachable = select(has_slack, step, min(step, x.height() - 1 - begins(segment)));
+      const Expr row = inside(x, 1, begins(segment) + reachable);
+      const Expr value = decode(from, x(0, row));
+      return reducer.state(select(step < length(), value, reducer.neutral(value.type())), row);
+    };
+
+    RDom later(1, block_rows / window_rows - 1, "later");
+    later.where(later < (length() + window_rows - 1) / window_rows);
+    Func lanes("lanes");
+    lanes(lane, segment) = window(0);
+    lanes(lane, segment) = reducer.extend(reducer.read(lanes(lane, segment)), window(later));
+
+    std::vector<Func> halvings;
+    Func wider = lanes;
+    for (int half = window_rows / 2; half > 1; half /= 2) {
+      Func narrower("half");
+      narrower(lane, segment) =
+          reducer.merge(reducer.read(wider(lane, segment)), reducer.read(wider(lane + half, segment)));
+      halvings.push_back(wider = narrower);
+    }
+    Func total("total");
+    total(segment) = reducer.merge(reducer.read(wider(0, segment)), reducer.read(wider(1, segment)));
+    store(total(segment));
+
+    x.dim(1).set_stride(1);
+    for (auto& buffer : Func(out).output_buffers()) buffer.dim(1).set_stride(1);
+    apply_schedule(schedules::ReduceColumnStages{lanes, halvings, total, out, lane, column, segment, segments, has_slack});
+  }
+};
+
+/// Long sequence `s` has `lengths(s)` rows and the blocks from `first_blocks(s)` on. Its result is row
+/// `sequences(s)` of `out`.
+class FoldBlocks : public KernelGenerator<FoldBlocks> {
+ public:
+  FoldBlocks(Reduction reduction, DType dtype)
+      : reducer_(reduction), sums_(reduction == Reduction::sum), to_(dtype), from_(sums_ ? computed_in(dtype) : dtype) {}
+
+  Input<Buffer<void, 2>> values{"values"};  // (column, block)
+  Input<Buffer<int, 2>> indices{"indices"};
+  Input<Buffer<int, 1>> first_blocks{"first_blocks"};
+  Input<Buffer<int, 1>> lengths{"lengths"};
+  Input<Buffer<int, 1>> sequences{"sequences"};
+  Input<int> divisor{"divisor"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    values.set_type(word_type(from_));
+    out.set_type({word_type(to_), Int(32)});
+  }
+
+  void generate() {
+    const Var column("column");
+    const Var sequence("sequence");
+    const Halide::Type type = sums_ ? Float(64) : compute_type(from_);
+    RDom r(0, values.height(), "r");
+    r.where(r < (lengths(sequence) - 1) / block_rows + 1);
+    const auto block = [&](const Expr& number) { return inside(values, 1, first_blocks(sequence) + number); };
+
+    Func total("total");
+    total(column, sequence) = reducer_.state(reducer_.neutral(type), indices(column, block(0)));
+    const auto next = reducer_.state(cast(type, decode(from_, values(column, block(r)))), indices(column, block(r)));
+    total(column, sequence) = reducer_.extend(reducer_.read(total(column, sequence)), next);
+
+    const RDom each(0, sequences.width(), "each");
+    out(column, sequence) = {Halide::undef(word_type(to_)), Halide::undef<int>()};
+    auto buffers = Func(out).output_buffers();
+    out(column, inside(buffers[0], 1, sequences(each))) =
+        reducer_.finish(reducer_.read(total(column, each)), to_, lengths(each), divisor, 0);
+
+    start_at_zero(values, indices, first_blocks, lengths, sequences, buffers[0]);
+    apply_schedule(schedules::FoldBlocksStages{total, out, column, r.x, each.x});
+  }
+
+ private:
+  Reducer reducer_;
+  bool sums_;
+  DType to_, from_;
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel rows{"reduce_rows"};
+  Kernel column{"reduce_column"};
+  Kernel fold{"fold_blocks"};
+  const auto add_segment_kernels = [&](Reduction reduction, DType from, DType to) {
+    rows.add<ReduceRows>(reduction, from, to);
+    column.add<ReduceColumn>(reduction, from, to);
+  };
+  for (const DType dtype : decl::floats) {
+    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index}) {
+      add_segment_kernels(reduction, dtype, dtype);
+      fold.add<FoldBlocks>(reduction, dtype);
+    }
+    // The sums of blocks are not rounded to a storage type.
+    if (computed_in(dtype) != dtype) add_segment_kernels(Reduction::sum, dtype, computed_in(dtype));
+  }
+  return {rows, column, fold};
+}
+
+}  // namespace raglan::gen

@@ -1,0 +1,67 @@
+// The inside of a `Lod`, and the ways in which operators make one from another.
+#pragma once
+
+#include <raglan/lod.h>
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace raglan {
+
+/// Kernels index with 32 bits, so this is the most rows, or elements in a row, that they take.
+inline constexpr std::int64_t max_extent = std::numeric_limits<std::int32_t>::max();
+
+struct LodLevel {
+  /// Takes offsets that are known to be valid.
+  explicit LodLevel(std::vector<std::int64_t> valid_offsets);
+
+  [[nodiscard]] std::int64_t entries() const { return std::ssize(offsets) - 1; }
+  [[nodiscard]] std::int64_t length(std::int64_t entry) const { return offsets[entry + 1] - offsets[entry]; }
+
+  std::vector<std::int64_t> offsets;
+  std::vector<std::int32_t> offsets32;  ///< For kernels. Empty if the offsets pass `max_extent`.
+  std::int64_t longest = 0;
+};
+
+/// Levels are shared one by one, so dropping or adding one copies no offsets.
+class LodLevels : public std::vector<std::shared_ptr<const LodLevel>> {
+ public:
+  using vector::vector;
+
+  static const LodLevels& of(const Lod& lod);
+
+  void add(std::vector<std::int64_t> valid_offsets);
+  /// The levels must fit one another.
+  Lod to_lod() &&;
+};
+
+inline const LodLevel& level_of(const Lod& lod, int level) { return *LodLevels::of(lod)[level]; }
+inline const LodLevel& last_level(const Lod& lod) { return *LodLevels::of(lod).back(); }
+
+/// The outermost `count` levels.
+Lod outer_levels(const Lod& lod, int count);
+
+/// The first row under `entry` of `level`. One level past the last, an entry is a row.
+std::int64_t first_row(const Lod& lod, int level, std::int64_t entry);
+
+/// The LoD of the given `entries` of `level`, in that order, with everything under them.
+Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries);
+
+/// Builds a LoD from entries of others, each with everything under it.
+class LodBuilder {
+ public:
+  explicit LodBuilder(int depth) : offsets_(depth, {0}) {}
+
+  /// Appends entries `begin..end-1` of `level`, which has `depth` levels from there inward.
+  void append(const Lod& lod, int level, std::int64_t begin, std::int64_t end);
+  /// What was appended, behind the levels of `outer`.
+  Lod finish(const Lod& outer = {}) &&;
+
+ private:
+  std::vector<std::vector<std::int64_t>> offsets_;
+};
+
+}  // namespace raglan

@@ -1,0 +1,63 @@
+#include "runtime/core/memory.h"
+
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+
+#include <cstdlib>
+
+#include "runtime/core/refuse.h"
+
+namespace raglan {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// With overcommit a hopeless request succeeds, and the process is killed when the pages are touched.
+bool exceeds_machine(std::size_t bytes) {
+  struct sysinfo machine {};
+  return sysinfo(&machine) == 0 && bytes / machine.mem_unit > machine.totalram + machine.totalswap;
+}
+
+class HeapAllocator final : public Allocator {
+ public:
+  void* allocate(std::size_t bytes, std::size_t alignment) noexcept override {
+    const bool large = bytes >= 2 * huge_page;
+    if (large && exceeds_machine(bytes)) return nullptr;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, std::max(alignment, sizeof(void*)), bytes) != 0) return nullptr;
+    if (large) ask_for_huge_pages(static_cast<std::byte*>(memory), bytes);
+    return memory;
+  }
+
+  void deallocate(void* memory, std::size_t /*bytes*/, std::size_t /*alignment*/) noexcept override {
+    std::free(memory);
+  }
+
+ private:
+  /// Huge pages save most of the page faults of a new tensor, and most TLB misses of a gather.
+  static void ask_for_huge_pages(std::byte* memory, std::size_t bytes) {
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
+    madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+};
+
+}  // namespace
+
+Allocator& heap_allocator() noexcept {
+  static Immortal<HeapAllocator> heap;
+  return heap.value;
+}
+
+Block::Block(const std::shared_ptr<Allocator>& allocator, std::int64_t bytes) : bytes_(bytes) {
+  if (bytes == 0) return;
+  allocator_ = allocator;
+  data_ = static_cast<std::byte*>(allocator->allocate(bytes_, cache_line));
+  if (data_ == nullptr) refuse(StatusCode::out_of_memory, "out of memory: cannot allocate {} bytes", bytes);
+}
+
+Block::~Block() {
+  if (data_ != nullptr) allocator_->deallocate(data_, bytes_, cache_line);
+}
+
+}  // namespace raglan

@@ -1,0 +1,54 @@
+// Inside the library a refusal is an exception, so that checks read straight through and cost nothing when
+// they pass. `guarded` turns it into a value at every public function.
+#pragma once
+
+#include <raglan/dtype.h>
+#include <raglan/scalar.h>
+#include <raglan/shape.h>
+#include <raglan/status.h>
+
+#include <concepts>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace raglan {
+
+std::string text_of(std::string_view text);
+std::string text_of(DType dtype);
+std::string text_of(const Scalar& number);
+std::string text_of(std::span<const std::int64_t> list);
+
+/// `pattern` with each `{}` replaced by the next of `texts`.
+std::string fill_pattern(std::string_view pattern, std::initializer_list<std::string> texts);
+
+std::string format(std::string_view pattern, const auto&... values) {
+  return fill_pattern(pattern, {text_of(values)...});
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(StatusCode code, std::string_view pattern,
+                                                   const auto&... values) {
+  throw Error(Status(code, format(pattern, values...)));
+}
+
+/// The exception being handled, as a status whose message starts with `subject`.
+[[gnu::cold]] Status current_failure(std::string_view subject) noexcept;
+
+/// Runs `body`, and gives a `Result` of what it returns, or a `Status` if it returns nothing.
+template <std::invocable Body, class Value = std::invoke_result_t<Body>>
+auto guarded(std::string_view subject, Body body) noexcept
+    -> std::conditional_t<std::is_void_v<Value>, Status, Result<Value>> {
+  try {
+    if constexpr (std::is_void_v<Value>) {
+      body();
+      return {};
+    } else {
+      return body();
+    }
+  } catch (...) {
+    return current_failure(subject);
+  }
+}
+
+}  // namespace raglan

@@ -1,0 +1,53 @@
+// Making and reading tensors inside the library, where the arguments are already known to be valid.
+#pragma once
+
+#include <raglan/tensor.h>
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+namespace raglan {
+
+using Strides = std::array<std::int64_t, max_rank>;
+
+/// Refuses too many dimensions, a negative size, and a product that overflows. `name` is for the refusal.
+Shape checked_shape(std::string_view name, IntList sizes, DType dtype);
+void check_dtype_exists(std::string_view name, DType dtype);
+
+Strides row_major_strides(const Shape& shape);
+
+struct TensorInternals {
+  /// New memory from `allocator`.
+  static Tensor allocate(const std::shared_ptr<Allocator>& allocator, const TensorSpec& spec);
+  /// Contiguous memory that outlives the tensor.
+  static Tensor borrow(const void* data, TensorSpec spec);
+  /// Shares the memory of `base`, starting `offset` elements from its first.
+  static Tensor view(const Tensor& base, TensorSpec spec, const Strides& strides, std::int64_t offset = 0);
+
+  static const Strides& strides(const Tensor& tensor) { return tensor.strides_; }
+  /// Kernels take inputs and outputs alike as mutable pointers.
+  static std::byte* bytes(const Tensor& tensor) { return static_cast<std::byte*>(tensor.data_); }
+  static void set_lod(Tensor& tensor, const Lod& lod) { tensor.spec_.lod = lod; }
+
+  static Tensor make(void* data, TensorSpec spec, const Strides& strides);
+};
+
+/// The elements in one row of a tensor of rank 1 or more.
+inline std::int64_t row_width(const Shape& shape) {
+  std::int64_t width = 1;
+  for (int axis = 1; axis < shape.rank(); ++axis) width *= shape[axis];
+  return width;
+}
+
+inline Shape with_rows(Shape shape, std::int64_t rows) {
+  shape[0] = rows;
+  return shape;
+}
+
+/// Entries of level 0, or rows if there is no LoD.
+inline std::int64_t item_count(const Tensor& tensor) {
+  return tensor.lod().empty() ? tensor.shape()[0] : std::ssize(tensor.lod().offsets(0)) - 1;
+}
+
+}  // namespace raglan

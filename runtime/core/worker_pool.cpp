@@ -1,0 +1,155 @@
+#include "runtime/core/worker_pool.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <new>
+#include <thread>
+#include <vector>
+
+#include "runtime/core/cpu_count.h"
+
+namespace raglan {
+namespace {
+
+/// How many forks lie between the first process and this one.
+unsigned fork_depth() {
+  static std::atomic<unsigned> depth = 0;
+  [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { ++depth; });
+  return depth;
+}
+
+/// Operators come in bursts, and waking a thread costs more than a small one takes. So poll briefly first.
+bool soon(auto condition) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::microseconds(100);
+  while (!condition()) {
+    if (Clock::now() > deadline) return false;
+  }
+  return true;
+}
+
+/// Threads started under this inherit a full mask, so the application's signals never land on them.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
+
+/// The threads of one process. A child of `fork` has none of them and perhaps a locked mutex, so it leaves
+/// its parent's crew alone and makes another.
+class WorkerPool::Crew {
+ public:
+  ~Crew() {
+    stopping_ = true;
+    wake_sleepers();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  [[nodiscard]] bool is_inherited() const { return born_at_ != fork_depth(); }
+
+  bool try_run(int shares, Job job) {
+    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    hire(shares - 1);
+    job_ = job;
+    unfinished_ = shares - 1;
+    unclaimed_ = shares - 1;
+    if (sleepers_ > 0) wake_sleepers();
+    job(0);
+    // Taking back what nobody has claimed means that we never wait for a thread to wake.
+    run_unclaimed();
+    while (!soon([this] { return unfinished_ == 0; })) std::this_thread::yield();
+    busy_.store(false, std::memory_order_release);
+    return true;
+  }
+
+ private:
+  void hire(int count) {
+    if (std::ssize(workers_) >= count) return;
+    const SignalsBlocked blocked;
+    try {
+      while (std::ssize(workers_) < count) workers_.emplace_back([this] { work(); });
+    } catch (const std::exception&) {
+      return;  // The threads that there are will claim every share.
+    }
+  }
+
+  void work() {
+    const auto called = [this] { return unclaimed_ > 0 || stopping_; };
+    while (!stopping_) {
+      if (!soon(called)) {
+        std::unique_lock lock(mutex_);
+        ++sleepers_;
+        // No loop on `called`: a thread that wakes too late for one job should poll for the next.
+        if (!called()) wake_.wait(lock);  // NOLINT(bugprone-spuriously-wake-up-functions)
+        --sleepers_;
+      }
+      run_unclaimed();
+    }
+  }
+
+  void run_unclaimed() {
+    for (int share = unclaimed_; share > 0;) {
+      if (unclaimed_.compare_exchange_weak(share, share - 1)) {
+        job_(share);
+        --unfinished_;
+        share = unclaimed_;
+      }
+    }
+  }
+
+  void wake_sleepers() {
+    const std::scoped_lock lock(mutex_);
+    wake_.notify_all();
+  }
+
+  const unsigned born_at_ = fork_depth();
+  std::vector<std::thread> workers_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  Job job_{};
+  std::atomic<int> unclaimed_ = 0;
+  std::atomic<int> unfinished_ = 0;
+  std::atomic<int> sleepers_ = 0;
+  std::atomic<bool> busy_ = false;
+  std::atomic<bool> stopping_ = false;
+};
+
+WorkerPool::~WorkerPool() {
+  if (const Crew* crew = crew_; crew != nullptr && !crew->is_inherited()) delete crew;
+}
+
+int WorkerPool::size() const noexcept {
+  if (size_ == 0) size_ = std::min(default_thread_count(), max_size);
+  return size_;
+}
+
+WorkerPool::Crew* WorkerPool::crew_of_this_process() noexcept {
+  Crew* crew = crew_;
+  if (crew != nullptr && !crew->is_inherited()) return crew;
+  Crew* fresh = new (std::nothrow) Crew;
+  if (fresh == nullptr || crew_.compare_exchange_strong(crew, fresh)) return fresh;
+  delete fresh;
+  return crew;
+}
+
+void WorkerPool::run(int shares, Job job) noexcept {
+  Crew* crew = shares > 1 && shares <= size() ? crew_of_this_process() : nullptr;
+  if (crew != nullptr && crew->try_run(shares, job)) return;
+  for (int share = 0; share < shares; ++share) job(share);
+}
+
+}  // namespace raglan

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <raglan/status.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace raglan {
+
+enum class DeviceKind : std::uint8_t { cpu, cuda, opencl };
+
+struct Device {
+  DeviceKind kind = DeviceKind::cpu;
+  int index = 0;
+
+  bool operator==(const Device&) const = default;
+};
+
+/// A source of memory. Any thread that calls an operator or drops a tensor may call it.
+class Allocator {
+ public:
+  virtual ~Allocator() = default;
+  /// Returns null if there is no such memory. `bytes` is never 0.
+  virtual void* allocate(std::size_t bytes, std::size_t alignment) noexcept = 0;
+  virtual void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept = 0;
+};
+
+/// Threads that operators may borrow. Implement it to run Raglan on your own pool.
+class ThreadPool {
+ public:
+  /// One share of an operator's work. It never blocks or throws.
+  struct Job {
+    void (*function)(void* state, int share) noexcept;
+    void* state;
+
+    void operator()(int share) const noexcept { function(state, share); }
+  };
+
+  virtual ~ThreadPool() = default;
+  /// How many shares can usefully run at once, the calling thread's included.
+  [[nodiscard]] virtual int size() const noexcept = 0;
+  /// Calls `job(0)` to `job(shares - 1)` once each, on any threads and in any order, and returns when all
+  /// have ended. Several threads may be in here at once.
+  virtual void run(int shares, Job job) noexcept = 0;
+};
+
+struct ContextOptions {
+  /// Only the CPU is available.
+  Device device{};
+  /// The size of a new pool, up to 1024, the calling thread included. 0 shares the default context's pool.
+  int threads = 0;
+  /// Your own pool, in place of `threads`.
+  std::shared_ptr<ThreadPool> thread_pool{};
+  /// Memory for the tensors that are returned. They keep it alive.
+  std::shared_ptr<Allocator> allocator{};
+  /// Scratch memory, all given back before the call returns. By default, `allocator`.
+  std::shared_ptr<Allocator> workspace{};
+};
+
+/// Where operators run: the device, the memory and the threads. Copies share them, and many threads may use
+/// one context at once.
+class Context {
+ public:
+  static Result<Context> make(ContextOptions options) noexcept;
+
+  /// The default: the CPU, the heap, and a pool with a thread for each CPU that the affinity mask and the
+  /// cgroup quota allow, or as many as the environment variable `RAGLAN_NUM_THREADS` says.
+  [[nodiscard]] static const Context& shared() noexcept;
+
+  [[nodiscard]] Device device() const noexcept { return device_; }
+  [[nodiscard]] int threads() const noexcept { return thread_pool_->size(); }
+  [[nodiscard]] const std::shared_ptr<ThreadPool>& thread_pool() const noexcept { return thread_pool_; }
+  [[nodiscard]] const std::shared_ptr<Allocator>& allocator() const noexcept { return allocator_; }
+  [[nodiscard]] const std::shared_ptr<Allocator>& workspace() const noexcept { return workspace_; }
+
+ private:
+  explicit Context(ContextOptions options) noexcept;
+
+  Device device_;
+  std::shared_ptr<ThreadPool> thread_pool_;
+  std::shared_ptr<Allocator> allocator_;
+  std::shared_ptr<Allocator> workspace_;
+};
+
+}  // namespace raglan

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <raglan/context.h>
+#include <raglan/dtype.h>
+#include <raglan/lod.h>
+#include <raglan/ops.h>
+#include <raglan/print.h>
+#include <raglan/rank_table.h>
+#include <raglan/scalar.h>
+#include <raglan/shape.h>
+#include <raglan/status.h>
+#include <raglan/tensor.h>
+#include <raglan/version.h>

@@ -1,0 +1,24 @@
+// What the host and the generators must agree on. These fix the order of sums, so they are not knobs.
+#pragma once
+
+#include <cstdint>
+
+namespace raglan {
+
+enum class Reduction : std::uint8_t { sum, max, min, max_with_index };
+
+/// What a sum is divided by.
+enum class Divisor : std::uint8_t { one, length, root_of_length };
+
+/// A sequence is reduced in blocks of this many rows, counted from its start. The blocks' sums are then added
+/// in float64, in order.
+inline constexpr int block_rows = 256;
+
+/// Rows of one element are read and written this many at a time.
+inline constexpr int window_rows = 8;
+
+/// A sum over a whole tensor adds blocks of this many elements, each in this many lanes.
+inline constexpr int flat_block_elements = 8192;
+inline constexpr int flat_lanes = 16;
+
+}  // namespace raglan

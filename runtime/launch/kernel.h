@@ -1,0 +1,107 @@
+// How the host calls compiled kernels.
+#pragma once
+
+#include <HalideRuntime.h>
+#include <raglan/dtype.h>
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace raglan {
+
+/// One compiled variant of a kernel. It is serial, never allocates and cannot fail.
+template <class... Parameters>
+struct Kernel {
+  int (*entry)(Parameters...);
+  std::int64_t task_bytes;  ///< How much to read and write in one thread's task: a knob of the schedule.
+
+  void operator()(Parameters... arguments) const { entry(arguments...); }
+};
+
+/// A kernel's view of memory, in elements. It lives for one call, as an argument.
+class Buffer {
+ public:
+  struct Dimension {
+    std::int64_t extent;
+    std::int64_t stride;
+  };
+
+  /// Tensor data, which travels as unsigned words.
+  Buffer(const void* data, int element_size, Dimension columns, Dimension rows)
+      : Buffer(data, word(element_size), 2, columns, rows) {}
+  Buffer(const void* data, int element_size, std::int64_t count) : Buffer(data, word(element_size), 1, {count, 1}) {}
+
+  /// Numbers of the plan, such as offsets.
+  template <class T>
+  Buffer(std::span<T> values) : Buffer(values.data(), type_of<T>(), 1, {std::ssize(values), 1}) {}
+  template <class T>
+  static Buffer rows_of(const T* data, Dimension columns, Dimension rows) {
+    return {data, type_of<T>(), 2, columns, rows};
+  }
+  template <class T>
+  static Buffer scalar(T& value) {
+    return {&value, type_of<T>(), 0, {}};
+  }
+
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  operator halide_buffer_t*() { return &buffer_; }
+
+ private:
+  Buffer(const void* data, halide_type_t type, int rank, Dimension first, Dimension second = {})
+      : dimensions_{narrowed(first), narrowed(second)} {
+    buffer_.host = static_cast<std::uint8_t*>(const_cast<void*>(data));
+    buffer_.type = type;
+    buffer_.dimensions = rank;
+    buffer_.dim = dimensions_.data();
+  }
+
+  static halide_type_t word(int bytes) { return {halide_type_uint, static_cast<std::uint8_t>(8 * bytes)}; }
+  template <class T>
+  static halide_type_t type_of() {
+    return halide_type_of<std::remove_const_t<T>>();
+  }
+  static halide_dimension_t narrowed(Dimension dimension) {
+    return {0, static_cast<std::int32_t>(dimension.extent), static_cast<std::int32_t>(dimension.stride)};
+  }
+
+  std::array<halide_dimension_t, 2> dimensions_;
+  halide_buffer_t buffer_{};
+};
+
+// What the generated "kernels/NAME.h" headers use to pick a variant.
+
+/// Each x86 instruction set includes those before it. Code for the first two needs no check at run time.
+enum class Isa { host, neon, sse41, avx2, avx512 };
+
+/// The best that this CPU runs, or the lower one that the environment variable `RAGLAN_MAX_ISA` names.
+Isa best_isa();
+
+template <class Code>
+struct Build {
+  Isa isa;
+  Code code;
+};
+
+[[noreturn]] void refuse_old_cpu();
+[[noreturn]] void refuse_missing_variant(const char* kernel);
+
+/// `builds` has the best first.
+template <class Code>
+Code best_of(std::span<const Build<Code>> builds) {
+  for (const Build<Code>& build : builds) {
+    if (build.isa <= Isa::neon || build.isa <= best_isa()) return build.code;
+  }
+  refuse_old_cpu();
+}
+
+constexpr int variant_number(auto... keys) {
+  int number = 0;
+  ((number = number * 16 + static_cast<int>(keys)), ...);
+  return number;
+}
+
+}  // namespace raglan

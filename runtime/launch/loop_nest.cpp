@@ -1,0 +1,117 @@
+#include "runtime/launch/loop_nest.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "runtime/core/lod_levels.h"
+
+namespace raglan {
+namespace {
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
+
+/// The size of the fewest equal parts of `total` that are no larger than `limit`.
+std::int64_t even_part(std::int64_t total, std::int64_t limit) {
+  return total <= limit ? total : divide_up(total, divide_up(total, limit));
+}
+
+}  // namespace
+
+LoopNest::LoopNest(const Tensor& out, std::initializer_list<Aligned> inputs) {
+  const auto add_operand = [this](const Tensor& tensor) {
+    data_[operands_] = TensorInternals::bytes(tensor);
+    element_bytes_ += sizes_[operands_++] = size_of(tensor.dtype());
+  };
+  add_operand(out);
+  for (const Aligned& input : inputs) add_operand(input.tensor);
+
+  for (int axis = out.rank() - 1; axis >= 0; --axis) {
+    if (out.shape()[axis] == 1) continue;
+    Loop& loop = loops_[depth_++] = {out.shape()[axis], {out.strides()[axis]}};
+    int operand = 1;
+    for (const Aligned& input : inputs) loop.strides[operand++] = input.stride(axis);
+  }
+  // The loops follow the output's memory, whatever the order of its dimensions.
+  if (!out.is_contiguous()) {
+    std::ranges::sort(std::span(loops_).first(depth_), {}, [](const Loop& loop) { return std::abs(loop.strides[0]); });
+  }
+  merge_loops();
+  if (depth_ == 0) loops_[depth_++] = {1, {1, 1, 1}};
+  if (depth_ == 1) loops_[depth_++] = {1, {0, 0, 0}};
+  if (depth_ > 2) choose_rows();
+}
+
+void LoopNest::merge_loops() {
+  int last = 0;
+  for (int i = 1; i < depth_; ++i) {
+    Loop& inner = loops_[last];
+    const auto continues = [&](std::int64_t step, std::int64_t stride) { return step * inner.extent == stride; };
+    if (std::ranges::equal(inner.strides, loops_[i].strides, continues)) {
+      inner.extent *= loops_[i].extent;
+    } else {
+      loops_[++last] = loops_[i];
+    }
+  }
+  depth_ = std::min(depth_, last + 1);
+}
+
+/// Rows are the loop along which a transposed input is dense or, if tiles would be tiny, the longest loop.
+void LoopNest::choose_rows() {
+  constexpr std::int64_t tiny_tile = 128;
+  const auto outer = std::span(loops_).first(depth_).subspan(1);
+  auto chosen = std::ranges::find_if(outer, [this](const Loop& loop) { return is_transposing(loop); });
+  if (chosen == outer.end()) chosen = outer.begin();
+  if (columns() * chosen->extent < tiny_tile) chosen = std::ranges::max_element(outer, {}, &Loop::extent);
+  std::rotate(outer.begin(), chosen, chosen + 1);
+}
+
+bool LoopNest::is_transposing(const Loop& rows) const {
+  for (int operand = 1; operand < operands_; ++operand) {
+    if (std::abs(column_stride(operand)) > 1 && std::abs(rows.strides[operand]) == 1) return true;
+  }
+  return false;
+}
+
+TileShape LoopNest::tile_of(std::int64_t elements) const {
+  // A kernel's strides have 32 bits. A loop with a longer one stays outside the tile.
+  const auto fits = [](const Loop& loop) {
+    return std::ranges::all_of(loop.strides, [](std::int64_t stride) { return std::abs(stride) <= max_extent; });
+  };
+  // Each column of a transposed input is another cache line, to be kept until the rows have used it up.
+  constexpr std::int64_t transposed_columns = 32;
+  const std::int64_t column_limit = !fits(loops_[0]) ? 1 : is_transposing(loops_[1]) ? transposed_columns : elements;
+  const std::int64_t width = std::min(columns(), column_limit);
+  if (!fits(loops_[1])) return {width, 1};
+  return {width, width * rows() <= elements ? rows() : even_part(rows(), std::max<std::int64_t>(1, elements / width))};
+}
+
+std::int64_t LoopNest::count_tiles(TileShape shape) const {
+  std::int64_t count = divide_up(columns(), shape.columns) * divide_up(rows(), shape.rows);
+  for (int i = 2; i < depth_; ++i) count *= loops_[i].extent;
+  return count;
+}
+
+LoopNest::Tile LoopNest::first_tile(TileShape shape) const {
+  const auto patch = [&](int i) -> Patch {
+    return {data_[i], sizes_[i], {shape.columns, column_stride(i)}, {shape.rows, row_stride(i)}};
+  };
+  return {patch(0), patch(1), patch(2)};
+}
+
+LoopNest::Tile LoopNest::tile_at(TileShape shape, std::int64_t index) const {
+  Tile tile = first_tile(shape);
+  for (int i = 0; i < depth_; ++i) {
+    const std::int64_t step = i == 0 ? shape.columns : i == 1 ? shape.rows : 1;
+    const std::int64_t steps = divide_up(loops_[i].extent, step);
+    const std::int64_t start = index % steps * step;
+    index /= steps;
+    for (int operand = 0; operand < operands_; ++operand) {
+      Patch& patch = tile[operand];
+      patch.data += start * loops_[i].strides[operand] * patch.element_size;
+      if (i < 2) (i == 0 ? patch.columns : patch.rows).extent = std::min(step, loops_[i].extent - start);
+    }
+  }
+  return tile;
+}
+
+}  // namespace raglan

@@ -1,0 +1,99 @@
+// Walks tensors of any rank and strides as two-dimensional tiles, which is all that kernels know.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+
+#include "runtime/core/tensor_internals.h"
+#include "runtime/launch/kernel.h"
+#include "runtime/launch/parallel.h"
+
+namespace raglan {
+
+/// A tensor whose dimension 0 lines up with `first_axis` of the output. Elsewhere, and where its size is 1,
+/// it repeats.
+struct Aligned {
+  const Tensor& tensor;
+  int first_axis;
+
+  static Aligned at_end(const Tensor& tensor, int rank) { return {tensor, rank - tensor.rank()}; }
+
+  [[nodiscard]] std::int64_t size(int axis) const {
+    const int own = axis - first_axis;
+    return own >= 0 && own < tensor.rank() ? tensor.shape()[own] : 1;
+  }
+  [[nodiscard]] std::int64_t stride(int axis) const {
+    return size(axis) == 1 ? 0 : tensor.strides()[axis - first_axis];
+  }
+};
+
+/// One operand's part of a tile.
+struct Patch {
+  std::byte* data;
+  int element_size;
+  Buffer::Dimension columns, rows;
+
+  [[nodiscard]] Buffer buffer() const { return {data, element_size, columns, rows}; }
+};
+
+struct TileShape {
+  std::int64_t columns, rows;
+};
+
+/// The fewest loops that visit every element of an output, innermost first. There are at least two: columns
+/// and rows. Operand 0 is the output.
+class LoopNest {
+ public:
+  static constexpr int max_operands = 3;
+  using Tile = std::array<Patch, max_operands>;
+
+  /// `out` has elements.
+  LoopNest(const Tensor& out, std::initializer_list<Aligned> inputs);
+
+  [[nodiscard]] int operands() const { return operands_; }
+  [[nodiscard]] std::int64_t columns() const { return loops_[0].extent; }
+  [[nodiscard]] std::int64_t rows() const { return loops_[1].extent; }
+  [[nodiscard]] std::int64_t column_stride(int operand) const { return loops_[0].strides[operand]; }
+  [[nodiscard]] std::int64_t row_stride(int operand) const { return loops_[1].strides[operand]; }
+
+  /// A tile of at most `elements` that suits the strides.
+  [[nodiscard]] TileShape tile_of(std::int64_t elements) const;
+  /// How many elements make a task that reads and writes `task_bytes`.
+  [[nodiscard]] std::int64_t task_elements(std::int64_t task_bytes) const { return task_bytes / element_bytes_; }
+
+  /// Each task gets a visitor from `make_visitor()`, and calls it with its tiles in turn.
+  void for_each_tile(Threads threads, TileShape shape, std::int64_t task_elements, const auto& make_visitor) const {
+    if (depth_ == 2 && shape.columns == columns() && shape.rows == rows()) {
+      make_visitor()(first_tile(shape));
+      return;
+    }
+    threads.split(count_tiles(shape), grain_of(task_elements, shape.columns * shape.rows),
+                  [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                    auto visit = make_visitor();
+                    for (std::int64_t index = begin; index < end; ++index) visit(tile_at(shape, index));
+                  });
+  }
+
+ private:
+  struct Loop {
+    std::int64_t extent;
+    std::array<std::int64_t, max_operands> strides;
+  };
+
+  void merge_loops();
+  void choose_rows();
+  [[nodiscard]] bool is_transposing(const Loop& rows) const;
+  [[nodiscard]] std::int64_t count_tiles(TileShape shape) const;
+  [[nodiscard]] Tile first_tile(TileShape shape) const;
+  [[nodiscard]] Tile tile_at(TileShape shape, std::int64_t index) const;
+
+  std::array<Loop, max_rank> loops_;
+  std::array<std::byte*, max_operands> data_{};
+  std::array<int, max_operands> sizes_{};
+  int depth_ = 0;
+  int operands_ = 0;
+  int element_bytes_ = 0;
+};
+
+}  // namespace raglan

@@ -1,0 +1,63 @@
+// Contiguous stand-ins, in the workspace, for the strided tensors given to operators that work on rows.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "runtime/core/tensor_internals.h"
+#include "runtime/launch/copy.h"
+
+namespace raglan {
+
+/// A tensor or a list, with `stand_in(tensor)` in place of each tensor that is not contiguous.
+template <class Value>
+class Packed {
+ public:
+  /// Null for an output that was not asked for.
+  [[nodiscard]] const Value* get() const { return substitute_ ? &*substitute_ : given_; }
+
+ protected:
+  Packed(const Value* given, const auto& stand_in) : given_(given) {
+    if (given == nullptr || std::ranges::all_of(tensors(*given), &Tensor::is_contiguous)) return;
+    for (Tensor& tensor : tensors(substitute_.emplace(*given))) {
+      if (!tensor.is_contiguous()) tensor = stand_in(tensor);
+    }
+  }
+
+  template <class Held>
+  static auto tensors(Held& held) {
+    if constexpr (std::is_same_v<Value, Tensor>) {
+      return std::span(&held, 1);
+    } else {
+      return std::span(held);
+    }
+  }
+
+  const Value* given_;
+  std::optional<Value> substitute_;
+};
+
+template <class Value>
+class PackedInput : public Packed<Value> {
+ public:
+  PackedInput(const Context& context, const Value& given)
+      : Packed<Value>(&given, [&](const Tensor& tensor) { return contiguous_copy(context, context.workspace(), tensor); }) {}
+};
+
+template <class Value>
+class PackedOutput : public Packed<Value> {
+ public:
+  PackedOutput(const Context& context, const Value* given)
+      : Packed<Value>(given, [&](const Tensor& tensor) { return TensorInternals::allocate(context.workspace(), tensor.spec()); }) {}
+
+  void write_back(Threads threads) const {
+    if (!this->substitute_) return;
+    const auto written = this->tensors(*this->substitute_);
+    const auto wanted = this->tensors(*this->given_);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      if (!wanted[i].is_contiguous()) copy_elements(threads, written[i], wanted[i]);
+    }
+  }
+};
+
+}  // namespace raglan

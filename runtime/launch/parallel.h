@@ -1,0 +1,53 @@
+#pragma once
+
+#include <raglan/context.h>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace raglan {
+
+/// The threads that a launch may use: a context's, or only the calling one.
+class Threads {
+ public:
+  /// More shares than this would only contend for memory.
+  static constexpr int max_workers = 128;
+
+  Threads(const Context& context) : pool_(context.thread_pool().get()) {}
+  static Threads calling() { return {}; }
+
+  /// How many workers `split` would use.
+  [[nodiscard]] int workers(std::int64_t count, std::int64_t grain) const {
+    if (pool_ == nullptr || count < 2 * grain) return 1;
+    return static_cast<int>(std::min<std::int64_t>(count / grain, std::clamp(pool_->size(), 1, max_workers)));
+  }
+
+  /// Covers `0..count` with calls of `body(begin, end, worker)`, each of `grain` or more. No two calls with
+  /// one `worker` run at once. The body may not throw, and so may not allocate.
+  template <class Body>
+  void split(std::int64_t count, std::int64_t grain, const Body& body) const {
+    const int shares = workers(count, grain);
+    if (shares > 1) {
+      share_out(count, grain, shares, &body, [](const void* state, std::int64_t begin, std::int64_t end, int worker) {
+        (*static_cast<const Body*>(state))(begin, end, worker);
+      });
+    } else if (count > 0) {
+      body(0, count, 0);
+    }
+  }
+
+ private:
+  using Call = void (*)(const void* body, std::int64_t begin, std::int64_t end, int worker);
+
+  Threads() = default;
+  void share_out(std::int64_t count, std::int64_t grain, int shares, const void* body, Call call) const;
+
+  ThreadPool* pool_ = nullptr;
+};
+
+/// How many units of `unit_bytes` make a task of `task_bytes`.
+inline std::int64_t grain_of(std::int64_t task_bytes, std::int64_t unit_bytes) {
+  return std::max<std::int64_t>(1, task_bytes / std::max<std::int64_t>(1, unit_bytes));
+}
+
+}  // namespace raglan

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/core/tensor_internals.h"
+#include "runtime/launch/kernel.h"
+
+namespace raglan {
+
+/// Contiguous memory seen as `count` rows of `width` elements. It owns nothing.
+struct Rows {
+  std::byte* data;
+  DType dtype;
+  std::int64_t count;
+  std::int64_t width;
+
+  static Rows of(const Tensor& contiguous) {
+    return {TensorInternals::bytes(contiguous), contiguous.dtype(), contiguous.shape()[0], row_width(contiguous.shape())};
+  }
+
+  [[nodiscard]] int element_size() const { return size_of(dtype); }
+  [[nodiscard]] std::int64_t row_bytes() const { return width * element_size(); }
+  [[nodiscard]] bool empty() const { return count == 0 || width == 0; }
+
+  [[nodiscard]] Rows slice(std::int64_t begin, std::int64_t end) const {
+    return {data + begin * row_bytes(), dtype, end - begin, width};
+  }
+  [[nodiscard]] Rows from(std::int64_t begin) const { return slice(begin, count); }
+
+  [[nodiscard]] Buffer buffer() const { return {data, element_size(), {width, 1}, {count, width}}; }
+  [[nodiscard]] Tensor tensor() const { return TensorInternals::borrow(data, {dtype, Shape({count, width})}); }
+};
+
+/// Elements `begin..end-1`.
+template <class T>
+std::span<T> part_of(std::span<T> all, std::int64_t begin, std::int64_t end) {
+  return all.subspan(begin, end - begin);
+}
+
+}  // namespace raglan

@@ -1,0 +1,139 @@
+// Three passes: the short sequences, the blocks of the long ones, and the folding of those blocks. Each is
+// shared among threads by rows, and none depends on where the shares are cut.
+#include "runtime/launch/segment_reduce.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "kernels/fold_blocks.h"
+#include "kernels/reduce_column.h"
+#include "kernels/reduce_rows.h"
+#include "runtime/core/element.h"
+
+namespace raglan {
+namespace {
+
+using Table = std::span<std::int32_t>;
+using Bounds = std::span<const std::int32_t>;
+
+/// A long sequence has more than one block's rows, so each of its blocks stands for at least half as many.
+std::int64_t most_blocks(std::int64_t rows) { return 2 * (rows / block_rows + 1); }
+
+/// Rows of values, with the index of each if the reduction has them.
+struct Results {
+  Rows values;
+  std::int32_t* indices;
+
+  [[nodiscard]] Results slice(std::int64_t begin, std::int64_t end) const {
+    return {values.slice(begin, end), indices != nullptr ? indices + begin * values.width : nullptr};
+  }
+  /// A kernel without indices never touches this buffer, but is still given one.
+  [[nodiscard]] Buffer index_buffer() const {
+    const auto* data = indices != nullptr ? indices : reinterpret_cast<const std::int32_t*>(values.data);
+    return Buffer::rows_of(data, {values.width, 1}, {values.count, values.width});
+  }
+};
+
+/// The long sequences, cut into blocks.
+struct Blocks {
+  Blocks(const SegmentReduce& job, std::byte* scratch) {
+    const std::int64_t capacity = most_blocks(job.x.count);
+    auto* const values = scratch;
+    auto* next = reinterpret_cast<std::int32_t*>(values + capacity * job.x.width * sizeof(double));
+    const auto take = [&](std::int64_t count) { return Table(std::exchange(next, next + count), count); };
+    for (Table* table : {&begins, &ends, &first_blocks, &lengths, &sequences}) *table = take(capacity);
+
+    std::int32_t block_count = 0;
+    std::size_t long_count = 0;
+    for (std::size_t s = 0; s + 1 < job.offsets.size(); ++s) {
+      const std::int32_t end = job.offsets[s + 1];
+      if (end - job.offsets[s] <= block_rows) continue;
+      first_blocks[long_count] = block_count;
+      lengths[long_count] = end - job.offsets[s];
+      sequences[long_count++] = static_cast<std::int32_t>(s);
+      for (std::int32_t row = job.offsets[s]; row < end; ++block_count) {
+        begins[block_count] = row;
+        ends[block_count] = row += std::min(block_rows, end - row);
+      }
+    }
+    for (Table* table : {&begins, &ends}) *table = table->first(block_count);
+    for (Table* table : {&first_blocks, &lengths, &sequences}) *table = table->first(long_count);
+    const DType dtype = job.reduction == Reduction::sum ? computed_in(job.x.dtype) : job.x.dtype;
+    results = {{values, dtype, block_count, job.x.width}, job.out_index != nullptr ? next : nullptr};
+  }
+
+  Table begins, ends;
+  Table first_blocks, lengths, sequences;
+  Results results{};
+};
+
+/// `cost_before(s)` is the rows read and written for the segments before `s`.
+void reduce_segments(Threads threads, const SegmentReduce& job, Bounds begins, Bounds ends, Divisor divisor,
+                     Results out, const auto& cost_before) {
+  const Rows x = job.x;
+  const auto kernel = x.width == 1 ? kernels::reduce_column(job.reduction, x.dtype, out.values.dtype)
+                                   : kernels::reduce_rows(job.reduction, x.dtype, out.values.dtype);
+  const auto reduce = [&](std::int64_t first, std::int64_t last) {
+    if (first == last) return;
+    const Results part = out.slice(first, last);
+    kernel(x.buffer(), Buffer(part_of(begins, first, last)), Buffer(part_of(ends, first, last)),
+           static_cast<int>(divisor), job.pad, part.values.buffer(), part.index_buffer());
+  };
+  // A call that comes within a window of the tensor's end must load element by element, so few segments do.
+  const std::int64_t count = std::ssize(ends);
+  const std::int64_t near_end = x.width == 1 ? std::ranges::upper_bound(ends, x.count - window_rows) - ends.begin() : count;
+
+  threads.split(cost_before(count), grain_of(kernel.task_bytes, x.row_bytes()),
+                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  const auto segments = std::views::iota(0, static_cast<std::int32_t>(count));
+                  const std::int64_t first = *std::ranges::lower_bound(segments, begin, {}, cost_before);
+                  const std::int64_t last = *std::ranges::lower_bound(segments, end, {}, cost_before);
+                  const std::int64_t middle = std::clamp(near_end, first, last);
+                  reduce(first, middle);
+                  reduce(middle, last);
+                });
+}
+
+void fold_blocks(Threads threads, const SegmentReduce& job, const Blocks& blocks) {
+  const auto fold = kernels::fold_blocks(job.reduction, job.out.dtype);
+  const Results out{job.out, job.out_index};
+  const std::int64_t count = std::ssize(blocks.sequences);
+  const std::int64_t bytes_each = blocks.results.values.count / count * blocks.results.values.row_bytes();
+  threads.split(count, grain_of(fold.task_bytes, bytes_each), [&](std::int64_t begin, std::int64_t end, int) {
+    fold(blocks.results.values.buffer(), blocks.results.index_buffer(), Buffer(part_of(blocks.first_blocks, begin, end)),
+         Buffer(part_of(blocks.lengths, begin, end)), Buffer(part_of(blocks.sequences, begin, end)),
+         static_cast<int>(job.divisor), out.values.buffer(), out.index_buffer());
+  });
+}
+
+}  // namespace
+
+std::int64_t SegmentReduce::scratch_bytes(std::int64_t rows, std::int64_t width, std::int64_t longest) {
+  // For each block: a row of values, a row of indices, and an entry in each of five tables.
+  constexpr std::int64_t element_bytes = sizeof(double) + sizeof(std::int32_t);
+  constexpr std::int64_t table_bytes = 5 * sizeof(std::int32_t);
+  return longest <= block_rows ? 0 : most_blocks(rows) * (width * element_bytes + table_bytes);
+}
+
+void SegmentReduce::run(Threads threads, std::byte* scratch) const {
+  if (out.empty()) return;
+  // With no rows, a window still reads one element and ignores it.
+  if (x.count == 0) {
+    double ignored = 0;
+    SegmentReduce padded = *this;
+    padded.x = {reinterpret_cast<std::byte*>(&ignored), x.dtype, 1, x.width};
+    padded.run(threads, scratch);
+    return;
+  }
+  reduce_segments(threads, *this, offsets.first(out.count), offsets.subspan(1), divisor, {out, out_index},
+                  [this](std::int64_t s) { return offsets[s] + s; });
+  if (longest <= block_rows) return;
+
+  const Blocks blocks(*this, scratch);
+  if (blocks.sequences.empty()) return;
+  reduce_segments(threads, *this, blocks.begins, blocks.ends, Divisor::one, blocks.results,
+                  [](std::int64_t block) { return block * block_rows; });
+  fold_blocks(threads, *this, blocks);
+}
+
+}  // namespace raglan

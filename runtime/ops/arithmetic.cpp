@@ -1,0 +1,14 @@
+#include "host/arithmetic.h"
+
+#include "runtime/ops/broadcast.h"
+
+namespace raglan::ops {
+
+TensorSpec plan(const ArithmeticArgs& args) { return Broadcast(args).result(); }
+
+void run(const Context& context, const ArithmeticArgs& args, const Tensor& out) {
+  const Broadcast operands(args);
+  map_elements(context, args.kernel(out.dtype()), operands.x, operands.y, out);
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,45 @@
+#include "host/lod_tensor_to_array.h"
+
+#include "runtime/launch/time_steps.h"
+
+namespace raglan::ops {
+namespace {
+
+void check_same_lengths(const Lod& lod, const RankTable& table) {
+  if (table.level() >= lod.depth()) {
+    refuse(StatusCode::invalid_lod, "rank_table ranks level {}, but the LoD of x has levels 0 to {}", table.level(), lod.depth() - 1);
+  }
+  const LodLevel& level = level_of(lod, table.level());
+  if (level.entries() != table.size()) {
+    refuse(StatusCode::invalid_lod, "x has {} entries at level {}, but rank_table has {}", level.entries(), table.level(), table.size());
+  }
+  if (table.size() == 0 || &level == &last_level(table.lod())) return;
+  for (std::int64_t entry = 0; entry < level.entries(); ++entry) {
+    if (const std::int64_t ranked = last_level(table.lod()).length(entry); level.length(entry) != ranked) {
+      refuse(StatusCode::invalid_lod, "entry {} of level {} has length {} in x, but {} in rank_table", entry,
+             table.level(), level.length(entry), ranked);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<TensorSpec> plan(const LodTensorToArrayArgs& args) {
+  const auto& [x, table] = args;
+  check_same_lengths(x.lod(), table);
+  const int inner = table.level() + 1;
+  std::vector<TensorSpec> steps(table.longest(), {x.dtype(), x.shape()});
+  std::int64_t alive = table.size();
+  for (std::int64_t t = 0; t < table.longest(); ++t) {
+    while (table.lengths()[alive - 1] <= t) --alive;
+    if (inner < x.lod().depth()) steps[t].lod = select_entries(x.lod(), inner, children_at_step(table, t));
+    steps[t].shape[0] = steps[t].lod.empty() ? alive : steps[t].lod.rows();
+  }
+  return steps;
+}
+
+void run(const Context& context, const LodTensorToArrayArgs& args, const TensorList& out) {
+  batch_to_steps(context, args.rank_table, args.x, out);
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,27 @@
+#include "host/reorder_lod_tensor_by_rank.h"
+
+#include "runtime/launch/copy_runs.h"
+#include "runtime/launch/gather_rows.h"
+
+namespace raglan::ops {
+
+TensorSpec plan(const ReorderLodTensorByRankArgs& args) {
+  const auto& [x, table] = args;
+  if (item_count(x) != table.size()) {
+    refuse(StatusCode::invalid_shape, "x has {} items, but rank_table has {} entries", item_count(x), table.size());
+  }
+  return {x.dtype(), x.shape(), select_entries(x.lod(), 0, table.indices())};
+}
+
+void run(const Context& context, const ReorderLodTensorByRankArgs& args, const Tensor& out) {
+  const auto& [x, table] = args;
+  if (x.lod().empty()) {
+    gather_rows(context, Rows::of(x), table.indices(), Rows::of(out));
+    return;
+  }
+  Runs runs(context, table.size());
+  for (const std::int64_t item : table.indices()) runs.add(first_row(x.lod(), 0, item), first_row(x.lod(), 0, item + 1));
+  runs.gather(context, Rows::of(x), Rows::of(out));
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,47 @@
+#include "host/sequence_pool.h"
+
+#include "runtime/core/memory.h"
+#include "runtime/launch/gather_rows.h"
+#include "runtime/launch/segment_reduce.h"
+
+namespace raglan::ops {
+namespace {
+
+Reduction reduction_for(PoolType type, bool with_index) {
+  if (type == PoolType::max) return with_index ? Reduction::max_with_index : Reduction::max;
+  return type == PoolType::min ? Reduction::min : Reduction::sum;
+}
+
+Divisor divisor_for(PoolType type) {
+  if (type == PoolType::average) return Divisor::length;
+  return type == PoolType::sqrt ? Divisor::root_of_length : Divisor::one;
+}
+
+}  // namespace
+
+SequencePoolPlan plan(const SequencePoolArgs& args) {
+  const TensorSpec out = one_row_per_sequence(args.x);
+  return {.out = out, .max_index = {DType::int32, out.shape}};
+}
+
+void run(const Context& context, const SequencePoolArgs& args, const Tensor& out, const Tensor* max_index) {
+  if (args.pool_type == PoolType::first || args.pool_type == PoolType::last) {
+    const End end = args.pool_type == PoolType::first ? End::first : End::last;
+    gather_sequence_ends(context, args.x, end, args.pad_value.bits, out);
+    return;
+  }
+  const Rows x = Rows::of(args.x);
+  const LodLevel& sequences = last_level(args.x.lod());
+  const Scratch<std::byte> scratch(context, SegmentReduce::scratch_bytes(x.count, x.width, sequences.longest));
+  SegmentReduce{.reduction = reduction_for(args.pool_type, max_index != nullptr),
+                .x = x,
+                .offsets = sequences.offsets32,
+                .longest = sequences.longest,
+                .out = Rows::of(out),
+                .out_index = max_index != nullptr ? static_cast<std::int32_t*>(max_index->mutable_data()) : nullptr,
+                .divisor = divisor_for(args.pool_type),
+                .pad = args.pad_value.bits}
+      .run(context, scratch.data());
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,129 @@
+#include "runtime/registry/registry.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "runtime/core/element.h"
+#include "runtime/core/refuse.h"
+
+namespace raglan::registry {
+namespace {
+
+template <class T>
+constexpr const char* kind_in_words = std::is_same_v<T, Tensor>        ? "a tensor"
+                                      : std::is_same_v<T, TensorList>  ? "a list of tensors"
+                                      : std::is_same_v<T, RankTable>   ? "a rank table"
+                                      : std::is_same_v<T, Scalar>      ? "a number"
+                                      : std::is_same_v<T, std::string> ? "a name"
+                                                                       : "a list of integers";
+
+template <class T>
+auto& fetch(auto& arguments, const char* role, const std::string& name) {
+  const auto found = arguments.find(name);
+  if (found == arguments.end()) refuse(StatusCode::invalid_argument, "the {} {} is missing", role, name);
+  auto* value = std::get_if<T>(&found->second);
+  if (value == nullptr) refuse(StatusCode::invalid_argument, "the {} {} must be {}", role, name, kind_in_words<T>);
+  return *value;
+}
+
+std::int64_t whole(const std::string& name, const Scalar& number, DType dtype = DType::int64) {
+  return static_cast<std::int64_t>(to_element(name, number, dtype, Overflow::refused).bits);
+}
+
+void check_names(const auto& arguments, const char* role, std::string_view known) {
+  for (const auto& [name, value] : arguments) {
+    const bool listed = name.find(',') == std::string::npos && !name.empty() &&
+                        format(" {},", known).find(format(" {},", name)) != std::string::npos;
+    if (!listed) {
+      refuse(StatusCode::invalid_argument, "there is no {} \"{}\"; it has {}", role, name, known.empty() ? "none" : known);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<double> special_number(std::string_view text) {
+  if (text == "nan") return std::numeric_limits<double>::quiet_NaN();
+  if (text == "inf") return std::numeric_limits<double>::infinity();
+  if (text == "-inf") return -std::numeric_limits<double>::infinity();
+  return std::nullopt;
+}
+
+DType checked_dtype(std::string_view argument, std::string_view name) {
+  if (const auto dtype = dtype_named(name)) return *dtype;
+  std::string known;
+  for (const DType dtype : all_dtypes) known += format(known.empty() ? "{}" : ", {}", dtype);
+  refuse(StatusCode::invalid_dtype, "{} is \"{}\", expected one of {}", argument, name, known);
+}
+
+template <class T>
+const T& Call::input(const std::string& name) const {
+  return fetch<T>(inputs, "input", name);
+}
+
+template <class T>
+T& Call::output(const std::string& name) {
+  return fetch<T>(outputs, "output", name);
+}
+
+template <class T>
+T Call::attr(const std::string& name) const {
+  if constexpr (std::is_same_v<T, DType>) {
+    return checked_dtype(name, fetch<std::string>(attrs, "attribute", name));
+  } else if constexpr (std::is_same_v<T, std::vector<std::int64_t>>) {
+    T list;
+    for (const Scalar& number : fetch<std::vector<Scalar>>(attrs, "attribute", name)) {
+      list.push_back(whole("an entry of " + name, number));
+    }
+    return list;
+  } else if constexpr (std::is_same_v<T, Scalar>) {
+    return fetch<Scalar>(attrs, "attribute", name);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return attr<Scalar>(name).real();
+  } else {
+    return static_cast<T>(whole(name, attr<Scalar>(name), dtype_of<T>));
+  }
+}
+
+template const Tensor& Call::input(const std::string&) const;
+template const TensorList& Call::input(const std::string&) const;
+template const RankTable& Call::input(const std::string&) const;
+template Tensor& Call::output(const std::string&);
+template TensorList& Call::output(const std::string&);
+template RankTable& Call::output(const std::string&);
+template bool Call::attr(const std::string&) const;
+template std::int64_t Call::attr(const std::string&) const;
+template double Call::attr(const std::string&) const;
+template Scalar Call::attr(const std::string&) const;
+template DType Call::attr(const std::string&) const;
+template std::vector<std::int64_t> Call::attr(const std::string&) const;
+
+int Call::choice(const std::string& name, std::initializer_list<std::pair<std::string_view, int>> choices) const {
+  const std::string& given = fetch<std::string>(attrs, "attribute", name);
+  std::string known;
+  for (const auto& [word, value] : choices) {
+    if (word == given) return value;
+    known += format(known.empty() ? "{}" : ", {}", word);
+  }
+  refuse(StatusCode::invalid_argument, "{} is \"{}\", expected one of {}", name, given, known);
+}
+
+Result<const Operator*> find(std::string_view name) noexcept {
+  return guarded(name, [name] {
+    const auto found = std::ranges::find(operators(), name, &Operator::name);
+    if (found == operators().end()) refuse(StatusCode::unknown_operator, "unknown operator");
+    return &*found;
+  });
+}
+
+Status invoke(const Operator& op, Call& call, Form form, const Context& context) noexcept {
+  Status outcome;
+  const Status reading = guarded(op.name, [&] {
+    check_names(call.inputs, "input", op.inputs);
+    check_names(call.attrs, "attribute", op.attrs);
+    outcome = op.invoke(call, form, context);
+  });
+  return reading.ok() ? outcome : reading;
+}
+
+}  // namespace raglan::registry

@@ -1,0 +1,60 @@
+// Calling operators by name, for the `raglan` program and the tests. Linking this links every operator.
+#pragma once
+
+#include <raglan/rank_table.h>
+#include <raglan/scalar.h>
+#include <raglan/tensor.h>
+
+#include <initializer_list>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace raglan::registry {
+
+using Value = std::variant<Tensor, TensorList, RankTable, TensorSpec, std::vector<TensorSpec>>;
+/// A dtype or a choice is given by its name.
+using Attribute = std::variant<Scalar, std::string, std::vector<Scalar>>;
+
+/// The arguments of one call, and its outputs. Reading one that is missing, or of another type, refuses.
+struct Call {
+  std::map<std::string, Value> inputs{};
+  std::map<std::string, Attribute> attrs{};
+  std::map<std::string, Value> outputs{};
+
+  template <class T>
+  const T& input(const std::string& name) const;
+  template <class T>
+  T& output(const std::string& name);
+  template <class T>
+  T attr(const std::string& name) const;
+  [[nodiscard]] int choice(const std::string& name, std::initializer_list<std::pair<std::string_view, int>> choices) const;
+};
+
+/// Which typed function to call. `allocate` and `spec` give every output that exists for the arguments; `into`
+/// writes the ones that the call holds.
+enum class Form { allocate, into, spec };
+
+struct Operator {
+  std::string_view name;
+  std::string_view inputs;  ///< Names, separated by ", ".
+  std::string_view attrs;
+  Status (*invoke)(Call& call, Form form, const Context& context);
+};
+
+std::span<const Operator> operators();
+
+/// Refuses with `unknown_operator`.
+Result<const Operator*> find(std::string_view name) noexcept;
+
+Status invoke(const Operator& op, Call& call, Form form, const Context& context = Context::shared()) noexcept;
+
+/// The number that a JSON-like string stands for: "nan", "inf" or "-inf".
+std::optional<double> special_number(std::string_view text);
+/// Refuses an unknown name. `argument` is for the refusal.
+DType checked_dtype(std::string_view argument, std::string_view name);
+
+}  // namespace raglan::registry

@@ -1,0 +1,5 @@
+# A library for each family, so that editing a schedule recompiles only its own kernels.
+foreach(family copy elementwise flat_reduce row_moves segment_reduce)
+  add_library(raglan_schedule_${family} STATIC EXCLUDE_FROM_ALL ${family}/cpu.cpp)
+  raglan_halide_tool(raglan_schedule_${family})
+endforeach()

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/knobs.h"
+
+namespace raglan::schedules {
+
+/// How much arithmetic an element takes, beside the time to move it.
+enum class Cost {
+  light,
+  heavy,   ///< A polynomial or a division.
+  scalar,  ///< A call or a loop, which no vector can hold.
+};
+
+/// out(column, row) from the same place in one or two operands. Along a row `out` is dense, and so are the
+/// operands, except that one of two may repeat a single element.
+struct ElementwiseStages {
+  Halide::Func out;
+  Halide::Var column;
+  Halide::Expr width;
+  Halide::Expr x_stride, y_stride;  ///< Along a row. Undefined if there is one operand.
+  Halide::Expr in_place;
+  Halide::Type widest;  ///< Of the types computed in.
+  Cost cost;
+  bool tuned;  ///< Worth the code of a second loop nest.
+};
+
+void schedule_cpu(ElementwiseStages stages, const Halide::Target& target, Knobs& knobs);
+
+}  // namespace raglan::schedules

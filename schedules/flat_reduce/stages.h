@@ -1,0 +1,17 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/knobs.h"
+
+namespace raglan::schedules {
+
+/// One number from a flat array: `lanes` runs along its whole vectors, and the few other elements follow.
+struct FlatReduceStages {
+  Halide::Func lanes;
+  Halide::Var lane;
+};
+
+void schedule_cpu(FlatReduceStages stages, const Halide::Target& target, Knobs& knobs);
+
+}  // namespace raglan::schedules

@@ -1,0 +1,13 @@
+find_package(nlohmann_json 3.10 QUIET)
+find_package(CLI11 2 QUIET)
+if(NOT nlohmann_json_FOUND OR NOT CLI11_FOUND)
+  message(STATUS "Leaving out the raglan program: it needs nlohmann_json and CLI11")
+  return()
+endif()
+
+add_library(raglan_eval STATIC raglan/eval.cpp raglan/json_values.cpp)
+target_link_libraries(raglan_eval PUBLIC raglan_registry nlohmann_json::nlohmann_json)
+
+add_executable(raglan_program raglan/main.cpp)
+target_link_libraries(raglan_program PRIVATE raglan_eval CLI11::CLI11)
+set_target_properties(raglan_program PROPERTIES OUTPUT_NAME raglan)

@@ -1,0 +1,106 @@
+#include "tools/raglan/eval.h"
+
+#include <istream>
+#include <ostream>
+
+#include "runtime/core/refuse.h"
+#include "tools/raglan/json_values.h"
+
+namespace raglan::tool {
+namespace {
+
+constexpr int max_nesting = 64;
+/// An element takes some 40 bytes on its way to text, and a short call can ask for any number of them.
+constexpr std::int64_t max_answer_elements = std::int64_t{1} << 26;
+
+/// Copying and printing JSON recurse, so depth is limited before anything is built.
+void check_nesting(std::string_view line) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (c == ']' || c == '}') --depth;
+    if ((c == '[' || c == '{') && ++depth > max_nesting) {
+      refuse(StatusCode::invalid_argument, "the line nests more than {} deep", max_nesting);
+    }
+  }
+}
+
+Json parse_call(std::string_view line) {
+  check_nesting(line);
+  Json json;
+  try {
+    json = Json::parse(line);
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    refuse(StatusCode::invalid_argument, "the line is not JSON: {}", cause.substr(cause.find(' ') + 1, 200));
+  }
+  if (!json.contains("op") || !json["op"].is_string()) {
+    refuse(StatusCode::invalid_argument, "expected a JSON object with an operator's name as \"op\"");
+  }
+  return json;
+}
+
+/// A null counts as left out.
+void read_section(const Json& json, const char* key, auto& arguments, const auto& read) {
+  if (!json.contains(key) || json[key].is_null()) return;
+  if (!json[key].is_object()) {
+    refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected an object", key, json[key].type_name());
+  }
+  for (const auto& [name, value] : json[key].items()) {
+    if (!value.is_null()) arguments.emplace(name, read(name, value));
+  }
+}
+
+registry::Call read_arguments(const Json& json) {
+  if (json.contains("output_grads")) {
+    refuse(StatusCode::unsupported, "output_grads was given, but there are no backward operators");
+  }
+  registry::Call call;
+  read_section(json, "inputs", call.inputs, read_value);
+  read_section(json, "attrs", call.attrs, read_attribute);
+  return call;
+}
+
+void check_answer_size(const registry::Call& planned) {
+  for (const auto& [name, value] : planned.outputs) {
+    const auto* spec = std::get_if<TensorSpec>(&value);
+    if (spec != nullptr && spec->shape.elements() > max_answer_elements) {
+      refuse(StatusCode::too_large, "{} would have shape {}, but eval prints at most {} elements", name, spec->shape,
+             max_answer_elements);
+    }
+  }
+}
+
+std::string outputs_line(const registry::Call& call) {
+  Json answer;
+  for (const auto& [name, value] : call.outputs) write_value(answer["outputs"], name, value);
+  return answer.dump();
+}
+
+}  // namespace
+
+std::string evaluate(std::string_view line, const Context& context) try {
+  const Json json = guarded("eval", [&] { return parse_call(line); }).value();
+  const registry::Operator& op = *registry::find(json["op"].get_ref<const std::string&>()).value();
+  registry::Call call = guarded(op.name, [&] { return read_arguments(json); }).value();
+  registry::invoke(op, call, registry::Form::spec, context).throw_if_error();
+  guarded(op.name, [&] { check_answer_size(call); }).throw_if_error();
+  registry::invoke(op, call, registry::Form::allocate, context).throw_if_error();
+  return guarded(op.name, [&] { return outputs_line(call); }).value();
+} catch (const Error& error) {
+  const Json cause{{"code", name_of(error.status().code())}, {"message", error.status().message()}};
+  return Json{{"error", cause}}.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+void evaluate_lines(std::istream& calls, std::ostream& answers, const Context& context) {
+  for (std::string line; answers && std::getline(calls, line);) {
+    if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+    answers << evaluate(line, context) << '\n' << std::flush;
+  }
+}
+
+}  // namespace raglan::tool

@@ -1,0 +1,160 @@
+#include "tools/raglan/json_values.h"
+
+#include <raglan/ops/lod_rank_table.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "runtime/core/element.h"
+#include "runtime/core/refuse.h"
+#include "runtime/core/tensor_internals.h"
+
+namespace raglan::tool {
+namespace {
+
+/// The value, or a refusal that puts `name` before the cause.
+template <class T>
+T named(const std::string& name, Result<T> result) {
+  if (!result) {
+    std::string_view cause = result.status().message();
+    if (cause.starts_with("Tensor::")) cause.remove_prefix(cause.find(' ') + 1);
+    refuse(result.status().code(), "{}: {}", name, cause);
+  }
+  return *std::move(result);
+}
+
+const Json& member(const std::string& name, const Json& object, const char* key) {
+  if (!object.contains(key)) refuse(StatusCode::invalid_argument, "{} has no \"{}\"", name, key);
+  return object[key];
+}
+
+const Json& as_array(const std::string& name, const Json& json) {
+  if (!json.is_array()) refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected an array", name, json.type_name());
+  return json;
+}
+
+std::optional<Scalar> as_number(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_unsigned()) return json.get<std::uint64_t>();
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number_float()) return json.get<double>();
+  if (json.is_string()) return registry::special_number(json.get_ref<const std::string&>());
+  return std::nullopt;
+}
+
+Scalar read_number(std::string_view name, const Json& json) {
+  if (const auto number = as_number(json)) return *number;
+  refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected a number", name, json.type_name());
+}
+
+std::uint64_t read_bits(const std::string& list_name, std::size_t position, const Json& json, DType dtype) try {
+  return to_element("", read_number("", json), dtype, Overflow::refused).bits;
+} catch (const Error& error) {
+  refuse(error.status().code(), "{}[{}]{}", list_name, position, error.status().message());
+}
+
+std::vector<std::int64_t> read_integers(const std::string& name, const Json& json) {
+  std::vector<std::int64_t> integers;
+  for (const Json& entry : as_array(name, json)) {
+    integers.push_back(static_cast<std::int64_t>(read_bits(name, integers.size(), entry, DType::int64)));
+  }
+  return integers;
+}
+
+Lod read_lod(const std::string& name, const Json& json) {
+  std::vector<std::vector<std::int64_t>> levels;
+  for (const Json& level : as_array(name + ": lod", json)) {
+    levels.push_back(read_integers(format("{}: lod[{}]", name, levels.size()), level));
+  }
+  return named(name, Lod::from_offsets(levels));
+}
+
+Tensor read_tensor(const std::string& name, const Json& json) {
+  if (!json.is_object()) refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected a tensor", name, json.type_name());
+  const Json& dtype_name = member(name, json, "dtype");
+  const DType dtype = registry::checked_dtype(name + ": dtype", dtype_name.is_string() ? dtype_name.get<std::string>() : dtype_name.dump());
+  const Shape shape = checked_shape(name + ": shape", read_integers(name + ": shape", member(name, json, "shape")), dtype);
+  const std::string data_name = name + ": data";
+  const Json& data = as_array(data_name, member(name, json, "data"));
+  if (std::ssize(data) != shape.elements()) {
+    refuse(StatusCode::invalid_shape, "{} has {} values, but shape {} holds {}", data_name, data.size(), shape, shape.elements());
+  }
+
+  const Tensor tensor = named(name, Tensor::empty(dtype, shape));
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    write_element(TensorInternals::bytes(tensor) + i * size_of(dtype), dtype, read_bits(data_name, i, data[i], dtype));
+  }
+  const bool has_lod = json.contains("lod") && !json["lod"].is_null();
+  return has_lod ? named(name, tensor.with_lod(read_lod(name, json["lod"]))) : tensor;
+}
+
+RankTable read_rank_table(const std::string& name, const Json& json) {
+  const Lod lod = read_lod(name, json["rank_table_of"]);
+  const Tensor carrier = named(name, Tensor::empty({DType::uint8, Shape({lod.rows(), 0}), lod}));
+  const std::string level_name = name + ": level";
+  const Scalar level = read_number(level_name, json.value("level", Json(0)));
+  const auto whole = static_cast<std::int64_t>(to_element(level_name, level, DType::int64, Overflow::refused).bits);
+  return named(name, lod_rank_table(carrier, {.level = whole}));
+}
+
+/// A narrow float is written with the few digits that float32 needs, unless they would read back otherwise.
+Json number_json(const Scalar& number, DType dtype) {
+  if (number.is_integer()) return number.integer();
+  if (!std::isfinite(number.real())) return text_of(number);
+  if (dtype == DType::float64) return number.real();
+  std::array<char, 32> digits{};
+  const auto narrow = static_cast<float>(number.real());
+  double shortest = 0;
+  std::from_chars(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), narrow).ptr, shortest);
+  return static_cast<float>(shortest) == narrow ? shortest : number.real();
+}
+
+Json integers_json(std::span<const std::int64_t> integers) { return Json::array_t(integers.begin(), integers.end()); }
+
+Json tensor_json(const Tensor& given) {
+  const Tensor tensor = given.is_contiguous() ? given : given.clone().value();
+  Json::array_t data;
+  data.reserve(tensor.elements());
+  for (std::int64_t i = 0; i < tensor.elements(); ++i) {
+    const std::byte* element = TensorInternals::bytes(tensor) + i * size_of(tensor.dtype());
+    data.push_back(number_json(read_element(element, tensor.dtype()), tensor.dtype()));
+  }
+  Json json{{"dtype", name_of(tensor.dtype())}, {"shape", integers_json(tensor.shape())}};
+  json["data"] = std::move(data);
+  for (int level = 0; level < tensor.lod().depth(); ++level) json["lod"].push_back(integers_json(tensor.lod().offsets(level)));
+  return json;
+}
+
+}  // namespace
+
+registry::Value read_value(const std::string& name, const Json& json) {
+  if (json.contains("rank_table_of")) return read_rank_table(name, json);
+  if (!json.is_array()) return read_tensor(name, json);
+  TensorList list;
+  for (const Json& entry : json) list.push_back(read_tensor(format("{}[{}]", name, list.size()), entry));
+  return list;
+}
+
+registry::Attribute read_attribute(const std::string& name, const Json& json) {
+  if (json.is_string() && !as_number(json)) return json.get<std::string>();
+  if (!json.is_array()) return read_number(name, json);
+  std::vector<Scalar> list;
+  for (const Json& entry : json) list.push_back(read_number(format("{}[{}]", name, list.size()), entry));
+  return list;
+}
+
+void write_value(Json& outputs, const std::string& name, const registry::Value& value) {
+  if (const auto* table = std::get_if<RankTable>(&value)) {
+    outputs["indices"] = tensor_json(*Tensor::view(table->indices().data(), {table->size()}));
+    outputs["lengths"] = tensor_json(*Tensor::view(table->lengths().data(), {table->size()}));
+  } else if (const auto* list = std::get_if<TensorList>(&value)) {
+    Json& array = outputs[name] = Json::array();
+    for (const Tensor& tensor : *list) array.push_back(tensor_json(tensor));
+  } else {
+    outputs[name] = tensor_json(std::get<Tensor>(value));
+  }
+}
+
+}  // namespace raglan::tool
