@@ -1,0 +1,42 @@
+#include <fstream>
+#include <iterator>
+#include <random>
+#include <stdexcept>
+
+#include "bench/race.h"
+
+namespace raglan::bench {
+
+Batch Batch::from_file(const std::string& name) {
+  const std::string path = RAGLAN_LENGTHS_FOLDER "/" + name + ".txt";
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return {name, {std::istream_iterator<std::int64_t>(file), {}}};
+}
+
+Batch Batch::first(int count) const {
+  return {std::to_string(count) + " " + name, {lengths.begin(), lengths.begin() + count}};
+}
+
+Batch Batch::repeated(int times) const {
+  Batch all{name + " " + std::to_string(times) + " times", {}};
+  for (int i = 0; i < times; ++i) all.lengths.insert(all.lengths.end(), lengths.begin(), lengths.end());
+  return all;
+}
+
+std::string Batch::label(std::int64_t width) const { return name + " x " + std::to_string(width); }
+
+Tensor Batch::random_rows(std::int64_t width) const {
+  const Lod lod = *Lod::from_lengths({lengths});
+  return *random_tensor({lod.rows(), width}).with_lod(lod);
+}
+
+Tensor random_tensor(IntList shape) {
+  static std::minstd_rand generator(1);
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  const Tensor tensor = *Tensor::empty(DType::float32, shape);
+  for (float& value : *tensor.mutable_values<float>()) value = uniform(generator);
+  return tensor;
+}
+
+}  // namespace raglan::bench

@@ -1,0 +1,54 @@
+// A workload is a race: Raglan on one thread and on all, a plain loop, and the memory limit, taking turns on
+// the same input. Each keeps its best time, and the table gives ratios.
+#pragma once
+
+#include <raglan/raglan.h>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace raglan::bench {
+
+/// What the memory limit is measured by, over as many bytes as the workload reads and writes.
+enum class Limit { read, copy };
+
+struct Race {
+  std::function<Status(const Context&)> raglan{};
+  std::function<void()> plain{};
+  Tensor result, plain_result;  ///< Where they write. These must agree before anything is timed.
+  Limit limit = Limit::copy;
+  std::int64_t bytes = 0;
+  std::int64_t rows = 1;
+};
+
+/// `make` runs only if the workload is selected, and its data is freed afterwards.
+void add_race(const std::string& name, std::function<Race()> make);
+
+void add_dense_races();
+void add_sequence_races();
+void add_row_move_races();
+
+using Lengths = std::vector<std::int64_t>;
+
+/// A named distribution of lengths.
+struct Batch {
+  std::string name;
+  Lengths lengths;
+
+  /// Reads bench/lengths/NAME.txt.
+  static Batch from_file(const std::string& name);
+  [[nodiscard]] Batch first(int count) const;
+  [[nodiscard]] Batch repeated(int times) const;
+  [[nodiscard]] std::string label(std::int64_t width) const;
+  [[nodiscard]] Tensor random_rows(std::int64_t width) const;
+};
+
+/// `float32` values in -1..1.
+Tensor random_tensor(IntList shape);
+
+inline float* floats(const Tensor& tensor) { return tensor.mutable_values<float>()->data(); }
+inline std::int64_t bytes_in(const Tensor& tensor) { return tensor.elements() * size_of(tensor.dtype()); }
+
+}  // namespace raglan::bench
