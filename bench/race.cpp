@@ -14,17 +14,16 @@
 namespace raglan::bench {
 namespace {
 
-constexpr int rounds = 15;
+constexpr int rounds = 10;
 
 class Runner {
  public:
   explicit Runner(std::function<void()> body) : body_(std::move(body)) {}
 
-  /// Runs for at least two milliseconds and three times, so that its own data is in the cache, as the
-  /// others' will be in their turn.
+  /// Runs until its own data has won the cache back from the others, which takes the L3 several passes.
   void take_turn() {
     double spent = 0;
-    for (int run = 0; run < 3 || spent < 2e-3; ++run) {
+    for (int run = 0; spent < 2e-3 || (run < 12 && spent < 15e-3); ++run) {
       const auto start = std::chrono::steady_clock::now();
       for (int call = 0; call < calls_; ++call) body_();
       const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

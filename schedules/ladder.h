@@ -4,9 +4,6 @@
 
 namespace raglan::schedules {
 
-/// The bytes in one of the target's vector registers.
-inline int vector_bytes(const Halide::Target& target) { return target.natural_vector_size<std::uint8_t>(); }
-
 /// Vectorizes rows of any width with no masked moves, which are slow. There is a version for `widest` lanes
 /// and for each half of that; a row takes the widest that fits, and its last vector overlaps the one before.
 /// So the output must not also be an input. Returns what is left to schedule: rows of one element.

@@ -1,5 +1,7 @@
 #include "generators/kernel/compile.h"
 
+#include <cstring>
+#include <iostream>
 #include <sstream>
 #include <stdexcept>
 
@@ -38,6 +40,14 @@ class ReportToRaglan : public ir::IRMutator {
     return ir::Call::make(call->type, "raglan_kernel_check_failed", {text.str().substr(0, 200)},
                           ir::Call::Extern);
   }
+};
+
+/// Halide warns that float16 is emulated even where it only converts, with the CPU's own instructions.
+class QuietAboutFloat16 : public Halide::CompileTimeErrorReporter {
+  void warning(const char* message) override {
+    if (std::strstr(message, "float16 type operation is emulated") == nullptr) std::cerr << message;
+  }
+  [[noreturn]] void error(const char* message) override { throw std::runtime_error(message); }
 };
 
 Halide::Module lower(const Kernel::Variant& variant, const std::string& symbol, const Target& target,
@@ -119,6 +129,8 @@ std::string symbol_for(const Kernel& kernel, const Kernel::Variant& variant, con
 }  // namespace
 
 void compile(const Kernel& kernel, const CompileOptions& options) {
+  static QuietAboutFloat16 reporter;
+  Halide::set_custom_compile_time_error_reporter(&reporter);
   std::filesystem::create_directories(options.folder);
   Header header(kernel);
   Knobs knobs(options.knobs);

@@ -12,7 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "schedules/knobs.h"
+#include "generators/kernel/ragged_loops.h"
+#include "schedules/scheduler.h"
 
 namespace raglan::gen {
 
@@ -42,7 +43,11 @@ class KernelGenerator : public Halide::Generator<Self> {
 
  protected:
   /// Applies the family's schedule. `schedule_cpu` is found by the type of `stages`.
-  void apply_schedule(auto stages) { schedule_cpu(stages, this->get_target(), *knobs_); }
+  void apply_schedule(auto stages) {
+    schedules::Scheduler scheduler{this->get_target(), *knobs_, this->get_pipeline()};
+    add_ragged_loop_pass(scheduler.pipeline);
+    schedule_cpu(stages, scheduler);
+  }
 
  private:
   Knobs* knobs_ = nullptr;
@@ -84,9 +89,10 @@ void start_at_zero(auto&&... buffers) {
   (anchor(buffers), ...);
 }
 
-/// `index`, which the host has made sure is inside dimension `d` of `buffer`.
-Halide::Expr inside(const auto& buffer, int d, const Halide::Expr& index) {
-  return Halide::unsafe_promise_clamped(index, 0, buffer.dim(d).extent() - 1);
+/// `index`, where the host has made sure that `count` indices from it on are inside dimension `d` of `buffer`.
+/// Promise the start of a window and then add the lane: a promise about each lane makes the loads scalar.
+Halide::Expr inside(const auto& buffer, int d, const Halide::Expr& index, int count = 1) {
+  return Halide::unsafe_promise_clamped(index, buffer.dim(d).min(), buffer.dim(d).max() - (count - 1));
 }
 
 }  // namespace raglan::gen

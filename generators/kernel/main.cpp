@@ -44,9 +44,6 @@ void run(const std::vector<std::string>& words) {
 int main(int argc, char** argv) try {
   raglan::gen::run({argv + 1, argv + argc});
   return 0;
-} catch (const Halide::Error& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

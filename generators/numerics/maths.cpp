@@ -50,16 +50,22 @@ struct SplitExp {
 Expr at_least(float low, const Expr& x) { return select(low > x, low, x); }
 Expr at_most(float high, const Expr& x) { return select(high < x, high, x); }
 
+/// `result`, or a NaN where `x` is one. Setting every bit is cheaper than a blend.
+Expr or_nan_of(const Expr& x, const Expr& result) {
+  const Halide::Type word = Halide::UInt(x.type().bits());
+  return reinterpret(x.type(), reinterpret(word, result) | select(is_nan(x), word.max(), word.min()));
+}
+
 bool is_double(const Expr& x) { return x.type().bits() == 64; }
 
 }  // namespace
 
 Expr max(const Expr& a, const Expr& b) {
-  return a.type().is_float() ? select(is_nan(b), b, select(b > a, b, a)) : Halide::max(a, b);
+  return a.type().is_float() ? or_nan_of(b, select(b > a, b, a)) : Halide::max(a, b);
 }
 
 Expr min(const Expr& a, const Expr& b) {
-  return a.type().is_float() ? select(is_nan(b), b, select(b < a, b, a)) : Halide::min(a, b);
+  return a.type().is_float() ? or_nan_of(b, select(b < a, b, a)) : Halide::min(a, b);
 }
 
 Expr exp(const Expr& x) {

@@ -57,6 +57,11 @@ class Reducer {
     return select(beats(b[0], a[0]) || (!beats(a[0], b[0]) && b[1] < a[1]), b, a);
   }
 
+  /// The state for one row, which changes nothing unless it `counts`.
+  [[nodiscard]] State state_if(const Expr& counts, const Expr& value, const Expr& row) const {
+    return state(select(counts, value, neutral(value.type())), row);
+  }
+
   /// The value and the index to store for `length` rows. Without an index nothing is stored for it.
   [[nodiscard]] State finish(const State& total, DType dtype, const Expr& length, const Expr& divisor,
                              const Expr& pad) const {
@@ -66,8 +71,11 @@ class Reducer {
       value /= select(divisor == static_cast<int>(Divisor::length), n,
                       divisor == static_cast<int>(Divisor::root_of_length), sqrt(n), 1);
     }
-    return {select(length == 0, Halide::cast(word_type(dtype), pad), encode(dtype, convert(value, dtype))),
-            has_index() ? select(length == 0, -1, total[1]) : Halide::undef<int>()};
+    // With a `select`, Halide would branch around the reduction of an empty segment, and often mispredict.
+    const Expr empty = (length - 1) >> 31;
+    const Expr mask = Halide::cast(word_type(dtype), empty);
+    return {(encode(dtype, convert(value, dtype)) & ~mask) | (Halide::cast(word_type(dtype), pad) & mask),
+            has_index() ? total[1] | empty : Halide::undef<int>()};
   }
 
  private:

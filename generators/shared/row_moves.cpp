@@ -102,8 +102,8 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
       const Expr skipped = max(begin - positions(r.z), 0);
       const Expr count = (min(positions(r.z + 1), end) - positions(r.z) - skipped) * x.dim(1).stride();
       const Expr mine = count >= window && (stages.lanes.empty() ? Halide::Internal::const_true() : count < taken_from);
-      r.where(r.y < select(mine, (count - 1) / window + 1, 0));
-      const Expr at = Halide::unsafe_promise_clamped(min(r.y * window, count - window) + r.x, 0, out.width() - 1);
+      stop_at(r, r.y, select(mine, (count - 1) / window + 1, 0));
+      const Expr at = inside(out, 0, min(r.y * window, count - window), window) + r.x;
       out(at, inside(out, 1, targets(r.z) + skipped)) = x(at, inside(x, 1, sources(r.z) + skipped));
       stages.lanes.push_back(r.x);
       taken_from = window;
@@ -139,7 +139,7 @@ class SpreadRows : public KernelGenerator<SpreadRows> {
     const Expr length = offsets(r.w + 1) - offsets(r.w);
     // At width 1 a window holds several rows.
     const Expr narrow = width == 1;
-    r.where(r.z < select(narrow, (length + window_rows - 1) / window_rows, length));
+    stop_at(r, r.z, select(narrow, (length + window_rows - 1) / window_rows, length));
     const Expr row = offsets(r.w) + select(narrow, r.z * window_rows, r.z);
     out(Var()) = Halide::undef(word_);
     out(inside(out, 0, row * width + column)) = x(inside(x, 0, r.w * width + select(narrow, 0, column)));

@@ -37,9 +37,12 @@ class SegmentKernel : public KernelGenerator<Self> {
     return select(rows > block_rows, 0, rows);
   }
 
+  [[nodiscard]] Expr width() const { return Func(out).output_buffers()[0].width(); }
+
   void store(const Halide::FuncRef& total) {
     out(column, segment) = reducer.finish(reducer.read(total), to, length(), divisor, pad);
-    start_at_zero(x, begins, ends, Func(out).output_buffers()[0]);
+    start_at_zero(begins, ends, Func(out).output_buffers()[0]);
+    x.dim(0).set_min(0);
   }
 
   const Reducer reducer;
@@ -47,14 +50,14 @@ class SegmentKernel : public KernelGenerator<Self> {
   const Var column{"column"}, segment{"segment"};
 };
 
-/// Rows of two or more elements: each column is reduced on its own, row after row.
-class ReduceRows : public SegmentKernel<ReduceRows> {
+/// Wide rows: each column is reduced on its own, row after row.
+class ReduceWide : public SegmentKernel<ReduceWide> {
  public:
   using SegmentKernel::SegmentKernel;
 
   void generate() {
     RDom r(0, block_rows, "r");
-    r.where(r < length());
+    stop_at(r, r, length());
     const Expr row = inside(x, 1, begins(segment) + r);
 
     Func total("total");
@@ -63,8 +66,36 @@ class ReduceRows : public SegmentKernel<ReduceRows> {
         reducer.extend(reducer.read(total(column, segment)), reducer.state(decode(from, x(column, row)), row));
     store(total(column, segment));
 
-    const Expr width = Func(out).output_buffers()[0].width();
-    apply_schedule(schedules::ReduceRowsStages{total, out, column, segment, r.x, width, from == DType::float32});
+    apply_schedule(schedules::ReduceWideStages{{total, out, column, segment, r.x, width(), narrow_columns, x}});
+  }
+};
+
+/// Narrow rows are taken in windows of four, and the first with no branch: most segments of skewed data end
+/// there. A vector may be wider than a row, so the host declares `x` to be `narrow_columns` wide.
+class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
+ public:
+  using SegmentKernel::SegmentKernel;
+
+  void generate() {
+    const auto quartet = [&](const Expr& number) {
+      const auto member = [&](int index) {
+        const Expr step = number * 4 + index;
+        const Expr row = inside(x, 1, begins(segment) + step);
+        // This is `step < length()`, in a form that compiles to one vector comparison.
+        const Expr counts = index * width() + column < (length() - number * 4) * width();
+        return reducer.state_if(counts, decode(from, x(column, row)), row);
+      };
+      return reducer.extend(reducer.extend(member(0), member(1)), reducer.extend(member(2), member(3)));
+    };
+
+    RDom later(1, block_rows / 4 - 1, "later");
+    stop_at(later, later, (length() + 3) / 4);
+    Func total("total");
+    total(column, segment) = quartet(0);
+    total(column, segment) = reducer.extend(reducer.read(total(column, segment)), quartet(later));
+    store(total(column, segment));
+
+    apply_schedule(schedules::ReduceNarrowStages{{total, out, column, segment, later.x, width(), narrow_columns, x}});
   }
 };
 
@@ -75,19 +106,15 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
 
   void generate() {
     const Var lane("lane");
-    const Expr segments = ends.width();
-    const Expr has_slack = ends(segments - 1) <= x.height() - window_rows;
-    // A window may pass the segment's end, where it counts for nothing, but not the tensor's.
+    // A window may pass the segment's end, where it counts for nothing. The host sees that there are rows there.
     const auto window = [&](const Expr& number) {
       const Expr step = number * window_rows + lane;
-      const Expr reachable = select(has_slack, step, min(step, x.height() - 1 - begins(segment)));
-      const Expr row = inside(x, 1, begins(segment) + reachable);
-      const Expr value = decode(from, x(0, row));
-      return reducer.state(select(step < length(), value, reducer.neutral(value.type())), row);
+      const Expr row = inside(x, 1, begins(segment) + number * window_rows, window_rows) + lane;
+      return reducer.state_if(step < length(), decode(from, x(0, row)), row);
     };
 
     RDom later(1, block_rows / window_rows - 1, "later");
-    later.where(later < (length() + window_rows - 1) / window_rows);
+    stop_at(later, later, (length() + window_rows - 1) / window_rows);
     Func lanes("lanes");
     lanes(lane, segment) = window(0);
     lanes(lane, segment) = reducer.extend(reducer.read(lanes(lane, segment)), window(later));
@@ -106,7 +133,7 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
 
     x.dim(1).set_stride(1);
     for (auto& buffer : Func(out).output_buffers()) buffer.dim(1).set_stride(1);
-    apply_schedule(schedules::ReduceColumnStages{lanes, halvings, total, out, lane, column, segment, segments, has_slack});
+    apply_schedule(schedules::ReduceColumnStages{lanes, halvings, total, out, lane, column, segment});
   }
 };
 
@@ -162,11 +189,13 @@ class FoldBlocks : public KernelGenerator<FoldBlocks> {
 }  // namespace
 
 std::vector<Kernel> kernels() {
-  Kernel rows{"reduce_rows"};
+  Kernel wide{"reduce_wide"};
+  Kernel narrow{"reduce_narrow"};
   Kernel column{"reduce_column"};
   Kernel fold{"fold_blocks"};
   const auto add_segment_kernels = [&](Reduction reduction, DType from, DType to) {
-    rows.add<ReduceRows>(reduction, from, to);
+    wide.add<ReduceWide>(reduction, from, to);
+    narrow.add<ReduceNarrow>(reduction, from, to);
     column.add<ReduceColumn>(reduction, from, to);
   };
   for (const DType dtype : decl::floats) {
@@ -177,7 +206,7 @@ std::vector<Kernel> kernels() {
     // The sums of blocks are not rounded to a storage type.
     if (computed_in(dtype) != dtype) add_segment_kernels(Reduction::sum, dtype, computed_in(dtype));
   }
-  return {rows, column, fold};
+  return {wide, narrow, column, fold};
 }
 
 }  // namespace raglan::gen

@@ -14,6 +14,9 @@ enum class Divisor : std::uint8_t { one, length, root_of_length };
 /// in float64, in order.
 inline constexpr int block_rows = 256;
 
+/// Rows of up to this many elements are added in fours, and wider ones singly.
+inline constexpr int narrow_columns = 16;
+
 /// Rows of one element are read and written this many at a time.
 inline constexpr int window_rows = 8;
 

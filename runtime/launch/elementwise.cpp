@@ -23,18 +23,8 @@ bool joins_rows(const LoopNest& nest, int operand) {
   return nest.row_stride(operand) == nest.column_stride(operand) * nest.columns();
 }
 
-/// Rows under two vectors would be all tail. Somewhat wider ones are worth joining when that costs only one
-/// copy of a row that repeats, such as a bias.
-bool worth_flattening(const LoopNest& nest) {
-  constexpr std::int64_t narrow = 16;
-  constexpr std::int64_t medium = 128;
-  if (nest.rows() < 16 || nest.columns() >= medium) return false;
-  if (nest.columns() < narrow) return true;
-  for (int operand = 0; operand < nest.operands(); ++operand) {
-    if (!joins_rows(nest, operand) && nest.row_stride(operand) != 0) return false;
-  }
-  return nest.rows() * nest.columns() >= 2 * staging_bytes;
-}
+/// Rows under two vectors would be all tail.
+bool worth_flattening(const LoopNest& nest) { return nest.columns() < 16 && nest.rows() >= 16; }
 
 Route::Route(const LoopNest& nest) : flat(worth_flattening(nest)) {
   bool may_repeat = nest.operands() == 3;  // A kernel of two operands broadcasts one of them itself.

@@ -26,6 +26,7 @@ class Buffer {
   struct Dimension {
     std::int64_t extent;
     std::int64_t stride;
+    std::int64_t first = 0;  ///< The index at `data`.
   };
 
   /// Tensor data, which travels as unsigned words.
@@ -51,7 +52,7 @@ class Buffer {
   operator halide_buffer_t*() { return &buffer_; }
 
  private:
-  Buffer(const void* data, halide_type_t type, int rank, Dimension first, Dimension second = {})
+  Buffer(const void* data, halide_type_t type, int rank, Dimension first, Dimension second = {0, 0, 0})
       : dimensions_{narrowed(first), narrowed(second)} {
     buffer_.host = static_cast<std::uint8_t*>(const_cast<void*>(data));
     buffer_.type = type;
@@ -65,7 +66,7 @@ class Buffer {
     return halide_type_of<std::remove_const_t<T>>();
   }
   static halide_dimension_t narrowed(Dimension dimension) {
-    return {0, static_cast<std::int32_t>(dimension.extent), static_cast<std::int32_t>(dimension.stride)};
+    return {static_cast<std::int32_t>(dimension.first), static_cast<std::int32_t>(dimension.extent), static_cast<std::int32_t>(dimension.stride)};
   }
 
   std::array<halide_dimension_t, 2> dimensions_;

@@ -3,12 +3,15 @@
 #include "runtime/launch/segment_reduce.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "kernels/fold_blocks.h"
 #include "kernels/reduce_column.h"
-#include "kernels/reduce_rows.h"
+#include "kernels/reduce_narrow.h"
+#include "kernels/reduce_wide.h"
 #include "runtime/core/element.h"
+#include "runtime/launch/copy.h"
 
 namespace raglan {
 namespace {
@@ -67,30 +70,56 @@ struct Blocks {
   Results results{};
 };
 
+/// The kernel for narrow rows reads on into the next row.
+Buffer for_reading(Rows x, std::int64_t first_row = 0) {
+  return {x.data, x.element_size(), {std::max<std::int64_t>(x.width, narrow_columns), 1}, {x.count, x.width, first_row}};
+}
+
+/// Windows read past a segment's end. Where that would pass the end of `x`, they read this padded copy.
+class PaddedTail {
+ public:
+  PaddedTail(Rows x, std::int32_t first_row) : first_row_(first_row), tail_(x.from(first_row)) {
+    std::fill_n(std::copy_n(tail_.data, tail_.count * x.row_bytes(), bytes_.data()), window_rows * x.row_bytes(), std::byte());
+  }
+
+  [[nodiscard]] Buffer buffer() const {
+    return for_reading({const_cast<std::byte*>(bytes_.data()), tail_.dtype, tail_.count + window_rows, tail_.width}, first_row_);
+  }
+
+  /// The first of the segments that need it. A long one is read only at its start.
+  static std::int64_t first_segment(Rows x, Bounds begins, Bounds ends) {
+    const std::int64_t first = std::ranges::upper_bound(ends, x.count - window_rows) - ends.begin();
+    return first < std::ssize(ends) && ends[first] - begins[first] > block_rows ? first + 1 : first;
+  }
+
+ private:
+  std::int32_t first_row_;
+  Rows tail_;
+  alignas(double) std::array<std::byte, (block_rows + 2 * window_rows) * sizeof(double) * narrow_columns> bytes_;
+};
+
 /// `cost_before(s)` is the rows read and written for the segments before `s`.
 void reduce_segments(Threads threads, const SegmentReduce& job, Bounds begins, Bounds ends, Divisor divisor,
                      Results out, const auto& cost_before) {
   const Rows x = job.x;
-  const auto kernel = x.width == 1 ? kernels::reduce_column(job.reduction, x.dtype, out.values.dtype)
-                                   : kernels::reduce_rows(job.reduction, x.dtype, out.values.dtype);
-  const auto reduce = [&](std::int64_t first, std::int64_t last) {
-    if (first == last) return;
+  const auto pick = x.width == 1 ? kernels::reduce_column : x.width <= narrow_columns ? kernels::reduce_narrow : kernels::reduce_wide;
+  const auto kernel = pick(job.reduction, x.dtype, out.values.dtype);
+  const auto reduce = [&](halide_buffer_t* rows, std::int64_t first, std::int64_t last) {
     const Results part = out.slice(first, last);
-    kernel(x.buffer(), Buffer(part_of(begins, first, last)), Buffer(part_of(ends, first, last)),
+    kernel(rows, Buffer(part_of(begins, first, last)), Buffer(part_of(ends, first, last)),
            static_cast<int>(divisor), job.pad, part.values.buffer(), part.index_buffer());
   };
-  // A call that comes within a window of the tensor's end must load element by element, so few segments do.
   const std::int64_t count = std::ssize(ends);
-  const std::int64_t near_end = x.width == 1 ? std::ranges::upper_bound(ends, x.count - window_rows) - ends.begin() : count;
+  const std::int64_t tail = x.width <= narrow_columns ? PaddedTail::first_segment(x, begins, ends) : count;
 
   threads.split(cost_before(count), grain_of(kernel.task_bytes, x.row_bytes()),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                   const auto segments = std::views::iota(0, static_cast<std::int32_t>(count));
                   const std::int64_t first = *std::ranges::lower_bound(segments, begin, {}, cost_before);
                   const std::int64_t last = *std::ranges::lower_bound(segments, end, {}, cost_before);
-                  const std::int64_t middle = std::clamp(near_end, first, last);
-                  reduce(first, middle);
-                  reduce(middle, last);
+                  const std::int64_t middle = std::clamp(tail, first, last);
+                  if (first < middle) reduce(for_reading(x), first, middle);
+                  if (middle < last) reduce(PaddedTail(x, begins[middle]).buffer(), middle, last);
                 });
 }
 
@@ -117,12 +146,10 @@ std::int64_t SegmentReduce::scratch_bytes(std::int64_t rows, std::int64_t width,
 
 void SegmentReduce::run(Threads threads, std::byte* scratch) const {
   if (out.empty()) return;
-  // With no rows, a window still reads one element and ignores it.
+  // The kernels read some row even for an empty sequence.
   if (x.count == 0) {
-    double ignored = 0;
-    SegmentReduce padded = *this;
-    padded.x = {reinterpret_cast<std::byte*>(&ignored), x.dtype, 1, x.width};
-    padded.run(threads, scratch);
+    fill_elements(threads, pad, out.tensor());
+    if (out_index != nullptr) std::fill_n(out_index, out.count * out.width, -1);
     return;
   }
   reduce_segments(threads, *this, offsets.first(out.count), offsets.subspan(1), divisor, {out, out_index},

@@ -2,7 +2,7 @@
 
 #include <Halide.h>
 
-#include "schedules/knobs.h"
+#include "schedules/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -14,6 +14,6 @@ struct CopyStages {
   Halide::Expr x_stride, out_stride;  ///< Along a row.
 };
 
-void schedule_cpu(CopyStages stages, const Halide::Target& target, Knobs& knobs);
+void schedule_cpu(CopyStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -6,12 +6,12 @@ using Halide::TailStrategy;
 
 constexpr Knob vectors_per_step{"vectors_per_step", 2, 1, 8};
 
-void schedule_cpu(ElementwiseStages stages, const Halide::Target& target, Knobs& knobs) {
-  knobs.set_task_bytes(stages.cost == Cost::light ? 256 << 10 : stages.cost == Cost::heavy ? 64 << 10 : 16 << 10);
+void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
+  scheduler.knobs.set_task_bytes(stages.cost == Cost::light ? 256 << 10 : stages.cost == Cost::heavy ? 64 << 10 : 16 << 10);
   if (stages.cost == Cost::scalar) return;
 
-  const int lanes = target.natural_vector_size(stages.widest);
-  const int step = lanes * knobs[vectors_per_step];
+  const int lanes = scheduler.lanes(stages.widest);
+  const int step = lanes * scheduler.knobs[vectors_per_step];
   const auto vectorize = [&](Halide::Stage stage) {
     if (stages.tuned) {
       // An overlapping last step is much cheaper than a masked one, but in place it would be applied twice.

@@ -2,7 +2,7 @@
 
 #include <Halide.h>
 
-#include "schedules/knobs.h"
+#include "schedules/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -26,6 +26,6 @@ struct ElementwiseStages {
   bool tuned;  ///< Worth the code of a second loop nest.
 };
 
-void schedule_cpu(ElementwiseStages stages, const Halide::Target& target, Knobs& knobs);
+void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -2,8 +2,8 @@
 
 namespace raglan::schedules {
 
-void schedule_cpu(FlatReduceStages stages, const Halide::Target& /*target*/, Knobs& knobs) {
-  knobs.set_task_bytes(256 << 10);
+void schedule_cpu(FlatReduceStages stages, Scheduler& scheduler) {
+  scheduler.knobs.set_task_bytes(256 << 10);
   stages.lanes.compute_root().store_in(Halide::MemoryType::Register).vectorize(stages.lane);
   stages.lanes.update().vectorize(stages.lane);
 }

@@ -2,7 +2,7 @@
 
 #include <Halide.h>
 
-#include "schedules/knobs.h"
+#include "schedules/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -12,6 +12,6 @@ struct FlatReduceStages {
   Halide::Var lane;
 };
 
-void schedule_cpu(FlatReduceStages stages, const Halide::Target& target, Knobs& knobs);
+void schedule_cpu(FlatReduceStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "schedules/knobs.h"
+#include "schedules/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -30,8 +30,8 @@ struct WindowCopyStages {
   std::vector<Halide::Expr> special_cases{};
 };
 
-void schedule_cpu(GatherRowsStages stages, const Halide::Target& target, Knobs& knobs);
-void schedule_cpu(ScatterRowsStages stages, const Halide::Target& target, Knobs& knobs);
-void schedule_cpu(WindowCopyStages stages, const Halide::Target& target, Knobs& knobs);
+void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler);
+void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler);
+void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -4,18 +4,21 @@
 
 #include <vector>
 
-#include "schedules/knobs.h"
+#include "schedules/scheduler.h"
 
 namespace raglan::schedules {
 
-/// Rows of two or more elements: `total(column, segment)` takes in the segment's rows one after another.
+/// Rows of two or more elements: `total(column, segment)` runs down the segment, a step at a time.
 struct ReduceRowsStages {
   Halide::Func total, out;
   Halide::Var column, segment;
-  Halide::RVar row;
+  Halide::RVar step;
   Halide::Expr width;
-  bool tuned;
+  int narrow_columns;  ///< The widest narrow row.
+  Halide::ImageParam x;
 };
+struct ReduceWideStages : ReduceRowsStages {};
+struct ReduceNarrowStages : ReduceRowsStages {};
 
 /// Rows of one element: `lanes(lane, segment)` takes in one window of the segment after another, and each of
 /// `halvings` folds the stage before it in two, down to one lane.
@@ -24,8 +27,6 @@ struct ReduceColumnStages {
   std::vector<Halide::Func> halvings;
   Halide::Func total, out;
   Halide::Var lane, column, segment;
-  Halide::Expr segments;
-  Halide::Expr has_slack;  ///< Every window lies inside the tensor.
 };
 
 /// `total(column, sequence)` takes in the results of a long sequence's blocks.
@@ -35,8 +36,9 @@ struct FoldBlocksStages {
   Halide::RVar block, sequence;
 };
 
-void schedule_cpu(ReduceRowsStages stages, const Halide::Target& target, Knobs& knobs);
-void schedule_cpu(ReduceColumnStages stages, const Halide::Target& target, Knobs& knobs);
-void schedule_cpu(FoldBlocksStages stages, const Halide::Target& target, Knobs& knobs);
+void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler);
+void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler);
+void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler);
+void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

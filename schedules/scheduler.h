@@ -1,0 +1,19 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/knobs.h"
+
+namespace raglan::schedules {
+
+/// What a schedule works with, beside its stages.
+struct Scheduler {
+  Halide::Target target;
+  Knobs& knobs;
+  Halide::Pipeline pipeline;
+
+  /// How many of `type` fit in a vector register.
+  [[nodiscard]] int lanes(const Halide::Type& type) const { return target.natural_vector_size(type); }
+};
+
+}  // namespace raglan::schedules
