@@ -4,10 +4,7 @@
 namespace raglan::bench {
 namespace {
 
-/// A race that reads `x` and `other_bytes`, and writes a tensor like `x`.
-Race race_like(const Tensor& x, std::int64_t other_bytes = 0) {
-  return {.result = *x.clone(), .plain_result = *x.clone(), .bytes = 2 * bytes_in(x) + other_bytes, .rows = x.shape()[0]};
-}
+Race race_like(const TensorList& inputs) { return {inputs, *inputs[0].clone(), inputs[0].shape()[0]}; }
 
 void add_binary(const std::string& op, IntList x_sizes, IntList y_sizes, int axis) {
   const Shape x_shape(x_sizes);
@@ -15,16 +12,14 @@ void add_binary(const std::string& op, IntList x_sizes, IntList y_sizes, int axi
   add_race(op + " " + to_string(x_shape) + " " + to_string(y_shape), [=, adds = op == "add"] {
     const Tensor x = random_tensor(x_shape);
     const Tensor y = random_tensor(y_shape);
-    Race race = race_like(x, bytes_in(y));
-    race.raglan = [=, out = race.result](const Context& context) mutable {
+    const std::int64_t outer = Shape({x_shape.begin(), x_shape.begin() + axis}).elements();
+    const plain::Broadcast sizes{outer, y.elements(), x.elements() / y.elements() / outer};
+    Race race = race_like({x, y});
+    race.raglan = [=](Tensor& out, const Context& context) {
       return adds ? elementwise_add_into(out, x, y, {.axis = axis}, context)
                   : elementwise_mul_into(out, x, y, {.axis = axis}, context);
     };
-    const std::int64_t outer = Shape({x_shape.begin(), x_shape.begin() + axis}).elements();
-    const plain::Broadcast sizes{outer, y.elements(), x.elements() / y.elements() / outer};
-    race.plain = [=, a = floats(x), b = floats(y), out = floats(race.plain_result)] {
-      (adds ? plain::add : plain::multiply)(a, b, out, sizes);
-    };
+    race.plain = [=](float* out) { (adds ? plain::add : plain::multiply)(floats(x), floats(y), out, sizes); };
     return race;
   });
 }
@@ -33,28 +28,32 @@ void add_transposed(std::int64_t side) {
   add_race("add " + to_string(Shape({side, side})) + " transposed", [side] {
     const Tensor x = random_tensor({side, side});
     const Tensor y = random_tensor({side, side});
-    Race race = race_like(x, bytes_in(y));
-    race.raglan = [x, turned = *transpose(y, {1, 0}), out = race.result](const Context& context) mutable {
+    Race race = race_like({x, y});
+    race.raglan = [x, turned = *transpose(y, {1, 0})](Tensor& out, const Context& context) {
       return elementwise_add_into(out, x, turned, {}, context);
     };
-    race.plain = [=, out = race.plain_result] { plain::add_transposed(floats(x), floats(y), floats(out), side); };
+    race.plain = [=](float* out) { plain::add_transposed(floats(x), floats(y), out, side); };
     return race;
   });
 }
 
 using Unary = Status (*)(Tensor& out, const Tensor& x, const Context& context);
 
-void add_unary(const std::string& op, Unary raglan, void (*loop)(const float*, float*, plain::Size), IntList sizes = {512, 384}) {
+void add_unary(const std::string& op, Unary raglan, void (*loop)(const float*, float*, plain::Size),
+               IntList sizes = {512, 384}) {
   add_race(op + " " + to_string(Shape(sizes)), [=, shape = Shape(sizes)] {
     const Tensor x = *abs(random_tensor(shape));
-    Race race = race_like(x, op == "fill" ? -bytes_in(x) : 0);
-    race.raglan = [=, out = race.result](const Context& context) mutable { return raglan(out, x, context); };
-    race.plain = [=, from = floats(x), out = floats(race.plain_result)] { loop(from, out, x.elements()); };
+    Race race = race_like({x});
+    if (op == "fill") race.limit = Limit::fill;
+    race.raglan = [=](Tensor& out, const Context& context) { return raglan(out, x, context); };
+    race.plain = [=](float* out) { loop(floats(x), out, x.elements()); };
     return race;
   });
 }
 
-Status clip_middle(Tensor& out, const Tensor& x, const Context& context) { return clip_into(out, x, 0.25, 0.75, context); }
+Status clip_middle(Tensor& out, const Tensor& x, const Context& context) {
+  return clip_into(out, x, 0.25, 0.75, context);
+}
 
 }  // namespace
 
@@ -76,9 +75,19 @@ void add_dense_races() {
   add_unary("clip", clip_middle, plain::clip);
   add_unary("clip", clip_middle, plain::clip, {65536, 16});
   add_unary("clip", clip_middle, plain::clip, {4, 8});
-  add_unary("clip_by_norm", [](Tensor& out, const Tensor& x, const Context& c) { return clip_by_norm_into(out, x, 1, c); }, plain::clip_by_norm);
-  add_unary("scale", [](Tensor& out, const Tensor& x, const Context& c) { return scale_into(out, x, {.scale = 2, .bias = 1}, c); }, plain::scale);
-  add_unary("fill", [](Tensor& out, const Tensor& x, const Context& c) { return fill_into(out, x, 0.5, c); }, plain::fill);
+  add_unary(
+      "clip_by_norm",
+      [](Tensor& out, const Tensor& x, const Context& c) { return clip_by_norm_into(out, x, 1, c); },
+      plain::clip_by_norm);
+  add_unary(
+      "scale",
+      [](Tensor& out, const Tensor& x, const Context& c) {
+        return scale_into(out, x, {.scale = 2, .bias = 1}, c);
+      },
+      plain::scale);
+  add_unary(
+      "fill", [](Tensor& out, const Tensor& x, const Context& c) { return fill_into(out, x, 0.5, c); },
+      plain::fill);
   add_unary("relu", relu_into, plain::relu);
   add_unary("abs", abs_into, plain::abs);
   add_unary("sqrt", sqrt_into, plain::sqrt);

@@ -22,7 +22,9 @@ void combine(const float* x, const float* y, float* out, Broadcast sizes, auto o
   }
 }
 
-void map(const float* x, float* out, Size count, auto function) { std::transform(x, x + count, out, function); }
+void map(const float* x, float* out, Size count, auto function) {
+  std::transform(x, x + count, out, function);
+}
 
 /// Calls `body(rows, length, result)` for each sequence that has rows, and gives zeros for the others.
 void pool(const float* x, Indices offsets, Size width, float* out, auto body) {
@@ -69,9 +71,13 @@ std::uint32_t read(const float* x, Size count) {
 // Negating keeps the compiler from calling memcpy, which is timed as well.
 void copy(const float* x, float* out, Size count) { map(x, out, count, std::negate()); }
 
-void add(const float* x, const float* y, float* out, Broadcast sizes) { combine(x, y, out, sizes, std::plus()); }
+void add(const float* x, const float* y, float* out, Broadcast sizes) {
+  combine(x, y, out, sizes, std::plus());
+}
 
-void multiply(const float* x, const float* y, float* out, Broadcast sizes) { combine(x, y, out, sizes, std::multiplies()); }
+void multiply(const float* x, const float* y, float* out, Broadcast sizes) {
+  combine(x, y, out, sizes, std::multiplies());
+}
 
 void add_transposed(const float* x, const float* y, float* out, Size side) {
   for (Size r = 0; r < side; ++r) {
@@ -80,15 +86,33 @@ void add_transposed(const float* x, const float* y, float* out, Size side) {
 }
 
 void fill(const float* /*x*/, float* out, Size count) { std::fill_n(out, count, 0.5F); }
-void clip(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return std::clamp(v, 0.25F, 0.75F); }); }
-void scale(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return v * 2 + 1; }); }
-void relu(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return std::max(v, 0.0F); }); }
-void abs(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return std::abs(v); }); }
-void exp(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return std::exp(v); }); }
-void log(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return std::log(v); }); }
-void sqrt(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return std::sqrt(v); }); }
-void tanh(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return std::tanh(v); }); }
-void sigmoid(const float* x, float* out, Size count) { map(x, out, count, [](float v) { return 1 / (1 + std::exp(-v)); }); }
+void clip(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return std::clamp(v, 0.25F, 0.75F); });
+}
+void scale(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return v * 2 + 1; });
+}
+void relu(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return std::max(v, 0.0F); });
+}
+void abs(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return std::abs(v); });
+}
+void exp(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return std::exp(v); });
+}
+void log(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return std::log(v); });
+}
+void sqrt(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return std::sqrt(v); });
+}
+void tanh(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return std::tanh(v); });
+}
+void sigmoid(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return 1 / (1 + std::exp(-v)); });
+}
 
 void clip_by_norm(const float* x, float* out, Size count) {
   float squares = 0;
@@ -105,11 +129,15 @@ void average(const float* x, Indices offsets, Size width, float* out) {
 }
 
 void max(const float* x, Indices offsets, Size width, float* out) {
-  pool(x, offsets, width, out, [width](const float* rows, Size length, float* result) { fold_rows(rows, length, width, result, larger); });
+  pool(x, offsets, width, out, [width](const float* rows, Size length, float* result) {
+    fold_rows(rows, length, width, result, larger);
+  });
 }
 
 void last(const float* x, Indices offsets, Size width, float* out) {
-  pool(x, offsets, width, out, [width](const float* rows, Size length, float* result) { std::copy_n(rows + (length - 1) * width, width, result); });
+  pool(x, offsets, width, out, [width](const float* rows, Size length, float* result) {
+    std::copy_n(rows + (length - 1) * width, width, result);
+  });
 }
 
 void softmax(const float* x, Indices offsets, Size width, float* out) {
@@ -136,11 +164,13 @@ void reorder(const float* x, Indices offsets, Indices order, Size width, float* 
 }
 
 void to_steps(const float* x, Indices offsets, Indices order, Size width, float* steps) {
-  walk_steps(offsets, order, [=](Size row, Size place) { std::copy_n(x + row * width, width, steps + place * width); });
+  walk_steps(offsets, order,
+             [=](Size row, Size place) { std::copy_n(x + row * width, width, steps + place * width); });
 }
 
 void from_steps(const float* steps, Indices offsets, Indices order, Size width, float* out) {
-  walk_steps(offsets, order, [=](Size row, Size place) { std::copy_n(steps + place * width, width, out + row * width); });
+  walk_steps(offsets, order,
+             [=](Size row, Size place) { std::copy_n(steps + place * width, width, out + row * width); });
 }
 
 }  // namespace raglan::bench::plain

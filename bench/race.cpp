@@ -14,16 +14,16 @@
 namespace raglan::bench {
 namespace {
 
-constexpr int rounds = 10;
+constexpr int rounds = 25;
 
 class Runner {
  public:
   explicit Runner(std::function<void()> body) : body_(std::move(body)) {}
 
-  /// Runs until its own data has won the cache back from the others, which takes the L3 several passes.
+  /// Turns are short and many, so that a busy neighbour slows every runner alike.
   void take_turn() {
     double spent = 0;
-    for (int run = 0; spent < 2e-3 || (run < 12 && spent < 15e-3); ++run) {
+    for (int run = 0; spent < 1e-3 || (run < 3 && spent < 10e-3); ++run) {
       const auto start = std::chrono::steady_clock::now();
       for (int call = 0; call < calls_; ++call) body_();
       const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -41,46 +41,73 @@ class Runner {
   double best_ = std::numeric_limits<double>::infinity();
 };
 
-bool answers_agree(const Race& race, const Context& context) {
-  race.raglan(context).throw_if_error();
-  race.plain();
-  return std::ranges::equal(*race.result.values<float>(), *race.plain_result.values<float>(),
+bool answers_agree(Race& race) {
+  race.raglan(race.result, Context::shared()).throw_if_error();
+  std::vector<float> expected(race.result.elements());
+  race.plain(expected.data());
+  return std::ranges::equal(*race.result.values<float>(), expected,
                             [](float a, float b) { return std::abs(a - b) <= 1e-5F + 1e-3F * std::abs(b); });
 }
 
-/// The limit is the fastest of these.
-std::vector<Runner> limit_runners(const Race& race) {
-  const std::int64_t count = race.bytes / (race.limit == Limit::read ? 4 : 8);
-  const Tensor source = random_tensor({count});
-  const float* from = floats(source);
-  if (race.limit == Limit::read) {
-    return {Runner([source, from, count] { benchmark::DoNotOptimize(plain::read(from, count)); })};
-  }
-  const Tensor target = *source.clone();
-  float* to = floats(target);
-  return {Runner([source, target, from, to, count] { plain::copy(from, to, count); }),
-          Runner([source, target, from, to, count] { std::memcpy(to, from, count * sizeof(float)); })};
+/// The tensors that the limit only reads.
+TensorList only_read(const Race& race) {
+  if (race.limit == Limit::fill) return {};
+  if (race.limit == Limit::copy) return {race.inputs.begin() + 1, race.inputs.end()};
+  TensorList all = race.inputs;
+  all.push_back(race.result);
+  return all;
 }
 
-void run_race(benchmark::State& state, const Race& race) {
+std::int64_t bytes_moved(const Race& race) {
+  std::int64_t bytes = bytes_in(race.result) * (race.limit == Limit::copy   ? 2
+                                                : race.limit == Limit::fill ? 1
+                                                                            : 0);
+  for (const Tensor& tensor : only_read(race)) bytes += bytes_in(tensor);
+  return bytes;
+}
+
+/// The limit is the fastest of these: a vector loop, and the C library.
+std::vector<Runner> limit_runners(const Race& race) {
+  const float* from = floats(race.inputs[0]);
+  float* to = floats(race.result);
+  const std::int64_t count = race.result.elements();
+  const auto read_and = [read = only_read(race)](auto write) {
+    return Runner([=] {
+      write();
+      for (const Tensor& tensor : read)
+        benchmark::DoNotOptimize(plain::read(floats(tensor), bytes_in(tensor) / 4));
+    });
+  };
+  switch (race.limit) {
+    case Limit::read: return {read_and([] {})};
+    case Limit::copy:
+      return {read_and([=] { plain::copy(from, to, count); }),
+              read_and([=] { std::memcpy(to, from, count * 4); })};
+    default:
+      return {read_and([=] { plain::fill(from, to, count); }),
+              read_and([=] { std::memset(to, 0, count * 4); })};
+  }
+}
+
+void run_race(benchmark::State& state, Race race) {
   const Context one_thread = *Context::make({.threads = 1});
-  if (!answers_agree(race, Context::shared())) {
+  if (!answers_agree(race)) {
     state.SkipWithError("Raglan and the plain loop disagree");
     return;
   }
-  Runner alone([&] { race.raglan(one_thread).throw_if_error(); });
-  Runner together([&] { race.raglan(Context::shared()).throw_if_error(); });
-  Runner plain(race.plain);
+  Runner alone([&] { race.raglan(race.result, one_thread).throw_if_error(); });
+  Runner together([&] { race.raglan(race.result, Context::shared()).throw_if_error(); });
+  Runner plain([&, out = floats(race.result)] { race.plain(out); });
   std::vector<Runner> limits = limit_runners(race);
   while (state.KeepRunning()) {
-    for (Runner* runner : {&alone, &together, &plain}) runner->take_turn();
+    for (Runner* runner : {&together, &plain, &alone}) runner->take_turn();
     for (Runner& runner : limits) runner.take_turn();
   }
   state.counters = {{"one_thread_s", alone.best_seconds()},
                     {"all_threads_s", together.best_seconds()},
                     {"plain_s", plain.best_seconds()},
                     {"limit_s", std::ranges::min(limits, {}, &Runner::best_seconds).best_seconds()},
-                    {"bytes", static_cast<double>(race.bytes)},
+                    {"bytes", static_cast<double>(bytes_moved(race))},
                     {"rows", static_cast<double>(race.rows)}};
 }
 

@@ -11,16 +11,21 @@
 
 namespace raglan::bench {
 
-/// What the memory limit is measured by, over as many bytes as the workload reads and writes.
-enum class Limit { read, copy };
+/// What the memory limit is measured by. It runs over the workload's own memory, and so meets the same
+/// caches.
+enum class Limit {
+  read,  ///< Reading the inputs and the result.
+  copy,  ///< Filling the result from the first input, and reading the others.
+  fill,  ///< Writing the result.
+};
 
 struct Race {
-  std::function<Status(const Context&)> raglan{};
-  std::function<void()> plain{};
-  Tensor result, plain_result;  ///< Where they write. These must agree before anything is timed.
+  TensorList inputs;
+  Tensor result;  ///< Both write here. Their answers must agree before anything is timed.
+  std::int64_t rows;
   Limit limit = Limit::copy;
-  std::int64_t bytes = 0;
-  std::int64_t rows = 1;
+  std::function<Status(Tensor& out, const Context&)> raglan{};
+  std::function<void(float* out)> plain{};
 };
 
 /// `make` runs only if the workload is selected, and its data is freed afterwards.
@@ -48,7 +53,7 @@ struct Batch {
 /// `float32` values in -1..1.
 Tensor random_tensor(IntList shape);
 
-inline float* floats(const Tensor& tensor) { return tensor.mutable_values<float>()->data(); }
+inline float* floats(const Tensor& tensor) { return static_cast<float*>(tensor.mutable_data()); }
 inline std::int64_t bytes_in(const Tensor& tensor) { return tensor.elements() * size_of(tensor.dtype()); }
 
 }  // namespace raglan::bench

@@ -6,54 +6,52 @@
 namespace raglan::bench {
 namespace {
 
-using PlainMove = void (*)(const float*, plain::Indices offsets, plain::Indices order, plain::Size width, float*);
+using PlainMove = void (*)(const float*, plain::Indices offsets, plain::Indices order, plain::Size width,
+                           float*);
 
-/// A batch with its rank table, and the race to move all its rows once.
-struct Move {
-  Move(const Batch& batch, std::int64_t width, PlainMove loop)
-      : x(batch.random_rows(width)),
-        table(*lod_rank_table(x)),
-        race{.result = *x.clone(), .plain_result = *x.clone(), .bytes = 2 * bytes_in(x), .rows = x.shape()[0]} {
-    race.plain = [x = x, table = table, width, loop, out = floats(race.plain_result)] {
-      loop(floats(x), x.lod().offsets(0), table.indices(), width, out);
-    };
+/// The race to move every row of `x` once.
+Race race_over(const Tensor& x, const RankTable& table, PlainMove loop) {
+  return {.inputs = {x}, .result = *x.clone(), .rows = x.shape()[0], .plain = [=](float* out) {
+            loop(floats(x), x.lod().offsets(0), table.indices(), x.shape()[1], out);
+          }};
+}
+
+/// The memory of `rows`, seen as time steps.
+TensorList as_steps(const Tensor& rows, const RankTable& table) {
+  TensorList steps;
+  for (std::int64_t t = 0, start = 0; t < table.longest(); start += table.longer_than(t++)) {
+    steps.push_back(*slice(rows, 0, {.start = start, .end = start + table.longer_than(t)}));
   }
-
-  /// The memory of `rows`, seen as time steps.
-  [[nodiscard]] TensorList as_steps(const Tensor& rows) const {
-    TensorList steps;
-    for (std::int64_t t = 0, start = 0; t < table.longest(); start += table.longer_than(t++)) {
-      steps.push_back(*slice(rows, 0, {.start = start, .end = start + table.longer_than(t)}));
-    }
-    return steps;
-  }
-
-  Tensor x;
-  RankTable table;
-  Race race;
-};
+  return steps;
+}
 
 void add_moves(const Batch& batch, std::int64_t width) {
   add_race("reorder " + batch.label(width), [=] {
-    Move move(batch, width, plain::reorder);
-    move.race.raglan = [x = move.x, table = move.table, out = move.race.result](const Context& context) mutable {
+    const Tensor x = batch.random_rows(width);
+    const RankTable table = *lod_rank_table(x);
+    Race race = race_over(x, table, plain::reorder);
+    race.raglan = [=](Tensor& out, const Context& context) {
       return reorder_lod_tensor_by_rank_into(out, x, table, context);
     };
-    return move.race;
+    return race;
   });
   add_race("to array " + batch.label(width), [=] {
-    Move move(batch, width, plain::to_steps);
-    move.race.raglan = [x = move.x, table = move.table, out = move.as_steps(move.race.result)](const Context& context) mutable {
-      return lod_tensor_to_array_into(out, x, table, context);
+    const Tensor x = batch.random_rows(width);
+    const RankTable table = *lod_rank_table(x);
+    Race race = race_over(x, table, plain::to_steps);
+    race.raglan = [=, steps = as_steps(race.result, table)](Tensor& /*out*/, const Context& context) mutable {
+      return lod_tensor_to_array_into(steps, x, table, context);
     };
-    return move.race;
+    return race;
   });
   add_race("from array " + batch.label(width), [=] {
-    Move move(batch, width, plain::from_steps);
-    move.race.raglan = [steps = move.as_steps(move.x), table = move.table, out = move.race.result](const Context& context) mutable {
+    const Tensor x = batch.random_rows(width);
+    const RankTable table = *lod_rank_table(x);
+    Race race = race_over(x, table, plain::from_steps);
+    race.raglan = [=, steps = as_steps(x, table)](Tensor& out, const Context& context) {
       return array_to_lod_tensor_into(out, steps, table, context);
     };
-    return move.race;
+    return race;
   });
 }
 
@@ -63,12 +61,15 @@ void add_lookup(std::int64_t count, std::int64_t width) {
     const Tensor table = random_tensor({vocabulary, width});
     const Tensor ids = *Tensor::empty(DType::int64, {count});
     std::minstd_rand generator(1);
-    for (std::int64_t& id : *ids.mutable_values<std::int64_t>()) id = static_cast<std::int64_t>(generator()) % vocabulary;
-    Race race{.result = random_tensor({count, width}), .plain_result = random_tensor({count, width}), .rows = count};
-    race.bytes = 2 * bytes_in(race.result) + bytes_in(ids);
-    race.raglan = [=, out = race.result](const Context& context) mutable { return lookup_table_into(out, ids, table, {}, context); };
-    race.plain = [=, out = floats(race.plain_result)] { plain::lookup(floats(table), *ids.values<std::int64_t>(), width, out); };
-    return race;
+    for (std::int64_t& id : *ids.mutable_values<std::int64_t>())
+      id = static_cast<std::int64_t>(generator()) % vocabulary;
+    return Race{
+        .inputs = {table, ids},
+        .result = random_tensor({count, width}),
+        .rows = count,
+        .raglan = [=](Tensor& out,
+                      const Context& context) { return lookup_table_into(out, ids, table, {}, context); },
+        .plain = [=](float* out) { plain::lookup(floats(table), *ids.values<std::int64_t>(), width, out); }};
   });
 }
 

@@ -6,7 +6,7 @@ raglan_halide_tool(raglan_generator_kit)
 # Kernels that several operators share.
 raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy)
 raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce KERNELS count_in_range sum_of_squares)
-raglan_add_kernels(shared/row_moves SCHEDULE row_moves KERNELS copy_runs gather_rows scatter_rows spread_rows)
+raglan_add_kernels(shared/row_moves SCHEDULE row_moves KERNELS copy_runs gather_rows move_steps spread_rows)
 raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce 
   KERNELS fold_blocks reduce_column reduce_narrow reduce_wide)
 

@@ -24,7 +24,7 @@ raglan_add_host_code(raglan_core
     launch/elementwise.cpp launch/find_in_range.cpp launch/gather_rows.cpp launch/kernel.cpp
     launch/loop_nest.cpp launch/parallel.cpp launch/segment_reduce.cpp launch/time_steps.cpp ops/broadcast.cpp
     $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp>
-  KERNELS copy copy_runs count_in_range fold_blocks gather_rows reduce_column reduce_narrow reduce_wide scatter_rows)
+  KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide)
 
 get_property(units GLOBAL PROPERTY RAGLAN_UNITS)
 raglan_add_archive(raglan ${units})

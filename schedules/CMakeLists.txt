@@ -1,4 +1,4 @@
-add_library(raglan_schedule_kit STATIC EXCLUDE_FROM_ALL prefetch.cpp)
+add_library(raglan_schedule_kit STATIC EXCLUDE_FROM_ALL ladder.cpp prefetch.cpp)
 raglan_halide_tool(raglan_schedule_kit)
 
 # A library for each family, so that editing a schedule recompiles only its own kernels.

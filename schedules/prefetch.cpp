@@ -1,6 +1,8 @@
 #include "schedules/prefetch.h"
 
+#include <ranges>
 #include <utility>
+#include <vector>
 
 namespace raglan::schedules {
 namespace {
@@ -8,13 +10,28 @@ namespace {
 using Halide::Expr;
 using namespace Halide::Internal;
 
-class PrefetchAhead : public IRMutator {
- public:
-  PrefetchAhead(std::string buffer, Expr elements) : buffer_(std::move(buffer)), elements_(std::move(elements)) {}
+/// Halide's intrinsic is the non-temporal prefetch, which keeps the line out of L2 and L3 and is often slower
+/// than none. So this calls LLVM's.
+Expr prefetch_line(const std::string& buffer, const Expr& bytes) {
+  constexpr int for_reading = 0;
+  constexpr int into_all_caches = 3;
+  constexpr int as_data = 1;
+  const Expr address = Halide::reinterpret<std::uint64_t>(Variable::make(Halide::Handle(), buffer)) +
+                       Halide::cast<std::uint64_t>(bytes);
+  return Call::make(Halide::Int(32), "llvm.prefetch.p0",
+                    {Halide::reinterpret(Halide::Handle(), address), for_reading, into_all_caches, as_data},
+                    Call::Extern);
+}
 
- private:
+class Prefetch : public IRMutator {
+ public:
+  explicit Prefetch(std::string buffer) : buffer_(std::move(buffer)) {}
+
+ protected:
   using IRMutator::visit;
-  static constexpr int line_bytes = 64;
+
+  /// What to ask for beside an access at `index`; undefined for nothing.
+  virtual Expr target(const Expr& index) = 0;
 
   Stmt visit(const For* loop) override {
     covered_bytes_ = 0;
@@ -22,22 +39,27 @@ class PrefetchAhead : public IRMutator {
   }
 
   Expr visit(const Load* load) override {
-    return with_prefetches(load->name, load->type, load->index, IRMutator::visit(load));
+    return with_prefetches(load->name, load->index, IRMutator::visit(load));
   }
 
   Stmt visit(const Store* store) override {
-    const Expr value = with_prefetches(store->name, store->value.type(), store->index, mutate(store->value));
-    return Store::make(store->name, value, mutate(store->index), store->param, store->predicate, store->alignment);
+    const Expr value = with_prefetches(store->name, store->index, mutate(store->value));
+    return Store::make(store->name, value, mutate(store->index), store->param, store->predicate,
+                       store->alignment);
   }
 
+ private:
+  static constexpr int line_bytes = 64;
+
   /// The accesses of an unrolled loop come in order, so counting their bytes finds each new line.
-  Expr with_prefetches(const std::string& name, const Halide::Type& type, const Expr& index, Expr value) {
+  Expr with_prefetches(const std::string& name, const Expr& index, Expr value) {
     const auto* ramp = index.as<Ramp>();
     if (name != buffer_ || ramp == nullptr || !is_const_one(ramp->stride)) return value;
+    const Expr first = target(ramp->base);
+    if (!first.defined()) return value;
+    const Halide::Type type = value.type();
     for (; covered_bytes_ < type.bytes() * type.lanes(); covered_bytes_ += line_bytes) {
-      const Expr ahead = ramp->base + Halide::cast(ramp->base.type(), elements_ + covered_bytes_ / type.bytes());
-      const Expr prefetch = Call::make(type.element_of(), Call::prefetch,
-                                       {Variable::make(Halide::Handle(), name), ahead, 1, 1}, Call::Intrinsic);
+      const Expr prefetch = prefetch_line(name, first * type.bytes() + covered_bytes_);
       value = Call::make(type, Call::return_second, {prefetch, value}, Call::Intrinsic);
     }
     covered_bytes_ -= type.bytes() * type.lanes();
@@ -45,14 +67,71 @@ class PrefetchAhead : public IRMutator {
   }
 
   std::string buffer_;
-  Expr elements_;
   int covered_bytes_ = 0;
+};
+
+class PrefetchAhead : public Prefetch {
+ public:
+  PrefetchAhead(std::string buffer, Expr elements)
+      : Prefetch(std::move(buffer)), elements_(std::move(elements)) {}
+
+ private:
+  Expr target(const Expr& index) override { return index + elements_; }
+
+  Expr elements_;
+};
+
+class PrefetchForLater : public Prefetch {
+ public:
+  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations)
+      : Prefetch(std::move(buffer)), suffix_("." + variable), iterations_(std::move(iterations)) {}
+
+ private:
+  using Prefetch::visit;
+
+  Stmt visit(const For* loop) override {
+    const bool wanted = loop->name.ends_with(suffix_) || loop->name.ends_with(suffix_ + ".rebased");
+    const ScopedValue current(loop_, wanted ? loop : loop_);
+    return Prefetch::visit(loop);
+  }
+
+  Stmt visit(const LetStmt* let) override { return visit_let(let); }
+  Expr visit(const Let* let) override { return visit_let(let); }
+
+  template <class Node>
+  decltype(Node::body) visit_let(const Node* let) {
+    if (loop_ == nullptr) return IRMutator::visit(let);
+    const Expr value = mutate(let->value);
+    lets_.emplace_back(let->name, let->value);
+    const auto body = mutate(let->body);
+    lets_.pop_back();
+    return Node::make(let->name, value, body);
+  }
+
+  Expr target(const Expr& index) override {
+    if (loop_ == nullptr) return {};
+    Expr expanded = index;
+    for (const auto& [name, value] : std::views::reverse(lets_)) expanded = substitute(name, value, expanded);
+    const Expr now = Variable::make(Halide::Int(32), loop_->name);
+    return substitute(loop_->name, now + min(iterations_, loop_->min + loop_->extent - 1 - now), expanded);
+  }
+
+  std::string suffix_;
+  Expr iterations_;
+  const For* loop_ = nullptr;
+  std::vector<std::pair<std::string, Expr>> lets_;  // Those inside `loop_`.
 };
 
 }  // namespace
 
 void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Expr& elements) {
   scheduler.pipeline.add_custom_lowering_pass(new PrefetchAhead(buffer, elements));
+}
+
+void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
+                        const Expr& iterations) {
+  if (is_const_zero(iterations)) return;
+  scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), iterations));
 }
 
 }  // namespace raglan::schedules

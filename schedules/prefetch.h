@@ -1,3 +1,5 @@
+// Halide's own `prefetch` asks for a whole region at once, and stays within what a loop is known to touch.
+// These ask for one more cache line beside each that vector code reads or writes, wherever that may lie.
 #pragma once
 
 #include <string>
@@ -6,9 +8,11 @@
 
 namespace raglan::schedules {
 
-/// Beside each cache line that vector code reads from or writes to `buffer`, asks for the one `elements`
-/// further on. Halide's own `prefetch` stays within the region that a loop touches, and so stops at the end of
-/// each sequence, which is where it is needed most.
+/// Asks for the place `elements` further on in `buffer`.
 void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::Expr& elements);
+
+/// Asks for the place in `buffer` that the loop over `variable` will reach after `iterations` more.
+void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
+                        const Halide::Expr& iterations);
 
 }  // namespace raglan::schedules

@@ -13,8 +13,10 @@ Expr multiply(const Expr& x, const Expr& y) { return wrapping(x) * wrapping(y); 
 }  // namespace
 
 std::vector<Kernel> kernels() {
-  return {elementwise(decl::elementwise_add, binary(add)), elementwise(decl::elementwise_sub, binary(subtract)),
-          elementwise(decl::elementwise_mul, binary(multiply)), elementwise(decl::elementwise_max, binary(maths::max)),
+  return {elementwise(decl::elementwise_add, binary(add)),
+          elementwise(decl::elementwise_sub, binary(subtract)),
+          elementwise(decl::elementwise_mul, binary(multiply)),
+          elementwise(decl::elementwise_max, binary(maths::max)),
           elementwise(decl::elementwise_min, binary(maths::min))};
 }
 

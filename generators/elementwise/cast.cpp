@@ -8,7 +8,8 @@ std::vector<Kernel> kernels() {
   for (const DType from : decl::cast.inputs[0].dtypes) {
     for (const DType to : all_dtypes) {
       if (from == to) continue;  // That is a copy.
-      add_elementwise(cast, {key_of(from), key_of(to)}, from, to, unary([to](const Expr& x) { return convert(x, to); }));
+      add_elementwise(cast, {key_of(from), key_of(to)}, from, to,
+                      unary([to](const Expr& x) { return convert(x, to); }));
     }
   }
   return {cast};

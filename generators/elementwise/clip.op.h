@@ -7,8 +7,9 @@ namespace raglan::decl {
 inline const Op clip{
     .name = "clip",
     .summary = "Limits each element to a range.",
-    .rule = "`min(max(x, min), max)`. NaN stays NaN. The bounds are rounded to a float dtype and may be "
-            "infinite, but not NaN; an integer dtype must hold them exactly.",
+    .rule =
+        "`min(max(x, min), max)`. NaN stays NaN. The bounds are rounded to a float dtype and may be "
+        "infinite, but not NaN; an integer dtype must hold them exactly.",
     .inputs = {elementwise_input(numbers, {.min = 1})},
     .attrs = {{.name = "min",
                .type = AttrType::element,

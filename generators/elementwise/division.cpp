@@ -47,7 +47,9 @@ Expr floor_divide(const Expr& x, const Expr& y) {
 }  // namespace
 
 std::vector<Kernel> kernels() {
-  const auto division = [](DType dtype) { return binary(divide, is_float(dtype) ? Cost::heavy : Cost::scalar); };
+  const auto division = [](DType dtype) {
+    return binary(divide, is_float(dtype) ? Cost::heavy : Cost::scalar);
+  };
   return {elementwise(decl::elementwise_div, division),
           elementwise(decl::elementwise_floordiv, binary(floor_divide, Cost::scalar)),
           elementwise(decl::elementwise_mod, binary(modulo, Cost::scalar))};

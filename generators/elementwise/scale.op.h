@@ -7,8 +7,9 @@ namespace raglan::decl {
 inline const Op scale{
     .name = "scale",
     .summary = "Multiplies each element by one number and adds another.",
-    .rule = "`x * scale + bias`, or `(x + bias) * scale`. An integer dtype must hold both numbers exactly, "
-            "and wraps.",
+    .rule =
+        "`x * scale + bias`, or `(x + bias) * scale`. An integer dtype must hold both numbers exactly, "
+        "and wraps.",
     .inputs = {elementwise_input(numbers)},
     .attrs = {{.name = "scale",
                .type = AttrType::element,

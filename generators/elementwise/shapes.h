@@ -32,8 +32,9 @@ inline Op binary_op(const std::string& name, const std::string& summary, const s
                  .type = AttrType::integer,
                  .minimum = -1,
                  .default_value = "-1",
-                 .doc = "The dimension at which the operand of lower rank (`y` if the ranks are equal) starts; "
-                        "its trailing 1s may hang over the end. -1 aligns the shapes at their ends."}},
+                 .doc =
+                     "The dimension at which the operand of lower rank (`y` if the ranks are equal) starts; "
+                     "its trailing 1s may hang over the end. -1 aligns the shapes at their ends."}},
       .outputs = {{.layout = Layout::strided,
                    .in_place_of = {"x", "y"},
                    .doc = "Has the broadcast shape. It takes the LoD of `x`, or of `y` if only `y` has one, "

@@ -7,11 +7,13 @@ namespace raglan::decl {
 inline const Op relu =
     unary_op("relu", numbers, "Replaces negative elements with 0.", "`max(x, 0)`. NaN stays NaN.");
 
-inline const Op abs = unary_op("abs", numbers, "Takes the magnitude of each element.",
-                               "`|x|`. The lowest integer has no magnitude in its dtype, and stays as it is.");
+inline const Op abs =
+    unary_op("abs", numbers, "Takes the magnitude of each element.",
+             "`|x|`. The lowest integer has no magnitude in its dtype, and stays as it is.");
 
-inline const Op sigmoid = unary_op("sigmoid", floats, "Applies the logistic function to each element.",
-                                   "`1 / (1 + exp(-x))`. It saturates at 0 and 1, and keeps subnormal results.");
+inline const Op sigmoid =
+    unary_op("sigmoid", floats, "Applies the logistic function to each element.",
+             "`1 / (1 + exp(-x))`. It saturates at 0 and 1, and keeps subnormal results.");
 
 inline const Op tanh = unary_op("tanh", floats, "Takes the hyperbolic tangent of each element.",
                                 "C's `tanh`, over the whole range.");

@@ -49,7 +49,8 @@ void add_input_checks(Code& code, const Op& op, const Input& input) {
   } else if (input.dtypes != any_dtype) {
     unsigned mask = 0;
     for (const DType dtype : input.dtypes) mask |= 1U << static_cast<unsigned>(dtype);
-    const std::string unless = input.any_dtype_when ? "if (!" + holds(op, *input.any_dtype_when, "") + ") " : "";
+    const std::string unless =
+        input.any_dtype_when ? "if (!" + holds(op, *input.any_dtype_when, "") + ") " : "";
     code.line("  $check_dtype($, $, $, \"$\");", unless, name, tensor, std::to_string(mask),
               describe(input.dtypes));
   }
@@ -109,11 +110,12 @@ void add_execute(Code& code, const Unit& unit, const Op& op) {
     if (is_packed(output)) {
       code.line("  const PackedOutput packed_$(context, $$);", name, output.only_when ? "" : "&", name);
     }
-    outputs.push_back(!is_packed(output) ? name : (output.only_when ? "packed_" : "*packed_") + name + ".get()");
+    outputs.push_back(!is_packed(output) ? name
+                                         : (output.only_when ? "packed_" : "*packed_") + name + ".get()");
   }
   const bool copies = std::ranges::any_of(op.inputs, is_packed<Input>);
-  code.line("  ops::run(context, $, $);", copies ? "ops::" + args_type(unit) + "{" + join(fields) + "}" : "args",
-            join(outputs));
+  code.line("  ops::run(context, $, $);",
+            copies ? "ops::" + args_type(unit) + "{" + join(fields) + "}" : "args", join(outputs));
   for (const Output& output : op.outputs) {
     if (is_packed(output)) code.line("  packed_$.write_back(context);", output.name);
   }
@@ -232,8 +234,8 @@ std::string host_header(const Unit& unit) {
   }
   code.line("$ plan(const $& args);", plan_type(unit), args_type(unit));
   if (op.form == Form::derived) {
-    code.line("$ derive(const Context& context, const $& args, const $& out);", value_type(op.outputs[0].kind),
-              args_type(unit), plan_type(unit));
+    code.line("$ derive(const Context& context, const $& args, const $& out);",
+              value_type(op.outputs[0].kind), args_type(unit), plan_type(unit));
   } else {
     code.line("void run(const Context& context, const $& args, $);", args_type(unit), output_parameters(op));
   }

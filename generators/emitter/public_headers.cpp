@@ -47,7 +47,8 @@ void add_comment(Code& code, const Op& op, const Signatures& functions) {
 
 std::string public_header(const Op& op) {
   Code code = header_file();
-  for (const char* name : {"choices", "rank_table", "scalar", "tensor"}) code.line("#include <raglan/$.h>", name);
+  for (const char* name : {"choices", "rank_table", "scalar", "tensor"})
+    code.line("#include <raglan/$.h>", name);
   code.line("\nnamespace raglan {\n");
   if (has_options(op)) add_options(code, op);
   for (const Signatures& functions : signatures_of(op, true)) {
@@ -57,7 +58,8 @@ std::string public_header(const Op& op) {
     if (op.outputs[0].kind == Kind::rank_table) {
       code.line("/// Replaces `$`.", op.outputs[0].name);
     } else {
-      code.line("/// Writes into the caller's memory, which must have the result's dtype and shape, and sets");
+      code.line(
+          "/// Writes into the caller's memory, which must have the result's dtype and shape, and sets");
       code.line("/// its LoD. A refused call changes nothing.");
     }
     code.line("$;\n", functions.into);

@@ -31,7 +31,8 @@ void add_calls(Code& code, const Signatures& functions) {
   std::vector<std::string> results;
   std::vector<std::string> destinations;
   for (const Output& output : functions.outputs) {
-    results.push_back("{\"" + output.name + "\", " + (functions.outputs.size() == 1 ? "*result" : "result->" + output.name) + "}");
+    results.push_back("{\"" + output.name + "\", " +
+                      (functions.outputs.size() == 1 ? "*result" : "result->" + output.name) + "}");
     destinations.push_back("call.output<" + value_type(output.kind) + ">(\"" + output.name + "\")");
   }
   const std::string& name = functions.name;
@@ -65,8 +66,8 @@ void add_invoker(Code& code, const Op& op) {
     for (const Output& output : op.outputs) {
       if (!output.only_when) continue;
       const Attr& attr = *std::ranges::find(op.attrs, output.only_when->attr, &Attr::name);
-      wanted.push_back("(form == Form::into ? call.outputs.contains(\"" + output.name + "\") : " +
-                       holds(op, *output.only_when, attr.required() ? "" : "options.") + ")");
+      wanted.push_back("(form == Form::into ? call.outputs.contains(\"" + output.name +
+                       "\") : " + holds(op, *output.only_when, attr.required() ? "" : "options.") + ")");
     }
     code.line("  if ($) {", join(wanted, " && "));
     add_calls(code, all[1]);

@@ -34,9 +34,9 @@ void validate(const Op& op) {
   for (const Attr& attr : op.attrs) {
     require(!attr.doc.empty(), attr.name + " has no doc");
     require((attr.type == AttrType::choice) == (attr.choices != nullptr), attr.name + ": type and choices");
-    require(attr.type != AttrType::element || is_input(attr.dtype_of) ||
-                is_attr(attr.dtype_of, AttrType::dtype),
-            attr.name + " takes its dtype from nothing");
+    require(
+        attr.type != AttrType::element || is_input(attr.dtype_of) || is_attr(attr.dtype_of, AttrType::dtype),
+        attr.name + " takes its dtype from nothing");
   }
   for (const Output& output : op.outputs) {
     require(!output.doc.empty(), output.name + " has no doc");

@@ -10,6 +10,7 @@ inline const Op fill{
     .rule = "Every element is `value`.",
     .inputs = {{.name = "x", .layout = Layout::strided, .doc = "The model. Its elements are not read."}},
     .attrs = {fill_value("x")},
-    .outputs = {{.layout = Layout::strided, .in_place_of = {"x"}, .doc = "Has the dtype, shape and LoD of `x`."}}};
+    .outputs = {
+        {.layout = Layout::strided, .in_place_of = {"x"}, .doc = "Has the dtype, shape and LoD of `x`."}}};
 
 }  // namespace raglan::decl

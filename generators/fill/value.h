@@ -5,11 +5,13 @@
 namespace raglan::decl {
 
 inline Attr fill_value(const std::string& dtype_of) {
-  return {.name = "value",
-          .type = AttrType::element,
-          .dtype_of = dtype_of,
-          .doc = "Rounded to a float dtype, and refused if that makes it infinite. An integer dtype must hold it "
-                 "exactly, and `bool` takes 0 or 1."};
+  return {
+      .name = "value",
+      .type = AttrType::element,
+      .dtype_of = dtype_of,
+      .doc =
+          "Rounded to a float dtype, and refused if that makes it infinite. An integer dtype must hold it "
+          "exactly, and `bool` takes 0 or 1."};
 }
 
 }  // namespace raglan::decl

@@ -19,7 +19,9 @@ struct Operands {
   std::vector<Halide::Var> position;  ///< For a formula that needs stages of its own.
 
   /// A constant of the call, which the host sent as a `stored`.
-  [[nodiscard]] Expr constant(int index, DType stored) const { return decode(stored, constant_bits.at(index)); }
+  [[nodiscard]] Expr constant(int index, DType stored) const {
+    return decode(stored, constant_bits.at(index));
+  }
 };
 
 struct Formula {

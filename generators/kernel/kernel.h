@@ -89,8 +89,9 @@ void start_at_zero(auto&&... buffers) {
   (anchor(buffers), ...);
 }
 
-/// `index`, where the host has made sure that `count` indices from it on are inside dimension `d` of `buffer`.
-/// Promise the start of a window and then add the lane: a promise about each lane makes the loads scalar.
+/// `index`, where the host has made sure that `count` indices from it on are inside dimension `d` of
+/// `buffer`. Promise the start of a window and then add the lane: a promise about each lane makes the loads
+/// scalar.
 Halide::Expr inside(const auto& buffer, int d, const Halide::Expr& index, int count = 1) {
   return Halide::unsafe_promise_clamped(index, buffer.dim(d).min(), buffer.dim(d).max() - (count - 1));
 }

@@ -95,7 +95,8 @@ Expr tanh(const Expr& x) {
   if (is_double(x)) return Halide::tanh(x);
   const Expr a = abs(x);
   const Expr square = a * a;
-  const Expr curve = polynomial(square, {-0.33333284F, 0.13331485F, -0.053742986F, 0.020648977F, -0.0057152873F});
+  const Expr curve =
+      polynomial(square, {-0.33333284F, 0.13331485F, -0.053742986F, 0.020648977F, -0.0057152873F});
   const auto [fraction, exponent] = SplitExp(at_most(20, a + a));
   const Expr far = 1.0F - 2.0F / (fraction * power_of_two(exponent) + 1.0F);
   return copy_sign(select(a < 0.625F, a + a * square * curve, far), x);
@@ -108,7 +109,9 @@ Expr sigmoid(const Expr& x) {
   return select(x < 0, e, one) / (one + e);
 }
 
-Expr wrapping(const Expr& x) { return x.type().is_int() ? Halide::cast(Halide::UInt(x.type().bits()), x) : x; }
+Expr wrapping(const Expr& x) {
+  return x.type().is_int() ? Halide::cast(Halide::UInt(x.type().bits()), x) : x;
+}
 
 Expr copy_sign(const Expr& x, const Expr& sign) {
   const Halide::Type word = Halide::UInt(x.type().bits());

@@ -22,7 +22,8 @@ std::vector<Kernel> kernels() {
   Kernel terms{"softmax_terms"};
   Kernel shares{"softmax_shares"};
   for (const DType dtype : decl::sequence_softmax.inputs[0].dtypes) {
-    add_elementwise(terms, {key_of(dtype)}, dtype, computed_in(dtype), binary(shifted_exp, maths_cost(dtype)));
+    add_elementwise(terms, {key_of(dtype)}, dtype, computed_in(dtype),
+                    binary(shifted_exp, maths_cost(dtype)));
     add_elementwise(shares, {key_of(dtype)}, computed_in(dtype), dtype, binary(normalise, Cost::heavy));
   }
   return {terms, shares};

@@ -26,7 +26,8 @@ class Copy : public KernelGenerator<Copy> {
     start_at_zero(x, out);
     x.dim(0).set_stride(Expr());
     out.dim(0).set_stride(Expr());
-    apply_schedule(schedules::CopyStages{out, column, row, out.width(), x.dim(0).stride(), out.dim(0).stride()});
+    apply_schedule(
+        schedules::CopyStages{out, column, row, out.width(), x.dim(0).stride(), out.dim(0).stride()});
   }
 
  private:

@@ -12,7 +12,8 @@ using Halide::Func;
 using Halide::RDom;
 
 /// Defines `total()` as the sum of `term(0)` to `term(count - 1)`.
-schedules::FlatReduceStages sum_in_lanes(Func total, const Expr& count, const std::function<Expr(Expr)>& term) {
+schedules::FlatReduceStages sum_in_lanes(Func total, const Expr& count,
+                                         const std::function<Expr(Expr)>& term) {
   const Halide::Var lane("lane");
   const Expr vectors = count / flat_lanes;
   const RDom vector(0, vectors);

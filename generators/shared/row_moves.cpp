@@ -4,6 +4,15 @@
 #include "runtime/launch/constants.h"
 #include "schedules/row_moves/stages.h"
 
+namespace raglan {
+
+/// Beside the enum, where `Kernel::add` finds it.
+gen::Key key_of(StepMove move) {
+  return {"StepMove", move == StepMove::out_of_batch ? "out_of_batch" : "into_batch", static_cast<int>(move)};
+}
+
+}  // namespace raglan
+
 namespace raglan::gen {
 namespace {
 
@@ -33,7 +42,7 @@ class GatherRows : public KernelGenerator<GatherRows> {
     out(column, row) = select(index == absent, cast(word_, filler), x(column, inside(x, 1, max(index, 0))));
 
     start_at_zero(x, indices, out);
-    apply_schedule(schedules::GatherRowsStages{out, column, row, out.width(), out.height()});
+    apply_schedule(schedules::GatherRowsStages{out, x, column, row, out.width()});
   }
 
  private:
@@ -41,13 +50,16 @@ class GatherRows : public KernelGenerator<GatherRows> {
   DType index_;
 };
 
-/// Row `indices(r)` of `out` becomes row `r` of `x`.
-class ScatterRows : public KernelGenerator<ScatterRows> {
+/// Moves time steps of some sequences out of a batch, or into it. Step `t` of sequence `k` is row
+/// `starts(k) + t` of the batch and row `step_rows(t) + k` of the steps, if `k` is below `alive(t)`.
+class MoveSteps : public KernelGenerator<MoveSteps> {
  public:
-  explicit ScatterRows(int element_size) : word_(word_type(element_size)) {}
+  MoveSteps(int element_size, StepMove move) : word_(word_type(element_size)), move_(move) {}
 
   Input<Buffer<void, 2>> x{"x"};
-  Input<Buffer<int, 1>> indices{"indices"};
+  Input<Buffer<int, 1>> starts{"starts"};
+  Input<Buffer<int, 1>> step_rows{"step_rows"};
+  Input<Buffer<int, 1>> alive{"alive"};
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() {
@@ -57,16 +69,23 @@ class ScatterRows : public KernelGenerator<ScatterRows> {
 
   void generate() {
     const Var column("column");
-    const RDom row(0, x.height(), "row");
+    RDom r(starts.dim(0).min(), starts.width(), alive.dim(0).min(), alive.width(), "r");
+    const Halide::RVar k = r.x;
+    const Halide::RVar t = r.y;
+    stop_at(r, k, min(alive(t), starts.dim(0).max() + 1));
+    Expr from = starts(k) + t;
+    Expr to = step_rows(t) + k;
+    if (move_ == StepMove::into_batch) std::swap(from, to);
     out(column, Var()) = Halide::undef(word_);
-    out(column, inside(out, 1, indices(row))) = x(column, row);
+    out(column, inside(out, 1, to)) = x(column, inside(x, 1, from));
 
-    start_at_zero(x, indices, out);
-    apply_schedule(schedules::ScatterRowsStages{out, column, row.x, out.width()});
+    start_at_zero(x, out);
+    apply_schedule(schedules::MoveStepsStages{out, x, column, k, t, out.width()});
   }
 
  private:
   Halide::Type word_;
+  StepMove move_;
 };
 
 /// Copies runs of consecutive rows. Run `r` goes from row `sources(r)` to row `targets(r)`. Laid end to end
@@ -101,7 +120,8 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
       RDom r(0, window, 0, out.width(), 0, sources.width());
       const Expr skipped = max(begin - positions(r.z), 0);
       const Expr count = (min(positions(r.z + 1), end) - positions(r.z) - skipped) * x.dim(1).stride();
-      const Expr mine = count >= window && (stages.lanes.empty() ? Halide::Internal::const_true() : count < taken_from);
+      const Expr mine =
+          count >= window && (stages.lanes.empty() ? Halide::Internal::const_true() : count < taken_from);
       stop_at(r, r.y, select(mine, (count - 1) / window + 1, 0));
       const Expr at = inside(out, 0, min(r.y * window, count - window), window) + r.x;
       out(at, inside(out, 1, targets(r.z) + skipped)) = x(at, inside(x, 1, sources(r.z) + skipped));
@@ -134,7 +154,8 @@ class SpreadRows : public KernelGenerator<SpreadRows> {
   }
 
   void generate() {
-    RDom r(0, window_rows, 0, (width + window_rows - 1) / window_rows, 0, out.width(), 0, offsets.width() - 1);
+    RDom r(0, window_rows, 0, (width + window_rows - 1) / window_rows, 0, out.width(), 0,
+           offsets.width() - 1);
     const Expr column = r.y * window_rows + r.x;
     const Expr length = offsets(r.w + 1) - offsets(r.w);
     // At width 1 a window holds several rows.
@@ -156,16 +177,17 @@ class SpreadRows : public KernelGenerator<SpreadRows> {
 
 std::vector<Kernel> kernels() {
   Kernel gather{"gather_rows"};
-  Kernel scatter{"scatter_rows"};
+  Kernel steps{"move_steps"};
   Kernel runs{"copy_runs"};
   Kernel spread{"spread_rows"};
   for (const int size : element_sizes) {
     for (const DType index : {DType::int32, DType::int64}) gather.add<GatherRows>(size, index);
-    scatter.add<ScatterRows>(size);
+    for (const StepMove move : {StepMove::out_of_batch, StepMove::into_batch})
+      steps.add<MoveSteps>(size, move);
     runs.add<CopyRuns>(size);
     spread.add<SpreadRows>(size);
   }
-  return {gather, scatter, runs, spread};
+  return {gather, steps, runs, spread};
 }
 
 }  // namespace raglan::gen

@@ -50,7 +50,8 @@ class SegmentKernel : public KernelGenerator<Self> {
   const Var column{"column"}, segment{"segment"};
 };
 
-/// Wide rows: each column is reduced on its own, row after row.
+/// Wide rows: each column is reduced on its own, row after row. The host gives at most `panel_columns` of
+/// them, and sees that a row can be read up to the next multiple of `narrow_columns`.
 class ReduceWide : public SegmentKernel<ReduceWide> {
  public:
   using SegmentKernel::SegmentKernel;
@@ -62,11 +63,12 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
 
     Func total("total");
     total(column, segment) = reducer.state(reducer.neutral(compute_type(from)), begins(segment));
-    total(column, segment) =
-        reducer.extend(reducer.read(total(column, segment)), reducer.state(decode(from, x(column, row)), row));
+    total(column, segment) = reducer.extend(reducer.read(total(column, segment)),
+                                            reducer.state(decode(from, x(column, row)), row));
     store(total(column, segment));
 
-    apply_schedule(schedules::ReduceWideStages{{total, out, column, segment, r.x, width(), narrow_columns, x}});
+    apply_schedule(schedules::ReduceWideStages{
+        {total, out, column, segment, r.x, width(), narrow_columns}, panel_columns, from == DType::float32});
   }
 };
 
@@ -95,7 +97,8 @@ class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
     total(column, segment) = reducer.extend(reducer.read(total(column, segment)), quartet(later));
     store(total(column, segment));
 
-    apply_schedule(schedules::ReduceNarrowStages{{total, out, column, segment, later.x, width(), narrow_columns, x}});
+    apply_schedule(
+        schedules::ReduceNarrowStages{{total, out, column, segment, later.x, width(), narrow_columns}});
   }
 };
 
@@ -106,7 +109,8 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
 
   void generate() {
     const Var lane("lane");
-    // A window may pass the segment's end, where it counts for nothing. The host sees that there are rows there.
+    // A window may pass the segment's end, where it counts for nothing. The host sees that there are rows
+    // there.
     const auto window = [&](const Expr& number) {
       const Expr step = number * window_rows + lane;
       const Expr row = inside(x, 1, begins(segment) + number * window_rows, window_rows) + lane;
@@ -142,7 +146,10 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
 class FoldBlocks : public KernelGenerator<FoldBlocks> {
  public:
   FoldBlocks(Reduction reduction, DType dtype)
-      : reducer_(reduction), sums_(reduction == Reduction::sum), to_(dtype), from_(sums_ ? computed_in(dtype) : dtype) {}
+      : reducer_(reduction),
+        sums_(reduction == Reduction::sum),
+        to_(dtype),
+        from_(sums_ ? computed_in(dtype) : dtype) {}
 
   Input<Buffer<void, 2>> values{"values"};  // (column, block)
   Input<Buffer<int, 2>> indices{"indices"};
@@ -167,7 +174,8 @@ class FoldBlocks : public KernelGenerator<FoldBlocks> {
 
     Func total("total");
     total(column, sequence) = reducer_.state(reducer_.neutral(type), indices(column, block(0)));
-    const auto next = reducer_.state(cast(type, decode(from_, values(column, block(r)))), indices(column, block(r)));
+    const auto next =
+        reducer_.state(cast(type, decode(from_, values(column, block(r)))), indices(column, block(r)));
     total(column, sequence) = reducer_.extend(reducer_.read(total(column, sequence)), next);
 
     const RDom each(0, sequences.width(), "each");

@@ -1,18 +1,17 @@
 #include "runtime/core/lod_levels.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 namespace raglan {
 
 LodLevel::LodLevel(std::vector<std::int64_t> valid_offsets) : offsets(std::move(valid_offsets)) {
-  for (std::int64_t entry = 0; entry < entries(); ++entry) longest = std::max(longest, length(entry));
+  std::int64_t most = 0;  // A local, since the compiler cannot tell a member from an offset.
+  for (std::int64_t entry = 0; entry < entries(); ++entry) most = std::max(most, length(entry));
+  longest = most;
   if (offsets.back() <= max_extent) offsets32.assign(offsets.begin(), offsets.end());
-}
-
-const LodLevels& LodLevels::of(const Lod& lod) {
-  static const LodLevels none;
-  return lod.levels_ ? *lod.levels_ : none;
 }
 
 void LodLevels::add(std::vector<std::int64_t> valid_offsets) {
@@ -26,19 +25,23 @@ Lod LodLevels::to_lod() && {
 }
 
 Lod outer_levels(const Lod& lod, int count) {
-  const LodLevels& levels = LodLevels::of(lod);
+  const auto levels = LodLevels::of(lod);
   return count == lod.depth() ? lod : LodLevels(levels.begin(), levels.begin() + count).to_lod();
 }
 
-std::int64_t first_row(const Lod& lod, int level, std::int64_t entry) {
-  for (const auto& inner : std::span(LodLevels::of(lod)).subspan(level)) entry = inner->offsets[entry];
-  return entry;
-}
-
 Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries) {
-  LodBuilder selected(lod.depth() - level);
-  for (const std::int64_t entry : entries) selected.append(lod, level, entry, entry + 1);
-  return std::move(selected).finish();
+  const LodLevel& top = level_of(lod, level);
+  std::vector<std::int64_t> offsets(entries.size() + 1);
+  std::transform_inclusive_scan(entries.begin(), entries.end(), offsets.begin() + 1, std::plus(),
+                                [&](std::int64_t entry) { return top.length(entry); });
+  LodLevels levels;
+  levels.add(std::move(offsets));
+  if (level + 1 == lod.depth()) return std::move(levels).to_lod();
+
+  LodBuilder inner(lod.depth() - level - 1);
+  for (const std::int64_t entry : entries)
+    inner.append(lod, level + 1, top.offsets[entry], top.offsets[entry + 1]);
+  return std::move(inner).finish(std::move(levels).to_lod());
 }
 
 void LodBuilder::append(const Lod& lod, int level, std::int64_t begin, std::int64_t end) {
@@ -52,7 +55,7 @@ void LodBuilder::append(const Lod& lod, int level, std::int64_t begin, std::int6
 }
 
 Lod LodBuilder::finish(const Lod& outer) && {
-  LodLevels levels = LodLevels::of(outer);
+  LodLevels levels(LodLevels::of(outer).begin(), LodLevels::of(outer).end());
   for (std::vector<std::int64_t>& built : offsets_) levels.add(std::move(built));
   return std::move(levels).to_lod();
 }

@@ -31,7 +31,9 @@ class LodLevels : public std::vector<std::shared_ptr<const LodLevel>> {
  public:
   using vector::vector;
 
-  static const LodLevels& of(const Lod& lod);
+  static std::span<const value_type> of(const Lod& lod) {
+    return lod.levels_ ? std::span<const value_type>(*lod.levels_) : std::span<const value_type>();
+  }
 
   void add(std::vector<std::int64_t> valid_offsets);
   /// The levels must fit one another.
@@ -45,7 +47,10 @@ inline const LodLevel& last_level(const Lod& lod) { return *LodLevels::of(lod).b
 Lod outer_levels(const Lod& lod, int count);
 
 /// The first row under `entry` of `level`. One level past the last, an entry is a row.
-std::int64_t first_row(const Lod& lod, int level, std::int64_t entry);
+inline std::int64_t first_row(const Lod& lod, int level, std::int64_t entry) {
+  for (const auto& inner : LodLevels::of(lod).subspan(level)) entry = inner->offsets[entry];
+  return entry;
+}
 
 /// The LoD of the given `entries` of `level`, in that order, with everything under them.
 Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries);

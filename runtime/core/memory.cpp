@@ -15,7 +15,7 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 /// With overcommit a hopeless request succeeds, and the process is killed when the pages are touched.
 bool exceeds_machine(std::size_t bytes) {
-  struct sysinfo machine {};
+  struct sysinfo machine{};
   return sysinfo(&machine) == 0 && bytes / machine.mem_unit > machine.totalram + machine.totalswap;
 }
 

@@ -18,17 +18,19 @@ inline void check_dtype(const char* name, const Tensor& tensor, unsigned mask, c
   }
 }
 
-inline void check_same_dtype(const char* name, const Tensor& tensor, const char* model_name, const Tensor& model) {
+inline void check_same_dtype(const char* name, const Tensor& tensor, const char* model_name,
+                             const Tensor& model) {
   if (tensor.dtype() != model.dtype()) {
-    refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected {} like {}; cast one of them", name, tensor.dtype(),
-           model.dtype(), model_name);
+    refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected {} like {}; cast one of them", name,
+           tensor.dtype(), model.dtype(), model_name);
   }
 }
 
 inline void check_rank(const char* name, const Tensor& tensor, int min, int max) {
   if (tensor.rank() < min || tensor.rank() > max) {
-    refuse(StatusCode::invalid_shape, min == max ? "{} has rank {}, expected {}" : "{} has rank {}, expected {} to {}",
-           name, tensor.rank(), min, max);
+    refuse(StatusCode::invalid_shape,
+           min == max ? "{} has rank {}, expected {}" : "{} has rank {}, expected {} to {}", name,
+           tensor.rank(), min, max);
   }
 }
 
@@ -40,7 +42,8 @@ inline void check_has_lod(const char* name, const Tensor& tensor) {
 
 inline void check_extents(const char* name, const TensorSpec& spec) {
   if (spec.shape.rank() > 0 && (spec.shape[0] > max_extent || row_width(spec.shape) > max_extent)) {
-    refuse(StatusCode::too_large, "{} has shape {}, but the limit is {} rows of as many elements", name, spec.shape, max_extent);
+    refuse(StatusCode::too_large, "{} has shape {}, but the limit is {} rows of as many elements", name,
+           spec.shape, max_extent);
   }
 }
 

@@ -9,7 +9,8 @@ namespace raglan {
 namespace {
 
 bool fits(const Tensor& out, const TensorSpec& spec) {
-  return out.dtype() == spec.dtype && out.shape() == spec.shape && !out.is_read_only() && !overlaps_itself(out);
+  return out.dtype() == spec.dtype && out.shape() == spec.shape && !out.is_read_only() &&
+         !overlaps_itself(out);
 }
 
 [[noreturn]] void refuse_output(std::string_view name, const Tensor& out, const TensorSpec& spec) {
@@ -20,7 +21,8 @@ bool fits(const Tensor& out, const TensorSpec& spec) {
     refuse(StatusCode::invalid_shape, "{} has shape {}, expected {}", name, out.shape(), spec.shape);
   }
   if (out.is_read_only()) refuse(StatusCode::invalid_argument, "{} is read-only", name);
-  refuse(StatusCode::overlap, "{} overlaps itself: it has shape {} and strides {}", name, out.shape(), out.strides());
+  refuse(StatusCode::overlap, "{} overlaps itself: it has shape {} and strides {}", name, out.shape(),
+         out.strides());
 }
 
 /// In address order, a tensor can overlap only those that start before it ends.
@@ -75,20 +77,25 @@ void check_output(std::string_view name, const TensorList& out, const std::vecto
 }
 
 void check_apart(std::string_view name, const Tensor& out, std::string_view other_name, const Tensor& other) {
-  if (overlap(out, other)) refuse(StatusCode::overlap, "{} overlaps {}, expected other memory", name, other_name);
+  if (overlap(out, other))
+    refuse(StatusCode::overlap, "{} overlaps {}, expected other memory", name, other_name);
 }
 
-void check_apart(std::string_view name, const Tensor& out, std::string_view other_name, const TensorList& others) {
+void check_apart(std::string_view name, const Tensor& out, std::string_view other_name,
+                 const TensorList& others) {
   for (const Tensor& other : others) check_apart(name, out, other_name, other);
 }
 
-void check_apart(std::string_view name, const TensorList& out, std::string_view other_name, const Tensor& other) {
+void check_apart(std::string_view name, const TensorList& out, std::string_view other_name,
+                 const Tensor& other) {
   for (const Tensor& tensor : out) check_apart(name, tensor, other_name, other);
 }
 
-void check_apart_or_same(std::string_view name, const Tensor& out, std::string_view other_name, const Tensor& other) {
+void check_apart_or_same(std::string_view name, const Tensor& out, std::string_view other_name,
+                         const Tensor& other) {
   if (!same_elements(out, other) && overlap(out, other)) {
-    refuse(StatusCode::overlap, "{} overlaps {}, expected other memory or exactly the same elements", name, other_name);
+    refuse(StatusCode::overlap, "{} overlaps {}, expected other memory or exactly the same elements", name,
+           other_name);
   }
 }
 

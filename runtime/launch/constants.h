@@ -7,6 +7,8 @@ namespace raglan {
 
 enum class Reduction : std::uint8_t { sum, max, min, max_with_index };
 
+enum class StepMove : std::uint8_t { out_of_batch, into_batch };
+
 /// What a sum is divided by.
 enum class Divisor : std::uint8_t { one, length, root_of_length };
 
@@ -16,6 +18,9 @@ inline constexpr int block_rows = 256;
 
 /// Rows of up to this many elements are added in fours, and wider ones singly.
 inline constexpr int narrow_columns = 16;
+
+/// Wider rows are reduced in panels of up to this many columns, whose totals fit in L1.
+inline constexpr int panel_columns = 1024;
 
 /// Rows of one element are read and written this many at a time.
 inline constexpr int window_rows = 8;

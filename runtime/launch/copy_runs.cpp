@@ -18,9 +18,9 @@ void Runs::copy(Threads threads, Rows from, const Table& sources, Rows to, const
     const auto stretches = [&](Rows rows) -> Buffer {
       return {rows.data, rows.element_size(), {(end - begin) * rows.width, 1}, {rows.count, rows.width}};
     };
-    kernel(stretches(from), Buffer(part_of(sources.span(), first, last)), Buffer(part_of(targets.span(), first, last)),
-           Buffer(part_of(positions, first, last + 1)), static_cast<std::int32_t>(begin),
-           static_cast<std::int32_t>(end), stretches(to));
+    kernel(stretches(from), Buffer(part_of(sources.span(), first, last)),
+           Buffer(part_of(targets.span(), first, last)), Buffer(part_of(positions, first, last + 1)),
+           static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end), stretches(to));
   };
   // One call takes no more than a task, so that a stretch's elements can be counted in 32 bits.
   threads.split(positions.back(), grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {

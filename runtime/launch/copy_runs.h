@@ -9,7 +9,8 @@ namespace raglan {
 /// Runs of consecutive rows that lie apart in one tensor, and end to end in another.
 class Runs {
  public:
-  Runs(const Context& context, std::int64_t capacity) : starts_(context, capacity), packed_(context, capacity + 1) {
+  Runs(const Context& context, std::int64_t capacity)
+      : starts_(context, capacity), packed_(context, capacity + 1) {
     packed_[0] = 0;
   }
 
@@ -22,8 +23,12 @@ class Runs {
     count_ += end > begin ? 1 : 0;
   }
 
-  void gather(Threads threads, Rows apart, Rows packed) const { copy(threads, apart, starts_, packed, packed_); }
-  void scatter(Threads threads, Rows packed, Rows apart) const { copy(threads, packed, packed_, apart, starts_); }
+  void gather(Threads threads, Rows apart, Rows packed) const {
+    copy(threads, apart, starts_, packed, packed_);
+  }
+  void scatter(Threads threads, Rows packed, Rows apart) const {
+    copy(threads, packed, packed_, apart, starts_);
+  }
 
  private:
   using Table = Scratch<std::int32_t>;

@@ -72,7 +72,9 @@ class StagedCall {
 
  private:
   Patch stage(int operand, const Patch& source) {
-    const Patch staged{buffers_[operand].data(), source.element_size, {source.columns.extent, 1},
+    const Patch staged{buffers_[operand].data(),
+                       source.element_size,
+                       {source.columns.extent, 1},
                        {source.rows.extent, source.columns.extent}};
     // A broadcast operand is the same for tile after tile.
     Patch& held = held_[operand];
@@ -92,8 +94,8 @@ class StagedCall {
   alignas(64) std::array<std::array<std::byte, staging_bytes>, LoopNest::max_operands> buffers_;
 };
 
-[[gnu::noinline]] void launch_staged(Threads threads, const Call& call, const LoopNest& nest, const Route& route,
-                                     int in_size, int out_size) {
+[[gnu::noinline]] void launch_staged(Threads threads, const Call& call, const LoopNest& nest,
+                                     const Route& route, int in_size, int out_size) {
   const CopyKernel copy_in = kernels::copy(in_size);
   const CopyKernel copy_out = kernels::copy(out_size);
   nest.for_each_tile(threads, nest.tile_of(staging_bytes / std::max(in_size, out_size)),
@@ -101,8 +103,8 @@ class StagedCall {
                      [&] { return StagedCall(call, route, copy_in, copy_out); });
 }
 
-void launch(Threads threads, ElementwiseKernel kernel, std::initializer_list<Aligned> inputs, const Tensor& out,
-            const Constants& constants) {
+void launch(Threads threads, ElementwiseKernel kernel, std::initializer_list<Aligned> inputs,
+            const Tensor& out, const Constants& constants) {
   if (out.elements() == 0) return;
   const LoopNest nest(out, inputs);
   const Route route(nest);

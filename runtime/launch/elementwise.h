@@ -8,8 +8,8 @@
 namespace raglan {
 
 /// (x, y, three constants, in place, out)
-using ElementwiseKernel = Kernel<halide_buffer_t*, halide_buffer_t*, std::uint64_t, std::uint64_t, std::uint64_t,
-                                 bool, halide_buffer_t*>;
+using ElementwiseKernel = Kernel<halide_buffer_t*, halide_buffer_t*, std::uint64_t, std::uint64_t,
+                                 std::uint64_t, bool, halide_buffer_t*>;
 
 /// The bits of the numbers that a formula reads with `Operands::constant`.
 using Constants = std::array<std::uint64_t, 3>;

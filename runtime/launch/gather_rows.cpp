@@ -30,7 +30,8 @@ void gather_rows(Threads threads, Rows from, std::span<const Index> indices, Row
 template void gather_rows(Threads, Rows, std::span<const std::int32_t>, Rows, Absent);
 template void gather_rows(Threads, Rows, std::span<const std::int64_t>, Rows, Absent);
 
-void gather_sequence_ends(const Context& context, const Tensor& x, End end, std::uint64_t filler, const Tensor& out) {
+void gather_sequence_ends(const Context& context, const Tensor& x, End end, std::uint64_t filler,
+                          const Tensor& out) {
   const std::vector<std::int32_t>& offsets = last_level(x.lod()).offsets32;
   const Scratch<std::int32_t> rows(context, x.lod().sequences());
   for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {

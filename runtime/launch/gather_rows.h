@@ -20,6 +20,7 @@ void gather_rows(Threads threads, Rows from, std::span<const Index> indices, Row
 enum class End { first, last };
 
 /// Row `s` of `out` becomes the row at one end of sequence `s` of `x`, or `filler` if that is empty.
-void gather_sequence_ends(const Context& context, const Tensor& x, End end, std::uint64_t filler, const Tensor& out);
+void gather_sequence_ends(const Context& context, const Tensor& x, End end, std::uint64_t filler,
+                          const Tensor& out);
 
 }  // namespace raglan

@@ -32,11 +32,16 @@ class Buffer {
   /// Tensor data, which travels as unsigned words.
   Buffer(const void* data, int element_size, Dimension columns, Dimension rows)
       : Buffer(data, word(element_size), 2, columns, rows) {}
-  Buffer(const void* data, int element_size, std::int64_t count) : Buffer(data, word(element_size), 1, {count, 1}) {}
+  Buffer(const void* data, int element_size, std::int64_t count)
+      : Buffer(data, word(element_size), 1, {count, 1}) {}
 
   /// Numbers of the plan, such as offsets.
   template <class T>
-  Buffer(std::span<T> values) : Buffer(values.data(), type_of<T>(), 1, {std::ssize(values), 1}) {}
+  Buffer(std::span<T> values) : Buffer(values, 0, std::ssize(values)) {}
+  /// Some of them, which keep their indices.
+  template <class T>
+  Buffer(std::span<T> values, std::int64_t begin, std::int64_t end)
+      : Buffer(values.data() + begin, type_of<T>(), 1, {end - begin, 1, begin}) {}
   template <class T>
   static Buffer rows_of(const T* data, Dimension columns, Dimension rows) {
     return {data, type_of<T>(), 2, columns, rows};
@@ -66,7 +71,8 @@ class Buffer {
     return halide_type_of<std::remove_const_t<T>>();
   }
   static halide_dimension_t narrowed(Dimension dimension) {
-    return {static_cast<std::int32_t>(dimension.first), static_cast<std::int32_t>(dimension.extent), static_cast<std::int32_t>(dimension.stride)};
+    return {static_cast<std::int32_t>(dimension.first), static_cast<std::int32_t>(dimension.extent),
+            static_cast<std::int32_t>(dimension.stride)};
   }
 
   std::array<halide_dimension_t, 2> dimensions_;

@@ -33,7 +33,8 @@ LoopNest::LoopNest(const Tensor& out, std::initializer_list<Aligned> inputs) {
   }
   // The loops follow the output's memory, whatever the order of its dimensions.
   if (!out.is_contiguous()) {
-    std::ranges::sort(std::span(loops_).first(depth_), {}, [](const Loop& loop) { return std::abs(loop.strides[0]); });
+    std::ranges::sort(std::span(loops_).first(depth_), {},
+                      [](const Loop& loop) { return std::abs(loop.strides[0]); });
   }
   merge_loops();
   if (depth_ == 0) loops_[depth_++] = {1, {1, 1, 1}};
@@ -45,7 +46,9 @@ void LoopNest::merge_loops() {
   int last = 0;
   for (int i = 1; i < depth_; ++i) {
     Loop& inner = loops_[last];
-    const auto continues = [&](std::int64_t step, std::int64_t stride) { return step * inner.extent == stride; };
+    const auto continues = [&](std::int64_t step, std::int64_t stride) {
+      return step * inner.extent == stride;
+    };
     if (std::ranges::equal(inner.strides, loops_[i].strides, continues)) {
       inner.extent *= loops_[i].extent;
     } else {
@@ -75,14 +78,18 @@ bool LoopNest::is_transposing(const Loop& rows) const {
 TileShape LoopNest::tile_of(std::int64_t elements) const {
   // A kernel's strides have 32 bits. A loop with a longer one stays outside the tile.
   const auto fits = [](const Loop& loop) {
-    return std::ranges::all_of(loop.strides, [](std::int64_t stride) { return std::abs(stride) <= max_extent; });
+    return std::ranges::all_of(loop.strides,
+                               [](std::int64_t stride) { return std::abs(stride) <= max_extent; });
   };
   // Each column of a transposed input is another cache line, to be kept until the rows have used it up.
   constexpr std::int64_t transposed_columns = 32;
-  const std::int64_t column_limit = !fits(loops_[0]) ? 1 : is_transposing(loops_[1]) ? transposed_columns : elements;
+  const std::int64_t column_limit = !fits(loops_[0])            ? 1
+                                    : is_transposing(loops_[1]) ? transposed_columns
+                                                                : elements;
   const std::int64_t width = std::min(columns(), column_limit);
   if (!fits(loops_[1])) return {width, 1};
-  return {width, width * rows() <= elements ? rows() : even_part(rows(), std::max<std::int64_t>(1, elements / width))};
+  return {width, width * rows() <= elements ? rows()
+                                            : even_part(rows(), std::max<std::int64_t>(1, elements / width))};
 }
 
 std::int64_t LoopNest::count_tiles(TileShape shape) const {

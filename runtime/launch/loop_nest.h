@@ -60,10 +60,13 @@ class LoopNest {
   /// A tile of at most `elements` that suits the strides.
   [[nodiscard]] TileShape tile_of(std::int64_t elements) const;
   /// How many elements make a task that reads and writes `task_bytes`.
-  [[nodiscard]] std::int64_t task_elements(std::int64_t task_bytes) const { return task_bytes / element_bytes_; }
+  [[nodiscard]] std::int64_t task_elements(std::int64_t task_bytes) const {
+    return task_bytes / element_bytes_;
+  }
 
   /// Each task gets a visitor from `make_visitor()`, and calls it with its tiles in turn.
-  void for_each_tile(Threads threads, TileShape shape, std::int64_t task_elements, const auto& make_visitor) const {
+  void for_each_tile(Threads threads, TileShape shape, std::int64_t task_elements,
+                     const auto& make_visitor) const {
     if (depth_ == 2 && shape.columns == columns() && shape.rows == rows()) {
       make_visitor()(first_tile(shape));
       return;

@@ -41,14 +41,18 @@ template <class Value>
 class PackedInput : public Packed<Value> {
  public:
   PackedInput(const Context& context, const Value& given)
-      : Packed<Value>(&given, [&](const Tensor& tensor) { return contiguous_copy(context, context.workspace(), tensor); }) {}
+      : Packed<Value>(&given, [&](const Tensor& tensor) {
+          return contiguous_copy(context, context.workspace(), tensor);
+        }) {}
 };
 
 template <class Value>
 class PackedOutput : public Packed<Value> {
  public:
   PackedOutput(const Context& context, const Value* given)
-      : Packed<Value>(given, [&](const Tensor& tensor) { return TensorInternals::allocate(context.workspace(), tensor.spec()); }) {}
+      : Packed<Value>(given, [&](const Tensor& tensor) {
+          return TensorInternals::allocate(context.workspace(), tensor.spec());
+        }) {}
 
   void write_back(Threads threads) const {
     if (!this->substitute_) return;

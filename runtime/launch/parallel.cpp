@@ -15,14 +15,16 @@ std::int64_t even_cut(std::int64_t total, std::int64_t parts, std::int64_t index
 
 // Each worker has a stretch of tasks of its own, so that it streams through memory and meets the same data in
 // the next operator. When that is done it helps with the others'.
-void Threads::share_out(std::int64_t count, std::int64_t grain, int shares, const void* body, Call call) const {
+void Threads::share_out(std::int64_t count, std::int64_t grain, int shares, const void* body,
+                        Call call) const {
   struct alignas(64) Stretch {
     std::int64_t next;
     std::int64_t end;
   };
   const std::int64_t tasks = count / grain;
   std::array<Stretch, max_workers> stretches;
-  for (int i = 0; i < shares; ++i) stretches[i] = {even_cut(tasks, shares, i), even_cut(tasks, shares, i + 1)};
+  for (int i = 0; i < shares; ++i)
+    stretches[i] = {even_cut(tasks, shares, i), even_cut(tasks, shares, i + 1)};
 
   auto work = [&](int worker) {
     for (int i = 0; i < shares; ++i) {
@@ -33,7 +35,9 @@ void Threads::share_out(std::int64_t count, std::int64_t grain, int shares, cons
       }
     }
   };
-  const auto function = [](void* state, int share) noexcept { (*static_cast<decltype(work)*>(state))(share); };
+  const auto function = [](void* state, int share) noexcept {
+    (*static_cast<decltype(work)*>(state))(share);
+  };
   pool_->run(shares, {function, &work});
 }
 

@@ -28,9 +28,10 @@ class Threads {
   void split(std::int64_t count, std::int64_t grain, const Body& body) const {
     const int shares = workers(count, grain);
     if (shares > 1) {
-      share_out(count, grain, shares, &body, [](const void* state, std::int64_t begin, std::int64_t end, int worker) {
-        (*static_cast<const Body*>(state))(begin, end, worker);
-      });
+      share_out(count, grain, shares, &body,
+                [](const void* state, std::int64_t begin, std::int64_t end, int worker) {
+                  (*static_cast<const Body*>(state))(begin, end, worker);
+                });
     } else if (count > 0) {
       body(0, count, 0);
     }

@@ -13,7 +13,8 @@ struct Rows {
   std::int64_t width;
 
   static Rows of(const Tensor& contiguous) {
-    return {TensorInternals::bytes(contiguous), contiguous.dtype(), contiguous.shape()[0], row_width(contiguous.shape())};
+    return {TensorInternals::bytes(contiguous), contiguous.dtype(), contiguous.shape()[0],
+            row_width(contiguous.shape())};
   }
 
   [[nodiscard]] int element_size() const { return size_of(dtype); }
@@ -26,7 +27,9 @@ struct Rows {
   [[nodiscard]] Rows from(std::int64_t begin) const { return slice(begin, count); }
 
   [[nodiscard]] Buffer buffer() const { return {data, element_size(), {width, 1}, {count, width}}; }
-  [[nodiscard]] Tensor tensor() const { return TensorInternals::borrow(data, {dtype, Shape({count, width})}); }
+  [[nodiscard]] Tensor tensor() const {
+    return TensorInternals::borrow(data, {dtype, Shape({count, width})});
+  }
 };
 
 /// Elements `begin..end-1`.

@@ -22,6 +22,16 @@ using Bounds = std::span<const std::int32_t>;
 /// A long sequence has more than one block's rows, so each of its blocks stands for at least half as many.
 std::int64_t most_blocks(std::int64_t rows) { return 2 * (rows / block_rows + 1); }
 
+/// Columns `first..first+count-1` of every row.
+struct Panel {
+  std::int64_t first, count;
+
+  [[nodiscard]] Buffer of(Rows rows) const {
+    return {
+        rows.data + first * rows.element_size(), rows.element_size(), {count, 1}, {rows.count, rows.width}};
+  }
+};
+
 /// Rows of values, with the index of each if the reduction has them.
 struct Results {
   Rows values;
@@ -31,10 +41,12 @@ struct Results {
     return {values.slice(begin, end), indices != nullptr ? indices + begin * values.width : nullptr};
   }
   /// A kernel without indices never touches this buffer, but is still given one.
-  [[nodiscard]] Buffer index_buffer() const {
-    const auto* data = indices != nullptr ? indices : reinterpret_cast<const std::int32_t*>(values.data);
-    return Buffer::rows_of(data, {values.width, 1}, {values.count, values.width});
+  [[nodiscard]] Buffer index_buffer(Panel panel) const {
+    const auto* data =
+        indices != nullptr ? indices + panel.first : reinterpret_cast<const std::int32_t*>(values.data);
+    return Buffer::rows_of(data, {panel.count, 1}, {values.count, values.width});
   }
+  [[nodiscard]] Buffer index_buffer() const { return index_buffer({0, values.width}); }
 };
 
 /// The long sequences, cut into blocks.
@@ -70,20 +82,24 @@ struct Blocks {
   Results results{};
 };
 
-/// The kernel for narrow rows reads on into the next row.
-Buffer for_reading(Rows x, std::int64_t first_row = 0) {
-  return {x.data, x.element_size(), {std::max<std::int64_t>(x.width, narrow_columns), 1}, {x.count, x.width, first_row}};
+/// The kernels read whole vectors, and so may read on into the next row.
+std::int64_t columns_read(std::int64_t columns) {
+  return (columns + narrow_columns - 1) / narrow_columns * narrow_columns;
 }
 
-/// Windows read past a segment's end. Where that would pass the end of `x`, they read this padded copy.
+/// Windows of narrow rows pass a segment's end. Where that would pass the end of `x`, they read this copy.
 class PaddedTail {
  public:
   PaddedTail(Rows x, std::int32_t first_row) : first_row_(first_row), tail_(x.from(first_row)) {
-    std::fill_n(std::copy_n(tail_.data, tail_.count * x.row_bytes(), bytes_.data()), window_rows * x.row_bytes(), std::byte());
+    std::fill_n(std::copy_n(tail_.data, tail_.count * x.row_bytes(), bytes_.data()),
+                window_rows * x.row_bytes(), std::byte());
   }
 
   [[nodiscard]] Buffer buffer() const {
-    return for_reading({const_cast<std::byte*>(bytes_.data()), tail_.dtype, tail_.count + window_rows, tail_.width}, first_row_);
+    return {bytes_.data(),
+            tail_.element_size(),
+            {narrow_columns, 1},
+            {tail_.count + window_rows, tail_.width, first_row_}};
   }
 
   /// The first of the segments that need it. A long one is read only at its start.
@@ -95,33 +111,78 @@ class PaddedTail {
  private:
   std::int32_t first_row_;
   Rows tail_;
-  alignas(double) std::array<std::byte, (block_rows + 2 * window_rows) * sizeof(double) * narrow_columns> bytes_;
+  alignas(
+      double) std::array<std::byte, (block_rows + 2 * window_rows) * sizeof(double) * narrow_columns> bytes_;
 };
 
-/// `cost_before(s)` is the rows read and written for the segments before `s`.
-void reduce_segments(Threads threads, const SegmentReduce& job, Bounds begins, Bounds ends, Divisor divisor,
-                     Results out, const auto& cost_before) {
-  const Rows x = job.x;
-  const auto pick = x.width == 1 ? kernels::reduce_column : x.width <= narrow_columns ? kernels::reduce_narrow : kernels::reduce_wide;
-  const auto kernel = pick(job.reduction, x.dtype, out.values.dtype);
-  const auto reduce = [&](halide_buffer_t* rows, std::int64_t first, std::int64_t last) {
-    const Results part = out.slice(first, last);
-    kernel(rows, Buffer(part_of(begins, first, last)), Buffer(part_of(ends, first, last)),
-           static_cast<int>(divisor), job.pad, part.values.buffer(), part.index_buffer());
-  };
-  const std::int64_t count = std::ssize(ends);
-  const std::int64_t tail = x.width <= narrow_columns ? PaddedTail::first_segment(x, begins, ends) : count;
+/// One pass over segments of at most `block_rows` rows.
+class Pass {
+ public:
+  Pass(const SegmentReduce& job, Bounds begins, Bounds ends, Divisor divisor, Results out)
+      : x_(job.x),
+        pad_(job.pad),
+        begins_(begins),
+        ends_(ends),
+        divisor_(divisor),
+        out_(out),
+        kernel_((x_.width == 1 ? kernels::reduce_column
+                 : is_narrow() ? kernels::reduce_narrow
+                               : kernels::reduce_wide)(job.reduction, x_.dtype, out.values.dtype)) {}
 
-  threads.split(cost_before(count), grain_of(kernel.task_bytes, x.row_bytes()),
-                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                  const auto segments = std::views::iota(0, static_cast<std::int32_t>(count));
-                  const std::int64_t first = *std::ranges::lower_bound(segments, begin, {}, cost_before);
-                  const std::int64_t last = *std::ranges::lower_bound(segments, end, {}, cost_before);
-                  const std::int64_t middle = std::clamp(tail, first, last);
-                  if (first < middle) reduce(for_reading(x), first, middle);
-                  if (middle < last) reduce(PaddedTail(x, begins[middle]).buffer(), middle, last);
-                });
-}
+  /// `cost_before(s)` is the rows read and written for the segments before `s`.
+  void run(Threads threads, const auto& cost_before) const {
+    const auto segments = std::views::iota(0, static_cast<std::int32_t>(ends_.size()));
+    threads.split(cost_before(std::ssize(ends_)), grain_of(kernel_.task_bytes, x_.row_bytes()),
+                  [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                    const std::int64_t first = *std::ranges::lower_bound(segments, begin, {}, cost_before);
+                    const std::int64_t last = *std::ranges::lower_bound(segments, end, {}, cost_before);
+                    is_narrow() ? reduce_narrow(first, last) : reduce_wide(first, last);
+                  });
+  }
+
+ private:
+  [[nodiscard]] bool is_narrow() const { return x_.width <= narrow_columns; }
+
+  void reduce_narrow(std::int64_t first, std::int64_t last) const {
+    const std::int64_t middle = std::clamp(PaddedTail::first_segment(x_, begins_, ends_), first, last);
+    reduce_panel({0, x_.width}, first, middle);
+    if (middle < last) reduce(PaddedTail(x_, begins_[middle]).buffer(), {0, x_.width}, middle, last);
+  }
+
+  void reduce_wide(std::int64_t first, std::int64_t last) const {
+    // Nothing follows the last row, so its segment takes panels that end with the row.
+    const std::int64_t middle =
+        std::clamp(std::ranges::lower_bound(ends_, x_.count) - ends_.begin(), first, last);
+    reduce_columns(x_.width, first, middle);
+    reduce_columns(x_.width / narrow_columns * narrow_columns, middle, last);
+    if (x_.width % narrow_columns != 0)
+      reduce_panel({x_.width - narrow_columns, narrow_columns}, middle, last);
+  }
+
+  void reduce_columns(std::int64_t columns, std::int64_t first, std::int64_t last) const {
+    for (std::int64_t done = 0; done < columns; done += panel_columns) {
+      const std::int64_t start = std::min(done, columns - narrow_columns);
+      reduce_panel({start, std::min<std::int64_t>(panel_columns, columns - start)}, first, last);
+    }
+  }
+
+  void reduce_panel(Panel panel, std::int64_t first, std::int64_t last) const {
+    if (first < last) reduce(Panel{panel.first, columns_read(panel.count)}.of(x_), panel, first, last);
+  }
+
+  void reduce(halide_buffer_t* rows, Panel panel, std::int64_t first, std::int64_t last) const {
+    const Results part = out_.slice(first, last);
+    kernel_(rows, Buffer(part_of(begins_, first, last)), Buffer(part_of(ends_, first, last)),
+            static_cast<int>(divisor_), pad_, panel.of(part.values), part.index_buffer(panel));
+  }
+
+  Rows x_;
+  std::uint64_t pad_;
+  Bounds begins_, ends_;
+  Divisor divisor_;
+  Results out_;
+  decltype(kernels::reduce_wide({}, {}, {})) kernel_;
+};
 
 void fold_blocks(Threads threads, const SegmentReduce& job, const Blocks& blocks) {
   const auto fold = kernels::fold_blocks(job.reduction, job.out.dtype);
@@ -129,9 +190,10 @@ void fold_blocks(Threads threads, const SegmentReduce& job, const Blocks& blocks
   const std::int64_t count = std::ssize(blocks.sequences);
   const std::int64_t bytes_each = blocks.results.values.count / count * blocks.results.values.row_bytes();
   threads.split(count, grain_of(fold.task_bytes, bytes_each), [&](std::int64_t begin, std::int64_t end, int) {
-    fold(blocks.results.values.buffer(), blocks.results.index_buffer(), Buffer(part_of(blocks.first_blocks, begin, end)),
-         Buffer(part_of(blocks.lengths, begin, end)), Buffer(part_of(blocks.sequences, begin, end)),
-         static_cast<int>(job.divisor), out.values.buffer(), out.index_buffer());
+    fold(blocks.results.values.buffer(), blocks.results.index_buffer(),
+         Buffer(part_of(blocks.first_blocks, begin, end)), Buffer(part_of(blocks.lengths, begin, end)),
+         Buffer(part_of(blocks.sequences, begin, end)), static_cast<int>(job.divisor), out.values.buffer(),
+         out.index_buffer());
   });
 }
 
@@ -152,14 +214,15 @@ void SegmentReduce::run(Threads threads, std::byte* scratch) const {
     if (out_index != nullptr) std::fill_n(out_index, out.count * out.width, -1);
     return;
   }
-  reduce_segments(threads, *this, offsets.first(out.count), offsets.subspan(1), divisor, {out, out_index},
-                  [this](std::int64_t s) { return offsets[s] + s; });
+  Pass(*this, offsets.first(out.count), offsets.subspan(1), divisor, {out, out_index})
+      .run(threads, [this](std::int64_t s) { return offsets[s] + s; });
   if (longest <= block_rows) return;
 
   const Blocks blocks(*this, scratch);
   if (blocks.sequences.empty()) return;
-  reduce_segments(threads, *this, blocks.begins, blocks.ends, Divisor::one, blocks.results,
-                  [](std::int64_t block) { return block * block_rows; });
+  Pass(*this, blocks.begins, blocks.ends, Divisor::one, blocks.results).run(threads, [](std::int64_t block) {
+    return block * block_rows;
+  });
   fold_blocks(threads, *this, blocks);
 }
 

@@ -2,56 +2,98 @@
 
 #include <algorithm>
 
-#include "kernels/gather_rows.h"
-#include "kernels/scatter_rows.h"
+#include "kernels/move_steps.h"
 #include "runtime/core/lod_levels.h"
+#include "runtime/launch/constants.h"
 #include "runtime/launch/copy_runs.h"
 
 namespace raglan {
 namespace {
 
-/// Where the children are rows. Row `k` of step `t` is `t` rows after the start of the `k`th sequence, so one
-/// table of starts serves every step. Calls `move(batch from row t, starts, part of step t)`.
-void move_rows(const Context& context, const RankTable& table, Rows batch, const TensorList& steps,
-               std::int64_t task_bytes, const auto& move) {
-  const std::vector<std::int32_t>& offsets = last_level(table.lod()).offsets32;
-  const std::int64_t sequences = table.longer_than(0);
-  const Scratch<std::int32_t> starts(context, sequences);
-  const Scratch<std::int32_t> rows_before(context, sequences + 1);
-  rows_before[0] = 0;
-  for (std::int64_t k = 0; k < sequences; ++k) {
-    starts[k] = offsets[table.indices()[k]];
-    rows_before[k + 1] = static_cast<std::int32_t>(rows_before[k] + table.lengths()[k]);
+/// Where the children are rows.
+class RowMove {
+ public:
+  RowMove(const Context& context, const RankTable& table, Rows batch, const TensorList& steps, StepMove move)
+      : batch_(batch),
+        steps_(steps),
+        move_(move),
+        kernel_(kernels::move_steps(batch.element_size(), move)),
+        starts_(context, table.longer_than(0)),
+        rows_before_(context, table.longer_than(0) + 1),
+        alive_(context, table.longest()),
+        step_rows_(context, table.longest()) {
+    const std::vector<std::int32_t>& offsets = last_level(table.lod()).offsets32;
+    rows_before_[0] = 0;
+    for (std::int64_t k = 0; k < std::ssize(starts_.span()); ++k) {
+      starts_[k] = offsets[table.indices()[k]];
+      rows_before_[k + 1] = static_cast<std::int32_t>(rows_before_[k] + table.lengths()[k]);
+    }
+    const std::byte* const first = TensorInternals::bytes(steps[0]);
+    for (std::int64_t t = 0, row = 0; t < std::ssize(steps); row += alive_[t++]) {
+      alive_[t] = static_cast<std::int32_t>(steps[t].shape()[0]);
+      step_rows_[t] = static_cast<std::int32_t>(row);
+      end_to_end_ =
+          end_to_end_ && static_cast<const std::byte*>(steps[t].data()) - first == row * batch.row_bytes();
+    }
+    if (!end_to_end_) std::ranges::fill(step_rows_.span(), 0);
   }
 
-  const auto move_block = [&](std::int64_t first, std::int64_t last, std::int64_t first_step, std::int64_t last_step) {
-    for (std::int64_t t = first_step; t < last_step; ++t) {
-      const Rows step{TensorInternals::bytes(steps[t]), batch.dtype, steps[t].shape()[0], batch.width};
-      const std::int64_t alive = std::min(last, step.count);
-      move(batch.from(t), part_of(starts.span(), first, alive), step.slice(first, alive));
+  void run(Threads threads) const {
+    threads.split(batch_.count, grain_of(kernel_.task_bytes, 2 * batch_.row_bytes()),
+                  [this](std::int64_t begin, std::int64_t end, int /*worker*/) { move_rows(begin, end); });
+  }
+
+ private:
+  static constexpr std::int64_t block_bytes = 2048;
+  static constexpr std::int64_t least_block = 4;
+  static constexpr std::int64_t least_block_by_step =
+      32;  // Each step is a call then, which wants more to do.
+
+  /// Rows are counted with the sequences in the table's order.
+  void move_rows(std::int64_t begin, std::int64_t end) const {
+    const auto sequence_of = [&](std::int64_t row) {
+      return std::ranges::upper_bound(rows_before_.span(), row) - rows_before_.span().begin() - 1;
+    };
+    const auto length = [&](std::int64_t k) { return std::int64_t{rows_before_[k + 1] - rows_before_[k]}; };
+    std::int64_t k = sequence_of(begin);
+    const std::int64_t cut = sequence_of(end);
+    if (begin > rows_before_[k]) {
+      move_block(k, k + 1, begin - rows_before_[k], std::min(end - rows_before_[k], length(k)));
+      if (++k > cut) return;
     }
-  };
-  // A block of neighbours in the table goes through all its steps before the next starts. That keeps few
-  // enough places in the batch open for the cache and the prefetcher to follow them.
-  constexpr std::int64_t block_sequences = 32;
-  Threads(context).split(
-      batch.count, grain_of(task_bytes, 2 * batch.row_bytes()), [&](std::int64_t begin, std::int64_t end, int) {
-        const auto sequence_of = [&](std::int64_t row) {
-          return std::ranges::upper_bound(rows_before.span(), row) - rows_before.span().begin() - 1;
-        };
-        std::int64_t k = sequence_of(begin);
-        const std::int64_t cut = sequence_of(end);
-        if (begin > rows_before[k]) {
-          move_block(k, k + 1, begin - rows_before[k], std::min<std::int64_t>(end, rows_before[k + 1]) - rows_before[k]);
-          if (++k > cut) return;
-        }
-        for (; k < cut; k += block_sequences) move_block(k, std::min(k + block_sequences, cut), 0, table.lengths()[k]);
-        move_block(cut, cut + 1, 0, end - rows_before[cut]);
-      });
-}
+    // A block of neighbours in the table goes through all its steps before the next starts. That keeps few
+    // enough places in the batch open for the cache and the prefetcher to follow them.
+    const std::int64_t block =
+        std::max(block_bytes / batch_.row_bytes(), end_to_end_ ? least_block : least_block_by_step);
+    for (; k < cut; k += block) move_block(k, std::min(k + block, cut), 0, length(k));
+    if (end > rows_before_[cut]) move_block(cut, cut + 1, 0, end - rows_before_[cut]);
+  }
+
+  void move_block(std::int64_t first, std::int64_t last, std::int64_t first_step,
+                  std::int64_t last_step) const {
+    const std::int64_t steps_at_once = end_to_end_ ? last_step - first_step : 1;
+    for (std::int64_t t = first_step; t < last_step; t += steps_at_once) {
+      Rows from = batch_;
+      Rows to{TensorInternals::bytes(steps_[end_to_end_ ? 0 : t]), batch_.dtype,
+              end_to_end_ ? batch_.count : alive_[t], batch_.width};
+      if (move_ == StepMove::into_batch) std::swap(from, to);
+      kernel_(from.buffer(), Buffer(starts_.span(), first, last), Buffer(step_rows_.span()),
+              Buffer(alive_.span(), t, t + steps_at_once), to.buffer());
+    }
+  }
+
+  Rows batch_;
+  const TensorList& steps_;
+  StepMove move_;
+  decltype(kernels::move_steps(1, {})) kernel_;
+  Scratch<std::int32_t> starts_, rows_before_;  // For each sequence that has rows, in the table's order.
+  Scratch<std::int32_t> alive_, step_rows_;     // For each step.
+  bool end_to_end_ = true;  // The steps are one buffer, as `lod_tensor_to_array` makes them.
+};
 
 /// Where the children are entries of an inner level, each a run of rows. Calls `move(runs, step)`.
-void move_runs(const Context& context, const RankTable& table, const Lod& lod, const TensorList& steps, const auto& move) {
+void move_runs(const Context& context, const RankTable& table, const Lod& lod, const TensorList& steps,
+               const auto& move) {
   const std::vector<std::int64_t>& offsets = last_level(table.lod()).offsets;
   Runs runs(context, table.size());
   for (std::int64_t t = 0; t < std::ssize(steps); ++t) {
@@ -74,30 +116,28 @@ std::vector<std::int64_t> children_at_step(const RankTable& table, std::int64_t 
   return children;
 }
 
-void batch_to_steps(const Context& context, const RankTable& table, const Tensor& batch, const TensorList& steps) {
+void batch_to_steps(const Context& context, const RankTable& table, const Tensor& batch,
+                    const TensorList& steps) {
   const Rows all = Rows::of(batch);
   if (all.empty()) return;
   if (batch.lod().depth() > table.level() + 1) {
-    move_runs(context, table, batch.lod(), steps, [&](const Runs& runs, Rows step) { runs.gather(context, all, step); });
+    move_runs(context, table, batch.lod(), steps,
+              [&](const Runs& runs, Rows step) { runs.gather(context, all, step); });
     return;
   }
-  const auto gather = kernels::gather_rows(all.element_size(), DType::int32);
-  move_rows(context, table, all, steps, gather.task_bytes, [&](Rows from, std::span<const std::int32_t> starts, Rows step) {
-    gather(from.buffer(), Buffer(starts), -1, 0, step.buffer());
-  });
+  RowMove(context, table, all, steps, StepMove::out_of_batch).run(context);
 }
 
-void steps_to_batch(const Context& context, const RankTable& table, const TensorList& steps, const Lod& batch_lod, const Tensor& batch) {
+void steps_to_batch(const Context& context, const RankTable& table, const TensorList& steps,
+                    const Lod& batch_lod, const Tensor& batch) {
   const Rows all = Rows::of(batch);
   if (all.empty()) return;
   if (batch_lod.depth() > table.level() + 1) {
-    move_runs(context, table, batch_lod, steps, [&](const Runs& runs, Rows step) { runs.scatter(context, step, all); });
+    move_runs(context, table, batch_lod, steps,
+              [&](const Runs& runs, Rows step) { runs.scatter(context, step, all); });
     return;
   }
-  const auto scatter = kernels::scatter_rows(all.element_size());
-  move_rows(context, table, all, steps, scatter.task_bytes, [&](Rows to, std::span<const std::int32_t> starts, Rows step) {
-    scatter(step.buffer(), Buffer(starts), to.buffer());
-  });
+  RowMove(context, table, all, steps, StepMove::into_batch).run(context);
 }
 
 }  // namespace raglan

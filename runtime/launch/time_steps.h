@@ -10,7 +10,9 @@ namespace raglan {
 std::vector<std::int64_t> children_at_step(const RankTable& table, std::int64_t step);
 
 // All the tensors are contiguous. The batch's LoD has the table's lengths at the table's level.
-void batch_to_steps(const Context& context, const RankTable& table, const Tensor& batch, const TensorList& steps);
-void steps_to_batch(const Context& context, const RankTable& table, const TensorList& steps, const Lod& batch_lod, const Tensor& batch);
+void batch_to_steps(const Context& context, const RankTable& table, const Tensor& batch,
+                    const TensorList& steps);
+void steps_to_batch(const Context& context, const RankTable& table, const TensorList& steps,
+                    const Lod& batch_lod, const Tensor& batch);
 
 }  // namespace raglan

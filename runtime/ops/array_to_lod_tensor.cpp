@@ -7,7 +7,8 @@ namespace {
 
 void check_steps(const TensorList& steps, const RankTable& table) {
   if (std::ssize(steps) != table.longest()) {
-    refuse(StatusCode::invalid_shape, "x has {} steps, but the longest length in rank_table is {}", steps.size(), table.longest());
+    refuse(StatusCode::invalid_shape, "x has {} steps, but the longest length in rank_table is {}",
+           steps.size(), table.longest());
   }
   std::int64_t alive = table.size();
   for (std::int64_t t = 0; t < table.longest(); ++t) {
@@ -15,16 +16,22 @@ void check_steps(const TensorList& steps, const RankTable& table) {
     const Tensor& first = steps[0];
     while (table.lengths()[alive - 1] <= t) --alive;
     if (step.dtype() != first.dtype()) {
-      refuse(StatusCode::invalid_dtype, "step {} of x has dtype {}, but step 0 has {}", t, step.dtype(), first.dtype());
+      refuse(StatusCode::invalid_dtype, "step {} of x has dtype {}, but step 0 has {}", t, step.dtype(),
+             first.dtype());
     }
-    if (!std::equal(step.shape().begin() + 1, step.shape().end(), first.shape().begin() + 1, first.shape().end())) {
-      refuse(StatusCode::invalid_shape, "step {} of x has shape {}, whose rows differ from those of step 0, {}", t, step.shape(), first.shape());
+    if (!std::equal(step.shape().begin() + 1, step.shape().end(), first.shape().begin() + 1,
+                    first.shape().end())) {
+      refuse(StatusCode::invalid_shape,
+             "step {} of x has shape {}, whose rows differ from those of step 0, {}", t, step.shape(),
+             first.shape());
     }
     if (step.lod().depth() != first.lod().depth()) {
-      refuse(StatusCode::invalid_lod, "step {} of x has {} LoD levels, but step 0 has {}", t, step.lod().depth(), first.lod().depth());
+      refuse(StatusCode::invalid_lod, "step {} of x has {} LoD levels, but step 0 has {}", t,
+             step.lod().depth(), first.lod().depth());
     }
     if (item_count(step) != alive) {
-      refuse(StatusCode::invalid_shape, "step {} of x has {} items, but {} lengths in rank_table reach it", t, item_count(step), alive);
+      refuse(StatusCode::invalid_shape, "step {} of x has {} items, but {} lengths in rank_table reach it", t,
+             item_count(step), alive);
     }
   }
 }

@@ -7,14 +7,16 @@
 namespace raglan::ops {
 
 Broadcast::Broadcast(const Tensor& left, const Tensor& right, std::int64_t axis)
-    : rank(std::max(left.rank(), right.rank())), x(Aligned::at_end(left, rank)), y(Aligned::at_end(right, rank)) {
+    : rank(std::max(left.rank(), right.rank())),
+      x(Aligned::at_end(left, rank)),
+      y(Aligned::at_end(right, rank)) {
   if (axis == -1) return;
   Aligned& lower = left.rank() < right.rank() ? x : y;
   int needed = lower.tensor.rank();
   while (needed > 0 && lower.tensor.shape()[needed - 1] == 1) --needed;
   if (axis > rank - needed) {
-    refuse(StatusCode::invalid_shape, "axis is {}, but from there {} of shape {} does not fit in rank {}", axis,
-           &lower == &x ? "x" : "y", lower.tensor.shape(), rank);
+    refuse(StatusCode::invalid_shape, "axis is {}, but from there {} of shape {} does not fit in rank {}",
+           axis, &lower == &x ? "x" : "y", lower.tensor.shape(), rank);
   }
   lower.first_axis = static_cast<int>(axis);
 }
@@ -26,9 +28,10 @@ TensorSpec Broadcast::result() const {
     const std::int64_t left = x.size(axis);
     const std::int64_t right = y.size(axis);
     if (left != right && left != 1 && right != 1) {
-      refuse(StatusCode::invalid_shape,
-             "x of shape {} and y of shape {} do not broadcast: dimension {} of the result would be {} and {}",
-             x.tensor.shape(), y.tensor.shape(), axis, left, right);
+      refuse(
+          StatusCode::invalid_shape,
+          "x of shape {} and y of shape {} do not broadcast: dimension {} of the result would be {} and {}",
+          x.tensor.shape(), y.tensor.shape(), axis, left, right);
     }
     const std::int64_t size = left == 1 ? right : left;
     grew |= std::exchange(out.shape[axis], size) != size;

@@ -7,8 +7,9 @@ namespace raglan::ops {
 
 TensorSpec plan(const ClipArgs& args) {
   if (!(exact_value(args.min.given) <= exact_value(args.max.given))) {
-    refuse(StatusCode::invalid_argument, "min is {} and max is {}, expected two numbers with min no greater than max",
-           args.min.given, args.max.given);
+    refuse(StatusCode::invalid_argument,
+           "min is {} and max is {}, expected two numbers with min no greater than max", args.min.given,
+           args.max.given);
   }
   return args.x.spec();
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+
 #include "kernels/clip_by_norm.h"
 #include "kernels/sum_of_squares.h"
 #include "runtime/core/memory.h"
@@ -27,7 +28,8 @@ double sum_of_squares(const Context& context, const Tensor& x, double scale) {
   const Scratch<double> sums(context, blocks);
   Threads(context).split(blocks, grain_of(kernel.task_bytes / size, flat_block_elements),
                          [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                           for (std::int64_t block = begin; block < end; ++block) sum_block(block, sums[block]);
+                           for (std::int64_t block = begin; block < end; ++block)
+                             sum_block(block, sums[block]);
                          });
   return std::accumulate(sums.span().begin(), sums.span().end(), 0.0);
 }
@@ -45,7 +47,8 @@ long double euclidean_norm(const Context& context, const Tensor& x) {
 }  // namespace
 
 TensorSpec plan(const ClipByNormArgs& args) {
-  if (!(args.max_norm > 0)) refuse(StatusCode::invalid_argument, "max_norm is {}, expected a number above 0", args.max_norm);
+  if (!(args.max_norm > 0))
+    refuse(StatusCode::invalid_argument, "max_norm is {}, expected a number above 0", args.max_norm);
   return args.x.spec();
 }
 
@@ -53,7 +56,9 @@ void run(const Context& context, const ClipByNormArgs& args, const Tensor& out) 
   const long double norm = euclidean_norm(context, args.x);
   const long double factor = norm <= args.max_norm ? 1 : args.max_norm / norm;
   const long double first = factor < 0x1p-100L && factor > 0 ? std::sqrt(factor) : 1;
-  const auto bits = [&](long double part) { return to_element("", part, computed_in(out.dtype()), Overflow::infinite).bits; };
+  const auto bits = [&](long double part) {
+    return to_element("", part, computed_in(out.dtype()), Overflow::infinite).bits;
+  };
   map_elements(context, kernels::clip_by_norm(out.dtype()), args.x, out, {bits(first), bits(factor / first)});
 }
 

@@ -1,6 +1,7 @@
 #include "host/elementwise_pow.h"
 
 #include <limits>
+
 #include "kernels/elementwise_pow.h"
 #include "runtime/launch/elementwise.h"
 #include "runtime/launch/find_in_range.h"
@@ -15,8 +16,9 @@ void run(const Context& context, const ElementwisePowArgs& args, const Tensor& o
     const std::int64_t lowest = out.dtype() == DType::int32 ? std::numeric_limits<std::int32_t>::min()
                                                             : std::numeric_limits<std::int64_t>::min();
     if (const auto negative = find_in_range(context, args.y, lowest, -1)) {
-      refuse(StatusCode::invalid_argument, "y is {} at position {}, but an integer exponent may not be negative",
-             negative->value, negative->position);
+      refuse(StatusCode::invalid_argument,
+             "y is {} at position {}, but an integer exponent may not be negative", negative->value,
+             negative->position);
     }
   }
   const Broadcast operands(args);

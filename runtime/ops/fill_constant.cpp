@@ -4,8 +4,12 @@
 
 namespace raglan::ops {
 
-TensorSpec plan(const FillConstantArgs& args) { return {args.dtype, checked_shape("shape", args.shape, args.dtype)}; }
+TensorSpec plan(const FillConstantArgs& args) {
+  return {args.dtype, checked_shape("shape", args.shape, args.dtype)};
+}
 
-void run(const Context& context, const FillConstantArgs& args, const Tensor& out) { fill_elements(context, args.value.bits, out); }
+void run(const Context& context, const FillConstantArgs& args, const Tensor& out) {
+  fill_elements(context, args.value.bits, out);
+}
 
 }  // namespace raglan::ops

@@ -7,10 +7,12 @@ namespace raglan::ops {
 TensorSpec plan(const FillConstantBatchSizeLikeArgs& args) {
   const Tensor& x = args.x;
   if (args.input_dim_idx >= x.rank()) {
-    refuse(StatusCode::invalid_argument, "input_dim_idx is {}, but x has rank {}", args.input_dim_idx, x.rank());
+    refuse(StatusCode::invalid_argument, "input_dim_idx is {}, but x has rank {}", args.input_dim_idx,
+           x.rank());
   }
   if (args.output_dim_idx >= std::ssize(args.shape)) {
-    refuse(StatusCode::invalid_argument, "output_dim_idx is {}, but shape has rank {}", args.output_dim_idx, args.shape.size());
+    refuse(StatusCode::invalid_argument, "output_dim_idx is {}, but shape has rank {}", args.output_dim_idx,
+           args.shape.size());
   }
   Shape shape(args.shape);
   const bool counts_sequences = args.input_dim_idx == 0 && !x.lod().empty();

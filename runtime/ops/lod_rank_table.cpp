@@ -7,7 +7,8 @@ namespace raglan::ops {
 TensorSpec plan(const LodRankTableArgs& args) {
   const Lod& lod = args.x.lod();
   if (args.level >= lod.depth()) {
-    refuse(StatusCode::invalid_argument, "level is {}, but the LoD of x has levels 0 to {}", args.level, lod.depth() - 1);
+    refuse(StatusCode::invalid_argument, "level is {}, but the LoD of x has levels 0 to {}", args.level,
+           lod.depth() - 1);
   }
   return {DType::int64, Shape({level_of(lod, static_cast<int>(args.level)).entries()})};
 }

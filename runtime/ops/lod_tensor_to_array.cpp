@@ -7,11 +7,13 @@ namespace {
 
 void check_same_lengths(const Lod& lod, const RankTable& table) {
   if (table.level() >= lod.depth()) {
-    refuse(StatusCode::invalid_lod, "rank_table ranks level {}, but the LoD of x has levels 0 to {}", table.level(), lod.depth() - 1);
+    refuse(StatusCode::invalid_lod, "rank_table ranks level {}, but the LoD of x has levels 0 to {}",
+           table.level(), lod.depth() - 1);
   }
   const LodLevel& level = level_of(lod, table.level());
   if (level.entries() != table.size()) {
-    refuse(StatusCode::invalid_lod, "x has {} entries at level {}, but rank_table has {}", level.entries(), table.level(), table.size());
+    refuse(StatusCode::invalid_lod, "x has {} entries at level {}, but rank_table has {}", level.entries(),
+           table.level(), table.size());
   }
   if (table.size() == 0 || &level == &last_level(table.lod())) return;
   for (std::int64_t entry = 0; entry < level.entries(); ++entry) {

@@ -8,9 +8,10 @@ namespace raglan::ops {
 TensorSpec plan(const ReorderLodTensorByRankArgs& args) {
   const auto& [x, table] = args;
   if (item_count(x) != table.size()) {
-    refuse(StatusCode::invalid_shape, "x has {} items, but rank_table has {} entries", item_count(x), table.size());
+    refuse(StatusCode::invalid_shape, "x has {} items, but rank_table has {} entries", item_count(x),
+           table.size());
   }
-  return {x.dtype(), x.shape(), select_entries(x.lod(), 0, table.indices())};
+  return {x.dtype(), x.shape(), x.lod().empty() ? Lod() : select_entries(x.lod(), 0, table.indices())};
 }
 
 void run(const Context& context, const ReorderLodTensorByRankArgs& args, const Tensor& out) {
@@ -20,7 +21,8 @@ void run(const Context& context, const ReorderLodTensorByRankArgs& args, const T
     return;
   }
   Runs runs(context, table.size());
-  for (const std::int64_t item : table.indices()) runs.add(first_row(x.lod(), 0, item), first_row(x.lod(), 0, item + 1));
+  for (const std::int64_t item : table.indices())
+    runs.add(first_row(x.lod(), 0, item), first_row(x.lod(), 0, item + 1));
   runs.gather(context, Rows::of(x), Rows::of(out));
 }
 

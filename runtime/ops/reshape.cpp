@@ -1,6 +1,7 @@
 #include "host/reshape.h"
 
 #include <algorithm>
+
 #include "runtime/launch/copy.h"
 
 namespace raglan::ops {
@@ -19,7 +20,8 @@ Shape resolved_shape(const Tensor& x, IntList sizes) {
     shape[unknown] = x.elements() / known;
   }
   if (shape.elements() != x.elements()) {
-    refuse(StatusCode::invalid_shape, "shape {} does not hold the {} elements of x, of shape {}", sizes, x.elements(), x.shape());
+    refuse(StatusCode::invalid_shape, "shape {} does not hold the {} elements of x, of shape {}", sizes,
+           x.elements(), x.shape());
   }
   return shape;
 }
@@ -55,8 +57,10 @@ TensorSpec plan(const ReshapeArgs& args) {
 }
 
 Tensor derive(const Context& context, const ReshapeArgs& args, const TensorSpec& out) {
-  if (const auto strides = strides_for(args.x, out.shape)) return TensorInternals::view(args.x, out, *strides);
-  return TensorInternals::view(contiguous_copy(context, context.allocator(), args.x), out, row_major_strides(out.shape));
+  if (const auto strides = strides_for(args.x, out.shape))
+    return TensorInternals::view(args.x, out, *strides);
+  return TensorInternals::view(contiguous_copy(context, context.allocator(), args.x), out,
+                               row_major_strides(out.shape));
 }
 
 }  // namespace raglan::ops

@@ -32,15 +32,17 @@ void run(const Context& context, const SequencePoolArgs& args, const Tensor& out
   }
   const Rows x = Rows::of(args.x);
   const LodLevel& sequences = last_level(args.x.lod());
-  const Scratch<std::byte> scratch(context, SegmentReduce::scratch_bytes(x.count, x.width, sequences.longest));
-  SegmentReduce{.reduction = reduction_for(args.pool_type, max_index != nullptr),
-                .x = x,
-                .offsets = sequences.offsets32,
-                .longest = sequences.longest,
-                .out = Rows::of(out),
-                .out_index = max_index != nullptr ? static_cast<std::int32_t*>(max_index->mutable_data()) : nullptr,
-                .divisor = divisor_for(args.pool_type),
-                .pad = args.pad_value.bits}
+  const Scratch<std::byte> scratch(context,
+                                   SegmentReduce::scratch_bytes(x.count, x.width, sequences.longest));
+  SegmentReduce{
+      .reduction = reduction_for(args.pool_type, max_index != nullptr),
+      .x = x,
+      .offsets = sequences.offsets32,
+      .longest = sequences.longest,
+      .out = Rows::of(out),
+      .out_index = max_index != nullptr ? static_cast<std::int32_t*>(max_index->mutable_data()) : nullptr,
+      .divisor = divisor_for(args.pool_type),
+      .pad = args.pad_value.bits}
       .run(context, scratch.data());
 }
 

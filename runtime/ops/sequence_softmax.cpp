@@ -1,6 +1,6 @@
 // A softmax is four steps: the maximum, the exponential, the sum and the division. They run on one group of
-// sequences at a time, which stays in cache. Spreading each sequence's maximum and sum over its rows makes the
-// two costly steps flat, however short the sequences and narrow the rows.
+// sequences at a time, which stays in cache. Spreading each sequence's maximum and sum over its rows makes
+// the two costly steps flat, however short the sequences and narrow the rows.
 #include "host/sequence_softmax.h"
 
 #include <algorithm>
@@ -49,8 +49,10 @@ class Softmax {
         offsets_(context, workers, (group_rows_ + 2) * size_of(DType::int32)),
         per_sequence_(context, workers, group_rows_ * x.width * size_of(wide_)),
         per_row_(context, workers, group_rows_ * x.width * size_of(wide_)),
-        terms_(context, workers, wide_ == x.dtype ? 0 : std::max(group_rows_, longest) * x.width * size_of(wide_)),
-        blocks_(context, workers, SegmentReduce::scratch_bytes(std::max(group_rows_, longest), x.width, longest)) {}
+        terms_(context, workers,
+               wide_ == x.dtype ? 0 : std::max(group_rows_, longest) * x.width * size_of(wide_)),
+        blocks_(context, workers,
+                SegmentReduce::scratch_bytes(std::max(group_rows_, longest), x.width, longest)) {}
 
   /// Normalises the sequences that `offsets` bound, except those above `longest` rows.
   void run(Threads threads, int worker, Offsets offsets) const {
@@ -64,7 +66,8 @@ class Softmax {
         group[count + 1] = offsets[s + 1] - first_row;
         count += offsets[s + 1] != offsets[s] ? 1 : 0;
       } while (++s + 1 < offsets.size() && offsets[s + 1] - first_row <= group_rows_);
-      if (count > 0 && (count > 1 || group[1] <= longest_)) normalise(threads, worker, first_row, {group, count + 1});
+      if (count > 0 && (count > 1 || group[1] <= longest_))
+        normalise(threads, worker, first_row, {group, count + 1});
     }
   }
 
@@ -75,7 +78,8 @@ class Softmax {
     const Rows terms = wide_ == out.dtype ? out : Rows{terms_[worker], wide_, x.count, x.width};
     const auto step = [&](Reduction reduction, ElementwiseKernel kernel, Rows from, Rows to) {
       Rows reduced{per_sequence_[worker], from.dtype, std::ssize(group) - 1, from.width};
-      SegmentReduce{reduction, from, group, std::min(longest_, from.count), reduced}.run(threads, blocks_[worker]);
+      SegmentReduce{reduction, from, group, std::min(longest_, from.count), reduced}.run(threads,
+                                                                                         blocks_[worker]);
       if (reduced.count > 1) reduced = spread(reduced, group, per_row_[worker]);
       map_elements(threads, kernel, {from.tensor(), 0}, {reduced.tensor(), 0}, to.tensor());
     };
@@ -88,7 +92,8 @@ class Softmax {
     const auto with_slack = [](Rows rows) -> Buffer {
       return {rows.data, rows.element_size(), rows.count * rows.width + window_rows};
     };
-    kernels::spread_rows(to.element_size())(with_slack(from), Buffer(group), static_cast<std::int32_t>(to.width), with_slack(to));
+    kernels::spread_rows(to.element_size())(with_slack(from), Buffer(group),
+                                            static_cast<std::int32_t>(to.width), with_slack(to));
     return to;
   }
 
@@ -110,7 +115,8 @@ void run(const Context& context, const SequenceSoftmaxArgs& args, const Tensor& 
   const Offsets offsets = sequences.offsets32;
   const Threads threads = context;
   const std::int64_t grain = grain_of(kernels::softmax_terms(x.dtype).task_bytes, 2 * x.row_bytes());
-  const std::int64_t unshared_rows = std::min(sequences.longest, std::max<std::int64_t>(1, shared_elements / x.width));
+  const std::int64_t unshared_rows =
+      std::min(sequences.longest, std::max<std::int64_t>(1, shared_elements / x.width));
 
   const Softmax unshared(context, x, Rows::of(out), threads.workers(x.count, grain), unshared_rows);
   if (sequences.longest > unshared_rows) {

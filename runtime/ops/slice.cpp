@@ -8,7 +8,9 @@ namespace {
 struct Range {
   explicit Range(const SliceArgs& args) : axis(checked_axis("axis", args.axis, args.x.rank())) {
     const std::int64_t size = args.x.shape()[axis];
-    const auto place = [size](std::int64_t bound) { return std::clamp<std::int64_t>(bound < 0 ? bound + size : bound, 0, size); };
+    const auto place = [size](std::int64_t bound) {
+      return std::clamp<std::int64_t>(bound < 0 ? bound + size : bound, 0, size);
+    };
     start = place(args.start);
     const std::int64_t span = place(args.end.value_or(size)) - start;
     count = span > 0 ? (span - 1) / args.step + 1 : 0;

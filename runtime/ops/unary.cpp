@@ -1,6 +1,5 @@
 #include "host/unary.h"
 
-
 namespace raglan::ops {
 
 TensorSpec plan(const UnaryArgs& args) { return args.x.spec(); }

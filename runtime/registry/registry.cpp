@@ -22,7 +22,8 @@ auto& fetch(auto& arguments, const char* role, const std::string& name) {
   const auto found = arguments.find(name);
   if (found == arguments.end()) refuse(StatusCode::invalid_argument, "the {} {} is missing", role, name);
   auto* value = std::get_if<T>(&found->second);
-  if (value == nullptr) refuse(StatusCode::invalid_argument, "the {} {} must be {}", role, name, kind_in_words<T>);
+  if (value == nullptr)
+    refuse(StatusCode::invalid_argument, "the {} {} must be {}", role, name, kind_in_words<T>);
   return *value;
 }
 
@@ -35,7 +36,8 @@ void check_names(const auto& arguments, const char* role, std::string_view known
     const bool listed = name.find(',') == std::string::npos && !name.empty() &&
                         format(" {},", known).find(format(" {},", name)) != std::string::npos;
     if (!listed) {
-      refuse(StatusCode::invalid_argument, "there is no {} \"{}\"; it has {}", role, name, known.empty() ? "none" : known);
+      refuse(StatusCode::invalid_argument, "there is no {} \"{}\"; it has {}", role, name,
+             known.empty() ? "none" : known);
     }
   }
 }
@@ -98,7 +100,8 @@ template Scalar Call::attr(const std::string&) const;
 template DType Call::attr(const std::string&) const;
 template std::vector<std::int64_t> Call::attr(const std::string&) const;
 
-int Call::choice(const std::string& name, std::initializer_list<std::pair<std::string_view, int>> choices) const {
+int Call::choice(const std::string& name,
+                 std::initializer_list<std::pair<std::string_view, int>> choices) const {
   const std::string& given = fetch<std::string>(attrs, "attribute", name);
   std::string known;
   for (const auto& [word, value] : choices) {

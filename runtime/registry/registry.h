@@ -31,11 +31,12 @@ struct Call {
   T& output(const std::string& name);
   template <class T>
   T attr(const std::string& name) const;
-  [[nodiscard]] int choice(const std::string& name, std::initializer_list<std::pair<std::string_view, int>> choices) const;
+  [[nodiscard]] int choice(const std::string& name,
+                           std::initializer_list<std::pair<std::string_view, int>> choices) const;
 };
 
-/// Which typed function to call. `allocate` and `spec` give every output that exists for the arguments; `into`
-/// writes the ones that the call holds.
+/// Which typed function to call. `allocate` and `spec` give every output that exists for the arguments;
+/// `into` writes the ones that the call holds.
 enum class Form { allocate, into, spec };
 
 struct Operator {

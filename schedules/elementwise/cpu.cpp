@@ -7,7 +7,9 @@ using Halide::TailStrategy;
 constexpr Knob vectors_per_step{"vectors_per_step", 2, 1, 8};
 
 void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(stages.cost == Cost::light ? 256 << 10 : stages.cost == Cost::heavy ? 64 << 10 : 16 << 10);
+  scheduler.knobs.set_task_bytes(stages.cost == Cost::light   ? 256 << 10
+                                 : stages.cost == Cost::heavy ? 64 << 10
+                                                              : 16 << 10);
   if (stages.cost == Cost::scalar) return;
 
   const int lanes = scheduler.lanes(stages.widest);

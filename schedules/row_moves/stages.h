@@ -11,15 +11,17 @@ namespace raglan::schedules {
 /// out(column, row) is some row of the input.
 struct GatherRowsStages {
   Halide::Func out;
+  Halide::ImageParam x;
   Halide::Var column, row;
-  Halide::Expr width, rows;
+  Halide::Expr width;
 };
 
-/// The update of `out` sends each row of the input to some row.
-struct ScatterRowsStages {
+/// The update of `out` moves a row for each step of each sequence.
+struct MoveStepsStages {
   Halide::Func out;
+  Halide::ImageParam x;
   Halide::Var column;
-  Halide::RVar row;
+  Halide::RVar sequence, step;
   Halide::Expr width;
 };
 
@@ -31,7 +33,7 @@ struct WindowCopyStages {
 };
 
 void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler);
-void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler);
+void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler);
 void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -15,9 +15,11 @@ struct ReduceRowsStages {
   Halide::RVar step;
   Halide::Expr width;
   int narrow_columns;  ///< The widest narrow row.
-  Halide::ImageParam x;
 };
-struct ReduceWideStages : ReduceRowsStages {};
+struct ReduceWideStages : ReduceRowsStages {
+  int most_columns;
+  bool tuned;  ///< Worth a version for each number of registers.
+};
 struct ReduceNarrowStages : ReduceRowsStages {};
 
 /// Rows of one element: `lanes(lane, segment)` takes in one window of the segment after another, and each of

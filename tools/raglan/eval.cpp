@@ -69,8 +69,8 @@ void check_answer_size(const registry::Call& planned) {
   for (const auto& [name, value] : planned.outputs) {
     const auto* spec = std::get_if<TensorSpec>(&value);
     if (spec != nullptr && spec->shape.elements() > max_answer_elements) {
-      refuse(StatusCode::too_large, "{} would have shape {}, but eval prints at most {} elements", name, spec->shape,
-             max_answer_elements);
+      refuse(StatusCode::too_large, "{} would have shape {}, but eval prints at most {} elements", name,
+             spec->shape, max_answer_elements);
     }
   }
 }

@@ -31,7 +31,8 @@ const Json& member(const std::string& name, const Json& object, const char* key)
 }
 
 const Json& as_array(const std::string& name, const Json& json) {
-  if (!json.is_array()) refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected an array", name, json.type_name());
+  if (!json.is_array())
+    refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected an array", name, json.type_name());
   return json;
 }
 
@@ -49,7 +50,8 @@ Scalar read_number(std::string_view name, const Json& json) {
   refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected a number", name, json.type_name());
 }
 
-std::uint64_t read_bits(const std::string& list_name, std::size_t position, const Json& json, DType dtype) try {
+std::uint64_t read_bits(const std::string& list_name, std::size_t position, const Json& json,
+                        DType dtype) try {
   return to_element("", read_number("", json), dtype, Overflow::refused).bits;
 } catch (const Error& error) {
   refuse(error.status().code(), "{}[{}]{}", list_name, position, error.status().message());
@@ -72,19 +74,24 @@ Lod read_lod(const std::string& name, const Json& json) {
 }
 
 Tensor read_tensor(const std::string& name, const Json& json) {
-  if (!json.is_object()) refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected a tensor", name, json.type_name());
+  if (!json.is_object())
+    refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected a tensor", name, json.type_name());
   const Json& dtype_name = member(name, json, "dtype");
-  const DType dtype = registry::checked_dtype(name + ": dtype", dtype_name.is_string() ? dtype_name.get<std::string>() : dtype_name.dump());
-  const Shape shape = checked_shape(name + ": shape", read_integers(name + ": shape", member(name, json, "shape")), dtype);
+  const DType dtype = registry::checked_dtype(
+      name + ": dtype", dtype_name.is_string() ? dtype_name.get<std::string>() : dtype_name.dump());
+  const Shape shape =
+      checked_shape(name + ": shape", read_integers(name + ": shape", member(name, json, "shape")), dtype);
   const std::string data_name = name + ": data";
   const Json& data = as_array(data_name, member(name, json, "data"));
   if (std::ssize(data) != shape.elements()) {
-    refuse(StatusCode::invalid_shape, "{} has {} values, but shape {} holds {}", data_name, data.size(), shape, shape.elements());
+    refuse(StatusCode::invalid_shape, "{} has {} values, but shape {} holds {}", data_name, data.size(),
+           shape, shape.elements());
   }
 
   const Tensor tensor = named(name, Tensor::empty(dtype, shape));
   for (std::size_t i = 0; i < data.size(); ++i) {
-    write_element(TensorInternals::bytes(tensor) + i * size_of(dtype), dtype, read_bits(data_name, i, data[i], dtype));
+    write_element(TensorInternals::bytes(tensor) + i * size_of(dtype), dtype,
+                  read_bits(data_name, i, data[i], dtype));
   }
   const bool has_lod = json.contains("lod") && !json["lod"].is_null();
   return has_lod ? named(name, tensor.with_lod(read_lod(name, json["lod"]))) : tensor;
@@ -95,7 +102,8 @@ RankTable read_rank_table(const std::string& name, const Json& json) {
   const Tensor carrier = named(name, Tensor::empty({DType::uint8, Shape({lod.rows(), 0}), lod}));
   const std::string level_name = name + ": level";
   const Scalar level = read_number(level_name, json.value("level", Json(0)));
-  const auto whole = static_cast<std::int64_t>(to_element(level_name, level, DType::int64, Overflow::refused).bits);
+  const auto whole =
+      static_cast<std::int64_t>(to_element(level_name, level, DType::int64, Overflow::refused).bits);
   return named(name, lod_rank_table(carrier, {.level = whole}));
 }
 
@@ -107,11 +115,14 @@ Json number_json(const Scalar& number, DType dtype) {
   std::array<char, 32> digits{};
   const auto narrow = static_cast<float>(number.real());
   double shortest = 0;
-  std::from_chars(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), narrow).ptr, shortest);
+  std::from_chars(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), narrow).ptr,
+                  shortest);
   return static_cast<float>(shortest) == narrow ? shortest : number.real();
 }
 
-Json integers_json(std::span<const std::int64_t> integers) { return Json::array_t(integers.begin(), integers.end()); }
+Json integers_json(std::span<const std::int64_t> integers) {
+  return Json::array_t(integers.begin(), integers.end());
+}
 
 Json tensor_json(const Tensor& given) {
   const Tensor tensor = given.is_contiguous() ? given : given.clone().value();
@@ -123,7 +134,8 @@ Json tensor_json(const Tensor& given) {
   }
   Json json{{"dtype", name_of(tensor.dtype())}, {"shape", integers_json(tensor.shape())}};
   json["data"] = std::move(data);
-  for (int level = 0; level < tensor.lod().depth(); ++level) json["lod"].push_back(integers_json(tensor.lod().offsets(level)));
+  for (int level = 0; level < tensor.lod().depth(); ++level)
+    json["lod"].push_back(integers_json(tensor.lod().offsets(level)));
   return json;
 }
 

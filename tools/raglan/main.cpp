@@ -1,7 +1,7 @@
+#include <CLI/CLI.hpp>
 #include <raglan/context.h>
 #include <raglan/version.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
@@ -41,10 +41,13 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "raglan " + std::string(version));
   app.require_subcommand(0, 1);
 
-  const std::map<std::string, DeviceKind> devices{{"cpu", DeviceKind::cpu}, {"cuda", DeviceKind::cuda}, {"opencl", DeviceKind::opencl}};
+  const std::map<std::string, DeviceKind> devices{
+      {"cpu", DeviceKind::cpu}, {"cuda", DeviceKind::cuda}, {"opencl", DeviceKind::opencl}};
   std::string device = "cpu";
   CLI::App* eval = app.add_subcommand("eval", "Answer one JSON call for each line of standard input");
-  eval->add_option("--device", device, "Where operators run")->check(CLI::IsMember(devices))->capture_default_str();
+  eval->add_option("--device", device, "Where operators run")
+      ->check(CLI::IsMember(devices))
+      ->capture_default_str();
   const CLI::App* ops = app.add_subcommand("ops", "List the operators");
   std::string op;
   CLI::App* help = app.add_subcommand("help", "Describe an operator");

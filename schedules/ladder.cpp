@@ -1,0 +1,32 @@
+#include "schedules/ladder.h"
+
+namespace raglan::schedules {
+namespace {
+
+using Halide::Stage;
+using Halide::TailStrategy;
+using Halide::Var;
+
+/// Halide refuses `ShiftInwards` for an update, which it cannot tell is safe to repeat.
+Stage in_overlapping_windows(Stage stage, const Var& column, const Var& window, int lanes) {
+  stage.split(column, window, column, lanes, TailStrategy::GuardWithIf).vectorize(column);
+  const_cast<Halide::Internal::StageSchedule&>(stage.get_schedule()).splits().back().tail =
+      TailStrategy::ShiftInwards;
+  return stage;
+}
+
+}  // namespace
+
+Stage vectorize_by_ladder(Stage stage, const Var& column, const Halide::Expr& width, int widest) {
+  const Var window("window");
+  in_overlapping_windows(stage.specialize(width > 2 * widest), column, window, widest)
+      .never_partition(window);
+  for (int lanes = widest; lanes >= 1; lanes /= 2) {
+    in_overlapping_windows(stage.specialize(width > lanes), column, window, lanes).unroll(window);
+  }
+  const Stage single = stage.specialize(width == 1);
+  stage.specialize_fail("a row is empty");
+  return single;
+}
+
+}  // namespace raglan::schedules
