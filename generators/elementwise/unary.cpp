@@ -6,8 +6,11 @@ namespace {
 
 Expr rectify(const Expr& x) { return select(x < 0, Halide::cast(x.type(), 0), x); }
 
-/// For an integer, Halide gives the unsigned type, which holds the magnitude of the lowest one.
-Expr magnitude(const Expr& x) { return abs(x); }
+/// Halide's `abs` keeps the sign of a float's zero. For an integer it gives the unsigned type, which holds
+/// the magnitude of the lowest one.
+Expr magnitude(const Expr& x) {
+  return x.type().is_float() ? maths::copy_sign(x, Halide::cast(x.type(), 1)) : abs(x);
+}
 
 Kernel maths_function(const decl::Op& op, Expr (*function)(const Expr&)) {
   return elementwise(op, [=](DType dtype) { return unary(function, maths_cost(dtype)); });

@@ -38,8 +38,9 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
       .store_in(MemoryType::Stack);
   Stage update = stages.total.update().reorder(column, stages.step);
   for (int columns = 2 * granule; stages.tuned && columns <= in_registers; columns += granule) {
-    in_parts_of(columns, Stage(stages.total).specialize(stages.width <= columns));
-    in_parts_of(columns, update.specialize(stages.width <= columns)).reorder(stages.step, part);
+    const Halide::Expr fits = stages.width > granule && stages.width <= columns;
+    in_parts_of(columns, Stage(stages.total).specialize(fits));
+    in_parts_of(columns, update.specialize(fits)).reorder(stages.step, part);
   }
   in_parts_of(granule, stages.total);
   in_parts_of(granule, update);

@@ -1,0 +1,68 @@
+# A thin front for the CMake presets. Each target first installs what it needs.
+#
+#   make             the library, the program, the examples, the tests and the benchmarks
+#   make run         rank the paragraphs of FILE against QUERY
+#   make test        the quick tests, and the size budgets
+#   make bench       the benchmarks whose names match the regular expression FILTER
+#   make lint        check the format, and lint the files that are new or lately changed
+#   make format      rewrite every file in the project's format
+#   make check-all   every test on every preset, the slow ones too, and lint every file
+#
+# PRESET is dev (this CPU), release (any CPU) or checked (sanitizers).
+
+PRESET ?= dev
+FILE ?= docs/architecture.md
+QUERY ?= how do threads keep the same bits
+FILTER ?= .
+
+# Users' text reaches programs through the environment, so neither make nor the shell reads it.
+override FILE := $(value FILE)
+override QUERY := $(value QUERY)
+override FILTER := $(value FILTER)
+export FILE QUERY FILTER
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
+build = cmake --preset $(1) --log-level=WARNING >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
+
+.PHONY: all run test bench lint format check-all clean
+.NOTPARALLEL:
+.SILENT:
+
+all:
+	cmake/setup.sh build packages
+	$(call build,$(PRESET))
+
+run:
+	cmake/setup.sh build
+	$(call build,$(PRESET),rank_paragraphs)
+	$(BIN)/rank_paragraphs "$$FILE" "$$QUERY"
+
+test: all
+	.tools/bin/ctest --preset $(PRESET) --parallel --label-exclude slow
+ifeq ($(PRESET),dev)
+	$(call build,release,raglan_size_probes)
+	.tools/bin/ctest --preset release --tests-regex size
+endif
+
+bench:
+	cmake/setup.sh build packages
+	$(call build,$(PRESET),raglan_bench)
+	$(BIN)/raglan_bench --benchmark_filter="$$FILTER"
+
+lint:
+	cmake/setup.sh lint
+	$(MAKE) all PRESET=dev
+	.tools/bin/python tools/lint.py $(LINT_FLAGS)
+
+format:
+	cmake/setup.sh lint
+	.tools/bin/python tools/lint.py --format
+
+check-all:
+	for preset in dev release checked; do $(MAKE) test PRESET=$$preset || exit; done
+	.tools/bin/ctest --preset release --parallel --label-regex slow --verbose
+	$(MAKE) lint LINT_FLAGS=--all
+
+clean:
+	rm -rf build

@@ -1,0 +1,23 @@
+# Each example links an archive of only the operators that it calls, so that it need not wait for the others
+# to be built. Your own program links Raglan::raglan.
+add_custom_target(raglan_examples)
+
+function(add_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPERATORS")
+  raglan_add_archive(raglan_for_${name} ${arg_OPERATORS})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE raglan_for_${name})
+  add_dependencies(raglan_examples ${name})
+endfunction()
+
+add_example(rank_paragraphs
+  SOURCES rank_paragraphs/corpus.cpp rank_paragraphs/main.cpp rank_paragraphs/score.cpp rank_paragraphs/text.cpp
+  OPERATORS arithmetic clip lookup_table reshape sequence_pool)
+# The plain loops get the compiler's best.
+set_source_files_properties(rank_paragraphs/score.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;$<$<NOT:$<BOOL:${RAGLAN_PORTABLE}>>:-march=native>")
+
+add_example(step_rnn
+  SOURCES step_rnn.cpp
+  OPERATORS arithmetic array_to_lod_tensor lod_rank_table lod_tensor_to_array reorder_lod_tensor_by_rank
+            sequence_last_step shrink_rnn_memory unary)

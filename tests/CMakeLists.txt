@@ -1,0 +1,33 @@
+find_package(GTest 1.11 QUIET)
+if(NOT GTest_FOUND OR NOT TARGET raglan_program)
+  message(STATUS "Leaving out the tests: they need GoogleTest and the raglan program")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
+add_executable(raglan_tests ${sources})
+target_link_libraries(raglan_tests PRIVATE raglan_eval GTest::gtest_main)
+target_compile_definitions(raglan_tests PRIVATE
+  RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_compile_options(raglan_tests PRIVATE -O1)
+target_precompile_headers(raglan_tests PRIVATE
+  <gtest/gtest.h> <algorithm> <cmath> <filesystem> <functional> <map> <random> <variant>)
+add_dependencies(raglan_tests raglan_program raglan_examples)
+
+# Runs the tests that match `filter`, in two halves, on each instruction set of the build.
+function(add_test_runs name filter)
+  foreach(isa IN LISTS RAGLAN_ISAS)
+    foreach(half 0 1)
+      add_test(NAME ${name}.${isa}.${half} COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${filter})
+      set_tests_properties(${name}.${isa}.${half} PROPERTIES
+        ENVIRONMENT "RAGLAN_MAX_ISA=${isa};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}" ${ARGN})
+    endforeach()
+  endforeach()
+endfunction()
+
+add_test_runs(quick -*.Slow*)
+add_test_runs(slow *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
+add_test(NAME huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
+set_tests_properties(huge PROPERTIES LABELS slow)
+
+add_subdirectory(budgets)

@@ -1,0 +1,12 @@
+// The smallest program that calls one operator, chosen by a macro. With none defined it is empty.
+#include <raglan/raglan.h>
+
+int main([[maybe_unused]] int argc, char** /*argv*/) {
+#if defined(PROBE_clip)
+  const auto x = raglan::Tensor::from_values({-1.0F, 2.0F}, {2});
+  return x && raglan::clip(*x, 0, argc) ? 0 : 1;
+#elif defined(PROBE_sequence_pool)
+  const auto x = raglan::Tensor::from_sequences<float>({{1, 2}, {3}});
+  return x && raglan::sequence_pool(*x, static_cast<raglan::PoolType>(argc)) ? 0 : 1;
+#endif
+}

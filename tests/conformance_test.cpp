@@ -1,0 +1,92 @@
+// Recorded calls with their answers, one JSON object a line, sent through `raglan eval`'s own code.
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+
+#include "tests/support/expect.h"
+#include "tools/raglan/eval.h"
+#include "tools/raglan/json_values.h"
+
+namespace raglan::test {
+namespace {
+
+using tool::Json;
+
+const std::filesystem::path folder = RAGLAN_SOURCE_DIR "/tests/conformance";
+
+std::vector<std::string> case_files() {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() == ".jsonl") names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string lowercase(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+Arrays arrays_in(const Json& json) {
+  const registry::Value list = tool::read_value("answer", json.is_array() ? json : Json::array({json}));
+  Arrays arrays;
+  for (const Tensor& tensor : std::get<TensorList>(list)) arrays.push_back(read(tensor));
+  return arrays;
+}
+
+void expect_close(const Array& actual, const Array& expected, double relative, double absolute) {
+  ASSERT_EQ(actual.spec(), expected.spec());
+  for (std::size_t i = 0; i < actual.values.size(); ++i) {
+    const Number got = actual.values[i];
+    const Number wanted = expected.values[i];
+    const bool close = std::isfinite(wanted)
+                           ? std::abs(got - wanted) <= absolute + relative * std::abs(wanted)
+                           : got == wanted || (std::isnan(got) && std::isnan(wanted));
+    ASSERT_TRUE(close) << "element " << i << " is " << got << ", expected " << wanted;
+  }
+}
+
+void expect_recorded_outputs(const Json& recorded, const Json& answer) {
+  ASSERT_TRUE(answer.contains("outputs")) << answer;
+  for (const auto& [name, value] : recorded["outputs"].items()) {
+    SCOPED_TRACE(name);
+    const Arrays actual = arrays_in(answer["outputs"].at(name));
+    const Arrays expected = arrays_in(value);
+    ASSERT_EQ(actual.size(), expected.size());
+    for (std::size_t i = 0; i < actual.size(); ++i) {
+      expect_close(actual[i], expected[i], recorded.value("rtol", 0.0), recorded.value("atol", 0.0));
+    }
+  }
+}
+
+void expect_recorded_error(const Json& recorded, const Json& answer) {
+  ASSERT_TRUE(answer.contains("error")) << answer;
+  const std::string message = answer["error"]["message"];
+  const std::string cause = lowercase(message.substr(message.find(':')));
+  const auto is_named = [&](const Json& word) { return cause.find(lowercase(word)) != std::string::npos; };
+  EXPECT_TRUE(std::ranges::any_of(recorded["error"], is_named))
+      << message << " names none of " << recorded["error"];
+}
+
+using ConformanceTest = testing::TestWithParam<std::string>;
+
+TEST_P(ConformanceTest, GivesTheRecordedAnswers) {
+  std::ifstream file(folder / GetParam());
+  int cases = 0;
+  for (std::string line; std::getline(file, line); ++cases) {
+    const Json recorded = Json::parse(line);
+    SCOPED_TRACE(recorded["id"]);
+    const Json answer = Json::parse(tool::evaluate(line, Context::shared()));
+    recorded.contains("error") ? expect_recorded_error(recorded, answer)
+                               : expect_recorded_outputs(recorded, answer);
+  }
+  EXPECT_GT(cases, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, ConformanceTest, testing::ValuesIn(case_files()));
+
+}  // namespace
+}  // namespace raglan::test

@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <cmath>
+
+#include "tests/support/expect.h"
+#include "tests/support/random.h"
+
+namespace raglan::test {
+namespace {
+
+/// Rounds once, as `stored_as` may not for a 16-bit float.
+Number nearest(DType dtype, Number value) {
+  return std::isfinite(value) ? std::nearbyint(value / ulp_at(dtype, value)) * ulp_at(dtype, value) : value;
+}
+
+void check(const Array& x, DType to) {
+  const Array out = mapped(x, to, [&](Number value) {
+    if (is_float(to)) return nearest(to, value);
+    if (!is_float(x.dtype) || to == DType::boolean) return value;
+    return std::isnan(value) ? 0 : std::clamp(std::trunc(value), lowest(to), highest(to));
+  });
+  expect_output({"cast", {{"x", x}}, {{"dtype", name(to)}}}, out);
+}
+
+TEST(Cast, EveryPairMatchesPlainLoops) {
+  Random random(1);
+  for (const DType from : all_dtypes) {
+    for (const DType to : all_dtypes) {
+      for (const Ints& shape : {Ints{}, {0}, {70, 3}, {3, 333}})
+        check(random.array(from, shape, Values::extreme), to);
+    }
+  }
+  check(random.ragged(DType::float32, {400, 0, 100}, 300, Values::extreme), DType::int8);
+  check(random.ragged(DType::uint8, {400, 0, 100}, 300, Values::extreme), DType::float64);
+}
+
+TEST(Cast, RoundsOnceNearATie) {
+  for (const DType from : {DType::float32, DType::float64, DType::int32, DType::int64}) {
+    for (const DType to : float_dtypes) {
+      const Number base = to == DType::float16 ? 0x1p14L : from == DType::int32 ? 0x1p30L : 0x1p62L;
+      const Number nudge = is_float(from) ? ulp_at(from, base) : 1;
+      Array x{from, {12}};
+      for (const Number tie : {base + ulp_at(to, base) / 2, base + 3 * ulp_at(to, base) / 2}) {
+        for (const Number value : {tie - nudge, tie, tie + nudge}) {
+          x.values.insert(x.values.end(), {stored_as(from, value), stored_as(from, -value)});
+        }
+      }
+      check(x, to);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace raglan::test

@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <optional>
+
+#include "tests/support/expect.h"
+#include "tests/support/random.h"
+
+namespace raglan::test {
+namespace {
+
+Array random_ids(Random& random, DType dtype, const Ints& shape, std::int64_t rows) {
+  return mapped(random.array(dtype, shape), dtype, [&](Number) { return random.between(0, rows - 1); });
+}
+
+void check(const Array& ids, const Array& table, Ints shape, std::optional<std::int64_t> padding_idx = {}) {
+  shape.push_back(table.width());
+  Array out{table.dtype, shape, {}, ids.lod};
+  for (const Number id : ids.values) {
+    const bool padding = padding_idx && (id == *padding_idx || id == *padding_idx + table.rows());
+    for (std::int64_t column = 0; column < table.width(); ++column) {
+      out.values.push_back(padding ? 0 : table.at(static_cast<std::int64_t>(id), column));
+    }
+  }
+  Case call{"lookup_table", {{"ids", ids}, {"table", table}}};
+  if (padding_idx) call.attrs.emplace("padding_idx", *padding_idx);
+  expect_output(call, out);
+}
+
+TEST(LookupTable, MatchesPlainLoopsAtEveryWidth) {
+  Random random(1);
+  for (const DType dtype : dtype_of_each_size) {
+    for (const std::int64_t width : sweep_widths) {
+      for (const DType id_dtype : {DType::int32, DType::int64}) {
+        const Array table = random.array(dtype, {6, width}, Values::extreme);
+        const Array ids =
+            random_ids(random, id_dtype, {random.between(0, width < 64 ? 200 : 12)}, table.rows());
+        check(ids, table, ids.shape);
+        check(ids, table, ids.shape, random.between(-6, 5));
+      }
+    }
+  }
+  check(random_ids(random, DType::int64, {9000}, 500), random.array(DType::float32, {500, 20}), {9000}, 7);
+}
+
+TEST(LookupTable, DropsALastDimensionOfOneAndKeepsTheLod) {
+  Random random(2);
+  const Array table = random.array(DType::float32, {4, 3});
+  Array ids = random_ids(random, DType::int64, {5, 1}, 4);
+  ids.lod = {{0, 2}, {0, 1, 5}};
+  check(ids, table, {5});
+  check(random_ids(random, DType::int32, {2, 5}, 4), table, {2, 5});
+  check(random_ids(random, DType::int32, {1}, 4), table, {1});
+  check(random_ids(random, DType::int32, {}, 4), table, {});
+}
+
+TEST(LookupTable, RefusesAnIdOutsideTheTableByPosition) {
+  Random random(3);
+  const Array table = random.array(DType::float32, {4, 2});
+  for (const DType dtype : {DType::int32, DType::int64}) {
+    for (const Number stray :
+         {-1.0L, 4.0L, lowest(dtype), highest(dtype), dtype == DType::int64 ? 0x1p32L : 5}) {
+      Array ids = random_ids(random, dtype, {1001}, 4);
+      const std::int64_t position = random.one_of(Ints{0, 500, 1000});
+      ids.values[position] = stray;
+      expect_refusal({"lookup_table", {{"ids", ids}, {"table", table}}}, StatusCode::out_of_range,
+                     "at position " + std::to_string(position) + ",");
+    }
+  }
+  const Array zero{DType::int32, {1}, {0}};
+  expect_refusal({"lookup_table", {{"ids", zero}, {"table", table.without_rows()}}}, StatusCode::out_of_range,
+                 "table has 0 rows");
+  expect_refusal({"lookup_table", {{"ids", zero}, {"table", table}}, {{"padding_idx", 4}}},
+                 StatusCode::out_of_range, "padding_idx is 4");
+}
+
+}  // namespace
+}  // namespace raglan::test

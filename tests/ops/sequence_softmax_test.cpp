@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <cmath>
+
+#include "tests/support/batch.h"
+#include "tests/support/expect.h"
+#include "tests/support/random.h"
+
+namespace raglan::test {
+namespace {
+
+void normalise_column(Array& x, std::int64_t begin, std::int64_t end, std::int64_t column) {
+  Number top = -inf;
+  for (std::int64_t row = begin; row < end; ++row) {
+    if (std::isnan(x.at(row, column)) || x.at(row, column) > top) top = x.at(row, column);
+  }
+  Number sum = 0;
+  for (std::int64_t row = begin; row < end; ++row) sum += std::exp(x.at(row, column) - top);
+  for (std::int64_t row = begin; row < end; ++row) {
+    x.values[row * x.width() + column] =
+        top == -inf ? 0 : stored_as(x.dtype, std::exp(x.at(row, column) - top) / sum);
+  }
+}
+
+void check(const Array& x) {
+  Array out = x;
+  const Ints& offsets = x.lod.back();
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    for (std::int64_t column = 0; column < x.width(); ++column)
+      normalise_column(out, offsets[s], offsets[s + 1], column);
+  }
+  // Rounding `x - max` costs up to 4 ulp here, and the sum of a block as much again and more.
+  expect_output({"sequence_softmax", {{"x", x}}}, out, {.ulps = size_of(x.dtype) == 2 ? 1.0 : 32.0});
+}
+
+TEST(SequenceSoftmax, Float32MatchesPlainLoopsAtEveryWidth) {
+  Random random(1);
+  for (const std::int64_t width : sweep_widths) {
+    for (const Ints& lengths : random.batches(width)) check(random.ragged(DType::float32, lengths, width));
+  }
+  check(random.ragged(DType::float32, {2, 0, 3}, 5000));
+}
+
+TEST(SequenceSoftmax, OtherDtypesMatchPlainLoops) {
+  Random random(2);
+  for (const DType dtype : {DType::float64, DType::float16, DType::bfloat16}) {
+    for (const std::int64_t width : {1, 3, 16, 17, 70}) {
+      for (const Ints& lengths : random.batches(width)) check(random.ragged(dtype, lengths, width));
+    }
+  }
+}
+
+TEST(SequenceSoftmax, SkewedBatchesGiveTheSameBitsOnAnyThreads) {
+  Random random(3);
+  for (const DType dtype : {DType::float32, DType::bfloat16}) {
+    for (const std::int64_t width : {1, 5, 50}) {
+      Ints lengths = random.lengths(5000 / width, 30);
+      lengths[lengths.size() / 3] = 140'000 / width;
+      lengths[lengths.size() / 2] = 9000 / width;
+      check(random.ragged(dtype, lengths, width));
+    }
+  }
+}
+
+TEST(SequenceSoftmax, ASequenceGivesTheSameBitsInAnyBatch) {
+  Random random(4);
+  for (const DType dtype : float_dtypes) {
+    for (const std::int64_t width : {1, 2, 7, 16, 17, 100}) {
+      expect_independent_sequences(
+          {"sequence_softmax", {{"x", random.ragged(dtype, {3, 0, 700, 9, 256, 257, 1, 30}, width)}}});
+    }
+  }
+}
+
+TEST(SequenceSoftmax, NanAndInfinityStayInTheirSequenceAndColumn) {
+  Random random(5);
+  for (const DType dtype : float_dtypes) {
+    for (const std::int64_t width : {1, 3, 40}) {
+      const Ints lengths = random.lengths(200, 12);
+      Array x = random.ragged(dtype, lengths, width);
+      for (std::size_t count = 0; count < lengths.size() * width; ++count) {
+        x.values[random.between(0, std::ssize(x.values) - 1)] =
+            random.one_of(std::array{nan, inf, -inf, -inf, -inf});
+      }
+      check(x);
+    }
+  }
+}
+
+TEST(SequenceSoftmax, SubtractsTheMaximumAndKeepsEveryLevel) {
+  for (const DType dtype : float_dtypes) {
+    const Levels lod{{0, 1, 3}, {0, 2, 4, 6}};
+    const Array x{
+        dtype, {6}, {highest(dtype), highest(dtype), lowest(dtype), highest(dtype), -inf, -inf}, lod};
+    expect_output({"sequence_softmax", {{"x", x}}}, Array{dtype, {6}, {0.5, 0.5, 0, 1, 0, 0}, lod});
+  }
+}
+
+TEST(SequenceSoftmax, RefusesATensorWithoutSequences) {
+  expect_refusal({"sequence_softmax", {{"x", Array{DType::float32, {1}, {1}}}}}, StatusCode::invalid_lod,
+                 "x has no LoD");
+}
+
+}  // namespace
+}  // namespace raglan::test

@@ -1,0 +1,56 @@
+// Holds one call of an operator against the right answer, in every form that the operator has.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <string>
+#include <variant>
+
+#include "runtime/registry/registry.h"
+#include "tests/support/array.h"
+
+namespace raglan::test {
+
+using Argument = std::variant<Array, Arrays, RankTable>;
+using Arguments = std::map<std::string, Argument>;
+
+struct Case {
+  std::string op;
+  Arguments inputs{};
+  std::map<std::string, registry::Attribute> attrs{};
+};
+
+/// An element may be off by the sum of the two. The default asks for the very value, and a zero's sign.
+struct Tolerance {
+  double ulps = 0;
+  Number absolute = 0;
+};
+
+/// For results where either zero will do.
+inline constexpr Tolerance either_zero{.ulps = 0.25};
+
+testing::AssertionResult matches(const Array& actual, const Array& expected, Tolerance tolerance = {});
+
+/// Checks the spec; the allocating form on one thread; and that the form which writes into guarded outputs
+/// gives the same bits on several threads, and the same values on strided tensors.
+void expect_outputs(const Case& call, const Arguments& expected, Tolerance tolerance = {});
+inline void expect_output(const Case& call, const Argument& out, Tolerance tolerance = {}) {
+  expect_outputs(call, {{"out", out}}, tolerance);
+}
+
+/// Checks that the call gives the same result when it writes over the input `overwritten`.
+void expect_works_in_place(const Case& call, const std::string& overwritten);
+
+/// The message must start with the operator and contain `words`, and outputs must stay untouched.
+void expect_refusal(const Case& call, StatusCode code, const std::string& words);
+testing::AssertionResult refused(const Status& status, StatusCode code, const std::string& words);
+
+/// The output `out` of the allocating form.
+Array output_of(const Case& call);
+
+Scalar scalar_of(DType dtype, Number value);
+inline std::vector<Scalar> list_of(const Ints& values) { return {values.begin(), values.end()}; }
+inline std::string name(DType dtype) { return std::string(name_of(dtype)); }
+
+}  // namespace raglan::test

@@ -1,0 +1,41 @@
+// A tensor in memory that notices stray accesses: guard bytes fill every gap, and a page that faults lies at
+// each end.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "tests/support/array.h"
+
+namespace raglan::test {
+
+enum class Layout {
+  at_end,        ///< Contiguous, and its last byte is the last that can be read.
+  at_start,      ///< Contiguous, and its first byte is the first.
+  padded,        ///< A gap follows each dimension.
+  every_other,   ///< A gap follows each element.
+  reversed,      ///< Every stride is negative.
+  column_major,  ///< Transposed.
+};
+
+inline constexpr std::array all_layouts{Layout::at_end,      Layout::at_start, Layout::padded,
+                                        Layout::every_other, Layout::reversed, Layout::column_major};
+
+class Guarded {
+ public:
+  /// An output, which has no LoD yet. Its elements start as guard bytes too.
+  Guarded(const TensorSpec& spec, Layout layout);
+  /// An input, which faults if it is written.
+  Guarded(const Array& array, Layout layout);
+
+  [[nodiscard]] const Tensor& tensor() const { return tensor_; }
+  [[nodiscard]] bool untouched() const;
+  /// Whether only the elements were written.
+  [[nodiscard]] bool guards_intact() const;
+
+ private:
+  std::span<std::byte> usable_;
+  Tensor tensor_;
+};
+
+}  // namespace raglan::test

@@ -1,0 +1,38 @@
+// Running the project's programs, as a user would.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace raglan::test {
+
+/// A new folder that is removed with its contents.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Makes the file and the folders above it, and gives its path.
+  std::filesystem::path write(const std::string& name, const std::string& bytes) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+struct Outcome {
+  int exit_code;  ///< -1 after a signal.
+  std::string out, err;
+};
+
+/// The first word names a program in the build's `bin` folder.
+Outcome run_program(std::vector<std::string> words, const std::string& input = "");
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+}  // namespace raglan::test

@@ -1,0 +1,104 @@
+"""Runs clang-format, clang-tidy, ruff and mypy. `make lint` installs them and calls this."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+TOOLS = Path(sys.executable).parent
+
+# clang-tidy is slow, so by default it reads only the newest of the files that the last commits changed.
+RECENT_COMMITS = 20
+MOST_RECENT_SOURCES = 150
+
+
+def git(*arguments: str) -> list[str]:
+    output = subprocess.run(["git", *arguments], cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    return [name for name in output.splitlines() if (ROOT / name).is_file()]
+
+
+def ending_in(names: Iterable[str], *suffixes: str) -> list[str]:
+    return [name for name in names if name.endswith(suffixes)]
+
+
+def passes(tool: str, *arguments: str) -> bool:
+    result = subprocess.run([TOOLS / tool, *arguments], cwd=ROOT, check=False, capture_output=True, text=True)
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def lately_changed(sources: list[str]) -> list[str]:
+    """Newest first. A header is checked through a source that includes it."""
+    changed = git("diff", "--name-only", "HEAD") + git("ls-files", "--others", "--exclude-standard")
+    changed += git("log", f"-{RECENT_COMMITS}", "--name-only", "--format=")
+    texts = {source: (ROOT / source).read_text() for source in sources}
+    chosen: dict[str, None] = {}
+    for name in ending_in(changed, ".cpp", ".h"):
+        included = re.compile(rf'#include ["<](.*/)?{re.escape(Path(name).name)}[">]')
+        readers = (
+            [name] if name in texts else [source for source in sources if included.search(texts[source])]
+        )
+        if not any(reader in chosen for reader in readers):
+            chosen.update(dict.fromkeys(readers[:1]))
+    return list(chosen)[:MOST_RECENT_SOURCES]
+
+
+def write_clang_database() -> Path:
+    """The build's commands without their precompiled headers, which only the compiler that made them reads."""
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    for entry in commands:
+        entry["command"] = re.sub(r'-Winvalid-pch .*cmake_pch\.hxx"?', "", entry["command"])
+    folder = BUILD / "lint"
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(commands))
+    return folder
+
+
+def tidy(sources: list[str]) -> bool:
+    print(f"clang-tidy: {len(sources)} files", flush=True)
+    database = write_clang_database()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(
+            pool.map(lambda source: passes("clang-tidy", "--quiet", f"-p={database}", source), sources)
+        )
+    return all(results)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "sources", nargs="*", help="the sources for clang-tidy; by default those lately changed"
+    )
+    parser.add_argument("--all", action="store_true", help="run clang-tidy on every source")
+    parser.add_argument(
+        "--format", action="store_true", help="only rewrite the files in the project's format"
+    )
+    options = parser.parse_args()
+
+    files = git("ls-files", "--cached", "--others", "--exclude-standard")
+    cpp, python = ending_in(files, ".cpp", ".h"), ending_in(files, ".py")
+    if options.format:
+        return 0 if passes("clang-format", "-i", *cpp) and passes("ruff", "format", *python) else 1
+
+    sources = ending_in(files, ".cpp")
+    results = [
+        passes("clang-format", "--dry-run", "--Werror", *cpp),
+        passes("ruff", "format", "--diff", *python),
+        passes("ruff", "check", *python),
+        passes("mypy", *(name for name in python if not name.startswith("tests/"))),
+        tidy(sources if options.all else options.sources or lately_changed(sources)),
+    ]
+    print("Lint passed" if all(results) else "Lint failed")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
