@@ -16,6 +16,34 @@ Expr to_bfloat16(const Expr& value) {
   return u16(select(is_nan(value), bits | 0x400000, bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
 }
 
+/// Where the CPU has no such instructions, Halide's own float16 conversions turn NaN into infinity.
+Expr lacks_float16() { return target_arch_is(Target::X86) && !target_has_feature(Target::F16C); }
+
+constexpr int float16_infinity = 0x7c00;
+constexpr int float16_rebias = (127 - 15) << 23;
+
+Expr from_float16(const Expr& word) {
+  const Expr magnitude = i32(word & 0x7fff);
+  const Expr normal =
+      (magnitude << 13) + select(magnitude < float16_infinity, float16_rebias, 2 * float16_rebias);
+  const Expr bits = select(magnitude < 0x400, reinterpret<int>(f32(magnitude) * 0x1p-24F), normal);
+  const Expr by_hand = reinterpret<float>(u32(bits) | (u32(word) >> 15 << 31));
+  return select(lacks_float16(), by_hand, f32(reinterpret(Float(16), word)));
+}
+
+Expr to_float16(const Expr& value) {
+  const Expr bits = reinterpret<std::uint32_t>(value);
+  const Expr magnitude = i32(bits & 0x7fffffff);
+  const Expr normal =
+      min((magnitude - float16_rebias + 0xfff + ((magnitude >> 13) & 1)) >> 13, float16_infinity);
+  // Floats near 0.5 are as far apart as subnormal halves, so adding it does the rounding.
+  const Expr subnormal = reinterpret<int>(reinterpret<float>(magnitude) + 0.5F) & 0x7ff;
+  const Expr rounded =
+      select(magnitude > 0x7f800000, 0x7e00, magnitude < float16_rebias + (1 << 23), subnormal, normal);
+  const Expr by_hand = u16(u32(rounded) | (bits >> 31 << 15));
+  return select(lacks_float16(), by_hand, reinterpret<std::uint16_t>(cast(Float(16), value)));
+}
+
 // Rounding to odd sets the last bit whenever something was dropped. A later rounding to fewer bits then gives
 // what one direct rounding would have.
 
@@ -55,7 +83,7 @@ Type compute_type(DType dtype) {
 Expr decode(DType dtype, const Expr& word) {
   const Expr bits = cast(word_type(dtype), word);
   switch (dtype) {
-    case DType::float16: return f32(reinterpret(Float(16), bits));
+    case DType::float16: return from_float16(bits);
     case DType::bfloat16: return reinterpret<float>(u32(bits) << 16);
     case DType::boolean: return min(bits, 1);
     default: return reinterpret(compute_type(dtype), bits);
@@ -64,7 +92,7 @@ Expr decode(DType dtype, const Expr& word) {
 
 Expr encode(DType dtype, const Expr& value) {
   switch (dtype) {
-    case DType::float16: return reinterpret<std::uint16_t>(cast(Float(16), value));
+    case DType::float16: return to_float16(value);
     case DType::bfloat16: return to_bfloat16(value);
     default: return is_float(dtype) ? reinterpret(word_type(dtype), value) : cast(word_type(dtype), value);
   }

@@ -39,6 +39,8 @@ class SegmentKernel : public KernelGenerator<Self> {
 
   [[nodiscard]] Expr width() const { return Func(out).output_buffers()[0].width(); }
 
+  [[nodiscard]] bool is_tuned() const { return from == DType::float32; }
+
   void store(const Halide::FuncRef& total) {
     out(column, segment) = reducer.finish(reducer.read(total), to, length(), divisor, pad);
     start_at_zero(begins, ends, Func(out).output_buffers()[0]);
@@ -68,7 +70,7 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceWideStages{
-        {total, out, column, segment, r.x, width(), narrow_columns}, panel_columns, from == DType::float32});
+        {total, out, column, segment, r.x, width(), narrow_columns, is_tuned()}, panel_columns});
   }
 };
 
@@ -97,8 +99,8 @@ class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
     total(column, segment) = reducer.extend(reducer.read(total(column, segment)), quartet(later));
     store(total(column, segment));
 
-    apply_schedule(
-        schedules::ReduceNarrowStages{{total, out, column, segment, later.x, width(), narrow_columns}});
+    apply_schedule(schedules::ReduceNarrowStages{
+        {total, out, column, segment, later.x, width(), narrow_columns, is_tuned()}});
   }
 };
 

@@ -65,11 +65,11 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
           .vectorize(column, std::min(lanes, columns))
           .unroll(column);
     };
-    round_up_to(stage.specialize(stages.width > half), stages.narrow_columns);
-    round_up_to(stage, half);
+    if (stages.tuned) round_up_to(stage.specialize(stages.width > half), stages.narrow_columns);
+    round_up_to(stage, stages.tuned ? half : std::min(lanes, half));
   }
   stages.out.never_partition_all();
-  stages.out.specialize(stages.width > half).vectorize(column, half);
+  if (stages.tuned) stages.out.specialize(stages.width > half).vectorize(column, half);
   stages.out.specialize(stages.width >= half / 2).vectorize(column, half / 2);
   stages.out.vectorize(column, 2);
 }

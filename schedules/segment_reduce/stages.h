@@ -15,10 +15,10 @@ struct ReduceRowsStages {
   Halide::RVar step;
   Halide::Expr width;
   int narrow_columns;  ///< The widest narrow row.
+  bool tuned;          ///< Worth a version for each range of widths.
 };
 struct ReduceWideStages : ReduceRowsStages {
   int most_columns;
-  bool tuned;  ///< Worth a version for each number of registers.
 };
 struct ReduceNarrowStages : ReduceRowsStages {};
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "tests/support/expect.h"
 #include "tests/support/random.h"
@@ -31,6 +32,16 @@ TEST(Cast, EveryPairMatchesPlainLoops) {
   }
   check(random.ragged(DType::float32, {400, 0, 100}, 300, Values::extreme), DType::int8);
   check(random.ragged(DType::uint8, {400, 0, 100}, 300, Values::extreme), DType::float64);
+}
+
+TEST(Cast, EveryHalfAndEachTieBetweenTwoConverts) {
+  for (const DType half : {DType::float16, DType::bfloat16}) {
+    std::vector<std::uint16_t> bits(1 << 16);
+    std::iota(bits.begin(), bits.end(), 0);
+    const Array all = read(*Tensor::view(bits.data(), half, {std::ssize(bits)}));
+    check(all, DType::float32);
+    check(mapped(all, DType::float32, [&](Number value) { return value + ulp_at(half, value) / 2; }), half);
+  }
 }
 
 TEST(Cast, RoundsOnceNearATie) {
