@@ -22,7 +22,8 @@ raglan_add_host_code(raglan_core
     core/overlap.cpp core/print.cpp core/ranking.cpp core/refuse.cpp core/status.cpp core/tensor.cpp
     core/tensor_internals.cpp core/worker_pool.cpp entry/outputs.cpp launch/copy.cpp launch/copy_runs.cpp
     launch/elementwise.cpp launch/find_in_range.cpp launch/gather_rows.cpp launch/kernel.cpp
-    launch/loop_nest.cpp launch/parallel.cpp launch/segment_reduce.cpp launch/time_steps.cpp ops/broadcast.cpp
+    launch/loop_nest.cpp launch/parallel.cpp launch/segment_reduce.cpp launch/streamed_copy.cpp
+    launch/time_steps.cpp ops/broadcast.cpp
     $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp>
   KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide)
 

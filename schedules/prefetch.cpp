@@ -23,17 +23,17 @@ Expr prefetch_line(const std::string& buffer, const Expr& bytes) {
                     Call::Extern);
 }
 
-class Prefetch : public IRMutator {
+class PrefetchForLater : public IRMutator {
  public:
-  explicit Prefetch(std::string buffer) : buffer_(std::move(buffer)) {}
+  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations)
+      : buffer_(std::move(buffer)), suffix_("." + variable), iterations_(std::move(iterations)) {}
 
  protected:
   using IRMutator::visit;
 
-  /// What to ask for beside an access at `index`; undefined for nothing.
-  virtual Expr target(const Expr& index) = 0;
-
   Stmt visit(const For* loop) override {
+    const bool wanted = loop->name.ends_with(suffix_) || loop->name.ends_with(suffix_ + ".rebased");
+    const ScopedValue current(loop_, wanted ? loop : loop_);
     covered_bytes_ = 0;
     return IRMutator::visit(loop);
   }
@@ -48,55 +48,11 @@ class Prefetch : public IRMutator {
                        store->alignment);
   }
 
- private:
-  static constexpr int line_bytes = 64;
-
-  /// The accesses of an unrolled loop come in order, so counting their bytes finds each new line.
-  Expr with_prefetches(const std::string& name, const Expr& index, Expr value) {
-    const auto* ramp = index.as<Ramp>();
-    if (name != buffer_ || ramp == nullptr || !is_const_one(ramp->stride)) return value;
-    const Expr first = target(ramp->base);
-    if (!first.defined()) return value;
-    const Halide::Type type = value.type();
-    for (; covered_bytes_ < type.bytes() * type.lanes(); covered_bytes_ += line_bytes) {
-      const Expr prefetch = prefetch_line(name, first * type.bytes() + covered_bytes_);
-      value = Call::make(type, Call::return_second, {prefetch, value}, Call::Intrinsic);
-    }
-    covered_bytes_ -= type.bytes() * type.lanes();
-    return value;
-  }
-
-  std::string buffer_;
-  int covered_bytes_ = 0;
-};
-
-class PrefetchAhead : public Prefetch {
- public:
-  PrefetchAhead(std::string buffer, Expr elements)
-      : Prefetch(std::move(buffer)), elements_(std::move(elements)) {}
-
- private:
-  Expr target(const Expr& index) override { return index + elements_; }
-
-  Expr elements_;
-};
-
-class PrefetchForLater : public Prefetch {
- public:
-  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations)
-      : Prefetch(std::move(buffer)), suffix_("." + variable), iterations_(std::move(iterations)) {}
-
- private:
-  using Prefetch::visit;
-
-  Stmt visit(const For* loop) override {
-    const bool wanted = loop->name.ends_with(suffix_) || loop->name.ends_with(suffix_ + ".rebased");
-    const ScopedValue current(loop_, wanted ? loop : loop_);
-    return Prefetch::visit(loop);
-  }
-
   Stmt visit(const LetStmt* let) override { return visit_let(let); }
   Expr visit(const Let* let) override { return visit_let(let); }
+
+ private:
+  static constexpr int line_bytes = 64;
 
   template <class Node>
   decltype(Node::body) visit_let(const Node* let) {
@@ -108,25 +64,34 @@ class PrefetchForLater : public Prefetch {
     return Node::make(let->name, value, body);
   }
 
-  Expr target(const Expr& index) override {
-    if (loop_ == nullptr) return {};
-    Expr expanded = index;
-    for (const auto& [name, value] : std::views::reverse(lets_)) expanded = substitute(name, value, expanded);
+  /// What `index` will be in the later iteration.
+  [[nodiscard]] Expr later(Expr index) const {
+    for (const auto& [name, value] : std::views::reverse(lets_)) index = substitute(name, value, index);
     const Expr now = Variable::make(Halide::Int(32), loop_->name);
-    return substitute(loop_->name, now + min(iterations_, loop_->min + loop_->extent - 1 - now), expanded);
+    return substitute(loop_->name, now + min(iterations_, loop_->min + loop_->extent - 1 - now), index);
   }
 
-  std::string suffix_;
+  /// The accesses of an unrolled loop come in order, so counting their bytes finds each new line.
+  Expr with_prefetches(const std::string& name, const Expr& index, Expr value) {
+    const auto* ramp = index.as<Ramp>();
+    if (loop_ == nullptr || name != buffer_ || ramp == nullptr || !is_const_one(ramp->stride)) return value;
+    const Halide::Type type = value.type();
+    for (; covered_bytes_ < type.bytes() * type.lanes(); covered_bytes_ += line_bytes) {
+      const Expr prefetch = prefetch_line(name, later(ramp->base) * type.bytes() + covered_bytes_);
+      value = Call::make(type, Call::return_second, {prefetch, value}, Call::Intrinsic);
+    }
+    covered_bytes_ -= type.bytes() * type.lanes();
+    return value;
+  }
+
+  std::string buffer_, suffix_;
   Expr iterations_;
   const For* loop_ = nullptr;
   std::vector<std::pair<std::string, Expr>> lets_;  // Those inside `loop_`.
+  int covered_bytes_ = 0;
 };
 
 }  // namespace
-
-void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Expr& elements) {
-  scheduler.pipeline.add_custom_lowering_pass(new PrefetchAhead(buffer, elements));
-}
 
 void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                         const Expr& iterations) {

@@ -1,5 +1,3 @@
-// Halide's own `prefetch` asks for a whole region at once, and stays within what a loop is known to touch.
-// These ask for one more cache line beside each that vector code reads or writes, wherever that may lie.
 #pragma once
 
 #include <string>
@@ -8,10 +6,9 @@
 
 namespace raglan::schedules {
 
-/// Asks for the place `elements` further on in `buffer`.
-void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::Expr& elements);
-
-/// Asks for the place in `buffer` that the loop over `variable` will reach after `iterations` more.
+/// Beside each cache line of `buffer` that vector code reads or writes, asks for the one that the loop over
+/// `variable` will reach after `iterations` more. Halide's own `prefetch` cannot follow an index that is
+/// data.
 void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                         const Halide::Expr& iterations);
 

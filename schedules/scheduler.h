@@ -12,6 +12,10 @@ struct Scheduler {
   Knobs& knobs;
   Halide::Pipeline pipeline;
 
+  /// How many vector registers there are.
+  [[nodiscard]] int registers() const {
+    return target.arch == Halide::Target::ARM || target.natural_vector_size<float>() == 16 ? 32 : 16;
+  }
   /// How many of `type` fit in a vector register.
   [[nodiscard]] int lanes(const Halide::Type& type) const { return target.natural_vector_size(type); }
 };

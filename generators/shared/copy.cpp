@@ -1,14 +1,24 @@
 // Copies, fills and broadcasts: each is the same kernel with other strides.
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/storage.h"
+#include "runtime/launch/constants.h"
 #include "schedules/copy/stages.h"
+
+namespace raglan {
+
+/// Beside the enum, where `Kernel::add` finds it.
+gen::Key key_of(CopyWalk walk) {
+  return {"CopyWalk", walk == CopyWalk::along_rows ? "along_rows" : "transposing", static_cast<int>(walk)};
+}
+
+}  // namespace raglan
 
 namespace raglan::gen {
 namespace {
 
 class Copy : public KernelGenerator<Copy> {
  public:
-  explicit Copy(int element_size) : word_(word_type(element_size)) {}
+  Copy(int element_size, CopyWalk walk) : word_(word_type(element_size)), walk_(walk) {}
 
   Input<Buffer<void, 2>> x{"x"};  // (column, row)
   Output<Buffer<void, 2>> out{"out"};
@@ -25,6 +35,11 @@ class Copy : public KernelGenerator<Copy> {
 
     start_at_zero(x, out);
     x.dim(0).set_stride(Expr());
+    if (walk_ == CopyWalk::transposing) {
+      x.dim(1).set_stride(1);
+      apply_schedule(schedules::TransposeStages{out, x, column, row, transposed_block});
+      return;
+    }
     out.dim(0).set_stride(Expr());
     apply_schedule(
         schedules::CopyStages{out, column, row, out.width(), x.dim(0).stride(), out.dim(0).stride()});
@@ -32,13 +47,16 @@ class Copy : public KernelGenerator<Copy> {
 
  private:
   Halide::Type word_;
+  CopyWalk walk_;
 };
 
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel copy{"copy"};
-  for (const int size : element_sizes) copy.add<Copy>(size);
+  for (const int size : element_sizes) {
+    for (const CopyWalk walk : {CopyWalk::along_rows, CopyWalk::transposing}) copy.add<Copy>(size, walk);
+  }
   return {copy};
 }
 

@@ -61,10 +61,9 @@ class StrideSums {
 
 }  // namespace
 
-Footprint footprint_of(const Tensor& tensor) {
+Footprint strided_footprint(const Tensor& tensor) {
   const auto first = reinterpret_cast<std::intptr_t>(tensor.data());
   const int size = size_of(tensor.dtype());
-  if (tensor.is_contiguous()) return {first, first + tensor.elements() * size};
   Footprint footprint{first, first + size};
   for (int axis = 0; axis < tensor.rank(); ++axis) {
     const std::int64_t reach = tensor.strides()[axis] * (tensor.shape()[axis] - 1) * size;
@@ -74,15 +73,13 @@ Footprint footprint_of(const Tensor& tensor) {
 }
 
 bool overlap(const Tensor& a, const Tensor& b) {
-  const Footprint of_a = footprint_of(a);
-  const Footprint of_b = footprint_of(b);
-  if (std::max(of_a.begin, of_b.begin) >= std::min(of_a.end, of_b.end)) return false;
+  if (!footprints_meet(a, b)) return false;
   // Count up from the lowest byte of `a` and down from the highest of `b`: they share a byte if the two
   // walks together cover the distance, give or take the bytes within an element.
   StrideSums sums;
   sums.add_dimensions(a);
   sums.add_dimensions(b);
-  const std::int64_t distance = of_b.end - 1 - of_a.begin;
+  const std::int64_t distance = footprint_of(b).end - 1 - footprint_of(a).begin;
   return sums.may_hit(distance - (size_of(a.dtype()) - 1) - (size_of(b.dtype()) - 1), distance);
 }
 

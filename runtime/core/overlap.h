@@ -2,6 +2,7 @@
 
 #include <raglan/tensor.h>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace raglan {
@@ -12,7 +13,20 @@ struct Footprint {
   std::intptr_t end;
 };
 
-Footprint footprint_of(const Tensor& tensor);
+Footprint strided_footprint(const Tensor& tensor);
+
+inline Footprint footprint_of(const Tensor& tensor) {
+  if (!tensor.is_contiguous()) return strided_footprint(tensor);
+  const auto first = reinterpret_cast<std::intptr_t>(tensor.data());
+  return {first, first + tensor.elements() * size_of(tensor.dtype())};
+}
+
+/// The quick test, which rules most overlaps out.
+inline bool footprints_meet(const Tensor& a, const Tensor& b) {
+  const Footprint of_a = footprint_of(a);
+  const Footprint of_b = footprint_of(b);
+  return std::max(of_a.begin, of_b.begin) < std::min(of_a.end, of_b.end);
+}
 
 /// Whether some byte belongs to an element of each. Interleaved slices of one buffer do not overlap. Strides
 /// so irregular that a bounded search cannot tell count as overlapping.

@@ -10,7 +10,7 @@ namespace {
 
 bool fits(const Tensor& out, const TensorSpec& spec) {
   return out.dtype() == spec.dtype && out.shape() == spec.shape && !out.is_read_only() &&
-         !overlaps_itself(out);
+         (out.is_contiguous() || !overlaps_itself(out));
 }
 
 [[noreturn]] void refuse_output(std::string_view name, const Tensor& out, const TensorSpec& spec) {
@@ -77,8 +77,9 @@ void check_output(std::string_view name, const TensorList& out, const std::vecto
 }
 
 void check_apart(std::string_view name, const Tensor& out, std::string_view other_name, const Tensor& other) {
-  if (overlap(out, other))
+  if (footprints_meet(out, other) && overlap(out, other)) {
     refuse(StatusCode::overlap, "{} overlaps {}, expected other memory", name, other_name);
+  }
 }
 
 void check_apart(std::string_view name, const Tensor& out, std::string_view other_name,
@@ -93,7 +94,7 @@ void check_apart(std::string_view name, const TensorList& out, std::string_view 
 
 void check_apart_or_same(std::string_view name, const Tensor& out, std::string_view other_name,
                          const Tensor& other) {
-  if (!same_elements(out, other) && overlap(out, other)) {
+  if (footprints_meet(out, other) && !same_elements(out, other) && overlap(out, other)) {
     refuse(StatusCode::overlap, "{} overlaps {}, expected other memory or exactly the same elements", name,
            other_name);
   }

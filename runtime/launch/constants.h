@@ -1,4 +1,5 @@
-// What the host and the generators must agree on. These fix the order of sums, so they are not knobs.
+// What the host and the generators must agree on. These fix the order of sums or what a kernel may read, so
+// they are not knobs.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +7,9 @@
 namespace raglan {
 
 enum class Reduction : std::uint8_t { sum, max, min, max_with_index };
+
+/// Whether a copy reads its input along the rows, or down the columns.
+enum class CopyWalk : std::uint8_t { along_rows, transposing };
 
 enum class StepMove : std::uint8_t { out_of_batch, into_batch };
 
@@ -24,6 +28,9 @@ inline constexpr int panel_columns = 1024;
 
 /// Rows of one element are read and written this many at a time.
 inline constexpr int window_rows = 8;
+
+/// A transposing copy takes at least this many rows and columns.
+inline constexpr int transposed_block = 4;
 
 /// A sum over a whole tensor adds blocks of this many elements, each in this many lanes.
 inline constexpr int flat_block_elements = 8192;

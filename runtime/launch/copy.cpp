@@ -1,19 +1,32 @@
 #include "runtime/launch/copy.h"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "kernels/copy.h"
 #include "runtime/core/refuse.h"
-#include "runtime/launch/loop_nest.h"
+#include "runtime/launch/constants.h"
 
 namespace raglan {
 
+PatchCopy::PatchCopy(int element_size)
+    : along_rows_(kernels::copy(element_size, CopyWalk::along_rows)),
+      transposing_(kernels::copy(element_size, CopyWalk::transposing)) {}
+
+void PatchCopy::operator()(const Patch& from, const Patch& to) const {
+  const bool transposes = to.columns.stride == 1 && from.rows.stride == 1 &&
+                          std::abs(from.columns.stride) > 1 &&
+                          std::min(to.columns.extent, to.rows.extent) >= transposed_block;
+  (transposes ? transposing_ : along_rows_)(from.buffer(), to.buffer());
+}
+
 void copy_elements(Threads threads, const Tensor& from, const Tensor& to) {
   if (to.elements() == 0) return;
-  const auto copy = kernels::copy(size_of(to.dtype()));
+  const PatchCopy copy(size_of(to.dtype()));
   const LoopNest nest(to, {Aligned::at_end(from, to.rank())});
-  const std::int64_t task = nest.task_elements(copy.task_bytes);
-  nest.for_each_tile(threads, nest.tile_of(task), task, [&] {
-    return [&](const LoopNest::Tile& tile) { copy(tile[1].buffer(), tile[0].buffer()); };
-  });
+  const std::int64_t task = nest.task_elements(copy.task_bytes());
+  nest.for_each_tile(threads, nest.tile_of(task), task,
+                     [&] { return [&](const LoopNest::Tile& tile) { copy(tile[1], tile[0]); }; });
 }
 
 void fill_elements(Threads threads, std::uint64_t bits, const Tensor& to) {

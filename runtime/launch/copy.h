@@ -2,9 +2,21 @@
 
 #include <raglan/tensor.h>
 
-#include "runtime/launch/parallel.h"
+#include "runtime/launch/loop_nest.h"
 
 namespace raglan {
+
+/// Copies one tile, with the kernel that suits its strides.
+class PatchCopy {
+ public:
+  explicit PatchCopy(int element_size);
+
+  void operator()(const Patch& from, const Patch& to) const;
+  [[nodiscard]] std::int64_t task_bytes() const { return along_rows_.task_bytes; }
+
+ private:
+  Kernel<halide_buffer_t*, halide_buffer_t*> along_rows_, transposing_;
+};
 
 /// Copies between any strides. `from` is broadcast to the shape of `to`, and does not overlap it.
 void copy_elements(Threads threads, const Tensor& from, const Tensor& to);

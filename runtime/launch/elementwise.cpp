@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/copy.h"
+#include "runtime/launch/copy.h"
 
 namespace raglan {
 namespace {
@@ -24,9 +24,9 @@ bool joins_rows(const LoopNest& nest, int operand) {
 }
 
 /// Rows under two vectors would be all tail.
-bool worth_flattening(const LoopNest& nest) { return nest.columns() < 16 && nest.rows() >= 16; }
+bool worth_flattening(std::int64_t columns, std::int64_t rows) { return columns < 16 && rows >= 16; }
 
-Route::Route(const LoopNest& nest) : flat(worth_flattening(nest)) {
+Route::Route(const LoopNest& nest) : flat(worth_flattening(nest.columns(), nest.rows())) {
   bool may_repeat = nest.operands() == 3;  // A kernel of two operands broadcasts one of them itself.
   for (int operand = 0; operand < nest.operands(); ++operand) {
     const bool repeats = nest.column_stride(operand) == 0 && may_repeat;
@@ -49,12 +49,10 @@ struct Call {
   }
 };
 
-using CopyKernel = decltype(kernels::copy(1));
-
 /// One task's staging buffers.
 class StagedCall {
  public:
-  StagedCall(const Call& call, const Route& route, CopyKernel copy_in, CopyKernel copy_out)
+  StagedCall(const Call& call, const Route& route, const PatchCopy& copy_in, const PatchCopy& copy_out)
       : call_(call), route_(route), copy_in_(copy_in), copy_out_(copy_out) {}
 
   void operator()(const LoopNest::Tile& given) {
@@ -67,7 +65,7 @@ class StagedCall {
       for (Patch& patch : tile) patch.columns.extent *= std::exchange(patch.rows.extent, 1);
     }
     call_(tile);
-    if (route_.staged[0]) copy_out_(result.buffer(), given[0].buffer());
+    if (route_.staged[0]) copy_out_(result, given[0]);
   }
 
  private:
@@ -81,7 +79,7 @@ class StagedCall {
     const bool is_held = held.data == source.data && held.columns.extent == source.columns.extent &&
                          held.rows.extent >= source.rows.extent;
     if (operand > 0 && !is_held) {
-      copy_in_(source.buffer(), staged.buffer());
+      copy_in_(source, staged);
       held = source;
     }
     return staged;
@@ -89,32 +87,66 @@ class StagedCall {
 
   const Call& call_;
   const Route& route_;
-  CopyKernel copy_in_, copy_out_;
+  const PatchCopy& copy_in_;
+  const PatchCopy& copy_out_;
   LoopNest::Tile held_{};
   alignas(64) std::array<std::array<std::byte, staging_bytes>, LoopNest::max_operands> buffers_;
 };
 
 [[gnu::noinline]] void launch_staged(Threads threads, const Call& call, const LoopNest& nest,
                                      const Route& route, int in_size, int out_size) {
-  const CopyKernel copy_in = kernels::copy(in_size);
-  const CopyKernel copy_out = kernels::copy(out_size);
+  const PatchCopy copy_in(in_size);
+  const PatchCopy copy_out(out_size);
   nest.for_each_tile(threads, nest.tile_of(staging_bytes / std::max(in_size, out_size)),
                      nest.task_elements(call.kernel.task_bytes),
                      [&] { return StagedCall(call, route, copy_in, copy_out); });
 }
 
-void launch(Threads threads, ElementwiseKernel kernel, std::initializer_list<Aligned> inputs,
-            const Tensor& out, const Constants& constants) {
-  if (out.elements() == 0) return;
-  const LoopNest nest(out, inputs);
+[[gnu::noinline]] void launch_nest(Threads threads, const Call& call, const LoopNest& nest, int in_size,
+                                   int out_size) {
   const Route route(nest);
-  const Call call{kernel, constants, nest.operands()};
   if (route.flat || route.staged != decltype(route.staged){}) {
-    launch_staged(threads, call, nest, route, size_of(inputs.begin()->tensor.dtype()), size_of(out.dtype()));
+    launch_staged(threads, call, nest, route, in_size, out_size);
   } else {
-    const std::int64_t task = nest.task_elements(kernel.task_bytes);
+    const std::int64_t task = nest.task_elements(call.kernel.task_bytes);
     nest.for_each_tile(threads, nest.tile_of(task), task, [&] { return call; });
   }
+}
+
+/// Whether the input is contiguous, and its shape is the end of the output's.
+bool repeats_as_rows(const Aligned& input, const Tensor& out) {
+  const Shape& shape = input.tensor.shape();
+  if (!input.tensor.is_contiguous() || input.first_axis + shape.rank() != out.rank()) return false;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] != out.shape()[input.first_axis + axis]) return false;
+  }
+  return true;
+}
+
+/// Most small calls are plainly one tile, and making a loop nest would take longer than their arithmetic.
+bool launch_as_one_tile(const Call& call, const Aligned& x, const Aligned& y, const Tensor& out) {
+  constexpr std::int64_t small = 1024;
+  if (out.elements() > small || !out.is_contiguous() || !repeats_as_rows(x, out) || !repeats_as_rows(y, out))
+    return false;
+  const std::int64_t columns = std::min(x.tensor.elements(), y.tensor.elements());
+  const std::int64_t rows = static_cast<int>(out.elements()) / static_cast<int>(columns);
+  if (worth_flattening(columns, rows)) return false;
+  const auto patch = [&](const Tensor& tensor) -> Patch {
+    return {TensorInternals::bytes(tensor),
+            size_of(tensor.dtype()),
+            {columns, 1},
+            {rows, tensor.elements() == columns ? 0 : columns}};
+  };
+  call({patch(out), patch(x.tensor), patch(y.tensor)});
+  return true;
+}
+
+void launch(Threads threads, ElementwiseKernel kernel, std::initializer_list<Aligned> inputs,
+            const Tensor& out, const Constants& constants) {
+  const Call call{kernel, constants, static_cast<int>(inputs.size()) + 1};
+  const Aligned& x = *inputs.begin();
+  if (out.elements() == 0 || launch_as_one_tile(call, x, *std::prev(inputs.end()), out)) return;
+  launch_nest(threads, call, LoopNest(out, inputs), size_of(x.tensor.dtype()), size_of(out.dtype()));
 }
 
 }  // namespace

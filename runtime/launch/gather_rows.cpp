@@ -1,11 +1,29 @@
 #include "runtime/launch/gather_rows.h"
 
+#include <cstring>
+
 #include "kernels/gather_rows.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/memory.h"
 #include "runtime/launch/copy.h"
+#include "runtime/launch/streamed_copy.h"
 
 namespace raglan {
+namespace {
+
+template <class Index>
+void stream_rows(Rows from, std::span<const Index> indices, Rows to, std::int32_t zeroed_index) {
+  StreamedCopy copy;
+  for (std::int64_t row = 0; row < to.count; ++row) {
+    if (indices[row] == zeroed_index) {
+      std::memset(to.row(row), 0, to.row_bytes());
+    } else {
+      copy.add(from.row(indices[row]), to.row(row), to.row_bytes());
+    }
+  }
+}
+
+}  // namespace
 
 template <class Index>
 void gather_rows(Threads threads, Rows from, std::span<const Index> indices, Rows to, Absent absent) {
@@ -16,8 +34,13 @@ void gather_rows(Threads threads, Rows from, std::span<const Index> indices, Row
     return;
   }
   const auto gather = kernels::gather_rows(to.element_size(), dtype_of<Index>);
+  const bool streamed = absent.filler == 0 && StreamedCopy::suits(to, to.count);
   threads.split(to.count, grain_of(gather.task_bytes, 2 * to.row_bytes() + std::int64_t{sizeof(Index)}),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  if (streamed) {
+                    stream_rows(from, part_of(indices, begin, end), to.slice(begin, end), absent.index);
+                    return;
+                  }
                   // Ids of several dimensions can name more rows than one call counts.
                   for (; begin < end; begin += max_extent) {
                     const std::int64_t stop = std::min(end, begin + max_extent);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "runtime/core/lod_levels.h"
 
@@ -81,8 +82,8 @@ TileShape LoopNest::tile_of(std::int64_t elements) const {
     return std::ranges::all_of(loop.strides,
                                [](std::int64_t stride) { return std::abs(stride) <= max_extent; });
   };
-  // Each column of a transposed input is another cache line, to be kept until the rows have used it up.
-  constexpr std::int64_t transposed_columns = 32;
+  // Each column of a transposed input is another cache line, so the tile needs rows enough to use it up.
+  constexpr std::int64_t transposed_columns = 128;
   const std::int64_t column_limit = !fits(loops_[0])            ? 1
                                     : is_transposing(loops_[1]) ? transposed_columns
                                                                 : elements;
@@ -105,20 +106,36 @@ LoopNest::Tile LoopNest::first_tile(TileShape shape) const {
   return {patch(0), patch(1), patch(2)};
 }
 
-LoopNest::Tile LoopNest::tile_at(TileShape shape, std::int64_t index) const {
-  Tile tile = first_tile(shape);
-  for (int i = 0; i < depth_; ++i) {
-    const std::int64_t step = i == 0 ? shape.columns : i == 1 ? shape.rows : 1;
-    const std::int64_t steps = divide_up(loops_[i].extent, step);
-    const std::int64_t start = index % steps * step;
+LoopNest::Cursor LoopNest::cursor_at(TileShape shape, std::int64_t index) const {
+  Cursor cursor{first_tile(shape), {}};
+  for (int loop = 0; index > 0; ++loop) {
+    const std::int64_t step = shape.step_in(loop);
+    const std::int64_t steps = divide_up(loops_[loop].extent, step);
+    move(cursor, loop, step, index % steps * step);
     index /= steps;
-    for (int operand = 0; operand < operands_; ++operand) {
-      Patch& patch = tile[operand];
-      patch.data += start * loops_[i].strides[operand] * patch.element_size;
-      if (i < 2) (i == 0 ? patch.columns : patch.rows).extent = std::min(step, loops_[i].extent - start);
-    }
   }
-  return tile;
+  return cursor;
+}
+
+void LoopNest::advance(Cursor& cursor, TileShape shape) const {
+  for (int loop = 0; loop < depth_; ++loop) {
+    const std::int64_t step = shape.step_in(loop);
+    if (const std::int64_t next = cursor.starts[loop] + step; next < loops_[loop].extent) {
+      move(cursor, loop, step, next);
+      return;
+    }
+    if (cursor.starts[loop] > 0) move(cursor, loop, step, 0);
+  }
+}
+
+void LoopNest::move(Cursor& cursor, int loop, std::int64_t step, std::int64_t start) const {
+  const std::int64_t distance = start - std::exchange(cursor.starts[loop], start);
+  for (int operand = 0; operand < operands_; ++operand) {
+    Patch& patch = cursor.tile[operand];
+    patch.data += distance * loops_[loop].strides[operand] * patch.element_size;
+    if (loop < 2)
+      (loop == 0 ? patch.columns : patch.rows).extent = std::min(step, loops_[loop].extent - start);
+  }
 }
 
 }  // namespace raglan

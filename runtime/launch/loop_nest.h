@@ -39,6 +39,8 @@ struct Patch {
 
 struct TileShape {
   std::int64_t columns, rows;
+
+  [[nodiscard]] std::int64_t step_in(int loop) const { return loop > 1 ? 1 : (loop == 0 ? columns : rows); }
 };
 
 /// The fewest loops that visit every element of an output, innermost first. There are at least two: columns
@@ -74,7 +76,9 @@ class LoopNest {
     threads.split(count_tiles(shape), grain_of(task_elements, shape.columns * shape.rows),
                   [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                     auto visit = make_visitor();
-                    for (std::int64_t index = begin; index < end; ++index) visit(tile_at(shape, index));
+                    Cursor cursor = cursor_at(shape, begin);
+                    for (std::int64_t index = begin; index < end; ++index, advance(cursor, shape))
+                      visit(cursor.tile);
                   });
   }
 
@@ -84,12 +88,19 @@ class LoopNest {
     std::array<std::int64_t, max_operands> strides;
   };
 
+  struct Cursor {
+    Tile tile;
+    std::array<std::int64_t, max_rank> starts;  ///< In each loop.
+  };
+
   void merge_loops();
   void choose_rows();
   [[nodiscard]] bool is_transposing(const Loop& rows) const;
   [[nodiscard]] std::int64_t count_tiles(TileShape shape) const;
   [[nodiscard]] Tile first_tile(TileShape shape) const;
-  [[nodiscard]] Tile tile_at(TileShape shape, std::int64_t index) const;
+  [[nodiscard]] Cursor cursor_at(TileShape shape, std::int64_t index) const;
+  void advance(Cursor& cursor, TileShape shape) const;
+  void move(Cursor& cursor, int loop, std::int64_t step, std::int64_t start) const;
 
   std::array<Loop, max_rank> loops_;
   std::array<std::byte*, max_operands> data_{};

@@ -21,6 +21,7 @@ struct Rows {
   [[nodiscard]] std::int64_t row_bytes() const { return width * element_size(); }
   [[nodiscard]] bool empty() const { return count == 0 || width == 0; }
 
+  [[nodiscard]] std::byte* row(std::int64_t index) const { return data + index * row_bytes(); }
   [[nodiscard]] Rows slice(std::int64_t begin, std::int64_t end) const {
     return {data + begin * row_bytes(), dtype, end - begin, width};
   }

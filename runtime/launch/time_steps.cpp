@@ -6,6 +6,7 @@
 #include "runtime/core/lod_levels.h"
 #include "runtime/launch/constants.h"
 #include "runtime/launch/copy_runs.h"
+#include "runtime/launch/streamed_copy.h"
 
 namespace raglan {
 namespace {
@@ -39,18 +40,22 @@ class RowMove {
   }
 
   void run(Threads threads) const {
+    const bool streamed = StreamedCopy::suits(batch_, batch_.count);
     threads.split(batch_.count, grain_of(kernel_.task_bytes, 2 * batch_.row_bytes()),
-                  [this](std::int64_t begin, std::int64_t end, int /*worker*/) { move_rows(begin, end); });
+                  [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                    streamed ? stream_rows(begin, end) : move_rows(begin, end);
+                  });
   }
 
  private:
-  static constexpr std::int64_t block_bytes = 2048;
-  static constexpr std::int64_t least_block = 4;
-  static constexpr std::int64_t least_block_by_step =
-      32;  // Each step is a call then, which wants more to do.
+  /// Neighbours in the table, which go through all their steps before the next ones start. That keeps few
+  /// enough places in the batch open for the cache and the prefetcher to follow them.
+  struct Block {
+    std::int64_t first, last, first_step, last_step;
+  };
 
-  /// Rows are counted with the sequences in the table's order.
-  void move_rows(std::int64_t begin, std::int64_t end) const {
+  /// Covers `begin..end`, where rows are counted with the sequences in the table's order.
+  void for_each_block(std::int64_t begin, std::int64_t end, std::int64_t size, const auto& visit) const {
     const auto sequence_of = [&](std::int64_t row) {
       return std::ranges::upper_bound(rows_before_.span(), row) - rows_before_.span().begin() - 1;
     };
@@ -58,28 +63,44 @@ class RowMove {
     std::int64_t k = sequence_of(begin);
     const std::int64_t cut = sequence_of(end);
     if (begin > rows_before_[k]) {
-      move_block(k, k + 1, begin - rows_before_[k], std::min(end - rows_before_[k], length(k)));
+      visit(Block{k, k + 1, begin - rows_before_[k], std::min(end - rows_before_[k], length(k))});
       if (++k > cut) return;
     }
-    // A block of neighbours in the table goes through all its steps before the next starts. That keeps few
-    // enough places in the batch open for the cache and the prefetcher to follow them.
-    const std::int64_t block =
-        std::max(block_bytes / batch_.row_bytes(), end_to_end_ ? least_block : least_block_by_step);
-    for (; k < cut; k += block) move_block(k, std::min(k + block, cut), 0, length(k));
-    if (end > rows_before_[cut]) move_block(cut, cut + 1, 0, end - rows_before_[cut]);
+    for (; k < cut; k += size) visit(Block{k, std::min(k + size, cut), 0, length(k)});
+    if (end > rows_before_[cut]) visit(Block{cut, cut + 1, 0, end - rows_before_[cut]});
   }
 
-  void move_block(std::int64_t first, std::int64_t last, std::int64_t first_step,
-                  std::int64_t last_step) const {
-    const std::int64_t steps_at_once = end_to_end_ ? last_step - first_step : 1;
-    for (std::int64_t t = first_step; t < last_step; t += steps_at_once) {
-      Rows from = batch_;
-      Rows to{TensorInternals::bytes(steps_[end_to_end_ ? 0 : t]), batch_.dtype,
-              end_to_end_ ? batch_.count : alive_[t], batch_.width};
-      if (move_ == StepMove::into_batch) std::swap(from, to);
-      kernel_(from.buffer(), Buffer(starts_.span(), first, last), Buffer(step_rows_.span()),
-              Buffer(alive_.span(), t, t + steps_at_once), to.buffer());
-    }
+  void move_rows(std::int64_t begin, std::int64_t end) const {
+    constexpr std::int64_t block_bytes = 2048;
+    // Steps that lie apart take a call each, which wants more to do.
+    const std::int64_t size = std::max<std::int64_t>(block_bytes / batch_.row_bytes(), end_to_end_ ? 4 : 32);
+    for_each_block(begin, end, size, [this](Block block) {
+      const std::int64_t steps_at_once = end_to_end_ ? block.last_step - block.first_step : 1;
+      for (std::int64_t t = block.first_step; t < block.last_step; t += steps_at_once) {
+        Rows from = batch_;
+        Rows to{TensorInternals::bytes(steps_[end_to_end_ ? 0 : t]), batch_.dtype,
+                end_to_end_ ? batch_.count : alive_[t], batch_.width};
+        if (move_ == StepMove::into_batch) std::swap(from, to);
+        kernel_(from.buffer(), Buffer(starts_.span(), block.first, block.last), Buffer(step_rows_.span()),
+                Buffer(alive_.span(), t, t + steps_at_once), to.buffer());
+      }
+    });
+  }
+
+  /// The blocks are such that consecutive rows are written.
+  void stream_rows(std::int64_t begin, std::int64_t end) const {
+    StreamedCopy copy;
+    const std::int64_t bytes = batch_.row_bytes();
+    for_each_block(begin, end, move_ == StepMove::into_batch ? 1 : 8, [&](Block block) {
+      for (std::int64_t t = block.first_step; t < block.last_step; ++t) {
+        for (std::int64_t k = block.first; k < std::min<std::int64_t>(block.last, alive_[t]); ++k) {
+          std::byte* from = batch_.row(starts_[k] + t);
+          std::byte* to = TensorInternals::bytes(steps_[t]) + k * bytes;
+          if (move_ == StepMove::into_batch) std::swap(from, to);
+          copy.add(from, to, bytes);
+        }
+      }
+    });
   }
 
   Rows batch_;

@@ -14,6 +14,14 @@ struct CopyStages {
   Halide::Expr x_stride, out_stride;  ///< Along a row.
 };
 
+/// The same, where `x` is dense down its columns and `out` along its rows.
+struct TransposeStages {
+  Halide::Func out, x;
+  Halide::Var column, row;
+  int least_side;
+};
+
 void schedule_cpu(CopyStages stages, Scheduler& scheduler);
+void schedule_cpu(TransposeStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

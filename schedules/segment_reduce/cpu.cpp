@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "schedules/prefetch.h"
 #include "schedules/segment_reduce/stages.h"
 
 namespace raglan::schedules {
@@ -11,8 +10,7 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-constexpr Knob accumulators{"accumulators", 14, 0, 30};
-constexpr Knob prefetch_bytes{"prefetch_bytes", 0, 0, 16384};
+constexpr Knob spare_registers{"spare_registers", 2, 2, 32};
 constexpr Knob segments_per_group{"segments_per_group", 32, 16, 256};
 
 // Columns go across lanes, so the vector width cannot change the bits. Memory is read strictly in order,
@@ -24,7 +22,8 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   const Var part("part");
   const int granule = stages.narrow_columns;
   const int lanes = scheduler.lanes(stages.total.types()[0]);
-  const int in_registers = lanes * scheduler.knobs[accumulators] / stages.total.outputs();
+  const int in_registers =
+      lanes * (scheduler.registers() - scheduler.knobs[spare_registers]) / stages.total.outputs();
 
   // Halide's selects are slow on vectors wider than a register, so parts are unrolled.
   const auto in_parts_of = [&](int columns, Stage stage) {
@@ -38,14 +37,15 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
       .store_in(MemoryType::Stack);
   Stage update = stages.total.update().reorder(column, stages.step);
   for (int columns = 2 * granule; stages.tuned && columns <= in_registers; columns += granule) {
-    const Halide::Expr fits = stages.width > granule && stages.width <= columns;
+    if (columns > 8 * granule && columns % (4 * granule) != 0)
+      continue;  // Rare widths are not worth the code.
+    const Halide::Expr fits = stages.width > columns - granule && stages.width <= columns;
     in_parts_of(columns, Stage(stages.total).specialize(fits));
     in_parts_of(columns, update.specialize(fits)).reorder(stages.step, part);
   }
   in_parts_of(granule, stages.total);
   in_parts_of(granule, update);
   stages.out.vectorize(column, lanes, TailStrategy::ShiftInwards).never_partition_all();
-  if (const int bytes = scheduler.knobs[prefetch_bytes]; bytes > 0) prefetch_ahead(scheduler, "x", bytes / 4);
 }
 
 // A row is read as the next whole number of vectors, whose spare lanes are never stored.
@@ -81,7 +81,9 @@ void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   const Var segment = stages.segment;
   const Var group("group");
   const int size = scheduler.knobs[segments_per_group];
-  stages.out.bound(stages.column, 0, 1).split(segment, group, segment, size, TailStrategy::GuardWithIf);
+  stages.out.never_partition_all()
+      .bound(stages.column, 0, 1)
+      .split(segment, group, segment, size, TailStrategy::GuardWithIf);
   stages.out.vectorize(segment, scheduler.lanes(stages.total.types()[0]), TailStrategy::GuardWithIf);
 
   stages.total.compute_at(stages.out, group).bound_storage(segment, size).store_in(MemoryType::Stack);

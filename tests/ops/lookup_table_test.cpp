@@ -41,6 +41,12 @@ TEST(LookupTable, MatchesPlainLoopsAtEveryWidth) {
   check(random_ids(random, DType::int64, {9000}, 500), random.array(DType::float32, {500, 20}), {9000}, 7);
 }
 
+TEST(LookupTable, AResultTooLargeForTheCacheMatchesPlainLoops) {
+  Random random(4);
+  const Array ids = random_ids(random, DType::int32, {50'000}, 30);
+  check(ids, random.array(DType::float64, {30, 33}), ids.shape, 7);
+}
+
 TEST(LookupTable, DropsALastDimensionOfOneAndKeepsTheLod) {
   Random random(2);
   const Array table = random.array(DType::float32, {4, 3});

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/launch/streamed_copy.h"
 #include "tests/support/expect.h"
 #include "tests/support/random.h"
 
@@ -132,6 +133,17 @@ TEST(RowMoves, SkewedBatchesAreSharedAmongThreads) {
     x.lod.insert(x.lod.begin(), {0, 5, std::ssize(lengths)});
     if (width == 300) check_steps(x, 0);
   }
+}
+
+TEST(RowMoves, ResultsTooLargeForTheCacheMatchPlainLoops) {
+  Random random(6);
+  Ints lengths = random.lengths(800, 40);
+  lengths[300] = 900;
+  const Array x = random.ragged(DType::float32, lengths, 567, Values::small);
+  ASSERT_TRUE(StreamedCopy::suits({nullptr, x.dtype, x.rows(), x.width()}, x.rows()) ||
+              !StreamedCopy::available);
+  check_reorder(x, x.lod[0]);
+  check_steps(x, 0);
 }
 
 TEST(RowMoves, RefuseATableThatDoesNotFit) {

@@ -18,8 +18,9 @@ enum class Values {
 };
 
 /// Row widths on both sides of each boundary between schedules.
-inline const Ints sweep_widths{0,  1,  2,  3,  4,   5,   6,   7,   8,   9,   12,  15,  16,  17,   31,   32,
-                               33, 48, 64, 65, 100, 112, 113, 128, 129, 224, 225, 257, 384, 1024, 1025, 2100};
+inline const Ints sweep_widths{0,   1,   2,   3,   4,   5,   6,   7,    8,    9,   12,  15,
+                               16,  17,  31,  32,  33,  48,  64,  65,   100,  112, 113, 128,
+                               129, 180, 192, 241, 257, 384, 448, 1024, 1025, 2100};
 
 /// For operators that work element by element. The large one is shared among threads.
 inline const std::vector<Ints> small_shapes{{1},     {0},      {7},        {16},

@@ -1,0 +1,78 @@
+#include "runtime/launch/streamed_copy.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <cstring>
+#include <utility>
+
+namespace raglan {
+namespace {
+
+constexpr std::int64_t least_result_bytes = 12 << 20;
+constexpr std::int64_t least_stretch_bytes = 192;
+constexpr std::int64_t piece_bytes = 256;
+constexpr std::int64_t line_bytes = 64;
+constexpr std::int64_t word_bytes = 4;
+
+#ifdef __SSE2__
+
+/// The ends go as words, which the CPU joins with those of the neighbouring pieces into whole lines.
+void stream(const std::byte* from, std::byte* to, std::int64_t bytes) {
+  constexpr std::int64_t vector_bytes = sizeof(__m128i);
+  const auto put_word = [&](std::int64_t at) {
+    int word = 0;
+    std::memcpy(&word, from + at, word_bytes);
+    _mm_stream_si32(reinterpret_cast<int*>(to + at), word);
+  };
+  const auto put_vector = [&](std::int64_t at) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+  };
+  std::int64_t at = 0;
+  for (; at < bytes && reinterpret_cast<std::uintptr_t>(to + at) % vector_bytes != 0; at += word_bytes)
+    put_word(at);
+  for (; at + line_bytes <= bytes; at += line_bytes) {
+#pragma GCC unroll 4
+    for (std::int64_t part = 0; part < line_bytes; part += vector_bytes) put_vector(at + part);
+  }
+  for (; at + vector_bytes <= bytes; at += vector_bytes) put_vector(at);
+  for (; at < bytes; at += word_bytes) put_word(at);
+}
+
+void publish() { _mm_sfence(); }
+#else
+
+void stream(const std::byte* from, std::byte* to, std::int64_t bytes) { std::memcpy(to, from, bytes); }
+void publish() {}
+#endif
+
+}  // namespace
+
+bool StreamedCopy::suits(Rows to, std::int64_t stretches) {
+  const std::int64_t bytes = to.count * to.row_bytes();
+  return available && bytes >= least_result_bytes && bytes >= stretches * least_stretch_bytes &&
+         to.row_bytes() % word_bytes == 0;
+}
+
+StreamedCopy::~StreamedCopy() {
+  for (std::size_t left = queue_.size(); left > 0; --left) push({});
+  publish();
+}
+
+void StreamedCopy::add(const std::byte* from, std::byte* to, std::int64_t bytes) {
+  std::int64_t done = 0;
+  for (; bytes - done >= 2 * piece_bytes; done += piece_bytes) push({from + done, to + done, piece_bytes});
+  push({from + done, to + done, bytes - done});
+}
+
+inline void StreamedCopy::push(Piece piece) {
+  constexpr int into_l2 = 2;
+  for (std::int64_t at = 0; at < piece.bytes; at += line_bytes)
+    __builtin_prefetch(piece.from + at, 0, into_l2);
+  const Piece oldest = std::exchange(queue_[pushed_++ % queue_.size()], piece);
+  stream(oldest.from, oldest.to, oldest.bytes);
+}
+
+}  // namespace raglan

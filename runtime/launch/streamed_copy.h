@@ -1,0 +1,47 @@
+// Row moves whose result is too large to stay in cache. An ordinary store first reads its cache line, and
+// when rows jump about, that read is not foreseen and halves the speed. A non-temporal store needs none.
+// Halide 21 cannot emit one, so this is the one piece of data movement that is not a kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/launch/rows.h"
+
+namespace raglan {
+
+/// One thread's queue of copies. A source is prefetched when it joins, and copied when it leaves.
+class StreamedCopy {
+ public:
+#ifdef __SSE2__
+  static constexpr bool available = true;
+#else
+  static constexpr bool available = false;
+#endif
+
+  /// Whether to fill `to` in this way, given how many separate stretches it comes from.
+  static bool suits(Rows to, std::int64_t stretches);
+
+  StreamedCopy() = default;
+  StreamedCopy(const StreamedCopy&) = delete;
+  StreamedCopy& operator=(const StreamedCopy&) = delete;
+  /// Finishes the copies, and makes them visible to other threads.
+  ~StreamedCopy();
+
+  void add(const std::byte* from, std::byte* to, std::int64_t bytes);
+
+ private:
+  struct Piece {
+    const std::byte* from;
+    std::byte* to;
+    std::int64_t bytes;
+  };
+
+  void push(Piece piece);
+
+  std::array<Piece, 16> queue_{};
+  std::size_t pushed_ = 0;
+};
+
+}  // namespace raglan
