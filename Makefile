@@ -34,7 +34,7 @@ all:
 	$(call build,$(PRESET))
 
 run:
-	cmake/setup.sh build
+	cmake/setup.sh build icu
 	$(call build,$(PRESET),rank_paragraphs)
 	$(BIN)/rank_paragraphs "$$FILE" "$$QUERY"
 

@@ -74,8 +74,9 @@ std::vector<Runner> limit_runners(const Race& race) {
   const auto read_and = [read = only_read(race)](auto write) {
     return Runner([=] {
       write();
-      for (const Tensor& tensor : read)
+      for (const Tensor& tensor : read) {
         benchmark::DoNotOptimize(plain::read(floats(tensor), bytes_in(tensor) / 4));
+      }
     });
   };
   switch (race.limit) {

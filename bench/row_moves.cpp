@@ -61,8 +61,9 @@ void add_lookup(std::int64_t count, std::int64_t width) {
     const Tensor table = random_tensor({vocabulary, width});
     const Tensor ids = *Tensor::empty(DType::int64, {count});
     std::minstd_rand generator(1);
-    for (std::int64_t& id : *ids.mutable_values<std::int64_t>())
+    for (std::int64_t& id : *ids.mutable_values<std::int64_t>()) {
       id = static_cast<std::int64_t>(generator()) % vocabulary;
+    }
     return Race{
         .inputs = {table, ids},
         .result = random_tensor({count, width}),

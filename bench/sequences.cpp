@@ -61,8 +61,9 @@ void add_sequence_races() {
                                                   {equal, 64},
                                                   {million, 64},
                                                   {million, 1}};
-  for (const auto& [batch, width] : pooled)
+  for (const auto& [batch, width] : pooled) {
     add_pool("average", PoolType::average, plain::average, batch, width);
+  }
   for (const auto& [batch, width] : pooled) add_pool("max", PoolType::max, plain::max, batch, width);
   add_pool("last", PoolType::last, plain::last, sentences, 64);
 

@@ -2,7 +2,8 @@
 # Installs what the given parts of the project need and this machine lacks, saying so first.
 #   build     Halide, CMake and Ninja, into .tools/
 #   lint      clang-format, clang-tidy, ruff and mypy, into .tools/
-#   packages  the system's packages for the program, the tests and the benchmarks
+#   icu       the system's package that `make run` reads text with
+#   packages  the system's packages for the program, the examples, the tests and the benchmarks
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -32,18 +33,14 @@ install_wheels() {
   cp "$wanted" "$installed"
 }
 
+# Reads lines of a package and one of its headers.
 install_missing_libraries() {
   local -a missing=()
   while read -r package header; do
     "${CXX:-c++}" -std=c++20 -E -x c++ - <<<"#if !__has_include(<$header>)
 #error
 #endif" >/dev/null 2>&1 || missing+=("$package")
-  done <<LIST
-nlohmann-json3-dev nlohmann/json.hpp
-libcli11-dev CLI/CLI.hpp
-libgtest-dev gtest/gtest.h
-libbenchmark-dev benchmark/benchmark.h
-LIST
+  done
   if [ ${#missing[@]} -gt 0 ]; then install_packages "${missing[@]}"; fi
 }
 
@@ -51,7 +48,14 @@ for part in "$@"; do
   case $part in
     build) install_wheels build --no-deps ;; # Halide's dependencies serve only its Python bindings.
     lint) install_wheels lint --no-warn-conflicts ;;
-    packages) install_missing_libraries ;;
-    *) echo "usage: $0 [build] [lint] [packages]" >&2 && exit 2 ;;
+    icu) install_missing_libraries <<<"libicu-dev unicode/brkiter.h" ;;
+    packages) install_missing_libraries <<LIST ;;
+libbenchmark-dev benchmark/benchmark.h
+libcli11-dev CLI/CLI.hpp
+libgtest-dev gtest/gtest.h
+libicu-dev unicode/brkiter.h
+nlohmann-json3-dev nlohmann/json.hpp
+LIST
+    *) echo "usage: $0 [build] [lint] [icu] [packages]" >&2 && exit 2 ;;
   esac
 done

@@ -10,14 +10,20 @@ function(add_example name)
   add_dependencies(raglan_examples ${name})
 endfunction()
 
-add_example(rank_paragraphs
-  SOURCES rank_paragraphs/corpus.cpp rank_paragraphs/main.cpp rank_paragraphs/score.cpp rank_paragraphs/text.cpp
-  OPERATORS arithmetic clip lookup_table reshape sequence_pool)
-# The plain loops get the compiler's best.
-set_source_files_properties(rank_paragraphs/score.cpp PROPERTIES
-  COMPILE_OPTIONS "-O3;$<$<NOT:$<BOOL:${RAGLAN_PORTABLE}>>:-march=native>")
-
 add_example(step_rnn
   SOURCES step_rnn.cpp
   OPERATORS arithmetic array_to_lod_tensor lod_rank_table lod_tensor_to_array reorder_lod_tensor_by_rank
             sequence_last_step shrink_rnn_memory unary)
+
+find_package(ICU QUIET COMPONENTS uc data)
+if(NOT ICU_FOUND)
+  message(STATUS "Leaving out the example rank_paragraphs: it needs ICU")
+  return()
+endif()
+add_example(rank_paragraphs
+  SOURCES rank_paragraphs/corpus.cpp rank_paragraphs/main.cpp rank_paragraphs/score.cpp rank_paragraphs/text.cpp
+  OPERATORS arithmetic clip lookup_table reshape sequence_pool)
+target_link_libraries(rank_paragraphs PRIVATE ICU::uc ICU::data)
+# The plain loops get the compiler's best.
+set_source_files_properties(rank_paragraphs/score.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;$<$<NOT:$<BOOL:${RAGLAN_PORTABLE}>>:-march=native>")

@@ -5,10 +5,14 @@
 
 using raglan::Tensor;
 
+namespace {
+
 /// An independently recurrent cell: each unit sees only its own past. h' = tanh(x + decay * h)
 Tensor cell(const Tensor& x, const Tensor& h, const Tensor& decay) {
   return *raglan::tanh(*raglan::elementwise_add(x, *raglan::elementwise_mul(h, decay)));
 }
+
+}  // namespace
 
 int main() try {
   const Tensor x = *Tensor::from_sequences<float>({{1, 0, 0, 1}, {0.5, 0.5}, {-1, 2, 0, 0, 1, -2}}, {2});

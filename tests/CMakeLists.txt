@@ -1,6 +1,6 @@
 find_package(GTest 1.11 QUIET)
-if(NOT GTest_FOUND OR NOT TARGET raglan_program)
-  message(STATUS "Leaving out the tests: they need GoogleTest and the raglan program")
+if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
+  message(STATUS "Leaving out the tests: they need GoogleTest, the raglan program and the examples")
   return()
 endif()
 
@@ -29,5 +29,16 @@ add_test_runs(quick -*.Slow*)
 add_test_runs(slow *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
 add_test(NAME huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
 set_tests_properties(huge PROPERTIES LABELS slow)
+
+# The README's example compiles, and prints what its last comment says.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
+file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
+string(REGEX MATCH "```cpp\n([^`]*// ([^\n`]*)[^`]*)```" example "${readme}")
+file(CONFIGURE OUTPUT readme_example.cpp CONTENT "${CMAKE_MATCH_1}" @ONLY)
+string(REGEX REPLACE "[][]" "\\\\\\0" printed "${CMAKE_MATCH_2}")
+add_executable(readme_example "${CMAKE_CURRENT_BINARY_DIR}/readme_example.cpp")
+target_link_libraries(readme_example PRIVATE Raglan::raglan)
+add_test(NAME readme COMMAND readme_example)
+set_tests_properties(readme PROPERTIES PASS_REGULAR_EXPRESSION "${printed}")
 
 add_subdirectory(budgets)

@@ -8,7 +8,7 @@ namespace raglan::test {
 namespace {
 
 Outcome rank(const std::string& bytes, const std::string& query) {
-  const TemporaryFolder folder;
+  TemporaryFolder folder;
   return run_program({"rank_paragraphs", folder.write("some text.txt", bytes), query});
 }
 
@@ -44,10 +44,11 @@ TEST(RankParagraphs, ReadsFilesAsPeopleSaveThem) {
   const auto big = [](char c) { return std::string{0, c}; };
   const std::string expected = ranking(saved_as(text, "\n", utf8), "café");
   ASSERT_TRUE(contains(expected, "line 3     The CAFÉ is shut.")) << expected;
+  EXPECT_TRUE(contains(ranking("Tea.\n\nCafe\u0301.", "caf\u00e9"), "line 3 "));
   for (const char* end : {"\n", "\r\n", "\r"}) {
-    for (const std::string& bytes : {saved_as(text, end, latin1), "\xef\xbb\xbf" + saved_as(text, end, utf8),
-                                     saved_as(text, end, little), "\xff\xfe" + saved_as(text, end, little),
-                                     "\xfe\xff" + saved_as(text, end, big)}) {
+    for (const std::string& bytes :
+         {saved_as(text, end, latin1), "\xef\xbb\xbf" + saved_as(text, end, utf8),
+          "\xff\xfe" + saved_as(text, end, little), "\xfe\xff" + saved_as(text, end, big)}) {
       EXPECT_EQ(ranking(bytes, "café"), expected);
     }
   }

@@ -87,8 +87,9 @@ TEST(Program, ReadsLinesAsWindowsSavesThemAndKeepsInt64Exact) {
   const std::string call = relu_of(R"({"dtype": "int64", "shape": [], "data": [9223372036854775807]})");
   const std::vector<Json> answers = answers_to("\xef\xbb\xbf" + call + "\r\n\r\n" + call + "\r\n");
   ASSERT_EQ(answers.size(), 2U);
-  for (const Json& answer : answers)
+  for (const Json& answer : answers) {
     EXPECT_EQ(answer.at("outputs").at("out").at("data").dump(), "[9223372036854775807]");
+  }
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ def lately_changed(sources: list[str]) -> list[str]:
 
 
 def write_clang_database() -> Path:
-    """The build's commands without their precompiled headers, which only the compiler that made them reads."""
+    """The build's commands, less the precompiled headers, which only their own compiler reads."""
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     for entry in commands:
         entry["command"] = re.sub(r'-Winvalid-pch .*cmake_pch\.hxx"?', "", entry["command"])

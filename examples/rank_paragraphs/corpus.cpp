@@ -10,7 +10,7 @@ using raglan::Tensor;
 namespace {
 
 /// Words have one stem if they start alike and differ only in a short ending.
-float likeness_of(const std::wstring& a, const std::wstring& b) {
+float likeness_of(const std::string& a, const std::string& b) {
   if (a == b) return 1;
   const std::ptrdiff_t shared = std::ranges::mismatch(a, b).in1 - a.begin();
   return shared >= 3 &&
@@ -25,16 +25,16 @@ Corpus::Corpus(const std::vector<Paragraph>& paragraphs) {
   std::vector<std::vector<int>> ids;
   for (const Paragraph& paragraph : paragraphs) {
     std::vector<int>& sequence = ids.emplace_back();
-    for (const std::wstring& word : words_in(paragraph.text)) {
+    for (const std::string& word : words_in(paragraph.text)) {
       sequence.push_back(vocabulary.try_emplace(word, vocabulary.size()).first->second);
     }
   }
   word_ids = *Tensor::from_sequences(ids);
 }
 
-Query::Query(const Corpus& corpus, const std::wstring& text) {
-  const std::vector<std::wstring> words = words_in(text);
-  const std::set<std::wstring> terms(words.begin(), words.end());
+Query::Query(const Corpus& corpus, const std::string& text) {
+  const std::vector<std::string> words = words_in(text);
+  const std::set<std::string> terms(words.begin(), words.end());
   if (terms.empty() || terms.size() > max_terms) {
     throw std::runtime_error("the query has " + std::to_string(terms.size()) + " words, expected 1 to " +
                              std::to_string(max_terms));
@@ -46,7 +46,7 @@ Query::Query(const Corpus& corpus, const std::wstring& text) {
   const std::span<float> table = *likeness.mutable_values<float>();
   for (const auto& [word, id] : corpus.vocabulary) {
     std::ranges::transform(terms, &table[id * width],
-                           [&](const std::wstring& term) { return likeness_of(word, term); });
+                           [&](const std::string& term) { return likeness_of(word, term); });
   }
 
   const Tensor present =

@@ -12,7 +12,7 @@
 struct Corpus {
   explicit Corpus(const std::vector<Paragraph>& paragraphs);
 
-  std::unordered_map<std::wstring, int> vocabulary;
+  std::unordered_map<std::string, int> vocabulary;
   raglan::Tensor word_ids;  ///< [words], with a sequence for each paragraph.
 };
 
@@ -20,7 +20,7 @@ struct Query {
   static constexpr int max_terms = 64;
 
   /// Throws if `text` has no words, or too many.
-  Query(const Corpus& corpus, const std::wstring& text);
+  Query(const Corpus& corpus, const std::string& text);
 
   raglan::Tensor likeness;   ///< [vocabulary, terms]: 1 for the term itself, 0.5 for a word with its stem.
   raglan::Tensor rarity;     ///< [terms]: higher for a term that fewer paragraphs have.

@@ -43,8 +43,8 @@ void print_times(const Corpus& corpus, const Query& query) {
               raglan.count(), plain.count(), plain / raglan);
 }
 
-void rank(const std::string& path, const std::wstring& query_text) {
-  const std::vector<Paragraph> paragraphs = paragraphs_in(read_text(path));
+void rank(const std::string& path, const std::string& query_text) {
+  const std::vector<Paragraph> paragraphs = read_paragraphs(path);
   const Corpus corpus(paragraphs);
   if (corpus.vocabulary.empty()) throw std::runtime_error(path + " has no words");
   const Query query(corpus, query_text);
@@ -57,7 +57,9 @@ void rank(const std::string& path, const std::wstring& query_text) {
   }
 
   std::cout << "Ranking " << paragraphs.size() << " paragraphs (" << corpus.word_ids.elements()
-            << " words) against \"" << excerpt(query_text, 200) << "\"\n\n";
+            << " words) against:";
+  for (const std::string& word : words_in(query_text)) std::cout << ' ' << word;
+  std::cout << "\n\n";
   print_best(paragraphs, scores);
   print_times(corpus, query);
 }
@@ -69,7 +71,7 @@ int main(int argc, char** argv) try {
     std::cerr << "usage: rank_paragraphs FILE QUERY\n";
     return 2;
   }
-  rank(argv[1], decode(argv[2]));
+  rank(argv[1], argv[2]);
 } catch (const std::exception& error) {
   std::cerr << "rank_paragraphs: " << error.what() << '\n';
   return 1;

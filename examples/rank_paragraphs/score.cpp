@@ -31,8 +31,9 @@ std::vector<float> score_with_plain_loops(const Corpus& corpus, const Query& que
       for (std::size_t term = 0; term < terms; ++term) matches[term] += likeness[ids[word] * terms + term];
     }
     const float root = std::sqrt(std::max(static_cast<float>(offsets[p + 1] - offsets[p]), 1.0F));
-    for (std::size_t term = 0; term < terms; ++term)
+    for (std::size_t term = 0; term < terms; ++term) {
       scores[p] += std::min(matches[term] / root, cap) * rarity[term];
+    }
   }
   return scores;
 }

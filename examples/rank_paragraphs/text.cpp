@@ -1,82 +1,26 @@
 #include "text.h"
 
-#include <iconv.h>
+#include <unicode/brkiter.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/ucnv.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <locale>
-#include <optional>
+#include <memory>
 #include <stdexcept>
 #include <system_error>
 
 namespace {
 
 constexpr std::size_t max_file_bytes = 256 << 20;
-constexpr wchar_t byte_order_mark = 0xfeff;
 
-const std::ctype<wchar_t>& unicode() {
-  static const std::locale locale("C.UTF-8");
-  return std::use_facet<std::ctype<wchar_t>>(locale);
+std::string utf8(const icu::UnicodeString& text) {
+  std::string bytes;
+  return text.toUTF8String(bytes);
 }
 
-/// Gives nothing if `text` is not valid in the encoding `from`.
-template <class To, class From>
-std::optional<To> convert(From text, const char* from, const char* to) {
-  To result(4 / sizeof(typename To::value_type) * text.size(), 0);
-  auto* in = reinterpret_cast<char*>(text.data());
-  auto* out = reinterpret_cast<char*>(result.data());
-  std::size_t in_left = text.size() * sizeof(text[0]);
-  std::size_t out_left = result.size() * sizeof(result[0]);
-  iconv_t converter = iconv_open(to, from);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left > 0) return std::nullopt;
-  result.resize(result.size() - out_left / sizeof(result[0]));
-  return result;
-}
-
-const char* likely_encoding(std::string_view bytes) {
-  using namespace std::string_view_literals;
-  if (bytes.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xff\xfe") || (bytes.size() > 1 && bytes[1] == 0)) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) return "UTF-16BE";
-  return "UTF-8";
-}
-
-std::vector<std::wstring> lines_in(const std::wstring& text) {
-  std::vector<std::wstring> lines(1);
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\n' && text[i] != '\r') {
-      lines.back() += text[i];
-    } else if (text.compare(i, 2, L"\r\n") != 0) {
-      lines.emplace_back();
-    }
-  }
-  return lines;
-}
-
-bool is_blank(wchar_t c) {
-  return c == 0xa0 || unicode().is(std::ctype_base::space | std::ctype_base::cntrl, c);
-}
-
-bool is_chinese_or_japanese(wchar_t c) { return c >= 0x3040 && c <= 0x9fff; }
-
-}  // namespace
-
-std::wstring decode(const std::string& bytes) {
-  for (const char* encoding : {likely_encoding(bytes), "WINDOWS-1252", "ISO-8859-1"}) {
-    if (auto text = convert<std::wstring>(bytes, encoding, "WCHAR_T")) {
-      std::erase(*text, byte_order_mark);
-      return *text;
-    }
-  }
-  throw std::runtime_error("this system cannot convert text");
-}
-
-std::wstring read_text(const std::string& path) {
+std::string read_bytes(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
   for (std::string chunk(1 << 16, 0); file; bytes.append(chunk, 0, file.gcount())) {
@@ -84,43 +28,78 @@ std::wstring read_text(const std::string& path) {
     file.read(chunk.data(), std::ssize(chunk));
   }
   if (!file.eof()) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
-  std::wstring text = decode(bytes);
-  if (text.find(L'\0') != std::wstring::npos) throw std::runtime_error(path + " is not a text file");
-  return text;
+  return bytes;
 }
 
-std::vector<Paragraph> paragraphs_in(const std::wstring& text) {
+/// In the encoding that a byte order mark names; otherwise UTF-8 if it is valid, and Windows-1252 if not.
+icu::UnicodeString decode(const std::string& bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const auto size = static_cast<int>(bytes.size());
+  int mark = 0;
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+  if (encoding == nullptr) {
+    encoding = utf8(icu::UnicodeString::fromUTF8(bytes)) == bytes ? "UTF-8" : "windows-1252";
+  }
+  return {bytes.data() + mark, size - mark, encoding};
+}
+
+std::vector<Paragraph> lines_with_text(const icu::UnicodeString& text) {
   std::vector<Paragraph> lines;
-  std::vector<Paragraph> paragraphs;
-  for (int number = 1; const std::wstring& line : lines_in(text)) {
-    if (!std::ranges::all_of(line, is_blank)) {
-      if (lines.empty() || lines.back().line < number - 1) paragraphs.push_back({number, L""});
-      paragraphs.back().text += line + L' ';
-      lines.push_back({number, line});
+  icu::UnicodeString line;
+  for (int i = 0, number = 1; i <= text.length(); ++i) {
+    const char16_t c = i < text.length() ? text[i] : u'\n';
+    if (c == '\n' || (c == '\r' && text[i + 1] != '\n')) {
+      if (line.trim().length() > 0) lines.push_back({number, utf8(line)});
+      line.remove();
+      ++number;
+    } else if (u_isgraph(c) != 0 || U16_IS_SURROGATE(c)) {
+      line.append(c);
+    } else if (line[line.length() - 1] != ' ') {
+      line.append(u' ');
     }
-    ++number;
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::vector<Paragraph> read_paragraphs(const std::string& path) {
+  const icu::UnicodeString text = decode(read_bytes(path));
+  if (text.indexOf(u'\0') >= 0) {
+    throw std::runtime_error(path + " is not a text file: it has null characters");
+  }
+  const std::vector<Paragraph> lines = lines_with_text(text);
+  std::vector<Paragraph> paragraphs;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (i > 0 && lines[i].line == lines[i - 1].line + 1) {
+      paragraphs.back().text += ' ' + lines[i].text;
+    } else {
+      paragraphs.push_back(lines[i]);
+    }
   }
   return paragraphs.size() > 1 ? paragraphs : lines;
 }
 
-std::vector<std::wstring> words_in(const std::wstring& text) {
-  std::vector<std::wstring> words;
-  bool in_word = false;
-  for (const wchar_t c : text) {
-    const bool is_letter = unicode().is(std::ctype_base::alnum, c);
-    if (is_letter && (!in_word || is_chinese_or_japanese(c))) words.emplace_back();
-    if (is_letter) words.back() += unicode().tolower(c);
-    in_word = is_letter && !is_chinese_or_japanese(c);
+std::vector<std::string> words_in(const std::string& text) {
+  UErrorCode status = U_ZERO_ERROR;
+  static const icu::Normalizer2* const folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  static const std::unique_ptr<icu::BreakIterator> breaks(icu::BreakIterator::createWordInstance("", status));
+  if (folding == nullptr || breaks == nullptr) throw std::runtime_error("ICU cannot find its data");
+
+  const icu::UnicodeString folded = folding->normalize(icu::UnicodeString::fromUTF8(text), status);
+  breaks->setText(folded);
+  std::vector<std::string> words;
+  for (int start = 0, end = breaks->next(); end != icu::BreakIterator::DONE;
+       start = end, end = breaks->next()) {
+    if (breaks->getRuleStatus() != UBRK_WORD_NONE) {
+      words.push_back(utf8(folded.tempSubStringBetween(start, end)));
+    }
   }
   return words;
 }
 
-std::string excerpt(const std::wstring& text, std::size_t length) {
-  std::wstring line;
-  for (const wchar_t c : text) {
-    if (!is_blank(c) || !(line.empty() || line.ends_with(' '))) line += is_blank(c) ? L' ' : c;
-  }
-  if (line.ends_with(' ')) line.pop_back();
-  if (line.size() > length) line.replace(length - 3, line.size(), L"...");
-  return convert<std::string>(line, "WCHAR_T", "UTF-8").value_or("");
+std::string excerpt(const std::string& text, int length) {
+  const auto whole = icu::UnicodeString::fromUTF8(text);
+  if (whole.countChar32() <= length) return text;
+  return utf8(whole.tempSubString(0, whole.moveIndex32(0, length - 3))) + "...";
 }

@@ -68,7 +68,7 @@ void add_attr_checks(Code& code, const Attr& attr) {
   }
   if (attr.type == AttrType::dtype) code.line("  check_dtype_exists(\"$\", $);", attr.name, attr.name);
   if (attr.type == AttrType::choice) {
-    code.line("  check_choice(\"$\", static_cast<int>($), $, \"$\");", attr.name, attr.name,
+    code.line(R"(  check_choice("$", static_cast<int>($), $, "$");)", attr.name, attr.name,
               std::to_string(attr.choices->values.size()), one_of(attr.choices->values));
   }
 }
@@ -87,6 +87,7 @@ void add_checked_args(Code& code, const Unit& unit, const Op& op) {
   for (const Attr& attr : op.attrs) add_attr_checks(code, attr);
   for (const Input& input : op.inputs) add_input_checks(code, op, input);
   std::vector<std::string> fields;
+  fields.reserve(op.inputs.size() + op.attrs.size());
   for (const Input& input : op.inputs) fields.push_back(input.name);
   for (const Attr& attr : op.attrs) fields.push_back(converted(op, attr));
   if (shares_host(unit)) fields.push_back("kernels::" + op.name);
@@ -98,6 +99,7 @@ void add_execute(Code& code, const Unit& unit, const Op& op) {
   code.line("void execute(const Context& context, const ops::$& args, $) {", args_type(unit),
             output_parameters(op));
   std::vector<std::string> fields;
+  fields.reserve(op.inputs.size() + op.attrs.size());
   for (const Input& input : op.inputs) {
     if (is_packed(input)) code.line("  const PackedInput packed_$(context, args.$);", input.name, input.name);
     fields.push_back(is_packed(input) ? "*packed_" + input.name + ".get()" : "args." + input.name);
@@ -172,7 +174,7 @@ void add_allocating(Code& code, const Op& op, const Signatures& functions) {
 void add_output_checks(Code& code, const Op& op, const Signatures& functions) {
   for (const Output& output : functions.outputs) {
     const auto apart_from = [&](const std::string& other, bool may_be) {
-      code.line("    check_$(\"$\", $, \"$\", $);", may_be ? "apart_or_same" : "apart", output.name,
+      code.line(R"(    check_$("$", $, "$", $);)", may_be ? "apart_or_same" : "apart", output.name,
                 output.name, other, other);
     };
     code.line("    check_output(\"$\", $, $);", output.name, output.name, planned(op, output));

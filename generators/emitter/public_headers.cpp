@@ -47,8 +47,9 @@ void add_comment(Code& code, const Op& op, const Signatures& functions) {
 
 std::string public_header(const Op& op) {
   Code code = header_file();
-  for (const char* name : {"choices", "rank_table", "scalar", "tensor"})
+  for (const char* name : {"choices", "rank_table", "scalar", "tensor"}) {
     code.line("#include <raglan/$.h>", name);
+  }
   code.line("\nnamespace raglan {\n");
   if (has_options(op)) add_options(code, op);
   for (const Signatures& functions : signatures_of(op, true)) {

@@ -24,6 +24,10 @@ struct Key {
   int value;
 };
 
+Key enum_key(const std::string& type, const std::vector<std::string>& names, auto value) {
+  return {type, names.at(static_cast<int>(value)), static_cast<int>(value)};
+}
+
 inline Key key_of(DType dtype) { return {"DType", std::string(name_of(dtype)), static_cast<int>(dtype)}; }
 
 /// Kernels that only move data are keyed by the size of an element.

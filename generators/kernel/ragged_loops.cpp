@@ -1,5 +1,6 @@
 #include "generators/kernel/ragged_loops.h"
 
+#include <ranges>
 #include <stdexcept>
 
 namespace raglan::gen {
@@ -24,9 +25,9 @@ class TrimLoops : public IRMutator {
     if (guard == nullptr) return IRMutator::visit(loop);
     Expr condition = guard->condition;
     body = guard->then_case;
-    for (auto let = lets.rbegin(); let != lets.rend(); ++let) {
-      condition = Let::make(let->first, let->second, condition);
-      body = LetStmt::make(let->first, let->second, body);
+    for (const auto& [name, value] : std::views::reverse(lets)) {
+      condition = Let::make(name, value, condition);
+      body = LetStmt::make(name, value, body);
     }
     condition = substitute_in_all_lets(condition);
     const auto* test = condition.as<Call>();

@@ -2,6 +2,7 @@
 #include "generators/numerics/maths.h"
 
 #include <limits>
+#include <numbers>
 #include <vector>
 
 namespace raglan::gen::maths {
@@ -34,7 +35,7 @@ struct SplitExp {
   explicit SplitExp(const Expr& x) {
     // Adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits.
     constexpr float rounder = 12582912.0F;
-    const Expr shifted = x * 1.44269504F + rounder;
+    const Expr shifted = x * std::numbers::log2e_v<float> + rounder;
     const Expr n = shifted - rounder;
     const Expr r = (x - n * ln2_high) - n * ln2_low;
     const Expr curve = polynomial(r, {0.49999994F, 0.16666521F, 0.041668262F, 0.00836867F, 0.0013820912F});

@@ -102,8 +102,9 @@ Expr convert(const Expr& value, DType dtype) {
   const Type from = value.type();
   const Type to = compute_type(dtype);
   if (dtype == DType::boolean) return select(value == 0, u8(0), u8(1));
-  if (!is_float(dtype))
+  if (!is_float(dtype)) {
     return from.is_float() ? to_integer_saturating(value, to) : cast(word_type(dtype), value);
+  }
   if (dtype == computed_in(dtype) || Float(32).can_represent(from)) return cast(to, value);
   return float64_to_odd_float32(from == Int(64) ? int64_to_odd_float64(value) : f64(value));
 }

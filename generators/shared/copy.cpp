@@ -1,17 +1,8 @@
 // Copies, fills and broadcasts: each is the same kernel with other strides.
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/storage.h"
-#include "runtime/launch/constants.h"
+#include "generators/shared/keys.h"
 #include "schedules/copy/stages.h"
-
-namespace raglan {
-
-/// Beside the enum, where `Kernel::add` finds it.
-gen::Key key_of(CopyWalk walk) {
-  return {"CopyWalk", walk == CopyWalk::along_rows ? "along_rows" : "transposing", static_cast<int>(walk)};
-}
-
-}  // namespace raglan
 
 namespace raglan::gen {
 namespace {

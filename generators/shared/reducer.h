@@ -4,17 +4,7 @@
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/maths.h"
 #include "generators/numerics/storage.h"
-#include "runtime/launch/constants.h"
-
-namespace raglan {
-
-/// Beside the enum, where `Kernel::add` finds it.
-inline gen::Key key_of(Reduction reduction) {
-  constexpr std::array names{"sum", "max", "min", "max_with_index"};
-  return {"Reduction", names.at(static_cast<int>(reduction)), static_cast<int>(reduction)};
-}
-
-}  // namespace raglan
+#include "generators/shared/keys.h"
 
 namespace raglan::gen {
 

@@ -1,17 +1,8 @@
 // Every operator that rearranges rows is a plan in front of one of these. Buffers are (column, row).
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/storage.h"
-#include "runtime/launch/constants.h"
+#include "generators/shared/keys.h"
 #include "schedules/row_moves/stages.h"
-
-namespace raglan {
-
-/// Beside the enum, where `Kernel::add` finds it.
-gen::Key key_of(StepMove move) {
-  return {"StepMove", move == StepMove::out_of_batch ? "out_of_batch" : "into_batch", static_cast<int>(move)};
-}
-
-}  // namespace raglan
 
 namespace raglan::gen {
 namespace {
@@ -182,8 +173,9 @@ std::vector<Kernel> kernels() {
   Kernel spread{"spread_rows"};
   for (const int size : element_sizes) {
     for (const DType index : {DType::int32, DType::int64}) gather.add<GatherRows>(size, index);
-    for (const StepMove move : {StepMove::out_of_batch, StepMove::into_batch})
+    for (const StepMove move : {StepMove::out_of_batch, StepMove::into_batch}) {
       steps.add<MoveSteps>(size, move);
+    }
     runs.add<CopyRuns>(size);
     spread.add<SpreadRows>(size);
   }

@@ -29,7 +29,7 @@ struct HalfFormat {
     if (exponent > bias) return sign | infinity;
     // The leading 1 adds itself to the exponent field, and so does a carry from rounding.
     const auto steps = std::lrint(std::ldexp(std::fabs(value), fraction_bits - exponent));
-    return sign | ((exponent + bias - 1) * one + steps);
+    return sign | (((exponent + bias - 1) << fraction_bits) + steps);
   }
 
   static float decode(std::uint16_t bits) {

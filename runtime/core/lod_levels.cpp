@@ -39,8 +39,9 @@ Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entr
   if (level + 1 == lod.depth()) return std::move(levels).to_lod();
 
   LodBuilder inner(lod.depth() - level - 1);
-  for (const std::int64_t entry : entries)
+  for (const std::int64_t entry : entries) {
     inner.append(lod, level + 1, top.offsets[entry], top.offsets[entry + 1]);
+  }
   return std::move(inner).finish(std::move(levels).to_lod());
 }
 

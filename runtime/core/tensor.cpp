@@ -31,14 +31,14 @@ Strides checked_strides(IntList given, const TensorSpec& spec) {
     refuse(StatusCode::invalid_shape, "strides {} do not match shape {}", given, spec.shape);
   }
   // A quarter of the range leaves room for the sums that the overlap check makes of two tensors.
-  constexpr long double limit = std::numeric_limits<std::int64_t>::max() / 4;
+  constexpr long double limit = 0x1p61L;
   long double reach = 0;
   Strides strides{};
   for (int axis = 0; axis < spec.shape.rank(); ++axis) {
     strides[axis] = given[axis];
     reach += std::abs(static_cast<long double>(given[axis])) * spec.shape[axis] * size_of(spec.dtype);
   }
-  if (reach > limit) refuse(StatusCode::too_large, "strides {} reach past 2^61 bytes", given);
+  if (reach >= limit) refuse(StatusCode::too_large, "strides {} reach past 2^61 bytes", given);
   return strides;
 }
 

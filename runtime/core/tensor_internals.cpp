@@ -90,6 +90,7 @@ Tensor TensorInternals::view(const Tensor& base, TensorSpec spec, const Strides&
   return tensor;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): rank 1 is never refused.
 Tensor::Tensor() noexcept : spec_{.shape = Shape({0})}, strides_{1} {}
 
 }  // namespace raglan

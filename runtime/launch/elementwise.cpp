@@ -126,8 +126,10 @@ bool repeats_as_rows(const Aligned& input, const Tensor& out) {
 /// Most small calls are plainly one tile, and making a loop nest would take longer than their arithmetic.
 bool launch_as_one_tile(const Call& call, const Aligned& x, const Aligned& y, const Tensor& out) {
   constexpr std::int64_t small = 1024;
-  if (out.elements() > small || !out.is_contiguous() || !repeats_as_rows(x, out) || !repeats_as_rows(y, out))
+  if (out.elements() > small || !out.is_contiguous() || !repeats_as_rows(x, out) ||
+      !repeats_as_rows(y, out)) {
     return false;
+  }
   const std::int64_t columns = std::min(x.tensor.elements(), y.tensor.elements());
   const std::int64_t rows = static_cast<int>(out.elements()) / static_cast<int>(columns);
   if (worth_flattening(columns, rows)) return false;

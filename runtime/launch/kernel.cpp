@@ -28,8 +28,8 @@ Isa detected_isa() {
   // The operating system must also save the wider registers.
   constexpr unsigned ymm_state = 0x06;
   constexpr unsigned zmm_state = 0xe6;
-  unsigned saved = 0;
-  asm volatile("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
+  asm volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
+  const unsigned saved = eax;
   if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) == 0) return Isa::sse41;
   if (!has(saved, ymm_state) || !has(ebx, bit_AVX2 | bit_BMI | bit_BMI2)) return Isa::sse41;
   const unsigned skylake = bit_AVX512F | bit_AVX512CD | bit_AVX512VL | bit_AVX512BW | bit_AVX512DQ;

@@ -133,8 +133,9 @@ void LoopNest::move(Cursor& cursor, int loop, std::int64_t step, std::int64_t st
   for (int operand = 0; operand < operands_; ++operand) {
     Patch& patch = cursor.tile[operand];
     patch.data += distance * loops_[loop].strides[operand] * patch.element_size;
-    if (loop < 2)
+    if (loop < 2) {
       (loop == 0 ? patch.columns : patch.rows).extent = std::min(step, loops_[loop].extent - start);
+    }
   }
 }
 

@@ -77,8 +77,9 @@ class LoopNest {
                   [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                     auto visit = make_visitor();
                     Cursor cursor = cursor_at(shape, begin);
-                    for (std::int64_t index = begin; index < end; ++index, advance(cursor, shape))
+                    for (std::int64_t index = begin; index < end; ++index, advance(cursor, shape)) {
                       visit(cursor.tile);
+                    }
                   });
   }
 

@@ -23,8 +23,9 @@ void Threads::share_out(std::int64_t count, std::int64_t grain, int shares, cons
   };
   const std::int64_t tasks = count / grain;
   std::array<Stretch, max_workers> stretches;
-  for (int i = 0; i < shares; ++i)
+  for (int i = 0; i < shares; ++i) {
     stretches[i] = {even_cut(tasks, shares, i), even_cut(tasks, shares, i + 1)};
+  }
 
   auto work = [&](int worker) {
     for (int i = 0; i < shares; ++i) {

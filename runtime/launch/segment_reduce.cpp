@@ -155,8 +155,9 @@ class Pass {
         std::clamp(std::ranges::lower_bound(ends_, x_.count) - ends_.begin(), first, last);
     reduce_columns(x_.width, first, middle);
     reduce_columns(x_.width / narrow_columns * narrow_columns, middle, last);
-    if (x_.width % narrow_columns != 0)
+    if (x_.width % narrow_columns != 0) {
       reduce_panel({x_.width - narrow_columns, narrow_columns}, middle, last);
+    }
   }
 
   void reduce_columns(std::int64_t columns, std::int64_t first, std::int64_t last) const {

@@ -31,8 +31,9 @@ void stream(const std::byte* from, std::byte* to, std::int64_t bytes) {
                      _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
   };
   std::int64_t at = 0;
-  for (; at < bytes && reinterpret_cast<std::uintptr_t>(to + at) % vector_bytes != 0; at += word_bytes)
+  for (; at < bytes && reinterpret_cast<std::uintptr_t>(to + at) % vector_bytes != 0; at += word_bytes) {
     put_word(at);
+  }
   for (; at + line_bytes <= bytes; at += line_bytes) {
 #pragma GCC unroll 4
     for (std::int64_t part = 0; part < line_bytes; part += vector_bytes) put_vector(at + part);
@@ -69,8 +70,9 @@ void StreamedCopy::add(const std::byte* from, std::byte* to, std::int64_t bytes)
 
 inline void StreamedCopy::push(Piece piece) {
   constexpr int into_l2 = 2;
-  for (std::int64_t at = 0; at < piece.bytes; at += line_bytes)
+  for (std::int64_t at = 0; at < piece.bytes; at += line_bytes) {
     __builtin_prefetch(piece.from + at, 0, into_l2);
+  }
   const Piece oldest = std::exchange(queue_[pushed_++ % queue_.size()], piece);
   stream(oldest.from, oldest.to, oldest.bytes);
 }

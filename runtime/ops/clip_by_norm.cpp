@@ -28,8 +28,9 @@ double sum_of_squares(const Context& context, const Tensor& x, double scale) {
   const Scratch<double> sums(context, blocks);
   Threads(context).split(blocks, grain_of(kernel.task_bytes / size, flat_block_elements),
                          [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                           for (std::int64_t block = begin; block < end; ++block)
+                           for (std::int64_t block = begin; block < end; ++block) {
                              sum_block(block, sums[block]);
+                           }
                          });
   return std::accumulate(sums.span().begin(), sums.span().end(), 0.0);
 }
@@ -47,8 +48,9 @@ long double euclidean_norm(const Context& context, const Tensor& x) {
 }  // namespace
 
 TensorSpec plan(const ClipByNormArgs& args) {
-  if (!(args.max_norm > 0))
+  if (!(args.max_norm > 0)) {
     refuse(StatusCode::invalid_argument, "max_norm is {}, expected a number above 0", args.max_norm);
+  }
   return args.x.spec();
 }
 

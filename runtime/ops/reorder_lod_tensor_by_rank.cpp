@@ -21,8 +21,9 @@ void run(const Context& context, const ReorderLodTensorByRankArgs& args, const T
     return;
   }
   Runs runs(context, table.size());
-  for (const std::int64_t item : table.indices())
+  for (const std::int64_t item : table.indices()) {
     runs.add(first_row(x.lod(), 0, item), first_row(x.lod(), 0, item + 1));
+  }
   runs.gather(context, Rows::of(x), Rows::of(out));
 }
 

@@ -57,8 +57,9 @@ TensorSpec plan(const ReshapeArgs& args) {
 }
 
 Tensor derive(const Context& context, const ReshapeArgs& args, const TensorSpec& out) {
-  if (const auto strides = strides_for(args.x, out.shape))
+  if (const auto strides = strides_for(args.x, out.shape)) {
     return TensorInternals::view(args.x, out, *strides);
+  }
   return TensorInternals::view(contiguous_copy(context, context.allocator(), args.x), out,
                                row_major_strides(out.shape));
 }

@@ -65,9 +65,11 @@ class Softmax {
       do {
         group[count + 1] = offsets[s + 1] - first_row;
         count += offsets[s + 1] != offsets[s] ? 1 : 0;
-      } while (++s + 1 < offsets.size() && offsets[s + 1] - first_row <= group_rows_);
-      if (count > 0 && (count > 1 || group[1] <= longest_))
+        ++s;
+      } while (s + 1 < offsets.size() && offsets[s + 1] - first_row <= group_rows_);
+      if (count > 0 && (count > 1 || group[1] <= longest_)) {
         normalise(threads, worker, first_row, {group, count + 1});
+      }
     }
   }
 

@@ -22,8 +22,9 @@ auto& fetch(auto& arguments, const char* role, const std::string& name) {
   const auto found = arguments.find(name);
   if (found == arguments.end()) refuse(StatusCode::invalid_argument, "the {} {} is missing", role, name);
   auto* value = std::get_if<T>(&found->second);
-  if (value == nullptr)
+  if (value == nullptr) {
     refuse(StatusCode::invalid_argument, "the {} {} must be {}", role, name, kind_in_words<T>);
+  }
   return *value;
 }
 

@@ -4,7 +4,6 @@
 
 namespace raglan::schedules {
 
-using Halide::cast;
 using Halide::MemoryType;
 using Halide::Stage;
 using Halide::TailStrategy;
@@ -37,8 +36,9 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
       .store_in(MemoryType::Stack);
   Stage update = stages.total.update().reorder(column, stages.step);
   for (int columns = 2 * granule; stages.tuned && columns <= in_registers; columns += granule) {
-    if (columns > 8 * granule && columns % (4 * granule) != 0)
-      continue;  // Rare widths are not worth the code.
+    if (columns > 8 * granule && columns % (4 * granule) != 0) {
+      continue;
+    }  // Rare widths are not worth the code.
     const Halide::Expr fits = stages.width > columns - granule && stages.width <= columns;
     in_parts_of(columns, Stage(stages.total).specialize(fits));
     in_parts_of(columns, update.specialize(fits)).reorder(stages.step, part);
@@ -88,8 +88,9 @@ void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
 
   stages.total.compute_at(stages.out, group).bound_storage(segment, size).store_in(MemoryType::Stack);
   stages.lanes.compute_at(stages.total, segment).vectorize(stages.lane).update().vectorize(stages.lane);
-  for (Halide::Func& halving : stages.halvings)
+  for (Halide::Func& halving : stages.halvings) {
     halving.compute_at(stages.total, segment).vectorize(stages.lane);
+  }
 }
 
 // This sees one row for each block of the input, so it is never the bottleneck.

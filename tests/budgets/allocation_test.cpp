@@ -53,7 +53,7 @@ class AllocationTest : public testing::Test {
  protected:
   using Call = std::function<Status()>;
 
-  void expect_no_allocation(const Call& call) {
+  static void expect_no_allocation(const Call& call) {
     ledger = {};
     const Status status = call();
     EXPECT_EQ(ledger.requests, 0);

@@ -2,7 +2,7 @@
 #include <raglan/raglan.h>
 
 int main([[maybe_unused]] int argc, char** /*argv*/) {
-#if defined(PROBE_clip)
+#ifdef PROBE_clip
   const auto x = raglan::Tensor::from_values({-1.0F, 2.0F}, {2});
   return x && raglan::clip(*x, 0, argc) ? 0 : 1;
 #elif defined(PROBE_sequence_pool)

@@ -45,7 +45,8 @@ double python_floordiv(double x, double y) {
 Wide wrapping_power(Wide base, Wide exponent) {
   if (exponent == 0) return 1;
   const auto half = static_cast<std::uint64_t>(wrapping_power(base, exponent / 2));
-  return Wide{half * half * (exponent % 2 == 1 ? static_cast<std::uint64_t>(base) : 1)};
+  const std::uint64_t power = half * half * (exponent % 2 == 1 ? static_cast<std::uint64_t>(base) : 1);
+  return power;
 }
 
 std::vector<Binary> binary_operators() {
@@ -141,8 +142,9 @@ TEST_P(BinaryTest, AnyRankAndAxisMatchPlainLoops) {
     std::ranges::generate(full, [&] { return random.between(1, full.size() < 5 ? 7 : 2); });
     const std::int64_t axis = random.between(0, std::ssize(full) - 1);
     Ints part(full.begin() + axis, full.begin() + random.between(axis, std::ssize(full)));
-    for (Ints* shape : {&full, &part})
+    for (Ints* shape : {&full, &part}) {
       std::ranges::replace_if(*shape, [&](auto) { return random.between(0, 4) == 0; }, 1);
+    }
     if (random.between(0, 3) == 0) std::swap(full, part);
     check(random.one_of(number_dtypes), full, part, axis);
   }

@@ -26,8 +26,9 @@ TEST(Cast, EveryPairMatchesPlainLoops) {
   Random random(1);
   for (const DType from : all_dtypes) {
     for (const DType to : all_dtypes) {
-      for (const Ints& shape : {Ints{}, {0}, {70, 3}, {3, 333}})
+      for (const Ints& shape : {Ints{}, {0}, {70, 3}, {3, 333}}) {
         check(random.array(from, shape, Values::extreme), to);
+      }
     }
   }
   check(random.ragged(DType::float32, {400, 0, 100}, 300, Values::extreme), DType::int8);

@@ -30,8 +30,9 @@ TEST(Fill, MatchesPlainLoops) {
 
 TEST(Fill, EveryLengthIsFilledExactly) {
   for (const DType dtype : dtype_of_each_size) {
-    for (std::int64_t length = 0; length < 300; ++length)
+    for (std::int64_t length = 0; length < 300; ++length) {
       expect_output(filling(dtype, {length}, 7), filled(dtype, {length}, 7));
+    }
   }
 }
 
@@ -39,8 +40,9 @@ TEST(Fill, RefusesAValueThatTheDtypeCannotHold) {
   const std::vector<std::pair<DType, Scalar>> misfits{
       {DType::uint8, -1},  {DType::int8, 128},  {DType::int32, 0.5},     {DType::int64, 0x1p63},
       {DType::int64, nan}, {DType::boolean, 2}, {DType::float16, 65520}, {DType::float32, 1e39}};
-  for (const auto& [dtype, value] : misfits)
+  for (const auto& [dtype, value] : misfits) {
     expect_refusal(filling(dtype, {1}, value), StatusCode::invalid_argument, "value is");
+  }
 }
 
 TEST(Fill, RefusesAnImpossibleShape) {

@@ -39,8 +39,9 @@ void expect_within_4_ulp(const Function& function, std::uint32_t step) {
   double worst = 0;
   float worst_at = 0;
   for (std::uint64_t bits = 0; bits >> 32 == 0;) {
-    for (float& argument : arguments)
+    for (float& argument : arguments) {
       argument = std::bit_cast<float>(static_cast<std::uint32_t>(bits += step));
+    }
     ASSERT_TRUE(function.raglan(out, x, Context::shared()).ok());
     for (std::int64_t i = 0; i < chunk; ++i) {
       if (const double error = error_in_ulp(results[i], function.libm(arguments[i])); error > worst) {

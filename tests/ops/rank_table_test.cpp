@@ -24,8 +24,9 @@ void append_entry(Array& to, std::size_t depth, const Array& from, std::size_t l
   }
   const Ints& offsets = from.lod[level];
   to.lod[depth].push_back(to.lod[depth].back() + offsets[entry + 1] - offsets[entry]);
-  for (std::int64_t child = offsets[entry]; child < offsets[entry + 1]; ++child)
+  for (std::int64_t child = offsets[entry]; child < offsets[entry + 1]; ++child) {
     append_entry(to, depth + 1, from, level + 1, child);
+  }
 }
 
 Array entries_of(const Array& x, std::size_t level, const Ints& entries) {
@@ -40,8 +41,9 @@ Arrays time_steps(const Array& x, std::size_t level) {
   std::vector<Ints> children;
   for (const std::int64_t entry : longest_first(offsets)) {
     children.resize(std::max(std::ssize(children), offsets[entry + 1] - offsets[entry]));
-    for (std::int64_t child = offsets[entry]; child < offsets[entry + 1]; ++child)
+    for (std::int64_t child = offsets[entry]; child < offsets[entry + 1]; ++child) {
       children[child - offsets[entry]].push_back(child);
+    }
   }
   Arrays steps;
   for (const Ints& entries : children) steps.push_back(entries_of(x, level + 1, entries));

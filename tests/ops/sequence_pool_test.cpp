@@ -73,16 +73,18 @@ class SequencePoolTest : public testing::TestWithParam<std::string> {
 // Sums of small whole numbers are exact, so one row missed or read twice shows.
 TEST_P(SequencePoolTest, Float32MatchesPlainLoopsAtEveryWidth) {
   for (const std::int64_t width : sweep_widths) {
-    for (const Ints& lengths : random.batches(width))
+    for (const Ints& lengths : random.batches(width)) {
       check(type, random.ragged(DType::float32, lengths, width, Values::small));
+    }
   }
 }
 
 TEST_P(SequencePoolTest, OtherDtypesMatchPlainLoops) {
   for (const DType dtype : {DType::float64, DType::float16, DType::bfloat16}) {
     for (const std::int64_t width : {1, 2, 5, 9, 16, 17, 70}) {
-      for (const Ints& lengths : random.batches(width))
+      for (const Ints& lengths : random.batches(width)) {
         check(type, random.ragged(dtype, lengths, width, Values::small));
+      }
     }
   }
 }

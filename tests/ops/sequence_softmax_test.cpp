@@ -25,8 +25,9 @@ void check(const Array& x) {
   Array out = x;
   const Ints& offsets = x.lod.back();
   for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
-    for (std::int64_t column = 0; column < x.width(); ++column)
+    for (std::int64_t column = 0; column < x.width(); ++column) {
       normalise_column(out, offsets[s], offsets[s + 1], column);
+    }
   }
   // Rounding `x - max` costs up to 4 ulp here, and the sum of a block as much again and more.
   expect_output({"sequence_softmax", {{"x", x}}}, out, {.ulps = size_of(x.dtype) == 2 ? 1.0 : 32.0});

@@ -42,8 +42,9 @@ TEST(Views, TransposeMatchesPlainLoops) {
   for (int trial = 0; trial < 200; ++trial) {
     const Array x = random_array(random, 0);
     Ints perm;
-    for (std::int64_t axis = 0; axis < std::ssize(x.shape); ++axis)
+    for (std::int64_t axis = 0; axis < std::ssize(x.shape); ++axis) {
       perm.insert(perm.begin() + random.between(0, axis), axis);
+    }
     check_transpose(x, perm);
   }
   for (const DType dtype : dtype_of_each_size) check_transpose(random.array(dtype, large_shape), {1, 0});

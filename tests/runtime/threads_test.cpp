@@ -80,8 +80,9 @@ TEST(Threads, ManyMayCallAtOnce) {
 TEST(Threads, SleepWhenIdleAndWakeAgain) {
   ThreadPool& pool = *with_threads(4).thread_pool();
   ASSERT_TRUE(runs_shares_at_once(pool));
-  for (int tries = 0; tries < 2000 && running_threads() > 1; ++tries)
+  for (int tries = 0; tries < 2000 && running_threads() > 1; ++tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
   EXPECT_EQ(running_threads(), 1);
   EXPECT_TRUE(runs_shares_at_once(pool));
 }
@@ -106,7 +107,7 @@ TEST(Threads, FollowTheEnvironmentAndTheAffinityMask) {
 }
 
 TEST(Threads, FollowTheTightestCgroupQuota) {
-  const TemporaryFolder v2;
+  TemporaryFolder v2;
   v2.write("proc/self/cgroup", "0::/outer/inner\n");
   v2.write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
   EXPECT_EQ(cgroup_cpu_quota(v2.path()), std::nullopt);
@@ -114,7 +115,7 @@ TEST(Threads, FollowTheTightestCgroupQuota) {
   v2.write("sys/fs/cgroup/cpu.max", "800000 100000\n");
   EXPECT_EQ(cgroup_cpu_quota(v2.path()), 3);
 
-  const TemporaryFolder v1;
+  TemporaryFolder v1;
   v1.write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/hidden\n");
   v1.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
   v1.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");

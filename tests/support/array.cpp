@@ -87,8 +87,9 @@ Number lowest(DType dtype) {
 }
 
 Number highest(DType dtype) {
-  if (!is_float(dtype))
+  if (!is_float(dtype)) {
     return with_type(dtype, []<class T>(T) { return widened(std::numeric_limits<T>::max()); });
+  }
   return std::ldexp(2 - ulp_at(dtype, 1), format_of(dtype).max_exponent);
 }
 

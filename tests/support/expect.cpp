@@ -16,8 +16,9 @@ using registry::Form;
 bool is_close(DType dtype, Number actual, Number expected, Tolerance tolerance) {
   if (std::isnan(actual) || std::isnan(expected)) return std::isnan(actual) && std::isnan(expected);
   if (!is_float(dtype)) return actual == expected;
-  if (tolerance.ulps == 0 && tolerance.absolute == 0)
+  if (tolerance.ulps == 0 && tolerance.absolute == 0) {
     return actual == expected && std::signbit(actual) == std::signbit(expected);
+  }
   if (actual == expected) return true;
   // Infinity is the neighbour of the highest value.
   const Number limit = highest(dtype) + ulp_at(dtype, inf);
@@ -35,8 +36,9 @@ std::vector<One> as_list(const auto& variant) {
 std::string describe(const Case& call) {
   std::string text = call.op;
   for (const auto& [name, input] : call.inputs) {
-    if (const auto* array = std::get_if<Array>(&input))
+    if (const auto* array = std::get_if<Array>(&input)) {
       text += "\n  " + name + ": " + to_string(array->spec());
+    }
   }
   for (const auto& [name, attr] : call.attrs) {
     if (const auto* word = std::get_if<std::string>(&attr)) text += "\n  " + name + " = " + *word;
@@ -56,8 +58,9 @@ class Trial {
         continue;
       }
       TensorList tensors;
-      for (const Array& array : as_list<Array>(input))
+      for (const Array& array : as_list<Array>(input)) {
         tensors.push_back(Guarded(array, next_layout()).tensor());
+      }
       call_.inputs[name] = std::holds_alternative<Array>(input) ? registry::Value(tensors[0]) : tensors;
     }
   }
@@ -116,8 +119,9 @@ testing::AssertionResult all_match(const TensorList& actual, const Arrays& expec
     return testing::AssertionFailure() << actual.size() << " tensors, expected " << expected.size();
   }
   for (std::size_t i = 0; i < actual.size(); ++i) {
-    if (auto result = matches(read(actual[i]), expected[i], tolerance); !result)
+    if (auto result = matches(read(actual[i]), expected[i], tolerance); !result) {
       return result << " (tensor " << i << ")";
+    }
   }
   return testing::AssertionSuccess();
 }
@@ -184,8 +188,9 @@ void expect_works_in_place(const Case& call, const std::string& overwritten) {
 }
 
 testing::AssertionResult refused(const Status& status, StatusCode code, const std::string& words) {
-  if (status.code() == code && status.message().find(words) != std::string::npos)
+  if (status.code() == code && status.message().find(words) != std::string::npos) {
     return testing::AssertionSuccess();
+  }
   return testing::AssertionFailure() << "got " << status << "\nexpected " << code << " with \"" << words
                                      << '"';
 }

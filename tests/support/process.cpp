@@ -31,7 +31,7 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-std::filesystem::path TemporaryFolder::write(const std::string& name, const std::string& bytes) const {
+std::filesystem::path TemporaryFolder::write(const std::string& name, const std::string& bytes) {
   std::filesystem::path file = path_ / name;
   std::filesystem::create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << bytes;
@@ -39,7 +39,7 @@ std::filesystem::path TemporaryFolder::write(const std::string& name, const std:
 }
 
 Outcome run_program(std::vector<std::string> words, const std::string& input) {
-  const TemporaryFolder folder;
+  TemporaryFolder folder;
   const std::filesystem::path in = folder.write("in", input);
   const std::filesystem::path out = folder.write("out", "");
   const std::filesystem::path err = folder.write("err", "");

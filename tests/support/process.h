@@ -17,7 +17,7 @@ class TemporaryFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Makes the file and the folders above it, and gives its path.
-  std::filesystem::path write(const std::string& name, const std::string& bytes) const;
+  std::filesystem::path write(const std::string& name, const std::string& bytes);
 
  private:
   std::filesystem::path path_;

@@ -13,8 +13,9 @@ Number Random::value(DType dtype, Values values) {
   if (dtype == DType::boolean) return between(0, 1);
   if (values == Values::small) return stored_as(dtype, between(-8, 8));
   const Number bits = static_cast<std::int64_t>(generator_());
-  if (values == Values::ordinary)
+  if (values == Values::ordinary) {
     return stored_as(dtype, is_float(dtype) ? bits * 0x1p-61L : between(-100, 100));
+  }
 
   const std::int64_t kind = between(0, 7);
   if (kind < 4) return value(dtype, kind == 0 ? Values::small : Values::ordinary);
@@ -23,8 +24,9 @@ Number Random::value(DType dtype, Values values) {
                      kind == 4 ? one_of(std::array<Number, 4>{lowest(dtype), highest(dtype), 0, -1}) : bits);
   }
   const Number tiniest = ulp_at(dtype, 0);
-  if (kind == 4)
+  if (kind == 4) {
     return std::copysign(one_of(std::array<Number, 5>{0, tiniest, highest(dtype), inf, nan}), bits);
+  }
   const auto exponent = static_cast<int>(between(std::ilogb(tiniest), std::ilogb(highest(dtype))));
   return stored_as(dtype, std::ldexp(bits, exponent - 62));
 }

@@ -30,10 +30,11 @@ const Json& member(const std::string& name, const Json& object, const char* key)
   return object[key];
 }
 
-const Json& as_array(const std::string& name, const Json& json) {
-  if (!json.is_array())
+const Json::array_t& as_array(const std::string& name, const Json& json) {
+  if (!json.is_array()) {
     refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected an array", name, json.type_name());
-  return json;
+  }
+  return json.get_ref<const Json::array_t&>();
 }
 
 std::optional<Scalar> as_number(const Json& json) {
@@ -74,15 +75,16 @@ Lod read_lod(const std::string& name, const Json& json) {
 }
 
 Tensor read_tensor(const std::string& name, const Json& json) {
-  if (!json.is_object())
+  if (!json.is_object()) {
     refuse(StatusCode::invalid_argument, "{} is a JSON {}, expected a tensor", name, json.type_name());
+  }
   const Json& dtype_name = member(name, json, "dtype");
   const DType dtype = registry::checked_dtype(
       name + ": dtype", dtype_name.is_string() ? dtype_name.get<std::string>() : dtype_name.dump());
   const Shape shape =
       checked_shape(name + ": shape", read_integers(name + ": shape", member(name, json, "shape")), dtype);
   const std::string data_name = name + ": data";
-  const Json& data = as_array(data_name, member(name, json, "data"));
+  const Json::array_t& data = as_array(data_name, member(name, json, "data"));
   if (std::ssize(data) != shape.elements()) {
     refuse(StatusCode::invalid_shape, "{} has {} values, but shape {} holds {}", data_name, data.size(),
            shape, shape.elements());
@@ -134,8 +136,9 @@ Json tensor_json(const Tensor& given) {
   }
   Json json{{"dtype", name_of(tensor.dtype())}, {"shape", integers_json(tensor.shape())}};
   json["data"] = std::move(data);
-  for (int level = 0; level < tensor.lod().depth(); ++level)
+  for (int level = 0; level < tensor.lod().depth(); ++level) {
     json["lod"].push_back(integers_json(tensor.lod().offsets(level)));
+  }
   return json;
 }
 

@@ -75,11 +75,11 @@ class [[nodiscard]] Result {
 
   [[nodiscard]] bool ok() const noexcept { return value_.has_value(); }
   explicit operator bool() const noexcept { return ok(); }
-  const Status& status() const noexcept { return status_; }
+  [[nodiscard]] const Status& status() const noexcept { return status_; }
 
   /// The value. These accessors all throw `Error` if there is none.
   T& value() & { return value_of(*this); }
-  const T& value() const& { return value_of(*this); }
+  [[nodiscard]] const T& value() const& { return value_of(*this); }
   T value() && { return std::move(value_of(*this)); }
 
   T& operator*() & { return value(); }

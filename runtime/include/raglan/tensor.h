@@ -125,7 +125,7 @@ class Tensor {
   static Result<Tensor> from_sequences(DType dtype, const void* all, std::size_t count,
                                        SequenceBytes bytes_of, IntList row_shape,
                                        const Context& context) noexcept;
-  Status check_span(DType dtype, bool writing) const noexcept;
+  Status check_span(DType asked, bool writing) const noexcept;
 
   template <class T>
   Result<std::span<T>> span_of() const noexcept {

@@ -1,0 +1,19 @@
+// The enums that pick variants of the shared kernels. `Kernel::add` finds these beside them.
+#pragma once
+
+#include "generators/kernel/kernel.h"
+#include "runtime/launch/constants.h"
+
+namespace raglan {
+
+inline gen::Key key_of(Reduction reduction) {
+  return gen::enum_key("Reduction", {"sum", "max", "min", "max_with_index"}, reduction);
+}
+inline gen::Key key_of(StepMove move) {
+  return gen::enum_key("StepMove", {"out_of_batch", "into_batch"}, move);
+}
+inline gen::Key key_of(CopyWalk walk) {
+  return gen::enum_key("CopyWalk", {"along_rows", "transposing"}, walk);
+}
+
+}  // namespace raglan
