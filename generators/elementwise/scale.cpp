@@ -1,13 +1,12 @@
 #include "generators/elementwise/scale.op.h"
 #include "generators/kernel/elementwise.h"
-#include "runtime/core/element.h"
 
 namespace raglan::gen {
 namespace {
 
 /// The host puts the bias in one of the two places and a zero in the other.
 Expr add_multiply_add(const Operands& in) {
-  const auto constant = [&](int index) { return maths::wrapping(in.constant(index, computed_in(in.dtype))); };
+  const auto constant = [&](int index) { return maths::wrapping(in.constant(index)); };
   return (maths::wrapping(in.x) + constant(0)) * constant(1) + constant(2);
 }
 

@@ -5,6 +5,7 @@
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/maths.h"
 #include "generators/numerics/storage.h"
+#include "runtime/core/element.h"
 #include "schedules/elementwise/stages.h"
 
 namespace raglan::gen {
@@ -22,6 +23,8 @@ struct Operands {
   [[nodiscard]] Expr constant(int index, DType stored) const {
     return decode(stored, constant_bits.at(index));
   }
+  /// One that it sent in the compute type, as it does for `Conversion::operand`.
+  [[nodiscard]] Expr constant(int index) const { return constant(index, computed_in(dtype)); }
 };
 
 struct Formula {
