@@ -1,7 +1,7 @@
 # A thin front for the CMake presets. Each target first installs what it needs.
 #
 #   make             the library, the program, the examples, the tests and the benchmarks
-#   make run         rank the paragraphs of FILE against QUERY
+#   make run         rank the paragraphs of FILE, by default the manual, against QUERY
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make lint        check the format, and lint the files that are new or lately changed
@@ -11,7 +11,7 @@
 # PRESET is dev (this CPU), release (any CPU) or checked (sanitizers).
 
 PRESET ?= dev
-FILE ?= docs/architecture.md
+FILE ?= build/manual.txt
 QUERY ?= how do threads keep the same bits
 FILTER ?= .
 
@@ -36,6 +36,7 @@ all:
 run:
 	cmake/setup.sh build icu
 	$(call build,$(PRESET),rank_paragraphs)
+	sed -s '$$G' README.md docs/*.md >build/manual.txt
 	$(BIN)/rank_paragraphs "$$FILE" "$$QUERY"
 
 test: all

@@ -23,6 +23,15 @@ Expr prefetch_line(const std::string& buffer, const Expr& bytes) {
                     Call::Extern);
 }
 
+/// A prefetch may point anywhere, so a checked build must not hold its address to the algorithm's promises.
+class DropChecks : public IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    return call->is_intrinsic(Call::require) ? mutate(call->args[1]) : IRMutator::visit(call);
+  }
+};
+
 class PrefetchForLater : public IRMutator {
  public:
   PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations)
@@ -68,7 +77,8 @@ class PrefetchForLater : public IRMutator {
   [[nodiscard]] Expr later(Expr index) const {
     for (const auto& [name, value] : std::views::reverse(lets_)) index = substitute(name, value, index);
     const Expr now = Variable::make(Halide::Int(32), loop_->name);
-    return substitute(loop_->name, now + min(iterations_, loop_->min + loop_->extent - 1 - now), index);
+    return substitute(loop_->name, now + min(iterations_, loop_->min + loop_->extent - 1 - now),
+                      DropChecks().mutate(index));
   }
 
   /// The accesses of an unrolled loop come in order, so counting their bytes finds each new line.

@@ -5,9 +5,7 @@ namespace raglan::gen {
 namespace {
 
 /// The factor comes in two parts, because their product may be too small for the compute type.
-Expr rescale(const Operands& in) {
-  return in.x * in.constant(0) * in.constant(1);
-}
+Expr rescale(const Operands& in) { return in.x * in.constant(0) * in.constant(1); }
 
 }  // namespace
 

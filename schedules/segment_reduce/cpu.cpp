@@ -31,7 +31,7 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
         .unroll(column);
   };
   stages.total.compute_at(stages.out, stages.segment)
-      .bound(column, 0, stages.width)
+      .bound(column, 0, (stages.width + granule - 1) / granule * granule)
       .bound_storage(column, stages.most_columns)
       .store_in(MemoryType::Stack);
   Stage update = stages.total.update().reorder(column, stages.step);
