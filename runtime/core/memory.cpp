@@ -22,11 +22,11 @@ bool exceeds_machine(std::size_t bytes) {
 class HeapAllocator final : public Allocator {
  public:
   void* allocate(std::size_t bytes, std::size_t alignment) noexcept override {
-    const bool large = bytes >= 2 * huge_page;
-    if (large && exceeds_machine(bytes)) return nullptr;
-    void* memory = nullptr;
-    if (posix_memalign(&memory, std::max(alignment, sizeof(void*)), bytes) != 0) return nullptr;
-    if (large) ask_for_huge_pages(static_cast<std::byte*>(memory), bytes);
+    if (bytes < huge_page) return aligned(bytes, alignment);
+    if (exceeds_machine(bytes)) return nullptr;
+    // Huge pages save most of the page faults of a new tensor, and most TLB misses of a gather.
+    void* memory = aligned(bytes, std::max(alignment, huge_page));
+    if (memory != nullptr) madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
   }
 
@@ -35,10 +35,9 @@ class HeapAllocator final : public Allocator {
   }
 
  private:
-  /// Huge pages save most of the page faults of a new tensor, and most TLB misses of a gather.
-  static void ask_for_huge_pages(std::byte* memory, std::size_t bytes) {
-    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
-    madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+  static void* aligned(std::size_t bytes, std::size_t alignment) {
+    void* memory = nullptr;
+    return posix_memalign(&memory, std::max(alignment, sizeof(void*)), bytes) == 0 ? memory : nullptr;
   }
 };
 

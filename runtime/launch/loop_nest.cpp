@@ -83,7 +83,7 @@ TileShape LoopNest::tile_of(std::int64_t elements) const {
                                [](std::int64_t stride) { return std::abs(stride) <= max_extent; });
   };
   // Each column of a transposed input is another cache line, so the tile needs rows enough to use it up.
-  constexpr std::int64_t transposed_columns = 128;
+  constexpr std::int64_t transposed_columns = 32;
   const std::int64_t column_limit = !fits(loops_[0])            ? 1
                                     : is_transposing(loops_[1]) ? transposed_columns
                                                                 : elements;
