@@ -40,7 +40,7 @@ class StreamedCopy {
 
   void push(Piece piece);
 
-  std::array<Piece, 16> queue_{};
+  std::array<Piece, 32> queue_{};
   std::size_t pushed_ = 0;
 };
 

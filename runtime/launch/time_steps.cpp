@@ -53,6 +53,7 @@ class RowMove {
   struct Block {
     std::int64_t first, last, first_step, last_step;
   };
+  static constexpr std::int64_t least_block = 4;
 
   /// Covers `begin..end`, where rows are counted with the sequences in the table's order.
   void for_each_block(std::int64_t begin, std::int64_t end, std::int64_t size, const auto& visit) const {
@@ -73,7 +74,8 @@ class RowMove {
   void move_rows(std::int64_t begin, std::int64_t end) const {
     constexpr std::int64_t block_bytes = 2048;
     // Steps that lie apart take a call each, which wants more to do.
-    const std::int64_t size = std::max<std::int64_t>(block_bytes / batch_.row_bytes(), end_to_end_ ? 4 : 32);
+    const std::int64_t size =
+        std::max<std::int64_t>(block_bytes / batch_.row_bytes(), end_to_end_ ? least_block : 32);
     for_each_block(begin, end, size, [this](Block block) {
       const std::int64_t steps_at_once = end_to_end_ ? block.last_step - block.first_step : 1;
       for (std::int64_t t = block.first_step; t < block.last_step; t += steps_at_once) {
@@ -87,14 +89,13 @@ class RowMove {
     });
   }
 
-  /// The blocks are such that consecutive rows are written.
   void stream_rows(std::int64_t begin, std::int64_t end) const {
     StreamedCopy copy;
     const std::int64_t bytes = batch_.row_bytes();
-    for_each_block(begin, end, move_ == StepMove::into_batch ? 1 : 8, [&](Block block) {
+    for_each_block(begin, end, least_block, [&](Block block) {
       for (std::int64_t t = block.first_step; t < block.last_step; ++t) {
         for (std::int64_t k = block.first; k < std::min<std::int64_t>(block.last, alive_[t]); ++k) {
-          std::byte* from = batch_.row(starts_[k] + t);
+          std::byte* from = batch_.data + (starts_[k] + t) * bytes;
           std::byte* to = TensorInternals::bytes(steps_[t]) + k * bytes;
           if (move_ == StepMove::into_batch) std::swap(from, to);
           copy.add(from, to, bytes);
