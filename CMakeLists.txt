@@ -3,6 +3,7 @@ project(Raglan VERSION 0.1.0 LANGUAGES CXX)
 
 option(RAGLAN_PORTABLE "Build kernels for every CPU of this architecture, not only for this one" ON)
 option(RAGLAN_CHECKED "Keep the kernels' assertions, and add AddressSanitizer and UBSan" OFF)
+option(RAGLAN_FUZZ "Build the libFuzzer targets, under AddressSanitizer and UBSan; it needs Clang" OFF)
 option(RAGLAN_LISTINGS "Write each kernel's loop nest and assembly beside its object" OFF)
 option(RAGLAN_EXTRAS "Add the program, examples, tests and benchmarks, where their libraries are found"
        ${PROJECT_IS_TOP_LEVEL})
@@ -31,6 +32,7 @@ include(cmake/Operators.cmake)
 add_subdirectory(schedules)
 add_subdirectory(generators)
 add_subdirectory(runtime)
+add_subdirectory(io)
 
 if(RAGLAN_EXTRAS)
   enable_testing()

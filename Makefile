@@ -4,7 +4,8 @@
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
-#   make lint        check the format, and lint the files that are new or lately changed
+#   make fuzz        each libFuzzer target, for SECONDS_EACH
+#   make lint         check the format, and lint the files that are new or lately changed
 #   make format      rewrite every file in the project's format
 #   make check-all   every test on every preset, the slow ones too, and lint every file
 #
@@ -14,6 +15,7 @@ PRESET ?= dev
 FILE ?= build/manual.txt
 QUERY ?= how do threads keep the same bits
 FILTER ?= .
+SECONDS_EACH ?= 600
 
 # Users' text reaches programs through the environment, so neither make nor the shell reads it.
 override FILE := $(value FILE)
@@ -25,7 +27,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
 build = cmake --preset $(1) --log-level=WARNING >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
 
-.PHONY: all run test bench lint format check-all clean
+.PHONY: all run test bench fuzz lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -40,6 +42,7 @@ run:
 	$(BIN)/rank_paragraphs "$$FILE" "$$QUERY"
 
 test: all
+	cmake/setup.sh test
 	.tools/bin/ctest --preset $(PRESET) --parallel --label-exclude slow
 ifeq ($(PRESET),dev)
 	$(call build,release,raglan_size_probes)
@@ -50,6 +53,11 @@ bench:
 	cmake/setup.sh build packages
 	$(call build,$(PRESET),raglan_bench)
 	$(BIN)/raglan_bench --benchmark_filter="$$FILTER"
+
+fuzz:
+	cmake/setup.sh build test fuzz packages
+	$(call build,fuzz)
+	.tools/bin/python tests/fuzz/run.py --seconds $(SECONDS_EACH)
 
 lint:
 	cmake/setup.sh lint

@@ -4,7 +4,8 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
-add_executable(raglan_bench data.cpp dense.cpp main.cpp plain_loops.cpp race.cpp row_moves.cpp sequences.cpp)
+add_executable(raglan_bench
+  data.cpp dense.cpp initializers.cpp main.cpp plain_loops.cpp race.cpp row_moves.cpp sequences.cpp)
 target_include_directories(raglan_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(raglan_bench PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
 target_link_libraries(raglan_bench PRIVATE Raglan::raglan benchmark::benchmark)

@@ -49,6 +49,7 @@ int main(int argc, char** argv) try {
   add_dense_races();
   add_sequence_races();
   add_row_move_races();
+  add_initializer_races();
   RatioTable table;
   const std::size_t count = benchmark::RunSpecifiedBenchmarks(&table);
   benchmark::Shutdown();

@@ -43,4 +43,9 @@ void reorder(const float* x, Indices offsets, Indices order, Size width, float* 
 void to_steps(const float* x, Indices offsets, Indices order, Size width, float* steps);
 void from_steps(const float* steps, Indices offsets, Indices order, Size width, float* out);
 
+// The same values as Raglan's, for seed 0. `count` is a multiple of 64.
+void uniform(float* out, Size count);
+void normal(float* out, Size count);
+void truncated_normal(float* out, Size count);
+
 }  // namespace raglan::bench::plain

@@ -34,6 +34,7 @@ void add_race(const std::string& name, std::function<Race()> make);
 void add_dense_races();
 void add_sequence_races();
 void add_row_move_races();
+void add_initializer_races();
 
 using Lengths = std::vector<std::int64_t>;
 

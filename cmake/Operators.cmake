@@ -1,14 +1,16 @@
 # From declarations to the library.
 
-# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [USES kernel...])
+# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [USES kernel...]
+#                     [SOURCES file...])
 #
 # Adds the operators that generators/FAMILY/NAME.op.h declares, with runtime/ops/NAME.cpp as their host code.
 #   OPERATORS  their names, if there are several
 #   SCHEDULE   the folder under schedules/ that generators/FAMILY/NAME.cpp uses, if that file exists
 #   KERNELS    that file's kernels, if they are not named after the operators
 #   USES       shared kernels that the host file calls itself
+#   SOURCES    more host files, under runtime/
 function(raglan_add_operator path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;KERNELS;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;KERNELS;USES;SOURCES")
   cmake_path(GET path FILENAME name)
   cmake_path(GET path PARENT_PATH family)
   if(NOT arg_OPERATORS)
@@ -23,8 +25,9 @@ function(raglan_add_operator path)
 
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/ops/\\1.h" OUTPUT_VARIABLE headers)
+  list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
   raglan_add_host_code(raglan_op_${name}
-    SOURCES "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp" ${entries}
+    SOURCES "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp" ${arg_SOURCES} ${entries}
     KERNELS ${arg_KERNELS} ${arg_USES})
 
   list(JOIN arg_OPERATORS ", &" addresses)
@@ -42,7 +45,8 @@ function(raglan_emit_interfaces emitter)
   target_sources(${emitter} PRIVATE "${RAGLAN_GENERATED}/catalog.cpp")
 
   get_property(emitted GLOBAL PROPERTY RAGLAN_EMITTED)
-  foreach(file include/raglan/choices.h include/raglan/ops.h operators.cpp help.cpp)
+  foreach(file include/raglan/choices.h include/raglan/initializers.h include/raglan/ops.h host/initializers.h
+               operators.cpp help.cpp)
     list(APPEND emitted "${RAGLAN_GENERATED}/${file}")
   endforeach()
   add_custom_command(

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Installs what the given parts of the project need and this machine lacks, saying so first.
 #   build     Halide, CMake and Ninja, into .tools/
-#   lint      clang-format, clang-tidy, ruff and mypy, into .tools/
+#   test      NumPy and safetensors, into .tools/
+#   fuzz      the system's Clang, with libFuzzer
+#   lint       clang-format, clang-tidy, ruff and mypy, into .tools/
 #   icu       the system's package that `make run` reads text with
 #   packages  the system's packages for the program, the examples, the tests and the benchmarks
 set -euo pipefail
@@ -47,6 +49,9 @@ install_missing_libraries() {
 for part in "$@"; do
   case $part in
     build) install_wheels build --no-deps ;; # Halide's dependencies serve only its Python bindings.
+    test) install_wheels test --no-warn-conflicts ;;
+    fuzz) compgen -G "$(clang++-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ||
+      install_packages clang-19 libclang-rt-19-dev llvm-19 ;;
     lint) install_wheels lint --no-warn-conflicts ;;
     icu) install_missing_libraries <<<"libicu-dev unicode/brkiter.h" ;;
     packages) install_missing_libraries <<LIST ;;
@@ -54,8 +59,9 @@ libbenchmark-dev benchmark/benchmark.h
 libcli11-dev CLI/CLI.hpp
 libgtest-dev gtest/gtest.h
 libicu-dev unicode/brkiter.h
+libzip-dev zip.h
 nlohmann-json3-dev nlohmann/json.hpp
 LIST
-    *) echo "usage: $0 [build] [lint] [icu] [packages]" >&2 && exit 2 ;;
+    *) echo "usage: $0 [build] [test] [fuzz] [lint] [icu] [packages]" >&2 && exit 2 ;;
   esac
 done

@@ -1,6 +1,6 @@
 add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
   kernel/compile.cpp kernel/elementwise.cpp kernel/main.cpp kernel/ragged_loops.cpp
-  numerics/maths.cpp numerics/storage.cpp)
+  numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
 raglan_halide_tool(raglan_generator_kit)
 
 # Kernels that several operators share.
@@ -13,6 +13,14 @@ raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce
 raglan_add_operator(fill/fill)
 raglan_add_operator(fill/fill_constant)
 raglan_add_operator(fill/fill_constant_batch_size_like)
+raglan_add_operator(fill/full)
+
+raglan_add_kernels(init/bilinear SCHEDULE elementwise KERNELS bilinear)
+raglan_add_kernels(init/projection SCHEDULE projection KERNELS remove_projections)
+raglan_add_kernels(init/random SCHEDULE random KERNELS draw redraw)
+raglan_add_operator(init/initialize USES bilinear draw redraw remove_projections sum_of_squares
+  SOURCES init/bilinear.cpp init/constants.cpp init/custom.cpp init/draws.cpp init/fused_rnn.cpp init/kind.cpp
+          init/mixed.cpp init/orthogonal.cpp init/truncated_normal.cpp)
 
 raglan_add_operator(elementwise/arithmetic SCHEDULE elementwise
   OPERATORS elementwise_add elementwise_sub elementwise_mul elementwise_max elementwise_min)
@@ -45,7 +53,7 @@ raglan_add_operator(views/slice)
 raglan_add_operator(views/transpose)
 
 add_executable(emit_interfaces EXCLUDE_FROM_ALL
-  emitter/code.cpp emitter/entry.cpp emitter/help.cpp emitter/main.cpp emitter/public_headers.cpp
-  emitter/registry.cpp emitter/validate.cpp)
+  emitter/code.cpp emitter/entry.cpp emitter/help.cpp emitter/initializers.cpp emitter/main.cpp
+  emitter/public_headers.cpp emitter/registry.cpp emitter/validate.cpp)
 raglan_build_tool(emit_interfaces)
 raglan_emit_interfaces(emit_interfaces)

@@ -6,7 +6,10 @@ target_include_directories(raglan_public INTERFACE include "${RAGLAN_GENERATED}/
 target_compile_features(raglan_public INTERFACE cxx_std_20)
 target_link_libraries(raglan_public INTERFACE Threads::Threads)
 add_dependencies(raglan_public raglan_interfaces)
-if(RAGLAN_CHECKED)
+if(RAGLAN_FUZZ)
+  target_compile_options(raglan_public INTERFACE -fsanitize=fuzzer-no-link)
+endif()
+if(RAGLAN_CHECKED OR RAGLAN_FUZZ)
   target_compile_options(raglan_public INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
   target_link_options(raglan_public INTERFACE -fsanitize=address,undefined)
 endif()
@@ -20,7 +23,8 @@ raglan_add_host_code(raglan_core
   SOURCES
     core/context.cpp core/cpu_count.cpp core/element.cpp core/lod.cpp core/lod_levels.cpp core/memory.cpp
     core/overlap.cpp core/print.cpp core/ranking.cpp core/refuse.cpp core/status.cpp core/tensor.cpp
-    core/tensor_internals.cpp core/worker_pool.cpp entry/outputs.cpp launch/copy.cpp launch/copy_runs.cpp
+    core/tensor_internals.cpp core/wording.cpp core/worker_pool.cpp
+    entry/outputs.cpp launch/copy.cpp launch/copy_runs.cpp
     launch/elementwise.cpp launch/find_in_range.cpp launch/gather_rows.cpp launch/kernel.cpp
     launch/loop_nest.cpp launch/parallel.cpp launch/segment_reduce.cpp launch/streamed_copy.cpp
     launch/time_steps.cpp ops/broadcast.cpp

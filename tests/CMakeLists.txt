@@ -4,7 +4,7 @@ if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp io/*_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
 add_executable(raglan_tests ${sources})
 target_link_libraries(raglan_tests PRIVATE raglan_eval GTest::gtest_main)
 target_compile_definitions(raglan_tests PRIVATE
@@ -30,6 +30,12 @@ add_test_runs(slow *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
 add_test(NAME huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
 set_tests_properties(huge PROPERTIES LABELS slow)
 
+# It needs NumPy and safetensors, which `make test` installs into .tools/.
+find_program(RAGLAN_PYTHON python3 REQUIRED)
+add_test(NAME python_packages COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/io/test_with_python_packages.py")
+set_tests_properties(python_packages PROPERTIES
+  ENVIRONMENT "RAGLAN=$<TARGET_FILE:raglan_program>;$<$<BOOL:${RAGLAN_CHECKED}>:RAGLAN_SANITIZED=1>")
+
 # The README's example compiles, and prints what its last comment says.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
 file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
@@ -42,3 +48,4 @@ add_test(NAME readme COMMAND readme_example)
 set_tests_properties(readme PROPERTIES PASS_REGULAR_EXPRESSION "${printed}")
 
 add_subdirectory(budgets)
+add_subdirectory(fuzz)

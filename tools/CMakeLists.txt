@@ -1,13 +1,14 @@
 find_package(nlohmann_json 3.10 QUIET)
-find_package(CLI11 2 QUIET)
-if(NOT nlohmann_json_FOUND OR NOT CLI11_FOUND)
-  message(STATUS "Leaving out the raglan program: it needs nlohmann_json and CLI11")
+find_package(CLI11 2.1 QUIET)
+if(NOT TARGET raglan_io OR NOT CLI11_FOUND)
+  message(STATUS "Leaving out the raglan program: it needs Raglan::io and CLI11")
   return()
 endif()
 
-add_library(raglan_eval STATIC raglan/eval.cpp raglan/json_values.cpp)
-target_link_libraries(raglan_eval PUBLIC raglan_registry nlohmann_json::nlohmann_json)
+add_library(raglan_eval STATIC raglan/eval.cpp raglan/json_output.cpp raglan/json_values.cpp)
+target_link_libraries(raglan_eval PUBLIC raglan_registry Raglan::io nlohmann_json::nlohmann_json)
 
-add_executable(raglan_program raglan/main.cpp)
+add_executable(raglan_program
+  raglan/command_line.cpp raglan/flag_values.cpp raglan/main.cpp raglan/run.cpp raglan/show.cpp)
 target_link_libraries(raglan_program PRIVATE raglan_eval CLI11::CLI11)
 set_target_properties(raglan_program PROPERTIES OUTPUT_NAME raglan)

@@ -42,6 +42,7 @@ struct Condition {
 struct Input {
   std::string name;
   Kind kind = Kind::tensor;
+  bool optional = false;  ///< Then it is a field of the options.
   DTypes dtypes = any_dtype;
   std::optional<Condition> any_dtype_when{};
   std::string same_dtype_as{};
@@ -51,7 +52,26 @@ struct Input {
   std::string doc;
 };
 
-enum class AttrType { boolean, integer, real, integer_list, dtype, choice, element };
+enum class AttrType {
+  boolean,
+  integer,
+  real,
+  integer_list,
+  dtype,
+  choice,
+  element,
+  seed,
+  text,
+  initializer,
+  // Only initializers have options of these types.
+  text_list,
+  initializer_list,
+  constant_value,
+  named_tensors,
+};
+
+/// What a real option of an initializer may be. All but the first are finite.
+enum class Range { any, finite, non_negative, positive };
 
 /// How an `element` attribute becomes a value of its dtype. Integer dtypes must always hold it exactly.
 enum class Conversion {
@@ -81,6 +101,7 @@ struct Attr {
   std::string dtype_of{};  ///< For an `element`: the input, or the dtype attribute, that it takes after.
   Conversion conversion = Conversion::stored;
   std::optional<std::int64_t> minimum{};
+  Range range = Range::any;
   std::string default_value{};  ///< A number, "true", "false" or a choice.
   bool optional = false;
   std::string doc;
@@ -111,6 +132,17 @@ struct Op {
   std::vector<Input> inputs{};
   std::vector<Attr> attrs{};
   std::vector<Output> outputs;
+};
+
+/// A struct in `raglan::init`. Its name in a spec is that of the struct, in lower case.
+struct Initializer {
+  std::string type;
+  std::vector<std::string> aliases{};
+  std::string summary;
+  std::string rule;
+  bool floats_only = true;
+  bool reads_name = false;  ///< It comes ahead of the suffix rule.
+  std::vector<Attr> options{};
 };
 
 /// The operators of one `.op.h` file, which share one host file and so have the same arguments.

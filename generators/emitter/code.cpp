@@ -83,8 +83,34 @@ std::string attr_type(const Attr& attr) {
     case AttrType::dtype: return wrapped("DType");
     case AttrType::choice: return wrapped(attr.choices->type);
     case AttrType::element: return wrapped("Scalar");
+    case AttrType::seed: return wrapped("std::uint64_t");
+    case AttrType::text: return wrapped("std::string");
+    case AttrType::initializer: return wrapped("Initializer");
+    case AttrType::text_list: return "std::vector<std::string>";
+    case AttrType::initializer_list: return "std::vector<Initializer>";
+    case AttrType::constant_value: return "ConstantValue";
+    case AttrType::named_tensors: return "std::map<std::string, Tensor>";
   }
   throw std::logic_error("unknown attribute type");
+}
+
+std::string parameter_type(const Attr& attr) {
+  const bool owns_memory = attr.type == AttrType::text || attr.type == AttrType::initializer;
+  return owns_memory ? "const " + attr_type(attr) + "&" : attr_type(attr);
+}
+
+std::string input_type(const Input& input) {
+  return input.optional ? "std::optional<" + value_type(input.kind) + ">" : value_type(input.kind);
+}
+
+void add_field(Code& code, const Attr& attr) {
+  const bool is_enum = attr.type == AttrType::choice || attr.type == AttrType::dtype;
+  const std::string usual = " = " + (is_enum ? attr_type(attr) + "::" : "") + attr.default_value;
+  code.paragraph("  /// ", attr.doc)
+      .line("  $ $$;", attr_type(attr), attr.name,
+            attr.required() ? ""
+            : attr.optional ? "{}"
+                            : usual);
 }
 
 std::string holds(const Op& op, const Condition& condition, const std::string& prefix) {
@@ -97,7 +123,9 @@ std::string holds(const Op& op, const Condition& condition, const std::string& p
   return "(" + join(tests, " || ") + ")";
 }
 
-bool has_options(const Op& op) { return !std::ranges::all_of(op.attrs, &Attr::required); }
+bool has_options(const Op& op) {
+  return !std::ranges::all_of(op.attrs, &Attr::required) || std::ranges::any_of(op.inputs, &Input::optional);
+}
 
 std::string options_type(const Op& op) { return camel_case(op.name) + "Options"; }
 
@@ -119,9 +147,11 @@ Signatures::Signatures(const Op& op, bool with_extras, bool with_defaults) : nam
     declared.push_back(type + " " + parameter);
     names.push_back(parameter);
   };
-  for (const Input& input : op.inputs) add("const " + value_type(input.kind) + "&", input.name);
+  for (const Input& input : op.inputs) {
+    if (!input.optional) add("const " + value_type(input.kind) + "&", input.name);
+  }
   for (const Attr& attr : op.attrs) {
-    if (attr.required()) add(attr_type(attr), attr.name);
+    if (attr.required()) add(parameter_type(attr), attr.name);
   }
   if (has_options(op)) add("const " + options_type(op) + "&", "options");
   if (has_options(op) && with_defaults) declared.back() += " = {}";

@@ -40,6 +40,10 @@ std::string value_type(decl::Kind kind);
 std::string spec_type(decl::Kind kind);
 /// As the caller gives it.
 std::string attr_type(const decl::Attr& attr);
+std::string parameter_type(const decl::Attr& attr);
+std::string input_type(const decl::Input& input);
+/// The attribute as a member of a struct, with its comment and its default.
+void add_field(Code& code, const decl::Attr& attr);
 /// `condition` in C++, given how to spell the attribute.
 std::string holds(const decl::Op& op, const decl::Condition& condition, const std::string& prefix);
 

@@ -1,6 +1,7 @@
 // The text of each file that is generated from the declarations.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,14 @@ void validate(const decl::Unit& unit);
 std::string public_header(const decl::Op& op);
 std::string choices_header(const Ops& ops);
 std::string umbrella_header(const Ops& ops);
+
+/// The enums of those operators and of the initializers, by name.
+std::map<std::string, const decl::Choices*> choices_of(const Ops& ops);
+
+// The initializers' structs, and the description of their options that the library works from.
+std::string initializers_header();
+std::string initializers_host_header();
+std::string name_of(const decl::Initializer& initializer);
 
 // What a unit's host file implements, and the typed functions that check arguments and call it.
 std::string host_header(const decl::Unit& unit);

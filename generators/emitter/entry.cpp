@@ -41,9 +41,12 @@ bool is_packed(const auto& argument) {
 void add_input_checks(Code& code, const Op& op, const Input& input) {
   if (input.kind == Kind::rank_table) return;
   const bool is_list = input.kind == Kind::tensor_list;
-  const std::string tensor = is_list ? "tensor" : input.name;
+  const std::string tensor = is_list ? "tensor" : input.optional ? "(*" + input.name + ")" : input.name;
   const std::string name = is_list ? "\"a tensor of " + input.name + "\"" : string_literal(input.name);
   if (is_list) code.line("  for (const Tensor& tensor : $) {", input.name);
+  if (input.optional) {
+    code.line("  const auto& $ = options.$;\n  if ($) {", input.name, input.name, input.name);
+  }
   if (!input.same_dtype_as.empty()) {
     code.line("  check_same_dtype($, $, \"$\", $);", name, tensor, input.same_dtype_as, input.same_dtype_as);
   } else if (input.dtypes != any_dtype) {
@@ -58,7 +61,7 @@ void add_input_checks(Code& code, const Op& op, const Input& input) {
   code.line("  check_rank($, $, $, $);", name, tensor, std::to_string(input.ranks.min),
             std::to_string(input.ranks.max));
   if (is_packed(input)) code.line("  check_extents($, $.spec());", name, tensor);
-  if (is_list) code.line("  }");
+  if (is_list || input.optional) code.line("  }");
 }
 
 void add_attr_checks(Code& code, const Attr& attr) {
@@ -173,14 +176,15 @@ void add_allocating(Code& code, const Op& op, const Signatures& functions) {
 
 void add_output_checks(Code& code, const Op& op, const Signatures& functions) {
   for (const Output& output : functions.outputs) {
-    const auto apart_from = [&](const std::string& other, bool may_be) {
-      code.line(R"(    check_$("$", $, "$", $);)", may_be ? "apart_or_same" : "apart", output.name,
-                output.name, other, other);
+    const auto apart_from = [&](const std::string& other, bool may_be, bool optional = false) {
+      code.line(R"(    $check_$("$", $, "$", $);)", optional ? "if (args." + other + ") " : "",
+                may_be ? "apart_or_same" : "apart", output.name, output.name, other,
+                optional ? "*args." + other : other);
     };
     code.line("    check_output(\"$\", $, $);", output.name, output.name, planned(op, output));
     for (const Input& input : op.inputs) {
       const bool may_be = std::ranges::count(output.in_place_of, input.name) != 0;
-      if (input.kind != Kind::rank_table) apart_from(input.name, may_be);
+      if (input.kind != Kind::rank_table) apart_from(input.name, may_be, input.optional);
     }
     for (const Output* other = functions.outputs.data(); other != &output; ++other) {
       apart_from(other->name, false);
@@ -223,9 +227,9 @@ std::string host_header(const Unit& unit) {
   Code code = header_file().line("#include <raglan/choices.h>\n\n#include \"runtime/ops/host.h\"");
   if (shares_host(unit)) code.line("#include \"runtime/launch/elementwise.h\"");
   code.line("\nnamespace raglan::ops {\n\nstruct $ {", args_type(unit));
-  for (const Input& input : op.inputs) code.line("  const $& $;", value_type(input.kind), input.name);
+  for (const Input& input : op.inputs) code.line("  const $& $;", input_type(input), input.name);
   for (const Attr& attr : op.attrs) {
-    code.line("  $ $;", attr.type == AttrType::element ? "Element" : attr_type(attr), attr.name);
+    code.line("  $ $;", attr.type == AttrType::element ? "Element" : parameter_type(attr), attr.name);
   }
   if (shares_host(unit)) code.line("  ElementwiseKernel (*kernel)(DType);");
   code.line("};\n");

@@ -1,5 +1,6 @@
 #include "generators/emitter/code.h"
 #include "generators/emitter/emit.h"
+#include "generators/init/initializers.h"
 
 namespace raglan::gen {
 namespace {
@@ -13,7 +14,16 @@ std::string type_in_words(const Attr& attr) {
     case AttrType::integer_list: return "list of integers";
     case AttrType::dtype: return "dtype";
     case AttrType::choice: return one_of(attr.choices->values);
-    default: return "number";
+    case AttrType::seed: return "64-bit integer";
+    case AttrType::text: return "text";
+    case AttrType::text_list: return "list of texts";
+    case AttrType::initializer: return "initializer";
+    case AttrType::initializer_list: return "list of initializers";
+    case AttrType::constant_value: return "number, nested lists or tensor";
+    case AttrType::named_tensors: return "tensors by name";
+    default:
+      return std::array{"number", "finite number", "finite number, 0 or more", "finite number above 0"}.at(
+          static_cast<int>(attr.range));
   }
 }
 
@@ -38,12 +48,21 @@ std::string help_page(const Op& op) {
   return page.text();
 }
 
+std::string help_page(const Initializer& initializer) {
+  Code page;
+  page.paragraph("", name_of(initializer) + ": " + initializer.summary)
+      .line("")
+      .paragraph("", initializer.rule);
+  add_section(page, "Options", initializer.options);
+  return page.line("\nC++:\n  initialize(init::${}, shape)", initializer.type).text();
+}
+
 }  // namespace
 
 std::string describe(const DTypes& dtypes) {
   if (dtypes == any_dtype) return "any dtype";
   std::vector<std::string> names;
-  for (const DType dtype : dtypes) names.emplace_back(name_of(dtype));
+  for (const DType dtype : dtypes) names.emplace_back(raglan::name_of(dtype));
   return one_of(names);
 }
 
@@ -58,7 +77,7 @@ std::string describe(const Input& input) {
   if (input.any_dtype_when) text += " (any dtype when " + describe(*input.any_dtype_when) + ")";
   text += ", rank " + std::to_string(input.ranks.min);
   if (input.ranks.max != input.ranks.min) text += " to " + std::to_string(input.ranks.max);
-  return input.needs_lod ? text + ", with a LoD" : text;
+  return text + (input.needs_lod ? ", with a LoD" : "") + (input.optional ? ", optional" : "");
 }
 
 std::string describe(const Attr& attr) {
@@ -84,6 +103,10 @@ std::string help_source(const std::vector<Unit>& units) {
       code.line("      {\"$\", \"$\", $,\n       $},", op->name, unit.family, string_literal(op->summary),
                 string_literal(help_page(*op)));
     }
+  }
+  for (const Initializer& initializer : initializers) {
+    code.line("      {\"$\", initializer_family, $,\n       $},", name_of(initializer),
+              string_literal(initializer.summary), string_literal(help_page(initializer)));
   }
   return code.line("  };\n  return pages;\n}\n\n}  // namespace raglan::registry").text();
 }

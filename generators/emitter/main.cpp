@@ -21,6 +21,8 @@ void emit_all(const std::filesystem::path& folder) {
   }
   write_if_changed(folder / "include/raglan/choices.h", choices_header(ops));
   write_if_changed(folder / "include/raglan/ops.h", umbrella_header(ops));
+  write_if_changed(folder / "include/raglan/initializers.h", initializers_header());
+  write_if_changed(folder / "host/initializers.h", initializers_host_header());
   write_if_changed(folder / "operators.cpp", registry_source(ops));
   write_if_changed(folder / "help.cpp", help_source(units));
 }

@@ -1,24 +1,21 @@
-#include <map>
+#include <algorithm>
 
 #include "generators/emitter/code.h"
 #include "generators/emitter/emit.h"
+#include "generators/init/initializers.h"
 
 namespace raglan::gen {
 namespace {
 
 using namespace decl;
 
-std::string initializer(const Attr& attr) {
-  if (attr.optional) return "{}";
-  const bool is_enum = attr.type == AttrType::choice || attr.type == AttrType::dtype;
-  return " = " + (is_enum ? attr_type(attr) + "::" : "") + attr.default_value;
-}
-
 void add_options(Code& code, const Op& op) {
   code.line("struct $ {", options_type(op));
   for (const Attr& attr : op.attrs) {
-    if (attr.required()) continue;
-    code.paragraph("  /// ", attr.doc).line("  $ $$;", attr_type(attr), attr.name, initializer(attr));
+    if (!attr.required()) add_field(code, attr);
+  }
+  for (const Input& input : op.inputs) {
+    if (input.optional) code.paragraph("  /// ", input.doc).line("  $ ${};", input_type(input), input.name);
   }
   code.line("};\n");
 }
@@ -36,7 +33,9 @@ void add_comment(Code& code, const Op& op, const Signatures& functions) {
     code.paragraph("/// ", "- `" + argument.name + "` (" + describe(argument) + "): " + argument.doc);
   };
   code.paragraph("/// ", op.summary).line("///").paragraph("/// ", op.rule).line("///");
-  for (const Input& input : op.inputs) item(input);
+  for (const Input& input : op.inputs) {
+    if (!input.optional) item(input);
+  }
   for (const Attr& attr : op.attrs) {
     if (attr.required()) item(attr);
   }
@@ -49,6 +48,9 @@ std::string public_header(const Op& op) {
   Code code = header_file();
   for (const char* name : {"choices", "rank_table", "scalar", "tensor"}) {
     code.line("#include <raglan/$.h>", name);
+  }
+  if (std::ranges::count(op.attrs, AttrType::initializer, &Attr::type) > 0) {
+    code.line("#include <raglan/initializers.h>");
   }
   code.line("\nnamespace raglan {\n");
   if (has_options(op)) add_options(code, op);
@@ -69,15 +71,21 @@ std::string public_header(const Op& op) {
   return code.line("}  // namespace raglan").text();
 }
 
-std::string choices_header(const Ops& ops) {
+std::map<std::string, const Choices*> choices_of(const Ops& ops) {
   std::map<std::string, const Choices*> enums;
-  for (const Op* op : ops) {
-    for (const Attr& attr : op->attrs) {
+  const auto add = [&](const std::vector<Attr>& attrs) {
+    for (const Attr& attr : attrs) {
       if (attr.choices != nullptr) enums[attr.choices->type] = attr.choices;
     }
-  }
+  };
+  for (const Op* op : ops) add(op->attrs);
+  for (const Initializer& initializer : initializers) add(initializer.options);
+  return enums;
+}
+
+std::string choices_header(const Ops& ops) {
   Code code = header_file().line("#include <cstdint>\n\nnamespace raglan {\n");
-  for (const auto& [type, choices] : enums) {
+  for (const auto& [type, choices] : choices_of(ops)) {
     std::vector<std::string> names = choices->values;
     for (const auto& [name, means] : choices->aliases) names.push_back(name + " = " + means);
     code.line("enum class $ : std::uint8_t { $ };\n", type, join(names));

@@ -49,10 +49,16 @@ void add_calls(Code& code, const Signatures& functions) {
 
 void add_invoker(Code& code, const Op& op) {
   code.line("Status invoke_$(Call& call, Form form, const Context& context) {", op.name);
-  for (const Input& input : op.inputs) {
-    code.line("  const auto& $ = call.input<$>(\"$\");", input.name, value_type(input.kind), input.name);
-  }
   if (has_options(op)) code.line("  $ options;", options_type(op));
+  for (const Input& input : op.inputs) {
+    const std::string value =
+        "call.input<" + value_type(input.kind) + ">(" + string_literal(input.name) + ")";
+    if (input.optional) {
+      code.line("  if (call.inputs.contains(\"$\")) options.$ = $;", input.name, input.name, value);
+    } else {
+      code.line("  const auto& $ = $;", input.name, value);
+    }
+  }
   for (const Attr& attr : op.attrs) {
     if (attr.required()) {
       code.line("  const auto $ = $;", attr.name, read(attr));
@@ -77,11 +83,30 @@ void add_invoker(Code& code, const Op& op) {
   code.line("}\n");
 }
 
-std::string names_of(const auto& arguments) {
-  std::vector<std::string> names;
-  names.reserve(arguments.size());
-  for (const auto& argument : arguments) names.push_back(argument.name);
-  return string_literal(join(names));
+std::string type_of(const Attr& attr) {
+  switch (attr.type) {
+    case AttrType::integer_list: return "numbers";
+    case AttrType::dtype:
+    case AttrType::choice:
+    case AttrType::text: return "text";
+    case AttrType::initializer: return "initializer";
+    default: return attr.type == AttrType::boolean ? "boolean" : "number";
+  }
+}
+
+std::string type_of(const auto& argument) {
+  return argument.kind == Kind::tensor        ? "tensor"
+         : argument.kind == Kind::tensor_list ? "tensor_list"
+                                              : "rank_table";
+}
+
+void add_parameters(Code& code, const std::string& name, const auto& arguments, const auto& is_required) {
+  code.line("constexpr std::array<Parameter, $> ${{", std::to_string(arguments.size()), name);
+  for (const auto& argument : arguments) {
+    code.line("    {\"$\", Type::$, $},", argument.name, type_of(argument),
+              is_required(argument) ? "true" : "false");
+  }
+  code.line("}};");
 }
 
 }  // namespace
@@ -89,10 +114,18 @@ std::string names_of(const auto& arguments) {
 std::string registry_source(const Ops& ops) {
   Code code = source_file().line("#include <raglan/ops.h>\n\n#include \"runtime/registry/registry.h\"\n");
   code.line("namespace raglan::registry {\nnamespace {\n");
-  for (const Op* op : ops) add_invoker(code, *op);
+  for (const Op* op : ops) {
+    add_parameters(code, op->name + "_inputs", op->inputs,
+                   [](const Input& input) { return !input.optional; });
+    add_parameters(code, op->name + "_attrs", op->attrs, [](const Attr& attr) { return attr.required(); });
+    add_parameters(code, op->name + "_outputs", op->outputs,
+                   [](const Output& output) { return !output.only_when; });
+    add_invoker(code, *op);
+  }
   code.line("constexpr Operator all[] = {");
   for (const Op* op : ops) {
-    code.line("    {\"$\", $, $, invoke_$},", op->name, names_of(op->inputs), names_of(op->attrs), op->name);
+    code.line("    {\"$\", $_inputs, $_attrs, $_outputs, invoke_$},", op->name, op->name, op->name, op->name,
+              op->name);
   }
   code.line("};\n\n}  // namespace\n\nstd::span<const Operator> operators() { return all; }\n");
   return code.line("}  // namespace raglan::registry").text();

@@ -29,10 +29,14 @@ void validate(const Op& op) {
   for (const Input& input : op.inputs) {
     require(!input.doc.empty(), input.name + " has no doc");
     require(input.same_dtype_as.empty() || is_input(input.same_dtype_as), input.name + " follows no input");
+    require(!input.optional || (input.kind == Kind::tensor && input.layout == Layout::strided),
+            input.name + " is optional, so must be a strided tensor");
     check_condition(input.any_dtype_when);
   }
   for (const Attr& attr : op.attrs) {
     require(!attr.doc.empty(), attr.name + " has no doc");
+    require(attr.type <= AttrType::initializer && attr.range == Range::any,
+            attr.name + " suits only an initializer");
     require((attr.type == AttrType::choice) == (attr.choices != nullptr), attr.name + ": type and choices");
     require(
         attr.type != AttrType::element || is_input(attr.dtype_of) || is_attr(attr.dtype_of, AttrType::dtype),

@@ -78,7 +78,7 @@ class Header {
     types_.clear();
     for (const Halide::Argument& argument : function.args) {
       types_.push_back(parameter_type(argument));
-      named.push_back(types_.back() + " " + argument.name.substr(0, argument.name.find('.')) +
+      named.push_back(types_.back() + " " + argument.name.substr(0, argument.name.find_first_of(".$")) +
                       (argument.name.ends_with(".1") ? "_1" : ""));
     }
     declarations_ << "int " << function.name << "(" << join(named) << ");\n";

@@ -1,4 +1,5 @@
-// The polynomials are minimax fits of relative error, each good to a tenth of an ulp before rounding.
+// Unless said otherwise, the polynomials are minimax fits of relative error, each good to a tenth of an ulp
+// before rounding.
 #include "generators/numerics/maths.h"
 
 #include <limits>
@@ -108,6 +109,18 @@ Expr sigmoid(const Expr& x) {
   const Expr one = Halide::Internal::make_one(x.type());
   const Expr e = maths::exp(copy_sign(x, -one));
   return select(x < 0, e, one) / (one + e);
+}
+
+// Taylor's series, cut where the rest is under half an ulp of 1.
+Expr sin_near_zero(const Expr& x) {
+  if (is_double(x)) return Halide::sin(x);
+  return x * polynomial(x * x, {1, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800});
+}
+
+Expr cos_near_zero(const Expr& x) {
+  if (is_double(x)) return Halide::cos(x);
+  return polynomial(x * x,
+                    {1, -1.0F / 2, 1.0F / 24, -1.0F / 720, 1.0F / 40320, -1.0F / 3628800, 1.0F / 479001600});
 }
 
 Expr wrapping(const Expr& x) {

@@ -18,6 +18,10 @@ Expr log(const Expr& x);
 Expr tanh(const Expr& x);
 Expr sigmoid(const Expr& x);
 
+// For angles within a quarter turn of 0.
+Expr sin_near_zero(const Expr& x);
+Expr cos_near_zero(const Expr& x);
+
 /// A signed integer as the unsigned one with its bits, whose arithmetic wraps; a float as it is. Halide
 /// assumes that signed arithmetic never overflows.
 Expr wrapping(const Expr& x);

@@ -16,4 +16,8 @@ inline gen::Key key_of(CopyWalk walk) {
   return gen::enum_key("CopyWalk", {"along_rows", "transposing"}, walk);
 }
 
+inline gen::Key key_of(Distribution distribution) {
+  return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);
+}
+
 }  // namespace raglan

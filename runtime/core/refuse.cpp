@@ -62,6 +62,8 @@ Status current_failure(std::string_view subject) noexcept {
     return about(StatusCode::out_of_memory, "out of memory");
   } catch (const std::exception& error) {
     return about(StatusCode::internal, error.what());
+  } catch (...) {
+    return about(StatusCode::internal, "something was thrown that is no std::exception");
   }
 }
 

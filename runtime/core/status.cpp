@@ -18,6 +18,8 @@ std::string_view name_of(StatusCode code) noexcept {
     case StatusCode::unsupported: return "unsupported";
     case StatusCode::unknown_operator: return "unknown_operator";
     case StatusCode::internal: return "internal";
+    case StatusCode::io_error: return "io_error";
+    case StatusCode::invalid_file: return "invalid_file";
   }
   return "unknown";
 }

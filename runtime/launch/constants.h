@@ -13,6 +13,9 @@ enum class CopyWalk : std::uint8_t { along_rows, transposing };
 
 enum class StepMove : std::uint8_t { out_of_batch, into_batch };
 
+/// Standard ones: `uniform` is on [-1, 1) and `unit` on (0, 1].
+enum class Distribution : std::uint8_t { uniform, normal, unit, exponential };
+
 /// What a sum is divided by.
 enum class Divisor : std::uint8_t { one, length, root_of_length };
 
@@ -35,5 +38,12 @@ inline constexpr int transposed_block = 4;
 /// A sum over a whole tensor adds blocks of this many elements, each in this many lanes.
 inline constexpr int flat_block_elements = 8192;
 inline constexpr int flat_lanes = 16;
+
+/// Random values are made this many at a time. It fixes which bits each index gets.
+inline constexpr int draw_group = 64;
+
+/// Gram-Schmidt removes this many vectors at a time, and adds a dot product in this many lanes.
+inline constexpr int projection_block = 32;
+inline constexpr int projection_lanes = 32;
 
 }  // namespace raglan

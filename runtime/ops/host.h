@@ -5,6 +5,7 @@
 //   derive(context, args, spec) in place of `run`, for a result that is not written, such as a view.
 #pragma once
 
+#include <raglan/initializer.h>
 #include <raglan/rank_table.h>
 #include <raglan/tensor.h>
 

@@ -13,6 +13,9 @@ struct Help {
   std::string_view page;
 };
 
+/// The pages of this family describe initializers, not operators.
+inline constexpr std::string_view initializer_family = "initializers";
+
 std::span<const Help> help_pages();
 
 }  // namespace raglan::registry

@@ -5,6 +5,7 @@
 
 #include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
+#include "runtime/core/wording.h"
 
 namespace raglan::registry {
 namespace {
@@ -15,6 +16,7 @@ constexpr const char* kind_in_words = std::is_same_v<T, Tensor>        ? "a tens
                                       : std::is_same_v<T, RankTable>   ? "a rank table"
                                       : std::is_same_v<T, Scalar>      ? "a number"
                                       : std::is_same_v<T, std::string> ? "a name"
+                                      : std::is_same_v<T, Initializer> ? "an initializer"
                                                                        : "a list of integers";
 
 template <class T>
@@ -32,18 +34,22 @@ std::int64_t whole(const std::string& name, const Scalar& number, DType dtype = 
   return static_cast<std::int64_t>(to_element(name, number, dtype, Overflow::refused).bits);
 }
 
-void check_names(const auto& arguments, const char* role, std::string_view known) {
+void check_names(const auto& arguments, const char* role, Parameters known) {
   for (const auto& [name, value] : arguments) {
-    const bool listed = name.find(',') == std::string::npos && !name.empty() &&
-                        format(" {},", known).find(format(" {},", name)) != std::string::npos;
-    if (!listed) {
-      refuse(StatusCode::invalid_argument, "there is no {} \"{}\"; it has {}", role, name,
-             known.empty() ? "none" : known);
+    if (std::ranges::count(known, name, &Parameter::name) == 0) {
+      refuse(StatusCode::invalid_argument, "there is no {} {}; it has {}", role, in_quotes(name),
+             listed(names_of(known)));
     }
   }
 }
 
 }  // namespace
+
+std::vector<std::string_view> names_of(Parameters parameters) {
+  std::vector<std::string_view> names(parameters.size());
+  std::ranges::transform(parameters, names.begin(), &Parameter::name);
+  return names;
+}
 
 std::optional<double> special_number(std::string_view text) {
   if (text == "nan") return std::numeric_limits<double>::quiet_NaN();
@@ -56,7 +62,7 @@ DType checked_dtype(std::string_view argument, std::string_view name) {
   if (const auto dtype = dtype_named(name)) return *dtype;
   std::string known;
   for (const DType dtype : all_dtypes) known += format(known.empty() ? "{}" : ", {}", dtype);
-  refuse(StatusCode::invalid_dtype, "{} is \"{}\", expected one of {}", argument, name, known);
+  refuse(StatusCode::invalid_dtype, "{} is {}, expected one of {}", argument, in_quotes(name), known);
 }
 
 template <class T>
@@ -79,8 +85,13 @@ T Call::attr(const std::string& name) const {
       list.push_back(whole("an entry of " + name, number));
     }
     return list;
-  } else if constexpr (std::is_same_v<T, Scalar>) {
-    return fetch<Scalar>(attrs, "attribute", name);
+  } else if constexpr (std::is_same_v<T, Scalar> || std::is_same_v<T, std::string> ||
+                       std::is_same_v<T, Initializer>) {
+    return fetch<T>(attrs, "attribute", name);
+  } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+    // Any 64 bits will do, given with or without a sign.
+    const auto number = attr<Scalar>(name);
+    return number.integer() != 0 ? number.integer() : whole(name, number);
   } else if constexpr (std::is_same_v<T, double>) {
     return attr<Scalar>(name).real();
   } else {
@@ -96,6 +107,9 @@ template TensorList& Call::output(const std::string&);
 template RankTable& Call::output(const std::string&);
 template bool Call::attr(const std::string&) const;
 template std::int64_t Call::attr(const std::string&) const;
+template std::uint64_t Call::attr(const std::string&) const;
+template std::string Call::attr(const std::string&) const;
+template Initializer Call::attr(const std::string&) const;
 template double Call::attr(const std::string&) const;
 template Scalar Call::attr(const std::string&) const;
 template DType Call::attr(const std::string&) const;
@@ -109,14 +123,16 @@ int Call::choice(const std::string& name,
     if (word == given) return value;
     known += format(known.empty() ? "{}" : ", {}", word);
   }
-  refuse(StatusCode::invalid_argument, "{} is \"{}\", expected one of {}", name, given, known);
+  refuse(StatusCode::invalid_argument, "{} is {}, expected one of {}", name, in_quotes(given), known);
 }
 
 Result<const Operator*> find(std::string_view name) noexcept {
   return guarded(name, [name] {
     const auto found = std::ranges::find(operators(), name, &Operator::name);
-    if (found == operators().end()) refuse(StatusCode::unknown_operator, "unknown operator");
-    return &*found;
+    if (found != operators().end()) return &*found;
+    std::vector<std::string_view> names(operators().size());
+    std::ranges::transform(operators(), names.begin(), &Operator::name);
+    refuse(StatusCode::unknown_operator, "unknown operator{}", did_you_mean(name, names));
   });
 }
 

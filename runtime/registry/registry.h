@@ -1,6 +1,7 @@
 // Calling operators by name, for the `raglan` program and the tests. Linking this links every operator.
 #pragma once
 
+#include <raglan/initializer.h>
 #include <raglan/rank_table.h>
 #include <raglan/scalar.h>
 #include <raglan/tensor.h>
@@ -17,7 +18,7 @@ namespace raglan::registry {
 
 using Value = std::variant<Tensor, TensorList, RankTable, TensorSpec, std::vector<TensorSpec>>;
 /// A dtype or a choice is given by its name.
-using Attribute = std::variant<Scalar, std::string, std::vector<Scalar>>;
+using Attribute = std::variant<Scalar, std::string, std::vector<Scalar>, Initializer>;
 
 /// The arguments of one call, and its outputs. Reading one that is missing, or of another type, refuses.
 struct Call {
@@ -39,10 +40,21 @@ struct Call {
 /// `into` writes the ones that the call holds.
 enum class Form { allocate, into, spec };
 
+/// What a front end must make of a user's text.
+enum class Type { tensor, tensor_list, rank_table, boolean, number, numbers, text, initializer };
+
+struct Parameter {
+  std::string_view name;
+  Type type;
+  bool required;  ///< For an output: it always exists.
+};
+
+using Parameters = std::span<const Parameter>;
+std::vector<std::string_view> names_of(Parameters parameters);
+
 struct Operator {
   std::string_view name;
-  std::string_view inputs;  ///< Names, separated by ", ".
-  std::string_view attrs;
+  Parameters inputs, attrs, outputs;
   Status (*invoke)(Call& call, Form form, const Context& context);
 };
 

@@ -1,42 +1,29 @@
 #include "tools/raglan/eval.h"
 
-#include <istream>
-#include <ostream>
+#include <algorithm>
+#include <sstream>
 
+#include "io/json_text.h"
 #include "runtime/core/refuse.h"
+#include "tools/raglan/json_output.h"
 #include "tools/raglan/json_values.h"
 
 namespace raglan::tool {
 namespace {
 
 constexpr int max_nesting = 64;
-/// An element takes some 40 bytes on its way to text, and a short call can ask for any number of them.
+/// The answer is held as text, and a short call can ask for any number of elements.
 constexpr std::int64_t max_answer_elements = std::int64_t{1} << 26;
 
-/// Copying and printing JSON recurse, so depth is limited before anything is built.
-void check_nesting(std::string_view line) {
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (c == '\\') ++i;
-    if (c == '"') in_string = !in_string;
-    if (in_string) continue;
-    if (c == ']' || c == '}') --depth;
-    if ((c == '[' || c == '{') && ++depth > max_nesting) {
-      refuse(StatusCode::invalid_argument, "the line nests more than {} deep", max_nesting);
-    }
-  }
-}
-
 Json parse_call(std::string_view line) {
-  check_nesting(line);
+  if (io::nests_deeper_than(line, max_nesting)) {
+    refuse(StatusCode::invalid_argument, "the line nests more than {} deep", max_nesting);
+  }
   Json json;
   try {
     json = Json::parse(line);
   } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();
-    refuse(StatusCode::invalid_argument, "the line is not JSON: {}", cause.substr(cause.find(' ') + 1, 200));
+    refuse(StatusCode::invalid_argument, "the line is not JSON: {}", io::json_fault(error));
   }
   if (!json.contains("op") || !json["op"].is_string()) {
     refuse(StatusCode::invalid_argument, "expected a JSON object with an operator's name as \"op\"");
@@ -55,13 +42,16 @@ void read_section(const Json& json, const char* key, auto& arguments, const auto
   }
 }
 
-registry::Call read_arguments(const Json& json) {
+registry::Call read_arguments(const registry::Operator& op, const Json& json) {
   if (json.contains("output_grads")) {
     refuse(StatusCode::unsupported, "output_grads was given, but there are no backward operators");
   }
   registry::Call call;
   read_section(json, "inputs", call.inputs, read_value);
-  read_section(json, "attrs", call.attrs, read_attribute);
+  read_section(json, "attrs", call.attrs, [&](const std::string& name, const Json& value) {
+    const auto attr = std::ranges::find(op.attrs, name, &registry::Parameter::name);
+    return read_attribute(name, value, attr != op.attrs.end() ? attr->type : registry::Type::text);
+  });
   return call;
 }
 
@@ -76,9 +66,10 @@ void check_answer_size(const registry::Call& planned) {
 }
 
 std::string outputs_line(const registry::Call& call) {
-  Json answer;
-  for (const auto& [name, value] : call.outputs) write_value(answer["outputs"], name, value);
-  return answer.dump();
+  std::ostringstream line;
+  line.exceptions(std::ios::badbit);
+  write_json(line, call);
+  return std::move(line).str();
 }
 
 }  // namespace
@@ -86,7 +77,7 @@ std::string outputs_line(const registry::Call& call) {
 std::string evaluate(std::string_view line, const Context& context) try {
   const Json json = guarded("eval", [&] { return parse_call(line); }).value();
   const registry::Operator& op = *registry::find(json["op"].get_ref<const std::string&>()).value();
-  registry::Call call = guarded(op.name, [&] { return read_arguments(json); }).value();
+  registry::Call call = guarded(op.name, [&] { return read_arguments(op, json); }).value();
   registry::invoke(op, call, registry::Form::spec, context).throw_if_error();
   guarded(op.name, [&] { check_answer_size(call); }).throw_if_error();
   registry::invoke(op, call, registry::Form::allocate, context).throw_if_error();

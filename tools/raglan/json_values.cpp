@@ -1,11 +1,7 @@
 #include "tools/raglan/json_values.h"
 
+#include <raglan/initializer_spec.h>
 #include <raglan/ops/lod_rank_table.h>
-
-#include <array>
-#include <charconv>
-#include <cmath>
-#include <limits>
 
 #include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
@@ -109,39 +105,6 @@ RankTable read_rank_table(const std::string& name, const Json& json) {
   return named(name, lod_rank_table(carrier, {.level = whole}));
 }
 
-/// A narrow float is written with the few digits that float32 needs, unless they would read back otherwise.
-Json number_json(const Scalar& number, DType dtype) {
-  if (number.is_integer()) return number.integer();
-  if (!std::isfinite(number.real())) return text_of(number);
-  if (dtype == DType::float64) return number.real();
-  std::array<char, 32> digits{};
-  const auto narrow = static_cast<float>(number.real());
-  double shortest = 0;
-  std::from_chars(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), narrow).ptr,
-                  shortest);
-  return static_cast<float>(shortest) == narrow ? shortest : number.real();
-}
-
-Json integers_json(std::span<const std::int64_t> integers) {
-  return Json::array_t(integers.begin(), integers.end());
-}
-
-Json tensor_json(const Tensor& given) {
-  const Tensor tensor = given.is_contiguous() ? given : given.clone().value();
-  Json::array_t data;
-  data.reserve(tensor.elements());
-  for (std::int64_t i = 0; i < tensor.elements(); ++i) {
-    const std::byte* element = TensorInternals::bytes(tensor) + i * size_of(tensor.dtype());
-    data.push_back(number_json(read_element(element, tensor.dtype()), tensor.dtype()));
-  }
-  Json json{{"dtype", name_of(tensor.dtype())}, {"shape", integers_json(tensor.shape())}};
-  json["data"] = std::move(data);
-  for (int level = 0; level < tensor.lod().depth(); ++level) {
-    json["lod"].push_back(integers_json(tensor.lod().offsets(level)));
-  }
-  return json;
-}
-
 }  // namespace
 
 registry::Value read_value(const std::string& name, const Json& json) {
@@ -152,24 +115,15 @@ registry::Value read_value(const std::string& name, const Json& json) {
   return list;
 }
 
-registry::Attribute read_attribute(const std::string& name, const Json& json) {
-  if (json.is_string() && !as_number(json)) return json.get<std::string>();
+registry::Attribute read_attribute(const std::string& name, const Json& json, registry::Type type) {
+  if (type == registry::Type::initializer) {
+    return init::from_spec(json.is_string() ? json.get<std::string>() : json.dump()).value();
+  }
+  if (json.is_string() && (type == registry::Type::text || !as_number(json))) return json.get<std::string>();
   if (!json.is_array()) return read_number(name, json);
   std::vector<Scalar> list;
   for (const Json& entry : json) list.push_back(read_number(format("{}[{}]", name, list.size()), entry));
   return list;
-}
-
-void write_value(Json& outputs, const std::string& name, const registry::Value& value) {
-  if (const auto* table = std::get_if<RankTable>(&value)) {
-    outputs["indices"] = tensor_json(*Tensor::view(table->indices().data(), {table->size()}));
-    outputs["lengths"] = tensor_json(*Tensor::view(table->lengths().data(), {table->size()}));
-  } else if (const auto* list = std::get_if<TensorList>(&value)) {
-    Json& array = outputs[name] = Json::array();
-    for (const Tensor& tensor : *list) array.push_back(tensor_json(tensor));
-  } else {
-    outputs[name] = tensor_json(std::get<Tensor>(value));
-  }
 }
 
 }  // namespace raglan::tool

@@ -1,45 +1,85 @@
-#include <CLI/CLI.hpp>
 #include <raglan/context.h>
 #include <raglan/version.h>
 
 #include <algorithm>
+#include <csignal>
 #include <iomanip>
 #include <iostream>
 #include <map>
 
+#include "runtime/core/wording.h"
 #include "runtime/registry/help.h"
+#include "tools/raglan/command_line.h"
 #include "tools/raglan/eval.h"
+#include "tools/raglan/json_output.h"
+#include "tools/raglan/run.h"
+#include "tools/raglan/show.h"
 
 namespace raglan::tool {
 namespace {
 
-constexpr int success = 0;
-constexpr int failure = 1;
-constexpr int bad_usage = 2;
-
-void list_operators() {
+void list_pages(bool of_initializers) {
+  std::vector<registry::Help> pages;
+  std::ranges::copy_if(registry::help_pages(), std::back_inserter(pages), [&](const registry::Help& help) {
+    return (help.family == registry::initializer_family) == of_initializers;
+  });
   std::size_t widest = 0;
-  for (const registry::Help& help : registry::help_pages()) widest = std::max(widest, help.name.size());
-  for (const registry::Help& help : registry::help_pages()) {
+  for (const registry::Help& help : pages) widest = std::max(widest, help.name.size());
+  for (const registry::Help& help : pages) {
     std::cout << std::left << std::setw(static_cast<int>(widest + 2)) << help.name << help.summary << '\n';
   }
+}
+
+int complain_of_operator(const std::string& name, const auto& candidates) {
+  std::vector<std::string_view> names(candidates.size());
+  std::ranges::transform(candidates, names.begin(), [](const auto& candidate) { return candidate.name; });
+  const std::string advice = did_you_mean(name, names);
+  std::cerr << "raglan: there is no operator " << in_quotes(name)
+            << (advice.empty() ? "; `raglan ops` lists them" : advice) << '\n';
+  return bad_usage;
 }
 
 int show_help(const std::string& name) {
   const auto pages = registry::help_pages();
   const auto found = std::ranges::find(pages, name, &registry::Help::name);
-  if (found == pages.end()) {
-    std::cerr << "raglan: there is no operator \"" << name << "\"; `raglan ops` lists them\n";
-    return bad_usage;
-  }
+  if (found == pages.end()) return complain_of_operator(name, pages);
   std::cout << found->page;
+  if (name == "initialize") {
+    std::cout << "\nThe initializers, which `raglan help NAME` describes:\n";
+    list_pages(true);
+  }
   return success;
 }
 
-int run(int argc, char** argv) {
+void show_file(const std::string& path, bool as_json) {
+  const io::Contents contents = io::read(path).value();
+  if (!as_json) return show(std::cout, contents);
+  write_json(std::cout, contents);
+  std::cout << '\n';
+}
+
+int run(const std::vector<std::string>& words) {
+  // Each operator has flags of its own.
+  if (words.size() > 1 && words[0] == "run" && !words[1].starts_with('-')) {
+    const auto op = registry::find(words[1]);
+    return op ? run_operator(**op, {words.begin() + 2, words.end()})
+              : complain_of_operator(words[1], registry::operators());
+  }
+
   CLI::App app("Tensor operators for dense and ragged batches.", "raglan");
   app.set_version_flag("--version", "raglan " + std::string(version));
   app.require_subcommand(0, 1);
+  std::string name;
+  const CLI::App* ops = app.add_subcommand("ops", "List the operators");
+  CLI::App* help = app.add_subcommand("help", "Describe an operator or an initializer");
+  help->add_option("NAME", name, "Its name");
+  CLI::App* run = app.add_subcommand("run", "Run an operator on tensor files");
+  run->add_option("OP", name, "The operator. `raglan run OP --help` lists its flags")->required();
+
+  bool as_json = false;
+  CLI::App* show = app.add_subcommand("show", "Print what a tensor file holds");
+  show->add_option("FILE", name, ".npy, .npz, safetensors, or saved by Paddle or MXNet")->required();
+  show->add_flag("--json", as_json, "Print every value, as JSON");
 
   const std::map<std::string, DeviceKind> devices{
       {"cpu", DeviceKind::cpu}, {"cuda", DeviceKind::cuda}, {"opencl", DeviceKind::opencl}};
@@ -48,23 +88,16 @@ int run(int argc, char** argv) {
   eval->add_option("--device", device, "Where operators run")
       ->check(CLI::IsMember(devices))
       ->capture_default_str();
-  const CLI::App* ops = app.add_subcommand("ops", "List the operators");
-  std::string op;
-  CLI::App* help = app.add_subcommand("help", "Describe an operator");
-  help->add_option("OP", op, "The operator's name");
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? success : bad_usage;
-  }
-
+  if (const auto exit_code = parse(app, words)) return *exit_code;
   if (eval->parsed()) {
     evaluate_lines(std::cin, std::cout, Context::make({.device = {devices.at(device)}}).value());
+  } else if (show->parsed()) {
+    show_file(name, as_json);
   } else if (ops->parsed()) {
-    list_operators();
-  } else if (!op.empty()) {
-    return show_help(op);
+    list_pages(false);
+  } else if (help->parsed() && !name.empty()) {
+    return show_help(name);
   } else {
     const bool asked = help->parsed();
     app.clear();
@@ -79,11 +112,13 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) try {
   std::ios::sync_with_stdio(false);
-  const int status = raglan::tool::run(argc, argv);
+  // A file past the size limit then gets an error and a clean-up, as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int status = raglan::tool::run({argv + 1, argv + argc});
   if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
   if (std::cin.bad()) throw std::runtime_error("cannot read standard input");
   return status;
 } catch (const std::exception& error) {
-  std::cerr << "raglan: " << error.what() << '\n';
+  std::cerr << "raglan: " << raglan::printable(error.what()) << '\n';
   return raglan::tool::failure;
 }

@@ -2,6 +2,7 @@
 
 #include <raglan/context.h>
 #include <raglan/dtype.h>
+#include <raglan/initializers.h>
 #include <raglan/lod.h>
 #include <raglan/ops.h>
 #include <raglan/print.h>

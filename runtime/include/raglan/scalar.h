@@ -20,7 +20,7 @@ class Scalar {
 
   /// Whether it was given as an integer that fits `int64`.
   [[nodiscard]] constexpr bool is_integer() const noexcept { return is_integer_; }
-  /// The exact value, if `is_integer()`.
+  /// The exact value, if `is_integer()`. An unsigned integer past `int64` gives its bits, and a float 0.
   [[nodiscard]] constexpr std::int64_t integer() const noexcept { return integer_; }
   /// The nearest double.
   [[nodiscard]] constexpr double real() const noexcept { return real_; }

@@ -15,6 +15,7 @@ class IntList : public std::span<const std::int64_t> {
  public:
   using span::span;
   constexpr IntList() noexcept = default;
+  constexpr IntList(span values) noexcept : span(values) {}
   constexpr IntList(std::initializer_list<std::int64_t> values) noexcept
       : span(values.begin(), values.size()) {}
 };

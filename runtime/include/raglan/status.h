@@ -23,6 +23,8 @@ enum class StatusCode {
   unsupported = 9,  ///< This build or this machine cannot do it.
   unknown_operator = 10,
   internal = 11,
+  io_error = 12,      ///< The system would not open, read or write a file.
+  invalid_file = 13,  ///< A file is cut short, corrupt, or in no known format.
 };
 
 [[nodiscard]] std::string_view name_of(StatusCode code) noexcept;

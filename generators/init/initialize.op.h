@@ -1,0 +1,36 @@
+#pragma once
+
+#include "generators/declaration/op.h"
+
+namespace raglan::decl {
+
+inline const Op initialize{
+    .name = "initialize",
+    .summary = "Makes a parameter with an initializer.",
+    .rule =
+        "Without `name` the initializer fills the tensor. With one, the suffix rule decides: the initializer "
+        "applies to a name that ends in \"weight\". One that ends in \"bias\", \"beta\", \"min\", "
+        "\"moving_mean\", \"moving_inv_var\" or \"moving_avg\" gets zeros, and one that ends in \"gamma\", "
+        "\"max\" or \"moving_var\" ones. Any other is refused.",
+    .inputs = {{.name = "value",
+                .optional = true,
+                .layout = Layout::strided,
+                .doc = "Only for the initializer `constant`, in place of its option."}},
+    .attrs = {{.name = "initializer",
+               .type = AttrType::initializer,
+               .doc = "In C++ a value such as `init::Xavier{}`, and as text its spec, such as `xavier` or "
+                      "`[\"normal\", {\"sigma\": 1}]`."},
+              {.name = "shape", .type = AttrType::integer_list, .doc = "The sizes. An empty list is rank 0."},
+              {.name = "dtype",
+               .type = AttrType::dtype,
+               .default_value = "float32",
+               .doc = "A float dtype, unless the initializer takes others."},
+              {.name = "seed",
+               .type = AttrType::seed,
+               .default_value = "0",
+               .doc =
+                   "Random values depend on this and on their index alone, so give each parameter its own."},
+              {.name = "name", .type = AttrType::text, .optional = true, .doc = "The parameter's name."}},
+    .outputs = {{.layout = Layout::strided, .doc = "Has no LoD."}}};
+
+}  // namespace raglan::decl

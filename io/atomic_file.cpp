@@ -1,0 +1,71 @@
+#include "io/atomic_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <random>
+
+namespace raglan::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A link stays a link, even to a file that is yet to be made.
+fs::path behind_links(fs::path path) {
+  std::error_code not_a_link;
+  for (int hops = 0; hops < 40; ++hops) {
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    path = path.parent_path() / next;
+  }
+  refuse(StatusCode::io_error, "cannot write it: its links form a loop");
+}
+
+int open_draft(const fs::path& path, fs::path& target, fs::path& draft) {
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) return or_refuse(open(path.c_str(), O_WRONLY | O_CLOEXEC), "write it");
+  // Renaming would replace even a file that is protected from writing.
+  if (exists) or_refuse(faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS), "write it");
+
+  target = behind_links(path);
+  std::random_device random;
+  draft = target.parent_path() / format(".raglan-{}-{}.tmp", random(), random());
+  const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+  const int file = or_refuse(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), "write it");
+  if (exists) fchmod(file, mode);  // Past the umask. Some file systems have no modes.
+  return file;
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const fs::path& path) : file_(open_draft(path, target_, draft_)) {}
+
+AtomicFile::~AtomicFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void AtomicFile::append(Bytes bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file_, bytes.data(), bytes.size());
+    if (count >= 0 || errno != EINTR) bytes = bytes.subspan(or_refuse(count, "write it"));
+  }
+}
+
+void AtomicFile::append(const Tensor& tensor, const Context& context) {
+  const Tensor packed = tensor.is_contiguous() ? tensor : tensor.clone(context).value();
+  append(Bytes(static_cast<const std::byte*>(packed.data()), packed.elements() * size_of(packed.dtype())));
+}
+
+void AtomicFile::commit() {
+  if (draft_.empty()) return;
+  or_refuse(fsync(file_), "write it");
+  or_refuse(std::rename(draft_.c_str(), target_.c_str()), "write it");
+  draft_.clear();
+  // The file is whole either way; this only makes its name outlast a power cut.
+  const Descriptor folder(open((target_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder >= 0) fsync(folder);
+}
+
+}  // namespace raglan::io

@@ -1,0 +1,23 @@
+// One reader for each format. They refuse by throwing, and leave it to the caller to name the file.
+#pragma once
+
+#include <raglan/io.h>
+
+#include "io/formats/stored_tensor.h"
+
+namespace raglan::io {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+inline constexpr std::uint64_t mxnet_magic = 0x112;
+
+Contents read_npy(const Source& source, const Context& context);
+Contents read_npz(const Source& source, const Context& context);
+Contents read_safetensors(const Source& source, const Context& context);
+Contents read_paddle(const Source& source, const Context& context);
+Contents read_mxnet(const Source& source, const Context& context);
+
+/// Takes all that comes before an array's data.
+StoredTensor read_npy_header(Cursor& cursor);
+inline constexpr std::size_t most_npy_header_bytes = 1 << 16;
+
+}  // namespace raglan::io

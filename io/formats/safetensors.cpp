@@ -1,0 +1,230 @@
+// The length of a JSON header, that header, and the tensors' bytes with no gaps. docs/files.md gives the way
+// that LoDs are kept, which later versions must go on reading.
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "io/atomic_file.h"
+#include "io/formats/formats.h"
+#include "io/json_text.h"
+
+namespace raglan::io {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::uint64_t most_header_bytes = 100'000'000;  // The format's own limit.
+constexpr const char* metadata_key = "__metadata__";
+constexpr std::string_view own_prefix = "raglan.";
+constexpr const char* version_key = "raglan.version";
+constexpr std::string_view lod_prefix = "raglan.lod.";
+constexpr std::string_view lod_version = "1";
+
+constexpr auto dtype_codes = std::to_array<DTypeCode<std::string_view>>({{"F32", DType::float32},
+                                                                         {"F64", DType::float64},
+                                                                         {"F16", DType::float16},
+                                                                         {"BF16", DType::bfloat16},
+                                                                         {"I8", DType::int8},
+                                                                         {"U8", DType::uint8},
+                                                                         {"I32", DType::int32},
+                                                                         {"I64", DType::int64},
+                                                                         {"BOOL", DType::boolean}});
+
+Json parse(std::string_view text, std::string_view what) {
+  // A level of nesting costs far more memory than its one byte.
+  if (nests_deeper_than(text, 8)) refuse_file("{} is corrupt: it nests too deeply", what);
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    refuse_file("{} is not JSON: {}", what, json_fault(error));
+  }
+}
+
+std::vector<std::int64_t> counts_in(const Json& json, std::string_view what) {
+  const auto is_count = [](const Json& item) {
+    return item.is_number_unsigned() && item.get<std::int64_t>() >= 0;
+  };
+  if (!json.is_array() || !std::ranges::all_of(json, is_count)) {
+    refuse_file("{} is not a list of whole numbers below 2^63", what);
+  }
+  return json.get<std::vector<std::int64_t>>();
+}
+
+struct Entry {
+  std::string name;
+  StoredTensor stored;
+  std::uint64_t begin;
+};
+
+Entry read_entry(const std::string& name, const Json& json) {
+  if (!json.contains("dtype") || !json["dtype"].is_string() || !json.contains("shape") ||
+      !json.contains("data_offsets")) {
+    refuse_file("it lacks a dtype, a shape or data_offsets");
+  }
+  const auto& code = json["dtype"].get_ref<const std::string&>();
+  const auto dtype = dtype_coded(dtype_codes, code);
+  if (!dtype) refuse(StatusCode::unsupported, "the dtype {} is not supported", in_quotes(code));
+  const StoredTensor stored(*dtype, counts_in(json["shape"], "its shape"));
+  const std::vector<std::int64_t> offsets = counts_in(json["data_offsets"], "data_offsets");
+  if (offsets.size() != 2 || std::cmp_not_equal(offsets[1] - offsets[0], stored.bytes())) {
+    refuse_file("{} {} needs {} bytes, but data_offsets is {}", *dtype, stored.spec.shape, stored.bytes(),
+                offsets);
+  }
+  return {name, stored, static_cast<std::uint64_t>(offsets[0])};
+}
+
+/// Without this, many small entries could each claim the whole file.
+void check_data_is_covered(std::vector<Entry> entries, std::uint64_t data_bytes) {
+  std::ranges::sort(entries, {},
+                    [](const Entry& entry) { return std::pair(entry.begin, entry.stored.bytes()); });
+  std::uint64_t end = 0;
+  for (const Entry& entry : entries) {
+    if (entry.begin != end) {
+      refuse_file("it is corrupt: {} starts at byte {} of the data, expected {}", in_quotes(entry.name),
+                  entry.begin, end);
+    }
+    end += entry.stored.bytes();
+  }
+  if (end != data_bytes) {
+    refuse_file("it is cut short or corrupt: its tensors need {} bytes, but it has {}", end, data_bytes);
+  }
+}
+
+Tensor tensor_at(const Entry& entry, Bytes data, const Source& source, const Context& context) {
+  const TensorSpec& spec = entry.stored.spec;
+  Cursor cursor(data.subspan(entry.begin));
+  // Early writers did not align the data, and a bool's bytes must be looked at.
+  auto* const first = const_cast<std::byte*>(cursor.rest().data());
+  const bool aligned = reinterpret_cast<std::uintptr_t>(first) % size_of(spec.dtype) == 0;
+  if (!source.is_mapped || !aligned || spec.dtype == DType::boolean) {
+    return entry.stored.read(cursor, context);
+  }
+  return Tensor::view(first, spec.dtype, spec.shape, {.owner = source.owner}).value();
+}
+
+Metadata read_metadata(const Json& header) {
+  if (!header.contains(metadata_key) || header[metadata_key].is_null()) return {};
+  const Json& json = header[metadata_key];
+  if (!json.is_object() || !std::ranges::all_of(json, &Json::is_string)) {
+    refuse_file("its metadata is not an object of strings");
+  }
+  return json.get<Metadata>();
+}
+
+Lod parse_lod(const std::string& text) {
+  const Json json = parse(text, "its LoD");
+  if (!json.is_array()) refuse_file("its LoD is not a list of levels");
+  std::vector<std::vector<std::int64_t>> levels;
+  for (const Json& level : json) levels.push_back(counts_in(level, "a level of its LoD"));
+  return Lod::from_offsets(levels).value();
+}
+
+/// A LoD whose tensor another tool has since removed is dropped.
+void take_lods_from_metadata(Contents& contents) {
+  Metadata& metadata = contents.metadata;
+  if (metadata.contains(version_key) && metadata[version_key] != lod_version) {
+    refuse(StatusCode::unsupported, "its {} is {}, but this version of Raglan reads only {}", version_key,
+           in_quotes(metadata[version_key]), lod_version);
+  }
+  for (std::size_t i = 0; i < contents.names.size(); ++i) {
+    const auto lod = metadata.find(std::string(lod_prefix) + contents.names[i]);
+    if (lod == metadata.end()) continue;
+    contents.tensors[i] = within(in_quotes(contents.names[i]), [&] {
+      return contents.tensors[i].with_lod(parse_lod(lod->second)).value();
+    });
+  }
+  std::erase_if(metadata, [](const auto& item) { return item.first.starts_with(own_prefix); });
+}
+
+std::string lod_text(const Lod& lod) {
+  Json levels = Json::array();
+  for (int level = 0; level < lod.depth(); ++level) {
+    levels.push_back(Json::array_t(lod.offsets(level).begin(), lod.offsets(level).end()));
+  }
+  return levels.dump();
+}
+
+using Ordered = std::vector<std::pair<std::string, Tensor>>;
+
+std::string header_for(const Ordered& tensors, const Metadata& metadata) {
+  Json header = Json::object();
+  for (const auto& [key, value] : metadata) {
+    if (key.starts_with(own_prefix)) {
+      refuse(StatusCode::invalid_argument, "the metadata key {} is reserved", in_quotes(key));
+    }
+    header[metadata_key][key] = value;
+  }
+  std::int64_t end = 0;
+  for (const auto& [name, tensor] : tensors) {
+    if (name == metadata_key) {
+      refuse(StatusCode::invalid_argument, "the name {} is reserved", in_quotes(name));
+    }
+    const std::int64_t begin = std::exchange(end, end + tensor.elements() * size_of(tensor.dtype()));
+    header[name] = {
+        {"dtype", std::ranges::find(dtype_codes, tensor.dtype(), &DTypeCode<std::string_view>::dtype)->code},
+        {"shape", Json::array_t(tensor.shape().begin(), tensor.shape().end())},
+        {"data_offsets", {begin, end}}};
+    if (tensor.lod().empty()) continue;
+    header[metadata_key][version_key] = lod_version;
+    header[metadata_key][std::string(lod_prefix) + name] = lod_text(tensor.lod());
+  }
+  try {
+    return header.dump();
+  } catch (const Json::type_error& error) {
+    refuse(StatusCode::invalid_argument, "a name or some metadata is not UTF-8: {}", json_fault(error));
+  }
+}
+
+}  // namespace
+
+Contents read_safetensors(const Source& source, const Context& context) {
+  Cursor cursor(source.bytes);
+  const Bytes text = cursor.take(cursor.number<std::uint64_t>("the header's length"), "the header");
+  if (text.size() > most_header_bytes) {
+    refuse_file("the header has {} bytes, but the limit is {}", text.size(), most_header_bytes);
+  }
+  const Json header = parse(as_text(text), "the header");
+  if (!header.is_object()) refuse_file("the header is not a JSON object");
+
+  std::vector<Entry> entries;
+  for (const auto& item : header.items()) {
+    if (item.key() != metadata_key) {
+      entries.push_back(within(in_quotes(item.key()), [&] { return read_entry(item.key(), item.value()); }));
+    }
+  }
+  check_data_is_covered(entries, cursor.rest().size());
+
+  Contents contents{.format = Format::safetensors, .metadata = read_metadata(header)};
+  for (const Entry& entry : entries) {
+    contents.names.push_back(entry.name);
+    contents.tensors.push_back(tensor_at(entry, cursor.rest(), source, context));
+  }
+  take_lods_from_metadata(contents);
+  return contents;
+}
+
+Status write_safetensors(const std::filesystem::path& path, const NamedTensors& tensors,
+                         const Metadata& metadata, const Context& context) noexcept {
+  return guarded(path.native(), [&] {
+    // With the widest elements first, every tensor is aligned.
+    Ordered ordered(tensors.begin(), tensors.end());
+    std::ranges::stable_sort(ordered, std::greater(),
+                             [](const auto& item) { return size_of(item.second.dtype()); });
+    std::string header = header_for(ordered, metadata);
+    header.resize((header.size() + 7) / 8 * 8, ' ');
+    const std::uint64_t length = header.size();
+    if (length > most_header_bytes) {
+      refuse(StatusCode::too_large,
+             "the names, LoDs and metadata take {} bytes, but the format's limit is {}", length,
+             most_header_bytes);
+    }
+
+    AtomicFile file(path);
+    file.append(std::as_bytes(std::span(&length, 1)));
+    file.append(header);
+    for (const auto& [name, tensor] : ordered) file.append(tensor, context);
+    file.commit();
+  });
+}
+
+}  // namespace raglan::io

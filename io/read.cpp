@@ -1,0 +1,72 @@
+// Telling the formats apart.
+#include <algorithm>
+
+#include "io/formats/formats.h"
+
+namespace raglan::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::optional<Format> format_by_content(std::string_view start) {
+  if (start.starts_with(npy_magic)) return Format::npy;
+  // The first eight bytes of safetensors are a length, and so could be anything else's magic.
+  if (start.size() > 8 && start.substr(4, 5) == "\0\0\0\0{"sv) return Format::safetensors;
+  if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6")) return Format::npz;
+  if (start.starts_with("\x12\1\0\0\0\0\0\0"sv)) return Format::mxnet;
+  // Paddle has no magic: only a small version, and a small number of levels.
+  if (start.size() >= 12 && start.substr(1, 3) == "\0\0\0"sv && start.substr(5, 7) == "\0\0\0\0\0\0\0"sv) {
+    return Format::paddle;
+  }
+  if (start.starts_with("\0\0\0\0"sv)) return Format::paddle;
+  return std::nullopt;
+}
+
+/// Things that people often have in place of a tensor file.
+void refuse_lookalikes(std::string_view start) {
+  if (start.empty()) refuse_file("it is empty");
+  if (start.size() > 1 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5) {
+    refuse(StatusCode::unsupported,
+           "it is a Python pickle, which is never read; save it as .npz or safetensors");
+  }
+  if (start.starts_with("version https://git-lfs")) {
+    refuse_file("it is a Git LFS pointer; fetch the file with `git lfs pull`");
+  }
+  if (start.starts_with("\x1f\x8b")) refuse_file("it is compressed with gzip; unpack it first");
+}
+
+Format format_of(Bytes bytes, const std::filesystem::path& extension) {
+  if (const auto format = format_by_content(as_text(bytes))) return *format;
+  refuse_lookalikes(as_text(bytes));
+  // Its own reader can say what is wrong with a damaged file.
+  if (extension == ".npy") return Format::npy;
+  if (extension == ".npz") return Format::npz;
+  if (extension == ".safetensors") return Format::safetensors;
+  refuse_file(
+      "it starts with {}, so it is corrupt or in no known format: .npy, .npz, safetensors, Paddle or MXNet",
+      in_quotes(as_text(bytes).substr(0, 12)));
+}
+
+Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context) {
+  constexpr std::array readers{read_npy, read_npz, read_safetensors, read_paddle, read_mxnet};
+  Contents contents =
+      readers.at(static_cast<std::size_t>(format_of(source.bytes, extension)))(source, context);
+  std::vector<std::string_view> names(contents.names.begin(), contents.names.end());
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
+    refuse_file("two tensors have the name {}", in_quotes(*twice));
+  }
+  return contents;
+}
+
+}  // namespace
+
+Result<Contents> read(const std::filesystem::path& path, const Context& context) noexcept {
+  return guarded(path.native(), [&] { return read_source(Source::open(path), path.extension(), context); });
+}
+
+Result<Contents> read_bytes(std::span<const std::byte> bytes, const Context& context) noexcept {
+  return guarded("read_bytes", [&] { return read_source({bytes}, {}, context); });
+}
+
+}  // namespace raglan::io

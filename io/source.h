@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+namespace raglan::io {
+
+using Bytes = std::span<const std::byte>;
+
+/// All the bytes of a file.
+struct Source {
+  /// Maps a large file, and reads a small one or a pipe.
+  static Source open(const std::filesystem::path& path);
+
+  Bytes bytes;
+  std::shared_ptr<const void> owner{};
+  /// The bytes are a private copy-on-write mapping, which tensors may view.
+  bool is_mapped = false;
+};
+
+}  // namespace raglan::io

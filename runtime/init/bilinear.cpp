@@ -1,0 +1,51 @@
+#include "kernels/bilinear.h"
+
+#include <cmath>
+
+#include "runtime/core/lod_levels.h"
+#include "runtime/init/kind.h"
+#include "runtime/launch/copy.h"
+#include "runtime/launch/rows.h"
+
+namespace raglan::init {
+namespace {
+
+/// 1 at `centre`, and 0 at `reach` from it.
+struct Tent {
+  double centre, reach;
+};
+
+Tent tent_over(std::int64_t size, bool mxnet_compatible) {
+  const double reach = std::ceil(static_cast<double>(size) / 2);
+  return {mxnet_compatible ? reach - (1 + std::fmod(reach, 2)) / 2 : static_cast<double>(size - 1) / 2,
+          reach};
+}
+
+Fill prepare(const Bilinear& bilinear, const Request& request) {
+  check_rank(request, 4, 4);
+  const std::int64_t height = request.shape[2];
+  const std::int64_t width = request.shape[3];
+  if (std::max(height, width) > max_extent) {
+    refuse(StatusCode::too_large, "shape is {}, but a side's limit is {}", request.shape, max_extent);
+  }
+  const Tent across = tent_over(width, bilinear.mxnet_compatible);
+  const Tent down = bilinear.mxnet_compatible ? across : tent_over(height, false);
+
+  return [=](const Context& context, const Tensor& out) {
+    const auto kernel = kernels::bilinear(out.dtype());
+    const Rows plane{TensorInternals::bytes(out), out.dtype(), height, width};
+    Threads(context).split(height, grain_of(kernel.task_bytes, plane.row_bytes()),
+                           [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                             kernel(across.centre, across.reach, down.centre - static_cast<double>(begin),
+                                    down.reach, plane.slice(begin, end).buffer());
+                           });
+    const Rows planes{plane.data, out.dtype(), out.shape()[0] * out.shape()[1], height * width};
+    copy_elements(context, planes.slice(0, 1).tensor(), planes.from(1).tensor());
+  };
+}
+
+}  // namespace
+
+constinit const Kind Bilinear::kind = kind_of<Bilinear, prepare>();
+
+}  // namespace raglan::init

@@ -1,0 +1,33 @@
+#include "runtime/init/kind.h"
+#include "runtime/launch/copy.h"
+
+namespace raglan::init {
+namespace {
+
+void check(const void* value) {
+  if (!static_cast<const Custom*>(value)->fill) {
+    refuse(StatusCode::invalid_argument, "fill is empty, expected a function");
+  }
+}
+
+/// The function fills a draft, since it may fail half-way.
+Fill prepare(const void* value, const Request& request) {
+  return [&custom = *static_cast<const Custom*>(value), request](const Context& context, const Tensor& out) {
+    Tensor draft = TensorInternals::allocate(context.workspace(), {request.dtype, request.shape});
+    guarded("custom", [&] {
+      custom.fill(draft, request.options, context).throw_if_error();
+      if (draft.dtype() != request.dtype || draft.shape() != request.shape) {
+        refuse(StatusCode::invalid_shape, "fill left {} {}, expected {} {}", draft.dtype(), draft.shape(),
+               request.dtype, request.shape);
+      }
+    }).throw_if_error();
+    copy_elements(context, draft, out);
+  };
+}
+
+}  // namespace
+
+constinit const Kind Custom::kind{
+    .name = "custom", .floats_only = false, .reads_name = false, .check = check, .prepare = prepare};
+
+}  // namespace raglan::init

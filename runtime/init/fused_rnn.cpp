@@ -1,0 +1,93 @@
+#include <cmath>
+
+#include "runtime/init/kind.h"
+#include "runtime/launch/copy.h"
+
+namespace raglan::init {
+namespace {
+
+constexpr std::int64_t most_layers = 1024;
+
+/// MXNet's names, in the order of the vector.
+std::vector<std::string_view> gates_of(RnnMode mode) {
+  if (mode == RnnMode::lstm) return {"_i", "_f", "_c", "_o"};
+  if (mode == RnnMode::gru) return {"_r", "_z", "_o"};
+  return {""};
+}
+
+std::int64_t input_size(const FusedRnn& rnn, std::int64_t length) {
+  const long double hidden = rnn.num_hidden;
+  const int directions = rnn.bidirectional ? 2 : 1;
+  const long double rows = hidden * directions * gates_of(rnn.mode).size();
+  const long double rest = rows * (hidden + 2 + (rnn.num_layers - 1) * (directions * hidden + hidden + 2));
+  if (length < rest + rows || std::fmod(length - rest, rows) != 0) {
+    refuse(StatusCode::invalid_shape, "shape is [{}], expected a length of {} and {} more for each input",
+           length, rest, rows);
+  }
+  return static_cast<std::int64_t>((length - rest) / rows);
+}
+
+/// Consecutive stretches of the vector, each with what fills it.
+class Parts {
+ public:
+  explicit Parts(const Request& whole) : whole_(whole) {}
+
+  void add(const Initializer& initializer, const Shape& shape, const std::string& name) {
+    // Steps of 2^64 over the golden ratio keep these seeds apart from those that people pick.
+    const std::uint64_t seed = whole_.options.seed + (parts_.size() + 1) * 0x9E3779B97F4A7C15;
+    parts_.push_back({shape, prepare_by_name(initializer, {whole_.dtype, shape, {seed, name}})});
+  }
+  void add(Fill fill, std::int64_t length) { parts_.push_back({Shape({length}), std::move(fill)}); }
+
+  /// They fill a draft, since a late one may run out of memory.
+  void operator()(const Context& context, const Tensor& out) const {
+    const Tensor draft = TensorInternals::allocate(context.workspace(), out.spec());
+    for (std::int64_t start = 0; const auto& [shape, fill] : parts_) {
+      fill(context, TensorInternals::view(draft, {out.dtype(), shape}, row_major_strides(shape), start));
+      start += shape.elements();
+    }
+    copy_elements(context, draft, out);
+  }
+
+ private:
+  Request whole_;
+  std::vector<std::pair<Shape, Fill>> parts_;
+};
+
+void check(const FusedRnn& rnn) {
+  if (rnn.num_layers > most_layers) {
+    refuse(StatusCode::too_large, "num_layers is {}, but the limit is {}", rnn.num_layers, most_layers);
+  }
+}
+
+Fill prepare(const FusedRnn& rnn, const Request& request) {
+  check_rank(request, 1, 1);
+  const std::int64_t inputs = input_size(rnn, request.shape[0]);
+  const std::int64_t hidden = rnn.num_hidden;
+  const int directions = rnn.bidirectional ? 2 : 1;
+  const std::int64_t cells = rnn.num_layers * directions;
+  const std::vector<std::string_view> gates = gates_of(rnn.mode);
+
+  Parts parts(request);
+  for (std::int64_t cell = 0; cell < cells; ++cell) {
+    const std::string prefix = format("{}{}", cell % directions == 0 ? "l" : "r", cell / directions);
+    for (const auto& [source, columns] :
+         {std::pair{"i2h", cell < directions ? inputs : directions * hidden}, {"h2h", hidden}}) {
+      for (const std::string_view gate : gates) {
+        parts.add(rnn.init, Shape({hidden, columns}), format("{}_{}{}_weight", prefix, source, gate));
+      }
+    }
+  }
+  for (std::int64_t bias = 0; bias < 2 * cells; ++bias) {
+    for (const std::string_view gate : gates) {
+      parts.add(fill_with("forget_bias", gate == "_f" ? rnn.forget_bias : 0, request.dtype), hidden);
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+constinit const Kind FusedRnn::kind = kind_of<FusedRnn, prepare, check>();
+
+}  // namespace raglan::init

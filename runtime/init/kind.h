@@ -1,0 +1,80 @@
+// An initializer works in two steps, so that a refusal comes before anything is written: `prepare` checks the
+// request and gives the function that fills.
+#pragma once
+
+#include <functional>
+
+#include "host/initializers.h"
+#include "runtime/core/refuse.h"
+#include "runtime/core/tensor_internals.h"
+#include "runtime/core/wording.h"
+
+namespace raglan::init {
+
+struct Request {
+  DType dtype;
+  Shape shape;
+  FillOptions options;
+};
+
+/// `out` is contiguous, and has elements. It takes all its scratch memory before it writes.
+using Fill = std::function<void(const Context& context, const Tensor& out)>;
+
+struct Kind {
+  std::string_view name;
+  bool floats_only;
+  bool reads_name;  ///< It comes ahead of the suffix rule.
+  void (*check)(const void* value);
+  Fill (*prepare)(const void* value, const Request& request);
+
+  static const Kind& of(const Initializer& initializer) { return *initializer.kind_; }
+  static const void* value_of(const Initializer& initializer) { return initializer.value_.get(); }
+};
+
+/// Refuses options that no request could make right, in nested initializers too.
+void check_options(const Initializer& initializer);
+/// Applies the suffix rule. The options have been checked.
+Fill prepare_by_name(const Initializer& initializer, const Request& request);
+
+Fill fill_with(std::string_view name, const Scalar& value, DType dtype);
+void check_rank(const Request& request, int least, int most);
+
+void check_option(const Option& option, double value);
+void check_option(const Option& option, std::int64_t value);
+void check_option(const Option& option, const Initializer& value);
+
+template <class T>
+void check_option(const Option& option, const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    if (static_cast<std::size_t>(value) >= names_of(value).size()) {
+      refuse(StatusCode::invalid_argument, "{} is {}, which is not one of its choices", option.name,
+             static_cast<int>(value));
+    }
+  } else if constexpr (requires { *value; }) {
+    if (value) check_option(option, *value);
+  } else if constexpr (std::is_same_v<T, std::vector<Initializer>>) {
+    for (const Initializer& item : value) check_option(option, item);
+  }
+}
+
+template <class T>
+void check_nothing(const T& /*value*/) {}
+
+/// `check_more` is for the rules that the declaration cannot state.
+template <class T, Fill (*prepare)(const T&, const Request&), void (*check_more)(const T&) = check_nothing<T>>
+constexpr Kind kind_of() {
+  return {.name = Declared<T>::names[0],
+          .floats_only = Declared<T>::floats_only,
+          .reads_name = Declared<T>::reads_name,
+          .check =
+              [](const void* value) {
+                const T& typed = *static_cast<const T*>(value);
+                Declared<T>::for_each_option(
+                    typed, [](const Option& option, const auto& member) { check_option(option, member); });
+                check_more(typed);
+              },
+          .prepare = [](const void* value,
+                        const Request& request) { return prepare(*static_cast<const T*>(value), request); }};
+}
+
+}  // namespace raglan::init

@@ -1,0 +1,91 @@
+// Rejection sampling. Whatever the bounds, one of three proposals is accepted about half the time or more.
+#include <cmath>
+#include <cstring>
+
+#include "kernels/redraw.h"
+#include "runtime/core/element.h"
+#include "runtime/init/draws.h"
+#include "runtime/launch/draw_groups.h"
+
+namespace raglan::init {
+namespace {
+
+/// A draw e stands for the value `shift + scale * e`. It is accepted if it lies in `least..most`, and then
+/// with the chance `exp(odds[0] + odds[1] e + odds[2] e^2)`.
+struct Proposal {
+  Distribution distribution;
+  double shift, scale, least, most;
+  std::array<double, 3> odds;
+};
+
+/// Proposals are worked out in a wider type, where no step overflows.
+Proposal narrowed(Distribution distribution, std::array<long double, 7> wide) {
+  const auto at = [&](int i) { return static_cast<double>(wide.at(i)); };
+  return {distribution, at(0), at(1), at(2), at(3), {at(4), at(5), at(6)}};
+}
+
+Proposal proposal_for(long double mean, long double sigma, long double low, long double high) {
+  const long double width = (high - low) / sigma;
+  if (low <= mean && mean <= high && width >= 2.5) {
+    return narrowed(Distribution::normal, {mean, sigma, (low - mean) / sigma, (high - mean) / sigma});
+  }
+  // The others step inward from the bound nearer the mean, which lies `near` sigmas out.
+  const bool from_low = low > mean || (high > mean && mean - low <= high - mean);
+  const long double bound = from_low ? low : high;
+  const long double inward = from_low ? sigma : -sigma;
+  const long double near = (bound - mean) / inward;
+  // The best rate for an exponential is `near + excess` .
+  const long double excess = 2 / (near + std::hypot(near, 2));
+  if (const long double rate = near + excess; near > 0 && rate * width >= 1) {
+    return narrowed(Distribution::exponential, {bound, inward / rate, 0, rate * width, -excess * excess / 2,
+                                                excess / rate, -1 / (2 * rate * rate)});
+  }
+  return narrowed(Distribution::unit, {bound, inward * width, 0, 1, near < 0 ? -near * near / 2 : 0,
+                                       -near * width, -width * width / 2});
+}
+
+double low_of(const TruncatedNormal& normal) { return normal.low.value_or(normal.mean - 2 * normal.sigma); }
+double high_of(const TruncatedNormal& normal) { return normal.high.value_or(normal.mean + 2 * normal.sigma); }
+
+void check(const TruncatedNormal& normal) {
+  if (!(low_of(normal) < high_of(normal))) {
+    refuse(StatusCode::invalid_argument, "low is {} and high is {}, expected low to be below high",
+           low_of(normal), high_of(normal));
+  }
+}
+
+Fill prepare(const TruncatedNormal& normal, const Request& request) {
+  const StoredRange range(request.dtype, low_of(normal), high_of(normal));
+  if (range.low > range.high) {
+    refuse(StatusCode::invalid_argument, "{} has no value from low {} to high {}", request.dtype,
+           low_of(normal), high_of(normal));
+  }
+  to_element("mean", normal.mean, request.dtype, Overflow::refused);
+  to_element("sigma", normal.sigma, request.dtype, Overflow::refused);
+  const Proposal proposal = proposal_for(normal.mean, normal.sigma, low_of(normal), high_of(normal));
+  // With these finite no value is NaN, which is how the kernel marks one that is yet to be accepted.
+  const double limit = StoredRange(computed_in(request.dtype), 0, HUGE_VAL).high;
+  if (std::max(std::abs(proposal.shift), std::abs(proposal.scale)) > limit) {
+    refuse(StatusCode::invalid_argument, "low and high are too large for {}", request.dtype);
+  }
+
+  return [=, seed = request.options.seed](const Context& context, const Tensor& out) {
+    // All the values of a call are drawn again until the last is accepted, so calls are small.
+    constexpr std::int64_t most_groups = 2;
+    const auto kernel = kernels::redraw(proposal.distribution, out.dtype());
+    for_each_draw(context, out, kernel.task_bytes, most_groups, [&](std::int64_t first_group, Rows groups) {
+      std::memset(groups.data, 0xff, groups.count * groups.row_bytes());
+      for (std::int32_t attempt = 0, pending = 1; pending > 0; ++attempt) {
+        kernel(seed, first_group, proposal.scale, range.low, range.high, attempt, proposal.shift,
+               proposal.least, proposal.most, proposal.odds[0], proposal.odds[1], proposal.odds[2],
+               groups.buffer(), groups.buffer(), Buffer::scalar(pending));
+      }
+    });
+  };
+}
+
+}  // namespace
+
+constinit const Kind TruncatedNormal::kind = kind_of<TruncatedNormal, prepare, check>();
+
+}  // namespace raglan::init

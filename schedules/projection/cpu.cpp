@@ -1,0 +1,25 @@
+#include "schedules/projection/stages.h"
+
+namespace raglan::schedules {
+
+// A row stays in L1 and the basis in L2. All of a row's dot products come first, so it may be overwritten.
+void schedule_cpu(ProjectionStages stages, Scheduler& scheduler) {
+  scheduler.knobs.set_task_bytes(64 << 10);
+  const Halide::Var column = stages.column;
+  const Halide::Var tile("tile");
+  const int lanes = scheduler.lanes(stages.dot.type());
+  stages.out.split(column, tile, column, stages.step, Halide::TailStrategy::RoundUp)
+      .vectorize(column, lanes)
+      .unroll(column);
+  stages.dot.compute_at(stages.out, stages.row)
+      .store_in(Halide::MemoryType::Stack)
+      .bound_storage(stages.vector, stages.most_vectors);
+  stages.lanes.compute_at(stages.dot, stages.vector);
+  stages.rest.compute_at(stages.out, tile);
+  for (Halide::Func sums : {stages.lanes, stages.rest}) {
+    sums.vectorize(column, lanes).unroll(column);
+    sums.update().reorder(column, sums.rvars()[0]).vectorize(column, lanes).unroll(column);
+  }
+}
+
+}  // namespace raglan::schedules

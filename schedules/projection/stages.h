@@ -1,0 +1,20 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/scheduler.h"
+
+namespace raglan::schedules {
+
+/// `lanes(column, vector, row)` are the partial sums of `dot(vector, row)`. The update of `rest(column, row)`
+/// takes away one projection after another.
+struct ProjectionStages {
+  Halide::Func lanes, dot, rest, out;
+  Halide::Var column, vector, row;
+  int step;  ///< The columns of `lanes`; the width is a multiple of it.
+  int most_vectors;
+};
+
+void schedule_cpu(ProjectionStages stages, Scheduler& scheduler);
+
+}  // namespace raglan::schedules

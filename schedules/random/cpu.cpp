@@ -1,0 +1,39 @@
+#include <algorithm>
+
+#include "schedules/random/stages.h"
+
+namespace raglan::schedules {
+
+using Halide::MemoryType;
+
+constexpr Knob groups_per_step{"groups_per_step", 4, 1, 16};
+
+// The generator and the maths each take several groups in a loop of their own. Either is one long chain of
+// dependent operations, and a short loop lets the CPU overlap the chains of neighbouring iterations.
+void schedule_cpu(RandomStages stages, Scheduler& scheduler) {
+  scheduler.knobs.set_task_bytes(64 << 10);
+  const Halide::Var part("part");
+  const Halide::Var step("step");
+  const int lanes = std::min(scheduler.lanes(Halide::UInt(32)), stages.group_lanes);
+  const int groups = scheduler.knobs[groups_per_step];
+
+  stages.out.split(stages.group, step, stages.group, groups, Halide::TailStrategy::GuardWithIf)
+      .never_partition_all();
+  stages.out.vectorize(stages.column, lanes).unroll(stages.column);
+  stages.words.compute_at(stages.out, step).store_in(MemoryType::Stack).bound_storage(stages.group, groups);
+  stages.words.split(stages.lane, part, stages.lane, lanes).vectorize(stages.lane);
+  for (Halide::Func& round : stages.rounds) {
+    round.compute_at(stages.words, part).vectorize(stages.lane, lanes);
+  }
+  stages.values.compute_at(stages.out, stages.group)
+      .store_in(MemoryType::Stack)
+      .bound(stages.lane, 0, stages.group_lanes);
+  if (stages.vector_maths) stages.values.vectorize(stages.lane, lanes);
+}
+
+void schedule_cpu(RedrawStages stages, Scheduler& scheduler) {
+  schedule_cpu(static_cast<RandomStages&>(stages), scheduler);
+  stages.pending.update().atomic().vectorize(stages.counted_column, stages.group_lanes);
+}
+
+}  // namespace raglan::schedules

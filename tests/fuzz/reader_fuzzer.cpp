@@ -1,0 +1,23 @@
+// One reader, named by the macro READER, on any bytes: it gives tensors that can be read in full, or a
+// refusal.
+#include <raglan/print.h>
+
+#include <cstdlib>
+
+#include "io/formats/formats.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace raglan;
+  const io::Source source{std::as_bytes(std::span(data, size))};
+  for (const auto& contents : {guarded("reader", [&] { return io::READER(source, Context::shared()); }),
+                               io::read_bytes(source.bytes)}) {
+    const StatusCode code = contents.status().code();
+    if (code == StatusCode::internal || code == StatusCode::out_of_memory) std::abort();
+    if (!contents) continue;
+    for (const Tensor& tensor : contents->tensors) {
+      if (!tensor.is_contiguous() || to_string(tensor.clone().value()).empty()) std::abort();
+    }
+  }
+  return 0;
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <raglan/io.h>
+
+#include <iosfwd>
+
+namespace raglan::tool {
+
+/// A lone tensor in full, or else a line for each with its first values.
+void show(std::ostream& out, const io::Contents& contents);
+
+}  // namespace raglan::tool
