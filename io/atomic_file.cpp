@@ -22,25 +22,32 @@ fs::path behind_links(fs::path path) {
   refuse(StatusCode::io_error, "cannot write it: its links form a loop");
 }
 
-int open_draft(const fs::path& path, fs::path& target, fs::path& draft) {
+}  // namespace
+
+int AtomicFile::open_draft(const fs::path& path) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) return or_refuse(open(path.c_str(), O_WRONLY | O_CLOEXEC), "write it");
   // Renaming would replace even a file that is protected from writing.
   if (exists) or_refuse(faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS), "write it");
 
-  target = behind_links(path);
+  target_ = behind_links(path);
   std::random_device random;
-  draft = target.parent_path() / format(".raglan-{}-{}.tmp", random(), random());
+  draft_ = target_.parent_path() / format(".raglan-{}-{}.tmp", random(), random());
   const mode_t mode = exists ? old.st_mode & 0777 : 0666;
-  const int file = or_refuse(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), "write it");
+  // A draft with no name leaves nothing behind if the process is killed. Not every file system has them.
+  int file = access("/proc/self/fd", X_OK) == 0
+                 ? open((target_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode)
+                 : -1;
+  is_nameless_ = file >= 0;
+  if (!is_nameless_) {
+    file = or_refuse(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), "write it");
+  }
   if (exists) fchmod(file, mode);  // Past the umask. Some file systems have no modes.
   return file;
 }
 
-}  // namespace
-
-AtomicFile::AtomicFile(const fs::path& path) : file_(open_draft(path, target_, draft_)) {}
+AtomicFile::AtomicFile(const fs::path& path) : file_(open_draft(path)) {}
 
 AtomicFile::~AtomicFile() {
   if (!draft_.empty()) unlink(draft_.c_str());
@@ -61,6 +68,10 @@ void AtomicFile::append(const Tensor& tensor, const Context& context) {
 void AtomicFile::commit() {
   if (draft_.empty()) return;
   or_refuse(fsync(file_), "write it");
+  if (is_nameless_) {
+    const std::string self = format("/proc/self/fd/{}", static_cast<int>(file_));
+    or_refuse(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW), "write it");
+  }
   or_refuse(std::rename(draft_.c_str(), target_.c_str()), "write it");
   draft_.clear();
   // The file is whole either way; this only makes its name outlast a power cut.

@@ -26,7 +26,11 @@ class AtomicFile {
   void commit();
 
  private:
-  std::filesystem::path target_, draft_;  // Declared first, since opening the file sets them.
+  int open_draft(const std::filesystem::path& path);
+
+  // These come first, since opening the file sets them.
+  std::filesystem::path target_, draft_;
+  bool is_nameless_ = false;
   Descriptor file_;
 };
 

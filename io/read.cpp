@@ -22,12 +22,19 @@ std::optional<Format> format_by_content(std::string_view start) {
   return std::nullopt;
 }
 
+[[noreturn]] void refuse_pickle() {
+  refuse(StatusCode::unsupported,
+         "it is a Python pickle, which is never read; save it as .npz or safetensors");
+}
+
 /// Things that people often have in place of a tensor file.
 void refuse_lookalikes(std::string_view start) {
   if (start.empty()) refuse_file("it is empty");
-  if (start.size() > 1 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5) {
-    refuse(StatusCode::unsupported,
-           "it is a Python pickle, which is never read; save it as .npz or safetensors");
+  const bool is_binary_pickle = start.size() > 1 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
+  const auto starts_with = [&](std::string_view prefix) { return start.starts_with(prefix); };
+  if (is_binary_pickle ||
+      std::ranges::any_of(std::array{"(dp"sv, "(lp"sv, "}q"sv, "]q"sv, "cnumpy"sv}, starts_with)) {
+    refuse_pickle();
   }
   if (start.starts_with("version https://git-lfs")) {
     refuse_file("it is a Git LFS pointer; fetch the file with `git lfs pull`");
@@ -36,8 +43,13 @@ void refuse_lookalikes(std::string_view start) {
 }
 
 Format format_of(Bytes bytes, const std::filesystem::path& extension) {
+  // No format starts with as many zeros: Paddle's description has a size by then.
+  if (as_text(bytes).starts_with(std::string(32, '\0'))) {
+    refuse_file("it is corrupt: it starts with only zeros, as an interrupted download may");
+  }
   if (const auto format = format_by_content(as_text(bytes))) return *format;
   refuse_lookalikes(as_text(bytes));
+  if (extension == ".pkl" || extension == ".pickle" || extension == ".pdparams") refuse_pickle();
   // Its own reader can say what is wrong with a damaged file.
   if (extension == ".npy") return Format::npy;
   if (extension == ".npz") return Format::npz;
@@ -63,6 +75,21 @@ Contents read_source(const Source& source, const std::filesystem::path& extensio
 
 Result<Contents> read(const std::filesystem::path& path, const Context& context) noexcept {
   return guarded(path.native(), [&] { return read_source(Source::open(path), path.extension(), context); });
+}
+
+Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view name,
+                           const Context& context) noexcept {
+  return guarded(path.native(), [&] {
+    Source source = Source::open(path);
+    source.wanted = name;
+    const NamedTensors all = read_source(source, path.extension(), context).by_name();
+    if (const auto found = all.find(std::string(name)); found != all.end()) return found->second;
+    std::vector<std::string_view> names(all.size());
+    std::ranges::transform(all, names.begin(), [](const auto& item) { return std::string_view(item.first); });
+    const std::string advice = did_you_mean(name, names);
+    refuse(StatusCode::invalid_argument, "it has no tensor {}{}", in_quotes(name),
+           advice.empty() ? "; it has " + listed(names) : advice);
+  });
 }
 
 Result<Contents> read_bytes(std::span<const std::byte> bytes, const Context& context) noexcept {

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string_view>
 
 namespace raglan::io {
 
@@ -18,6 +20,8 @@ struct Source {
   std::shared_ptr<const void> owner{};
   /// The bytes are a private copy-on-write mapping, which tensors may view.
   bool is_mapped = false;
+  /// A reader may give an empty tensor in place of each that has another name.
+  std::optional<std::string_view> wanted{};
 };
 
 }  // namespace raglan::io

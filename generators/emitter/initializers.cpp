@@ -17,8 +17,9 @@ std::string string_list(const std::vector<std::string>& words) {
 
 std::string limits_of(const decl::Attr& option) {
   constexpr std::array ranges{"any", "finite", "non_negative", "positive"};
-  std::string text = "Option{" + string_literal(option.name) + ", " + (option.required() ? "true" : "false") +
-                     ", Range::" + ranges.at(static_cast<int>(option.range));
+  const std::string text = "Option{" + string_literal(option.name) + ", " +
+                           (option.required() ? "true" : "false") +
+                           ", Range::" + ranges.at(static_cast<int>(option.range));
   return text + (option.minimum ? ", " + std::to_string(*option.minimum) : "") + "}";
 }
 

@@ -104,8 +104,9 @@ inline const std::vector<Initializer> initializers{
      .reads_name = true,
      .options = {{.name = "patterns",
                   .type = AttrType::text_list,
-                  .doc = "ECMAScript regular expressions of up to 256 bytes, with no back-reference and at "
-                         "most two lookaheads. Their counted repeats may multiply to 256."},
+                  .doc = "ECMAScript regular expressions of up to 256 bytes, and 1024 parts with counted "
+                         "repeats written out. None may have a back-reference, nor a lookahead hold `^`, a "
+                         "word boundary or another lookahead."},
                  {.name = "initializers",
                   .type = AttrType::initializer_list,
                   .doc = "One for each pattern."}}},
@@ -131,7 +132,7 @@ inline const std::vector<Initializer> initializers{
          {.name = "init",
           .type = AttrType::initializer,
           .doc = "Fills each gate's matrix apart, with a seed of its own, and under MXNet's name for it, "
-                 "such as \"l0_i2h_f_weight\"."},
+                 "such as `l0_i2h_f_weight`."},
          {.name = "num_hidden", .type = AttrType::integer, .minimum = 1, .doc = "The size of the state."},
          {.name = "num_layers",
           .type = AttrType::integer,

@@ -63,7 +63,9 @@ class Literals {
   void items_until(std::string_view closer, const auto& read_item) {
     while (!accept(closer)) {
       read_item();
-      if (!accept(",")) return expect(closer);
+      if (accept(",")) continue;
+      expect(closer);
+      return;
     }
   }
 

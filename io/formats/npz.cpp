@@ -131,10 +131,12 @@ Contents read_npz(const Source& source, const Context& context) {
   Contents contents{Format::npz};
   for (const zip_stat_t& facts : list_members(archive.get(), source.bytes.size())) {
     std::string_view name = facts.name;
-    contents.tensors.push_back(
-        within(in_quotes(name), [&] { return read_member(archive.get(), facts, context); }));
     if (name.ends_with(".npy")) name.remove_suffix(4);
+    const bool is_wanted = source.wanted.value_or(name) == name;
     contents.names.emplace_back(name);
+    contents.tensors.push_back(
+        is_wanted ? within(in_quotes(name), [&] { return read_member(archive.get(), facts, context); })
+                  : Tensor());
   }
   return contents;
 }

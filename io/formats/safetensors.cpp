@@ -40,6 +40,17 @@ Json parse(std::string_view text, std::string_view what) {
   }
 }
 
+/// The parser keeps only the last of a repeated key.
+std::size_t count_top_level_keys(std::string_view json) {
+  std::size_t keys = 0;
+  int depth = 0;
+  for_each_outside_strings(json, [&](std::size_t i) {
+    depth += json[i] == '{' ? 1 : json[i] == '}' ? -1 : 0;
+    keys += depth == 1 && json[i] == ':' ? 1 : 0;
+  });
+  return keys;
+}
+
 std::vector<std::int64_t> counts_in(const Json& json, std::string_view what) {
   const auto is_count = [](const Json& item) {
     return item.is_number_unsigned() && item.get<std::int64_t>() >= 0;
@@ -92,13 +103,15 @@ void check_data_is_covered(std::vector<Entry> entries, std::uint64_t data_bytes)
 
 Tensor tensor_at(const Entry& entry, Bytes data, const Source& source, const Context& context) {
   const TensorSpec& spec = entry.stored.spec;
-  Cursor cursor(data.subspan(entry.begin));
+  Cursor cursor(data);
+  cursor.take(entry.begin, "the data before the tensor");
   // Early writers did not align the data, and a bool's bytes must be looked at.
   auto* const first = const_cast<std::byte*>(cursor.rest().data());
   const bool aligned = reinterpret_cast<std::uintptr_t>(first) % size_of(spec.dtype) == 0;
   if (!source.is_mapped || !aligned || spec.dtype == DType::boolean) {
     return entry.stored.read(cursor, context);
   }
+  cursor.take(entry.stored.bytes(), "the data");
   return Tensor::view(first, spec.dtype, spec.shape, {.owner = source.owner}).value();
 }
 
@@ -186,13 +199,19 @@ Contents read_safetensors(const Source& source, const Context& context) {
   const Json header = parse(as_text(text), "the header");
   if (!header.is_object()) refuse_file("the header is not a JSON object");
 
+  if (count_top_level_keys(as_text(text)) != header.size()) refuse_file("two tensors have the same name");
+
   std::vector<Entry> entries;
+  std::vector<std::string> unread;
   for (const auto& item : header.items()) {
-    if (item.key() != metadata_key) {
+    if (item.key() == metadata_key) continue;
+    if (source.wanted && *source.wanted != item.key()) {
+      unread.push_back(item.key());
+    } else {
       entries.push_back(within(in_quotes(item.key()), [&] { return read_entry(item.key(), item.value()); }));
     }
   }
-  check_data_is_covered(entries, cursor.rest().size());
+  if (unread.empty()) check_data_is_covered(entries, cursor.rest().size());
 
   Contents contents{.format = Format::safetensors, .metadata = read_metadata(header)};
   for (const Entry& entry : entries) {
@@ -200,6 +219,8 @@ Contents read_safetensors(const Source& source, const Context& context) {
     contents.tensors.push_back(tensor_at(entry, cursor.rest(), source, context));
   }
   take_lods_from_metadata(contents);
+  contents.names.insert(contents.names.end(), unread.begin(), unread.end());
+  contents.tensors.resize(contents.names.size());
   return contents;
 }
 

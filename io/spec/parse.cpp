@@ -67,8 +67,11 @@ void add_numbers(Numbers& numbers, const Json& json, std::size_t axis) {
   if (is_leaf ? json.is_array() : !json.is_array() || std::ssize(json) != numbers.shape[axis]) {
     refuse(StatusCode::invalid_shape, "the lists of value differ in length or depth");
   }
-  if (is_leaf) return numbers.values.push_back(read_constant(json));
-  for (const Json& item : json) add_numbers(numbers, item, axis + 1);
+  if (is_leaf) {
+    numbers.values.push_back(read_constant(json));
+  } else {
+    for (const Json& item : json) add_numbers(numbers, item, axis + 1);
+  }
 }
 
 /// Reads the initializers at one depth of nesting.
@@ -88,7 +91,7 @@ class Reader {
  private:
   [[nodiscard]] Initializer from_array(const Json& json) const {
     if (json.empty() || json.size() > 2 || !json[0].is_string() ||
-        (json.size() == 2 && !json[1].is_object())) {
+        (json.size() == 2 && (!json[1].is_object() || json[1].contains(bare_word)))) {
       refuse_spec(R"(the spec is not of the form ["name", {"option": value}])");
     }
     return named(json[0].get_ref<const std::string&>(), json.size() == 2 ? json[1] : Json::object());
@@ -103,7 +106,7 @@ class Reader {
     AllDeclared::any([&]<class T> {
       known.push_back(Declared<T>::names[0]);
       if (std::ranges::any_of(Declared<T>::names, is_name)) {
-        found = guarded(known.back(), [&] { return with_options<T>(options); }).value();
+        found = guarded(known.back(), [&] { return this->template with_options<T>(options); }).value();
       }
       return found.has_value();
     });
@@ -127,7 +130,7 @@ class Reader {
       }
       Declared<T>::for_each_option(value, [&](const Option& option, auto& member) {
         if (const auto given = options.find(option.name); given != options.end()) {
-          read(option.name, *given, member);
+          this->read(option.name, *given, member);
         } else if (option.required) {
           refuse_spec("the option {} is missing", option.name);
         }

@@ -64,6 +64,10 @@ std::uint64_t exact_integer(std::string_view name, const Scalar& value, DType dt
   const std::int64_t lowest = is_signed ? -highest - 1 : 0;
   const long double exact = exact_value(value);
   const bool whole = value.is_integer() || std::trunc(value.real()) == value.real();
+  if (dtype == DType::int64 && !value.is_integer() && exact == lowest) {
+    refuse(StatusCode::invalid_argument,
+           "{} is a float that rounds to -2^63, so int64 may not hold it; give an integer", name);
+  }
   if (!whole || exact < lowest || exact > highest) {
     refuse(StatusCode::invalid_argument, "{} is {}, but {} holds whole numbers from {} to {}", name, value,
            dtype, lowest, highest);

@@ -30,14 +30,14 @@ std::int64_t input_size(const FusedRnn& rnn, std::int64_t length) {
 /// Consecutive stretches of the vector, each with what fills it.
 class Parts {
  public:
-  explicit Parts(const Request& whole) : whole_(whole) {}
+  explicit Parts(Request whole) : whole_(std::move(whole)) {}
 
   void add(const Initializer& initializer, const Shape& shape, const std::string& name) {
     // Steps of 2^64 over the golden ratio keep these seeds apart from those that people pick.
     const std::uint64_t seed = whole_.options.seed + (parts_.size() + 1) * 0x9E3779B97F4A7C15;
-    parts_.push_back({shape, prepare_by_name(initializer, {whole_.dtype, shape, {seed, name}})});
+    parts_.emplace_back(shape, prepare_by_name(initializer, {whole_.dtype, shape, {seed, name}}));
   }
-  void add(Fill fill, std::int64_t length) { parts_.push_back({Shape({length}), std::move(fill)}); }
+  void add(Fill fill, std::int64_t length) { parts_.emplace_back(Shape({length}), std::move(fill)); }
 
   /// They fill a draft, since a late one may run out of memory.
   void operator()(const Context& context, const Tensor& out) const {

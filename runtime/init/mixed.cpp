@@ -10,8 +10,7 @@ namespace {
 // The standard library compiles and matches by recursion, so these limits keep its stack and time small.
 constexpr std::size_t most_pattern_bytes = 256;
 constexpr std::size_t most_name_bytes = 512;
-constexpr std::int64_t most_repeats = 256;
-constexpr int most_lookaheads = 2;
+constexpr double most_atoms = 1024;
 
 #ifdef __GLIBCXX__
 /// Without backtracking, which takes exponential time on a pattern such as `(a*)*b`.
@@ -20,28 +19,75 @@ constexpr auto syntax = std::regex::ECMAScript | std::regex_constants::__polynom
 constexpr auto syntax = std::regex::ECMAScript;
 #endif
 
+/// The last number of `{n}`, `{n,}` or `{n,m}`, given what lies between the braces.
+double repeats_in(std::string_view counts) {
+  const bool is_open = counts.ends_with(',');
+  counts.remove_suffix(is_open ? 1 : 0);
+  counts.remove_prefix(counts.rfind(',') + 1);
+  double times = 0;
+  std::from_chars(counts.data(), counts.data() + counts.size(), times, std::chars_format::fixed);
+  return std::max(times + (is_open ? 1 : 0), 1.0);
+}
+
+/// An escape, a class in brackets, a count in braces, the opening of a lookahead, or one character.
+std::string_view first_token(std::string_view text) {
+  if (text.starts_with("(?=") || text.starts_with("(?!")) return text.substr(0, 3);
+  if (text[0] == '\\') return text.substr(0, text.starts_with("\\c") ? 3 : 2);
+  if (text[0] == '{') return text.substr(0, std::min(text.find_first_not_of("0123456789,", 1), text.size()));
+  if (text[0] != '[') return text.substr(0, 1);
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != ']') {
+    const std::string_view rest = text.substr(end);
+    // A name such as [:alpha:] has a closing bracket of its own.
+    const bool is_name = rest.starts_with("[:") || rest.starts_with("[.") || rest.starts_with("[=");
+    end += is_name           ? std::min(rest.find(std::string{rest[1], ']'}, 2), rest.size()) + 2
+           : rest[0] == '\\' ? first_token(rest).size()
+                             : 1;
+  }
+  return text.substr(0, end + 1);
+}
+
+/// Whether the pattern is well formed is left to the compiler.
 void check_limits(std::string_view pattern) {
-  if (pattern.size() > most_pattern_bytes) {
-    refuse(StatusCode::too_large, "the pattern {} has over {} bytes", in_quotes(pattern), most_pattern_bytes);
-  }
-  double repeats = 1;
-  int lookaheads = 0;
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    const std::string_view rest = pattern.substr(i);
-    if (rest.starts_with("(?=") || rest.starts_with("(?!")) ++lookaheads;
-    if (!rest.starts_with('{')) continue;
-    // The last number of {n}, {n,} or {n,m}.
-    std::string_view count = rest.substr(1, rest.find_first_not_of("0123456789,", 1) - 1);
-    const bool is_open = count.ends_with(',');
-    count.remove_suffix(is_open ? 1 : 0);
-    count.remove_prefix(count.rfind(',') + 1);
-    double times = 0;
-    std::from_chars(count.data(), count.data() + count.size(), times);
-    repeats *= std::max(times + (is_open ? 1 : 0), 1.0);
-  }
-  if (repeats > most_repeats || lookaheads > most_lookaheads) {
-    refuse(StatusCode::too_large, "the pattern {} has over {} counted repeats, or over {} lookaheads",
-           in_quotes(pattern), most_repeats, most_lookaheads);
+  const auto require = [&](bool holds, std::string_view problem) {
+    if (!holds) refuse(StatusCode::unsupported, "the pattern {} {}", in_quotes(pattern), problem);
+  };
+  require(pattern.size() <= most_pattern_bytes, format("has over {} bytes", most_pattern_bytes));
+  struct Group {
+    double atoms_before;
+    bool in_lookahead;
+  };
+  std::vector<Group> open{{0, false}};
+  double atoms = 0;  // With counted repeats written out.
+  double in_last_item = 0;
+  for (std::string_view rest = pattern; !rest.empty();) {
+    const std::string_view token = first_token(rest);
+    rest.remove_prefix(token.size());
+    const bool is_lookahead = token.size() == 3 && token[0] == '(';
+    // libstdc++ takes the start of a lookahead for the start of the text.
+    const bool looks_back = token == "^" || token == "\\b" || token == "\\B";
+    require(!open.back().in_lookahead || (!is_lookahead && !looks_back),
+            R"(has ^, \b, \B or a lookahead inside a lookahead)");
+    require(token.size() != 2 || token[0] != '\\' || token[1] < '1' || token[1] > '9',
+            "has a back-reference");
+    if (token[0] == '(') {
+      open.push_back({atoms++, is_lookahead || open.back().in_lookahead});
+    } else if (token[0] == ')' && open.size() > 1) {
+      in_last_item = atoms - open.back().atoms_before;
+      open.pop_back();
+    } else if (token[0] == '{') {
+      const double added = in_last_item * (repeats_in(token.substr(1)) - 1);
+      atoms += added;
+      in_last_item += added;
+    } else if (token.find_first_of("*+?") == 0) {
+      ++atoms;
+      ++in_last_item;
+    } else if (token != "}") {
+      ++atoms;
+      in_last_item = 1;
+    }
+    require(atoms <= most_atoms,
+            format("has over {} parts with its counted repeats written out", most_atoms));
   }
 }
 

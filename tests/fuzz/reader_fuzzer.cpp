@@ -9,7 +9,8 @@
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace raglan;
-  const io::Source source{std::as_bytes(std::span(data, size))};
+  io::Source source{std::as_bytes(std::span(data, size))};
+  if (size % 4 == 1) source.wanted = "x";
   for (const auto& contents : {guarded("reader", [&] { return io::READER(source, Context::shared()); }),
                                io::read_bytes(source.bytes)}) {
     const StatusCode code = contents.status().code();

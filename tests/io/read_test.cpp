@@ -78,6 +78,9 @@ TEST(Read, RefusalsNameTheFileAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> broken{
       {"", "it is empty"},
       {"\x80\x04\x95 and so on", "pickle"},
+      {"(dp0\n.", "pickle"},
+      {std::string(4096, 0), "only zeros"},
+      {one_int(R"(,"x":{"dtype":"F32","shape":[1],"data_offsets":[0,4]})"), "the same name"},
       {"version https://git-lfs.example/spec/v1", "Git LFS"},
       {"hello\x1b[2J", R"("hello\x1b[2J")"},
       {"PK\3\4 and so on", "zip archive"},
@@ -117,6 +120,18 @@ TEST(Read, RefusalsNameTheFileAndTheCause) {
   EXPECT_TRUE(refused(io::read(folder.path() / "none").status(), StatusCode::io_error,
                       "none: cannot open it: No such file"));
   EXPECT_TRUE(refused(io::read(folder.path()).status(), StatusCode::io_error, "Is a directory"));
+}
+
+TEST(Read, OneTensorMayLieBesideOthersThatAreNotSupported) {
+  TemporaryFolder folder;
+  const std::string others =
+      R"(,"short":{"dtype":"I16","shape":[0],"data_offsets":[4,4]},"far":{"dtype":"U8","shape":[1],"data_offsets":[9,10]})";
+  const std::filesystem::path path = folder.write("weights", one_int(others));
+  EXPECT_EQ(to_string(*io::read_tensor(path, "x")), "int32 [1]\n[7]");
+  EXPECT_TRUE(refused(io::read_tensor(path, "far").status(), StatusCode::invalid_file, "cut short"));
+  EXPECT_TRUE(
+      refused(io::read_tensor(path, "shrot").status(), StatusCode::invalid_argument, "did you mean short?"));
+  EXPECT_EQ(io::read_tensor(folder.write("list", a_paddle + a_paddle), "1")->lod().sequences(), 2);
 }
 
 TEST(Read, FindNamesTheNearestTensor) {

@@ -44,6 +44,7 @@ TEST(Spec, RefusalsNameTheCause) {
       {"xaveir", "did you mean xavier?"},
       {"[", "not JSON"},
       {"[1]", "not of the form"},
+      {R"(["normal", NaN])", "not of the form"},
       {std::string(1'000'000, '['), "nests"},
       {nested, "nest more than 8"},
       {R"(["normal", {"Sigma": 1}])", "did you mean sigma?"},

@@ -144,10 +144,10 @@ class Run(ProgramTest):
 
     def test_lengths_and_offsets_come_inline_or_from_files(self):
         np.save(self.folder / "lengths.npy", np.array([2, 0, 12], "int32"))
-        np.savez(self.folder / "all.npz", values=self.x, offsets=[0, 2, 2, 14])
-        np.savetxt(self.folder / "floats.txt", [2, 0, 12])
+        np.savez(self.folder / "all.npz", values=self.x, offsets=[0, 2, 2, 14], labels=["a", "b", "c"])
+        np.savetxt(self.folder / "floats.txt", [2, 0, 12], header="lengths")
         (self.folder / "windows.csv").write_bytes(b"\xef\xbb\xbf2\r\n0\r\n12\r\n")
-        lengths = ["2,0,12", "[2, 0, 12]", "lengths.npy", "floats.txt", "windows.csv"]
+        lengths = ["2,0,12", "[2, 0, 12]", "[[3], [2, 0, 12]]", "lengths.npy", "floats.txt", "windows.csv"]
         for flags in [*(["--x-lengths", text] for text in lengths), ["--x-offsets", "all.npz:offsets"]]:
             x = self.folder / "all.npz:values"
             out = self.outputs("sequence_pool", "--x", x, *flags, "--pool-type=sum", "--pad_value", "-inf")[
@@ -168,6 +168,10 @@ class Run(ProgramTest):
         self.assertEqual(self.raglan(*pool), "out: float32 [2]\n[1, 13]\nmax_index: int32 [2]\n[1, 13]\n")
         self.assertEqual(self.raglan(*pool, "--out", "out.npy", "--max_index", "index.npy"), "")
         self.assert_same(np.load(self.folder / "index.npy"), np.array([1, 13], "int32"))
+        self.raglan(*pool, "--out", "both.safetensors", "--max_index", self.folder / "both.safetensors")
+        self.assertEqual(self.shown("both.safetensors")["tensors"].keys(), {"out", "max_index"})
+        self.raglan(*pool, "--out", "a.npy", "--max_index", "missing/b.npy", exit_code=1)
+        self.assertFalse((self.folder / "a.npy").exists())
 
     def test_a_lod_is_dropped_only_on_request(self):
         relu = ["run", "relu", "x.npy", "--x-lengths", "14", "-o", "x.npy"]
@@ -185,6 +189,7 @@ class Run(ProgramTest):
 
     def test_mistakes_get_the_nearest_name_or_their_cause(self):
         np.savez(self.folder / "two.npz", weight=self.x, bias=self.x)
+        (self.folder / "table.csv").write_text("0,6\n1,7\n")
         for words, exit_code, advice in [
             ("run sequence_pol", 2, "did you mean sequence_pool?"),
             ("run clip x.npy --mni 0 --max 1", 2, "did you mean --min?"),
@@ -197,7 +202,10 @@ class Run(ProgramTest):
             ("run clip x.npy --min 0 --max lots", 1, '--max: "lots" is not a number'),
             ("run relu two.npz", 1, "pick one, as in two.npz:weight"),
             ("run relu two.npz:wieght", 1, "did you mean weight?"),
-            ("run relu x.npy --x-lengths 3", 1, "there are 14 rows"),
+            ("run relu x.npy --x-lengths 3", 1, "its LoD covers 3 rows, but x.npy has shape [14]"),
+            ("run relu x.npy --x-lengths [[7],[7]]", 1, "--x-lengths: LoD: level 0"),
+            ("run relu x.npy --x-lengths table.csv", 1, "one row or one column"),
+            ("run max_sequence_len two.npz", 1, "--rank_table-lengths"),
             ("run relu x.npy -o out.txt", 1, "ends in .npy or .safetensors"),
         ]:
             self.assertIn(advice, self.raglan(*words.split(), exit_code=exit_code))

@@ -38,8 +38,9 @@ TEST(Fill, EveryLengthIsFilledExactly) {
 
 TEST(Fill, RefusesAValueThatTheDtypeCannotHold) {
   const std::vector<std::pair<DType, Scalar>> misfits{
-      {DType::uint8, -1},  {DType::int8, 128},  {DType::int32, 0.5},     {DType::int64, 0x1p63},
-      {DType::int64, nan}, {DType::boolean, 2}, {DType::float16, 65520}, {DType::float32, 1e39}};
+      {DType::uint8, -1},     {DType::int8, 128},      {DType::int32, 0.5},
+      {DType::int64, 0x1p63}, {DType::int64, -0x1p63}, {DType::int64, nan},
+      {DType::boolean, 2},    {DType::float16, 65520}, {DType::float32, 1e39}};
   for (const auto& [dtype, value] : misfits) {
     expect_refusal(filling(dtype, {1}, value), StatusCode::invalid_argument, "value is");
   }

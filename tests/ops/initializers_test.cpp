@@ -102,8 +102,25 @@ TEST(Initializers, MixedTakesTheFirstPatternThatMatchesTheStart) {
   expect_refusal(named("weight", init::Mixed{}), StatusCode::invalid_argument, "no pattern matches");
   expect_refusal(named("weight", init::Mixed{{".*", "("}, {mixed, mixed}}), StatusCode::invalid_argument,
                  "\"(\" is broken");
-  expect_refusal(named("weight", init::Mixed{{"(a{200}){1,200}"}, {mixed}}), StatusCode::too_large,
-                 "counted repeats");
+}
+
+TEST(Initializers, MixedTakesOrdinaryPatternsAndNamesItsLimits) {
+  const auto matching = [](const std::string& pattern) {
+    return named("a.12_weight", init::Mixed{{pattern}, {init::One{}}});
+  };
+  for (const char* pattern :
+       {R"(\w{1,40}\.\d{1,40}[{^\]]{0,9})", "(?!.*bias)(?!.*gamma)(?![^a]).*", R"(^(?=a)a\b)"}) {
+    expect_output(matching(pattern), one_value(1));
+  }
+  const std::vector<std::pair<std::string, std::string>> limits{{"(a{200}){1,200}", "over 1024 parts"},
+                                                                {"a{40}{40,}", "over 1024 parts"},
+                                                                {R"(.*(?=\bweight))", "inside a lookahead"},
+                                                                {"(?=(.(?!a)))", "inside a lookahead"},
+                                                                {R"((a)\1)", "back-reference"},
+                                                                {std::string(257, 'a'), "256 bytes"}};
+  for (const auto& [pattern, words] : limits) {
+    expect_refusal(matching(pattern), StatusCode::unsupported, words);
+  }
 }
 
 TEST(Initializers, LoadComesAheadOfTheSuffixRule) {

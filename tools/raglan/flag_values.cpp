@@ -44,6 +44,9 @@ Scalar number_from(std::string_view text) {
 /// `2,3`, `[2, 3]`, `(2, 3)`, or one to a line.
 std::vector<Scalar> numbers_from(std::string_view text) {
   constexpr std::string_view separators = ",;[]()\" \t\r\n";
+  if (std::ranges::count(text, '[') > 1) {
+    refuse(StatusCode::invalid_argument, "{} has several lists, expected one", in_quotes(text));
+  }
   std::vector<Scalar> numbers;
   for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
     const std::size_t end = text.find_first_of(separators, start);
@@ -59,18 +62,7 @@ io::Contents contents_at(const std::string& place) {
        colon = place.find(':', colon + 1)) {
     const std::string path = place.substr(0, colon);
     if (!is_there(path)) continue;
-    io::Contents all = io::read(path).value();
-    for (std::size_t i = all.names.size(); i < all.tensors.size(); ++i) {
-      all.names.push_back(std::to_string(i));
-    }
-    const std::string name = place.substr(colon + 1);
-    if (std::ranges::count(all.names, name) == 0) {
-      const std::vector<std::string_view> names(all.names.begin(), all.names.end());
-      const std::string advice = did_you_mean(name, names);
-      refuse(StatusCode::invalid_argument, "{} has no tensor {}{}", path, in_quotes(name),
-             advice.empty() ? "; it has " + listed(names) : advice);
-    }
-    return {.format = all.format, .tensors = {all.find(name).value()}};
+    return {.tensors = {io::read_tensor(path, place.substr(colon + 1)).value()}};
   }
   return io::read(place).value();
 }
@@ -101,6 +93,7 @@ std::vector<Scalar> numbers_in(const Tensor& tensor) {
     refuse(StatusCode::invalid_shape, "the file holds shape {}, expected a list of numbers", tensor.shape());
   }
   std::vector<Scalar> numbers;
+  numbers.reserve(tensor.elements());
   for (std::int64_t i = 0; i < tensor.elements(); ++i) {
     numbers.push_back(read_element(static_cast<const std::byte*>(tensor.data()) + i * size_of(tensor.dtype()),
                                    tensor.dtype()));
@@ -108,38 +101,88 @@ std::vector<Scalar> numbers_in(const Tensor& tensor) {
   return numbers;
 }
 
+using Levels = std::vector<std::vector<Scalar>>;
+
+/// Nested lists are several levels. Otherwise it is one row or one column, perhaps with comments.
+Levels levels_from(std::string_view text) {
+  Levels levels;
+  if (std::ranges::count(text, '[') > 1) {
+    for (std::size_t open = text.find('[', text.find('[') + 1); open != std::string_view::npos;
+         open = text.find('[', open + 1)) {
+      levels.push_back(numbers_from(text.substr(open, text.find(']', open) - open)));
+    }
+    return levels;
+  }
+  std::vector<Scalar>& numbers = levels.emplace_back();
+  std::size_t lines = 0;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    const std::string_view line = text.substr(start, end - start);
+    const std::vector<Scalar> row = numbers_from(line.substr(0, line.find('#')));
+    numbers.insert(numbers.end(), row.begin(), row.end());
+    lines += row.empty() ? 0 : 1;
+    start = end + 1;
+  }
+  if (lines > 1 && numbers.size() > lines && text.find('[') == std::string_view::npos) {
+    refuse(StatusCode::invalid_shape, "it is a table, expected one row or one column");
+  }
+  return levels;
+}
+
 /// From the numbers themselves, a tensor file, or a text file.
-std::vector<Scalar> numbers_at(const std::string& place) {
-  if (place.find_first_not_of("0123456789+-,[]() ") == std::string::npos) return numbers_from(place);
-  if (!is_there(place)) return numbers_in(tensor_at(place));
-  return guarded(place,
-                 [&] {
-                   const io::Source source = io::Source::open(place);
-                   std::string_view text = io::as_text(source.bytes);
-                   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-                   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-                     refuse(StatusCode::invalid_file, "it is UTF-16; save it as UTF-8");
-                   }
-                   // Every tensor format has a zero byte near its start, and text has none.
-                   if (text.find('\0') == std::string_view::npos) return numbers_from(text);
-                   return numbers_in(io::read_bytes(source.bytes)->only().value());
-                 })
-      .value();
+Levels levels_at(const std::string& place) {
+  if (place.find_first_not_of("0123456789+-,[]() \n") == std::string::npos) return levels_from(place);
+  if (!is_there(place)) return {numbers_in(tensor_at(place))};
+  const io::Source source = guarded(place, [&] { return io::Source::open(place); }).value();
+  std::string_view text = io::as_text(source.bytes);
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    refuse(StatusCode::invalid_file, "{} is UTF-16; save it as UTF-8", place);
+  }
+  // Every tensor format has a zero byte near its start, and text has none.
+  if (text.find('\0') != std::string_view::npos) return {numbers_in(tensor_at(place))};
+  return guarded(place, [&] { return levels_from(text); }).value();
 }
 
 Lod lod_from(const InputFlags& flags) {
-  if (!flags.lengths.empty() && !flags.offsets.empty()) {
-    refuse(StatusCode::invalid_argument, "give lengths or offsets, not both");
-  }
   std::vector<Integers> levels;
   for (const std::string& place : flags.lengths.empty() ? flags.offsets : flags.lengths) {
-    Integers& level = levels.emplace_back();
-    for (const Scalar& number : numbers_at(place)) {
-      level.push_back(static_cast<std::int64_t>(
-          to_element("a length or offset", number, DType::int64, Overflow::refused).bits));
+    for (const std::vector<Scalar>& numbers : levels_at(place)) {
+      Integers& level = levels.emplace_back();
+      for (const Scalar& number : numbers) {
+        level.push_back(
+            static_cast<std::int64_t>(to_element("an entry", number, DType::int64, Overflow::refused).bits));
+      }
     }
   }
   return (flags.lengths.empty() ? Lod::from_offsets(levels) : Lod::from_lengths(levels)).value();
+}
+
+TensorList list_from(const InputFlags& flags) {
+  TensorList list;
+  for (const std::string& place : flags.files) std::ranges::move(list_at(place), std::back_inserter(list));
+  return list;
+}
+
+Tensor tensor_from(const registry::Parameter& input, const InputFlags& flags, const Lod& lod) {
+  const bool is_table = input.type == Type::rank_table;
+  if (flags.files.size() > 1) {
+    refuse(StatusCode::invalid_argument, "it takes one file, but {} were given", flags.files.size());
+  }
+  if (flags.files.empty() && !is_table) refuse(StatusCode::invalid_argument, "it has a LoD, but no file");
+  if (flags.files.empty()) return Tensor::empty({DType::uint8, Shape({lod.rows(), 0}), lod}).value();
+  const TensorList held = contents_at(flags.files[0]).tensors;
+  if (is_table && lod.empty() && std::ranges::all_of(held, &Lod::empty, &Tensor::lod)) {
+    refuse(StatusCode::invalid_lod, "{} has no LoD to rank; give the batch itself, or --{}-lengths",
+           flags.files[0], input.name);
+  }
+  const Tensor tensor = held.size() == 1 ? held[0] : tensor_at(flags.files[0]);
+  if (lod.empty()) return tensor;
+  if (tensor.rank() == 0 || tensor.shape()[0] != lod.rows()) {
+    refuse(StatusCode::invalid_lod, "its LoD covers {} rows, but {} has shape {}", lod.rows(), flags.files[0],
+           tensor.shape());
+  }
+  return tensor.with_lod(lod).value();
 }
 
 }  // namespace
@@ -154,23 +197,21 @@ registry::Attribute attribute_from(const registry::Parameter& attr, const std::s
 }
 
 registry::Value input_from(const registry::Parameter& input, const InputFlags& flags) {
-  if (input.type == Type::tensor_list) {
-    TensorList list;
-    for (const std::string& place : flags.files) std::ranges::move(list_at(place), std::back_inserter(list));
-    return list;
+  const std::string flag = format("--{}", input.name);
+  if (!flags.lengths.empty() && !flags.offsets.empty()) {
+    refuse(StatusCode::invalid_argument, "give {}-lengths or {}-offsets, not both", flag, flag);
   }
-  if (flags.files.size() > 1) {
-    refuse(StatusCode::invalid_argument, "it takes one file, but {} were given", flags.files.size());
-  }
-  const Lod lod = lod_from(flags);
-  if (flags.files.empty() && input.type == Type::tensor) {
-    refuse(StatusCode::invalid_argument, "it has a LoD, but no file");
-  }
-  Tensor tensor =
-      flags.files.empty() ? Tensor::empty(DType::uint8, {lod.rows(), 0}).value() : tensor_at(flags.files[0]);
-  if (!lod.empty()) tensor = tensor.with_lod(lod).value();
-  if (input.type == Type::tensor) return tensor;
-  return lod_rank_table(tensor, {.level = flags.level}).value();
+  const Lod lod = guarded(flag + (flags.lengths.empty() ? "-offsets" : "-lengths"), [&] {
+                    return lod_from(flags);
+                  }).value();
+  return guarded(flag,
+                 [&]() -> registry::Value {
+                   if (input.type == Type::tensor_list) return list_from(flags);
+                   const Tensor tensor = tensor_from(input, flags, lod);
+                   if (input.type == Type::tensor) return tensor;
+                   return lod_rank_table(tensor, {.level = flags.level}).value();
+                 })
+      .value();
 }
 
 }  // namespace raglan::tool

@@ -53,9 +53,12 @@ int show_help(const std::string& name) {
 
 void show_file(const std::string& path, bool as_json) {
   const io::Contents contents = io::read(path).value();
-  if (!as_json) return show(std::cout, contents);
-  write_json(std::cout, contents);
-  std::cout << '\n';
+  if (as_json) {
+    write_json(std::cout, contents);
+    std::cout << '\n';
+  } else {
+    show(std::cout, contents);
+  }
 }
 
 int run(const std::vector<std::string>& words) {

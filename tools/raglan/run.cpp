@@ -102,7 +102,7 @@ registry::Call read_call(const registry::Operator& op, const Flags& flags) {
     const std::string name(input.name);
     const InputFlags& given = flags.inputs.at(name);
     if (given.given()) {
-      call.inputs.emplace(name, guarded("--" + name, [&] { return input_from(input, given); }).value());
+      call.inputs.emplace(name, input_from(input, given));
     }
   }
   return call;
@@ -136,10 +136,15 @@ bool save(const registry::Call& call, const Flags& flags) {
     if (!call.outputs.contains(name)) {
       refuse(StatusCode::invalid_argument, "--{}: these arguments give no such output", name);
     }
-    files[std::filesystem::path(*path).lexically_normal()].merge(tensors_of(name, call.outputs.at(name)));
+    files[std::filesystem::weakly_canonical(std::filesystem::absolute(*path).parent_path()) /
+          std::filesystem::path(*path).filename()]
+        .merge(tensors_of(name, call.outputs.at(name)));
   }
   for (auto& [path, tensors] : files) {
     const bool npy = is_npy(path);
+    if (!std::filesystem::is_directory(path.parent_path())) {
+      refuse(StatusCode::io_error, "{}: there is no such folder", path.parent_path().native());
+    }
     if (npy && tensors.size() != 1) {
       refuse(StatusCode::invalid_argument, "{}: .npy holds one tensor, not {}; write .safetensors",
              path.native(), tensors.size());

@@ -44,7 +44,12 @@ struct Contents {
 /// replaced or removed, but not rewritten in place.
 Result<Contents> read(const std::filesystem::path& path, const Context& context = Context::shared()) noexcept;
 
-/// The same for a file's bytes, which are copied.
+/// One tensor, by its name, or by its position if the file has no names. The other tensors of an `.npz` or
+/// safetensors file are not read, and so may have any dtype.
+Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view name,
+                           const Context& context = Context::shared()) noexcept;
+
+/// As `read`, for a file's bytes, which are copied.
 Result<Contents> read_bytes(std::span<const std::byte> bytes,
                             const Context& context = Context::shared()) noexcept;
 
