@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <regex>
 
 #include "runtime/init/kind.h"
@@ -19,14 +18,15 @@ constexpr auto syntax = std::regex::ECMAScript | std::regex_constants::__polynom
 constexpr auto syntax = std::regex::ECMAScript;
 #endif
 
-/// The last number of `{n}`, `{n,}` or `{n,m}`, given what lies between the braces.
+/// How many copies `{n}`, `{n,}` or `{n,m}` makes at most, given what lies between the braces.
 double repeats_in(std::string_view counts) {
-  const bool is_open = counts.ends_with(',');
-  counts.remove_suffix(is_open ? 1 : 0);
-  counts.remove_prefix(counts.rfind(',') + 1);
-  double times = 0;
-  std::from_chars(counts.data(), counts.data() + counts.size(), times, std::chars_format::fixed);
-  return std::max(times + (is_open ? 1 : 0), 1.0);
+  double most = 0;
+  double number = 0;
+  for (const char c : counts) {
+    number = c == ',' ? 0 : number * 10 + (c - '0');
+    most = std::max(most, number);
+  }
+  return std::max(most + (counts.ends_with(',') ? 1 : 0), 1.0);
 }
 
 /// An escape, a class in brackets, a count in braces, the opening of a lookahead, or one character.
@@ -76,7 +76,7 @@ void check_limits(std::string_view pattern) {
       in_last_item = atoms - open.back().atoms_before;
       open.pop_back();
     } else if (token[0] == '{') {
-      const double added = in_last_item * (repeats_in(token.substr(1)) - 1);
+      const double added = std::max(in_last_item, 1.0) * (repeats_in(token.substr(1)) - 1);
       atoms += added;
       in_last_item += added;
     } else if (token.find_first_of("*+?") == 0) {

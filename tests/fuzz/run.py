@@ -4,6 +4,8 @@ import argparse
 import io
 import json
 import os
+import re
+
 import struct
 import subprocess
 import sys
@@ -60,7 +62,8 @@ def fuzz(name, files, seconds):
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     lines = result.stderr.splitlines()
     summary = [line for line in lines if "DONE" in line or line.startswith("Done")]
-    print(name, *(lines[-40:] if result.returncode else summary), sep="\n  ", flush=True)
+    report = [line for line in lines if not re.match(r"#\d+\t", line)]
+    print(name, *(report if result.returncode else summary), sep="\n  ", flush=True)
     return result.returncode == 0
 
 

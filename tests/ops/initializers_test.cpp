@@ -112,12 +112,16 @@ TEST(Initializers, MixedTakesOrdinaryPatternsAndNamesItsLimits) {
        {R"(\w{1,40}\.\d{1,40}[{^\]]{0,9})", "(?!.*bias)(?!.*gamma)(?![^a]).*", R"(^(?=a)a\b)"}) {
     expect_output(matching(pattern), one_value(1));
   }
-  const std::vector<std::pair<std::string, std::string>> limits{{"(a{200}){1,200}", "over 1024 parts"},
-                                                                {"a{40}{40,}", "over 1024 parts"},
-                                                                {R"(.*(?=\bweight))", "inside a lookahead"},
-                                                                {"(?=(.(?!a)))", "inside a lookahead"},
-                                                                {R"((a)\1)", "back-reference"},
-                                                                {std::string(257, 'a'), "256 bytes"}};
+  const std::vector<std::pair<std::string, std::string>> limits{
+      {"(a{200}){1,200}", "over 1024 parts"},
+      {"a{40}{40,}", "over 1024 parts"},
+      {R"(.*(?=\bweight))", "inside a lookahead"},
+      {"(?=(.(?!a)))", "inside a lookahead"},
+      {R"((a)\1)", "back-reference"},
+      // libstdc++ overflows when it reads such numbers.
+      {R"((a)+\9999999999999999999999)", "back-reference"},
+      {"a{9999999999999999999999,1}", "over 1024 parts"},
+      {std::string(257, 'a'), "256 bytes"}};
   for (const auto& [pattern, words] : limits) {
     expect_refusal(matching(pattern), StatusCode::unsupported, words);
   }
