@@ -98,9 +98,9 @@ class RandomKernel : public KernelGenerator<Self> {
   }
 
   schedules::RandomStages stages(const Philox& source, const Func& out) const {
-    for (auto& buffer : out.output_buffers()) {
-      buffer.dim(0).set_bounds(0, draw_group).dim(1).set_min(0).set_stride(draw_group);
-    }
+    // The stride stays open. Were it known, Halide would assume that an output which it reads back is
+    // aligned.
+    out.output_buffer().dim(0).set_bounds(0, draw_group).dim(1).set_min(0);
     return {source.rounds, source.words,
             values,        out,
             lane,          stream,
