@@ -118,7 +118,7 @@ inline const std::vector<Initializer> initializers{
      .reads_name = true,
      .options = {{.name = "tensors",
                   .type = AttrType::named_tensors,
-                  .doc = "A prefix \"arg:\" or \"aux:\" on a name is ignored."},
+                  .doc = "A prefix `arg:` or `aux:` on a name is ignored."},
                  {.name = "default_init",
                   .type = AttrType::initializer,
                   .optional = true,

@@ -176,7 +176,7 @@ Tensor tensor_from(const registry::Parameter& input, const InputFlags& flags, co
     refuse(StatusCode::invalid_lod, "{} has no LoD to rank; give the batch itself, or --{}-lengths",
            flags.files[0], input.name);
   }
-  const Tensor tensor = held.size() == 1 ? held[0] : tensor_at(flags.files[0]);
+  Tensor tensor = held.size() == 1 ? held[0] : tensor_at(flags.files[0]);
   if (lod.empty()) return tensor;
   if (tensor.rank() == 0 || tensor.shape()[0] != lod.rows()) {
     refuse(StatusCode::invalid_lod, "its LoD covers {} rows, but {} has shape {}", lod.rows(), flags.files[0],
@@ -207,7 +207,7 @@ registry::Value input_from(const registry::Parameter& input, const InputFlags& f
   return guarded(flag,
                  [&]() -> registry::Value {
                    if (input.type == Type::tensor_list) return list_from(flags);
-                   const Tensor tensor = tensor_from(input, flags, lod);
+                   Tensor tensor = tensor_from(input, flags, lod);
                    if (input.type == Type::tensor) return tensor;
                    return lod_rank_table(tensor, {.level = flags.level}).value();
                  })
