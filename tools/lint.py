@@ -16,7 +16,7 @@ TOOLS = Path(sys.executable).parent
 
 # clang-tidy is slow, so by default it reads only the newest of the files that the last commits changed.
 RECENT_COMMITS = 20
-MOST_RECENT_SOURCES = 150
+MOST_RECENT_SOURCES = 250
 
 
 def git(*arguments: str) -> list[str]:

@@ -1,11 +1,10 @@
-"""Runs each libFuzzer target of the fuzz preset, from seeds of its format. `make fuzz` builds them and calls this."""
+"""Runs each libFuzzer target from seeds of its format. `make fuzz` builds them and calls this."""
 
 import argparse
 import io
 import json
 import os
 import re
-
 import struct
 import subprocess
 import sys
