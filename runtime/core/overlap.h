@@ -11,6 +11,10 @@ namespace raglan {
 struct Footprint {
   std::intptr_t begin;
   std::intptr_t end;
+
+  [[nodiscard]] bool meets(Footprint other) const {
+    return std::max(begin, other.begin) < std::min(end, other.end);
+  }
 };
 
 Footprint strided_footprint(const Tensor& tensor);
@@ -23,9 +27,7 @@ inline Footprint footprint_of(const Tensor& tensor) {
 
 /// The quick test, which rules most overlaps out.
 inline bool footprints_meet(const Tensor& a, const Tensor& b) {
-  const Footprint of_a = footprint_of(a);
-  const Footprint of_b = footprint_of(b);
-  return std::max(of_a.begin, of_b.begin) < std::min(of_a.end, of_b.end);
+  return footprint_of(a).meets(footprint_of(b));
 }
 
 /// Whether some byte belongs to an element of each. Interleaved slices of one buffer do not overlap. Strides

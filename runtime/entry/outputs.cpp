@@ -1,6 +1,7 @@
 #include "runtime/entry/outputs.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/core/overlap.h"
 #include "runtime/core/refuse.h"
@@ -25,6 +26,17 @@ bool fits(const Tensor& out, const TensorSpec& spec) {
          out.strides());
 }
 
+[[noreturn]] void refuse_overlap(std::string_view name, std::string_view other_name) {
+  refuse(StatusCode::overlap, "{} overlaps {}, expected other memory", name, other_name);
+}
+
+bool any_overlaps(const TensorList& list, const Tensor& other) {
+  const Footprint taken = footprint_of(other);
+  return std::ranges::any_of(list, [&](const Tensor& tensor) {
+    return footprint_of(tensor).meets(taken) && overlap(tensor, other);
+  });
+}
+
 /// In address order, a tensor can overlap only those that start before it ends.
 void check_mutually_apart(std::string_view name, const TensorList& list) {
   struct Placed {
@@ -33,8 +45,7 @@ void check_mutually_apart(std::string_view name, const TensorList& list) {
   };
   std::vector<Placed> placed(list.size());
   for (std::size_t i = 0; i < list.size(); ++i) placed[i] = {footprint_of(list[i]), i};
-  const auto address = [](const Placed& tensor) { return tensor.footprint.begin; };
-  if (!std::ranges::is_sorted(placed, {}, address)) std::ranges::sort(placed, {}, address);
+  std::ranges::sort(placed, {}, [](const Placed& tensor) { return tensor.footprint.begin; });
   for (auto a = placed.begin(); a != placed.end(); ++a) {
     for (auto b = a + 1; b != placed.end() && b->footprint.begin < a->footprint.end; ++b) {
       if (overlap(list[a->index], list[b->index])) {
@@ -70,26 +81,30 @@ void check_output(std::string_view name, const TensorList& out, const std::vecto
   if (out.size() != specs.size()) {
     refuse(StatusCode::invalid_shape, "{} has {} tensors, expected {}", name, out.size(), specs.size());
   }
+  // A list can be as long as the longest sequence, so the usual case, one tensor after another, takes one
+  // pass.
+  bool in_address_order = true;
+  std::intptr_t reached = 0;
   for (std::size_t i = 0; i < out.size(); ++i) {
     if (!fits(out[i], specs[i])) refuse_output(format("{}[{}]", name, i), out[i], specs[i]);
+    const Footprint footprint = footprint_of(out[i]);
+    in_address_order &= footprint.begin >= std::exchange(reached, footprint.end);
   }
-  check_mutually_apart(name, out);
+  if (!in_address_order) check_mutually_apart(name, out);
 }
 
 void check_apart(std::string_view name, const Tensor& out, std::string_view other_name, const Tensor& other) {
-  if (footprints_meet(out, other) && overlap(out, other)) {
-    refuse(StatusCode::overlap, "{} overlaps {}, expected other memory", name, other_name);
-  }
+  if (footprints_meet(out, other) && overlap(out, other)) refuse_overlap(name, other_name);
 }
 
 void check_apart(std::string_view name, const Tensor& out, std::string_view other_name,
                  const TensorList& others) {
-  for (const Tensor& other : others) check_apart(name, out, other_name, other);
+  if (any_overlaps(others, out)) refuse_overlap(name, other_name);
 }
 
 void check_apart(std::string_view name, const TensorList& out, std::string_view other_name,
                  const Tensor& other) {
-  for (const Tensor& tensor : out) check_apart(name, tensor, other_name, other);
+  if (any_overlaps(out, other)) refuse_overlap(name, other_name);
 }
 
 void check_apart_or_same(std::string_view name, const Tensor& out, std::string_view other_name,

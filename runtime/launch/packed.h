@@ -18,7 +18,8 @@ class Packed {
 
  protected:
   Packed(const Value* given, const auto& stand_in) : given_(given) {
-    if (given == nullptr || std::ranges::all_of(tensors(*given), &Tensor::is_contiguous)) return;
+    const auto is_contiguous = [](const Tensor& tensor) { return tensor.is_contiguous(); };
+    if (given == nullptr || std::ranges::all_of(tensors(*given), is_contiguous)) return;
     for (Tensor& tensor : tensors(substitute_.emplace(*given))) {
       if (!tensor.is_contiguous()) tensor = stand_in(tensor);
     }

@@ -24,10 +24,12 @@ class RowMove {
         alive_(context, table.longest()),
         step_rows_(context, table.longest()) {
     const std::vector<std::int32_t>& offsets = last_level(table.lod()).offsets32;
+    const std::span<const std::int64_t> indices = table.indices();
+    const std::span<const std::int64_t> lengths = table.lengths();
     rows_before_[0] = 0;
-    for (std::int64_t k = 0; k < std::ssize(starts_.span()); ++k) {
-      starts_[k] = offsets[table.indices()[k]];
-      rows_before_[k + 1] = static_cast<std::int32_t>(rows_before_[k] + table.lengths()[k]);
+    for (std::int64_t k = 0, row = 0; k < std::ssize(starts_.span()); ++k) {
+      starts_[k] = offsets[indices[k]];
+      rows_before_[k + 1] = static_cast<std::int32_t>(row += lengths[k]);
     }
     const std::byte* const first = TensorInternals::bytes(steps[0]);
     for (std::int64_t t = 0, row = 0; t < std::ssize(steps); row += alive_[t++]) {

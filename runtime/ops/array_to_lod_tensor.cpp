@@ -10,11 +10,12 @@ void check_steps(const TensorList& steps, const RankTable& table) {
     refuse(StatusCode::invalid_shape, "x has {} steps, but the longest length in rank_table is {}",
            steps.size(), table.longest());
   }
-  std::int64_t alive = table.size();
-  for (std::int64_t t = 0; t < table.longest(); ++t) {
+  const std::span<const std::int64_t> lengths = table.lengths();
+  std::int64_t alive = table.longer_than(0);
+  for (std::int64_t t = 0; t < std::ssize(steps); ++t) {
     const Tensor& step = steps[t];
     const Tensor& first = steps[0];
-    while (table.lengths()[alive - 1] <= t) --alive;
+    while (lengths[alive - 1] <= t) --alive;
     if (step.dtype() != first.dtype()) {
       refuse(StatusCode::invalid_dtype, "step {} of x has dtype {}, but step 0 has {}", t, step.dtype(),
              first.dtype());

@@ -30,11 +30,13 @@ std::vector<TensorSpec> plan(const LodTensorToArrayArgs& args) {
   const auto& [x, table] = args;
   check_same_lengths(x.lod(), table);
   const int inner = table.level() + 1;
+  const bool nested = inner < x.lod().depth();
   std::vector<TensorSpec> steps(table.longest(), {x.dtype(), x.shape()});
-  std::int64_t alive = table.size();
-  for (std::int64_t t = 0; t < table.longest(); ++t) {
-    while (table.lengths()[alive - 1] <= t) --alive;
-    if (inner < x.lod().depth()) steps[t].lod = select_entries(x.lod(), inner, children_at_step(table, t));
+  const std::span<const std::int64_t> lengths = table.lengths();
+  std::int64_t alive = table.longer_than(0);
+  for (std::int64_t t = 0; t < std::ssize(steps); ++t) {
+    while (lengths[alive - 1] <= t) --alive;
+    if (nested) steps[t].lod = select_entries(x.lod(), inner, children_at_step(table, t));
     steps[t].shape[0] = steps[t].lod.empty() ? alive : steps[t].lod.rows();
   }
   return steps;

@@ -69,7 +69,11 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
     round_up_to(stage, stages.tuned ? half : std::min(lanes, half));
   }
   stages.out.never_partition_all();
-  if (stages.tuned) stages.out.specialize(stages.width > half).vectorize(column, half);
+  if (stages.tuned) {
+    // With a constant width, the total goes from its registers straight to the output.
+    stages.out.specialize(stages.width == stages.narrow_columns).vectorize(column, lanes).unroll(column);
+    stages.out.specialize(stages.width > half).vectorize(column, half);
+  }
   stages.out.specialize(stages.width >= half / 2).vectorize(column, half / 2);
   stages.out.vectorize(column, 2);
 }
