@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/formats/formats.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 
@@ -18,6 +19,20 @@ std::string_view name_of(Format format) noexcept {
   return "unknown";
 }
 
+Tensor tensor_named(const Contents& contents, std::string_view name) {
+  const auto found = std::ranges::find(contents.names, name);
+  if (found != contents.names.end()) return contents.tensors.at(found - contents.names.begin());
+  std::vector<std::string_view> names;
+  const NamedTensors all = contents.by_name();
+  for (const auto& [known, tensor] : all) {
+    if (known == name) return tensor;
+    names.emplace_back(known);
+  }
+  const std::string advice = did_you_mean(name, names);
+  refuse(StatusCode::invalid_argument, "it has no tensor {}{}", in_quotes(name),
+         advice.empty() ? "; it has " + listed(names) : advice);
+}
+
 Result<Tensor> Contents::only() const noexcept {
   return guarded("Contents::only", [&] {
     if (tensors.size() != 1) {
@@ -28,14 +43,7 @@ Result<Tensor> Contents::only() const noexcept {
 }
 
 Result<Tensor> Contents::find(std::string_view name) const noexcept {
-  return guarded("Contents::find", [&] {
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) {
-      refuse(StatusCode::invalid_argument, "no tensor has the name {}{}", in_quotes(name),
-             did_you_mean(name, {names.begin(), names.end()}));
-    }
-    return tensors.at(found - names.begin());
-  });
+  return guarded("Contents::find", [&] { return tensor_named(*this, name); });
 }
 
 NamedTensors Contents::by_name() const {

@@ -59,6 +59,8 @@ Format format_of(Bytes bytes, const std::filesystem::path& extension) {
       in_quotes(as_text(bytes).substr(0, 12)));
 }
 
+}  // namespace
+
 Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context) {
   constexpr std::array readers{read_npy, read_npz, read_safetensors, read_paddle, read_mxnet};
   Contents contents =
@@ -71,8 +73,6 @@ Contents read_source(const Source& source, const std::filesystem::path& extensio
   return contents;
 }
 
-}  // namespace
-
 Result<Contents> read(const std::filesystem::path& path, const Context& context) noexcept {
   return guarded(path.native(), [&] { return read_source(Source::open(path), path.extension(), context); });
 }
@@ -82,13 +82,7 @@ Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view n
   return guarded(path.native(), [&] {
     Source source = Source::open(path);
     source.wanted = name;
-    const NamedTensors all = read_source(source, path.extension(), context).by_name();
-    if (const auto found = all.find(std::string(name)); found != all.end()) return found->second;
-    std::vector<std::string_view> names(all.size());
-    std::ranges::transform(all, names.begin(), [](const auto& item) { return std::string_view(item.first); });
-    const std::string advice = did_you_mean(name, names);
-    refuse(StatusCode::invalid_argument, "it has no tensor {}{}", in_quotes(name),
-           advice.empty() ? "; it has " + listed(names) : advice);
+    return tensor_named(read_source(source, path.extension(), context), name);
   });
 }
 

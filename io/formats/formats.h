@@ -16,6 +16,10 @@ Contents read_safetensors(const Source& source, const Context& context);
 Contents read_paddle(const Source& source, const Context& context);
 Contents read_mxnet(const Source& source, const Context& context);
 
+/// With the reader that suits. The extension only decides who explains a damaged file.
+Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context);
+Tensor tensor_named(const Contents& contents, std::string_view name);
+
 /// Takes all that comes before an array's data.
 StoredTensor read_npy_header(Cursor& cursor);
 inline constexpr std::size_t most_npy_header_bytes = 1 << 16;

@@ -51,7 +51,7 @@ inline void check_extents(const char* name, const std::vector<TensorSpec>& specs
   for (const TensorSpec& spec : specs) check_extents(name, spec);
 }
 
-inline void check_at_least(const char* name, std::optional<std::int64_t> value, std::int64_t minimum) {
+inline void check_at_least(std::string_view name, std::optional<std::int64_t> value, std::int64_t minimum) {
   if (value && *value < minimum) {
     refuse(StatusCode::invalid_argument, "{} is {}, expected {} or more", name, *value, minimum);
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/core/element.h"
+#include "runtime/entry/checks.h"
 #include "runtime/launch/copy.h"
 
 namespace raglan {
@@ -75,9 +76,7 @@ void check_option(const Option& option, double value) {
 }
 
 void check_option(const Option& option, std::int64_t value) {
-  if (value < option.minimum) {
-    refuse(StatusCode::invalid_argument, "{} is {}, expected {} or more", option.name, value, option.minimum);
-  }
+  check_at_least(option.name, value, option.minimum);
 }
 
 void check_option(const Option& /*option*/, const Initializer& value) { check_options(value); }

@@ -155,6 +155,13 @@ class Run(ProgramTest):
             ]
             self.assertEqual(out["data"], [1, "-inf", 90])
 
+    def test_lengths_come_through_a_pipe(self):
+        lengths = io.BytesIO()
+        np.save(lengths, np.array([2, 12]))
+        flags = ["--x-lengths", "/dev/stdin", "-o", "out.safetensors"]
+        self.raglan("run", "relu", "x.npy", *flags, input=lengths.getvalue())
+        self.assertIn("lod [[0, 2, 14]]", self.raglan("show", "out.safetensors"))
+
     def test_a_tensor_list_goes_through_a_file_in_order(self):
         table = ["--rank_table-lengths", "2,12"]
         self.raglan(

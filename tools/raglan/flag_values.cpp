@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "io/formats/cursor.h"
+#include "io/formats/formats.h"
 #include "runtime/core/element.h"
 
 namespace raglan::tool {
@@ -67,8 +67,7 @@ io::Contents contents_at(const std::string& place) {
   return io::read(place).value();
 }
 
-Tensor tensor_at(const std::string& place) {
-  const io::Contents contents = contents_at(place);
+Tensor only_tensor(const io::Contents& contents, const std::string& place) {
   if (contents.tensors.size() == 1) return contents.tensors[0];
   refuse(StatusCode::invalid_argument, "{} has {} tensors; pick one, as in {}:{}", place,
          contents.tensors.size(), place, contents.names.empty() ? "0" : printable(contents.names[0]));
@@ -132,7 +131,8 @@ Levels levels_from(std::string_view text) {
 /// From the numbers themselves, a tensor file, or a text file.
 Levels levels_at(const std::string& place) {
   if (place.find_first_not_of("0123456789+-,[]() \n") == std::string::npos) return levels_from(place);
-  if (!is_there(place)) return {numbers_in(tensor_at(place))};
+  if (!is_there(place)) return {numbers_in(only_tensor(contents_at(place), place))};
+  // Read once, since it may be a pipe.
   const io::Source source = guarded(place, [&] { return io::Source::open(place); }).value();
   std::string_view text = io::as_text(source.bytes);
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
@@ -140,7 +140,13 @@ Levels levels_at(const std::string& place) {
     refuse(StatusCode::invalid_file, "{} is UTF-16; save it as UTF-8", place);
   }
   // Every tensor format has a zero byte near its start, and text has none.
-  if (text.find('\0') != std::string_view::npos) return {numbers_in(tensor_at(place))};
+  if (text.find('\0') != std::string_view::npos) {
+    const io::Contents contents =
+        guarded(place, [&] {
+          return io::read_source(source, fs::path(place).extension(), Context::shared());
+        }).value();
+    return {numbers_in(only_tensor(contents, place))};
+  }
   return guarded(place, [&] { return levels_from(text); }).value();
 }
 
@@ -171,12 +177,12 @@ Tensor tensor_from(const registry::Parameter& input, const InputFlags& flags, co
   }
   if (flags.files.empty() && !is_table) refuse(StatusCode::invalid_argument, "it has a LoD, but no file");
   if (flags.files.empty()) return Tensor::empty({DType::uint8, Shape({lod.rows(), 0}), lod}).value();
-  const TensorList held = contents_at(flags.files[0]).tensors;
-  if (is_table && lod.empty() && std::ranges::all_of(held, &Lod::empty, &Tensor::lod)) {
+  const io::Contents contents = contents_at(flags.files[0]);
+  if (is_table && lod.empty() && std::ranges::all_of(contents.tensors, &Lod::empty, &Tensor::lod)) {
     refuse(StatusCode::invalid_lod, "{} has no LoD to rank; give the batch itself, or --{}-lengths",
            flags.files[0], input.name);
   }
-  Tensor tensor = held.size() == 1 ? held[0] : tensor_at(flags.files[0]);
+  Tensor tensor = only_tensor(contents, flags.files[0]);
   if (lod.empty()) return tensor;
   if (tensor.rank() == 0 || tensor.shape()[0] != lod.rows()) {
     refuse(StatusCode::invalid_lod, "its LoD covers {} rows, but {} has shape {}", lod.rows(), flags.files[0],

@@ -33,6 +33,7 @@ struct Contents {
 
   /// Refused unless there is exactly one.
   Result<Tensor> only() const noexcept;
+  /// By name, or by position if there are no names.
   Result<Tensor> find(std::string_view name) const noexcept;
   /// Tensors without names go by their positions: "0", "1" and so on.
   [[nodiscard]] NamedTensors by_name() const;
