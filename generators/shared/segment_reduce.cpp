@@ -85,8 +85,8 @@ class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
       const auto member = [&](int index) {
         const Expr step = number * 4 + index;
         const Expr row = inside(x, 1, begins(segment) + step);
-        // This is `step < length()`, in a form that compiles to one vector comparison.
-        const Expr counts = index * width() + column < (length() - number * 4) * width();
+        // This is `step < length()`, in a form that compiles to comparisons of one broadcast with constants.
+        const Expr counts = (column | (index * narrow_columns)) < (length() - number * 4) * narrow_columns;
         return reducer.state_if(counts, decode(from, x(column, row)), row);
       };
       return reducer.extend(reducer.extend(member(0), member(1)), reducer.extend(member(2), member(3)));

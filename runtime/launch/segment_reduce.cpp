@@ -49,6 +49,19 @@ struct Results {
   [[nodiscard]] Buffer index_buffer() const { return index_buffer({0, values.width}); }
 };
 
+/// The first long sequence from `s` on, or the number of sequences.
+std::size_t next_long(Bounds offsets, std::size_t s) {
+  // Most sequences of skewed data are so short that a group of them has no room for a long one.
+  constexpr std::size_t group = 16;
+  while (s + 1 < offsets.size()) {
+    while (s + group + 1 < offsets.size() && offsets[s + group] - offsets[s] <= block_rows) s += group;
+    for (const std::size_t last = std::min(s + group, offsets.size() - 1); s < last; ++s) {
+      if (offsets[s + 1] - offsets[s] > block_rows) return s;
+    }
+  }
+  return s;
+}
+
 /// The long sequences, cut into blocks.
 struct Blocks {
   Blocks(const SegmentReduce& job, std::byte* scratch) {
@@ -60,9 +73,9 @@ struct Blocks {
 
     std::int32_t block_count = 0;
     std::size_t long_count = 0;
-    for (std::size_t s = 0; s + 1 < job.offsets.size(); ++s) {
+    for (std::size_t s = next_long(job.offsets, 0); s + 1 < job.offsets.size();
+         s = next_long(job.offsets, s + 1)) {
       const std::int32_t end = job.offsets[s + 1];
-      if (end - job.offsets[s] <= block_rows) continue;
       first_blocks[long_count] = block_count;
       lengths[long_count] = end - job.offsets[s];
       sequences[long_count++] = static_cast<std::int32_t>(s);
