@@ -4,6 +4,7 @@
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
+#   make docs        bring the pages up to date, check them, and build the site in build/site/
 #   make fuzz        each libFuzzer target, for SECONDS_EACH
 #   make lint         check the format, and lint the files that are new or lately changed
 #   make format      rewrite every file in the project's format
@@ -27,7 +28,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
 build = cmake --preset $(1) --log-level=WARNING >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
 
-.PHONY: all run test bench fuzz lint format check-all clean
+.PHONY: all run test bench docs fuzz lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -42,7 +43,7 @@ run:
 	$(BIN)/rank_paragraphs "$$FILE" "$$QUERY"
 
 test: all
-	cmake/setup.sh test
+	cmake/setup.sh test docs
 	.tools/bin/ctest --preset $(PRESET) --parallel --label-exclude slow
 ifeq ($(PRESET),dev)
 	$(call build,release,raglan_size_probes)
@@ -54,13 +55,21 @@ bench:
 	$(call build,$(PRESET),raglan_bench)
 	$(BIN)/raglan_bench --benchmark_filter="$$FILTER"
 
+docs:
+	cmake/setup.sh build docs packages
+	$(call build,$(PRESET),docgen)
+	$(BIN)/docgen .
+	.tools/bin/codespell
+	NO_MKDOCS_2_WARNING=1 .tools/bin/mkdocs build
+	echo "Open build/site/index.html"
+
 fuzz:
 	cmake/setup.sh build test fuzz packages
 	$(call build,fuzz)
 	.tools/bin/python tests/fuzz/run.py --seconds $(SECONDS_EACH)
 
 lint:
-	cmake/setup.sh lint
+	cmake/setup.sh lint docs
 	$(MAKE) all PRESET=dev
 	.tools/bin/python tools/lint.py $(LINT_FLAGS)
 

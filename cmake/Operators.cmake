@@ -42,7 +42,6 @@ function(raglan_emit_interfaces emitter)
   get_property(includes GLOBAL PROPERTY RAGLAN_CATALOG_INCLUDES)
   get_property(units GLOBAL PROPERTY RAGLAN_CATALOG)
   configure_file("${PROJECT_SOURCE_DIR}/generators/declaration/catalog.cpp.in" "${RAGLAN_GENERATED}/catalog.cpp" @ONLY)
-  target_sources(${emitter} PRIVATE "${RAGLAN_GENERATED}/catalog.cpp")
 
   get_property(emitted GLOBAL PROPERTY RAGLAN_EMITTED)
   foreach(file include/raglan/choices.h include/raglan/initializers.h include/raglan/ops.h host/initializers.h

@@ -2,6 +2,7 @@
 # Installs what the given parts of the project need and this machine lacks, saying so first.
 #   build     Halide, CMake and Ninja, into .tools/
 #   test      NumPy and safetensors, into .tools/
+#   docs      MkDocs and codespell, into .tools/; the system's KaTeX
 #   fuzz      the system's Clang, with libFuzzer
 #   lint       clang-format, clang-tidy, ruff and mypy, into .tools/
 #   icu       the system's package that `make run` reads text with
@@ -50,6 +51,10 @@ for part in "$@"; do
   case $part in
     build) install_wheels build --no-deps ;; # Halide's dependencies serve only its Python bindings.
     test) install_wheels test --no-warn-conflicts ;;
+    docs)
+      install_wheels docs --no-warn-conflicts
+      [ -e "${KATEX_DIR:-/usr/share/javascript/katex}" ] || install_packages libjs-katex
+      ;;
     fuzz) compgen -G "$(clang++-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ||
       install_packages clang-19 libclang-rt-19-dev llvm-19 ;;
     lint) install_wheels lint --no-warn-conflicts ;;
@@ -62,6 +67,6 @@ libicu-dev unicode/brkiter.h
 libzip-dev zip.h
 nlohmann-json3-dev nlohmann/json.hpp
 LIST
-    *) echo "usage: $0 [build] [test] [fuzz] [lint] [icu] [packages]" >&2 && exit 2 ;;
+    *) echo "usage: $0 [build] [test] [docs] [fuzz] [lint] [icu] [packages]" >&2 && exit 2 ;;
   esac
 done

@@ -10,6 +10,7 @@ function(add_example name)
   add_dependencies(raglan_examples ${name})
 endfunction()
 
+add_example(first SOURCES first.cpp OPERATORS sequence_pool)
 add_example(step_rnn
   SOURCES step_rnn.cpp
   OPERATORS arithmetic array_to_lod_tensor lod_rank_table lod_tensor_to_array reorder_lod_tensor_by_rank

@@ -52,8 +52,13 @@ raglan_add_operator(views/reshape)
 raglan_add_operator(views/slice)
 raglan_add_operator(views/transpose)
 
-add_executable(emit_interfaces EXCLUDE_FROM_ALL
-  emitter/code.cpp emitter/entry.cpp emitter/help.cpp emitter/initializers.cpp emitter/main.cpp
-  emitter/public_headers.cpp emitter/registry.cpp emitter/validate.cpp)
+# The declarations, and what turns them into text. docgen uses it too.
+add_library(raglan_emitter STATIC EXCLUDE_FROM_ALL
+  emitter/code.cpp emitter/describe.cpp emitter/entry.cpp emitter/formula.cpp emitter/help.cpp
+  emitter/initializers.cpp emitter/public_headers.cpp emitter/registry.cpp emitter/topic.cpp emitter/validate.cpp
+  emitter/validate_prose.cpp "${RAGLAN_GENERATED}/catalog.cpp")
+raglan_build_tool(raglan_emitter)
+add_executable(emit_interfaces EXCLUDE_FROM_ALL emitter/main.cpp)
 raglan_build_tool(emit_interfaces)
+target_link_libraries(emit_interfaces PRIVATE raglan_emitter)
 raglan_emit_interfaces(emit_interfaces)

@@ -36,16 +36,6 @@ add_test(NAME python_packages COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE
 set_tests_properties(python_packages PROPERTIES
   ENVIRONMENT "RAGLAN=$<TARGET_FILE:raglan_program>;$<$<BOOL:${RAGLAN_CHECKED}>:RAGLAN_SANITIZED=1>")
 
-# The README's example compiles, and prints what its last comment says.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
-file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
-string(REGEX MATCH "```cpp\n([^`]*// ([^\n`]*)[^`]*)```" example "${readme}")
-file(CONFIGURE OUTPUT readme_example.cpp CONTENT "${CMAKE_MATCH_1}" @ONLY)
-string(REGEX REPLACE "[][]" "\\\\\\0" printed "${CMAKE_MATCH_2}")
-add_executable(readme_example "${CMAKE_CURRENT_BINARY_DIR}/readme_example.cpp")
-target_link_libraries(readme_example PRIVATE Raglan::raglan)
-add_test(NAME readme COMMAND readme_example)
-set_tests_properties(readme PROPERTIES PASS_REGULAR_EXPRESSION "${printed}")
-
 add_subdirectory(budgets)
+add_subdirectory(docs)
 add_subdirectory(fuzz)

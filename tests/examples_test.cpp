@@ -79,6 +79,13 @@ TEST(RankParagraphs, NamesWhatIsWrong) {
   }
 }
 
+TEST(First, PrintsWhatItsCommentSays) {
+  const Outcome outcome = run_program({"first"});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+  const std::string values = outcome.out.substr(outcome.out.find('\n') + 1);
+  EXPECT_TRUE(contains(contents_of(RAGLAN_SOURCE_DIR "/examples/first.cpp"), "// " + values)) << values;
+}
+
 TEST(StepRnn, EndsEachSequenceAsPlainLoopsWould) {
   const Outcome outcome = run_program({"step_rnn"});
   ASSERT_EQ(outcome.exit_code, 0) << outcome.err;

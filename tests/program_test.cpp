@@ -67,7 +67,7 @@ TEST(Program, AnswersAMalformedLineAndGoesOn) {
       {R"({"op": "fill_constant", "attrs": {"shape": [1000000000], "dtype": "int8", "value": 0}})",
        "at most"},
       {relu_of(R"({"dtype": "complex", "shape": [], "data": [1]})"), "complex"},
-      {relu_of(R"({"dtype": "int32", "shape": [2], "data": [1]})"), "1 values"},
+      {relu_of(R"({"dtype": "int32", "shape": [2], "data": [1]})"), "1 value,"},
       {relu_of(R"({"dtype": "int32", "shape": [2], "data": [1, 0.5]})"), "data[1] is 0.5"},
       {relu_of(R"({"dtype": "int32", "shape": [1], "data": [1], "lod": [[0, 2]]})"), "end at 2"}};
   std::string lines;

@@ -1,5 +1,8 @@
 // What can be said about an operator. Only build tools compile this: the emitter writes the typed functions,
-// the argument checks, the registry and the help from it, and generators read the dtypes to build.
+// the argument checks, the registry and the help from it, docgen writes the pages, and generators read the
+// dtypes to build.
+//
+// In prose and in formulas, backticks mark code, and each name between them must exist.
 #pragma once
 
 #include <raglan/dtype.h>
@@ -9,6 +12,8 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "generators/declaration/page.h"
 
 namespace raglan::decl {
 
@@ -109,9 +114,31 @@ struct Attr {
   [[nodiscard]] bool required() const { return default_value.empty() && !optional; }
 };
 
+enum class LodRule {
+  none,
+  kept,          ///< That of the input.
+  kept_if,       ///< That of one of the inputs if `text` holds, else none.
+  outer_levels,  ///< That of the input, less its last level.
+  rebuilt,       ///< As deep as the input's. `text` says what it holds.
+  other,         ///< As `text` says.
+};
+
+struct OutputLod {
+  LodRule rule = LodRule::none;
+  std::vector<std::string> of{"x"};
+  std::string text{};
+};
+
+/// The function that gives its spec checks the host code's plan against the dtype, shape and LoD here.
 struct Output {
   std::string name = "out";
   Kind kind = Kind::tensor;
+  std::string dtype_of = "x";    ///< The input or the attribute that gives its dtype,
+  std::optional<DType> dtype{};  ///< unless it is always this.
+  std::string shape_of{};        ///< The input or the attribute that gives its shape;
+  std::string rank_of{};         ///< or the input that gives only its rank;
+  Ranks ranks{};                 ///< or else the ranks that it may have.
+  OutputLod lod{};
   Layout layout = Layout::rows;
   std::vector<std::string> in_place_of{};  ///< The inputs that it may be exactly.
   std::optional<Condition> only_when{};    ///< An extra output, made on request when this holds.
@@ -127,11 +154,13 @@ enum class Form {
 struct Op {
   std::string name;
   std::string summary;
+  std::string formula{};  ///< In the part of LaTeX that `generators/emitter/formula.cpp` lists.
   std::string rule;
   Form form = Form::computed;
   std::vector<Input> inputs{};
   std::vector<Attr> attrs{};
-  std::vector<Output> outputs;
+  std::vector<Output> outputs{};
+  Page page{};
 };
 
 /// A struct in `raglan::init`. Its name in a spec is that of the struct, in lower case.
@@ -139,10 +168,13 @@ struct Initializer {
   std::string type;
   std::vector<std::string> aliases{};
   std::string summary;
+  std::string formula{};
   std::string rule;
+  Ranks ranks{};  ///< Of the shapes that it fills.
   bool floats_only = true;
   bool reads_name = false;  ///< It comes ahead of the suffix rule.
   std::vector<Attr> options{};
+  Page page{};
 };
 
 /// The operators of one `.op.h` file, which share one host file and so have the same arguments.

@@ -103,14 +103,31 @@ std::string input_type(const Input& input) {
   return input.optional ? "std::optional<" + value_type(input.kind) + ">" : value_type(input.kind);
 }
 
-void add_field(Code& code, const Attr& attr) {
-  const bool is_enum = attr.type == AttrType::choice || attr.type == AttrType::dtype;
-  const std::string usual = " = " + (is_enum ? attr_type(attr) + "::" : "") + attr.default_value;
-  code.paragraph("  /// ", attr.doc)
-      .line("  $ $$;", attr_type(attr), attr.name,
-            attr.required() ? ""
-            : attr.optional ? "{}"
-                            : usual);
+std::string attr_value(const Attr& attr, const std::string& value) {
+  if (attr.type == AttrType::dtype) return "DType::" + (value == "bool" ? "boolean" : value);
+  return attr.type == AttrType::choice ? attr.choices->type + "::" + value : value;
+}
+
+std::string field_of(const Attr& attr) {
+  const std::string usual = attr.required() ? ""
+                            : attr.optional ? "{}"
+                                            : " = " + attr_value(attr, attr.default_value);
+  return attr_type(attr) + " " + attr.name + usual + ";";
+}
+
+void add_options(Code& code, const Op& op, bool with_comments) {
+  const auto add = [&](const std::string& doc, const std::string& field) {
+    if (with_comments) code.paragraph("  /// ", doc);
+    code.line("  $", field);
+  };
+  code.line("struct $ {", options_type(op));
+  for (const Attr& attr : op.attrs) {
+    if (!attr.required()) add(attr.doc, field_of(attr));
+  }
+  for (const Input& input : op.inputs) {
+    if (input.optional) add(input.doc, input_type(input) + " " + input.name + "{};");
+  }
+  code.line("};\n");
 }
 
 std::string holds(const Op& op, const Condition& condition, const std::string& prefix) {

@@ -42,13 +42,16 @@ std::string spec_type(decl::Kind kind);
 std::string attr_type(const decl::Attr& attr);
 std::string parameter_type(const decl::Attr& attr);
 std::string input_type(const decl::Input& input);
-/// The attribute as a member of a struct, with its comment and its default.
-void add_field(Code& code, const decl::Attr& attr);
+/// A value as a declaration writes it, in C++.
+std::string attr_value(const decl::Attr& attr, const std::string& value);
+/// The attribute as a member of a struct, with its default.
+std::string field_of(const decl::Attr& attr);
 /// `condition` in C++, given how to spell the attribute.
 std::string holds(const decl::Op& op, const decl::Condition& condition, const std::string& prefix);
 
 bool has_options(const decl::Op& op);
 std::string options_type(const decl::Op& op);
+void add_options(Code& code, const decl::Op& op, bool with_comments);
 
 /// The typed functions for one set of outputs: the main one alone, or with the extra ones.
 struct Signatures {

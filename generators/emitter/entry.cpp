@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generators/emitter/code.h"
+#include "generators/emitter/describe.h"
 #include "generators/emitter/emit.h"
 
 namespace raglan::gen {
@@ -211,11 +212,43 @@ void add_into(Code& code, const Op& op, const Signatures& functions) {
   close_function(code);
 }
 
+/// Whether `spec` has the dtype, the shape and the LoD that `output` declares, in C++.
+std::string is_as_declared(const Op& op, const Output& output) {
+  const auto from = [&](const std::string& name, const std::string& member) {
+    const bool is_input = std::ranges::count(op.inputs, name, &Input::name) != 0;
+    return is_input ? "first_of(args." + name + ")." + member + "()" : "args." + name;
+  };
+  const std::string dtype = output.dtype ? "DType(" + std::to_string(static_cast<int>(*output.dtype)) + ")"
+                                         : from(output.dtype_of, "dtype");
+  const std::string shape =
+      !output.shape_of.empty()  ? "std::ranges::equal(spec.shape, " + from(output.shape_of, "shape") + ")"
+      : !output.rank_of.empty() ? "spec.shape.rank() == " + from(output.rank_of, "rank")
+                                : "spec.shape.rank() >= " + std::to_string(output.ranks.min) +
+                                      " && spec.shape.rank() <= " + std::to_string(output.ranks.max);
+  const LodRule rule = output.lod.rule;
+  std::vector<std::string> lods;
+  if (rule == LodRule::none || rule == LodRule::kept_if) lods.emplace_back("spec.lod.empty()");
+  if (rule == LodRule::other) lods.emplace_back("true");
+  for (const std::string& input : output.lod.of) {
+    const std::string lod = from(input, "lod");
+    if (rule == LodRule::kept || rule == LodRule::kept_if) lods.push_back("spec.lod == " + lod);
+    if (rule == LodRule::rebuilt) lods.push_back("spec.lod.depth() == " + lod + ".depth()");
+    if (rule == LodRule::outer_levels) {
+      lods.push_back("spec.lod == outer_levels(" + lod + ", " + lod + ".depth() - 1)");
+    }
+  }
+  return "spec.dtype == " + dtype + " && " + shape + " && (" + join(lods, " || ") + ")";
+}
+
 void add_spec(Code& code, const Op& op, const Signatures& functions) {
   open_function(code, op, functions, functions.spec);
   std::vector<std::string> specs;
   specs.reserve(functions.outputs.size());
-  for (const Output& output : functions.outputs) specs.push_back(planned(op, output));
+  for (const Output& output : functions.outputs) {
+    specs.push_back(planned(op, output));
+    code.line("    check_as_declared(\"$\", $, [&](const TensorSpec& spec) { return $; });", output.name,
+              specs.back(), is_as_declared(op, output));
+  }
   add_return(code, functions.specs, specs);
   close_function(code);
 }

@@ -1,9 +1,9 @@
 #include "generators/init/initializers.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "generators/emitter/code.h"
+#include "generators/emitter/describe.h"
 #include "generators/emitter/emit.h"
 
 namespace raglan::gen {
@@ -28,6 +28,8 @@ void add_description(Code& code, const decl::Initializer& initializer) {
   names.insert(names.begin(), name_of(initializer));
   code.line("template <>\nstruct Declared<$> {", initializer.type);
   code.line("  static constexpr auto names = $;", string_list(names));
+  code.line("  static constexpr int min_rank = $, max_rank = $;", std::to_string(initializer.ranks.min),
+            std::to_string(initializer.ranks.max));
   code.line("  static constexpr bool floats_only = $;", initializer.floats_only ? "true" : "false");
   code.line("  static constexpr bool reads_name = $;", initializer.reads_name ? "true" : "false");
   code.line(
@@ -40,20 +42,16 @@ void add_description(Code& code, const decl::Initializer& initializer) {
 
 }  // namespace
 
-std::string name_of(const decl::Initializer& initializer) {
-  std::string name = initializer.type;
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
-}
-
 std::string initializers_header() {
   Code code =
       header_file().line("#include <raglan/choices.h>\n#include <raglan/initializer.h>\n\n#include <map>\n");
   code.line("namespace raglan::init {\n");
   for (const decl::Initializer& initializer : decl::initializers) {
-    code.paragraph("/// ", initializer.summary).line("///").paragraph("/// ", initializer.rule);
+    add_rule(code, "/// ", topic_of(initializer).op);
     code.line("struct $ {", initializer.type);
-    for (const decl::Attr& option : initializer.options) add_field(code, option);
+    for (const decl::Attr& option : initializer.options) {
+      code.paragraph("  /// ", option.doc).line("  $", field_of(option));
+    }
     code.line("\n  static const Kind kind;\n};\n");
   }
   return code.line("}  // namespace raglan::init").text();

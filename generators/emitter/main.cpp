@@ -8,9 +8,9 @@ namespace raglan::gen {
 namespace {
 
 void emit_all(const std::filesystem::path& folder) {
-  const std::vector<decl::Unit> units = decl::catalog();
+  for (const Topic& topic : all_topics()) validate_prose(topic);
   Ops ops;
-  for (const decl::Unit& unit : units) {
+  for (const decl::Unit& unit : decl::catalog()) {
     validate(unit);
     write_if_changed(folder / "host" / (unit.name + ".h"), host_header(unit));
     for (const decl::Op* op : unit.ops) {
@@ -24,7 +24,7 @@ void emit_all(const std::filesystem::path& folder) {
   write_if_changed(folder / "include/raglan/initializers.h", initializers_header());
   write_if_changed(folder / "host/initializers.h", initializers_host_header());
   write_if_changed(folder / "operators.cpp", registry_source(ops));
-  write_if_changed(folder / "help.cpp", help_source(units));
+  write_if_changed(folder / "help.cpp", help_source());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "generators/emitter/code.h"
+#include "generators/emitter/describe.h"
 #include "generators/emitter/emit.h"
 #include "generators/init/initializers.h"
 
@@ -8,17 +9,6 @@ namespace raglan::gen {
 namespace {
 
 using namespace decl;
-
-void add_options(Code& code, const Op& op) {
-  code.line("struct $ {", options_type(op));
-  for (const Attr& attr : op.attrs) {
-    if (!attr.required()) add_field(code, attr);
-  }
-  for (const Input& input : op.inputs) {
-    if (input.optional) code.paragraph("  /// ", input.doc).line("  $ ${};", input_type(input), input.name);
-  }
-  code.line("};\n");
-}
 
 void add_output_structs(Code& code, const Signatures& functions) {
   code.line("struct $ {", functions.values);
@@ -30,9 +20,11 @@ void add_output_structs(Code& code, const Signatures& functions) {
 
 void add_comment(Code& code, const Op& op, const Signatures& functions) {
   const auto item = [&](const auto& argument) {
-    code.paragraph("/// ", "- `" + argument.name + "` (" + describe(argument) + "): " + argument.doc);
+    code.paragraph(
+        "/// ", "- `" + argument.name + "` (" + describe(facts_of(argument)) + "): " + meaning_of(argument));
   };
-  code.paragraph("/// ", op.summary).line("///").paragraph("/// ", op.rule).line("///");
+  add_rule(code, "/// ", op);
+  code.line("///");
   for (const Input& input : op.inputs) {
     if (!input.optional) item(input);
   }
@@ -53,7 +45,7 @@ std::string public_header(const Op& op) {
     code.line("#include <raglan/initializers.h>");
   }
   code.line("\nnamespace raglan {\n");
-  if (has_options(op)) add_options(code, op);
+  if (has_options(op)) add_options(code, op, true);
   for (const Signatures& functions : signatures_of(op, true)) {
     if (functions.outputs.size() > 1) add_output_structs(code, functions);
     add_comment(code, op, functions);

@@ -23,18 +23,15 @@ void validate(const Op& op) {
     if (condition) require(is_attr(condition->attr, AttrType::choice), condition->attr + " is not a choice");
   };
 
-  require(!op.summary.empty() && !op.rule.empty(), "needs a summary and a rule");
   require(!op.outputs.empty() && !op.outputs[0].only_when, "needs a main output");
   require(op.form == Form::computed || op.outputs.size() == 1, "is derived, so has one output");
   for (const Input& input : op.inputs) {
-    require(!input.doc.empty(), input.name + " has no doc");
     require(input.same_dtype_as.empty() || is_input(input.same_dtype_as), input.name + " follows no input");
     require(!input.optional || (input.kind == Kind::tensor && input.layout == Layout::strided),
             input.name + " is optional, so must be a strided tensor");
     check_condition(input.any_dtype_when);
   }
   for (const Attr& attr : op.attrs) {
-    require(!attr.doc.empty(), attr.name + " has no doc");
     require(attr.type <= AttrType::initializer && attr.range == Range::any,
             attr.name + " suits only an initializer");
     require((attr.type == AttrType::choice) == (attr.choices != nullptr), attr.name + ": type and choices");
@@ -43,7 +40,14 @@ void validate(const Op& op) {
         attr.name + " takes its dtype from nothing");
   }
   for (const Output& output : op.outputs) {
-    require(!output.doc.empty(), output.name + " has no doc");
+    require(output.dtype || is_input(output.dtype_of) || is_attr(output.dtype_of, AttrType::dtype),
+            output.name + " takes its dtype from nothing");
+    require(output.shape_of.empty() || is_input(output.shape_of) ||
+                is_attr(output.shape_of, AttrType::integer_list),
+            output.name + " takes its shape from nothing");
+    require(output.rank_of.empty() || is_input(output.rank_of), output.name + " takes its rank from nothing");
+    require(output.lod.rule == LodRule::none || std::ranges::all_of(output.lod.of, is_input),
+            output.name + " takes its LoD from nothing");
     require(std::ranges::all_of(output.in_place_of, is_input), output.name + " replaces no input");
     check_condition(output.only_when);
   }

@@ -29,6 +29,22 @@ inline const Op fill_constant_batch_size_like{
                .minimum = 0,
                .default_value = "0",
                .doc = "The place in `shape` to write."}},
-    .outputs = {{.layout = Layout::strided, .doc = "Has no LoD."}}};
+    .outputs = {{.dtype_of = "dtype",
+                 .ranks = {.min = 1},
+                 .layout = Layout::strided,
+                 .doc = "Has `shape`, with one size replaced."}},
+    .page = {.examples =
+                 {{"A row for each sequence",
+                   "fill_constant_batch_size_like(sequences([1, 2, 3], [4, 5]), [-1, 3], float32, value=0)",
+                   "`x` has five rows, but two sequences."},
+                  {"Other dimensions",
+                   "fill_constant_batch_size_like([[1, 2, 3]], [2, -1], int32, value=1, input_dim_idx=1, "
+                   "output_dim_idx=1)"}},
+             .edge_cases = {{"NaN", "fill_constant_batch_size_like([1, 2], [-1], float32, value=nan)"},
+                            {"No sequences",
+                             "fill_constant_batch_size_like(sequences(), [-1, 3], float32, value=0)"}},
+             .refusals = {{"No such dimension",
+                           "fill_constant_batch_size_like([1, 2], [-1], float32, value=0, input_dim_idx=1)"}},
+             .paddle = {"fill_constant_batch_size_like"}}};
 
 }  // namespace raglan::decl

@@ -14,4 +14,8 @@ inline Attr fill_value(const std::string& dtype_of) {
           "exactly, and `bool` takes 0 or 1."};
 }
 
+/// The output of an operator with the attributes `shape` and `dtype`.
+inline const Output new_tensor{
+    .dtype_of = "dtype", .shape_of = "shape", .layout = Layout::strided, .doc = "The filled tensor."};
+
 }  // namespace raglan::decl

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/declaration/op.h"
+#include "generators/fill/value.h"
 
 namespace raglan::decl {
 
@@ -20,7 +20,9 @@ inline const Op initialize{
                .type = AttrType::initializer,
                .doc = "In C++ a value such as `init::Xavier{}`, and as text its spec, such as `xavier` or "
                       "`[\"normal\", {\"sigma\": 1}]`."},
-              {.name = "shape", .type = AttrType::integer_list, .doc = "The sizes. An empty list is rank 0."},
+              {.name = "shape",
+               .type = AttrType::integer_list,
+               .doc = "The sizes. An empty list gives one element."},
               {.name = "dtype",
                .type = AttrType::dtype,
                .default_value = "float32",
@@ -31,6 +33,20 @@ inline const Op initialize{
                .doc =
                    "Random values depend on this and on their index alone, so give each parameter its own."},
               {.name = "name", .type = AttrType::text, .optional = true, .doc = "The parameter's name."}},
-    .outputs = {{.layout = Layout::strided, .doc = "Has no LoD."}}};
+    .outputs = {new_tensor},
+    .page = {
+        .rounded = true,
+        .examples = {{"A weight", "initialize(xavier(), [2, 3], seed=1)"},
+                     {"A bias, by its name", R"(initialize(xavier(), [3], name="fc_bias"))",
+                      "The suffix rule gives zeros, whatever the initializer."}},
+        .edge_cases = {{"A name that means ones", R"(initialize(normal(), [2], name="bn_gamma"))"},
+                       {"`value` as an input", "initialize(constant(), [2], value=[1, nan])"},
+                       {"Empty", "initialize(normal(), [0, 3])"}},
+        .refusals = {{"An unknown suffix", R"(initialize(normal(), [2], name="w"))"},
+                     {"Integers", "initialize(normal(), [2], dtype=int32)"}},
+        .paddle = {"create_parameter"},
+        .mxnet = {"init.Initializer",
+                  "Its random values are others. Some prefixes of a name have a meaning too."},
+        .pytorch = {"torch.nn.init", "It has no suffix rule, and draws from a generator that has state."}}};
 
 }  // namespace raglan::decl

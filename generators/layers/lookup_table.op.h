@@ -7,18 +7,34 @@ namespace raglan::decl {
 inline const Op lookup_table{
     .name = "lookup_table",
     .summary = "Replaces each id with that row of a table.",
-    .rule =
-        "`out[i] = table[ids[i]]`, or zeros where the id is `padding_idx`. An id outside the table is "
-        "refused.",
+    .formula = "`out`_{i} = `table`_{`ids`_{i}}",
+    .rule = "An id equal to `padding_idx` gives zeros. An id outside the table is refused.",
     .inputs = {{.name = "ids",
                 .dtypes = integers,
-                .doc = "From rank 2 up, a last dimension of 1 is dropped."},
+                .doc = "A last dimension of 1 is dropped, unless it is the only one."},
                {.name = "table", .ranks = {.min = 2, .max = 2}, .doc = "One row for each id."}},
     .attrs = {{.name = "padding_idx",
                .type = AttrType::integer,
                .optional = true,
                .doc = "The id that gives zeros. A negative one counts from the end, so -1 is the last row."}},
-    .outputs = {{.doc = "Has the dtype of `table`, the shape of `ids` followed by the table's width, and the "
-                        "LoD of `ids`."}}};
+    .outputs = {{.dtype_of = "table",
+                 .ranks = {.min = 1},
+                 .lod = {LodRule::kept, {"ids"}},
+                 .doc = "Has the shape of `ids`, followed by the width of `table`."}},
+    .page = {
+        .picture = Picture::mapped,
+        .examples = {{"Words to vectors",
+                      "lookup_table(sequences([2, 0, 2], [1], dtype=int64), [[0, 1], [10, 11], [20, 21]])"},
+                     {"Padding", "lookup_table(int64([2, 0]), [[0, 1], [10, 11], [20, 21]], padding_idx=-1)",
+                      "-1 names the last row. For no padding, leave `padding_idx` out."}},
+        .edge_cases = {{"A column of ids", "lookup_table(int32([[1], [0]]), [[1, 2], [3, 4]])"},
+                       {"NaN", "lookup_table(int32([0]), [[nan, 1]])"},
+                       {"No ids", "lookup_table(int32([]), [[1, 2]])"}},
+        .refusals = {{"An id outside the table", "lookup_table(int32([0, 2]), [[1], [2]])"}},
+        .paddle = {"embedding"},
+        .mxnet = {"Embedding", "It has no `padding_idx`."},
+        .pytorch = {"torch.nn.functional.embedding",
+                    "`padding_idx` only stops the gradient: that row is copied like any other."},
+        .onnx = {"Gather", "A negative id counts from the end."}}};
 
 }  // namespace raglan::decl

@@ -7,9 +7,18 @@ namespace raglan::decl {
 inline const Op sequence_last_step{
     .name = "sequence_last_step",
     .summary = "Takes the last row of each sequence.",
-    .rule = "`sequence_pool` with `last`. An empty sequence gives zeros.",
+    .rule = "This is `sequence_pool` with the type \"last\". An empty sequence gives zeros.",
     .inputs =
         {{.name = "x", .ranks = {.min = 1}, .needs_lod = true, .doc = "All the sequences, end to end."}},
-    .outputs = {{.doc = "One row for each sequence, with the LoD of `x` less its last level."}}};
+    .outputs = {{.rank_of = "x", .lod = {LodRule::outer_levels}, .doc = "One row for each sequence."}},
+    .page = {.picture = Picture::moved,
+             .examples = {{"Rows of two",
+                           "sequence_last_step(sequences([[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 10]]))"}},
+             .edge_cases = {{"An empty sequence", "sequence_last_step(sequences([1, 2], []))"},
+                            {"NaN", "sequence_last_step(sequences([nan, 1], [2, nan]))"},
+                            {"No sequences", "sequence_last_step(sequences())"}},
+             .refusals = {{"In place", "x = sequences([1], [2]); sequence_last_step(x, out=x)"}},
+             .paddle = {"sequence_last_step"},
+             .mxnet = {"SequenceLast", "It takes a padded batch and its lengths."}}};
 
 }  // namespace raglan::decl

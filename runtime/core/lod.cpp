@@ -46,7 +46,7 @@ Result<Lod> make_lod(const auto& lists, auto offsets_from) noexcept {
       const LodLevel& outer = *levels[inner - 1];
       if (outer.offsets.back() != levels[inner]->entries()) {
         refuse(StatusCode::invalid_lod,
-               "level {}: the offsets end at {} (position {}) but level {} has {} entries", inner - 1,
+               "level {}: the offsets end at {} (position {}) but level {} has size {}", inner - 1,
                outer.offsets.back(), outer.entries(), inner, levels[inner]->entries());
       }
     }

@@ -1,5 +1,6 @@
 #include <raglan/print.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -26,24 +27,50 @@ std::string join_ends(std::int64_t count, std::int64_t ends, const std::string& 
   return text;
 }
 
-std::string element_text(const std::byte* element, DType dtype) {
+/// As many digits as tell a float from its neighbours.
+constexpr int exact = 0;
+
+std::string element_text(const std::byte* element, DType dtype, int precision) {
   const Scalar value = read_element(element, dtype);
   if (dtype == DType::boolean) return value.integer() != 0 ? "true" : "false";
-  if (computed_in(dtype) != DType::float32 || std::isnan(value.real())) return text_of(value);
+  if (!is_float(dtype) || std::isnan(value.real())) return text_of(value);
   std::array<char, 32> digits{};
-  const auto narrow = static_cast<float>(value.real());
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), narrow).ptr};
+  char* const end = digits.data() + digits.size();
+  if (precision != exact) {
+    return {digits.data(),
+            std::to_chars(digits.data(), end, value.real(), std::chars_format::general, precision).ptr};
+  }
+  if (dtype == DType::float64) return text_of(value);
+  return {digits.data(), std::to_chars(digits.data(), end, static_cast<float>(value.real())).ptr};
 }
 
 /// The part of `tensor` that starts at `first` and spans the dimensions from `axis` inward.
-std::string nested_text(const Tensor& tensor, const std::byte* first, int axis) {
-  if (axis == tensor.rank()) return element_text(first, tensor.dtype());
+std::string nested_text(const Tensor& tensor, const std::byte* first, int axis, int precision) {
+  if (axis == tensor.rank()) return element_text(first, tensor.dtype(), precision);
   const std::int64_t size = tensor.shape()[axis];
   const std::int64_t ends = tensor.elements() <= 200 ? size : tensor.rank() <= 4 ? 3 : 1;
   const std::string separator = axis + 1 == tensor.rank() ? ", " : ",\n" + std::string(axis + 1, ' ');
   const std::int64_t step = size == 1 ? 0 : tensor.strides()[axis] * size_of(tensor.dtype());
-  const auto inner = [&](std::int64_t i) { return nested_text(tensor, first + i * step, axis + 1); };
+  const auto inner = [&](std::int64_t i) {
+    return nested_text(tensor, first + i * step, axis + 1, precision);
+  };
   return "[" + join_ends(size, ends, separator, inner) + "]";
+}
+
+std::string tensor_text(const Tensor& tensor, int precision) {
+  return to_string(tensor.spec()) + "\n" +
+         (tensor.elements() == 0 ? "[]" : nested_text(tensor, TensorInternals::bytes(tensor), 0, precision));
+}
+
+std::string list_text(const TensorList& tensors, int precision) {
+  if (tensors.empty()) return "no tensors";
+  return join_ends(std::ssize(tensors), 5, "\n",
+                   [&](std::int64_t i) { return format("{}: {}", i, tensor_text(tensors[i], precision)); });
+}
+
+int precision_of(const std::ostream& stream) {
+  return static_cast<int>(
+      std::clamp<std::streamsize>(stream.precision(), 1, std::numeric_limits<double>::max_digits10));
 }
 
 }  // namespace
@@ -65,16 +92,9 @@ std::string to_string(const TensorSpec& spec) {
   return format("{} {}", spec.dtype, spec.shape) + (spec.lod.empty() ? "" : " lod " + to_string(spec.lod));
 }
 
-std::string to_string(const Tensor& tensor) {
-  return to_string(tensor.spec()) + "\n" +
-         (tensor.elements() == 0 ? "[]" : nested_text(tensor, TensorInternals::bytes(tensor), 0));
-}
+std::string to_string(const Tensor& tensor) { return tensor_text(tensor, exact); }
 
-std::string to_string(const TensorList& tensors) {
-  if (tensors.empty()) return "no tensors";
-  return join_ends(std::ssize(tensors), 5, "\n",
-                   [&](std::int64_t i) { return format("{}: {}", i, to_string(tensors[i])); });
-}
+std::string to_string(const TensorList& tensors) { return list_text(tensors, exact); }
 
 std::ostream& operator<<(std::ostream& stream, DType dtype) { return stream << name_of(dtype); }
 std::ostream& operator<<(std::ostream& stream, StatusCode code) { return stream << name_of(code); }
@@ -83,9 +103,11 @@ std::ostream& operator<<(std::ostream& stream, const Shape& shape) { return stre
 std::ostream& operator<<(std::ostream& stream, const Lod& lod) { return stream << to_string(lod); }
 std::ostream& operator<<(std::ostream& stream, const RankTable& table) { return stream << to_string(table); }
 std::ostream& operator<<(std::ostream& stream, const TensorSpec& spec) { return stream << to_string(spec); }
-std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) { return stream << to_string(tensor); }
+std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
+  return stream << tensor_text(tensor, precision_of(stream));
+}
 std::ostream& operator<<(std::ostream& stream, const TensorList& tensors) {
-  return stream << to_string(tensors);
+  return stream << list_text(tensors, precision_of(stream));
 }
 
 }  // namespace raglan

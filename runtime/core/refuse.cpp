@@ -35,13 +35,20 @@ std::string text_of(std::span<const std::int64_t> list) {
 
 std::string fill_pattern(std::string_view pattern, std::initializer_list<std::string> texts) {
   std::string filled;
-  for (const std::string& text : texts) {
-    const std::size_t hole = pattern.find("{}");
-    if (hole == std::string_view::npos) break;
-    filled.append(pattern.substr(0, hole)).append(text);
-    pattern.remove_prefix(hole + 2);
+  const std::string* next = texts.begin();
+  while (!pattern.empty()) {
+    if (pattern.starts_with("{}") && next != texts.end()) {
+      filled += *next++;
+      pattern.remove_prefix(2);
+    } else if (pattern.starts_with("{s}") && next != texts.begin()) {
+      filled += next[-1] == "1" ? "" : "s";
+      pattern.remove_prefix(3);
+    } else {
+      filled += pattern[0];
+      pattern.remove_prefix(1);
+    }
   }
-  return filled.append(pattern);
+  return filled;
 }
 
 Status current_failure(std::string_view subject) noexcept {

@@ -20,7 +20,7 @@ std::string text_of(DType dtype);
 std::string text_of(const Scalar& number);
 std::string text_of(std::span<const std::int64_t> list);
 
-/// `pattern` with each `{}` replaced by the next of `texts`.
+/// `pattern` with each `{}` replaced by the next of `texts`. `{s}` makes a plural, unless the last was 1.
 std::string fill_pattern(std::string_view pattern, std::initializer_list<std::string> texts);
 
 std::string format(std::string_view pattern, const auto&... values) {

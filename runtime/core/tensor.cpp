@@ -20,8 +20,9 @@ void check_lod_fits(const Lod& lod, const Shape& shape) {
   if (lod.empty()) return;
   if (shape.rank() == 0) refuse(StatusCode::invalid_lod, "rank 0 has no rows for a LoD to count");
   if (lod.rows() != shape[0]) {
-    refuse(StatusCode::invalid_lod, "LoD level {}: the offsets end at {} (position {}) but there are {} rows",
-           lod.depth() - 1, lod.rows(), lod.sequences(), shape[0]);
+    refuse(StatusCode::invalid_lod,
+           "LoD level {}: the offsets end at {} (position {}) but the tensor has {} row{s}", lod.depth() - 1,
+           lod.rows(), lod.sequences(), shape[0]);
   }
 }
 
@@ -62,7 +63,7 @@ Result<Tensor> Tensor::from_bytes(DType dtype, std::span<const std::byte> bytes,
   return guarded("Tensor::from_values", [&] {
     const TensorSpec spec = checked_spec(dtype, shape);
     if (const std::int64_t count = std::ssize(bytes) / size_of(dtype); count != spec.shape.elements()) {
-      refuse(StatusCode::invalid_shape, "there are {} values, but shape {} holds {}", count, shape,
+      refuse(StatusCode::invalid_shape, "it was given {} value{s}, but shape {} holds {}", count, shape,
              spec.shape.elements());
     }
     Tensor tensor = TensorInternals::allocate(context.allocator(), spec);
@@ -79,8 +80,8 @@ Result<Tensor> Tensor::from_sequences(DType dtype, const void* all, std::size_t 
     for (std::size_t i = 0; i < count; ++i) {
       const std::int64_t values = std::ssize(bytes_of(all, i)) / size_of(dtype);
       if (values != 0 && (width == 0 || values % width != 0)) {
-        refuse(StatusCode::invalid_shape, "sequence {} has {} values, which is not whole rows of shape {}", i,
-               values, row_shape);
+        refuse(StatusCode::invalid_shape, "sequence {} has {} value{s}, which is not whole rows of shape {}",
+               i, values, row_shape);
       }
       offsets[i + 1] = offsets[i] + (values == 0 ? 0 : values / width);
     }

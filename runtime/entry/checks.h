@@ -61,4 +61,17 @@ inline void check_choice(const char* name, int value, int count, const char* exp
   if (value >= count) refuse(StatusCode::invalid_argument, "{} is {}, expected {}", name, value, expected);
 }
 
+/// The tensor that an output takes after. For an empty list it is the default one.
+inline const Tensor& first_of(const Tensor& tensor) { return tensor; }
+inline Tensor first_of(const TensorList& list) { return list.empty() ? Tensor() : list[0]; }
+
+/// Holds the host code's plan to what the operator's page says of an output.
+void check_as_declared(const char* name, const TensorSpec& spec, const auto& is_as_declared) {
+  if (!is_as_declared(spec)) refuse(StatusCode::internal, "the plan of {} contradicts its declaration", name);
+}
+
+void check_as_declared(const char* name, const std::vector<TensorSpec>& specs, const auto& is_as_declared) {
+  for (const TensorSpec& spec : specs) check_as_declared(name, spec, is_as_declared);
+}
+
 }  // namespace raglan

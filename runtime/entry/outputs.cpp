@@ -79,7 +79,7 @@ void check_output(std::string_view name, const Tensor& out, const TensorSpec& sp
 
 void check_output(std::string_view name, const TensorList& out, const std::vector<TensorSpec>& specs) {
   if (out.size() != specs.size()) {
-    refuse(StatusCode::invalid_shape, "{} has {} tensors, expected {}", name, out.size(), specs.size());
+    refuse(StatusCode::invalid_shape, "{} has {} tensor{s}, expected {}", name, out.size(), specs.size());
   }
   // A list can be as long as the longest sequence, so the usual case, one tensor after another, takes one
   // pass.

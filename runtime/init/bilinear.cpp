@@ -22,7 +22,6 @@ Tent tent_over(std::int64_t size, bool mxnet_compatible) {
 }
 
 Fill prepare(const Bilinear& bilinear, const Request& request) {
-  check_rank(request, 4, 4);
   const std::int64_t height = request.shape[2];
   const std::int64_t width = request.shape[3];
   if (std::max(height, width) > max_extent) {

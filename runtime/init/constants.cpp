@@ -12,7 +12,6 @@ Fill prepare(const Zero& /*zero*/, const Request& request) { return fill_with(""
 Fill prepare(const One& /*one*/, const Request& request) { return fill_with("", 1, request.dtype); }
 
 Fill prepare(const LstmBias& bias, const Request& request) {
-  check_rank(request, 1, 1);
   if (request.shape[0] % 4 != 0) {
     refuse(StatusCode::invalid_shape, "shape is {}, expected a length that is a multiple of 4",
            request.shape);
@@ -57,7 +56,7 @@ void check(const Constant& constant) {
   const auto* numbers = std::get_if<Numbers>(&constant.value);
   if (numbers != nullptr &&
       checked_shape("value's shape", numbers->shape, DType::int8).elements() != std::ssize(numbers->values)) {
-    refuse(StatusCode::invalid_shape, "value has {} numbers for shape {}", numbers->values.size(),
+    refuse(StatusCode::invalid_shape, "value has {} number{s} for shape {}", numbers->values.size(),
            numbers->shape);
   }
 }

@@ -27,7 +27,12 @@ Fill prepare(const void* value, const Request& request) {
 
 }  // namespace
 
-constinit const Kind Custom::kind{
-    .name = "custom", .floats_only = false, .reads_name = false, .check = check, .prepare = prepare};
+constinit const Kind Custom::kind{.name = "custom",
+                                  .min_rank = 0,
+                                  .max_rank = max_rank,
+                                  .floats_only = false,
+                                  .reads_name = false,
+                                  .check = check,
+                                  .prepare = prepare};
 
 }  // namespace raglan::init

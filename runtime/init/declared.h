@@ -17,8 +17,8 @@ struct Option {
   std::int64_t minimum = std::numeric_limits<std::int64_t>::min();
 };
 
-/// Has `names`, `floats_only`, `reads_name`, and `for_each_option(value, visit)`, which calls `visit` with
-/// the `Option` and the member.
+/// Has `names`, `min_rank`, `max_rank`, `floats_only`, `reads_name`, and `for_each_option(value, visit)`,
+/// which calls `visit` with the `Option` and the member.
 template <class T>
 struct Declared;
 

@@ -43,7 +43,6 @@ Fill prepare(const Normal& normal, const Request& request) {
 }
 
 Fill prepare(const Xavier& xavier, const Request& request) {
-  check_rank(request, 2, max_rank);
   if (request.shape.elements() == 0) return fill_with("", 0, request.dtype);
   const auto elements = static_cast<double>(request.shape.elements());
   const double in = elements / static_cast<double>(request.shape[0]);

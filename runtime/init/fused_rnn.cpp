@@ -61,7 +61,6 @@ void check(const FusedRnn& rnn) {
 }
 
 Fill prepare(const FusedRnn& rnn, const Request& request) {
-  check_rank(request, 1, 1);
   const std::int64_t inputs = input_size(rnn, request.shape[0]);
   const std::int64_t hidden = rnn.num_hidden;
   const int directions = rnn.bidirectional ? 2 : 1;

@@ -28,6 +28,15 @@ std::optional<int> number_for(std::string_view name) {
          in_quotes(name));
 }
 
+void check_rank(const Shape& shape, const Kind& kind) {
+  if (shape.rank() < kind.min_rank || shape.rank() > kind.max_rank) {
+    refuse(StatusCode::invalid_shape,
+           kind.min_rank == kind.max_rank ? "shape {} has rank {}, expected {}"
+                                          : "shape {} has rank {}, expected {} to {}",
+           shape, shape.rank(), kind.min_rank, kind.max_rank);
+  }
+}
+
 }  // namespace
 
 void check_options(const Initializer& initializer) {
@@ -48,6 +57,7 @@ Fill prepare_by_name(const Initializer& initializer, const Request& request) {
                        return fill_with("", *number, request.dtype);
                      }
                    }
+                   check_rank(request.shape, kind);
                    return kind.prepare(Kind::value_of(initializer), request);
                  })
       .value();
@@ -56,14 +66,6 @@ Fill prepare_by_name(const Initializer& initializer, const Request& request) {
 Fill fill_with(std::string_view name, const Scalar& value, DType dtype) {
   const std::uint64_t bits = to_element(name, value, dtype, Overflow::refused).bits;
   return [bits](const Context& context, const Tensor& out) { fill_elements(context, bits, out); };
-}
-
-void check_rank(const Request& request, int least, int most) {
-  if (const int rank = request.shape.rank(); rank < least || rank > most) {
-    refuse(StatusCode::invalid_shape,
-           least == most ? "shape {} has rank {}, expected {}" : "shape {} has rank {}, expected {} or more",
-           request.shape, rank, least);
-  }
 }
 
 void check_option(const Option& option, double value) {

@@ -22,6 +22,7 @@ using Fill = std::function<void(const Context& context, const Tensor& out)>;
 
 struct Kind {
   std::string_view name;
+  int min_rank, max_rank;
   bool floats_only;
   bool reads_name;  ///< It comes ahead of the suffix rule.
   void (*check)(const void* value);
@@ -37,7 +38,6 @@ void check_options(const Initializer& initializer);
 Fill prepare_by_name(const Initializer& initializer, const Request& request);
 
 Fill fill_with(std::string_view name, const Scalar& value, DType dtype);
-void check_rank(const Request& request, int least, int most);
 
 void check_option(const Option& option, double value);
 void check_option(const Option& option, std::int64_t value);
@@ -64,6 +64,8 @@ void check_nothing(const T& /*value*/) {}
 template <class T, Fill (*prepare)(const T&, const Request&), void (*check_more)(const T&) = check_nothing<T>>
 constexpr Kind kind_of() {
   return {.name = Declared<T>::names[0],
+          .min_rank = Declared<T>::min_rank,
+          .max_rank = Declared<T>::max_rank,
           .floats_only = Declared<T>::floats_only,
           .reads_name = Declared<T>::reads_name,
           .check =

@@ -102,7 +102,7 @@ std::regex compiled(const std::string& pattern) {
 
 void check(const Mixed& mixed) {
   if (mixed.patterns.size() != mixed.initializers.size()) {
-    refuse(StatusCode::invalid_argument, "there are {} patterns and {} initializers, expected as many",
+    refuse(StatusCode::invalid_argument, "it has {} pattern{s} and {} initializer{s}, expected as many",
            mixed.patterns.size(), mixed.initializers.size());
   }
   std::ranges::for_each(mixed.patterns, compiled);

@@ -42,7 +42,6 @@ void orthonormalise(const Context& context, Rows rows) {
 }
 
 Fill prepare(const Orthogonal& orthogonal, const Request& request) {
-  check_rank(request, 2, max_rank);
   to_element("scale", orthogonal.scale, request.dtype, Overflow::refused);
   const std::int64_t height = request.shape[0];
   const std::int64_t width = row_width(request.shape);

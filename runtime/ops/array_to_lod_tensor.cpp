@@ -7,7 +7,7 @@ namespace {
 
 void check_steps(const TensorList& steps, const RankTable& table) {
   if (std::ssize(steps) != table.longest()) {
-    refuse(StatusCode::invalid_shape, "x has {} steps, but the longest length in rank_table is {}",
+    refuse(StatusCode::invalid_shape, "x has {} step{s}, but the longest length in rank_table is {}",
            steps.size(), table.longest());
   }
   const std::span<const std::int64_t> lengths = table.lengths();
@@ -27,11 +27,11 @@ void check_steps(const TensorList& steps, const RankTable& table) {
              first.shape());
     }
     if (step.lod().depth() != first.lod().depth()) {
-      refuse(StatusCode::invalid_lod, "step {} of x has {} LoD levels, but step 0 has {}", t,
+      refuse(StatusCode::invalid_lod, "step {} of x has {} LoD level{s}, but step 0 has {}", t,
              step.lod().depth(), first.lod().depth());
     }
     if (item_count(step) != alive) {
-      refuse(StatusCode::invalid_shape, "step {} of x has {} items, but {} lengths in rank_table reach it", t,
+      refuse(StatusCode::invalid_shape, "step {} of x has {} item{s}, but rank_table has {} at that step", t,
              item_count(step), alive);
     }
   }

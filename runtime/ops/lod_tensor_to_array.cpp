@@ -12,8 +12,8 @@ void check_same_lengths(const Lod& lod, const RankTable& table) {
   }
   const LodLevel& level = level_of(lod, table.level());
   if (level.entries() != table.size()) {
-    refuse(StatusCode::invalid_lod, "x has {} entries at level {}, but rank_table has {}", level.entries(),
-           table.level(), table.size());
+    refuse(StatusCode::invalid_lod, "level {} of x has size {}, but rank_table has size {}", table.level(),
+           level.entries(), table.size());
   }
   if (table.size() == 0 || &level == &last_level(table.lod())) return;
   for (std::int64_t entry = 0; entry < level.entries(); ++entry) {

@@ -33,7 +33,7 @@ void run(const Context& context, const LookupTableArgs& args, const Tensor& out)
   const auto& [ids, table, padding_idx] = args;
   const Rows from = Rows::of(table);
   if (const auto stray = find_in_range(context, ids, from.count, -1)) {
-    refuse(StatusCode::out_of_range, "ids holds {} at position {}, but table has {} rows", stray->value,
+    refuse(StatusCode::out_of_range, "ids holds {} at position {}, but table has {} row{s}", stray->value,
            stray->position, from.count);
   }
   const Rows to{TensorInternals::bytes(out), out.dtype(), ids.elements(), from.width};

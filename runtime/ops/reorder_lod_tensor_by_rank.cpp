@@ -8,7 +8,7 @@ namespace raglan::ops {
 TensorSpec plan(const ReorderLodTensorByRankArgs& args) {
   const auto& [x, table] = args;
   if (item_count(x) != table.size()) {
-    refuse(StatusCode::invalid_shape, "x has {} items, but rank_table has {} entries", item_count(x),
+    refuse(StatusCode::invalid_shape, "x has {} item{s}, but rank_table ranks {}", item_count(x),
            table.size());
   }
   return {x.dtype(), x.shape(), x.lod().empty() ? Lod() : select_entries(x.lod(), 0, table.indices())};

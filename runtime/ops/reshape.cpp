@@ -20,7 +20,7 @@ Shape resolved_shape(const Tensor& x, IntList sizes) {
     shape[unknown] = x.elements() / known;
   }
   if (shape.elements() != x.elements()) {
-    refuse(StatusCode::invalid_shape, "shape {} does not hold the {} elements of x, of shape {}", sizes,
+    refuse(StatusCode::invalid_shape, "shape {} does not hold the {} element{s} of x, of shape {}", sizes,
            x.elements(), x.shape());
   }
   return shape;

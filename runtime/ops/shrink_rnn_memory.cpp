@@ -6,8 +6,8 @@ TensorSpec plan(const ShrinkRnnMemoryArgs& args) {
   const Tensor& x = args.x;
   const std::int64_t kept = args.rank_table.longer_than(args.i);
   if (item_count(x) < kept) {
-    refuse(StatusCode::invalid_shape, "x has {} items, but {} lengths in rank_table reach step {}",
-           item_count(x), kept, args.i);
+    refuse(StatusCode::invalid_shape, "x has {} item{s}, but rank_table has {} at step {}", item_count(x),
+           kept, args.i);
   }
   if (item_count(x) == kept) return x.spec();
   LodBuilder lod(x.lod().depth());

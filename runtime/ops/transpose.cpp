@@ -9,7 +9,7 @@ TensorSpec plan(const TransposeArgs& args) {
   const auto& [x, perm] = args;
   if (!std::ranges::is_permutation(perm, std::views::iota(0, x.rank()))) {
     refuse(StatusCode::invalid_argument,
-           "perm is {}, expected each of the {} dimensions of x once, counted from 0", perm, x.rank());
+           "perm is {}, expected each dimension of x once, counted from 0; x has rank {}", perm, x.rank());
   }
   TensorSpec out = x.spec();
   for (int axis = 0; axis < x.rank(); ++axis) out.shape[axis] = x.shape()[static_cast<int>(perm[axis])];

@@ -201,14 +201,14 @@ class Run(ProgramTest):
             ("run sequence_pol", 2, "did you mean sequence_pool?"),
             ("run clip x.npy --mni 0 --max 1", 2, "did you mean --min?"),
             ("run relu x.npy --x-lenghts=14", 2, "did you mean --x-lengths?"),
-            ("shwo x.npy", 2, "did you mean show?"),
+            ("shwo x.npy", 2, "did you mean show?"),  # codespell:ignore
             ("help xavir", 2, "did you mean xavier?"),
             ("run relu", 2, "--x is required"),
             ("run clip x.npy --min 0", 2, "--max is required"),
             ("run relu x.npy x.npy", 2, "did not expect"),
             ("run clip x.npy --min 0 --max lots", 1, '--max: "lots" is not a number'),
             ("run relu two.npz", 1, "pick one, as in two.npz:weight"),
-            ("run relu two.npz:wieght", 1, "did you mean weight?"),
+            ("run relu two.npz:wieght", 1, "did you mean weight?"),  # codespell:ignore
             ("run relu x.npy --x-lengths 3", 1, "its LoD covers 3 rows, but x.npy has shape [14]"),
             ("run relu x.npy --x-lengths [[7],[7]]", 1, "--x-lengths: LoD: level 0"),
             ("run relu x.npy --x-lengths table.csv", 1, "one row or one column"),

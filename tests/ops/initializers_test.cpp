@@ -203,7 +203,7 @@ TEST(Initializers, RefuseOptionsThatCannotWork) {
   for (const auto& [initializer, words] : broken) {
     expect_refusal(making(initializer, {2, 2}, DType::float16), StatusCode::invalid_argument, words);
   }
-  expect_refusal(making(init::Orthogonal{}, {2}), StatusCode::invalid_shape, "rank 1, expected 2 or more");
+  expect_refusal(making(init::Orthogonal{}, {2}), StatusCode::invalid_shape, "rank 1, expected 2 to 9");
   expect_refusal(making(init::LstmBias{}, {4}, DType::int32), StatusCode::invalid_dtype, "dtype is int32");
 }
 

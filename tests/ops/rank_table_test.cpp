@@ -159,7 +159,7 @@ TEST(RowMoves, RefuseATableThatDoesNotFit) {
     return Case{"array_to_lod_tensor", {{"x", steps}, {"rank_table", table}}};
   };
   const Array first{DType::float32, {2}, {2, 1}};
-  expect_refusal(joining({first}), StatusCode::invalid_shape, "x has 1 steps");
+  expect_refusal(joining({first}), StatusCode::invalid_shape, "x has 1 step,");
   expect_refusal(joining({first, first}), StatusCode::invalid_shape, "step 1 of x has 2 items");
   expect_refusal(joining({first, {DType::int32, {1}, {3}}}), StatusCode::invalid_dtype, "step 1");
   expect_refusal(joining({first, {DType::float32, {1, 2}, {3, 4}}}), StatusCode::invalid_shape,
@@ -188,7 +188,7 @@ TEST(ShrinkRnnMemory, IsAView) {
   const RankTable table = table_of({{0, 2, 3}});
   EXPECT_EQ(shrink_rnn_memory(x, table, 1)->data(), x.data());
   EXPECT_TRUE(refused(shrink_rnn_memory(*shrink_rnn_memory(x, table, 1), table, 0).status(),
-                      StatusCode::invalid_shape, "x has 1 items"));
+                      StatusCode::invalid_shape, "x has 1 item,"));
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ TEST(Lod, RefusalsNameTheLevelAndPosition) {
       {{{}}, "level 0 has no offsets"},
       {{{0, 1}, {1, 2}}, "level 1: the offset at position 0 is 1"},
       {{{0, 3, 2}}, "level 0: the offsets decrease from 3 to 2 at position 2"},
-      {{{0, 2}, {0, 5}}, "level 0: the offsets end at 2 (position 1) but level 1 has 1 entries"}};
+      {{{0, 2}, {0, 5}}, "level 0: the offsets end at 2 (position 1) but level 1 has size 1"}};
   for (const auto& [levels, words] : broken) {
     EXPECT_TRUE(refused(Lod::from_offsets(levels).status(), StatusCode::invalid_lod, words));
   }

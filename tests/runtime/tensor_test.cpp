@@ -1,5 +1,7 @@
 #include <array>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "tests/support/expect.h"
 
@@ -48,8 +50,8 @@ TEST(Tensor, RefusesWhatItCannotBe) {
       refused(Tensor::view(&bytes[1], DType::int32, {1}).status(), StatusCode::invalid_argument, "aligned"));
   EXPECT_TRUE(refused(Tensor::view(bytes.data(), DType::int8, {2}, {.strides = {1, 1}}).status(),
                       StatusCode::invalid_shape, "strides"));
-  EXPECT_TRUE(
-      refused(x.with_lod(*Lod::from_lengths({{3}})).status(), StatusCode::invalid_lod, "there are 2 rows"));
+  EXPECT_TRUE(refused(x.with_lod(*Lod::from_lengths({{3}})).status(), StatusCode::invalid_lod,
+                      "the tensor has 2 rows"));
   EXPECT_TRUE(refused(x.values<float>().status(), StatusCode::invalid_dtype, "int32, not float32"));
   EXPECT_TRUE(
       refused(transpose(x, {1, 0})->values<int>().status(), StatusCode::invalid_argument, "not contiguous"));
@@ -61,6 +63,15 @@ TEST(Tensor, PrintsItsSpecAndTheEndsOfLongDimensions) {
   EXPECT_EQ(to_string(*Tensor::from_values({true}, {})), "bool []\ntrue");
   EXPECT_EQ(to_string(*fill_constant({1000}, DType::int8, 7)), "int8 [1000]\n[7, 7, 7, ..., 7, 7, 7]");
   EXPECT_EQ(to_string(Tensor()), "float32 [0]\n[]");
+}
+
+TEST(Tensor, PrintsAtTheStreamsPrecision) {
+  const Tensor third = *full({1}, 1.0 / 3);
+  std::ostringstream text;
+  text << third << ' ' << std::setprecision(2) << TensorList{third} << ' '
+       << *full({}, 123456, {DType::int32});
+  EXPECT_EQ(text.str(), "float32 [1]\n[0.333333] 0: float32 [1]\n[0.33] int32 []\n123456");
+  EXPECT_EQ(to_string(third), "float32 [1]\n[0.33333334]");
 }
 
 TEST(Result, ThrowsOnlyWhenAFailureIsAskedForItsValue) {

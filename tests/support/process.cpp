@@ -11,14 +11,11 @@
 #include <stdexcept>
 
 namespace raglan::test {
-namespace {
 
 std::string contents_of(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator(file), {}};
 }
-
-}  // namespace
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "raglan-XXXXXX";

@@ -23,6 +23,8 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
+std::string contents_of(const std::filesystem::path& path);
+
 struct Outcome {
   int exit_code;  ///< -1 after a signal.
   std::string out, err;

@@ -69,7 +69,7 @@ io::Contents contents_at(const std::string& place) {
 
 Tensor only_tensor(const io::Contents& contents, const std::string& place) {
   if (contents.tensors.size() == 1) return contents.tensors[0];
-  refuse(StatusCode::invalid_argument, "{} has {} tensors; pick one, as in {}:{}", place,
+  refuse(StatusCode::invalid_argument, "{} has {} tensor{s}; pick one, as in {}:{}", place,
          contents.tensors.size(), place, contents.names.empty() ? "0" : printable(contents.names[0]));
 }
 
@@ -185,8 +185,8 @@ Tensor tensor_from(const registry::Parameter& input, const InputFlags& flags, co
   Tensor tensor = only_tensor(contents, flags.files[0]);
   if (lod.empty()) return tensor;
   if (tensor.rank() == 0 || tensor.shape()[0] != lod.rows()) {
-    refuse(StatusCode::invalid_lod, "its LoD covers {} rows, but {} has shape {}", lod.rows(), flags.files[0],
-           tensor.shape());
+    refuse(StatusCode::invalid_lod, "its LoD covers {} row{s}, but {} has shape {}", lod.rows(),
+           flags.files[0], tensor.shape());
   }
   return tensor.with_lod(lod).value();
 }

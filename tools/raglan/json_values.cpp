@@ -82,7 +82,7 @@ Tensor read_tensor(const std::string& name, const Json& json) {
   const std::string data_name = name + ": data";
   const Json::array_t& data = as_array(data_name, member(name, json, "data"));
   if (std::ssize(data) != shape.elements()) {
-    refuse(StatusCode::invalid_shape, "{} has {} values, but shape {} holds {}", data_name, data.size(),
+    refuse(StatusCode::invalid_shape, "{} has {} value{s}, but shape {} holds {}", data_name, data.size(),
            shape, shape.elements());
   }
 

@@ -172,7 +172,7 @@ void print(const registry::Operator& op, const registry::Call& call) {
     std::cout << output.name << (output.type == Type::tensor_list ? ":\n" : ": ");
     std::visit(
         [](const auto& value) {
-          if constexpr (requires { std::cout << value; }) std::cout << value << '\n';
+          if constexpr (requires { to_string(value); }) std::cout << to_string(value) << '\n';
         },
         found->second);
   }

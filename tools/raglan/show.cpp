@@ -25,7 +25,7 @@ void show(std::ostream& out, const io::Contents& contents) {
   const std::size_t count = contents.tensors.size();
   out << name_of(contents.format) << ", " << count << (count == 1 ? " tensor\n" : " tensors\n");
   if (holds_lone_tensor(contents)) {
-    out << contents.tensors[0] << '\n';
+    out << to_string(contents.tensors[0]) << '\n';
     return;
   }
   std::vector<std::array<std::string, 2>> labels;

@@ -9,7 +9,8 @@
 
 namespace raglan {
 
-// Text for people to read. Long dimensions and long tables are shortened to their ends.
+// Text for people to read. Long dimensions and long tables are shortened to their ends. `to_string`
+// gives floats exactly, and `<<` with as many significant digits as the stream's precision.
 
 [[nodiscard]] std::string to_string(const Scalar& scalar);
 [[nodiscard]] std::string to_string(const Shape& shape);

@@ -1,0 +1,144 @@
+#include "docgen/cases.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "docgen/within.h"
+#include "generators/emitter/code.h"
+
+namespace raglan::docgen {
+namespace {
+
+using decl::Attr;
+using decl::Input;
+using decl::Op;
+
+bool mentions(const Term& term, const std::string& name) {
+  return term.word == name ||
+         std::ranges::any_of(term.items, [&](const Term& item) { return mentions(item, name); });
+}
+
+/// `script` with another value for one argument of its call, and without the names that it no longer needs.
+Script with(Script script, const Op& op, const std::string& name, const std::string& text) {
+  Term value = parse("f(" + name + "=" + text + ")")[0].items[0];
+  if (const auto given = arguments_of(script.back(), op); given.contains(name)) {
+    value.label = given.at(name)->label;
+    *given.at(name) = value;
+  } else {
+    script.back().items.push_back(value);
+  }
+  for (auto term = script.end() - 1; term != script.begin();) {
+    --term;
+    const auto needs_it = [&](const Term& later) { return mentions(later, term->label); };
+    if (std::none_of(term + 1, script.end(), needs_it)) term = script.erase(term);
+  }
+  return script;
+}
+
+std::vector<int> ranks_outside(const decl::Ranks& ranks) {
+  std::vector<int> outside{ranks.min - 1, ranks.max + 1};
+  std::erase_if(outside, [](int rank) { return rank < 0 || rank > max_rank; });
+  return outside;
+}
+
+/// One argument that passes a declared limit.
+struct Breach {
+  std::string title, argument, value;
+};
+
+void add_breaches(std::vector<Breach>& breaches, const Input& input) {
+  if (input.kind == decl::Kind::rank_table) return;
+  const auto add = [&](const std::string& what, DType dtype, int rank, bool with_lod) {
+    std::string value = std::string(rank, '[') + "1" + std::string(rank, ']');
+    if (with_lod || dtype != DType::float32) {
+      value = std::string(name_of(dtype)) + "(" + value + (with_lod ? ", lod=[[0, 1]])" : ")");
+    }
+    const bool is_list = input.kind == decl::Kind::tensor_list;
+    breaches.push_back({"`" + input.name + "` " + what, input.name, is_list ? "[" + value + "]" : value});
+  };
+  const int rank = std::max(input.ranks.min, 1);
+  if (!input.same_dtype_as.empty()) add("of another dtype", DType::float64, rank, input.needs_lod);
+  for (const DType dtype : {DType::int32, DType::float32, DType::int8}) {
+    if (std::ranges::count(input.dtypes, dtype) != 0) continue;
+    add("of another dtype", dtype, rank, input.needs_lod);
+    break;
+  }
+  if (input.needs_lod) add("without a LoD", input.dtypes[0], rank, false);
+  for (const int outside : ranks_outside(input.ranks)) {
+    if (outside > 0 || !input.needs_lod) {
+      add("of rank " + std::to_string(outside), input.dtypes[0], outside, input.needs_lod);
+    }
+  }
+}
+
+std::vector<Breach> breaches_of(const gen::Topic& topic) {
+  std::vector<Breach> breaches;
+  if (const decl::Initializer* initializer = topic.initializer) {
+    if (initializer->floats_only) breaches.push_back({"Integers", "dtype", "int32"});
+    for (const int rank : ranks_outside(initializer->ranks)) {
+      breaches.push_back({"Rank " + std::to_string(rank), "shape",
+                          "[" + gen::join(std::vector<std::string>(rank, "4")) + "]"});
+    }
+    return breaches;
+  }
+  for (const Input& input : topic.op.inputs) add_breaches(breaches, input);
+  for (const Attr& attr : topic.op.attrs) {
+    if (attr.minimum) {
+      breaches.push_back({"`" + attr.name + "` too low", attr.name, std::to_string(*attr.minimum - 1)});
+    }
+  }
+  return breaches;
+}
+
+/// The call that has the topic's own arguments.
+const Term& own_call(const Script& script, const gen::Topic& topic) {
+  const Op& op = operator_of(topic);
+  if (script.back().word != op.name) throw std::invalid_argument("it must end in a call of " + op.name);
+  const Term& call =
+      topic.initializer == nullptr ? script.back() : *arguments_of(script.back(), op).at("initializer");
+  if (call.word != topic.op.name) throw std::invalid_argument("it must use " + topic.op.name);
+  return call;
+}
+
+}  // namespace
+
+const Op& operator_of(const gen::Topic& topic) {
+  return topic.initializer == nullptr ? topic.op : gen::topic_named("initialize")->op;
+}
+
+std::vector<Case> cases_of(const gen::Topic& topic) {
+  const Op& op = topic.op;
+  std::vector<Case> cases;
+  const auto add = [&](Case::Role role, const std::string& title, const std::string& note,
+                       const Script& script) {
+    cases.push_back({role, op.name + "-" + std::to_string(cases.size() + 1), title, note, script});
+  };
+  std::set<std::string> shown;
+  const auto add_declared = [&](Case::Role role, const std::vector<decl::Example>& examples) {
+    for (const decl::Example& example : examples) {
+      within(op.name + ": " + example.title, [&] {
+        add(role, example.title, example.note, parse(example.call));
+        for (const auto& [name, value] : arguments_of(own_call(cases.back().script, topic), op)) {
+          shown.insert(name);
+        }
+      });
+    }
+  };
+  add_declared(Case::Role::example, op.page.examples);
+  add_declared(Case::Role::edge_case, op.page.edge_cases);
+  add_declared(Case::Role::refusal, op.page.refusals);
+
+  const auto require_shown = [&](const auto& argument) {
+    if (!shown.contains(argument.name)) {
+      throw std::invalid_argument(op.name + ": no example or edge case gives " + argument.name);
+    }
+  };
+  std::ranges::for_each(op.inputs, require_shown);
+  std::ranges::for_each(op.attrs, require_shown);
+  for (const auto& [title, argument, value] : breaches_of(topic)) {
+    add(Case::Role::refusal, title, "", with(cases.at(0).script, operator_of(topic), argument, value));
+  }
+  return cases;
+}
+
+}  // namespace raglan::docgen

@@ -1,0 +1,226 @@
+#include "docgen/cpp_code.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "docgen/literal.h"
+#include "generators/emitter/code.h"
+
+namespace raglan::docgen {
+namespace {
+
+using decl::AttrType;
+using decl::Kind;
+using decl::Op;
+using gen::join;
+using Texts = std::vector<std::string>;
+
+std::string braced(const auto& items, const auto& text_of) {
+  Texts texts;
+  std::ranges::transform(items, std::back_inserter(texts), text_of);
+  return "{" + join(texts) + "}";
+}
+
+std::string number(const std::string& word) {
+  return word == "nan" ? "NAN" : word == "inf" ? "INFINITY" : word == "-inf" ? "-INFINITY" : word;
+}
+
+/// A number, a text, or nested lists of them.
+std::string plain(const Term& term) {
+  return term.kind == Term::Kind::list ? braced(term.items, plain) : number(term.word);
+}
+
+const gen::Topic& topic_called(const Term& call) {
+  const gen::Topic* topic = gen::topic_named(call.word);
+  if (topic == nullptr) throw std::invalid_argument("there is no operator or initializer " + call.word);
+  return *topic;
+}
+
+class Writer {
+ public:
+  Writer(const Case& shown, const gen::Topic& topic) {
+    const Op& op = operator_of(topic);
+    const auto given = arguments_of(shown.script.back(), op);
+    const decl::Output& main = op.outputs[0];
+    if (given.contains(main.name)) written_ = given.at(main.name)->word;
+    for (const Term& term : std::span(shown.script).first(shown.script.size() - 1)) {
+      variable(term, Kind::tensor, term.label);
+    }
+
+    const bool with_extras = std::ranges::any_of(op.outputs, [&](const decl::Output& output) {
+      return output.only_when && given.contains(output.name);
+    });
+    const gen::Signatures functions(op, with_extras, false);
+    Texts results;
+    std::ranges::transform(functions.outputs, std::back_inserter(results), &decl::Output::name);
+    const Texts arguments = arguments_in(shown.script.back(), op);
+    if (!written_.empty()) {
+      results = {written_};
+      lines.push_back(functions.name + "_into(" + written_ + ", " + join(arguments) + ").throw_if_error();");
+    } else {
+      const std::string target =
+          results.size() == 1 ? functions.values + " " + results[0] : "auto [" + join(results) + "]";
+      lines.push_back("const " + target + " = *" + functions.name + "(" + join(arguments) + ");");
+    }
+    lines.push_back(std::string("std::cout << ") + (topic.op.page.rounded ? "std::setprecision(4) << " : "") +
+                    join(results, R"( << '\n' << )") + R"( << '\n';)");
+    if (shown.role == Case::Role::example && op.page.picture != decl::Picture::none) {
+      add_drawing(op, arguments, results[0]);
+    }
+  }
+
+  Texts lines;
+
+ private:
+  void add_drawing(const Op& op, const Texts& arguments, const std::string& result) {
+    const auto side = [](const std::string& name) { return "{\"" + name + "\", " + name + "}"; };
+    const auto table = std::ranges::find(op.inputs, Kind::rank_table, &decl::Input::kind);
+    lines.push_back("draw(decl::Picture(" + std::to_string(static_cast<int>(op.page.picture)) + "), " +
+                    side(arguments[0]) + ", " + side(result) +
+                    (table == op.inputs.end() ? "" : ", " + arguments[table - op.inputs.begin()]) + ");");
+  }
+
+  /// Declares a variable under `name`, or under the like if that is taken.
+  std::string declare(const std::string& type, std::string name, const std::string& rest) {
+    while (!variables_.insert(name).second) name += '_';
+    lines.push_back((name == written_ ? "" : "const ") + type + " " + name + rest + ";");
+    return name;
+  }
+
+  /// The variable that holds `term`.
+  std::string variable(const Term& term, Kind kind, const std::string& name) {
+    if (term.kind == Term::Kind::word && variables_.contains(term.word)) return term.word;
+    if (term.kind == Term::Kind::call && term.word != "sequences" && !dtype_named(term.word)) {
+      const Op& op = topic_called(term).op;
+      return declare(gen::value_type(op.outputs.at(0).kind), name,
+                     " = *" + op.name + "(" + join(arguments_in(term, op)) + ")");
+    }
+    if (kind == Kind::tensor_list) {
+      return declare("TensorList", name, braced(term.items, [&](const Term& item) {
+                       return variable(item, Kind::tensor, "step");
+                     }));
+    }
+    return declare("Tensor", name, " = *" + made(Literal(term)));
+  }
+
+  std::string made(const Literal& tensor) {
+    constexpr std::array types{"float",        "double",       "Float16",      "BFloat16", "std::int8_t",
+                               "std::uint8_t", "std::int32_t", "std::int64_t", "bool"};
+    const std::string type = types.at(static_cast<std::size_t>(tensor.dtype));
+    const auto elements = [&](const Texts& numbers) {
+      return braced(numbers, [&](const std::string& word) {
+        return type.ends_with("Float16") ? type + "(" + number(word) + ")" : number(word);
+      });
+    };
+    const std::string shape = "{" + join(tensor.shape) + "}";
+    if (tensor.as_sequences) {
+      return "Tensor::from_sequences<" + type + ">(" + braced(tensor.numbers, elements) +
+             (tensor.shape.empty() ? "" : ", " + shape) + ")";
+    }
+    const std::string dense =
+        "Tensor::from_values<" + type + ">(" + elements(tensor.numbers.at(0)) + ", " + shape + ")";
+    if (tensor.lod == nullptr) return dense;
+    return dense + "->with_lod(" +
+           declare("Lod", "lod", " = *Lod::from_offsets(" + plain(*tensor.lod) + ")") + ")";
+  }
+
+  /// A type and the braces that fill it.
+  std::pair<std::string, std::string> initializer(const Term& call) {
+    const gen::Topic& topic = topic_called(call);
+    if (topic.initializer == nullptr) throw std::invalid_argument(call.word + " is no initializer");
+    const auto given = arguments_of(call, topic.op);
+    Texts fields;
+    for (const decl::Attr& option : topic.op.attrs) {
+      if (given.contains(option.name)) {
+        fields.push_back("." + option.name + " = " + value(*given.at(option.name), option));
+      }
+    }
+    return {"init::" + topic.initializer->type, "{" + join(fields) + "}"};
+  }
+
+  std::string value(const Term& term, const decl::Attr& attr) {
+    const auto in_place = [&](const Term& call) {
+      const auto [type, braces] = initializer(call);
+      return type + braces;
+    };
+    switch (attr.type) {
+      case AttrType::dtype:
+      case AttrType::choice: return gen::attr_value(attr, term.word);
+      case AttrType::initializer_list: return braced(term.items, in_place);
+      case AttrType::initializer: {
+        if (attr.name != "initializer" || term.items.empty()) return in_place(term);
+        const auto [type, braces] = initializer(term);
+        return declare(type, attr.name, braces);
+      }
+      case AttrType::named_tensors:
+        return braced(term.items, [&](const Term& item) {
+          return "{\"" + item.label + "\", " + variable(item, Kind::tensor, item.label) + "}";
+        });
+      case AttrType::constant_value: {
+        if (term.kind != Term::Kind::list) {
+          return term.kind == Term::Kind::call ? variable(term, Kind::tensor, attr.name) : plain(term);
+        }
+        const Literal lists(term);
+        return "init::Numbers{{" + join(lists.shape) + "}, " + braced(lists.numbers[0], number) + "}";
+      }
+      default: return plain(term);
+    }
+  }
+
+  /// In the order of the function's parameters.
+  Texts arguments_in(const Term& call, const Op& op) {
+    const auto given = arguments_of(call, op);
+    Texts arguments;
+    Texts options;
+    for (const decl::Input& input : op.inputs) {
+      if (!input.optional) arguments.push_back(variable(*given.at(input.name), input.kind, input.name));
+    }
+    for (const decl::Attr& attr : op.attrs) {
+      if (!given.contains(attr.name)) continue;
+      const std::string text = value(*given.at(attr.name), attr);
+      attr.required() ? arguments.push_back(text) : options.push_back("." + attr.name + " = " + text);
+    }
+    for (const decl::Input& input : op.inputs) {
+      if (input.optional && given.contains(input.name)) {
+        options.push_back("." + input.name + " = " + variable(*given.at(input.name), input.kind, input.name));
+      }
+    }
+    if (!options.empty()) arguments.push_back("{" + join(options) + "}");
+    return arguments;
+  }
+
+  std::set<std::string> variables_;
+  std::string written_;  // The variable that the call writes into, if any.
+};
+
+}  // namespace
+
+std::vector<std::string> cpp_code(const Case& shown, const gen::Topic& topic) {
+  return Writer(shown, topic).lines;
+}
+
+std::string wrapped(std::string statement) {
+  constexpr std::size_t columns = 92;
+  std::string text;
+  while (statement.size() > columns) {
+    // The first line ends at its first bracket, and a later one at its last comma that is least nested.
+    std::size_t cut = text.empty() ? statement.find_first_of("({") : std::string::npos;
+    int depth = 0;
+    int least = 0;
+    for (std::size_t at = 0; !text.empty() && at < columns; ++at) {
+      const char c = statement[at];
+      depth += c == '(' || c == '{' ? 1 : c == ')' || c == '}' ? -1 : 0;
+      if (statement.compare(at, 2, ", ") == 0 && (cut == std::string::npos || depth <= least)) {
+        cut = at;
+        least = depth;
+      }
+    }
+    if (cut == std::string::npos) break;
+    text += statement.substr(0, cut + 1) + '\n';
+    statement = "    " + statement.substr(statement.find_first_not_of(' ', cut + 1));
+  }
+  return text + statement;
+}
+
+}  // namespace raglan::docgen

@@ -1,0 +1,105 @@
+// Brings the Markdown under a folder up to date, or with --check only says what is not.
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "docgen/manual.h"
+#include "docgen/reference.h"
+#include "generators/declaration/text_file.h"
+
+namespace raglan::docgen {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The manual's code writes files, and calls the `raglan` of this build.
+class Sandbox {
+ public:
+  Sandbox() {
+    if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
+    fs::current_path(folder_);
+    const char* const path = std::getenv("PATH");
+    setenv("PATH", (std::string(RAGLAN_PROGRAM_DIR ":") + (path == nullptr ? "" : path)).c_str(), 1);
+  }
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+ private:
+  std::string folder_ = fs::absolute(fs::temp_directory_path()) / "raglan-docs-XXXXXX";
+};
+
+std::vector<std::string> paths_in(const fs::path& root, const std::string& folder,
+                                  const std::string& extension) {
+  std::vector<std::string> paths;
+  std::error_code absent;
+  for (const fs::path& path : fs::directory_iterator(root / folder, absent)) {
+    if (path.extension() == extension) paths.push_back(folder + "/" + path.filename().string());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+/// What every file should hold. One that should not be there is empty.
+Files wanted_files(const fs::path& root) {
+  if (!fs::exists(root / "README.md") || !fs::exists(root / "docs")) {
+    throw std::invalid_argument(root.string() + " has no README.md and docs/");
+  }
+  Files files;
+  for (const std::string& path : paths_in(root, "docs/reference", ".md")) files[path] = "";
+  for (const std::string& path : paths_in(root, "docs/pictures", ".svg")) files[path] = "";
+
+  const Sandbox sandbox;
+  for (const gen::Topic& topic : gen::all_topics()) add_page(topic, files);
+  add_overviews(gen::all_topics(), files);
+  add_manual_page("README.md", gen::text_in(root / "README.md"), files);
+  for (const std::string& path : paths_in(root, "docs", ".md")) {
+    add_manual_page(path, gen::text_in(root / path), files);
+  }
+  return files;
+}
+
+void report_difference(const std::string& path, const std::string& found, const std::string& wanted) {
+  const std::vector<std::string> old_lines = gen::split(found + '\n', '\n');
+  const std::vector<std::string> new_lines = gen::split(wanted + '\n', '\n');
+  const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines);
+  std::cerr << path << ':' << old_line - old_lines.begin() + 1 << " is out of date; run `make docs`\n";
+  if (old_line != old_lines.end()) std::cerr << "- " << *old_line << '\n';
+  if (new_line != new_lines.end()) std::cerr << "+ " << *new_line << '\n';
+}
+
+/// Whether all was up to date, or now is.
+bool update(const fs::path& root, bool only_check) {
+  bool current = true;
+  for (const auto& [path, text] : wanted_files(root)) {
+    const std::string found = gen::text_in(root / path);
+    if (found == text) continue;
+    if (only_check) {
+      report_difference(path, found, text);
+      current = false;
+    } else if (text.empty()) {
+      fs::remove(root / path);
+    } else {
+      gen::write_if_changed(root / path, text);
+    }
+  }
+  return current;
+}
+
+}  // namespace
+}  // namespace raglan::docgen
+
+int main(int argc, char** argv) try {
+  const bool only_check = argc == 3 && std::string_view(argv[1]) == "--check";
+  if (argc != 2 + (only_check ? 1 : 0) || argv[argc - 1][0] == '-') {
+    std::cerr << "usage: docgen [--check] ROOT\n";
+    return 2;
+  }
+  return raglan::docgen::update(std::filesystem::absolute(argv[argc - 1]), only_check) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << "docgen: " << error.what() << '\n';
+  return 1;
+}

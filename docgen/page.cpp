@@ -1,0 +1,155 @@
+// The one outline that the pages of operators and initializers share.
+#include <regex>
+
+#include "docgen/cpp_code.h"
+#include "docgen/reference.h"
+#include "docgen/within.h"
+#include "generators/emitter/describe.h"
+#include "generators/emitter/formula.h"
+
+namespace raglan::docgen {
+namespace {
+
+/// What was printed, with a line for each spec and one for each tensor's values.
+std::string printed_in_cell(const std::string& printed) {
+  static const std::regex next_row(",\n *");
+  std::vector<std::string> lines = gen::split(std::regex_replace(printed, next_row, ", "), '\n');
+  lines.pop_back();
+  std::ranges::transform(lines, lines.begin(), code_span);
+  return gen::join(lines, "<br>");
+}
+
+class PageWriter {
+ public:
+  PageWriter(const gen::Topic& topic, Files& files)
+      : topic_(topic),
+        op_(topic.op),
+        cases_(cases_of(topic)),
+        own_names_(gen::names_in(topic)),
+        files_(files) {}
+
+  std::string text() {
+    const bool is_operator = topic_.initializer == nullptr;
+    std::string page =
+        page_heading(op_.name) + paragraph(op_.summary) + (is_operator ? functions() : initializer_struct());
+    page += "## Rule\n\n" + (op_.formula.empty() ? "" : fenced("math", gen::latex_formula(op_.formula))) +
+            paragraph(op_.rule);
+    if (!is_operator) page += paragraph(gen::describe(*topic_.initializer));
+    page += arguments("Inputs", op_.inputs) + arguments(is_operator ? "Attributes" : "Options", op_.attrs) +
+            arguments("Outputs", op_.outputs);
+    page += examples();
+    page += edge_cases() + peers();
+    page.pop_back();
+    return page;
+  }
+
+ private:
+  /// The name of another operator becomes a link.
+  [[nodiscard]] std::string linked(const std::string& text) const {
+    return prose(text, [&](std::string_view code) {
+      const std::string name(code);
+      const bool is_other =
+          gen::topic_named(name) != nullptr && name != op_.name && !own_names_.contains(name);
+      return is_other ? link_to(name) : code_span(name);
+    });
+  }
+
+  [[nodiscard]] std::string paragraph(const std::string& text) const {
+    return text.empty() ? "" : linked(text) + "\n\n";
+  }
+
+  [[nodiscard]] std::string functions() const {
+    gen::Code code;
+    if (gen::has_options(op_)) gen::add_options(code, op_, false);
+    for (const gen::Signatures& functions : gen::signatures_of(op_, true)) {
+      const std::string one_line = std::regex_replace(functions.allocating, std::regex("(,?)\n +"), "$1");
+      code.line("$\n", wrapped(std::regex_replace(one_line, std::regex(",(?! )"), ", ") + ";"));
+    }
+    return fenced("cpp", code.text()) + code_span(op_.name + "_into") +
+           " writes into an output that you give, and " + code_span(op_.name + "_spec") +
+           " only describes the result. See [the three forms](../getting-started.md#the-three-forms).\n\n";
+  }
+
+  [[nodiscard]] std::string initializer_struct() const {
+    gen::Code code;
+    for (const decl::Attr& option : op_.attrs) code.line("  $", gen::field_of(option));
+    return fenced("cpp", "struct init::" + topic_.initializer->type + (op_.attrs.empty() ? " {" : " {\n") +
+                             code.text() + "};") +
+           "Give it to " + link_to("initialize") +
+           ", whose `name` may overrule it. See [Initializers](../initializers.md).\n\n";
+  }
+
+  [[nodiscard]] std::string arguments(const std::string& title, const auto& all) const {
+    if (all.empty()) return "";
+    std::vector<Row> rows;
+    for (const auto& argument : all) {
+      const gen::Facts facts = gen::facts_of(argument);
+      rows.push_back({code_span(argument.name), prose(facts.type), prose(facts.shape), prose(facts.lod),
+                      prose(facts.usual), linked(gen::meaning_of(argument))});
+    }
+    return "## " + title + "\n\n" + table({"Name", "Type", "Shape", "LoD", "Default", "Meaning"}, rows);
+  }
+
+  std::string examples() {
+    std::string text = "## Examples\n\n";
+    for (const Case& shown : cases_) {
+      if (shown.role != Case::Role::example) continue;
+      text += "### " + prose(shown.title) + "\n\n" + paragraph(shown.note);
+      text += within(op_.name + ": " + shown.title,
+                     [&] { return shown_snippet(shown.id, reference_path(op_.name), files_); });
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string result_of(const Case& shown) const {
+    const Outcome outcome = run_snippet(shown.id);
+    if (shown.role == Case::Role::edge_case) {
+      if (!outcome.refusal.empty()) throw std::invalid_argument("it was refused: " + outcome.refusal);
+      return printed_in_cell(outcome.printed);
+    }
+    const std::string& name = operator_of(topic_).name;
+    if (!outcome.refusal.starts_with(name + ": ")) {
+      throw std::invalid_argument(name + " did not refuse it. " + outcome.refusal);
+    }
+    return "**Refused.** " + escaped(outcome.refusal);
+  }
+
+  [[nodiscard]] std::string edge_cases() const {
+    std::vector<Row> rows;
+    for (const Case& shown : cases_) {
+      if (shown.role == Case::Role::example) continue;
+      rows.push_back({prose(shown.title), code_span(to_text(shown.script)),
+                      within(op_.name + ": " + shown.title, [&] { return result_of(shown); })});
+    }
+    const bool has_input = !op_.inputs.empty() && op_.inputs[0].kind != decl::Kind::rank_table;
+    const bool in_place = !op_.outputs.empty() && !op_.outputs[0].in_place_of.empty();
+    return "## Edge cases\n\n" + table({"Case", "Call", "Result"}, rows) +
+           (has_input && !in_place ? "It does not work in place. " : "") +
+           "The calls are in [shorthand](index.md#shorthand). For all else, see [the "
+           "contract](../contract.md).\n\n";
+  }
+
+  [[nodiscard]] std::string peers() const {
+    std::vector<Row> rows;
+    for (const Library& library : libraries) {
+      const decl::Peer& peer = op_.page.*library.peer;
+      rows.push_back(
+          {library.name, peer.name.empty() ? "none" : code_span(peer.name), linked(peer.difference)});
+    }
+    return "## In other libraries\n\n" + table({"Library", "Name", "How it differs"}, rows);
+  }
+
+  const gen::Topic& topic_;
+  const decl::Op& op_;
+  std::vector<Case> cases_;
+  std::set<std::string> own_names_;
+  Files& files_;
+};
+
+}  // namespace
+
+void add_page(const gen::Topic& topic, Files& files) {
+  files[reference_path(topic.op.name)] = PageWriter(topic, files).text();
+}
+
+}  // namespace raglan::docgen

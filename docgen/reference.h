@@ -1,0 +1,33 @@
+// The generated pages, all in docs/reference/.
+#pragma once
+
+#include "docgen/markdown.h"
+#include "generators/emitter/topic.h"
+
+namespace raglan::docgen {
+
+/// Runs its examples and edge cases, and adds its page and pictures to `files`.
+void add_page(const gen::Topic& topic, Files& files);
+
+/// The index by family, the table of dtypes and devices, and the table of names in other libraries.
+void add_overviews(const std::vector<gen::Topic>& topics, Files& files);
+
+inline std::string reference_path(const std::string& name) { return "docs/reference/" + name + ".md"; }
+inline std::string link_to(const std::string& name) { return "[" + code_span(name) + "](" + name + ".md)"; }
+
+inline std::string page_heading(const std::string& title) {
+  return "# " + escaped(title) +
+         "\n\n<!-- Generated from the declarations by `make docs`. Do not edit. -->\n\n";
+}
+
+/// The other libraries, and where a page has each one's counterpart.
+struct Library {
+  const char* name;
+  decl::Peer decl::Page::* peer;
+};
+inline constexpr std::array<Library, 4> libraries{{{"Paddle", &decl::Page::paddle},
+                                                   {"MXNet", &decl::Page::mxnet},
+                                                   {"PyTorch", &decl::Page::pytorch},
+                                                   {"ONNX", &decl::Page::onnx}}};
+
+}  // namespace raglan::docgen

@@ -1,0 +1,53 @@
+// What a picture shows: the values of real tensors, their colours, and where each row went.
+#pragma once
+
+#include <raglan/tensor.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "generators/declaration/page.h"
+
+namespace raglan::docgen {
+
+/// A tensor or a list of time steps, with its name.
+struct Side {
+  Side(std::string name, const Tensor& tensor) : name(std::move(name)), tensors{tensor}, is_list(false) {}
+  Side(std::string name, TensorList steps)
+      : name(std::move(name)), tensors(std::move(steps)), is_list(true) {}
+
+  std::string name;
+  TensorList tensors;
+  bool is_list;
+};
+
+/// For a value that comes from no row, such as padding.
+inline constexpr int no_colour = -1;
+
+struct Cell {
+  std::string text;
+  int colour;  ///< The number of its sequence, or of its row where there is no LoD.
+};
+
+/// The rows of a side, with those of a list's tensors end to end.
+struct Column {
+  Side side;
+  std::vector<std::vector<Cell>> rows;
+};
+
+/// From a row of the first column to a row of the second.
+struct Link {
+  std::int64_t from, to;
+};
+
+struct Scene {
+  std::vector<Column> columns;  ///< One or two.
+  std::vector<Link> links{};
+  std::string caption{};
+};
+
+Scene scene_of(const Side& alone);
+Scene scene_of(decl::Picture picture, const Side& from, const Side& to);
+
+}  // namespace raglan::docgen

@@ -1,0 +1,3 @@
+for (const formula of document.querySelectorAll("div.math")) {
+  katex.render(formula.textContent, formula, { displayMode: true });
+}

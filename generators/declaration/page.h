@@ -1,0 +1,39 @@
+// What a reference page says beyond the arguments and the rule.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace raglan::decl {
+
+/// A call that is compiled and run. `docgen/notation.h` says how to write one.
+struct Example {
+  std::string title;
+  std::string call;
+  std::string note{};
+};
+
+/// How the pictures of the examples join the rows of the first input to those of the output.
+enum class Picture {
+  none,
+  moved,    ///< By value, so the input's elements must all differ.
+  reduced,  ///< Each sequence to one row.
+  mapped,   ///< Each row to the row of the same number.
+};
+
+/// The counterpart in another library, if it has one.
+struct Peer {
+  std::string name{};
+  std::string difference{};  ///< What it does instead. Its own arguments go in double quotes.
+};
+
+struct Page {
+  Picture picture = Picture::none;
+  bool rounded = false;  ///< Instruction sets differ in the last bits, so results show four digits.
+  std::vector<Example> examples{};
+  std::vector<Example> edge_cases{};
+  std::vector<Example> refusals{};  ///< Those that follow from the declared limits are added.
+  Peer paddle{}, mxnet{}, pytorch{}, onnx{};
+};
+
+}  // namespace raglan::decl

@@ -1,0 +1,137 @@
+// Each test copies a real declaration, and plants a fault or makes one change.
+#include <gtest/gtest.h>
+
+#include "docgen/cpp_code.h"
+#include "docgen/reference.h"
+#include "generators/emitter/emit.h"
+#include "tests/support/process.h"
+
+namespace raglan::test {
+namespace {
+
+using decl::Op;
+using gen::Topic;
+
+Topic changed(const std::string& name, const std::function<void(Op&)>& change) {
+  Topic topic = *gen::topic_named(name);
+  change(topic.op);
+  return topic;
+}
+
+std::string page_of(const Topic& topic) {
+  docgen::Files files;
+  docgen::add_page(topic, files);
+  return files.at(docgen::reference_path(topic.op.name));
+}
+
+/// What the build would say.
+std::string complaint_about(const Topic& topic) try {
+  gen::validate_prose(topic);
+  for (const docgen::Case& shown : docgen::cases_of(topic)) docgen::cpp_code(shown, topic);
+  page_of(topic);
+  return "";
+} catch (const std::invalid_argument& error) {
+  return error.what();
+}
+
+struct Fault {
+  const char* topic;
+  const char* words;
+  void (*plant)(Op&);
+};
+
+void expect_caught(std::initializer_list<Fault> faults) {
+  for (const auto& [topic, words, plant] : faults) {
+    ASSERT_EQ(complaint_about(*gen::topic_named(topic)), "");
+    const std::string complaint = complaint_about(changed(topic, plant));
+    EXPECT_TRUE(contains(complaint, words)) << "expected " << words << ", got: " << complaint;
+  }
+}
+
+TEST(Declaration, NeedsTextForEveryArgument) {
+  expect_caught({{"clip", "clip: x has no text", [](Op& op) { op.inputs[0].doc = ""; }},
+                 {"clip", "clip: max has no text", [](Op& op) { op.attrs[1].doc = " "; }},
+                 {"clip", "clip: out has no text", [](Op& op) { op.outputs[0].doc = ""; }},
+                 {"normal", "normal: sigma has no text", [](Op& op) { op.attrs[0].doc = ""; }}});
+}
+
+TEST(Declaration, NamesOnlyWhatExists) {
+  expect_caught({{"relu", "the rule names y,", [](Op& op) { op.rule = "It is `x * y`."; }},
+                 {"relu", "the formula names alpha,", [](Op& op) { op.formula = "`out` = `alpha`"; }},
+                 {"clip", "min names pad_value,", [](Op& op) { op.attrs[0].doc = "Below pad_value."; }},
+                 {"slice", "names axis,", [](Op& op) { op.attrs[0].name = "dim"; }},
+                 {"clip", "names low,", [](Op& op) { op.page.examples[0].note = "See `low`."; }},
+                 {"clip", "open backtick", [](Op& op) { op.rule = "It is `x."; }}});
+}
+
+TEST(Declaration, LeavesLimitsToTheirFields) {
+  expect_caught(
+      {{"clip", "x states a rank", [](Op& op) { op.inputs[0].doc = "Of rank at most 6."; }},
+       {"clip", "the rule states a rank", [](Op& op) { op.rule = "Up to 6 dimensions."; }},
+       {"scale", "bias states a rank or a default", [](Op& op) { op.attrs[1].doc = "By default 1."; }}});
+}
+
+TEST(Declaration, HasOnlyFormulasThatRender) {
+  expect_caught({{"relu", "unknown command", [](Op& op) { op.formula = R"(\maxi(`x`))"; }},
+                 {"relu", "open brace", [](Op& op) { op.formula = R"(\sqrt{`x`)"; }}});
+}
+
+TEST(Declaration, NeedsExamplesThatShowEveryArgument) {
+  expect_caught({{"clip", "clip: it has no example", [](Op& op) { op.page.examples.clear(); }},
+                 {"xavier", "xavier: it has no example", [](Op& op) { op.page.examples.clear(); }},
+                 {"clip", "it has no edge case", [](Op& op) { op.page.edge_cases.clear(); }},
+                 {"elementwise_add", "no example or edge case gives axis",
+                  [](Op& op) { op.page.examples = {{"Sum", "elementwise_add(1, 2)"}}; }}});
+}
+
+TEST(Declaration, HasOnlyCallsThatFit) {
+  expect_caught(
+      {{"relu", "no place for the argument alpha",
+        [](Op& op) { op.page.examples[0].call = "relu(1, alpha=1)"; }},
+       {"relu", "must end in a call of relu", [](Op& op) { op.page.examples[0].call = "abs(1)"; }},
+       {"relu", "expected a comma or ]", [](Op& op) { op.page.examples[0].call = "relu([1)"; }},
+       {"relu", "not rectangular", [](Op& op) { op.page.examples[0].call = "relu([[1], [2, 3]])"; }},
+       {"clip", "needs the argument max", [](Op& op) { op.page.examples[0].call = "clip([1], 0)"; }}});
+}
+
+TEST(Declaration, IsHeldToWhatTheCodeDoes) {
+  // The calls stay in their order, and so are still the ones that were compiled.
+  expect_caught({{"clip", "Crossed bounds: it was refused: clip: min is 2",
+                  [](Op& op) {
+                    op.page.edge_cases.push_back(op.page.refusals[0]);
+                    op.page.refusals.erase(op.page.refusals.begin());
+                  }},
+                 {"clip", "In place: clip did not refuse it", [](Op& op) {
+                    op.page.refusals.insert(op.page.refusals.begin(), op.page.edge_cases.back());
+                    op.page.edge_cases.pop_back();
+                  }}});
+}
+
+TEST(Declaration, OneDefaultReachesTheHeaderTheHelpAndThePage) {
+  const Topic topic = changed("scale", [](Op& op) { op.attrs[1].default_value = "42"; });
+  EXPECT_TRUE(contains(gen::public_header(topic.op), "Scalar bias = 42;"));
+  EXPECT_TRUE(contains(gen::help_page(topic), "bias: number; default `42`"));
+  EXPECT_TRUE(contains(page_of(topic), "| `bias` | number | `42` |"));
+}
+
+TEST(Declaration, OneRankLimitReachesTheCheckTheHelpAndThePage) {
+  Topic topic = changed("clip", [](Op& op) { op.inputs[0].ranks.max = 6; });
+  EXPECT_TRUE(
+      contains(gen::entry_source({"", "clip", {&topic.op}}, topic.op), R"(check_rank("x", x, 1, 6))"));
+  EXPECT_TRUE(contains(gen::help_page(topic), "rank 1 to 6"));
+  EXPECT_EQ(docgen::cases_of(topic).back().title, "`x` of rank 7");
+
+  // No call of rank 7 has been compiled, so the page is written with the limit moved the other way.
+  topic.op.inputs[0].ranks = {};
+  EXPECT_TRUE(contains(page_of(topic), "| rank 0 to 9 |"));
+  EXPECT_FALSE(contains(page_of(topic), "`x` of rank 0"));
+}
+
+TEST(Declaration, ItsTextStaysTextOnThePage) {
+  const std::string page =
+      page_of(changed("relu", [](Op& op) { op.inputs[0].doc = "If a<b | *c*, `x | x`."; }));
+  EXPECT_TRUE(contains(page, R"(| If a&lt;b &#124; \*c\*, <code>x &#124; x</code>. |)")) << page;
+}
+
+}  // namespace
+}  // namespace raglan::test
