@@ -118,7 +118,7 @@ class Writer {
       return "Tensor::from_sequences<" + type + ">(" + braced(tensor.numbers, elements) +
              (tensor.shape.empty() ? "" : ", " + shape) + ")";
     }
-    const std::string dense =
+    std::string dense =
         "Tensor::from_values<" + type + ">(" + elements(tensor.numbers.at(0)) + ", " + shape + ")";
     if (tensor.lod == nullptr) return dense;
     return dense + "->with_lod(" +

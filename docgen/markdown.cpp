@@ -63,17 +63,14 @@ std::string fenced(const std::string& language, const std::string& text) {
 }
 
 std::string table(const Row& headings, const std::vector<Row>& rows) {
-  const auto line = [&](const Row& cells) {
-    std::string text = "|";
-    for (std::size_t column = 0; column < headings.size(); ++column) {
-      if (std::ranges::any_of(rows, [&](const Row& row) { return !row.at(column).empty(); })) {
-        text += " " + cells[column] + " |";
-      }
-    }
-    return text + '\n';
-  };
-  std::string text = line(headings) + line(Row(headings.size(), "---"));
-  for (const Row& row : rows) text += line(row);
+  std::vector<Row> lines{headings, Row(headings.size(), "---")};
+  lines.insert(lines.end(), rows.begin(), rows.end());
+  for (auto column = std::ssize(headings) - 1; column >= 0; --column) {
+    if (std::ranges::any_of(rows, [&](const Row& row) { return !row.at(column).empty(); })) continue;
+    for (Row& line : lines) line.erase(line.begin() + column);
+  }
+  std::string text;
+  for (const Row& line : lines) text += "| " + gen::join(line, " | ") + " |\n";
   return text + '\n';
 }
 

@@ -99,7 +99,8 @@ std::string names(const std::vector<Topic>& topics) {
   Row headings{"Raglan"};
   for (const Library& library : libraries) headings.emplace_back(library.name);
   return page_heading("Names in other libraries") +
-         "Paddle's names are those of `paddle.fluid` 1.8, and MXNet's those of 1.9. Each page says how they "
+         "Paddle's names are under `fluid.layers` or `fluid` in 1.8, and MXNet's under `mx.nd` or `mx` in "
+         "1.9. Each page says how they "
          "differ.\n\n" +
          by_family(topics, headings, [](const Topic& topic) {
            Row row{link_to(topic.op.name)};

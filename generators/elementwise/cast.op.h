@@ -28,7 +28,7 @@ inline const Op cast{
         .refusals = {{"In place", "x = [1, 2]; cast(x, float32, out=x)"}},
         .paddle = {"cast",
                    "NaN and overflow give the lowest `int32`, and `float16` ties are not rounded to even."},
-        .mxnet = {"cast"},
+        .mxnet = {"cast", "It does not saturate: NaN and overflow give the lowest `int32`."},
         .pytorch = {"Tensor.to", "A float outside the integer's range has no defined result."},
         .onnx = {"Cast", "A float outside the integer's range has no defined result."}}};
 

@@ -41,14 +41,17 @@ inline const Op elementwise_mod = binary_op(
      .formula = R"(`out` = `x` - `y` \cdot \left\lfloor \frac{`x`}{`y`} \right\rfloor)",
      .rule = "This is Python's `x % y`, which has the sign of `y`. A float zero in `y` gives NaN, and an "
              "integer zero is refused.",
-     .page = {.examples = {{"Signs", "elementwise_mod(int32([7, -7, 7, -7]), int32([2, 2, -2, -2]))"}},
-              .edge_cases = {{"A float zero", "elementwise_mod([1], 0)"}},
-              .refusals = {{"An integer zero", "elementwise_mod(int32(6), int32([3, 0]))"}},
-              .paddle = {"elementwise_mod",
-                         "An integer remainder has the sign of `x`. It swaps the operands when `y` has the "
-                         "higher rank."},
-              .mxnet = {"broadcast_mod", "A zero divisor gives 0."},
-              .pytorch = {"torch.remainder"},
-              .onnx = {"Mod", "With \"fmod\" set, the remainder has the sign of `x`."}}});
+     .page = {
+         .examples = {{"Signs", "elementwise_mod(int32([7, -7, 7, -7]), int32([2, 2, -2, -2]))"}},
+         .edge_cases = {{"A float zero", "elementwise_mod([1], 0)"}},
+         .refusals = {{"An integer zero", "elementwise_mod(int32(6), int32([3, 0]))"}},
+         .paddle = {"elementwise_mod",
+                    "An integer remainder has the sign of `x`. It swaps the operands when `y` has the higher "
+                    "rank."},
+         .mxnet = {"broadcast_mod", "A zero divisor gives 0."},
+         .pytorch = {"torch.remainder"},
+         .onnx = {
+             "Mod",
+             "With \"fmod\" set, which floats need before opset 28, the remainder has the sign of `x`."}}});
 
 }  // namespace raglan::decl

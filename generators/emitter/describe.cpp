@@ -38,7 +38,7 @@ std::string type_in_words(const Attr& attr) {
 }
 
 std::string lod_in_words(const OutputLod& lod) {
-  const std::string source = "that of " + one_marked(lod.of);
+  std::string source = "that of " + one_marked(lod.of);
   switch (lod.rule) {
     case LodRule::none: return "none";
     case LodRule::kept: return source;

@@ -21,8 +21,9 @@ inline const Op fill{
                             {"Empty", "fill([], value=1)"},
                             {"In place", "x = [1, 2]; fill(x, value=0, out=x)"}},
              .refusals = {{"A fraction for integers", "fill(int32([1]), value=0.5)"}},
-             .paddle = {"fill_any_like", "It passes `value` through `float32`."},
-             .mxnet = {"np.full_like"},
+             .paddle = {"full_like", "It passes `value` through `float32`."},
+             .mxnet = {"np.full_like",
+                       "For integers it truncates `value`, and passes an `int64` through a double."},
              .pytorch = {"torch.full_like", "For integers it truncates `value`."}}};
 
 }  // namespace raglan::decl

@@ -11,8 +11,8 @@ inline const Initializer mixed{
     .type = "Mixed",
     .summary = "Picks an initializer by the parameter's name.",
     .rule =
-        "The first pattern that matches at the start of the name wins, and the suffix rule then applies "
-        "to its initializer. No name, one of more than 512 bytes, or no match, is refused.",
+        "The first pattern that matches at the start of the name wins, and the suffix rule then applies to "
+        "its initializer. No name, one of more than 512 bytes, or no match, is refused.",
     .floats_only = false,
     .reads_name = true,
     .options = {{.name = "patterns",
@@ -39,13 +39,13 @@ inline const Initializer load{
     .type = "Load",
     .summary = "Copies the tensor that has the parameter's name.",
     .rule =
-        "That comes ahead of the suffix rule, and the tensor must have exactly the dtype and shape. It "
-        "has no spec.",
+        "That comes ahead of the suffix rule, and the tensor must have exactly the dtype and shape. It has "
+        "no spec.",
     .floats_only = false,
     .reads_name = true,
     .options = {{.name = "tensors",
                  .type = AttrType::named_tensors,
-                 .doc = "A prefix \"arg:\" or \"aux:\" on a name is ignored."},
+                 .doc = R"(A prefix "arg:" or "aux:" on a name is ignored.)"},
                 {.name = "default_init",
                  .type = AttrType::initializer,
                  .optional = true,
@@ -60,6 +60,7 @@ inline const Initializer load{
                        {"Empty", R"(initialize(load(tensors=dict(w=[])), [0], name="w"))"}},
         .refusals = {{"Another name", R"(initialize(load(tensors=dict(w=[1])), [1], name="v"))"},
                      {"Another shape", R"(initialize(load(tensors=dict(w=[1])), [2], name="w"))"}},
+        .paddle = {"io.set_program_state", "It fills a whole program."},
         .mxnet = {"init.Load", "It casts a tensor of another dtype."},
         .pytorch = {"Module.load_state_dict", "It fills a whole model, and casts."}}};
 
@@ -67,9 +68,9 @@ inline const Initializer fused_rnn{
     .type = "FusedRnn",
     .summary = "Fills the one flat vector of MXNet's fused recurrent layer.",
     .rule =
-        "It holds the input and state matrices of each layer and direction, and then their biases. The "
-        "size of the input follows from its length. Biases are 0, except that both forget biases of an "
-        "LSTM are `forget_bias`.",
+        "It holds the input and state matrices of each layer and direction, and then their biases. The size "
+        "of the input follows from its length. Biases are 0, except that both forget biases of an LSTM are "
+        "`forget_bias`.",
     .ranks = {.min = 1, .max = 1},
     .options =
         {{.name = "init",

@@ -33,14 +33,14 @@ inline const Initializer one{
              .paddle = {"initializer.Constant"},
              .mxnet = {"init.One"},
              .pytorch = {"torch.nn.init.ones_"},
-             .onnx = {"ConstantOfShape"}}};
+             .onnx = {"ConstantOfShape", "It needs its \"value\" set to 1."}}};
 
 inline const Initializer constant{
     .type = "Constant",
     .summary = "Sets the elements to given values.",
     .rule =
-        "One number fills any shape, as in `full`. Nested lists or a tensor must have exactly the "
-        "shape, or no dimensions, and a tensor the dtype too.",
+        "One number fills any shape, as in `full`. Nested lists or a tensor must have exactly the shape, or "
+        "no dimensions, and a tensor the dtype too.",
     .floats_only = false,
     .options = {{.name = "value",
                  .type = AttrType::constant_value,
@@ -72,14 +72,15 @@ inline const Initializer bilinear{
     .options = {{.name = "mxnet_compatible",
                  .type = AttrType::boolean,
                  .default_value = "false",
-                 .doc = "Takes MXNet's kernel, which uses the width for both axes, and is off centre if "
-                        "that is 2 or 3 more than a multiple of 4."}},
+                 .doc = "Takes MXNet's kernel, which uses the width for both axes, and is off centre if that "
+                        "is 2 or 3 more than a multiple of 4."}},
     .page = {.examples = {{"For twice the size", "initialize(bilinear(), [1, 1, 4, 4])"},
                           {"MXNet's kernel", "initialize(bilinear(mxnet_compatible=true), [1, 1, 3, 3])",
                            "At size 3 it is off centre."}},
              .edge_cases = {{"Size 3", "initialize(bilinear(), [1, 1, 1, 3])"},
                             {"Empty", "initialize(bilinear(), [0, 1, 2, 2])"}},
-             .paddle = {"initializer.Bilinear"},
+             .paddle = {"initializer.Bilinear",
+                        "It takes only square kernels, and under Python 3 they are skewed, even at size 4."},
              .mxnet = {"init.Bilinear", "It gives what `mxnet_compatible` does."}}};
 
 inline const Initializer lstm_bias{

@@ -46,7 +46,8 @@ inline const Op initialize{
                      {"Integers", "initialize(normal(), [2], dtype=int32)"}},
         .paddle = {"create_parameter"},
         .mxnet = {"init.Initializer",
-                  "Its random values are others. Some prefixes of a name have a meaning too."},
+                  "It draws other values. Given a plain string it also reacts to some prefixes, and given an "
+                  "InitDesc it refuses the \"moving\" suffixes."},
         .pytorch = {"torch.nn.init", "It has no suffix rule, and draws from a generator that has state."}}};
 
 }  // namespace raglan::decl

@@ -24,7 +24,7 @@ inline const Initializer uniform{
                             {"A scale of 0", "initialize(uniform(scale=0), [2])"},
                             {"Empty", "initialize(uniform(), [0])"}},
              .refusals = {{"NaN", "initialize(uniform(scale=nan), [2])"}},
-             .paddle = {"initializer.Uniform", "It takes both bounds."},
+             .paddle = {"initializer.Uniform", "It takes both bounds, by default -1 and 1."},
              .mxnet = {"init.Uniform"},
              .pytorch = {"torch.nn.init.uniform_", "It takes both bounds, by default 0 and 1."},
              .onnx = {"RandomUniform", "It takes both bounds, by default 0 and 1."}}};
@@ -67,9 +67,10 @@ inline const Initializer truncated_normal{
                        {"Empty", "initialize(truncatednormal(), [0])"}},
         .refusals = {{"Crossed bounds", "initialize(truncatednormal(low=1, high=0), [2])"},
                      {"NaN", "initialize(truncatednormal(low=nan), [2])"}},
-        .paddle = {"initializer.TruncatedNormal", "Its bounds are always two deviations out."},
+        .paddle = {"initializer.TruncatedNormal",
+                   "Its bounds are always two deviations out, and its deviation is 1 by default."},
         .pytorch = {"torch.nn.init.trunc_normal_",
-                    "Its default bounds are -2 and 2, whatever the deviation."}}};
+                    "Its default bounds are -2 and 2, whatever the deviation, which is 1 by default."}}};
 
 inline const Initializer xavier{
     .type = "Xavier",
@@ -107,7 +108,9 @@ inline const Initializer msra_prelu{
                       "initialize(msraprelu(factor_type=in, slope=0), [2, 3], seed=1)"}},
         .edge_cases = {{"Empty", "initialize(msraprelu(), [0, 3])"}},
         .refusals = {{"NaN", "initialize(msraprelu(slope=nan), [2, 3])"}},
-        .paddle = {"initializer.MSRA", "It has no slope, takes the fan in, and by default draws uniformly."},
+        .paddle =
+            {"initializer.MSRA",
+             "It has no slope, takes the fan in, and by default draws uniformly. A matrix is [in, out]."},
         .mxnet = {"init.MSRAPrelu"},
         .pytorch = {"torch.nn.init.kaiming_normal_", "By default it takes the fan in, and a slope of 0."}}};
 

@@ -31,10 +31,13 @@ inline const Op lookup_table{
                        {"NaN", "lookup_table(int32([0]), [[nan, 1]])"},
                        {"No ids", "lookup_table(int32([]), [[1, 2]])"}},
         .refusals = {{"An id outside the table", "lookup_table(int32([0, 2]), [[1], [2]])"}},
-        .paddle = {"embedding"},
-        .mxnet = {"Embedding", "It has no `padding_idx`."},
+        .paddle = {"embedding", "The function of that name outside \"layers\" keeps a last dimension of 1."},
+        .mxnet = {"Embedding",
+                  "It has no `padding_idx`, clips an id that is outside the table, and keeps a last "
+                  "dimension of 1."},
         .pytorch = {"torch.nn.functional.embedding",
-                    "`padding_idx` only stops the gradient: that row is copied like any other."},
-        .onnx = {"Gather", "A negative id counts from the end."}}};
+                    "`padding_idx` only stops the gradient: that row is copied like any other. It keeps a "
+                    "last dimension of 1."},
+        .onnx = {"Gather", "A negative id counts from the end. It keeps a last dimension of 1."}}};
 
 }  // namespace raglan::decl

@@ -8,8 +8,8 @@ inline const Op array_to_lod_tensor{
     .name = "array_to_lod_tensor",
     .summary = "Joins time steps into a batch in its original order.",
     .rule =
-        "The inverse of `lod_tensor_to_array`. There are as many steps as the longest length, and step t "
-        "has an item for each length above t. No steps give `float32` of shape [0].",
+        "The inverse of `lod_tensor_to_array`. There are as many steps as the longest length, and step t has "
+        "an item for each length above t. No steps give `float32` of shape [0].",
     .inputs = {{.name = "x",
                 .kind = Kind::tensor_list,
                 .ranks = {.min = 1},
@@ -29,7 +29,7 @@ inline const Op array_to_lod_tensor{
              .refusals = {{"A step too few", "array_to_lod_tensor([[1]], lod_rank_table(sequences([0, 0])))"},
                           {"A step of the wrong size",
                            "array_to_lod_tensor([[1, 2]], lod_rank_table(sequences([0])))"}},
-             .paddle = {"array_to_lod_tensor"},
+             .paddle = {"control_flow.array_to_lod_tensor"},
              .pytorch = {"torch.nn.utils.rnn.unpack_sequence",
                          "It takes the steps end to end, and gives a list of sequences."}}};
 

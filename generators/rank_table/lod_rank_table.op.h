@@ -34,7 +34,8 @@ inline const Op lod_rank_table{
         .edge_cases = {{"An empty sequence", "lod_rank_table(sequences([], [1]))"},
                        {"No sequences", "lod_rank_table(sequences())"}},
         .refusals = {{"No such level", "lod_rank_table(sequences([1]), level=1)"}},
-        .paddle = {"lod_rank_table"},
-        .pytorch = {"PackedSequence.sorted_indices", "Empty sequences are refused."}}};
+        .paddle = {"control_flow.lod_rank_table"},
+        .pytorch = {"PackedSequence.sorted_indices",
+                    "Equal lengths may change their order, and empty sequences are refused."}}};
 
 }  // namespace raglan::decl

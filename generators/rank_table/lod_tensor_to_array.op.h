@@ -8,9 +8,9 @@ inline const Op lod_tensor_to_array{
     .name = "lod_tensor_to_array",
     .summary = "Splits a batch into one tensor for each time step.",
     .rule =
-        "Step t holds child t of each ranked entry that is longer than t, in the table's order. A child "
-        "is a row if the table ranks the last level, and otherwise an entry of the next level with "
-        "everything under it.",
+        "Step t holds child t of each ranked entry that is longer than t, in the table's order. A child is a "
+        "row if the table ranks the last level, and otherwise an entry of the next level with everything "
+        "under it.",
     .inputs = {{.name = "x",
                 .ranks = {.min = 1},
                 .needs_lod = true,
@@ -35,7 +35,7 @@ inline const Op lod_tensor_to_array{
                        {"No rows", "x = sequences([], []); lod_tensor_to_array(x, lod_rank_table(x))"}},
         .refusals = {{"A table of other lengths",
                       "lod_tensor_to_array(sequences([1, 2]), lod_rank_table(sequences([0])))"}},
-        .paddle = {"lod_tensor_to_array"},
+        .paddle = {"control_flow.lod_tensor_to_array"},
         .pytorch = {"torch.nn.utils.rnn.pack_sequence",
                     "The steps lie end to end in one tensor. Empty sequences are refused."}}};
 

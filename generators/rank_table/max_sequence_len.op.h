@@ -17,6 +17,6 @@ inline const Op max_sequence_len{
                            "max_sequence_len(lod_rank_table(sequences([1, 2], [3, 4, 5])))"}},
              .edge_cases = {{"Only empty sequences", "max_sequence_len(lod_rank_table(sequences([], [])))"},
                             {"No sequences", "max_sequence_len(lod_rank_table(sequences()))"}},
-             .paddle = {"max_sequence_len"}}};
+             .paddle = {"control_flow.max_sequence_len"}}};
 
 }  // namespace raglan::decl

@@ -31,6 +31,7 @@ inline const Op shrink_rnn_memory{
               "shrink_rnn_memory(sequences([1, nan], [3]), lod_rank_table(sequences([0], [])), i=0)"},
              {"Past the last step", "shrink_rnn_memory([[1, 2]], lod_rank_table(sequences([0])), i=5)"}},
         .refusals = {{"Too few items", "shrink_rnn_memory([1], lod_rank_table(sequences([0], [0])), i=0)"}},
-        .paddle = {"shrink_memory", "When nothing is kept, its result has no dtype or row shape."}}};
+        .paddle = {"control_flow.shrink_memory",
+                   "When nothing is kept, its result has no dtype or row shape."}}};
 
 }  // namespace raglan::decl

@@ -19,6 +19,8 @@ inline const Op sequence_last_step{
                             {"No sequences", "sequence_last_step(sequences())"}},
              .refusals = {{"In place", "x = sequences([1], [2]); sequence_last_step(x, out=x)"}},
              .paddle = {"sequence_last_step"},
-             .mxnet = {"SequenceLast", "It takes a padded batch and its lengths."}}};
+             .mxnet = {"SequenceLast",
+                       "It takes a padded batch, by default with time as dimension 0, and its lengths with "
+                       "\"use_sequence_length\"."}}};
 
 }  // namespace raglan::decl

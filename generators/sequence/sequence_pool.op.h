@@ -55,10 +55,10 @@ inline const Op sequence_pool{
         .refusals = {{"`max_index` of a sum", "sequence_pool(sequences([1]), sum, max_index=true)"},
                      {"In place", "x = sequences([1], [2]); sequence_pool(x, sum, out=x)"}},
         .paddle = {"sequence_pool",
-                   "It takes only `float32` and at most two levels, has no `min`, and refuses more "
-                   "sequences than rows."},
+                   "It takes only `float32` and at most two levels, has no `min`, and refuses more sequences "
+                   "than rows."},
         .pytorch = {"torch.segment_reduce",
-                    "It has no `sqrt`, `first` or `last`. By default the mean of an empty segment is "
-                    "NaN, and its maximum -inf."}}};
+                    "It has no `sqrt`, `first` or `last`. By default the mean of an empty segment is NaN, "
+                    "and its maximum -inf. Unlike `pad_value`, its \"initial\" enters every segment."}}};
 
 }  // namespace raglan::decl

@@ -28,8 +28,8 @@ inline const Op sequence_softmax{
                             {"An empty sequence", "sequence_softmax(sequences([], [2]))"}},
              .refusals = {{"In place", "x = sequences([1, 2]); sequence_softmax(x, out=x)"}},
              .paddle = {"sequence_softmax", "It takes one element a row, and large scores give NaN."},
-             .mxnet = {"softmax", "It takes a padded batch, with \"use_length\"."},
+             .mxnet = {"softmax", "It takes a padded batch, with \"use_length\". All -inf gives NaN."},
              .pytorch = {"torch.softmax", "It takes a dense or a nested tensor. All -inf gives NaN."},
-             .onnx = {"Softmax", "It takes only a dense tensor."}}};
+             .onnx = {"Softmax", "It takes only a dense tensor. In ONNX Runtime all -inf gives NaN."}}};
 
 }  // namespace raglan::decl

@@ -62,7 +62,7 @@ inline void check_choice(const char* name, int value, int count, const char* exp
 }
 
 /// The tensor that an output takes after. For an empty list it is the default one.
-inline const Tensor& first_of(const Tensor& tensor) { return tensor; }
+inline Tensor first_of(const Tensor& tensor) { return tensor; }
 inline Tensor first_of(const TensorList& list) { return list.empty() ? Tensor() : list[0]; }
 
 /// Holds the host code's plan to what the operator's page says of an output.

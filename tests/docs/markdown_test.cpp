@@ -29,6 +29,7 @@ TEST(Formula, HasAPlainAndALatexForm) {
 
 std::vector<int> colours_of(const Column& column) {
   std::vector<int> colours;
+  colours.reserve(column.rows.size());
   for (const std::vector<Cell>& row : column.rows) colours.push_back(row[0].colour);
   return colours;
 }
