@@ -32,33 +32,34 @@ class Sandbox {
   std::string folder_ = fs::absolute(fs::temp_directory_path()) / "raglan-docs-XXXXXX";
 };
 
-std::vector<std::string> paths_in(const fs::path& root, const std::string& folder,
-                                  const std::string& extension) {
-  std::vector<std::string> paths;
-  std::error_code absent;
-  for (const fs::path& path : fs::directory_iterator(root / folder, absent)) {
-    if (path.extension() == extension) paths.push_back(folder + "/" + path.filename().string());
-  }
-  std::ranges::sort(paths);
-  return paths;
+/// With line feeds, however it was saved.
+std::string page_at(const fs::path& path) {
+  std::string text = gen::text_in(path);
+  std::erase(text, '\r');
+  return text;
 }
 
-/// What every file should hold. One that should not be there is empty.
+/// What every file should hold. A generated one that is no longer wanted is empty.
 Files wanted_files(const fs::path& root) {
   if (!fs::exists(root / "README.md") || !fs::exists(root / "docs")) {
     throw std::invalid_argument(root.string() + " has no README.md and docs/");
   }
   Files files;
-  for (const std::string& path : paths_in(root, "docs/reference", ".md")) files[path] = "";
-  for (const std::string& path : paths_in(root, "docs/pictures", ".svg")) files[path] = "";
+  std::set<std::string> manual{"README.md"};
+  for (const fs::path& path : fs::recursive_directory_iterator(root / "docs")) {
+    if (path.extension() != ".md" && path.extension() != ".svg") continue;
+    const std::string name = path.lexically_relative(root);
+    if (page_at(path).find(generated_mark) != std::string::npos) {
+      files[name] = "";
+    } else if (path.extension() == ".md") {
+      manual.insert(name);
+    }
+  }
 
   const Sandbox sandbox;
+  for (const std::string& name : manual) add_manual_page(name, page_at(root / name), files);
   for (const gen::Topic& topic : gen::all_topics()) add_page(topic, files);
   add_overviews(gen::all_topics(), files);
-  add_manual_page("README.md", gen::text_in(root / "README.md"), files);
-  for (const std::string& path : paths_in(root, "docs", ".md")) {
-    add_manual_page(path, gen::text_in(root / path), files);
-  }
   return files;
 }
 
@@ -75,12 +76,13 @@ void report_difference(const std::string& path, const std::string& found, const 
 bool update(const fs::path& root, bool only_check) {
   bool current = true;
   for (const auto& [path, text] : wanted_files(root)) {
-    const std::string found = gen::text_in(root / path);
+    const std::string found = page_at(root / path);
     if (found == text) continue;
     if (only_check) {
       report_difference(path, found, text);
       current = false;
     } else if (text.empty()) {
+      std::cout << "Removing " << path << '\n';
       fs::remove(root / path);
     } else {
       gen::write_if_changed(root / path, text);

@@ -9,7 +9,8 @@
 
 namespace raglan::docgen {
 
-/// Adds the page at `path`, brought up to date from `text`, and its pictures. Throws on C++ that is typed in.
+/// Adds the page at `path`, brought up to date from `text`, and its pictures. Throws on C++ that is typed in,
+/// and on a path in backticks that leads nowhere.
 void add_manual_page(const std::string& path, const std::string& text, Files& files);
 
 }  // namespace raglan::docgen

@@ -74,16 +74,17 @@ std::string table(const Row& headings, const std::vector<Row>& rows) {
   return text + '\n';
 }
 
-std::string shown_snippet(const std::string& name, const std::string& page, Files& files) {
+std::string shown_snippet(const std::string& name, const std::string& title, const std::string& page,
+                          Files& files) {
   const Outcome outcome = run_snippet(name);
   if (!outcome.refusal.empty()) throw std::invalid_argument("it was refused: " + outcome.refusal);
   std::string text =
       fenced("cpp", outcome.code) + (outcome.printed.empty() ? "" : fenced("text", outcome.printed));
   if (outcome.picture.empty()) return text;
   const std::filesystem::path picture = "docs/pictures/" + name + ".svg";
-  files[picture] = outcome.picture;
+  files[picture] = generated_mark + '\n' + outcome.picture;
   const std::filesystem::path link = picture.lexically_relative(std::filesystem::path(page).parent_path());
-  return text + "![The rows above, with a colour for each sequence](" + link.string() + ")\n\n";
+  return text + "![A picture of the rows: " + prose(title) + "](" + link.string() + ")\n\n";
 }
 
 }  // namespace raglan::docgen

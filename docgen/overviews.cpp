@@ -41,19 +41,21 @@ std::string by_family(std::vector<Topic> topics, const Row& headings, const auto
 std::string index(const std::vector<Topic>& topics) {
   return page_heading("Reference") +
          "These pages come from the declarations that drive the code. Every result, message and picture in "
-         "them\n"
-         "was made by running it. See also [dtypes and devices](support.md), and the\n"
-         "[names in other libraries](names.md).\n\n" +
+         "them\nwas made by running it. See also [dtypes and devices](support.md), and the\n[names in other "
+         "libraries](names.md).\n\n" +
          by_family(topics, {"Name", "Summary"},
                    [](const Topic& topic) {
                      return std::vector<Row>{{link_to(topic.op.name), prose(topic.op.summary)}};
                    }) +
-         "## Shorthand\n\nExamples assume `<raglan/raglan.h>` and `using namespace raglan`. The tables of "
-         "edge cases write C++ calls more briefly.\n\n" +
+         "## Shorthand\n\nExamples assume `<raglan/raglan.h>`, `<iomanip>`, `<iostream>` and `using "
+         "namespace raglan`.\nThe tables of edge cases write C++ calls more briefly.\n\n" +
          table({"Written", "Means"},
                {{"`[[1, 2], [3, 4]]`, `5`", "A `float32` tensor"},
                 {"`int32([1, 2], lod=[[0, 2]])`", "A tensor of that dtype, perhaps with a LoD or a `shape`"},
                 {"`sequences([1, 2], [], [3])`", "A tensor with one LoD level"},
+                {"`x = …; f(x)`", "A variable, for the call that follows"},
+                {"`max_index=true`", "The function that gives that output too"},
+                {"`dict(w=[1, 2])`", "Tensors by name"},
                 {"`out=x`", "The `_into` form, writing into `x`"},
                 {"`xavier(magnitude=2)`", "`init::Xavier{.magnitude = 2}`"}});
 }
@@ -90,8 +92,7 @@ std::string support(const std::vector<Topic>& topics) {
   headings.emplace_back("Devices");
   return page_heading("Dtypes and devices") +
          "The dtypes that each operator takes, or makes if it takes no tensor. \"Some\" depends on an "
-         "attribute.\n"
-         "There is no GPU back end.\n\n" +
+         "attribute.\nThere is no GPU back end.\n\n" +
          by_family(topics, headings, support_of);
 }
 
@@ -100,8 +101,7 @@ std::string names(const std::vector<Topic>& topics) {
   for (const Library& library : libraries) headings.emplace_back(library.name);
   return page_heading("Names in other libraries") +
          "Paddle's names are under `fluid.layers` or `fluid` in 1.8, and MXNet's under `mx.nd` or `mx` in "
-         "1.9. Each page says how they "
-         "differ.\n\n" +
+         "1.9. Each page says how they differ.\n\n" +
          by_family(topics, headings, [](const Topic& topic) {
            Row row{link_to(topic.op.name)};
            for (const Library& library : libraries) {

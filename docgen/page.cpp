@@ -34,7 +34,7 @@ class PageWriter {
         page_heading(op_.name) + paragraph(op_.summary) + (is_operator ? functions() : initializer_struct());
     page += "## Rule\n\n" + (op_.formula.empty() ? "" : fenced("math", gen::latex_formula(op_.formula))) +
             paragraph(op_.rule);
-    if (!is_operator) page += paragraph(gen::describe(*topic_.initializer));
+    page += is_operator ? background() : paragraph(gen::describe(*topic_.initializer));
     page += arguments("Inputs", op_.inputs) + arguments(is_operator ? "Attributes" : "Options", op_.attrs) +
             arguments("Outputs", op_.outputs);
     page += examples();
@@ -62,6 +62,7 @@ class PageWriter {
     gen::Code code;
     if (gen::has_options(op_)) gen::add_options(code, op_, false);
     for (const gen::Signatures& functions : gen::signatures_of(op_, true)) {
+      if (functions.outputs.size() > 1) gen::add_outputs(code, functions);
       const std::string one_line = std::regex_replace(functions.allocating, std::regex("(,?)\n +"), "$1");
       code.line("$\n", wrapped(std::regex_replace(one_line, std::regex(",(?! )"), ", ") + ";"));
     }
@@ -71,12 +72,9 @@ class PageWriter {
   }
 
   [[nodiscard]] std::string initializer_struct() const {
-    gen::Code code;
-    for (const decl::Attr& option : op_.attrs) code.line("  $", gen::field_of(option));
-    return fenced("cpp", "struct init::" + topic_.initializer->type + (op_.attrs.empty() ? " {" : " {\n") +
-                             code.text() + "};") +
-           "Give it to " + link_to("initialize") +
-           ", whose `name` may overrule it. See [Initializers](../initializers.md).\n\n";
+    return fenced("cpp", gen::struct_of(*topic_.initializer)) + "Give it to " + link_to("initialize") +
+           ", whose `name` " + (topic_.initializer->reads_name ? "it reads ahead of" : "may overrule it by") +
+           " [the suffix rule](../initializers.md#the-suffix-rule).\n\n";
   }
 
   [[nodiscard]] std::string arguments(const std::string& title, const auto& all) const {
@@ -96,7 +94,7 @@ class PageWriter {
       if (shown.role != Case::Role::example) continue;
       text += "### " + prose(shown.title) + "\n\n" + paragraph(shown.note);
       text += within(op_.name + ": " + shown.title,
-                     [&] { return shown_snippet(shown.id, reference_path(op_.name), files_); });
+                     [&] { return shown_snippet(shown.id, shown.title, reference_path(op_.name), files_); });
     }
     return text;
   }
@@ -114,6 +112,28 @@ class PageWriter {
     return "**Refused.** " + escaped(outcome.refusal);
   }
 
+  [[nodiscard]] std::string on_aliasing() const {
+    if (op_.inputs.empty() || op_.inputs[0].optional || op_.inputs[0].kind == decl::Kind::rank_table) {
+      return "";
+    }
+    const decl::Output& out = op_.outputs[0];
+    if (!out.in_place_of.empty() || out.kind == decl::Kind::rank_table) return "";
+    return op_.form == decl::Form::derived
+               ? "The `_into` form copies, so its output may not overlap an input. "
+               : "No output may overlap an input, so it does not work in place. ";
+  }
+
+  /// The pages of the manual that explain its terms.
+  [[nodiscard]] std::string background() const {
+    const bool is_ragged = std::ranges::any_of(op_.inputs, [](const decl::Input& input) {
+      return input.needs_lod || input.kind == decl::Kind::rank_table;
+    });
+    if (is_ragged) return "[Ragged batches](../lod.md) explains sequences, entries and items.\n\n";
+    return op_.rule.find("broadcast") == std::string::npos
+               ? ""
+               : "[Broadcasting](../broadcasting.md) has more.\n\n";
+  }
+
   [[nodiscard]] std::string edge_cases() const {
     std::vector<Row> rows;
     for (const Case& shown : cases_) {
@@ -121,10 +141,7 @@ class PageWriter {
       rows.push_back({prose(shown.title), code_span(to_text(shown.script)),
                       within(op_.name + ": " + shown.title, [&] { return result_of(shown); })});
     }
-    const bool has_input = !op_.inputs.empty() && op_.inputs[0].kind != decl::Kind::rank_table;
-    const bool in_place = !op_.outputs.empty() && !op_.outputs[0].in_place_of.empty();
-    return "## Edge cases\n\n" + table({"Case", "Call", "Result"}, rows) +
-           (has_input && !in_place ? "It does not work in place. " : "") +
+    return "## Edge cases\n\n" + table({"Case", "Call", "Result"}, rows) + on_aliasing() +
            "The calls are in [shorthand](index.md#shorthand). For all else, see [the "
            "contract](../contract.md).\n\n";
   }

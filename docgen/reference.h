@@ -16,8 +16,7 @@ inline std::string reference_path(const std::string& name) { return "docs/refere
 inline std::string link_to(const std::string& name) { return "[" + code_span(name) + "](" + name + ".md)"; }
 
 inline std::string page_heading(const std::string& title) {
-  return "# " + escaped(title) +
-         "\n\n<!-- Generated from the declarations by `make docs`. Do not edit. -->\n\n";
+  return "# " + escaped(title) + "\n\n" + generated_mark + "\n\n";
 }
 
 /// The other libraries, and where a page has each one's counterpart.

@@ -14,12 +14,13 @@ const Snippet making_tensors("making-tensors", [] {
 
 const Snippet three_forms("three-forms", [] {
   const Tensor x = *Tensor::from_sequences<float>({{1, 2, 6}, {}, {5}});
-  const Tensor allocated = *sequence_pool(x, PoolType::max, {.pad_value = -1});
+  const Tensor means = *sequence_pool(x, PoolType::average, {.pad_value = -1});
 
   const TensorSpec spec = *sequence_pool_spec(x, PoolType::max);
   Tensor out = *Tensor::empty(spec);
   sequence_pool_into(out, x, PoolType::max).throw_if_error();
-  std::cout << allocated << '\n' << out << '\n';
+  std::cout << means << '\n' << out << '\n';
+  draw(decl::Picture::reduced, {"x", x}, {"means", means});
 });
 
 const Snippet sentence_vectors("sentence-vectors", [] {

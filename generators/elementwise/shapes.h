@@ -53,6 +53,11 @@ inline Op binary_op(const std::string& operands, Op op) {
                                                  {"A LoD", call("sequences([2, 4], [6]), 2")},
                                                  {"In place", "x = [2, 4]; " + call("x, 2, out=x")}});
   page.refusals.push_back({"Sizes that differ", call("[1, 2, 3], [1, 2]")});
+  for (Peer* peer : {&page.mxnet, &page.pytorch, &page.onnx}) {
+    if (!peer->name.empty()) {
+      peer->difference += peer->difference.empty() ? "It has no `axis`." : " It has no `axis`.";
+    }
+  }
   return op;
 }
 

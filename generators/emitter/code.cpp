@@ -115,6 +115,12 @@ std::string field_of(const Attr& attr) {
   return attr_type(attr) + " " + attr.name + usual + ";";
 }
 
+std::string struct_of(const Initializer& initializer) {
+  std::string fields;
+  for (const Attr& option : initializer.options) fields += "\n  " + field_of(option);
+  return "struct init::" + initializer.type + " {" + fields + (fields.empty() ? "};" : "\n};");
+}
+
 void add_options(Code& code, const Op& op, bool with_comments) {
   const auto add = [&](const std::string& doc, const std::string& field) {
     if (with_comments) code.paragraph("  /// ", doc);
@@ -180,6 +186,12 @@ Signatures::Signatures(const Op& op, bool with_extras, bool with_defaults) : nam
   allocating = "Result<" + values + "> " + name + "(\n    " + parameters + context + ") noexcept";
   into = "Status " + name + "_into(\n    " + join(destinations) + ", " + parameters + context + ") noexcept";
   spec = "Result<" + specs + "> " + name + "_spec(\n    " + parameters + ") noexcept";
+}
+
+void add_outputs(Code& code, const Signatures& functions) {
+  code.line("struct $ {", functions.values);
+  for (const Output& output : functions.outputs) code.line("  $ $;", value_type(output.kind), output.name);
+  code.line("};\n");
 }
 
 std::vector<Signatures> signatures_of(const Op& op, bool with_defaults) {

@@ -46,6 +46,8 @@ std::string input_type(const decl::Input& input);
 std::string attr_value(const decl::Attr& attr, const std::string& value);
 /// The attribute as a member of a struct, with its default.
 std::string field_of(const decl::Attr& attr);
+/// Its options, with no comments.
+std::string struct_of(const decl::Initializer& initializer);
 /// `condition` in C++, given how to spell the attribute.
 std::string holds(const decl::Op& op, const decl::Condition& condition, const std::string& prefix);
 
@@ -67,6 +69,9 @@ struct Signatures {
   std::string into;
   std::string spec;
 };
+
+/// The struct that holds several outputs.
+void add_outputs(Code& code, const Signatures& functions);
 
 std::vector<Signatures> signatures_of(const decl::Op& op, bool with_defaults);
 

@@ -22,7 +22,7 @@ std::string help_page(const Topic& topic) {
   if (topic.initializer != nullptr) {
     page.line("").paragraph("", describe(*topic.initializer));
     add_section(page, "Options", op.attrs);
-    return page.line("\nC++:\n  initialize(init::${}, shape)", topic.initializer->type).text();
+    return page.line("\nC++, as the first argument of initialize:\n$", struct_of(*topic.initializer)).text();
   }
   add_section(page, "Inputs", op.inputs);
   add_section(page, "Attributes", op.attrs);

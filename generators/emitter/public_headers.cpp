@@ -11,9 +11,8 @@ namespace {
 using namespace decl;
 
 void add_output_structs(Code& code, const Signatures& functions) {
-  code.line("struct $ {", functions.values);
-  for (const Output& output : functions.outputs) code.line("  $ $;", value_type(output.kind), output.name);
-  code.line("};\n").line("struct $ {", functions.specs);
+  add_outputs(code, functions);
+  code.line("struct $ {", functions.specs);
   for (const Output& output : functions.outputs) code.line("  $ $;", spec_type(output.kind), output.name);
   code.line("};\n");
 }

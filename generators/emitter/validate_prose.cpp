@@ -13,15 +13,25 @@ namespace {
 using namespace decl;
 using Names = std::set<std::string>;
 
-/// The topic's own arguments and choices, and every dtype, operator and initializer.
+/// The topic's own names, and every dtype, operator and initializer. One of those that is also an argument
+/// somewhere, as `scale` is, does not count: it would hide an argument that has been renamed.
 Names names_for(const Topic& topic) {
+  static const Names shared = [] {
+    Names names{"init"};
+    for (const DType dtype : all_dtypes) names.emplace(raglan::name_of(dtype));
+    for (const Topic& other : all_topics()) {
+      names.insert(other.op.name);
+      if (other.initializer != nullptr) names.insert(other.initializer->type);
+    }
+    for (const Topic& other : all_topics()) {
+      for (const Attr& attr : other.op.attrs) {
+        if (topic_named(attr.name) != nullptr) names.erase(attr.name);
+      }
+    }
+    return names;
+  }();
   Names names = names_in(topic);
-  names.insert("init");
-  for (const DType dtype : all_dtypes) names.emplace(raglan::name_of(dtype));
-  for (const Topic& other : all_topics()) {
-    names.insert(other.op.name);
-    if (other.initializer != nullptr) names.insert(other.initializer->type);
-  }
+  names.insert(shared.begin(), shared.end());
   return names;
 }
 
@@ -50,8 +60,10 @@ class ProseCheck {
 
   /// Text that must be there, and that leaves ranks and defaults to the fields which the checks read.
   void check_text(const std::string& place, const std::string& text) const {
+    static const std::string number = R"((\d|\b(two|three|four|five|six|seven|eight|nine)\b))";
     static const std::regex limit(
-        R"(\b(ranks?|defaults?) ((is|of|to|up|at|most|least|from) )*-?\d|\d dimensions)", std::regex::icase);
+        R"(\branks?\b(?! table)[^.;]*)" + number + "|" + number + R"([- ]?(D\b|dim)|\bdefaults?\b)",
+        std::regex::icase);
     require(text.find_first_not_of(' ') != std::string::npos, place + " has no text");
     require(!std::regex_search(text, limit), place + " states a rank or a default; declare it instead");
     check_names(place, text);

@@ -39,8 +39,8 @@ inline const Initializer load{
     .type = "Load",
     .summary = "Copies the tensor that has the parameter's name.",
     .rule =
-        "That comes ahead of the suffix rule, and the tensor must have exactly the dtype and shape. It has "
-        "no spec.",
+        "A stored tensor wins over the suffix rule, and must have exactly the dtype and shape. It has no "
+        "spec.",
     .floats_only = false,
     .reads_name = true,
     .options = {{.name = "tensors",
@@ -97,7 +97,9 @@ inline const Initializer fused_rnn{
                              "initialize(fusedrnn(init=one(), num_hidden=1, num_layers=1, mode=rnn_tanh, "
                              "bidirectional=true), [8])"}},
              .refusals = {{"A length that fits no input size",
-                           "initialize(fusedrnn(init=one(), num_hidden=1, num_layers=1, mode=lstm), [15])"}},
+                           "initialize(fusedrnn(init=one(), num_hidden=1, num_layers=1, mode=lstm), [15])"},
+                          {"Empty",
+                           "initialize(fusedrnn(init=one(), num_hidden=1, num_layers=1, mode=gru), [0])"}},
              .mxnet = {"init.FusedRNN"}}};
 
 }  // namespace raglan::decl::init

@@ -93,6 +93,7 @@ inline const Initializer lstm_bias{
     .options = {forget_bias},
     .page = {.examples = {{"Two hidden units", "initialize(lstmbias(forget_bias=2), [8])"}},
              .edge_cases = {{"A name that means zeros", R"(initialize(lstmbias(), [4], name="lstm_bias"))"},
+                            {"NaN", "initialize(lstmbias(forget_bias=nan), [4])"},
                             {"Empty", "initialize(lstmbias(), [0])"}},
              .refusals = {{"Not four gates", "initialize(lstmbias(), [6])"}},
              .mxnet = {"init.LSTMBias", "It takes any shape."}}};

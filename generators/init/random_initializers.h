@@ -55,8 +55,8 @@ inline const Initializer truncated_normal{
         "enough on average.",
     .options = {real("mean", Range::finite, "0", "Of the whole distribution."),
                 real("sigma", Range::positive, "0.01", "Its standard deviation."),
-                real("low", Range::any, "", "The lowest value; by default `mean - 2 * sigma`."),
-                real("high", Range::any, "", "The highest, above `low`; by default `mean + 2 * sigma`.")},
+                real("low", Range::any, "", "The lowest value. Without it, `mean - 2 * sigma`."),
+                real("high", Range::any, "", "The highest, above `low`. Without it, `mean + 2 * sigma`.")},
     .page = {
         .rounded = true,
         .examples = {{"Only positive values", "initialize(truncatednormal(sigma=1, low=0), [2, 3], seed=1)",

@@ -17,10 +17,12 @@ inline const Op lookup_table{
                .type = AttrType::integer,
                .optional = true,
                .doc = "The id that gives zeros. A negative one counts from the end, so -1 is the last row."}},
-    .outputs = {{.dtype_of = "table",
-                 .ranks = {.min = 1},
-                 .lod = {LodRule::kept, {"ids"}},
-                 .doc = "Has the shape of `ids`, followed by the width of `table`."}},
+    .outputs =
+        {{.dtype_of = "table",
+          .ranks = {.min = 1},
+          .lod = {LodRule::kept, {"ids"}},
+          .doc =
+              "Has the dimensions that `ids` keeps, and then the width of `table`; too many are refused."}},
     .page = {
         .picture = Picture::mapped,
         .examples = {{"Words to vectors",

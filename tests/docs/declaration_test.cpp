@@ -59,16 +59,19 @@ TEST(Declaration, NamesOnlyWhatExists) {
   expect_caught({{"relu", "the rule names y,", [](Op& op) { op.rule = "It is `x * y`."; }},
                  {"relu", "the formula names alpha,", [](Op& op) { op.formula = "`out` = `alpha`"; }},
                  {"clip", "min names pad_value,", [](Op& op) { op.attrs[0].doc = "Below pad_value."; }},
+                 {"uniform", "names scale,", [](Op& op) { op.attrs[0].name = "width"; }},
                  {"slice", "names axis,", [](Op& op) { op.attrs[0].name = "dim"; }},
                  {"clip", "names low,", [](Op& op) { op.page.examples[0].note = "See `low`."; }},
                  {"clip", "open backtick", [](Op& op) { op.rule = "It is `x."; }}});
 }
 
 TEST(Declaration, LeavesLimitsToTheirFields) {
-  expect_caught(
-      {{"clip", "x states a rank", [](Op& op) { op.inputs[0].doc = "Of rank at most 6."; }},
-       {"clip", "the rule states a rank", [](Op& op) { op.rule = "Up to 6 dimensions."; }},
-       {"scale", "bias states a rank or a default", [](Op& op) { op.attrs[1].doc = "By default 1."; }}});
+  for (const char* text :
+       {"Its rank must be at most 6.", "With rank <= 6.", "A rank-6 tensor.", "A 6-D tensor.",
+        "Up to six dimensions.", "By default `1`.", "Defaults to true."}) {
+    const Topic topic = changed("clip", [&](Op& op) { op.inputs[0].doc = text; });
+    EXPECT_TRUE(contains(complaint_about(topic), "x states a rank or a default")) << text;
+  }
 }
 
 TEST(Declaration, HasOnlyFormulasThatRender) {

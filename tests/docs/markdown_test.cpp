@@ -64,25 +64,41 @@ std::string refreshed(const std::string& text) try {
 }
 
 TEST(Manual, TakesCodeAndOutputFromWhatRuns) {
-  const std::string page = refreshed("Before\n<!-- snippet: two-levels -->\nstale\n<!-- end -->\nAfter\n");
+  const std::string page =
+      refreshed("Before\n<!-- snippet: two-levels --> \n```cpp\nstale\n```\n<!-- end --> \nAfter\n");
   EXPECT_TRUE(page.starts_with("Before\n") && page.ends_with("<!-- end -->\nAfter\n")) << page;
   EXPECT_TRUE(contains(page, "Lod::from_lengths") && contains(page, "float32 [6] lod")) << page;
   EXPECT_FALSE(contains(page, "stale") || contains(page, "draw(")) << page;
   EXPECT_EQ(refreshed(page), page);
-  EXPECT_EQ(refreshed("```console\n$ echo a \\\n  b\nstale\n```\n"),
-            "```console\n$ echo a \\\n  b\na b\n```\n");
+  EXPECT_EQ(refreshed("```console \n$ printf \\\n  a\nstale\n``` \nAfter\n"),
+            "```console \n$ printf \\\n  a\na\n```\nAfter\n");
+}
+
+void expect_refused(const std::vector<std::pair<std::string, std::string>>& faults) {
+  for (const auto& [text, words] : faults) EXPECT_TRUE(contains(refreshed(text), words)) << refreshed(text);
 }
 
 TEST(Manual, RefusesCodeThatDoesNotRun) {
-  const std::vector<std::pair<std::string, std::string>> faults{
-      {"```sh\nmake\n```\n```cpp\nint x;\n```\n", "docs/page.md:4: C++ must come from"},
-      {"  ~~~C++\nint x;\n~~~\n", "C++ must come from"},
-      {"```\nint x;\n```\n", "must name its language"},
-      {"<!-- snippet: gone -->\n<!-- end -->\n", "no snippet gone"},
-      {"<!-- file: gone.cpp -->\n<!-- end -->\n", "no file gone.cpp"},
-      {"<!-- snippet: errors -->\nProse\n<!-- snippet: errors -->\n<!-- end -->\n", "no <!-- end -->"},
-      {"```console\n$ false\n```\n", "failed"}};
-  for (const auto& [text, words] : faults) EXPECT_TRUE(contains(refreshed(text), words)) << refreshed(text);
+  for (const char* opening : {"```cpp", "```", "  ~~~C++", "> ```cpp", "- ```cpp", "```{.cpp}",
+                              "```console title=x", "\n    int x;"}) {
+    expect_refused({{opening + std::string("\nint x;\n```\n"), "C++ must come from"}});
+  }
+  expect_refused({{"```sh\nmake\n```\n```cpp\nint x;\n```\n", "docs/page.md:4: "},
+                  {"<!-- snippet: gone -->\n<!-- end -->\n", "no snippet gone"},
+                  {"<!-- file: examples/gone.cpp -->\n<!-- end -->\n", "is no source file"},
+                  {"<!-- file: Makefile -->\n<!-- end -->\n", "is no source file"},
+                  {"See `examples/gone.cpp`.\n", "there is no examples/gone.cpp"},
+                  {"```console\n$ false\n```\n", "failed"}});
+}
+
+TEST(Manual, NeverWritesOverProse) {
+  expect_refused({{"<!-- snippet: errors -->\nProse\n<!-- end -->\n", "there is prose before"},
+                  {"<!-- snippet: errors -->\n", "it has no <!-- end -->"},
+                  {"<!--snippet: errors-->\n", "misspelt or out of place"},
+                  {"```console\n$ true\n````\nProse\n```sh\nmake\n```\n", "closing fence must be"},
+                  {"```console\n$ true\nProse\n```sh\nmake\n```\n", "closing fence must be"},
+                  {"```console\n# Prose\n$ true\n```\n", "starts with a command"},
+                  {"```console\n$ true \\\n```\n", "does not end"}});
 }
 
 }  // namespace

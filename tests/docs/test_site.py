@@ -42,12 +42,24 @@ class SiteTest(unittest.TestCase):
         self.plant("docs/lod.md", "float32 [5, 2]", "float32 [5, 3]")
         self.plant("README.md", "PoolType::average", "PoolType::median")
         (self.root / "docs/reference/relu.md").unlink()
-        (self.root / "docs/reference/removed.md").write_text("# removed\n")
+        shutil.copy(self.root / "docs/reference/abs.md", self.root / "docs/reference/removed.md")
         complaints = self.run_check(DOCGEN_CHECK, passes=False)
         for name in ["clip.md", "two-levels.svg", "lod.md", "README.md", "relu.md", "removed.md"]:
             self.assertRegex(complaints, rf"{name}:\d+ is out of date")
         self.run_check(DOCGEN, passes=True)
         self.run_check(DOCGEN_CHECK, passes=True)
+
+    def test_files_made_by_hand_are_kept_and_checked(self):
+        page = self.root / "docs/lod.md"
+        page.write_bytes(page.read_bytes().replace(b"\n", b"\r\n"))
+        logo = self.root / "docs/pictures/logo.svg"
+        logo.write_text("<svg/>")
+        self.run_check(DOCGEN_CHECK, passes=True)
+        self.run_check(DOCGEN, passes=True)
+        self.assertTrue(logo.exists())
+        (self.root / "docs/guide").mkdir()
+        (self.root / "docs/guide/typed.md").write_text("```cpp\nint x;\n```\n")
+        self.assertIn("docs/guide/typed.md:1", self.run_check(DOCGEN_CHECK, passes=False))
 
     def test_a_misspelling_fails(self):
         self.run_check(CODESPELL, passes=True)
