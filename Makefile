@@ -4,9 +4,14 @@
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
+#   make bench-peers race the Python package against its peers, on the workloads that match FILTER
+#   make install     the portable libraries, their headers and the program, under PREFIX
+#   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
+#   make test-wheel  that, and then its tests in a clean environment
+#   make test-cpus   the recorded cases on an emulated old x86, and on an emulated AArch64
 #   make docs        bring the pages up to date, check them, and build the site in build/site/
 #   make fuzz        each libFuzzer target, for SECONDS_EACH
-#   make lint         check the format, and lint the files that are new or lately changed
+#   make lint        check the format, and lint the files that are new or lately changed
 #   make format      rewrite every file in the project's format
 #   make check-all   every test on every preset, the slow ones too, and lint every file
 #
@@ -17,23 +22,29 @@ FILE ?= build/manual.txt
 QUERY ?= how do threads keep the same bits
 FILTER ?= .
 SECONDS_EACH ?= 600
+PREFIX ?= /usr/local
+SOURCE ?= .
 
 # Users' text reaches programs through the environment, so neither make nor the shell reads it.
 override FILE := $(value FILE)
 override QUERY := $(value QUERY)
 override FILTER := $(value FILTER)
-export FILE QUERY FILTER
+override PREFIX := $(value PREFIX)
+override SOURCE := $(value SOURCE)
+export FILE QUERY FILTER PREFIX SOURCE
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
 build = cmake --preset $(1) --log-level=WARNING >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
+RECORDED_CASES := build/release/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
-.PHONY: all run test bench docs fuzz lint format check-all clean
+SHELL := bash
+.PHONY: all run test bench bench-peers install wheel test-wheel test-cpus docs fuzz lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
 all:
-	cmake/setup.sh build packages
+	cmake/setup.sh build python packages
 	$(call build,$(PRESET))
 
 run:
@@ -54,6 +65,33 @@ bench:
 	cmake/setup.sh build packages
 	$(call build,$(PRESET),raglan_bench)
 	$(BIN)/raglan_bench --benchmark_filter="$$FILTER"
+
+bench-peers:
+	cmake/setup.sh build python packages peers
+	$(call build,dev,raglan_python)
+	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" build/peers
+
+install:
+	cmake/setup.sh build packages
+	$(call build,release,raglan_package)
+	.tools/bin/cmake --install build/release --strip --prefix "$${PREFIX/#\~/$$HOME}"
+
+wheel:
+	cmake/setup.sh wheel
+	rm -rf build/wheel dist/raglan_ops-*.whl
+	.tools/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir build/wheel "$$SOURCE"
+	.tools/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
+
+test-wheel: wheel
+	cmake/setup.sh test
+	.tools/bin/python -m pytest --quiet tests/package/test_wheel.py
+
+test-cpus:
+	cmake/setup.sh build packages emulation
+	$(call build,release,raglan_tests)
+	$(call build,aarch64,raglan_program)
+	RAGLAN_EVAL="qemu-x86_64 -cpu Nehalem build/release/bin/raglan eval" $(RECORDED_CASES)
+	RAGLAN_EVAL="qemu-aarch64 -L /usr/aarch64-linux-gnu build/aarch64/bin/raglan eval" $(RECORDED_CASES)
 
 docs:
 	cmake/setup.sh build docs packages
@@ -80,6 +118,7 @@ format:
 check-all:
 	for preset in dev release checked; do $(MAKE) test PRESET=$$preset || exit; done
 	.tools/bin/ctest --preset release --parallel --label-regex slow --verbose
+	$(MAKE) test-cpus test-wheel
 	$(MAKE) lint LINT_FLAGS=--all
 
 clean:

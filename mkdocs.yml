@@ -8,7 +8,10 @@ hooks: [docgen/site/hooks.py]
 nav:
   - Home: index.md
   - Manual:
+      - installing.md
       - getting-started.md
+      - python.md
+      - c.md
       - lod.md
       - broadcasting.md
       - contract.md

@@ -25,6 +25,7 @@ function(raglan_add_operator path)
 
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/ops/\\1.h" OUTPUT_VARIABLE headers)
+  list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/c/\\1.h" OUTPUT_VARIABLE c_headers)
   list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
   raglan_add_host_code(raglan_op_${name}
     SOURCES "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp" ${arg_SOURCES} ${entries}
@@ -32,7 +33,7 @@ function(raglan_add_operator path)
 
   list(JOIN arg_OPERATORS ", &" addresses)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS ${name})
-  set_property(GLOBAL APPEND PROPERTY RAGLAN_EMITTED ${entries} ${headers} "${RAGLAN_GENERATED}/host/${name}.h")
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_EMITTED ${entries} ${headers} ${c_headers} "${RAGLAN_GENERATED}/host/${name}.h")
   set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG_INCLUDES "#include \"generators/${path}.op.h\"\n")
   set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG "      {\"${family}\", \"${name}\", {&${addresses}}},\n")
 endfunction()
@@ -45,7 +46,8 @@ function(raglan_emit_interfaces emitter)
 
   get_property(emitted GLOBAL PROPERTY RAGLAN_EMITTED)
   foreach(file include/raglan/choices.h include/raglan/initializers.h include/raglan/ops.h host/initializers.h
-               operators.cpp help.cpp)
+               include/raglan/c/choices.h include/raglan/c/initializers.h include/raglan/c/ops.h c_initializers.cpp
+               python/operators.cpp python/_ops.py python/_ops.pyi python/_initializers.py operators.cpp help.cpp)
     list(APPEND emitted "${RAGLAN_GENERATED}/${file}")
   endforeach()
   add_custom_command(
@@ -57,12 +59,12 @@ function(raglan_emit_interfaces emitter)
   add_custom_target(raglan_interfaces DEPENDS ${emitted})
 endfunction()
 
-# raglan_add_archive(target NAME...)
+# raglan_add_library(target STATIC|SHARED NAME...)
 #
-# A static library of the core and those operators. The whole library is one; a smaller one lets an example
-# build without waiting for kernels that it never calls.
-function(raglan_add_archive target)
-  add_library(${target} STATIC EXCLUDE_FROM_ALL)
+# A library of the core and those operators. The whole library is one; a smaller one lets an example build without
+# waiting for kernels that it never calls.
+function(raglan_add_library target type)
+  add_library(${target} ${type} EXCLUDE_FROM_ALL)
   list(TRANSFORM ARGN PREPEND raglan_op_ OUTPUT_VARIABLE parts)
   foreach(part raglan_core ${parts})
     get_target_property(objects ${part} RAGLAN_OBJECTS)

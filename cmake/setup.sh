@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
 # Installs what the given parts of the project need and this machine lacks, saying so first.
-#   build     Halide, CMake and Ninja, into .tools/
-#   test      NumPy and safetensors, into .tools/
+#   build     Halide, DLPack, CMake and Ninja, into .tools/
+#   python    NumPy and nanobind, into .tools/; the system's headers of Python
+#   test      pytest and safetensors, into .tools/
+#   wheel     auditwheel, into .tools/
+#   peers     the libraries that the benchmarks race against, into .tools/peers/
+#   emulation the system's QEMU, and its compiler for AArch64
 #   docs      MkDocs and codespell, into .tools/; the system's KaTeX
 #   fuzz      the system's Clang, with libFuzzer
-#   lint       clang-format, clang-tidy, ruff and mypy, into .tools/
+#   lint      clang-format, clang-tidy, ruff and mypy, into .tools/
 #   icu       the system's package that `make run` reads text with
 #   packages  the system's packages for the program, the examples, the tests and the benchmarks
 set -euo pipefail
@@ -25,15 +29,23 @@ install_packages() {
 }
 
 install_wheels() {
-  local wanted=cmake/requirements-$1.txt installed=.tools/requirements-$1.txt
+  local tools=${tools:-.tools}
+  local wanted=cmake/requirements-$1.txt installed=$tools/requirements-$1.txt
   if cmp -s "$wanted" "$installed"; then return; fi
-  if [ ! -x .tools/bin/pip ]; then
+  if [ ! -x "$tools/bin/pip" ]; then
     "$python" -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
-    "$python" -m venv .tools
+    "$python" -m venv "$tools"
   fi
-  echo "About to install into .tools/: $(grep -v '^#' "$wanted" | xargs)"
-  .tools/bin/python -m pip install --quiet --disable-pip-version-check --only-binary :all: "${@:2}" -r "$wanted"
+  echo "About to install into $tools/: $(grep -v '^#' "$wanted" | xargs)"
+  "$tools/bin/python" -m pip install --quiet --disable-pip-version-check --only-binary :all: "${@:2}" -r "$wanted"
   cp "$wanted" "$installed"
+}
+
+# Reads lines of a package and one of its programs.
+install_missing_programs() {
+  local -a missing=()
+  while read -r package program; do command -v "$program" >/dev/null || missing+=("$package"); done
+  if [ ${#missing[@]} -gt 0 ]; then install_packages "${missing[@]}"; fi
 }
 
 # Reads lines of a package and one of its headers.
@@ -50,7 +62,25 @@ install_missing_libraries() {
 for part in "$@"; do
   case $part in
     build) install_wheels build --no-deps ;; # Halide's dependencies serve only its Python bindings.
-    test) install_wheels test --no-warn-conflicts ;;
+    python)
+      install_wheels python --no-warn-conflicts
+      [ -e "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ||
+        install_packages python3-dev
+      ;;
+    test)
+      install_wheels test --no-warn-conflicts
+      install_missing_programs <<<"pkg-config pkg-config"
+      ;;
+    wheel) install_wheels wheel --no-warn-conflicts ;;
+    peers)
+      tools=.tools/peers install_wheels peers --no-compile
+      .tools/peers/bin/pip uninstall --quiet --quiet --yes openvino-telemetry # It would report each import.
+      tools=.tools/peers install_wheels fbgemm --no-deps || echo "FBGEMM does not install here, so it will not race"
+      ;;
+    emulation) install_missing_programs <<LIST ;;
+g++-aarch64-linux-gnu aarch64-linux-gnu-g++
+qemu-user qemu-aarch64
+LIST
     docs)
       install_wheels docs --no-warn-conflicts
       [ -e "${KATEX_DIR:-/usr/share/javascript/katex}" ] || install_packages libjs-katex
@@ -67,6 +97,6 @@ libicu-dev unicode/brkiter.h
 libzip-dev zip.h
 nlohmann-json3-dev nlohmann/json.hpp
 LIST
-    *) echo "usage: $0 [build] [test] [docs] [fuzz] [lint] [icu] [packages]" >&2 && exit 2 ;;
+    *) echo "usage: $0 PART..., as listed at its top" >&2 && exit 2 ;;
   esac
 done

@@ -4,7 +4,7 @@ if(NOT TARGET raglan_program)
 endif()
 
 # First the declared examples become C++.
-add_library(raglan_cases STATIC EXCLUDE_FROM_ALL cases.cpp cpp_code.cpp literal.cpp notation.cpp)
+add_library(raglan_cases STATIC EXCLUDE_FROM_ALL cases.cpp cpp_code.cpp literal.cpp notation.cpp python_code.cpp)
 raglan_build_tool(raglan_cases)
 target_link_libraries(raglan_cases PUBLIC raglan_emitter)
 add_executable(emit_examples EXCLUDE_FROM_ALL emit_examples.cpp)

@@ -52,15 +52,19 @@ std::string transcript_of(const Lines& lines) {
 }
 
 std::string quoted_file(const std::string& path) {
-  static const std::regex built(R"((examples|generators|runtime|schedules|tests)/[\w/]+(\.op)?\.(cpp|h))");
+  static const std::regex built(
+      R"((examples|generators|runtime|schedules|tests)/[\w/]+(\.op)?\.(c|cpp|h|py))");
   require(std::regex_match(path, built) && std::filesystem::exists(sources / path),
           path + " is no source file of the build");
-  return fenced("cpp", gen::text_in(sources / path));
+  return fenced(path.ends_with(".c")    ? "c"
+                : path.ends_with(".py") ? "python"
+                                        : "cpp",
+                gen::text_in(sources / path));
 }
 
 void check_paths(const std::string& line) {
   static const std::regex path(
-      "`((bench|cmake|docgen|examples|generators|io|runtime|schedules|tests|tools)/[a-z_./]*)`");
+      "`((bench|bindings|cmake|docgen|examples|generators|io|runtime|schedules|tests|tools)/[a-z_./]*)`");
   for (std::sregex_iterator at(line.begin(), line.end(), path), end; at != end; ++at) {
     require(std::filesystem::exists(sources / at->str(1)), "there is no " + at->str(1));
   }
@@ -88,7 +92,7 @@ class PageReader {
   std::string sequel(Files& files) {
     static const std::regex marker(R"(<!-- (snippet|file): (\S+) -->)");
     static const std::regex near_marker(R"(<!--\s*(snippet|file|end)\b)", std::regex::icase);
-    static const std::regex opening("```(cmake|console|json|sh|text)");
+    static const std::regex opening("```(cmake|console|json|python|sh|text)");
     const std::string line = trimmed(lines_[next_ - 1]);
     if (std::smatch parts; std::regex_match(line, parts, marker)) {
       skip_old_quotation();
@@ -102,7 +106,8 @@ class PageReader {
     const bool is_indented_code = (line.starts_with("    ") || line.starts_with('\t')) &&
                                   (next_ == 1 || trimmed(lines_[next_ - 2]).empty());
     require(!has_fence(line) && !is_indented_code,
-            "C++ must come from a snippet or a file; any other block is fenced, as cmake, console, json, sh "
+            "C++ must come from a snippet or a file; any other block is fenced, as cmake, console, json, "
+            "python, sh "
             "or text");
     require(!std::regex_search(line, near_marker), "this marker is misspelt or out of place");
     check_paths(line);

@@ -75,11 +75,11 @@ std::string table(const Row& headings, const std::vector<Row>& rows) {
 }
 
 std::string shown_snippet(const std::string& name, const std::string& title, const std::string& page,
-                          Files& files) {
+                          Files& files, const std::string& python) {
   const Outcome outcome = run_snippet(name);
   if (!outcome.refusal.empty()) throw std::invalid_argument("it was refused: " + outcome.refusal);
-  std::string text =
-      fenced("cpp", outcome.code) + (outcome.printed.empty() ? "" : fenced("text", outcome.printed));
+  std::string text = fenced("cpp", outcome.code) + (python.empty() ? "" : fenced("python", python)) +
+                     (outcome.printed.empty() ? "" : fenced("text", outcome.printed));
   if (outcome.picture.empty()) return text;
   const std::filesystem::path picture = "docs/pictures/" + name + ".svg";
   files[picture] = generated_mark + '\n' + outcome.picture;

@@ -32,7 +32,8 @@ using Row = std::vector<std::string>;
 std::string table(const Row& headings, const std::vector<Row>& rows);
 
 /// The code, what it printed and its picture, which joins `files`. `page` is where they will stand.
+/// `python` is code that prints the same, which tests/python runs.
 std::string shown_snippet(const std::string& name, const std::string& title, const std::string& page,
-                          Files& files);
+                          Files& files, const std::string& python = "");
 
 }  // namespace raglan::docgen

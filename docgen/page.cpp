@@ -2,9 +2,11 @@
 #include <regex>
 
 #include "docgen/cpp_code.h"
+#include "docgen/python_code.h"
 #include "docgen/reference.h"
 #include "docgen/within.h"
 #include "generators/emitter/describe.h"
+#include "generators/emitter/emit.h"
 #include "generators/emitter/formula.h"
 
 namespace raglan::docgen {
@@ -38,7 +40,7 @@ class PageWriter {
     page += arguments("Inputs", op_.inputs) + arguments(is_operator ? "Attributes" : "Options", op_.attrs) +
             arguments("Outputs", op_.outputs);
     page += examples();
-    page += edge_cases() + peers();
+    page += edge_cases() + in_c() + peers();
     page.pop_back();
     return page;
   }
@@ -58,6 +60,16 @@ class PageWriter {
     return text.empty() ? "" : linked(text) + "\n\n";
   }
 
+  [[nodiscard]] std::string in_python() const {
+    const std::string module = topic_.initializer == nullptr ? "raglan." : "raglan.init.";
+    return "In [Python](../python.md): " + code_span(module + gen::python_synopsis(topic_)) + "\n\n";
+  }
+
+  [[nodiscard]] std::string in_c() const {
+    return "## In C\n\n" + fenced("c", gen::c_synopsis(topic_)) +
+           "[The C interface](../c.md) has the conventions.\n\n";
+  }
+
   [[nodiscard]] std::string functions() const {
     gen::Code code;
     if (gen::has_options(op_)) gen::add_options(code, op_, false);
@@ -66,14 +78,15 @@ class PageWriter {
       const std::string one_line = std::regex_replace(functions.allocating, std::regex("(,?)\n +"), "$1");
       code.line("$\n", wrapped(std::regex_replace(one_line, std::regex(",(?! )"), ", ") + ";"));
     }
-    return fenced("cpp", code.text()) + code_span(op_.name + "_into") +
+    return fenced("cpp", code.text()) + in_python() + code_span(op_.name + "_into") +
            " writes into an output that you give, and " + code_span(op_.name + "_spec") +
            " only describes the result. See [the three forms](../getting-started.md#the-three-forms).\n\n";
   }
 
   [[nodiscard]] std::string initializer_struct() const {
-    return fenced("cpp", gen::struct_of(*topic_.initializer)) + "Give it to " + link_to("initialize") +
-           ", whose `name` " + (topic_.initializer->reads_name ? "it reads ahead of" : "may overrule it by") +
+    return fenced("cpp", gen::struct_of(*topic_.initializer)) + in_python() + "Give it to " +
+           link_to("initialize") + ", whose `name` " +
+           (topic_.initializer->reads_name ? "it reads ahead of" : "may overrule it by") +
            " [the suffix rule](../initializers.md#the-suffix-rule).\n\n";
   }
 
@@ -93,8 +106,10 @@ class PageWriter {
     for (const Case& shown : cases_) {
       if (shown.role != Case::Role::example) continue;
       text += "### " + prose(shown.title) + "\n\n" + paragraph(shown.note);
-      text += within(op_.name + ": " + shown.title,
-                     [&] { return shown_snippet(shown.id, shown.title, reference_path(op_.name), files_); });
+      text += within(op_.name + ": " + shown.title, [&] {
+        return shown_snippet(shown.id, shown.title, reference_path(op_.name), files_,
+                             python_code(shown, topic_));
+      });
     }
     return text;
   }

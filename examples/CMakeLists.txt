@@ -4,13 +4,14 @@ add_custom_target(raglan_examples)
 
 function(add_example name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPERATORS")
-  raglan_add_archive(raglan_for_${name} ${arg_OPERATORS})
+  raglan_add_library(raglan_for_${name} STATIC ${arg_OPERATORS})
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE raglan_for_${name})
   add_dependencies(raglan_examples ${name})
 endfunction()
 
 add_example(first SOURCES first.cpp OPERATORS sequence_pool)
+add_example(first_in_c SOURCES first.c OPERATORS sequence_pool)
 add_example(step_rnn
   SOURCES step_rnn.cpp
   OPERATORS arithmetic array_to_lod_tensor lod_rank_table lod_tensor_to_array reorder_lod_tensor_by_rank

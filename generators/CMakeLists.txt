@@ -1,13 +1,18 @@
-add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
-  kernel/compile.cpp kernel/elementwise.cpp kernel/main.cpp kernel/ragged_loops.cpp
-  numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
-raglan_halide_tool(raglan_generator_kit)
+if(RAGLAN_NATIVE_BUILD)
+  raglan_import_tool(emit_interfaces)
+else()
+  add_subdirectory(emitter)
+  add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
+    kernel/compile.cpp kernel/elementwise.cpp kernel/main.cpp kernel/ragged_loops.cpp
+    numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
+  raglan_halide_tool(raglan_generator_kit)
+endif()
 
 # Kernels that several operators share.
 raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy)
 raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce KERNELS count_in_range sum_of_squares)
 raglan_add_kernels(shared/row_moves SCHEDULE row_moves KERNELS copy_runs gather_rows move_steps spread_rows)
-raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce 
+raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce
   KERNELS fold_blocks reduce_column reduce_narrow reduce_wide)
 
 raglan_add_operator(fill/fill)
@@ -21,6 +26,7 @@ raglan_add_kernels(init/random SCHEDULE random KERNELS draw redraw)
 raglan_add_operator(init/initialize USES bilinear draw redraw remove_projections sum_of_squares
   SOURCES init/bilinear.cpp init/constants.cpp init/custom.cpp init/draws.cpp init/fused_rnn.cpp init/kind.cpp
           init/mixed.cpp init/orthogonal.cpp init/truncated_normal.cpp)
+target_sources(raglan_op_initialize PRIVATE "${RAGLAN_GENERATED}/c_initializers.cpp")
 
 raglan_add_operator(elementwise/arithmetic SCHEDULE elementwise
   OPERATORS elementwise_add elementwise_sub elementwise_mul elementwise_max elementwise_min)
@@ -52,13 +58,7 @@ raglan_add_operator(views/reshape)
 raglan_add_operator(views/slice)
 raglan_add_operator(views/transpose)
 
-# The declarations, and what turns them into text. docgen uses it too.
-add_library(raglan_emitter STATIC EXCLUDE_FROM_ALL
-  emitter/code.cpp emitter/describe.cpp emitter/entry.cpp emitter/formula.cpp emitter/help.cpp
-  emitter/initializers.cpp emitter/public_headers.cpp emitter/registry.cpp emitter/topic.cpp emitter/validate.cpp
-  emitter/validate_prose.cpp "${RAGLAN_GENERATED}/catalog.cpp")
-raglan_build_tool(raglan_emitter)
-add_executable(emit_interfaces EXCLUDE_FROM_ALL emitter/main.cpp)
-raglan_build_tool(emit_interfaces)
-target_link_libraries(emit_interfaces PRIVATE raglan_emitter)
 raglan_emit_interfaces(emit_interfaces)
+if(RAGLAN_NATIVE_BUILD)
+  raglan_build_native_tools()
+endif()

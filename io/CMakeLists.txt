@@ -1,17 +1,35 @@
-find_package(nlohmann_json 3.10 QUIET)
+find_path(RAGLAN_JSON_INCLUDE_DIR nlohmann/json.hpp PATH_SUFFIXES nlohmann_json/include)
+if(NOT RAGLAN_JSON_INCLUDE_DIR)
+  message(STATUS "Leaving out Raglan::io: it needs nlohmann/json")
+  return()
+endif()
+add_library(raglan_json INTERFACE)
+target_include_directories(raglan_json SYSTEM INTERFACE "${RAGLAN_JSON_INCLUDE_DIR}")
+
+# The Python package takes these alone.
+add_library(raglan_specs OBJECT EXCLUDE_FROM_ALL spec/parse.cpp spec/print.cpp)
+raglan_library_code(raglan_specs)
+target_include_directories(raglan_specs PUBLIC include)
+target_link_libraries(raglan_specs PRIVATE raglan_json)
+
+add_library(raglan_io STATIC
+  atomic_file.cpp contents.cpp read.cpp source.cpp formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
+  formats/paddle.cpp formats/safetensors.cpp formats/stored_tensor.cpp $<TARGET_OBJECTS:raglan_specs>)
+add_library(Raglan::io ALIAS raglan_io)
+target_include_directories(raglan_io PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_link_libraries(raglan_io PUBLIC raglan PRIVATE "$<BUILD_LOCAL_INTERFACE:raglan_internals;raglan_json>")
+set_target_properties(raglan_io PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME io)
+if(NOT RAGLAN_INSTALL)
+  set_target_properties(raglan_io PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 # libzip's own package file insists on its command-line tools, which Debian ships apart.
 find_path(RAGLAN_ZIP_INCLUDE_DIR zip.h)
 find_library(RAGLAN_ZIP_LIBRARY zip)
-if(NOT nlohmann_json_FOUND OR NOT RAGLAN_ZIP_INCLUDE_DIR OR NOT RAGLAN_ZIP_LIBRARY)
-  message(STATUS "Leaving out Raglan::io: it needs nlohmann_json and libzip")
-  return()
+if(RAGLAN_ZIP_INCLUDE_DIR AND RAGLAN_ZIP_LIBRARY)
+  target_include_directories(raglan_io PRIVATE "${RAGLAN_ZIP_INCLUDE_DIR}")
+  target_link_libraries(raglan_io PRIVATE "$<BUILD_INTERFACE:${RAGLAN_ZIP_LIBRARY}>" $<INSTALL_INTERFACE:zip>)
+  target_compile_definitions(raglan_io PRIVATE RAGLAN_HAS_ZIP)
+else()
+  message(STATUS "Raglan::io will refuse .npz files: they need libzip")
 endif()
-
-add_library(raglan_io STATIC
-  atomic_file.cpp contents.cpp read.cpp source.cpp spec/parse.cpp spec/print.cpp
-  formats/mxnet.cpp formats/npy.cpp formats/npz.cpp formats/paddle.cpp formats/safetensors.cpp
-  formats/stored_tensor.cpp)
-target_include_directories(raglan_io PUBLIC include PRIVATE "${RAGLAN_ZIP_INCLUDE_DIR}")
-target_link_libraries(raglan_io PUBLIC raglan PRIVATE raglan_internals nlohmann_json::nlohmann_json "${RAGLAN_ZIP_LIBRARY}")
-set_target_properties(raglan_io PROPERTIES POSITION_INDEPENDENT_CODE ON)
-add_library(Raglan::io ALIAS raglan_io)

@@ -2,7 +2,12 @@ configure_file(include/raglan/version.h.in "${RAGLAN_GENERATED}/include/raglan/v
 
 # What a user of the library needs.
 add_library(raglan_public INTERFACE)
-target_include_directories(raglan_public INTERFACE include "${RAGLAN_GENERATED}/include")
+target_include_directories(raglan_public INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/bindings/c/include>"
+  "$<BUILD_INTERFACE:${RAGLAN_GENERATED}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_include_directories(raglan_public SYSTEM INTERFACE "$<BUILD_INTERFACE:${RAGLAN_DLPACK_INCLUDE_DIR}>")
+set_target_properties(raglan_public PROPERTIES EXPORT_NAME headers)
 target_compile_features(raglan_public INTERFACE cxx_std_20)
 target_link_libraries(raglan_public INTERFACE Threads::Threads)
 add_dependencies(raglan_public raglan_interfaces)
@@ -17,7 +22,8 @@ endif()
 # What the library's own code and its tests need besides. Of Halide, that is one C header and no library.
 add_library(raglan_internals INTERFACE)
 target_include_directories(raglan_internals INTERFACE "${PROJECT_SOURCE_DIR}" "${RAGLAN_GENERATED}")
-target_link_libraries(raglan_internals INTERFACE raglan_public Halide::Runtime)
+target_include_directories(raglan_internals SYSTEM INTERFACE "${RAGLAN_HALIDE_INCLUDE_DIR}")
+target_link_libraries(raglan_internals INTERFACE raglan_public)
 
 raglan_add_host_code(raglan_core
   SOURCES
@@ -28,13 +34,26 @@ raglan_add_host_code(raglan_core
     launch/elementwise.cpp launch/find_in_range.cpp launch/gather_rows.cpp launch/kernel.cpp
     launch/loop_nest.cpp launch/parallel.cpp launch/segment_reduce.cpp launch/streamed_copy.cpp
     launch/time_steps.cpp ops/broadcast.cpp
+    ../bindings/dlpack.cpp ../bindings/c/arguments.cpp ../bindings/c/context.cpp ../bindings/c/handles.cpp
     $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp>
   KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide)
 
 get_property(units GLOBAL PROPERTY RAGLAN_UNITS)
-raglan_add_archive(raglan ${units})
-set_target_properties(raglan PROPERTIES EXCLUDE_FROM_ALL OFF)
+raglan_add_library(raglan STATIC ${units})
 add_library(Raglan::raglan ALIAS raglan)
+
+raglan_add_library(raglan_shared SHARED ${units})
+add_library(Raglan::shared ALIAS raglan_shared)
+set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+# The default pool's threads outlive `dlclose`, so their code must too.
+target_link_options(raglan_shared PRIVATE
+  "LINKER:--version-script=${exports}" LINKER:--gc-sections LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+set_target_properties(raglan_shared PROPERTIES
+  OUTPUT_NAME raglan EXPORT_NAME shared LINK_DEPENDS "${exports}" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(RAGLAN_INSTALL)
+  set_target_properties(raglan raglan_shared PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
 
 add_library(raglan_registry STATIC EXCLUDE_FROM_ALL
   registry/registry.cpp "${RAGLAN_GENERATED}/operators.cpp" "${RAGLAN_GENERATED}/help.cpp")

@@ -30,12 +30,19 @@ add_test_runs(slow *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
 add_test(NAME huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
 set_tests_properties(huge PROPERTIES LABELS slow)
 
-# It needs NumPy and safetensors, which `make test` installs into .tools/.
+# It needs NumPy and safetensors, which `make test` installs into .tools/, with pytest.
 find_program(RAGLAN_PYTHON python3 REQUIRED)
 add_test(NAME python_packages COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/io/test_with_python_packages.py")
 set_tests_properties(python_packages PROPERTIES
   ENVIRONMENT "RAGLAN=$<TARGET_FILE:raglan_program>;$<$<BOOL:${RAGLAN_CHECKED}>:RAGLAN_SANITIZED=1>")
 
+if(TARGET raglan_python)
+  add_test(NAME python COMMAND "${Python_EXECUTABLE}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/python")
+  set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endif()
+
 add_subdirectory(budgets)
+add_subdirectory(c)
 add_subdirectory(docs)
 add_subdirectory(fuzz)
+add_subdirectory(package)

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "tests/support/expect.h"
+#include "tests/support/process.h"
 #include "tools/raglan/eval.h"
 #include "tools/raglan/json_values.h"
 
@@ -71,15 +73,32 @@ void expect_recorded_error(const Json& recorded, const Json& answer) {
       << message << " names none of " << recorded["error"];
 }
 
+/// One line for each case. `RAGLAN_EVAL` may hold a shell command that answers, such as one under an
+/// emulator.
+std::string answers_to(const std::string& cases) {
+  if (const char* command = std::getenv("RAGLAN_EVAL")) {
+    const Outcome outcome = run_program({"/bin/sh", "-c", command}, cases);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    return outcome.out;
+  }
+  std::istringstream lines(cases);
+  std::string answers;
+  for (std::string line; std::getline(lines, line);)
+    answers += tool::evaluate(line, Context::shared()) + '\n';
+  return answers;
+}
+
 using ConformanceTest = testing::TestWithParam<std::string>;
 
 TEST_P(ConformanceTest, GivesTheRecordedAnswers) {
   std::ifstream file(folder / GetParam());
+  std::istringstream answers(answers_to(contents_of(folder / GetParam())));
   int cases = 0;
   for (std::string line; std::getline(file, line); ++cases) {
     const Json recorded = Json::parse(line);
     SCOPED_TRACE(recorded["id"]);
-    const Json answer = Json::parse(tool::evaluate(line, Context::shared()));
+    ASSERT_TRUE(std::getline(answers, line));
+    const Json answer = Json::parse(line);
     recorded.contains("error") ? expect_recorded_error(recorded, answer)
                                : expect_recorded_outputs(recorded, answer);
   }

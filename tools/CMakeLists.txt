@@ -1,4 +1,3 @@
-find_package(nlohmann_json 3.10 QUIET)
 find_package(CLI11 2.1 QUIET)
 if(NOT TARGET raglan_io OR NOT CLI11_FOUND)
   message(STATUS "Leaving out the raglan program: it needs Raglan::io and CLI11")
@@ -6,7 +5,7 @@ if(NOT TARGET raglan_io OR NOT CLI11_FOUND)
 endif()
 
 add_library(raglan_eval STATIC raglan/eval.cpp raglan/json_output.cpp raglan/json_values.cpp)
-target_link_libraries(raglan_eval PUBLIC raglan_registry Raglan::io nlohmann_json::nlohmann_json)
+target_link_libraries(raglan_eval PUBLIC raglan_registry Raglan::io raglan_json)
 
 add_executable(raglan_program
   raglan/command_line.cpp raglan/flag_values.cpp raglan/main.cpp raglan/run.cpp raglan/show.cpp)

@@ -41,7 +41,7 @@ def lately_changed(sources: list[str]) -> list[str]:
     changed += git("log", f"-{RECENT_COMMITS}", "--name-only", "--format=")
     texts = {source: (ROOT / source).read_text() for source in sources}
     chosen: dict[str, None] = {}
-    for name in ending_in(changed, ".cpp", ".h"):
+    for name in ending_in(changed, ".c", ".cpp", ".h"):
         included = re.compile(rf'#include ["<](.*/)?{re.escape(Path(name).name)}[">]')
         readers = (
             [name] if name in texts else [source for source in sources if included.search(texts[source])]
@@ -84,16 +84,21 @@ def main() -> int:
     options = parser.parse_args()
 
     files = git("ls-files", "--cached", "--others", "--exclude-standard")
-    cpp, python = ending_in(files, ".cpp", ".h"), ending_in(files, ".py")
+    cpp, python = ending_in(files, ".c", ".cpp", ".h"), ending_in(files, ".py", ".pyi")
     if options.format:
         return 0 if passes("clang-format", "-i", *cpp) and passes("ruff", "format", *python) else 1
 
-    sources = ending_in(files, ".cpp")
+    sources = ending_in(files, ".c", ".cpp")
     results = [
         passes("clang-format", "--dry-run", "--Werror", *cpp),
         passes("ruff", "format", "--diff", *python),
         passes("ruff", "check", *python),
-        passes("mypy", *(name for name in python if not name.startswith("tests/"))),
+        # The package is whole only in the build folder, where its generated parts join it.
+        passes(
+            "mypy",
+            "build/python/raglan",
+            *(name for name in python if not name.startswith(("bindings/", "tests/"))),
+        ),
         tidy(sources if options.all else options.sources or lately_changed(sources)),
     ]
     print("Lint passed" if all(results) else "Lint failed")

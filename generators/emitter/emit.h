@@ -32,6 +32,25 @@ std::string initializers_host_header();
 std::string host_header(const decl::Unit& unit);
 std::string entry_source(const decl::Unit& unit, const decl::Op& op);
 
+// The C interface. An operator's definitions go in its entry file, so a static link takes both or neither.
+std::string c_header(const decl::Op& op);
+std::string c_definitions(const decl::Op& op);
+std::string c_choices_header(const Ops& ops);
+std::string c_umbrella_header(const Ops& ops);
+std::string c_initializers_header();
+std::string c_initializers_source();
+/// The options and the allocating functions, for a page.
+std::string c_synopsis(const Topic& topic);
+
+// The Python package: the functions of its extension, the module that names them, and that module's stubs.
+std::string python_extension_source(const Ops& ops);
+std::string python_operators_module(const Ops& ops);
+std::string python_operators_stubs(const Ops& ops);
+std::string python_initializers_module();
+std::string python_docstring(const Topic& topic);
+/// Such as "clip(x, min, max, *, out=None)".
+std::string python_synopsis(const Topic& topic);
+
 // Calls by name, and the prose for them.
 std::string registry_source(const Ops& ops);
 std::string help_page(const Topic& topic);

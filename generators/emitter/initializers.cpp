@@ -48,7 +48,7 @@ std::string initializers_header() {
   code.line("namespace raglan::init {\n");
   for (const decl::Initializer& initializer : decl::initializers) {
     add_rule(code, "/// ", topic_of(initializer).op);
-    code.line("struct $ {", initializer.type);
+    code.line("struct RAGLAN_API $ {", initializer.type);
     for (const decl::Attr& option : initializer.options) {
       code.paragraph("  /// ", option.doc).line("  $", field_of(option));
     }

@@ -15,7 +15,9 @@ void emit_all(const std::filesystem::path& folder) {
     write_if_changed(folder / "host" / (unit.name + ".h"), host_header(unit));
     for (const decl::Op* op : unit.ops) {
       write_if_changed(folder / "include/raglan/ops" / (op->name + ".h"), public_header(*op));
-      write_if_changed(folder / "entries" / (op->name + "_entry.cpp"), entry_source(unit, *op));
+      write_if_changed(folder / "include/raglan/c" / (op->name + ".h"), c_header(*op));
+      write_if_changed(folder / "entries" / (op->name + "_entry.cpp"),
+                       entry_source(unit, *op) + c_definitions(*op));
       ops.push_back(op);
     }
   }
@@ -23,6 +25,14 @@ void emit_all(const std::filesystem::path& folder) {
   write_if_changed(folder / "include/raglan/ops.h", umbrella_header(ops));
   write_if_changed(folder / "include/raglan/initializers.h", initializers_header());
   write_if_changed(folder / "host/initializers.h", initializers_host_header());
+  write_if_changed(folder / "include/raglan/c/choices.h", c_choices_header(ops));
+  write_if_changed(folder / "include/raglan/c/ops.h", c_umbrella_header(ops));
+  write_if_changed(folder / "include/raglan/c/initializers.h", c_initializers_header());
+  write_if_changed(folder / "c_initializers.cpp", c_initializers_source());
+  write_if_changed(folder / "python/operators.cpp", python_extension_source(ops));
+  write_if_changed(folder / "python/_ops.py", python_operators_module(ops));
+  write_if_changed(folder / "python/_ops.pyi", python_operators_stubs(ops));
+  write_if_changed(folder / "python/_initializers.py", python_initializers_module());
   write_if_changed(folder / "operators.cpp", registry_source(ops));
   write_if_changed(folder / "help.cpp", help_source());
 }

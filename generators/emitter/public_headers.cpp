@@ -48,7 +48,7 @@ std::string public_header(const Op& op) {
   for (const Signatures& functions : signatures_of(op, true)) {
     if (functions.outputs.size() > 1) add_output_structs(code, functions);
     add_comment(code, op, functions);
-    code.line("$;\n", functions.allocating);
+    code.line("RAGLAN_API $;\n", functions.allocating);
     if (op.outputs[0].kind == Kind::rank_table) {
       code.line("/// Replaces `$`.", op.outputs[0].name);
     } else {
@@ -56,8 +56,9 @@ std::string public_header(const Op& op) {
           "/// Writes into the caller's memory, which must have the result's dtype and shape, and sets");
       code.line("/// its LoD. A refused call changes nothing.");
     }
-    code.line("$;\n", functions.into);
-    code.line("/// The dtype, shape and LoD of the result. No element is read.\n$;\n", functions.spec);
+    code.line("RAGLAN_API $;\n", functions.into);
+    code.line("/// The dtype, shape and LoD of the result. No element is read.\nRAGLAN_API $;\n",
+              functions.spec);
   }
   return code.line("}  // namespace raglan").text();
 }

@@ -37,7 +37,7 @@ class ReportToRaglan : public ir::IRMutator {
     if (!call->name.starts_with("halide_error")) return IRMutator::visit(call);
     std::ostringstream text;
     text << Halide::Expr(call);
-    return ir::Call::make(call->type, "raglan_kernel_check_failed", {text.str().substr(0, 200)},
+    return ir::Call::make(call->type, "raglankernel_check_failed", {text.str().substr(0, 200)},
                           ir::Call::Extern);
   }
 };
@@ -121,7 +121,7 @@ class Header {
 };
 
 std::string symbol_for(const Kernel& kernel, const Kernel::Variant& variant, const std::string& isa) {
-  std::string symbol = "raglan_" + kernel.name;
+  std::string symbol = "raglankernel_" + kernel.name;  // "raglan_" is the C interface's.
   for (const Key& key : variant.keys) symbol += "_" + key.name;
   return symbol + "_" + isa;
 }

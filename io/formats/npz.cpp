@@ -1,11 +1,15 @@
 // A zip archive of .npy files.
+#ifdef RAGLAN_HAS_ZIP
 #include <zip.h>
+#endif
 
 #include <algorithm>
 
 #include "io/formats/formats.h"
 
 namespace raglan::io {
+
+#ifdef RAGLAN_HAS_ZIP
 namespace {
 
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
@@ -140,5 +144,13 @@ Contents read_npz(const Source& source, const Context& context) {
   }
   return contents;
 }
+
+#else
+
+Contents read_npz(const Source& /*source*/, const Context& /*context*/) {
+  refuse(StatusCode::unsupported, "it is an .npz file, and this build has no libzip");
+}
+
+#endif
 
 }  // namespace raglan::io

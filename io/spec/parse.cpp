@@ -139,16 +139,6 @@ class Reader {
     }
   }
 
-  /// Required options are overwritten, but C++ wants something in them first.
-  template <class T>
-  static T blank() {
-    if constexpr (std::is_same_v<T, FusedRnn>) {
-      return {Zero{}, 0, 0, {}};
-    } else {
-      return {};
-    }
-  }
-
   static void read(std::string_view name, const Json& json, double& value) {
     value = read_number(name, json).real();
   }

@@ -9,7 +9,7 @@
 namespace raglan {
 namespace {
 
-std::vector<std::int64_t> checked_offsets(std::size_t level, IntList offsets) {
+void check_offsets(std::size_t level, IntList offsets) {
   if (offsets.empty()) {
     refuse(StatusCode::invalid_lod, "level {} has no offsets; a level with no entries is [0]", level);
   }
@@ -21,6 +21,10 @@ std::vector<std::int64_t> checked_offsets(std::size_t level, IntList offsets) {
     refuse(StatusCode::invalid_lod, "level {}: the offsets decrease from {} to {} at position {}", level,
            drop[0], drop[1], drop - offsets.begin() + 1);
   }
+}
+
+std::vector<std::int64_t> checked_offsets(std::size_t level, IntList offsets) {
+  check_offsets(level, offsets);
   return {offsets.begin(), offsets.end()};
 }
 
@@ -38,23 +42,35 @@ std::vector<std::int64_t> summed_lengths(std::size_t level, IntList lengths) {
   return offsets;
 }
 
+void check_levels_fit(const LodLevels& levels) {
+  for (std::size_t inner = 1; inner < levels.size(); ++inner) {
+    const LodLevel& outer = *levels[inner - 1];
+    if (outer.offsets.back() != levels[inner]->entries()) {
+      refuse(StatusCode::invalid_lod,
+             "level {}: the offsets end at {} (position {}) but level {} has size {}", inner - 1,
+             outer.offsets.back(), outer.entries(), inner, levels[inner]->entries());
+    }
+  }
+}
+
 Result<Lod> make_lod(const auto& lists, auto offsets_from) noexcept {
   return guarded("LoD", [&] {
     LodLevels levels;
     for (const IntList list : lists) levels.add(offsets_from(levels.size(), list));
-    for (std::size_t inner = 1; inner < levels.size(); ++inner) {
-      const LodLevel& outer = *levels[inner - 1];
-      if (outer.offsets.back() != levels[inner]->entries()) {
-        refuse(StatusCode::invalid_lod,
-               "level {}: the offsets end at {} (position {}) but level {} has size {}", inner - 1,
-               outer.offsets.back(), outer.entries(), inner, levels[inner]->entries());
-      }
-    }
+    check_levels_fit(levels);
     return std::move(levels).to_lod();
   });
 }
 
 }  // namespace
+
+Lod with_inner_level(const Lod& outer, std::vector<std::int64_t> offsets) {
+  LodLevels levels(LodLevels::of(outer).begin(), LodLevels::of(outer).end());
+  check_offsets(levels.size(), offsets);
+  levels.add(std::move(offsets));
+  check_levels_fit(levels);
+  return std::move(levels).to_lod();
+}
 
 Result<Lod> Lod::from_offsets(std::initializer_list<IntList> levels) noexcept {
   return make_lod(levels, checked_offsets);

@@ -43,6 +43,9 @@ class LodLevels : public std::vector<std::shared_ptr<const LodLevel>> {
 inline const LodLevel& level_of(const Lod& lod, int level) { return *LodLevels::of(lod)[level]; }
 inline const LodLevel& last_level(const Lod& lod) { return *LodLevels::of(lod).back(); }
 
+/// `outer` with one more level inside it. Refuses offsets that are not valid there.
+Lod with_inner_level(const Lod& outer, std::vector<std::int64_t> offsets);
+
 /// The outermost `count` levels.
 Lod outer_levels(const Lod& lod, int count);
 

@@ -32,6 +32,17 @@ std::string format(std::string_view pattern, const auto&... values) {
   throw Error(Status(code, format(pattern, values...)));
 }
 
+/// The value, or a refusal that puts the argument's `name` before the cause.
+template <class T>
+T named(std::string_view name, Result<T> result) {
+  if (!result) {
+    std::string_view cause = result.status().message();
+    if (cause.starts_with("Tensor::")) cause.remove_prefix(cause.find(' ') + 1);
+    refuse(result.status().code(), "{}: {}", name, cause);
+  }
+  return *std::move(result);
+}
+
 /// The exception being handled, as a status whose message starts with `subject`.
 [[gnu::cold]] Status current_failure(std::string_view subject) noexcept;
 

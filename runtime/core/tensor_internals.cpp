@@ -39,6 +39,16 @@ void check_dtype_exists(std::string_view name, DType dtype) {
   }
 }
 
+std::string dtypes_in_words() {
+  std::string known;
+  for (const DType dtype : all_dtypes) known += format(known.empty() ? "{}" : ", {}", dtype);
+  return known;
+}
+
+void refuse_dtype(std::string_view name, std::string_view found) {
+  refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected one of {}", name, found, dtypes_in_words());
+}
+
 Strides row_major_strides(const Shape& shape) {
   Strides strides{};
   std::int64_t stride = 1;

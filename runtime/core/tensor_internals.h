@@ -14,6 +14,10 @@ using Strides = std::array<std::int64_t, max_rank>;
 /// Refuses too many dimensions, a negative size, and a product that overflows. `name` is for the refusal.
 Shape checked_shape(std::string_view name, IntList sizes, DType dtype);
 void check_dtype_exists(std::string_view name, DType dtype);
+/// For another library's dtype that has no counterpart here.
+[[noreturn]] void refuse_dtype(std::string_view name, std::string_view found);
+/// "float32, float64, ..."
+std::string dtypes_in_words();
 
 Strides row_major_strides(const Shape& shape);
 

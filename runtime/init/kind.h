@@ -57,6 +57,16 @@ void check_option(const Option& option, const T& value) {
   }
 }
 
+/// For readers of options. The required ones are overwritten, but C++ wants something in them first.
+template <class T>
+T blank() {
+  if constexpr (std::is_same_v<T, FusedRnn>) {
+    return {Zero{}, 0, 0, {}};
+  } else {
+    return {};
+  }
+}
+
 template <class T>
 void check_nothing(const T& /*value*/) {}
 

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-extern "C" int raglan_kernel_check_failed(const char* check) {
+extern "C" int raglankernel_check_failed(const char* check) {
   static_cast<void>(std::fprintf(stderr, "raglan: a kernel check failed: %s\n", check));
   std::abort();
 }

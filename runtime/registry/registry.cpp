@@ -5,6 +5,7 @@
 
 #include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
+#include "runtime/core/tensor_internals.h"
 #include "runtime/core/wording.h"
 
 namespace raglan::registry {
@@ -60,9 +61,8 @@ std::optional<double> special_number(std::string_view text) {
 
 DType checked_dtype(std::string_view argument, std::string_view name) {
   if (const auto dtype = dtype_named(name)) return *dtype;
-  std::string known;
-  for (const DType dtype : all_dtypes) known += format(known.empty() ? "{}" : ", {}", dtype);
-  refuse(StatusCode::invalid_dtype, "{} is {}, expected one of {}", argument, in_quotes(name), known);
+  refuse(StatusCode::invalid_dtype, "{} is {}, expected one of {}", argument, in_quotes(name),
+         dtypes_in_words());
 }
 
 template <class T>

@@ -23,7 +23,7 @@ endfunction()
 
 # A linker takes from an archive only what is called, so the rest of the library need not be built for this.
 function(add_size_budget op kilobytes)
-  raglan_add_archive(raglan_only_${op} ${op})
+  raglan_add_library(raglan_only_${op} STATIC ${op})
   add_size_probe(${op} raglan_only_${op})
   add_test(NAME size.${op}
            COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:size_probe_${op}> -DEMPTY=$<TARGET_FILE:size_probe_empty>

@@ -3,7 +3,7 @@
 # The library neither defines nor needs a symbol of Halide's runtime, so it cannot clash with an application's.
 # Nor does it run code at start-up.
 execute_process(COMMAND "${NM}" "${ARCHIVE}" OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
-if(NOT symbols MATCHES " T raglan_clip_")
+if(NOT symbols MATCHES " T raglankernel_clip_")
   message(FATAL_ERROR "${ARCHIVE} holds no kernels")
 endif()
 string(REGEX MATCHALL " [A-Za-z] (halide_|_ZN6Halide|_GLOBAL__sub_I)[^\n]*" unwanted "${symbols}")

@@ -46,7 +46,7 @@ Outcome run_program(std::vector<std::string> words, const std::string& input) {
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, err.c_str(), O_WRONLY, 0);
 
-  words[0] = RAGLAN_PROGRAM_DIR "/" + words[0];
+  words[0] = std::filesystem::path(RAGLAN_PROGRAM_DIR) / words[0];
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
   pid_t child = 0;

@@ -30,7 +30,7 @@ struct Outcome {
   std::string out, err;
 };
 
-/// The first word names a program in the build's `bin` folder.
+/// The first word is an absolute path, or names a program in the build's `bin` folder.
 Outcome run_program(std::vector<std::string> words, const std::string& input = "");
 
 inline bool contains(std::string_view text, std::string_view part) {

@@ -10,17 +10,6 @@
 namespace raglan::tool {
 namespace {
 
-/// The value, or a refusal that puts `name` before the cause.
-template <class T>
-T named(const std::string& name, Result<T> result) {
-  if (!result) {
-    std::string_view cause = result.status().message();
-    if (cause.starts_with("Tensor::")) cause.remove_prefix(cause.find(' ') + 1);
-    refuse(result.status().code(), "{}: {}", name, cause);
-  }
-  return *std::move(result);
-}
-
 const Json& member(const std::string& name, const Json& object, const char* key) {
   if (!object.contains(key)) refuse(StatusCode::invalid_argument, "{} has no \"{}\"", name, key);
   return object[key];

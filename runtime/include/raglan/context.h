@@ -18,7 +18,7 @@ struct Device {
 };
 
 /// A source of memory. Any thread that calls an operator or drops a tensor may call it.
-class Allocator {
+class RAGLAN_API Allocator {
  public:
   virtual ~Allocator() = default;
   /// Returns null if there is no such memory. `bytes` is never 0.
@@ -27,7 +27,7 @@ class Allocator {
 };
 
 /// Threads that operators may borrow. Implement it to run Raglan on your own pool.
-class ThreadPool {
+class RAGLAN_API ThreadPool {
  public:
   /// One share of an operator's work. It never blocks or throws.
   struct Job {
@@ -60,7 +60,7 @@ struct ContextOptions {
 
 /// Where operators run: the device, the memory and the threads. Copies share them, and many threads may use
 /// one context at once.
-class Context {
+class RAGLAN_API Context {
  public:
   static Result<Context> make(ContextOptions options) noexcept;
 

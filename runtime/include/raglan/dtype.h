@@ -1,5 +1,7 @@
 #pragma once
 
+#include <raglan/export.h>
+
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -57,7 +59,7 @@ inline constexpr std::array all_dtypes{DType::float32,  DType::float64, DType::f
 }
 
 /// An IEEE half-precision number, for storage. Conversion to it rounds to nearest, ties to even.
-struct Float16 {
+struct RAGLAN_API Float16 {
   Float16() = default;
   explicit Float16(double value) noexcept;
   explicit operator float() const noexcept;
@@ -66,7 +68,7 @@ struct Float16 {
 };
 
 /// The upper half of a float32, for storage. Conversion to it rounds to nearest, ties to even.
-struct BFloat16 {
+struct RAGLAN_API BFloat16 {
   BFloat16() = default;
   explicit BFloat16(double value) noexcept;
   explicit operator float() const noexcept;

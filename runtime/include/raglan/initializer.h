@@ -22,7 +22,7 @@ struct Kind;
 }  // namespace init
 
 /// Any of the values in `raglan::init`, such as `init::Xavier{}`. It never changes, and copies share it.
-class Initializer {
+class RAGLAN_API Initializer {
  public:
   template <class T>
     requires std::same_as<decltype(T::kind), const init::Kind>
@@ -65,11 +65,11 @@ struct FillOptions {
 };
 
 /// `initialize` with the tensor's own dtype and shape. The tensor keeps its LoD.
-Status fill(Tensor& tensor, const Initializer& initializer, const FillOptions& options = {},
-            const Context& context = Context::shared()) noexcept;
+RAGLAN_API Status fill(Tensor& tensor, const Initializer& initializer, const FillOptions& options = {},
+                       const Context& context = Context::shared()) noexcept;
 
 /// An initializer of your own. It may stand wherever the others do, as inside `Mixed`.
-struct Custom {
+struct RAGLAN_API Custom {
   /// Fills `tensor`, which is contiguous and of any dtype. If it fails or throws, so does the call, and the
   /// caller's tensor stays as it was.
   std::function<Status(Tensor& tensor, const FillOptions& options, const Context& context)> fill;

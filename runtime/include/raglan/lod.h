@@ -16,7 +16,7 @@ namespace raglan {
 /// A level starts at 0, never decreases, and ends at the number of entries in the level below; the last
 /// level counts rows, and its entries are the sequences. A LoD is validated once and never changes, so
 /// copies share it and any thread may read it.
-class Lod {
+class RAGLAN_API Lod {
  public:
   /// No levels: the LoD of a dense tensor.
   Lod() noexcept = default;

@@ -10,7 +10,7 @@ namespace raglan {
 
 /// The entries of one LoD level, longest first; equal lengths keep their order. `lod_rank_table` makes one.
 /// It never changes, and copies share it.
-class RankTable {
+class RAGLAN_API RankTable {
  public:
   /// A table of no entries.
   RankTable() noexcept = default;

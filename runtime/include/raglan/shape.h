@@ -1,5 +1,7 @@
 #pragma once
 
+#include <raglan/export.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -21,7 +23,7 @@ class IntList : public std::span<const std::int64_t> {
 };
 
 /// The sizes of a tensor's dimensions, outermost first. It never allocates.
-class Shape {
+class RAGLAN_API Shape {
  public:
   /// Rank 0: one element.
   constexpr Shape() noexcept = default;

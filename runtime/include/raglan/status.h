@@ -1,5 +1,7 @@
 #pragma once
 
+#include <raglan/export.h>
+
 #include <exception>
 #include <memory>
 #include <optional>
@@ -27,10 +29,10 @@ enum class StatusCode {
   invalid_file = 13,  ///< A file is cut short, corrupt, or in no known format.
 };
 
-[[nodiscard]] std::string_view name_of(StatusCode code) noexcept;
+[[nodiscard]] RAGLAN_API std::string_view name_of(StatusCode code) noexcept;
 
 /// Success, or a code with a message that names the operator, the argument and the cause.
-class [[nodiscard]] Status {
+class [[nodiscard, gnu::visibility("default")]] Status {
  public:
   Status() noexcept = default;
   /// If there is no memory for `message`, the code's name stands in for it.
@@ -57,7 +59,7 @@ class [[nodiscard]] Status {
 };
 
 /// A failed `Status` as an exception. Only asking a failure for its value throws one.
-class Error : public std::exception {
+class RAGLAN_API Error : public std::exception {
  public:
   explicit Error(Status status) noexcept : status_(std::move(status)) {}
   [[nodiscard]] const Status& status() const noexcept { return status_; }

@@ -35,7 +35,7 @@ struct ViewOptions {
 };
 
 /// A handle to strided elements, with an optional LoD. Copying a tensor shares its elements.
-class Tensor {
+class RAGLAN_API Tensor {
  public:
   /// An empty `float32` tensor of shape `[0]`.
   Tensor() noexcept;

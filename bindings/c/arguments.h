@@ -1,0 +1,114 @@
+// What the functions of the C interface are made of. A handle is the address of a C++ value.
+#pragma once
+
+#include <raglan/c/handles.h>
+#include <raglan/initializer.h>
+#include <raglan/rank_table.h>
+
+#include <map>
+
+#include "runtime/core/refuse.h"
+
+namespace raglan::c {
+
+// Only the types of these are used.
+Context value_behind(const raglan_context*);
+Lod value_behind(const raglan_lod*);
+TensorSpec value_behind(const raglan_spec*);
+std::vector<TensorSpec> value_behind(const raglan_spec_list*);
+Tensor value_behind(const raglan_tensor*);
+TensorList value_behind(const raglan_tensor_list*);
+RankTable value_behind(const raglan_rank_table*);
+Initializer value_behind(const raglan_initializer*);
+
+template <class Handle>
+using Value = decltype(value_behind(std::declval<Handle*>()));
+
+/// Keeps a failure for `raglan_last_error`.
+raglan_status report(const Status& status) noexcept;
+
+/// Runs `body`, which gives a status or refuses.
+raglan_status call(std::string_view subject, const auto& body) noexcept try {
+  return report(body());
+} catch (...) {
+  return report(current_failure(subject));
+}
+
+template <class T>
+T* present(std::string_view name, T* pointer) {
+  if (pointer == nullptr) refuse(StatusCode::invalid_argument, "{} is null", name);
+  return pointer;
+}
+
+template <class Handle>
+const Value<Handle>& value(std::string_view name, const Handle* handle) {
+  return *reinterpret_cast<const Value<Handle>*>(present(name, handle));
+}
+
+template <class Handle>
+Value<Handle>& destination(std::string_view name, Handle* handle) {
+  return *reinterpret_cast<Value<Handle>*>(present(name, handle));
+}
+
+/// A result that is on its way to the caller, who gets all or none.
+template <class Handle>
+class Gift {
+ public:
+  Gift(std::string_view name, Handle** place, Value<Handle> value)
+      : place_(present(name, place)), value_(std::make_unique<Value<Handle>>(std::move(value))) {}
+
+  void hand_over() noexcept { *place_ = reinterpret_cast<Handle*>(value_.release()); }
+
+ private:
+  Handle** place_;
+  std::unique_ptr<Value<Handle>> value_;
+};
+
+template <class... Handles>
+Status give(Gift<Handles>... gifts) {
+  (gifts.hand_over(), ...);
+  return {};
+}
+
+template <class Handle>
+Status give(Handle** out, Result<Value<Handle>> result) {
+  return result ? give(Gift("out", out, *std::move(result))) : result.status();
+}
+
+template <class T>
+std::span<const T> list(std::string_view name, const T* items, std::size_t size) {
+  return {size == 0 ? items : present(name, items), size};
+}
+
+/// The list, with each item as `read(name, item)` gives it.
+template <class Item, class T>
+std::vector<Item> vector(std::string_view name, const T* items, std::size_t size, const auto& read) {
+  std::vector<Item> all;
+  for (const T& item : list(name, items, size))
+    all.emplace_back(read(format("{}[{}]", name, all.size()), item));
+  return all;
+}
+
+/// How many members the caller's struct has. Refuses none, and more than the library's.
+std::uint32_t checked_fields(std::uint32_t given, std::uint32_t known);
+
+/// Refuses a number that is none of the `count` values of an enum.
+std::uint8_t checked_choice(std::string_view name, std::int32_t given, int count);
+
+inline Scalar scalar(raglan_scalar given) { return given.is_integer ? Scalar(given.integer) : given.real; }
+
+inline const Context& context(const raglan_context* given) {
+  return given == nullptr ? Context::shared() : value("context", given);
+}
+
+inline Lod lod(const raglan_lod* given) { return given == nullptr ? Lod() : value("lod", given); }
+
+std::vector<std::int64_t> integers(std::string_view name, const std::int64_t* items, std::size_t size);
+std::vector<std::string> texts(std::string_view name, const char* const* items, std::size_t size);
+std::vector<Initializer> initializers(std::string_view name, const raglan_initializer* const* items,
+                                      std::size_t size);
+init::ConstantValue constant(std::string_view name, const raglan_scalar* number, const raglan_tensor* tensor);
+std::map<std::string, Tensor> tensors_by_name(std::string_view name, const char* const* names,
+                                              const raglan_tensor* const* tensors, std::size_t size);
+
+}  // namespace raglan::c

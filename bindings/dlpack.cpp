@@ -1,0 +1,79 @@
+#include "bindings/dlpack.h"
+
+#include "runtime/core/refuse.h"
+#include "runtime/core/tensor_internals.h"
+
+namespace raglan::dlpack {
+namespace {
+
+DLDataType type_of(DType dtype) {
+  const DLDataTypeCode code = dtype == DType::bfloat16  ? kDLBfloat
+                              : dtype == DType::boolean ? kDLBool
+                              : dtype == DType::uint8   ? kDLUInt
+                              : is_float(dtype)         ? kDLFloat
+                                                        : kDLInt;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(dtype)), 1};
+}
+
+std::string name_of(DLDataType type) {
+  constexpr std::array kinds{"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
+  if (type.code >= kinds.size() || type.lanes != 1) {
+    return format("(code {}, bits {}, lanes {})", type.code, type.bits, type.lanes);
+  }
+  return format("{}{}", kinds[type.code], type.bits);
+}
+
+DType dtype_for(std::string_view name, DLDataType type) {
+  for (const DType dtype : all_dtypes) {
+    const DLDataType known = type_of(dtype);
+    if (known.code == type.code && known.bits == type.bits && known.lanes == type.lanes) return dtype;
+  }
+  refuse_dtype(name, name_of(type));
+}
+
+}  // namespace
+
+Tensor view_of(std::string_view name, const DLTensor& given, std::shared_ptr<const void> owner,
+               bool read_only) {
+  const int device = given.device.device_type;
+  if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost) {
+    refuse(StatusCode::unsupported, "{} is on DLPack device type {}, expected the CPU (1)", name, device);
+  }
+  if (given.ndim < 0 || given.ndim > max_rank) {
+    refuse(StatusCode::invalid_shape, "{} has rank {}, expected 0 to {}", name, given.ndim, max_rank);
+  }
+  if (given.ndim > 0 && given.shape == nullptr) {
+    refuse(StatusCode::invalid_argument, "{} has rank {}, but its shape is null", name, given.ndim);
+  }
+  ViewOptions options{.owner = std::move(owner), .read_only = read_only};
+  if (given.strides != nullptr) options.strides.assign(given.strides, given.strides + given.ndim);
+  std::byte* const data =
+      given.data == nullptr ? nullptr : static_cast<std::byte*>(given.data) + given.byte_offset;
+  const IntList shape = std::span<const std::int64_t>(given.shape, given.ndim);
+  return named(name, Tensor::view(data, dtype_for(name, given.dtype), shape, options));
+}
+
+DLTensor describe(const TensorSpec& spec) {
+  return {.data = nullptr,
+          .device = {kDLCPU, 0},
+          .ndim = spec.shape.rank(),
+          .dtype = type_of(spec.dtype),
+          .shape = const_cast<std::int64_t*>(spec.shape.begin()),
+          .strides = nullptr,
+          .byte_offset = 0};
+}
+
+DLTensor describe(const Tensor& tensor) {
+  DLTensor described = describe(tensor.spec());
+  described.data = TensorInternals::bytes(tensor);
+  described.strides = const_cast<std::int64_t*>(tensor.strides().data());
+  return described;
+}
+
+void check_version(std::string_view name, const DLManagedTensorVersioned& managed) {
+  if (managed.version.major != DLPACK_MAJOR_VERSION) {
+    refuse(StatusCode::unsupported, "{} has DLPack version {}, expected 1", name, managed.version.major);
+  }
+}
+
+}  // namespace raglan::dlpack

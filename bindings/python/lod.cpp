@@ -1,0 +1,55 @@
+// `Lod`, and the `RankTable` that orders one of its levels.
+#include "bindings/python/arrays.h"
+#include "bindings/python/module.h"
+
+namespace raglan::python {
+namespace {
+
+using namespace nb::literals;
+
+nb::object offsets_of(const Lod& lod, int level) {
+  if (level < -lod.depth() || level >= lod.depth()) {
+    throw nb::index_error(format("there is no level {} in a LoD of {} level{s}", level, lod.depth()).c_str());
+  }
+  return to_numpy(lod.offsets(level < 0 ? level + lod.depth() : level), nb::cast(Lod(lod)));
+}
+
+}  // namespace
+
+void add_lod(nb::module_& module) {
+  public_class<Lod>(module, "Lod", R"(How rows form sequences: offsets for each level, outermost first.
+
+It is checked once, never changes, and serves any number of tensors. It equals its list of lists.)")
+      .def(
+          "__init__",
+          [](Lod* self, nb::handle offsets) { new (self) Lod(from_python<Lod>({"offsets", offsets})); },
+          "offsets"_a = nb::tuple())
+      .def_static(
+          "from_lengths",
+          [](nb::handle lengths) { return Lod::from_lengths(levels_of({"lengths", lengths})).value(); },
+          "lengths"_a, "From the lengths of one level, or of a list of levels.")
+      .def("__len__", &Lod::depth)
+      .def("__repr__", [](const Lod& self) { return to_python(to_string(self)); })
+      .def("offsets", offsets_of, "level"_a = -1, "A read-only array. The last level counts rows.");
+}
+
+void add_rank_table(nb::module_& module) {
+  public_class<RankTable>(module, "RankTable",
+                          "The entries of one LoD level, longest first. `lod_rank_table` makes one.")
+      .def("__len__", &RankTable::size)
+      .def("__repr__", [](const RankTable& self) { return to_python(to_string(self)); })
+      .def_prop_ro(
+          "indices",
+          [](const RankTable& self) { return to_numpy(self.indices(), nb::cast(RankTable(self))); },
+          "Each entry's position in its level.")
+      .def_prop_ro("lengths",
+                   [](const RankTable& self) { return to_numpy(self.lengths(), nb::cast(RankTable(self))); })
+      .def_prop_ro("longest", &RankTable::longest, "The number of time steps.")
+      .def_prop_ro("level", &RankTable::level)
+      .def_prop_ro(
+          "lod", [](const RankTable& self) { return self.lod(); },
+          "The level that was ranked, behind those outside it.")
+      .def("longer_than", &RankTable::longer_than, "step"_a, "The batch size at that time step.");
+}
+
+}  // namespace raglan::python

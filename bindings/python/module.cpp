@@ -1,0 +1,43 @@
+#include "bindings/python/module.h"
+
+#include <raglan/version.h>
+
+#include "bindings/python/arrays.h"
+#include "bindings/python/call.h"
+
+namespace raglan::python {
+namespace {
+
+void set_num_threads(nb::handle count) {
+  const auto threads = static_cast<int>(
+      std::clamp<std::int64_t>(from_python<std::int64_t>({"threads", count}), INT_MIN, INT_MAX));
+  current_context() = Context::make({.threads = threads}).value();
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    set_error(error.status());
+  }
+}
+
+}  // namespace
+}  // namespace raglan::python
+
+NB_MODULE(_core, module) {
+  using namespace raglan::python;
+  nb::set_leak_warnings(false);  // Other libraries may hold tensors at exit.
+  nb::register_exception_translator(translate);
+  add_arrays(module);
+  add_lod(module);
+  add_tensor(module);
+  add_rank_table(module);
+  add_initializers(module);
+  add_operators(module);
+  module.attr("version") = to_python(raglan::version);
+  module.def("set_num_threads", set_num_threads, nb::arg("threads"),
+             "Sets how many threads later calls use, from any thread. 0 restores the default.");
+  module.def(
+      "get_num_threads", [] { return current_context().threads(); }, "How many threads a call may use.");
+}

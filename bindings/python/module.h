@@ -1,0 +1,26 @@
+// The parts of the extension `raglan._core`.
+#pragma once
+
+#include <raglan/print.h>
+
+#include <sstream>
+
+#include "bindings/python/convert.h"
+
+namespace raglan::python {
+
+void add_tensor(nb::module_& module);
+void add_lod(nb::module_& module);
+void add_rank_table(nb::module_& module);
+void add_initializers(nb::module_& module);
+void add_operators(nb::module_& module);
+
+/// Every class says that it is from `raglan`, so that pickles do not depend on the package's insides.
+template <class T>
+nb::class_<T> public_class(nb::module_& module, const char* name, const char* doc) {
+  nb::class_<T> type(module, name, doc, nb::is_weak_referenceable(), nb::is_final());
+  type.attr("__module__") = "raglan";
+  return type;
+}
+
+}  // namespace raglan::python

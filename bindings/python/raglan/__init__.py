@@ -1,0 +1,26 @@
+"""Tensor operators for dense and ragged batches.
+
+>>> x = raglan.Tensor([1.0, 2.0, 6.0, 5.0], lod=[[0, 3, 3, 4]])
+>>> raglan.sequence_pool(x, "average").tolist()
+[3.0, 0.0, 5.0]
+"""
+
+from raglan import _methods, _ops, init  # noqa: F401
+from raglan._core import Lod, RankTable, Tensor, get_num_threads, set_num_threads
+from raglan._core import version as __version__
+from raglan._ops import *  # noqa: F403
+from raglan._types import DType, Error, TensorLike
+
+__all__ = [
+    "DType",
+    "Error",
+    "Lod",
+    "RankTable",
+    "Tensor",
+    "TensorLike",
+    "__version__",
+    "get_num_threads",
+    "init",
+    "set_num_threads",
+]
+__all__ += _ops.__all__

@@ -1,0 +1,148 @@
+"""Whatever people have, as a tensor. The extension takes tensors and plain NumPy arrays itself.
+
+`name` is always the argument's, for errors.
+"""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from raglan import _arrow, _core, _ops, _ragged, _torch
+from raglan._core import Tensor
+from raglan._types import Error, NDArray
+
+_PLAIN = (bool, int, float, list, tuple, range)
+_MAX_RANK = 9
+
+
+def as_tensor(name: str, value: Any, numbers_dtype: str | None = None) -> Tensor:
+    if (shared := _share(name, value)) is not None:
+        return shared
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype == object and value.ndim == 1:  # As pandas keeps a column of lists.
+            return _ragged.from_sequences(name, value.tolist(), numbers_dtype)
+        copy = np.array(value, dtype=value.dtype.newbyteorder("="))
+        return _core.from_numpy(name, copy, copy.dtype.name)
+    if isinstance(value, _PLAIN):
+        if _ragged.depth_of(value) > 0:
+            return _ragged.from_sequences(name, value, None)
+        return from_numbers(name, value, numbers_dtype)
+    if _arrow.is_arrow(value):
+        return _arrow.to_tensor(name, value)
+    if _torch.is_tensor(value):
+        return _torch.gather(name, value)
+    if hasattr(value, "__array__") or _has_buffer(value):
+        return as_tensor(name, np.asanyarray(value), numbers_dtype)
+    raise Error(f"{name} is of type {type(value).__name__}, expected a tensor, an array or numbers")
+
+
+def as_destination(name: str, value: Any) -> Tensor:
+    if (shared := _share(name, value)) is None:
+        raise Error(
+            f"{name} is a {type(value).__name__} that cannot be written where it lies, "
+            "expected a tensor or an array that is aligned and in this machine's byte order"
+        )
+    return shared
+
+
+def as_dtype(name: str, value: Any, dtype: str) -> Tensor:
+    """Rounds to a float dtype. Any other must hold every value exactly."""
+    if isinstance(value, _PLAIN):
+        return (
+            _ragged.from_sequences(name, value, dtype)
+            if _ragged.depth_of(value) > 0
+            else from_numbers(name, value, dtype)
+        )
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return _converted(name, value, dtype)
+    tensor = as_tensor(name, value, dtype)
+    if tensor.dtype == dtype:
+        return tensor
+    return Tensor(_converted(name, widened(tensor), dtype), tensor.lod)
+
+
+def widened(tensor: Tensor) -> NDArray:
+    """Its values in NumPy, which lacks bfloat16."""
+    return _core.bits_of(_ops.cast(tensor, "float32") if tensor.dtype == "bfloat16" else tensor)
+
+
+def from_numbers(name: str, value: Any, dtype: str | None) -> Tensor:
+    try:
+        array = np.array(value)
+    except ValueError:
+        raise Error(
+            f"{name} has lists that differ in length or depth; Tensor.from_sequences takes ragged ones",
+            "invalid_shape",
+        ) from None
+    if array.dtype.kind not in "biuf":
+        raise Error(f"{name} holds None, text, or something else that is not a real number of 64 bits")
+    return _converted(name, array, dtype or {"b": "bool", "f": "float32"}.get(array.dtype.kind, "int64"))
+
+
+def as_numbers(name: str, value: Any) -> tuple[tuple[int, ...], list[Any]] | None:
+    """The shape and the items of nested lists of numbers, or None for an array."""
+    if not isinstance(value, (*_PLAIN, np.generic)):
+        return None
+    array = np.array(value, dtype=object)
+    items = array.ravel().tolist()
+    if array.ndim > _MAX_RANK or any(isinstance(item, list | tuple) for item in items):
+        raise Error(f"the lists of {name} differ in length or depth, or nest too deep", "invalid_shape")
+    return array.shape, items
+
+
+def integers(name: str, value: Any) -> Tensor:
+    """One integer or an array of them, as contiguous int64."""
+    array = value if type(value) is np.ndarray else widened(as_tensor(name, value))
+    if array.ndim > 1 or (array.size > 0 and array.dtype.kind not in "iu"):
+        raise Error(f"{name} is {array.dtype} of rank {array.ndim}, expected a list of integers")
+    return _converted(name, np.ascontiguousarray(array), "int64")
+
+
+def _converted(name: str, array: NDArray, dtype: str) -> Tensor:
+    if array.dtype.name == dtype:
+        return Tensor(array)
+    if dtype == "bfloat16":
+        return _ops.cast(array.astype(np.float64), dtype)
+    with np.errstate(all="ignore"):
+        result = array.astype(dtype)
+        if result.dtype.kind != "f" and (changed := result != array).any():
+            raise Error(f"{name} holds {array[changed][0]}, which {dtype} cannot hold exactly")
+    return Tensor(result)
+
+
+def _share(name: str, value: Any) -> Tensor | None:
+    """A view of its own memory, if there can be one."""
+    if isinstance(value, Tensor):
+        return value
+    if isinstance(value, np.ndarray):
+        return _share_numpy(name, value)
+    if _torch.is_tensor(value):
+        return _torch.share(name, value)
+    if isinstance(value, (*_PLAIN, np.generic, str)) or _arrow.is_arrow(value):
+        return None
+    if hasattr(value, "__dlpack__"):
+        try:
+            capsule = value.__dlpack__(max_version=(1, 0))
+        except TypeError:
+            capsule = value.__dlpack__()
+        return _core.from_capsule(name, capsule)
+    return _share_numpy(name, np.asarray(memoryview(value))) if _has_buffer(value) else None
+
+
+def _has_buffer(value: Any) -> bool:
+    try:
+        memoryview(value)
+    except TypeError:
+        return False
+    return True
+
+
+def _share_numpy(name: str, array: NDArray) -> Tensor | None:
+    if "numpy.ma" in sys.modules and isinstance(array, np.ma.MaskedArray):
+        raise Error(f"{name} is a masked array, whose mask would be lost; give its filled() values")
+    if array.dtype == object or not (array.flags.aligned and array.dtype.isnative):
+        return None
+    return _core.from_numpy(name, array, array.dtype.name)

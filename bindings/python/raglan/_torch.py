@@ -1,0 +1,72 @@
+"""PyTorch's tensors, both ways. PyTorch is imported only to make one."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from raglan import _core, _ragged
+from raglan._core import Tensor
+from raglan._types import Error
+
+
+def is_tensor(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def share(name: str, value: Any) -> Tensor | None:
+    """A view, or None if its elements do not lie in memory as a tensor's do."""
+    torch = sys.modules["torch"]
+    if value.requires_grad and torch.is_grad_enabled():
+        raise Error(
+            f"{name} requires a gradient, which Raglan does not compute; give its detach()", "unsupported"
+        )
+    if not value.is_cpu:
+        raise Error(f"{name} is on the device {value.device}, expected the CPU", "unsupported")
+    if value.is_nested:
+        return _share_jagged(name, value) if value.layout == torch.jagged else None
+    if value.layout != torch.strided or value.is_quantized:
+        raise Error(f"{name} is sparse or quantized, expected a dense tensor", "unsupported")
+    if value.is_neg():
+        return None
+    # `__dlpack__` does the same, in five times as long.
+    return _core.from_capsule(name, torch.utils.dlpack.to_dlpack(value))
+
+
+def gather(name: str, value: Any) -> Tensor:
+    """A copy of what `share` cannot view."""
+    return (
+        _ragged.from_sequences(name, value.unbind(), None) if value.is_nested else Tensor(value.resolve_neg())
+    )
+
+
+def _share_jagged(name: str, value: Any) -> Tensor | None:
+    if isinstance(value.shape[1], int):
+        raise Error(f"{name} is not ragged in dimension 1; transpose it back", "invalid_shape")
+    if value.lengths() is not None:  # There may be gaps between its sequences.
+        return None
+    offsets = value.offsets().numpy()
+    values = share(name, value.values())
+    return None if values is None else Tensor(values[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+def from_tensor(tensor: Tensor) -> Any:
+    import torch
+
+    if len(tensor.lod) > 1:
+        raise Error(
+            f"the tensor has {len(tensor.lod)} LoD levels, but a jagged tensor has one", "invalid_lod"
+        )
+    # PyTorch has neither read-only tensors nor negative strides.
+    viewable = not tensor.is_read_only and all(stride >= 0 for stride in tensor.strides)
+    values = torch.from_dlpack(tensor if viewable else tensor.copy())
+    if not tensor.lod:
+        return values
+    lengths = tensor.lod.lengths().tolist()
+    return torch.nested.nested_tensor_from_jagged(
+        values,
+        torch.tensor(tensor.lod.offsets()),
+        min_seqlen=min(lengths, default=0),
+        max_seqlen=max(lengths, default=0),
+    )

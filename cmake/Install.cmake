@@ -1,0 +1,35 @@
+# A package that may be moved: every path in it is relative.
+
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Raglan")
+install(TARGETS raglan raglan_shared raglan_public EXPORT Raglan)
+install(DIRECTORY runtime/include/ bindings/c/include/ "${RAGLAN_GENERATED}/include/" TYPE INCLUDE
+        FILES_MATCHING PATTERN *.h)
+# Beside the header that includes it, where it cannot hide a copy of the user's.
+install(FILES "${RAGLAN_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/raglan/c/dlpack")
+if(TARGET raglan_io)
+  install(TARGETS raglan_io EXPORT Raglan)
+  install(DIRECTORY io/include/ TYPE INCLUDE)
+endif()
+if(TARGET raglan_program)
+  install(TARGETS raglan_program)
+endif()
+
+install(EXPORT Raglan NAMESPACE Raglan:: FILE RaglanTargets.cmake DESTINATION "${package_dir}")
+write_basic_package_version_file(RaglanConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/RaglanConfig.cmake "${PROJECT_BINARY_DIR}/RaglanConfigVersion.cmake" DESTINATION "${package_dir}")
+
+foreach(part INCLUDEDIR LIBDIR)
+  file(RELATIVE_PATH pc_${part} "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_${part}}")
+endforeach()
+configure_file(cmake/raglan.pc.in raglan.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/raglan.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+add_custom_target(raglan_package)
+add_dependencies(raglan_package raglan raglan_shared)
+foreach(part raglan_io raglan_program)
+  if(TARGET ${part})
+    add_dependencies(raglan_package ${part})
+  endif()
+endforeach()

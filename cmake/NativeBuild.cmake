@@ -1,0 +1,27 @@
+# Generators run during the build, so a cross build takes them from a build for this machine, which it drives.
+
+if(NOT RAGLAN_NATIVE_BUILD)
+  set(RAGLAN_NATIVE_BUILD "${PROJECT_BINARY_DIR}/native")
+endif()
+execute_process(
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=CXX --unset=CMAKE_TOOLCHAIN_FILE
+          "${CMAKE_COMMAND}" -S "${PROJECT_SOURCE_DIR}" -B "${RAGLAN_NATIVE_BUILD}" -G "${CMAKE_GENERATOR}"
+          "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" -DRAGLAN_FETCH=${RAGLAN_FETCH} --log-level=WARNING
+  OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+load_cache("${RAGLAN_NATIVE_BUILD}" READ_WITH_PREFIX "" RAGLAN_HALIDE_INCLUDE_DIR RAGLAN_DLPACK_INCLUDE_DIR)
+
+function(raglan_import_tool name)
+  add_executable(${name} IMPORTED GLOBAL)
+  set_target_properties(${name} PROPERTIES IMPORTED_LOCATION "${RAGLAN_NATIVE_BUILD}/generators/${name}")
+  add_dependencies(${name} raglan_native_tools)
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_NATIVE_TOOLS "${RAGLAN_NATIVE_BUILD}/generators/${name}")
+endfunction()
+
+# Call it after the last import.
+function(raglan_build_native_tools)
+  get_property(tools GLOBAL PROPERTY RAGLAN_NATIVE_TOOLS)
+  add_custom_target(raglan_native_tools
+    COMMAND "${CMAKE_COMMAND}" --build "${RAGLAN_NATIVE_BUILD}" --target raglan_tools
+    BYPRODUCTS ${tools}
+    USES_TERMINAL VERBATIM)
+endfunction()

@@ -1,0 +1,12 @@
+# Raglan::raglan is the static library, Raglan::shared the shared one, and Raglan::io reads tensor files.
+
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/RaglanTargets.cmake")
+
+foreach(component IN LISTS Raglan_FIND_COMPONENTS)
+  if(Raglan_FIND_REQUIRED_${component} AND NOT TARGET Raglan::${component})
+    set(Raglan_FOUND FALSE)
+    set(Raglan_NOT_FOUND_MESSAGE "This Raglan has no component ${component}")
+  endif()
+endforeach()

@@ -1,0 +1,36 @@
+// How an argument is spelled in C, and how it becomes its C++ value.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generators/declaration/op.h"
+
+namespace raglan::gen {
+
+struct CArgument {
+  /// A parameter, or a member of the options. A list takes two.
+  struct Part {
+    std::string type;
+    std::string name;
+    std::string usual;
+  };
+
+  std::string name;
+  std::string doc;
+  bool required;
+  std::vector<Part> parts{};
+  std::string value{};     ///< In C++, with `@` before each part's name.
+  std::string is_given{};  ///< The same, if it may be left out.
+};
+
+CArgument in_c(const decl::Input& input);
+CArgument in_c(const decl::Attr& attr);
+
+std::string c_handle(decl::Kind kind);
+std::string c_spec_handle(decl::Kind kind);
+/// "raglan_pool_type".
+std::string c_type(const decl::Choices& choices);
+std::string upper_case(std::string text);
+
+}  // namespace raglan::gen

@@ -1,0 +1,43 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs a command with no hint of where the checkout keeps its tools, and gives what it printed."""
+
+    def run(*command, cwd=None, **variables):
+        hints = ("CMAKE_PREFIX_PATH", "PYTHONPATH", "MAKEFLAGS")
+        environment = {name: value for name, value in os.environ.items() if name not in hints} | variables
+        result = subprocess.run(
+            command, cwd=cwd, env=environment, capture_output=True, text=True, check=False
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def build_consumer(run, tmp_path):
+    def build(*definitions):
+        project = shutil.copytree(ROOT / "tests/package/consumer", tmp_path / "consumer")
+        for name in ["first.c", "first.cpp"]:
+            shutil.copy(ROOT / "examples" / name, project)
+        (project / "io.cpp").write_text(
+            '#include <raglan/io.h>\nint main() { return raglan::io::read("none.npz").ok(); }\n'
+        )
+        run("cmake", "-S", project, "-B", project / "build", "-G", "Ninja", *definitions)
+        run("cmake", "--build", project / "build")
+        for library in ["raglan", "shared"]:
+            assert run(project / f"build/c_{library}") == "3 -1 5\n"
+            assert "[3, -1, 5]" in run(project / f"build/cpp_{library}")
+        return project / "build"
+
+    return build

@@ -1,0 +1,22 @@
+# A user's project. WAY says how it gets Raglan, from SOURCE if it is not installed.
+cmake_minimum_required(VERSION 3.28)
+project(Consumer C CXX)
+
+if(WAY STREQUAL add_subdirectory)
+  add_subdirectory("${SOURCE}" raglan)
+elseif(WAY STREQUAL FetchContent)
+  include(FetchContent)
+  FetchContent_Declare(Raglan GIT_REPOSITORY "${SOURCE}" GIT_TAG HEAD)
+  FetchContent_MakeAvailable(Raglan)
+else()
+  find_package(Raglan 0.1 REQUIRED COMPONENTS io)
+  add_executable(with_io io.cpp)
+  target_link_libraries(with_io PRIVATE Raglan::io)
+endif()
+
+foreach(library raglan shared)
+  foreach(language c cpp)
+    add_executable(${language}_${library} first.${language})
+    target_link_libraries(${language}_${library} PRIVATE Raglan::${library})
+  endforeach()
+endforeach()

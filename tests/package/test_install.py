@@ -1,0 +1,91 @@
+"""Installs the build that RAGLAN_BUILD names, moves the result, and uses it from outside the checkout."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import c_interface
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="module")
+def prefix(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    run("cmake", "--install", os.environ["RAGLAN_BUILD"], "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+@pytest.fixture(scope="module")
+def shared_library(prefix):
+    return next(prefix.rglob("libraglan.so"))
+
+
+def test_no_file_names_the_checkout_or_the_first_place(prefix):
+    for path in prefix.rglob("*"):
+        if path.is_file():
+            contents = path.read_bytes()
+            assert bytes(ROOT) + b"/" not in contents and bytes(prefix.parent) not in contents, path
+
+
+def test_a_cmake_project_links_only_what_it_calls(run, prefix, build_consumer):
+    build = build_consumer(f"-DCMAKE_PREFIX_PATH={prefix}")
+    run(build / "with_io")
+    for program in ["c_raglan", "cpp_raglan"]:
+        symbols = run("nm", build / program)
+        assert "raglan_sequence_pool" in symbols
+        assert not re.search("raglan(kernel)?_(clip|elementwise|initialize|softmax)", symbols)
+
+
+@pytest.mark.parametrize("static", [False, True])
+def test_a_c_program_builds_with_pkg_config(run, shared_library, tmp_path, static):
+    folder = shared_library.parent
+    flags = run(
+        "pkg-config",
+        "--cflags",
+        "--libs",
+        *["--static"] * static,
+        "raglan",
+        PKG_CONFIG_PATH=str(folder / "pkgconfig"),
+    )
+    strict = ["-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Werror"]
+    run("cc", *strict, *["-static"] * static, ROOT / "examples/first.c", *shlex.split(flags), cwd=tmp_path)
+    assert run(tmp_path / "a.out", LD_LIBRARY_PATH="" if static else str(folder)) == "3 -1 5\n"
+
+
+def test_the_shared_library_needs_only_the_systems(run, shared_library):
+    needed = re.findall(r"NEEDED +(\S+?)\.so", run("objdump", "-p", shared_library))
+    assert {name for name in needed if not name.startswith("ld-")} <= {
+        "libc",
+        "libm",
+        "libstdc++",
+        "libgcc_s",
+        "libpthread",
+    }
+
+
+def test_it_exports_the_public_interface_and_nothing_else(run, prefix, shared_library):
+    headers = "".join(path.read_text() for path in prefix.rglob("*.h"))
+    exported = [
+        line.split(" ", 2)[2] for line in run("nm", "-DC", "--defined-only", shared_library).splitlines()
+    ]
+    in_c = {name for name in exported if "::" not in name}
+    assert in_c == set(re.findall(r"RAGLAN_API [^(;{]*\b(raglan_\w+)\(", headers))
+    listed = re.findall(r"^([a-z_]+)  ", run(prefix / "bin/raglan", "ops"), re.MULTILINE)
+    assert "sequence_pool" in listed
+    for name in listed:
+        assert {f"raglan_{name}", f"raglan_init_{name}"} & in_c, name
+
+    words = set(re.findall(r"\w+", headers))
+    for symbol in set(exported) - in_c:
+        name = re.match(r"(?:[a-z ]+ for )?(raglan::[\w:]+)", symbol)
+        assert name and set(name[1].strip(":").split("::")) <= words, symbol
+        assert not re.search("Internals|LodLevel|Ranking|Kind::", name[1]), symbol
+
+
+def test_programs_built_against_a_release_still_link(prefix):
+    current = c_interface.declarations(prefix / "include")
+    assert c_interface.lost(current) == []
+    assert sorted(current) == c_interface.RELEASED.read_text().splitlines(), "run c_interface.py"

@@ -1,0 +1,166 @@
+"""Arrays go in and out without copies, and stay safe."""
+
+import array
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+import raglan
+from raglan import Tensor
+
+DTYPES = ["float32", "float64", "float16", "int8", "uint8", "int32", "int64", "bool"]
+VIEWS = {
+    "whole": lambda x: x,
+    "transposed": lambda x: x.T,
+    "stepped": lambda x: x[::2, 1::3],
+    "reversed": lambda x: x[::-1, ::-1],
+    "repeated": lambda x: np.broadcast_to(x[0], x.shape),
+    "one element": lambda x: x[2, 3, ...],
+}
+
+
+class OnlyDLPack:
+    def __init__(self, source):
+        self.__dlpack__, self.__dlpack_device__ = source.__dlpack__, source.__dlpack_device__
+
+
+def grid(dtype="float32"):
+    return np.arange(-20, 22).reshape(6, 7).astype(dtype)
+
+
+def read_only(values):
+    values.flags.writeable = False
+    return values
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
+@pytest.mark.parametrize("way", [np.asarray, OnlyDLPack, memoryview])
+def test_memory_is_shared_both_ways(dtype, view, way):
+    source = view(grid(dtype))
+    tensor = Tensor(way(source))
+    for back in [tensor.numpy(), np.asarray(tensor), np.from_dlpack(tensor)]:
+        assert (back.ctypes.data, back.dtype) == (source.ctypes.data, source.dtype)
+        assert back.flags.writeable <= source.flags.writeable
+        np.testing.assert_array_equal(back, source)
+
+
+@pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
+def test_operators_read_and_write_any_strides(view):
+    x = view(grid())
+    np.testing.assert_array_equal(raglan.relu(x), np.maximum(x, 0))
+    whole, expected = grid(), grid()
+    if view(whole).flags.writeable:
+        raglan.relu(x, out=view(whole))
+        np.maximum(x, 0, out=view(expected))
+        np.testing.assert_array_equal(whole, expected)
+
+
+@pytest.mark.parametrize(
+    "way", [np.asarray, OnlyDLPack, memoryview, Tensor, lambda x: raglan.reshape(x, [6, 7])]
+)
+def test_a_read_only_array_is_never_written(way):
+    x = read_only(grid())
+    for write in [lambda out: raglan.relu(x, out=out), lambda out: raglan.init.fill(out, "one")]:
+        with pytest.raises(raglan.Error, match="read-only"):
+            write(way(x))
+    assert not Tensor(way(x)).numpy().flags.writeable
+    np.testing.assert_array_equal(x, grid())
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        Tensor,
+        lambda x: raglan.transpose(x, [1, 0]),
+        lambda x: raglan.reshape(x, [-1]),
+        lambda x: Tensor(OnlyDLPack(x))[1:],
+        lambda x: Tensor(x).numpy(),
+        lambda x: np.from_dlpack(Tensor(x)),
+        lambda x: Tensor(x).__dlpack__(),
+    ],
+)
+def test_a_view_keeps_its_owner_alive_and_no_longer(view):
+    owner = grid()
+    watched = weakref.ref(owner)
+    kept = view(owner)
+    del owner
+    gc.collect()
+    assert watched() is not None
+    del kept
+    gc.collect()
+    assert watched() is None
+
+
+def test_a_result_does_not_hold_its_input():
+    x = grid()
+    watched = weakref.ref(x)
+    result = raglan.relu(x)
+    del x
+    assert watched() is None and result.shape == (6, 7)
+
+
+def test_a_call_may_write_over_its_input():
+    x = grid()
+    raglan.elementwise_mul(x, x, out=x)
+    np.testing.assert_array_equal(x, grid() ** 2)
+
+
+def test_a_tensor_given_as_out_comes_back_with_the_results_lod():
+    out = Tensor(np.empty(3, np.float32))
+    assert raglan.relu(Tensor([1.0, -2.0, 3.0], [0, 1, 3]), out=out) is out
+    assert out.tolist() == [[1], [0, 3]]
+
+
+@pytest.mark.parametrize(
+    "awkward",
+    [
+        np.array([1, -2], ">f4"),
+        np.frombuffer(bytearray(b"\0" + np.float32([1, -2]).tobytes()), np.float32, offset=1),
+        np.array([(0, 1), (0, -2)], "u1,f4")["f1"],
+        [1.0, -2.0],
+    ],
+    ids=["swapped", "unaligned", "field", "list"],
+)
+def test_what_cannot_be_viewed_is_copied_in_but_is_no_destination(awkward):
+    assert raglan.relu(awkward).tolist() == [1, 0]
+    with pytest.raises(raglan.Error, match="out is a .* that cannot be written where it lies"):
+        raglan.relu([5.0, 5.0], out=awkward)
+
+
+def test_the_standard_librarys_arrays_are_viewed():
+    values = array.array("f", [1, -2])
+    raglan.relu(values, out=values)
+    assert values.tolist() == [1, 0]
+
+
+def test_numbers_take_the_dtype_of_the_other_operand():
+    assert [Tensor(value).dtype for value in (1.5, 1, True)] == ["float32", "int64", "bool"]
+    assert raglan.elementwise_add(np.float64([1]), 0.1).tolist() == [1.1]
+    assert raglan.elementwise_add(np.int32([1, 2]), [3, 4]).dtype == np.int32
+    with pytest.raises(raglan.Error, match=r"0\.5"):
+        raglan.elementwise_add(np.int32([1]), 0.5)
+
+
+def test_bfloat16_comes_from_ml_dtypes():
+    x = np.array([1.5, -2], pytest.importorskip("ml_dtypes").bfloat16)
+    assert (Tensor(x).dtype, Tensor(x).tolist()) == ("bfloat16", [1.5, -2])
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (np.zeros(2, np.complex64), "complex64"),
+        (np.zeros(2, np.uint16), "uint16"),
+        (np.zeros([1] * 10, np.float32), "rank"),
+        (np.ma.masked_array([1.0], [True]), "mask"),
+        ([1.0, None], "None"),
+        ("1.0", "str"),
+        ({}, "dict"),
+    ],
+)
+def test_other_values_are_refused_by_name(value, cause):
+    with pytest.raises(raglan.Error, match=rf"^relu: .*{cause}"):
+        raglan.relu(value)

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+import raglan
+from raglan import Tensor
+
+pa = pytest.importorskip("pyarrow")
+
+LISTS = [[1.0, 2.0], [], [3.0], [4.0, 5.0, 6.0]]
+
+
+@pytest.mark.parametrize("kind", [pa.list_, pa.large_list, pa.list_view])
+def test_every_slice_of_a_nested_array_comes_and_goes(kind):
+    nested = [LISTS[:2], [], LISTS[2:], LISTS]
+    array = pa.array(nested, kind(kind(pa.float32())))
+    for begin in range(5):
+        for end in range(begin, 5):
+            tensor = Tensor(array[begin:end])
+            assert (tensor.dtype, len(tensor.lod)) == ("float32", 2)
+            assert tensor.tolist() == nested[begin:end] == pa.array(tensor).to_pylist()
+
+
+def test_values_are_shared_and_read_only():
+    array = pa.array(LISTS)
+    tensor = Tensor(array[2:])
+    assert tensor.is_read_only and np.shares_memory(tensor.numpy(), array.values.to_numpy())
+    assert np.shares_memory(tensor.to_arrow().values.to_numpy(), tensor.numpy())
+
+
+def test_lists_of_a_fixed_size_are_rows():
+    array = pa.array([[[1, 2]], [[3, 4], [5, 6]]], pa.list_(pa.list_(pa.float32(), 2)))
+    sums = raglan.sequence_pool(array[1:], "sum").to_arrow()
+    assert (sums.to_pylist(), sums.type) == ([[8, 10]], pa.list_(pa.float32(), 2))
+
+
+def test_chunks_are_joined():
+    assert Tensor(pa.chunked_array([LISTS[:1], [], LISTS[1:]], pa.list_(pa.float64()))).tolist() == LISTS
+
+
+def test_a_polars_column_comes_and_goes():
+    pl = pytest.importorskip("polars")
+    column = pl.Series("x", LISTS)[1:]
+    assert pl.Series(raglan.scale(column, scale=2)).to_list() == [[], [6], [8, 10, 12]]
+
+
+def test_a_pandas_column_comes_either_way():
+    pd = pytest.importorskip("pandas")
+    for column in [
+        pa.array(LISTS).to_pandas(),
+        pd.Series(LISTS),
+        pd.Series(LISTS, dtype=pd.ArrowDtype(pa.list_(pa.float64()))),
+    ]:
+        assert Tensor(column).tolist() == LISTS
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ([[1.0], None], "nulls, in 1 of its 2 lists"),
+        ([[1.0, None, 2.0]], "nulls, in 1 of its 3 values"),
+        ([["a"]], "string"),
+    ],
+)
+def test_nulls_and_text_are_refused(values, cause):
+    with pytest.raises(raglan.Error, match=f"^sequence_pool: x .*{cause}"):
+        raglan.sequence_pool(pa.array(values), "sum")
+
+
+def test_nulls_outside_a_slice_do_no_harm():
+    assert Tensor(pa.array([None, [None], [1.0]])[2:]).tolist() == [[1]]
