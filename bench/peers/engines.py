@@ -1,0 +1,75 @@
+"""One operator as a compiled model in ONNX Runtime or OpenVINO, bound to the caller's memory.
+
+Neither keeps that memory alive, so each entrant names it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import onnx
+import onnxruntime
+import openvino
+import torch
+from method import Array, Entrant
+
+
+def onnx_model(
+    op: str, inputs: list[Array], constants: list[Array], out: Array, attributes: dict[str, Any]
+) -> bytes:
+    def declared(name: str, array: Array) -> Any:
+        return onnx.helper.make_tensor_value_info(
+            name, onnx.helper.np_dtype_to_tensor_dtype(array.dtype), array.shape
+        )
+
+    names = [f"x{index}" for index in range(len(inputs) + len(constants))]
+    graph = onnx.helper.make_graph(
+        [onnx.helper.make_node(op, names, ["out"], **attributes)],
+        op,
+        list(map(declared, names, inputs)),
+        [declared("out", out)],
+        list(map(onnx.numpy_helper.from_array, constants, names[len(inputs) :])),
+    )
+    model = onnx.helper.make_model(graph, ir_version=9, opset_imports=[onnx.helper.make_opsetid("", 18)])
+    return bytes(model.SerializeToString())
+
+
+def in_onnx_runtime(model: bytes, inputs: list[Array], out: Array) -> Entrant:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    binding = session.io_binding()
+    for index, array in enumerate(inputs):
+        binding.bind_cpu_input(f"x{index}", array)
+    binding.bind_output("out", "cpu", 0, out.dtype.type, out.shape, out.ctypes.data)
+    return lambda: (session.run_with_iobinding(binding), inputs, out)[-1]
+
+
+def in_openvino(model: Any, inputs: list[Array], out: Array) -> Entrant:
+    settings = {
+        "INFERENCE_NUM_THREADS": torch.get_num_threads(),
+        "INFERENCE_PRECISION_HINT": "f32",
+        "ENABLE_CPU_PINNING": False,
+    }
+    request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+    for index, array in enumerate(inputs):
+        request.set_input_tensor(index, openvino.Tensor(array, shared_memory=True))
+    request.set_output_tensor(openvino.Tensor(out, shared_memory=True))
+    # The base class's call skips the Python code that sorts out arguments.
+    infer = super(type(request), request).infer  # type: ignore[misc]
+    return lambda: (infer({}, True, False), inputs, out)[-1]
+
+
+def openvino_graph(build: Callable[..., Any], inputs: list[Array], out: Array) -> Entrant:
+    """For what ONNX has no operator for. `build` takes a node for each input."""
+    parameters = [openvino.opset16.parameter(array.shape, array.dtype) for array in inputs]
+    return in_openvino(openvino.Model([build(*parameters)], parameters), inputs, out)
+
+
+def in_both(
+    op: str, inputs: list[Array], out: Array, constants: list[Array] | None = None, **attributes: Any
+) -> dict[str, Entrant]:
+    model = onnx_model(op, inputs, constants or [], out, attributes)
+    return {
+        f"ONNX Runtime {op}": in_onnx_runtime(model, inputs, out),
+        f"OpenVINO {op}": in_openvino(openvino.Core().read_model(model), inputs, out),
+    }

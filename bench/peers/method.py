@@ -1,0 +1,110 @@
+"""What a race is, and how it is run."""
+
+import time
+import timeit
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+
+Array: TypeAlias = "np.ndarray[Any, Any]"
+Entrant: TypeAlias = Callable[[], Any]
+
+TURNS = 15
+TURN_SECONDS = 0.01
+SAMPLE_SECONDS = 0.0002
+
+
+@dataclass
+class Limit:
+    """Plain ways to move memory. The fastest, times `scale`, is the time that the workload's bytes need."""
+
+    ways: list[Entrant]
+    scale: float = 1
+
+
+@dataclass
+class Race:
+    """Each entrant returns its answer. A peer's name starts with its library's."""
+
+    raglan: Entrant
+    peers: dict[str, Entrant]
+    out: Array
+    limit: Limit | None = None
+    tolerance: float = 1e-5
+    digest: Callable[[Array], Array] = np.copy
+
+
+@dataclass
+class Workload:
+    group: str
+    name: str
+    prepare: Callable[[], Race] = field(repr=False)
+    in_mean: bool = True
+
+
+def empty(*shape: int) -> Array:
+    """Aligned to a cache line, as PyTorch's own tensors are."""
+    memory = np.empty(int(np.prod(shape)) + 16, np.float32)
+    return memory[-memory.ctypes.data % 64 // 4 :][: len(memory) - 16].reshape(shape)
+
+
+def random(*shape: int, seed: int = 0) -> Array:
+    return np.random.default_rng(seed).standard_normal(dtype=np.float32, out=empty(*shape))
+
+
+def copy_limit(x: Array, out: Array, scale: float = 1) -> Limit:
+    source, target = torch.from_numpy(x), torch.from_numpy(out)
+    return Limit(
+        [lambda: np.copyto(out, x), lambda: target.copy_(source), lambda: torch.neg(source, out=target)],
+        scale,
+    )
+
+
+def read_limit(x: Array) -> Limit:
+    return Limit([x.max, torch.from_numpy(x).sum])
+
+
+def compare_answers(race: Race) -> None:
+    def answer_of(entrant: Entrant) -> Array:
+        race.out.fill(np.nan)
+        return race.digest(np.asarray(entrant()).reshape(race.out.shape))
+
+    ours = answer_of(race.raglan)
+    for name, peer in race.peers.items():
+        atol = race.tolerance * np.abs(ours).max()
+        np.testing.assert_allclose(answer_of(peer), ours, rtol=0, atol=atol, equal_nan=False, err_msg=name)
+
+
+def wait_for_idle_threads() -> None:
+    """Each library's threads spin after its last call, and would take a core from the next library."""
+    for _ in range(100):
+        before = time.process_time()
+        time.sleep(0.005)
+        if time.process_time() - before < 0.0005:
+            return
+    raise RuntimeError("a library's threads never stop spinning")
+
+
+def take_turn(entrant: Entrant) -> float:
+    wait_for_idle_threads()
+    timer = timeit.Timer(entrant)
+    best = min(timer.repeat(2, 1))
+    calls = max(1, round(SAMPLE_SECONDS / best))
+    end = time.perf_counter() + TURN_SECONDS
+    while time.perf_counter() < end:
+        best = min(best, timer.timeit(calls) / calls)
+    return best
+
+
+def best_seconds(entrants: list[Entrant], contenders: range) -> list[float]:
+    """Of the `contenders`, one that is five times slower than another after three turns takes no more."""
+    best = [np.inf] * len(entrants)
+    for turn in range(TURNS):
+        pace = min(best[index] for index in contenders)
+        for index, entrant in enumerate(entrants):
+            if turn < 3 or index not in contenders or best[index] < 5 * pace:
+                best[index] = min(best[index], take_turn(entrant))
+    return best
