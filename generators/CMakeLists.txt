@@ -3,7 +3,7 @@ if(RAGLAN_NATIVE_BUILD)
 else()
   add_subdirectory(emitter)
   add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
-    kernel/compile.cpp kernel/elementwise.cpp kernel/main.cpp kernel/ragged_loops.cpp
+    kernel/compile.cpp kernel/elementwise.cpp kernel/main.cpp kernel/multiply_add.cpp kernel/ragged_loops.cpp
     numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
   raglan_halide_tool(raglan_generator_kit)
 endif()
@@ -11,7 +11,7 @@ endif()
 # Kernels that several operators share.
 raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy)
 raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce KERNELS count_in_range sum_of_squares)
-raglan_add_kernels(shared/row_moves SCHEDULE row_moves KERNELS copy_runs gather_rows move_steps spread_rows)
+raglan_add_kernels(shared/row_moves SCHEDULE row_moves KERNELS copy_runs gather_rows move_steps)
 raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce
   KERNELS fold_blocks reduce_column reduce_narrow reduce_wide)
 
@@ -42,8 +42,7 @@ raglan_add_operator(elementwise/scale SCHEDULE elementwise)
 raglan_add_operator(sequence/sequence_pool)
 raglan_add_operator(sequence/sequence_first_step)
 raglan_add_operator(sequence/sequence_last_step)
-raglan_add_operator(sequence/sequence_softmax SCHEDULE elementwise
-  KERNELS softmax_terms softmax_shares USES spread_rows)
+raglan_add_operator(sequence/sequence_softmax SCHEDULE softmax KERNELS softmax_totals softmax_weights)
 
 raglan_add_operator(rank_table/lod_rank_table)
 raglan_add_operator(rank_table/max_sequence_len)

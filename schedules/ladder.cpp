@@ -1,21 +1,18 @@
 #include "schedules/ladder.h"
 
 namespace raglan::schedules {
-namespace {
 
 using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-/// Halide refuses `ShiftInwards` for an update, which it cannot tell is safe to repeat.
+// Halide refuses `ShiftInwards` for an update, which it cannot tell is safe to repeat.
 Stage in_overlapping_windows(Stage stage, const Var& column, const Var& window, int lanes) {
   stage.split(column, window, column, lanes, TailStrategy::GuardWithIf).vectorize(column);
   const_cast<Halide::Internal::StageSchedule&>(stage.get_schedule()).splits().back().tail =
       TailStrategy::ShiftInwards;
   return stage;
 }
-
-}  // namespace
 
 Stage vectorize_by_ladder(Stage stage, const Var& column, const Halide::Expr& width, int widest) {
   const Var window("window");

@@ -34,8 +34,8 @@ class DropChecks : public IRMutator {
 
 class PrefetchForLater : public IRMutator {
  public:
-  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations)
-      : buffer_(std::move(buffer)), suffix_("." + variable), iterations_(std::move(iterations)) {}
+  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations, int bytes)
+      : buffer_(std::move(buffer)), suffix_("." + variable), iterations_(std::move(iterations)), bytes_(bytes) {}
 
  protected:
   using IRMutator::visit;
@@ -75,6 +75,7 @@ class PrefetchForLater : public IRMutator {
 
   /// What `index` will be in the later iteration.
   [[nodiscard]] Expr later(Expr index) const {
+    if (is_const_zero(iterations_)) return index;
     for (const auto& [name, value] : std::views::reverse(lets_)) index = substitute(name, value, index);
     const Expr now = Variable::make(Halide::Int(32), loop_->name);
     return substitute(loop_->name, now + min(iterations_, loop_->min + loop_->extent - 1 - now),
@@ -87,7 +88,7 @@ class PrefetchForLater : public IRMutator {
     if (loop_ == nullptr || name != buffer_ || ramp == nullptr || !is_const_one(ramp->stride)) return value;
     const Halide::Type type = value.type();
     for (; covered_bytes_ < type.bytes() * type.lanes(); covered_bytes_ += line_bytes) {
-      const Expr prefetch = prefetch_line(name, later(ramp->base) * type.bytes() + covered_bytes_);
+      const Expr prefetch = prefetch_line(name, Halide::cast<std::int64_t>(later(ramp->base)) * type.bytes() + (bytes_ + covered_bytes_));
       value = Call::make(type, Call::return_second, {prefetch, value}, Call::Intrinsic);
     }
     covered_bytes_ -= type.bytes() * type.lanes();
@@ -96,6 +97,7 @@ class PrefetchForLater : public IRMutator {
 
   std::string buffer_, suffix_;
   Expr iterations_;
+  int bytes_;
   const For* loop_ = nullptr;
   std::vector<std::pair<std::string, Expr>> lets_;  // Those inside `loop_`.
   int covered_bytes_ = 0;
@@ -106,7 +108,12 @@ class PrefetchForLater : public IRMutator {
 void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                         const Expr& iterations) {
   if (is_const_zero(iterations)) return;
-  scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), iterations));
+  scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), iterations, 0));
+}
+
+void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable, int bytes) {
+  if (bytes == 0) return;
+  scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), 0, bytes));
 }
 
 }  // namespace raglan::schedules

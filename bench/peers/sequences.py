@@ -1,5 +1,6 @@
 """The Pooling and Softmax groups. Peers get every table of indices ready made, as Raglan gets its LoD."""
 
+import logging
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -17,10 +18,13 @@ import raglan
 @cache
 def fbgemm() -> Any:
     """Its operators, or None. It loads only beside the PyTorch that it was built for."""
+    logging.disable()  # It says so at length.
     try:
         import fbgemm_gpu  # noqa: F401
     except (ImportError, OSError, AttributeError, RuntimeError):
         return None
+    finally:
+        logging.disable(logging.NOTSET)
     return torch.ops.fbgemm
 
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "generators/declaration/text_file.h"
+#include "generators/kernel/multiply_add.h"
 
 namespace raglan::gen {
 namespace {
@@ -146,9 +147,7 @@ void compile(const Kernel& kernel, const CompileOptions& options) {
       files[Halide::OutputFileType::stmt] = stem + ".stmt";
       files[Halide::OutputFileType::assembly] = stem + ".s";
     }
-    Halide::Module all = Halide::link_modules(kernel.name, modules);
-    all.set_any_strict_float(true);  // Linking forgets it.
-    all.compile(files);
+    link_strictly(kernel.name, modules).compile(files);
   }
   knobs.check_all_used();
   write_if_changed(options.folder / (kernel.name + ".h"), header.text());

@@ -2,9 +2,13 @@
 // before rounding.
 #include "generators/numerics/maths.h"
 
+#include <cmath>
 #include <limits>
 #include <numbers>
+#include <ranges>
 #include <vector>
+
+#include "generators/kernel/multiply_add.h"
 
 namespace raglan::gen::maths {
 namespace {
@@ -76,6 +80,32 @@ Expr exp(const Expr& x) {
   // Scaling in two steps reaches both infinity and the subnormals.
   const Expr half = exponent >> 1;
   return fraction * power_of_two(half) * power_of_two(exponent - half);
+}
+
+Expr scaled_decay(const Expr& x) {
+  const auto number = [&](double value) { return Halide::Internal::make_const(x.type(), value); };
+  const int fraction_bits = is_double(x) ? 52 : 23;
+  const int bias = is_double(x) ? 1023 : 127;
+  const Expr lowest = number(is_double(x) ? -750 : -110);
+  const Expr rounder = number(std::ldexp(1.5, fraction_bits) + bias + decay_scale_bits);
+  const Expr high = number(is_double(x) ? 0x1.62e42feep-1 : ln2_high);
+  const Expr low = number(is_double(x) ? 1.9082149292705877e-10 : ln2_low);
+  std::vector<double> terms{1, 0.9999997, 0.49999145, 0.1666764, 0.04189839, 0.008290229};
+  if (is_double(x)) {
+    for (terms = {1}; terms.size() < 14;) terms.push_back(terms.back() / static_cast<double>(terms.size()));
+  }
+
+  const Expr bounded = select(lowest > x, lowest, x);
+  const Expr shifted = multiply_add(bounded, number(std::numbers::log2e), rounder);
+  const Expr minus_n = rounder - shifted;
+  Expr r = multiply_add(minus_n, high, bounded) + minus_n * low;
+  if (!is_double(x)) {
+    // The nearest float to ln 2 is so near that one fused step is enough.
+    r = select(has_multiply_add(), multiply_add(minus_n, std::numbers::ln2_v<float>, bounded), r);
+  }
+  Expr fraction = number(terms.back());
+  for (const double term : terms | std::views::reverse | std::views::drop(1)) fraction = multiply_add(fraction, r, number(term));
+  return fraction * reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
 }
 
 Expr log(const Expr& x) {

@@ -16,8 +16,8 @@ Expr to_bfloat16(const Expr& value) {
   return u16(select(is_nan(value), bits | 0x400000, bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
 }
 
-/// Where the CPU has no such instructions, Halide's own float16 conversions turn NaN into infinity.
-Expr lacks_float16() { return target_arch_is(Target::X86) && !target_has_feature(Target::F16C); }
+/// Without these features Halide emulates its float16 conversions, and turns NaN into infinity.
+Expr lacks_float16() { return !target_has_feature(Target::F16C) && !target_has_feature(Target::ARMFp16); }
 
 constexpr int float16_infinity = 0x7c00;
 constexpr int float16_rebias = (127 - 15) << 23;

@@ -20,4 +20,8 @@ inline gen::Key key_of(Distribution distribution) {
   return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);
 }
 
+inline gen::Key key_of(PackedWidth width) {
+  return {"PackedWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
+}
+
 }  // namespace raglan

@@ -128,58 +128,20 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
   Halide::Type word_;
 };
 
-/// Repeats row `s` of `x` over the rows of sequence `s` of `out`. Both are flat scratch arrays with a window
-/// of slack: each store is a whole window, and what it spills is overwritten by the next.
-class SpreadRows : public KernelGenerator<SpreadRows> {
- public:
-  explicit SpreadRows(int element_size) : word_(word_type(element_size)) {}
-
-  Input<Buffer<void, 1>> x{"x"};
-  Input<Buffer<int, 1>> offsets{"offsets"};
-  Input<int> width{"width"};
-  Output<Buffer<void, 1>> out{"out"};
-
-  void configure() {
-    x.set_type(word_);
-    out.set_type(word_);
-  }
-
-  void generate() {
-    RDom r(0, window_rows, 0, (width + window_rows - 1) / window_rows, 0, out.width(), 0,
-           offsets.width() - 1);
-    const Expr column = r.y * window_rows + r.x;
-    const Expr length = offsets(r.w + 1) - offsets(r.w);
-    // At width 1 a window holds several rows.
-    const Expr narrow = width == 1;
-    stop_at(r, r.z, select(narrow, (length + window_rows - 1) / window_rows, length));
-    const Expr row = offsets(r.w) + select(narrow, r.z * window_rows, r.z);
-    out(Var()) = Halide::undef(word_);
-    out(inside(out, 0, row * width + column)) = x(inside(x, 0, r.w * width + select(narrow, 0, column)));
-
-    start_at_zero(x, offsets, out);
-    apply_schedule(schedules::WindowCopyStages{out, {r.x}, {narrow}});
-  }
-
- private:
-  Halide::Type word_;
-};
-
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel gather{"gather_rows"};
   Kernel steps{"move_steps"};
   Kernel runs{"copy_runs"};
-  Kernel spread{"spread_rows"};
   for (const int size : element_sizes) {
     for (const DType index : {DType::int32, DType::int64}) gather.add<GatherRows>(size, index);
     for (const StepMove move : {StepMove::out_of_batch, StepMove::into_batch}) {
       steps.add<MoveSteps>(size, move);
     }
     runs.add<CopyRuns>(size);
-    spread.add<SpreadRows>(size);
   }
-  return {gather, steps, runs, spread};
+  return {gather, steps, runs};
 }
 
 }  // namespace raglan::gen

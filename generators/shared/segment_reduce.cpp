@@ -70,7 +70,7 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceWideStages{
-        {total, out, column, segment, r.x, width(), narrow_columns, is_tuned()}, panel_columns});
+        {x, total, out, column, segment, r.x, width(), narrow_columns, is_tuned()}, panel_columns});
   }
 };
 
@@ -100,7 +100,7 @@ class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceNarrowStages{
-        {total, out, column, segment, later.x, width(), narrow_columns, is_tuned()}});
+        {x, total, out, column, segment, later.x, width(), narrow_columns, is_tuned()}});
   }
 };
 

@@ -16,6 +16,9 @@ enum class StepMove : std::uint8_t { out_of_batch, into_batch };
 /// Standard ones: `uniform` is on [-1, 1) and `unit` on (0, 1].
 enum class Distribution : std::uint8_t { uniform, normal, unit, exponential };
 
+/// How many elements a row has, if a window holds several whole rows.
+enum class PackedWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, eight = 8 };
+
 /// What a sum is divided by.
 enum class Divisor : std::uint8_t { one, length, root_of_length };
 
@@ -31,6 +34,10 @@ inline constexpr int panel_columns = 1024;
 
 /// Rows of one element are read and written this many at a time.
 inline constexpr int window_rows = 8;
+
+/// A softmax reads and writes up to this many elements at a time, and a block of packed rows has that many.
+inline constexpr int softmax_window = 16;
+inline constexpr int softmax_packed_block = 2048;
 
 /// A transposing copy takes at least this many rows and columns.
 inline constexpr int transposed_block = 4;

@@ -36,9 +36,7 @@ void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler) {
   scheduler.knobs.set_task_bytes(usual_task_bytes);
   for (int i = 0; i < std::ssize(stages.lanes); ++i) {
     // Halide cannot prove that the lanes of one window store to different places.
-    Halide::Stage update =
-        stages.out.update(i).never_partition_all().allow_race_conditions().vectorize(stages.lanes[i]);
-    for (const Halide::Expr& special_case : stages.special_cases) update.specialize(special_case);
+    stages.out.update(i).never_partition_all().allow_race_conditions().vectorize(stages.lanes[i]);
   }
 }
 

@@ -29,7 +29,6 @@ struct MoveStepsStages {
 struct WindowCopyStages {
   Halide::Func out;
   std::vector<Halide::RVar> lanes;
-  std::vector<Halide::Expr> special_cases{};
 };
 
 void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler);

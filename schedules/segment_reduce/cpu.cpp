@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "schedules/prefetch.h"
 #include "schedules/segment_reduce/stages.h"
 
 namespace raglan::schedules {
@@ -10,6 +11,7 @@ using Halide::TailStrategy;
 using Halide::Var;
 
 constexpr Knob spare_registers{"spare_registers", 2, 2, 32};
+constexpr Knob prefetch_bytes{"prefetch_bytes", 2048, 0, 1 << 16};
 constexpr Knob segments_per_group{"segments_per_group", 32, 16, 256};
 
 // Columns go across lanes, so the vector width cannot change the bits. Memory is read strictly in order,
@@ -46,6 +48,7 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   in_parts_of(granule, stages.total);
   in_parts_of(granule, update);
   stages.out.vectorize(column, lanes, TailStrategy::ShiftInwards).never_partition_all();
+  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs[prefetch_bytes]);
 }
 
 // A row is read as the next whole number of vectors, whose spare lanes are never stored.
@@ -76,6 +79,7 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   }
   stages.out.specialize(stages.width >= half / 2).vectorize(column, half / 2);
   stages.out.vectorize(column, 2);
+  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs[prefetch_bytes]);
 }
 
 // Most segments of skewed data fit one window, so they take no branch. Totals gather in groups, which are

@@ -10,6 +10,7 @@ namespace raglan::schedules {
 
 /// Rows of two or more elements: `total(column, segment)` runs down the segment, a step at a time.
 struct ReduceRowsStages {
+  Halide::ImageParam x;
   Halide::Func total, out;
   Halide::Var column, segment;
   Halide::RVar step;

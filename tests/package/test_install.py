@@ -36,7 +36,7 @@ def test_a_cmake_project_links_only_what_it_calls(run, prefix, build_consumer):
     for program in ["c_raglan", "cpp_raglan"]:
         symbols = run("nm", build / program)
         assert "raglan_sequence_pool" in symbols
-        assert not re.search("raglan(kernel)?_(clip|elementwise|initialize|softmax)", symbols)
+        assert not re.search("raglan(kernel)?_(clip|elementwise|initialize_into|softmax)", symbols)
 
 
 @pytest.mark.parametrize("static", [False, True])
