@@ -104,7 +104,8 @@ def best_seconds(entrants: list[Entrant], contenders: range) -> list[float]:
     best = [np.inf] * len(entrants)
     for turn in range(TURNS):
         pace = min(best[index] for index in contenders)
-        for index, entrant in enumerate(entrants):
+        # Each finds the caches as the one before left them, so none may always follow the same.
+        for index in map(int, np.random.default_rng(turn).permutation(len(entrants))):
             if turn < 3 or index not in contenders or best[index] < 5 * pace:
-                best[index] = min(best[index], take_turn(entrant))
+                best[index] = min(best[index], take_turn(entrants[index]))
     return best

@@ -53,7 +53,7 @@ class SegmentKernel : public KernelGenerator<Self> {
 };
 
 /// Wide rows: each column is reduced on its own, row after row. The host gives at most `panel_columns` of
-/// them, and sees that a row can be read up to the next multiple of `narrow_columns`.
+/// them, and sees that a row can be read up to the next multiple of `column_granule`.
 class ReduceWide : public SegmentKernel<ReduceWide> {
  public:
   using SegmentKernel::SegmentKernel;
@@ -70,12 +70,12 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceWideStages{
-        {x, total, out, column, segment, r.x, width(), narrow_columns, is_tuned()}, panel_columns});
+        {x, total, out, column, segment, r.x, width(), column_granule, is_tuned()}, panel_columns});
   }
 };
 
 /// Narrow rows are taken in windows of four, and the first with no branch: most segments of skewed data end
-/// there. A vector may be wider than a row, so the host declares `x` to be `narrow_columns` wide.
+/// there. A vector may be wider than a row, so the host declares `x` to be wider.
 class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
  public:
   using SegmentKernel::SegmentKernel;
@@ -100,7 +100,7 @@ class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceNarrowStages{
-        {x, total, out, column, segment, later.x, width(), narrow_columns, is_tuned()}});
+        {x, total, out, column, segment, later.x, width(), column_granule, is_tuned()}, narrow_columns});
   }
 };
 
@@ -111,35 +111,31 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
 
   void generate() {
     const Var lane("lane");
-    // A window may pass the segment's end, where it counts for nothing. The host sees that there are rows
-    // there.
-    const auto window = [&](const Expr& number) {
-      const Expr step = number * window_rows + lane;
-      const Expr row = inside(x, 1, begins(segment) + number * window_rows, window_rows) + lane;
-      return reducer.state_if(step < length(), decode(from, x(0, row)), row);
-    };
+    const Expr before_last = max(length() - 1, 0) / window_rows * window_rows;
+    Func windows("windows");
+    windows(segment) = {before_last / window_rows, begins(segment) + before_last, length() - before_last};
+    const Expr last = inside(x, 1, windows(segment)[1], window_rows) + lane;
+    RDom whole(0, block_rows / window_rows - 1, "whole");
+    stop_at(whole, whole, windows(segment)[0]);
+    const Expr row = inside(x, 1, begins(segment) + whole * window_rows, window_rows) + lane;
 
-    RDom later(1, block_rows / window_rows - 1, "later");
-    stop_at(later, later, (length() + window_rows - 1) / window_rows);
+    // The last window comes first, so that the others need no mask. The host sees that there are rows past its end.
     Func lanes("lanes");
-    lanes(lane, segment) = window(0);
-    lanes(lane, segment) = reducer.extend(reducer.read(lanes(lane, segment)), window(later));
+    lanes(lane, segment) = reducer.state_if(lane < windows(segment)[2], decode(from, x(0, last)), last);
+    lanes(lane, segment) = reducer.merge(reducer.read(lanes(lane, segment)), reducer.state(decode(from, x(0, row)), row));
 
     std::vector<Func> halvings;
     Func wider = lanes;
-    for (int half = window_rows / 2; half > 1; half /= 2) {
+    for (int half = window_rows / 2; half > 0; half /= 2) {
       Func narrower("half");
-      narrower(lane, segment) =
-          reducer.merge(reducer.read(wider(lane, segment)), reducer.read(wider(lane + half, segment)));
+      narrower(lane, segment) = reducer.merge(reducer.read(wider(2 * lane, segment)), reducer.read(wider(2 * lane + 1, segment)));
       halvings.push_back(wider = narrower);
     }
-    Func total("total");
-    total(segment) = reducer.merge(reducer.read(wider(0, segment)), reducer.read(wider(1, segment)));
-    store(total(segment));
+    store(wider(0, segment));
 
     x.dim(1).set_stride(1);
     for (auto& buffer : Func(out).output_buffers()) buffer.dim(1).set_stride(1);
-    apply_schedule(schedules::ReduceColumnStages{lanes, halvings, total, out, lane, column, segment});
+    apply_schedule(schedules::ReduceColumnStages{windows, lanes, halvings, out, lane, column, segment});
   }
 };
 

@@ -26,8 +26,12 @@ enum class Divisor : std::uint8_t { one, length, root_of_length };
 /// in float64, in order.
 inline constexpr int block_rows = 256;
 
-/// Rows of up to this many elements are added in fours, and wider ones singly.
-inline constexpr int narrow_columns = 16;
+/// Rows within both of these limits are added in fours, and wider ones singly.
+inline constexpr int narrow_columns = 32;
+inline constexpr int narrow_bytes = 128;
+
+/// Either way, a row is read up to the next multiple of this many elements.
+inline constexpr int column_granule = 16;
 
 /// Wider rows are reduced in panels of up to this many columns, whose totals fit in L1.
 inline constexpr int panel_columns = 1024;

@@ -97,7 +97,7 @@ struct Blocks {
 
 /// The kernels read whole vectors, and so may read on into the next row.
 std::int64_t columns_read(std::int64_t columns) {
-  return (columns + narrow_columns - 1) / narrow_columns * narrow_columns;
+  return (columns + column_granule - 1) / column_granule * column_granule;
 }
 
 /// Windows of narrow rows pass a segment's end. Where that would pass the end of `x`, they read this copy.
@@ -111,7 +111,7 @@ class PaddedTail {
   [[nodiscard]] Buffer buffer() const {
     return {bytes_.data(),
             tail_.element_size(),
-            {narrow_columns, 1},
+            {columns_read(tail_.width), 1},
             {tail_.count + window_rows, tail_.width, first_row_}};
   }
 
@@ -125,7 +125,7 @@ class PaddedTail {
   std::int32_t first_row_;
   Rows tail_;
   alignas(
-      double) std::array<std::byte, (block_rows + 2 * window_rows) * sizeof(double) * narrow_columns> bytes_;
+      double) std::array<std::byte, (block_rows + 2 * window_rows) * narrow_bytes> bytes_;
 };
 
 /// One pass over segments of at most `block_rows` rows.
@@ -154,7 +154,7 @@ class Pass {
   }
 
  private:
-  [[nodiscard]] bool is_narrow() const { return x_.width <= narrow_columns; }
+  [[nodiscard]] bool is_narrow() const { return x_.width <= narrow_columns && x_.row_bytes() <= narrow_bytes; }
 
   void reduce_narrow(std::int64_t first, std::int64_t last) const {
     const std::int64_t middle = std::clamp(PaddedTail::first_segment(x_, begins_, ends_), first, last);
@@ -167,15 +167,15 @@ class Pass {
     const std::int64_t middle =
         std::clamp(std::ranges::lower_bound(ends_, x_.count) - ends_.begin(), first, last);
     reduce_columns(x_.width, first, middle);
-    reduce_columns(x_.width / narrow_columns * narrow_columns, middle, last);
-    if (x_.width % narrow_columns != 0) {
-      reduce_panel({x_.width - narrow_columns, narrow_columns}, middle, last);
+    reduce_columns(x_.width / column_granule * column_granule, middle, last);
+    if (x_.width % column_granule != 0) {
+      reduce_panel({x_.width - column_granule, column_granule}, middle, last);
     }
   }
 
   void reduce_columns(std::int64_t columns, std::int64_t first, std::int64_t last) const {
     for (std::int64_t done = 0; done < columns; done += panel_columns) {
-      const std::int64_t start = std::min(done, columns - narrow_columns);
+      const std::int64_t start = std::min(done, columns - column_granule);
       reduce_panel({start, std::min<std::int64_t>(panel_columns, columns - start)}, first, last);
     }
   }

@@ -12,7 +12,7 @@ using Halide::Var;
 
 constexpr Knob spare_registers{"spare_registers", 2, 2, 32};
 constexpr Knob prefetch_bytes{"prefetch_bytes", 2048, 0, 1 << 16};
-constexpr Knob segments_per_group{"segments_per_group", 32, 16, 256};
+constexpr Knob segments_per_group{"segments_per_group", 128, 16, 256};
 
 // Columns go across lanes, so the vector width cannot change the bits. Memory is read strictly in order,
 // which beats every tiling of the columns and every prefetch. The totals stay in registers if they fit, else
@@ -21,7 +21,7 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   scheduler.knobs.set_task_bytes(256 << 10);
   const Var column = stages.column;
   const Var part("part");
-  const int granule = stages.narrow_columns;
+  const int granule = stages.granule;
   const int lanes = scheduler.lanes(stages.total.types()[0]);
   const int in_registers =
       lanes * (scheduler.registers() - scheduler.knobs[spare_registers]) / stages.total.outputs();
@@ -37,7 +37,7 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
       .bound_storage(column, stages.most_columns)
       .store_in(MemoryType::Stack);
   Stage update = stages.total.update().reorder(column, stages.step);
-  for (int columns = 2 * granule; stages.tuned && columns <= in_registers; columns += granule) {
+  for (int columns = 3 * granule; stages.tuned && columns <= in_registers; columns += granule) {
     if (columns > 8 * granule && columns % (4 * granule) != 0) {
       continue;
     }  // Rare widths are not worth the code.
@@ -57,10 +57,10 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   const Var column = stages.column;
   const Var part("part");
   const int lanes = scheduler.lanes(stages.total.types()[0]);
-  const int half = stages.narrow_columns / 2;
+  const int half = stages.granule / 2;
 
   stages.total.compute_at(stages.out, stages.segment)
-      .bound_storage(column, stages.narrow_columns)
+      .bound_storage(column, stages.most_columns)
       .store_in(MemoryType::Stack);
   for (Stage stage : {Stage(stages.total), stages.total.update().reorder(column, stages.step)}) {
     const auto round_up_to = [&](Stage version, int columns) {
@@ -68,13 +68,17 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
           .vectorize(column, std::min(lanes, columns))
           .unroll(column);
     };
-    if (stages.tuned) round_up_to(stage.specialize(stages.width > half), stages.narrow_columns);
+    for (int columns = stages.most_columns; stages.tuned && columns > half; columns /= 2) {
+      round_up_to(stage.specialize(stages.width > columns / 2), columns);
+    }
     round_up_to(stage, stages.tuned ? half : std::min(lanes, half));
   }
   stages.out.never_partition_all();
   if (stages.tuned) {
     // With a constant width, the total goes from its registers straight to the output.
-    stages.out.specialize(stages.width == stages.narrow_columns).vectorize(column, lanes).unroll(column);
+    for (const int columns : {stages.most_columns, stages.granule}) {
+      stages.out.specialize(stages.width == columns).vectorize(column, lanes).unroll(column);
+    }
     stages.out.specialize(stages.width > half).vectorize(column, half);
   }
   stages.out.specialize(stages.width >= half / 2).vectorize(column, half / 2);
@@ -82,22 +86,32 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs[prefetch_bytes]);
 }
 
-// Most segments of skewed data fit one window, so they take no branch. Totals gather in groups, which are
-// then divided and stored a vector at a time.
+// Most segments of skewed data fit one window, so they take no branch. Their windows gather in groups, which are
+// then folded, divided and stored with every lane at work.
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   scheduler.knobs.set_task_bytes(128 << 10);
   const Var segment = stages.segment;
   const Var group("group");
   const int size = scheduler.knobs[segments_per_group];
+  const int lanes = scheduler.lanes(Halide::Float(32));
   stages.out.never_partition_all()
       .bound(stages.column, 0, 1)
       .split(segment, group, segment, size, TailStrategy::GuardWithIf);
-  stages.out.vectorize(segment, scheduler.lanes(stages.total.types()[0]), TailStrategy::GuardWithIf);
+  stages.out.vectorize(segment, lanes, TailStrategy::GuardWithIf);
 
-  stages.total.compute_at(stages.out, group).bound_storage(segment, size).store_in(MemoryType::Stack);
-  stages.lanes.compute_at(stages.total, segment).vectorize(stages.lane).update().vectorize(stages.lane);
+  const auto for_each_group = [&](Halide::Func& stage) -> Halide::Func& {
+    return stage.compute_at(stages.out, group).bound_storage(segment, size).store_in(MemoryType::Stack);
+  };
+  for_each_group(stages.windows).vectorize(segment, lanes, TailStrategy::GuardWithIf);
+  int width = 1 << stages.halvings.size();
+  Halide::Func gathered = stages.lanes.in();
+  for_each_group(gathered).bound(stages.lane, 0, width).vectorize(stages.lane);
+  stages.lanes.compute_at(gathered, segment).vectorize(stages.lane).update().vectorize(stages.lane);
   for (Halide::Func& halving : stages.halvings) {
-    halving.compute_at(stages.total, segment).vectorize(stages.lane);
+    width /= 2;
+    for_each_group(halving).bound(stages.lane, 0, width);
+    if (width > 1) halving.vectorize(stages.lane);
+    if (width < lanes) halving.vectorize(segment, lanes / width, TailStrategy::RoundUp);
   }
 }
 

@@ -15,20 +15,23 @@ struct ReduceRowsStages {
   Halide::Var column, segment;
   Halide::RVar step;
   Halide::Expr width;
-  int narrow_columns;  ///< The widest narrow row.
+  int granule;  ///< A row can be read up to a multiple of this.
   bool tuned;          ///< Worth a version for each range of widths.
 };
 struct ReduceWideStages : ReduceRowsStages {
   int most_columns;
 };
-struct ReduceNarrowStages : ReduceRowsStages {};
+struct ReduceNarrowStages : ReduceRowsStages {
+  int most_columns;
+};
 
 /// Rows of one element: `lanes(lane, segment)` takes in one window of the segment after another, and each of
-/// `halvings` folds the stage before it in two, down to one lane.
+/// `halvings` joins the neighbouring lanes of the stage before it, down to one lane.
 struct ReduceColumnStages {
+  Halide::Func windows;  ///< Where those of each segment lie.
   Halide::Func lanes;
   std::vector<Halide::Func> halvings;
-  Halide::Func total, out;
+  Halide::Func out;
   Halide::Var lane, column, segment;
 };
 
