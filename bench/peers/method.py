@@ -12,9 +12,14 @@ import torch
 Array: TypeAlias = "np.ndarray[Any, Any]"
 Entrant: TypeAlias = Callable[[], Any]
 
-TURNS = 15
-TURN_SECONDS = 0.01
+TURN_SECONDS = 0.02
 SAMPLE_SECONDS = 0.0002
+# After so many turns, only the peers within this factor of the fastest go on.
+CUTS = {3: 5.0, 12: 1.3}
+TURNS = 15
+# A race within this factor goes on for longer.
+CLOSE = 1.25
+CLOSE_TURNS = 50
 
 
 @dataclass
@@ -99,13 +104,16 @@ def take_turn(entrant: Entrant) -> float:
     return best
 
 
-def best_seconds(entrants: list[Entrant], contenders: range) -> list[float]:
-    """Of the `contenders`, one that is five times slower than another after three turns takes no more."""
+def best_seconds(entrants: list[Entrant], peers: range) -> list[float]:
+    """Raglan is the first entrant."""
     best = [np.inf] * len(entrants)
-    for turn in range(TURNS):
-        pace = min(best[index] for index in contenders)
+    running = list(range(len(entrants)))
+    for turn in range(1, CLOSE_TURNS + 1):
         # Each finds the caches as the one before left them, so none may always follow the same.
-        for index in map(int, np.random.default_rng(turn).permutation(len(entrants))):
-            if turn < 3 or index not in contenders or best[index] < 5 * pace:
-                best[index] = min(best[index], take_turn(entrants[index]))
+        for index in np.random.default_rng(turn).permutation(running):
+            best[index] = min(best[index], take_turn(entrants[index]))
+        pace = min(best[index] for index in peers)
+        running = [index for index in running if index not in peers or best[index] < pace * CUTS.get(turn, np.inf)]
+        if turn >= TURNS and not 1 / CLOSE < pace / best[0] < CLOSE:
+            break
     return best

@@ -25,7 +25,7 @@ Expr higher(const Expr& peak, const Expr& value) { return select(value > peak, v
 template <class Self>
 class SoftmaxKernel : public KernelGenerator<Self> {
  public:
-  SoftmaxKernel(PackedWidth width, DType dtype) : packed(static_cast<int>(width)), dtype(dtype), type(compute_type(dtype)) {}
+  SoftmaxKernel(PackedWidth width, Windows windows, DType dtype) : packed(static_cast<int>(width)), at_once(softmax_window * static_cast<int>(windows)), dtype(dtype), type(compute_type(dtype)) {}
 
   Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (column, row). Packed rows are one column of all their elements.
   Halide::GeneratorInput<Halide::Buffer<int, 1>> offsets{"offsets"};
@@ -34,18 +34,18 @@ class SoftmaxKernel : public KernelGenerator<Self> {
   [[nodiscard]] Expr start(const Expr& s) const { return offsets(s) - offsets(0); }
   [[nodiscard]] Expr length(const Expr& s) const { return offsets(s + 1) - offsets(s); }
   [[nodiscard]] Expr elements(const Expr& s) const { return length(s) * packed; }
-  [[nodiscard]] Expr last_window(const Expr& s) const { return (elements(s) - 1) / softmax_window; }
+  [[nodiscard]] Expr last_window(const Expr& s) const { return (elements(s) - 1) / at_once; }
 
   [[nodiscard]] Expr row_in(const auto& buffer, const Expr& s, const Expr& step) const {
     return inside(buffer, 1, start(s) + step);
   }
   [[nodiscard]] Expr window_in(const auto& buffer, const Expr& s, const Expr& window) const {
-    return inside(buffer, 1, start(s) * packed + window * softmax_window, softmax_window);
+    return inside(buffer, 1, start(s) * packed + window * at_once, at_once);
   }
 
   [[nodiscard]] Expr value_at(const Expr& at, const Expr& row) const { return decode(dtype, x(at, row)); }
 
-  const int packed;
+  const int packed, at_once;
   const DType dtype;
   const Halide::Type type;
   const Var column{"column"}, segment{"segment"};
@@ -102,17 +102,17 @@ class Totals : public SoftmaxKernel<Totals> {
   void across_lanes() {
     const Var lane("lane");
     const auto whole_windows = [&](schedules::AcrossLanes& stages, const char* name) {
-      RDom r(0, softmax_packed_block / softmax_window, name);
+      RDom r(0, softmax_packed_block / at_once, name);
       stop_at(r, r, last_window(segment));
       stages.window = r.x;
       return value_at(0, window_in(x, segment, r) + lane);
     };
-    const Expr last = select(last_window(segment) * softmax_window + lane < elements(segment),
+    const Expr last = select(last_window(segment) * at_once + lane < elements(segment),
                              value_at(0, window_in(x, segment, last_window(segment)) + lane), type.min());
 
     const auto fold = [&](schedules::AcrossLanes& stages, const auto& join) {
       Func wider = stages.lanes;
-      for (int half = softmax_window / 2; half > packed; half /= 2) {
+      for (int half = at_once / 2; half > packed; half /= 2) {
         Func narrower("half");
         narrower(lane, segment) = join(wider(lane, segment), wider(lane + half, segment));
         stages.halvings.push_back(wider = narrower);
@@ -156,7 +156,7 @@ class Weights : public SoftmaxKernel<Weights> {
     start_at_zero(x, offsets, peaks, scales, out);
     const Expr segments = offsets.width() - 1;
     if (packed > 0) {
-      RDom r(0, softmax_window, 0, softmax_packed_block / softmax_window, 0, segments);
+      RDom r(0, at_once, 0, softmax_packed_block / at_once, 0, segments);
       stop_at(r, r.y, last_window(r.z) + 1);
       out(0, window_in(out, r.z, r.y) + r.x) = weight(value_at(0, window_in(x, r.z, r.y) + r.x), r.x % packed, r.z);
       x.dim(1).set_stride(1);
@@ -185,14 +185,17 @@ class Weights : public SoftmaxKernel<Weights> {
 std::vector<Kernel> kernels() {
   Kernel totals{"softmax_totals"};
   Kernel weights{"softmax_weights"};
-  const auto add = [&](PackedWidth width, DType dtype) {
-    totals.add<Totals>(width, dtype);
-    weights.add<Weights>(width, dtype);
+  const auto add = [&](auto... keys) {
+    totals.add<Totals>(keys...);
+    weights.add<Weights>(keys...);
   };
   for (const DType dtype : decl::sequence_softmax.inputs[0].dtypes) {
-    for (const PackedWidth width : {PackedWidth::none, PackedWidth::one}) add(width, dtype);
+    for (const PackedWidth width : {PackedWidth::none, PackedWidth::one}) add(width, Windows::one, dtype);
   }
-  for (const PackedWidth width : {PackedWidth::two, PackedWidth::four, PackedWidth::eight}) add(width, DType::float32);
+  add(PackedWidth::one, Windows::four, DType::float32);
+  for (const PackedWidth width : {PackedWidth::two, PackedWidth::four, PackedWidth::eight}) {
+    for (const Windows windows : {Windows::one, Windows::four}) add(width, windows, DType::float32);
+  }
   return {totals, weights};
 }
 

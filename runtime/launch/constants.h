@@ -19,6 +19,9 @@ enum class Distribution : std::uint8_t { uniform, normal, unit, exponential };
 /// How many elements a row has, if a window holds several whole rows.
 enum class PackedWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, eight = 8 };
 
+/// How many windows of packed rows a softmax takes at a time. Four keep the CPU busier on long sequences.
+enum class Windows : std::uint8_t { one = 1, four = 4 };
+
 /// What a sum is divided by.
 enum class Divisor : std::uint8_t { one, length, root_of_length };
 

@@ -66,12 +66,12 @@ void join_totals(const Segments& blocks, std::int64_t width) {
 /// Calls the kernels. Their windows pass the end of a narrow row, so the last segments go through a copy.
 class Passes {
  public:
-  Passes(const Context& context, Rows x, Rows out, int workers, std::int64_t longest)
+  Passes(const Context& context, Rows x, Rows out, int workers, std::int64_t longest, Windows wanted)
       : x_(x),
-        out_(out),
-        totals_(kernels::softmax_totals(packed_width(), x.dtype)),
-        weights_(kernels::softmax_weights(packed_width(), x.dtype)),
-        spare_rows_(((is_packed() ? softmax_window : columns()) - 1) / x.width),
+        out_(out), windows_(is_packed() && x.dtype == DType::float32 ? wanted : Windows::one),
+        totals_(kernels::softmax_totals(packed_width(), windows_, x.dtype)),
+        weights_(kernels::softmax_weights(packed_width(), windows_, x.dtype)),
+        spare_rows_(((is_packed() ? softmax_window * static_cast<int>(windows_) : columns()) - 1) / x.width),
         copy_bytes_(spare_rows_ == 0 ? 0 : (std::min(longest, block()) + 2 * spare_rows_) * x.row_bytes()),
         copies_(context, workers, 2 * copy_bytes_) {}
 
@@ -135,8 +135,9 @@ class Passes {
   }
 
   Rows x_, out_;
-  decltype(kernels::softmax_totals({}, {})) totals_;
-  decltype(kernels::softmax_weights({}, {})) weights_;
+  Windows windows_;
+  decltype(kernels::softmax_totals({}, {}, {})) totals_;
+  decltype(kernels::softmax_weights({}, {}, {})) weights_;
   std::int64_t spare_rows_, copy_bytes_;
   WorkerArrays copies_;
 };
@@ -144,8 +145,8 @@ class Passes {
 class Softmax {
  public:
   /// Has room for `workers` at once, with no sequence above `longest` rows.
-  Softmax(const Context& context, const Passes& passes, Rows x, int workers, std::int64_t longest)
-      : passes_(passes),
+  Softmax(const Context& context, const Passes& passes, const Passes& long_passes, Rows x, int workers, std::int64_t longest)
+      : passes_(passes), long_passes_(long_passes),
         width_(x.width),
         wide_(computed_in(x.dtype)),
         longest_(longest),
@@ -192,9 +193,9 @@ class Softmax {
         for (; first < last; first += blocks_at_once) pass(worker + helper, blocks.slice(first, std::min(first + blocks_at_once, last)), cuts[last]);
       });
     };
-    for_each_share([&](int helper, const Segments& part, std::int64_t /*end_row*/) { passes_.find_totals(helper, part); });
+    for_each_share([&](int helper, const Segments& part, std::int64_t /*end_row*/) { long_passes_.find_totals(helper, part); });
     (wide_ == DType::float32 ? join_totals<float> : join_totals<double>)(blocks, width_);
-    for_each_share([&](int helper, const Segments& part, std::int64_t end_row) { passes_.write_weights(helper, part, end_row); });
+    for_each_share([&](int helper, const Segments& part, std::int64_t end_row) { long_passes_.write_weights(helper, part, end_row); });
   }
 
  private:
@@ -204,6 +205,7 @@ class Softmax {
   }
 
   const Passes& passes_;
+  const Passes& long_passes_;
   std::int64_t width_;
   DType wide_;
   std::int64_t longest_, batch_rows_, capacity_;
@@ -221,10 +223,11 @@ void run(const Context& context, const SequenceSoftmaxArgs& args, const Tensor& 
   const Offsets offsets = sequences.offsets32;
   const Threads threads = context;
   const int workers = threads.workers(x.count, 1);
-  const Passes passes(context, x, Rows::of(out), workers, sequences.longest);
+  const Passes passes(context, x, Rows::of(out), workers, sequences.longest, Windows::one);
+  const Passes long_passes(context, x, Rows::of(out), sequences.longest > passes.block() ? workers : 0, sequences.longest, Windows::four);
   const std::int64_t unshared_rows = std::min(sequences.longest, std::max(passes.block(), shared_elements / x.width));
-  const Softmax unshared(context, passes, x, threads.workers(x.count, passes.grain()), unshared_rows);
-  const Softmax shared(context, passes, x, sequences.longest > unshared_rows ? 1 : 0, sequences.longest);
+  const Softmax unshared(context, passes, long_passes, x, threads.workers(x.count, passes.grain()), unshared_rows);
+  const Softmax shared(context, passes, long_passes, x, sequences.longest > unshared_rows ? 1 : 0, sequences.longest);
 
   // A task takes the sequences that start in its rows.
   threads.split(x.count, passes.grain(), [&](std::int64_t begin, std::int64_t end, int worker) {
