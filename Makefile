@@ -4,7 +4,7 @@
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
-#   make bench-peers race the Python package against its peers, on the workloads that match FILTER
+#   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
 #   make test-wheel  that, and then its tests in a clean environment
@@ -21,6 +21,7 @@ PRESET ?= dev
 FILE ?= build/manual.txt
 QUERY ?= how do threads keep the same bits
 FILTER ?= .
+RUNS ?= 1
 SECONDS_EACH ?= 600
 PREFIX ?= /usr/local
 SOURCE ?= .
@@ -69,7 +70,7 @@ bench:
 bench-peers:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python)
-	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" build/peers
+	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" --runs=$(RUNS) build/peers
 
 install:
 	cmake/setup.sh build packages

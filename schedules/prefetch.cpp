@@ -35,7 +35,10 @@ class DropChecks : public IRMutator {
 class PrefetchForLater : public IRMutator {
  public:
   PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations, int bytes)
-      : buffer_(std::move(buffer)), suffix_("." + variable), iterations_(std::move(iterations)), bytes_(bytes) {}
+      : buffer_(std::move(buffer)),
+        suffix_("." + variable),
+        iterations_(std::move(iterations)),
+        bytes_(bytes) {}
 
  protected:
   using IRMutator::visit;
@@ -88,7 +91,8 @@ class PrefetchForLater : public IRMutator {
     if (loop_ == nullptr || name != buffer_ || ramp == nullptr || !is_const_one(ramp->stride)) return value;
     const Halide::Type type = value.type();
     for (; covered_bytes_ < type.bytes() * type.lanes(); covered_bytes_ += line_bytes) {
-      const Expr prefetch = prefetch_line(name, Halide::cast<std::int64_t>(later(ramp->base)) * type.bytes() + (bytes_ + covered_bytes_));
+      const Expr prefetch = prefetch_line(
+          name, Halide::cast<std::int64_t>(later(ramp->base)) * type.bytes() + (bytes_ + covered_bytes_));
       value = Call::make(type, Call::return_second, {prefetch, value}, Call::Intrinsic);
     }
     covered_bytes_ -= type.bytes() * type.lanes();
@@ -111,7 +115,8 @@ void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const H
   scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), iterations, 0));
 }
 
-void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable, int bytes) {
+void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
+                    int bytes) {
   if (bytes == 0) return;
   scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), 0, bytes));
 }

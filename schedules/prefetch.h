@@ -12,7 +12,9 @@ namespace raglan::schedules {
 void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                         const Halide::Expr& iterations);
 
-/// For a buffer that is read in order: inside the loops over `variable`, asks for the line `bytes` further on.
-void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable, int bytes);
+/// For a buffer that is read in order: inside the loops over `variable`, asks for the line `bytes` further
+/// on.
+void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
+                    int bytes);
 
 }  // namespace raglan::schedules

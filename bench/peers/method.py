@@ -113,7 +113,9 @@ def best_seconds(entrants: list[Entrant], peers: range) -> list[float]:
         for index in np.random.default_rng(turn).permutation(running):
             best[index] = min(best[index], take_turn(entrants[index]))
         pace = min(best[index] for index in peers)
-        running = [index for index in running if index not in peers or best[index] < pace * CUTS.get(turn, np.inf)]
+        running = [
+            index for index in running if index not in peers or best[index] < pace * CUTS.get(turn, np.inf)
+        ]
         if turn >= TURNS and not 1 / CLOSE < pace / best[0] < CLOSE:
             break
     return best

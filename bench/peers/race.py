@@ -49,6 +49,13 @@ def run_on(threads: int, pattern: re.Pattern[str]) -> list[report.Result]:
     return results
 
 
+def run_alone(threads: int, pattern: re.Pattern[str]) -> list[report.Result]:
+    """In a new process, because some libraries size their pools once, as they load."""
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(run_on, threads, pattern).result()
+
+
 def machine() -> dict[str, str]:
     fields = dict(
         re.findall(
@@ -75,6 +82,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--filter", default=".", help="a regular expression for the group and name")
+    parser.add_argument(
+        "--runs", type=int, choices=[1, 3, 5], default=1, help="each workload keeps its median one"
+    )
     given = parser.parse_args()
     try:
         pattern = re.compile(given.filter)
@@ -83,13 +93,11 @@ def main() -> None:
     if not workloads_matching(pattern):
         parser.error("no workload matches the filter")
 
-    results = []
-    for threads in [1, 2]:
-        # Some libraries size their pools once, as they load.
-        os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            results += process.submit(run_on, threads, pattern).result()
-    report.write(given.folder, machine(), results)
+    runs = [run_alone(1, pattern) + run_alone(2, pattern) for _ in range(given.runs)]
+    medians = [
+        sorted(same, key=lambda result: result.ratio)[given.runs // 2] for same in zip(*runs, strict=True)
+    ]
+    report.write(given.folder, machine(), medians)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,9 @@ constexpr const char* marker = "raglan_multiply_add";
 class Strictify : public IRMutator {
  public:
   using IRMutator::mutate;
-  Expr mutate(const Expr& expression) override { return expression.defined() ? strictify_float(expression) : expression; }
+  Expr mutate(const Expr& expression) override {
+    return expression.defined() ? strictify_float(expression) : expression;
+  }
 };
 
 class Expand : public IRMutator {
@@ -35,7 +37,9 @@ Expr multiply_add(const Expr& a, const Expr& b, const Expr& c) {
   return Call::make(a.type(), marker, {a, b, c}, Call::PureExtern);
 }
 
-Expr has_multiply_add() { return !Halide::target_arch_is(Halide::Target::X86) || Halide::target_has_feature(Halide::Target::FMA); }
+Expr has_multiply_add() {
+  return !Halide::target_arch_is(Halide::Target::X86) || Halide::target_has_feature(Halide::Target::FMA);
+}
 
 Halide::Module link_strictly(const std::string& name, const std::vector<Halide::Module>& modules) {
   Halide::Module linked = Halide::link_modules(name, modules);

@@ -8,8 +8,9 @@
 
 namespace raglan::gen {
 
-/// a b + c, rounded once where the CPU can. LLVM may regroup two of them if one is the other's `c`, and takes the
-/// result, and that of any cast in the same kernel, for finite: only arithmetic keeps its NaN, not a test of it.
+/// a b + c, rounded once where the CPU can. LLVM may regroup two of them if one is the other's `c`, and takes
+/// the result, and that of any cast in the same kernel, for finite: only arithmetic keeps its NaN, not a test
+/// of it.
 Halide::Expr multiply_add(const Halide::Expr& a, const Halide::Expr& b, const Halide::Expr& c);
 
 /// A constant of the target.

@@ -104,8 +104,10 @@ Expr scaled_decay(const Expr& x) {
     r = select(has_multiply_add(), multiply_add(minus_n, std::numbers::ln2_v<float>, bounded), r);
   }
   Expr fraction = number(terms.back());
-  for (const double term : terms | std::views::reverse | std::views::drop(1)) fraction = multiply_add(fraction, r, number(term));
-  return fraction * reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
+  for (const double term : terms | std::views::reverse | std::views::drop(1))
+    fraction = multiply_add(fraction, r, number(term));
+  return fraction *
+         reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
 }
 
 Expr log(const Expr& x) {

@@ -18,8 +18,9 @@ Expr log(const Expr& x);
 Expr tanh(const Expr& x);
 Expr sigmoid(const Expr& x);
 
-/// For terms of a ratio: exp(x) times 2^`decay_scale_bits`, to 2 ulp, where x is not positive. It takes half the work of `exp`,
-/// because the scale keeps every result normal. Those too small to show beside exp(0) are tiny, but not 0.
+/// For terms of a ratio: exp(x) times 2^`decay_scale_bits`, to 2 ulp, where x is not positive. It takes half
+/// the work of `exp`, because the scale keeps every result normal. Those too small to show beside exp(0) are
+/// tiny, but not 0.
 Expr scaled_decay(const Expr& x);
 inline constexpr int decay_scale_bits = 64;
 

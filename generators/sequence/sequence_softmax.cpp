@@ -1,12 +1,12 @@
-// A softmax in two passes over segments of rows. The first finds each column's peak and the scale that makes its
-// terms sum to 1, and the second writes the weights. Taking each exponential twice is cheaper than storing it.
-#include "generators/sequence/sequence_softmax.op.h"
-
+// A softmax in two passes over segments of rows. The first finds each column's peak and the scale that makes
+// its terms sum to 1, and the second writes the weights. Taking each exponential twice is cheaper than
+// storing it.
 #include <cmath>
 
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/maths.h"
 #include "generators/numerics/storage.h"
+#include "generators/sequence/sequence_softmax.op.h"
 #include "generators/shared/keys.h"
 #include "schedules/softmax/stages.h"
 
@@ -21,13 +21,19 @@ using Halide::Internal::make_const;
 /// A NaN is passed over here, and reaches the sum through its own term.
 Expr higher(const Expr& peak, const Expr& value) { return select(value > peak, value, peak); }
 
-/// `x` starts at the first segment, and none is empty. Windows pass the end of a narrow row, and the host sees that there is memory there.
+/// `x` starts at the first segment, and none is empty. Windows pass the end of a narrow row, and the host
+/// sees that there is memory there.
 template <class Self>
 class SoftmaxKernel : public KernelGenerator<Self> {
  public:
-  SoftmaxKernel(PackedWidth width, Windows windows, DType dtype) : packed(static_cast<int>(width)), at_once(softmax_window * static_cast<int>(windows)), dtype(dtype), type(compute_type(dtype)) {}
+  SoftmaxKernel(PackedWidth width, Windows windows, DType dtype)
+      : packed(static_cast<int>(width)),
+        at_once(softmax_window * static_cast<int>(windows)),
+        dtype(dtype),
+        type(compute_type(dtype)) {}
 
-  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (column, row). Packed rows are one column of all their elements.
+  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{
+      "x"};  // (column, row). Packed rows are one column of all their elements.
   Halide::GeneratorInput<Halide::Buffer<int, 1>> offsets{"offsets"};
 
  protected:
@@ -70,7 +76,8 @@ class Totals : public SoftmaxKernel<Totals> {
  private:
   /// With a peak of -inf, every difference would be NaN.
   [[nodiscard]] Expr lowest_peak() const {
-    return make_const(type, type.bits() == 32 ? std::numeric_limits<float>::lowest() : std::numeric_limits<double>::lowest());
+    return make_const(type, type.bits() == 32 ? std::numeric_limits<float>::lowest()
+                                              : std::numeric_limits<double>::lowest());
   }
 
   void store(const Expr& peak, const Expr& sum) {
@@ -95,7 +102,8 @@ class Totals : public SoftmaxKernel<Totals> {
     store(peak(column, segment), sum(column, segment));
 
     const Expr width = Func(totals).output_buffers()[0].width();
-    apply_schedule(schedules::SoftmaxTotalsStages{x, peak, sum, totals, column, segment, peaking.x, summing.x, width, dtype == DType::float32});
+    apply_schedule(schedules::SoftmaxTotalsStages{x, peak, sum, totals, column, segment, peaking.x, summing.x,
+                                                  width, dtype == DType::float32});
   }
 
   /// The last window comes first, so that a short segment takes no branch and the others need no mask.
@@ -125,7 +133,8 @@ class Totals : public SoftmaxKernel<Totals> {
     fold(peak, higher);
     schedules::AcrossLanes sum;
     sum.lanes(lane, segment) = maths::scaled_decay(last - peak.total(lane % packed, segment));
-    sum.lanes(lane, segment) += maths::scaled_decay(whole_windows(sum, "summing") - peak.total(lane % packed, segment));
+    sum.lanes(lane, segment) +=
+        maths::scaled_decay(whole_windows(sum, "summing") - peak.total(lane % packed, segment));
     fold(sum, std::plus<Expr>());
     store(peak.total(column, segment), sum.total(column, segment));
 
@@ -158,7 +167,8 @@ class Weights : public SoftmaxKernel<Weights> {
     if (packed > 0) {
       RDom r(0, at_once, 0, softmax_packed_block / at_once, 0, segments);
       stop_at(r, r.y, last_window(r.z) + 1);
-      out(0, window_in(out, r.z, r.y) + r.x) = weight(value_at(0, window_in(x, r.z, r.y) + r.x), r.x % packed, r.z);
+      out(0, window_in(out, r.z, r.y) + r.x) =
+          weight(value_at(0, window_in(x, r.z, r.y) + r.x), r.x % packed, r.z);
       x.dim(1).set_stride(1);
       out.dim(1).set_stride(1);
       apply_schedule(schedules::SoftmaxPackedWeightsStages{out, r.x, r.y});
@@ -166,7 +176,8 @@ class Weights : public SoftmaxKernel<Weights> {
       RDom r(0, block_rows, 0, segments);
       stop_at(r, r.x, length(r.y));
       out(column, row_in(out, r.y, r.x)) = weight(value_at(column, row_in(x, r.y, r.x)), column, r.y);
-      apply_schedule(schedules::SoftmaxWeightsStages{out, column, r.x, r.y, out.width(), dtype == DType::float32});
+      apply_schedule(
+          schedules::SoftmaxWeightsStages{out, column, r.x, r.y, out.width(), dtype == DType::float32});
     }
   }
 

@@ -20,7 +20,9 @@ inline gen::Key key_of(Distribution distribution) {
   return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);
 }
 
-inline gen::Key key_of(Windows windows) { return {"Windows", windows == Windows::one ? "short" : "long", static_cast<int>(windows)}; }
+inline gen::Key key_of(Windows windows) {
+  return {"Windows", windows == Windows::one ? "short" : "long", static_cast<int>(windows)};
+}
 inline gen::Key key_of(PackedWidth width) {
   return {"PackedWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
 }

@@ -119,16 +119,19 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
     stop_at(whole, whole, windows(segment)[0]);
     const Expr row = inside(x, 1, begins(segment) + whole * window_rows, window_rows) + lane;
 
-    // The last window comes first, so that the others need no mask. The host sees that there are rows past its end.
+    // The last window comes first, so that the others need no mask. The host sees that there are rows past
+    // its end.
     Func lanes("lanes");
     lanes(lane, segment) = reducer.state_if(lane < windows(segment)[2], decode(from, x(0, last)), last);
-    lanes(lane, segment) = reducer.merge(reducer.read(lanes(lane, segment)), reducer.state(decode(from, x(0, row)), row));
+    lanes(lane, segment) =
+        reducer.merge(reducer.read(lanes(lane, segment)), reducer.state(decode(from, x(0, row)), row));
 
     std::vector<Func> halvings;
     Func wider = lanes;
     for (int half = window_rows / 2; half > 0; half /= 2) {
       Func narrower("half");
-      narrower(lane, segment) = reducer.merge(reducer.read(wider(2 * lane, segment)), reducer.read(wider(2 * lane + 1, segment)));
+      narrower(lane, segment) =
+          reducer.merge(reducer.read(wider(2 * lane, segment)), reducer.read(wider(2 * lane + 1, segment)));
       halvings.push_back(wider = narrower);
     }
     store(wider(0, segment));

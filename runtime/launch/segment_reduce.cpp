@@ -124,8 +124,7 @@ class PaddedTail {
  private:
   std::int32_t first_row_;
   Rows tail_;
-  alignas(
-      double) std::array<std::byte, (block_rows + 2 * window_rows) * narrow_bytes> bytes_;
+  alignas(double) std::array<std::byte, (block_rows + 2 * window_rows) * narrow_bytes> bytes_;
 };
 
 /// One pass over segments of at most `block_rows` rows.
@@ -154,7 +153,9 @@ class Pass {
   }
 
  private:
-  [[nodiscard]] bool is_narrow() const { return x_.width <= narrow_columns && x_.row_bytes() <= narrow_bytes; }
+  [[nodiscard]] bool is_narrow() const {
+    return x_.width <= narrow_columns && x_.row_bytes() <= narrow_bytes;
+  }
 
   void reduce_narrow(std::int64_t first, std::int64_t last) const {
     const std::int64_t middle = std::clamp(PaddedTail::first_segment(x_, begins_, ends_), first, last);

@@ -1,5 +1,6 @@
-// Short sequences go through both kernels a batch at a time, which stays in cache. A long one is cut into blocks,
-// whose totals are joined in between. Nothing depends on where the batches or the threads' shares are cut.
+// Short sequences go through both kernels a batch at a time, which stays in cache. A long one is cut into
+// blocks, whose totals are joined in between. Nothing depends on where the batches or the threads' shares are
+// cut.
 #include "host/sequence_softmax.h"
 
 #include <algorithm>
@@ -59,7 +60,8 @@ void join_totals(const Segments& blocks, std::int64_t width) {
     for (std::int64_t at = column; at < end; at += stride) peak = std::max(peak, peaks[at]);
     double sum = 0;
     for (std::int64_t at = column; at < end; at += stride) sum += std::exp(peaks[at] - peak) / scales[at];
-    for (std::int64_t at = column; at < end; at += stride) std::tie(peaks[at], scales[at]) = std::pair(peak, static_cast<T>(1 / sum));
+    for (std::int64_t at = column; at < end; at += stride)
+      std::tie(peaks[at], scales[at]) = std::pair(peak, static_cast<T>(1 / sum));
   }
 }
 
@@ -68,7 +70,8 @@ class Passes {
  public:
   Passes(const Context& context, Rows x, Rows out, int workers, std::int64_t longest, Windows wanted)
       : x_(x),
-        out_(out), windows_(is_packed() && x.dtype == DType::float32 ? wanted : Windows::one),
+        out_(out),
+        windows_(is_packed() && x.dtype == DType::float32 ? wanted : Windows::one),
         totals_(kernels::softmax_totals(packed_width(), windows_, x.dtype)),
         weights_(kernels::softmax_weights(packed_width(), windows_, x.dtype)),
         spare_rows_(((is_packed() ? softmax_window * static_cast<int>(windows_) : columns()) - 1) / x.width),
@@ -76,11 +79,15 @@ class Passes {
         copies_(context, workers, 2 * copy_bytes_) {}
 
   /// The most rows in a segment.
-  [[nodiscard]] std::int64_t block() const { return is_packed() ? softmax_packed_block / x_.width : block_rows; }
+  [[nodiscard]] std::int64_t block() const {
+    return is_packed() ? softmax_packed_block / x_.width : block_rows;
+  }
   /// The width that the kernels see.
   [[nodiscard]] std::int64_t columns() const {
     constexpr int half = softmax_window / 2;
-    return is_packed() ? x_.width : x_.width <= half ? half : std::max<std::int64_t>(x_.width, softmax_window);
+    return is_packed()        ? x_.width
+           : x_.width <= half ? half
+                              : std::max<std::int64_t>(x_.width, softmax_window);
   }
   [[nodiscard]] std::int64_t grain() const { return grain_of(weights_.task_bytes, 2 * x_.row_bytes()); }
 
@@ -111,7 +118,9 @@ class Passes {
   [[nodiscard]] bool is_packed() const {
     return x_.width == 1 || (x_.dtype == DType::float32 && (x_.width == 2 || x_.width == 4 || x_.width == 8));
   }
-  [[nodiscard]] PackedWidth packed_width() const { return static_cast<PackedWidth>(is_packed() ? x_.width : 0); }
+  [[nodiscard]] PackedWidth packed_width() const {
+    return static_cast<PackedWidth>(is_packed() ? x_.width : 0);
+  }
 
   /// The segments whose windows end by `end_row`, and the rest.
   [[nodiscard]] std::pair<Segments, Segments> cut_at(std::int64_t end_row, const Segments& segments) const {
@@ -126,11 +135,14 @@ class Passes {
     if (is_packed()) return {rows, x_.element_size(), {1, 1}, {count * x_.width, 1}};
     return {rows, x_.element_size(), {columns(), 1}, {count, x_.width}};
   }
-  [[nodiscard]] Buffer within(Rows all, const Segments& segments) const { return buffer(all.row(segments.offsets.front()), segments); }
+  [[nodiscard]] Buffer within(Rows all, const Segments& segments) const {
+    return buffer(all.row(segments.offsets.front()), segments);
+  }
 
   [[nodiscard]] Buffer copy_of_x(int worker, const Segments& segments) const {
     const Rows rows = x_.slice(segments.offsets.front(), segments.offsets.back());
-    std::fill_n(std::copy_n(rows.data, rows.count * rows.row_bytes(), copies_[worker]), spare_rows_ * rows.row_bytes(), std::byte());
+    std::fill_n(std::copy_n(rows.data, rows.count * rows.row_bytes(), copies_[worker]),
+                spare_rows_ * rows.row_bytes(), std::byte());
     return buffer(copies_[worker], segments);
   }
 
@@ -145,8 +157,10 @@ class Passes {
 class Softmax {
  public:
   /// Has room for `workers` at once, with no sequence above `longest` rows.
-  Softmax(const Context& context, const Passes& passes, const Passes& long_passes, Rows x, int workers, std::int64_t longest)
-      : passes_(passes), long_passes_(long_passes),
+  Softmax(const Context& context, const Passes& passes, const Passes& long_passes, Rows x, int workers,
+          std::int64_t longest)
+      : passes_(passes),
+        long_passes_(long_passes),
         width_(x.width),
         wide_(computed_in(x.dtype)),
         longest_(longest),
@@ -155,7 +169,8 @@ class Softmax {
         offsets_(context, workers, (capacity_ + 2) * size_of(DType::int32)),
         totals_(context, workers, 2 * capacity_ * passes.columns() * size_of(wide_)) {}
 
-  /// Normalises the sequences that `offsets` bound, except those above `longest` rows, which must be done later.
+  /// Normalises the sequences that `offsets` bound, except those above `longest` rows, which must be done
+  /// later.
   void run(int worker, Offsets offsets) const {
     auto* const batch = reinterpret_cast<std::int32_t*>(offsets_[worker]);
     for (std::size_t s = 0; s + 1 < offsets.size();) {
@@ -182,7 +197,8 @@ class Softmax {
   void run_long(Threads threads, int worker, std::int32_t begin, std::int32_t end) const {
     auto* const cuts = reinterpret_cast<std::int32_t*>(offsets_[worker]);
     std::int64_t count = 0;
-    for (std::int64_t row = begin; row < end; row += passes_.block()) cuts[count++] = static_cast<std::int32_t>(row);
+    for (std::int64_t row = begin; row < end; row += passes_.block())
+      cuts[count++] = static_cast<std::int32_t>(row);
     cuts[count] = end;
 
     const Segments blocks = segments(worker, count);
@@ -190,18 +206,24 @@ class Softmax {
     // A kernel counts elements in 32 bits, so even one thread takes the blocks a few at a time.
     const auto for_each_share = [&](const auto& pass) {
       threads.split(count, grain, [&](std::int64_t first, std::int64_t last, int helper) {
-        for (; first < last; first += blocks_at_once) pass(worker + helper, blocks.slice(first, std::min(first + blocks_at_once, last)), cuts[last]);
+        for (; first < last; first += blocks_at_once)
+          pass(worker + helper, blocks.slice(first, std::min(first + blocks_at_once, last)), cuts[last]);
       });
     };
-    for_each_share([&](int helper, const Segments& part, std::int64_t /*end_row*/) { long_passes_.find_totals(helper, part); });
+    for_each_share([&](int helper, const Segments& part, std::int64_t /*end_row*/) {
+      long_passes_.find_totals(helper, part);
+    });
     (wide_ == DType::float32 ? join_totals<float> : join_totals<double>)(blocks, width_);
-    for_each_share([&](int helper, const Segments& part, std::int64_t end_row) { long_passes_.write_weights(helper, part, end_row); });
+    for_each_share([&](int helper, const Segments& part, std::int64_t end_row) {
+      long_passes_.write_weights(helper, part, end_row);
+    });
   }
 
  private:
   [[nodiscard]] Segments segments(int worker, std::int64_t count) const {
     const Rows totals{totals_[worker], wide_, 2 * count, passes_.columns()};
-    return {Offsets(reinterpret_cast<std::int32_t*>(offsets_[worker]), count + 1), totals.slice(0, count), totals.from(count)};
+    return {Offsets(reinterpret_cast<std::int32_t*>(offsets_[worker]), count + 1), totals.slice(0, count),
+            totals.from(count)};
   }
 
   const Passes& passes_;
@@ -224,14 +246,19 @@ void run(const Context& context, const SequenceSoftmaxArgs& args, const Tensor& 
   const Threads threads = context;
   const int workers = threads.workers(x.count, 1);
   const Passes passes(context, x, Rows::of(out), workers, sequences.longest, Windows::one);
-  const Passes long_passes(context, x, Rows::of(out), sequences.longest > passes.block() ? workers : 0, sequences.longest, Windows::four);
-  const std::int64_t unshared_rows = std::min(sequences.longest, std::max(passes.block(), shared_elements / x.width));
-  const Softmax unshared(context, passes, long_passes, x, threads.workers(x.count, passes.grain()), unshared_rows);
-  const Softmax shared(context, passes, long_passes, x, sequences.longest > unshared_rows ? 1 : 0, sequences.longest);
+  const Passes long_passes(context, x, Rows::of(out), sequences.longest > passes.block() ? workers : 0,
+                           sequences.longest, Windows::four);
+  const std::int64_t unshared_rows =
+      std::min(sequences.longest, std::max(passes.block(), shared_elements / x.width));
+  const Softmax unshared(context, passes, long_passes, x, threads.workers(x.count, passes.grain()),
+                         unshared_rows);
+  const Softmax shared(context, passes, long_passes, x, sequences.longest > unshared_rows ? 1 : 0,
+                       sequences.longest);
 
   // A task takes the sequences that start in its rows.
   threads.split(x.count, passes.grain(), [&](std::int64_t begin, std::int64_t end, int worker) {
-    unshared.run(worker, {std::ranges::lower_bound(offsets, begin), std::ranges::lower_bound(offsets, end) + 1});
+    unshared.run(worker,
+                 {std::ranges::lower_bound(offsets, begin), std::ranges::lower_bound(offsets, end) + 1});
   });
   for (std::int64_t s = 0; sequences.longest > unshared_rows && s < sequences.entries(); ++s) {
     if (sequences.length(s) > unshared_rows) shared.run_long(threads, 0, offsets[s], offsets[s + 1]);

@@ -15,8 +15,7 @@ constexpr Knob prefetch_bytes{"prefetch_bytes", 2048, 0, 1 << 16};
 constexpr Knob segments_per_group{"segments_per_group", 128, 16, 256};
 
 // Columns go across lanes, so the vector width cannot change the bits. Memory is read strictly in order,
-// which beats every tiling of the columns and every prefetch. The totals stay in registers if they fit, else
-// in L1.
+// which beats every tiling of the columns. The totals stay in registers if they fit, else in L1.
 void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   scheduler.knobs.set_task_bytes(256 << 10);
   const Var column = stages.column;
@@ -38,9 +37,8 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
       .store_in(MemoryType::Stack);
   Stage update = stages.total.update().reorder(column, stages.step);
   for (int columns = 3 * granule; stages.tuned && columns <= in_registers; columns += granule) {
-    if (columns > 8 * granule && columns % (4 * granule) != 0) {
-      continue;
-    }  // Rare widths are not worth the code.
+    // Rare widths are not worth the code.
+    if (columns > 8 * granule && columns % (4 * granule) != 0) continue;
     const Halide::Expr fits = stages.width > columns - granule && stages.width <= columns;
     in_parts_of(columns, Stage(stages.total).specialize(fits));
     in_parts_of(columns, update.specialize(fits)).reorder(stages.step, part);
@@ -86,8 +84,8 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs[prefetch_bytes]);
 }
 
-// Most segments of skewed data fit one window, so they take no branch. Their windows gather in groups, which are
-// then folded, divided and stored with every lane at work.
+// Most segments of skewed data fit one window, so they take no branch. Their windows gather in groups, which
+// are then folded, divided and stored with every lane at work.
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   scheduler.knobs.set_task_bytes(128 << 10);
   const Var segment = stages.segment;

@@ -16,7 +16,7 @@ struct ReduceRowsStages {
   Halide::RVar step;
   Halide::Expr width;
   int granule;  ///< A row can be read up to a multiple of this.
-  bool tuned;          ///< Worth a version for each range of widths.
+  bool tuned;   ///< Worth a version for each range of widths.
 };
 struct ReduceWideStages : ReduceRowsStages {
   int most_columns;

@@ -13,7 +13,7 @@ constexpr Knob segments_per_group{"segments_per_group", 16, 16, 256};
 // The sums are bound by arithmetic, so they fetch what the next peaks will read.
 constexpr Knob rows_prefetch_bytes{"rows_prefetch_bytes", 16 << 10, 0, 1 << 20};
 constexpr Knob packed_prefetch_bytes{"packed_prefetch_bytes", 128 << 10, 0, 1 << 20};
-constexpr int usual_task_bytes = 64 << 10;
+constexpr int usual_task_bytes = 32 << 10;
 constexpr int narrowest = 8;
 
 void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
@@ -22,10 +22,13 @@ void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
   const Var tile("tile");
   const int lanes = scheduler.lanes(stages.sum.type());
   const auto in_tiles_of = [&](int columns, Stage stage) {
-    stage.split(column, tile, column, columns, TailStrategy::ShiftInwards).vectorize(column).never_partition(tile);
+    stage.split(column, tile, column, columns, TailStrategy::ShiftInwards)
+        .vectorize(column)
+        .never_partition(tile);
   };
   if (stages.tuned) {
-    for (const int columns : {std::max(4 * lanes, 32), 16}) in_tiles_of(columns, stages.out.specialize(stages.width >= columns));
+    for (const int columns : {std::max(4 * lanes, 32), 16})
+      in_tiles_of(columns, stages.out.specialize(stages.width >= columns));
   }
   in_tiles_of(narrowest, stages.out);
   for (auto [total, step] : {std::pair{stages.peak, stages.peaking}, {stages.sum, stages.summing}}) {
@@ -41,9 +44,11 @@ void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler) {
   Stage update = stages.out.update().reorder(stages.column, stages.step, stages.segment);
   if (stages.tuned) {
     // With one window to a row, the totals stay in registers.
-    for (const int columns : {narrowest, 16}) update.specialize(stages.width == columns).vectorize(stages.column, columns);
+    for (const int columns : {narrowest, 16})
+      update.specialize(stages.width == columns).vectorize(stages.column, columns);
   }
-  in_overlapping_windows(update, stages.column, window, stages.tuned ? 16 : narrowest).never_partition(window);
+  in_overlapping_windows(update, stages.column, window, stages.tuned ? 16 : narrowest)
+      .never_partition(window);
 }
 
 // Each step is done for a group of segments before the next, so that their long chains of operations overlap.
@@ -57,11 +62,16 @@ void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
       .split(segment, group, segment, size, TailStrategy::GuardWithIf);
   if (stages.width > 1) stages.out.vectorize(stages.column);
   for (AcrossLanes& step : std::array{stages.peak, stages.sum}) {
-    // Without the hoist it takes over the stack slot of an earlier stage, which then cannot live in registers.
-    step.total.compute_at(stages.out, group).bound_storage(segment, size).hoist_storage_root().store_in(MemoryType::Stack);
+    // Without the hoist it takes over the stack slot of an earlier stage, which then cannot live in
+    // registers.
+    step.total.compute_at(stages.out, group)
+        .bound_storage(segment, size)
+        .hoist_storage_root()
+        .store_in(MemoryType::Stack);
     if (stages.width > 1) step.total.vectorize(stages.column);
     step.lanes.compute_at(step.total, segment).vectorize(stages.lane).update().vectorize(stages.lane);
-    for (Halide::Func& halving : step.halvings) halving.compute_at(step.total, segment).vectorize(stages.lane);
+    for (Halide::Func& halving : step.halvings)
+      halving.compute_at(step.total, segment).vectorize(stages.lane);
   }
   prefetch_ahead(scheduler, stages.x.name(), stages.sum.window, scheduler.knobs[packed_prefetch_bytes]);
 }

@@ -27,7 +27,8 @@ struct SoftmaxWeightsStages {
   bool tuned;
 };
 
-/// `lanes(lane, segment)` takes in one window after another, and each of `halvings` folds the stage before it in two.
+/// `lanes(lane, segment)` takes in one window after another, and each of `halvings` folds the stage before it
+/// in two.
 struct AcrossLanes {
   Halide::Func lanes{"lanes"};
   Halide::RVar window;

@@ -53,7 +53,7 @@ TEST(SequenceSoftmax, OtherDtypesMatchPlainLoops) {
 TEST(SequenceSoftmax, SkewedBatchesGiveTheSameBitsOnAnyThreads) {
   Random random(3);
   for (const DType dtype : {DType::float32, DType::bfloat16}) {
-    for (const std::int64_t width : {1, 5, 50}) {
+    for (const std::int64_t width : {1, 4, 5, 50}) {
       Ints lengths = random.lengths(5000 / width, 30);
       lengths[lengths.size() / 3] = 140'000 / width;
       lengths[lengths.size() / 2] = 9000 / width;
@@ -84,6 +84,44 @@ TEST(SequenceSoftmax, NanAndInfinityStayInTheirSequenceAndColumn) {
       }
       check(x);
     }
+  }
+}
+
+TEST(SequenceSoftmax, BlocksOfALongSequenceAreJoinedWhateverTheyHold) {
+  Random random(6);
+  for (const DType dtype : float_dtypes) {
+    for (const std::int64_t width : {1, 2, 8, 17}) {
+      const std::int64_t rows = width < 8 ? 4100 : 520;
+      // Each sequence gets its value in the first three quarters, and so in whole blocks.
+      const std::array<Number, 5> starts{-inf, nan, inf, lowest(dtype), 3};
+      Array x = random.ragged(dtype, Ints(starts.size() + 2, rows), width);
+      const auto sequence = [&](std::size_t s) {
+        return x.values.begin() + static_cast<std::int64_t>(s) * rows * width;
+      };
+      for (std::size_t s = 0; s < starts.size(); ++s)
+        std::fill_n(sequence(s), rows * width * 3 / 4, starts[s]);
+      std::fill(sequence(starts.size()), x.values.end(), -inf);
+      x.values.back() = lowest(dtype);
+      check(x);
+    }
+  }
+}
+
+TEST(SequenceSoftmax, LengthsAroundWindowsAndBlocks) {
+  Random random(7);
+  for (const std::int64_t width : {1, 2, 4, 8}) {
+    for (const std::int64_t elements : {16, 2048, 2048 + 64, 4096}) {
+      const std::int64_t rows = elements / width;
+      check(random.ragged(DType::float32, {rows - 1, rows, rows + 1, 1, rows + 1}, width));
+    }
+  }
+}
+
+TEST(SequenceSoftmax, TinyWeightsFadeThroughTheSubnormals) {
+  for (const auto& [dtype, least] : {std::pair{DType::float32, -120}, {DType::float64, -760}}) {
+    Array x{dtype, {1 - least}, {}, {{0, 1 - least}}};
+    for (int value = 0; value >= least; --value) x.values.push_back(value);
+    check(x);
   }
 }
 
