@@ -23,6 +23,7 @@ Managed* share(const Tensor& tensor) {
     Tensor tensor;
     Managed managed;
   };
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the device is set below.
   auto* const made = new Share{tensor, {}};
   Managed& managed = made->managed;
   managed.dl_tensor = describe(made->tensor);

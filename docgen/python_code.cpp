@@ -37,11 +37,13 @@ std::string tensor_of(const Term& term) {
   if (term.kind != Term::Kind::call) return "raglan.Tensor" + with_dtype(plain(term), "float32");
   Texts lists;
   std::map<std::string, std::string> labelled{{"dtype", term.word == "sequences" ? "float32" : term.word}};
-  for (const Term& item : term.items)
+  for (const Term& item : term.items) {
     (item.label.empty() ? lists.emplace_back() : labelled[item.label]) = plain(item);
+  }
   const std::string& dtype = labelled["dtype"];
-  if (term.word == "sequences")
+  if (term.word == "sequences") {
     return "raglan.Tensor.from_sequences" + with_dtype("[" + join(lists) + "]", dtype);
+  }
   const std::string values = labelled.contains("shape")
                                  ? "numpy.reshape(" + lists.at(0) + ", " + labelled["shape"] + ")"
                                  : lists.at(0);
@@ -52,8 +54,9 @@ std::string tensor_of(const Term& term) {
 class Writer {
  public:
   Writer(const Case& shown, const gen::Topic& topic) {
-    for (const Term& term : std::span(shown.script).first(shown.script.size() - 1))
+    for (const Term& term : std::span(shown.script).first(shown.script.size() - 1)) {
       variable(term, Kind::tensor, term.label);
+    }
     const Op& op = operator_of(topic);
     const auto given = arguments_of(shown.script.back(), op);
     Texts arguments = arguments_in(shown.script.back(), op);
@@ -130,8 +133,9 @@ class Writer {
       required&& by_position ? arguments.push_back(text) : keywords.push_back(name + "=" + text);
     };
     for (const decl::Input& input : op.inputs) {
-      if (given.contains(input.name))
+      if (given.contains(input.name)) {
         add(input.name, !input.optional, variable(*given.at(input.name), input.kind, input.name));
+      }
     }
     for (const decl::Attr& attr : op.attrs) {
       if (given.contains(attr.name)) add(attr.name, attr.required(), value(*given.at(attr.name), attr));

@@ -13,9 +13,9 @@ int main(void) {
   raglan_lod* lod = NULL;
   raglan_tensor* x = NULL;
   raglan_tensor* means = NULL;
-  const bool failed = raglan_lod_from_offsets32(&lod, NULL, offsets, 4) ||
-                      raglan_tensor_view(&x, &dl, lod, true) ||
-                      raglan_sequence_pool(&means, x, RAGLAN_POOL_TYPE_AVERAGE, &options, NULL);
+  const int failed = raglan_lod_from_offsets32(&lod, NULL, offsets, 4) ||
+                     raglan_tensor_view(&x, &dl, lod, true) ||
+                     raglan_sequence_pool(&means, x, RAGLAN_POOL_TYPE_AVERAGE, &options, NULL);
   if (failed) {
     fprintf(stderr, "%s\n", raglan_last_error());
   } else {

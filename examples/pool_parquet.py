@@ -39,9 +39,8 @@ def main() -> None:
             client.submit(pool_partition, file, given.column, target / file.relative_to(source))
             for file in files
         ]
-        print(
-            f"Pooled {sum(client.gather(jobs))} lists in {len(files)} files on {len(client.nthreads())} workers"
-        )
+        lists = sum(client.gather(jobs))
+        print(f"Pooled {lists} lists in {len(files)} files on {len(client.nthreads())} workers")
 
 
 if __name__ == "__main__":

@@ -83,8 +83,9 @@ std::string answers_to(const std::string& cases) {
   }
   std::istringstream lines(cases);
   std::string answers;
-  for (std::string line; std::getline(lines, line);)
+  for (std::string line; std::getline(lines, line);) {
     answers += tool::evaluate(line, Context::shared()) + '\n';
+  }
   return answers;
 }
 

@@ -55,7 +55,7 @@ def in_openvino(model: Any, inputs: list[Array], out: Array) -> Entrant:
         request.set_input_tensor(index, openvino.Tensor(array, shared_memory=True))
     request.set_output_tensor(openvino.Tensor(out, shared_memory=True))
     # The base class's call skips the Python code that sorts out arguments.
-    infer = super(type(request), request).infer  # type: ignore[misc]
+    infer = super(type(request), request).infer
     return lambda: (infer({}, True, False), inputs, out)[-1]
 
 

@@ -31,7 +31,8 @@ class Result:
         return f"{self.limit / self.raglan:.0%}" if self.limit else ""
 
     def summary(self) -> str:
-        return f"{self.workload:36} on {self.threads}: {microseconds(self.raglan):>7} µs {self.share:>5} {self.ratio:6.2f}x {self.rival}"
+        ours = f"{microseconds(self.raglan):>7} µs {self.share:>5}"
+        return f"{self.workload:36} on {self.threads}: {ours} {self.ratio:6.2f}x {self.rival}"
 
 
 def microseconds(seconds: float) -> str:
@@ -58,7 +59,7 @@ def tables(results: list[Result]) -> str:
 
     lines += [
         "",
-        "| Workload | µs | Of limit | Against | Fastest peer | 2 threads: µs | Of limit | Against | Fastest peer |",
+        "| Workload | {0} | 2 threads: {0} |".format("µs | Of limit | Against | Fastest peer"),
     ]
     lines.append("|---|" + "--:|--:|--:|---|" * 2)
     for pair in on_each_count(results):

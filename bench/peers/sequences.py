@@ -43,7 +43,7 @@ class Batch:
         self.dense = self.x.reshape(len(lengths), -1, width) if np.ptp(lengths) == 0 else None
 
     def padded_groups(self) -> Iterator[tuple[Any, Any, Any]]:
-        """Sequences of about one length: their places, their rows with the last repeated, and which are real."""
+        """Sequences of about one length: their places, their padded rows, and which of those are real."""
         classes = np.ceil(2 * np.log2(self.lengths[self.filled]))
         for kind in np.unique(classes):
             members = self.filled[classes == kind]

@@ -84,8 +84,9 @@ std::span<const T> list(std::string_view name, const T* items, std::size_t size)
 template <class Item, class T>
 std::vector<Item> vector(std::string_view name, const T* items, std::size_t size, const auto& read) {
   std::vector<Item> all;
-  for (const T& item : list(name, items, size))
+  for (const T& item : list(name, items, size)) {
     all.emplace_back(read(format("{}[{}]", name, all.size()), item));
+  }
   return all;
 }
 

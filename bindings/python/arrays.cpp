@@ -94,7 +94,7 @@ Managed* unused_in(PyObject* capsule) {
 
 template <class Managed>
 Tensor consume(const Given& capsule, Managed* managed) {
-  bool read_only = false;
+  bool read_only = false;  // NOLINT(misc-const-correctness)
   if constexpr (is_versioned<Managed>) {
     dlpack::check_version(capsule.name, *managed);
     read_only = dlpack::is_read_only(*managed);
@@ -105,8 +105,9 @@ Tensor consume(const Given& capsule, Managed* managed) {
 
 Tensor from_capsule(nb::handle name, nb::handle capsule) {
   const std::string text = from_python<std::string>({"name", name});
-  if (auto* managed = unused_in<DLManagedTensorVersioned>(capsule.ptr()))
+  if (auto* managed = unused_in<DLManagedTensorVersioned>(capsule.ptr())) {
     return consume({text, capsule}, managed);
+  }
   if (auto* managed = unused_in<DLManagedTensor>(capsule.ptr())) return consume({text, capsule}, managed);
   refuse_type({text, capsule}, "a DLPack capsule that has not been used");
 }
@@ -114,12 +115,12 @@ Tensor from_capsule(nb::handle name, nb::handle capsule) {
 template <class Managed>
 nb::object capsule_of(const Tensor& tensor) {
   dlpack::Owned<Managed> managed(dlpack::share<Managed>(tensor));
-  PyObject* const capsule = PyCapsule_New(managed.get(), capsule_name<Managed>, [](PyObject* self) {
+  nb::object capsule = nb::steal(PyCapsule_New(managed.get(), capsule_name<Managed>, [](PyObject* self) {
     const dlpack::Owned<Managed> unused(unused_in<Managed>(self));
-  });
-  if (capsule == nullptr) throw nb::python_error();
+  }));
+  if (!capsule) throw nb::python_error();
   std::ignore = managed.release();
-  return nb::steal(capsule);
+  return capsule;
 }
 
 nb::object new_view(DType dtype, IntList shape, const npy_intp* strides, const void* data, bool read_only,
@@ -128,8 +129,9 @@ nb::object new_view(DType dtype, IntList shape, const npy_intp* strides, const v
       &PyArray_Type, static_cast<int>(shape.size()), shape.data(), numpy_types[static_cast<int>(dtype)],
       strides, const_cast<void*>(data), 0, read_only ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
   if (!array) throw nb::python_error();
-  if (data != nullptr && PyArray_SetBaseObject(as_array(array), owner.inc_ref().ptr()) != 0)
+  if (data != nullptr && PyArray_SetBaseObject(as_array(array), owner.inc_ref().ptr()) != 0) {
     throw nb::python_error();
+  }
   return array;
 }
 
@@ -143,8 +145,9 @@ Tensor borrowed_tensor(const Given& given, std::optional<DType> dtype) {
     }
   }
   if (!dtype) return from_python<Tensor>(given);
-  if (PyFloat_CheckExact(given.object.ptr()) || PyLong_CheckExact(given.object.ptr()))
+  if (PyFloat_CheckExact(given.object.ptr()) || PyLong_CheckExact(given.object.ptr())) {
     return tensor_of_number(given, *dtype);
+  }
   return take(given, "as_tensor", name_of(*dtype).data());
 }
 
@@ -174,8 +177,9 @@ nb::object to_numpy(std::span<const std::int64_t> values, nb::handle owner) {
 
 nb::object to_capsule(const Tensor& tensor, bool versioned) {
   if (versioned) return capsule_of<DLManagedTensorVersioned>(tensor);
-  if (tensor.is_read_only())
+  if (tensor.is_read_only()) {
     throw nb::buffer_error("the tensor is read-only, which DLPack cannot say before version 1");
+  }
   return capsule_of<DLManagedTensor>(tensor);
 }
 

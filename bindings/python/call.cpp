@@ -40,8 +40,9 @@ void raise_again(const Function& function, nb::python_error& error) noexcept try
   if (error.matches(helper("raglan._types", "Error"))) {
     const nb::str subject = nb::str("{}: ").format(function.name);
     const nb::str message(error.value());
-    if (!nb::cast<bool>(message.attr("startswith")(subject)))
+    if (!nb::cast<bool>(message.attr("startswith")(subject))) {
       error.value().attr("args") = nb::make_tuple(subject + message);
+    }
   }
   error.restore();
 } catch (...) {
@@ -70,8 +71,9 @@ Call::Call(const Function& function, PyObject* const* arguments, std::size_t cou
     objects_[index] = arguments[count + i];
   }
   for (std::size_t index = count; index < function.positional; ++index) {
-    if (objects_[index] == nullptr)
+    if (objects_[index] == nullptr) {
       raise_type_error(function, "needs the argument {}", function.parameters[index]);
+    }
   }
 }
 

@@ -14,11 +14,13 @@ void construct(Tensor* self, nb::handle data, nb::handle lod, nb::handle lengths
                       ? from_python<Tensor>({"data", data})
                       : nb::cast<Tensor>(helper("raglan._arrays", "as_dtype")(
                             "data", data, to_python(name_of(from_python<DType>({"dtype", dtype})))));
-  if (!lod.is_none() && !lengths.is_none())
+  if (!lod.is_none() && !lengths.is_none()) {
     refuse(StatusCode::invalid_argument, "give lod or lengths, not both");
+  }
   if (!lod.is_none()) tensor = named("data", tensor.with_lod(from_python<Lod>({"lod", lod})));
-  if (!lengths.is_none())
+  if (!lengths.is_none()) {
     tensor = named("data", tensor.with_lod(*Lod::from_lengths(levels_of({"lengths", lengths}))));
+  }
   new (self) Tensor(std::move(tensor));
 }
 
@@ -65,12 +67,15 @@ Tensor item_of(const Tensor& tensor, nb::handle key) {
   const Py_ssize_t given = PyNumber_AsSsize_t(key.ptr(), PyExc_IndexError);
   if (given == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
   const std::int64_t index = given < 0 ? given + count : given;
-  if (index < 0 || index >= count)
+  if (index < 0 || index >= count) {
     throw nb::index_error(format("index {} is outside {} item{s}", given, count).c_str());
+  }
   return tensor.lod().empty() ? row_of(tensor, index) : entries_of(tensor, index, index + 1, 1);
 }
 
-Tensor clone(Tensor tensor) {
+Tensor clone(const Tensor& shared) {
+  // Without the GIL, another thread may give that handle a new LoD.
+  const Tensor tensor = shared;  // NOLINT(performance-unnecessary-copy-initialization)
   const Context context = current_context();
   const nb::gil_scoped_release release;
   return tensor.clone(context).value();

@@ -142,8 +142,9 @@ std::string c_header(const Op& op) {
   add_options_struct(code, arguments, true);
   add_rule(code, "/// ", op);
   for (const Signatures& functions : signatures_of(op, false)) {
-    for (const Variant variant : all_variants)
+    for (const Variant variant : all_variants) {
       code.line("RAGLAN_API $;\n", signature(arguments, functions, variant));
+    }
   }
   return finished(code);
 }
@@ -173,9 +174,11 @@ std::string c_choices_header(const Ops& ops) {
   for (const auto& [type, choices] : choices_of(ops)) {
     const std::string prefix = c_type(*choices) + "_";
     std::vector<std::string> names;
+    names.reserve(choices->values.size());
     for (const std::string& value : choices->values) names.push_back(upper_case(prefix + value));
-    for (const auto& [name, means] : choices->aliases)
+    for (const auto& [name, means] : choices->aliases) {
       names.push_back(upper_case(prefix + name + " = " + prefix + means));
+    }
     code.line("\ntypedef int32_t $;\nenum {\n  $\n};", c_type(*choices), join(names, ",\n  "));
   }
   return code.text();
@@ -205,8 +208,9 @@ std::string c_initializers_source() {
     const Arguments arguments = arguments_of(initializer);
     std::vector<std::string> fields;
     fields.reserve(arguments.required.size());
-    for (const CArgument& argument : arguments.required)
+    for (const CArgument& argument : arguments.required) {
       fields.push_back("." + argument.name + " = " + from("", argument.value));
+    }
     code.line("$ {\n  return c::call(\"$\", [&] {", initializer_signature(arguments), name_of(initializer));
     add_options_reading(code.line("    init::$ given{$};", initializer.type, join(fields)), arguments);
     code.line("    return c::give(out, Initializer(std::move(given)));\n  });\n}\n");

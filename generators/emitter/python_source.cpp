@@ -63,6 +63,7 @@ Parameter parameter_of(const Attr& attr) {
 /// The required ones come first.
 std::vector<Parameter> parameters_of(const Op& op) {
   std::vector<Parameter> all;
+  all.reserve(op.inputs.size());
   for (const Input& input : op.inputs) {
     all.push_back({input.name, taken_type(input.kind) + (input.optional ? " | None" : ""),
                    input.optional ? "None" : ""});
@@ -97,15 +98,16 @@ std::size_t required_in(const std::vector<Parameter>& parameters) {
 void add_docstring(Code& code, const Topic& topic) {
   std::vector<std::string> lines = split(python_docstring(topic), '\n');
   for (std::string& line : lines) line = line.empty() ? "" : "    " + line;
-  code.line("    r\"\"\"$    \"\"\"", join(lines, "\n").substr(4));
+  code.line(R"(    r"""$    """)", join(lines, "\n").substr(4));
 }
 
 void add_stub(Code& code, const Op& op, const Signatures& functions, bool overloaded) {
   std::vector<Parameter> parameters = parameters_of(op);
   const std::size_t positional = required_in(parameters);
   for (const Output& output : functions.outputs) {
-    if (output.only_when)
+    if (output.only_when) {
       *std::ranges::find(parameters, output.name, &Parameter::name) = {output.name, "Literal[True] | Array"};
+    }
   }
   code.line("\n$def $$ -> $:", overloaded ? "@overload\n" : "", op.name, listed(parameters, positional, true),
             functions.outputs.size() > 1 ? functions.values : given_type(functions.outputs[0].kind));
@@ -121,8 +123,9 @@ void add_names(Code& code, const Ops& ops) {
       if (functions.outputs.size() == 1) continue;
       names.push_back(string_literal(functions.values));
       code.line("\nclass $(NamedTuple):", functions.values);
-      for (const Output& output : functions.outputs)
+      for (const Output& output : functions.outputs) {
         code.line("    $: $", output.name, given_type(output.kind));
+      }
     }
   }
   code.line("\n__all__ = [$]", join(names));
@@ -188,8 +191,9 @@ std::string python_initializers_module() {
     code.line("\n\n@dataclass(frozen=True)\nclass $(Initializer):", initializer.type);
     add_docstring(code, topic);
     code.line("\n    _kind = \"$\"", topic.op.name);
-    for (const auto& [name, type, usual] : parameters_of(topic.op))
+    for (const auto& [name, type, usual] : parameters_of(topic.op)) {
       code.line("    $: $$", name, type, usual.empty() ? "" : " = " + usual);
+    }
   }
   return code.line("\n\n__all__ = [$]", join(names)).text();
 }

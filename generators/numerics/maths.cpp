@@ -22,6 +22,8 @@ constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 // ln 2 in two parts. The first has 9 bits, so its product with any exponent is exact.
 constexpr float ln2_high = 355.0F / 512;
 constexpr float ln2_low = -2.12194440e-4F;
+constexpr double ln2_high_64 = 355.0 / 512;
+constexpr double ln2_low_64 = -2.121944400546905827679e-4;
 
 /// c[0] + c[1] x + ... Pairing the terms halves the chain of dependent operations that Horner's rule has.
 Expr polynomial(const Expr& x, const std::vector<float>& c) {
@@ -88,8 +90,8 @@ Expr scaled_decay(const Expr& x) {
   const int bias = is_double(x) ? 1023 : 127;
   const Expr lowest = number(is_double(x) ? -750 : -110);
   const Expr rounder = number(std::ldexp(1.5, fraction_bits) + bias + decay_scale_bits);
-  const Expr high = number(is_double(x) ? 0x1.62e42feep-1 : ln2_high);
-  const Expr low = number(is_double(x) ? 1.9082149292705877e-10 : ln2_low);
+  const Expr high = number(is_double(x) ? ln2_high_64 : ln2_high);
+  const Expr low = number(is_double(x) ? ln2_low_64 : ln2_low);
   std::vector<double> terms{1, 0.9999997, 0.49999145, 0.1666764, 0.04189839, 0.008290229};
   if (is_double(x)) {
     for (terms = {1}; terms.size() < 14;) terms.push_back(terms.back() / static_cast<double>(terms.size()));
@@ -104,8 +106,9 @@ Expr scaled_decay(const Expr& x) {
     r = select(has_multiply_add(), multiply_add(minus_n, std::numbers::ln2_v<float>, bounded), r);
   }
   Expr fraction = number(terms.back());
-  for (const double term : terms | std::views::reverse | std::views::drop(1))
+  for (const double term : terms | std::views::reverse | std::views::drop(1)) {
     fraction = multiply_add(fraction, r, number(term));
+  }
   return fraction *
          reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
 }

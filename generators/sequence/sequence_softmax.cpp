@@ -135,7 +135,7 @@ class Totals : public SoftmaxKernel<Totals> {
     sum.lanes(lane, segment) = maths::scaled_decay(last - peak.total(lane % packed, segment));
     sum.lanes(lane, segment) +=
         maths::scaled_decay(whole_windows(sum, "summing") - peak.total(lane % packed, segment));
-    fold(sum, std::plus<Expr>());
+    fold(sum, std::plus<>());
     store(peak.total(column, segment), sum.total(column, segment));
 
     x.dim(1).set_stride(1);

@@ -124,7 +124,7 @@ class PaddedTail {
  private:
   std::int32_t first_row_;
   Rows tail_;
-  alignas(double) std::array<std::byte, (block_rows + 2 * window_rows) * narrow_bytes> bytes_;
+  alignas(double) std::array<std::byte, std::size_t{block_rows + 2 * window_rows} * narrow_bytes> bytes_;
 };
 
 /// One pass over segments of at most `block_rows` rows.

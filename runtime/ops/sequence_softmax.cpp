@@ -60,8 +60,9 @@ void join_totals(const Segments& blocks, std::int64_t width) {
     for (std::int64_t at = column; at < end; at += stride) peak = std::max(peak, peaks[at]);
     double sum = 0;
     for (std::int64_t at = column; at < end; at += stride) sum += std::exp(peaks[at] - peak) / scales[at];
-    for (std::int64_t at = column; at < end; at += stride)
+    for (std::int64_t at = column; at < end; at += stride) {
       std::tie(peaks[at], scales[at]) = std::pair(peak, static_cast<T>(1 / sum));
+    }
   }
 }
 
@@ -74,7 +75,8 @@ class Passes {
         windows_(is_packed() && x.dtype == DType::float32 ? wanted : Windows::one),
         totals_(kernels::softmax_totals(packed_width(), windows_, x.dtype)),
         weights_(kernels::softmax_weights(packed_width(), windows_, x.dtype)),
-        spare_rows_(((is_packed() ? softmax_window * static_cast<int>(windows_) : columns()) - 1) / x.width),
+        spare_rows_(((is_packed() ? softmax_window * static_cast<std::int64_t>(windows_) : columns()) - 1) /
+                    x.width),
         copy_bytes_(spare_rows_ == 0 ? 0 : (std::min(longest, block()) + 2 * spare_rows_) * x.row_bytes()),
         copies_(context, workers, 2 * copy_bytes_) {}
 
@@ -148,8 +150,8 @@ class Passes {
 
   Rows x_, out_;
   Windows windows_;
-  decltype(kernels::softmax_totals({}, {}, {})) totals_;
-  decltype(kernels::softmax_weights({}, {}, {})) weights_;
+  decltype(kernels::softmax_totals({}, Windows::one, {})) totals_;
+  decltype(kernels::softmax_weights({}, Windows::one, {})) weights_;
   std::int64_t spare_rows_, copy_bytes_;
   WorkerArrays copies_;
 };
@@ -197,8 +199,9 @@ class Softmax {
   void run_long(Threads threads, int worker, std::int32_t begin, std::int32_t end) const {
     auto* const cuts = reinterpret_cast<std::int32_t*>(offsets_[worker]);
     std::int64_t count = 0;
-    for (std::int64_t row = begin; row < end; row += passes_.block())
+    for (std::int64_t row = begin; row < end; row += passes_.block()) {
       cuts[count++] = static_cast<std::int32_t>(row);
+    }
     cuts[count] = end;
 
     const Segments blocks = segments(worker, count);
@@ -206,8 +209,9 @@ class Softmax {
     // A kernel counts elements in 32 bits, so even one thread takes the blocks a few at a time.
     const auto for_each_share = [&](const auto& pass) {
       threads.split(count, grain, [&](std::int64_t first, std::int64_t last, int helper) {
-        for (; first < last; first += blocks_at_once)
+        for (; first < last; first += blocks_at_once) {
           pass(worker + helper, blocks.slice(first, std::min(first + blocks_at_once, last)), cuts[last]);
+        }
       });
     };
     for_each_share([&](int helper, const Segments& part, std::int64_t /*end_row*/) {

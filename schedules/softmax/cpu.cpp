@@ -27,8 +27,9 @@ void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
         .never_partition(tile);
   };
   if (stages.tuned) {
-    for (const int columns : {std::max(4 * lanes, 32), 16})
+    for (const int columns : {std::max(4 * lanes, 32), 16}) {
       in_tiles_of(columns, stages.out.specialize(stages.width >= columns));
+    }
   }
   in_tiles_of(narrowest, stages.out);
   for (auto [total, step] : {std::pair{stages.peak, stages.peaking}, {stages.sum, stages.summing}}) {
@@ -44,8 +45,9 @@ void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler) {
   Stage update = stages.out.update().reorder(stages.column, stages.step, stages.segment);
   if (stages.tuned) {
     // With one window to a row, the totals stay in registers.
-    for (const int columns : {narrowest, 16})
+    for (const int columns : {narrowest, 16}) {
       update.specialize(stages.width == columns).vectorize(stages.column, columns);
+    }
   }
   in_overlapping_windows(update, stages.column, window, stages.tuned ? 16 : narrowest)
       .never_partition(window);
@@ -70,8 +72,9 @@ void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
         .store_in(MemoryType::Stack);
     if (stages.width > 1) step.total.vectorize(stages.column);
     step.lanes.compute_at(step.total, segment).vectorize(stages.lane).update().vectorize(stages.lane);
-    for (Halide::Func& halving : step.halvings)
+    for (Halide::Func& halving : step.halvings) {
       halving.compute_at(step.total, segment).vectorize(stages.lane);
+    }
   }
   prefetch_ahead(scheduler, stages.x.name(), stages.sum.window, scheduler.knobs[packed_prefetch_bytes]);
 }

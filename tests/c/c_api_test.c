@@ -18,7 +18,7 @@ static bool holds(const raglan_tensor* tensor, const void* values, size_t bytes)
   const DLTensor dl = raglan_tensor_dl(tensor);
   size_t size = dl.dtype.bits / 8;
   for (int axis = 0; axis < dl.ndim; ++axis) size *= (size_t)dl.shape[axis];
-  return size == bytes && memcmp(dl.data, values, bytes) == 0;
+  return (bool)(size == bytes && memcmp(dl.data, values, bytes) == 0);
 }
 
 static DLTensor floats(float* data, int64_t* size) {

@@ -98,8 +98,9 @@ TEST(SequenceSoftmax, BlocksOfALongSequenceAreJoinedWhateverTheyHold) {
       const auto sequence = [&](std::size_t s) {
         return x.values.begin() + static_cast<std::int64_t>(s) * rows * width;
       };
-      for (std::size_t s = 0; s < starts.size(); ++s)
+      for (std::size_t s = 0; s < starts.size(); ++s) {
         std::fill_n(sequence(s), rows * width * 3 / 4, starts[s]);
+      }
       std::fill(sequence(starts.size()), x.values.end(), -inf);
       x.values.back() = lowest(dtype);
       check(x);

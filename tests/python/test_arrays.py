@@ -126,7 +126,7 @@ def test_a_tensor_given_as_out_comes_back_with_the_results_lod():
 )
 def test_what_cannot_be_viewed_is_copied_in_but_is_no_destination(awkward):
     assert raglan.relu(awkward).tolist() == [1, 0]
-    with pytest.raises(raglan.Error, match="out is a .* that cannot be written where it lies"):
+    with pytest.raises(raglan.Error, match=r"out is a .* that cannot be written where it lies"):
         raglan.relu([5.0, 5.0], out=awkward)
 
 

@@ -116,7 +116,8 @@ def test_pickles_keep_everything(nested, protocol):
 
 def test_a_stored_pickle_still_opens():
     # The names and arguments that a pickle holds, with a list where NumPy's own pickle would stand.
-    stored = b"craglan._methods\nunpickle_tensor\n(cnumpy\narray\n((I1\nI2\nlVint32\ntRVint32\ncraglan\nLod\n(((I0\nI2\nlltRtR."
+    array = b"cnumpy\narray\n((I1\nI2\nlVint32\ntR"
+    stored = b"craglan._methods\nunpickle_tensor\n(" + array + b"Vint32\ncraglan\nLod\n(((I0\nI2\nlltRtR."
     assert pickle.loads(stored).tolist() == [[1, 2]]
 
 

@@ -25,8 +25,6 @@ def _on(owner: type, name: str) -> Callable[[_Method], _Method]:
     return attach
 
 
-@_on(Tensor, "from_sequences")
-@staticmethod  # type: ignore[misc]
 def from_sequences(sequences: Iterable[Any], *, dtype: Any = None, levels: int | None = None) -> Tensor:
     """Copies arrays or lists end to end, as one sequence each.
 
@@ -34,6 +32,9 @@ def from_sequences(sequences: Iterable[Any], *, dtype: Any = None, levels: int |
     """
     known = None if dtype is None else Tensor([], dtype=dtype).dtype
     return _ragged.from_sequences("sequences", sequences, known, levels)
+
+
+_on(Tensor, "from_sequences")(staticmethod(from_sequences))
 
 
 @_on(Tensor, "numpy")
@@ -83,7 +84,7 @@ def _arrow_capsules(self: Tensor, requested_schema: object = None) -> Any:
 
 @_on(Tensor, "to_torch")
 def to_torch(self: Tensor) -> Any:
-    """A PyTorch tensor, jagged if there is a LoD. It is a view, unless this is read-only or runs backwards."""
+    """A PyTorch tensor, jagged if there is a LoD. A view, unless this is read-only or runs backwards."""
     return _torch.from_tensor(self)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -33,9 +32,7 @@ def as_levels(value: Any) -> list[Any] | None:
     return list(value) if getattr(value, "ndim", 1) == 2 else None
 
 
-def from_sequences(
-    name: str, sequences: Iterable[Any], dtype: str | None, levels: int | None = None
-) -> Tensor:
+def from_sequences(name: str, sequences: Any, dtype: str | None, levels: int | None = None) -> Tensor:
     items = list(sequences)
     levels = max(1, depth_of(items)) if levels is None else levels
     if levels < 1:
