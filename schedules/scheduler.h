@@ -16,6 +16,10 @@ struct Scheduler {
   [[nodiscard]] int registers() const {
     return target.arch == Halide::Target::ARM || target.natural_vector_size<float>() == 16 ? 32 : 16;
   }
+  /// Whether this is the code for old x86 CPUs, which have no masked moves.
+  [[nodiscard]] bool is_fallback() const {
+    return target.arch == Halide::Target::X86 && !target.has_feature(Halide::Target::AVX2);
+  }
   /// How many of `type` fit in a vector register.
   [[nodiscard]] int lanes(const Halide::Type& type) const { return target.natural_vector_size(type); }
 };

@@ -111,6 +111,12 @@ std::vector<std::vector<std::int64_t>> levels_of(const Given& given) {
   return list_of<std::vector<std::int64_t>>({given.name, levels}, "");
 }
 
+Lod lod_of_lengths(nb::handle lengths) {
+  std::vector<std::vector<std::int64_t>> levels = levels_of({"lengths", lengths});
+  if (levels.empty()) levels.emplace_back();
+  return Lod::from_lengths(levels).value();
+}
+
 template <>
 Lod from_python(const Given& given) {
   if (nb::isinstance<Lod>(given.object)) return nb::cast<const Lod&>(given.object);

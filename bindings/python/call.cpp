@@ -1,5 +1,6 @@
 #include "bindings/python/call.h"
 
+#include "runtime/core/element.h"
 #include "runtime/core/wording.h"
 
 namespace raglan::python {
@@ -82,11 +83,21 @@ bool Call::has_destinations(std::initializer_list<int> indices) const {
   const int main = *indices.begin();
   for (const int index : indices) {
     if (is_place(index) != is_place(main)) {
-      refuse(StatusCode::invalid_argument, "give arrays for both {} and {}, or for neither", given(main).name,
-             given(index).name);
+      refuse(StatusCode::invalid_argument, "give each of {} and {} an array of its own, or neither",
+             given(main).name, given(index).name);
     }
   }
   return has(main);
+}
+
+std::optional<DType> Call::dtype_for_numbers(int index, int other) const {
+  const auto is_plain = [](PyObject* object) {
+    return PyFloat_CheckExact(object) || PyLong_Check(object) || PyList_Check(object) ||
+           PyTuple_Check(object);
+  };
+  if (!is_plain(objects_[index]) || !has(other)) return std::nullopt;
+  const DType dtype = borrowed_tensor(given(other), std::nullopt).dtype();
+  return is_plain(objects_[other]) && !is_float(dtype) ? std::nullopt : std::optional(dtype);
 }
 
 nb::object Call::written(int index, Tensor tensor) const {

@@ -44,6 +44,9 @@ class Call {
     return weighed(from_python<T>(given(index)));
   }
 
+  /// That of the argument `other`, if it has one and this is plain numbers.
+  [[nodiscard]] std::optional<DType> dtype_for_numbers(int index, int other) const;
+
   /// For a tensor that the result does not view. Plain numbers take `dtype`.
   Tensor borrow(int index, std::optional<DType> dtype = {}) {
     return weighed(borrowed_tensor(given(index), dtype));

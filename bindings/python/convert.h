@@ -65,6 +65,8 @@ Tensor borrowed_tensor(const Given& given, std::optional<DType> dtype);
 Tensor writable_tensor(const Given& given);
 /// Offsets or lengths: one level, or a list of levels.
 std::vector<std::vector<std::int64_t>> levels_of(const Given& given);
+/// An empty list is a batch of no sequences.
+Lod lod_of_lengths(nb::handle lengths);
 
 inline nb::object to_python(nb::object object) { return object; }
 inline nb::object to_python(std::string_view text) { return nb::str(text.data(), text.size()); }

@@ -64,8 +64,8 @@ init::Custom custom(nb::handle function) {
                                   const Context& /*context*/) {
     const nb::gil_scoped_acquire lock;
     try {
-      nb::handle(held.get())(to_python(tensor), options.seed,
-                             options.name ? to_python(*options.name) : nb::none());
+      helper("raglan._arrays", "fill_by")(nb::handle(held.get()), to_python(tensor), options.seed,
+                                          options.name ? to_python(*options.name) : nb::none());
       return Status();
     } catch (nb::python_error& error) {
       keep_callback_error(std::move(error));

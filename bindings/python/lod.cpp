@@ -24,10 +24,8 @@ It is checked once, never changes, and serves any number of tensors. It equals i
           "__init__",
           [](Lod* self, nb::handle offsets) { new (self) Lod(from_python<Lod>({"offsets", offsets})); },
           "offsets"_a = nb::tuple())
-      .def_static(
-          "from_lengths",
-          [](nb::handle lengths) { return Lod::from_lengths(levels_of({"lengths", lengths})).value(); },
-          "lengths"_a, "From the lengths of one level, or of a list of levels.")
+      .def_static("from_lengths", lod_of_lengths, "lengths"_a,
+                  "From the lengths of one level, or of a list of levels.")
       .def("__len__", &Lod::depth)
       .def("__repr__", [](const Lod& self) { return to_python(to_string(self)); })
       .def("offsets", offsets_of, "level"_a = -1, "A read-only array. The last level counts rows.");

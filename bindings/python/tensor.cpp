@@ -19,7 +19,7 @@ void construct(Tensor* self, nb::handle data, nb::handle lod, nb::handle lengths
   }
   if (!lod.is_none()) tensor = named("data", tensor.with_lod(from_python<Lod>({"lod", lod})));
   if (!lengths.is_none()) {
-    tensor = named("data", tensor.with_lod(*Lod::from_lengths(levels_of({"lengths", lengths}))));
+    tensor = named("data", tensor.with_lod(lod_of_lengths(lengths)));
   }
   new (self) Tensor(std::move(tensor));
 }

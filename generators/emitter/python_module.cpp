@@ -44,7 +44,12 @@ void add_arguments(Code& code, const Op& op, const Parameters& parameters) {
   };
   if (has_options(op)) code.line("  $ options;", options_type(op));
   for (const Input& input : op.inputs) {
-    const std::string like = input.same_dtype_as.empty() ? "" : ", " + input.same_dtype_as + ".dtype()";
+    std::string like = input.same_dtype_as.empty() ? "" : ", " + input.same_dtype_as + ".dtype()";
+    if (const auto twin = std::ranges::find(op.inputs, input.name, &Input::same_dtype_as);
+        twin != op.inputs.end()) {
+      like = ", call.dtype_for_numbers(" + parameters.index(input.name) + ", " +
+             parameters.index(twin->name) + ")";
+    }
     const bool is_borrowed = input.kind == Kind::tensor && op.form == Form::computed;
     const std::string read = is_borrowed ? "borrow" : "read<" + value_type(input.kind) + ">";
     add(input.name, !input.optional, "call." + read + "(" + parameters.index(input.name) + like + ")");

@@ -154,6 +154,13 @@ std::string python_docstring(const Topic& topic) {
   if (!topic.op.inputs.empty() || !topic.op.attrs.empty()) text.line("\nParameters\n----------");
   add_items(topic.op.inputs);
   add_items(topic.op.attrs);
+  for (const Output& output : topic.op.outputs) {
+    if (topic.initializer != nullptr || output.kind == Kind::rank_table) continue;
+    text.line("$ : optional", output.name)
+        .paragraph("    ", output.only_when
+                               ? "True to get this output too; or, with `out`, where to write it."
+                               : "Where to write the result.");
+  }
   if (!topic.op.outputs.empty()) text.line("\nReturns\n-------");
   add_items(topic.op.outputs);
   return text.text();

@@ -138,7 +138,8 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
 
     x.dim(1).set_stride(1);
     for (auto& buffer : Func(out).output_buffers()) buffer.dim(1).set_stride(1);
-    apply_schedule(schedules::ReduceColumnStages{windows, lanes, halvings, out, lane, column, segment});
+    apply_schedule(
+        schedules::ReduceColumnStages{windows, lanes, halvings, out, lane, column, segment, is_tuned()});
   }
 };
 

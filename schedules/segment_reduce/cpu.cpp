@@ -56,6 +56,8 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   const Var part("part");
   const int lanes = scheduler.lanes(stages.total.types()[0]);
   const int half = stages.granule / 2;
+  // Versions for each width would double the code for the CPUs that gain the least.
+  const bool tuned = stages.tuned && !scheduler.is_fallback();
 
   stages.total.compute_at(stages.out, stages.segment)
       .bound_storage(column, stages.most_columns)
@@ -66,21 +68,23 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
           .vectorize(column, std::min(lanes, columns))
           .unroll(column);
     };
-    for (int columns = stages.most_columns; stages.tuned && columns > half; columns /= 2) {
+    for (int columns = stages.most_columns; tuned && columns > half; columns /= 2) {
       round_up_to(stage.specialize(stages.width > columns / 2), columns);
     }
-    round_up_to(stage, stages.tuned ? half : std::min(lanes, half));
+    round_up_to(stage, tuned ? half : std::min(lanes, half));
   }
   stages.out.never_partition_all();
-  if (stages.tuned) {
+  for (int columns = stages.most_columns; tuned && columns > half; columns /= 2) {
     // With a constant width, the total goes from its registers straight to the output.
-    for (const int columns : {stages.most_columns, stages.granule}) {
-      stages.out.specialize(stages.width == columns).vectorize(column, lanes).unroll(column);
-    }
-    stages.out.specialize(stages.width > half).vectorize(column, half);
+    stages.out.specialize(stages.width == columns).vectorize(column, lanes).unroll(column);
+    stages.out.specialize(stages.width > columns / 2).vectorize(column, columns / 2);
   }
-  stages.out.specialize(stages.width >= half / 2).vectorize(column, half / 2);
-  stages.out.vectorize(column, 2);
+  if (stages.tuned) {
+    stages.out.specialize(stages.width >= half / 2).vectorize(column, half / 2);
+    stages.out.vectorize(column, 2);
+  } else {
+    stages.out.vectorize(column, half / 2, TailStrategy::Predicate);
+  }
   prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs[prefetch_bytes]);
 }
 
@@ -95,12 +99,15 @@ void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   stages.out.never_partition_all()
       .bound(stages.column, 0, 1)
       .split(segment, group, segment, size, TailStrategy::GuardWithIf);
-  stages.out.vectorize(segment, lanes, TailStrategy::GuardWithIf);
 
   const auto for_each_group = [&](Halide::Func& stage) -> Halide::Func& {
     return stage.compute_at(stages.out, group).bound_storage(segment, size).store_in(MemoryType::Stack);
   };
-  for_each_group(stages.windows).vectorize(segment, lanes, TailStrategy::GuardWithIf);
+  for_each_group(stages.windows);
+  if (!scheduler.is_fallback()) {
+    stages.out.vectorize(segment, lanes, TailStrategy::GuardWithIf);
+    if (stages.tuned) stages.windows.vectorize(segment, lanes, TailStrategy::GuardWithIf);
+  }
   int width = 1 << stages.halvings.size();
   Halide::Func gathered = stages.lanes.in();
   for_each_group(gathered).bound(stages.lane, 0, width).vectorize(stages.lane);

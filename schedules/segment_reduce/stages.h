@@ -33,6 +33,7 @@ struct ReduceColumnStages {
   std::vector<Halide::Func> halvings;
   Halide::Func out;
   Halide::Var lane, column, segment;
+  bool tuned;
 };
 
 /// `total(column, sequence)` takes in the results of a long sequence's blocks.

@@ -140,6 +140,8 @@ def test_numbers_take_the_dtype_of_the_other_operand():
     assert [Tensor(value).dtype for value in (1.5, 1, True)] == ["float32", "int64", "bool"]
     assert raglan.elementwise_add(np.float64([1]), 0.1).tolist() == [1.1]
     assert raglan.elementwise_add(np.int32([1, 2]), [3, 4]).dtype == np.int32
+    assert raglan.elementwise_sub(1, np.float64([0.25])).tolist() == [0.75]
+    assert raglan.elementwise_div(1, 4.0).item() == raglan.elementwise_div(1.0, 4).item() == 0.25
     with pytest.raises(raglan.Error, match=r"0\.5"):
         raglan.elementwise_add(np.int32([1]), 0.5)
 

@@ -41,6 +41,8 @@ def test_a_polars_column_comes_and_goes():
     pl = pytest.importorskip("polars")
     column = pl.Series("x", LISTS)[1:]
     assert pl.Series(raglan.scale(column, scale=2)).to_list() == [[], [6], [8, 10, 12]]
+    assert Tensor([3, 4, 5, 6], lengths=column.list.len()).tolist() == LISTS[1:]
+    assert Tensor(column.cast(pl.List(pl.UInt16)), dtype="int32").tolist() == LISTS[1:]
 
 
 def test_a_pandas_column_comes_either_way():
@@ -51,6 +53,8 @@ def test_a_pandas_column_comes_either_way():
         pd.Series(LISTS, dtype=pd.ArrowDtype(pa.list_(pa.float64()))),
     ]:
         assert Tensor(column).tolist() == LISTS
+    for nested in [[LISTS, LISTS[:1]], [[], LISTS]]:
+        assert Tensor(pa.array(nested).to_pandas()).tolist() == nested
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,13 @@ def test_a_custom_initializer_fills_or_raises():
     assert x.tolist() == [10, 10]
 
 
+def test_a_custom_initializer_may_return_its_values():
+    for function in [lambda tensor, *_: np.ones(2), lambda tensor, *_: raglan.fill(tensor, 1, out=tensor)]:
+        assert raglan.initialize(init.Custom(function), [2]).tolist() == [1, 1]
+    with pytest.raises(raglan.Error, match=r"shape \[3\], expected \[2\]"):
+        raglan.initialize(init.Custom(lambda *_: np.ones(3)), [2])
+
+
 def test_the_stubs_accept_good_calls_and_reject_bad_ones(tmp_path):
     pytest.importorskip("mypy")
     (tmp_path / "user.py").write_text("""import numpy as np

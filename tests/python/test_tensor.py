@@ -25,6 +25,7 @@ def nested():
         lambda x: Tensor(x, np.int32([0, 2, 2, 3])),
         lambda x: Tensor(x, Lod.from_lengths([2, 0, 1])),
         lambda x: Tensor(x, lengths=np.uint16([2, 0, 1])),
+        lambda x: Tensor(x, lengths=map(int, "201")),
         lambda x: Tensor([x[:2], x[:0], x[2:]]),
         lambda x: Tensor([x[:2], [], x[2:].tolist()]),
         lambda x: Tensor.from_sequences(part.tolist() for part in np.split(x, [2, 2])),
@@ -36,6 +37,10 @@ def test_ragged_data_comes_in_any_form_and_goes_back(make):
     assert (tensor.dtype, tensor.lod, tensor.lod.lengths().tolist()) == ("float32", [[0, 2, 2, 3]], [2, 0, 1])
     assert [part.shape for part in tensor.to_sequences()] == [(2, 2), (0, 2), (1, 2)]
     np.testing.assert_array_equal(np.concatenate(tensor.to_sequences()), x)
+
+
+def test_no_lengths_are_an_empty_batch():
+    assert raglan.sequence_pool(Tensor(np.ones((0, 3)), lengths=[]), "sum").shape == (0, 3)
 
 
 def test_an_operator_takes_a_list_of_arrays():
@@ -54,6 +59,8 @@ def test_an_operator_takes_a_list_of_arrays():
         (lambda: Tensor([np.zeros(1), None]), "sequence 1 of data is null"),
         (lambda: Tensor([np.zeros((1, 2)), np.zeros((1, 3))]), r"sequence 1 .* float64 \[3\]"),
         (lambda: Tensor([np.zeros(1), np.zeros(1, np.int32)]), "sequence 1 .* int32"),
+        (lambda: Tensor([None, np.zeros(1)]), "sequence 0 of data is null"),
+        (lambda: Tensor([2**53 + 1, 1.0], dtype="int64"), "exact"),
         (lambda: Tensor([300], dtype="uint8"), "300"),
     ],
 )

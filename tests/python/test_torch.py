@@ -56,3 +56,17 @@ def test_gradients_are_not_dropped_in_silence():
     with torch.no_grad():
         raglan.init.fill(weight, "zero")
     assert weight.tolist() == [0, 0]
+
+
+def test_pytorch_learns_that_a_tensor_was_written():
+    weight, x = torch.ones(2, requires_grad=True), torch.ones(2)
+    loss = (weight * x).sum()
+    raglan.fill(x, 9, out=x)
+    with pytest.raises(RuntimeError, match="inplace"):
+        loss.backward()
+    with torch.inference_mode():
+        assert raglan.relu(x, out=torch.empty(2)).tolist() == [9, 9]
+
+
+def test_lengths_may_have_any_integer_type():
+    assert Tensor([1, 2], lengths=torch.tensor([2], dtype=torch.int16)).tolist() == [[1, 2]]

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,7 @@ def as_destination(name: str, value: Any) -> Tensor:
             f"{name} is a {type(value).__name__} that cannot be written where it lies, "
             "expected a tensor or an array that is aligned and in this machine's byte order"
         )
+    _torch.mark_as_written(value)
     return shared
 
 
@@ -56,8 +58,10 @@ def as_dtype(name: str, value: Any, dtype: str) -> Tensor:
             if _ragged.depth_of(value) > 0
             else from_numbers(name, value, dtype)
         )
-    if type(value) is np.ndarray and value.dtype.kind in "biuf":
-        return _converted(name, value, dtype)
+    if _arrow.is_arrow(value) and not isinstance(value, Tensor):
+        return _arrow.to_tensor(name, value, dtype)
+    if (array := _plain_array(value)) is not None and array.dtype.kind in "biuf":
+        return _converted(name, array, dtype)
     tensor = as_tensor(name, value, dtype)
     if tensor.dtype == dtype:
         return tensor
@@ -79,6 +83,8 @@ def from_numbers(name: str, value: Any, dtype: str | None) -> Tensor:
         ) from None
     if array.dtype.kind not in "biuf":
         raise Error(f"{name} holds None, text, or something else that is not a real number of 64 bits")
+    if array.dtype.kind == "f" and dtype == "int64" and (np.abs(array) >= 2.0**53).any():
+        raise Error(f"{name} has floats beside numbers of 2^53 or more, so int64 would not be exact")
     return _converted(name, array, dtype or {"b": "bool", "f": "float32"}.get(array.dtype.kind, "int64"))
 
 
@@ -95,10 +101,33 @@ def as_numbers(name: str, value: Any) -> tuple[tuple[int, ...], list[Any]] | Non
 
 def integers(name: str, value: Any) -> Tensor:
     """One integer or an array of them, as contiguous int64."""
-    array = value if type(value) is np.ndarray else widened(as_tensor(name, value))
+    if isinstance(value, Iterator):
+        value = list(value)
+    if (array := _plain_array(value)) is None:
+        array = widened(as_dtype(name, value, "int64"))
     if array.ndim > 1 or (array.size > 0 and array.dtype.kind not in "iu"):
         raise Error(f"{name} is {array.dtype} of rank {array.ndim}, expected a list of integers")
     return _converted(name, np.ascontiguousarray(array), "int64")
+
+
+def fill_by(function: Callable[..., object], tensor: Tensor, seed: int, name: str | None) -> None:
+    """Calls a `Custom` function, which may return the values rather than write them."""
+    values: Any = function(tensor, seed, name)
+    if getattr(values, "shape", None) == tensor.shape:
+        _ops.cast(as_dtype("the result of function", values, tensor.dtype).copy(), tensor.dtype, out=tensor)
+    elif hasattr(values, "shape"):
+        raise Error(
+            f"function returned values of shape {list(values.shape)}, expected {list(tensor.shape)}",
+            "invalid_shape",
+        )
+
+
+def _plain_array(value: Any) -> NDArray | None:
+    """As NumPy has it, which has more integer types than a tensor does."""
+    if type(value) is np.ndarray:
+        return value
+    in_pandas = hasattr(value, "to_numpy") and isinstance(getattr(value, "dtype", None), np.dtype)
+    return np.asarray(value) if in_pandas or _torch.is_plain_integers(value) else None
 
 
 def _converted(name: str, array: NDArray, dtype: str) -> Tensor:

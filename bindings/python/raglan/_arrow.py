@@ -18,14 +18,15 @@ def is_arrow(value: Any) -> bool:
     return speaks_arrow and not isinstance(getattr(value, "dtype", None), np.dtype)
 
 
-def to_tensor(name: str, value: Any) -> Tensor:
+def to_tensor(name: str, value: Any, dtype: str | None = None) -> Tensor:
     pa = _pyarrow()
     column = pa.chunked_array([pa.array(value)] if hasattr(value, "__arrow_c_array__") else value)
     parts = [_parts_of(name, chunk) for chunk in column.chunks if len(chunk) > 0]
     parts = parts or [_parts_of(name, pa.nulls(0, column.type))]
     values = parts[0][0] if len(parts) == 1 else np.concatenate([values for values, _ in parts])
     lengths = [np.concatenate(level) for level in zip(*(lengths for _, lengths in parts), strict=True)]
-    return Tensor(_arrays.as_tensor(name, values), lengths=lengths)
+    tensor = _arrays.as_dtype(name, values, dtype) if dtype else _arrays.as_tensor(name, values)
+    return Tensor(tensor, lengths=lengths or None)
 
 
 def _parts_of(name: str, array: Any) -> tuple[NDArray, list[NDArray]]:

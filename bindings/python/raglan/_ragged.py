@@ -20,7 +20,7 @@ def depth_of(value: Any, most: int = 32) -> int:
             if isinstance(item, list | tuple):
                 if depth := depth_of(item, most - 1):
                     return depth + 1
-            else:
+            elif item is not None:
                 return 1 + _levels_in(item) if _is_array(item) else 0
     return 0
 
@@ -58,6 +58,10 @@ def _is_array(value: Any) -> bool:
 
 
 def _levels_in(array: Any) -> int:
+    if (
+        isinstance(array, np.ndarray) and array.dtype == object and array.ndim == 1
+    ):  # Lists of lists, from pandas.
+        return depth_of(array.tolist()) if len(array) > 0 else 1
     return len(array.lod) if isinstance(array, Tensor) else 0
 
 

@@ -15,6 +15,22 @@ def is_tensor(value: Any) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def is_plain_integers(value: Any) -> bool:
+    return (
+        is_tensor(value)
+        and value.is_cpu
+        and not value.is_nested
+        and not value.is_sparse
+        and str(value.dtype).startswith(("torch.int", "torch.uint"))
+    )
+
+
+def mark_as_written(value: Any) -> None:
+    """So that PyTorch refuses a gradient that needed the old values."""
+    if is_tensor(value):
+        sys.modules["torch"].autograd.graph.increment_version(value)
+
+
 def share(name: str, value: Any) -> Tensor | None:
     """A view, or None if its elements do not lie in memory as a tensor's do."""
     torch = sys.modules["torch"]

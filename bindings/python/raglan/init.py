@@ -18,7 +18,8 @@ __all__ += _initializers.__all__
 class Custom(Initializer):
     """An initializer of your own. It may stand wherever the others do, as inside `Mixed`.
 
-    `function(tensor, seed, name)` fills a contiguous tensor. If it raises, so does the call, and the caller's
+    `function(tensor, seed, name)` fills a contiguous tensor, or returns an array of its shape.
+    If it raises, so does the call, and the caller's
     tensor stays as it was.
     """
 
