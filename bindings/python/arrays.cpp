@@ -51,6 +51,16 @@ std::optional<DType> plain_dtype(nb::handle object) {
   return qualifies ? dtype_of_array(as_array(object)) : std::nullopt;
 }
 
+/// That of a plain array that also needs no checks.
+std::optional<DType> contiguous_dtype(nb::handle object) {
+  const std::optional<DType> dtype = plain_dtype(object);
+  return dtype && PyArray_IS_C_CONTIGUOUS(as_array(object)) && PyArray_NDIM(as_array(object)) <= max_rank ? dtype : std::nullopt;
+}
+
+Tensor borrow(nb::handle array, DType dtype) {
+  return TensorInternals::borrow(PyArray_DATA(as_array(array)), {dtype, Shape(shape_of(as_array(array)))});
+}
+
 /// A tensor or a plain NumPy array is taken here, and anything else by the helper of that name.
 Tensor take(const Given& given, const char* slowly, const auto&... more) {
   if (const std::optional<DType> dtype = plain_dtype(given.object)) return view_of(given, *dtype);
@@ -138,12 +148,7 @@ nb::object new_view(DType dtype, IntList shape, const npy_intp* strides, const v
 }  // namespace
 
 Tensor borrowed_tensor(const Given& given, std::optional<DType> dtype) {
-  if (const std::optional<DType> own = plain_dtype(given.object)) {
-    PyArrayObject* const array = as_array(given.object);
-    if (PyArray_IS_C_CONTIGUOUS(array) && PyArray_NDIM(array) <= max_rank) {
-      return TensorInternals::borrow(PyArray_DATA(array), {*own, Shape(shape_of(array))});
-    }
-  }
+  if (const std::optional<DType> own = contiguous_dtype(given.object)) return borrow(given.object, *own);
   if (!dtype) return from_python<Tensor>(given);
   if (PyFloat_CheckExact(given.object.ptr()) || PyLong_CheckExact(given.object.ptr())) {
     return tensor_of_number(given, *dtype);
@@ -151,7 +156,12 @@ Tensor borrowed_tensor(const Given& given, std::optional<DType> dtype) {
   return take(given, "as_tensor", name_of(*dtype).data());
 }
 
-Tensor writable_tensor(const Given& given) { return take(given, "as_destination"); }
+Tensor writable_tensor(const Given& given) {
+  const std::optional<DType> dtype = contiguous_dtype(given.object);
+  Tensor tensor = dtype && PyArray_ISWRITEABLE(as_array(given.object)) ? borrow(given.object, *dtype) : take(given, "as_destination");
+  if (dtype) TensorInternals::set_owner(tensor, hold(given.object));
+  return tensor;
+}
 
 template <>
 Tensor from_python(const Given& given) {

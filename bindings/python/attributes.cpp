@@ -51,6 +51,11 @@ bool from_python(const Given& given) {
 
 template <>
 std::int64_t from_python(const Given& given) {
+  if (PyLong_CheckExact(given.object.ptr())) {
+    int overflow = 0;
+    const long long value = PyLong_AsLongLongAndOverflow(given.object.ptr(), &overflow);
+    if (overflow == 0) return value;
+  }
   return whole(given, from_python<Scalar>(given), DType::int64);
 }
 

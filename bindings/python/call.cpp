@@ -30,8 +30,8 @@ std::size_t index_of(const Function& function, PyObject* keyword) {
 }
 
 /// One of the caller's tensors comes back itself, with the LoD of the result.
-nb::object updated(nb::handle destination, Tensor tensor) {
-  if (!nb::isinstance<Tensor>(destination)) return to_python(std::move(tensor));
+nb::object updated(nb::handle destination, Tensor&& tensor) {
+  if (!nb::isinstance<Tensor>(destination)) return nb::cast(std::move(tensor));
   nb::cast<Tensor&>(destination) = std::move(tensor);
   return nb::borrow(destination);
 }
@@ -100,7 +100,7 @@ std::optional<DType> Call::dtype_for_numbers(int index, int other) const {
   return is_plain(objects_[other]) && !is_float(dtype) ? std::nullopt : std::optional(dtype);
 }
 
-nb::object Call::written(int index, Tensor tensor) const {
+nb::object Call::written(int index, Tensor&& tensor) const {
   return updated(objects_[index], std::move(tensor));
 }
 

@@ -41,7 +41,9 @@ class Call {
 
   template <class T>
   T read(int index) {
-    return weighed(from_python<T>(given(index)));
+    T value = from_python<T>(given(index));
+    weigh(value);
+    return value;
   }
 
   /// That of the argument `other`, if it has one and this is plain numbers.
@@ -49,7 +51,9 @@ class Call {
 
   /// For a tensor that the result does not view. Plain numbers take `dtype`.
   Tensor borrow(int index, std::optional<DType> dtype = {}) {
-    return weighed(borrowed_tensor(given(index), dtype));
+    Tensor tensor = borrowed_tensor(given(index), dtype);
+    weigh(tensor);
+    return tensor;
   }
 
   template <class T>
@@ -62,7 +66,7 @@ class Call {
   }
 
   /// What the call returns for a destination.
-  [[nodiscard]] nb::object written(int index, Tensor tensor) const;
+  [[nodiscard]] nb::object written(int index, Tensor&& tensor) const;
   [[nodiscard]] nb::object written(int index, TensorList tensors) const;
 
   /// The value that `operation` gives. Other threads run meanwhile, unless it is sure to be over at once.
@@ -83,7 +87,7 @@ class Call {
 
   /// An operator's work is at most the product of its arguments' sizes.
   template <class T>
-  T weighed(T value) {
+  void weigh(const T& value) {
     if constexpr (std::is_same_v<T, Tensor>) {
       work_ *= static_cast<double>(
           std::max<std::int64_t>({1, value.elements(), value.lod().sequences(), value.lod().rows()}));
@@ -93,7 +97,6 @@ class Call {
                          std::is_same_v<T, Initializer>) {
       work_ *= 2 * most_work_under_gil;
     }
-    return value;
   }
 
   static void unwrap(const Status& status) {

@@ -75,8 +75,12 @@ Tensor TensorInternals::make(void* data, TensorSpec spec, const Strides& strides
 }
 
 Tensor TensorInternals::borrow(const void* data, TensorSpec spec) {
-  const Strides strides = row_major_strides(spec.shape);
-  return make(const_cast<void*>(data), std::move(spec), strides);
+  Tensor tensor;
+  tensor.data_ = const_cast<void*>(data);
+  tensor.spec_ = std::move(spec);
+  tensor.strides_ = row_major_strides(tensor.shape());
+  tensor.elements_ = tensor.shape().elements();
+  return tensor;
 }
 
 Tensor TensorInternals::allocate(const std::shared_ptr<Allocator>& allocator, const TensorSpec& spec) {

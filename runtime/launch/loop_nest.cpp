@@ -84,9 +84,12 @@ TileShape LoopNest::tile_of(std::int64_t elements) const {
   };
   // Each column of a transposed input is another cache line, so the tile needs rows enough to use it up.
   constexpr std::int64_t transposed_columns = 32;
+  // A long row is cut between cache lines, or the vectors of its later tiles would each straddle two.
+  constexpr std::int64_t line = 64;
   const std::int64_t column_limit = !fits(loops_[0])            ? 1
                                     : is_transposing(loops_[1]) ? transposed_columns
-                                                                : elements;
+                                    : elements < line           ? elements
+                                                                : elements / line * line;
   const std::int64_t width = std::min(columns(), column_limit);
   if (!fits(loops_[1])) return {width, 1};
   return {width, width * rows() <= elements ? rows()
