@@ -17,7 +17,9 @@ def add(shape: tuple[int, ...], y_shape: tuple[int, ...], axis: int = -1) -> Rac
     lined_up = y if axis < 0 else y.reshape(y_shape + (1,) * (len(shape) - axis - len(y_shape)))
     x_t, y_t, out_t = map(torch.from_numpy, (x, lined_up, out))
     return Race(
-        (lambda: raglan.elementwise_add(x, y, out=out)) if axis < 0 else lambda: raglan.elementwise_add(x, y, axis=axis, out=out),
+        (lambda: raglan.elementwise_add(x, y, out=out))
+        if axis < 0
+        else lambda: raglan.elementwise_add(x, y, axis=axis, out=out),
         {
             "NumPy add": lambda: np.add(x, lined_up, out=out),
             "PyTorch add": lambda: torch.add(x_t, y_t, out=out_t),

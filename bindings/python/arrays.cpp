@@ -54,7 +54,9 @@ std::optional<DType> plain_dtype(nb::handle object) {
 /// That of a plain array that also needs no checks.
 std::optional<DType> contiguous_dtype(nb::handle object) {
   const std::optional<DType> dtype = plain_dtype(object);
-  return dtype && PyArray_IS_C_CONTIGUOUS(as_array(object)) && PyArray_NDIM(as_array(object)) <= max_rank ? dtype : std::nullopt;
+  return dtype && PyArray_IS_C_CONTIGUOUS(as_array(object)) && PyArray_NDIM(as_array(object)) <= max_rank
+             ? dtype
+             : std::nullopt;
 }
 
 Tensor borrow(nb::handle array, DType dtype) {
@@ -158,7 +160,8 @@ Tensor borrowed_tensor(const Given& given, std::optional<DType> dtype) {
 
 Tensor writable_tensor(const Given& given) {
   const std::optional<DType> dtype = contiguous_dtype(given.object);
-  Tensor tensor = dtype && PyArray_ISWRITEABLE(as_array(given.object)) ? borrow(given.object, *dtype) : take(given, "as_destination");
+  Tensor tensor = dtype && PyArray_ISWRITEABLE(as_array(given.object)) ? borrow(given.object, *dtype)
+                                                                       : take(given, "as_destination");
   if (dtype) TensorInternals::set_owner(tensor, hold(given.object));
   return tensor;
 }

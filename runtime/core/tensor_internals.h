@@ -32,7 +32,9 @@ struct TensorInternals {
   static const Strides& strides(const Tensor& tensor) { return tensor.strides_; }
   /// Kernels take inputs and outputs alike as mutable pointers.
   static std::byte* bytes(const Tensor& tensor) { return static_cast<std::byte*>(tensor.data_); }
-  static void set_owner(Tensor& tensor, std::shared_ptr<const void> owner) { tensor.owner_ = std::move(owner); }
+  static void set_owner(Tensor& tensor, std::shared_ptr<const void> owner) {
+    tensor.owner_ = std::move(owner);
+  }
   static void set_lod(Tensor& tensor, const Lod& lod) { tensor.spec_.lod = lod; }
 
   static Tensor make(void* data, TensorSpec spec, const Strides& strides);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/launch/copy.h"
+#include "runtime/launch/streamed_copy.h"
 
 namespace raglan {
 namespace {
@@ -93,6 +94,59 @@ class StagedCall {
   alignas(64) std::array<std::array<std::byte, staging_bytes>, LoopNest::max_operands> buffers_;
 };
 
+/// Sends the result through L1 and then past the caches, which saves reading what it replaces. That gains
+/// only if the pieces are so small that the reads of one overlap the writes of the last.
+class StreamedCall {
+ public:
+  static constexpr std::int64_t piece_bytes = 512;
+  static constexpr std::int64_t least_row_bytes = 16 * piece_bytes;
+
+  /// In place, the result is read anyway. Most operators of one operand are bound by their arithmetic.
+  static bool suits(const Aligned& x, const Aligned& y, const Tensor& out) {
+    const int size = size_of(out.dtype());
+    return StreamedCopy::available && &x != &y && size >= 4 &&
+           out.elements() * size >= least_streamed_bytes && out.data() != x.tensor.data() &&
+           out.data() != y.tensor.data();
+  }
+
+  explicit StreamedCall(const Call& call) : call_(call) {}
+  StreamedCall(const StreamedCall&) = delete;
+  StreamedCall& operator=(const StreamedCall&) = delete;
+  ~StreamedCall() { publish_streamed(); }
+
+  void operator()(const LoopNest::Tile& tile) {
+    const Patch& out = tile[0];
+    const std::int64_t piece = piece_bytes / out.element_size;
+    for (std::int64_t row = 0; row < out.rows.extent; ++row) {
+      const std::int64_t to_line = -reinterpret_cast<std::uintptr_t>(out.at(0, row)) % 64 / out.element_size;
+      const std::int64_t head = std::min(to_line, out.columns.extent);
+      const std::int64_t tail = (out.columns.extent - head) % piece;
+      run(tile, row, 0, head, head);
+      run(tile, row, head, out.columns.extent - tail, piece);
+      run(tile, row, out.columns.extent - tail, out.columns.extent, tail);
+    }
+  }
+
+ private:
+  void run(const LoopNest::Tile& tile, std::int64_t row, std::int64_t begin, std::int64_t end,
+           std::int64_t step) {
+    const Patch& x = tile[1];
+    const Patch& y = tile[call_.operands - 1];
+    Buffer x_piece(nullptr, x.element_size, {step, x.columns.stride}, {1, 0});
+    Buffer y_piece(nullptr, y.element_size, {step, y.columns.stride}, {1, 0});
+    Buffer result(piece_.data(), tile[0].element_size, {step, 1}, {1, 0});
+    const auto [first, second, third] = call_.constants;
+    for (std::int64_t column = begin; column < end; column += step) {
+      call_.kernel(x_piece.over(x.at(column, row)), y_piece.over(y.at(column, row)), first, second, third,
+                   false, result);
+      stream(piece_.data(), tile[0].at(column, row), step * tile[0].element_size);
+    }
+  }
+
+  const Call& call_;
+  alignas(64) std::array<std::byte, piece_bytes> piece_;
+};
+
 [[gnu::noinline]] void launch_staged(Threads threads, const Call& call, const LoopNest& nest,
                                      const Route& route, int in_size, int out_size) {
   const PatchCopy copy_in(in_size);
@@ -103,12 +157,14 @@ class StagedCall {
 }
 
 [[gnu::noinline]] void launch_nest(Threads threads, const Call& call, const LoopNest& nest, int in_size,
-                                   int out_size) {
+                                   int out_size, bool may_stream) {
   const Route route(nest);
+  const std::int64_t task = nest.task_elements(call.kernel.task_bytes);
   if (route.flat || route.staged != decltype(route.staged){}) {
     launch_staged(threads, call, nest, route, in_size, out_size);
+  } else if (may_stream && nest.columns() * out_size >= StreamedCall::least_row_bytes) {
+    nest.for_each_tile(threads, nest.tile_of(task), task, [&] { return StreamedCall(call); });
   } else {
-    const std::int64_t task = nest.task_elements(call.kernel.task_bytes);
     nest.for_each_tile(threads, nest.tile_of(task), task, [&] { return call; });
   }
 }
@@ -148,7 +204,8 @@ void launch(Threads threads, ElementwiseKernel kernel, std::initializer_list<Ali
   const Call call{kernel, constants, static_cast<int>(inputs.size()) + 1};
   const Aligned& x = *inputs.begin();
   if (out.elements() == 0 || launch_as_one_tile(call, x, *std::prev(inputs.end()), out)) return;
-  launch_nest(threads, call, LoopNest(out, inputs), size_of(x.tensor.dtype()), size_of(out.dtype()));
+  launch_nest(threads, call, LoopNest(out, inputs), size_of(x.tensor.dtype()), size_of(out.dtype()),
+              StreamedCall::suits(x, *std::prev(inputs.end()), out));
 }
 
 }  // namespace

@@ -55,6 +55,11 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
 
   operator halide_buffer_t*() { return &buffer_; }
+  /// The same layout in other memory, for calls so short that making a buffer would count.
+  halide_buffer_t* over(std::byte* data) {
+    buffer_.host = reinterpret_cast<std::uint8_t*>(data);
+    return &buffer_;
+  }
 
  private:
   Buffer(const void* data, halide_type_t type, int rank, Dimension first, Dimension second = {0, 0, 0})

@@ -35,6 +35,9 @@ struct Patch {
   Buffer::Dimension columns, rows;
 
   [[nodiscard]] Buffer buffer() const { return {data, element_size, columns, rows}; }
+  [[nodiscard]] std::byte* at(std::int64_t column, std::int64_t row) const {
+    return data + (column * columns.stride + row * rows.stride) * element_size;
+  }
 };
 
 struct TileShape {

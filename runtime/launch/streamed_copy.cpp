@@ -10,15 +10,16 @@
 namespace raglan {
 namespace {
 
-constexpr std::int64_t least_result_bytes = 12 << 20;
 constexpr std::int64_t least_stretch_bytes = 192;
 constexpr std::int64_t piece_bytes = 256;
 constexpr std::int64_t line_bytes = 64;
 constexpr std::int64_t word_bytes = 4;
 
+}  // namespace
+
 #ifdef __SSE2__
 
-/// The ends go as words, which the CPU joins with those of the neighbouring pieces into whole lines.
+// The ends go as words, which the CPU joins with those of the neighbouring pieces into whole lines.
 void stream(const std::byte* from, std::byte* to, std::int64_t bytes) {
   constexpr std::int64_t vector_bytes = sizeof(__m128i);
   const auto put_word = [&](std::int64_t at) {
@@ -42,24 +43,22 @@ void stream(const std::byte* from, std::byte* to, std::int64_t bytes) {
   for (; at < bytes; at += word_bytes) put_word(at);
 }
 
-void publish() { _mm_sfence(); }
+void publish_streamed() { _mm_sfence(); }
 #else
 
 void stream(const std::byte* from, std::byte* to, std::int64_t bytes) { std::memcpy(to, from, bytes); }
-void publish() {}
+void publish_streamed() {}
 #endif
-
-}  // namespace
 
 bool StreamedCopy::suits(Rows to, std::int64_t stretches) {
   const std::int64_t bytes = to.count * to.row_bytes();
-  return available && bytes >= least_result_bytes && bytes >= stretches * least_stretch_bytes &&
+  return available && bytes >= least_streamed_bytes && bytes >= stretches * least_stretch_bytes &&
          to.row_bytes() % word_bytes == 0;
 }
 
 StreamedCopy::~StreamedCopy() {
   for (std::size_t left = queue_.size(); left > 0; --left) push({});
-  publish();
+  publish_streamed();
 }
 
 void StreamedCopy::add(const std::byte* from, std::byte* to, std::int64_t bytes) {

@@ -1,6 +1,6 @@
-// Row moves whose result is too large to stay in cache. An ordinary store first reads its cache line, and
-// when rows jump about, that read is not foreseen and halves the speed. A non-temporal store needs none.
-// Halide 21 cannot emit one, so this is the one piece of data movement that is not a kernel.
+// For results that are too large to stay in cache. An ordinary store first reads its cache line, and when
+// rows jump about, that read is not foreseen and halves the speed. A non-temporal store needs none. Halide 21
+// cannot emit one, so this is the one piece of data movement that is not a kernel.
 #pragma once
 
 #include <array>
@@ -10,6 +10,12 @@
 #include "runtime/launch/rows.h"
 
 namespace raglan {
+
+inline constexpr std::int64_t least_streamed_bytes = 12 << 20;
+
+/// Copies whole words of 4 bytes. Other threads see them after `publish_streamed`.
+void stream(const std::byte* from, std::byte* to, std::int64_t bytes);
+void publish_streamed();
 
 /// One thread's queue of copies. A source is prefetched when it joins, and copied when it leaves.
 class StreamedCopy {

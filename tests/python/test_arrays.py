@@ -94,6 +94,19 @@ def test_a_view_keeps_its_owner_alive_and_no_longer(view):
     assert watched() is None
 
 
+@pytest.mark.parametrize("dtype", ["float32", "int64"])
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[0], np.s_[:, :1], np.s_[1, 1, ...]], ids=str)
+def test_a_result_that_bypasses_the_cache_is_whole_and_stays_in_bounds(dtype, part):
+    x = np.random.default_rng(0).integers(-99, 99, (801, 4099)).astype(dtype)
+    y = x[::-1][part]
+    for margin in [0, 3]:
+        whole, expected = np.zeros((2, 801, 4099 + 2 * margin), dtype)
+        inside = np.s_[:, margin : margin + 4099]
+        raglan.elementwise_sub(y, x, out=whole[inside])
+        expected[inside] = y - x
+        assert np.array_equal(whole, expected)
+
+
 def test_a_result_does_not_hold_its_input():
     x = grid()
     watched = weakref.ref(x)
