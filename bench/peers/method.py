@@ -109,7 +109,7 @@ def best_seconds(entrants: list[Entrant], peers: range) -> list[float]:
     best = [np.inf] * len(entrants)
     running = list(range(len(entrants)))
     for turn in range(1, CLOSE_TURNS + 1):
-        # The best of several equal peers is also the luckiest, so in a close race Raglan gets as many chances.
+        # The best of several equal peers is also the luckiest, so Raglan gets as many chances.
         rivals = sum(index in peers for index in running) if turn > TURNS else 1
         # Each finds the caches as the one before left them, so none may always follow the same.
         for index in np.random.default_rng(turn).permutation(running + [0] * (rivals - 1)):
