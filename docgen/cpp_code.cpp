@@ -16,11 +16,7 @@ using decl::Op;
 using gen::join;
 using Texts = std::vector<std::string>;
 
-std::string braced(const auto& items, const auto& text_of) {
-  Texts texts;
-  std::ranges::transform(items, std::back_inserter(texts), text_of);
-  return "{" + join(texts) + "}";
-}
+std::string braced(const auto& items, const auto& text_of) { return "{" + joined(items, text_of) + "}"; }
 
 std::string number(const std::string& word) {
   return word == "nan" ? "NAN" : word == "inf" ? "INFINITY" : word == "-inf" ? "-INFINITY" : word;

@@ -15,12 +15,6 @@ using decl::Op;
 using gen::join;
 using Texts = std::vector<std::string>;
 
-std::string joined(const auto& items, const auto& text_of) {
-  Texts texts;
-  std::ranges::transform(items, std::back_inserter(texts), text_of);
-  return join(texts);
-}
-
 /// A number, a text, or nested lists of them.
 std::string plain(const Term& term) {
   const std::string& word = term.word;

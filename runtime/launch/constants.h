@@ -39,10 +39,10 @@ inline constexpr int column_granule = 16;
 /// Wider rows are reduced in panels of up to this many columns, whose totals fit in L1.
 inline constexpr int panel_columns = 1024;
 
-/// Rows of one element are read and written this many at a time.
+/// Rows of one element are read this many at a time.
 inline constexpr int window_rows = 8;
 
-/// A softmax reads and writes up to this many elements at a time, and a block of packed rows has that many.
+/// The elements in a window of a softmax, and in a block of its packed rows.
 inline constexpr int softmax_window = 16;
 inline constexpr int softmax_packed_block = 2048;
 
