@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Raglan")
-install(TARGETS raglan raglan_shared raglan_public EXPORT Raglan)
+install(TARGETS raglan raglan_gpu raglan_gpu_code raglan_shared raglan_public EXPORT Raglan)
 install(DIRECTORY runtime/include/ bindings/c/include/ "${RAGLAN_GENERATED}/include/" TYPE INCLUDE
         FILES_MATCHING PATTERN *.h)
 # Beside the header that includes it, where it cannot hide a copy of the user's.
@@ -27,7 +27,7 @@ configure_file(cmake/raglan.pc.in raglan.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/raglan.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
 add_custom_target(raglan_package)
-add_dependencies(raglan_package raglan raglan_shared)
+add_dependencies(raglan_package raglan raglan_gpu_code raglan_shared)
 foreach(part raglan_io raglan_program)
   if(TARGET ${part})
     add_dependencies(raglan_package ${part})

@@ -2,12 +2,14 @@
 
 set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
 
-if(NOT RAGLAN_PORTABLE)
-  set(RAGLAN_ISAS host)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(RAGLAN_ISAS neon)
 else()
   set(RAGLAN_ISAS avx512 avx2 sse41)
+endif()
+list(GET RAGLAN_ISAS -1 RAGLAN_BASE_ISA)
+if(NOT RAGLAN_PORTABLE)
+  set(RAGLAN_ISAS host)
 endif()
 
 # Settings for code that runs only during the build, where compiling it takes longer than running it.
@@ -31,11 +33,30 @@ function(raglan_halide_tool target)
   target_precompile_headers(${target} REUSE_FROM raglan_halide_header)
 endfunction()
 
-# raglan_add_kernels(FAMILY/NAME SCHEDULE family KERNELS kernel...)
+# Has `generator` make `outputs`, with the flags that follow. A knob for the GPU starts with "gpu_".
+function(raglan_compile_kernel generator kernel device outputs)
+  set(knobs ${RAGLAN_KNOBS})
+  list(FILTER knobs INCLUDE REGEX "^${kernel}\\.")
+  list(TRANSFORM knobs REPLACE "^${kernel}\\." "")
+  if(device STREQUAL GPU)
+    list(FILTER knobs INCLUDE REGEX "^gpu_")
+  else()
+    list(FILTER knobs EXCLUDE REGEX "^gpu_")
+  endif()
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND ${generator} ${kernel} "${RAGLAN_GENERATED}/kernels" ${ARGN} ${knobs} $<$<BOOL:${RAGLAN_LISTINGS}>:--listing>
+    DEPENDS ${generator}
+    COMMENT "Compiling the kernel ${kernel} for the ${device}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+# raglan_add_kernels(FAMILY/NAME SCHEDULE family... [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...])
 #
-# Builds generators/FAMILY/NAME.cpp, and makes a target raglan_kernel_KERNEL for each of its kernels.
+# Builds generators/FAMILY/NAME.cpp. KERNELS have both schedules, and the others only one. Each kernel gets a target
+# raglan_kernel_KERNEL for its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
 function(raglan_add_kernels path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE KERNELS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SCHEDULE;KERNELS;CPU_KERNELS;GPU_KERNELS")
   cmake_path(GET path FILENAME name)
   set(generator generate_${name})
   if(RAGLAN_NATIVE_BUILD)
@@ -43,32 +64,34 @@ function(raglan_add_kernels path)
   else()
     add_executable(${generator} EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/generators/${path}.cpp")
     raglan_halide_tool(${generator})
-    target_link_libraries(${generator} PRIVATE raglan_generator_kit raglan_schedule_${arg_SCHEDULE})
+    list(TRANSFORM arg_SCHEDULE PREPEND raglan_schedule_)
+    target_link_libraries(${generator} PRIVATE raglan_generator_kit ${arg_SCHEDULE})
     add_dependencies(raglan_tools ${generator})
   endif()
 
-  set(folder "${RAGLAN_GENERATED}/kernels")
   list(TRANSFORM RAGLAN_ISAS PREPEND --isa= OUTPUT_VARIABLE flags)
   if(RAGLAN_CHECKED)
     list(APPEND flags --checked --asan)
   endif()
-  if(RAGLAN_LISTINGS)
-    list(APPEND flags --listing)
-  endif()
-  foreach(kernel IN LISTS arg_KERNELS)
-    list(TRANSFORM RAGLAN_ISAS REPLACE "(.+)" "${folder}/${kernel}.\\1.o" OUTPUT_VARIABLE objects)
-    set(knobs ${RAGLAN_KNOBS})
-    list(FILTER knobs INCLUDE REGEX "^${kernel}\\.")
-    list(TRANSFORM knobs REPLACE "^${kernel}\\." "")
-    add_custom_command(
-      OUTPUT ${objects} "${folder}/${kernel}.h"
-      COMMAND ${generator} ${kernel} "${folder}" ${flags} ${knobs}
-      DEPENDS ${generator}
-      COMMENT "Compiling the kernel ${kernel}"
-      VERBATIM)
-    add_custom_target(raglan_kernel_${kernel} DEPENDS ${objects} "${folder}/${kernel}.h")
-    set_target_properties(raglan_kernel_${kernel} PROPERTIES RAGLAN_OBJECTS "${objects}")
+  foreach(kernel IN LISTS arg_KERNELS arg_CPU_KERNELS arg_GPU_KERNELS)
+    set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
+    if(kernel IN_LIST arg_GPU_KERNELS)
+      raglan_compile_kernel(${generator} ${kernel} GPU "${stem}.gpu.o;${stem}.h" --gpu-host=${RAGLAN_BASE_ISA} --header=gpu)
+      add_custom_target(raglan_kernel_${kernel} DEPENDS "${stem}.gpu.o" "${stem}.h")
+    else()
+      set(sides cpu)
+      if(kernel IN_LIST arg_KERNELS)
+        set(sides both)
+        raglan_compile_kernel(${generator} ${kernel} GPU "${stem}.gpu.o" --gpu-host=${RAGLAN_BASE_ISA})
+        add_custom_target(raglan_gpu_kernel_${kernel} DEPENDS "${stem}.gpu.o")
+      endif()
+      list(TRANSFORM RAGLAN_ISAS REPLACE "(.+)" "${stem}.\\1.o" OUTPUT_VARIABLE objects)
+      raglan_compile_kernel(${generator} ${kernel} CPU "${objects};${stem}.h" ${flags} --header=${sides})
+      add_custom_target(raglan_kernel_${kernel} DEPENDS ${objects} "${stem}.h")
+      set_target_properties(raglan_kernel_${kernel} PROPERTIES RAGLAN_OBJECTS "${objects}")
+    endif()
   endforeach()
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_GPU_KERNELS ${arg_KERNELS} ${arg_GPU_KERNELS})
 endfunction()
 
 # Settings for the library's own C++. Parsing the standard headers would take most of its time to compile.

@@ -1,35 +1,38 @@
 # From declarations to the library.
 
-# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [USES kernel...]
-#                     [SOURCES file...])
+# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...]
+#                     [USES kernel...] [SOURCES file...])
 #
 # Adds the operators that generators/FAMILY/NAME.op.h declares, with runtime/ops/NAME.cpp as their host code.
-#   OPERATORS  their names, if there are several
-#   SCHEDULE   the folder under schedules/ that generators/FAMILY/NAME.cpp uses, if that file exists
-#   KERNELS    that file's kernels, if they are not named after the operators
-#   USES       shared kernels that the host file calls itself
-#   SOURCES    more host files, under runtime/
+#   OPERATORS    their names, if there are several
+#   SCHEDULE     the folder under schedules/ that generators/FAMILY/NAME.cpp uses, if that file exists
+#   CPU_KERNELS  that file's kernels, unless it has one for each operator, with its name and both schedules
+#   GPU_KERNELS
+#   USES         shared kernels that the host file calls itself
+#   SOURCES      more host files, under runtime/
 function(raglan_add_operator path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;KERNELS;USES;SOURCES")
-  cmake_path(GET path FILENAME name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;CPU_KERNELS;GPU_KERNELS;USES;SOURCES")
+cmake_path(GET path FILENAME name)
   cmake_path(GET path PARENT_PATH family)
   if(NOT arg_OPERATORS)
     set(arg_OPERATORS ${name})
   endif()
+    set(kernels)
   if(arg_SCHEDULE)
-    if(NOT arg_KERNELS)
-      set(arg_KERNELS ${arg_OPERATORS})
+    if(NOT arg_CPU_KERNELS)
+      set(kernels ${arg_OPERATORS})
     endif()
-    raglan_add_kernels(${path} SCHEDULE ${arg_SCHEDULE} KERNELS ${arg_KERNELS})
+    raglan_add_kernels(${path} SCHEDULE ${arg_SCHEDULE}
+      KERNELS ${kernels} CPU_KERNELS ${arg_CPU_KERNELS} GPU_KERNELS ${arg_GPU_KERNELS})
   endif()
 
-  list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
+list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/ops/\\1.h" OUTPUT_VARIABLE headers)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/c/\\1.h" OUTPUT_VARIABLE c_headers)
   list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
   raglan_add_host_code(raglan_op_${name}
     SOURCES "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp" ${arg_SOURCES} ${entries}
-    KERNELS ${arg_KERNELS} ${arg_USES})
+    KERNELS ${kernels} ${arg_CPU_KERNELS} ${arg_USES})
 
   list(JOIN arg_OPERATORS ", &" addresses)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS ${name})

@@ -1,4 +1,5 @@
-# Raglan::raglan is the static library, Raglan::shared the shared one, and Raglan::io reads tensor files.
+# Raglan::raglan is the static library for the CPU, and Raglan::gpu adds the GPUs. Raglan::shared has both, and
+# Raglan::io reads tensor files.
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)

@@ -3,17 +3,23 @@ if(RAGLAN_NATIVE_BUILD)
 else()
   add_subdirectory(emitter)
   add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
-    kernel/compile.cpp kernel/elementwise.cpp kernel/main.cpp kernel/multiply_add.cpp kernel/ragged_loops.cpp
+    gpu/back_ends.cpp gpu/division.cpp gpu/offload.cpp gpu/opencl_c.cpp gpu/ptx.cpp gpu/scalarize.cpp
+    kernel/compile.cpp kernel/elementwise.cpp kernel/header.cpp kernel/main.cpp kernel/multiply_add.cpp
+    kernel/ragged_loops.cpp
     numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
   raglan_halide_tool(raglan_generator_kit)
 endif()
 
 # Kernels that several operators share.
-raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy)
-raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce KERNELS count_in_range sum_of_squares)
-raglan_add_kernels(shared/row_moves SCHEDULE row_moves KERNELS copy_runs gather_rows move_steps)
+raglan_add_kernels(shared/block_reduce SCHEDULE flat_reduce
+  GPU_KERNELS first_in_range judge_finds norm_factor squares_of_blocks)
+raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy GPU_KERNELS fill_words)
+raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce CPU_KERNELS count_in_range sum_of_squares)
+raglan_add_kernels(shared/row_moves SCHEDULE row_moves
+  KERNELS gather_rows CPU_KERNELS copy_runs move_steps GPU_KERNELS locate_rows scatter_rows)
 raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce
-  KERNELS fold_blocks reduce_column reduce_narrow reduce_wide)
+  CPU_KERNELS fold_blocks reduce_column reduce_narrow reduce_wide)
+raglan_add_kernels(shared/team_reduce SCHEDULE segment_reduce GPU_KERNELS reduce_in_teams)
 
 raglan_add_operator(fill/fill)
 raglan_add_operator(fill/fill_constant)
@@ -21,8 +27,8 @@ raglan_add_operator(fill/fill_constant_batch_size_like)
 raglan_add_operator(fill/full)
 
 raglan_add_kernels(init/bilinear SCHEDULE elementwise KERNELS bilinear)
-raglan_add_kernels(init/projection SCHEDULE projection KERNELS remove_projections)
-raglan_add_kernels(init/random SCHEDULE random KERNELS draw redraw)
+raglan_add_kernels(init/projection SCHEDULE projection CPU_KERNELS remove_projections)
+raglan_add_kernels(init/random SCHEDULE random KERNELS draw CPU_KERNELS redraw GPU_KERNELS draw_until_accepted)
 raglan_add_operator(init/initialize USES bilinear draw redraw remove_projections sum_of_squares
   SOURCES init/bilinear.cpp init/constants.cpp init/custom.cpp init/draws.cpp init/fused_rnn.cpp init/kind.cpp
           init/mixed.cpp init/orthogonal.cpp init/truncated_normal.cpp)
@@ -36,13 +42,16 @@ raglan_add_operator(elementwise/elementwise_pow SCHEDULE elementwise)
 raglan_add_operator(elementwise/unary SCHEDULE elementwise OPERATORS relu abs sigmoid tanh exp log sqrt)
 raglan_add_operator(elementwise/cast SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip SCHEDULE elementwise)
-raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise USES sum_of_squares)
+raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise
+  CPU_KERNELS clip_by_norm GPU_KERNELS rescale USES sum_of_squares)
 raglan_add_operator(elementwise/scale SCHEDULE elementwise)
 
 raglan_add_operator(sequence/sequence_pool)
 raglan_add_operator(sequence/sequence_first_step)
 raglan_add_operator(sequence/sequence_last_step)
-raglan_add_operator(sequence/sequence_softmax SCHEDULE softmax KERNELS softmax_totals softmax_weights)
+raglan_add_operator(sequence/sequence_softmax SCHEDULE softmax CPU_KERNELS softmax_totals softmax_weights)
+raglan_add_kernels(sequence/softmax_in_teams SCHEDULE segment_reduce softmax
+  GPU_KERNELS softmax_row_weights softmax_team_totals)
 
 raglan_add_operator(rank_table/lod_rank_table)
 raglan_add_operator(rank_table/max_sequence_len)

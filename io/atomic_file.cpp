@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <random>
 
+#include "runtime/core/context_internals.h"
+
 namespace raglan::io {
 namespace {
 
@@ -61,7 +63,9 @@ void AtomicFile::append(Bytes bytes) {
 }
 
 void AtomicFile::append(const Tensor& tensor, const Context& context) {
-  const Tensor packed = tensor.is_contiguous() ? tensor : tensor.clone(context).value();
+  const Tensor local = tensor.to_host(context).value();
+  const Tensor packed =
+      local.is_contiguous() ? local : local.clone(ContextInternals::host_of(context)).value();
   append(Bytes(static_cast<const std::byte*>(packed.data()), packed.elements() * size_of(packed.dtype())));
 }
 

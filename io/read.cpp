@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "io/formats/formats.h"
+#include "runtime/core/context_internals.h"
 
 namespace raglan::io {
 namespace {
@@ -59,12 +60,17 @@ Format format_of(Bytes bytes, const std::filesystem::path& extension) {
       in_quotes(as_text(bytes).substr(0, 12)));
 }
 
+Contents on_device(Contents contents, const Context& context) {
+  for (Tensor& tensor : contents.tensors) tensor = tensor.to_device(context).value();
+  return contents;
+}
+
 }  // namespace
 
 Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context) {
   constexpr std::array readers{read_npy, read_npz, read_safetensors, read_paddle, read_mxnet};
-  Contents contents =
-      readers.at(static_cast<std::size_t>(format_of(source.bytes, extension)))(source, context);
+  Contents contents = readers.at(static_cast<std::size_t>(format_of(source.bytes, extension)))(
+      source, ContextInternals::host_of(context));
   std::vector<std::string_view> names(contents.names.begin(), contents.names.end());
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
@@ -74,7 +80,9 @@ Contents read_source(const Source& source, const std::filesystem::path& extensio
 }
 
 Result<Contents> read(const std::filesystem::path& path, const Context& context) noexcept {
-  return guarded(path.native(), [&] { return read_source(Source::open(path), path.extension(), context); });
+  return guarded(path.native(), [&] {
+    return on_device(read_source(Source::open(path), path.extension(), context), context);
+  });
 }
 
 Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view name,
@@ -82,12 +90,12 @@ Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view n
   return guarded(path.native(), [&] {
     Source source = Source::open(path);
     source.wanted = name;
-    return tensor_named(read_source(source, path.extension(), context), name);
+    return tensor_named(read_source(source, path.extension(), context), name).to_device(context).value();
   });
 }
 
 Result<Contents> read_bytes(std::span<const std::byte> bytes, const Context& context) noexcept {
-  return guarded("read_bytes", [&] { return read_source({bytes}, {}, context); });
+  return guarded("read_bytes", [&] { return on_device(read_source({bytes}, {}, context), context); });
 }
 
 }  // namespace raglan::io

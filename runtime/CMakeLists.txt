@@ -27,13 +27,13 @@ target_link_libraries(raglan_internals INTERFACE raglan_public)
 
 raglan_add_host_code(raglan_core
   SOURCES
-    core/context.cpp core/cpu_count.cpp core/element.cpp core/lod.cpp core/lod_levels.cpp core/memory.cpp
+    core/context.cpp core/cpu_count.cpp core/device.cpp core/element.cpp core/lod.cpp core/lod_levels.cpp core/memory.cpp
     core/overlap.cpp core/print.cpp core/ranking.cpp core/refuse.cpp core/status.cpp core/tensor.cpp
     core/tensor_internals.cpp core/wording.cpp core/worker_pool.cpp
     entry/outputs.cpp launch/copy.cpp launch/copy_runs.cpp
-    launch/elementwise.cpp launch/find_in_range.cpp launch/gather_rows.cpp launch/kernel.cpp
+    launch/elementwise.cpp launch/forbidden.cpp launch/gather_rows.cpp launch/kernel.cpp
     launch/loop_nest.cpp launch/parallel.cpp launch/segment_reduce.cpp launch/streamed_copy.cpp
-    launch/time_steps.cpp ops/broadcast.cpp
+    launch/time_steps.cpp launch/transfer.cpp ops/broadcast.cpp
     ../bindings/dlpack.cpp ../bindings/c/arguments.cpp ../bindings/c/context.cpp ../bindings/c/handles.cpp
     $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp>
   KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide)
@@ -42,7 +42,10 @@ get_property(units GLOBAL PROPERTY RAGLAN_UNITS)
 raglan_add_library(raglan STATIC ${units})
 add_library(Raglan::raglan ALIAS raglan)
 
+add_subdirectory(gpu)
+
 raglan_add_library(raglan_shared SHARED ${units})
+raglan_add_gpu_code(raglan_shared)
 add_library(Raglan::shared ALIAS raglan_shared)
 set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
 # The default pool's threads outlive `dlclose`, so their code must too.
@@ -52,7 +55,7 @@ set_target_properties(raglan_shared PROPERTIES
   OUTPUT_NAME raglan EXPORT_NAME shared LINK_DEPENDS "${exports}" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 if(RAGLAN_INSTALL)
-  set_target_properties(raglan raglan_shared PROPERTIES EXCLUDE_FROM_ALL OFF)
+  set_target_properties(raglan raglan_gpu_code raglan_shared PROPERTIES EXCLUDE_FROM_ALL OFF)
 endif()
 
 add_library(raglan_registry STATIC EXCLUDE_FROM_ALL

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "tests/support/device.h"
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
 #include "tools/raglan/eval.h"
@@ -84,7 +85,7 @@ std::string answers_to(const std::string& cases) {
   std::istringstream lines(cases);
   std::string answers;
   for (std::string line; std::getline(lines, line);) {
-    answers += tool::evaluate(line, Context::shared()) + '\n';
+    answers += tool::evaluate(line, tested_context()) + '\n';
   }
   return answers;
 }

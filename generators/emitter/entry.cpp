@@ -94,7 +94,7 @@ void add_checked_args(Code& code, const Unit& unit, const Op& op) {
   fields.reserve(op.inputs.size() + op.attrs.size());
   for (const Input& input : op.inputs) fields.push_back(input.name);
   for (const Attr& attr : op.attrs) fields.push_back(converted(op, attr));
-  if (shares_host(unit)) fields.push_back("kernels::" + op.name);
+  if (shares_host(unit)) fields.insert(fields.end(), {string_literal(op.name), "kernels::" + op.name});
   code.line("  return {$};\n}\n", join(fields));
 }
 
@@ -109,7 +109,7 @@ void add_execute(Code& code, const Unit& unit, const Op& op) {
     fields.push_back(is_packed(input) ? "*packed_" + input.name + ".get()" : "args." + input.name);
   }
   for (const Attr& attr : op.attrs) fields.push_back("args." + attr.name);
-  if (shares_host(unit)) fields.emplace_back("args.kernel");
+  if (shares_host(unit)) fields.insert(fields.end(), {"args.op", "args.kernel"});
   std::vector<std::string> outputs;
   for (const Output& output : op.outputs) {
     const std::string& name = output.name;
@@ -145,6 +145,16 @@ void open_function(Code& code, const Op& op, const Signatures& functions, const 
 
 void close_function(Code& code) { code.line("  });\n}\n"); }
 
+/// A rank table is made from a LoD alone, wherever the elements are.
+void add_device_checks(Code& code, const Op& op) {
+  for (const Input& input : op.inputs) {
+    if (input.kind == Kind::rank_table || op.outputs[0].kind == Kind::rank_table) continue;
+    code.line("    $check_device(\"$\", $args.$, context);",
+              input.optional ? "if (args." + input.name + ") " : "", input.name, input.optional ? "*" : "",
+              input.name);
+  }
+}
+
 void add_execution(Code& code, const Op& op, const Signatures& functions) {
   std::vector<std::string> outputs;
   for (const Output& output : op.outputs) {
@@ -161,6 +171,7 @@ void add_return(Code& code, const std::string& type, const std::vector<std::stri
 
 void add_allocating(Code& code, const Op& op, const Signatures& functions) {
   open_function(code, op, functions, functions.allocating);
+  add_device_checks(code, op);
   if (op.form == Form::derived) {
     code.line("    return ops::derive(context, args, planned);");
   } else {
@@ -182,6 +193,7 @@ void add_output_checks(Code& code, const Op& op, const Signatures& functions) {
                 may_be ? "apart_or_same" : "apart", output.name, output.name, other,
                 optional ? "*args." + other : other);
     };
+    code.line("    check_device(\"$\", $, context);", output.name, output.name);
     code.line("    check_output(\"$\", $, $);", output.name, output.name, planned(op, output));
     for (const Input& input : op.inputs) {
       const bool may_be = std::ranges::count(output.in_place_of, input.name) != 0;
@@ -195,6 +207,7 @@ void add_output_checks(Code& code, const Op& op, const Signatures& functions) {
 
 void add_into(Code& code, const Op& op, const Signatures& functions) {
   open_function(code, op, functions, functions.into);
+  add_device_checks(code, op);
   const Output& main = op.outputs[0];
   if (main.kind == Kind::rank_table) {
     code.line("    $ = ops::derive(context, args, planned);", main.name);
@@ -264,7 +277,7 @@ std::string host_header(const Unit& unit) {
   for (const Attr& attr : op.attrs) {
     code.line("  $ $;", attr.type == AttrType::element ? "Element" : parameter_type(attr), attr.name);
   }
-  if (shares_host(unit)) code.line("  ElementwiseKernel (*kernel)(DType);");
+  if (shares_host(unit)) code.line("  const char* op;\n  ElementwiseKernel (*kernel)(DType);");
   code.line("};\n");
   if (op.outputs.size() > 1) {
     code.line("struct $ {", plan_type(unit));

@@ -29,6 +29,7 @@ class Bilinear : public KernelGenerator<Bilinear> {
 
     start_at_zero(out);
     apply_schedule(schedules::ElementwiseStages{.out = out,
+                                                .operands = {},
                                                 .column = x,
                                                 .width = out.width(),
                                                 .x_stride = {},

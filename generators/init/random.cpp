@@ -49,6 +49,11 @@ std::array<Expr, 2> normal_pair(const Bits& a, const Bits& b) {
   return {maths::copy_sign(radius, side) * maths::cos_near_zero(angle), radius * maths::sin_near_zero(angle)};
 }
 
+/// The stride stays open. Were it known, Halide would assume that an output which it reads back is aligned.
+void set_group_bounds(const Func& out) {
+  out.output_buffer().dim(0).set_bounds(0, draw_group).dim(1).set_min(0);
+}
+
 template <class Self>
 class RandomKernel : public KernelGenerator<Self> {
  public:
@@ -61,19 +66,29 @@ class RandomKernel : public KernelGenerator<Self> {
   Halide::GeneratorInput<double> high{"high"};
 
  protected:
+  /// The generator's four words, by the number of the stream.
+  using Streams = std::function<Halide::Tuple(int)>;
+
+  [[nodiscard]] Halide::Tuple counter(const Expr& attempt, const Expr& stream_number) const {
+    const Expr position = (first_group + u64(group)) * group_lanes + u64(lane);
+    return {u32(position), u32(position >> 32), u32(attempt), u32(stream_number)};
+  }
+
   [[nodiscard]] Philox philox(const Expr& attempt) const {
-    const Expr counter = (first_group + u64(group)) * group_lanes + u64(lane);
-    return {{lane, stream, group}, {u32(counter), u32(counter >> 32), u32(attempt), u32(stream)}, seed};
+    return {{lane, stream, group}, counter(attempt, stream), seed};
+  }
+
+  [[nodiscard]] Streams streams_of(const Philox& source) const {
+    return [&](int number) { return Halide::Tuple(source.words(lane, number, group)); };
   }
 
   /// A value may need a second `use` of the generator, which is independent of the first.
-  [[nodiscard]] Bits bits(const Philox& source, int word, int use = 0) const {
-    if (dtype != DType::float64) return {source.words(lane, use, group)[word]};
-    return {u64(source.words(lane, 2 * use, group)[word]) << 32 |
-            u64(source.words(lane, 2 * use + 1, group)[word])};
+  [[nodiscard]] Bits bits(const Streams& source, int word, int use = 0) const {
+    if (dtype != DType::float64) return {source(use)[word]};
+    return {u64(source(2 * use)[word]) << 32 | u64(source(2 * use + 1)[word])};
   }
 
-  [[nodiscard]] Expr standard_draw(const Philox& source, int word) const {
+  [[nodiscard]] Expr standard_draw(const Streams& source, int word) const {
     switch (distribution) {
       case Distribution::uniform: return bits(source, word).centred();
       case Distribution::unit: return bits(source, word).positive();
@@ -91,16 +106,17 @@ class RandomKernel : public KernelGenerator<Self> {
     return select(raised > number(high), number(high), raised);
   }
 
-  /// Defines `values` by `value_of(word)`, and gives the one at (column, group).
-  Expr spread(const std::function<Expr(int)>& value_of) {
-    values(lane, group) = {value_of(0), value_of(1), value_of(2), value_of(3)};
+  static Halide::Tuple four(const std::function<Expr(int word)>& value_of) {
+    return {value_of(0), value_of(1), value_of(2), value_of(3)};
+  }
+
+  /// The one of `values` that belongs at (column, group).
+  [[nodiscard]] Expr spread() const {
     return mux(column / group_lanes, Halide::Tuple(values(column % group_lanes, group)));
   }
 
   schedules::RandomStages stages(const Philox& source, const Func& out) const {
-    // The stride stays open. Were it known, Halide would assume that an output which it reads back is
-    // aligned.
-    out.output_buffer().dim(0).set_bounds(0, draw_group).dim(1).set_min(0);
+    set_group_bounds(out);
     return {source.rounds, source.words,
             values,        out,
             lane,          stream,
@@ -124,25 +140,48 @@ class Draw : public RandomKernel<Draw> {
 
   void generate() {
     const Philox source = philox(0);
-    out(column, group) =
-        encode(dtype, spread([&](int word) { return limited(standard_draw(source, word) * number(scale)); }));
+    values(lane, group) =
+        four([&](int word) { return limited(standard_draw(streams_of(source), word) * number(scale)); });
+    out(column, group) = encode(dtype, spread());
     apply_schedule(stages(source, out));
   }
 };
 
-/// One attempt of rejection sampling, for the values of `before` that are NaN. It counts those that still
-/// are.
-class Redraw : public RandomKernel<Redraw> {
+/// Rejection sampling, in which NaN marks a value that is yet to be accepted.
+template <class Self>
+class RejectionKernel : public RandomKernel<Self> {
  public:
-  using RandomKernel::RandomKernel;
+  using RandomKernel<Self>::RandomKernel;
+
+  Halide::GeneratorInput<double> shift{"shift"};
+  Halide::GeneratorInput<double> least{"least"};
+  Halide::GeneratorInput<double> most{"most"};
+  Halide::GeneratorInput<double> odds0{"odds0"};
+  Halide::GeneratorInput<double> odds1{"odds1"};
+  Halide::GeneratorInput<double> odds2{"odds2"};
+
+ protected:
+  using RandomKernel<Self>::number;
+
+  [[nodiscard]] Expr pending_value() const { return number(Expr(std::nan(""))); }
+
+  [[nodiscard]] Expr propose(const typename RandomKernel<Self>::Streams& source, int word) const {
+    const Expr draw = this->standard_draw(source, word);
+    Expr rejected = draw < number(least) || draw > number(most);
+    if (this->distribution != Distribution::normal) {
+      const Expr log_odds = number(odds0) + draw * (number(odds1) + draw * number(odds2));
+      rejected = rejected || maths::log(this->bits(source, word, 1).positive()) > log_odds;
+    }
+    return select(rejected, pending_value(), this->limited(number(shift) + draw * number(this->scale)));
+  }
+};
+
+/// One attempt, for the values of `before` that are pending. It counts those that still are.
+class Redraw : public RejectionKernel<Redraw> {
+ public:
+  using RejectionKernel::RejectionKernel;
 
   Input<int> attempt{"attempt"};
-  Input<double> shift{"shift"};
-  Input<double> least{"least"};
-  Input<double> most{"most"};
-  Input<double> odds0{"odds0"};
-  Input<double> odds1{"odds1"};
-  Input<double> odds2{"odds2"};
   Input<Buffer<void, 2>> before{"before"};
   Output<Buffer<void, 2>> out{"out"};
   Output<Buffer<int, 0>> pending{"pending"};
@@ -154,18 +193,10 @@ class Redraw : public RandomKernel<Redraw> {
 
   void generate() {
     const Philox source = philox(attempt);
-    const Expr fresh = spread([&](int word) {
-      const Expr draw = standard_draw(source, word);
-      Expr rejected = draw < number(least) || draw > number(most);
-      if (distribution != Distribution::normal) {
-        const Expr log_odds = number(odds0) + draw * (number(odds1) + draw * number(odds2));
-        rejected = rejected || maths::log(bits(source, word, 1).positive()) > log_odds;
-      }
-      return select(rejected, number(Expr(std::nan(""))), limited(number(shift) + draw * number(scale)));
-    });
+    values(lane, group) = four([&](int word) { return propose(streams_of(source), word); });
     const auto is_pending = [&](const Expr& word) { return is_nan(decode(dtype, word)); };
     out(column, group) =
-        select(is_pending(before(column, group)), encode(dtype, fresh), before(column, group));
+        select(is_pending(before(column, group)), encode(dtype, spread()), before(column, group));
 
     const Halide::RDom all(0, draw_group, 0, out.height());
     pending() += i32(is_pending(out(all.x, all.y)));
@@ -174,9 +205,35 @@ class Redraw : public RandomKernel<Redraw> {
   }
 };
 
+/// The same attempts, for a GPU, whose host cannot wait to hear whether to try again.
+class DrawUntilAccepted : public RejectionKernel<DrawUntilAccepted> {
+ public:
+  using RejectionKernel::RejectionKernel;
+
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() { out.set_type(word_type(dtype)); }
+
+  void generate() {
+    // About half or more of the attempts succeed, so fewer than one value in 10^24 needs more.
+    Halide::RDom attempt(0, 96, "attempt");
+    values(lane, group) = four([&](int /*word*/) { return pending_value(); });
+    const Halide::Tuple kept = values(lane, group);
+    attempt.where(is_nan(kept[0]) || is_nan(kept[1]) || is_nan(kept[2]) || is_nan(kept[3]));
+    const Streams source = [&](int number) { return philox_words(counter(attempt, number), seed); };
+    values(lane, group) =
+        four([&](int word) { return select(is_nan(kept[word]), propose(source, word), kept[word]); });
+    out(column, group) = encode(dtype, spread());
+
+    set_group_bounds(out);
+    apply_schedule(schedules::RejectionStages{values, out, column, group, group_lanes});
+  }
+};
+
 }  // namespace
 
 std::vector<Kernel> kernels() {
+  Kernel until{"draw_until_accepted"};
   Kernel draw{"draw"};
   Kernel redraw{"redraw"};
   for (const DType dtype : decl::floats) {
@@ -185,9 +242,10 @@ std::vector<Kernel> kernels() {
     }
     for (const auto distribution : {Distribution::normal, Distribution::unit, Distribution::exponential}) {
       redraw.add<Redraw>(distribution, dtype);
+      until.add<DrawUntilAccepted>(distribution, dtype);
     }
   }
-  return {draw, redraw};
+  return {draw, redraw, until};
 }
 
 }  // namespace raglan::gen

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "generators/declaration/text_file.h"
+#include "generators/gpu/back_ends.h"
 #include "generators/kernel/multiply_add.h"
 
 namespace raglan::gen {
@@ -61,70 +62,91 @@ Halide::Module lower(const Kernel::Variant& variant, const std::string& symbol, 
   return module;
 }
 
-std::string parameter_type(const Halide::Argument& argument) {
-  if (argument.is_buffer()) return "halide_buffer_t*";
-  const Halide::Type type = argument.type;
-  if (type.is_bool()) return "bool";
-  if (type.is_float()) return type.bits() == 32 ? "float" : "double";
-  return (type.is_uint() ? "std::uint" : "std::int") + std::to_string(type.bits()) + "_t";
-}
-
-/// The header through which the host picks a variant and an instruction set.
-class Header {
- public:
-  explicit Header(const Kernel& kernel) : kernel_(kernel), builds_(kernel.variants.size()) {}
-
-  void add(std::size_t variant, const std::string& isa, const ir::LoweredFunc& function, const Knobs& knobs) {
-    std::vector<std::string> named;
-    types_.clear();
-    for (const Halide::Argument& argument : function.args) {
-      types_.push_back(parameter_type(argument));
-      named.push_back(types_.back() + " " + argument.name.substr(0, argument.name.find_first_of(".$")) +
-                      (argument.name.ends_with(".1") ? "_1" : ""));
-    }
-    declarations_ << "int " << function.name << "(" << join(named) << ");\n";
-    builds_[variant].push_back("{Isa::" + isa + ", {" + function.name + ", " +
-                               std::to_string(knobs.task_bytes()) + "}}");
-  }
-
-  [[nodiscard]] std::string text() const {
-    std::ostringstream out;
-    out << "// Generated with the kernel. Do not edit.\n#pragma once\n\n"
-        << "#include \"runtime/launch/kernel.h\"\n\nextern \"C\" {\n"
-        << declarations_.str() << "}\n\nnamespace raglan {\n";
-    std::vector<std::string> parameters;
-    std::vector<std::string> names;
-    for (const Key& key : kernel_.variants[0].keys) {
-      if (key.type != "int") out << "enum class " << key.type << " : std::uint8_t;\n";
-      names.push_back("key" + std::to_string(names.size()));
-      parameters.push_back(key.type + " " + names.back());
-    }
-    out << "\nnamespace kernels {\n\ninline auto " << kernel_.name << "(" << join(parameters) << ") {\n"
-        << "  using Code = Kernel<" << join(types_) << ">;\n"
-        << "  switch (variant_number(" << join(names) << ")) {\n";
-    for (std::size_t i = 0; i < builds_.size(); ++i) {
-      std::vector<std::string> values;
-      for (const Key& key : kernel_.variants[i].keys) values.push_back(std::to_string(key.value));
-      out << "    case variant_number(" << join(values) << "): {\n"
-          << "      static constexpr Build<Code> builds[] = {" << join(builds_[i]) << "};\n"
-          << "      return best_of<Code>(builds);\n    }\n";
-    }
-    out << "    default: refuse_missing_variant(\"" << kernel_.name << "\");\n"
-        << "  }\n}\n\n}  // namespace kernels\n}  // namespace raglan\n";
-    return out.str();
-  }
-
- private:
-  const Kernel& kernel_;
-  std::vector<std::string> types_;
-  std::ostringstream declarations_;
-  std::vector<std::vector<std::string>> builds_;
-};
-
-std::string symbol_for(const Kernel& kernel, const Kernel::Variant& variant, const std::string& isa) {
+std::string symbol_for(const Kernel& kernel, const Kernel::Variant& variant) {
   std::string symbol = "raglankernel_" + kernel.name;  // "raglan_" is the C interface's.
   for (const Key& key : variant.keys) symbol += "_" + key.name;
-  return symbol + "_" + isa;
+  return symbol;
+}
+
+void write_object(const std::string& name, const std::vector<Halide::Module>& modules,
+                  const std::string& stem, const CompileOptions& options) {
+  std::map<Halide::OutputFileType, std::string> files{{Halide::OutputFileType::object, stem + ".o"}};
+  if (options.listing) {
+    files[Halide::OutputFileType::stmt] = stem + ".stmt";
+    files[Halide::OutputFileType::assembly] = stem + ".s";
+  }
+  link_strictly(name, modules).compile(files);
+}
+
+void compile_for_cpu(const Kernel& kernel, const CompileOptions& options, Knobs& knobs, Header& header) {
+  for (const std::string& isa : options.isas) {
+    std::vector<Halide::Module> modules;
+    for (const Kernel::Variant& variant : kernel.variants) {
+      modules.push_back(
+          lower(variant, symbol_for(kernel, variant) + "_" + isa, target_for(isa, options), knobs));
+      header.add_build(modules.size() - 1, isa, modules.back().functions().back(), knobs);
+    }
+    write_object(kernel.name, modules, options.folder / (kernel.name + "." + isa), options);
+  }
+}
+
+ir::LoweredArgument scalar_parameter(const std::string& name, const Halide::Type& type) {
+  return {name, Halide::Argument::InputScalar, type, 0, {}};
+}
+
+/// The one function that the host calls: `raglankernel_NAME_gpu(launch, variant, arguments...)`.
+ir::LoweredFunc dispatcher(const Kernel& kernel, const std::vector<ir::LoweredFunc>& launchers) {
+  std::vector<ir::LoweredArgument> parameters = launchers[0].args;
+  std::vector<Halide::Expr> arguments;
+  arguments.reserve(parameters.size());
+  for (const ir::LoweredArgument& parameter : parameters) {
+    arguments.push_back(parameter.is_buffer() ? ir::Variable::make(Halide::type_of<halide_buffer_t*>(),
+                                                                   parameter.name + ".buffer")
+                                              : ir::Variable::make(parameter.type, parameter.name));
+  }
+  parameters.insert(parameters.begin() + 1, scalar_parameter("variant", Halide::Int(32)));
+  ir::Stmt body;
+  for (int i = 0; i < std::ssize(launchers); ++i) {
+    const Halide::Expr call = ir::Call::make(Halide::Int(32), launchers[i].name, arguments, ir::Call::Extern);
+    body = ir::IfThenElse::make(ir::Variable::make(Halide::Int(32), "variant") == i, ir::Evaluate::make(call),
+                                body);
+  }
+  return {Header::gpu_symbol(kernel), parameters, body, Halide::LinkageType::External};
+}
+
+void compile_for_gpu(const Kernel& kernel, const CompileOptions& options, Knobs& knobs, Header& header) {
+  const Target host = target_for(*options.gpu_host, {});
+  // Both back ends come from one lowering. This is the one whose runtime costs Halide nothing to prepare.
+  const Target device = host.with_feature(Target::OpenCL).with_feature(Target::CLDoubles);
+  std::vector<DeviceProgram> programs;
+  std::vector<ir::LoweredFunc> launchers;
+  for (const Kernel::Variant& variant : kernel.variants) {
+    const std::string symbol = symbol_for(kernel, variant);
+    const ir::LoweredFunc lowered = variant.lower(symbol, device, knobs).functions().back();
+    std::vector<ir::LoweredArgument> parameters = lowered.args;
+    header.set_parameters(parameters);
+    parameters.insert(parameters.begin(), scalar_parameter(launch_argument, Halide::Handle()));
+    launchers.emplace_back(symbol, parameters, offload(lowered.body, symbol, programs),
+                           Halide::LinkageType::Internal);
+  }
+
+  const DeviceCode code{ptx_of(programs), opencl_c_of(programs)};
+  Halide::Module module(kernel.name, host);
+  for (ir::LoweredFunc launcher : launchers) {
+    launcher.body = with_code(launcher.body, code);
+    module.append(launcher);
+  }
+  module.append(dispatcher(kernel, launchers));
+  write_object(kernel.name, {module}, options.folder / (kernel.name + ".gpu"), options);
+
+  const std::filesystem::path texts = options.folder / (kernel.name + ".gpu");
+  std::filesystem::remove_all(texts);
+  for (const auto& [name, loop, arguments] : programs) {
+    write_if_changed(texts / (name + ".ptx"), code.ptx.at(name));
+    if (!options.listing) continue;
+    write_if_changed(texts / (name + ".cl"), code.opencl_c.at(name));
+    write_if_changed(texts / (name + ".stmt"), (std::ostringstream() << loop).str());
+  }
 }
 
 }  // namespace
@@ -135,22 +157,9 @@ void compile(const Kernel& kernel, const CompileOptions& options) {
   std::filesystem::create_directories(options.folder);
   Header header(kernel);
   Knobs knobs(options.knobs);
-  for (const std::string& isa : options.isas) {
-    std::vector<Halide::Module> modules;
-    for (const Kernel::Variant& variant : kernel.variants) {
-      modules.push_back(lower(variant, symbol_for(kernel, variant, isa), target_for(isa, options), knobs));
-      header.add(modules.size() - 1, isa, modules.back().functions().back(), knobs);
-    }
-    const std::string stem = options.folder / (kernel.name + "." + isa);
-    std::map<Halide::OutputFileType, std::string> files{{Halide::OutputFileType::object, stem + ".o"}};
-    if (options.listing) {
-      files[Halide::OutputFileType::stmt] = stem + ".stmt";
-      files[Halide::OutputFileType::assembly] = stem + ".s";
-    }
-    link_strictly(kernel.name, modules).compile(files);
-  }
+  (options.gpu_host ? compile_for_gpu : compile_for_cpu)(kernel, options, knobs, header);
   knobs.check_all_used();
-  write_if_changed(options.folder / (kernel.name + ".h"), header.text());
+  if (options.header) write_if_changed(options.folder / (kernel.name + ".h"), header.text(*options.header));
 }
 
 }  // namespace raglan::gen

@@ -8,34 +8,35 @@ class Elementwise : public KernelGenerator<Elementwise> {
   Elementwise(DType from, DType to, Formula formula) : from_(from), to_(to), formula_(std::move(formula)) {}
 
   // Every elementwise kernel has these arguments, used or not, so that one host routine launches them all.
-  Input<Buffer<void, 2>> x{"x"};  // (column, row)
-  Input<Buffer<void, 2>> y{"y"};
+  Input<Buffer<>> x{"x"};  // (column, row)
+  Input<Buffer<>> y{"y"};
   Input<std::uint64_t> constant0{"constant0"};
   Input<std::uint64_t> constant1{"constant1"};
   Input<std::uint64_t> constant2{"constant2"};
   Input<bool> in_place{"in_place"};
-  Output<Buffer<void, 2>> out{"out"};
+  Output<Buffer<>> out{"out"};
 
   void configure() {
     x.set_type(word_type(from_));
-    y.set_type(word_type(from_));
+    y.set_type(word_type(y_dtype()));
     out.set_type(word_type(to_));
+    set_strided_rank(x, y, out);
   }
 
   void generate() {
-    const Var column("column");
-    const Var row("row");
+    const std::vector<Var> position = strided_position();
     const Operands operands{.dtype = from_,
-                            .x = decode(from_, x(column, row)),
-                            .y = decode(from_, y(column, row)),
+                            .x = decode(from_, x(position)),
+                            .y = decode(y_dtype(), y(position)),
                             .constant_bits = {constant0, constant1, constant2},
-                            .position = {column, row}};
-    out(column, row) = encode(to_, formula_.result(operands));
+                            .position = position};
+    out(position) = encode(to_, formula_.result(operands));
 
     start_at_zero(x, y, out);
     schedules::ElementwiseStages stages{
         .out = out,
-        .column = column,
+        .operands = {x},
+        .column = position[0],
         .width = out.width(),
         .x_stride = {},
         .y_stride = {},
@@ -44,13 +45,17 @@ class Elementwise : public KernelGenerator<Elementwise> {
         .cost = formula_.cost,
         .tuned = from_ == DType::float32 && to_ == DType::float32};
     if (formula_.operands == 2) {
+      stages.operands.push_back(y);
       stages.x_stride = x.dim(0).set_stride(Expr()).stride();
       stages.y_stride = y.dim(0).set_stride(Expr()).stride();
     }
+    if (is_for_gpu()) allow_any_stride(x, out);
     apply_schedule(stages);
   }
 
  private:
+  [[nodiscard]] DType y_dtype() const { return formula_.y_dtype.value_or(from_); }
+
   DType from_, to_;
   Formula formula_;
 };

@@ -32,6 +32,7 @@ struct Formula {
   Cost cost = Cost::light;
   /// Gives the result in the compute type of the output.
   std::function<Expr(const Operands&)> result;
+  std::optional<DType> y_dtype{};  ///< If it is not that of `x`.
 };
 
 void add_elementwise(Kernel& kernel, std::vector<Key> keys, DType from, DType to, const Formula& formula);

@@ -8,11 +8,14 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "generators/gpu/offload.h"
 #include "generators/kernel/ragged_loops.h"
+#include "runtime/launch/constants.h"
 #include "schedules/scheduler.h"
 
 namespace raglan::gen {
@@ -42,19 +45,44 @@ class KernelGenerator : public Halide::Generator<Self> {
     knobs_ = &knobs;
     this->init_from_context(Halide::GeneratorContext(machine));
     this->set_generator_names(symbol, symbol);
-    return this->build_module(symbol);
+    Halide::Module module = this->build_module(symbol);
+    if (is_for_gpu()) module.functions().back().body = gpu_body_;
+    return module;
   }
 
  protected:
-  /// Applies the family's schedule. `schedule_cpu` is found by the type of `stages`.
+  [[nodiscard]] bool is_for_gpu() const { return this->get_target().has_gpu_feature(); }
+
+  /// The dimensions of a kernel that takes any strides. Each one more saves the GPU launches.
+  [[nodiscard]] std::vector<Halide::Var> strided_position() const {
+    std::vector<Halide::Var> position{Halide::Var("column"), Halide::Var("row")};
+    if (is_for_gpu()) position.resize(gpu_rank);
+    return position;
+  }
+
+  void set_strided_rank(auto&... buffers) const {
+    (buffers.set_dimensions(static_cast<int>(strided_position().size())), ...);
+  }
+
+  /// Applies the family's `schedule_cpu` or `schedule_gpu`, which is found by the type of `stages`.
   void apply_schedule(auto stages) {
     schedules::Scheduler scheduler{this->get_target(), *knobs_, this->get_pipeline()};
     add_ragged_loop_pass(scheduler.pipeline);
-    schedule_cpu(stages, scheduler);
+    if constexpr (requires { schedule_gpu(stages, scheduler); }) {
+      if (is_for_gpu()) {
+        schedule_gpu(stages, scheduler);
+        return withhold_from_offload(scheduler.pipeline, gpu_body_);
+      }
+    }
+    if constexpr (requires { schedule_cpu(stages, scheduler); }) {
+      if (!is_for_gpu()) return schedule_cpu(stages, scheduler);
+    }
+    throw std::logic_error("this kernel has no schedule for that device");
   }
 
  private:
   Knobs* knobs_ = nullptr;
+  Halide::Internal::Stmt gpu_body_;
 };
 
 struct Kernel {
@@ -92,6 +120,14 @@ void start_at_zero(auto&&... buffers) {
   };
   (anchor(buffers), ...);
 }
+
+/// A stage's values, even if there is only one.
+inline Halide::Tuple values_of(const Halide::FuncRef& stage) {
+  return stage.size() == 1 ? Halide::Tuple(Halide::Expr(stage)) : Halide::Tuple(stage);
+}
+
+/// Halide otherwise takes a row to be dense.
+void allow_any_stride(auto&... buffers) { (buffers.dim(0).set_stride(Halide::Expr()), ...); }
 
 /// `index`, where the host has made sure that `count` indices from it on are inside dimension `d` of
 /// `buffer`. Promise the start of a window and then add the lane: a promise about each lane makes the loads

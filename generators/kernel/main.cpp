@@ -10,7 +10,8 @@ namespace raglan::gen {
 namespace {
 
 constexpr const char* usage =
-    "usage: GENERATOR KERNEL FOLDER --isa=NAME... [KNOB=NUMBER...] [--checked] [--asan] [--listing]";
+    "usage: GENERATOR KERNEL FOLDER (--isa=NAME... | --gpu-host=ISA) [--header=cpu|gpu|both] [KNOB=NUMBER...]"
+    " [--checked] [--asan] [--listing]";
 
 void run(const std::vector<std::string>& words) {
   if (words.size() < 3) throw std::invalid_argument(usage);
@@ -26,6 +27,10 @@ void run(const std::vector<std::string>& words) {
       options.listing = true;
     } else if (word.starts_with("--isa=")) {
       options.isas.push_back(word.substr(equals + 1));
+    } else if (word.starts_with("--gpu-host=")) {
+      options.gpu_host = word.substr(equals + 1);
+    } else if (word.starts_with("--header=")) {
+      options.header = word.ends_with("cpu") ? Sides::cpu : word.ends_with("gpu") ? Sides::gpu : Sides::both;
     } else if (equals != std::string::npos) {
       options.knobs[word.substr(0, equals)] = std::stoi(word.substr(equals + 1));
     } else {

@@ -6,8 +6,6 @@ namespace {
 using Halide::Expr;
 using namespace Halide::Internal;
 
-constexpr const char* marker = "raglan_multiply_add";
-
 /// Lowering adds arithmetic of its own, which only the target's feature keeps strict.
 class Strictify : public IRMutator {
  public:
@@ -25,7 +23,7 @@ class Expand : public IRMutator {
   using IRMutator::visit;
 
   Expr visit(const Call* call) override {
-    if (call->name != marker) return IRMutator::visit(call);
+    if (call->name != multiply_add_marker) return IRMutator::visit(call);
     found = true;
     return Add::make(Mul::make(mutate(call->args[0]), mutate(call->args[1])), mutate(call->args[2]));
   }
@@ -34,11 +32,12 @@ class Expand : public IRMutator {
 }  // namespace
 
 Expr multiply_add(const Expr& a, const Expr& b, const Expr& c) {
-  return Call::make(a.type(), marker, {a, b, c}, Call::PureExtern);
+  return Call::make(a.type(), multiply_add_marker, {a, b, c}, Call::PureExtern);
 }
 
 Expr has_multiply_add() {
-  return !Halide::target_arch_is(Halide::Target::X86) || Halide::target_has_feature(Halide::Target::FMA);
+  return !Halide::target_arch_is(Halide::Target::X86) || Halide::target_has_feature(Halide::Target::FMA) ||
+         Halide::target_has_feature(Halide::Target::OpenCL);
 }
 
 Halide::Module link_strictly(const std::string& name, const std::vector<Halide::Module>& modules) {

@@ -9,6 +9,7 @@ namespace {
 
 using namespace Halide;
 using namespace Halide::ConciseCasts;
+using Internal::Call;
 
 /// Rounds to nearest, ties to even. Adding would carry a NaN into infinity or the sign, so it is kept apart.
 Expr to_bfloat16(const Expr& value) {
@@ -22,16 +23,15 @@ Expr lacks_float16() { return !target_has_feature(Target::F16C) && !target_has_f
 constexpr int float16_infinity = 0x7c00;
 constexpr int float16_rebias = (127 - 15) << 23;
 
-Expr from_float16(const Expr& word) {
+Expr from_float16_by_hand(const Expr& word) {
   const Expr magnitude = i32(word & 0x7fff);
   const Expr normal =
       (magnitude << 13) + select(magnitude < float16_infinity, float16_rebias, 2 * float16_rebias);
   const Expr bits = select(magnitude < 0x400, reinterpret<int>(f32(magnitude) * 0x1p-24F), normal);
-  const Expr by_hand = reinterpret<float>(u32(bits) | (u32(word) >> 15 << 31));
-  return select(lacks_float16(), by_hand, f32(reinterpret(Float(16), word)));
+  return reinterpret<float>(u32(bits) | (u32(word) >> 15 << 31));
 }
 
-Expr to_float16(const Expr& value) {
+Expr to_float16_by_hand(const Expr& value) {
   const Expr bits = reinterpret<std::uint32_t>(value);
   const Expr magnitude = i32(bits & 0x7fffffff);
   const Expr normal =
@@ -40,9 +40,32 @@ Expr to_float16(const Expr& value) {
   const Expr subnormal = reinterpret<int>(reinterpret<float>(magnitude) + 0.5F) & 0x7ff;
   const Expr rounded =
       select(magnitude > 0x7f800000, 0x7e00, magnitude < float16_rebias + (1 << 23), subnormal, normal);
-  const Expr by_hand = u16(u32(rounded) | (bits >> 31 << 15));
-  return select(lacks_float16(), by_hand, reinterpret<std::uint16_t>(cast(Float(16), value)));
+  return u16(u32(rounded) | (bits >> 31 << 15));
 }
+
+/// A GPU kernel is lowered once, and each back end then has its own way.
+Expr on_gpu() { return target_has_feature(Target::OpenCL); }
+
+Expr from_float16(const Expr& word) {
+  return select(on_gpu(), Call::make(Float(32), from_float16_marker, {word}, Call::PureExtern),
+                lacks_float16(), from_float16_by_hand(word), f32(reinterpret(Float(16), word)));
+}
+
+Expr to_float16(const Expr& value) {
+  return select(on_gpu(), Call::make(UInt(16), to_float16_marker, {value}, Call::PureExtern), lacks_float16(),
+                to_float16_by_hand(value), reinterpret<std::uint16_t>(cast(Float(16), value)));
+}
+
+class ConvertByHand : public Internal::IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    if (call->name != from_float16_marker && call->name != to_float16_marker) return IRMutator::visit(call);
+    const Expr given = Internal::Variable::make(call->args[0].type(), Internal::unique_name('h'));
+    const Expr result = (call->type.is_float() ? from_float16_by_hand : to_float16_by_hand)(given);
+    return Internal::Let::make(given.as<Internal::Variable>()->name, mutate(call->args[0]), result);
+  }
+};
 
 // Rounding to odd sets the last bit whenever something was dropped. A later rounding to fewer bits then gives
 // what one direct rounding would have.
@@ -97,6 +120,8 @@ Expr encode(DType dtype, const Expr& value) {
     default: return is_float(dtype) ? reinterpret(word_type(dtype), value) : cast(word_type(dtype), value);
   }
 }
+
+Internal::Stmt with_float16_by_hand(const Internal::Stmt& code) { return ConvertByHand().mutate(code); }
 
 Expr convert(const Expr& value, DType dtype) {
   const Type from = value.type();

@@ -1,12 +1,10 @@
 // A softmax in two passes over segments of rows. The first finds each column's peak and the scale that makes
 // its terms sum to 1, and the second writes the weights. Taking each exponential twice is cheaper than
 // storing it.
-#include <cmath>
-
 #include "generators/kernel/kernel.h"
-#include "generators/numerics/maths.h"
 #include "generators/numerics/storage.h"
 #include "generators/sequence/sequence_softmax.op.h"
+#include "generators/sequence/softmax_terms.h"
 #include "generators/shared/keys.h"
 #include "schedules/softmax/stages.h"
 
@@ -16,10 +14,7 @@ namespace {
 using Halide::Func;
 using Halide::RDom;
 using Halide::Var;
-using Halide::Internal::make_const;
-
-/// A NaN is passed over here, and reaches the sum through its own term.
-Expr higher(const Expr& peak, const Expr& value) { return select(value > peak, value, peak); }
+using namespace softmax;
 
 /// `x` starts at the first segment, and none is empty. Windows pass the end of a narrow row, and the host
 /// sees that there is memory there.
@@ -74,12 +69,6 @@ class Totals : public SoftmaxKernel<Totals> {
   }
 
  private:
-  /// With a peak of -inf, every difference would be NaN.
-  [[nodiscard]] Expr lowest_peak() const {
-    return make_const(type, type.bits() == 32 ? std::numeric_limits<float>::lowest()
-                                              : std::numeric_limits<double>::lowest());
-  }
-
   void store(const Expr& peak, const Expr& sum) {
     const Halide::Type word = word_type(type.bytes());
     totals(column, segment) = {reinterpret(word, peak), reinterpret(word, 1 / sum)};
@@ -94,7 +83,7 @@ class Totals : public SoftmaxKernel<Totals> {
     };
 
     Func peak("peak");
-    peak(column, segment) = lowest_peak();
+    peak(column, segment) = lowest_peak(type);
     peak(column, segment) = higher(peak(column, segment), value(peaking));
     Func sum("sum");
     sum(column, segment) = make_const(type, 0);
@@ -128,7 +117,7 @@ class Totals : public SoftmaxKernel<Totals> {
       stages.total(column, segment) = join(wider(column, segment), wider(column + packed, segment));
     };
     schedules::AcrossLanes peak;
-    peak.lanes(lane, segment) = higher(lowest_peak(), last);
+    peak.lanes(lane, segment) = higher(lowest_peak(type), last);
     peak.lanes(lane, segment) = higher(peak.lanes(lane, segment), whole_windows(peak, "peaking"));
     fold(peak, higher);
     schedules::AcrossLanes sum;
@@ -182,12 +171,9 @@ class Weights : public SoftmaxKernel<Weights> {
   }
 
  private:
-  /// The peak's own term bounds the scale. A greater one is that of all -inf, whose weights must round to 0.
   [[nodiscard]] Expr weight(const Expr& value, const Expr& at, const Expr& s) const {
-    const Expr most = make_const(type, std::ldexp(1.0, -maths::decay_scale_bits));
-    const Expr scale = reinterpret(type, scales(at, s));
-    const Expr term = maths::scaled_decay(value - reinterpret(type, peaks(at, s)));
-    return encode(dtype, term * select(most < scale, most, scale));
+    return encode(dtype,
+                  softmax::weight(value, reinterpret(type, peaks(at, s)), reinterpret(type, scales(at, s))));
   }
 };
 

@@ -11,29 +11,30 @@ class Copy : public KernelGenerator<Copy> {
  public:
   Copy(int element_size, CopyWalk walk) : word_(word_type(element_size)), walk_(walk) {}
 
-  Input<Buffer<void, 2>> x{"x"};  // (column, row)
-  Output<Buffer<void, 2>> out{"out"};
+  Input<Buffer<>> x{"x"};  // (column, row)
+  Output<Buffer<>> out{"out"};
 
   void configure() {
     x.set_type(word_);
     out.set_type(word_);
+    set_strided_rank(x, out);
   }
 
   void generate() {
-    const Var column("column");
-    const Var row("row");
-    out(column, row) = x(column, row);
+    const std::vector<Var> at = strided_position();
+    out(at) = x(at);
 
     start_at_zero(x, out);
-    x.dim(0).set_stride(Expr());
+    allow_any_stride(x);
     if (walk_ == CopyWalk::transposing) {
       x.dim(1).set_stride(1);
-      apply_schedule(schedules::TransposeStages{out, x, column, row, transposed_block});
+      apply_schedule(schedules::TransposeStages{out, x, at[0], at[1],
+                                                is_for_gpu() ? gpu_transposed_block : transposed_block});
       return;
     }
-    out.dim(0).set_stride(Expr());
+    allow_any_stride(out);
     apply_schedule(
-        schedules::CopyStages{out, column, row, out.width(), x.dim(0).stride(), out.dim(0).stride()});
+        schedules::CopyStages{out, x, at[0], at[1], out.width(), x.dim(0).stride(), out.dim(0).stride()});
   }
 
  private:
@@ -41,14 +42,38 @@ class Copy : public KernelGenerator<Copy> {
   CopyWalk walk_;
 };
 
+/// A GPU cannot broadcast an element of the host's.
+class Fill : public KernelGenerator<Fill> {
+ public:
+  explicit Fill(int element_size) : word_(word_type(element_size)) {}
+
+  Input<std::uint64_t> bits{"bits"};
+  Output<Buffer<void, gpu_rank>> out{"out"};
+
+  void configure() { out.set_type(word_); }
+
+  void generate() {
+    out(strided_position()) = cast(word_, bits);
+
+    start_at_zero(out);
+    allow_any_stride(out);
+    apply_schedule(schedules::FillStages{out});
+  }
+
+ private:
+  Halide::Type word_;
+};
+
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel copy{"copy"};
+  Kernel fill{"fill_words"};
   for (const int size : element_sizes) {
     for (const CopyWalk walk : {CopyWalk::along_rows, CopyWalk::transposing}) copy.add<Copy>(size, walk);
+    fill.add<Fill>(size);
   }
-  return {copy};
+  return {copy, fill};
 }
 
 }  // namespace raglan::gen

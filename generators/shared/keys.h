@@ -16,6 +16,11 @@ inline gen::Key key_of(CopyWalk walk) {
   return gen::enum_key("CopyWalk", {"along_rows", "transposing"}, walk);
 }
 
+inline gen::Key key_of(TeamInput input) { return gen::enum_key("TeamInput", {"rows", "blocks"}, input); }
+inline gen::Key key_of(RowMap map) {
+  return gen::enum_key("RowMap", {"to_group", "by_runs", "by_steps"}, map);
+}
+
 inline gen::Key key_of(Distribution distribution) {
   return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);
 }

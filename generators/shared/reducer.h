@@ -27,10 +27,6 @@ class Reducer {
     return has_index() ? State(value, row) : State(value);
   }
 
-  [[nodiscard]] State read(const Halide::FuncRef& stage) const {
-    return has_index() ? State(stage) : State(Expr(stage));
-  }
-
   /// `later` comes from rows after those of `earlier`.
   [[nodiscard]] State extend(const State& earlier, const State& later) const {
     switch (reduction_) {

@@ -128,9 +128,74 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
   Halide::Type word_;
 };
 
+/// Row `r` of `x` becomes row `indices(r)` of `out`. No index comes twice.
+class ScatterRows : public KernelGenerator<ScatterRows> {
+ public:
+  explicit ScatterRows(int element_size) : word_(word_type(element_size)) {}
+
+  Input<Buffer<void, 2>> x{"x"};
+  Input<Buffer<int, 1>> indices{"indices"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    x.set_type(word_);
+    out.set_type(word_);
+  }
+
+  void generate() {
+    const Var column("column");
+    const RDom row(0, indices.width(), "row");
+    out(column, Var()) = Halide::undef(word_);
+    out(column, inside(out, 1, indices(row))) = x(column, row);
+
+    start_at_zero(x, indices, out);
+    apply_schedule(schedules::ScatterRowsStages{out, x, column, row.x});
+  }
+
+ private:
+  Halide::Type word_;
+};
+
+/// A GPU moves runs and steps by first finding each row's place, so that every thread has the same to do.
+/// `bounds` cut the rows into groups. Row `i` of group `g` is row `starts(g) + i` of another tensor if the
+/// groups are runs, and row `starts(i) + g` if they are time steps.
+class LocateRows : public KernelGenerator<LocateRows> {
+ public:
+  explicit LocateRows(RowMap map) : map_(map) {}
+
+  Input<Buffer<int, 1>> bounds{"bounds"};
+  Input<Buffer<int, 1>> starts{"starts"};
+  Output<Buffer<int, 1>> out{"out"};
+
+  void generate() {
+    const Var row("row");
+    const Expr last = bounds.width() - 2;
+    const Expr bits = 32 - count_leading_zeros(last);
+    const RDom step(0, bits, "step");
+    Halide::Func group("group");
+    group(row) = 0;
+    const Expr probe = inside(bounds, 0, min(group(row) + (1 << cast<std::uint32_t>(bits - 1 - step)), last));
+    group(row) = select(bounds(probe) <= row, probe, group(row));
+
+    const Expr g = inside(bounds, 0, group(row));
+    const Expr i = row - bounds(g);
+    out(row) = map_ == RowMap::to_group  ? g
+               : map_ == RowMap::by_runs ? starts(inside(starts, 0, g)) + i
+                                         : starts(inside(starts, 0, i)) + g;
+
+    start_at_zero(bounds, starts, out);
+    apply_schedule(schedules::LocateRowsStages{group, out, row});
+  }
+
+ private:
+  RowMap map_;
+};
+
 }  // namespace
 
 std::vector<Kernel> kernels() {
+  Kernel scatter{"scatter_rows"};
+  Kernel locate{"locate_rows"};
   Kernel gather{"gather_rows"};
   Kernel steps{"move_steps"};
   Kernel runs{"copy_runs"};
@@ -140,8 +205,10 @@ std::vector<Kernel> kernels() {
       steps.add<MoveSteps>(size, move);
     }
     runs.add<CopyRuns>(size);
+    scatter.add<ScatterRows>(size);
   }
-  return {gather, steps, runs};
+  for (const RowMap map : {RowMap::to_group, RowMap::by_runs, RowMap::by_steps}) locate.add<LocateRows>(map);
+  return {gather, steps, runs, scatter, locate};
 }
 
 }  // namespace raglan::gen

@@ -42,7 +42,7 @@ class SegmentKernel : public KernelGenerator<Self> {
   [[nodiscard]] bool is_tuned() const { return from == DType::float32; }
 
   void store(const Halide::FuncRef& total) {
-    out(column, segment) = reducer.finish(reducer.read(total), to, length(), divisor, pad);
+    out(column, segment) = reducer.finish(values_of(total), to, length(), divisor, pad);
     start_at_zero(begins, ends, Func(out).output_buffers()[0]);
     x.dim(0).set_min(0);
   }
@@ -65,8 +65,8 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
 
     Func total("total");
     total(column, segment) = reducer.state(reducer.neutral(compute_type(from)), begins(segment));
-    total(column, segment) = reducer.extend(reducer.read(total(column, segment)),
-                                            reducer.state(decode(from, x(column, row)), row));
+    total(column, segment) =
+        reducer.extend(values_of(total(column, segment)), reducer.state(decode(from, x(column, row)), row));
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceWideStages{
@@ -96,7 +96,7 @@ class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
     stop_at(later, later, (length() + 3) / 4);
     Func total("total");
     total(column, segment) = quartet(0);
-    total(column, segment) = reducer.extend(reducer.read(total(column, segment)), quartet(later));
+    total(column, segment) = reducer.extend(values_of(total(column, segment)), quartet(later));
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceNarrowStages{
@@ -124,14 +124,14 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
     Func lanes("lanes");
     lanes(lane, segment) = reducer.state_if(lane < windows(segment)[2], decode(from, x(0, last)), last);
     lanes(lane, segment) =
-        reducer.merge(reducer.read(lanes(lane, segment)), reducer.state(decode(from, x(0, row)), row));
+        reducer.merge(values_of(lanes(lane, segment)), reducer.state(decode(from, x(0, row)), row));
 
     std::vector<Func> halvings;
     Func wider = lanes;
     for (int half = window_rows / 2; half > 0; half /= 2) {
       Func narrower("half");
       narrower(lane, segment) =
-          reducer.merge(reducer.read(wider(2 * lane, segment)), reducer.read(wider(2 * lane + 1, segment)));
+          reducer.merge(values_of(wider(2 * lane, segment)), values_of(wider(2 * lane + 1, segment)));
       halvings.push_back(wider = narrower);
     }
     store(wider(0, segment));
@@ -178,13 +178,13 @@ class FoldBlocks : public KernelGenerator<FoldBlocks> {
     total(column, sequence) = reducer_.state(reducer_.neutral(type), indices(column, block(0)));
     const auto next =
         reducer_.state(cast(type, decode(from_, values(column, block(r)))), indices(column, block(r)));
-    total(column, sequence) = reducer_.extend(reducer_.read(total(column, sequence)), next);
+    total(column, sequence) = reducer_.extend(values_of(total(column, sequence)), next);
 
     const RDom each(0, sequences.width(), "each");
     out(column, sequence) = {Halide::undef(word_type(to_)), Halide::undef<int>()};
     auto buffers = Func(out).output_buffers();
     out(column, inside(buffers[0], 1, sequences(each))) =
-        reducer_.finish(reducer_.read(total(column, each)), to_, lengths(each), divisor, 0);
+        reducer_.finish(values_of(total(column, each)), to_, lengths(each), divisor, 0);
 
     start_at_zero(values, indices, first_blocks, lengths, sequences, buffers[0]);
     apply_schedule(schedules::FoldBlocksStages{total, out, column, r.x, each.x});

@@ -31,7 +31,7 @@ Tensor StoredTensor::read(Cursor& cursor, const Context& context) const {
 
 Tensor StoredTensor::read(const std::function<void(std::span<std::byte>)>& fetch,
                           const Context& context) const {
-  Tensor tensor = TensorInternals::allocate(context.allocator(), spec);
+  Tensor tensor = TensorInternals::allocate(context, spec);
   const std::span memory(TensorInternals::bytes(tensor), bytes());
   fetch(memory);
   if (big_endian) swap_bytes(memory, size_of(spec.dtype));

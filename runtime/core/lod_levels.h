@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/core/device_plans.h"
+
 namespace raglan {
 
 /// Kernels index with 32 bits, so this is the most rows, or elements in a row, that they take.
@@ -24,6 +26,7 @@ struct LodLevel {
   std::vector<std::int64_t> offsets;
   std::vector<std::int32_t> offsets32;  ///< For kernels. Empty if the offsets pass `max_extent`.
   std::int64_t longest = 0;
+  DevicePlans device_plans;
 };
 
 /// Levels are shared one by one, so dropping or adding one copies no offsets.

@@ -58,6 +58,7 @@ std::string nested_text(const Tensor& tensor, const std::byte* first, int axis, 
 }
 
 std::string tensor_text(const Tensor& tensor, int precision) {
+  if (tensor.device() != Device()) return format("{} on {}", to_string(tensor.spec()), tensor.device());
   return to_string(tensor.spec()) + "\n" +
          (tensor.elements() == 0 ? "[]" : nested_text(tensor, TensorInternals::bytes(tensor), 0, precision));
 }
@@ -97,6 +98,7 @@ std::string to_string(const Tensor& tensor) { return tensor_text(tensor, exact);
 std::string to_string(const TensorList& tensors) { return list_text(tensors, exact); }
 
 std::ostream& operator<<(std::ostream& stream, DType dtype) { return stream << name_of(dtype); }
+std::ostream& operator<<(std::ostream& stream, Device device) { return stream << to_string(device); }
 std::ostream& operator<<(std::ostream& stream, StatusCode code) { return stream << name_of(code); }
 std::ostream& operator<<(std::ostream& stream, const Status& status) { return stream << status.message(); }
 std::ostream& operator<<(std::ostream& stream, const Shape& shape) { return stream << to_string(shape); }

@@ -5,15 +5,20 @@
 #include <cstdint>
 #include <vector>
 
+#include "runtime/core/device_plans.h"
+
 namespace raglan {
 
 /// The inside of a `RankTable`.
 struct Ranking {
   /// Ranks the entries of `level`, which `lod` has.
   static RankTable of(const Lod& lod, int level);
+  /// The table has entries.
+  static const DevicePlans& device_plans_of(const RankTable& table) { return table.ranking_->device_plans; }
 
   std::vector<std::int64_t> indices;
   std::vector<std::int64_t> lengths;
+  DevicePlans device_plans;
 };
 
 }  // namespace raglan

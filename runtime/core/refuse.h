@@ -2,6 +2,7 @@
 // they pass. `guarded` turns it into a value at every public function.
 #pragma once
 
+#include <raglan/device.h>
 #include <raglan/dtype.h>
 #include <raglan/scalar.h>
 #include <raglan/shape.h>
@@ -17,6 +18,7 @@ namespace raglan {
 
 std::string text_of(std::string_view text);
 std::string text_of(DType dtype);
+inline std::string text_of(Device device) { return to_string(device); }
 std::string text_of(const Scalar& number);
 std::string text_of(std::span<const std::int64_t> list);
 
@@ -40,6 +42,18 @@ T named(std::string_view name, Result<T> result) {
     if (cause.starts_with("Tensor::")) cause.remove_prefix(cause.find(' ') + 1);
     refuse(result.status().code(), "{}: {}", name, cause);
   }
+  return *std::move(result);
+}
+
+/// The message after its subject, for callers who know that function by another name or not at all.
+inline std::string_view cause_of(const Status& failure) {
+  const std::size_t colon = failure.message().find(": ");
+  return failure.message().substr(colon == std::string_view::npos ? 0 : colon + 2);
+}
+
+template <class T>
+T without_subject(Result<T> result) {
+  if (!result) refuse(result.status().code(), "{}", cause_of(result.status()));
   return *std::move(result);
 }
 

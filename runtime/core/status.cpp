@@ -20,6 +20,7 @@ std::string_view name_of(StatusCode code) noexcept {
     case StatusCode::internal: return "internal";
     case StatusCode::io_error: return "io_error";
     case StatusCode::invalid_file: return "invalid_file";
+    case StatusCode::device_error: return "device_error";
   }
   return "unknown";
 }

@@ -4,9 +4,11 @@
 #include <cstdlib>
 #include <limits>
 
+#include "runtime/core/context_internals.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
+#include "runtime/gpu/calls.h"
 
 namespace raglan {
 namespace {
@@ -43,18 +45,31 @@ Strides checked_strides(IntList given, const TensorSpec& spec) {
   return strides;
 }
 
+/// A new tensor on the context's device, whose bytes `fill` writes.
+Tensor filled_on_host(const Context& context, const TensorSpec& spec, const auto& fill) {
+  Tensor tensor = TensorInternals::allocate(context, spec);
+  if (!is_gpu(context)) {
+    fill(TensorInternals::bytes(tensor));
+    return tensor;
+  }
+  const Tensor draft = TensorInternals::allocate(Context::shared(), spec);
+  fill(TensorInternals::bytes(draft));
+  gpu::upload(context, TensorInternals::bytes(tensor), draft.data(), draft.elements() * size_of(spec.dtype));
+  return tensor;
+}
+
 }  // namespace
 
 Result<Tensor> Tensor::empty(DType dtype, IntList shape, const Context& context) noexcept {
   return guarded("Tensor::empty",
-                 [&] { return TensorInternals::allocate(context.allocator(), checked_spec(dtype, shape)); });
+                 [&] { return TensorInternals::allocate(context, checked_spec(dtype, shape)); });
 }
 
 Result<Tensor> Tensor::empty(const TensorSpec& spec, const Context& context) noexcept {
   return guarded("Tensor::empty", [&] {
     check_dtype_exists("dtype", spec.dtype);
     check_lod_fits(spec.lod, spec.shape);
-    return TensorInternals::allocate(context.allocator(), spec);
+    return TensorInternals::allocate(context, spec);
   });
 }
 
@@ -66,9 +81,7 @@ Result<Tensor> Tensor::from_bytes(DType dtype, std::span<const std::byte> bytes,
       refuse(StatusCode::invalid_shape, "it was given {} value{s}, but shape {} holds {}", count, shape,
              spec.shape.elements());
     }
-    Tensor tensor = TensorInternals::allocate(context.allocator(), spec);
-    std::ranges::copy(bytes, TensorInternals::bytes(tensor));
-    return tensor;
+    return filled_on_host(context, spec, [&](std::byte* first) { std::ranges::copy(bytes, first); });
   });
 }
 
@@ -90,11 +103,9 @@ Result<Tensor> Tensor::from_sequences(DType dtype, const void* all, std::size_t 
     LodLevels levels;
     levels.add(std::move(offsets));
 
-    Tensor tensor =
-        TensorInternals::allocate(context.allocator(), {dtype, Shape(shape), std::move(levels).to_lod()});
-    std::byte* next = TensorInternals::bytes(tensor);
-    for (std::size_t i = 0; i < count; ++i) next = std::ranges::copy(bytes_of(all, i), next).out;
-    return tensor;
+    return filled_on_host(context, {dtype, Shape(shape), std::move(levels).to_lod()}, [&](std::byte* next) {
+      for (std::size_t i = 0; i < count; ++i) next = std::ranges::copy(bytes_of(all, i), next).out;
+    });
   });
 }
 
@@ -109,6 +120,13 @@ Result<Tensor> Tensor::view(void* data, DType dtype, IntList shape, const ViewOp
       refuse(StatusCode::invalid_argument, "data is not aligned to the {} bytes of a {}", size_of(dtype),
              dtype);
     }
+    if (options.device != Device()) {
+      check_device_is_linked(options.device);
+      if (tensor.elements() > 0 && !gpu::holds(options.device, data)) {
+        refuse(StatusCode::invalid_argument, "data is not in the memory of device {}", options.device);
+      }
+    }
+    tensor.device_ = options.device;
     tensor.owner_ = options.owner;
     tensor.read_only_ = options.read_only;
     return tensor;
@@ -126,6 +144,8 @@ Result<Tensor> Tensor::with_lod(Lod lod) const noexcept {
 
 Status Tensor::check_span(DType asked, bool writing) const noexcept {
   return guarded(writing ? "Tensor::mutable_values" : "Tensor::values", [&] {
+    if (is_gpu(device_))
+      refuse(StatusCode::invalid_argument, "the tensor is on {}; use to_host() first", device_);
     if (asked != dtype()) refuse(StatusCode::invalid_dtype, "the tensor is {}, not {}", dtype(), asked);
     if (!contiguous_) refuse(StatusCode::invalid_argument, "the tensor is not contiguous; clone() it first");
     if (writing && read_only_) refuse(StatusCode::invalid_argument, "the tensor is read-only");

@@ -49,6 +49,12 @@ void refuse_dtype(std::string_view name, std::string_view found) {
   refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected one of {}", name, found, dtypes_in_words());
 }
 
+void refuse_device(std::string_view name, const Tensor& tensor, const Context& context) {
+  refuse(StatusCode::invalid_argument,
+         "{} is on device {}, but the call runs on {}; nothing is copied unasked", name, tensor.device(),
+         context.device());
+}
+
 Strides row_major_strides(const Shape& shape) {
   Strides strides{};
   std::int64_t stride = 1;
@@ -83,9 +89,11 @@ Tensor TensorInternals::borrow(const void* data, TensorSpec spec) {
   return tensor;
 }
 
-Tensor TensorInternals::allocate(const std::shared_ptr<Allocator>& allocator, const TensorSpec& spec) {
+Tensor TensorInternals::allocate(Device device, const std::shared_ptr<Allocator>& allocator,
+                                 const TensorSpec& spec) {
   checked_shape("shape", spec.shape, spec.dtype);
   Tensor tensor = borrow(nullptr, spec);
+  tensor.device_ = device;
   if (tensor.elements() > 0) {
     const auto block = std::make_shared<const Block>(allocator, tensor.elements() * size_of(spec.dtype));
     tensor.data_ = block->data();

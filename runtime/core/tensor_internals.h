@@ -19,11 +19,25 @@ void check_dtype_exists(std::string_view name, DType dtype);
 /// "float32, float64, ..."
 std::string dtypes_in_words();
 
+[[noreturn]] void refuse_device(std::string_view name, const Tensor& tensor, const Context& context);
+inline void check_device(std::string_view name, const Tensor& tensor, const Context& context) {
+  if (tensor.device() != context.device()) refuse_device(name, tensor, context);
+}
+inline void check_device(std::string_view name, const TensorList& tensors, const Context& context) {
+  for (const Tensor& tensor : tensors) check_device(name, tensor, context);
+}
+
 Strides row_major_strides(const Shape& shape);
 
 struct TensorInternals {
-  /// New memory from `allocator`.
-  static Tensor allocate(const std::shared_ptr<Allocator>& allocator, const TensorSpec& spec);
+  /// New memory on the context's device, from its allocator or its workspace.
+  static Tensor allocate(const Context& context, const TensorSpec& spec) {
+    return allocate(context.device(), context.allocator(), spec);
+  }
+  static Tensor allocate_scratch(const Context& context, const TensorSpec& spec) {
+    return allocate(context.device(), context.workspace(), spec);
+  }
+  static Tensor allocate(Device device, const std::shared_ptr<Allocator>& allocator, const TensorSpec& spec);
   /// Contiguous memory that outlives the tensor.
   static Tensor borrow(const void* data, TensorSpec spec);
   /// Shares the memory of `base`, starting `offset` elements from its first.

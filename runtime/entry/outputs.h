@@ -11,7 +11,7 @@
 namespace raglan {
 
 inline Tensor allocate_output(const Context& context, const TensorSpec& spec) {
-  return TensorInternals::allocate(context.allocator(), spec);
+  return TensorInternals::allocate(context, spec);
 }
 /// The tensors have one dtype, and share one allocation.
 TensorList allocate_output(const Context& context, const std::vector<TensorSpec>& specs);

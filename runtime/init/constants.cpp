@@ -4,6 +4,7 @@
 #include "runtime/init/kind.h"
 #include "runtime/launch/copy.h"
 #include "runtime/launch/rows.h"
+#include "runtime/launch/transfer.h"
 
 namespace raglan::init {
 namespace {
@@ -30,9 +31,10 @@ Fill copy_of(std::string_view name, const Tensor& tensor, const Request& request
     refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected {}; cast it", name, tensor.dtype(),
            request.dtype);
   }
-  return [tensor](const Context& context, const Tensor& out) {
-    copy_elements(context,
-                  overlap(tensor, out) ? contiguous_copy(context, context.workspace(), tensor) : tensor, out);
+  return [name = std::string(name), tensor](const Context& context, const Tensor& out) {
+    check_reachable(name, tensor, context);
+    transfer(context, overlap(tensor, out) ? contiguous_copy(context, context.workspace(), tensor) : tensor,
+             out);
   };
 }
 

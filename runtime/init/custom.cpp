@@ -13,9 +13,10 @@ void check(const void* value) {
 /// The function fills a draft, since it may fail half-way.
 Fill prepare(const void* value, const Request& request) {
   return [&custom = *static_cast<const Custom*>(value), request](const Context& context, const Tensor& out) {
-    Tensor draft = TensorInternals::allocate(context.workspace(), {request.dtype, request.shape});
+    Tensor draft = TensorInternals::allocate_scratch(context, {request.dtype, request.shape});
     guarded("custom", [&] {
       custom.fill(draft, request.options, context).throw_if_error();
+      check_device("what fill left", draft, context);
       if (draft.dtype() != request.dtype || draft.shape() != request.shape) {
         refuse(StatusCode::invalid_shape, "fill left {} {}, expected {} {}", draft.dtype(), draft.shape(),
                request.dtype, request.shape);

@@ -4,7 +4,9 @@
 #include <limits>
 
 #include "kernels/draw.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/draw_groups.h"
 
 namespace raglan::init {
@@ -27,6 +29,10 @@ Fill draws(Distribution distribution, std::string_view name, double scale, Store
   if (scale == 0) return fill_with(name, 0, request.dtype);
   to_element(name, scale, request.dtype, Overflow::refused);
   return [=, seed = request.options.seed](const Context& context, const Tensor& out) {
+    if (is_gpu(context)) {
+      gpu::draw(context, distribution, seed, scale, range, out);
+      return;
+    }
     constexpr std::int64_t most_groups = 1 << 20;
     const auto kernel = kernels::draw(distribution, out.dtype());
     for_each_draw(context, out, kernel.task_bytes, most_groups, [&](std::int64_t first_group, Rows groups) {

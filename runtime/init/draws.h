@@ -2,15 +2,9 @@
 #pragma once
 
 #include "runtime/init/kind.h"
+#include "runtime/init/recipes.h"
 
 namespace raglan::init {
-
-/// The values of a float dtype that lie in a range. Kernels clamp to them, so that rounding cannot leave it.
-struct StoredRange {
-  StoredRange(DType dtype, double least, double most);
-
-  double low, high;  ///< `low` is above `high` if there are none.
-};
 
 /// `name` is what a refusal calls the number.
 Fill uniform_draws(std::string_view name, double scale, const Request& request);

@@ -41,7 +41,7 @@ class Parts {
 
   /// They fill a draft, since a late one may run out of memory.
   void operator()(const Context& context, const Tensor& out) const {
-    const Tensor draft = TensorInternals::allocate(context.workspace(), out.spec());
+    const Tensor draft = TensorInternals::allocate_scratch(context, out.spec());
     for (std::int64_t start = 0; const auto& [shape, fill] : parts_) {
       fill(context, TensorInternals::view(draft, {out.dtype(), shape}, row_major_strides(shape), start));
       start += shape.elements();

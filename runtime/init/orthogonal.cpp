@@ -6,12 +6,14 @@
 
 #include "kernels/remove_projections.h"
 #include "kernels/sum_of_squares.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/init/draws.h"
 #include "runtime/launch/constants.h"
 #include "runtime/launch/copy.h"
 #include "runtime/launch/rows.h"
+#include "runtime/launch/transfer.h"
 
 namespace raglan::init {
 namespace {
@@ -41,6 +43,16 @@ void orthonormalise(const Context& context, Rows rows) {
   }
 }
 
+/// Each row waits for those before it, so a GPU would spend its time on launches.
+Fill on_host(Fill fill) {
+  return [fill = std::move(fill)](const Context& context, const Tensor& out) {
+    const Context host = ContextInternals::host_of(context);
+    const Tensor made = is_gpu(context) ? TensorInternals::allocate_scratch(host, out.spec()) : out;
+    fill(host, made);
+    if (is_gpu(context)) transfer(context, made, out);
+  };
+}
+
 Fill prepare(const Orthogonal& orthogonal, const Request& request) {
   to_element("scale", orthogonal.scale, request.dtype, Overflow::refused);
   const std::int64_t height = request.shape[0];
@@ -55,8 +67,8 @@ Fill prepare(const Orthogonal& orthogonal, const Request& request) {
   const Request padded{DType::float64, Shape({std::min(height, width), length + padding}), request.options};
   const Fill draw = (orthogonal.rand_type == RandType::uniform ? uniform_draws : normal_draws)("", 1, padded);
 
-  return [=](const Context& context, const Tensor& out) {
-    Tensor vectors = TensorInternals::allocate(context.workspace(), {padded.dtype, padded.shape});
+  return on_host([=](const Context& context, const Tensor& out) {
+    Tensor vectors = TensorInternals::allocate_scratch(context, {padded.dtype, padded.shape});
     const Strides strides = row_major_strides(padded.shape);
     draw(context, vectors);
     fill_elements(
@@ -69,7 +81,7 @@ Fill prepare(const Orthogonal& orthogonal, const Request& request) {
     const Tensor result = TensorInternals::view(vectors, {padded.dtype, matrix.shape()},
                                                 height > width ? Strides{1, strides[0]} : strides);
     cast_into(matrix, result, out.dtype(), context).throw_if_error();
-  };
+  });
 }
 
 }  // namespace

@@ -3,20 +3,14 @@
 #include <cstring>
 
 #include "kernels/redraw.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/init/draws.h"
 #include "runtime/launch/draw_groups.h"
 
 namespace raglan::init {
 namespace {
-
-/// A draw e stands for the value `shift + scale * e`. It is accepted if it lies in `least..most`, and then
-/// with the chance `exp(odds[0] + odds[1] e + odds[2] e^2)`.
-struct Proposal {
-  Distribution distribution;
-  double shift, scale, least, most;
-  std::array<double, 3> odds;
-};
 
 /// Proposals are worked out in a wider type, where no step overflows.
 Proposal narrowed(Distribution distribution, std::array<long double, 7> wide) {
@@ -70,15 +64,19 @@ Fill prepare(const TruncatedNormal& normal, const Request& request) {
   }
 
   return [=, seed = request.options.seed](const Context& context, const Tensor& out) {
+    if (is_gpu(context)) {
+      gpu::draw_until_accepted(context, proposal, seed, range, out);
+      return;
+    }
     // All the values of a call are drawn again until the last is accepted, so calls are small.
     constexpr std::int64_t most_groups = 2;
     const auto kernel = kernels::redraw(proposal.distribution, out.dtype());
     for_each_draw(context, out, kernel.task_bytes, most_groups, [&](std::int64_t first_group, Rows groups) {
       std::memset(groups.data, 0xff, groups.count * groups.row_bytes());
       for (std::int32_t attempt = 0, pending = 1; pending > 0; ++attempt) {
-        kernel(seed, first_group, proposal.scale, range.low, range.high, attempt, proposal.shift,
-               proposal.least, proposal.most, proposal.odds[0], proposal.odds[1], proposal.odds[2],
-               groups.buffer(), groups.buffer(), Buffer::scalar(pending));
+        kernel(seed, first_group, proposal.scale, range.low, range.high, proposal.shift, proposal.least,
+               proposal.most, proposal.odds[0], proposal.odds[1], proposal.odds[2], attempt, groups.buffer(),
+               groups.buffer(), Buffer::scalar(pending));
       }
     });
   };

@@ -22,6 +22,12 @@ enum class PackedWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, ei
 /// How many windows of packed rows a softmax takes at a time. Four keep the CPU busier on long sequences.
 enum class Windows : std::uint8_t { one = 1, four = 4 };
 
+/// What a team on a GPU reduces: the rows of the input, or the results of its blocks.
+enum class TeamInput : std::uint8_t { rows, blocks };
+
+/// What `locate_rows` gives for a row: the number of its group, or a row of another tensor.
+enum class RowMap : std::uint8_t { to_group, by_runs, by_steps };
+
 /// What a sum is divided by.
 enum class Divisor : std::uint8_t { one, length, root_of_length };
 
@@ -48,6 +54,7 @@ inline constexpr int softmax_packed_block = 2048;
 
 /// A transposing copy takes at least this many rows and columns.
 inline constexpr int transposed_block = 4;
+inline constexpr int gpu_transposed_block = 32;
 
 /// A sum over a whole tensor adds blocks of this many elements, each in this many lanes.
 inline constexpr int flat_block_elements = 8192;
@@ -59,5 +66,16 @@ inline constexpr int draw_group = 64;
 /// Gram-Schmidt removes this many vectors at a time, and adds a dot product in this many lanes.
 inline constexpr int projection_block = 32;
 inline constexpr int projection_lanes = 32;
+
+/// Kernels that take any strides have this many dimensions on a GPU.
+inline constexpr int gpu_rank = 4;
+
+/// On a GPU a sequence of up to `strand_rows` is reduced by one thread for each column. A longer one goes, a
+/// block at a time, to teams whose members take its rows in turn.
+inline constexpr int team_members = 8;
+inline constexpr int strand_rows = block_rows / team_members;
+
+/// There a flat block is reduced in this many lanes.
+inline constexpr int gpu_flat_lanes = 256;
 
 }  // namespace raglan

@@ -4,7 +4,9 @@
 #include <cstdlib>
 
 #include "kernels/copy.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/refuse.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/constants.h"
 
 namespace raglan {
@@ -20,27 +22,39 @@ void PatchCopy::operator()(const Patch& from, const Patch& to) const {
   (transposes ? transposing_ : along_rows_)(from.buffer(), to.buffer());
 }
 
-void copy_elements(Threads threads, const Tensor& from, const Tensor& to) {
+void copy_elements(const Context& context, const Tensor& from, const Tensor& to) {
   if (to.elements() == 0) return;
+  if (is_gpu(context)) {
+    gpu::copy_elements(context, from, to);
+    return;
+  }
   const PatchCopy copy(size_of(to.dtype()));
   const LoopNest nest(to, {Aligned::at_end(from, to.rank())});
   const std::int64_t task = nest.task_elements(copy.task_bytes());
-  nest.for_each_tile(threads, nest.tile_of(task), task,
+  nest.for_each_tile(context, nest.tile_of(task), task,
                      [&] { return [&](const LoopNest::Tile& tile) { copy(tile[1], tile[0]); }; });
 }
 
-void fill_elements(Threads threads, std::uint64_t bits, const Tensor& to) {
-  copy_elements(threads, TensorInternals::borrow(&bits, {.dtype = to.dtype()}), to);
+void fill_elements(const Context& context, std::uint64_t bits, const Tensor& to) {
+  if (!is_gpu(context)) {
+    copy_elements(context, TensorInternals::borrow(&bits, {.dtype = to.dtype()}), to);
+  } else if (to.elements() > 0) {
+    gpu::fill_elements(context, bits, to);
+  }
 }
 
-Tensor contiguous_copy(Threads threads, const std::shared_ptr<Allocator>& allocator, const Tensor& tensor) {
-  Tensor copy = TensorInternals::allocate(allocator, tensor.spec());
-  copy_elements(threads, tensor, copy);
+Tensor contiguous_copy(const Context& context, const std::shared_ptr<Allocator>& allocator,
+                       const Tensor& tensor) {
+  Tensor copy = TensorInternals::allocate(context.device(), allocator, tensor.spec());
+  copy_elements(context, tensor, copy);
   return copy;
 }
 
 Result<Tensor> Tensor::clone(const Context& context) const noexcept {
-  return guarded("Tensor::clone", [&] { return contiguous_copy(context, context.allocator(), *this); });
+  return guarded("Tensor::clone", [&] {
+    check_device("the tensor", *this, context);
+    return contiguous_copy(context, context.allocator(), *this);
+  });
 }
 
 }  // namespace raglan

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/core/context_internals.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy.h"
 #include "runtime/launch/streamed_copy.h"
 
@@ -37,7 +39,7 @@ Route::Route(const LoopNest& nest) : flat(worth_flattening(nest.columns(), nest.
 }
 
 struct Call {
-  ElementwiseKernel kernel;
+  const ElementwiseKernel& kernel;
   const Constants& constants;
   int operands;
 
@@ -199,24 +201,36 @@ bool launch_as_one_tile(const Call& call, const Aligned& x, const Aligned& y, co
   return true;
 }
 
-void launch(Threads threads, ElementwiseKernel kernel, std::initializer_list<Aligned> inputs,
-            const Tensor& out, const Constants& constants) {
+[[gnu::noinline]] void launch_on_gpu(const Context& context, const Call& call,
+                                     std::initializer_list<Aligned> inputs, const Tensor& out,
+                                     const Gate& gate) {
+  gpu::map_elements(context, call.kernel.gpu, LoopNest(out, inputs), call.constants, gate);
+}
+
+void launch(const Context& context, const ElementwiseKernel& kernel, std::initializer_list<Aligned> inputs,
+            const Tensor& out, const Constants& constants, const Gate& gate) {
   const Call call{kernel, constants, static_cast<int>(inputs.size()) + 1};
   const Aligned& x = *inputs.begin();
-  if (out.elements() == 0 || launch_as_one_tile(call, x, *std::prev(inputs.end()), out)) return;
-  launch_nest(threads, call, LoopNest(out, inputs), size_of(x.tensor.dtype()), size_of(out.dtype()),
-              StreamedCall::suits(x, *std::prev(inputs.end()), out));
+  const Aligned& y = *std::prev(inputs.end());
+  if (out.elements() == 0) return;
+  if (is_gpu(context)) {
+    launch_on_gpu(context, call, inputs, out, gate);
+  } else if (!launch_as_one_tile(call, x, y, out)) {
+    launch_nest(context, call, LoopNest(out, inputs), size_of(x.tensor.dtype()), size_of(out.dtype()),
+                StreamedCall::suits(x, y, out));
+  }
 }
 
 }  // namespace
 
-void map_elements(Threads threads, ElementwiseKernel kernel, const Tensor& x, const Tensor& out,
+void map_elements(const Context& context, const ElementwiseKernel& kernel, const Tensor& x, const Tensor& out,
                   const Constants& constants) {
-  launch(threads, kernel, {{x, 0}}, out, constants);
+  launch(context, kernel, {{x, 0}}, out, constants, {});
 }
 
-void map_elements(Threads threads, ElementwiseKernel kernel, Aligned x, Aligned y, const Tensor& out) {
-  launch(threads, kernel, {x, y}, out, {});
+void map_elements(const Context& context, const ElementwiseKernel& kernel, Aligned x, Aligned y,
+                  const Tensor& out, const Gate& gate) {
+  launch(context, kernel, {x, y}, out, {}, gate);
 }
 
 }  // namespace raglan

@@ -3,8 +3,9 @@
 #include <cstring>
 
 #include "kernels/gather_rows.h"
-#include "runtime/core/lod_levels.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/memory.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy.h"
 #include "runtime/launch/streamed_copy.h"
 
@@ -23,16 +24,9 @@ void stream_rows(Rows from, std::span<const Index> indices, Rows to, std::int32_
   }
 }
 
-}  // namespace
-
 template <class Index>
-void gather_rows(Threads threads, Rows from, std::span<const Index> indices, Rows to, Absent absent) {
-  if (to.empty()) return;
-  // The kernel reads row 0 in place of an absent one, so there must be a row 0.
-  if (from.empty()) {
-    fill_elements(threads, absent.filler, to.tensor());
-    return;
-  }
+void gather_by(Threads threads, Rows from, Rows numbers, Rows to, Absent absent) {
+  const std::span indices(reinterpret_cast<const Index*>(numbers.data), numbers.count);
   const auto gather = kernels::gather_rows(to.element_size(), dtype_of<Index>);
   const bool streamed = absent.filler == 0 && StreamedCopy::suits(to, to.count);
   threads.split(to.count, grain_of(gather.task_bytes, 2 * to.row_bytes() + std::int64_t{sizeof(Index)}),
@@ -50,18 +44,39 @@ void gather_rows(Threads threads, Rows from, std::span<const Index> indices, Row
                 });
 }
 
-template void gather_rows(Threads, Rows, std::span<const std::int32_t>, Rows, Absent);
-template void gather_rows(Threads, Rows, std::span<const std::int64_t>, Rows, Absent);
+}  // namespace
+
+void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent, const Gate& gate) {
+  if (to.empty()) return;
+  // The kernel reads row 0 in place of an absent one, so there must be a row 0. Without one, every id is
+  // refused.
+  if (from.empty()) {
+    if (!gate) fill_elements(context, absent.filler, to.tensor());
+  } else if (is_gpu(context)) {
+    gpu::gather_rows(context, from, indices, to, absent, gate);
+  } else {
+    (indices.dtype == DType::int32 ? gather_by<std::int32_t> : gather_by<std::int64_t>)(context, from,
+                                                                                        indices, to, absent);
+  }
+}
+
+void find_end_rows(const LodLevel& sequences, End end, std::span<std::int32_t> rows) {
+  const std::vector<std::int32_t>& offsets = sequences.offsets32;
+  for (std::size_t s = 0; s < rows.size(); ++s) {
+    const std::int32_t row = end == End::first ? offsets[s] : offsets[s + 1] - 1;
+    rows[s] = row | -static_cast<std::int32_t>(offsets[s] == offsets[s + 1]);
+  }
+}
 
 void gather_sequence_ends(const Context& context, const Tensor& x, End end, std::uint64_t filler,
                           const Tensor& out) {
-  const std::vector<std::int32_t>& offsets = last_level(x.lod()).offsets32;
-  const Scratch<std::int32_t> rows(context, x.lod().sequences());
-  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
-    const std::int32_t row = end == End::first ? offsets[s] : offsets[s + 1] - 1;
-    rows.span()[s] = row | -static_cast<std::int32_t>(offsets[s] == offsets[s + 1]);
+  if (is_gpu(context)) {
+    gpu::gather_sequence_ends(context, x, end, filler, out);
+    return;
   }
-  gather_rows<std::int32_t>(context, Rows::of(x), rows.span(), Rows::of(out), {.filler = filler});
+  const Scratch<std::int32_t> rows(context, x.lod().sequences());
+  find_end_rows(last_level(x.lod()), end, rows.span());
+  gather_rows(context, Rows::of(x), Rows::of<std::int32_t>(rows.span()), Rows::of(out), {.filler = filler});
 }
 
 }  // namespace raglan

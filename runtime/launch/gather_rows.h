@@ -2,7 +2,8 @@
 
 #include <span>
 
-#include "runtime/launch/parallel.h"
+#include "runtime/core/lod_levels.h"
+#include "runtime/launch/forbidden.h"
 #include "runtime/launch/rows.h"
 
 namespace raglan {
@@ -14,10 +15,14 @@ struct Absent {
 };
 
 /// Row `r` of `to` becomes row `indices[r]` of `from`. Each index is a row of `from`, or is `absent`.
-template <class Index>
-void gather_rows(Threads threads, Rows from, std::span<const Index> indices, Rows to, Absent absent = {});
+/// `indices` has rows of one `int32` or `int64`.
+void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent = {},
+                 const Gate& gate = {});
 
 enum class End { first, last };
+
+/// The row at one end of each sequence, or -1 for an empty one.
+void find_end_rows(const LodLevel& sequences, End end, std::span<std::int32_t> rows);
 
 /// Row `s` of `out` becomes the row at one end of sequence `s` of `x`, or `filler` if that is empty.
 void gather_sequence_ends(const Context& context, const Tensor& x, End end, std::uint64_t filler,

@@ -11,13 +11,32 @@
 
 namespace raglan {
 
-/// One compiled variant of a kernel. It is serial, never allocates and cannot fail.
+/// One compiled variant of a kernel for the CPU. It is serial, never allocates and cannot fail.
 template <class... Parameters>
 struct Kernel {
   int (*entry)(Parameters...);
   std::int64_t task_bytes;  ///< How much to read and write in one thread's task: a knob of the schedule.
 
   void operator()(Parameters... arguments) const { entry(arguments...); }
+};
+
+namespace gpu {
+
+struct Launch;
+
+/// The same for a GPU, which a `Launcher` runs. Its buffers hold the device's addresses.
+template <class... Parameters>
+struct Kernel {
+  int (*entry)(Launch*, int variant, Parameters...);
+  int variant;
+};
+
+}  // namespace gpu
+
+/// A kernel that has both schedules.
+template <class... Parameters>
+struct TwinKernel : Kernel<Parameters...> {
+  gpu::Kernel<Parameters...> gpu;
 };
 
 /// A kernel's view of memory, in elements. It lives for one call, as an argument.

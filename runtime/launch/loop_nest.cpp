@@ -18,6 +18,10 @@ std::int64_t even_part(std::int64_t total, std::int64_t limit) {
 
 }  // namespace
 
+bool LoopNest::Loop::fits_kernel() const {
+  return std::ranges::all_of(strides, [](std::int64_t stride) { return std::abs(stride) <= max_extent; });
+}
+
 LoopNest::LoopNest(const Tensor& out, std::initializer_list<Aligned> inputs) {
   const auto add_operand = [this](const Tensor& tensor) {
     data_[operands_] = TensorInternals::bytes(tensor);
@@ -77,21 +81,16 @@ bool LoopNest::is_transposing(const Loop& rows) const {
 }
 
 TileShape LoopNest::tile_of(std::int64_t elements) const {
-  // A kernel's strides have 32 bits. A loop with a longer one stays outside the tile.
-  const auto fits = [](const Loop& loop) {
-    return std::ranges::all_of(loop.strides,
-                               [](std::int64_t stride) { return std::abs(stride) <= max_extent; });
-  };
   // Each column of a transposed input is another cache line, so the tile needs rows enough to use it up.
   constexpr std::int64_t transposed_columns = 32;
   // A long row is cut between cache lines, or the vectors of its later tiles would each straddle two.
   constexpr std::int64_t line = 64;
-  const std::int64_t column_limit = !fits(loops_[0])            ? 1
+  const std::int64_t column_limit = !loops_[0].fits_kernel()    ? 1
                                     : is_transposing(loops_[1]) ? transposed_columns
                                     : elements < line           ? elements
                                                                 : elements / line * line;
   const std::int64_t width = std::min(columns(), column_limit);
-  if (!fits(loops_[1])) return {width, 1};
+  if (!loops_[1].fits_kernel()) return {width, 1};
   return {width, width * rows() <= elements ? rows()
                                             : even_part(rows(), std::max<std::int64_t>(1, elements / width))};
 }

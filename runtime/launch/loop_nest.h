@@ -53,10 +53,21 @@ class LoopNest {
   static constexpr int max_operands = 3;
   using Tile = std::array<Patch, max_operands>;
 
+  struct Loop {
+    std::int64_t extent;
+    std::array<std::int64_t, max_operands> strides;
+
+    /// A kernel's strides have 32 bits.
+    [[nodiscard]] bool fits_kernel() const;
+  };
+
   /// `out` has elements.
   LoopNest(const Tensor& out, std::initializer_list<Aligned> inputs);
 
   [[nodiscard]] int operands() const { return operands_; }
+  [[nodiscard]] std::span<const Loop> loops() const { return std::span(loops_).first(depth_); }
+  [[nodiscard]] const std::array<std::byte*, max_operands>& data() const { return data_; }
+  [[nodiscard]] const std::array<int, max_operands>& element_sizes() const { return sizes_; }
   [[nodiscard]] std::int64_t columns() const { return loops_[0].extent; }
   [[nodiscard]] std::int64_t rows() const { return loops_[1].extent; }
   [[nodiscard]] std::int64_t column_stride(int operand) const { return loops_[0].strides[operand]; }
@@ -87,11 +98,6 @@ class LoopNest {
   }
 
  private:
-  struct Loop {
-    std::int64_t extent;
-    std::array<std::int64_t, max_operands> strides;
-  };
-
   struct Cursor {
     Tile tile;
     std::array<std::int64_t, max_rank> starts;  ///< In each loop.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/core/context_internals.h"
 #include "runtime/core/tensor_internals.h"
 #include "runtime/launch/copy.h"
 
@@ -52,15 +53,17 @@ class PackedOutput : public Packed<Value> {
  public:
   PackedOutput(const Context& context, const Value* given)
       : Packed<Value>(given, [&](const Tensor& tensor) {
-          return TensorInternals::allocate(context.workspace(), tensor.spec());
+          // On a GPU it is written back even if a failed check has left it unwritten.
+          return is_gpu(context) ? contiguous_copy(context, context.workspace(), tensor)
+                                 : TensorInternals::allocate_scratch(context, tensor.spec());
         }) {}
 
-  void write_back(Threads threads) const {
+  void write_back(const Context& context) const {
     if (!this->substitute_) return;
     const auto written = this->tensors(*this->substitute_);
     const auto wanted = this->tensors(*this->given_);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-      if (!wanted[i].is_contiguous()) copy_elements(threads, written[i], wanted[i]);
+      if (!wanted[i].is_contiguous()) copy_elements(context, written[i], wanted[i]);
     }
   }
 };

@@ -17,6 +17,13 @@ struct Rows {
             row_width(contiguous.shape())};
   }
 
+  /// A row for each number.
+  template <class T>
+  static Rows of(std::span<const T> numbers) {
+    return {reinterpret_cast<std::byte*>(const_cast<T*>(numbers.data())), dtype_of<T>, std::ssize(numbers),
+            1};
+  }
+
   [[nodiscard]] int element_size() const { return size_of(dtype); }
   [[nodiscard]] std::int64_t row_bytes() const { return width * element_size(); }
   [[nodiscard]] bool empty() const { return count == 0 || width == 0; }
@@ -30,6 +37,16 @@ struct Rows {
   [[nodiscard]] Buffer buffer() const { return {data, element_size(), {width, 1}, {count, width}}; }
   [[nodiscard]] Tensor tensor() const {
     return TensorInternals::borrow(data, {dtype, Shape({count, width})});
+  }
+};
+
+/// Columns `first..first+count-1` of every row.
+struct Panel {
+  std::int64_t first, count;
+
+  [[nodiscard]] Buffer of(Rows rows) const {
+    return {
+        rows.data + first * rows.element_size(), rows.element_size(), {count, 1}, {rows.count, rows.width}};
   }
 };
 

@@ -10,7 +10,10 @@
 #include "kernels/reduce_column.h"
 #include "kernels/reduce_narrow.h"
 #include "kernels/reduce_wide.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
+#include "runtime/core/memory.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy.h"
 
 namespace raglan {
@@ -21,16 +24,6 @@ using Bounds = std::span<const std::int32_t>;
 
 /// A long sequence has more than one block's rows, so each of its blocks stands for at least half as many.
 std::int64_t most_blocks(std::int64_t rows) { return 2 * (rows / block_rows + 1); }
-
-/// Columns `first..first+count-1` of every row.
-struct Panel {
-  std::int64_t first, count;
-
-  [[nodiscard]] Buffer of(Rows rows) const {
-    return {
-        rows.data + first * rows.element_size(), rows.element_size(), {count, 1}, {rows.count, rows.width}};
-  }
-};
 
 /// Rows of values, with the index of each if the reduction has them.
 struct Results {
@@ -71,15 +64,15 @@ struct Blocks {
     const auto take = [&](std::int64_t count) { return Table(std::exchange(next, next + count), count); };
     for (Table* table : {&begins, &ends, &first_blocks, &lengths, &sequences}) *table = take(capacity);
 
+    const Bounds offsets = job.sequences.offsets32;
     std::int32_t block_count = 0;
     std::size_t long_count = 0;
-    for (std::size_t s = next_long(job.offsets, 0); s + 1 < job.offsets.size();
-         s = next_long(job.offsets, s + 1)) {
-      const std::int32_t end = job.offsets[s + 1];
+    for (std::size_t s = next_long(offsets, 0); s + 1 < offsets.size(); s = next_long(offsets, s + 1)) {
+      const std::int32_t end = offsets[s + 1];
       first_blocks[long_count] = block_count;
-      lengths[long_count] = end - job.offsets[s];
+      lengths[long_count] = end - offsets[s];
       sequences[long_count++] = static_cast<std::int32_t>(s);
-      for (std::int32_t row = job.offsets[s]; row < end; ++block_count) {
+      for (std::int32_t row = offsets[s]; row < end; ++block_count) {
         begins[block_count] = row;
         ends[block_count] = row += std::min(block_rows, end - row);
       }
@@ -212,28 +205,35 @@ void fold_blocks(Threads threads, const SegmentReduce& job, const Blocks& blocks
   });
 }
 
-}  // namespace
-
-std::int64_t SegmentReduce::scratch_bytes(std::int64_t rows, std::int64_t width, std::int64_t longest) {
+std::int64_t scratch_bytes(std::int64_t rows, std::int64_t width, std::int64_t longest) {
   // For each block: a row of values, a row of indices, and an entry in each of five tables.
   constexpr std::int64_t element_bytes = sizeof(double) + sizeof(std::int32_t);
   constexpr std::int64_t table_bytes = 5 * sizeof(std::int32_t);
   return longest <= block_rows ? 0 : most_blocks(rows) * (width * element_bytes + table_bytes);
 }
 
-void SegmentReduce::run(Threads threads, std::byte* scratch) const {
+}  // namespace
+
+void SegmentReduce::run(const Context& context) const {
   if (out.empty()) return;
+  if (is_gpu(context)) {
+    gpu::reduce_segments(context, *this);
+    return;
+  }
+  const Threads threads = context;
+  const Bounds offsets = sequences.offsets32;
+  const Scratch<std::byte> scratch(context, scratch_bytes(x.count, x.width, sequences.longest));
   // The kernels read some row even for an empty sequence.
   if (x.count == 0) {
-    fill_elements(threads, pad, out.tensor());
+    fill_elements(context, pad, out.tensor());
     if (out_index != nullptr) std::fill_n(out_index, out.count * out.width, -1);
     return;
   }
   Pass(*this, offsets.first(out.count), offsets.subspan(1), divisor, {out, out_index})
-      .run(threads, [this](std::int64_t s) { return offsets[s] + s; });
-  if (longest <= block_rows) return;
+      .run(threads, [&](std::int64_t s) { return offsets[s] + s; });
+  if (sequences.longest <= block_rows) return;
 
-  const Blocks blocks(*this, scratch);
+  const Blocks blocks(*this, scratch.data());
   if (blocks.sequences.empty()) return;
   Pass(*this, blocks.begins, blocks.ends, Divisor::one, blocks.results).run(threads, [](std::int64_t block) {
     return block * block_rows;

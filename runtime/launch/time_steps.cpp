@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "kernels/move_steps.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/lod_levels.h"
-#include "runtime/launch/constants.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy_runs.h"
 #include "runtime/launch/streamed_copy.h"
 
@@ -140,28 +141,19 @@ std::vector<std::int64_t> children_at_step(const RankTable& table, std::int64_t 
   return children;
 }
 
-void batch_to_steps(const Context& context, const RankTable& table, const Tensor& batch,
-                    const TensorList& steps) {
+void move_steps(const Context& context, const RankTable& table, const Lod& batch_lod, const Tensor& batch,
+                const TensorList& steps, StepMove move) {
   const Rows all = Rows::of(batch);
   if (all.empty()) return;
-  if (batch.lod().depth() > table.level() + 1) {
-    move_runs(context, table, batch.lod(), steps,
-              [&](const Runs& runs, Rows step) { runs.gather(context, all, step); });
-    return;
+  if (is_gpu(context)) {
+    gpu::move_steps(context, table, batch_lod, all, steps, move);
+  } else if (batch_lod.depth() > table.level() + 1) {
+    move_runs(context, table, batch_lod, steps, [&](const Runs& runs, Rows step) {
+      move == StepMove::out_of_batch ? runs.gather(context, all, step) : runs.scatter(context, step, all);
+    });
+  } else {
+    RowMove(context, table, all, steps, move).run(context);
   }
-  RowMove(context, table, all, steps, StepMove::out_of_batch).run(context);
-}
-
-void steps_to_batch(const Context& context, const RankTable& table, const TensorList& steps,
-                    const Lod& batch_lod, const Tensor& batch) {
-  const Rows all = Rows::of(batch);
-  if (all.empty()) return;
-  if (batch_lod.depth() > table.level() + 1) {
-    move_runs(context, table, batch_lod, steps,
-              [&](const Runs& runs, Rows step) { runs.scatter(context, step, all); });
-    return;
-  }
-  RowMove(context, table, all, steps, StepMove::into_batch).run(context);
 }
 
 }  // namespace raglan

@@ -4,15 +4,15 @@
 #include <raglan/rank_table.h>
 #include <raglan/tensor.h>
 
+#include "runtime/launch/constants.h"
+
 namespace raglan {
 
 /// The entries of the level below the table's that make up `step`, in the table's order.
 std::vector<std::int64_t> children_at_step(const RankTable& table, std::int64_t step);
 
-// All the tensors are contiguous. The batch's LoD has the table's lengths at the table's level.
-void batch_to_steps(const Context& context, const RankTable& table, const Tensor& batch,
-                    const TensorList& steps);
-void steps_to_batch(const Context& context, const RankTable& table, const TensorList& steps,
-                    const Lod& batch_lod, const Tensor& batch);
+/// All the tensors are contiguous. The batch's LoD has the table's lengths at the table's level.
+void move_steps(const Context& context, const RankTable& table, const Lod& batch_lod, const Tensor& batch,
+                const TensorList& steps, StepMove move);
 
 }  // namespace raglan

@@ -60,7 +60,8 @@ TensorSpec plan(const ArrayToLodTensorArgs& args) {
 }
 
 void run(const Context& context, const ArrayToLodTensorArgs& args, const Tensor& out) {
-  steps_to_batch(context, args.rank_table, args.x, joined_lod(args.x, args.rank_table), out);
+  move_steps(context, args.rank_table, joined_lod(args.x, args.rank_table), out, args.x,
+             StepMove::into_batch);
 }
 
 }  // namespace raglan::ops

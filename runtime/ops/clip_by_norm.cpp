@@ -6,6 +6,7 @@
 #include "kernels/clip_by_norm.h"
 #include "kernels/sum_of_squares.h"
 #include "runtime/core/memory.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/constants.h"
 #include "runtime/launch/elementwise.h"
 
@@ -55,13 +56,18 @@ TensorSpec plan(const ClipByNormArgs& args) {
 }
 
 void run(const Context& context, const ClipByNormArgs& args, const Tensor& out) {
+  if (is_gpu(context)) {
+    gpu::clip_by_norm(context, args.x, args.max_norm, out);
+    return;
+  }
   const long double norm = euclidean_norm(context, args.x);
   const long double factor = norm <= args.max_norm ? 1 : args.max_norm / norm;
   const long double first = factor < 0x1p-100L && factor > 0 ? std::sqrt(factor) : 1;
   const auto bits = [&](long double part) {
     return to_element("", part, computed_in(out.dtype()), Overflow::infinite).bits;
   };
-  map_elements(context, kernels::clip_by_norm(out.dtype()), args.x, out, {bits(first), bits(factor / first)});
+  map_elements(context, {kernels::clip_by_norm(out.dtype()), {}}, args.x, out,
+               {bits(first), bits(factor / first)});
 }
 
 }  // namespace raglan::ops

@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"

@@ -43,7 +43,7 @@ std::vector<TensorSpec> plan(const LodTensorToArrayArgs& args) {
 }
 
 void run(const Context& context, const LodTensorToArrayArgs& args, const TensorList& out) {
-  batch_to_steps(context, args.rank_table, args.x, out);
+  move_steps(context, args.rank_table, args.x.lod(), args.x, out, StepMove::out_of_batch);
 }
 
 }  // namespace raglan::ops

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/launch/find_in_range.h"
+#include "runtime/launch/forbidden.h"
 #include "runtime/launch/gather_rows.h"
 
 namespace raglan::ops {
 namespace {
 
-template <class Index>
-std::span<const Index> indices_in(const Tensor& ids) {
-  return {static_cast<const Index*>(ids.data()), static_cast<std::size_t>(ids.elements())};
+std::string describe_stray(Found stray, std::int32_t rows) {
+  return format("ids holds {} at position {}, but table has {} row{s}", stray.value, stray.position, rows);
 }
 
 }  // namespace
@@ -32,18 +31,14 @@ TensorSpec plan(const LookupTableArgs& args) {
 void run(const Context& context, const LookupTableArgs& args, const Tensor& out) {
   const auto& [ids, table, padding_idx] = args;
   const Rows from = Rows::of(table);
-  if (const auto stray = find_in_range(context, ids, from.count, -1)) {
-    refuse(StatusCode::out_of_range, "ids holds {} at position {}, but table has {} row{s}", stray->value,
-           stray->position, from.count);
-  }
+  const Gate gate = forbid(context, ids,
+                           {"lookup_table", from.count, -1, StatusCode::out_of_range, describe_stray,
+                            static_cast<std::int32_t>(from.count)});
   const Rows to{TensorInternals::bytes(out), out.dtype(), ids.elements(), from.width};
   const Absent padding{padding_idx ? static_cast<std::int32_t>((*padding_idx + from.count) % from.count)
                                    : -1};
-  if (ids.dtype() == DType::int32) {
-    gather_rows(context, from, indices_in<std::int32_t>(ids), to, padding);
-  } else {
-    gather_rows(context, from, indices_in<std::int64_t>(ids), to, padding);
-  }
+  gather_rows(context, from, {TensorInternals::bytes(ids), ids.dtype(), ids.elements(), 1}, to, padding,
+              gate);
 }
 
 }  // namespace raglan::ops

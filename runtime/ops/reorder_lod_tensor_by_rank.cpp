@@ -1,5 +1,6 @@
 #include "host/reorder_lod_tensor_by_rank.h"
 
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy_runs.h"
 #include "runtime/launch/gather_rows.h"
 
@@ -16,8 +17,12 @@ TensorSpec plan(const ReorderLodTensorByRankArgs& args) {
 
 void run(const Context& context, const ReorderLodTensorByRankArgs& args, const Tensor& out) {
   const auto& [x, table] = args;
+  if (is_gpu(context)) {
+    gpu::reorder(context, x, table, out);
+    return;
+  }
   if (x.lod().empty()) {
-    gather_rows(context, Rows::of(x), table.indices(), Rows::of(out));
+    gather_rows(context, Rows::of(x), Rows::of(table.indices()), Rows::of(out));
     return;
   }
   Runs runs(context, table.size());

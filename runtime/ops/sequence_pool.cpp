@@ -1,6 +1,5 @@
 #include "host/sequence_pool.h"
 
-#include "runtime/core/memory.h"
 #include "runtime/launch/gather_rows.h"
 #include "runtime/launch/segment_reduce.h"
 
@@ -30,20 +29,15 @@ void run(const Context& context, const SequencePoolArgs& args, const Tensor& out
     gather_sequence_ends(context, args.x, end, args.pad_value.bits, out);
     return;
   }
-  const Rows x = Rows::of(args.x);
-  const LodLevel& sequences = last_level(args.x.lod());
-  const Scratch<std::byte> scratch(context,
-                                   SegmentReduce::scratch_bytes(x.count, x.width, sequences.longest));
   SegmentReduce{
       .reduction = reduction_for(args.pool_type, max_index != nullptr),
-      .x = x,
-      .offsets = sequences.offsets32,
-      .longest = sequences.longest,
+      .x = Rows::of(args.x),
+      .sequences = last_level(args.x.lod()),
       .out = Rows::of(out),
       .out_index = max_index != nullptr ? static_cast<std::int32_t*>(max_index->mutable_data()) : nullptr,
       .divisor = divisor_for(args.pool_type),
       .pad = args.pad_value.bits}
-      .run(context, scratch.data());
+      .run(context);
 }
 
 }  // namespace raglan::ops

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "runtime/core/element.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/ops/softmax_passes.h"
 
 namespace raglan::ops {
@@ -127,6 +128,10 @@ void run(const Context& context, const SequenceSoftmaxArgs& args, const Tensor& 
   const Rows x = Rows::of(args.x);
   if (x.empty()) return;
   const LodLevel& sequences = last_level(args.x.lod());
+  if (is_gpu(context)) {
+    gpu::sequence_softmax(context, x, sequences, Rows::of(out));
+    return;
+  }
   const Offsets offsets = sequences.offsets32;
   const Threads threads = context;
   const int workers = threads.workers(x.count, 1);

@@ -146,4 +146,20 @@ Status invoke(const Operator& op, Call& call, Form form, const Context& context)
   return reading.ok() ? outcome : reading;
 }
 
+Status invoke_from_host(const Operator& op, Call& call, const Context& context) noexcept {
+  const auto move_all = [&](std::map<std::string, Value>& values, decltype(&Tensor::to_host) move) {
+    return guarded(op.name, [&] {
+      const auto move_one = [&](Tensor& tensor) { tensor = (tensor.*move)(context).value(); };
+      for (auto& [name, value] : values) {
+        if (auto* tensor = std::get_if<Tensor>(&value)) move_one(*tensor);
+        if (auto* list = std::get_if<TensorList>(&value)) std::ranges::for_each(*list, move_one);
+      }
+    });
+  };
+  Status status = move_all(call.inputs, &Tensor::to_device);
+  if (status) status = invoke(op, call, Form::allocate, context);
+  if (status) status = context.synchronize();
+  return status ? move_all(call.outputs, &Tensor::to_host) : status;
+}
+
 }  // namespace raglan::registry

@@ -65,6 +65,9 @@ Result<const Operator*> find(std::string_view name) noexcept;
 
 Status invoke(const Operator& op, Call& call, Form form, const Context& context = Context::shared()) noexcept;
 
+/// `Form::allocate` on the context's device, for a call whose tensors are on the host, and will be.
+Status invoke_from_host(const Operator& op, Call& call, const Context& context) noexcept;
+
 /// The number that a JSON-like string stands for: "nan", "inf" or "-inf".
 std::optional<double> special_number(std::string_view text);
 /// Refuses an unknown name. `argument` is for the refusal.

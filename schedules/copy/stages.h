@@ -9,6 +9,7 @@ namespace raglan::schedules {
 /// out(column, row) = x(column, row), with any strides on either side.
 struct CopyStages {
   Halide::Func out;
+  Halide::ImageParam x;
   Halide::Var column, row;
   Halide::Expr width;
   Halide::Expr x_stride, out_stride;  ///< Along a row.
@@ -21,7 +22,16 @@ struct TransposeStages {
   int least_side;
 };
 
+/// Every element of `out` is the same.
+struct FillStages {
+  Halide::Func out;
+};
+
 void schedule_cpu(CopyStages stages, Scheduler& scheduler);
 void schedule_cpu(TransposeStages stages, Scheduler& scheduler);
+
+void schedule_gpu(CopyStages stages, Scheduler& scheduler);
+void schedule_gpu(TransposeStages stages, Scheduler& scheduler);
+void schedule_gpu(FillStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -2,6 +2,8 @@
 
 #include <Halide.h>
 
+#include <vector>
+
 #include "schedules/scheduler.h"
 
 namespace raglan::schedules {
@@ -13,10 +15,11 @@ enum class Cost {
   scalar,  ///< A call or a loop, which no vector can hold.
 };
 
-/// out(column, row) from the same place in one or two operands. Along a row `out` is dense, and so are the
-/// operands, except that one of two may repeat a single element.
+/// out(column, row) from the same place in its operands. On the CPU `out` is dense along a row, and so are
+/// the operands, except that one of two may repeat a single element. A GPU takes any strides.
 struct ElementwiseStages {
   Halide::Func out;
+  std::vector<Halide::ImageParam> operands;
   Halide::Var column;
   Halide::Expr width;
   Halide::Expr x_stride, y_stride;  ///< Along a row. Undefined if there is one operand.
@@ -27,5 +30,6 @@ struct ElementwiseStages {
 };
 
 void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler);
+void schedule_gpu(ElementwiseStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

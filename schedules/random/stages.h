@@ -24,7 +24,17 @@ struct RedrawStages : RandomStages {
   Halide::RVar counted_column;
 };
 
+/// The update of `values(lane, group)` tries again and again, and `out` then lays them end to end.
+struct RejectionStages {
+  Halide::Func values, out;
+  Halide::Var column, group;
+  int group_lanes;
+};
+
 void schedule_cpu(RandomStages stages, Scheduler& scheduler);
 void schedule_cpu(RedrawStages stages, Scheduler& scheduler);
+
+void schedule_gpu(RandomStages stages, Scheduler& scheduler);
+void schedule_gpu(RejectionStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -31,8 +31,26 @@ struct WindowCopyStages {
   std::vector<Halide::RVar> lanes;
 };
 
+/// The update of `out` puts each row of `x` somewhere.
+struct ScatterRowsStages {
+  Halide::Func out;
+  Halide::ImageParam x;
+  Halide::Var column;
+  Halide::RVar row;
+};
+
+/// The update of `group(row)` is a binary search.
+struct LocateRowsStages {
+  Halide::Func group, out;
+  Halide::Var row;
+};
+
 void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler);
 void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler);
+
+void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler);
+void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler);
+void schedule_gpu(LocateRowsStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -43,9 +43,22 @@ struct FoldBlocksStages {
   Halide::RVar block, sequence;
 };
 
+/// Each of `strands` runs down the rows of one member of a team, and `shared` is made of them. `total` joins
+/// a team's, and the update of `out` stores it. All but `out` are of (column, member, team).
+struct TeamStages {
+  std::vector<Halide::Func> strands;
+  Halide::Func shared, total, out;
+  Halide::Var column, member, team;
+  Halide::RVar storing_member, storing_team;
+  int members;
+  std::vector<Halide::OutputImageParam> tensors;  ///< Those that have columns, the input first.
+};
+
 void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler);
 void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler);
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler);
 void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler);
+
+void schedule_gpu(TeamStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -5,6 +5,8 @@
 #include <functional>
 #include <numeric>
 
+#include "tests/support/device.h"
+
 namespace raglan::test {
 namespace {
 
@@ -119,7 +121,8 @@ Ints places(const Ints& shape, std::span<const std::int64_t> strides) {
   return all;
 }
 
-Array read(const Tensor& tensor) {
+Array read(const Tensor& anywhere) {
+  const Tensor tensor = *anywhere.to_host(tested_context());
   Array array{tensor.dtype(), {tensor.shape().begin(), tensor.shape().end()}};
   for (int level = 0; level < tensor.lod().depth(); ++level) {
     array.lod.emplace_back(tensor.lod().offsets(level).begin(), tensor.lod().offsets(level).end());

@@ -62,7 +62,7 @@ Ints offsets_of(const Ints& lengths);
 /// Where each element lies, in row-major order, as a count of elements from the first.
 Ints places(const Ints& shape, std::span<const std::int64_t> strides);
 
-Array read(const Tensor& tensor);
+Array read(const Tensor& anywhere);
 void write(const Array& array, const Tensor& tensor);
 Tensor tensor_of(const Array& array);
 

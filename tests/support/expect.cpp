@@ -5,6 +5,7 @@
 #include <cstring>
 #include <iomanip>
 
+#include "tests/support/device.h"
 #include "tests/support/guarded.h"
 #include "tests/support/pools.h"
 
@@ -47,6 +48,11 @@ std::string describe(const Case& call) {
   return text;
 }
 
+Status invoke_and_wait(const registry::Operator& op, registry::Call& call, Form form, const Context& on_cpu) {
+  const Status status = registry::invoke(op, call, form, tested_or(on_cpu));
+  return status ? tested_context().synchronize() : status;
+}
+
 /// One call, on guarded memory. Its tensors take their layouts from `layouts` in turn.
 class Trial {
  public:
@@ -71,7 +77,7 @@ class Trial {
       if (const Status planned = invoke(Form::spec); !planned.ok()) return planned;
       for (auto& [name, output] : call_.outputs) output = guarded_output(output);
     }
-    return registry::invoke(op_, call_, form, context);
+    return invoke_and_wait(op_, call_, form, context);
   }
 
   template <class One = Tensor>
@@ -110,8 +116,8 @@ std::vector<Layout> mixed_layouts() {
 
 bool same_bits(const Tensor& a, const Tensor& b) {
   const std::size_t bytes = a.elements() * size_of(a.dtype());
-  return a.spec() == b.spec() &&
-         (bytes == 0 || std::memcmp(a.clone()->data(), b.clone()->data(), bytes) == 0);
+  const auto packed = [](const Tensor& tensor) { return *tensor.to_host(tested_context())->clone(); };
+  return a.spec() == b.spec() && (bytes == 0 || std::memcmp(packed(a).data(), packed(b).data(), bytes) == 0);
 }
 
 testing::AssertionResult all_match(const TensorList& actual, const Arrays& expected, Tolerance tolerance) {
@@ -175,12 +181,14 @@ void expect_works_in_place(const Case& call, const std::string& overwritten) {
   for (const Layout layout : {Layout::at_end, mixed_layouts()[0]}) {
     const auto& before = std::get<Array>(call.inputs.at(overwritten));
     const Guarded memory(before.spec(), layout);
-    write(before, memory.tensor());
+    memory.overwrite(before);
     registry::Call in_place{.attrs = call.attrs};
-    for (const auto& [name, input] : call.inputs) in_place.inputs[name] = tensor_of(std::get<Array>(input));
+    for (const auto& [name, input] : call.inputs) {
+      in_place.inputs[name] = *tensor_of(std::get<Array>(input)).to_device(tested_context());
+    }
     in_place.outputs["out"] = in_place.inputs[overwritten] = *memory.tensor().with_lod(before.spec().lod);
 
-    ASSERT_EQ(registry::invoke(**registry::find(call.op), in_place, Form::into, with_threads(3)).message(),
+    ASSERT_EQ(invoke_and_wait(**registry::find(call.op), in_place, Form::into, with_threads(3)).message(),
               "ok");
     EXPECT_TRUE(matches(read(std::get<Tensor>(in_place.outputs["out"])), expected));
     EXPECT_TRUE(memory.guards_intact());

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <new>
 
+#include "tests/support/device.h"
+
 namespace raglan::test {
 namespace {
 
@@ -47,20 +49,38 @@ Guarded::Guarded(const TensorSpec& spec, Layout layout) {
 
   std::byte* first = (layout == Layout::at_start ? usable_.first(reach) : usable_.last(reach)).data();
   if (layout == Layout::reversed) first += reach - size;
-  tensor_ = *Tensor::view(first, spec.dtype, spec.shape, {.strides = strides, .owner = owner});
+  on_host_ = *Tensor::view(first, spec.dtype, spec.shape, {.strides = strides, .owner = owner});
+  all_bytes_ = *Tensor::view(usable_.data(), DType::uint8, {std::ssize(usable_)}, {.owner = owner})
+                    ->to_device(tested_context());
+  tensor_ = *Tensor::view(
+      static_cast<std::byte*>(all_bytes_.mutable_data()) + (first - usable_.data()), spec.dtype, spec.shape,
+      {.strides = strides, .owner = std::make_shared<Tensor>(all_bytes_), .device = all_bytes_.device()});
 }
 
 Guarded::Guarded(const Array& array, Layout layout) : Guarded(array.spec(), layout) {
-  write(array, tensor_);
+  overwrite(array);
   tensor_ = *tensor_.with_lod(array.spec().lod);
   mprotect(usable_.data(), usable_.size(), PROT_READ);
 }
 
-bool Guarded::untouched() const { return all_guards(usable_); }
+void Guarded::overwrite(const Array& array) const {
+  write(array, on_host_);
+  if (!tests_gpu()) return;
+  all_bytes_.copy_from(*Tensor::view(usable_.data(), DType::uint8, all_bytes_.shape()), tested_context())
+      .throw_if_error();
+}
+
+std::vector<std::byte> Guarded::bytes_now() const {
+  const Tensor bytes = *all_bytes_.to_host(tested_context());
+  const auto* first = static_cast<const std::byte*>(bytes.data());
+  return {first, first + bytes.elements()};
+}
+
+bool Guarded::untouched() const { return all_guards(bytes_now()); }
 
 bool Guarded::guards_intact() const {
-  std::vector<std::byte> copy(usable_.begin(), usable_.end());
-  const auto first = copy.begin() + (static_cast<const std::byte*>(tensor_.data()) - usable_.data());
+  std::vector<std::byte> copy = bytes_now();
+  const auto first = copy.begin() + (static_cast<const std::byte*>(on_host_.data()) - usable_.data());
   const int size = size_of(tensor_.dtype());
   for (const std::int64_t place :
        places({tensor_.shape().begin(), tensor_.shape().end()}, tensor_.strides())) {

@@ -1,5 +1,5 @@
 // A tensor in memory that notices stray accesses: guard bytes fill every gap, and a page that faults lies at
-// each end.
+// each end. When a GPU is tested, the tensor is there, in a copy of that memory.
 #pragma once
 
 #include <cstddef>
@@ -29,13 +29,17 @@ class Guarded {
   Guarded(const Array& array, Layout layout);
 
   [[nodiscard]] const Tensor& tensor() const { return tensor_; }
+  void overwrite(const Array& array) const;
   [[nodiscard]] bool untouched() const;
   /// Whether only the elements were written.
   [[nodiscard]] bool guards_intact() const;
 
  private:
+  [[nodiscard]] std::vector<std::byte> bytes_now() const;
+
   std::span<std::byte> usable_;
-  Tensor tensor_;
+  Tensor on_host_, tensor_;
+  Tensor all_bytes_;  ///< Where `tensor_` is.
 };
 
 }  // namespace raglan::test

@@ -80,7 +80,7 @@ std::string evaluate(std::string_view line, const Context& context) try {
   registry::Call call = guarded(op.name, [&] { return read_arguments(op, json); }).value();
   registry::invoke(op, call, registry::Form::spec, context).throw_if_error();
   guarded(op.name, [&] { check_answer_size(call); }).throw_if_error();
-  registry::invoke(op, call, registry::Form::allocate, context).throw_if_error();
+  registry::invoke_from_host(op, call, context).throw_if_error();
   return guarded(op.name, [&] { return outputs_line(call); }).value();
 } catch (const Error& error) {
   const Json cause{{"code", name_of(error.status().code())}, {"message", error.status().message()}};

@@ -5,11 +5,11 @@
 #include <csignal>
 #include <iomanip>
 #include <iostream>
-#include <map>
 
 #include "runtime/core/wording.h"
 #include "runtime/registry/help.h"
 #include "tools/raglan/command_line.h"
+#include "tools/raglan/devices.h"
 #include "tools/raglan/eval.h"
 #include "tools/raglan/json_output.h"
 #include "tools/raglan/run.h"
@@ -84,17 +84,16 @@ int run(const std::vector<std::string>& words) {
   show->add_option("FILE", name, ".npy, .npz, safetensors, or saved by Paddle or MXNet")->required();
   show->add_flag("--json", as_json, "Print every value, as JSON");
 
-  const std::map<std::string, DeviceKind> devices{
-      {"cpu", DeviceKind::cpu}, {"cuda", DeviceKind::cuda}, {"opencl", DeviceKind::opencl}};
-  std::string device = "cpu";
+  const CLI::App* devices = app.add_subcommand("devices", "List the devices that operators can run on");
+  Device device;
   CLI::App* eval = app.add_subcommand("eval", "Answer one JSON call for each line of standard input");
-  eval->add_option("--device", device, "Where operators run")
-      ->check(CLI::IsMember(devices))
-      ->capture_default_str();
+  add_device_option(*eval, device);
 
   if (const auto exit_code = parse(app, words)) return *exit_code;
   if (eval->parsed()) {
-    evaluate_lines(std::cin, std::cout, Context::make({.device = {devices.at(device)}}).value());
+    evaluate_lines(std::cin, std::cout, context_on(device));
+  } else if (devices->parsed()) {
+    list_devices(std::cout);
   } else if (show->parsed()) {
     show_file(name, as_json);
   } else if (ops->parsed()) {

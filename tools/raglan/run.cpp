@@ -8,6 +8,7 @@
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 #include "tools/raglan/command_line.h"
+#include "tools/raglan/devices.h"
 #include "tools/raglan/flag_values.h"
 #include "tools/raglan/json_output.h"
 
@@ -46,6 +47,7 @@ struct Flags {
     }
     app.add_flag("--drop-lod", drop_lod, "Save without the LoD, which .npy cannot hold")->group("Outputs");
     app.add_flag("--json", json, "Print every value of every output, as JSON")->group("Outputs");
+    add_device_option(app, device);
     app.add_option("files", bare_files, "The inputs that have no flag, in order")->type_name("FILE[:NAME]");
   }
 
@@ -86,6 +88,7 @@ struct Flags {
   std::map<std::string, InputFlags> inputs;
   std::map<std::string, std::optional<std::string>> attrs, outputs;
   std::vector<std::string> bare_files;
+  Device device;
   bool drop_lod = false;
   bool json = false;
 };
@@ -191,7 +194,7 @@ int run_operator(const registry::Operator& op, const std::vector<std::string>& w
   }
 
   registry::Call call = read_call(op, flags);
-  registry::invoke(op, call, registry::Form::allocate).throw_if_error();
+  registry::invoke_from_host(op, call, context_on(flags.device)).throw_if_error();
   const bool saved = save(call, flags);
   if (flags.json) {
     write_json(std::cout, call);

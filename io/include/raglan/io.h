@@ -1,4 +1,5 @@
-// Tensor files. Link `Raglan::io`.
+// Tensor files. Link `Raglan::io`. With a GPU's context, tensors are read onto that GPU and can be written
+// from it.
 #pragma once
 
 #include <raglan/tensor.h>

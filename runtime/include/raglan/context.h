@@ -1,21 +1,12 @@
 #pragma once
 
+#include <raglan/device.h>
 #include <raglan/status.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 
 namespace raglan {
-
-enum class DeviceKind : std::uint8_t { cpu, cuda, opencl };
-
-struct Device {
-  DeviceKind kind = DeviceKind::cpu;
-  int index = 0;
-
-  bool operator==(const Device&) const = default;
-};
 
 /// A source of memory. Any thread that calls an operator or drops a tensor may call it.
 class RAGLAN_API Allocator {
@@ -46,20 +37,24 @@ class RAGLAN_API ThreadPool {
 };
 
 struct ContextOptions {
-  /// Only the CPU is available.
+  /// A GPU needs a program that links `Raglan::gpu`.
   Device device{};
+  /// For CUDA, a `cudaStream_t` or `CUstream` of the device's primary context, which must outlive this
+  /// context and the work given to it. Null is the default stream.
+  void* stream = nullptr;
   /// The size of a new pool, up to 1024, the calling thread included. 0 shares the default context's pool.
   int threads = 0;
   /// Your own pool, in place of `threads`.
   std::shared_ptr<ThreadPool> thread_pool{};
-  /// Memory for the tensors that are returned. They keep it alive.
+  /// Memory for the tensors that are returned. They keep it alive. For CUDA it gives the device's memory,
+  /// and is given it back while the stream may still be using it.
   std::shared_ptr<Allocator> allocator{};
   /// Scratch memory, all given back before the call returns. By default, `allocator`.
   std::shared_ptr<Allocator> workspace{};
 };
 
 /// Where operators run: the device, the memory and the threads. Copies share them, and many threads may use
-/// one context at once.
+/// one context at once. Every tensor of a call must be on the context's device.
 class RAGLAN_API Context {
  public:
   static Result<Context> make(ContextOptions options) noexcept;
@@ -68,16 +63,26 @@ class RAGLAN_API Context {
   /// cgroup quota allow, or as many as the environment variable `RAGLAN_NUM_THREADS` says.
   [[nodiscard]] static const Context& shared() noexcept;
 
+  /// A call on a GPU only puts work in the stream. This waits for it, and gives the first refusal that a
+  /// kernel has made in the stream since the last time, such as of an id outside its table.
+  Status synchronize() const noexcept;
+  /// Gives the driver back the memory that freed tensors have left on this GPU. It may wait for the device.
+  void release_cached_memory() const noexcept;
+
   [[nodiscard]] Device device() const noexcept { return device_; }
+  [[nodiscard]] void* stream() const noexcept { return stream_; }
   [[nodiscard]] int threads() const noexcept { return thread_pool_->size(); }
   [[nodiscard]] const std::shared_ptr<ThreadPool>& thread_pool() const noexcept { return thread_pool_; }
   [[nodiscard]] const std::shared_ptr<Allocator>& allocator() const noexcept { return allocator_; }
   [[nodiscard]] const std::shared_ptr<Allocator>& workspace() const noexcept { return workspace_; }
 
  private:
-  explicit Context(ContextOptions options) noexcept;
+  friend struct ContextInternals;
+  Context(ContextOptions options, std::shared_ptr<Allocator> queue) noexcept;
 
   Device device_;
+  void* stream_;
+  std::shared_ptr<Allocator> queue_;
   std::shared_ptr<ThreadPool> thread_pool_;
   std::shared_ptr<Allocator> allocator_;
   std::shared_ptr<Allocator> workspace_;

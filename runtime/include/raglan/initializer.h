@@ -70,8 +70,8 @@ RAGLAN_API Status fill(Tensor& tensor, const Initializer& initializer, const Fil
 
 /// An initializer of your own. It may stand wherever the others do, as inside `Mixed`.
 struct RAGLAN_API Custom {
-  /// Fills `tensor`, which is contiguous and of any dtype. If it fails or throws, so does the call, and the
-  /// caller's tensor stays as it was.
+  /// Fills `tensor`, which is contiguous, of any dtype, and on the context's device. If it fails or throws,
+  /// so does the call, and the caller's tensor stays as it was.
   std::function<Status(Tensor& tensor, const FillOptions& options, const Context& context)> fill;
 
   static const Kind kind;

@@ -10,7 +10,8 @@
 namespace raglan {
 
 // Text for people to read. Long dimensions and long tables are shortened to their ends. `to_string`
-// gives floats exactly, and `<<` with as many significant digits as the stream's precision.
+// gives floats exactly, and `<<` with as many significant digits as the stream's precision. A tensor on
+// a GPU shows no elements.
 
 [[nodiscard]] RAGLAN_API std::string to_string(const Scalar& scalar);
 [[nodiscard]] RAGLAN_API std::string to_string(const Shape& shape);
@@ -21,6 +22,7 @@ namespace raglan {
 [[nodiscard]] RAGLAN_API std::string to_string(const TensorList& tensors);
 
 RAGLAN_API std::ostream& operator<<(std::ostream& stream, DType dtype);
+RAGLAN_API std::ostream& operator<<(std::ostream& stream, Device device);
 RAGLAN_API std::ostream& operator<<(std::ostream& stream, StatusCode code);
 RAGLAN_API std::ostream& operator<<(std::ostream& stream, const Status& status);
 RAGLAN_API std::ostream& operator<<(std::ostream& stream, const Shape& shape);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <raglan/context.h>
+#include <raglan/device.h>
 #include <raglan/dtype.h>
 #include <raglan/initializers.h>
 #include <raglan/lod.h>

@@ -27,6 +27,7 @@ enum class StatusCode {
   internal = 11,
   io_error = 12,      ///< The system would not open, read or write a file.
   invalid_file = 13,  ///< A file is cut short, corrupt, or in no known format.
+  device_error = 14,  ///< A GPU's driver failed. The outputs may be partly written.
 };
 
 [[nodiscard]] RAGLAN_API std::string_view name_of(StatusCode code) noexcept;

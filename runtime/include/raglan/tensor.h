@@ -32,6 +32,8 @@ struct ViewOptions {
   std::shared_ptr<const void> owner{};
   /// A read-only tensor is refused as an output.
   bool read_only = false;
+  /// Where the memory is.
+  Device device{};
 };
 
 /// A handle to strided elements, with an optional LoD. Copying a tensor shares its elements.
@@ -85,6 +87,15 @@ class RAGLAN_API Tensor {
   /// A contiguous copy in new memory, with the same LoD.
   Result<Tensor> clone(const Context& context = Context::shared()) const noexcept;
 
+  // Copies between the host and the device of `context`, in its stream. One to the host synchronises first,
+  // and gives any refusal of that. The source may be changed or freed as soon as they return.
+
+  /// A contiguous copy with the same LoD, or the tensor itself if it is there already.
+  Result<Tensor> to_device(const Context& context) const noexcept;
+  Result<Tensor> to_host(const Context& context) const noexcept;
+  /// Overwrites the elements with those of `source`, which has the same dtype and shape. The LoD stays.
+  Status copy_from(const Tensor& source, const Context& context = Context::shared()) const noexcept;
+
   [[nodiscard]] const TensorSpec& spec() const noexcept { return spec_; }
   [[nodiscard]] DType dtype() const noexcept { return spec_.dtype; }
   [[nodiscard]] const Shape& shape() const noexcept { return spec_.shape; }
@@ -100,13 +111,13 @@ class RAGLAN_API Tensor {
   [[nodiscard]] bool is_contiguous() const noexcept { return contiguous_; }
   [[nodiscard]] bool is_read_only() const noexcept { return read_only_; }
 
-  /// The element whose indices are all 0. An empty tensor's may be null.
+  /// The element whose indices are all 0. An empty tensor's may be null. On a GPU it is the device's address.
   [[nodiscard]] const void* data() const noexcept { return data_; }
   /// The same, or null if the tensor is read-only.
   [[nodiscard]] void* mutable_data() const noexcept { return read_only_ ? nullptr : data_; }
 
   /// The elements where they lie, valid while some tensor holds them. Refused unless the tensor is
-  /// contiguous and of type `T`.
+  /// contiguous, of type `T`, and on the host.
   template <ElementType T>
   Result<std::span<const T>> values() const noexcept {
     return span_of<const T>();

@@ -1,18 +1,21 @@
-#include "runtime/launch/find_in_range.h"
+#include "runtime/launch/forbidden.h"
 
 #include <atomic>
+#include <optional>
 
 #include "kernels/count_in_range.h"
 #include "runtime/core/element.h"
+#include "runtime/core/refuse.h"
+#include "runtime/gpu/operations.h"
 #include "runtime/launch/constants.h"
 #include "runtime/launch/packed.h"
 
 namespace raglan {
+namespace {
 
 std::optional<Found> find_in_range(const Context& context, const Tensor& integers, std::int64_t first,
                                    std::int64_t last) {
-  const PackedInput packed(context, integers);
-  const auto* data = static_cast<const std::byte*>(packed.get()->data());
+  const auto* data = static_cast<const std::byte*>(integers.data());
   const int size = size_of(integers.dtype());
   const auto kernel = kernels::count_in_range(integers.dtype());
   const auto any_in = [&](std::int64_t begin, std::int64_t count) {
@@ -39,6 +42,18 @@ std::optional<Found> find_in_range(const Context& context, const Tensor& integer
     while (!any_in(position, std::min(step, integers.elements() - position))) position += step;
   }
   return Found{position, read_element(data + position * size, integers.dtype()).integer()};
+}
+
+}  // namespace
+
+Gate forbid(const Context& context, const Tensor& integers, const Forbidden& check) {
+  if (integers.elements() == 0) return {};
+  const PackedInput packed(context, integers);
+  if (is_gpu(context)) return gpu::forbid(context, *packed.get(), check);
+  if (const auto found = find_in_range(context, *packed.get(), check.first, check.last)) {
+    refuse(check.code, "{}", check.describe(*found, check.detail));
+  }
+  return {};
 }
 
 }  // namespace raglan

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generators/kernel/kernel.h"
+
+namespace raglan::gen {
+
+/// Where a kernel has a schedule.
+enum class Sides { cpu, gpu, both };
+
+/// "kernels/NAME.h", through which the host picks a variant and an instruction set.
+class Header {
+ public:
+  explicit Header(const Kernel& kernel) : kernel_(kernel), builds_(kernel.variants.size()) {}
+
+  static std::string gpu_symbol(const Kernel& kernel) { return "raglankernel_" + kernel.name + "_gpu"; }
+
+  void set_parameters(const std::vector<Halide::Internal::LoweredArgument>& parameters);
+  void add_build(std::size_t variant, const std::string& isa, const Halide::Internal::LoweredFunc& function,
+                 const Knobs& knobs);
+
+  [[nodiscard]] std::string text(Sides sides) const;
+
+ private:
+  [[nodiscard]] std::string choice_of(std::size_t variant, Sides sides) const;
+
+  const Kernel& kernel_;
+  std::vector<std::string> types_, parameters_;
+  std::string declarations_;
+  std::vector<std::vector<std::string>> builds_;
+};
+
+}  // namespace raglan::gen

@@ -1,0 +1,35 @@
+// The arithmetic of a softmax, apart from the order in which rows are visited.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "generators/numerics/maths.h"
+
+namespace raglan::gen::softmax {
+
+using Halide::Expr;
+using Halide::Internal::make_const;
+
+/// A NaN is passed over here, and reaches the sum through its own term.
+inline Expr higher(const Expr& peak, const Expr& value) { return select(value > peak, value, peak); }
+
+/// With a peak of -inf, every difference would be NaN.
+inline Expr lowest_peak(const Halide::Type& type) {
+  return make_const(
+      type, type.bits() == 32 ? std::numeric_limits<float>::lowest() : std::numeric_limits<double>::lowest());
+}
+
+/// 1 over the peak's own term.
+inline Expr highest_scale(const Halide::Type& type) {
+  return make_const(type, std::ldexp(1.0, -maths::decay_scale_bits));
+}
+
+/// `scale` is 1 over the sum of the terms. One that is too high is that of all -inf, whose weights must round
+/// to 0.
+inline Expr weight(const Expr& value, const Expr& peak, const Expr& scale) {
+  const Expr most = highest_scale(value.type());
+  return maths::scaled_decay(value - peak) * select(most < scale, most, scale);
+}
+
+}  // namespace raglan::gen::softmax

@@ -1,0 +1,99 @@
+// How a GPU reduces ragged rows. No thread takes more than `strand_rows` of them, its strand. A team of
+// threads either shares one segment, whose rows they take in turn and whose strands the first then joins, or
+// takes a short sequence for each member.
+#pragma once
+
+#include "generators/kernel/kernel.h"
+#include "generators/numerics/storage.h"
+#include "generators/shared/keys.h"
+#include "schedules/segment_reduce/stages.h"
+
+namespace raglan::gen {
+
+template <class Self>
+class TeamKernel : public KernelGenerator<Self> {
+ public:
+  /// (field, segment): its first row, its end, the row of its result, and the length of its whole sequence.
+  /// One more segment can be read.
+  Halide::GeneratorInput<Halide::Buffer<int, 2>> segments{"segments"};
+  /// The later teams take those of the first `sequences` that are short.
+  Halide::GeneratorInput<Halide::Buffer<int, 1>> offsets{"offsets"};
+  Halide::GeneratorInput<int> sequences{"sequences"};
+
+ protected:
+  using Merge = std::function<Halide::Tuple(const Halide::Tuple&, const Halide::Tuple&)>;
+
+  /// Defines `strand` as the merge of `term(row)` for each of a member's rows.
+  void reduce_strand(Halide::Func strand, const Halide::Tuple& neutral, const Merge& merge,
+                     const std::function<Halide::Tuple(const Expr& row)>& term) {
+    const Share mine = share_of(member, team);
+    // Four loads are in flight at once. Those past the end repeat the last row, and are dropped.
+    Halide::RDom quartet(0, strand_rows / 4, "quartet");
+    stop_at(quartet, quartet, (mine.rows + 3) / 4);
+    const auto step = [&](int index) {
+      const Expr number = quartet * 4 + index;
+      const Expr row = mine.first_row + min(number, mine.rows - 1) * mine.stride;
+      return index == 0 ? term(row) : select(number < mine.rows, term(row), neutral);
+    };
+    strand(column, member, team) = neutral;
+    strand(column, member, team) = merge(values_of(strand(column, member, team)),
+                                         merge(merge(step(0), step(1)), merge(step(2), step(3))));
+    strands_.push_back(strand);
+  }
+
+  /// Joins each team's `strands`, stores `finish(total, length)`, and schedules it all. `tensors` are those
+  /// that have columns.
+  void store(Halide::Func out, const Halide::Func& strands, const Merge& merge,
+             const std::function<Halide::Tuple(const Halide::Tuple& total, const Expr& length)>& finish,
+             const std::function<std::vector<Halide::OutputImageParam>()>& tensors) {
+    Halide::RDom other(1, team_members - 1, "other");
+    stop_at(other, other, select(team < segments.height() && member == 0, team_members, 1));
+    Halide::Func total("total");
+    total(column, member, team) = values_of(strands(column, member, team));
+    total(column, member, team) =
+        merge(values_of(total(column, member, team)), values_of(strands(column, other, team)));
+
+    const Expr teams = segments.height() + (sequences - 1) / team_members + 1;
+    Halide::RDom each(0, team_members, 0, teams, "each");
+    const Share mine = share_of(each.x, each.y);
+    each.where(mine.stores);
+    const Halide::Tuple result = finish(values_of(total(column, each.x, each.y)), mine.length);
+    std::vector<Expr> nothing;
+    for (const Expr& part : result.as_vector()) nothing.push_back(Halide::undef(part.type()));
+    out(column, Halide::Var()) = Halide::Tuple(nothing);
+    out(column, inside(out.output_buffers()[0], 1, mine.target)) = result;
+
+    segments.dim(1).set_stride(4);
+    start_at_zero(segments, offsets, out.output_buffers()[0]);
+    this->apply_schedule(schedules::TeamStages{strands_, strands, total, out, column, member, team, each.x,
+                                               each.y, team_members, tensors()});
+  }
+
+  const Halide::Var column{"column"}, member{"member"}, team{"team"};
+
+ private:
+  struct Share {
+    Expr first_row, rows, stride;
+    Expr stores, target, length;
+  };
+
+  [[nodiscard]] Share share_of(const Expr& m, const Expr& t) const {
+    const Expr together = t < segments.height();
+    const auto field = [&](int index) { return segments(index, min(t, segments.height())); };
+    const Expr sequence = max(t - segments.height(), 0) * team_members + m;
+    const Expr readable = min(sequence, offsets.width() - 2);
+    const Expr length = offsets(readable + 1) - offsets(readable);
+    const Expr is_short = sequence < sequences && length <= strand_rows;
+    return {.first_row = select(together, field(0) + m, offsets(readable)),
+            .rows = select(together, (field(1) - field(0) - m + team_members - 1) / team_members, is_short,
+                           length, 0),
+            .stride = select(together, team_members, 1),
+            .stores = select(together, m == 0, is_short),
+            .target = select(together, field(2), sequence),
+            .length = select(together, field(3), length)};
+  }
+
+  std::vector<Halide::Func> strands_;
+};
+
+}  // namespace raglan::gen

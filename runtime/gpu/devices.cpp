@@ -1,0 +1,111 @@
+// The drivers and the streams that are in use, and what the core asks of them.
+#include <algorithm>
+
+#include "runtime/core/memory.h"
+#include "runtime/core/refuse.h"
+#include "runtime/gpu/calls.h"
+#include "runtime/gpu/queue.h"
+
+namespace raglan::gpu {
+namespace {
+
+class Registry {
+ public:
+  static Registry& get() {
+    static Immortal<Registry> registry;
+    return registry.value;
+  }
+
+  Driver& driver_of(Device device) {
+    const std::scoped_lock lock(mutex_);
+    std::unique_ptr<Driver>& driver = drivers_[{device.kind, device.index}];
+    if (!driver) {
+      const Status opened = guarded(format("{} is not available", device), [&] { driver = open(device); });
+      opened.throw_if_error();
+    }
+    return *driver;
+  }
+
+  std::shared_ptr<Queue> queue_of(Device device, Stream given) {
+    Driver& driver = driver_of(device);
+    const Stream stream = driver.checked_stream(given);
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(queues_, [](const auto& entry) { return entry.second.expired(); });
+    std::weak_ptr<Queue>& known = queues_[{&driver, stream}];
+    std::shared_ptr<Queue> queue = known.lock();
+    if (!queue) known = queue = std::make_shared<Queue>(device, driver, stream);
+    return queue;
+  }
+
+  std::vector<std::shared_ptr<Queue>> queues() {
+    std::vector<std::shared_ptr<Queue>> alive;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [key, known] : queues_) {
+      if (auto queue = known.lock()) alive.push_back(std::move(queue));
+    }
+    return alive;
+  }
+
+ private:
+  static std::unique_ptr<Driver> open(Device device) {
+    if (const std::int64_t count = std::ssize(list_devices(device.kind)); device.index >= count) {
+      refuse(StatusCode::unsupported, "this machine has {} such device{s}", count);
+    }
+    return (device.kind == DeviceKind::cuda ? open_cuda : open_opencl)(device.index);
+  }
+
+  std::mutex mutex_;
+  std::map<std::pair<DeviceKind, int>, std::unique_ptr<Driver>> drivers_;
+  std::map<std::pair<Driver*, Stream>, std::weak_ptr<Queue>> queues_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices(DeviceKind kind) {
+  return kind == DeviceKind::cuda ? cuda_devices() : opencl_devices();
+}
+
+bool holds(Device device, const void* address) { return Registry::get().driver_of(device).holds(address); }
+
+std::shared_ptr<Allocator> open_queue(Device device, void* stream) {
+  return Registry::get().queue_of(device, stream);
+}
+
+void release_cached(Device device) noexcept try {
+  for (const std::shared_ptr<Queue>& queue : Registry::get().queues()) {
+    if (queue->device == device) queue->release_cached();
+  }
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the memory stays kept.
+}
+
+Status synchronize(const Context& context) {
+  Queue& queue = Queue::of(context);
+  queue.driver.wait_for(queue.stream);
+  return queue.faults.take();
+}
+
+void make_wait(const Context& context, void* stream) {
+  const Queue& queue = Queue::of(context);
+  queue.driver.order(queue.stream, stream);
+}
+
+void upload(const Context& context, void* to, const void* from, std::size_t bytes) {
+  // Past this, pinning a copy would cost more than waiting does.
+  constexpr std::size_t most_staged_bytes = std::size_t{16} << 20;
+  Queue& queue = Queue::of(context);
+  if (bytes <= most_staged_bytes) {
+    queue.upload(to, from, bytes);
+  } else {
+    queue.driver.upload(queue.stream, to, from, bytes);
+    queue.driver.wait_for(queue.stream);
+  }
+}
+
+void download(const Context& context, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  const Queue& queue = Queue::of(context);
+  queue.driver.download(queue.stream, to, from, bytes);
+  queue.driver.wait_for(queue.stream);
+}
+
+}  // namespace raglan::gpu

@@ -1,0 +1,19 @@
+// What the launchers in the kernels' objects call.
+#include "runtime/gpu/launch/launcher.h"
+
+using raglan::gpu::Launch;
+
+extern "C" const void* raglankernel_gate(const Launch* launch) { return launch->gate; }
+
+extern "C" int raglankernel_launch(Launch* launch, const char* name, const char* ptx, const char* opencl_c,
+                                   const char* layout, const std::uint64_t* arguments, int blocks, int x,
+                                   int y, int z, int shared_bytes) noexcept try {
+  if (blocks != 0 && !launch->failure) {
+    launch->queue.driver.launch(launch->queue.stream,
+                                {name, ptx, opencl_c, layout, arguments, blocks, {x, y, z}, shared_bytes});
+  }
+  return 0;
+} catch (...) {
+  launch->failure = std::current_exception();
+  return 0;
+}

@@ -1,0 +1,69 @@
+// Work that depends on all of a tensor, of which the host never learns the result.
+#include "kernels/first_in_range.h"
+#include "kernels/judge_finds.h"
+#include "kernels/norm_factor.h"
+#include "kernels/rescale.h"
+#include "kernels/squares_of_blocks.h"
+#include "runtime/core/element.h"
+#include "runtime/core/memory.h"
+#include "runtime/gpu/launch/launcher.h"
+#include "runtime/gpu/operations.h"
+
+namespace raglan::gpu {
+namespace {
+
+std::int64_t blocks_in(std::int64_t elements) {
+  return (elements + flat_block_elements - 1) / flat_block_elements;
+}
+
+/// Calls `visit(elements, position, first_block, end_block)` for stretches of a contiguous tensor.
+void for_each_stretch(const Tensor& x, const auto& visit) {
+  const Rows all{TensorInternals::bytes(x), x.dtype(), x.elements(), 1};
+  for_each_slab(all, [&](std::int64_t begin, std::int64_t end) {
+    visit(Buffer(all.row(begin), all.element_size(), end - begin), begin, blocks_in(begin), blocks_in(end));
+  });
+}
+
+}  // namespace
+
+Gate forbid(const Context& context, const Tensor& contiguous, const Forbidden& check) {
+  const Launcher launch(context);
+  const auto flag = std::make_shared<const Scratch<std::int32_t>>(context, 1);
+  const Scratch<std::int64_t> positions(context, blocks_in(contiguous.elements()));
+  const Scratch<std::int64_t> values(context, blocks_in(contiguous.elements()));
+  for_each_stretch(
+      contiguous, [&](halide_buffer_t* x, std::int64_t position, std::int64_t first, std::int64_t end) {
+        launch(kernels::first_in_range(contiguous.dtype()), x, position, check.first,
+               static_cast<std::uint64_t>(check.last) - check.first,
+               Buffer(part_of(positions.span(), first, end)), Buffer(part_of(values.span(), first, end)));
+      });
+  Queue::of(context).faults.watch(check, [&](Faults::Record* record, std::int64_t ticket) {
+    const std::span fields(reinterpret_cast<std::int64_t*>(record), 3);
+    launch(kernels::judge_finds(), Buffer(positions.span()), Buffer(values.span()), Buffer(fields), ticket,
+           Buffer(flag->span()), Buffer(fields.subspan(0, 1)), Buffer(fields.subspan(1, 1)),
+           Buffer(fields.subspan(2, 1)));
+  });
+  return {flag, flag->data()};
+}
+
+void clip_by_norm(const Context& context, const Tensor& x, double max_norm, const Tensor& out) {
+  if (x.elements() == 0) return;
+  const Launcher launch(context);
+  const std::int64_t blocks = blocks_in(x.elements());
+  const Scratch<double> sums(context, 3 * blocks);
+  const auto sums_at = [&](int scale, std::int64_t first, std::int64_t end) {
+    return Buffer(part_of(sums.span().subspan(scale * blocks), first, end));
+  };
+  const Tensor factor = TensorInternals::allocate_scratch(context, {computed_in(x.dtype())});
+
+  for_each_stretch(
+      x, [&](halide_buffer_t* stretch, std::int64_t /*position*/, std::int64_t first, std::int64_t end) {
+        launch(kernels::squares_of_blocks(x.dtype()), stretch, sums_at(0, first, end), sums_at(1, first, end),
+               sums_at(2, first, end));
+      });
+  launch(kernels::norm_factor(factor.dtype()), sums_at(0, 0, blocks), sums_at(1, 0, blocks),
+         sums_at(2, 0, blocks), max_norm, Buffer(factor.data(), size_of(factor.dtype()), 1));
+  map_elements(context, kernels::rescale(x.dtype()), LoopNest(out, {{x, 0}, {factor, 0}}), {}, {});
+}
+
+}  // namespace raglan::gpu

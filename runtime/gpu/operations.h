@@ -1,0 +1,42 @@
+// The GPU's side of what is in "runtime/launch/", and of the operators that plan for themselves. Each only
+// puts work in the context's stream. "runtime/gpu/calls.h" says why they are weak.
+#pragma once
+
+#include <raglan/rank_table.h>
+
+#include "runtime/init/recipes.h"
+#include "runtime/launch/elementwise.h"
+#include "runtime/launch/forbidden.h"
+#include "runtime/launch/gather_rows.h"
+#include "runtime/launch/segment_reduce.h"
+
+namespace raglan::gpu {
+
+[[gnu::weak]] void copy_elements(const Context& context, const Tensor& from, const Tensor& to);
+[[gnu::weak]] void fill_elements(const Context& context, std::uint64_t bits, const Tensor& to);
+[[gnu::weak]] void map_elements(const Context& context, decltype(ElementwiseKernel::gpu) kernel,
+                                const LoopNest& nest, const Constants& constants, const Gate& gate);
+
+[[gnu::weak]] Gate forbid(const Context& context, const Tensor& contiguous, const Forbidden& check);
+[[gnu::weak]] void clip_by_norm(const Context& context, const Tensor& x, double max_norm, const Tensor& out);
+
+/// `indices` is on the device.
+[[gnu::weak]] void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent,
+                               const Gate& gate);
+[[gnu::weak]] void gather_sequence_ends(const Context& context, const Tensor& x, End end,
+                                        std::uint64_t filler, const Tensor& out);
+[[gnu::weak]] void reorder(const Context& context, const Tensor& x, const RankTable& table,
+                           const Tensor& out);
+[[gnu::weak]] void move_steps(const Context& context, const RankTable& table, const Lod& batch_lod,
+                              Rows batch, const TensorList& steps, StepMove move);
+
+[[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job);
+[[gnu::weak]] void sequence_softmax(const Context& context, Rows x, const LodLevel& sequences, Rows out);
+
+[[gnu::weak]] void draw(const Context& context, Distribution distribution, std::uint64_t seed, double scale,
+                        init::StoredRange range, const Tensor& out);
+[[gnu::weak]] void draw_until_accepted(const Context& context, const init::Proposal& proposal,
+                                       std::uint64_t seed, init::StoredRange range, const Tensor& out);
+[[gnu::weak]] void multiply_tents(const Context& context, init::Tent across, init::Tent down, Rows plane);
+
+}  // namespace raglan::gpu

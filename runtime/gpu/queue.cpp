@@ -1,0 +1,95 @@
+#include "runtime/gpu/queue.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "runtime/core/refuse.h"
+#include "runtime/gpu/calls.h"
+
+namespace raglan::gpu {
+namespace {
+
+/// Sizes are rounded up by at most an eighth, so that batches of about one size share their memory.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::max<std::size_t>(512, std::bit_floor(bytes) / 8);
+  return (bytes + step - 1) / step * step;
+}
+
+/// Pinning is slow, and these are few, so they come in fewer sizes.
+std::size_t pinned_size_class(std::size_t bytes) { return std::bit_ceil(std::max<std::size_t>(bytes, 4096)); }
+
+}  // namespace
+
+Queue::~Queue() {
+  driver.wait_for_all();
+  for (const Upload& upload : uploads_) {
+    driver.forget(upload.done);
+    driver.free_pinned(upload.pinned);
+  }
+  faults.release();
+  release_cached();
+}
+
+void* Queue::take(Blocks& blocks, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  const auto block = blocks.extract(bytes);
+  return block ? block.mapped() : nullptr;
+}
+
+void* Queue::allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept try {
+  const std::size_t size = size_class(bytes);
+  if (void* kept = take(idle_, size)) return kept;
+  if (void* fresh = driver.allocate(size)) return fresh;
+  gpu::release_cached(device);
+  return driver.allocate(size);
+} catch (...) {
+  return nullptr;
+}
+
+void Queue::deallocate(void* memory, std::size_t bytes, std::size_t /*alignment*/) noexcept try {
+  const std::scoped_lock lock(mutex_);
+  idle_.emplace(size_class(bytes), memory);
+} catch (...) {
+  driver.wait_for_all();
+  driver.free(memory);
+}
+
+void Queue::release_cached() noexcept {
+  std::unique_lock lock(mutex_);
+  const Blocks blocks = std::exchange(idle_, {});
+  const Blocks pinned = std::exchange(idle_pinned_, {});
+  lock.unlock();
+  if (!blocks.empty()) driver.wait_for_all();
+  for (const auto& [bytes, memory] : blocks) driver.free(memory);
+  for (const auto& [bytes, memory] : pinned) driver.free_pinned(memory);
+}
+
+void Queue::reclaim_pinned() {
+  const std::scoped_lock lock(mutex_);
+  for (; !uploads_.empty() && driver.reached(uploads_.front().done); uploads_.pop_front()) {
+    idle_pinned_.emplace(uploads_.front().bytes, uploads_.front().pinned);
+    driver.forget(uploads_.front().done);
+  }
+}
+
+void Queue::upload(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  reclaim_pinned();
+  const std::size_t size = pinned_size_class(bytes);
+  void* pinned = take(idle_pinned_, size);
+  if (pinned == nullptr) pinned = driver.allocate_pinned(size);
+  if (pinned == nullptr) refuse(StatusCode::out_of_memory, "out of memory: cannot pin {} bytes", size);
+  try {
+    driver.upload(stream, to, std::memcpy(pinned, from, bytes), bytes);
+    const std::scoped_lock lock(mutex_);
+    uploads_.push_back({size, pinned, driver.mark(stream)});
+  } catch (...) {
+    driver.wait_for_all();
+    driver.free_pinned(pinned);
+    throw;
+  }
+}
+
+}  // namespace raglan::gpu

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <raglan/context.h>
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "runtime/core/context_internals.h"
+#include "runtime/gpu/driver.h"
+#include "runtime/gpu/faults.h"
+
+namespace raglan::gpu {
+
+/// One stream of one device, which all the contexts on it share.
+///
+/// As an allocator it keeps what is given back, and hands it out again at once. That needs no waiting,
+/// because whatever uses it next comes later in the same stream.
+class Queue final : public Allocator, public std::enable_shared_from_this<Queue> {
+ public:
+  Queue(Device device, Driver& driver, Stream stream) : device(device), driver(driver), stream(stream) {}
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue() override;
+
+  static Queue& of(const Context& context) { return static_cast<Queue&>(ContextInternals::queue(context)); }
+
+  void* allocate(std::size_t bytes, std::size_t alignment) noexcept override;
+  void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override;
+  /// Gives the driver back what is kept. It waits for the device, unless there is none.
+  void release_cached() noexcept;
+
+  /// Goes through pinned memory, so it does not wait, and `from` is free when it returns.
+  void upload(void* to, const void* from, std::size_t bytes);
+
+  const Device device;
+  Driver& driver;
+  const Stream stream;
+  Faults faults{*this};
+
+ private:
+  using Blocks = std::multimap<std::size_t, void*>;
+  struct Upload {
+    std::size_t bytes;
+    void* pinned;
+    Event done;
+  };
+
+  void* take(Blocks& blocks, std::size_t bytes);
+  void reclaim_pinned();
+
+  std::mutex mutex_;
+  Blocks idle_, idle_pinned_;
+  std::deque<Upload> uploads_;  ///< Oldest first.
+};
+
+}  // namespace raglan::gpu

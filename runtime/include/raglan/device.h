@@ -1,0 +1,36 @@
+#pragma once
+
+#include <raglan/status.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace raglan {
+
+enum class DeviceKind : std::uint8_t { cpu, cuda, opencl };
+
+struct Device {
+  DeviceKind kind = DeviceKind::cpu;
+  /// CUDA's own number. OpenCL's devices are counted over all platforms, the GPUs first.
+  int index = 0;
+
+  bool operator==(const Device&) const = default;
+};
+
+struct DeviceInfo {
+  Device device;
+  std::string name;
+  std::int64_t memory_bytes = 0;
+};
+
+/// The devices of one kind, or why there are none. A GPU's driver is loaded at the first use of its kind.
+RAGLAN_API Result<std::vector<DeviceInfo>> devices(DeviceKind kind) noexcept;
+
+/// Reads "cpu", "cuda", "cuda:1", "opencl" and so on. The device need not exist.
+RAGLAN_API Result<Device> device_named(std::string_view name) noexcept;
+/// "cpu", or such as "cuda:0".
+[[nodiscard]] RAGLAN_API std::string to_string(Device device);
+
+}  // namespace raglan

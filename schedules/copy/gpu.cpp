@@ -1,0 +1,47 @@
+#include "schedules/copy/stages.h"
+#include "schedules/wide.h"
+
+namespace raglan::schedules {
+
+using Halide::TailStrategy;
+using Halide::Var;
+
+constexpr Knob tile_rows_at_once{"gpu_tile_rows_at_once", 8, 1, 32};
+
+void schedule_gpu(CopyStages stages, Scheduler& scheduler) {
+  map_in_vectors(stages.out, {stages.x}, scheduler);
+}
+
+void schedule_gpu(FillStages stages, Scheduler& scheduler) { map_in_vectors(stages.out, {}, scheduler); }
+
+// A square goes through shared memory, so that warps both read and write neighbours. Its spare column puts
+// those that they read on different banks. The last squares overlap those before, so no load has a test.
+void schedule_gpu(TransposeStages stages, Scheduler& scheduler) {
+  const int side = stages.least_side;
+  const int at_once = scheduler.knobs[tile_rows_at_once];
+  const std::vector<Var> position = stages.out.args();
+  const Var across("across");
+  const Var down("down");
+  const Var pass("pass");
+  stages.out
+      .tile(stages.column, stages.row, across, down, stages.column, stages.row, side, side,
+            TailStrategy::ShiftInwards)
+      .split(stages.row, pass, stages.row, at_once)
+      .reorder(pass, stages.column, stages.row)
+      .unroll(pass)
+      .gpu_threads(stages.column, stages.row);
+  Loops outer{across, down};
+  outer.insert(outer.end(), position.begin() + 2, position.end());
+  block_per_point(stages.out.never_partition_all(), outer, scheduler);
+
+  Halide::Func square = stages.x.in().compute_at(stages.out, across).store_in(Halide::MemoryType::GPUShared);
+  const std::vector<Var> at = square.args();
+  square.bound_storage(at[0], side + 1)
+      .split(at[0], at[0], pass, side / at_once)
+      .reorder(pass, at[1], at[0])
+      .unroll(pass)
+      .gpu_threads(at[1], at[0])
+      .never_partition_all();
+}
+
+}  // namespace raglan::schedules

@@ -1,0 +1,15 @@
+#include "schedules/elementwise/stages.h"
+#include "schedules/wide.h"
+
+namespace raglan::schedules {
+
+void schedule_gpu(ElementwiseStages stages, Scheduler& scheduler) {
+  if (stages.cost == Cost::scalar) {
+    const std::vector<Halide::Var> position = stages.out.args();
+    thread_per_point(stages.out, {position.begin(), position.end()}, scheduler);
+  } else {
+    map_in_vectors(stages.out, stages.operands, scheduler);
+  }
+}
+
+}  // namespace raglan::schedules

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <raglan/context.h>
+
+#include <iosfwd>
+
+#include "tools/raglan/command_line.h"
+
+namespace raglan::tool {
+
+/// `raglan devices`: a line for each, and one for each kind that is missing, saying why.
+void list_devices(std::ostream& out);
+
+void add_device_option(CLI::App& app, Device& device);
+
+/// Throws `Error` if the device is not available.
+Context context_on(Device device);
+
+}  // namespace raglan::tool
