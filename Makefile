@@ -5,6 +5,7 @@
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
+#   make gpu-check   a folder, build/gpu-check/, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
 #   make test-wheel  that, and then its tests in a clean environment
@@ -40,7 +41,7 @@ build = cmake --preset $(1) --log-level=WARNING >/dev/null && cmake --build --pr
 RECORDED_CASES := build/release/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers install wheel test-wheel test-cpus docs fuzz lint format check-all clean
+.PHONY: all run test bench bench-peers gpu-check install wheel test-wheel test-cpus docs fuzz lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -71,6 +72,13 @@ bench-peers:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python)
 	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" --runs=$(RUNS) build/peers
+
+gpu-check:
+	cmake/setup.sh build packages
+	$(call build,release,raglan_gpu_check)
+	rm -rf build/gpu-check
+	.tools/bin/cmake --install build/release --strip --component gpu_check --prefix build/gpu-check >/dev/null
+	echo "Copy build/gpu-check/ ($$(du -sm build/gpu-check | cut -f1) MB) to the machine, and run its check"
 
 install:
 	cmake/setup.sh build packages

@@ -1,6 +1,8 @@
+add_subdirectory(gpu)
+
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
-  message(STATUS "Leaving out the benchmarks: they need Google Benchmark")
+  message(STATUS "Leaving out the CPU benchmarks: they need Google Benchmark")
   return()
 endif()
 

@@ -33,11 +33,30 @@ DType dtype_for(std::string_view name, DLDataType type) {
 
 }  // namespace
 
+Device device_for(std::string_view name, int type, int index) {
+  switch (type) {
+    case kDLCPU:
+    case kDLCUDAHost:
+    case kDLROCMHost: return {};
+    case kDLCUDA:
+    case kDLCUDAManaged: return {DeviceKind::cuda, index};
+    case kDLOpenCL: return {DeviceKind::opencl, index};
+    default:
+      refuse(StatusCode::unsupported,
+             "{} has DLPack device type {}, expected the CPU (1), CUDA (2) or OpenCL (4)", name, type);
+  }
+}
+
+DLDevice describe(Device device) {
+  constexpr std::array types{kDLCPU, kDLCUDA, kDLOpenCL};
+  return {types.at(static_cast<std::size_t>(device.kind)), device.index};
+}
+
 Tensor view_of(std::string_view name, const DLTensor& given, std::shared_ptr<const void> owner,
                bool read_only) {
-  const int device = given.device.device_type;
-  if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost) {
-    refuse(StatusCode::unsupported, "{} is on DLPack device type {}, expected the CPU (1)", name, device);
+  const Device device = device_for(name, given.device.device_type, given.device.device_id);
+  if (device.kind == DeviceKind::opencl) {
+    refuse(StatusCode::unsupported, "{} is on an OpenCL device, whose buffers cannot be viewed", name);
   }
   if (given.ndim < 0 || given.ndim > max_rank) {
     refuse(StatusCode::invalid_shape, "{} has rank {}, expected 0 to {}", name, given.ndim, max_rank);
@@ -45,7 +64,7 @@ Tensor view_of(std::string_view name, const DLTensor& given, std::shared_ptr<con
   if (given.ndim > 0 && given.shape == nullptr) {
     refuse(StatusCode::invalid_argument, "{} has rank {}, but its shape is null", name, given.ndim);
   }
-  ViewOptions options{.owner = std::move(owner), .read_only = read_only};
+  ViewOptions options{.owner = std::move(owner), .read_only = read_only, .device = device};
   if (given.strides != nullptr) options.strides.assign(given.strides, given.strides + given.ndim);
   std::byte* const data =
       given.data == nullptr ? nullptr : static_cast<std::byte*>(given.data) + given.byte_offset;
@@ -65,9 +84,16 @@ DLTensor describe(const TensorSpec& spec) {
 
 DLTensor describe(const Tensor& tensor) {
   DLTensor described = describe(tensor.spec());
-  described.data = TensorInternals::bytes(tensor);
+  described.data = tensor.device().kind == DeviceKind::opencl ? nullptr : TensorInternals::bytes(tensor);
+  described.device = describe(tensor.device());
   described.strides = const_cast<std::int64_t*>(tensor.strides().data());
   return described;
+}
+
+void check_can_share(const Tensor& tensor) {
+  if (tensor.device().kind == DeviceKind::opencl) {
+    refuse(StatusCode::unsupported, "the tensor is on {}, whose memory cannot be shared", tensor.device());
+  }
 }
 
 void check_version(std::string_view name, const DLManagedTensorVersioned& managed) {

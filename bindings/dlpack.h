@@ -8,6 +8,9 @@
 
 namespace raglan::dlpack {
 
+Device device_for(std::string_view name, int type, int index);
+DLDevice describe(Device device);
+
 /// Refuses a device, dtype or layout that the library lacks. `name` is for the refusal.
 Tensor view_of(std::string_view name, const DLTensor& given, std::shared_ptr<const void> owner,
                bool read_only);
@@ -16,9 +19,12 @@ Tensor view_of(std::string_view name, const DLTensor& given, std::shared_ptr<con
 DLTensor describe(const TensorSpec& spec);
 DLTensor describe(const Tensor& tensor);
 
+void check_can_share(const Tensor& tensor);
+
 /// A `DLManagedTensorVersioned` or a `DLManagedTensor`, which keeps the elements until its deleter is called.
 template <class Managed>
 Managed* share(const Tensor& tensor) {
+  check_can_share(tensor);
   struct Share {
     Tensor tensor;
     Managed managed;

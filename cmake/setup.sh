@@ -2,7 +2,7 @@
 # Installs what the given parts of the project need and this machine lacks, saying so first.
 #   build     Halide, DLPack, CMake and Ninja, into .tools/
 #   python    NumPy and nanobind, into .tools/; the system's headers of Python
-#   test      pytest and safetensors, into .tools/
+#   test      pytest and safetensors, into .tools/; the system's PoCL and Oclgrind
 #   wheel     auditwheel, into .tools/
 #   peers     the libraries that the benchmarks race against, into .tools/peers/
 #   emulation the system's QEMU, and its compiler for AArch64
@@ -69,7 +69,9 @@ for part in "$@"; do
       ;;
     test)
       install_wheels test --no-warn-conflicts
-      install_missing_programs <<<"pkg-config pkg-config"
+      install_missing_programs <<<"pkg-config pkg-config
+oclgrind oclgrind"
+      [ -e /etc/OpenCL/vendors/pocl.icd ] || install_packages pocl-opencl-icd ocl-icd-libopencl1
       ;;
     wheel) install_wheels wheel --no-warn-conflicts ;;
     peers)
@@ -92,6 +94,7 @@ LIST
     packages) install_missing_libraries <<LIST ;;
 libbenchmark-dev benchmark/benchmark.h
 libcli11-dev CLI/CLI.hpp
+libgmock-dev gmock/gmock.h
 libgtest-dev gtest/gtest.h
 libicu-dev unicode/brkiter.h
 libzip-dev zip.h

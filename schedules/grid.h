@@ -5,6 +5,7 @@
 
 #include <Halide.h>
 
+#include <array>
 #include <vector>
 
 #include "schedules/scheduler.h"
@@ -17,8 +18,9 @@ using Loops = std::vector<Halide::VarOrRVar>;
 /// Gives each point of `loops` a thread. Neighbours in the first loop share a warp, whatever its extent.
 void thread_per_point(Halide::Stage stage, const Loops& loops, Scheduler& scheduler);
 
-/// Gives each point of `loops` a block, for the loops over threads inside. Only the first two may change
-/// how many threads are used.
-void block_per_point(Halide::Stage stage, const Loops& loops, Scheduler& scheduler);
+/// Gives each point of `loops` a block of `threads`, for the loops over threads inside. Halide's own bound on
+/// those is loose when they are not constant.
+void block_per_point(Halide::Stage stage, const Loops& loops, const std::array<Halide::Expr, 3>& threads,
+                     Scheduler& scheduler);
 
 }  // namespace raglan::schedules

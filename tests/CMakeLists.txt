@@ -4,7 +4,7 @@ if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp io/*_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
 add_executable(raglan_tests ${sources})
 target_link_libraries(raglan_tests PRIVATE raglan_eval GTest::gtest_main)
 target_compile_definitions(raglan_tests PRIVATE
@@ -25,7 +25,11 @@ function(add_test_runs name filter)
   endforeach()
 endfunction()
 
-add_test_runs(quick -*.Slow*)
+# The tests that reach a GPU if RAGLAN_TEST_DEVICE names one.
+set(RAGLAN_DEVICE_TESTS "*-*.Slow*:Context.*:First.*:HalfFloats.*:Lod.*:Outputs.*:Overlap.*:Program.*:RankParagraphs.*\
+:Read.*:Result.*:Spec.*:StepRnn.*:Tensor.*:Threads.*")
+
+add_test_runs(quick -*.Slow*:Gpu*)
 add_test_runs(slow *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
 add_test(NAME huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
 set_tests_properties(huge PROPERTIES LABELS slow)
@@ -38,11 +42,13 @@ set_tests_properties(python_packages PROPERTIES
 
 if(TARGET raglan_python)
   add_test(NAME python COMMAND "${Python_EXECUTABLE}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/python")
-  set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  set_tests_properties(python PROPERTIES ENVIRONMENT 
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RAGLAN_CUDA_STAND_IN=$<TARGET_FILE:raglan_cuda_stand_in>")
 endif()
 
 add_subdirectory(budgets)
 add_subdirectory(c)
 add_subdirectory(docs)
 add_subdirectory(fuzz)
+add_subdirectory(gpu)
 add_subdirectory(package)

@@ -17,7 +17,10 @@ namespace {
 
 using tool::Json;
 
-const std::filesystem::path folder = RAGLAN_SOURCE_DIR "/tests/conformance";
+/// `RAGLAN_CASES` names the folder on a machine that has no checkout.
+const std::filesystem::path folder = std::getenv("RAGLAN_CASES") != nullptr ? std::getenv("RAGLAN_CASES")
+                                                                            : RAGLAN_SOURCE_DIR
+                                         "/tests/conformance";
 
 std::vector<std::string> case_files() {
   std::vector<std::string> names;

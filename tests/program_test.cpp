@@ -40,7 +40,8 @@ TEST(Program, HasConventionalExitCodes) {
   const std::vector<std::pair<std::vector<std::string>, int>> commands{
       {{"raglan", "--help"}, 0},
       {{"raglan", "help"}, 0},
-      {{"raglan", "eval", "--device", "cuda"}, 1},
+      {{"raglan", "eval", "--device", "cuda:999"}, 1},
+      {{"raglan", "devices"}, 0},
       {{"raglan"}, 2},
       {{"raglan", "frobnicate"}, 2},
       {{"raglan", "help", "nothing"}, 2},

@@ -84,7 +84,7 @@ def main() -> int:
     options = parser.parse_args()
 
     files = git("ls-files", "--cached", "--others", "--exclude-standard")
-    cpp, python = ending_in(files, ".c", ".cpp", ".h"), ending_in(files, ".py", ".pyi")
+    cpp, python = ending_in(files, ".c", ".cpp", ".cu", ".h"), ending_in(files, ".py", ".pyi")
     if options.format:
         return 0 if passes("clang-format", "-i", *cpp) and passes("ruff", "format", *python) else 1
 

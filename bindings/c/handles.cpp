@@ -10,6 +10,7 @@ namespace {
 
 static_assert(RAGLAN_BOOL == static_cast<int>(DType::boolean));
 static_assert(RAGLAN_INTERNAL == static_cast<int>(StatusCode::internal));
+static_assert(RAGLAN_DEVICE_ERROR == static_cast<int>(StatusCode::device_error));
 
 template <class Handle>
 void free_handle(Handle* handle) {
@@ -134,6 +135,25 @@ raglan_status raglan_tensor_clone(raglan_tensor** out, const raglan_tensor* tens
                                   const raglan_context* context) {
   return c::call(__func__,
                  [&] { return c::give(out, c::value("tensor", tensor).clone(c::context(context))); });
+}
+
+raglan_status raglan_tensor_to_device(raglan_tensor** out, const raglan_tensor* tensor,
+                                      const raglan_context* context) {
+  return c::call(__func__,
+                 [&] { return c::give(out, c::value("tensor", tensor).to_device(c::context(context))); });
+}
+
+raglan_status raglan_tensor_to_host(raglan_tensor** out, const raglan_tensor* tensor,
+                                    const raglan_context* context) {
+  return c::call(__func__,
+                 [&] { return c::give(out, c::value("tensor", tensor).to_host(c::context(context))); });
+}
+
+raglan_status raglan_tensor_copy_from(raglan_tensor* tensor, const raglan_tensor* source,
+                                      const raglan_context* context) {
+  return c::call(__func__, [&] {
+    return c::value("tensor", tensor).copy_from(c::value("source", source), c::context(context));
+  });
 }
 
 raglan_status raglan_tensor_with_lod(raglan_tensor** out, const raglan_tensor* tensor,

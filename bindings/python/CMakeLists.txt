@@ -16,7 +16,7 @@ endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/raglan")
 nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN raglan
-  arrays.cpp attributes.cpp call.cpp initializers.cpp lod.cpp module.cpp tensor.cpp
+  arrays.cpp attributes.cpp call.cpp devices.cpp initializers.cpp lod.cpp module.cpp tensor.cpp
   "${RAGLAN_GENERATED}/python/operators.cpp")
 target_link_libraries(raglan_python PRIVATE raglan_specs raglan_gpu raglan_internals)
 target_include_directories(raglan_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})

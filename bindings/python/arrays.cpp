@@ -177,6 +177,10 @@ TensorList from_python(const Given& given) {
 }
 
 nb::object to_numpy(const Tensor& tensor) {
+  if (tensor.device() != Device()) {
+    refuse(StatusCode::invalid_argument, "the tensor is on {}, expected the CPU; give its to('cpu')",
+           tensor.device());
+  }
   Strides bytes = TensorInternals::strides(tensor);
   for (std::int64_t& stride : bytes) stride *= size_of(tensor.dtype());
   const void* const data = tensor.elements() == 0 ? nullptr : tensor.data();

@@ -52,11 +52,6 @@ void raise_again(const Function& function, nb::python_error& error) noexcept try
 
 }  // namespace
 
-Context& current_context() {
-  static auto* const context = new Context(Context::shared());  // Threads may still be in a call at exit.
-  return *context;
-}
-
 Call::Call(const Function& function, PyObject* const* arguments, std::size_t count, PyObject* keywords)
     : function_(function) {
   if (count > function.positional) {
@@ -90,14 +85,12 @@ bool Call::has_destinations(std::initializer_list<int> indices) const {
   return has(main);
 }
 
-std::optional<DType> Call::dtype_for_numbers(int index, int other) const {
-  const auto is_plain = [](PyObject* object) {
-    return PyFloat_CheckExact(object) || PyLong_Check(object) || PyList_Check(object) ||
-           PyTuple_Check(object);
-  };
-  if (!is_plain(objects_[index]) || !has(other)) return std::nullopt;
-  const DType dtype = borrowed_tensor(given(other), std::nullopt).dtype();
-  return is_plain(objects_[other]) && !is_float(dtype) ? std::nullopt : std::optional(dtype);
+std::optional<DType> Call::dtype_for_numbers(int index, int other) {
+  if (!is_numbers(objects_[index]) || !has(other)) return std::nullopt;
+  const Tensor model = borrowed_tensor(given(other), std::nullopt);
+  follow(model);
+  return is_numbers(objects_[other]) && !is_float(model.dtype()) ? std::nullopt
+                                                                 : std::optional(model.dtype());
 }
 
 nb::object Call::written(int index, Tensor&& tensor) const {

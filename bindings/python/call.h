@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "bindings/python/convert.h"
+#include "bindings/python/devices.h"
 
 namespace raglan::python {
 
@@ -24,9 +24,6 @@ struct Function {
   PyMethodDef definition{};
 };
 
-/// The context of every call, which `set_num_threads` replaces. Hold the GIL.
-Context& current_context();
-
 /// The arguments of one call, by their place in `Function::parameters`.
 class Call {
  public:
@@ -43,26 +40,27 @@ class Call {
   T read(int index) {
     T value = from_python<T>(given(index));
     weigh(value);
+    follow(value);
     return value;
   }
 
   /// That of the argument `other`, if it has one and this is plain numbers.
-  [[nodiscard]] std::optional<DType> dtype_for_numbers(int index, int other) const;
+  [[nodiscard]] std::optional<DType> dtype_for_numbers(int index, int other);
 
-  /// For a tensor that the result does not view. Plain numbers take `dtype`.
+  /// For a tensor that the result does not view. Plain numbers take `dtype`, and the call's device.
   Tensor borrow(int index, std::optional<DType> dtype = {}) {
     Tensor tensor = borrowed_tensor(given(index), dtype);
+    if (device_ && dtype && is_numbers(objects_[index])) tensor = moved_to(*device_, tensor);
     weigh(tensor);
+    follow(tensor);
     return tensor;
   }
 
   template <class T>
-  [[nodiscard]] T destination(int index) const {
-    if constexpr (std::is_same_v<T, Tensor>) {
-      return writable_tensor(given(index));
-    } else {
-      return list_of(given(index), "a list of tensors", writable_tensor);
-    }
+  [[nodiscard]] T destination(int index) {
+    T value = writable<T>(index);
+    follow(value);
+    return value;
   }
 
   /// What the call returns for a destination.
@@ -71,8 +69,8 @@ class Call {
 
   /// The value that `operation` gives. Other threads run meanwhile, unless it is sure to be over at once.
   auto run(const auto& operation) const {
-    if (work_ <= most_work_under_gil) return unwrap(operation(current_context()));
-    const Context context = current_context();
+    if (work_ <= most_work_under_gil && !device_) return unwrap(operation(cpu_context()));
+    const Context context = context_on(device_.value_or(Device()));
     return unwrap([&] {
       const nb::gil_scoped_release release;
       return operation(context);
@@ -84,6 +82,31 @@ class Call {
   static constexpr double most_work_under_gil = 8192;
 
   [[nodiscard]] Given given(int index) const { return {function_.parameters[index], objects_[index]}; }
+
+  /// Python's own, or a list of them.
+  static bool is_numbers(PyObject* object) {
+    return PyFloat_CheckExact(object) || PyLong_Check(object) || PyList_Check(object) ||
+           PyTuple_Check(object);
+  }
+
+  template <class T>
+  [[nodiscard]] T writable(int index) const {
+    if constexpr (std::is_same_v<T, Tensor>) {
+      return writable_tensor(given(index));
+    } else {
+      return list_of(given(index), "a list of tensors", writable_tensor);
+    }
+  }
+
+  /// A call runs on the device that it names, or else on that of its first tensor that is on a GPU.
+  void follow(Device named) { device_ = named; }
+  void follow(const Tensor& tensor) {
+    if (tensor.device().kind != DeviceKind::cpu && !device_) device_ = tensor.device();
+  }
+  void follow(const TensorList& tensors) {
+    for (const Tensor& tensor : tensors) follow(tensor);
+  }
+  void follow(const auto& /*other*/) {}
 
   /// An operator's work is at most the product of its arguments' sizes.
   template <class T>
@@ -114,6 +137,7 @@ class Call {
   const Function& function_;
   std::array<PyObject*, Function::most_parameters> objects_{};
   double work_ = 1;
+  std::optional<Device> device_;
 };
 
 nb::object named_tuple(const char* type, auto&&... values) {

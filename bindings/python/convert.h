@@ -33,6 +33,7 @@ template <> Scalar from_python(const Given& given);
 template <> std::vector<std::int64_t> from_python(const Given& given);
 template <> std::string from_python(const Given& given);
 template <> DType from_python(const Given& given);
+template <> Device from_python(const Given& given);
 template <> Lod from_python(const Given& given);
 template <> Tensor from_python(const Given& given);
 template <> TensorList from_python(const Given& given);

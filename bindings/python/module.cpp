@@ -11,7 +11,7 @@ namespace {
 void set_num_threads(nb::handle count) {
   const auto threads = static_cast<int>(
       std::clamp<std::int64_t>(from_python<std::int64_t>({"threads", count}), INT_MIN, INT_MAX));
-  current_context() = Context::make({.threads = threads}).value();
+  cpu_context() = without_subject(Context::make({.threads = threads}));
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -30,6 +30,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // Other libraries may hold tensors at exit.
   nb::register_exception_translator(translate);
   add_arrays(module);
+  add_devices(module);
   add_lod(module);
   add_tensor(module);
   add_rank_table(module);
@@ -38,6 +39,5 @@ NB_MODULE(_core, module) {
   module.attr("version") = to_python(raglan::version);
   module.def("set_num_threads", set_num_threads, nb::arg("threads"),
              "Sets how many threads later calls use, from any thread. 0 restores the default.");
-  module.def(
-      "get_num_threads", [] { return current_context().threads(); }, "How many threads a call may use.");
+  module.def("get_num_threads", [] { return cpu_context().threads(); }, "How many threads a call may use.");
 }

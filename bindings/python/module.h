@@ -9,6 +9,7 @@
 
 namespace raglan::python {
 
+void add_devices(nb::module_& module);
 void add_tensor(nb::module_& module);
 void add_lod(nb::module_& module);
 void add_rank_table(nb::module_& module);

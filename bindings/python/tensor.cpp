@@ -1,8 +1,12 @@
+#include <bit>
+
+#include "bindings/dlpack.h"
 #include "bindings/python/arrays.h"
 #include "bindings/python/call.h"
 #include "bindings/python/module.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/tensor_internals.h"
+#include "runtime/gpu/calls.h"
 
 namespace raglan::python {
 namespace {
@@ -76,18 +80,42 @@ Tensor item_of(const Tensor& tensor, nb::handle key) {
 Tensor clone(const Tensor& shared) {
   // Without the GIL, another thread may give that handle a new LoD.
   const Tensor tensor = shared;  // NOLINT(performance-unnecessary-copy-initialization)
-  const Context context = current_context();
+  const Context context = context_on(tensor.device());
   const nb::gil_scoped_release release;
   return tensor.clone(context).value();
 }
 
-nb::object to_dlpack(const Tensor& tensor, nb::handle stream, nb::handle max_version, nb::handle dl_device,
+nb::tuple dlpack_device(Device device) {
+  const DLDevice described = dlpack::describe(device);
+  return nb::make_tuple(static_cast<int>(described.device_type), described.device_id);
+}
+
+/// DLPack's rule: the consumer's stream must wait for ours, unless it is -1. None is the legacy default one.
+void order_consumer(Device device, nb::handle stream) {
+  const std::int64_t number = stream.is_none() ? 1 : from_python<std::int64_t>({"stream", stream});
+  if (number == 0 || number < -1)
+    throw nb::buffer_error("stream is ambiguous; give 1 or 2 for a default stream, or -1");
+  const Context context = context_on(device);
+  void* const waiting = number == 1 ? nullptr : std::bit_cast<void*>(number);
+  if (number != -1 && waiting != context.stream()) gpu::make_wait(context, waiting);
+}
+
+nb::object to_dlpack(const Tensor& given, nb::handle stream, nb::handle max_version, nb::handle dl_device,
                      nb::handle copy) {
-  if (!stream.is_none() || !(dl_device.is_none() || dl_device.equal(nb::make_tuple(1, 0)))) {
-    throw nb::buffer_error("the tensor is on the CPU, so it has no stream and goes to no other device");
+  const bool stays = dl_device.is_none() || dl_device.equal(dlpack_device(given.device()));
+  if (!stays && (!dl_device.equal(dlpack_device({})) || copy.is(Py_False))) {
+    throw nb::buffer_error(
+        format("the tensor is on {}, and can only be copied to the CPU", given.device()).c_str());
   }
-  const bool versioned = !max_version.is_none() && nb::cast<int>(max_version[0]) >= 1;
-  return to_capsule(copy.is(Py_True) ? clone(tensor) : tensor, versioned);
+  const Tensor tensor = !stays ? moved_to({}, given) : copy.is(Py_True) ? clone(given) : given;
+  if (tensor.device().kind == DeviceKind::opencl)
+    throw nb::buffer_error("OpenCL's memory cannot be shared; use to('cpu')");
+  if (tensor.device().kind == DeviceKind::cuda) {
+    order_consumer(tensor.device(), stream);
+  } else if (!stream.is_none()) {
+    throw nb::buffer_error("a tensor on the CPU has no stream");
+  }
+  return to_capsule(tensor, !max_version.is_none() && nb::cast<int>(max_version[0]) >= 1);
 }
 
 nb::tuple tuple_of(std::span<const std::int64_t> values) {
@@ -127,6 +155,7 @@ Another `dtype` than the data's makes a copy.)");
                    })
       .def_prop_ro(
           "lod", [](const Tensor& self) { return self.lod(); }, "It has no levels if the tensor is dense.")
+      .def_prop_ro("device", [](const Tensor& self) { return to_python(to_string(self.device())); })
       .def_prop_ro("is_contiguous", &Tensor::is_contiguous)
       .def_prop_ro("is_read_only", &Tensor::is_read_only);
 
@@ -137,9 +166,16 @@ Another `dtype` than the data's makes a copy.)");
       .def("__repr__",
            [](const Tensor& self) { return to_python("<raglan.Tensor " + to_string(self) + ">"); })
       .def("copy", clone, "A contiguous copy, with the same LoD.")
+      .def(
+          "to",
+          [](const Tensor& self, nb::handle device) {
+            return moved_to(from_python<Device>({"device", device}), self);
+          },
+          "device"_a,
+          "A copy on that device, such as 'cuda' or 'cpu', or the same elements if they are there.")
       .def("__dlpack__", to_dlpack, nb::kw_only(), "stream"_a = nb::none(), "max_version"_a = nb::none(),
            "dl_device"_a = nb::none(), "copy"_a = nb::none())
-      .def("__dlpack_device__", [](const Tensor& /*self*/) { return nb::make_tuple(1, 0); });
+      .def("__dlpack_device__", [](const Tensor& self) { return dlpack_device(self.device()); });
   module.def("with_digits", with_digits);
 }
 

@@ -146,6 +146,12 @@ std::string holds(const Op& op, const Condition& condition, const std::string& p
   return "(" + join(tests, " || ") + ")";
 }
 
+bool takes_device(const Op& op) {
+  return !op.outputs.empty() && std::ranges::all_of(op.inputs, [](const Input& input) {
+    return input.optional || input.kind == Kind::rank_table;
+  });
+}
+
 bool has_options(const Op& op) {
   return !std::ranges::all_of(op.attrs, &Attr::required) || std::ranges::any_of(op.inputs, &Input::optional);
 }

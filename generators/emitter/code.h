@@ -51,6 +51,9 @@ std::string struct_of(const decl::Initializer& initializer);
 /// `condition` in C++, given how to spell the attribute.
 std::string holds(const decl::Op& op, const decl::Condition& condition, const std::string& prefix);
 
+/// Whether Python is told the device by name, since there need be no tensor to tell it.
+bool takes_device(const decl::Op& op);
+
 bool has_options(const decl::Op& op);
 std::string options_type(const decl::Op& op);
 void add_options(Code& code, const decl::Op& op, bool with_comments);

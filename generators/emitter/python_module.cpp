@@ -23,6 +23,7 @@ struct Parameters {
     add(true);
     positional = names.size();
     add(false);
+    if (takes_device(op)) names.emplace_back("device");
     for (const Output& output : op.outputs) names.push_back(output.name);
   }
 
@@ -43,6 +44,10 @@ void add_arguments(Code& code, const Op& op, const Parameters& parameters) {
     }
   };
   if (has_options(op)) code.line("  $ options;", options_type(op));
+  if (takes_device(op)) {
+    code.line("  if (call.has($)) call.read<Device>($);", parameters.index("device"),
+              parameters.index("device"));
+  }
   for (const Input& input : op.inputs) {
     std::string like = input.same_dtype_as.empty() ? "" : ", " + input.same_dtype_as + ".dtype()";
     if (const auto twin = std::ranges::find(op.inputs, input.name, &Input::same_dtype_as);

@@ -69,6 +69,7 @@ std::vector<Parameter> parameters_of(const Op& op) {
                    input.optional ? "None" : ""});
   }
   std::ranges::transform(op.attrs, std::back_inserter(all), parameter_of);
+  if (takes_device(op)) all.push_back({"device", "object", "None"});
   for (const Output& output : op.outputs) {
     if (output.only_when) {
       all.push_back({output.name, "Literal[False]", "False"});
@@ -154,6 +155,11 @@ std::string python_docstring(const Topic& topic) {
   if (!topic.op.inputs.empty() || !topic.op.attrs.empty()) text.line("\nParameters\n----------");
   add_items(topic.op.inputs);
   add_items(topic.op.attrs);
+  if (takes_device(topic.op)) {
+    text.line("device : optional")
+        .paragraph("    ",
+                   "Where to make the result, such as `cuda`. By default, where `out` is, or the CPU.");
+  }
   for (const Output& output : topic.op.outputs) {
     if (topic.initializer != nullptr || output.kind == Kind::rank_table) continue;
     text.line("$ : optional", output.name)

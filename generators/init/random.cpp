@@ -124,6 +124,17 @@ class RandomKernel : public KernelGenerator<Self> {
             group_lanes,   dtype != DType::float64 || distribution == Distribution::uniform};
   }
 
+  /// Stores `values` by their own indices. Through `spread`, Halide would have each thread make a whole
+  /// group.
+  schedules::CounterStages store_by_counter(Func out, std::vector<Func> sources = {}) const {
+    const Halide::RDom at(0, 4, 0, group_lanes, "at");
+    out(column, group) = Halide::undef(word_type(dtype));
+    out(at.x * group_lanes + at.y, group) = encode(dtype, mux(at.x, Halide::Tuple(values(at.y, group))));
+    set_group_bounds(out);
+    sources.push_back(values);
+    return {sources, out, at.x, at.y, group};
+  }
+
   const Distribution distribution;
   const DType dtype;
   const Var lane{"lane"}, stream{"stream"}, column{"column"}, group{"group"};
@@ -142,6 +153,12 @@ class Draw : public RandomKernel<Draw> {
     const Philox source = philox(0);
     values(lane, group) =
         four([&](int word) { return limited(standard_draw(streams_of(source), word) * number(scale)); });
+    if (is_for_gpu()) {
+      std::vector<Func> sources = source.rounds;
+      sources.push_back(source.words);
+      apply_schedule(store_by_counter(out, sources));
+      return;
+    }
     out(column, group) = encode(dtype, spread());
     apply_schedule(stages(source, out));
   }
@@ -223,10 +240,7 @@ class DrawUntilAccepted : public RejectionKernel<DrawUntilAccepted> {
     const Streams source = [&](int number) { return philox_words(counter(attempt, number), seed); };
     values(lane, group) =
         four([&](int word) { return select(is_nan(kept[word]), propose(source, word), kept[word]); });
-    out(column, group) = encode(dtype, spread());
-
-    set_group_bounds(out);
-    apply_schedule(schedules::RejectionStages{values, out, column, group, group_lanes});
+    apply_schedule(store_by_counter(out));
   }
 };
 

@@ -22,9 +22,8 @@ inline constexpr std::uintptr_t legacy_stream = 1, per_thread_stream = 2;
 
 /// That of the PTX.
 inline constexpr int least_capability_major = 7;
-/// For each thread. It keeps half of a multiprocessor's threads resident, and no kernel spills under it.
-inline constexpr unsigned register_cap = 64;
-
+/// For each thread. Most kernels take 40 or fewer, and none spills under it.
+inline constexpr unsigned register_cap = 128;
 struct Api {
   Symbol<Result(unsigned flags)> init{"cuInit"};
   Symbol<Result(Result error, const char** name)> error_name{"cuGetErrorName"};

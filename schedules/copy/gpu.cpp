@@ -32,7 +32,7 @@ void schedule_gpu(TransposeStages stages, Scheduler& scheduler) {
       .gpu_threads(stages.column, stages.row);
   Loops outer{across, down};
   outer.insert(outer.end(), position.begin() + 2, position.end());
-  block_per_point(stages.out.never_partition_all(), outer, scheduler);
+  block_per_point(stages.out.never_partition_all(), outer, {side, at_once, 1}, scheduler);
 
   Halide::Func square = stages.x.in().compute_at(stages.out, across).store_in(Halide::MemoryType::GPUShared);
   const std::vector<Var> at = square.args();

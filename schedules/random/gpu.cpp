@@ -2,27 +2,17 @@
 #include "schedules/random/stages.h"
 
 namespace raglan::schedules {
-namespace {
 
-/// A thread makes the four values of one counter. Half a warp stores each of them side by side.
-Halide::LoopLevel thread_per_counter(auto& stages, Scheduler& scheduler) {
-  const Halide::Var word("word");
-  stages.out.split(stages.column, word, stages.column, stages.group_lanes)
-      .reorder(word, stages.column)
-      .unroll(word);
-  thread_per_point(stages.out, {stages.column, stages.group}, scheduler);
-  const Halide::LoopLevel thread(stages.out, stages.column);
-  stages.values.compute_at(thread);
-  return thread;
+// A thread makes the four values of one counter, in registers. Half a warp stores each of them side by side.
+void schedule_gpu(CounterStages stages, Scheduler& scheduler) {
+  // Halide cannot prove that the lanes store to different places.
+  Halide::Stage storing = stages.out.update().allow_race_conditions();
+  storing.reorder(stages.word, stages.lane, stages.group).unroll(stages.word);
+  thread_per_point(storing, {stages.lane, stages.group}, scheduler);
+  for (Halide::Func& source : stages.sources) {
+    source.compute_at(stages.out, stages.lane).store_in(Halide::MemoryType::Register);
+    for (const Halide::Var& loop : source.args()) source.unroll(loop);
+  }
 }
-
-}  // namespace
-
-void schedule_gpu(RandomStages stages, Scheduler& scheduler) {
-  stages.words.compute_at(thread_per_counter(stages, scheduler)).unroll(stages.stream);
-  for (Halide::Func& round : stages.rounds) round.compute_at(stages.words, stages.lane);
-}
-
-void schedule_gpu(RejectionStages stages, Scheduler& scheduler) { thread_per_counter(stages, scheduler); }
 
 }  // namespace raglan::schedules

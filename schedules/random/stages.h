@@ -24,17 +24,16 @@ struct RedrawStages : RandomStages {
   Halide::RVar counted_column;
 };
 
-/// The update of `values(lane, group)` tries again and again, and `out` then lays them end to end.
-struct RejectionStages {
-  Halide::Func values, out;
-  Halide::Var column, group;
-  int group_lanes;
+/// `sources` lead to the four values of one counter, which the update of `out` stores.
+struct CounterStages {
+  std::vector<Halide::Func> sources;
+  Halide::Func out;
+  Halide::RVar word, lane;
+  Halide::Var group;
 };
 
 void schedule_cpu(RandomStages stages, Scheduler& scheduler);
 void schedule_cpu(RedrawStages stages, Scheduler& scheduler);
 
-void schedule_gpu(RandomStages stages, Scheduler& scheduler);
-void schedule_gpu(RejectionStages stages, Scheduler& scheduler);
-
+void schedule_gpu(CounterStages stages, Scheduler& scheduler);
 }  // namespace raglan::schedules

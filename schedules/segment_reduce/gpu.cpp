@@ -35,7 +35,7 @@ void schedule_gpu(TeamStages stages, Scheduler& scheduler) {
         .never_partition_all()
         .vectorize(lane)
         .gpu_threads(column, stages.storing_member, stages.storing_team);
-    block_per_point(storing, {across, group}, scheduler);
+    block_per_point(storing, {across, group}, {columns, stages.members, teams}, scheduler);
     sharing.split(column, column, lane, vector, TailStrategy::RoundUp)
         .never_partition_all()
         .vectorize(lane)

@@ -97,7 +97,7 @@ static void refusals_are_statuses(void) {
   DLTensor dl = raglan_tensor_dl(x);
   dl.dtype = (DLDataType){kDLInt, 16, 1};
   REFUSED(raglan_tensor_view(&out, &dl, NULL, true), RAGLAN_INVALID_DTYPE, "int16");
-  dl.device.device_type = kDLCUDA;
+  dl.device.device_type = kDLVulkan;
   REFUSED(raglan_tensor_view(&out, &dl, NULL, true), RAGLAN_UNSUPPORTED, "device");
   CHECK(out == NULL);
   raglan_tensor_free(x);

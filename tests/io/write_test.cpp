@@ -4,6 +4,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "tests/support/device.h"
 #include "tests/support/expect.h"
 #include "tests/support/guarded.h"
 #include "tests/support/process.h"
@@ -38,7 +39,8 @@ TEST_F(WriteTest, EveryDtypeShapeAndLayoutComesBack) {
     for (const Ints& shape : {Ints{}, {0}, {3, 0, 2}, {7}, {5, 3}, Ints(9, 2)}) {
       Array& array = arrays["é \"" + to_string(Shape(shape))] = random.array(dtype, shape, Values::extreme);
       if (dtype != DType::bfloat16) {
-        io::write_npy(path, Guarded(array, random.one_of(all_layouts)).tensor()).throw_if_error();
+        io::write_npy(path, Guarded(array, random.one_of(all_layouts)).tensor(), tested_context())
+            .throw_if_error();
         EXPECT_TRUE(matches(read(*io::read(path)->only()), array));
       }
       if (!shape.empty()) array.lod = {{0, 0, 2}, {0, shape[0] / 2, shape[0]}};
@@ -46,8 +48,8 @@ TEST_F(WriteTest, EveryDtypeShapeAndLayoutComesBack) {
     for (const auto& [name, array] : arrays) {
       tensors[name] = Guarded(array, random.one_of(all_layouts)).tensor();
     }
-    io::write_safetensors(path, tensors, {{"format", "pt"}}).throw_if_error();
-    const io::Contents contents = *io::read(path);
+    io::write_safetensors(path, tensors, {{"format", "pt"}}, tested_context()).throw_if_error();
+    const io::Contents contents = *io::read(path, tested_context());
     EXPECT_EQ(contents.metadata, (io::Metadata{{"format", "pt"}}));
     for (const auto& [name, array] : arrays) EXPECT_TRUE(matches(read(*contents.find(name)), array));
   }

@@ -1,4 +1,5 @@
 // Tensors past 2^31 elements. The slow tests need 9 GB of memory.
+#include "tests/support/device.h"
 #include "tests/support/expect.h"
 
 namespace raglan::test {
@@ -7,7 +8,8 @@ namespace {
 constexpr std::int64_t past_int32 = (std::int64_t{1} << 31) + 1000;
 
 Number last_of(const Tensor& tensor) {
-  return read(*slice(*reshape(tensor, {-1}), 0, {.start = -1})).values.at(0);
+  return read(*slice(*reshape(tensor, {-1}, tested_context()), 0, {.start = -1}, tested_context()))
+      .values.at(0);
 }
 
 TEST(Huge, RowOperatorsRefuseTooManyRowsAtOnce) {
@@ -19,38 +21,41 @@ TEST(Huge, RowOperatorsRefuseTooManyRowsAtOnce) {
 }
 
 TEST(Huge, StridesPastInt32Work) {
-  const Tensor memory = *Tensor::empty(DType::uint8, {2, past_int32});
-  Tensor column = *slice(memory, 1, {.end = 1});
-  ASSERT_TRUE(cast_into(column, *Tensor::from_values({3, 4}, {2, 1}), DType::uint8).ok());
-  EXPECT_EQ((*memory.values<std::uint8_t>())[past_int32], 4);
-  EXPECT_EQ(read(*column.clone()).values, (std::vector<Number>{3, 4}));
+  const Context& on = tested_context();
+  const Tensor memory = *Tensor::empty(DType::uint8, {2, past_int32}, on);
+  Tensor column = *slice(memory, 1, {.end = 1}, on);
+  ASSERT_TRUE(cast_into(column, *Tensor::from_values({3, 4}, {2, 1}, on), DType::uint8, on).ok());
+  EXPECT_EQ(last_of(*slice(*reshape(memory, {-1}, on), 0, {.end = past_int32 + 1}, on)), 4);
+  EXPECT_EQ(read(*column.clone(on)).values, (std::vector<Number>{3, 4}));
 }
 
 TEST(Huge, SlowElementwiseOperatorsReachTheEnd) {
-  Tensor x = *fill_constant({past_int32}, DType::float16, 3);
-  ASSERT_TRUE(elementwise_mul_into(x, x, x).ok());
+  const Context& on = tested_context();
+  Tensor x = *fill_constant({past_int32}, DType::float16, 3, on);
+  ASSERT_TRUE(elementwise_mul_into(x, x, x, {}, on).ok());
   EXPECT_EQ(last_of(x), 9);
-  EXPECT_EQ(last_of(*cast(x, DType::int8)), 9);
+  EXPECT_EQ(last_of(*cast(x, DType::int8, on)), 9);
 }
 
 TEST(Huge, SlowRowOperatorsReachTheEnd) {
+  const Context& on = tested_context();
   constexpr std::int64_t width = 1000;
   constexpr std::int64_t rows = past_int32 / width + 10;
   const Tensor x =
-      *fill_constant({rows, width}, DType::float16, 1)->with_lod(*Lod::from_lengths({{2, rows - 4, 2}}));
-  Tensor last_row = *slice(x, 0, {.start = -1});
-  ASSERT_TRUE(fill_into(last_row, last_row, 5).ok());
+      *fill_constant({rows, width}, DType::float16, 1, on)->with_lod(*Lod::from_lengths({{2, rows - 4, 2}}));
+  Tensor last_row = *slice(x, 0, {.start = -1}, on);
+  ASSERT_TRUE(fill_into(last_row, last_row, 5, on).ok());
 
-  EXPECT_EQ(last_of(*sequence_pool(x, PoolType::average)), 3);
-  EXPECT_EQ(last_of(*sequence_last_step(x)), 5);
-  EXPECT_EQ(last_of(*lookup_table(*Tensor::from_values({rows - 1}, {1}), x)), 5);
-  EXPECT_EQ(last_of(*reorder_lod_tensor_by_rank(x, *lod_rank_table(x))), 5);
+  EXPECT_EQ(last_of(*sequence_pool(x, PoolType::average, {}, on)), 3);
+  EXPECT_EQ(last_of(*sequence_last_step(x, on)), 5);
+  EXPECT_EQ(last_of(*lookup_table(*Tensor::from_values({rows - 1}, {1}, on), x, {}, on)), 5);
+  EXPECT_EQ(last_of(*reorder_lod_tensor_by_rank(x, *lod_rank_table(x), on)), 5);
 
   const Tensor pairs = *x.with_lod(*Lod::from_lengths({{rows / 2, rows - rows / 2}}));
   const Tensor many = *x.with_lod(*Lod::from_lengths({Ints(rows, 1)}));
-  EXPECT_EQ(last_of(*sequence_pool(pairs, PoolType::max)), 5);
-  EXPECT_EQ(last_of(*sequence_softmax(many)), 1);
-  EXPECT_EQ(last_of(lod_tensor_to_array(many, *lod_rank_table(many))->at(0)), 5);
+  EXPECT_EQ(last_of(*sequence_pool(pairs, PoolType::max, {}, on)), 5);
+  EXPECT_EQ(last_of(*sequence_softmax(many, on)), 1);
+  EXPECT_EQ(last_of(lod_tensor_to_array(many, *lod_rank_table(many), on)->at(0)), 5);
 }
 
 }  // namespace

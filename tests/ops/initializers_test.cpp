@@ -178,8 +178,8 @@ TEST(Initializers, FillWorksInPlaceOnAViewAndKeepsTheLod) {
 }
 
 TEST(Initializers, AFailingCustomOneLeavesTheTensorAlone) {
-  const init::Custom failing{[](Tensor& tensor, const init::FillOptions&, const Context&) -> Status {
-    fill_into(tensor, tensor, 1).throw_if_error();
+  const init::Custom failing{[](Tensor& tensor, const init::FillOptions&, const Context& context) -> Status {
+    fill_into(tensor, tensor, 1, context).throw_if_error();
     return {StatusCode::unsupported, "not today"};
   }};
   const init::Custom throwing{

@@ -8,6 +8,8 @@
 #include <iostream>
 #include <limits>
 
+#include "tests/support/device.h"
+
 namespace raglan::test {
 namespace {
 
@@ -32,7 +34,7 @@ double error_in_ulp(float result, double exact) {
 void expect_within_4_ulp(const Function& function, std::uint32_t step) {
   constexpr std::int64_t chunk = 1 << 14;
   const Tensor x = *Tensor::empty(DType::float32, {chunk});
-  Tensor out = *Tensor::empty(x.spec());
+  const Tensor out = *Tensor::empty(x.spec());
   const std::span<float> arguments = *x.mutable_values<float>();
   const std::span<const float> results = *out.values<float>();
 
@@ -42,7 +44,9 @@ void expect_within_4_ulp(const Function& function, std::uint32_t step) {
     for (float& argument : arguments) {
       argument = std::bit_cast<float>(static_cast<std::uint32_t>(bits += step));
     }
-    ASSERT_TRUE(function.raglan(out, x, Context::shared()).ok());
+    Tensor there = *out.to_device(tested_context());
+    ASSERT_TRUE(function.raglan(there, *x.to_device(tested_context()), tested_context()).ok());
+    ASSERT_TRUE(!tests_gpu() || out.copy_from(there, tested_context()).ok());
     for (std::int64_t i = 0; i < chunk; ++i) {
       if (const double error = error_in_ulp(results[i], function.libm(arguments[i])); error > worst) {
         worst = error;

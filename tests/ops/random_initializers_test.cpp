@@ -1,3 +1,4 @@
+#include "tests/support/device.h"
 #include "tests/support/expect.h"
 #include "tests/support/random.h"
 #include "tests/support/statistics.h"
@@ -37,7 +38,7 @@ Number uniform_at(std::int64_t index, std::uint64_t seed, DType dtype) {
 
 Sample sample_of(const Initializer& initializer, DType dtype = DType::float32, std::uint64_t seed = 1,
                  const Ints& shape = {draws}) {
-  const Array array = read(*initialize(initializer, shape, {.dtype = dtype, .seed = seed}));
+  const Array array = read(*initialize(initializer, shape, {.dtype = dtype, .seed = seed}, tested_context()));
   return {array.values.begin(), array.values.end()};
 }
 
@@ -200,7 +201,8 @@ TEST(RandomInitializers, TruncatedNormalStaysInsideAfterRounding) {
 TEST(RandomInitializers, AValueDependsOnItsSeedAndIndexAlone) {
   for (const Initializer& initializer : one_of_each_kernel()) {
     for (const DType dtype : float_dtypes) {
-      const Array all = read(*initialize(initializer, {100'000}, {.dtype = dtype, .seed = 9}));
+      const Array all =
+          read(*initialize(initializer, {100'000}, {.dtype = dtype, .seed = 9}, tested_context()));
       for (const Ints& shape : {Ints{}, {63}, {5, 13}, {250, 200}}) {
         expect_output(
             {"initialize",

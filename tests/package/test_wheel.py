@@ -41,4 +41,18 @@ def test_it_passes_its_tests_alone_and_with_the_optional_packages(run, wheel, tm
     run(*install, "pytest")
     assert " passed" in run(python, "-m", "pytest", "--quiet", "tests/python", cwd=tmp_path)
     run(*install, "-r", ROOT / "cmake/requirements-optional.txt")
-    assert "skipped" not in run(python, "-m", "pytest", "--quiet", "tests/python", cwd=tmp_path)
+    stand_in = tmp_path / "libcuda.so.1"
+    sources = (ROOT / "tests/gpu/stand_in").glob("*.cpp")
+    run(
+        "c++",
+        "-std=c++20",
+        "-shared",
+        "-fPIC",
+        "-Wl,-soname,libcuda.so.1",
+        f"-I{ROOT}",
+        *sources,
+        "-o",
+        stand_in,
+    )
+    tests = [python, "-m", "pytest", "--quiet", "tests/python"]
+    assert "skipped" not in run(*tests, cwd=tmp_path, RAGLAN_CUDA_STAND_IN=str(stand_in))

@@ -127,8 +127,13 @@ TEST(Context, RefusesWhatItCannotGive) {
       refused(Context::make({.threads = -1}).status(), StatusCode::invalid_argument, "threads is -1"));
   EXPECT_TRUE(refused(Context::make({.threads = 2, .thread_pool = std::make_shared<BackwardPool>()}).status(),
                       StatusCode::invalid_argument, "not both"));
+  EXPECT_TRUE(refused(Context::make({.device = {DeviceKind::cuda, 999}}).status(), StatusCode::unsupported,
+                      "cuda:999 is not available"));
+  EXPECT_TRUE(refused(Context::make({.device = {DeviceKind::cpu, 1}}).status(), StatusCode::invalid_argument,
+                      "cpu:1"));
+  int stream = 0;
   EXPECT_TRUE(
-      refused(Context::make({.device = {DeviceKind::cuda}}).status(), StatusCode::unsupported, "CPU only"));
+      refused(Context::make({.stream = &stream}).status(), StatusCode::invalid_argument, "only CUDA"));
 }
 
 }  // namespace

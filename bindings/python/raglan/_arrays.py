@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from raglan import _arrow, _core, _ops, _ragged, _torch
+from raglan import _arrow, _core, _devices, _ops, _ragged, _torch
 from raglan._core import Tensor
 from raglan._types import Error, NDArray
 
@@ -65,6 +65,8 @@ def as_dtype(name: str, value: Any, dtype: str) -> Tensor:
     tensor = as_tensor(name, value, dtype)
     if tensor.dtype == dtype:
         return tensor
+    if tensor.device != "cpu" and "float" in dtype:
+        return _ops.cast(tensor, dtype)
     return Tensor(_converted(name, widened(tensor), dtype), tensor.lod)
 
 
@@ -114,7 +116,8 @@ def fill_by(function: Callable[..., object], tensor: Tensor, seed: int, name: st
     """Calls a `Custom` function, which may return the values rather than write them."""
     values: Any = function(tensor, seed, name)
     if getattr(values, "shape", None) == tensor.shape:
-        _ops.cast(as_dtype("the result of function", values, tensor.dtype).copy(), tensor.dtype, out=tensor)
+        given = as_dtype("the result of function", values, tensor.dtype)
+        _ops.cast(given.to(tensor.device).copy(), tensor.dtype, out=tensor)
     elif hasattr(values, "shape"):
         raise Error(
             f"function returned values of shape {list(values.shape)}, expected {list(tensor.shape)}",
@@ -153,11 +156,7 @@ def _share(name: str, value: Any) -> Tensor | None:
     if isinstance(value, (*_PLAIN, np.generic, str)) or _arrow.is_arrow(value):
         return None
     if hasattr(value, "__dlpack__"):
-        try:
-            capsule = value.__dlpack__(max_version=(1, 0))
-        except TypeError:
-            capsule = value.__dlpack__()
-        return _core.from_capsule(name, capsule)
+        return _core.from_capsule(name, _devices.capsule_of(value))
     return _share_numpy(name, np.asarray(memoryview(value))) if _has_buffer(value) else None
 
 

@@ -62,7 +62,7 @@ def to_sequences(self: Tensor) -> list[Any]:
 @_on(Tensor, "tolist")
 def tolist(self: Tensor) -> Any:
     """Python's numbers, inside a list for each LoD level and each dimension."""
-    return _grouped(_arrays.widened(self).tolist(), self.lod)
+    return _grouped(_arrays.widened(self.to("cpu")).tolist(), self.lod)
 
 
 def _grouped(rows: Any, lod: Lod) -> Any:
@@ -93,7 +93,7 @@ def item(self: Tensor) -> Any:
     """The only element, as a Python number."""
     if self.size != 1:
         raise Error(f"the tensor has {self.size} elements, expected one", "invalid_shape")
-    return _arrays.widened(self).item()
+    return _arrays.widened(self.to("cpu")).item()
 
 
 _on(Tensor, "__bool__")(lambda self: bool(item(self)))
@@ -119,12 +119,12 @@ def _format(self: Tensor, spec: str) -> str:
 
 @_on(Tensor, "__reduce__")
 def _reduce_tensor(self: Tensor) -> tuple[Any, ...]:
-    return unpickle_tensor, (_core.bits_of(self), str(self.dtype), self.lod)
+    return unpickle_tensor, (_core.bits_of(self.to("cpu")), str(self.dtype), self.lod, self.device)
 
 
-def unpickle_tensor(bits: NDArray, dtype: str, lod: Lod) -> Tensor:
+def unpickle_tensor(bits: NDArray, dtype: str, lod: Lod, device: str = "cpu") -> Tensor:
     native = np.require(bits, bits.dtype.newbyteorder("="), "A")
-    return Tensor(_core.from_numpy("the pickle", native, dtype), lod)
+    return Tensor(_core.from_numpy("the pickle", native, dtype), lod).to(device)
 
 
 @_on(Lod, "__reduce__")

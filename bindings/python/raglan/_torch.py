@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from raglan import _core, _ragged
+from raglan import _core, _devices, _ragged
 from raglan._core import Tensor
 from raglan._types import Error
 
@@ -38,14 +38,17 @@ def share(name: str, value: Any) -> Tensor | None:
         raise Error(
             f"{name} requires a gradient, which Raglan does not compute; give its detach()", "unsupported"
         )
-    if not value.is_cpu:
-        raise Error(f"{name} is on the device {value.device}, expected the CPU", "unsupported")
+    if not value.is_cpu and not value.is_cuda:
+        raise Error(f"{name} is on the device {value.device}, expected the CPU or CUDA", "unsupported")
     if value.is_nested:
         return _share_jagged(name, value) if value.layout == torch.jagged else None
     if value.layout != torch.strided or value.is_quantized:
         raise Error(f"{name} is sparse or quantized, expected a dense tensor", "unsupported")
     if value.is_neg():
         return None
+    if value.is_cuda:
+        with torch.cuda.device(value.device):
+            return _core.from_capsule(name, _devices.capsule_of(value.detach()))
     # `__dlpack__` does the same, in five times as long.
     return _core.from_capsule(name, torch.utils.dlpack.to_dlpack(value))
 
@@ -62,7 +65,7 @@ def _share_jagged(name: str, value: Any) -> Tensor | None:
         raise Error(f"{name} is not ragged in dimension 1; transpose it back", "invalid_shape")
     if value.lengths() is not None:  # There may be gaps between its sequences.
         return None
-    offsets = value.offsets().numpy()
+    offsets = value.offsets().cpu().numpy()
     values = share(name, value.values())
     return None if values is None else Tensor(values[offsets[0] : offsets[-1]], offsets - offsets[0])
 
@@ -82,7 +85,7 @@ def from_tensor(tensor: Tensor) -> Any:
     lengths = tensor.lod.lengths().tolist()
     return torch.nested.nested_tensor_from_jagged(
         values,
-        torch.tensor(tensor.lod.offsets()),
+        torch.tensor(tensor.lod.offsets(), device=values.device),
         min_seqlen=min(lengths, default=0),
         max_seqlen=max(lengths, default=0),
     )

@@ -35,7 +35,8 @@ enum {
   RAGLAN_TOO_LARGE = 7,
   RAGLAN_OUT_OF_MEMORY = 8,
   RAGLAN_UNSUPPORTED = 9,
-  RAGLAN_INTERNAL = 11
+  RAGLAN_INTERNAL = 11,
+  RAGLAN_DEVICE_ERROR = 14
 };
 
 /* The message of this thread's last failure, valid until its next. */
@@ -66,7 +67,7 @@ typedef struct raglan_scalar {
 RAGLAN_API raglan_scalar raglan_real(double value);
 RAGLAN_API raglan_scalar raglan_integer(int64_t value);
 
-/* Contexts: the memory and the threads that operators use */
+/* Contexts: the device, the memory and the threads that operators use */
 
 typedef struct raglan_context raglan_context;
 
@@ -91,11 +92,21 @@ typedef struct raglan_context_options {
   const raglan_thread_pool* thread_pool; /* Your own, in place of `threads`. */
   const raglan_allocator* allocator;     /* For results. */
   const raglan_allocator* workspace;     /* For scratch; by default, `allocator`. */
+  DLDevice device;                       /* The CPU, CUDA or OpenCL. Every tensor of a call must be there. */
+  void* stream; /* For CUDA, a stream that outlives the context. NULL is the default one. */
 } raglan_context_options;
-#define RAGLAN_CONTEXT_OPTIONS {4, 0, NULL, NULL, NULL}
+#define RAGLAN_CONTEXT_OPTIONS {6, 0, NULL, NULL, NULL, {kDLCPU, 0}, NULL}
 
 RAGLAN_API raglan_status raglan_context_make(raglan_context** out, const raglan_context_options* options);
 RAGLAN_API void raglan_context_free(raglan_context* context);
+
+/* How many devices there are of a `DLDeviceType`. If there are none, it fails and says why. */
+RAGLAN_API raglan_status raglan_device_count(int32_t* out, int32_t device_type);
+/* A call on a GPU only puts work in the stream. This waits for it, and fails with the first refusal that a
+ * kernel has made in the stream since the last time, such as of an id outside its table. */
+RAGLAN_API raglan_status raglan_context_synchronize(const raglan_context* context);
+/* Gives the driver back the memory that freed tensors have left on the context's GPU. */
+RAGLAN_API void raglan_context_release_cached_memory(const raglan_context* context);
 
 /* LoDs: how rows form sequences. One is checked when it is made, and serves any number of tensors */
 
@@ -144,7 +155,8 @@ RAGLAN_API raglan_status raglan_tensor_view(raglan_tensor** out, const DLTensor*
 RAGLAN_API raglan_status raglan_tensor_from_dlpack(raglan_tensor** out,
                                                    struct DLManagedTensorVersioned* managed,
                                                    const raglan_lod* lod);
-/* Shares the elements with another library, until that calls the deleter. */
+/* Shares the elements with another library, until that calls the deleter. On CUDA, it is for you to
+ * order that library's stream after the context's. */
 RAGLAN_API raglan_status raglan_tensor_to_dlpack(struct DLManagedTensorVersioned** out,
                                                  const raglan_tensor* tensor);
 /* New memory, not initialised. */
@@ -153,12 +165,20 @@ RAGLAN_API raglan_status raglan_tensor_empty(raglan_tensor** out, const raglan_s
 /* A contiguous copy. */
 RAGLAN_API raglan_status raglan_tensor_clone(raglan_tensor** out, const raglan_tensor* tensor,
                                              const raglan_context* context);
+/* Copies between the host and the context's device. One to the host synchronises first. The first two give
+ * another handle to the tensor if it is there already. */
+RAGLAN_API raglan_status raglan_tensor_to_device(raglan_tensor** out, const raglan_tensor* tensor,
+                                                 const raglan_context* context);
+RAGLAN_API raglan_status raglan_tensor_to_host(raglan_tensor** out, const raglan_tensor* tensor,
+                                               const raglan_context* context);
+RAGLAN_API raglan_status raglan_tensor_copy_from(raglan_tensor* tensor, const raglan_tensor* source,
+                                                 const raglan_context* context);
 /* Another handle to the same elements, under `lod`. */
 RAGLAN_API raglan_status raglan_tensor_with_lod(raglan_tensor** out, const raglan_tensor* tensor,
                                                 const raglan_lod* lod);
 RAGLAN_API void raglan_tensor_free(raglan_tensor* tensor);
 
-/* Its strides are never NULL, and its byte offset is 0. */
+/* Its strides are never NULL, and its byte offset is 0. On OpenCL its data is NULL. */
 RAGLAN_API DLTensor raglan_tensor_dl(const raglan_tensor* tensor);
 RAGLAN_API const raglan_lod* raglan_tensor_lod(const raglan_tensor* tensor);
 RAGLAN_API bool raglan_tensor_is_read_only(const raglan_tensor* tensor);

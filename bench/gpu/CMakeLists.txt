@@ -1,0 +1,38 @@
+add_executable(raglan_gpu_bench ../data.cpp main.cpp workloads.cpp)
+target_include_directories(raglan_gpu_bench PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(raglan_gpu_bench PRIVATE RAGLAN_LENGTHS_FOLDER="lengths")
+target_link_libraries(raglan_gpu_bench PRIVATE Raglan::gpu ${CMAKE_DL_LIBS})
+target_link_options(raglan_gpu_bench PRIVATE LINKER:--gc-sections)
+
+if(NOT TARGET raglan_tests)
+  return()
+endif()
+
+# The folder that `make gpu-check` fills: `cmake --install BUILD --component gpu_check --prefix FOLDER`.
+set(part COMPONENT gpu_check EXCLUDE_FROM_ALL)
+add_custom_target(raglan_gpu_check)
+add_dependencies(raglan_gpu_check raglan_gpu_bench raglan_tests)
+
+find_program(RAGLAN_NVCC nvcc PATHS /usr/local/cuda/bin)
+if(RAGLAN_NVCC)
+  set(peer "${CMAKE_CURRENT_BINARY_DIR}/libraglan_cub_peer.so")
+  add_custom_command(
+    OUTPUT "${peer}"
+    COMMAND "${RAGLAN_NVCC}" -O3 -shared -Xcompiler -fPIC -arch=all-major -o "${peer}" "${CMAKE_CURRENT_SOURCE_DIR}/cub_peer.cu"
+    DEPENDS cub_peer.cu
+    VERBATIM)
+  add_custom_target(raglan_cub_peer DEPENDS "${peer}")
+  add_dependencies(raglan_gpu_check raglan_cub_peer)
+  install(FILES "${peer}" DESTINATION lib ${part})
+endif()
+
+get_directory_property(RAGLAN_DEVICE_TESTS DIRECTORY "${PROJECT_SOURCE_DIR}/tests" DEFINITION RAGLAN_DEVICE_TESTS)
+configure_file(check.in check @ONLY)
+install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/check" DESTINATION . ${part})
+install(FILES pytorch.py DESTINATION . ${part})
+install(DIRECTORY ../lengths DESTINATION . ${part})
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/tests/conformance/" DESTINATION cases ${part})
+# The driver is loaded beside the machine's own C and C++ libraries, so those stay behind.
+install(TARGETS raglan_gpu_bench raglan_tests
+  RUNTIME_DEPENDENCIES PRE_EXCLUDE_REGEXES "^(ld-|libc\\.|libm\\.|libgcc_s|libstdc)"
+  RUNTIME DESTINATION bin ${part} LIBRARY DESTINATION lib ${part})

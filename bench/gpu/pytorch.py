@@ -1,0 +1,89 @@
+"""Times PyTorch on the workloads in the results of raglan_gpu_bench, by the same method.
+
+pytorch.py DEVICE RESULTS_FILE
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+ROUNDS = 7
+TURN_SECONDS = 0.02
+
+Call = Callable[[], object]
+
+
+def dense_ways(op: str, x: Any) -> list[Call]:
+    y, out, turned = torch.rand_like(x), torch.empty_like(x), x.T.contiguous()
+    row = y[0]
+    ways: dict[str, Call] = {
+        "add": lambda: torch.add(x, y, out=out),
+        "add_row": lambda: torch.add(x, row, out=out),
+        "clip": lambda: torch.clamp(x, -0.5, 0.5, out=out),
+        "tanh": lambda: torch.tanh(x, out=out),
+        "transpose": lambda: turned.copy_(x.T),
+        "normal": out.normal_,
+    }
+    return [ways[op]]
+
+
+def ragged_ways(op: str, x: Any, offsets: Any) -> list[Call]:
+    """Its tables of indices are made beforehand, as Raglan's are kept with the LoD."""
+    lengths = offsets.diff()
+    rows, owners = torch.arange(len(x), device=x.device), torch.repeat_interleave(lengths)
+
+    def reduce(values: Any, how: str) -> Any:
+        return torch.segment_reduce(values, how, offsets=offsets, unsafe=True)
+
+    def softmax() -> Any:
+        terms = (x - reduce(x, "max")[owners]).exp_()
+        return terms.div_(reduce(terms, "sum")[owners])
+
+    if op == "softmax":
+        return [softmax]
+    if op == "reorder":
+        order, out = lengths[owners].argsort(descending=True, stable=True), torch.empty_like(x)
+        return [lambda: torch.index_select(x, 0, order, out=out)]
+    how = op.removeprefix("pool_")
+    pooled, places = x.new_zeros(len(lengths), x.shape[1]), owners[:, None].expand_as(x)
+    return [
+        lambda: reduce(x, how),
+        lambda: torch.nn.functional.embedding_bag(rows, x, offsets, mode=how, include_last_offset=True),
+        lambda: pooled.scatter_reduce_(0, places, x, "amax" if how == "max" else how, include_self=False),
+    ]
+
+
+def best_seconds(call: Call, wait: Call) -> float:
+    times = [TURN_SECONDS]
+    for _ in range(ROUNDS + 1):
+        calls = max(1, int(TURN_SECONDS / times[-1]))
+        wait()
+        start = time.perf_counter()
+        for _ in range(calls):
+            call()
+        wait()
+        times.append((time.perf_counter() - start) / calls)
+    return min(times[2:])
+
+
+def main() -> None:
+    device = torch.device(sys.argv[1])
+    print(f"Raglan's speed over that of PyTorch {torch.__version__}, in the fastest of its ways")
+    for line in Path(sys.argv[2]).read_text().splitlines():
+        op, label, ours, dtype, rows, width, offsets = line.split("\t")
+        x = torch.rand(int(rows), int(width), dtype=getattr(torch, dtype), device=device)
+        table = torch.tensor([int(offset) for offset in offsets.split()], device=device)
+        ways = ragged_ways(op, x, table) if offsets else dense_ways(op, x)
+        theirs = 1e6 * min(
+            best_seconds(way, lambda: getattr(torch, device.type).synchronize(device)) for way in ways
+        )
+        print(f"{op + ', ' + label:44}{theirs:10.1f} us{theirs / float(ours):8.2f}x", flush=True)
+
+
+if __name__ == "__main__":
+    with torch.no_grad():
+        main()

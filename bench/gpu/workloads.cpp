@@ -1,0 +1,103 @@
+#include "bench/gpu/workloads.h"
+
+namespace raglan::bench {
+namespace {
+
+TensorSpec like_first(const TensorList& inputs) { return inputs[0].spec(); }
+
+void add_dense(std::vector<Workload>& all, std::int64_t rows) {
+  constexpr std::int64_t width = 4096;
+  const std::string label = std::to_string(rows) + " x " + std::to_string(width);
+  const auto matrices = [rows](int count, DType dtype) {
+    return [=] {
+      TensorList inputs;
+      while (std::ssize(inputs) < count) inputs.push_back(*cast(random_tensor({rows, width}), dtype));
+      return inputs;
+    };
+  };
+  const auto add = [](Tensor& out, const TensorList& in, const Context& on) {
+    return elementwise_add_into(out, in[0], in[1], {}, on);
+  };
+  for (const DType dtype : {DType::float32, DType::float16}) {
+    all.push_back(
+        {"add", label + " " + std::string(name_of(dtype)), matrices(2, dtype), like_first, add, true});
+  }
+  all.push_back({"add_row", label,
+                 [=] { return TensorList{random_tensor({rows, width}), random_tensor({width})}; }, like_first,
+                 add, true});
+  all.push_back({"clip", label, matrices(1, DType::float32), like_first,
+                 [](Tensor& out, const TensorList& in, const Context& on) {
+                   return clip_into(out, in[0], -0.5, 0.5, on);
+                 },
+                 true});
+  all.push_back(
+      {"tanh", label, matrices(1, DType::float32), like_first,
+       [](Tensor& out, const TensorList& in, const Context& on) { return tanh_into(out, in[0], on); }, true});
+  all.push_back({"transpose", label, matrices(1, DType::float32),
+                 [](const TensorList& in) { return *transpose_spec(in[0], {1, 0}); },
+                 [](Tensor& out, const TensorList& in, const Context& on) {
+                   return transpose_into(out, in[0], {1, 0}, on);
+                 }});
+  all.push_back({"normal", label, matrices(0, DType::float32),
+                 [=](const TensorList&) { return TensorSpec{DType::float32, Shape({rows, width})}; },
+                 [](Tensor& out, const TensorList&, const Context& on) {
+                   return init::fill(out, init::Normal{1}, {}, on);
+                 }});
+}
+
+Workload ragged(const std::string& op, const Batch& batch, std::int64_t width) {
+  return {op, batch.label(width), [=] { return TensorList{batch.random_rows(width)}; }, like_first, {}};
+}
+
+Workload pooling(PoolType type, const Batch& batch, std::int64_t width, bool at_memory_limit = false) {
+  Workload workload = ragged(type == PoolType::max ? "pool_max" : "pool_sum", batch, width);
+  workload.result = [=](const TensorList& in) { return *sequence_pool_spec(in[0], type); };
+  // CUB gives an empty segment its initial value, which is below every element.
+  const Scalar pad = type == PoolType::max ? -2 : 0;
+  workload.call = [=](Tensor& out, const TensorList& in, const Context& on) {
+    return sequence_pool_into(out, in[0], type, {.pad_value = pad}, on);
+  };
+  workload.at_memory_limit = at_memory_limit;
+  return workload;
+}
+
+Workload softmax(const Batch& batch, std::int64_t width) {
+  Workload workload = ragged("softmax", batch, width);
+  workload.call = [](Tensor& out, const TensorList& in, const Context& on) {
+    return sequence_softmax_into(out, in[0], on);
+  };
+  return workload;
+}
+
+Workload reorder(const Batch& batch, std::int64_t width) {
+  Workload workload = ragged("reorder", batch, width);
+  const RankTable table = *lod_rank_table(batch.random_rows(0));
+  workload.result = [=](const TensorList& in) { return *reorder_lod_tensor_by_rank_spec(in[0], table); };
+  workload.call = [=](Tensor& out, const TensorList& in, const Context& on) {
+    return reorder_lod_tensor_by_rank_into(out, in[0], table, on);
+  };
+  return workload;
+}
+
+}  // namespace
+
+std::vector<Workload> gpu_workloads(int shrink) {
+  const Batch graph = Batch::from_file("graph");
+  const Batch sentences = Batch::from_file("sentences");
+  const Batch many =
+      shrink == 1 ? sentences.repeated(4)
+                  : sentences.first(4 * static_cast<int>(sentences.lengths.size()) / std::max(4, shrink));
+  const Batch one{"one sequence", {1'000'000 / shrink}};
+
+  std::vector<Workload> all;
+  add_dense(all, std::max(1, 16384 / shrink));
+  for (const PoolType type : {PoolType::sum, PoolType::max}) {
+    all.insert(all.end(),
+               {pooling(type, many, 384, true), pooling(type, one, 128, true), pooling(type, sentences, 16),
+                pooling(type, graph, 32), pooling(type, graph, 1), pooling(type, one, 1)});
+  }
+  all.insert(all.end(), {softmax(graph, 1), softmax(graph, 8), softmax(many, 384), reorder(many, 256)});
+  return all;
+}
+
+}  // namespace raglan::bench

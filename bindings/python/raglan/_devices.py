@@ -1,0 +1,81 @@
+"""The devices, and the CUDA stream that calls run in."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from raglan import _core
+from raglan._types import Error
+
+_DLPACK_CUDA = (2, 13)  # Plain and managed.
+_LEGACY_STREAM = 1
+
+_chosen: ContextVar[Mapping[int, int]] = ContextVar("raglan_streams", default=MappingProxyType({}))
+
+
+class DeviceInfo(NamedTuple):
+    device: str
+    name: str
+    memory_bytes: int
+
+
+DeviceInfo.__module__ = "raglan"
+
+
+def devices() -> list[DeviceInfo]:
+    """The CPU, and each GPU. To learn why one is missing, move a tensor to it."""
+    return [DeviceInfo(*found) for found in _core.list_devices()]
+
+
+@contextmanager
+def stream(stream: Any, device: object = None) -> Iterator[None]:
+    """Runs this thread's or task's calls in a CUDA stream: PyTorch's, CuPy's, or a handle as an integer.
+
+    Outside it, they run in PyTorch's current stream if PyTorch uses CUDA, and else in the default one.
+    """
+    if device is None:
+        device = getattr(stream, "device", None) or f"cuda:{max(0, getattr(stream, 'device_id', 0))}"
+    kind, _, index = _core.device_name(device).partition(":")
+    if kind != "cuda":
+        raise Error(f"device is {kind}, but only CUDA takes a stream")
+    token = _chosen.set({**_chosen.get(), int(index): _handle_of(stream)})
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def current_stream(index: int) -> int:
+    """Its handle, which is 0 for the default one."""
+    handle = _chosen.get().get(index)
+    if handle is None:
+        torch = sys.modules.get("torch")
+        in_use = torch is not None and torch.cuda.is_initialized()
+        handle = sys.modules["torch"].cuda.current_stream(index).cuda_stream if in_use else 0
+    return 0 if handle == _LEGACY_STREAM else handle
+
+
+def capsule_of(value: Any) -> object:
+    """By DLPack's rule, a producer on CUDA makes the stream that it is told of wait for its own."""
+    kind, index = value.__dlpack_device__() if hasattr(value, "__dlpack_device__") else (1, 0)
+    options = {"stream": current_stream(index) or _LEGACY_STREAM} if kind in _DLPACK_CUDA else {}
+    try:
+        return value.__dlpack__(max_version=(1, 0), **options)
+    except TypeError:
+        return value.__dlpack__(**options)
+
+
+def _handle_of(stream: Any) -> int:
+    if hasattr(stream, "__cuda_stream__"):
+        handle = stream.__cuda_stream__()[1]
+    else:
+        handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if not hasattr(handle, "__index__") or not 0 <= operator.index(handle) < 2**64:
+        raise Error(f"stream is {stream!r}, expected a CUDA stream or its handle")
+    return operator.index(handle)

@@ -1,0 +1,33 @@
+# The stand-in has the driver's own name, so a program that links it gets it from `dlopen` too.
+add_library(raglan_cuda_stand_in SHARED stand_in/controls.cpp stand_in/driver.cpp)
+target_include_directories(raglan_cuda_stand_in PUBLIC "${PROJECT_SOURCE_DIR}")
+set_target_properties(raglan_cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+add_executable(raglan_cuda_tests cuda_glue_test.cpp cuda_header_test.cpp)
+target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_cuda_stand_in GTest::gmock_main)
+target_compile_options(raglan_cuda_tests PRIVATE -O1)
+find_path(RAGLAN_CUDA_INCLUDE_DIR cuda.h PATHS /usr/local/cuda/include)
+if(RAGLAN_CUDA_INCLUDE_DIR)
+  target_include_directories(raglan_cuda_tests SYSTEM PRIVATE "${RAGLAN_CUDA_INCLUDE_DIR}")
+endif()
+add_test(NAME gpu.cuda_glue COMMAND raglan_cuda_tests)
+
+# The device programs are the same in every build.
+if(RAGLAN_PORTABLE OR RAGLAN_CHECKED)
+  return()
+endif()
+
+# PoCL would otherwise compile each kernel again for each shape of block.
+set(on_opencl "RAGLAN_TEST_DEVICE=opencl;POCL_WORK_GROUP_SPECIALIZATION=0")
+foreach(half 0 1)
+  add_test(NAME gpu.opencl.${half} COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${RAGLAN_DEVICE_TESTS})
+  set_tests_properties(gpu.opencl.${half} PROPERTIES ENVIRONMENT "${on_opencl};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+endforeach()
+add_test(NAME gpu.opencl.huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
+set_tests_properties(gpu.opencl.huge PROPERTIES ENVIRONMENT "${on_opencl}" LABELS slow)
+
+foreach(name oclgrind ptx)
+  add_test(NAME gpu.${name} COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet -rs "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
+  set_tests_properties(gpu.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ passed, [0-9]+ skipped"
+    ENVIRONMENT "RAGLAN_KERNELS=${RAGLAN_GENERATED}/kernels;RAGLAN_TESTS=$<TARGET_FILE:raglan_tests>")
+endforeach()

@@ -1,0 +1,113 @@
+// What a GPU adds to the contract. The sweeps run there too.
+#include <thread>
+
+#include "tests/gpu/against_cpu.h"
+#include "tests/support/guarded.h"
+
+namespace raglan::test {
+namespace {
+
+using Gpu = AgainstCpu;
+
+TEST_F(Gpu, CopiesTakeAnyLayoutBothWaysAndKeepTheLod) {
+  const Array x = batch({2, 0, 3}, 7);
+  const Tensor there =
+      *transpose(*transpose(tensor_of(x), {1, 0})->clone(), {1, 0})->with_lod(x.spec().lod)->to_device(on);
+  EXPECT_EQ(there.device(), on.device());
+  EXPECT_EQ(there.to_device(on)->data(), there.data());
+  EXPECT_TRUE(matches(read(there), x));
+  for (const Layout layout : all_layouts) {
+    const Guarded memory(x.spec(), layout);
+    ASSERT_TRUE(memory.tensor().copy_from(tensor_of(x), on).ok());
+    EXPECT_TRUE(memory.guards_intact());
+    const Tensor back = *slice(*Tensor::empty(DType::float32, {5, 14}), 1, {.step = 2});
+    ASSERT_TRUE(back.copy_from(memory.tensor(), on).ok());
+    EXPECT_EQ(read(back).values, x.values);
+  }
+  EXPECT_EQ(read(*Tensor::from_sequences<float>({{1}, {}, {2, 3}}, {}, on)).values,
+            (std::vector<Number>{1, 2, 3}));
+  EXPECT_TRUE(refused(there.copy_from(tensor_of(floats({5})), on), StatusCode::invalid_shape, "shape"));
+}
+
+TEST_F(Gpu, NothingCrossesUnasked) {
+  Tensor here = tensor_of(floats({3}));
+  const Tensor there = *here.to_device(on);
+  const auto is_mixed = [](const Status& status, const std::string& name) {
+    return refused(status, StatusCode::invalid_argument, name + " is on device");
+  };
+  EXPECT_TRUE(is_mixed(elementwise_add(there, here, {}, on).status(), "y"));
+  EXPECT_TRUE(is_mixed(relu(there).status(), "x"));
+  EXPECT_TRUE(is_mixed(relu_into(here, there, on), "out"));
+  EXPECT_TRUE(is_mixed(there.clone().status(), "the tensor"));
+  EXPECT_TRUE(is_mixed(there.to_host(Context::shared()).status(), "the tensor"));
+  EXPECT_TRUE(is_mixed(initialize(init::Constant{there}, {3}).status(), "value"));
+  EXPECT_TRUE(refused(there.values<float>().status(), StatusCode::invalid_argument, "to_host"));
+  EXPECT_EQ(to_string(there), "float32 [3] on " + to_string(on.device()));
+}
+
+TEST_F(Gpu, TheFirstFailedCheckArrivesOnceAndStopsOnlyItsOwnCall) {
+  const Tensor table = *full({2, 1}, 7, {}, on);
+  const Tensor good = *Tensor::from_values({1, 1}, {2}, on);
+  const Tensor bad = *Tensor::from_values({0, -3}, {2}, on);
+  Tensor out = *full({2, 1}, 5, {}, on);
+  ASSERT_TRUE(lookup_table_into(out, bad, table, {}, on).ok());
+  ASSERT_TRUE(elementwise_mod(good, bad, {}, on).ok());
+  const Tensor later = *lookup_table(good, table, {}, on);
+
+  const Status status = out.to_host(on).status();
+  EXPECT_EQ(status.code(), StatusCode::out_of_range);
+  EXPECT_EQ(status.message(), "lookup_table: ids holds -3 at position 1, but table has 2 rows");
+  EXPECT_TRUE(on.synchronize().ok());
+  EXPECT_EQ(read(out).values, (std::vector<Number>{5, 5}));
+  EXPECT_EQ(read(later).values, (std::vector<Number>{7, 7}));
+
+  ASSERT_TRUE(elementwise_floordiv(good, bad, {}, on).ok());
+  EXPECT_TRUE(
+      refused(on.synchronize(), StatusCode::invalid_argument, "elementwise_floordiv: y is 0 at position 0"));
+}
+
+TEST_F(Gpu, ThreadsShareAContextAndALod) {
+  const Tensor x = *tensor_of(batch({3, 600, 0, 40}, 4)).to_device(on);
+  std::array<Array, 4> results;
+  std::vector<std::jthread> threads;
+  for (Array& result : results) {
+    threads.emplace_back([&] {
+      for (int turn = 0; turn < 20; ++turn)
+        result = read(*sequence_pool(*sequence_softmax(x, on), PoolType::sum, {}, on));
+    });
+  }
+  threads.clear();
+  const Array ones{DType::float32, {4, 4}, {1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 1}};
+  for (const Array& result : results) EXPECT_TRUE(matches(result, ones, {.ulps = 8}));
+}
+
+TEST_F(Gpu, BlocksOfBlocksAreJoined) {
+  constexpr std::int64_t square = 256 * 256;
+  for (const DType dtype : {DType::float32, DType::bfloat16}) {
+    const Array x = batch({square + 1, 5, square, 2 * square + 300}, 1, dtype);
+    expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "average"}}}, {.ulps = 1, .absolute = 1e-6});
+    expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "max"}}});
+    expect_as_cpu({"sequence_softmax", {{"x", x}}}, {.ulps = dtype == DType::float32 ? 16.0 : 1.0});
+  }
+}
+
+TEST_F(Gpu, AnOddTailIsALaunchOfItsOwn) {
+  expect_as_cpu({"scale", {{"x", floats({(1 << 20) + 5})}}, {{"scale", 0.3}, {"bias", 0.1}}});
+}
+
+TEST_F(Gpu, FloatMathsGivesTheBitsOfTheCpu) {
+  const Array x = random.array(DType::float32, {5000}, Values::extreme);
+  for (const char* op : {"exp", "log", "tanh", "sigmoid", "sqrt"}) expect_as_cpu({op, {{"x", x}}});
+}
+
+TEST_F(Gpu, UniformDrawsAreTheBitsOfTheCpuAndOthersAreClose) {
+  for (const DType dtype : float_dtypes) {
+    expect_as_cpu(making(init::Uniform{0.3}, {5000}, dtype));
+    expect_as_cpu(making(init::Normal{}, {5000}, dtype), {.ulps = 4, .absolute = ulp_at(dtype, 0.01)});
+    expect_as_cpu(making(init::TruncatedNormal{.sigma = 1, .low = 3, .high = 9}, {5000}, dtype), {.ulps = 4});
+  }
+  expect_as_cpu(making(init::Orthogonal{}, {9, 5}));
+}
+
+}  // namespace
+}  // namespace raglan::test

@@ -1,0 +1,64 @@
+// Each GPU schedule against the CPU, on every path that it has. They are small enough for Oclgrind.
+#include "tests/gpu/against_cpu.h"
+
+namespace raglan::test {
+namespace {
+
+using GpuSchedules = AgainstCpu;
+
+TEST_F(GpuSchedules, Elementwise) {
+  for (const Ints& shape : {Ints{5, 64}, {7, 43}}) {
+    const Array x = floats(shape);
+    expect_as_cpu({"clip", {{"x", x}}, {{"min", -0.5}, {"max", 0.5}}});
+    expect_as_cpu({"cast", {{"x", x}}, {{"dtype", "float16"}}});
+    for (const Ints& other : {shape, {shape[1]}, {shape[0], 1}}) {
+      expect_as_cpu({"elementwise_add", {{"x", x}, {"y", floats(other)}}});
+      expect_as_cpu({"elementwise_add", {{"x", floats(other)}, {"y", x}}});
+    }
+  }
+  expect_as_cpu(making(init::Bilinear{}, {2, 2, 4, 6}));
+}
+
+TEST_F(GpuSchedules, Copy) {
+  expect_as_cpu({"transpose", {{"x", floats({2, 33, 70})}}, {{"perm", list_of({0, 2, 1})}}});
+  expect_as_cpu({"slice", {{"x", floats({9, 32})}}, {{"axis", 1}, {"end", 16}}});
+  expect_as_cpu({"full", {}, {{"shape", list_of({300})}, {"value", 2}}});
+}
+
+TEST_F(GpuSchedules, FlatReduce) {
+  expect_as_cpu({"clip_by_norm", {{"x", floats({9000})}}, {{"max_norm", 1}}}, {.ulps = 1});
+  const Array small{DType::int32, {3}, {2, 0, 5}};
+  expect_as_cpu({"elementwise_pow", {{"x", small}, {"y", small}}});
+  expect_refusal({"elementwise_div", {{"x", small}, {"y", small}}}, StatusCode::invalid_argument,
+                 "position 1");
+}
+
+TEST_F(GpuSchedules, RowMoves) {
+  for (const std::int64_t width : {3, 8}) {
+    const Array x = batch({2, 0, 40, 7}, width);
+    const RankTable table = *lod_rank_table(tensor_of(x));
+    expect_as_cpu({"reorder_lod_tensor_by_rank", {{"x", x}, {"rank_table", table}}});
+    Arrays steps;
+    for (const Tensor& step : *lod_tensor_to_array(tensor_of(x), table)) steps.push_back(read(step));
+    expect_output({"array_to_lod_tensor", {{"x", steps}, {"rank_table", table}}}, x);
+    expect_refusal({"lookup_table", {{"ids", Array{DType::int64, {2}, {1, 1e9}}}, {"table", x}}},
+                   StatusCode::out_of_range, "position 1");
+  }
+}
+
+TEST_F(GpuSchedules, Teams) {
+  for (const std::int64_t width : {1, 5, 8, 35}) {
+    const Array x = batch({0, 1, 32, 33, 3, 257, 0, 2, 9}, width);
+    expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "average"}}}, {.absolute = 1e-5});
+    expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "max"}}}, either_zero);
+    expect_as_cpu({"sequence_softmax", {{"x", x}}}, {.ulps = 16});
+  }
+}
+
+TEST_F(GpuSchedules, Random) {
+  expect_as_cpu(making(init::Uniform{}, {200}));
+  expect_as_cpu(making(init::TruncatedNormal{}, {200}), {.absolute = 1e-6});
+}
+
+}  // namespace
+}  // namespace raglan::test

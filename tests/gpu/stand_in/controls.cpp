@@ -1,0 +1,39 @@
+#include <bit>
+
+#include "tests/gpu/stand_in/machine.h"
+
+namespace stand_in {
+
+std::vector<Call> take_calls() {
+  const std::scoped_lock lock(machine().mutex);
+  return std::exchange(machine().calls, {});
+}
+
+std::vector<std::string> take_violations() { return std::exchange(machine().violations, {}); }
+void fail_next(const std::string& function, int error) { machine().failures[function] = error; }
+void* make_stream(int device) { return &machine().streams.emplace_back(Stream{device}); }
+
+void* make_buffer(int device, std::size_t bytes) {
+  return std::bit_cast<void*>(machine().allocate(device, bytes));
+}
+
+int live_objects() { return machine().live_objects; }
+int context_depth() { return static_cast<int>(context_stack.size()); }
+unsigned last_register_cap() { return machine().register_cap; }
+
+}  // namespace stand_in
+
+// For Python.
+
+extern "C" void* stand_in_make_stream(int device) { return stand_in::make_stream(device); }
+
+/// A line of the function and its stream for each call, and then the violations.
+extern "C" const char* stand_in_take_log() {
+  static std::string log;
+  log.clear();
+  for (const stand_in::Call& call : stand_in::take_calls()) {
+    log += call.function + " " + std::to_string(std::bit_cast<std::uintptr_t>(call.stream)) + "\n";
+  }
+  for (const std::string& violation : stand_in::take_violations()) log += "violation " + violation + "\n";
+  return log.c_str();
+}

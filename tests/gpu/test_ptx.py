@@ -1,0 +1,82 @@
+"""Every CUDA program in the folder that RAGLAN_KERNELS names."""
+
+import os
+import re
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+KERNELS = Path(os.environ.get("RAGLAN_KERNELS", ROOT / "build/generated/kernels"))
+PROGRAMS = sorted(KERNELS.glob("*.gpu/*.ptx"))
+PTXAS = shutil.which("ptxas", path=f"{os.environ['PATH']}:/usr/local/cuda/bin")
+REGISTER_CAP = re.search(r"register_cap = (\d+)", (ROOT / "runtime/gpu/cuda_api.h").read_text())[1]
+
+
+def lines_like(pattern, programs=PROGRAMS):
+    assert programs
+    return {(path.stem, found) for path in programs for found in re.findall(pattern, path.read_text())}
+
+
+def test_every_kernel_has_programs():
+    objects = {path.name.removesuffix(".o") for path in KERNELS.glob("*.gpu.o")}
+    assert objects and objects == {path.parent.name for path in PROGRAMS}
+
+
+@pytest.mark.skipif(PTXAS is None, reason="the CUDA Toolkit is not installed, so no PTX was assembled")
+@pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
+def test_each_assembles_with_no_spills_under_the_loaders_cap(architecture):
+    def fault_in(path):
+        command = [
+            PTXAS,
+            "-v",
+            f"-arch={architecture}",
+            f"-maxrregcount={REGISTER_CAP}",
+            "-o",
+            os.devnull,
+            path,
+        ]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        spills = re.findall(r"(\d+) bytes spill", result.stderr)
+        return result.stderr if result.returncode != 0 or set(spills) != {"0"} else ""
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        assert "".join(pool.map(fault_in, PROGRAMS)) == ""
+
+
+def test_nothing_is_atomic_and_float32_is_neither_flushed_nor_approximate():
+    assert not lines_like(r"\b(?:atom|red)\.\S+")
+    # The library's float64 functions refine a rough start, and scale a subnormal before they need one.
+    own_maths = [path for path in PROGRAMS if not re.search("float64|pow|mod|floordiv", path.stem)]
+    assert not lines_like(r"\S+\.(?:ftz|approx|full)\S*", own_maths)
+    assert not lines_like(r"\bmul\.f32"), "ptxas may fuse a product that names no rounding"
+
+
+def test_only_the_librarys_sine_and_power_leave_the_registers():
+    assert not lines_like(
+        r"\.local\S*", [path for path in PROGRAMS if not re.search("normal_float64|pow", path.stem)]
+    )
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "clip_float32",
+        "elementwise_add_bfloat16",
+        "elementwise_mul_int64",
+        "copy_8bit_along_rows",
+        "gather_rows_16bit_int64",
+        "scatter_rows_32bit",
+        "reduce_in_teams_sum_rows_float32_float32",
+        "reduce_in_teams_max_rows_float16_float16",
+        "softmax_team_totals_rows_float32_float32",
+        "softmax_row_weights_float32",
+    ],
+)
+def test_the_first_program_loads_and_stores_16_bytes_at_once(variant):
+    program = [path for path in PROGRAMS if path.stem == f"raglankernel_{variant}_0"]
+    for access in ["ld", "st"]:
+        assert lines_like(rf"{access}\.global(?:\.nc)?\.(?:v4\.b32|v2\.b64)", program)
