@@ -16,6 +16,7 @@ nav:
       - broadcasting.md
       - contract.md
       - running.md
+      - gpus.md
       - initializers.md
       - files.md
       - program.md

@@ -69,7 +69,7 @@ std::vector<Row> support_of(const Topic& topic) {
     for (const DType dtype : all_dtypes) {
       row.push_back(std::ranges::count(dtypes, dtype) != 0 ? "✓" : otherwise);
     }
-    row.emplace_back("CPU");
+    row.emplace_back(topic.op.page.made_on_host ? "CPU; copied to a GPU" : "CPU, CUDA, OpenCL");
   };
   std::vector<decl::Input> inputs = topic.op.inputs;
   std::erase_if(inputs, [](const decl::Input& input) {
@@ -92,7 +92,7 @@ std::string support(const std::vector<Topic>& topics) {
   headings.emplace_back("Devices");
   return page_heading("Dtypes and devices") +
          "The dtypes that each operator takes, or makes if it takes no tensor. \"Some\" depends on an "
-         "attribute.\nThere is no GPU back end.\n\n" +
+         "attribute.\nEach of the [GPU back ends](../gpus.md) takes every dtype that the CPU does.\n\n" +
          by_family(topics, headings, support_of);
 }
 

@@ -17,6 +17,9 @@ add_example(step_rnn
   OPERATORS arithmetic array_to_lod_tensor lod_rank_table lod_tensor_to_array reorder_lod_tensor_by_rank
             sequence_last_step shrink_rnn_memory unary)
 
+add_executable(on_gpu on_gpu.cpp)
+target_link_libraries(on_gpu PRIVATE Raglan::gpu)
+
 find_package(ICU QUIET COMPONENTS uc data)
 if(NOT ICU_FOUND)
   message(STATUS "Leaving out the example rank_paragraphs: it needs ICU")

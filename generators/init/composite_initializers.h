@@ -39,8 +39,9 @@ inline const Initializer load{
     .type = "Load",
     .summary = "Copies the tensor that has the parameter's name.",
     .rule =
-        "A stored tensor wins over the suffix rule, and must have exactly the dtype and shape. It has no "
-        "spec.",
+        "A stored tensor wins over the suffix rule, and must have exactly the dtype and shape. One on the "
+        "host is copied "
+        "to a GPU. It has no spec.",
     .floats_only = false,
     .reads_name = true,
     .options = {{.name = "tensors",

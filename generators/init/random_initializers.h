@@ -120,11 +120,12 @@ inline const Initializer orthogonal{
     .formula = R"(`out` \cdot `out`^{T} = `scale`^{2} \cdot I)",
     .rule =
         "The matrix has `shape[0]` rows. If it is tall, the formula holds for its transpose. Draws are made "
-        "orthonormal in order, in `float64`.",
+        "orthonormal in order, in `float64`. For a GPU it is made on the host, and copied.",
     .ranks = {.min = 2},
     .options = {real("scale", Range::finite, "1.414", "The length of each row or column."),
                 choice("rand_type", rand_types, "uniform", "The distribution of the draws.")},
     .page = {.rounded = true,
+             .made_on_host = true,
              .examples = {{"Two unit rows", "initialize(orthogonal(scale=1), [2, 3], seed=1)"}},
              .edge_cases = {{"Tall", "initialize(orthogonal(scale=1, rand_type=normal), [2, 1], seed=1)"},
                             {"Empty", "initialize(orthogonal(), [0, 3])"}},

@@ -123,5 +123,15 @@ TEST_F(AllocationTest, RunningOutIsARefusalThatWritesNothing) {
   expect_clean_refusals(rows, [&] { return array_to_lod_tensor_into(rows, steps, table, context); });
 }
 
+TEST(CpuOnlyProgram, SaysWhatToLinkForAGpu) {
+  float value = 0;
+  for (const Status& status :
+       {Context::make({.device = {DeviceKind::cuda}}).status(), devices(DeviceKind::opencl).status(),
+        Tensor::view(&value, {1}, {.device = {DeviceKind::cuda}}).status()}) {
+    EXPECT_EQ(status.code(), StatusCode::unsupported);
+    EXPECT_TRUE(status.message().ends_with("link Raglan::gpu")) << status.message();
+  }
+}
+
 }  // namespace
 }  // namespace raglan::test

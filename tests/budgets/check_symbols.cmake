@@ -10,3 +10,9 @@ string(REGEX MATCHALL " [A-Za-z] (halide_|_ZN6Halide|_GLOBAL__sub_I)[^\n]*" unwa
 if(unwanted)
   message(FATAL_ERROR "Unwanted symbols: ${unwanted}")
 endif()
+
+# It only refers to the GPU's code, weakly.
+string(REGEX MATCHALL " ([^vw] (raglankernel_[a-z_]+_gpu|_ZN6raglan3gpu[^\n]*)|U dlopen)\n" unwanted "${symbols}")
+if(unwanted OR NOT symbols MATCHES " w raglankernel_clip_gpu")
+  message(FATAL_ERROR "Unwanted GPU symbols: ${unwanted}")
+endif()

@@ -28,7 +28,7 @@ def run():
 def build_consumer(run, tmp_path):
     def build(*definitions):
         project = shutil.copytree(ROOT / "tests/package/consumer", tmp_path / "consumer")
-        for name in ["first.c", "first.cpp"]:
+        for name in ["first.c", "first.cpp", "on_gpu.cpp"]:
             shutil.copy(ROOT / "examples" / name, project)
         (project / "io.cpp").write_text(
             '#include <raglan/io.h>\nint main() { return raglan::io::read("none.npz").ok(); }\n'
@@ -38,6 +38,7 @@ def build_consumer(run, tmp_path):
         for library in ["raglan", "shared"]:
             assert run(project / f"build/c_{library}") == "3 -1 5\n"
             assert "[3, -1, 5]" in run(project / f"build/cpp_{library}")
+        assert "[3, -1, 5]" in run(project / "build/on_gpu", "opencl")
         return project / "build"
 
     return build

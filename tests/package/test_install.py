@@ -33,7 +33,9 @@ def test_no_file_names_the_checkout_or_the_first_place(prefix):
 def test_a_cmake_project_links_only_what_it_calls(run, prefix, build_consumer):
     build = build_consumer(f"-DCMAKE_PREFIX_PATH={prefix}")
     run(build / "with_io")
-    for program in ["c_raglan", "cpp_raglan"]:
+    assert b".entry" not in (build / "cpp_raglan").read_bytes()
+    assert b".entry" in (build / "on_gpu").read_bytes()
+    for program in ["c_raglan", "cpp_raglan", "on_gpu"]:
         symbols = run("nm", build / program)
         assert "raglan_sequence_pool" in symbols
         assert not re.search("raglan(kernel)?_(clip|elementwise|initialize_into|softmax)", symbols)
@@ -59,6 +61,7 @@ def test_the_shared_library_needs_only_the_systems(run, shared_library):
     needed = re.findall(r"NEEDED +(\S+?)\.so", run("objdump", "-p", shared_library))
     assert {name for name in needed if not name.startswith("ld-")} <= {
         "libc",
+        "libdl",
         "libm",
         "libstdc++",
         "libgcc_s",

@@ -20,3 +20,8 @@ foreach(library raglan shared)
     target_link_libraries(${language}_${library} PRIVATE Raglan::${library})
   endforeach()
 endforeach()
+
+# Another library may bring in the CPU's target too, in any order.
+add_executable(on_gpu on_gpu.cpp)
+target_link_libraries(on_gpu PRIVATE Raglan::raglan Raglan::gpu)
+target_link_options(on_gpu PRIVATE LINKER:--gc-sections)
