@@ -51,12 +51,12 @@ function(raglan_compile_kernel generator kernel device outputs)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-# raglan_add_kernels(FAMILY/NAME SCHEDULE family... [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...])
+# raglan_add_kernels(FAMILY/NAME SCHEDULE family [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...])
 #
 # Builds generators/FAMILY/NAME.cpp. KERNELS have both schedules, and the others only one. Each kernel gets a target
 # raglan_kernel_KERNEL for its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
 function(raglan_add_kernels path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SCHEDULE;KERNELS;CPU_KERNELS;GPU_KERNELS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS")
   cmake_path(GET path FILENAME name)
   set(generator generate_${name})
   if(RAGLAN_NATIVE_BUILD)
@@ -64,8 +64,7 @@ function(raglan_add_kernels path)
   else()
     add_executable(${generator} EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/generators/${path}.cpp")
     raglan_halide_tool(${generator})
-    list(TRANSFORM arg_SCHEDULE PREPEND raglan_schedule_)
-    target_link_libraries(${generator} PRIVATE raglan_generator_kit ${arg_SCHEDULE})
+    target_link_libraries(${generator} PRIVATE raglan_generator_kit raglan_schedule_${arg_SCHEDULE})
     add_dependencies(raglan_tools ${generator})
   endif()
 

@@ -50,8 +50,8 @@ raglan_add_operator(sequence/sequence_pool)
 raglan_add_operator(sequence/sequence_first_step)
 raglan_add_operator(sequence/sequence_last_step)
 raglan_add_operator(sequence/sequence_softmax SCHEDULE softmax CPU_KERNELS softmax_totals softmax_weights)
-raglan_add_kernels(sequence/softmax_in_teams SCHEDULE segment_reduce softmax
-  GPU_KERNELS softmax_row_weights softmax_team_totals)
+raglan_add_kernels(sequence/softmax_in_teams SCHEDULE segment_reduce
+  GPU_KERNELS softmax_team_weights softmax_team_totals)
 
 raglan_add_operator(rank_table/lod_rank_table)
 raglan_add_operator(rank_table/max_sequence_len)

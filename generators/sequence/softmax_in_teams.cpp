@@ -1,9 +1,9 @@
-// A softmax on a GPU. Teams find each sequence's peak and scale, and the weights are then elementwise work.
+// A softmax on a GPU. Teams first find the peak and the scale of each long sequence. A second kernel writes
+// all the weights, and finds a short sequence's totals as it goes.
 #include "generators/sequence/sequence_softmax.op.h"
 #include "generators/sequence/softmax_terms.h"
 #include "generators/shared/teams.h"
 #include "runtime/core/element.h"
-#include "schedules/softmax/stages.h"
 
 namespace raglan::gen {
 namespace {
@@ -18,29 +18,70 @@ Tuple join_totals(const Tuple& a, const Tuple& b) {
   return {high[0], high[1] + low[1] * (maths::scaled_decay(low[0] - high[0]) * highest_scale(a[0].type()))};
 }
 
-/// The second total is the sum for a block, and the scale for a whole sequence.
-class Totals : public TeamKernel<Totals> {
+template <class Self>
+class SoftmaxKernel : public TeamKernel<Self> {
  public:
-  Totals(TeamInput input, DType from, DType to) : input_(input), from_(from), to_(to) {}
+  explicit SoftmaxKernel(DType from) : from(from), type(compute_type(from)) {}
 
-  Input<Buffer<void, 2>> x{"x"};  // (column, row): the values, or the peaks of blocks
+  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (column, row)
+
+ protected:
+  using Base = TeamKernel<Self>;
+  using Base::column, Base::member, Base::team;
+
+  [[nodiscard]] Expr at(const auto& rows, const Expr& row) const {
+    return decode(from, rows(column, inside(rows, 1, row)));
+  }
+
+  /// The peak of a member's rows, and the sum of their terms.
+  Tuple totals_of_strand(typename Base::Whose whose) {
+    const Halide::Func peak("peak");
+    this->reduce_strand(
+        peak, Tuple(lowest_peak(type)),
+        [](const Tuple& a, const Tuple& b) { return Tuple(higher(a[0], b[0])); },
+        [&](const Expr& row) { return Tuple(higher(lowest_peak(type), at(x, row))); }, whose);
+    const Halide::Func sum("sum");
+    this->reduce_strand(
+        sum, Tuple(make_const(type, 0)), [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0]); },
+        [&](const Expr& row) { return Tuple(maths::scaled_decay(at(x, row) - peak(column, member, team))); },
+        whose);
+    return {peak(column, member, team), sum(column, member, team)};
+  }
+
+  const DType from;
+  const Halide::Type type;
+};
+
+/// `x` holds values, or the peaks of blocks. The second total is the sum for a block, and the scale for a
+/// whole sequence.
+class Totals : public SoftmaxKernel<Totals> {
+ public:
+  Totals(TeamInput input, DType from, DType to) : SoftmaxKernel(from), input_(input), to_(to) {}
+
   Input<Buffer<void, 2>> sums{"sums"};
   Input<bool> whole{"whole"};
   Output<Buffer<void, 2>> totals{"totals"};
 
   void configure() {
-    x.set_type(word_type(from_));
-    sums.set_type(word_type(from_));
+    x.set_type(word_type(from));
+    sums.set_type(word_type(from));
     totals.set_type({word_type(to_), word_type(to_)});
   }
 
   void generate() {
+    Func strand("strand");
+    if (input_ == TeamInput::rows) {
+      strand(column, member, team) = totals_of_strand(Whose::everyone);
+    } else {
+      reduce_strand(strand, {lowest_peak(type), make_const(type, 0)}, join_totals,
+                    [&](const Expr& row) { return Tuple(at(x, row), at(sums, row)); });
+    }
     const auto finish = [&](const Tuple& total, const Expr& /*length*/) {
       return Tuple(encode(to_, convert(total[0], to_)),
                    encode(to_, convert(select(whole, 1 / total[1], total[1]), to_)));
     };
     start_at_zero(x, sums);
-    store(totals, input_ == TeamInput::rows ? of_rows() : of_blocks(), join_totals, finish, [&] {
+    store(totals, strand, join_totals, finish, [&] {
       std::vector<Halide::OutputImageParam> tensors = Func(totals).output_buffers();
       tensors.insert(tensors.begin(), {ImageParam(x), ImageParam(input_ == TeamInput::rows ? x : sums)});
       return tensors;
@@ -48,76 +89,52 @@ class Totals : public TeamKernel<Totals> {
   }
 
  private:
-  [[nodiscard]] Expr at(const Input<Buffer<void, 2>>& rows, const Expr& row) const {
-    return decode(from_, rows(column, inside(rows, 1, row)));
-  }
-
-  Func of_rows() {
-    const Halide::Type type = compute_type(from_);
-    const Func peak("peak");
-    reduce_strand(
-        peak, Tuple(lowest_peak(type)),
-        [](const Tuple& a, const Tuple& b) { return Tuple(higher(a[0], b[0])); },
-        [&](const Expr& row) { return Tuple(higher(lowest_peak(type), at(x, row))); });
-    const Func sum("sum");
-    reduce_strand(
-        sum, Tuple(make_const(type, 0)), [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0]); },
-        [&](const Expr& row) { return Tuple(maths::scaled_decay(at(x, row) - peak(column, member, team))); });
-    Func both("both");
-    both(column, member, team) = {peak(column, member, team), sum(column, member, team)};
-    return both;
-  }
-
-  Func of_blocks() {
-    const Halide::Type type = compute_type(from_);
-    const Func both("both");
-    reduce_strand(both, {lowest_peak(type), make_const(type, 0)}, join_totals,
-                  [&](const Expr& row) { return Tuple(at(x, row), at(sums, row)); });
-    return both;
-  }
-
   TeamInput input_;
-  DType from_, to_;
+  DType to_;
 };
 
-class Weights : public KernelGenerator<Weights> {
+/// A segment's target is the row of its sequence's totals. There is at least one such row.
+class Weights : public SoftmaxKernel<Weights> {
  public:
-  explicit Weights(DType dtype) : dtype_(dtype) {}
+  using SoftmaxKernel::SoftmaxKernel;
 
-  Input<Buffer<void, 2>> x{"x"};  // (column, row)
-  Input<Buffer<int, 1>> sequences{"sequences"};
-  Input<Buffer<void, 2>> peaks{"peaks"};  // (column, sequence)
+  Input<Buffer<void, 2>> peaks{"peaks"};
   Input<Buffer<void, 2>> scales{"scales"};
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() {
-    x.set_type(word_type(dtype_));
-    peaks.set_type(word_type(computed_in(dtype_)));
-    scales.set_type(word_type(computed_in(dtype_)));
-    out.set_type(word_type(dtype_));
+    x.set_type(word_type(from));
+    peaks.set_type(word_type(computed_in(from)));
+    scales.set_type(word_type(computed_in(from)));
+    out.set_type(word_type(from));
   }
 
   void generate() {
-    const Var column("column");
-    const Var row("row");
-    const auto total = [&](const auto& totals) {
-      return decode(computed_in(dtype_), totals(column, inside(totals, 1, sequences(row))));
+    const Share mine = share_of(member, team);
+    const auto found_before = [&](const auto& rows) {
+      return decode(computed_in(from), rows(column, inside(rows, 1, select(mine.together, mine.target, 0))));
     };
-    out(column, row) = encode(dtype_, weight(decode(dtype_, x(column, row)), total(peaks), total(scales)));
+    const Tuple own = totals_of_strand(Whose::short_sequences);
+    Func totals("totals");
+    totals(column, member, team) =
+        select(mine.together, Tuple(found_before(peaks), found_before(scales)), Tuple(own[0], 1 / own[1]));
 
-    start_at_zero(x, sequences, peaks, scales, out);
-    apply_schedule(schedules::SoftmaxByRowStages{out, x, peaks, scales, column, row});
+    start_at_zero(x, peaks, scales);
+    const auto weight_of = [&](const Expr& row, const Tuple& held) {
+      return encode(from, weight(at(x, row), held[0], held[1]));
+    };
+    write_rows(out, totals, weight_of, [&] {
+      return std::vector<Halide::OutputImageParam>{ImageParam(x), ImageParam(peaks), ImageParam(scales),
+                                                   Func(out).output_buffer()};
+    });
   }
-
- private:
-  DType dtype_;
 };
 
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel totals{"softmax_team_totals"};
-  Kernel weights{"softmax_row_weights"};
+  Kernel weights{"softmax_team_weights"};
   for (const DType dtype : decl::sequence_softmax.inputs[0].dtypes) {
     weights.add<Weights>(dtype);
     // The totals of blocks are kept in float64.

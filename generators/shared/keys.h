@@ -17,9 +17,7 @@ inline gen::Key key_of(CopyWalk walk) {
 }
 
 inline gen::Key key_of(TeamInput input) { return gen::enum_key("TeamInput", {"rows", "blocks"}, input); }
-inline gen::Key key_of(RowMap map) {
-  return gen::enum_key("RowMap", {"to_group", "by_runs", "by_steps"}, map);
-}
+inline gen::Key key_of(RowMap map) { return gen::enum_key("RowMap", {"by_runs", "by_steps"}, map); }
 
 inline gen::Key key_of(Distribution distribution) {
   return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);

@@ -179,10 +179,7 @@ class LocateRows : public KernelGenerator<LocateRows> {
 
     const Expr g = inside(bounds, 0, group(row));
     const Expr i = row - bounds(g);
-    out(row) = map_ == RowMap::to_group  ? g
-               : map_ == RowMap::by_runs ? starts(inside(starts, 0, g)) + i
-                                         : starts(inside(starts, 0, i)) + g;
-
+    out(row) = map_ == RowMap::by_runs ? starts(inside(starts, 0, g)) + i : starts(inside(starts, 0, i)) + g;
     start_at_zero(bounds, starts, out);
     apply_schedule(schedules::LocateRowsStages{group, out, row});
   }
@@ -207,7 +204,7 @@ std::vector<Kernel> kernels() {
     runs.add<CopyRuns>(size);
     scatter.add<ScatterRows>(size);
   }
-  for (const RowMap map : {RowMap::to_group, RowMap::by_runs, RowMap::by_steps}) locate.add<LocateRows>(map);
+  for (const RowMap map : {RowMap::by_runs, RowMap::by_steps}) locate.add<LocateRows>(map);
   return {gather, steps, runs, scatter, locate};
 }
 

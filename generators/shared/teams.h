@@ -23,17 +23,21 @@ class TeamKernel : public KernelGenerator<Self> {
  protected:
   using Merge = std::function<Halide::Tuple(const Halide::Tuple&, const Halide::Tuple&)>;
 
+  enum class Whose { everyone, short_sequences };
+
   /// Defines `strand` as the merge of `term(row)` for each of a member's rows.
   void reduce_strand(Halide::Func strand, const Halide::Tuple& neutral, const Merge& merge,
-                     const std::function<Halide::Tuple(const Expr& row)>& term) {
+                     const std::function<Halide::Tuple(const Expr& row)>& term,
+                     Whose whose = Whose::everyone) {
     const Share mine = share_of(member, team);
     // Four loads are in flight at once. Those past the end repeat the last row, and are dropped.
     Halide::RDom quartet(0, strand_rows / 4, "quartet");
-    stop_at(quartet, quartet, (mine.rows + 3) / 4);
+    stop_at(quartet, quartet,
+            whose == Whose::everyone ? mine.quartets() : select(mine.together, 0, mine.quartets()));
     const auto step = [&](int index) {
       const Expr number = quartet * 4 + index;
-      const Expr row = mine.first_row + min(number, mine.rows - 1) * mine.stride;
-      return index == 0 ? term(row) : select(number < mine.rows, term(row), neutral);
+      return index == 0 ? term(mine.row(number))
+                        : select(number < mine.rows, term(mine.row(number)), neutral);
     };
     strand(column, member, team) = neutral;
     strand(column, member, team) = merge(values_of(strand(column, member, team)),
@@ -53,8 +57,7 @@ class TeamKernel : public KernelGenerator<Self> {
     total(column, member, team) =
         merge(values_of(total(column, member, team)), values_of(strands(column, other, team)));
 
-    const Expr teams = segments.height() + (sequences - 1) / team_members + 1;
-    Halide::RDom each(0, team_members, 0, teams, "each");
+    Halide::RDom each(0, team_members, 0, teams(), "each");
     const Share mine = share_of(each.x, each.y);
     each.where(mine.stores);
     const Halide::Tuple result = finish(values_of(total(column, each.x, each.y)), mine.length);
@@ -63,18 +66,33 @@ class TeamKernel : public KernelGenerator<Self> {
     out(column, Halide::Var()) = Halide::Tuple(nothing);
     out(column, inside(out.output_buffers()[0], 1, mine.target)) = result;
 
-    segments.dim(1).set_stride(4);
-    start_at_zero(segments, offsets, out.output_buffers()[0]);
-    this->apply_schedule(schedules::TeamStages{strands_, strands, total, out, column, member, team, each.x,
-                                               each.y, team_members, tensors()});
+    this->apply_schedule(schedules::TeamReduceStages{stages(out, each.x, each.y, tensors()), strands, total});
   }
 
-  const Halide::Var column{"column"}, member{"member"}, team{"team"};
+  /// In place of that: each member writes `value(row, held)` for each of its rows, where `held` is what
+  /// `constants` gives for it.
+  void write_rows(Halide::Func out, const Halide::Func& constants,
+                  const std::function<Expr(const Expr& row, const Halide::Tuple& held)>& value,
+                  const std::function<std::vector<Halide::OutputImageParam>()>& tensors) {
+    // The last row may be written again, so that no load waits for a test.
+    Halide::RDom each(0, 4, 0, strand_rows / 4, 0, team_members, 0, teams(), "each");
+    const Share mine = share_of(each.z, each.w);
+    stop_at(each, each.y, mine.quartets());
+    const Expr row = mine.row(each.y * 4 + each.x);
+    const Expr result = value(row, values_of(constants(column, each.z, each.w)));
+    strands_.push_back(constants);
+    out(column, Halide::Var()) = Halide::undef(result.type());
+    out(column, inside(out.output_buffer(), 1, row)) = result;
+    this->apply_schedule(schedules::TeamWriteStages{stages(out, each.z, each.w, tensors()), each.x, each.y});
+  }
 
- private:
   struct Share {
+    Expr together;  ///< Whether the team shares a segment.
     Expr first_row, rows, stride;
     Expr stores, target, length;
+
+    [[nodiscard]] Expr quartets() const { return (rows + 3) / 4; }
+    [[nodiscard]] Expr row(const Expr& number) const { return first_row + min(number, rows - 1) * stride; }
   };
 
   [[nodiscard]] Share share_of(const Expr& m, const Expr& t) const {
@@ -84,13 +102,27 @@ class TeamKernel : public KernelGenerator<Self> {
     const Expr readable = min(sequence, offsets.width() - 2);
     const Expr length = offsets(readable + 1) - offsets(readable);
     const Expr is_short = sequence < sequences && length <= strand_rows;
-    return {.first_row = select(together, field(0) + m, offsets(readable)),
+    return {.together = together,
+            .first_row = select(together, field(0) + m, offsets(readable)),
             .rows = select(together, (field(1) - field(0) - m + team_members - 1) / team_members, is_short,
                            length, 0),
             .stride = select(together, team_members, 1),
             .stores = select(together, m == 0, is_short),
             .target = select(together, field(2), sequence),
             .length = select(together, field(3), length)};
+  }
+
+  const Halide::Var column{"column"}, member{"member"}, team{"team"};
+
+ private:
+  [[nodiscard]] Expr teams() const { return segments.height() + (sequences - 1) / team_members + 1; }
+
+  schedules::TeamStages stages(const Halide::Func& out, const Halide::RVar& each_member,
+                               const Halide::RVar& each_team,
+                               const std::vector<Halide::OutputImageParam>& tensors) {
+    segments.dim(1).set_stride(4);
+    start_at_zero(segments, offsets, out.output_buffers()[0]);
+    return {strands_, out, column, member, team, each_member, each_team, team_members, tensors};
   }
 
   std::vector<Halide::Func> strands_;

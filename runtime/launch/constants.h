@@ -25,8 +25,8 @@ enum class Windows : std::uint8_t { one = 1, four = 4 };
 /// What a team on a GPU reduces: the rows of the input, or the results of its blocks.
 enum class TeamInput : std::uint8_t { rows, blocks };
 
-/// What `locate_rows` gives for a row: the number of its group, or a row of another tensor.
-enum class RowMap : std::uint8_t { to_group, by_runs, by_steps };
+/// What the groups of rows are that `locate_rows` is given.
+enum class RowMap : std::uint8_t { by_runs, by_steps };
 
 /// What a sum is divided by.
 enum class Divisor : std::uint8_t { one, length, root_of_length };

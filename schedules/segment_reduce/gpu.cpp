@@ -3,61 +3,84 @@
 
 namespace raglan::schedules {
 
+namespace {
+
 using Halide::Expr;
-using Halide::RVar;
+using Halide::Func;
 using Halide::TailStrategy;
-using Halide::Var;
 
 constexpr Knob block_threads{"gpu_block_threads", 256, 256, 512};
 constexpr Knob most_vectors{"gpu_most_vectors", 16, 1, 32};
 constexpr int warp = 32;
 
-// A block is columns by members by teams. Narrow rows leave room for more teams, so a warp is full at any
-// width: with one column, it reads 32 short sequences, or 8 adjacent rows of each of 4 segments.
-void schedule_gpu(TeamStages stages, Scheduler& scheduler) {
-  const Var column = stages.column;
-  const Var lane("lane");
-  const Var across("across");
-  Halide::Func shared = stages.shared.in(stages.total);
-  const int lanes = wide_lanes(stages.tensors[0].type());
-  const Expr wide = all_hold_vectors(stages.tensors, lanes);
-  const Expr width = stages.tensors[0].width();
-  const Expr wanted = select(wide, min(width / lanes, scheduler.knobs[most_vectors]), min(width, warp));
-  const Expr columns = 1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1)));
-  const Expr teams = scheduler.knobs[block_threads] / stages.members / columns;
-
-  const auto tile = [&](Halide::Stage storing, Halide::Stage sharing, int vector) {
-    const RVar group("group");
-    storing.split(column, column, lane, vector, TailStrategy::RoundUp)
-        .split(column, across, column, clamp(columns, 1, warp), TailStrategy::GuardWithIf)
-        .split(stages.storing_team, group, stages.storing_team, max(teams, 1), TailStrategy::GuardWithIf)
-        .reorder(lane, column, stages.storing_member, stages.storing_team, across, group)
-        .never_partition_all()
-        .vectorize(lane)
-        .gpu_threads(column, stages.storing_member, stages.storing_team);
-    block_per_point(storing, {across, group}, {columns, stages.members, teams}, scheduler);
-    sharing.split(column, column, lane, vector, TailStrategy::RoundUp)
-        .never_partition_all()
-        .vectorize(lane)
-        .gpu_threads(column, stages.member, stages.team);
-  };
-  // Halide cannot know that each result has a row of its own.
-  Halide::Stage storing = stages.out.update().allow_race_conditions();
-  tile(storing.specialize(wide), shared.specialize(wide), lanes);
-  tile(storing, shared, 1);
-
-  shared.compute_at(stages.out, across).store_in(Halide::MemoryType::GPUShared);
-  shared.bound_storage(column, columns * select(wide, lanes, 1)).bound_storage(stages.team, teams);
-  stages.total.compute_at(stages.out, column);
-  for (Halide::Func& strand : stages.strands) strand.compute_at(shared, column);
-  stages.strands.push_back(stages.total);
-  for (Halide::Func& sums : stages.strands) {
-    sums.store_in(Halide::MemoryType::Register)
-        .vectorize(column)
-        .update()
-        .reorder(column, sums.rvars()[0])
-        .vectorize(column);
+/// A block is columns by members by teams. Narrow rows leave room for more teams, so a warp is full at any
+/// width: with one column, it reads 32 short sequences, or 8 adjacent rows of each of 4 segments.
+struct Blocks {
+  Blocks(const TeamStages& stages, Scheduler& scheduler)
+      : lanes(wide_lanes(stages.tensors[0].type())), wide(all_hold_vectors(stages.tensors, lanes)) {
+    const Expr width = stages.tensors[0].width();
+    const Expr wanted = select(wide, min(width / lanes, scheduler.knobs[most_vectors]), min(width, warp));
+    columns = 1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1)));
+    teams = scheduler.knobs[block_threads] / stages.members / columns;
   }
+
+  /// `inner` are the loops of one thread.
+  void cover(const TeamStages& stages, const Loops& inner, Scheduler& scheduler) const {
+    const Halide::RVar group("group");
+    Loops order{lane};
+    order.insert(order.end(), inner.begin(), inner.end());
+    order.insert(order.end(), {stages.column, stages.storing_member, stages.storing_team, across, group});
+    // Halide cannot know that each row is stored by one thread.
+    Halide::Stage any = Func(stages.out).update().allow_race_conditions();
+    for (auto [stage, vector] : {std::pair(any.specialize(wide), lanes), std::pair(any, 1)}) {
+      stage.split(stages.column, stages.column, lane, vector, TailStrategy::RoundUp)
+          .split(stages.column, across, stages.column, clamp(columns, 1, warp), TailStrategy::GuardWithIf)
+          .split(stages.storing_team, group, stages.storing_team, max(teams, 1), TailStrategy::GuardWithIf)
+          .reorder(order)
+          .never_partition_all()
+          .vectorize(lane)
+          .gpu_threads(stages.column, stages.storing_member, stages.storing_team);
+      block_per_point(stage, {across, group}, {columns, stages.members, teams}, scheduler);
+    }
+  }
+
+  Halide::Var lane{"lane"}, across{"across"};
+  int lanes;
+  Expr wide, columns, teams;
+};
+
+void keep_in_registers(Func sums, const Func& reader, const Halide::Var& column) {
+  sums.compute_at(reader, column).store_in(Halide::MemoryType::Register).vectorize(column);
+  if (sums.has_update_definition()) sums.update().reorder(column, sums.rvars()[0]).vectorize(column);
+}
+
+}  // namespace
+
+void schedule_gpu(TeamReduceStages stages, Scheduler& scheduler) {
+  const Halide::Var column = stages.column;
+  const Blocks blocks(stages, scheduler);
+  blocks.cover(stages, {}, scheduler);
+
+  Func shared = stages.shared.in(stages.total);
+  shared.compute_at(stages.out, blocks.across)
+      .store_in(Halide::MemoryType::GPUShared)
+      .bound_storage(column, blocks.columns * select(blocks.wide, blocks.lanes, 1))
+      .bound_storage(stages.team, blocks.teams);
+  for (auto [stage, vector] :
+       {std::pair(shared.specialize(blocks.wide), blocks.lanes), std::pair(Halide::Stage(shared), 1)}) {
+    stage.split(column, column, blocks.lane, vector, TailStrategy::RoundUp)
+        .never_partition_all()
+        .vectorize(blocks.lane)
+        .gpu_threads(column, stages.member, stages.team);
+  }
+  for (const Func& strand : stages.strands) keep_in_registers(strand, shared, column);
+  keep_in_registers(stages.total, stages.out, column);
+}
+
+void schedule_gpu(TeamWriteStages stages, Scheduler& scheduler) {
+  stages.out.update().unroll(stages.row);
+  Blocks(stages, scheduler).cover(stages, {stages.row, stages.quartet}, scheduler);
+  for (const Func& strand : stages.strands) keep_in_registers(strand, stages.out, stages.column);
 }
 
 }  // namespace raglan::schedules

@@ -43,15 +43,25 @@ struct FoldBlocksStages {
   Halide::RVar block, sequence;
 };
 
-/// Each of `strands` runs down the rows of one member of a team, and `shared` is made of them. `total` joins
-/// a team's, and the update of `out` stores it. All but `out` are of (column, member, team).
+/// Each of `strands(column, member, team)` runs down the rows of one member of a team, for the update of
+/// `out`.
 struct TeamStages {
   std::vector<Halide::Func> strands;
-  Halide::Func shared, total, out;
+  Halide::Func out;
   Halide::Var column, member, team;
   Halide::RVar storing_member, storing_team;
   int members;
   std::vector<Halide::OutputImageParam> tensors;  ///< Those that have columns, the input first.
+};
+
+/// `shared` is made of the strands, and `total` joins a team's.
+struct TeamReduceStages : TeamStages {
+  Halide::Func shared, total;
+};
+
+/// Each member stores its rows, four at a time.
+struct TeamWriteStages : TeamStages {
+  Halide::RVar row, quartet;
 };
 
 void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler);
@@ -59,6 +69,7 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler);
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler);
 void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler);
 
-void schedule_gpu(TeamStages stages, Scheduler& scheduler);
+void schedule_gpu(TeamReduceStages stages, Scheduler& scheduler);
+void schedule_gpu(TeamWriteStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

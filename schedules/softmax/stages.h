@@ -50,18 +50,9 @@ struct SoftmaxPackedWeightsStages {
   Halide::RVar lane, window;
 };
 
-/// out(column, row) from `x` there, and the totals of the row's sequence.
-struct SoftmaxByRowStages {
-  Halide::Func out;
-  Halide::ImageParam x, peaks, scales;
-  Halide::Var column, row;
-};
-
 void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxPackedWeightsStages stages, Scheduler& scheduler);
-
-void schedule_gpu(SoftmaxByRowStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

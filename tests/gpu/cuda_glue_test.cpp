@@ -216,6 +216,19 @@ TEST_F(CudaGlue, GridsStayInRangeAndFollowTheRows) {
   EXPECT_EQ(pooled({8'192'000}), 1000 + 4 + 1) << "a long one is cut among many";
 }
 
+TEST_F(CudaGlue, SoftmaxTakesNothingForEmptySequencesAndNoScratchForShortOnes) {
+  std::vector<std::int64_t> lengths(100'000);
+  std::fill_n(lengths.begin(), 80, 1);
+  const Tensor x = batch_on(on, lengths, 4096);
+  Tensor out = *Tensor::empty(x.spec(), on);
+  take_calls();
+  ASSERT_TRUE(sequence_softmax_into(out, x, on).ok());
+  const std::vector<Call> calls = take_calls();
+  EXPECT_THAT(only("cuMemAlloc_v2", calls), Each(Field(&Call::bytes, testing::Le(4096 * sizeof(float)))));
+  EXPECT_THAT(only("cuLaunchKernel", calls),
+              ElementsAre(Field(&Call::grid, ElementsAre(80 * 1024 / 256, 1, 1))));
+}
+
 TEST_F(CudaGlue, ThreadsShareDevicesStreamsAndLods) {
   const Lod lod = *Lod::from_lengths({{5, 300}});
   const std::array contexts{on, *Context::make({.device = first_gpu}),

@@ -32,6 +32,13 @@ def test_every_kernel_runs_with_no_report(tmp_path):
     # The elementwise kernels have one schedule, for which a few of them stand.
     kernels = {path.parent.stem for path in programs if ".shared" in path.read_text()} | {
         *("clip", "elementwise_add", "elementwise_pow", "cast", "bilinear", "rescale", "fill_words"),
-        *("gather_rows", "scatter_rows", "locate_rows", "softmax_row_weights", "draw", "draw_until_accepted"),
+        *(
+            "gather_rows",
+            "scatter_rows",
+            "locate_rows",
+            "softmax_team_weights",
+            "draw",
+            "draw_until_accepted",
+        ),
     }
     assert {kernel for kernel in kernels if not any(name.startswith(kernel + "_") for name in ran)} == set()

@@ -1,36 +1,70 @@
-#include "kernels/locate_rows.h"
-#include "kernels/softmax_row_weights.h"
+#include <algorithm>
+
 #include "kernels/softmax_team_totals.h"
+#include "kernels/softmax_team_weights.h"
 #include "runtime/core/element.h"
 #include "runtime/gpu/launch/teams.h"
 #include "runtime/gpu/operations.h"
 
 namespace raglan::gpu {
+namespace {
+
+Numbers without_empty_sequences(Numbers offsets) {
+  offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
+  return offsets;
+}
+
+/// Only long sequences have totals in memory, so the targets count those.
+Segments numbered(Segments sequences) {
+  for (std::int32_t number = 0; Segment& sequence : sequences) sequence.target = number++;
+  return sequences;
+}
+
+Segments blocks_of(const Segments& sequences) {
+  Segments blocks;
+  for (const Segment& sequence : sequences) add_blocks(blocks, sequence);
+  return blocks;
+}
+
+struct Plan {
+  Plan(const Context& context, const LodLevel& level)
+      : Plan(context, without_empty_sequences(level.offsets32), numbered(long_sequences(level.offsets32))) {}
+  Plan(const Context& context, const Numbers& filled, const Segments& long_ones)
+      : offsets(context, filled),
+        totals(context, long_ones),
+        blocks(context, blocks_of(long_ones)),
+        long_count(std::ssize(long_ones)),
+        searched(static_cast<std::int32_t>(long_count + 1 < std::ssize(filled) ? filled.size() - 1 : 0)) {}
+
+  Table offsets;
+  Teams totals;
+  SegmentTable blocks;
+  std::int64_t long_count;
+  std::int32_t searched;  ///< For short sequences.
+};
+
+}  // namespace
 
 void sequence_softmax(const Context& context, Rows x, const LodLevel& sequences, Rows out) {
   const Launcher launch(context);
-  const auto teams = Teams::of(context, sequences);
-  const auto offsets = offsets_of(context, sequences);
-  const ScratchRows peaks(context, computed_in(x.dtype), sequences.entries(), x.width);
-  const ScratchRows scales(context, computed_in(x.dtype), sequences.entries(), x.width);
-  const ScratchRows block_peaks(context, DType::float64, teams->blocks(), x.width);
-  const ScratchRows block_sums(context, DType::float64, teams->blocks(), x.width);
-  const Scratch<std::int32_t> owners(context, x.count);
+  const auto plan = kept<Plan>(sequences.device_plans, {}, context, sequences);
+  const std::int64_t kept_totals = std::max<std::int64_t>(plan->long_count, 1);
+  const ScratchRows peaks(context, computed_in(x.dtype), kept_totals, x.width);
+  const ScratchRows scales(context, computed_in(x.dtype), kept_totals, x.width);
+  const ScratchRows block_peaks(context, DType::float64, plan->totals.blocks(), x.width);
+  const ScratchRows block_sums(context, DType::float64, plan->totals.blocks(), x.width);
 
-  teams->run(x.width, [&](const Teams::Pass& pass, Panel panel) {
+  plan->totals.run(x.width, [&](const Teams::Pass& pass, halide_buffer_t* segments, Panel panel) {
     const Rows from = pass.from_blocks ? block_peaks.rows : x;
     const Rows to = pass.to_blocks ? block_peaks.rows : peaks.rows;
-    launch(kernels::softmax_team_totals(pass.from_blocks ? TeamInput::blocks : TeamInput::rows, from.dtype,
-                                        to.dtype),
-           pass.segments(), offsets->buffer(), pass.short_sequences, panel.of(from),
-           panel.of(block_sums.rows), !pass.to_blocks, panel.of(to),
+    const TeamInput input = pass.from_blocks ? TeamInput::blocks : TeamInput::rows;
+    launch(kernels::softmax_team_totals(input, from.dtype, to.dtype), segments, plan->offsets.buffer(), 0,
+           panel.of(from), panel.of(block_sums.rows), !pass.to_blocks, panel.of(to),
            panel.of(pass.to_blocks ? block_sums.rows : scales.rows));
   });
-  launch(kernels::locate_rows(RowMap::to_group), offsets->buffer(), offsets->buffer(), Buffer(owners.span()));
-  for_each_slab(x, [&](std::int64_t begin, std::int64_t end) {
-    launch(kernels::softmax_row_weights(x.dtype), x.slice(begin, end).buffer(),
-           Buffer(part_of(owners.span(), begin, end)), peaks.rows.buffer(), scales.rows.buffer(),
-           out.slice(begin, end).buffer());
+  for_each_panel(x.width, [&](Panel panel) {
+    launch(kernels::softmax_team_weights(x.dtype), plan->blocks.buffer(), plan->offsets.buffer(),
+           plan->searched, panel.of(x), panel.of(peaks.rows), panel.of(scales.rows), panel.of(out));
   });
 }
 

@@ -42,8 +42,4 @@ std::shared_ptr<const Plan> kept(const DevicePlans& plans, const Lod& subject, c
   }));
 }
 
-inline std::shared_ptr<const Table> offsets_of(const Context& context, const LodLevel& level) {
-  return kept<Table>(level.device_plans, {}, context, std::span(level.offsets32));
-}
-
 }  // namespace raglan::gpu

@@ -1,8 +1,6 @@
 // The host's side of "generators/shared/teams.h".
 #pragma once
 
-#include <optional>
-
 #include "runtime/gpu/launch/tables.h"
 
 namespace raglan::gpu {
@@ -16,41 +14,70 @@ struct ScratchRows {
   Rows rows;
 };
 
-/// The launches that reduce each sequence of a level to one row. A long sequence is cut into blocks, whose
-/// results are rows of a scratch tensor. Those are a sequence again, 256 times shorter, and so on.
+struct Segment {
+  std::int32_t begin, end;
+  std::int32_t target;  ///< The row of its result.
+  std::int32_t length;  ///< Of its whole sequence.
+};
+using Segments = std::vector<Segment>;
+
+/// The sequences that are too long for one thread. Each one's target is its number.
+Segments long_sequences(std::span<const std::int32_t> offsets);
+/// Adds a sequence's blocks, with its target.
+void add_blocks(Segments& blocks, const Segment& sequence);
+
+/// Segments on the device.
+class SegmentTable {
+ public:
+  SegmentTable(const Context& context, const Segments& segments);
+
+  [[nodiscard]] Buffer buffer(std::int64_t begin, std::int64_t end) const {
+    return Buffer::rows_of(table_.span().data() + begin * fields, {fields, 1}, {end - begin, fields});
+  }
+  [[nodiscard]] Buffer buffer() const { return buffer(0, std::ssize(table_.span()) / fields - 1); }
+
+ private:
+  static constexpr std::int64_t fields = 4;
+  Table table_;
+};
+
+/// Calls `visit(panel)` on columns few enough to be rounded up to whole blocks in 32 bits.
+void for_each_panel(std::int64_t width, const auto& visit) {
+  constexpr std::int64_t most = std::int64_t{1} << 30;
+  for (std::int64_t first = 0; first < width; first += most)
+    visit(Panel{first, std::min(most, width - first)});
+}
+
+/// The launches that reduce sequences to a row each. One that is longer than a block is cut into blocks,
+/// whose results are rows of a scratch tensor. Those are a sequence again, 256 times shorter, and so on.
 class Teams {
  public:
   struct Pass {
-    std::span<const std::int32_t> table;  ///< Four numbers for each segment.
-    std::int32_t short_sequences;         ///< How many sequences to look through for short ones.
+    std::int64_t begin, end;  ///< In the table.
     bool from_blocks, to_blocks;
 
-    [[nodiscard]] Buffer segments() const {
-      return Buffer::rows_of(table.data(), {4, 1}, {std::ssize(table) / 4, 4});
-    }
+    /// Short sequences can go with this one. A pass that has nothing to do is no launch.
+    [[nodiscard]] bool is_first() const { return !from_blocks && !to_blocks; }
   };
 
-  Teams(const Context& context, const LodLevel& level);
-
-  static std::shared_ptr<const Teams> of(const Context& context, const LodLevel& level) {
-    return kept<Teams>(level.device_plans, {}, context, level);
-  }
+  Teams(const Context& context, Segments sequences) : table_(context, plan(std::move(sequences))) {}
 
   /// The rows of the scratch tensor.
   [[nodiscard]] std::int64_t blocks() const { return blocks_; }
 
-  /// Calls `launch(pass, panel)` for each pass in turn, on columns few enough to be rounded up in 32 bits.
+  /// Calls `launch(pass, segments, panel)` for each pass in turn.
   void run(std::int64_t width, const auto& launch) const {
-    constexpr std::int64_t most = std::int64_t{1} << 30;
-    for (std::int64_t first = 0; first < width; first += most) {
-      for (const Pass& pass : passes_) launch(pass, Panel{first, std::min(most, width - first)});
-    }
+    for_each_panel(width, [&](Panel panel) {
+      for (const Pass& pass : passes_) launch(pass, table_.buffer(pass.begin, pass.end), panel);
+    });
   }
 
  private:
+  Segments plan(Segments pending);
+
   std::int32_t blocks_ = 0;
   std::vector<Pass> passes_;
-  std::optional<Table> table_;
+  SegmentTable table_;
 };
 
 }  // namespace raglan::gpu
