@@ -9,6 +9,8 @@ struct Higher {
 
 }  // namespace
 
+extern "C" void use_device(int index) { cudaSetDevice(index); }
+
 /// With no scratch it only says how much it needs. Gives null, or the error.
 extern "C" const char* segmented_reduce(void* scratch, std::size_t* bytes, const void* x, void* out,
                                         int segments, const void* offsets, bool max) {

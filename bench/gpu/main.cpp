@@ -58,6 +58,7 @@ Entrant cub_for(const Workload& workload, const Tensor& x, const Tensor& out, co
   void* const library = dlopen("libraglan_cub_peer.so", RTLD_NOW);
   auto* const reduce =
       library == nullptr ? nullptr : reinterpret_cast<Reduce*>(dlsym(library, "segmented_reduce"));
+  if (reduce != nullptr) reinterpret_cast<void (*)(int)>(dlsym(library, "use_device"))(gpu.device().index);
   const std::span<const std::int64_t> host_offsets = x.lod().offsets(0);
   const Tensor offsets =
       *cast(*Tensor::view(host_offsets.data(), {std::ssize(host_offsets)}), DType::int32)->to_device(gpu);

@@ -6,8 +6,10 @@
 #include <cstring>
 
 #include "bindings/dlpack.h"
+#include "bindings/python/devices.h"
 #include "runtime/core/element.h"
 #include "runtime/core/tensor_internals.h"
+#include "runtime/gpu/calls.h"
 
 namespace raglan::python {
 namespace {
@@ -104,23 +106,35 @@ Managed* unused_in(PyObject* capsule) {
   return static_cast<Managed*>(PyCapsule_GetPointer(capsule, capsule_name<Managed>));
 }
 
+/// The producer would take its memory back while our stream may still be using it.
+std::shared_ptr<const void> outlasting_work(Device device, std::shared_ptr<const void> owner) {
+  return {nullptr, [context = context_on(device), owner = std::move(owner)](const void* /*null*/) {
+            gpu::drop_later(context, owner);
+          }};
+}
+
 template <class Managed>
-Tensor consume(const Given& capsule, Managed* managed) {
+Tensor consume(const Given& capsule, Managed* managed, bool same_stream) {
   bool read_only = false;  // NOLINT(misc-const-correctness)
   if constexpr (is_versioned<Managed>) {
     dlpack::check_version(capsule.name, *managed);
     read_only = dlpack::is_read_only(*managed);
   }
   PyCapsule_SetName(capsule.object.ptr(), used_capsule_name<Managed>);
-  return dlpack::view_of(capsule.name, managed->dl_tensor, dlpack::Owned<Managed>(managed), read_only);
+  const std::shared_ptr<const void> owner = dlpack::Owned<Managed>(managed);
+  Tensor tensor = dlpack::view_of(capsule.name, managed->dl_tensor, owner, read_only);
+  if (tensor.device() != Device() && !same_stream)
+    TensorInternals::set_owner(tensor, outlasting_work(tensor.device(), owner));
+  return tensor;
 }
 
-Tensor from_capsule(nb::handle name, nb::handle capsule) {
+Tensor from_capsule(nb::handle name, nb::handle capsule, bool same_stream) {
   const std::string text = from_python<std::string>({"name", name});
   if (auto* managed = unused_in<DLManagedTensorVersioned>(capsule.ptr())) {
-    return consume({text, capsule}, managed);
+    return consume({text, capsule}, managed, same_stream);
   }
-  if (auto* managed = unused_in<DLManagedTensor>(capsule.ptr())) return consume({text, capsule}, managed);
+  if (auto* managed = unused_in<DLManagedTensor>(capsule.ptr()))
+    return consume({text, capsule}, managed, same_stream);
   refuse_type({text, capsule}, "a DLPack capsule that has not been used");
 }
 

@@ -33,6 +33,11 @@ void refuse_type(const Given& given, std::string_view expected) {
 
 template <>
 Scalar from_python(const Given& given) {
+  if (!PyFloat_CheckExact(given.object.ptr()) && nb::isinstance<Tensor>(given.object) &&
+      nb::cast<const Tensor&>(given.object).device() != Device()) {
+    refuse(StatusCode::invalid_argument,
+           "{} is a tensor on a GPU, expected a number; its item() waits for it", given.name);
+  }
   if (const std::optional<Scalar> integer = as_integer(given.object)) return *integer;
   const double real = PyFloat_AsDouble(given.object.ptr());
   if (real == -1 && PyErr_Occurred() != nullptr) {

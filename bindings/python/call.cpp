@@ -1,5 +1,7 @@
 #include "bindings/python/call.h"
 
+#include <raglan/ops/fill_constant.h>
+
 #include "runtime/core/element.h"
 #include "runtime/core/wording.h"
 
@@ -91,6 +93,13 @@ std::optional<DType> Call::dtype_for_numbers(int index, int other) {
   follow(model);
   return is_numbers(objects_[other]) && !is_float(model.dtype()) ? std::nullopt
                                                                  : std::optional(model.dtype());
+}
+
+Tensor Call::on_device(const Tensor& numbers) const {
+  return run([&](const Context& context) {
+    if (numbers.rank() > 0) return numbers.to_device(context);
+    return fill_constant({}, numbers.dtype(), read_element(numbers.data(), numbers.dtype()), context);
+  });
 }
 
 nb::object Call::written(int index, Tensor&& tensor) const {

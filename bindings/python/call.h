@@ -50,7 +50,7 @@ class Call {
   /// For a tensor that the result does not view. Plain numbers take `dtype`, and the call's device.
   Tensor borrow(int index, std::optional<DType> dtype = {}) {
     Tensor tensor = borrowed_tensor(given(index), dtype);
-    if (device_ && dtype && is_numbers(objects_[index])) tensor = moved_to(*device_, tensor);
+    if (device_ && dtype && is_numbers(objects_[index])) tensor = on_device(tensor);
     weigh(tensor);
     follow(tensor);
     return tensor;
@@ -97,6 +97,9 @@ class Call {
       return list_of(given(index), "a list of tensors", writable_tensor);
     }
   }
+
+  /// One number needs no copy.
+  [[nodiscard]] Tensor on_device(const Tensor& numbers) const;
 
   /// A call runs on the device that it names, or else on that of its first tensor that is on a GPU.
   void follow(Device named) { device_ = named; }

@@ -67,7 +67,7 @@ const Context& Context::shared() noexcept {
 }
 
 Status Context::synchronize() const noexcept try {
-  return queue_ ? gpu::synchronize(*this) : Status();
+  return queue_ ? gpu::synchronize(*this, gpu::Whose::everyone) : Status();
 } catch (...) {
   return current_failure("Context::synchronize");
 }

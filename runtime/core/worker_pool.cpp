@@ -1,7 +1,5 @@
 #include "runtime/core/worker_pool.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -12,16 +10,10 @@
 #include <vector>
 
 #include "runtime/core/cpu_count.h"
+#include "runtime/core/fork.h"
 
 namespace raglan {
 namespace {
-
-/// How many forks lie between the first process and this one.
-unsigned fork_depth() {
-  static std::atomic<unsigned> depth = 0;
-  [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { ++depth; });
-  return depth;
-}
 
 /// Operators come in bursts, and waking a thread costs more than a small one takes. So poll briefly first.
 bool soon(auto condition) {

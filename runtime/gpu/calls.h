@@ -21,8 +21,12 @@ namespace raglan::gpu {
 /// Frees the memory that every stream of the device keeps.
 [[gnu::weak]] void release_cached(Device device) noexcept;
 
-/// Waits, and gives the first check that has failed since the last time.
-[[gnu::weak]] Status synchronize(const Context& context);
+enum class Whose { this_thread, everyone };
+
+/// Waits, and gives the first of those threads' checks that has failed since the last time.
+[[gnu::weak]] Status synchronize(const Context& context, Whose whose);
+/// Drops `owner` some time after the work that is now in the stream has ended.
+[[gnu::weak]] void drop_later(const Context& context, const std::shared_ptr<const void>& owner) noexcept;
 /// Later work in `stream` starts after all that the context has been given. The host does not wait.
 [[gnu::weak]] void make_wait(const Context& context, void* stream);
 /// `from` is free when it returns.

@@ -1,6 +1,7 @@
 // The drivers and the streams that are in use, and what the core asks of them.
 #include <algorithm>
 
+#include "runtime/core/fork.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/refuse.h"
 #include "runtime/gpu/calls.h"
@@ -17,6 +18,7 @@ class Registry {
   }
 
   Driver& driver_of(Device device) {
+    check_not_inherited(device.kind);
     const std::scoped_lock lock(mutex_);
     std::unique_ptr<Driver>& driver = drivers_[{device.kind, device.index}];
     if (!driver) {
@@ -61,7 +63,25 @@ class Registry {
 
 }  // namespace
 
+bool is_inherited(DeviceKind kind) noexcept {
+  if (kind == DeviceKind::cuda) {
+    static const unsigned cuda_loaded_at = fork_depth();
+    return cuda_loaded_at != fork_depth();
+  }
+  static const unsigned opencl_loaded_at = fork_depth();
+  return opencl_loaded_at != fork_depth();
+}
+
+void check_not_inherited(DeviceKind kind) {
+  if (is_inherited(kind)) {
+    refuse(StatusCode::unsupported,
+           "the driver was loaded before this process was forked, and does not survive that; spawn the "
+           "process instead");
+  }
+}
+
 std::vector<DeviceInfo> list_devices(DeviceKind kind) {
+  check_not_inherited(kind);
   return kind == DeviceKind::cuda ? cuda_devices() : opencl_devices();
 }
 
@@ -72,16 +92,23 @@ std::shared_ptr<Allocator> open_queue(Device device, void* stream) {
 }
 
 void release_cached(Device device) noexcept try {
+  if (is_inherited(device.kind)) return;
   for (const std::shared_ptr<Queue>& queue : Registry::get().queues()) {
     if (queue->device == device) queue->release_cached();
   }
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the memory stays kept.
 }
 
-Status synchronize(const Context& context) {
+Status synchronize(const Context& context, Whose whose) {
   Queue& queue = Queue::of(context);
   queue.driver.wait_for(queue.stream);
-  return queue.faults.take();
+  queue.drop_finished();
+  return queue.faults.take(whose);
+}
+
+void drop_later(const Context& context, const std::shared_ptr<const void>& owner) noexcept {
+  if (!is_inherited(context.device().kind))
+    static_cast<Queue&>(ContextInternals::queue(context)).drop_later(owner);
 }
 
 void make_wait(const Context& context, void* stream) {

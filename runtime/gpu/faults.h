@@ -2,17 +2,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <vector>
 
+#include "runtime/gpu/calls.h"
 #include "runtime/launch/forbidden.h"
 
 namespace raglan::gpu {
 
 class Queue;
 
-/// The first failed check of a stream, which waits on the device until the host asks. It takes the same
-/// memory however many checks there are.
+/// Each thread's first failed check in a stream, which waits on the device until the host asks. It takes the
+/// same memory however many checks there are.
 class Faults {
  public:
   struct Record {
@@ -24,17 +26,29 @@ class Faults {
 
   /// `judge(record, ticket)` launches the kernel that fills in an empty record if the check fails.
   void watch(const Forbidden& check, const std::function<void(Record*, std::int64_t)>& judge);
-  /// The fault, once, or else ok. The stream has been waited for.
-  Status take();
+  /// Gives a fault once to the thread that made it, and once to any other that asks for everyone's. The
+  /// stream has been waited for.
+  Status take(Whose whose);
   void release() noexcept;
 
  private:
-  void clear();
+  struct Caller {
+    std::weak_ptr<const void> thread;
+    Record* record;  ///< On the device.
+    bool unread = false;
+    Status fault{};
+    bool others_know = false;
+
+    [[nodiscard]] bool is_done() const { return thread.expired() && !unread && (fault.ok() || others_know); }
+  };
+
+  Caller& this_caller();
+  void clear(Record* record);
+  void read(Caller& caller);
 
   Queue& queue_;
   std::mutex mutex_;
-  Record* record_ = nullptr;  ///< On the device.
-  bool unread_ = false;
+  std::vector<Caller> callers_;
   std::vector<Forbidden> checks_;  ///< One of each kind.
 };
 

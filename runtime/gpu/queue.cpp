@@ -17,17 +17,21 @@ std::size_t size_class(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+constexpr std::size_t most_uploading_bytes = std::size_t{256} << 20;
+
 /// Pinning is slow, and these are few, so they come in fewer sizes.
 std::size_t pinned_size_class(std::size_t bytes) { return std::bit_ceil(std::max<std::size_t>(bytes, 4096)); }
 
 }  // namespace
 
 Queue::~Queue() {
+  if (is_inherited(device.kind)) return;
   driver.wait_for_all();
-  for (const Upload& upload : uploads_) {
+  for (const Upload& upload : std::exchange(uploads_, {})) {
     driver.forget(upload.done);
     driver.free_pinned(upload.pinned);
   }
+  for (const Loan& loan : loans_) driver.forget(loan.done);
   faults.release();
   release_cached();
 }
@@ -41,6 +45,7 @@ void* Queue::take(Blocks& blocks, std::size_t bytes) {
 void* Queue::allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept try {
   const std::size_t size = size_class(bytes);
   if (void* kept = take(idle_, size)) return kept;
+  check_not_inherited(device.kind);
   if (void* fresh = driver.allocate(size)) return fresh;
   gpu::release_cached(device);
   return driver.allocate(size);
@@ -57,6 +62,8 @@ void Queue::deallocate(void* memory, std::size_t bytes, std::size_t /*alignment*
 }
 
 void Queue::release_cached() noexcept {
+  // A driver that fails here only leaves those blocks pinned.
+  std::ignore = guarded("", [&] { reclaim_pinned(); });
   std::unique_lock lock(mutex_);
   const Blocks blocks = std::exchange(idle_, {});
   const Blocks pinned = std::exchange(idle_pinned_, {});
@@ -66,17 +73,41 @@ void Queue::release_cached() noexcept {
   for (const auto& [bytes, memory] : pinned) driver.free_pinned(memory);
 }
 
-void Queue::reclaim_pinned() {
+std::size_t Queue::reclaim_pinned() {
   const std::scoped_lock lock(mutex_);
   for (; !uploads_.empty() && driver.reached(uploads_.front().done); uploads_.pop_front()) {
-    idle_pinned_.emplace(uploads_.front().bytes, uploads_.front().pinned);
-    driver.forget(uploads_.front().done);
+    const auto& [bytes, pinned, done] = uploads_.front();
+    idle_pinned_.emplace(bytes, pinned);
+    uploading_bytes_ -= bytes;
+    driver.forget(done);
   }
+  return uploading_bytes_;
+}
+
+void Queue::drop_finished() {
+  std::vector<std::shared_ptr<const void>> finished;
+  const std::scoped_lock lock(mutex_);
+  for (; !loans_.empty() && driver.reached(loans_.front().done); loans_.pop_front()) {
+    finished.push_back(std::move(loans_.front().owner));
+    driver.forget(loans_.front().done);
+  }
+}
+
+void Queue::drop_later(const std::shared_ptr<const void>& owner) noexcept {
+  const Status kept = guarded("", [&] {
+    drop_finished();
+    const std::scoped_lock lock(mutex_);
+    loans_.push_back({owner, driver.mark(stream)});
+  });
+  if (!kept) driver.wait_for_all();
 }
 
 void Queue::upload(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
-  reclaim_pinned();
+  if (reclaim_pinned() >= most_uploading_bytes) {
+    driver.wait_for(stream);
+    reclaim_pinned();
+  }
   const std::size_t size = pinned_size_class(bytes);
   void* pinned = take(idle_pinned_, size);
   if (pinned == nullptr) pinned = driver.allocate_pinned(size);
@@ -85,6 +116,7 @@ void Queue::upload(void* to, const void* from, std::size_t bytes) {
     driver.upload(stream, to, std::memcpy(pinned, from, bytes), bytes);
     const std::scoped_lock lock(mutex_);
     uploads_.push_back({size, pinned, driver.mark(stream)});
+    uploading_bytes_ += size;
   } catch (...) {
     driver.wait_for_all();
     driver.free_pinned(pinned);

@@ -12,6 +12,11 @@
 
 namespace raglan::gpu {
 
+/// Whether that kind's driver was first used by a process that this one was forked from. Its threads are
+/// gone, so a call might never return.
+bool is_inherited(DeviceKind kind) noexcept;
+void check_not_inherited(DeviceKind kind);
+
 /// One stream of one device, which all the contexts on it share.
 ///
 /// As an allocator it keeps what is given back, and hands it out again at once. That needs no waiting,
@@ -23,15 +28,23 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   Queue& operator=(const Queue&) = delete;
   ~Queue() override;
 
-  static Queue& of(const Context& context) { return static_cast<Queue&>(ContextInternals::queue(context)); }
+  static Queue& of(const Context& context) {
+    check_not_inherited(context.device().kind);
+    return static_cast<Queue&>(ContextInternals::queue(context));
+  }
 
   void* allocate(std::size_t bytes, std::size_t alignment) noexcept override;
   void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override;
   /// Gives the driver back what is kept. It waits for the device, unless there is none.
   void release_cached() noexcept;
 
-  /// Goes through pinned memory, so it does not wait, and `from` is free when it returns.
+  /// Goes through pinned memory, so `from` is free when it returns. It waits only if much is still on its
+  /// way.
   void upload(void* to, const void* from, std::size_t bytes);
+
+  void drop_later(const std::shared_ptr<const void>& owner) noexcept;
+  /// Another library's code may run in this, so no lock may be held.
+  void drop_finished();
 
   const Device device;
   Driver& driver;
@@ -46,12 +59,20 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
     Event done;
   };
 
+  struct Loan {
+    std::shared_ptr<const void> owner;
+    Event done;
+  };
+
   void* take(Blocks& blocks, std::size_t bytes);
-  void reclaim_pinned();
+  /// Gives the bytes that are still on their way.
+  std::size_t reclaim_pinned();
 
   std::mutex mutex_;
   Blocks idle_, idle_pinned_;
-  std::deque<Upload> uploads_;  ///< Oldest first.
+  std::deque<Upload> uploads_;  ///< Oldest first, as are the loans.
+  std::deque<Loan> loans_;
+  std::size_t uploading_bytes_ = 0;
 };
 
 }  // namespace raglan::gpu

@@ -13,11 +13,13 @@ namespace {
 /// Runs `body` once the work that writes `source` is done, if it must be for the host to read it.
 template <class Body>
 auto after_work_on(const Tensor& source, const Context& context, const char* subject, Body body) noexcept
-    -> decltype(guarded(subject, body)) {
-  Status waited =
-      is_gpu(source.device()) && source.device() == context.device() ? context.synchronize() : Status();
+    -> decltype(guarded(subject, body)) try {
+  const bool waits = is_gpu(source.device()) && source.device() == context.device();
+  Status waited = waits ? gpu::synchronize(context, gpu::Whose::this_thread) : Status();
   if (!waited.ok()) return waited;
   return guarded(subject, body);
+} catch (...) {
+  return current_failure(subject);
 }
 
 Tensor moved(const Context& context, const Tensor& tensor, const Context& destination) {

@@ -146,6 +146,15 @@ TEST_F(CudaGlue, AnUploadKeepsItsOwnCopyUntilTheStreamIsPastIt) {
   EXPECT_THAT(only("cuMemHostAlloc", take_calls()), IsEmpty());
 }
 
+TEST_F(CudaGlue, PinnedMemoryIsBoundedAndCanBeReleased) {
+  const Tensor large = *full({4 << 20}, 1);
+  for (int turn = 0; turn < 18; ++turn) ASSERT_TRUE(large.to_device(on).ok());
+  EXPECT_EQ(only("cuMemHostAlloc", take_calls()).size(), 16);
+  ASSERT_TRUE(on.synchronize().ok());
+  on.release_cached_memory();
+  EXPECT_EQ(stand_in::live_objects(), 0);
+}
+
 TEST_F(CudaGlue, MemoryIsKeptForItsStreamAndFreedWhenItRunsOut) {
   constexpr std::int64_t half = stand_in::device_bytes / 2 + 1;
   const void* const first = Tensor::empty(DType::uint8, {half}, on)->data();

@@ -1,4 +1,8 @@
 // What a GPU adds to the contract. The sweeps run there too.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <future>
 #include <thread>
 
 #include "tests/gpu/against_cpu.h"
@@ -64,6 +68,42 @@ TEST_F(Gpu, TheFirstFailedCheckArrivesOnceAndStopsOnlyItsOwnCall) {
   ASSERT_TRUE(elementwise_floordiv(good, bad, {}, on).ok());
   EXPECT_TRUE(
       refused(on.synchronize(), StatusCode::invalid_argument, "elementwise_floordiv: y is 0 at position 0"));
+}
+
+TEST_F(Gpu, ACopyGivesOnlyItsOwnThreadsRefusalsAndSynchronizeGivesAny) {
+  const Tensor table = *full({2, 1}, 7, {}, on);
+  const auto look_up = [&](int id) {
+    return *lookup_table(*Tensor::from_values({id}, {1}, on), table, {}, on);
+  };
+  const auto elsewhere = [](const auto& call) { return std::async(std::launch::async, call).get(); };
+
+  const Tensor mine = look_up(5);
+  EXPECT_TRUE(elsewhere([&] { return look_up(1).to_host(on).ok(); }));
+  EXPECT_TRUE(refused(elsewhere([&] { return on.synchronize(); }), StatusCode::out_of_range, "holds 5"));
+  EXPECT_TRUE(elsewhere([&] { return on.synchronize().ok(); }));
+  EXPECT_TRUE(refused(mine.to_host(on).status(), StatusCode::out_of_range, "holds 5"));
+
+  elsewhere([&] { return look_up(9); });
+  EXPECT_TRUE(refused(on.synchronize(), StatusCode::out_of_range, "holds 9"));
+  EXPECT_TRUE(elsewhere([&] { return look_up(0).to_host(on).ok(); }));
+  EXPECT_TRUE(on.synchronize().ok());
+}
+
+TEST_F(Gpu, AForkedChildIsRefusedRatherThanLeftToHang) {
+  const Tensor x = *full({2}, 1, {}, on);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    const auto is_refused = [](const Status& status) {
+      return refused(status, StatusCode::unsupported, "forked");
+    };
+    _exit(is_refused(x.to_host(on).status()) && is_refused(Context::make({.device = on.device()}).status())
+              ? 0
+              : 1);
+  }
+  int outcome = -1;
+  waitpid(child, &outcome, 0);
+  EXPECT_EQ(outcome, 0);
 }
 
 TEST_F(Gpu, ThreadsShareAContextAndALod) {

@@ -43,6 +43,8 @@ def test_nothing_crosses_unasked():
     for read in [np.asarray, raglan.Tensor.to_sequences, raglan.Tensor.to_arrow]:
         with pytest.raises((raglan.Error, ImportError), match=r"to\('cpu'\)|pyarrow"):
             read(batch())
+    with pytest.raises(raglan.Error, match="max is a tensor on a GPU"):
+        raglan.clip(batch(), 0, raglan.full([], 1, device="opencl"))
     with pytest.raises(BufferError):
         np.from_dlpack(batch())
     assert np.from_dlpack(batch(), device="cpu")[3, 1] == 7
@@ -128,8 +130,27 @@ streams_of()
             raglan.relu(x)
         assert streams_of("cuLaunchKernel") == [theirs, 0, mine]
         """,
+        """
+        class Temporary:  # Its memory is free again when Raglan lets go of it.
+            def __dlpack_device__(self): return (2, 0)
+            def __dlpack__(self, **options): return raglan.full([5000], 1, device="cuda").__dlpack__(stream=-1)
+
+        kept = [raglan.relu(Temporary())]
+        streams_of()
+        kept.append(raglan.full([5000], 1, device="cuda"))
+        assert len(streams_of("cuMemAlloc_v2")) == 1
+        raglan.synchronize()
+        raglan.full([5000], 1, device="cuda")
+        assert streams_of("cuMemAlloc_v2") == []
+        """,
+        """
+        second = driver.stand_in_make_stream(1)
+        with raglan.stream(second):
+            raglan.elementwise_mul(raglan.full([2], 1, device="cuda:1"), 2)
+        assert streams_of("cuLaunchKernel", "cuMemcpyHtoDAsync_v2") == [second] * 3
+        """,
     ],
-    ids=["taking", "giving", "pytorchs-stream"],
+    ids=["taking", "giving", "pytorchs-stream", "a-temporary", "a-bare-handle-and-a-number"],
 )
 def test_cuda_follows_dlpacks_stream_rule(program):
     result = subprocess.run(

@@ -156,7 +156,7 @@ def _share(name: str, value: Any) -> Tensor | None:
     if isinstance(value, (*_PLAIN, np.generic, str)) or _arrow.is_arrow(value):
         return None
     if hasattr(value, "__dlpack__"):
-        return _core.from_capsule(name, _devices.capsule_of(value))
+        return _core.from_capsule(name, _devices.capsule_of(value), False)
     return _share_numpy(name, np.asarray(memoryview(value))) if _has_buffer(value) else None
 
 

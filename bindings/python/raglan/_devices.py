@@ -15,6 +15,7 @@ from raglan._types import Error
 
 _DLPACK_CUDA = (2, 13)  # Plain and managed.
 _LEGACY_STREAM = 1
+_ANY_DEVICE = -1
 
 _chosen: ContextVar[Mapping[int, int]] = ContextVar("raglan_streams", default=MappingProxyType({}))
 
@@ -37,15 +38,12 @@ def devices() -> list[DeviceInfo]:
 def stream(stream: Any, device: object = None) -> Iterator[None]:
     """Runs this thread's or task's calls in a CUDA stream: PyTorch's, CuPy's, or a handle as an integer.
 
-    Outside it, they run in PyTorch's current stream if PyTorch uses CUDA, and else in the default one.
+    A handle is for whichever device a call is on, unless `device` names one. Outside the block,
+    calls run in PyTorch's current stream if PyTorch uses CUDA, and else in the default one.
     """
-    if device is None:
-        device = getattr(stream, "device", None) or f"cuda:{max(0, getattr(stream, 'device_id', 0))}"
-    kind, _, index = _core.device_name(device).partition(":")
-    if kind != "cuda":
-        raise Error(f"device is {kind}, but only CUDA takes a stream")
-    token = _chosen.set({**_chosen.get(), int(index): _handle_of(stream)})
-    try:
+    index = _index_of(device or getattr(stream, "device", None), getattr(stream, "device_id", _ANY_DEVICE))
+    token = _chosen.set({**({} if index == _ANY_DEVICE else _chosen.get()), index: _handle_of(stream)})
+try:
         yield
     finally:
         _chosen.reset(token)
@@ -53,7 +51,7 @@ def stream(stream: Any, device: object = None) -> Iterator[None]:
 
 def current_stream(index: int) -> int:
     """Its handle, which is 0 for the default one."""
-    handle = _chosen.get().get(index)
+    handle = _chosen.get().get(index, _chosen.get().get(_ANY_DEVICE))
     if handle is None:
         torch = sys.modules.get("torch")
         in_use = torch is not None and torch.cuda.is_initialized()
@@ -69,6 +67,15 @@ def capsule_of(value: Any) -> object:
         return value.__dlpack__(max_version=(1, 0), **options)
     except TypeError:
         return value.__dlpack__(**options)
+
+
+def _index_of(device: object, otherwise: int) -> int:
+    if device is None or hasattr(device, "device_id"):
+        return int(getattr(device, "device_id", otherwise))
+    kind, _, index = _core.device_name(device).partition(":")
+    if kind != "cuda":
+        raise Error(f"device is {kind}, but only CUDA takes a stream")
+    return int(index)
 
 
 def _handle_of(stream: Any) -> int:

@@ -46,11 +46,12 @@ def share(name: str, value: Any) -> Tensor | None:
         raise Error(f"{name} is sparse or quantized, expected a dense tensor", "unsupported")
     if value.is_neg():
         return None
-    if value.is_cuda:
+    index = value.get_device()
+    if value.is_cuda and _devices.current_stream(index) != torch.cuda.current_stream(index).cuda_stream:
         with torch.cuda.device(value.device):
-            return _core.from_capsule(name, _devices.capsule_of(value.detach()))
+            return _core.from_capsule(name, _devices.capsule_of(value.detach()), False)
     # `__dlpack__` does the same, in five times as long.
-    return _core.from_capsule(name, torch.utils.dlpack.to_dlpack(value))
+    return _core.from_capsule(name, torch.utils.dlpack.to_dlpack(value), True)
 
 
 def gather(name: str, value: Any) -> Tensor:

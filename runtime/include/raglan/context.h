@@ -64,7 +64,8 @@ class RAGLAN_API Context {
   [[nodiscard]] static const Context& shared() noexcept;
 
   /// A call on a GPU only puts work in the stream. This waits for it, and gives the first refusal that a
-  /// kernel has made in the stream since the last time, such as of an id outside its table.
+  /// kernel has made in the stream since the last time, such as of an id outside its table. The calling
+  /// thread's come first.
   Status synchronize() const noexcept;
   /// Gives the driver back the memory that freed tensors have left on this GPU. It may wait for the device.
   void release_cached_memory() const noexcept;
