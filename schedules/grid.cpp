@@ -38,8 +38,9 @@ class StripLoops : public IRMutator {
       return mutate(loop->body);
     }
     for (int d = 0; d < 3; ++d) {
-      if (loop->name.ends_with(gpu_thread_name(d)))
+      if (loop->name.ends_with(gpu_thread_name(d))) {
         return gpu_loop(loop->name, threads_[d], loop->for_type, mutate(loop->body));
+      }
     }
     return loop;
   }

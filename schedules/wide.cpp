@@ -34,8 +34,9 @@ void vectorize_if(const Expr& condition, Stage stage, const Loops& loops, int la
 
 }  // namespace
 
-void thread_per_vector(Stage stage, const Loops& loops, const std::vector<Halide::OutputImageParam>& tensors,
-                       int lanes, Scheduler& scheduler) {
+void thread_per_vector(const Stage& stage, const Loops& loops,
+                       const std::vector<Halide::OutputImageParam>& tensors, int lanes,
+                       Scheduler& scheduler) {
   vectorize_if(all_hold_vectors(tensors, lanes), stage, loops, lanes, scheduler);
   thread_per_point(stage, loops, scheduler);
 }

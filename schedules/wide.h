@@ -17,7 +17,7 @@ Halide::Expr holds_vectors(const Halide::OutputImageParam& buffer, int lanes);
 Halide::Expr all_hold_vectors(const std::vector<Halide::OutputImageParam>& buffers, int lanes);
 
 /// `thread_per_point`, but with a vector of the first loop for each thread if all of `tensors` hold vectors.
-void thread_per_vector(Halide::Stage stage, const Loops& loops,
+void thread_per_vector(const Halide::Stage& stage, const Loops& loops,
                        const std::vector<Halide::OutputImageParam>& tensors, int lanes, Scheduler& scheduler);
 
 /// The same, for an `out` that reads each of `operands` at its own position. One of two may repeat along a

@@ -53,8 +53,9 @@ void expect_agreement(const std::string& who, const Tensor& on_gpu, const Tensor
 Entrant cub_for(const Workload& workload, const Tensor& x, const Tensor& out, const Context& gpu) {
   using Reduce = const char*(void* scratch, std::size_t* bytes, const void* x, void* out, int segments,
                              const void* offsets, bool max);
-  if (gpu.device().kind != DeviceKind::cuda || !workload.op.starts_with("pool") || x.shape()[1] != 1)
+  if (gpu.device().kind != DeviceKind::cuda || !workload.op.starts_with("pool") || x.shape()[1] != 1) {
     return {};
+  }
   void* const library = dlopen("libraglan_cub_peer.so", RTLD_NOW);
   auto* const reduce =
       library == nullptr ? nullptr : reinterpret_cast<Reduce*>(dlsym(library, "segmented_reduce"));
@@ -84,7 +85,7 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
   TensorList inputs;
   for (const Tensor& input : on_host) inputs.push_back(*input.to_device(gpu));
   Tensor out = *Tensor::empty(expected.spec(), gpu);
-  const std::int64_t bytes = workload.bytes(on_host, expected);
+  const std::int64_t bytes = Workload::bytes(on_host, expected);
   const Tensor from = *initialize(init::Uniform{}, {bytes / 8}, {}, gpu);
   const Tensor to = *Tensor::empty(from.spec(), gpu);
 
@@ -97,8 +98,9 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
     expect_agreement(who + "'s " + workload.op, out, expected, gpu);
   };
   check("Raglan", entrants[0]);
-  if (const Entrant cub = inputs.empty() ? Entrant() : cub_for(workload, inputs[0], out, gpu))
+  if (const Entrant cub = inputs.empty() ? Entrant() : cub_for(workload, inputs[0], out, gpu)) {
     check("CUB", entrants.emplace_back(cub));
+  }
 
   const std::vector<double> times = race(gpu, entrants);
   const double of_copy = times[1] / times[0];
@@ -106,8 +108,9 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
             << std::setprecision(1) << std::setw(10) << times[0] << " us" << std::setw(8)
             << static_cast<double>(bytes) / times[0] / 1000 << " GB/s" << std::setw(7) << 100 * of_copy
             << "% of a copy";
-  if (workload.at_memory_limit)
+  if (workload.at_memory_limit) {
     std::cout << (of_copy >= 0.8 ? "  (target 80%: met)" : "  (target 80%: MISSED)");
+  }
   if (times.size() > 2) std::cout << std::setw(6) << times[2] / times[0] << "x CUB";
   if (times.size() > 2 && workload.label.starts_with("graph")) {
     std::cout << (times[2] >= 3 * times[0] ? "  (target 3x: met)" : "  (target 3x: MISSED)");
@@ -118,8 +121,9 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
   results << workload.op << '\t' << workload.label << '\t' << times[0] << '\t' << expected.dtype() << '\t'
           << shape[0] << '\t' << shape[1] << '\t';
   for (const std::int64_t offset :
-       on_host.empty() ? std::span<const std::int64_t>() : on_host[0].lod().offsets(0))
+       on_host.empty() ? std::span<const std::int64_t>() : on_host[0].lod().offsets(0)) {
     results << offset << ' ';
+  }
   results << '\n';
 }
 

@@ -48,8 +48,9 @@ ContextOptions options_of(const raglan_context_options* given) {
   if (fields > 1) options.thread_pool = adapted<CallersPool>(given->thread_pool);
   if (fields > 2) options.allocator = adapted<CallersAllocator>(given->allocator);
   if (fields > 3) options.workspace = adapted<CallersAllocator>(given->workspace);
-  if (fields > 4)
+  if (fields > 4) {
     options.device = dlpack::device_for("device", given->device.device_type, given->device.device_id);
+  }
   if (fields > 5) options.stream = given->stream;
   return options;
 }

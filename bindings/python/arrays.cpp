@@ -123,8 +123,9 @@ Tensor consume(const Given& capsule, Managed* managed, bool same_stream) {
   PyCapsule_SetName(capsule.object.ptr(), used_capsule_name<Managed>);
   const std::shared_ptr<const void> owner = dlpack::Owned<Managed>(managed);
   Tensor tensor = dlpack::view_of(capsule.name, managed->dl_tensor, owner, read_only);
-  if (tensor.device() != Device() && !same_stream)
+  if (tensor.device() != Device() && !same_stream) {
     TensorInternals::set_owner(tensor, outlasting_work(tensor.device(), owner));
+  }
   return tensor;
 }
 
@@ -133,8 +134,9 @@ Tensor from_capsule(nb::handle name, nb::handle capsule, bool same_stream) {
   if (auto* managed = unused_in<DLManagedTensorVersioned>(capsule.ptr())) {
     return consume({text, capsule}, managed, same_stream);
   }
-  if (auto* managed = unused_in<DLManagedTensor>(capsule.ptr()))
+  if (auto* managed = unused_in<DLManagedTensor>(capsule.ptr())) {
     return consume({text, capsule}, managed, same_stream);
+  }
   refuse_type({text, capsule}, "a DLPack capsule that has not been used");
 }
 

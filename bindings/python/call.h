@@ -68,6 +68,7 @@ class Call {
   [[nodiscard]] nb::object written(int index, TensorList tensors) const;
 
   /// The value that `operation` gives. Other threads run meanwhile, unless it is sure to be over at once.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): some operations give nothing.
   auto run(const auto& operation) const {
     if (work_ <= most_work_under_gil && !device_) return unwrap(operation(cpu_context()));
     const Context context = context_on(device_.value_or(Device()));

@@ -73,8 +73,9 @@ Context context_on(Device device) {
           : 0;
   const std::tuple key(device.kind, device.index, stream);
   const auto known = gpu_contexts().find(key);
-  if (known != gpu_contexts().end() && known->second.thread_pool() == cpu_context().thread_pool())
+  if (known != gpu_contexts().end() && known->second.thread_pool() == cpu_context().thread_pool()) {
     return known->second;
+  }
   Context made = without_subject(Context::make({.device = device,
                                                 .stream = std::bit_cast<void*>(stream),
                                                 .thread_pool = cpu_context().thread_pool()}));

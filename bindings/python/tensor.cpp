@@ -93,8 +93,9 @@ nb::tuple dlpack_device(Device device) {
 /// DLPack's rule: the consumer's stream must wait for ours, unless it is -1. None is the legacy default one.
 void order_consumer(Device device, nb::handle stream) {
   const std::int64_t number = stream.is_none() ? 1 : from_python<std::int64_t>({"stream", stream});
-  if (number == 0 || number < -1)
+  if (number == 0 || number < -1) {
     throw nb::buffer_error("stream is ambiguous; give 1 or 2 for a default stream, or -1");
+  }
   const Context context = context_on(device);
   void* const waiting = number == 1 ? nullptr : std::bit_cast<void*>(number);
   if (number != -1 && waiting != context.stream()) gpu::make_wait(context, waiting);
@@ -108,8 +109,9 @@ nb::object to_dlpack(const Tensor& given, nb::handle stream, nb::handle max_vers
         format("the tensor is on {}, and can only be copied to the CPU", given.device()).c_str());
   }
   const Tensor tensor = !stays ? moved_to({}, given) : copy.is(Py_True) ? clone(given) : given;
-  if (tensor.device().kind == DeviceKind::opencl)
+  if (tensor.device().kind == DeviceKind::opencl) {
     throw nb::buffer_error("OpenCL's memory cannot be shared; use to('cpu')");
+  }
   if (tensor.device().kind == DeviceKind::cuda) {
     order_consumer(tensor.device(), stream);
   } else if (!stream.is_none()) {

@@ -9,8 +9,9 @@ std::string compact(const std::string& text) {
   for (const std::string& whole : Halide::Internal::split_string(text, "\n")) {
     const std::string line = whole.substr(0, whole.find("//"));
     const std::size_t first = line.find_first_not_of(" \t");
-    if (first != std::string::npos)
+    if (first != std::string::npos) {
       kept += line.substr(first, line.find_last_not_of(" \t") + 1 - first) + '\n';
+    }
   }
   return Halide::Internal::replace_all(kept, " \t", " ");
 }

@@ -24,8 +24,9 @@ class Spell : public IRMutator {
     const std::vector<Expr> arguments = mutate_with_changes(call->args).first;
     if (is_libm(call)) return through_float64(call, "", arguments);
     if (call->name == multiply_add_marker) return Call::make(call->type, "fma", arguments, Call::PureExtern);
-    if (call->is_intrinsic(Call::count_leading_zeros))
+    if (call->is_intrinsic(Call::count_leading_zeros)) {
       return Call::make(call->type, "clz", arguments, Call::PureExtern);
+    }
     return Call::make(call->type, call->name, arguments, call->call_type);
   }
 

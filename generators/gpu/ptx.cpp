@@ -83,8 +83,9 @@ std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& prog
   }
   const std::string opening = ".visible .entry ";
   const std::vector<std::string> parts = split_string(compact(generator->compile_to_src().data()), opening);
-  if (parts.size() != programs.size() + 1)
+  if (parts.size() != programs.size() + 1) {
     throw std::logic_error("the PTX has not one entry for each program");
+  }
 
   // What comes before the entries is three lines of directives, and then the helpers that some of them call.
   const std::string directives = parts[0].substr(0, parts[0].find('\n', parts[0].find(".address_size")) + 1);

@@ -182,7 +182,7 @@ class RejectionKernel : public RandomKernel<Self> {
 
   [[nodiscard]] Expr pending_value() const { return number(Expr(std::nan(""))); }
 
-  [[nodiscard]] Expr propose(const typename RandomKernel<Self>::Streams& source, int word) const {
+  [[nodiscard]] Expr propose(const RandomKernel<Self>::Streams& source, int word) const {
     const Expr draw = this->standard_draw(source, word);
     Expr rejected = draw < number(least) || draw > number(most);
     if (this->distribution != Distribution::normal) {

@@ -115,7 +115,7 @@ ir::LoweredFunc dispatcher(const Kernel& kernel, const std::vector<ir::LoweredFu
 }
 
 void compile_for_gpu(const Kernel& kernel, const CompileOptions& options, Knobs& knobs, Header& header) {
-  const Target host = target_for(*options.gpu_host, {});
+  const Target host = target_for(options.gpu_host, {});
   // Both back ends come from one lowering. This is the one whose runtime costs Halide nothing to prepare.
   const Target device = host.with_feature(Target::OpenCL).with_feature(Target::CLDoubles);
   std::vector<DeviceProgram> programs;
@@ -157,7 +157,11 @@ void compile(const Kernel& kernel, const CompileOptions& options) {
   std::filesystem::create_directories(options.folder);
   Header header(kernel);
   Knobs knobs(options.knobs);
-  (options.gpu_host ? compile_for_gpu : compile_for_cpu)(kernel, options, knobs, header);
+  if (options.gpu_host.empty()) {
+    compile_for_cpu(kernel, options, knobs, header);
+  } else {
+    compile_for_gpu(kernel, options, knobs, header);
+  }
   knobs.check_all_used();
   if (options.header) write_if_changed(options.folder / (kernel.name + ".h"), header.text(*options.header));
 }

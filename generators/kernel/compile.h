@@ -12,8 +12,8 @@ namespace raglan::gen {
 
 struct CompileOptions {
   std::filesystem::path folder;
-  std::vector<std::string> isas;        ///< Best first: "avx512", "avx2", "sse41", "neon" or "host".
-  std::optional<std::string> gpu_host;  ///< In place of those: compile for the GPU, and launch from this.
+  std::vector<std::string> isas;  ///< Best first: "avx512", "avx2", "sse41", "neon" or "host".
+  std::string gpu_host;           ///< In place of those: compile for the GPU, and launch from this.
   std::optional<Sides> header;
   std::map<std::string, int> knobs;
   bool checked = false;  ///< Keep Halide's assertions, and check the promises about indices.

@@ -71,11 +71,15 @@ class KernelGenerator : public Halide::Generator<Self> {
     if constexpr (requires { schedule_gpu(stages, scheduler); }) {
       if (is_for_gpu()) {
         schedule_gpu(stages, scheduler);
-        return withhold_from_offload(scheduler.pipeline, gpu_body_);
+        withhold_from_offload(scheduler.pipeline, gpu_body_);
+        return;
       }
     }
     if constexpr (requires { schedule_cpu(stages, scheduler); }) {
-      if (!is_for_gpu()) return schedule_cpu(stages, scheduler);
+      if (!is_for_gpu()) {
+        schedule_cpu(stages, scheduler);
+        return;
+      }
     }
     throw std::logic_error("this kernel has no schedule for that device");
   }

@@ -34,7 +34,7 @@ class SoftmaxKernel : public TeamKernel<Self> {
   }
 
   /// The peak of a member's rows, and the sum of their terms.
-  Tuple totals_of_strand(typename Base::Whose whose) {
+  Tuple totals_of_strand(Base::Whose whose) {
     const Halide::Func peak("peak");
     this->reduce_strand(
         peak, Tuple(lowest_peak(type)),

@@ -144,8 +144,9 @@ Result<Tensor> Tensor::with_lod(Lod lod) const noexcept {
 
 Status Tensor::check_span(DType asked, bool writing) const noexcept {
   return guarded(writing ? "Tensor::mutable_values" : "Tensor::values", [&] {
-    if (is_gpu(device_))
+    if (is_gpu(device_)) {
       refuse(StatusCode::invalid_argument, "the tensor is on {}; use to_host() first", device_);
+    }
     if (asked != dtype()) refuse(StatusCode::invalid_dtype, "the tensor is {}, not {}", dtype(), asked);
     if (!contiguous_) refuse(StatusCode::invalid_argument, "the tensor is not contiguous; clone() it first");
     if (writing && read_only_) refuse(StatusCode::invalid_argument, "the tensor is read-only");

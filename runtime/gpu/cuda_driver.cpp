@@ -50,24 +50,27 @@ int device_at(int index) {
 /// Makes a context current, and leaves the thread's own as it was. If it cannot, neither can what follows.
 class Current {
  public:
-  explicit Current(Handle context) noexcept : pushed_(api().push_context.function(context)) {}
+  Current(const cuda::Api& api, Handle context) noexcept
+      : api_(api), pushed_(api_.push_context.function(context)) {}
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
   ~Current() {
     Handle popped = nullptr;
-    if (ok()) api().pop_context.function(&popped);
+    if (ok()) api_.pop_context.function(&popped);
   }
 
   [[nodiscard]] bool ok() const { return pushed_ == cuda::success; }
 
+  // NOLINTNEXTLINE(modernize-use-nodiscard): what cleans up has no use for a failure.
   cuda::Result attempt(const auto& symbol, auto... arguments) const {
     return ok() ? symbol.function(arguments...) : pushed_;
   }
   void operator()(const auto& symbol, auto... arguments) const {
-    check(ok() ? symbol.name : api().push_context.name, attempt(symbol, arguments...));
+    check(ok() ? symbol.name : api_.push_context.name, attempt(symbol, arguments...));
   }
 
  private:
+  const cuda::Api& api_;
   cuda::Result pushed_;
 };
 
@@ -76,12 +79,12 @@ class CudaDriver final : public Driver {
  public:
   explicit CudaDriver(int index) : index_(index) {
     int major = 0;
-    call(api().device_attribute, &major, cuda::capability_major, device_at(index));
+    call(api_.device_attribute, &major, cuda::capability_major, device_at(index));
     if (major < cuda::least_capability_major) {
       refuse(StatusCode::unsupported, "it has compute capability {}, but the kernels need {} or more", major,
              cuda::least_capability_major);
     }
-    call(api().retain_primary, &context_, device_at(index));
+    call(api_.retain_primary, &context_, device_at(index));
   }
 
   Stream checked_stream(Stream stream) override {
@@ -92,7 +95,7 @@ class CudaDriver final : public Driver {
              "stream is the per-thread default stream, which differs from thread to thread; make a stream");
     }
     Handle owner = nullptr;
-    current()(api().stream_context, stream, &owner);
+    current()(api_.stream_context, stream, &owner);
     if (owner != context_) {
       refuse(StatusCode::invalid_argument, "stream is not in the primary context of cuda:{}", index_);
     }
@@ -101,30 +104,30 @@ class CudaDriver final : public Driver {
 
   bool holds(const void* address) override {
     int index = -1;
-    current().attempt(api().pointer_attribute, &index, cuda::pointer_device_ordinal, address_of(address));
+    current().attempt(api_.pointer_attribute, &index, cuda::pointer_device_ordinal, address_of(address));
     return index == index_;
   }
 
   void* allocate(std::size_t bytes) override {
     Address memory = 0;
-    return had_room(api().allocate, &memory, bytes) ? std::bit_cast<void*>(memory) : nullptr;
+    return had_room(api_.allocate, &memory, bytes) ? std::bit_cast<void*>(memory) : nullptr;
   }
   void* allocate_pinned(std::size_t bytes) override {
     void* memory = nullptr;
-    return had_room(api().allocate_pinned, &memory, bytes, 0) ? memory : nullptr;
+    return had_room(api_.allocate_pinned, &memory, bytes, 0) ? memory : nullptr;
   }
   // These fail once the driver has shut down, and then there is nothing to free.
-  void free(void* memory) noexcept override { current().attempt(api().free, address_of(memory)); }
-  void free_pinned(void* memory) noexcept override { current().attempt(api().free_pinned, memory); }
+  void free(void* memory) noexcept override { current().attempt(api_.free, address_of(memory)); }
+  void free_pinned(void* memory) noexcept override { current().attempt(api_.free_pinned, memory); }
 
   void upload(Stream stream, void* to, const void* from, std::size_t bytes) override {
-    current()(api().upload, address_of(to), from, bytes, stream);
+    current()(api_.upload, address_of(to), from, bytes, stream);
   }
   void download(Stream stream, void* to, const void* from, std::size_t bytes) override {
-    current()(api().download, to, address_of(from), bytes, stream);
+    current()(api_.download, to, address_of(from), bytes, stream);
   }
   void copy(Stream stream, void* to, const void* from, std::size_t bytes) override {
-    current()(api().copy, address_of(to), address_of(from), bytes, stream);
+    current()(api_.copy, address_of(to), address_of(from), bytes, stream);
   }
 
   void launch(Stream stream, const Dispatch& dispatch) override {
@@ -133,37 +136,37 @@ class CudaDriver final : public Driver {
       arguments.at(i) = const_cast<std::uint64_t*>(dispatch.arguments + i);
     }
     const auto [x, y, z] = dispatch.threads;
-    current()(api().launch, function_of(dispatch), dispatch.blocks, 1, 1, x, y, z, dispatch.shared_bytes,
+    current()(api_.launch, function_of(dispatch), dispatch.blocks, 1, 1, x, y, z, dispatch.shared_bytes,
               stream, arguments.data(), nullptr);
   }
 
   void order(Stream stream, Stream waiting) override {
-    const Event event = mark(stream);
-    const cuda::Result error = current().attempt(api().wait_in_stream, waiting, event, 0);
+    Event event = mark(stream);
+    const cuda::Result error = current().attempt(api_.wait_in_stream, waiting, event, 0);
     forget(event);
-    check(api().wait_in_stream.name, error);
+    check(api_.wait_in_stream.name, error);
   }
 
   Event mark(Stream stream) override {
     Event event = nullptr;
-    current()(api().make_event, &event, cuda::event_without_timing);
-    const cuda::Result error = current().attempt(api().record_event, event, stream);
+    current()(api_.make_event, &event, cuda::event_without_timing);
+    const cuda::Result error = current().attempt(api_.record_event, event, stream);
     if (error != cuda::success) forget(event);
-    check(api().record_event.name, error);
+    check(api_.record_event.name, error);
     return event;
   }
   bool reached(Event event) override {
-    const cuda::Result state = current().attempt(api().query_event, event);
-    if (state != cuda::not_ready) check(api().query_event.name, state);
+    const cuda::Result state = current().attempt(api_.query_event, event);
+    if (state != cuda::not_ready) check(api_.query_event.name, state);
     return state == cuda::success;
   }
-  void forget(Event event) noexcept override { current().attempt(api().destroy_event, event); }
+  void forget(Event event) noexcept override { current().attempt(api_.destroy_event, event); }
 
-  void wait_for(Stream stream) override { current()(api().wait_for_stream, stream); }
-  void wait_for_all() noexcept override { current().attempt(api().wait_for_context); }
+  void wait_for(Stream stream) override { current()(api_.wait_for_stream, stream); }
+  void wait_for_all() noexcept override { current().attempt(api_.wait_for_context); }
 
  private:
-  [[nodiscard]] Current current() const { return Current(context_); }
+  [[nodiscard]] Current current() const { return {api_, context_}; }
 
   bool had_room(const auto& symbol, auto... arguments) const {
     const cuda::Result error = current().attempt(symbol, arguments...);
@@ -174,7 +177,7 @@ class CudaDriver final : public Driver {
   Handle function_of(const Dispatch& dispatch) {
     const std::scoped_lock lock(mutex_);
     Handle& function = functions_[dispatch.ptx];
-    if (function == nullptr) current()(api().find_function, &function, compile(dispatch), dispatch.name);
+    if (function == nullptr) current()(api_.find_function, &function, compile(dispatch), dispatch.name);
     return function;
   }
 
@@ -185,15 +188,16 @@ class CudaDriver final : public Driver {
     std::array values{std::bit_cast<void*>(std::uintptr_t{cuda::register_cap}),
                       static_cast<void*>(log.data()), std::bit_cast<void*>(log.size() - 1)};
     Handle module = nullptr;
-    const cuda::Result error = current().attempt(api().load_module, &module, dispatch.ptx, options.size(),
+    const cuda::Result error = current().attempt(api_.load_module, &module, dispatch.ptx, options.size(),
                                                  options.data(), values.data());
     if (error != cuda::success && log[0] != 0) {
       refuse(StatusCode::device_error, "the driver cannot compile {}: {}", dispatch.name, log.data());
     }
-    check(api().load_module.name, error);
+    check(api_.load_module.name, error);
     return module;
   }
 
+  const cuda::Api& api_ = api();
   int index_;
   Handle context_ = nullptr;
   std::mutex mutex_;

@@ -30,7 +30,7 @@ class Registry {
 
   std::shared_ptr<Queue> queue_of(Device device, Stream given) {
     Driver& driver = driver_of(device);
-    const Stream stream = driver.checked_stream(given);
+    Stream stream = driver.checked_stream(given);
     const std::scoped_lock lock(mutex_);
     std::erase_if(queues_, [](const auto& entry) { return entry.second.expired(); });
     std::weak_ptr<Queue>& known = queues_[{&driver, stream}];
@@ -107,8 +107,9 @@ Status synchronize(const Context& context, Whose whose) {
 }
 
 void drop_later(const Context& context, const std::shared_ptr<const void>& owner) noexcept {
-  if (!is_inherited(context.device().kind))
+  if (!is_inherited(context.device().kind)) {
     static_cast<Queue&>(ContextInternals::queue(context)).drop_later(owner);
+  }
 }
 
 void make_wait(const Context& context, void* stream) {

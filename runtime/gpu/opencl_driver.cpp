@@ -123,8 +123,8 @@ class OpenClDriver final : public Driver {
     if (info_of<opencl::Flags>(device, opencl::device_double_features) == 0) {
       refuse(StatusCode::unsupported, "it has no float64, which the kernels need for long sums");
     }
-    context_ = make(api().make_context, nullptr, 1, &device, nullptr, nullptr);
-    queue_ = make(api().make_queue, context_, device, 0);
+    context_ = make(api_.make_context, nullptr, 1, &device, nullptr, nullptr);
+    queue_ = make(api_.make_queue, context_, device, 0);
   }
 
   Stream checked_stream(Stream /*stream*/) override { return nullptr; }
@@ -132,27 +132,27 @@ class OpenClDriver final : public Driver {
 
   void* allocate(std::size_t bytes) override {
     opencl::Result error = opencl::success;
-    const Handle buffer = api().make_buffer.function(context_, opencl::read_write, bytes, nullptr, &error);
+    const Handle buffer = api_.make_buffer.function(context_, opencl::read_write, bytes, nullptr, &error);
     if (is_out_of_memory(error)) return nullptr;
-    check(api().make_buffer.name, error);
+    check(api_.make_buffer.name, error);
     return addresses_.add(buffer, bytes);
   }
   void* allocate_pinned(std::size_t bytes) override { return std::malloc(bytes); }
-  void free(void* memory) noexcept override { api().release_buffer.function(addresses_.remove(memory)); }
+  void free(void* memory) noexcept override { api_.release_buffer.function(addresses_.remove(memory)); }
   void free_pinned(void* memory) noexcept override { std::free(memory); }
 
   void upload(Stream /*stream*/, void* to, const void* from, std::size_t bytes) override {
     const auto [buffer, offset] = addresses_.find(to);
-    enqueue(api().write, buffer, 0, offset, bytes, from);
+    enqueue(api_.write, buffer, 0, offset, bytes, from);
   }
   void download(Stream /*stream*/, void* to, const void* from, std::size_t bytes) override {
     const auto [buffer, offset] = addresses_.find(from);
-    enqueue(api().read, buffer, 0, offset, bytes, to);
+    enqueue(api_.read, buffer, 0, offset, bytes, to);
   }
   void copy(Stream /*stream*/, void* to, const void* from, std::size_t bytes) override {
     const Addresses::Place source = addresses_.find(from);
     const Addresses::Place target = addresses_.find(to);
-    enqueue(api().copy, source.buffer, target.buffer, source.offset, target.offset, bytes);
+    enqueue(api_.copy, source.buffer, target.buffer, source.offset, target.offset, bytes);
   }
 
   void launch(Stream /*stream*/, const Dispatch& dispatch) override {
@@ -161,7 +161,7 @@ class OpenClDriver final : public Driver {
     if (kernel == nullptr) kernel = compile(dispatch);
     unsigned index = 0;
     const auto add = [&](std::size_t bytes, const void* value) {
-      call(api().set_argument, kernel, index++, bytes, value);
+      call(api_.set_argument, kernel, index++, bytes, value);
     };
     for (const std::uint64_t* argument = dispatch.arguments; const char kind : dispatch.layout) {
       if (kind == 'p') {
@@ -177,26 +177,26 @@ class OpenClDriver final : public Driver {
     std::array<std::size_t, 3> local{};
     std::ranges::copy(dispatch.threads, local.begin());
     const std::array global{local[0] * dispatch.blocks, local[1], local[2]};
-    enqueue(api().launch, kernel, 3, nullptr, global.data(), local.data());
+    enqueue(api_.launch, kernel, 3, nullptr, global.data(), local.data());
   }
 
   void order(Stream /*stream*/, Stream /*waiting*/) override {}
 
   Event mark(Stream /*stream*/) override {
     Event event = nullptr;
-    call(api().mark, queue_, 0, nullptr, &event);
-    api().flush.function(queue_);
+    call(api_.mark, queue_, 0, nullptr, &event);
+    api_.flush.function(queue_);
     return event;
   }
   bool reached(Event event) override {
     std::int32_t status = 0;  // It falls to 0 as the work goes on, and is negative for a failure.
-    call(api().event_info, event, opencl::event_status, sizeof status, &status, nullptr);
+    call(api_.event_info, event, opencl::event_status, sizeof status, &status, nullptr);
     return status <= 0;
   }
-  void forget(Event event) noexcept override { api().release_event.function(event); }
+  void forget(Event event) noexcept override { api_.release_event.function(event); }
 
-  void wait_for(Stream /*stream*/) override { call(api().finish, queue_); }
-  void wait_for_all() noexcept override { api().finish.function(queue_); }
+  void wait_for(Stream /*stream*/) override { call(api_.finish, queue_); }
+  void wait_for_all() noexcept override { api_.finish.function(queue_); }
 
  private:
   void enqueue(const auto& symbol, auto... arguments) const {
@@ -205,20 +205,21 @@ class OpenClDriver final : public Driver {
 
   [[nodiscard]] Handle compile(const Dispatch& dispatch) const {
     const char* source = dispatch.opencl_c;
-    const std::shared_ptr<void> program(make(api().make_program, context_, 1, &source, nullptr),
-                                        api().release_program.function);
+    const std::shared_ptr<void> program(make(api_.make_program, context_, 1, &source, nullptr),
+                                        api_.release_program.function);
     const bool exact =
         (info_of<opencl::Flags>(device_, opencl::device_float_features) & opencl::exact_divide_and_root) != 0;
     const char* options = exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-    if (api().build.function(program.get(), 1, &device_, options, nullptr, nullptr) != opencl::success) {
+    if (api_.build.function(program.get(), 1, &device_, options, nullptr, nullptr) != opencl::success) {
       std::string log(1 << 16, '\0');
-      api().build_info.function(program.get(), device_, opencl::build_log, log.size() - 1, log.data(),
-                                nullptr);
+      api_.build_info.function(program.get(), device_, opencl::build_log, log.size() - 1, log.data(),
+                               nullptr);
       refuse(StatusCode::device_error, "the driver cannot compile {}: {}", dispatch.name, log.c_str());
     }
-    return make(api().make_kernel, program.get(), dispatch.name);
+    return make(api_.make_kernel, program.get(), dispatch.name);
   }
 
+  const opencl::Api& api_ = api();
   Handle device_;
   Handle context_ = nullptr, queue_ = nullptr;
   Addresses addresses_;
@@ -229,8 +230,9 @@ class OpenClDriver final : public Driver {
 }  // namespace
 
 std::vector<DeviceInfo> opencl_devices() {
-  if (all_devices().empty())
+  if (all_devices().empty()) {
     refuse(StatusCode::unsupported, "OpenCL is installed, but with no device's driver");
+  }
   std::vector<DeviceInfo> devices;
   for (const Handle device : all_devices()) {
     devices.push_back({{DeviceKind::opencl, static_cast<int>(devices.size())},

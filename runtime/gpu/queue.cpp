@@ -76,7 +76,7 @@ void Queue::release_cached() noexcept {
 std::size_t Queue::reclaim_pinned() {
   const std::scoped_lock lock(mutex_);
   for (; !uploads_.empty() && driver.reached(uploads_.front().done); uploads_.pop_front()) {
-    const auto& [bytes, pinned, done] = uploads_.front();
+    auto [bytes, pinned, done] = uploads_.front();
     idle_pinned_.emplace(bytes, pinned);
     uploading_bytes_ -= bytes;
     driver.forget(done);

@@ -48,7 +48,7 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
 
   const Device device;
   Driver& driver;
-  const Stream stream;
+  void* const stream;
   Faults faults{*this};
 
  private:

@@ -130,7 +130,7 @@ Code best_of(std::span<const Build<Code>> builds) {
 }
 
 constexpr int variant_number(auto... keys) {
-  int number = 0;
+  int number = 0;  // NOLINT(misc-const-correctness): a kernel may have no keys.
   ((number = number * 16 + static_cast<int>(keys)), ...);
   return number;
 }

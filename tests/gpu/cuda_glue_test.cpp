@@ -244,6 +244,7 @@ TEST_F(CudaGlue, ThreadsShareDevicesStreamsAndLods) {
                             *Context::make({.device = second_gpu})};
   take_calls();
   std::vector<std::jthread> threads;
+  threads.reserve(6);
   for (int i = 0; i < 6; ++i) {
     threads.emplace_back([&lod, &mine = contexts[i % 3]] {
       for (int turn = 0; turn < 50; ++turn) {

@@ -110,10 +110,12 @@ TEST_F(Gpu, ThreadsShareAContextAndALod) {
   const Tensor x = *tensor_of(batch({3, 600, 0, 40}, 4)).to_device(on);
   std::array<Array, 4> results;
   std::vector<std::jthread> threads;
+  threads.reserve(results.size());
   for (Array& result : results) {
     threads.emplace_back([&] {
-      for (int turn = 0; turn < 20; ++turn)
+      for (int turn = 0; turn < 20; ++turn) {
         result = read(*sequence_pool(*sequence_softmax(x, on), PoolType::sum, {}, on));
+      }
     });
   }
   threads.clear();
@@ -122,7 +124,7 @@ TEST_F(Gpu, ThreadsShareAContextAndALod) {
 }
 
 TEST_F(Gpu, BlocksOfBlocksAreJoined) {
-  constexpr std::int64_t square = 256 * 256;
+  constexpr std::int64_t square = std::int64_t{256} * 256;
   for (const DType dtype : {DType::float32, DType::bfloat16}) {
     const Array x = batch({square + 1, 5, square, 2 * square + 300}, 1, dtype);
     expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "average"}}}, {.ulps = 1, .absolute = 1e-6});

@@ -17,7 +17,4 @@ inline const Context& tested_context() {
 
 inline bool tests_gpu() { return tested_context().device() != Device(); }
 
-/// `on_cpu`, unless a GPU is being tested.
-inline const Context& tested_or(const Context& on_cpu) { return tests_gpu() ? tested_context() : on_cpu; }
-
 }  // namespace raglan::test

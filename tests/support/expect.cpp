@@ -49,7 +49,7 @@ std::string describe(const Case& call) {
 }
 
 Status invoke_and_wait(const registry::Operator& op, registry::Call& call, Form form, const Context& on_cpu) {
-  const Status status = registry::invoke(op, call, form, tested_or(on_cpu));
+  const Status status = registry::invoke(op, call, form, tests_gpu() ? tested_context() : on_cpu);
   return status ? tested_context().synchronize() : status;
 }
 

@@ -43,7 +43,7 @@ def stream(stream: Any, device: object = None) -> Iterator[None]:
     """
     index = _index_of(device or getattr(stream, "device", None), getattr(stream, "device_id", _ANY_DEVICE))
     token = _chosen.set({**({} if index == _ANY_DEVICE else _chosen.get()), index: _handle_of(stream)})
-try:
+    try:
         yield
     finally:
         _chosen.reset(token)

@@ -38,8 +38,9 @@ class Launcher {
 void for_each_slab(Rows rows, const auto& visit) {
   if (rows.empty()) return;
   const std::int64_t most = std::max<std::int64_t>(1, (std::int64_t{1} << 30) / rows.width);
-  for (std::int64_t begin = 0; begin < rows.count; begin += most)
+  for (std::int64_t begin = 0; begin < rows.count; begin += most) {
     visit(begin, std::min(begin + most, rows.count));
+  }
 }
 
 }  // namespace raglan::gpu

@@ -149,7 +149,8 @@ void move_steps(const Context& context, const RankTable& table, const Lod& batch
   Indices rest = places.span();
   for (auto step = steps.begin(); step != steps.end();) {
     Rows joined = Rows::of(*step);
-    while (++step != steps.end() && (step->elements() == 0 || step->data() == joined.row(joined.count))) {
+    for (++step; step != steps.end() && (step->elements() == 0 || step->data() == joined.row(joined.count));
+         ++step) {
       joined.count += step->shape()[0];
     }
     if (move == StepMove::out_of_batch) {

@@ -67,8 +67,9 @@ std::int64_t cut_of(const Box& box, std::int64_t longest) {
 
 void cover(Box box, std::span<const Loop> outside, const auto& visit) {
   if (!outside.empty()) {
-    for (std::int64_t i = 0; i < outside[0].extent; ++i)
+    for (std::int64_t i = 0; i < outside[0].extent; ++i) {
       cover(box.moved(outside[0], i), outside.subspan(1), visit);
+    }
     return;
   }
   const auto longest = std::ranges::max_element(box.loops, {}, &Loop::extent) - box.loops.begin();

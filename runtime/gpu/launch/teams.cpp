@@ -10,8 +10,9 @@ namespace {
 /// The kernels read one more segment than there are.
 Numbers padded(const Segments& segments) {
   Numbers numbers;
-  for (const auto& [begin, end, target, length] : segments)
+  for (const auto& [begin, end, target, length] : segments) {
     numbers.insert(numbers.end(), {begin, end, target, length});
+  }
   numbers.resize(numbers.size() + 4);
   return numbers;
 }

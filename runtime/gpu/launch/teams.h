@@ -44,8 +44,9 @@ class SegmentTable {
 /// Calls `visit(panel)` on columns few enough to be rounded up to whole blocks in 32 bits.
 void for_each_panel(std::int64_t width, const auto& visit) {
   constexpr std::int64_t most = std::int64_t{1} << 30;
-  for (std::int64_t first = 0; first < width; first += most)
+  for (std::int64_t first = 0; first < width; first += most) {
     visit(Panel{first, std::min(most, width - first)});
+  }
 }
 
 /// The launches that reduce sequences to a row each. One that is longer than a block is cut into blocks,

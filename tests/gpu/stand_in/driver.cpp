@@ -134,8 +134,9 @@ int cuCtxSynchronize() {
 int cuMemAlloc_v2(std::uint64_t* memory, std::size_t bytes) {
   return answer(__func__, true, [&](Machine& m, Call& call) {
     std::size_t used = call.bytes = bytes;
-    for (const auto& [address, allocation] : m.allocations)
+    for (const auto& [address, allocation] : m.allocations) {
       used += allocation.device == call.device ? allocation.size : 0;
+    }
     if (bytes == 0 || used > device_bytes) return bytes == 0 ? invalid_value : out_of_memory;
     *memory = m.allocate(call.device, bytes);
     ++m.live_objects;
@@ -155,7 +156,7 @@ int cuMemFree_v2(std::uint64_t memory) {
 int cuMemHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
   return answer(__func__, true, [&](Machine& m, Call&) {
     std::vector<std::byte> pinned(bytes);
-    std::byte* const first = pinned.data();
+    const std::byte* const first = pinned.data();
     *memory = m.pinned.emplace(first, std::move(pinned)).first->second.data();
     ++m.live_objects;
   });
@@ -179,15 +180,17 @@ int cuPointerGetAttribute(int* value, int attribute, std::uint64_t address) {
 
 int cuMemcpyHtoDAsync_v2(std::uint64_t to, const void* from, std::size_t bytes, void* stream) {
   return answer(__func__, true, [=](Machine& m, Call& call) {
-    if (is_on_device(call, to, bytes))
+    if (is_on_device(call, to, bytes)) {
       copy_in(stream_for(call, stream), from, [=, &m] { std::memcpy(m.bytes_at(to), from, bytes); });
+    }
   });
 }
 
 int cuMemcpyDtoHAsync_v2(void* to, std::uint64_t from, std::size_t bytes, void* stream) {
   return answer(__func__, true, [=](Machine& m, Call& call) {
-    if (is_on_device(call, from, bytes))
+    if (is_on_device(call, from, bytes)) {
       stream_for(call, stream).pending.emplace_back([=, &m] { std::memcpy(to, m.bytes_at(from), bytes); });
+    }
   });
 }
 
