@@ -133,7 +133,7 @@ streams_of()
         """
         class Temporary:  # Its memory is free again when Raglan lets go of it.
             def __dlpack_device__(self): return (2, 0)
-            def __dlpack__(self, **options): return raglan.full([5000], 1, device="cuda").__dlpack__(stream=-1)
+            def __dlpack__(self, **_): return raglan.full([5000], 1, device="cuda").__dlpack__(stream=-1)
 
         kept = [raglan.relu(Temporary())]
         streams_of()
