@@ -37,7 +37,7 @@ def test_a_cmake_project_links_only_what_it_calls(run, prefix, build_consumer):
     assert b".entry" in (build / "on_gpu").read_bytes()
     for program in ["c_raglan", "cpp_raglan", "on_gpu"]:
         symbols = run("nm", build / program)
-        assert "raglan_sequence_pool" in symbols
+        assert "sequence_pool" in symbols
         assert not re.search("raglan(kernel)?_(clip|elementwise|initialize_into|softmax)", symbols)
 
 

@@ -46,8 +46,7 @@ def share(name: str, value: Any) -> Tensor | None:
         raise Error(f"{name} is sparse or quantized, expected a dense tensor", "unsupported")
     if value.is_neg():
         return None
-    index = value.get_device()
-    if value.is_cuda and _devices.current_stream(index) != torch.cuda.current_stream(index).cuda_stream:
+    if value.is_cuda and not _is_in_its_stream(value.device.index):
         with torch.cuda.device(value.device):
             return _core.from_capsule(name, _devices.capsule_of(value.detach()), False)
     # `__dlpack__` does the same, in five times as long.
@@ -59,6 +58,10 @@ def gather(name: str, value: Any) -> Tensor:
     return (
         _ragged.from_sequences(name, value.unbind(), None) if value.is_nested else Tensor(value.resolve_neg())
     )
+
+
+def _is_in_its_stream(index: int) -> bool:
+    return bool(_devices.current_stream(index) == sys.modules["torch"].cuda.current_stream(index).cuda_stream)
 
 
 def _share_jagged(name: str, value: Any) -> Tensor | None:
