@@ -34,21 +34,21 @@ std::string format(std::string_view pattern, const auto&... values) {
   throw Error(Status(code, format(pattern, values...)));
 }
 
-/// The value, or a refusal that puts the argument's `name` before the cause.
-template <class T>
-T named(std::string_view name, Result<T> result) {
-  if (!result) {
-    std::string_view cause = result.status().message();
-    if (cause.starts_with("Tensor::")) cause.remove_prefix(cause.find(' ') + 1);
-    refuse(result.status().code(), "{}: {}", name, cause);
-  }
-  return *std::move(result);
-}
-
 /// The message after its subject, for callers who know that function by another name or not at all.
 inline std::string_view cause_of(const Status& failure) {
   const std::size_t colon = failure.message().find(": ");
   return failure.message().substr(colon == std::string_view::npos ? 0 : colon + 2);
+}
+
+/// The value, or a refusal that puts the argument's `name` before the cause.
+template <class T>
+T named(std::string_view name, Result<T> result) {
+  if (!result) {
+    const Status& failure = result.status();
+    const bool has_subject = failure.message().starts_with("Tensor::");
+    refuse(failure.code(), "{}: {}", name, has_subject ? cause_of(failure) : failure.message());
+  }
+  return *std::move(result);
 }
 
 template <class T>
