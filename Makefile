@@ -70,7 +70,7 @@ bench:
 
 bench-peers:
 	cmake/setup.sh build python packages peers
-	$(call build,dev,raglan_python)
+	$(call build,dev,raglan_python fma_peak)
 	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" --runs=$(RUNS) build/peers
 
 gpu-check:

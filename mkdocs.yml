@@ -17,6 +17,7 @@ nav:
       - contract.md
       - running.md
       - gpus.md
+      - layers.md
       - initializers.md
       - files.md
       - program.md

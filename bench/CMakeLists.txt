@@ -1,5 +1,11 @@
 add_subdirectory(gpu)
 
+# The race in Python loads this too.
+add_library(fma_peak SHARED EXCLUDE_FROM_ALL fma_peak.cpp)
+target_include_directories(fma_peak PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(fma_peak PRIVATE -O3 -march=native -ffp-contract=fast)
+set_target_properties(fma_peak PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
   message(STATUS "Leaving out the CPU benchmarks: they need Google Benchmark")

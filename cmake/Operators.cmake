@@ -1,7 +1,7 @@
 # From declarations to the library.
 
 # raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...]
-#                     [USES kernel...] [SOURCES file...])
+#                     [USES kernel...] [SOURCES file...] [NEEDS part...])
 #
 # Adds the operators that generators/FAMILY/NAME.op.h declares, with runtime/ops/NAME.cpp as their host code.
 #   OPERATORS    their names, if there are several
@@ -10,14 +10,15 @@
 #   GPU_KERNELS
 #   USES         shared kernels that the host file calls itself
 #   SOURCES      more host files, under runtime/
+#   NEEDS        shared host code beyond the core, from raglan_add_host_code
 function(raglan_add_operator path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;CPU_KERNELS;GPU_KERNELS;USES;SOURCES")
-cmake_path(GET path FILENAME name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;CPU_KERNELS;GPU_KERNELS;USES;SOURCES;NEEDS")
+  cmake_path(GET path FILENAME name)
   cmake_path(GET path PARENT_PATH family)
   if(NOT arg_OPERATORS)
     set(arg_OPERATORS ${name})
   endif()
-    set(kernels)
+  set(kernels)
   if(arg_SCHEDULE)
     if(NOT arg_CPU_KERNELS)
       set(kernels ${arg_OPERATORS})
@@ -26,13 +27,13 @@ cmake_path(GET path FILENAME name)
       KERNELS ${kernels} CPU_KERNELS ${arg_CPU_KERNELS} GPU_KERNELS ${arg_GPU_KERNELS})
   endif()
 
-list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
+  list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/ops/\\1.h" OUTPUT_VARIABLE headers)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/c/\\1.h" OUTPUT_VARIABLE c_headers)
   list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
   raglan_add_host_code(raglan_op_${name}
     SOURCES "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp" ${arg_SOURCES} ${entries}
-    KERNELS ${kernels} ${arg_CPU_KERNELS} ${arg_USES})
+    KERNELS ${kernels} ${arg_CPU_KERNELS} ${arg_USES} NEEDS ${arg_NEEDS})
 
   list(JOIN arg_OPERATORS ", &" addresses)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS ${name})

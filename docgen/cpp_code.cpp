@@ -94,7 +94,7 @@ class Writer {
     }
     if (kind == Kind::tensor_list) {
       return declare("TensorList", name, braced(term.items, [&](const Term& item) {
-                       return variable(item, Kind::tensor, "step");
+                       return variable(item, Kind::tensor, name == "weights" ? "weight" : "step");
                      }));
     }
     return declare("Tensor", name, " = *" + made(Literal(term)));

@@ -8,11 +8,15 @@ namespace {
 using gen::Topic;
 
 /// By their folders under generators/, in the order of the index.
-const std::vector<std::pair<std::string, std::string>> families{
-    {"sequence", "Sequences"}, {"rank_table", "Rank tables and time steps"},
-    {"layers", "Layers"},      {"elementwise", "Elementwise"},
-    {"views", "Views"},        {"fill", "Filling"},
-    {"init", "Initializers"},  {gen::initializer_family, "Initializers"}};
+const std::vector<std::pair<std::string, std::string>> families{{"sequence", "Sequences"},
+                                                                {"rank_table", "Rank tables and time steps"},
+                                                                {"layers", "Layers"},
+                                                                {"recurrent", "Recurrent layers"},
+                                                                {"elementwise", "Elementwise"},
+                                                                {"views", "Views"},
+                                                                {"fill", "Filling"},
+                                                                {"init", "Initializers"},
+                                                                {gen::initializer_family, "Initializers"}};
 
 std::size_t place_of(const Topic& topic) {
   const auto found =

@@ -80,7 +80,11 @@ class PageWriter {
     }
     return fenced("cpp", code.text()) + in_python() + code_span(op_.name + "_into") +
            " writes into an output that you give, and " + code_span(op_.name + "_spec") +
-           " only describes the result. See [the three forms](../getting-started.md#the-three-forms).\n\n";
+           " only describes the result. See [the three forms](../getting-started.md#the-three-forms).\n\n" +
+           (op_.page.prepared_as.empty()
+                ? ""
+                : "It prepares its weights at each call. [" + code_span(op_.page.prepared_as) +
+                      "](../layers.md) does that once.\n\n");
   }
 
   [[nodiscard]] std::string initializer_struct() const {
@@ -131,8 +135,9 @@ class PageWriter {
     if (op_.inputs.empty() || op_.inputs[0].optional || op_.inputs[0].kind == decl::Kind::rank_table) {
       return "";
     }
-    const decl::Output& out = op_.outputs[0];
-    if (!out.in_place_of.empty() || out.kind == decl::Kind::rank_table) return "";
+    const bool may_be_input = std::ranges::any_of(
+        op_.outputs, [](const decl::Output& output) { return !output.in_place_of.empty(); });
+    if (may_be_input || op_.outputs[0].kind == decl::Kind::rank_table) return "";
     return op_.form == decl::Form::derived
                ? "The `_into` form copies, so its output may not overlap an input. "
                : "No output may overlap an input, so it does not work in place. ";

@@ -17,6 +17,13 @@ add_example(step_rnn
   OPERATORS arithmetic array_to_lod_tensor lod_rank_table lod_tensor_to_array reorder_lod_tensor_by_rank
             sequence_last_step shrink_rnn_memory unary)
 
+if(TARGET raglan_io)
+  # Raglan::io as it is without libzip, so that the program needs only the C and C++ libraries.
+  add_example(saved_lstm SOURCES saved_lstm.cpp ../io/formats/npz.cpp OPERATORS layers)
+  target_link_libraries(saved_lstm PRIVATE raglan_io_code raglan_internals)
+  target_link_options(saved_lstm PRIVATE LINKER:--gc-sections $<$<NOT:$<BOOL:${RAGLAN_CHECKED}>>:-s>)
+endif()
+
 add_executable(on_gpu on_gpu.cpp)
 target_link_libraries(on_gpu PRIVATE Raglan::gpu)
 

@@ -4,17 +4,20 @@ else()
   add_subdirectory(emitter)
   add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
     gpu/back_ends.cpp gpu/division.cpp gpu/offload.cpp gpu/opencl_c.cpp gpu/ptx.cpp gpu/scalarize.cpp
-    kernel/compile.cpp kernel/elementwise.cpp kernel/header.cpp kernel/main.cpp kernel/multiply_add.cpp
+    kernel/addresses.cpp kernel/compile.cpp kernel/elementwise.cpp kernel/header.cpp kernel/main.cpp kernel/multiply_add.cpp
     kernel/ragged_loops.cpp
-    numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
+    numerics/activation.cpp numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
   raglan_halide_tool(raglan_generator_kit)
 endif()
 
 # Kernels that several operators share.
 raglan_add_kernels(shared/block_reduce SCHEDULE flat_reduce
   GPU_KERNELS first_in_range judge_finds norm_factor squares_of_blocks)
+raglan_add_kernels(shared/convert_halves SCHEDULE elementwise KERNELS convert_halves)
 raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy GPU_KERNELS fill_words)
 raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce CPU_KERNELS count_in_range sum_of_squares)
+raglan_add_kernels(shared/product SCHEDULE product CPU_KERNELS multiply_tiles)
+raglan_add_kernels(shared/product_in_blocks SCHEDULE product GPU_KERNELS convolve_in_blocks multiply_in_blocks)
 raglan_add_kernels(shared/row_moves SCHEDULE row_moves
   KERNELS gather_rows CPU_KERNELS copy_runs move_steps GPU_KERNELS locate_rows scatter_rows)
 raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce
@@ -60,7 +63,31 @@ raglan_add_operator(rank_table/lod_tensor_to_array)
 raglan_add_operator(rank_table/array_to_lod_tensor)
 raglan_add_operator(rank_table/shrink_rnn_memory)
 
+set(runtime "${PROJECT_SOURCE_DIR}/runtime")
+raglan_add_host_code(raglan_products
+  SOURCES ${runtime}/launch/matrix.cpp ${runtime}/launch/product.cpp ${runtime}/launch/tiles.cpp
+          ${runtime}/launch/widened.cpp ${runtime}/ops/affine.cpp
+  KERNELS convert_halves multiply_tiles)
 raglan_add_operator(layers/lookup_table)
+raglan_add_operator(layers/matmul NEEDS raglan_products)
+raglan_add_operator(layers/fc NEEDS raglan_products)
+raglan_add_operator(layers/sequence_conv NEEDS raglan_products)
+raglan_add_operator(layers/row_conv SCHEDULE look_ahead)
+
+raglan_add_kernels(recurrent/step_in_blocks SCHEDULE product GPU_KERNELS keep_final_states step_in_blocks)
+raglan_add_kernels(recurrent/update_state SCHEDULE cell CPU_KERNELS update_state)
+file(GLOB sources CONFIGURE_DEPENDS ${runtime}/recurrent/*.cpp)
+raglan_add_host_code(raglan_recurrence SOURCES ${sources} KERNELS update_state NEEDS raglan_products)
+foreach(name lstm gru rnn dynamic_lstm dynamic_gru)
+  raglan_add_operator(recurrent/${name} NEEDS raglan_recurrence)
+endforeach()
+
+# The prepared layers have no declaration, but are linked like operators.
+raglan_add_host_code(raglan_op_layers
+  SOURCES ${runtime}/layers/finder.cpp ${runtime}/layers/home.cpp ${runtime}/layers/layouts.cpp ${runtime}/layers/linear.cpp
+          ${runtime}/layers/recurrent.cpp ${PROJECT_SOURCE_DIR}/bindings/c/layers.cpp
+  NEEDS raglan_recurrence)
+set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS layers)
 
 raglan_add_operator(views/reshape)
 raglan_add_operator(views/slice)

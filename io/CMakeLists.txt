@@ -6,15 +6,15 @@ endif()
 add_library(raglan_json INTERFACE)
 target_include_directories(raglan_json SYSTEM INTERFACE "${RAGLAN_JSON_INCLUDE_DIR}")
 
-# The Python package takes these alone.
-add_library(raglan_specs OBJECT EXCLUDE_FROM_ALL spec/parse.cpp spec/print.cpp)
-raglan_library_code(raglan_specs)
-target_include_directories(raglan_specs PUBLIC include)
-target_link_libraries(raglan_specs PRIVATE raglan_json)
+# The Python package takes these too. It builds the reader of .npz files without libzip, since NumPy has one.
+add_library(raglan_io_code OBJECT EXCLUDE_FROM_ALL
+  atomic_file.cpp contents.cpp read.cpp source.cpp formats/mxnet.cpp formats/npy.cpp formats/paddle.cpp
+  formats/safetensors.cpp formats/stored_tensor.cpp spec/parse.cpp spec/print.cpp)
+raglan_library_code(raglan_io_code)
+target_include_directories(raglan_io_code PUBLIC include)
+target_link_libraries(raglan_io_code PRIVATE raglan_json)
 
-add_library(raglan_io STATIC
-  atomic_file.cpp contents.cpp read.cpp source.cpp formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
-  formats/paddle.cpp formats/safetensors.cpp formats/stored_tensor.cpp $<TARGET_OBJECTS:raglan_specs>)
+add_library(raglan_io STATIC formats/npz.cpp $<TARGET_OBJECTS:raglan_io_code>)
 add_library(Raglan::io ALIAS raglan_io)
 target_include_directories(raglan_io PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(raglan_io PUBLIC raglan PRIVATE "$<BUILD_LOCAL_INTERFACE:raglan_internals;raglan_json>")

@@ -37,6 +37,10 @@ class Knobs {
   [[nodiscard]] int task_bytes() const { return task_bytes_; }
   void set_task_bytes(int usual) { task_bytes_ = (*this)[{"task_bytes", usual, 1 << 10, 1 << 30}]; }
 
+  /// So does the most rows that a kernel takes in one tile of registers.
+  [[nodiscard]] int tile_rows() const { return tile_rows_; }
+  void set_tile_rows(int usual) { tile_rows_ = (*this)[{"tile_rows", usual, 1, 12}]; }
+
   void check_all_used() const {
     for (const auto& [name, value] : settings_) {
       if (!used_.contains(name)) throw std::invalid_argument("this kernel has no knob " + name);
@@ -47,6 +51,7 @@ class Knobs {
   std::map<std::string, int> settings_;
   std::set<std::string> used_;
   int task_bytes_ = 0;
+  int tile_rows_ = 1;
 };
 
 }  // namespace raglan

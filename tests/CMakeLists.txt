@@ -4,7 +4,7 @@ if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp layers/*_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
 add_executable(raglan_tests ${sources})
 target_link_libraries(raglan_tests PRIVATE raglan_eval GTest::gtest_main)
 target_compile_definitions(raglan_tests PRIVATE
@@ -43,7 +43,7 @@ set_tests_properties(python_packages PROPERTIES
 if(TARGET raglan_python)
   add_test(NAME python COMMAND "${Python_EXECUTABLE}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/python")
   set_tests_properties(python PROPERTIES ENVIRONMENT 
-    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RAGLAN_CUDA_STAND_IN=$<TARGET_FILE:raglan_cuda_stand_in>")
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RAGLAN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};RAGLAN_CUDA_STAND_IN=$<TARGET_FILE:raglan_cuda_stand_in>")
 endif()
 
 add_subdirectory(budgets)

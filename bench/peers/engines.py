@@ -4,7 +4,7 @@ Neither keeps that memory alive, so each entrant names it.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import onnx
 import onnxruntime
@@ -13,12 +13,23 @@ import torch
 from method import Array, Entrant
 
 
+Call: TypeAlias = "tuple[list[Array], Array]"
+
+
 def onnx_model(
-    op: str, inputs: list[Array], constants: list[Array], out: Array, attributes: dict[str, Any]
+    op: str,
+    inputs: list[Array],
+    constants: list[Array],
+    out: Array,
+    attributes: dict[str, Any],
+    is_dynamic: bool = False,
 ) -> bytes:
+    """A dynamic one fixes only the last dimension of each tensor."""
+
     def declared(name: str, array: Array) -> Any:
+        shape = [None] * (array.ndim - 1) + [array.shape[-1]] if is_dynamic else array.shape
         return onnx.helper.make_tensor_value_info(
-            name, onnx.helper.np_dtype_to_tensor_dtype(array.dtype), array.shape
+            name, onnx.helper.np_dtype_to_tensor_dtype(array.dtype), shape
         )
 
     names = [f"x{index}" for index in range(len(inputs) + len(constants))]
@@ -33,30 +44,47 @@ def onnx_model(
     return bytes(model.SerializeToString())
 
 
-def in_onnx_runtime(model: bytes, inputs: list[Array], out: Array) -> Entrant:
+def calls_in_onnx_runtime(model: bytes, calls: list[Call], threads: int) -> list[Entrant]:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
+    options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    binding = session.io_binding()
-    for index, array in enumerate(inputs):
-        binding.bind_cpu_input(f"x{index}", array)
-    binding.bind_output("out", "cpu", 0, out.dtype.type, out.shape, out.ctypes.data)
-    return lambda: (session.run_with_iobinding(binding), inputs, out)[-1]
+
+    def bound(inputs: list[Array], out: Array) -> Entrant:
+        binding = session.io_binding()
+        for index, array in enumerate(inputs):
+            binding.bind_cpu_input(f"x{index}", array)
+        binding.bind_output("out", "cpu", 0, out.dtype.type, out.shape, out.ctypes.data)
+        return lambda: (session.run_with_iobinding(binding), inputs, out)[-1]
+
+    return [bound(*call) for call in calls]
 
 
-def in_openvino(model: Any, inputs: list[Array], out: Array) -> Entrant:
+def calls_in_openvino(model: Any, calls: list[Call], threads: int) -> list[Entrant]:
     settings = {
-        "INFERENCE_NUM_THREADS": torch.get_num_threads(),
+        "INFERENCE_NUM_THREADS": threads,
         "INFERENCE_PRECISION_HINT": "f32",
         "ENABLE_CPU_PINNING": False,
     }
-    request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
-    for index, array in enumerate(inputs):
-        request.set_input_tensor(index, openvino.Tensor(array, shared_memory=True))
-    request.set_output_tensor(openvino.Tensor(out, shared_memory=True))
-    # The base class's call skips the Python code that sorts out arguments.
-    infer = super(type(request), request).infer
-    return lambda: (infer({}, True, False), inputs, out)[-1]
+    compiled = openvino.Core().compile_model(model, "CPU", settings)
+
+    def bound(inputs: list[Array], out: Array) -> Entrant:
+        request = compiled.create_infer_request()
+        for index, array in enumerate(inputs):
+            request.set_input_tensor(index, openvino.Tensor(array, shared_memory=True))
+        request.set_output_tensor(openvino.Tensor(out, shared_memory=True))
+        # The base class's call skips the Python code that sorts out arguments.
+        infer = super(type(request), request).infer
+        return lambda: (infer({}, True, False), inputs, out)[-1]
+
+    return [bound(*call) for call in calls]
+
+
+def in_onnx_runtime(model: bytes, inputs: list[Array], out: Array) -> Entrant:
+    return calls_in_onnx_runtime(model, [(inputs, out)], torch.get_num_threads())[0]
+
+
+def in_openvino(model: Any, inputs: list[Array], out: Array) -> Entrant:
+    return calls_in_openvino(model, [(inputs, out)], torch.get_num_threads())[0]
 
 
 def openvino_graph(build: Callable[..., Any], inputs: list[Array], out: Array) -> Entrant:

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import dense
+import layers
 import method
 import report
 import sequences
@@ -18,13 +19,14 @@ import torch
 
 import raglan
 
-GROUPS = ["Dense", "Pooling", "Softmax", "Random", "Python call"]
+GROUPS = ["Dense", "Pooling", "Softmax", "Random", "Matrix product", "Recurrent", "Python call"]
 PEERS = {"PyTorch": "torch", "NumPy": "numpy", "ONNX Runtime": "onnxruntime", "OpenVINO": "openvino"}
 
 
 def workloads_matching(pattern: re.Pattern[str]) -> list[method.Workload]:
     known = sorted(
-        [*dense.workloads(), *sequences.workloads()], key=lambda workload: GROUPS.index(workload.group)
+        [*dense.workloads(), *sequences.workloads(), *layers.workloads()],
+        key=lambda workload: GROUPS.index(workload.group),
     )
     return [workload for workload in known if pattern.search(f"{workload.group} {workload.name}")]
 

@@ -5,7 +5,7 @@ if(Python_FOUND)
                   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   find_package(nanobind CONFIG QUIET)
 endif()
-if(NOT nanobind_FOUND OR NOT TARGET raglan_specs)
+if(NOT nanobind_FOUND OR NOT TARGET raglan_io_code)
   set(needs "Python's headers (python3-dev on Debian), NumPy, nanobind and nlohmann/json")
   if(SKBUILD)
     message(FATAL_ERROR "The Python package needs ${needs}")
@@ -16,9 +16,9 @@ endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/raglan")
 nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN raglan
-  arrays.cpp attributes.cpp call.cpp devices.cpp initializers.cpp lod.cpp module.cpp tensor.cpp
-  "${RAGLAN_GENERATED}/python/operators.cpp")
-target_link_libraries(raglan_python PRIVATE raglan_specs raglan_gpu raglan_internals)
+  arrays.cpp attributes.cpp call.cpp devices.cpp initializers.cpp layers.cpp lod.cpp module.cpp tensor.cpp
+  "${PROJECT_SOURCE_DIR}/io/formats/npz.cpp" "${RAGLAN_GENERATED}/python/operators.cpp")
+target_link_libraries(raglan_python PRIVATE raglan_io_code raglan_json raglan_gpu raglan_internals)
 target_include_directories(raglan_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 target_link_options(raglan_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(raglan_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")

@@ -152,17 +152,16 @@ PyObject* invoke(const Function& function, PyObject* const* arguments, Py_ssize_
   return nullptr;
 }
 
-void add_function(nb::module_& module, Function& function, VectorCall entry) {
+nb::object function_of(Function& function, VectorCall entry) {
   if (function.parameters.size() > Function::most_parameters) throw std::length_error(function.name);
   for (const std::string_view name : function.parameters) {
     function.keywords.push_back(PyUnicode_InternFromString(std::string(name).c_str()));
   }
   function.definition = {function.name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(entry)),
                          METH_FASTCALL | METH_KEYWORDS, function.doc};
-  const nb::object made =
-      nb::steal(PyCFunction_NewEx(&function.definition, nullptr, nb::str("raglan").ptr()));
+  nb::object made = nb::steal(PyCFunction_NewEx(&function.definition, nullptr, nb::str("raglan").ptr()));
   if (!made) throw nb::python_error();
-  module.attr(function.name) = made;
+  return made;
 }
 
 }  // namespace raglan::python

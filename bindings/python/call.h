@@ -44,6 +44,15 @@ class Call {
     return value;
   }
 
+  /// A prepared layer, whose device is the call's.
+  template <class T>
+  const T& layer(int index) {
+    const T& packed = nb::cast<const T&>(given(index).object);
+    work_ *= 2 * most_work_under_gil;
+    if (packed.device().kind != DeviceKind::cpu) follow(packed.device());
+    return packed;
+  }
+
   /// That of the argument `other`, if it has one and this is plain numbers.
   [[nodiscard]] std::optional<DType> dtype_for_numbers(int index, int other);
 
@@ -152,13 +161,18 @@ using VectorCall = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObje
 
 PyObject* invoke(const Function& function, PyObject* const* arguments, Py_ssize_t count,
                  PyObject* keywords) noexcept;
-void add_function(nb::module_& module, Function& function, VectorCall entry);
+nb::object function_of(Function& function, VectorCall entry);
+
+template <Function& function>
+nb::object function_of() {
+  return function_of(
+      function, [](PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count,
+                   PyObject* keywords) noexcept { return invoke(function, arguments, count, keywords); });
+}
 
 template <Function& function>
 void add_function(nb::module_& module) {
-  add_function(module, function,
-               [](PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count,
-                  PyObject* keywords) noexcept { return invoke(function, arguments, count, keywords); });
+  module.attr(function.name) = function_of<function>();
 }
 
 /// Raises `raglan.Error`.

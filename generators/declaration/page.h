@@ -31,6 +31,7 @@ struct Page {
   Picture picture = Picture::none;
   bool rounded = false;       ///< Instruction sets differ in the last bits, so results show four digits.
   bool made_on_host = false;  ///< A GPU gets a copy.
+  std::string prepared_as{};  ///< The layer that packs its weights once, if there is one.
   std::vector<Example> examples{};
   std::vector<Example> edge_cases{};
   std::vector<Example> refusals{};  ///< Those that follow from the declared limits are added.

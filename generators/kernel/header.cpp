@@ -37,7 +37,8 @@ void Header::add_build(std::size_t variant, const std::string& isa,
   set_parameters(function.args);
   declarations_ += "int " + function.name + "(" + join(parameters_) + ");\n";
   builds_[variant].push_back("{Isa::" + isa + ", {" + function.name + ", " +
-                             std::to_string(knobs.task_bytes()) + "}}");
+                             std::to_string(knobs.task_bytes()) + ", " + std::to_string(knobs.tile_rows()) +
+                             "}}");
 }
 
 std::string Header::choice_of(std::size_t variant, Sides sides) const {

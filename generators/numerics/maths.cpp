@@ -54,9 +54,11 @@ struct SplitExp {
   Expr exponent;
 };
 
+Expr like(const Expr& x, double value) { return Halide::Internal::make_const(x.type(), value); }
+
 // With the bound first, each of these is one instruction, and it keeps a NaN.
-Expr at_least(float low, const Expr& x) { return select(low > x, low, x); }
-Expr at_most(float high, const Expr& x) { return select(high < x, high, x); }
+Expr at_least(double low, const Expr& x) { return select(like(x, low) > x, like(x, low), x); }
+Expr at_most(double high, const Expr& x) { return select(like(x, high) < x, like(x, high), x); }
 
 /// `result`, or a NaN where `x` is one. Setting every bit is cheaper than a blend.
 Expr or_nan_of(const Expr& x, const Expr& result) {
@@ -65,6 +67,44 @@ Expr or_nan_of(const Expr& x, const Expr& result) {
 }
 
 bool is_double(const Expr& x) { return x.type().bits() == 64; }
+
+/// exp(x) 2^`scale_bits` as exp(`rest`) `power`, in few instructions. The power may be infinite, but not
+/// subnormal.
+struct FusedSplitExp {
+  FusedSplitExp(const Expr& x, int scale_bits) {
+    const int fraction_bits = is_double(x) ? 52 : 23;
+    const int bias = is_double(x) ? 1023 : 127;
+    const Expr rounder = like(x, std::ldexp(1.5, fraction_bits) + bias + scale_bits);
+    const Expr shifted = multiply_add(x, like(x, std::numbers::log2e), rounder);
+    const Expr minus_n = rounder - shifted;
+    rest = multiply_add(minus_n, like(x, is_double(x) ? ln2_high_64 : ln2_high), x) +
+           minus_n * like(x, is_double(x) ? ln2_low_64 : ln2_low);
+    if (!is_double(x)) {
+      // The nearest float to ln 2 is so near that one fused step is enough.
+      rest = select(has_multiply_add(), multiply_add(minus_n, std::numbers::ln2_v<float>, x), rest);
+    }
+    power = reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
+  }
+
+  /// (exp(`rest`) - 1) / `rest`.
+  [[nodiscard]] Expr slope() const {
+    std::vector<double> terms{0.9999997, 0.49999145, 0.1666764, 0.04189839, 0.008290229};
+    if (is_double(rest)) {
+      for (terms = {1}; terms.size() < 13;)
+        terms.push_back(terms.back() / static_cast<double>(terms.size() + 1));
+    }
+    Expr sum = like(rest, terms.back());
+    for (const double term : terms | std::views::reverse | std::views::drop(1)) {
+      sum = multiply_add(sum, rest, like(rest, term));
+    }
+    return sum;
+  }
+
+  [[nodiscard]] Expr whole() const { return multiply_add(slope(), rest, like(rest, 1)) * power; }
+
+  Expr rest;
+  Expr power;
+};
 
 }  // namespace
 
@@ -85,32 +125,7 @@ Expr exp(const Expr& x) {
 }
 
 Expr scaled_decay(const Expr& x) {
-  const auto number = [&](double value) { return Halide::Internal::make_const(x.type(), value); };
-  const int fraction_bits = is_double(x) ? 52 : 23;
-  const int bias = is_double(x) ? 1023 : 127;
-  const Expr lowest = number(is_double(x) ? -750 : -110);
-  const Expr rounder = number(std::ldexp(1.5, fraction_bits) + bias + decay_scale_bits);
-  const Expr high = number(is_double(x) ? ln2_high_64 : ln2_high);
-  const Expr low = number(is_double(x) ? ln2_low_64 : ln2_low);
-  std::vector<double> terms{1, 0.9999997, 0.49999145, 0.1666764, 0.04189839, 0.008290229};
-  if (is_double(x)) {
-    for (terms = {1}; terms.size() < 14;) terms.push_back(terms.back() / static_cast<double>(terms.size()));
-  }
-
-  const Expr bounded = select(lowest > x, lowest, x);
-  const Expr shifted = multiply_add(bounded, number(std::numbers::log2e), rounder);
-  const Expr minus_n = rounder - shifted;
-  Expr r = multiply_add(minus_n, high, bounded) + minus_n * low;
-  if (!is_double(x)) {
-    // The nearest float to ln 2 is so near that one fused step is enough.
-    r = select(has_multiply_add(), multiply_add(minus_n, std::numbers::ln2_v<float>, bounded), r);
-  }
-  Expr fraction = number(terms.back());
-  for (const double term : terms | std::views::reverse | std::views::drop(1)) {
-    fraction = multiply_add(fraction, r, number(term));
-  }
-  return fraction *
-         reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
+  return FusedSplitExp(at_least(is_double(x) ? -750 : -110, x), decay_scale_bits).whole();
 }
 
 Expr log(const Expr& x) {
@@ -144,6 +159,19 @@ Expr sigmoid(const Expr& x) {
   const Expr one = Halide::Internal::make_one(x.type());
   const Expr e = maths::exp(copy_sign(x, -one));
   return select(x < 0, e, one) / (one + e);
+}
+
+Expr quick_sigmoid(const Expr& x) {
+  const Expr one = like(x, 1);
+  return one /
+         (FusedSplitExp(at_most(is_double(x) ? 710 : 89, at_least(-40, x * like(x, -1))), 0).whole() + one);
+}
+
+Expr quick_tanh(const Expr& x) {
+  // exp(2x) - 1, with no cancellation near 0.
+  const FusedSplitExp split(at_most(40, at_least(-40, x + x)), 0);
+  const Expr growth = multiply_add(split.slope(), split.rest * split.power, split.power - like(x, 1));
+  return growth / (growth + like(x, 2));
 }
 
 // Taylor's series, cut where the rest is under half an ulp of 1.

@@ -18,6 +18,11 @@ Expr log(const Expr& x);
 Expr tanh(const Expr& x);
 Expr sigmoid(const Expr& x);
 
+// For the gates of layers: vector code for float64 too, in half the instructions, and good to 16 ulp. Both
+// reach their limits exactly.
+Expr quick_sigmoid(const Expr& x);
+Expr quick_tanh(const Expr& x);
+
 /// For terms of a ratio: exp(x) times 2^`decay_scale_bits`, to 2 ulp, where x is not positive. It takes half
 /// the work of `exp`, because the scale keeps every result normal. Those too small to show beside exp(0) are
 /// tiny, but not 0.

@@ -10,6 +10,12 @@ struct ContextInternals {
 
   /// The context itself on the CPU. For a GPU's, the heap and the same threads.
   static Context host_of(const Context& context);
+
+  /// `workspace` outlives the result.
+  static Context with_workspace(Context context, Allocator& workspace) {
+    context.workspace_ = {std::shared_ptr<Allocator>(), &workspace};
+    return context;
+  }
 };
 
 inline bool is_gpu(Device device) { return device.kind != DeviceKind::cpu; }

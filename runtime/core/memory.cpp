@@ -10,7 +10,6 @@
 namespace raglan {
 namespace {
 
-constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 /// With overcommit a hopeless request succeeds, and the process is killed when the pages are touched.

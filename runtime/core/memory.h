@@ -9,6 +9,8 @@
 
 namespace raglan {
 
+inline constexpr int cache_line = 64;
+
 /// The default allocator.
 Allocator& heap_allocator() noexcept;
 

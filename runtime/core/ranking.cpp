@@ -2,39 +2,38 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "runtime/core/lod_levels.h"
 
 namespace raglan {
-namespace {
-
-/// A radix sort on how much shorter than the longest each entry is. It is stable, and text needs one pass.
-std::vector<std::int64_t> longest_first(const LodLevel& level) {
+// A radix sort on how much shorter than the longest each entry is. It is stable, and text needs one pass.
+void sort_longest_first(const LodLevel& level, std::span<std::int64_t> order, std::span<std::int64_t> spare) {
   constexpr int digit_bits = 9;
-  constexpr int digits = 1 << digit_bits;
-  std::vector<std::int64_t> order(level.entries());
-  std::vector<std::int64_t> sorted(order.size());
+  const int passes =
+      (std::bit_width(static_cast<std::uint64_t>(level.longest)) + digit_bits - 1) / digit_bits;
+  if (passes % 2 == 1) std::swap(order, spare);
   std::iota(order.begin(), order.end(), 0);
-  for (int shift = 0; (level.longest >> shift) != 0; shift += digit_bits) {
+  for (int shift = 0; shift < passes * digit_bits; shift += digit_bits) {
+    constexpr int digits = 1 << digit_bits;
     const auto digit = [&](std::int64_t entry) {
       return ((level.longest - level.length(entry)) >> shift) % digits;
     };
     std::array<std::int64_t, digits> next{};
     for (const std::int64_t entry : order) ++next[digit(entry)];
     std::exclusive_scan(next.begin(), next.end(), next.begin(), std::int64_t{0});
-    for (const std::int64_t entry : order) sorted[next[digit(entry)]++] = entry;
-    order.swap(sorted);
+    for (const std::int64_t entry : order) spare[next[digit(entry)]++] = entry;
+    std::swap(order, spare);
   }
-  return order;
 }
-
-}  // namespace
 
 RankTable Ranking::of(const Lod& lod, int level) {
   const LodLevel& ranked = level_of(lod, level);
   auto ranking = std::make_shared<Ranking>();
-  ranking->indices = longest_first(ranked);
+  ranking->indices.resize(ranked.entries());
+  std::vector<std::int64_t> spare(ranked.entries());
+  sort_longest_first(ranked, ranking->indices, spare);
   ranking->lengths.reserve(ranking->indices.size());
   for (const std::int64_t entry : ranking->indices) ranking->lengths.push_back(ranked.length(entry));
 

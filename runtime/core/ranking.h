@@ -9,6 +9,11 @@
 
 namespace raglan {
 
+struct LodLevel;
+
+/// Puts the level's entries in `order`, stably. `spare` is as long.
+void sort_longest_first(const LodLevel& level, std::span<std::int64_t> order, std::span<std::int64_t> spare);
+
 /// The inside of a `RankTable`.
 struct Ranking {
   /// Ranks the entries of `level`, which `lod` has.

@@ -38,8 +38,13 @@ struct TensorInternals {
     return allocate(context.device(), context.workspace(), spec);
   }
   static Tensor allocate(Device device, const std::shared_ptr<Allocator>& allocator, const TensorSpec& spec);
-  /// Contiguous memory that outlives the tensor.
+  /// Memory that outlives the tensor: contiguous and on the host, or as the others say.
   static Tensor borrow(const void* data, TensorSpec spec);
+  static Tensor borrow(const void* data, TensorSpec spec, const Strides& strides, Device device) {
+    Tensor tensor = make(const_cast<void*>(data), std::move(spec), strides);
+    tensor.device_ = device;
+    return tensor;
+  }
   /// Shares the memory of `base`, starting `offset` elements from its first.
   static Tensor view(const Tensor& base, TensorSpec spec, const Strides& strides, std::int64_t offset = 0);
 

@@ -10,6 +10,16 @@
 #include "runtime/launch/gather_rows.h"
 #include "runtime/launch/segment_reduce.h"
 
+namespace raglan {
+
+struct Product;
+struct Window;
+namespace recurrent {
+struct Job;
+}
+
+}  // namespace raglan
+
 namespace raglan::gpu {
 
 [[gnu::weak]] void copy_elements(const Context& context, const Tensor& from, const Tensor& to);
@@ -32,6 +42,10 @@ namespace raglan::gpu {
 
 [[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job);
 [[gnu::weak]] void sequence_softmax(const Context& context, Rows x, const LodLevel& sequences, Rows out);
+
+[[gnu::weak]] void multiply(const Context& context, const Product& product);
+[[gnu::weak]] void row_conv(const Context& context, Rows x, const Window& window, Rows filter, Rows out);
+[[gnu::weak]] void recur(const Context& context, const recurrent::Job& job);
 
 [[gnu::weak]] void draw(const Context& context, Distribution distribution, std::uint64_t seed, double scale,
                         init::StoredRange range, const Tensor& out);

@@ -28,6 +28,18 @@ enum class TeamInput : std::uint8_t { rows, blocks };
 /// What the groups of rows are that `locate_rows` is given.
 enum class RowMap : std::uint8_t { by_runs, by_steps };
 
+/// What a product does with its sums. A `plain` one has whole panels, and no activation but `relu`.
+enum class Epilogue : std::uint8_t { plain, any };
+
+/// What a recurrent layer does with the sums of a step. The GRU that resets first takes `gru_reset`, and then
+/// `gru_blend` after a second product.
+enum class Cell : std::uint8_t { lstm, peephole_lstm, gru, gru_reset, gru_blend, plain };
+
+/// In the order i f g o for an LSTM, and r z n for a GRU.
+constexpr int gates_of(Cell cell) {
+  return cell <= Cell::peephole_lstm ? 4 : cell == Cell::gru ? 3 : cell == Cell::gru_reset ? 2 : 1;
+}
+
 /// What a sum is divided by.
 enum class Divisor : std::uint8_t { one, length, root_of_length };
 
@@ -66,6 +78,18 @@ inline constexpr int draw_group = 64;
 /// Gram-Schmidt removes this many vectors at a time, and adds a dot product in this many lanes.
 inline constexpr int projection_block = 32;
 inline constexpr int projection_lanes = 32;
+
+/// A product's weights are read in panels of this many columns, and worked on in strips of a few panels.
+inline constexpr int panel_lanes = 16;
+inline constexpr int strip_columns = 4 * panel_lanes;
+
+/// A product adds blocks of up to this many terms, each in one chain that starts at 0, and then adds the
+/// blocks in order. A block of a convolution has whole taps, up to `block_taps` of them, or a part of one.
+inline constexpr int product_block = 512;
+inline constexpr int block_taps = 16;
+
+/// On a GPU the blocks have this many.
+inline constexpr int gpu_tile_terms = 32;
 
 /// Kernels that take any strides have this many dimensions on a GPU.
 inline constexpr int gpu_rank = 4;

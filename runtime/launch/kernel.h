@@ -15,7 +15,9 @@ namespace raglan {
 template <class... Parameters>
 struct Kernel {
   int (*entry)(Parameters...);
-  std::int64_t task_bytes;  ///< How much to read and write in one thread's task: a knob of the schedule.
+  // Knobs of the schedule.
+  std::int32_t task_bytes;  ///< How much to read and write in one thread's task.
+  std::int32_t tile_rows;   ///< The most rows in a tile of registers, if it has those.
 
   void operator()(Parameters... arguments) const { entry(arguments...); }
 };
@@ -51,6 +53,10 @@ class Buffer {
   /// Tensor data, which travels as unsigned words.
   Buffer(const void* data, int element_size, Dimension columns, Dimension rows)
       : Buffer(data, word(element_size), 2, columns, rows) {}
+  Buffer(const void* data, int element_size, Dimension columns, Dimension rows, Dimension planes)
+      : Buffer(data, word(element_size), 3, columns, rows) {
+    dimensions_[2] = narrowed(planes);
+  }
   Buffer(const void* data, int element_size, std::int64_t count)
       : Buffer(data, word(element_size), 1, {count, 1}) {}
 
@@ -99,7 +105,7 @@ class Buffer {
             static_cast<std::int32_t>(dimension.stride)};
   }
 
-  std::array<halide_dimension_t, 2> dimensions_;
+  std::array<halide_dimension_t, 3> dimensions_;
   halide_buffer_t buffer_{};
 };
 

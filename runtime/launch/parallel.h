@@ -16,10 +16,16 @@ class Threads {
   Threads(const Context& context) : pool_(context.thread_pool().get()) {}
   static Threads calling() { return {}; }
 
+  [[nodiscard]] Threads at_most(int count) const {
+    Threads fewer = *this;
+    fewer.most_ = count;
+    return fewer;
+  }
+
   /// How many workers `split` would use.
   [[nodiscard]] int workers(std::int64_t count, std::int64_t grain) const {
     if (pool_ == nullptr || count < 2 * grain) return 1;
-    return static_cast<int>(std::min<std::int64_t>(count / grain, std::clamp(pool_->size(), 1, max_workers)));
+    return static_cast<int>(std::min<std::int64_t>(count / grain, std::clamp(pool_->size(), 1, most_)));
   }
 
   /// Covers `0..count` with calls of `body(begin, end, worker)`, each of `grain` or more. No two calls with
@@ -44,6 +50,7 @@ class Threads {
   void share_out(std::int64_t count, std::int64_t grain, int shares, const void* body, Call call) const;
 
   ThreadPool* pool_ = nullptr;
+  int most_ = max_workers;
 };
 
 /// How many units of `unit_bytes` make a task of `task_bytes`.

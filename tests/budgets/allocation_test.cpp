@@ -123,6 +123,42 @@ TEST_F(AllocationTest, RunningOutIsARefusalThatWritesNothing) {
   expect_clean_refusals(rows, [&] { return array_to_lod_tensor_into(rows, steps, table, context); });
 }
 
+TEST_F(AllocationTest, ARepeatedCallOfALayerHasNone) {
+  const Context plain = *Context::make({.threads = 2, .allocator = allocator});
+  const Tensor w = *fill_constant({256, 64}, DType::float32, 0.01);
+  const LSTM lstm = *LSTM::from_list({w, w, w, w}, {.num_layers = 2, .bias = false}, plain);
+  const Linear linear = *Linear::make(*slice(w, 0, {.end = 64}), WeightOrder::out_in, {}, plain);
+  const Tensor x = *w.with_lod(*Lod::from_lengths({{100, 0, 56, 100}}));
+  LstmOutputs outputs = *lstm(x, {}, plain);
+  Tensor out = *linear(x, plain);
+  expect_no_allocation(
+      [&] { return lstm.into(outputs.out, outputs.h_n, outputs.c_n, x, {outputs.h_n, outputs.c_n}, plain); });
+  expect_no_allocation([&] { return linear.into(out, x, plain); });
+}
+
+TEST_F(AllocationTest, ALayersScratchFollowsTheRowsAndNotThePadding) {
+  const Tensor w = *fill_constant({64, 16}, DType::float32, 0.01);
+  const Context plain = *Context::make({.threads = 1, .allocator = allocator});
+  const LSTM lstm = *LSTM::from_list({w, w, w, w}, {.num_layers = 2, .bias = false}, plain);
+  std::vector<std::int64_t> lengths(1000, 1);
+  lengths[500] = 9001;
+  const Tensor x = *fill_constant({10'000, 16}, DType::float32, 1)->with_lod(*Lod::from_lengths({lengths}));
+  const std::size_t packed = allocator->held;
+  ASSERT_TRUE(lstm(x, {}, plain).ok());
+  EXPECT_LT(allocator->held - packed, 2 * x.elements() * sizeof(float));
+}
+
+TEST_F(AllocationTest, ALayerThatRunsOutWritesNothing) {
+  const Tensor w = *fill_constant({9, 3}, DType::float32, 0.01);
+  const GRU layer = *GRU::from_list({w, w}, {.bias = false}, context);
+  GruOutputs outputs = *layer(ragged, {}, context);
+  expect_clean_refusals(outputs.h_n,
+                        [&] { return layer.into(outputs.out, outputs.h_n, ragged, {}, context); });
+  expect_clean_refusals(outputs.h_n, [&] {
+    return gru_into(outputs.out, outputs.h_n, ragged, {w, w}, {.bias = false}, context);
+  });
+}
+
 TEST(CpuOnlyProgram, SaysWhatToLinkForAGpu) {
   float value = 0;
   for (const Status& status :

@@ -1,9 +1,14 @@
-# cmake -DPROGRAM=file -DEMPTY=file -DLIMIT=kB -P check_size.cmake
-execute_process(COMMAND "${PROGRAM}" COMMAND_ERROR_IS_FATAL ANY)
+# cmake -DPROGRAM=file [-DEMPTY=file] -DLIMIT=kB -P check_size.cmake
+#
+# With EMPTY, the program is a probe: it must run, and only what it has more counts.
+set(empty 0)
+if(EMPTY)
+  execute_process(COMMAND "${PROGRAM}" COMMAND_ERROR_IS_FATAL ANY)
+  file(SIZE "${EMPTY}" empty)
+endif()
 file(SIZE "${PROGRAM}" program)
-file(SIZE "${EMPTY}" empty)
-math(EXPR added "(${program} - ${empty} + 999) / 1000")
-message(STATUS "The library adds ${added} kB")
-if(added GREATER LIMIT)
+math(EXPR size "(${program} - ${empty} + 999) / 1000")
+message(STATUS "It takes ${size} kB")
+if(size GREATER LIMIT)
   message(FATAL_ERROR "The budget is ${LIMIT} kB")
 endif()

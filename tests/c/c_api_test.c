@@ -219,6 +219,48 @@ static void a_context_uses_the_callers_memory_and_threads(void) {
   CHECK(users == 0);
 }
 
+static void layers_are_made_once_and_called(void) {
+  float values[] = {1, 2, 6, 5};
+  float state[] = {10, 20, 30};
+  const DLTensor views[] = {{values, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, (int64_t[]){4, 1}, NULL, 0},
+                            {values, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, (int64_t[]){1, 1}, NULL, 0},
+                            {state, {kDLCPU, 0}, 3, {kDLFloat, 32, 1}, (int64_t[]){1, 3, 1}, NULL, 0}};
+  raglan_tensor* flat = three_sequences();
+  raglan_tensor* x = NULL;
+  raglan_tensor* one = NULL;
+  raglan_tensor* h = NULL;
+  OK(raglan_tensor_view(&x, &views[0], raglan_tensor_lod(flat), true));
+  OK(raglan_tensor_view(&one, &views[1], NULL, true));
+  OK(raglan_tensor_view(&h, &views[2], NULL, false));
+
+  raglan_linear_options biased = RAGLAN_LINEAR_OPTIONS;
+  biased.bias = one;
+  raglan_linear* add_one = NULL;
+  raglan_tensor* out = NULL;
+  REFUSED(raglan_linear_make(&add_one, one, 2, NULL, NULL), RAGLAN_INVALID_ARGUMENT, "order");
+  OK(raglan_linear_make(&add_one, one, RAGLAN_WEIGHT_ORDER_OUT_IN, &biased, NULL));
+  OK(raglan_linear_call(&out, add_one, x, NULL));
+  HOLDS(out, float, 2, 3, 7, 6);
+
+  raglan_recurrent_options options = RAGLAN_RECURRENT_OPTIONS;
+  options.nonlinearity = RAGLAN_NONLINEARITY_RELU;
+  const char* names[] = {"weight_ih_l0", "weight_hh_l0"};
+  const raglan_tensor* weights[] = {one, one};
+  raglan_recurrent* sums = NULL;
+  REFUSED(raglan_recurrent_make(&sums, RAGLAN_RECURRENT_RNN, names, weights, 1, &options, NULL),
+          RAGLAN_INVALID_ARGUMENT, "weight_hh_l0");
+  OK(raglan_recurrent_make(&sums, RAGLAN_RECURRENT_RNN, names, weights, 2, &options, NULL));
+  REFUSED(raglan_recurrent_into(out, h, h, sums, x, NULL, NULL, NULL), RAGLAN_INVALID_ARGUMENT, "c_n");
+  OK(raglan_recurrent_into(out, h, NULL, sums, x, h, NULL, NULL));
+  HOLDS(out, float, 11, 13, 19, 35);
+  HOLDS(h, float, 19, 20, 35);
+
+  raglan_recurrent_free(sums);
+  raglan_linear_free(add_one);
+  raglan_tensor* made[] = {flat, x, one, h, out};
+  for (int i = 0; i < 5; ++i) raglan_tensor_free(made[i]);
+}
+
 int main(void) {
   CHECK(raglan_c_api_version() == RAGLAN_C_API_VERSION);
   lods_nest_and_are_checked();
@@ -228,6 +270,7 @@ int main(void) {
   lists_and_tables_make_a_round_trip();
   a_managed_tensor_lives_as_long_as_its_views();
   initializers_nest();
+  layers_are_made_once_and_called();
   a_context_uses_the_callers_memory_and_threads();
   return 0;
 }

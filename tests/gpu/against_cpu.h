@@ -26,8 +26,7 @@ class AgainstCpu : public testing::Test {
   static void expect_as_cpu(const Case& call, Tolerance tolerance = {}) {
     registry::Call on_cpu{.attrs = call.attrs};
     for (const auto& [name, input] : call.inputs) {
-      const auto* table = std::get_if<RankTable>(&input);
-      on_cpu.inputs[name] = table != nullptr ? registry::Value(*table) : tensor_of(std::get<Array>(input));
+      on_cpu.inputs[name] = std::visit([](const auto& given) { return value_of(given); }, input);
     }
     registry::invoke(**registry::find(call.op), on_cpu, registry::Form::allocate).throw_if_error();
     Arguments expected;
@@ -37,6 +36,11 @@ class AgainstCpu : public testing::Test {
 
   Random random{7};
   const Context& on = tested_context();
+
+ private:
+  static registry::Value value_of(const Array& array) { return tensor_of(array); }
+  static registry::Value value_of(const Arrays& arrays) { return tensors_of(arrays); }
+  static registry::Value value_of(const RankTable& table) { return table; }
 };
 
 }  // namespace raglan::test

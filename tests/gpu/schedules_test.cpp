@@ -1,5 +1,6 @@
 // Each GPU schedule against the CPU, on every path that it has. They are small enough for Oclgrind.
 #include "tests/gpu/against_cpu.h"
+#include "tests/support/plain_layers.h"
 
 namespace raglan::test {
 namespace {
@@ -53,6 +54,34 @@ TEST_F(GpuSchedules, Teams) {
     expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "max"}}}, either_zero);
     expect_as_cpu({"sequence_softmax", {{"x", x}}}, {.ulps = 16});
   }
+}
+
+TEST_F(GpuSchedules, Products) {
+  constexpr Tolerance close{.absolute = 1e-4};
+  for (const Ints& sizes : {Ints{70, 20, 68}, {3, 17, 5}}) {
+    const Array x = batch({1, 0, sizes[0] - 1}, sizes[1]);
+    expect_as_cpu({"fc",
+                   {{"x", x}, {"w", floats({sizes[1], sizes[2]})}, {"bias", floats({sizes[2]})}},
+                   {{"act", "relu"}}},
+                  close);
+  }
+  expect_as_cpu(
+      {"matmul", {{"x", floats({2, 3, 5}, DType::float16)}, {"y", floats({2, 5, 4}, DType::float16)}}},
+      {.ulps = 1});
+  const Array x = batch({1, 0, 9}, 7);
+  expect_as_cpu({"sequence_conv", {{"x", x}, {"filter", floats({21, 6})}}, {{"stride", 2}}}, close);
+  expect_as_cpu({"row_conv", {{"x", x}, {"filter", floats({3, 7})}}}, close);
+}
+
+TEST_F(GpuSchedules, Recurrent) {
+  for (const Stacked& stack : {Stacked{.op = "lstm", .bidirectional = true, .projection = 2},
+                               {.op = "gru"},
+                               {.op = "gru", .linear_before_reset = false},
+                               {.op = "rnn", .hidden = 18}}) {
+    expect_as_cpu(stack.random_case(random, {1, 0, 2}), {.absolute = 1e-5});
+  }
+  expect_as_cpu({"dynamic_lstm", {{"x", batch({2, 1}, 8)}, {"w", floats({2, 8})}, {"bias", floats({14})}}},
+                {.absolute = 1e-5});
 }
 
 TEST_F(GpuSchedules, Random) {

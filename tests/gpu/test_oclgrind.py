@@ -37,6 +37,8 @@ def test_every_kernel_runs_with_no_report(tmp_path):
             "scatter_rows",
             "locate_rows",
             "softmax_team_weights",
+            "row_conv",
+            "keep_final_states",
             "draw",
             "draw_until_accepted",
         ),

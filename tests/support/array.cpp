@@ -149,4 +149,10 @@ Tensor tensor_of(const Array& array) {
   return tensor;
 }
 
+TensorList tensors_of(const Arrays& arrays) {
+  TensorList tensors;
+  for (const Array& array : arrays) tensors.push_back(tensor_of(array));
+  return tensors;
+}
+
 }  // namespace raglan::test

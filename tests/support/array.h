@@ -65,5 +65,6 @@ Ints places(const Ints& shape, std::span<const std::int64_t> strides);
 Array read(const Tensor& anywhere);
 void write(const Array& array, const Tensor& tensor);
 Tensor tensor_of(const Array& array);
+TensorList tensors_of(const Arrays& arrays);
 
 }  // namespace raglan::test

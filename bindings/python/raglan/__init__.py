@@ -5,6 +5,9 @@
 [3.0, 0.0, 5.0]
 """
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from raglan import _methods, _ops, init  # noqa: F401
 from raglan._core import (
     Lod,
@@ -17,13 +20,18 @@ from raglan._core import (
 )
 from raglan._core import version as __version__
 from raglan._devices import DeviceInfo, devices, stream
+from raglan._layers import GRU, LSTM, RNN, Linear
 from raglan._ops import *  # noqa: F403
 from raglan._types import DType, Error, TensorLike
 
 __all__ = [
+    "GRU",
+    "LSTM",
+    "RNN",
     "DType",
     "DeviceInfo",
     "Error",
+    "Linear",
     "Lod",
     "RankTable",
     "Tensor",
@@ -38,3 +46,12 @@ __all__ = [
     "synchronize",
 ]
 __all__ += _ops.__all__
+
+if TYPE_CHECKING:
+    from raglan import torch as torch
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name == "torch":  # It imports PyTorch, so it waits to be asked for.
+            return importlib.import_module("raglan.torch")
+        raise AttributeError(f"module 'raglan' has no attribute {name!r}")

@@ -4,6 +4,7 @@
 #include <raglan/device.h>
 #include <raglan/dtype.h>
 #include <raglan/initializers.h>
+#include <raglan/layers.h>
 #include <raglan/lod.h>
 #include <raglan/ops.h>
 #include <raglan/print.h>

@@ -11,4 +11,5 @@
 
 #include <raglan/c/handles.h>
 #include <raglan/c/initializers.h>
+#include <raglan/c/layers.h>
 #include <raglan/c/ops.h>

@@ -1,0 +1,187 @@
+"""The Matrix product and Recurrent groups. Every library prepares its weights beforehand.
+
+Peers also get their batches sorted and padded for nothing, and leave their results so.
+"""
+
+import ctypes
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import engines
+import numpy as np
+import openvino
+import torch
+from method import Array, Entrant, Limit, Race, Workload, empty, random
+from sequences import Batch, lengths_in
+
+import raglan
+
+GROUP_SIZES = [4, 8, 16, 32, 64]
+# ONNX's gates, as places among PyTorch's.
+ONNX_GATES = {"LSTM": [0, 3, 1, 2], "GRU": [1, 0, 2]}
+
+
+def peak_limit(multiply_adds: int) -> Limit:
+    """One core's peak, for each thread."""
+    at_peak = ctypes.CDLL(str(Path(raglan.__file__).parents[2] / "lib/libfma_peak.so")).multiply_adds_at_peak
+    at_peak.argtypes, at_peak.restype = [ctypes.c_int64], ctypes.c_int64
+    # A run as long as the workload's meets as many interruptions.
+    count = max(multiply_adds // torch.get_num_threads(), 10**7)
+    return Limit([partial(at_peak, count)], multiply_adds / at_peak(count) / torch.get_num_threads())
+
+
+def product(rows: int, depth: int, width: int) -> Race:
+    x, w, bias, out = (
+        random(rows, depth),
+        random(width, depth, seed=1),
+        random(width, seed=2),
+        empty(rows, width),
+    )
+    layer = raglan.Linear(w, "out_in", bias=bias)
+    x_t, w_t, bias_t, out_t = map(torch.from_numpy, (x, w, bias, out))
+    w_by_input = w_t.T.contiguous()
+    peers: dict[str, Entrant] = {
+        "PyTorch addmm": lambda: torch.addmm(bias_t, x_t, w_by_input, out=out_t),
+        "PyTorch addmm, transposed": lambda: torch.addmm(bias_t, x_t, w_t.T, out=out_t),
+        "NumPy matmul": partial(
+            lambda w: np.add(np.matmul(x, w, out=out), bias, out=out), w_by_input.numpy()
+        ),
+        **engines.in_both("Gemm", [x], out, [w, bias], transB=1),
+    }
+    if torch.backends.mkldnn.is_available():
+        for_onednn = torch.ops.mkldnn._reorder_linear_weight(w_t, rows)
+        peers["PyTorch oneDNN, packed"] = lambda: torch.ops.mkldnn._linear_pointwise(
+            x_t, for_onednn, bias_t, "none", [], ""
+        )
+    if torch.backends.mkl.is_available():
+        for_mkl = torch.ops.mkl._mkl_reorder_linear_weight(w_t, rows)
+        peers["PyTorch MKL, packed"] = lambda: torch.ops.mkl._mkl_linear(x_t, for_mkl, w_t, bias_t, rows)
+    return Race(lambda: layer(x, out=out), peers, out, peak_limit(rows * depth * width))
+
+
+class Deferred:
+    """An answer that is put in order only if it is compared."""
+
+    def __init__(self, make: Callable[[], Array]) -> None:
+        self.make = make
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+        return self.make()
+
+
+class Groups:
+    """Sequences of about one length, each group padded at the end and in time-major order."""
+
+    def __init__(self, batch: Batch, size: int) -> None:
+        order = np.argsort(-batch.lengths, kind="stable")
+        self.batch, self.rows, self.is_real = batch, [], []
+        for members in np.split(order, range(size, len(order), size)):
+            lengths = batch.lengths[members]
+            steps = np.arange(lengths.max())[:, None]
+            self.rows.append(batch.offsets[members] + np.minimum(steps, lengths - 1))
+            self.is_real.append(steps < lengths)
+        self.inputs = [np.take(batch.x, rows, 0, empty(*rows.shape, batch.width)) for rows in self.rows]
+
+    def answer(self, results: list[Any]) -> Deferred:
+        def unpadded() -> Array:
+            out = np.empty_like(self.batch.x)
+            for rows, is_real, result in zip(self.rows, self.is_real, results, strict=True):
+                out[rows[is_real]] = np.asarray(result).reshape(*rows.shape, -1)[is_real]
+            return out
+
+        return Deferred(unpadded)
+
+    def in_turn(self, runs: list[Entrant]) -> Entrant:
+        return lambda: self.answer([run() for run in runs])
+
+    def side_by_side(self, runs: list[Entrant]) -> Entrant:
+        """Each thread takes the longest group that is left."""
+        pool = ThreadPoolExecutor(torch.get_num_threads())
+        return lambda: self.answer(list(pool.map(lambda run: run(), runs)))
+
+
+def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str, Entrant]:
+    """One model serves all the groups, so that its weights stay in cache."""
+
+    def in_onnx_order(weight: Any) -> Array:
+        return np.concatenate(
+            [np.split(weight.numpy(), len(ONNX_GATES[kind]))[gate] for gate in ONNX_GATES[kind]]
+        )
+
+    w, r, b_ih, b_hh = map(in_onnx_order, module.state_dict().values())
+    constants = [w[None], r[None], np.concatenate([b_ih, b_hh])[None]]
+    attributes = {"hidden_size": module.hidden_size} | ({"linear_before_reset": 1} if kind == "GRU" else {})
+    outs = [empty(len(x), 1, *x.shape[1:]) for x in groups.inputs]
+    calls = [([x], out) for x, out in zip(groups.inputs, outs, strict=True)]
+    any_shape = engines.onnx_model(kind, *calls[0][:1], constants, outs[0], attributes, is_dynamic=True)
+
+    def engines_on(threads: int) -> dict[str, list[Entrant]]:
+        return {
+            "ONNX Runtime": engines.calls_in_onnx_runtime(any_shape, calls, threads),
+            "OpenVINO": engines.calls_in_openvino(openvino.Core().read_model(any_shape), calls, threads),
+        }
+
+    threads = torch.get_num_threads()
+    peers = {f"{name}{label}": groups.in_turn(runs) for name, runs in engines_on(threads).items()}
+    if threads > 1 and len(calls) > 1:
+        runs = engines.calls_in_onnx_runtime(any_shape, calls, 1)
+        peers[f"ONNX Runtime{label}, side by side"] = groups.side_by_side(runs)
+    if len(calls) == 1:
+        fixed = engines.onnx_model(kind, *calls[0][:1], constants, outs[0], attributes)
+        peers[f"OpenVINO{label}, fixed shape"] = groups.in_turn(
+            [engines.in_openvino(openvino.Core().read_model(fixed), *calls[0])]
+        )
+    return peers
+
+
+def recurrent(kind: str, lengths: Array, hidden: int) -> Race:
+    torch.manual_seed(0)
+    module, batch = getattr(torch.nn, kind)(hidden, hidden).eval(), Batch(lengths, hidden)
+    layer, out = getattr(raglan, kind)(module.state_dict()), empty(len(batch.x), hidden)
+    outputs = {name: empty(1, len(lengths), hidden) for name in layer(batch.tensor)._fields[1:]}
+
+    packed = torch.nn.utils.rnn.pack_sequence(
+        torch.from_numpy(batch.x).split(lengths.tolist()), enforce_sorted=False
+    )
+
+    def unpacked(result: Any) -> Deferred:
+        return Deferred(lambda: torch.cat(torch.nn.utils.rnn.unpack_sequence(result)).numpy())
+
+    peers: dict[str, Entrant] = {"PyTorch packed": lambda: unpacked(module(packed)[0])}
+    for size in sorted({min(size, len(lengths)) for size in [*GROUP_SIZES, len(lengths)]}):
+        groups, label = Groups(batch, size), f" in groups of {size}" if size < len(lengths) else ""
+        runs: list[Entrant] = [partial(lambda x: module(x)[0], torch.from_numpy(x)) for x in groups.inputs]
+        peers |= {f"PyTorch{label}": groups.in_turn(runs), **engine_peers(kind, module, groups, label)}
+    work = len(batch.x) * len(ONNX_GATES[kind]) * hidden * 2 * hidden
+    return Race(lambda: layer(batch.tensor, out=out, **outputs).out, peers, out, peak_limit(work))
+
+
+def workloads() -> Iterator[Workload]:
+    for depth, width in [(256, 1024), (384, 1536), (1536, 384)]:
+        for rows in [1, 7, 64, 1035]:
+            yield Workload(
+                "Matrix product",
+                f"fc [{rows}, {depth}] [{depth}, {width}]",
+                partial(product, rows, depth, width),
+            )
+    sentences = lengths_in("sentences")
+    uneven = {"64 sentences": sentences[:64], "1 sentence": sentences[:1], "256 sentences": sentences[:256]}
+    batches = uneven | {"64 of 32 rows": np.full(64, 32), "256 of 32 rows": np.full(256, 32)}
+    for kind, name, hidden in [
+        ("LSTM", "64 sentences", 256),
+        ("GRU", "64 sentences", 256),
+        ("LSTM", "1 sentence", 128),
+        ("LSTM", "256 sentences", 64),
+        ("LSTM", "64 of 32 rows", 256),
+        ("GRU", "64 of 32 rows", 256),
+        ("LSTM", "256 of 32 rows", 64),
+    ]:
+        yield Workload(
+            "Recurrent",
+            f"{kind} {name} x {hidden}",
+            partial(recurrent, kind, batches[name], hidden),
+            name in uneven,
+        )

@@ -1,0 +1,158 @@
+#include <raglan/c/layers.h>
+#include <raglan/layers.h>
+
+#include <variant>
+
+#include "bindings/c/arguments.h"
+#include "runtime/ops/affine.h"
+
+// Found by argument-dependent lookup, like the handles themselves.
+raglan::Linear value_behind(const raglan_linear*);
+std::variant<raglan::LSTM, raglan::GRU, raglan::RNN> value_behind(const raglan_recurrent*);
+
+using namespace raglan;
+
+namespace {
+
+using AnyRecurrent = c::Value<raglan_recurrent>;
+
+template <class T>
+std::optional<T> if_given(const T* pointer) {
+  return pointer != nullptr ? std::optional(*pointer) : std::nullopt;
+}
+
+std::optional<Tensor> if_given(std::string_view name, const raglan_tensor* tensor) {
+  return tensor != nullptr ? std::optional(c::value(name, tensor)) : std::nullopt;
+}
+
+RecurrentOptions options_of(const raglan_recurrent_options* given) {
+  RecurrentOptions options;
+  const std::uint32_t fields = given == nullptr ? 0 : c::checked_fields(given->fields, 11);
+  if (fields > 0) options.layout = WeightLayout(c::checked_choice("layout", given->layout, 4));
+  if (fields > 1 && given->prefix != nullptr) options.prefix = given->prefix;
+  if (fields > 2) options.num_layers = if_given(given->num_layers);
+  if (fields > 3) options.bidirectional = if_given(given->bidirectional);
+  if (fields > 4) options.bias = if_given(given->bias);
+  if (fields > 5) options.proj_size = if_given(given->proj_size);
+  if (fields > 6) options.hidden_size = if_given(given->hidden_size);
+  if (fields > 7) options.is_reverse = given->is_reverse;
+  if (fields > 8) options.linear_before_reset = if_given(given->linear_before_reset);
+  if (fields > 9) options.origin_mode = given->origin_mode;
+  if (fields > 10)
+    options.nonlinearity = Nonlinearity(c::checked_choice("nonlinearity", given->nonlinearity, 2));
+  return options;
+}
+
+/// Runs `body(layer)` on the layer as its own type.
+raglan_status with_layer(const raglan_recurrent* layer, const void* c_n, const auto& body) {
+  constexpr std::array subjects{"LSTM", "GRU", "RNN"};
+  return c::call(layer != nullptr ? subjects.at(c::value("layer", layer).index()) : "recurrent", [&] {
+    const AnyRecurrent& any = c::value("layer", layer);
+    if (c_n != nullptr && !std::holds_alternative<LSTM>(any))
+      refuse(StatusCode::invalid_argument, "c_n is only for an LSTM");
+    return std::visit(body, any);
+  });
+}
+
+template <class Handle, class All>
+Status give_all(Handle** out, Handle** h_n, Handle** c_n, Result<All> result) {
+  if (!result) return result.status();
+  if constexpr (requires { result->c_n; }) {
+    return c::give(c::Gift("out", out, result->out), c::Gift("h_n", h_n, result->h_n),
+                   c::Gift("c_n", c_n, result->c_n));
+  } else {
+    return c::give(c::Gift("out", out, result->out), c::Gift("h_n", h_n, result->h_n));
+  }
+}
+
+}  // namespace
+
+raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weight, raglan_weight_order order,
+                                 const raglan_linear_options* options, const raglan_context* context) {
+  return c::call("Linear", [&] {
+    LinearOptions given;
+    const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 2);
+    if (fields > 0) given.bias = if_given("bias", options->bias);
+    if (fields > 1) given.act = Activation(c::checked_choice("act", options->act, activation_count));
+    return c::give(out,
+                   Linear::make(c::value("weight", weight), WeightOrder(c::checked_choice("order", order, 2)),
+                                given, c::context(context)));
+  });
+}
+
+void raglan_linear_free(raglan_linear* layer) { delete reinterpret_cast<Linear*>(layer); }
+
+raglan_status raglan_linear_call(raglan_tensor** out, const raglan_linear* layer, const raglan_tensor* x,
+                                 const raglan_context* context) {
+  return c::call("Linear", [&] {
+    return c::give(out, c::value("layer", layer)(c::value("x", x), c::context(context)));
+  });
+}
+
+raglan_status raglan_linear_into(raglan_tensor* out, const raglan_linear* layer, const raglan_tensor* x,
+                                 const raglan_context* context) {
+  return c::call("Linear", [&] {
+    return c::value("layer", layer).into(c::destination("out", out), c::value("x", x), c::context(context));
+  });
+}
+
+raglan_status raglan_linear_spec(raglan_spec** out, const raglan_linear* layer, const raglan_tensor* x) {
+  return c::call("Linear", [&] { return c::give(out, c::value("layer", layer).spec(c::value("x", x))); });
+}
+
+raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_recurrent_kind kind,
+                                    const char* const* names, const raglan_tensor* const* weights,
+                                    size_t size, const raglan_recurrent_options* options,
+                                    const raglan_context* context) {
+  const auto make = [&]<class Layer>(std::type_identity<Layer> /*type*/) {
+    const Result<Layer> layer =
+        names != nullptr
+            ? Layer::make(c::tensors_by_name("weights", names, weights, size), options_of(options),
+                          c::context(context))
+            : Layer::from_list(c::vector<Tensor>("weights", weights, size, c::value<raglan_tensor>),
+                               options_of(options), c::context(context));
+    return layer ? c::give(c::Gift("out", out, AnyRecurrent(*layer))) : layer.status();
+  };
+  return c::call("recurrent", [&] {
+    switch (c::checked_choice("kind", kind, 3)) {
+      case RAGLAN_RECURRENT_LSTM: return make(std::type_identity<LSTM>());
+      case RAGLAN_RECURRENT_GRU: return make(std::type_identity<GRU>());
+      default: return make(std::type_identity<RNN>());
+    }
+  });
+}
+
+void raglan_recurrent_free(raglan_recurrent* layer) { delete reinterpret_cast<AnyRecurrent*>(layer); }
+
+raglan_status raglan_recurrent_call(raglan_tensor** out, raglan_tensor** h_n, raglan_tensor** c_n,
+                                    const raglan_recurrent* layer, const raglan_tensor* x,
+                                    const raglan_tensor* h_0, const raglan_tensor* c_0,
+                                    const raglan_context* context) {
+  return with_layer(layer, c_n, [&](const auto& own) {
+    return give_all(out, h_n, c_n,
+                    own(c::value("x", x), {if_given("h_0", h_0), if_given("c_0", c_0)}, c::context(context)));
+  });
+}
+
+raglan_status raglan_recurrent_into(raglan_tensor* out, raglan_tensor* h_n, raglan_tensor* c_n,
+                                    const raglan_recurrent* layer, const raglan_tensor* x,
+                                    const raglan_tensor* h_0, const raglan_tensor* c_0,
+                                    const raglan_context* context) {
+  return with_layer(layer, c_n, [&]<class Layer>(const Layer& own) {
+    const auto into = [&](auto&... more) {
+      return own.into(c::destination("out", out), c::destination("h_n", h_n), more..., c::value("x", x),
+                      {if_given("h_0", h_0), if_given("c_0", c_0)}, c::context(context));
+    };
+    if constexpr (std::is_same_v<Layer, LSTM>) {
+      return into(c::destination("c_n", c_n));
+    } else {
+      return into();
+    }
+  });
+}
+
+raglan_status raglan_recurrent_spec(raglan_spec** out, raglan_spec** h_n, raglan_spec** c_n,
+                                    const raglan_recurrent* layer, const raglan_tensor* x) {
+  return with_layer(layer, c_n,
+                    [&](const auto& own) { return give_all(out, h_n, c_n, own.spec(c::value("x", x))); });
+}

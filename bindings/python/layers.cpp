@@ -1,0 +1,180 @@
+// The packed halves of the classes in `raglan._layers`.
+#include <raglan/io.h>
+#include <raglan/layers.h>
+
+#include "bindings/python/call.h"
+#include "bindings/python/module.h"
+#include "runtime/core/wording.h"
+
+namespace raglan::python {
+
+// The operators' file defines these.
+template <>
+Activation from_python(const Given& given);
+template <>
+Nonlinearity from_python(const Given& given);
+
+template <>
+WeightOrder from_python(const Given& given) {
+  return WeightOrder(choice(given, {{"in_out", 0}, {"out_in", 1}}));
+}
+
+template <>
+WeightLayout from_python(const Given& given) {
+  return WeightLayout(choice(given, {{"pytorch", 0}, {"onnx", 1}, {"mxnet", 2}, {"paddle", 3}}));
+}
+
+template <>
+std::vector<std::string> from_python(const Given& given) {
+  return list_of<std::string>(given, "a list of names");
+}
+
+namespace {
+
+template <class T>
+void read_if_given(Call& call, int index, std::optional<T>& option) {
+  if (call.has(index)) option = call.read<T>(index);
+}
+
+nb::object pack_linear(Call& call) {
+  const Tensor weight = call.read<Tensor>(0);
+  const auto order = call.read<WeightOrder>(1);
+  LinearOptions options{.act = call.read<Activation>(3)};
+  if (call.has(2)) options.bias = call.borrow(2, weight.dtype());
+  if (call.has(4)) call.read<Device>(4);
+  return nb::cast(
+      call.run([&](const Context& context) { return Linear::make(weight, order, options, context); }));
+}
+
+nb::object call_linear(Call& call) {
+  const Linear& layer = call.layer<Linear>(0);
+  const Tensor x = call.borrow(1, layer.dtype());
+  if (!call.has(2)) return to_python(call.run([&](const Context& context) { return layer(x, context); }));
+  auto out = call.destination<Tensor>(2);
+  call.run([&](const Context& context) { return layer.into(out, x, context); });
+  return call.written(2, std::move(out));
+}
+
+Function linear_packer{"Linear", {"weight", "order", "bias", "act", "device"}, 5, pack_linear, nullptr};
+Function linear_caller{"Linear", {"self", "x", "out"}, 3, call_linear, nullptr};
+
+template <class Layer>
+nb::object pack_recurrent(Call& call) {
+  const auto weights = call.read<TensorList>(0);
+  RecurrentOptions options{.layout = call.read<WeightLayout>(3),
+                           .is_reverse = call.read<bool>(10),
+                           .origin_mode = call.read<bool>(12),
+                           .nonlinearity = call.read<Nonlinearity>(13)};
+  if (call.has(2)) call.read<Device>(2);
+  read_if_given(call, 4, options.prefix);
+  read_if_given(call, 5, options.num_layers);
+  read_if_given(call, 6, options.bidirectional);
+  read_if_given(call, 7, options.bias);
+  read_if_given(call, 8, options.proj_size);
+  read_if_given(call, 9, options.hidden_size);
+  read_if_given(call, 11, options.linear_before_reset);
+  if (!call.has(1)) {
+    return nb::cast(
+        call.run([&](const Context& context) { return Layer::from_list(weights, options, context); }));
+  }
+  NamedTensors named;
+  for (std::size_t index = 0; const std::string& name : call.read<std::vector<std::string>>(1))
+    named[name] = weights.at(index++);
+  return nb::cast(call.run([&](const Context& context) { return Layer::make(named, options, context); }));
+}
+
+template <class Layer>
+nb::object call_recurrent(Call& call) {
+  constexpr bool has_c = std::is_same_v<Layer, LSTM>;
+  constexpr const char* tuple = has_c                        ? "LstmOutputs"
+                                : std::is_same_v<Layer, GRU> ? "GruOutputs"
+                                                             : "RnnOutputs";
+  const Layer& layer = call.layer<Layer>(0);
+  const Tensor x = call.borrow(1, DType::float32);
+  InitialState state;
+  if (call.has(2)) state.h_0 = call.borrow(2, DType::float32);
+  if (call.has(5)) state.c_0 = call.borrow(5, DType::float32);
+
+  if (!(has_c ? call.has_destinations({3, 4, 6}) : call.has_destinations({3, 4}))) {
+    auto made = call.run([&](const Context& context) { return layer(x, state, context); });
+    if constexpr (has_c) {
+      return named_tuple(tuple, made.out, made.h_n, made.c_n);
+    } else {
+      return named_tuple(tuple, made.out, made.h_n);
+    }
+  }
+  auto out = call.destination<Tensor>(3);
+  auto h_n = call.destination<Tensor>(4);
+  const auto into = [&](auto... c_n) {
+    call.run([&](const Context& context) { return layer.into(out, h_n, c_n..., x, state, context); });
+    return named_tuple(tuple, call.written(3, std::move(out)), call.written(4, std::move(h_n)),
+                       call.written(6, std::move(c_n))...);
+  };
+  if constexpr (has_c) {
+    return into(call.destination<Tensor>(6));
+  } else {
+    return into();
+  }
+}
+
+template <class Layer>
+constexpr const char* layer_name = std::is_same_v<Layer, LSTM>  ? "LSTM"
+                                   : std::is_same_v<Layer, GRU> ? "GRU"
+                                                                : "RNN";
+
+template <class Layer>
+Function packer{
+    layer_name<Layer>,
+    {"weights", "names", "device", "layout", "prefix", "num_layers", "bidirectional", "bias", "proj_size",
+     "hidden_size", "is_reverse", "linear_before_reset", "origin_mode", "nonlinearity"},
+    14,
+    pack_recurrent<Layer>,
+    nullptr};
+template <class Layer>
+Function caller{
+    layer_name<Layer>, {"self", "x", "h_0", "out", "h_n", "c_0", "c_n"}, 7, call_recurrent<Layer>, nullptr};
+
+template <class Layer>
+void add_recurrent(nb::module_& module) {
+  nb::class_<Layer> type(module, format("Packed{}", layer_name<Layer>).c_str());
+  type.def_prop_ro("input_size", [](const Layer& layer) { return layer.input_size(); })
+      .def_prop_ro("hidden_size", [](const Layer& layer) { return layer.hidden_size(); })
+      .def_prop_ro("proj_size", [](const Layer& layer) { return layer.proj_size(); })
+      .def_prop_ro("num_layers", [](const Layer& layer) { return layer.num_layers(); })
+      .def_prop_ro("bidirectional", [](const Layer& layer) { return layer.bidirectional(); })
+      .def_prop_ro("device", [](const Layer& layer) { return to_python(to_string(layer.device())); });
+  type.attr("pack") = function_of<packer<Layer>>();
+  type.attr("call") = function_of<caller<Layer>>();
+}
+
+nb::dict read_tensors(const nb::bytes& path) {
+  const std::string name(path.c_str(), path.size());
+  const Context context = cpu_context();
+  Result<io::Contents> contents = [&] {
+    const nb::gil_scoped_release release;
+    return io::read(name, context);
+  }();
+  nb::dict tensors;
+  for (const auto& [key, tensor] : without_subject(std::move(contents)).by_name()) {
+    tensors[to_python(printable(key))] = to_python(tensor);
+  }
+  return tensors;
+}
+
+}  // namespace
+
+void add_layers(nb::module_& module) {
+  nb::class_<Linear> linear(module, "PackedLinear");
+  linear.def_prop_ro("input_size", [](const Linear& layer) { return layer.input_size(); })
+      .def_prop_ro("output_size", [](const Linear& layer) { return layer.output_size(); })
+      .def_prop_ro("dtype", [](const Linear& layer) { return to_python(name_of(layer.dtype())); })
+      .def_prop_ro("device", [](const Linear& layer) { return to_python(to_string(layer.device())); });
+  linear.attr("pack") = function_of<linear_packer>();
+  linear.attr("call") = function_of<linear_caller>();
+  add_recurrent<LSTM>(module);
+  add_recurrent<GRU>(module);
+  add_recurrent<RNN>(module);
+  module.def("read_tensors", read_tensors);
+}
+
+}  // namespace raglan::python

@@ -1,0 +1,230 @@
+"""Layers that pack their weights once."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Literal, NoReturn, TypeAlias, TypeVar
+
+import numpy as np
+
+from raglan import _arrays, _core, _torch
+from raglan._core import Tensor
+from raglan._ops import GruOutputs, LstmOutputs, RnnOutputs
+from raglan._types import DType, Error, TensorLike
+
+Weights: TypeAlias = Mapping[str, Any] | Iterable[TensorLike] | str | os.PathLike[str]
+Layout: TypeAlias = Literal["pytorch", "onnx", "mxnet", "paddle"]
+_Self = TypeVar("_Self")
+
+
+class _Layer:
+    _packed: Any
+
+    @property
+    def input_size(self) -> int:
+        return int(self._packed.input_size)
+
+    @property
+    def device(self) -> str:
+        return str(self._packed.device)
+
+    def __reduce__(self) -> NoReturn:
+        name = type(self).__name__
+        raise TypeError(f"a {name}'s packed weights suit only this process; save those that it was made from")
+
+    # A layer never changes.
+    def __copy__(self: _Self) -> _Self:
+        return self
+
+    def __deepcopy__(self: _Self, memo: object) -> _Self:
+        return self
+
+
+class Linear(_Layer):
+    """`fc` on the last dimension of a tensor, with its weight packed once.
+
+    `order` says whether `weight` is "in_out", as in `fc`, or "out_in", as in PyTorch.
+    """
+
+    __module__ = "raglan"
+
+    def __init__(
+        self,
+        weight: TensorLike,
+        order: Literal["in_out", "out_in"],
+        *,
+        bias: TensorLike | None = None,
+        act: Literal["identity", "relu", "sigmoid", "tanh"] = "identity",
+        device: object = None,
+    ) -> None:
+        self._packed = _core.PackedLinear.pack(_detached(weight), order, _detached(bias), act, device)
+
+    def __call__(self, x: TensorLike, *, out: TensorLike | None = None) -> Tensor:
+        return _core.PackedLinear.call(self._packed, x, out)
+
+    @property
+    def output_size(self) -> int:
+        return int(self._packed.output_size)
+
+    @property
+    def dtype(self) -> DType:
+        return DType(self._packed.dtype)
+
+    def __repr__(self) -> str:
+        return f"Linear({self.input_size}, {self.output_size}, dtype={self.dtype}, device={self.device})"
+
+
+class _Recurrent(_Layer):
+    _type: ClassVar[Any]
+
+    def __init__(
+        self,
+        weights: Weights,
+        *,
+        layout: Layout = "pytorch",
+        prefix: str | None = None,
+        num_layers: int | None = None,
+        bidirectional: bool | None = None,
+        bias: bool | None = None,
+        proj_size: int | None = None,
+        hidden_size: int | None = None,
+        is_reverse: bool = False,
+        linear_before_reset: bool | None = None,
+        origin_mode: bool = False,
+        nonlinearity: Literal["tanh", "relu"] = "tanh",
+        device: object = None,
+    ) -> None:
+        """`weights` is a dict such as a model's `state_dict()`, the path of a file that holds one, or a list.
+
+        Names show the sizes, and any that is given must agree. A list needs those that differ from the
+        defaults of `lstm`. `prefix` picks one of several layers in a model.
+        """
+        names, tensors, unusable = _gathered(type(self).__name__, weights)
+        sizes = (num_layers, bidirectional, bias, proj_size, hidden_size)
+        forms = (is_reverse, linear_before_reset, origin_mode, nonlinearity)
+        try:
+            self._packed = self._type.pack(tensors, names, device, layout, prefix, *sizes, *forms)
+        except Error as error:
+            # A model may hold what is no tensor, which matters only if the layer needs it.
+            for name, cause in unusable.items():
+                if str(error).endswith(f" {name}"):
+                    raise cause from None
+            raise
+
+    @property
+    def hidden_size(self) -> int:
+        return int(self._packed.hidden_size)
+
+    @property
+    def proj_size(self) -> int:
+        return int(self._packed.proj_size)
+
+    @property
+    def num_layers(self) -> int:
+        return int(self._packed.num_layers)
+
+    @property
+    def bidirectional(self) -> bool:
+        return bool(self._packed.bidirectional)
+
+    def __repr__(self) -> str:
+        projection = f", proj_size={self.proj_size}" if self.proj_size else ""
+        return (
+            f"{type(self).__name__}({self.input_size}, {self.hidden_size}, num_layers={self.num_layers}, "
+            f"bidirectional={self.bidirectional}{projection}, device={self.device})"
+        )
+
+
+class LSTM(_Recurrent):
+    """`lstm`, with its weights packed once."""
+
+    __module__ = "raglan"
+    _type = _core.PackedLSTM
+
+    def __call__(
+        self,
+        x: TensorLike,
+        h_0: TensorLike | None = None,
+        c_0: TensorLike | None = None,
+        *,
+        out: TensorLike | None = None,
+        h_n: TensorLike | None = None,
+        c_n: TensorLike | None = None,
+    ) -> LstmOutputs:
+        return _core.PackedLSTM.call(self._packed, x, h_0, out, h_n, c_0, c_n)
+
+
+class GRU(_Recurrent):
+    """`gru`, with its weights packed once."""
+
+    __module__ = "raglan"
+    _type = _core.PackedGRU
+
+    def __call__(
+        self,
+        x: TensorLike,
+        h_0: TensorLike | None = None,
+        *,
+        out: TensorLike | None = None,
+        h_n: TensorLike | None = None,
+    ) -> GruOutputs:
+        return _core.PackedGRU.call(self._packed, x, h_0, out, h_n, None, None)
+
+
+class RNN(_Recurrent):
+    """`rnn`, with its weights packed once."""
+
+    __module__ = "raglan"
+    _type = _core.PackedRNN
+
+    def __call__(
+        self,
+        x: TensorLike,
+        h_0: TensorLike | None = None,
+        *,
+        out: TensorLike | None = None,
+        h_n: TensorLike | None = None,
+    ) -> RnnOutputs:
+        return _core.PackedRNN.call(self._packed, x, h_0, out, h_n, None, None)
+
+
+def _detached(value: Any) -> Any:
+    """Packing copies a parameter's values, so no gradient is lost that anyone expects."""
+    return value.detach() if _torch.is_tensor(value) else value
+
+
+def _gathered(subject: str, weights: Any) -> tuple[list[str] | None, list[Any], dict[str, Error]]:
+    """The names if there are any, the tensors, and why some other names have none."""
+    if isinstance(weights, str | os.PathLike):
+        weights = _read(subject, os.fspath(weights))
+    if hasattr(weights, "state_dict"):
+        raise Error(f"{subject}: weights is a module; give its state_dict(), or use raglan.torch.convert")
+    if not isinstance(weights, Mapping):
+        if hasattr(weights, "shape") or not isinstance(weights, Iterable):
+            raise Error(
+                f"{subject}: weights is of type {type(weights).__name__}, expected a dict, a list or a path"
+            )
+        return None, [_detached(weight) for weight in weights], {}
+    tensors, unusable = {}, {}
+    for name in map(str, weights):
+        try:
+            tensors[name] = _arrays.as_tensor(name, _detached(weights[name]))
+        except Error as error:
+            unusable[name] = Error(f"{subject}: {error}", error.code)
+    return list(tensors), list(tensors.values()), unusable
+
+
+def _read(subject: str, path: str) -> Mapping[str, Any]:
+    if not zipfile.is_zipfile(path):
+        try:
+            return _core.read_tensors(os.fsencode(path))
+        except Error as error:
+            raise Error(f"{subject}: {error}", error.code) from None
+    with np.load(path) as archive:
+        if any(name.endswith(".pkl") for name in archive):
+            raise Error(
+                f"{subject}: {path} holds a pickle, which is never read; give torch.load(path)", "unsupported"
+            )
+        return dict(archive)

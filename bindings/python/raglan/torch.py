@@ -1,0 +1,155 @@
+"""PyTorch's recurrent modules, run by Raglan. Importing this imports PyTorch."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch.nn.utils.rnn import PackedSequence
+
+import raglan
+
+__all__ = ["GRU", "LSTM", "RNN", "convert"]
+
+
+def convert(module: Any) -> Any:
+    """A `torch.nn.LSTM`, `GRU` or `RNN` for inference, which shares the parameters of `module`.
+
+    It is called as the original is. It refuses to run where a gradient is wanted.
+    """
+    if isinstance(module, _Converted):
+        return module
+    converted_type = {torch.nn.LSTM: LSTM, torch.nn.GRU: GRU, torch.nn.RNN: RNN}.get(type(module))
+    if converted_type is None:
+        raise raglan.Error(
+            f"convert: module is a {type(module).__name__}, expected exactly torch.nn.LSTM, GRU or RNN"
+        )
+    converted = copy.copy(module)
+    converted.__class__ = converted_type
+    # Its tables of parameters and hooks are its own.
+    vars(converted).update(
+        {
+            name: copy.copy(table)
+            for name, table in vars(module).items()
+            if isinstance(table, dict | list | set)
+        }
+    )
+    converted._layer()
+    return converted
+
+
+class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
+    _layer_type: ClassVar[Any]
+    # The layer, what its parameters were, and the parameters themselves, so that no other takes their addresses.
+    _packed: tuple[Any, list[tuple[int, int]], list[Any]] | None = None
+
+    def forward(self, input: Any, hx: Any = None) -> Any:  # noqa: A002
+        is_packed = isinstance(input, PackedSequence)
+        data = input.data if is_packed else input
+        is_lstm = self.mode == "LSTM"
+        states = [] if hx is None else list(hx) if is_lstm else [hx]
+        self._check_inference([data, *states])
+        out, states = self._run_packed(input, states) if is_packed else self._run_padded(input, states)
+        return out, tuple(states) if is_lstm else states[0]
+
+    def _run_padded(self, padded: Any, states: list[Any]) -> tuple[Any, list[Any]]:
+        if padded.dim() == 2:
+            out, states = self._run(padded, [len(padded)], [state.unsqueeze(1) for state in states])
+            return out, [state.squeeze(1) for state in states]
+        if padded.dim() != 3:
+            raise raglan.Error(
+                f"{self._name}: input has rank {padded.dim()}, expected 2 or 3", "invalid_shape"
+            )
+        by_sequence = padded if self.batch_first else padded.transpose(0, 1)
+        batch, steps, _ = by_sequence.shape
+        out, states = self._run(by_sequence.flatten(0, 1), np.full(batch, steps), states)
+        out = out.unflatten(0, (batch, steps))
+        return out if self.batch_first else out.transpose(0, 1).contiguous(), states
+
+    def _run_packed(self, packed: Any, states: list[Any]) -> tuple[Any, list[Any]]:
+        # A packed row is a step of a rank. Raglan's rows are each rank's steps in turn.
+        alive = packed.batch_sizes.numpy()
+        step = np.repeat(np.arange(len(alive)), alive)
+        rank = np.arange(len(step)) - (alive.cumsum() - alive)[step]
+        lengths = np.bincount(rank)
+        rows = torch.from_numpy((lengths.cumsum() - lengths)[rank] + step).to(packed.data.device)
+        sources = torch.empty_like(rows).scatter_(0, rows, torch.arange(len(rows), device=rows.device))
+
+        if states:
+            self.check_forward_args(
+                packed.data, tuple(states) if len(states) > 1 else states[0], packed.batch_sizes
+            )
+        out, states = self._run(
+            packed.data.index_select(0, sources), lengths, _permuted(states, packed.sorted_indices)
+        )
+        return packed._replace(data=out.index_select(0, rows)), _permuted(states, packed.unsorted_indices)
+
+    def _run(self, rows: Any, lengths: Any, states: list[Any]) -> tuple[Any, list[Any]]:
+        results = self._layer()(raglan.Tensor(rows, lengths=lengths), *states)
+        out, *final = (torch.from_dlpack(result) for result in results)
+        return out, final
+
+    def _check_inference(self, inputs: list[Any]) -> None:
+        if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in (*inputs, *self.parameters())):
+            raise raglan.Error(
+                f"{self._name}: a gradient is wanted, which Raglan does not compute; "
+                "call it under torch.no_grad() or torch.inference_mode()",
+                "unsupported",
+            )
+        if self.training and self.dropout > 0 and self.num_layers > 1:
+            raise raglan.Error(
+                f"{self._name}: it is in training mode, which has dropout; call eval()", "unsupported"
+            )
+
+    def _layer(self) -> Any:
+        """It is packed again whenever a parameter has been replaced or written."""
+        weights = [getattr(self, name) for name in self._flat_weights_names]
+        marks = [(weight.data_ptr(), 0 if weight.is_inference() else weight._version) for weight in weights]
+        packed = self._packed
+        if packed is None or packed[1] != marks:
+            if weights[0].dtype != torch.float32:
+                raise raglan.Error(
+                    f"{self._name}: the module's dtype is {weights[0].dtype}, expected float32",
+                    "invalid_dtype",
+                )
+            layer = self._layer_type(
+                dict(zip(self._flat_weights_names, weights, strict=True)),
+                nonlinearity="relu" if self.mode == "RNN_RELU" else "tanh",
+            )
+            packed = self._packed = (layer, marks, [weight.detach() for weight in weights])
+        return packed[0]
+
+    @property
+    def _name(self) -> str:
+        return type(self).__name__
+
+    def _load_from_state_dict(self, *arguments: Any, **options: Any) -> None:
+        self._packed = None  # Under `inference_mode`, a write leaves no mark.
+        super()._load_from_state_dict(*arguments, **options)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_packed": None}
+
+
+def _permuted(states: list[Any], order: Any) -> list[Any]:
+    return states if order is None else [state.index_select(1, order) for state in states]
+
+
+class LSTM(_Converted, torch.nn.LSTM):  # type: ignore[misc]
+    """What `convert` makes of a `torch.nn.LSTM`."""
+
+    _layer_type = raglan.LSTM
+
+
+class GRU(_Converted, torch.nn.GRU):  # type: ignore[misc]
+    """What `convert` makes of a `torch.nn.GRU`."""
+
+    _layer_type = raglan.GRU
+
+
+class RNN(_Converted, torch.nn.RNN):  # type: ignore[misc]
+    """What `convert` makes of a `torch.nn.RNN`."""
+
+    _layer_type = raglan.RNN

@@ -1,0 +1,84 @@
+// The matrix product on the CPU: one block of its terms, for some rows and columns.
+#include "generators/kernel/addresses.h"
+#include "generators/kernel/kernel.h"
+#include "generators/kernel/multiply_add.h"
+#include "generators/numerics/activation.h"
+#include "generators/numerics/storage.h"
+#include "schedules/product/stages.h"
+
+namespace raglan::gen {
+namespace {
+
+using Halide::Func;
+using Halide::RDom;
+
+/// out = activation(start + x weights). A row of x is made of taps that may lie anywhere, each with `depth`
+/// elements from `first` on. Every sum is one chain over its terms, so no tile's shape changes its bits.
+class MultiplyTiles : public KernelGenerator<MultiplyTiles> {
+ public:
+  MultiplyTiles(DType dtype, Epilogue epilogue) : dtype_(dtype), epilogue_(epilogue) {}
+
+  Input<Buffer<std::uint64_t, 2>> addresses{"addresses"};  // (tap, row)
+  Input<int> first{"first"};
+  Input<int> depth{"depth"};
+  Input<Buffer<void, 3>> weights{"weights"};  // (lane, term, panel)
+  Input<Buffer<void, 2>> start{"start"};      // (column, row): the bias, or `out` itself.
+  Input<int> activation{"activation"};
+  Input<int> height{"height"};  // Of a tile. It divides the rows.
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    weights.set_type(word_type(dtype_));
+    start.set_type(word_type(dtype_));
+    out.set_type(word_type(dtype_));
+  }
+
+  void generate() {
+    const Var column("column");
+    const Var row("row");
+    const RDom term(0, depth, 0, addresses.width(), "term");
+    const Expr x = element_at(compute_type(dtype_), addresses(term.y, row), first + term.x);
+    const Expr weight = weights(column % panel_lanes, term.y * depth + term.x, column / panel_lanes);
+    Func sums("sums");
+    sums(column, row) = cast(compute_type(dtype_), 0);
+    sums(column, row) = multiply_add(x, decode(dtype_, weight), sums(column, row));
+
+    const bool is_plain = epilogue_ == Epilogue::plain;
+    const Expr total = decode(dtype_, start(column, row)) + sums(column, row);
+    out(column, row) = encode(dtype_, is_plain ? rectify(activation, total) : activate(activation, total));
+
+    start_at_zero(addresses, weights, start, out);
+    add_address_pass(get_pipeline());
+    apply_schedule(schedules::TileStages{
+        .sums = sums,
+        .out = out,
+        .column = column,
+        .row = row,
+        .term = term,
+        .height = height,
+        .panel_lanes = panel_lanes,
+        .strip_columns = strip_columns,
+        .is_plain = is_plain,
+        .activations = {is_activation(activation, "sigmoid"), is_activation(activation, "tanh")},
+        .tuned = dtype_ == DType::float32});
+  }
+
+ private:
+  DType dtype_;
+  Epilogue epilogue_;
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel multiply{"multiply_tiles"};
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    for (const Epilogue epilogue : {Epilogue::plain, Epilogue::any}) {
+      multiply.add_as<MultiplyTiles>({key_of(dtype), enum_key("Epilogue", {"plain", "any"}, epilogue)}, dtype,
+                                     epilogue);
+    }
+  }
+  return {multiply};
+}
+
+}  // namespace raglan::gen

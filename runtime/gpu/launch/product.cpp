@@ -1,0 +1,104 @@
+#include "runtime/launch/product.h"
+
+#include "kernels/convolve_in_blocks.h"
+#include "kernels/multiply_in_blocks.h"
+#include "kernels/row_conv.h"
+#include "runtime/gpu/launch/teams.h"
+#include "runtime/gpu/operations.h"
+
+namespace raglan::gpu {
+namespace {
+
+/// For each row of a window's result: its place in the input, then how many rows of its sequence are before
+/// that, then how many are from there on.
+class Places {
+ public:
+  /// A stride makes a LoD of its own, so the result's LoD decides all of this.
+  static std::shared_ptr<const Places> of(const Context& context, const Window& window) {
+    return kept<Places>(window.to.device_plans, {}, context, window);
+  }
+
+  Places(const Context& context, const Window& window)
+      : rows_(window.to.offsets.back()), table_(context, listed(window)) {}
+
+  [[nodiscard]] Buffer all(std::int64_t begin, std::int64_t end) const {
+    return Buffer::rows_of(table_.span().data() + begin, {end - begin, 1}, {3, rows_});
+  }
+  [[nodiscard]] Buffer rows_left(std::int64_t begin, std::int64_t end) const {
+    return part_of(table_.span(), 2 * rows_ + begin, 2 * rows_ + end);
+  }
+
+ private:
+  [[nodiscard]] Numbers listed(const Window& window) const {
+    Numbers numbers(3 * rows_);
+    window.for_each(0, rows_,
+                    [&](std::int64_t row, std::int64_t first, std::int64_t begin, std::int64_t end) {
+                      const std::int64_t place = first - window.start;
+                      numbers[row] = static_cast<std::int32_t>(place);
+                      numbers[rows_ + row] = static_cast<std::int32_t>(place - begin);
+                      numbers[2 * rows_ + row] = static_cast<std::int32_t>(end - place);
+                    });
+    return numbers;
+  }
+
+  std::int64_t rows_;
+  Table table_;
+};
+
+/// `batch` starts at `product`.
+void multiply_batch(const Launcher& launch, const Product& product, const Product::Batch& batch,
+                    const Places* places) {
+  const auto [x, weights, out] = std::tuple(product.x, product.weights, product.out);
+  const int size = out.element_size();
+  for_each_panel(out.width, [&](Panel panel) {
+    for_each_slab(out, [&](std::int64_t begin, std::int64_t end) {
+      std::byte* const result = out.row(begin) + panel.first * size;
+      // What is never read still needs an address.
+      const auto or_unread = [&](const std::byte* data, bool is_read) { return is_read ? data : result; };
+      const Rows read = places != nullptr ? x : x.slice(begin, end);
+      Buffer left(or_unread(read.data, x.width > 0), size, {x.width, 1}, {read.count, x.width},
+                  {batch.extent, batch.x_stride});
+      Buffer right(or_unread(weights.columns(panel.first, panel.count).data, x.width > 0), size,
+                   {panel.count, 1}, {weights.depth, weights.term_stride},
+                   {batch.extent, batch.weights_stride});
+      const bool has_bias = product.bias != nullptr;
+      Buffer bias(has_bias ? product.bias + panel.first * size : result, size, has_bias ? panel.count : 1);
+      Buffer to(result, size, {panel.count, 1}, {end - begin, out.width},
+                {batch.extent, out.count * out.width});
+      const int activation = static_cast<int>(product.activation);
+      if (places != nullptr) {
+        launch(kernels::convolve_in_blocks(out.dtype), left, right, bias, has_bias, activation,
+               places->all(begin, end), product.window->start, to);
+      } else {
+        launch(kernels::multiply_in_blocks(out.dtype), left, right, bias, has_bias, activation, to);
+      }
+    });
+  });
+}
+
+}  // namespace
+
+void multiply(const Context& context, const Product& product) {
+  const Launcher launch(context);
+  const auto places =
+      product.window != nullptr && product.x.width > 0 ? Places::of(context, *product.window) : nullptr;
+  // One launch takes the innermost dimension of the batch.
+  const Product::Batch inner = product.batches.empty() ? Product::Batch{1, 0, 0} : product.batches[0];
+  for (std::int64_t first = 0; first < product.count(); first += inner.extent) {
+    for_each_slab({nullptr, product.out.dtype, inner.extent, product.out.count * product.out.width},
+                  [&](std::int64_t begin, std::int64_t end) {
+                    multiply_batch(launch, product.at(first + begin),
+                                   {end - begin, inner.x_stride, inner.weights_stride}, places.get());
+                  });
+  }
+}
+
+void row_conv(const Context& context, Rows x, const Window& window, Rows filter, Rows out) {
+  const auto places = Places::of(context, window);
+  for_each_slab(out, [&](std::int64_t begin, std::int64_t end) {
+    Launcher{context}(kernels::row_conv(x.dtype).gpu, x.from(begin).buffer(), filter.buffer(),
+                      places->rows_left(begin, end), out.slice(begin, end).buffer());
+  });
+}
+
+}  // namespace raglan::gpu

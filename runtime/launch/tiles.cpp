@@ -1,0 +1,101 @@
+#include "runtime/launch/tiles.h"
+
+#include "kernels/multiply_tiles.h"
+
+namespace raglan {
+namespace {
+
+constexpr std::array<double, strip_columns> no_bias{};
+
+}  // namespace
+
+/// One block of the terms.
+struct Tiles::Block {
+  const GatheredRows& x;
+  std::int64_t first_tap, taps;
+  std::int64_t first, depth;  ///< Within each tap.
+  Matrix weights;
+  Patch start;
+  Activation activation;
+  Patch out;
+};
+
+Tiles::Tiles(DType dtype)
+    : plain_(kernels::multiply_tiles(dtype, Epilogue::plain)),
+      any_(kernels::multiply_tiles(dtype, Epilogue::any)),
+      copy_(size_of(dtype)) {}
+
+std::int64_t Tiles::staging_bytes(const Matrix& weights) {
+  if (weights.is_in_panels()) return 0;
+  return std::min<std::int64_t>(weights.depth, product_block) * strip_columns * size_of(weights.dtype);
+}
+
+std::int64_t Tiles::block_rows(std::int64_t depth) const {
+  const std::int64_t row_bytes = std::clamp<std::int64_t>(depth, product_block / 2, product_block) * 4;
+  return rounded_up(grain_of(plain_.task_bytes, row_bytes), plain_.tile_rows);
+}
+
+void Tiles::multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias,
+                     Activation activation, std::byte* out, std::int64_t stride, std::byte* staging) const {
+  const int size = size_of(weights.dtype);
+  const Patch result{out, size, {weights.width, 1}, {x.count, stride}};
+  Patch start{const_cast<std::byte*>(bias), size, {weights.width, 1}, {x.count, 0}};
+  if (bias == nullptr)
+    start = {reinterpret_cast<std::byte*>(const_cast<double*>(no_bias.data())), size, {0, 0}, start.rows};
+
+  const std::int64_t taps_at_once =
+      x.taps == 1
+          ? 1
+          : std::clamp<std::int64_t>(product_block / std::max<std::int64_t>(x.depth, 1), 1, block_taps);
+  for (std::int64_t tap = 0; tap < x.taps; tap += taps_at_once) {
+    const std::int64_t taps = std::min(taps_at_once, x.taps - tap);
+    for (std::int64_t first = 0; first == 0 || first < x.depth; first += product_block) {
+      const std::int64_t depth = std::min<std::int64_t>(product_block, x.depth - first);
+      const bool is_last = tap + taps == x.taps && first + depth == x.depth;
+      add_block({x, tap, taps, first, depth, weights.terms(tap * x.depth + first, taps * depth), start,
+                 is_last ? activation : Activation::identity, result},
+                staging);
+      start = result;
+    }
+  }
+}
+
+void Tiles::add_block(const Block& block, std::byte* staging) const {
+  const GatheredRows& x = block.x;
+  const int size = block.out.element_size;
+  // Tiles of two heights, as near as they can be: a low one would wait for its weights.
+  const std::int64_t tiles = parts_in(x.count, plain_.tile_rows);
+  const std::int64_t height = x.count / tiles;
+  const std::int64_t in_taller = x.count % tiles * (height + 1);
+
+  for (std::int64_t column = 0; column < block.weights.width;) {
+    std::int64_t width = std::min<std::int64_t>(strip_columns, block.weights.width - column);
+    const bool is_cheap = block.activation <= Activation::relu;
+    const bool is_whole = width % panel_lanes == 0;
+    Matrix strip = block.weights.columns(column, width);
+    // Weights that are read only once or twice are not worth packing.
+    if (!strip.is_in_panels() && (strip.column_stride != 1 || !is_whole || tiles > 2)) {
+      const Matrix staged = Matrix::packed({}, staging, strip.dtype, strip.depth, width);
+      pack(copy_, strip, staged);
+      strip = staged;
+    }
+    Buffer weights(strip.depth > 0 ? strip.data : block.out.data, size, {panel_lanes, 1},
+                   {strip.depth, strip.term_stride},
+                   {parts_in(width, panel_lanes), strip.is_in_panels() ? strip.panel_stride : panel_lanes});
+
+    const auto multiply = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
+      if (count == 0) return;
+      (is_cheap && is_whole ? plain_ : any_)(
+          Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1}, {count, x.taps}),
+          static_cast<int>(block.first), static_cast<int>(block.depth), weights,
+          Buffer(block.start.at(column, row), size, {width, 1}, {count, block.start.rows.stride}),
+          static_cast<int>(block.activation), static_cast<int>(tall),
+          Buffer(block.out.at(column, row), size, {width, 1}, {count, block.out.rows.stride}));
+    };
+    multiply(0, in_taller, height + 1);
+    multiply(in_taller, x.count - in_taller, height);
+    column += width;
+  }
+}
+
+}  // namespace raglan

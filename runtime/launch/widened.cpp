@@ -1,0 +1,43 @@
+#include "runtime/launch/widened.h"
+
+#include "kernels/convert_halves.h"
+#include "runtime/core/element.h"
+#include "runtime/launch/copy.h"
+#include "runtime/launch/elementwise.h"
+
+namespace raglan {
+namespace {
+
+bool is_half(const Tensor& tensor) { return tensor.dtype() != computed_in(tensor.dtype()); }
+
+}  // namespace
+
+void convert_floats(const Context& context, const Tensor& from, const Tensor& to) {
+  if (from.dtype() == to.dtype()) {
+    copy_elements(context, from, to);
+  } else {
+    map_elements(context, kernels::convert_halves(from.dtype(), to.dtype()), from, to);
+  }
+}
+
+Widened::Widened(const Context& context, const Tensor* given)
+    : is_given_(given != nullptr),
+      replaced_(given != nullptr && (is_half(*given) || !given->is_contiguous()) ? given : nullptr),
+      memory_(context.workspace(),
+              replaced_ != nullptr ? given->elements() * size_of(computed_in(given->dtype())) : 0),
+      tensor_(replaced_ != nullptr
+                  ? TensorInternals::borrow(memory_.data(),
+                                            {computed_in(given->dtype()), given->shape(), given->lod()},
+                                            row_major_strides(given->shape()), context.device())
+              : given != nullptr ? *given
+                                 : Tensor()) {}
+
+WideInput::WideInput(const Context& context, const Tensor* given) : Widened(context, given) {
+  if (replaced_ != nullptr) convert_floats(context, *replaced_, tensor_);
+}
+
+void WideOutput::write_back(const Context& context) const {
+  if (replaced_ != nullptr) convert_floats(context, tensor_, *replaced_);
+}
+
+}  // namespace raglan

@@ -1,0 +1,81 @@
+#include "runtime/layers/finder.h"
+
+#include <algorithm>
+
+#include "runtime/core/refuse.h"
+#include "runtime/core/wording.h"
+
+namespace raglan::recurrent {
+
+std::string Naming::name(std::string_view role, std::int64_t layer, bool is_reverse, bool is_short) const {
+  if (is_gluon) return format("{}{}_{}", is_reverse ? "r" : "l", layer, role);
+  return format("{}{}{}", role, is_short ? "" : format("_l{}", layer), is_reverse ? "_reverse" : "");
+}
+
+Finder::Finder(const NamedTensors& tensors, Naming naming, const std::optional<std::string>& prefix)
+    : tensors_(tensors), naming_(std::move(naming)), prefix_(prefix_among(prefix)) {
+  constexpr std::int64_t widest_gap = 16;
+  for (std::int64_t layer = 0; layer < layers_ + widest_gap; ++layer) {
+    for (const std::string_view role : naming_.roles) {
+      for (int direction = 0; direction < 2; ++direction) {
+        if (find(role, layer, direction) == tensors_.end()) continue;
+        layers_ = layer + 1;
+        directions_ = std::max(directions_, direction + 1);
+        if (!has(role)) found_roles_.push_back(role);
+      }
+    }
+  }
+}
+
+Named Finder::get(std::string_view role, std::int64_t layer, int direction) const {
+  if (const auto found = find(role, layer, direction); found != tensors_.end()) {
+    return {printable(found->first), found->second};
+  }
+  const bool is_short = layer == 0 && std::ranges::any_of(naming_.roles, [&](std::string_view other) {
+                          return tensors_.contains(prefix_ + std::string(other));
+                        });
+  const std::string name = printable(prefix_ + naming_.name(role, layer, direction == 1, is_short));
+  if (!found_roles_.empty()) refuse(StatusCode::invalid_argument, "weights has no {}", name);
+
+  constexpr std::size_t most_shown = 8;
+  std::vector<std::string_view> names;
+  for (auto entry = tensors_.begin(); entry != tensors_.end() && names.size() <= most_shown; ++entry) {
+    names.push_back(names.size() < most_shown ? std::string_view(entry->first) : "...");
+  }
+  refuse(StatusCode::invalid_argument, "weights has no {}, nor any other name of this layout; it has {}",
+         name, listed(names));
+}
+
+std::string Finder::prefix_among(const std::optional<std::string>& given) const {
+  std::vector<std::string_view> prefixes;
+  for (const std::string_view role :
+       std::span(naming_.roles).first(std::min<std::size_t>(2, naming_.roles.size()))) {
+    for (const bool is_short : {false, true}) {
+      const std::string end = naming_.name(role, 0, false, is_short);
+      for (const auto& [name, tensor] : tensors_) {
+        if (!name.ends_with(end)) continue;
+        const std::string_view prefix(name.data(), name.size() - end.size());
+        if (std::ranges::count(prefixes, prefix) == 0) prefixes.push_back(prefix);
+      }
+    }
+  }
+  if (given) {
+    for (const char* separator : {"", ".", "_"}) {
+      if (std::ranges::count(prefixes, *given + separator) > 0) return *given + separator;
+    }
+    return *given;
+  }
+  if (prefixes.size() > 1) {
+    refuse(StatusCode::invalid_argument, "weights holds several layers, so give a prefix: one of {}",
+           listed(prefixes));
+  }
+  return prefixes.empty() ? "" : std::string(prefixes[0]);
+}
+
+NamedTensors::const_iterator Finder::find(std::string_view role, std::int64_t layer, int direction) const {
+  const auto found = tensors_.find(prefix_ + naming_.name(role, layer, direction == 1));
+  if (found != tensors_.end() || layer > 0) return found;
+  return tensors_.find(prefix_ + naming_.name(role, layer, direction == 1, true));
+}
+
+}  // namespace raglan::recurrent

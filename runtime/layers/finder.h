@@ -1,0 +1,53 @@
+// Finds a recurrent layer's tensors among those of a whole model.
+#pragma once
+
+#include <raglan/layers.h>
+
+#include <span>
+
+namespace raglan::recurrent {
+
+struct Named {
+  std::string name;
+  Tensor tensor;
+};
+
+/// How a layout names its tensors.
+struct Naming {
+  /// The first two are the matrices, which every pass has.
+  std::vector<std::string_view> roles;
+  /// "l0_ROLE" and "r0_ROLE", in place of "ROLE_l0" and "ROLE_l0_reverse", whose "_l0" may be left out.
+  bool is_gluon = false;
+
+  [[nodiscard]] std::string name(std::string_view role, std::int64_t layer, bool is_reverse,
+                                 bool is_short = false) const;
+};
+
+class Finder {
+ public:
+  /// Refuses several layers that `prefix` does not choose between.
+  Finder(const NamedTensors& tensors, Naming naming, const std::optional<std::string>& prefix);
+
+  /// As far as any tensor's name goes, so that a gap is reported.
+  [[nodiscard]] std::int64_t layers() const { return layers_; }
+  [[nodiscard]] int directions() const { return directions_; }
+  /// Whether any pass has it.
+  [[nodiscard]] bool has(std::string_view role) const { return std::ranges::count(found_roles_, role) > 0; }
+
+  /// Refuses one that is missing.
+  [[nodiscard]] Named get(std::string_view role, std::int64_t layer = 0, int direction = 0) const;
+
+ private:
+  [[nodiscard]] std::string prefix_among(const std::optional<std::string>& given) const;
+  [[nodiscard]] NamedTensors::const_iterator find(std::string_view role, std::int64_t layer,
+                                                  int direction) const;
+
+  const NamedTensors& tensors_;
+  Naming naming_;
+  std::string prefix_;
+  std::int64_t layers_ = 1;
+  int directions_ = 1;
+  std::vector<std::string_view> found_roles_;
+};
+
+}  // namespace raglan::recurrent

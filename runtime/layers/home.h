@@ -1,0 +1,52 @@
+// Where a prepared layer lives, and the scratch memory that it keeps there between calls.
+#pragma once
+
+#include <raglan/tensor.h>
+
+#include <array>
+#include <atomic>
+
+namespace raglan {
+
+/// Keeps the blocks that it is given back. It takes no lock, so that a process may fork during a call.
+class Recycler final : public Allocator {
+ public:
+  explicit Recycler(std::shared_ptr<Allocator> source) : source_(std::move(source)) {}
+  ~Recycler() override;
+
+  void* allocate(std::size_t bytes, std::size_t alignment) noexcept override;
+  void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override;
+
+ private:
+  struct Slot {
+    std::atomic<bool> is_taken = false;
+    std::atomic<std::size_t> bytes = 0;
+    std::atomic<void*> memory = nullptr;
+  };
+
+  /// The smallest free block that is large enough, or else the one to replace. Null if all are taken.
+  Slot* best_for(std::size_t bytes);
+  void empty(Slot& slot);
+
+  std::shared_ptr<Allocator> source_;
+  std::array<Slot, 256> slots_;
+};
+
+class Home {
+ public:
+  explicit Home(const Context& context) : device(context.device()), recycler_(context.allocator()) {}
+
+  /// What a call with `context` runs in. It refuses another device.
+  [[nodiscard]] Context context_for(const Context& context) const;
+
+  const Device device;
+
+ private:
+  mutable Recycler recycler_;
+};
+
+/// A weight as packing reads it: contiguous, on the context's device, and in the dtype that it is computed
+/// in.
+Tensor ready_to_pack(const Context& context, std::string_view name, const Tensor& weight);
+
+}  // namespace raglan

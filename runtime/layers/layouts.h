@@ -1,0 +1,21 @@
+// Reads a recurrent layer's weights as each library lays them out.
+#pragma once
+
+#include <raglan/layers.h>
+
+#include "runtime/recurrent/stack.h"
+
+namespace raglan::recurrent {
+
+struct Loaded {
+  Design design;
+  std::vector<GivenWeights> passes{};
+  TensorList memory{};  ///< What `passes` points into.
+};
+
+/// `family` is `Cell::lstm`, `Cell::gru` or `Cell::plain`.
+Loaded load(const Context& context, Cell family, const NamedTensors& weights,
+            const RecurrentOptions& options);
+Loaded load(const Context& context, Cell family, const TensorList& weights, const RecurrentOptions& options);
+
+}  // namespace raglan::recurrent

@@ -1,0 +1,104 @@
+#include <raglan/layers.h>
+
+#include "runtime/core/element.h"
+#include "runtime/core/memory.h"
+#include "runtime/entry/checks.h"
+#include "runtime/entry/outputs.h"
+#include "runtime/layers/home.h"
+#include "runtime/ops/affine.h"
+
+namespace raglan {
+
+struct Linear::Packed {
+  Packed(const Context& context, DType dtype, const Matrix& given, const std::optional<Tensor>& given_bias,
+         Activation act)
+      : home(context),
+        dtype(dtype),
+        act(act),
+        memory(context.allocator(), Matrix::packed_bytes(home.device, given.dtype, given.depth, given.width)),
+        weights(Matrix::packed(home.device, memory.data(), given.dtype, given.depth, given.width)) {
+    pack(context, given, weights);
+    if (given_bias)
+      bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *given_bias));
+  }
+
+  [[nodiscard]] TensorSpec plan(const Tensor& x) const {
+    if (x.dtype() != dtype) {
+      refuse(StatusCode::invalid_dtype, "x has dtype {}, expected {} like the weight; cast it", x.dtype(),
+             dtype);
+    }
+    check_rank("x", x, 1, max_rank);
+    check_extents("x", x.spec());
+    Shape shape = x.shape();
+    if (std::exchange(shape[x.rank() - 1], weights.width) != weights.depth) {
+      refuse(StatusCode::invalid_shape, "x has shape {}, expected a last dimension of {}", x.shape(),
+             weights.depth);
+    }
+    return {dtype, checked_shape("the result's shape", shape, dtype), x.rank() > 1 ? x.lod() : Lod()};
+  }
+
+  void run(const Context& context, const Tensor& x, const Tensor& out) const {
+    ops::run_affine(context, x, weights.depth, weights, TensorInternals::bytes(bias), act, out);
+  }
+
+  Home home;
+  DType dtype;
+  Activation act;
+  Block memory;
+  Matrix weights;
+  Tensor bias;
+};
+
+Result<Linear> Linear::make(const Tensor& weight, WeightOrder order, const LinearOptions& options,
+                            const Context& context) noexcept {
+  return guarded("Linear", [&] {
+    check_choice("order", static_cast<int>(order), 2, "in_out or out_in");
+    check_choice("act", static_cast<int>(options.act), activation_count, "an activation");
+    if (!is_float(weight.dtype()))
+      refuse(StatusCode::invalid_dtype, "weight has dtype {}, expected a float", weight.dtype());
+    check_rank("weight", weight, 2, 2);
+    check_extents("weight", weight.spec());
+    if (options.bias) check_same_dtype("bias", *options.bias, "weight", weight);
+    const bool is_transposed = order == WeightOrder::out_in;
+    ops::check_bias(options.bias, weight.shape()[is_transposed ? 0 : 1]);
+
+    const Tensor ready = ready_to_pack(context, "weight", weight);
+    const Matrix given = is_transposed ? Matrix::of(ready).transposed() : Matrix::of(ready);
+    return Linear(std::make_shared<const Packed>(context, weight.dtype(), given, options.bias, options.act));
+  });
+}
+
+Result<Tensor> Linear::operator()(const Tensor& x, const Context& context) const noexcept {
+  return guarded("Linear", [&] {
+    const TensorSpec planned = packed_->plan(x);
+    const Context own = packed_->home.context_for(context);
+    check_device("x", x, context);
+    Tensor out = allocate_output(context, planned);
+    packed_->run(own, x, out);
+    return out;
+  });
+}
+
+Status Linear::into(Tensor& out, const Tensor& x, const Context& context) const noexcept {
+  return guarded("Linear", [&] {
+    const TensorSpec planned = packed_->plan(x);
+    const Context own = packed_->home.context_for(context);
+    check_device("x", x, context);
+    check_device("out", out, context);
+    check_output("out", out, planned);
+    check_apart("out", out, "x", x);
+    packed_->run(own, x, out);
+    adopt_lod(out, planned);
+  });
+}
+
+Result<TensorSpec> Linear::spec(const Tensor& x) const noexcept {
+  return guarded("Linear", [&] { return packed_->plan(x); });
+}
+
+std::int64_t Linear::input_size() const noexcept { return packed_->weights.depth; }
+std::int64_t Linear::output_size() const noexcept { return packed_->weights.width; }
+DType Linear::dtype() const noexcept { return packed_->dtype; }
+Device Linear::device() const noexcept { return packed_->home.device; }
+
+}  // namespace raglan

@@ -1,0 +1,168 @@
+#include <raglan/layers.h>
+
+#include "runtime/entry/checks.h"
+#include "runtime/entry/outputs.h"
+#include "runtime/layers/home.h"
+#include "runtime/layers/layouts.h"
+#include "runtime/recurrent/call.h"
+
+namespace raglan {
+
+/// A layer that has no c leaves `c_n` alone, which may then be null.
+class RecurrentLayer::Packed {
+ public:
+  static std::shared_ptr<const Packed> of(Cell family, const auto& weights, const RecurrentOptions& options,
+                                          const Context& context) {
+    return std::make_shared<const Packed>(context, recurrent::load(context, family, weights, options));
+  }
+
+  Packed(const Context& context, const recurrent::Loaded& loaded)
+      : home(context), stack(context, context.allocator(), loaded.design, loaded.passes) {}
+
+  [[nodiscard]] recurrent::Specs plan(const Tensor& x, const InitialState& state) const {
+    check_dtype("x", x, 1U << static_cast<unsigned>(DType::float32), "float32");
+    check_has_lod("x", x);
+    check_rank("x", x, 2, 2);
+    if (state.c_0 && !stack.design.has_c()) refuse(StatusCode::invalid_argument, "c_0 is only for an LSTM");
+    for_each_state(state,
+                   [&](const char* name, const Tensor& given) { check_same_dtype(name, given, "x", x); });
+    return specs_of(stack.design, {x, state.h_0, state.c_0});
+  }
+
+  [[nodiscard]] LstmOutputs call(const Tensor& x, const InitialState& state, const Context& context) const {
+    const recurrent::Specs planned = plan(x, state);
+    const Context own = checked_context(x, state, context);
+    const bool has_c = stack.design.has_c();
+    LstmOutputs made{allocate_output(context, planned.out), allocate_output(context, planned.h_n),
+                     has_c ? allocate_output(context, planned.c_n) : Tensor()};
+    run_stack(own, stack, {x, state.h_0, state.c_0}, {made.out, &made.h_n, has_c ? &made.c_n : nullptr});
+    return made;
+  }
+
+  void into(Tensor& out, Tensor& h_n, Tensor* c_n, const Tensor& x, const InitialState& state,
+            const Context& context) const {
+    const recurrent::Specs planned = plan(x, state);
+    const Context own = checked_context(x, state, context);
+    const auto check = [&](const char* name, const Tensor& output, const TensorSpec& spec,
+                           std::string_view may_be) {
+      check_device(name, output, context);
+      check_output(name, output, spec);
+      check_apart(name, output, "x", x);
+      for_each_state(state, [&](const char* other, const Tensor& given) {
+        other == may_be ? check_apart_or_same(name, output, other, given)
+                        : check_apart(name, output, other, given);
+      });
+    };
+    check("out", out, planned.out, "");
+    check("h_n", h_n, planned.h_n, "h_0");
+    check_apart("h_n", h_n, "out", out);
+    if (c_n != nullptr) {
+      check("c_n", *c_n, planned.c_n, "c_0");
+      check_apart("c_n", *c_n, "out", out);
+      check_apart("c_n", *c_n, "h_n", h_n);
+    }
+    run_stack(own, stack, {x, state.h_0, state.c_0}, {out, &h_n, c_n});
+    adopt_lod(out, planned.out);
+    adopt_lod(h_n, planned.h_n);
+    if (c_n != nullptr) adopt_lod(*c_n, planned.c_n);
+  }
+
+  Home home;
+  recurrent::Stack stack;
+
+ private:
+  static void for_each_state(const InitialState& state, const auto& visit) {
+    if (state.h_0) visit("h_0", *state.h_0);
+    if (state.c_0) visit("c_0", *state.c_0);
+  }
+
+  [[nodiscard]] Context checked_context(const Tensor& x, const InitialState& state,
+                                        const Context& context) const {
+    Context own = home.context_for(context);
+    check_device("x", x, context);
+    for_each_state(state, [&](const char* name, const Tensor& given) { check_device(name, given, context); });
+    return own;
+  }
+};
+
+namespace {
+
+/// The outputs or the specs of a layer that has no c.
+template <class Pair>
+Pair without_c(auto all) {
+  return {std::move(all.out), std::move(all.h_n)};
+}
+
+}  // namespace
+
+std::int64_t RecurrentLayer::input_size() const noexcept { return packed_->stack.design.input; }
+std::int64_t RecurrentLayer::hidden_size() const noexcept { return packed_->stack.design.hidden; }
+std::int64_t RecurrentLayer::proj_size() const noexcept { return packed_->stack.design.projection; }
+std::int64_t RecurrentLayer::num_layers() const noexcept { return packed_->stack.design.layers; }
+bool RecurrentLayer::bidirectional() const noexcept { return packed_->stack.design.directions == 2; }
+Device RecurrentLayer::device() const noexcept { return packed_->home.device; }
+
+Result<LSTM> LSTM::make(const NamedTensors& weights, const RecurrentOptions& options,
+                        const Context& context) noexcept {
+  return guarded("LSTM", [&] { return LSTM(Packed::of(Cell::lstm, weights, options, context)); });
+}
+Result<LSTM> LSTM::from_list(const TensorList& weights, const RecurrentOptions& options,
+                             const Context& context) noexcept {
+  return guarded("LSTM", [&] { return LSTM(Packed::of(Cell::lstm, weights, options, context)); });
+}
+Result<LstmOutputs> LSTM::operator()(const Tensor& x, const InitialState& state,
+                                     const Context& context) const noexcept {
+  return guarded("LSTM", [&] { return packed_->call(x, state, context); });
+}
+Status LSTM::into(Tensor& out, Tensor& h_n, Tensor& c_n, const Tensor& x, const InitialState& state,
+                  const Context& context) const noexcept {
+  return guarded("LSTM", [&] { packed_->into(out, h_n, &c_n, x, state, context); });
+}
+Result<LstmSpecs> LSTM::spec(const Tensor& x, const InitialState& state) const noexcept {
+  return guarded("LSTM", [&] {
+    const auto [out, h_n, c_n] = packed_->plan(x, state);
+    return LstmSpecs{out, h_n, c_n};
+  });
+}
+
+Result<GRU> GRU::make(const NamedTensors& weights, const RecurrentOptions& options,
+                      const Context& context) noexcept {
+  return guarded("GRU", [&] { return GRU(Packed::of(Cell::gru, weights, options, context)); });
+}
+Result<GRU> GRU::from_list(const TensorList& weights, const RecurrentOptions& options,
+                           const Context& context) noexcept {
+  return guarded("GRU", [&] { return GRU(Packed::of(Cell::gru, weights, options, context)); });
+}
+Result<GruOutputs> GRU::operator()(const Tensor& x, const InitialState& state,
+                                   const Context& context) const noexcept {
+  return guarded("GRU", [&] { return without_c<GruOutputs>(packed_->call(x, state, context)); });
+}
+Status GRU::into(Tensor& out, Tensor& h_n, const Tensor& x, const InitialState& state,
+                 const Context& context) const noexcept {
+  return guarded("GRU", [&] { packed_->into(out, h_n, nullptr, x, state, context); });
+}
+Result<GruSpecs> GRU::spec(const Tensor& x, const InitialState& state) const noexcept {
+  return guarded("GRU", [&] { return without_c<GruSpecs>(packed_->plan(x, state)); });
+}
+
+Result<RNN> RNN::make(const NamedTensors& weights, const RecurrentOptions& options,
+                      const Context& context) noexcept {
+  return guarded("RNN", [&] { return RNN(Packed::of(Cell::plain, weights, options, context)); });
+}
+Result<RNN> RNN::from_list(const TensorList& weights, const RecurrentOptions& options,
+                           const Context& context) noexcept {
+  return guarded("RNN", [&] { return RNN(Packed::of(Cell::plain, weights, options, context)); });
+}
+Result<RnnOutputs> RNN::operator()(const Tensor& x, const InitialState& state,
+                                   const Context& context) const noexcept {
+  return guarded("RNN", [&] { return without_c<RnnOutputs>(packed_->call(x, state, context)); });
+}
+Status RNN::into(Tensor& out, Tensor& h_n, const Tensor& x, const InitialState& state,
+                 const Context& context) const noexcept {
+  return guarded("RNN", [&] { packed_->into(out, h_n, nullptr, x, state, context); });
+}
+Result<RnnSpecs> RNN::spec(const Tensor& x, const InitialState& state) const noexcept {
+  return guarded("RNN", [&] { return without_c<RnnSpecs>(packed_->plan(x, state)); });
+}
+
+}  // namespace raglan

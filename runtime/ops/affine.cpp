@@ -1,0 +1,31 @@
+#include "runtime/ops/affine.h"
+
+#include "runtime/core/refuse.h"
+#include "runtime/launch/widened.h"
+
+namespace raglan::ops {
+
+void check_bias(const std::optional<Tensor>& bias, std::int64_t width) {
+  if (bias && bias->shape() != Shape({width}) && bias->shape() != Shape({1, width})) {
+    refuse(StatusCode::invalid_shape, "bias has shape {}, expected [{}] or [1, {}]", bias->shape(), width,
+           width);
+  }
+}
+
+void run_affine(const Context& context, const Tensor& x, std::int64_t x_width, const Matrix& weights,
+                const std::byte* bias, Activation activation, const Tensor& out, const Window* window) {
+  if (out.elements() == 0) return;
+  const WideInput from(context, x);
+  const WideOutput to(context, &out);
+  const std::int64_t rows = out.elements() / weights.width;
+  Product{.x = {from.data(), weights.dtype, window != nullptr ? x.shape()[0] : rows, x_width},
+          .weights = weights,
+          .bias = bias,
+          .activation = activation,
+          .out = {to.data(), weights.dtype, rows, weights.width},
+          .window = window}
+      .run(context);
+  to.write_back(context);
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,29 @@
+#include "host/dynamic_gru.h"
+
+#include "runtime/recurrent/call.h"
+#include "runtime/recurrent/paddle.h"
+
+namespace raglan::ops {
+namespace {
+
+recurrent::Design design_of(const DynamicGruArgs& args) {
+  return recurrent::paddle::measure({.cell = Cell::gru_reset,
+                                     .dtype = computed_in(args.x.dtype()),
+                                     .is_reversed = args.is_reverse,
+                                     .gate = args.gate_activation,
+                                     .candidate = args.candidate_activation,
+                                     .update_keeps = args.origin_mode},
+                                    "w", args.w, "bias", args.bias);
+}
+
+}  // namespace
+
+TensorSpec plan(const DynamicGruArgs& args) {
+  return specs_of(design_of(args), {args.x, args.h_0, std::nullopt}).out;
+}
+
+void run(const Context& context, const DynamicGruArgs& args, const Tensor& out) {
+  run_paddle(context, design_of(args), args.w, args.bias, {args.x, args.h_0, std::nullopt}, {out});
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,33 @@
+#include "host/dynamic_lstm.h"
+
+#include "runtime/recurrent/call.h"
+#include "runtime/recurrent/paddle.h"
+
+namespace raglan::ops {
+namespace {
+
+recurrent::Design design_of(const DynamicLstmArgs& args) {
+  // Without a bias the peepholes are zeros.
+  return recurrent::paddle::measure(
+      {.cell = args.use_peepholes && args.bias ? Cell::peephole_lstm : Cell::lstm,
+       .dtype = computed_in(args.x.dtype()),
+       .is_reversed = args.is_reverse,
+       .gate = args.gate_activation,
+       .candidate = args.candidate_activation,
+       .output = args.cell_activation},
+      "w", args.w, "bias", args.bias);
+}
+
+}  // namespace
+
+DynamicLstmPlan plan(const DynamicLstmArgs& args) {
+  const TensorSpec out = specs_of(design_of(args), {args.x, args.h_0, args.c_0}).out;
+  return {out, out};
+}
+
+void run(const Context& context, const DynamicLstmArgs& args, const Tensor& out, const Tensor& cell) {
+  run_paddle(context, design_of(args), args.w, args.bias, {args.x, args.h_0, args.c_0},
+             {.out = out, .cells = &cell});
+}
+
+}  // namespace raglan::ops

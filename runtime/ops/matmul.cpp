@@ -1,0 +1,94 @@
+#include "host/matmul.h"
+
+#include "runtime/launch/product.h"
+#include "runtime/launch/widened.h"
+
+namespace raglan::ops {
+namespace {
+
+/// An operand as the product sees it.
+Tensor oriented(const Tensor& stored, bool is_transposed) {
+  if (!is_transposed) return stored;
+  const int last = stored.rank() - 1;
+  Shape shape = stored.shape();
+  Strides strides = TensorInternals::strides(stored);
+  std::swap(shape[last - 1], shape[last]);
+  std::swap(strides[last - 1], strides[last]);
+  return TensorInternals::view(stored, {stored.dtype(), shape}, strides);
+}
+
+/// Joins leading dimensions that one stride walks, and takes the first into the rows if it has only one `y`.
+std::span<const Product::Batch> merge_batches(Aligned x, Aligned y, const Shape& out, Product& product,
+                                              std::array<Product::Batch, max_rank>& batches) {
+  std::size_t count = 0;
+  for (int axis = out.rank() - 3; axis >= 0; --axis) {
+    if (out[axis] == 1) continue;
+    const Product::Batch next{out[axis], x.stride(axis), y.stride(axis)};
+    Product::Batch* last = count > 0 ? &batches.at(count - 1) : nullptr;
+    if (last == nullptr && next.weights_stride == 0) {
+      product.out.count = product.x.count *= next.extent;
+    } else if (last != nullptr && next.x_stride == last->x_stride * last->extent &&
+               next.weights_stride == last->weights_stride * last->extent) {
+      last->extent *= next.extent;
+    } else {
+      batches.at(count++) = next;
+    }
+  }
+  return {batches.data(), count};
+}
+
+}  // namespace
+
+TensorSpec plan(const MatmulArgs& args) {
+  const Tensor left = oriented(args.x, args.transpose_x);
+  const Tensor right = oriented(args.y, args.transpose_y);
+  const int rank = std::max(left.rank(), right.rank());
+  const Aligned x = Aligned::at_end(left, rank);
+  const Aligned y = Aligned::at_end(right, rank);
+  if (x.size(rank - 1) != y.size(rank - 2)) {
+    refuse(StatusCode::invalid_shape,
+           "x of shape {} and y of shape {} have the inner sizes {} and {}, expected one", args.x.shape(),
+           args.y.shape(), x.size(rank - 1), y.size(rank - 2));
+  }
+  Shape out = (left.rank() == rank ? left : right).shape();
+  for (int axis = 0; axis < rank - 2; ++axis) {
+    if (x.size(axis) != y.size(axis) && x.size(axis) != 1 && y.size(axis) != 1) {
+      refuse(
+          StatusCode::invalid_shape,
+          "x of shape {} and y of shape {} do not broadcast: dimension {} of the result would be {} and {}",
+          args.x.shape(), args.y.shape(), axis, x.size(axis), y.size(axis));
+    }
+    out[axis] = x.size(axis) == 1 ? y.size(axis) : x.size(axis);
+  }
+  out[rank - 2] = x.size(rank - 2);
+  out[rank - 1] = y.size(rank - 1);
+  const bool keeps_rows =
+      left.rank() == rank && (rank > 2 || !args.transpose_x) && out[0] == args.x.shape()[0];
+  return {left.dtype(), checked_shape("the result's shape", out, left.dtype()),
+          keeps_rows ? args.x.lod() : Lod()};
+}
+
+void run(const Context& context, const MatmulArgs& args, const Tensor& out) {
+  if (out.elements() == 0) return;
+  // The CPU transposes its weights a strip at a time, as it packs them.
+  const bool copies_y = args.transpose_y && is_gpu(context);
+  const Tensor left = oriented(args.x, args.transpose_x);
+  const Tensor right = oriented(args.y, copies_y);
+  const WideInput x(context, left);
+  const WideInput wide_y(context, right);
+  const Tensor y = oriented(wide_y.tensor(), args.transpose_y && !copies_y);
+  const WideOutput to(context, &out);
+
+  const Matrix weights = Matrix::of(y);
+  const std::int64_t rows = out.shape()[out.rank() - 2];
+  Product product{.x = {x.data(), y.dtype(), rows, weights.depth},
+                  .weights = weights,
+                  .out = {to.data(), y.dtype(), rows, weights.width}};
+  std::array<Product::Batch, max_rank> batches{};
+  product.batches = merge_batches(Aligned::at_end(x.tensor(), out.rank()), Aligned::at_end(y, out.rank()),
+                                  out.shape(), product, batches);
+  product.run(context);
+  to.write_back(context);
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,28 @@
+#include "host/rnn.h"
+
+#include "runtime/recurrent/call.h"
+
+namespace raglan::ops {
+namespace {
+
+recurrent::Design design_of(const RnnArgs& args) {
+  return recurrent::Listed{args.weights, args.bias}.measure(
+      {.cell = Cell::plain,
+       .layers = args.num_layers,
+       .directions = args.bidirectional ? 2 : 1,
+       .candidate = recurrent::activation_of(args.nonlinearity)});
+}
+
+}  // namespace
+
+RnnPlan plan(const RnnArgs& args) {
+  const recurrent::Specs specs = specs_of(design_of(args), {args.x, args.h_0, std::nullopt});
+  return {specs.out, specs.h_n};
+}
+
+void run(const Context& context, const RnnArgs& args, const Tensor& out, const Tensor& h_n) {
+  run_listed(context, design_of(args), {args.weights, args.bias}, {args.x, args.h_0, std::nullopt},
+             {out, &h_n});
+}
+
+}  // namespace raglan::ops

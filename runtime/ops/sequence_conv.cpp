@@ -1,0 +1,49 @@
+#include "host/sequence_conv.h"
+
+#include "runtime/launch/widened.h"
+#include "runtime/ops/affine.h"
+
+namespace raglan::ops {
+namespace {
+
+Lod strided(const Lod& lod, std::int64_t stride) {
+  if (stride == 1) return lod;
+  const LodLevel& level = last_level(lod);
+  std::vector<std::int64_t> offsets(level.offsets.size());
+  for (std::int64_t s = 0; s < level.entries(); ++s) {
+    offsets[s + 1] = offsets[s] + parts_in(level.length(s), std::min(stride, max_extent));
+  }
+  return with_inner_level(outer_levels(lod, lod.depth() - 1), std::move(offsets));
+}
+
+}  // namespace
+
+TensorSpec plan(const SequenceConvArgs& args) {
+  const std::int64_t channels = args.x.shape()[1];
+  const Shape& filter = args.filter.shape();
+  if (std::min(args.filter_size, max_extent + 1) * channels != filter[0]) {
+    refuse(StatusCode::invalid_shape,
+           "filter has shape {}, expected {} row{s} for each of the {} of filter_size", filter, channels,
+           args.filter_size);
+  }
+  check_bias(args.bias, filter[1]);
+  const Lod lod = strided(args.x.lod(), args.stride);
+  return {args.x.dtype(), checked_shape("the result's shape", {lod.rows(), filter[1]}, args.x.dtype()), lod};
+}
+
+void run(const Context& context, const SequenceConvArgs& args, const Tensor& out) {
+  const WideInput filter(context, args.filter);
+  const WideInput bias(context, args.bias);
+  const Lod lod = strided(args.x.lod(), args.stride);
+  // Past these bounds, nothing changes.
+  const Window window{
+      .from = last_level(args.x.lod()),
+      .to = last_level(lod),
+      .taps = args.x.shape()[1] > 0 ? args.filter_size : 1,
+      .start = std::clamp(args.padding_start.value_or(-(args.filter_size / 2)), -2 * max_extent, max_extent),
+      .stride = std::min(args.stride, max_extent)};
+  run_affine(context, args.x, args.x.shape()[1], Matrix::of(filter.tensor()), bias.data(), args.act, out,
+             &window);
+}
+
+}  // namespace raglan::ops

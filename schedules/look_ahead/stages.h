@@ -1,0 +1,20 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/scheduler.h"
+
+namespace raglan::schedules {
+
+/// The update of `sums(column, row)` runs over `tap`, as far as that row's sequence goes.
+struct LookAheadStages {
+  Halide::Func sums, out;
+  Halide::Var column, row;
+  Halide::RVar tap;
+  bool tuned;
+};
+
+void schedule_cpu(LookAheadStages stages, Scheduler& scheduler);
+void schedule_gpu(LookAheadStages stages, Scheduler& scheduler);
+
+}  // namespace raglan::schedules

@@ -1,0 +1,96 @@
+#include "schedules/product/stages.h"
+
+namespace raglan::schedules {
+namespace {
+
+using Halide::Expr;
+using Halide::Func;
+using Halide::Stage;
+using Halide::TailStrategy;
+using Halide::Var;
+
+class Tiles {
+ public:
+  Tiles(const TileStages& stages, Scheduler& scheduler)
+      : lanes(scheduler.lanes(stages.sums.type())),
+        stages_(stages),
+        accumulators_(scheduler.registers() * 3 / 4) {
+    scheduler.knobs.set_tile_rows(std::clamp(accumulators_ / vectors_in(1), 1, stages.tuned ? 6 : 4));
+    tallest = scheduler.knobs.tile_rows();
+  }
+
+  /// Covers `stage` with tiles whose sums stay in registers. Each height has its own code, for the widest
+  /// tiles that fit and for narrower ones.
+  void cover(Stage stage, const Expr& panels) const {
+    for (int rows = tallest; rows >= 1; --rows) {
+      Stage of_height = stage.specialize(stages_.height == rows);
+      for (int wide = stages_.tuned ? stages_.strip_columns / stages_.panel_lanes : 1; wide > 1; wide /= 2) {
+        if (rows * vectors_in(wide) <= accumulators_)
+          tile(of_height.specialize(panels % wide == 0), wide, rows);
+      }
+      tile(of_height, 1, rows);
+    }
+    stage.specialize_fail("the tile is too tall");
+  }
+
+  void keep_sums_in_registers(const Func& reader) const {
+    const auto [column, row] = std::pair(stages_.column, stages_.row);
+    Func sums = stages_.sums;
+    sums.compute_at(reader, down).store_in(Halide::MemoryType::Stack);
+    sums.update().reorder(column, row, stages_.term.x, stages_.term.y);
+    for (Stage stage : {Stage(sums), sums.update()}) {
+      stage.vectorize(column, lanes, TailStrategy::RoundUp).unroll(column).unroll(row).never_partition_all();
+    }
+  }
+
+  Var across{"across"}, down{"down"};
+  int lanes;
+  int tallest;
+
+ private:
+  [[nodiscard]] int vectors_in(int panels) const { return panels * stages_.panel_lanes / lanes; }
+
+  // Going down first keeps a tile's weights in the nearest cache.
+  void tile(Stage stage, int panels, int rows) const {
+    const auto [column, row] = std::pair(stages_.column, stages_.row);
+    stage
+        .tile(column, row, across, down, column, row, panels * stages_.panel_lanes, rows,
+              TailStrategy::RoundUp)
+        .reorder(column, row, down, across)
+        .vectorize(column, lanes)
+        .unroll(column)
+        .unroll(row)
+        .never_partition_all();
+  }
+
+  const TileStages& stages_;
+  int accumulators_;
+};
+
+}  // namespace
+
+void schedule_cpu(TileStages stages, Scheduler& scheduler) {
+  scheduler.knobs.set_task_bytes(256 << 10);
+  const Tiles tiles(stages, scheduler);
+  const Expr panels = (stages.out.output_buffer().width() - 1) / stages.panel_lanes + 1;
+  if (stages.is_plain) {
+    tiles.cover(stages.out, panels);
+    tiles.keep_sums_in_registers(stages.out);
+    return;
+  }
+
+  // The sums pass through L1, so that an activation's code is there once and not in every tile.
+  const Var band("band");
+  stages.out.split(stages.row, band, stages.row, stages.height, TailStrategy::RoundUp)
+      .vectorize(stages.column, tiles.lanes, TailStrategy::GuardWithIf)
+      .never_partition(band, stages.row);
+  Func spilled = stages.sums.in();
+  spilled.compute_at(stages.out, band)
+      .store_in(Halide::MemoryType::Stack)
+      .bound_storage(stages.column, stages.strip_columns)
+      .bound_storage(stages.row, tiles.tallest);
+  tiles.cover(spilled, panels);
+  tiles.keep_sums_in_registers(spilled);
+}
+
+}  // namespace raglan::schedules
