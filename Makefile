@@ -92,7 +92,8 @@ wheel:
 	.tools/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 test-wheel: wheel
-	cmake/setup.sh test
+	cmake/setup.sh build test packages
+	$(call build,release,saved_lstm)
 	.tools/bin/python -m pytest --quiet tests/package/test_wheel.py
 
 test-cpus:

@@ -1,6 +1,7 @@
 #include "runtime/layers/finder.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
@@ -47,23 +48,29 @@ Named Finder::get(std::string_view role, std::int64_t layer, int direction) cons
 }
 
 std::string Finder::prefix_among(const std::optional<std::string>& given) const {
-  std::vector<std::string_view> prefixes;
-  for (const std::string_view role :
-       std::span(naming_.roles).first(std::min<std::size_t>(2, naming_.roles.size()))) {
-    for (const bool is_short : {false, true}) {
-      const std::string end = naming_.name(role, 0, false, is_short);
-      for (const auto& [name, tensor] : tensors_) {
+  // Names as short as "w" end many others, so a prefix with both matrices beats one with either.
+  std::map<std::string_view, int> matrices;
+  for (const std::string_view role : naming_.roles | std::views::take(2)) {
+    for (const auto& [name, tensor] : tensors_) {
+      for (const bool is_short : {false, true}) {
+        const std::string end = naming_.name(role, 0, false, is_short);
         if (!name.ends_with(end)) continue;
-        const std::string_view prefix(name.data(), name.size() - end.size());
-        if (std::ranges::count(prefixes, prefix) == 0) prefixes.push_back(prefix);
+        ++matrices[{name.data(), name.size() - end.size()}];
+        break;
       }
     }
   }
   if (given) {
     for (const char* separator : {"", ".", "_"}) {
-      if (std::ranges::count(prefixes, *given + separator) > 0) return *given + separator;
+      if (matrices.contains(*given + separator)) return *given + separator;
     }
     return *given;
+  }
+  int most = 0;
+  for (const auto& [prefix, count] : matrices) most = std::max(most, count);
+  std::vector<std::string_view> prefixes;
+  for (const auto& [prefix, count] : matrices) {
+    if (count == most) prefixes.push_back(prefix);
   }
   if (prefixes.size() > 1) {
     refuse(StatusCode::invalid_argument, "weights holds several layers, so give a prefix: one of {}",

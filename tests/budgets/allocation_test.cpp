@@ -150,12 +150,13 @@ TEST_F(AllocationTest, ALayersScratchFollowsTheRowsAndNotThePadding) {
 
 TEST_F(AllocationTest, ALayerThatRunsOutWritesNothing) {
   const Tensor w = *fill_constant({9, 3}, DType::float32, 0.01);
-  const GRU layer = *GRU::from_list({w, w}, {.bias = false}, context);
+  const TensorList weights{w, w};
+  const GRU layer = *GRU::from_list(weights, {.bias = false}, context);
   GruOutputs outputs = *layer(ragged, {}, context);
   expect_clean_refusals(outputs.h_n,
                         [&] { return layer.into(outputs.out, outputs.h_n, ragged, {}, context); });
   expect_clean_refusals(outputs.h_n, [&] {
-    return gru_into(outputs.out, outputs.h_n, ragged, {w, w}, {.bias = false}, context);
+    return gru_into(outputs.out, outputs.h_n, ragged, weights, {.bias = false}, context);
   });
 }
 

@@ -95,12 +95,12 @@ TEST_F(Layouts, PaddlesIsAnFcAndThenItsOperator) {
     EXPECT_TRUE(
         matches(out_of(LSTM::make(own, {.layout = WeightLayout::paddle, .is_reverse = flag}, on)),
                 read(dynamic_lstm(projected(own), own["w"],
-                                  {.bias = own["bias"], .use_peepholes = flag, .is_reverse = flag}, on)
+                                  {.use_peepholes = flag, .is_reverse = flag, .bias = own["bias"]}, on)
                          ->out)));
     own = parameters(15, 15);
     EXPECT_TRUE(matches(
         out_of(GRU::make(own, {.layout = WeightLayout::paddle, .origin_mode = flag}, on)),
-        read(*dynamic_gru(projected(own), own["w"], {.bias = own["bias"], .origin_mode = flag}, on))));
+        read(*dynamic_gru(projected(own), own["w"], {.origin_mode = flag, .bias = own["bias"]}, on))));
   }
 }
 
@@ -147,7 +147,7 @@ TEST_F(Layouts, OptionsMustFitTheWeightsAndTheLayer) {
   EXPECT_TRUE(refused(GRU::make(named, {}, on).status(), StatusCode::invalid_shape,
                       "weight_hh_l0 has shape [20, 5], expected [3H, H]"));
   EXPECT_TRUE(refused(LSTM::make(named, {.layout = WeightLayout::onnx}, on).status(),
-                      StatusCode::invalid_argument, "it has \"bias_hh_l0\""));
+                      StatusCode::invalid_argument, "it has bias_hh_l0, "));
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ TEST_F(LinearLayer, RefusalsNameTheCause) {
   EXPECT_TRUE(refused(layer(there(random.array(DType::float64, {2})), on).status(), StatusCode::invalid_dtype,
                       "cast it"));
   Tensor x = there(random.array(DType::float32, {4, 2}));
-  EXPECT_TRUE(refused(layer.into(x, x, on), StatusCode::invalid_argument, "overlaps"));
+  EXPECT_TRUE(refused(layer.into(x, x, on), StatusCode::overlap, "overlaps"));
 }
 
 }  // namespace

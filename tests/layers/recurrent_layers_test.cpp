@@ -104,7 +104,7 @@ TEST_F(RecurrentLayers, ACallIsCheckedBeforeAnythingIsWritten) {
   const Array before = random.array(DType::float32, {1, 2, 5});
   Tensor h_n = there(before);
   Tensor out = *Tensor::empty(x.spec(), on);
-  EXPECT_TRUE(refused(layer.into(x, h_n, x, {}, on), StatusCode::invalid_argument, "GRU: out overlaps x"));
+  EXPECT_TRUE(refused(layer.into(x, h_n, x, {}, on), StatusCode::overlap, "GRU: out overlaps x"));
   EXPECT_TRUE(refused(layer.into(h_n, h_n, x, {}, on), StatusCode::invalid_shape, "out has shape [1, 2, 5]"));
   EXPECT_TRUE(refused(layer.into(out, h_n, x, {.h_0 = x}, on), StatusCode::invalid_shape,
                       "h_0 has shape [3, 5], expected [1, 2, 5]"));

@@ -24,7 +24,7 @@ struct Dynamic {
                {"is_reverse", is_reverse},
                {"gate_activation", gate},
                {"candidate_activation", candidate}}};
-    if (is_lstm) call.attrs["cell_activation"] = cell;
+    if (is_lstm) call.attrs.emplace("cell_activation", cell);
     if (!has_options) return call;
     call.inputs["bias"] = weights_for(random, {1, is_lstm && is_variant ? 7 * hidden : width}, 16, dtype);
     call.inputs["h_0"] = weights_for(random, {std::ssize(lengths), hidden}, 1, dtype);

@@ -55,4 +55,5 @@ def test_it_passes_its_tests_alone_and_with_the_optional_packages(run, wheel, tm
         stand_in,
     )
     tests = [python, "-m", "pytest", "--quiet", "tests/python"]
-    assert "skipped" not in run(*tests, cwd=tmp_path, RAGLAN_CUDA_STAND_IN=str(stand_in))
+    helpers = {"RAGLAN_CUDA_STAND_IN": str(stand_in), "RAGLAN_PROGRAMS": str(ROOT / "build/release/bin")}
+    assert "skipped" not in run(*tests, cwd=tmp_path, **helpers)

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
 
 import raglan
 
@@ -46,14 +45,14 @@ def test_a_layer_gives_what_its_operator_does(layer, operator, gates):
     weights, h_0 = state_dict(gates), floats(1, 3, 5)
     expected = operator(X, list(weights.values()), h_0=h_0)
     assert lists(layer(weights)(X, h_0)) == lists(layer(weights.values())(X, h_0)) == lists(expected)
-    out = np.empty((7, 5), np.float32)
-    layer(weights)(X, h_0, out=out, h_n=h_0)
-    assert np.array_equal(out, expected.out) and np.array_equal(h_0, expected.h_n)
+    outputs = {name: np.empty_like(output) for name, output in expected._asdict().items()} | {"h_n": h_0}
+    layer(weights)(X, h_0, **outputs)
+    assert lists(outputs.values()) == lists(expected)
 
 
 def test_weights_come_from_files_of_whole_models(tmp_path):
     model = {f"rnn.{name}": weight for name, weight in state_dict().items()} | {"head.weight": floats(2, 5)}
-    save_file(model, tmp_path / "a model.safetensors")
+    pytest.importorskip("safetensors.numpy").save_file(model, tmp_path / "a model.safetensors")
     np.savez_compressed(tmp_path / "model.npz", **model)
     expected = lists(raglan.LSTM(state_dict())(X))
     for weights in [tmp_path / "a model.safetensors", str(tmp_path / "model.npz"), model | {"note": None}]:

@@ -98,9 +98,9 @@ Case Stacked::random_case(Random& random, const Ints& lengths, bool has_states) 
   Case call{op,
             {{"x", random.ragged(DType::float32, lengths, input)}, {"weights", random_weights(random)}},
             {{"num_layers", layers}, {"bidirectional", bidirectional}, {"bias", bias}}};
-  if (op == "lstm") call.attrs["proj_size"] = projection;
-  if (op == "gru") call.attrs["linear_before_reset"] = linear_before_reset;
-  if (op == "rnn") call.attrs["nonlinearity"] = nonlinearity;
+  if (op == "lstm") call.attrs.emplace("proj_size", projection);
+  if (op == "gru") call.attrs.emplace("linear_before_reset", linear_before_reset);
+  if (op == "rnn") call.attrs.emplace("nonlinearity", nonlinearity);
   if (has_states) call.inputs["h_0"] = weights_for(random, {passes(), std::ssize(lengths), state()}, 1);
   if (has_states && op == "lstm")
     call.inputs["c_0"] = weights_for(random, {passes(), std::ssize(lengths), hidden}, 1);
