@@ -68,31 +68,32 @@ Expr or_nan_of(const Expr& x, const Expr& result) {
 
 bool is_double(const Expr& x) { return x.type().bits() == 64; }
 
-/// exp(x) 2^`scale_bits` as exp(`rest`) `power`, in few instructions. The power may be infinite, but not
-/// subnormal.
+/// exp(`factor` x) 2^`scale_bits` as exp(`factor` `rest`) `power`, in few instructions. The factor is a power of
+/// two or its negative, and goes into the constants. The power may be infinite, but not subnormal.
 struct FusedSplitExp {
-  FusedSplitExp(const Expr& x, int scale_bits) {
+  FusedSplitExp(const Expr& x, int scale_bits, double factor = 1) : factor(factor) {
     const int fraction_bits = is_double(x) ? 52 : 23;
     const int bias = is_double(x) ? 1023 : 127;
     const Expr rounder = like(x, std::ldexp(1.5, fraction_bits) + bias + scale_bits);
-    const Expr shifted = multiply_add(x, like(x, std::numbers::log2e), rounder);
+    const Expr shifted = multiply_add(x, like(x, factor * std::numbers::log2e), rounder);
     const Expr minus_n = rounder - shifted;
-    rest = multiply_add(minus_n, like(x, is_double(x) ? ln2_high_64 : ln2_high), x) +
-           minus_n * like(x, is_double(x) ? ln2_low_64 : ln2_low);
+    rest = multiply_add(minus_n, like(x, (is_double(x) ? ln2_high_64 : ln2_high) / factor), x) +
+           minus_n * like(x, (is_double(x) ? ln2_low_64 : ln2_low) / factor);
     if (!is_double(x)) {
       // The nearest float to ln 2 is so near that one fused step is enough.
-      rest = select(has_multiply_add(), multiply_add(minus_n, std::numbers::ln2_v<float>, x), rest);
+      rest = select(has_multiply_add(), multiply_add(minus_n, like(x, std::numbers::ln2 / factor), x), rest);
     }
     power = reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
   }
 
-  /// (exp(`rest`) - 1) / `rest`.
+  /// (`fraction` - 1) / `rest`.
   [[nodiscard]] Expr slope() const {
     std::vector<double> terms{0.9999997, 0.49999145, 0.1666764, 0.04189839, 0.008290229};
     if (is_double(rest)) {
-      for (terms = {1}; terms.size() < 13;)
-        terms.push_back(terms.back() / static_cast<double>(terms.size() + 1));
+      terms = {1};
+      while (terms.size() < 13) terms.push_back(terms.back() / static_cast<double>(terms.size() + 1));
     }
+    for (double power_of_factor = 1; double& term : terms) term *= power_of_factor *= factor;
     Expr sum = like(rest, terms.back());
     for (const double term : terms | std::views::reverse | std::views::drop(1)) {
       sum = multiply_add(sum, rest, like(rest, term));
@@ -100,8 +101,10 @@ struct FusedSplitExp {
     return sum;
   }
 
-  [[nodiscard]] Expr whole() const { return multiply_add(slope(), rest, like(rest, 1)) * power; }
+  /// exp(`factor` `rest`).
+  [[nodiscard]] Expr fraction() const { return multiply_add(slope(), rest, like(rest, 1)); }
 
+  double factor;
   Expr rest;
   Expr power;
 };
@@ -125,7 +128,8 @@ Expr exp(const Expr& x) {
 }
 
 Expr scaled_decay(const Expr& x) {
-  return FusedSplitExp(at_least(is_double(x) ? -750 : -110, x), decay_scale_bits).whole();
+  const FusedSplitExp split(at_least(is_double(x) ? -750 : -110, x), decay_scale_bits);
+  return split.fraction() * split.power;
 }
 
 Expr log(const Expr& x) {
@@ -163,13 +167,13 @@ Expr sigmoid(const Expr& x) {
 
 Expr quick_sigmoid(const Expr& x) {
   const Expr one = like(x, 1);
-  return one /
-         (FusedSplitExp(at_most(is_double(x) ? 710 : 89, at_least(-40, x * like(x, -1))), 0).whole() + one);
+  const FusedSplitExp split(at_least(is_double(x) ? -710 : -89, at_most(40, x)), 0, -1);
+  return one / multiply_add(split.fraction(), split.power, one);
 }
 
 Expr quick_tanh(const Expr& x) {
   // exp(2x) - 1, with no cancellation near 0.
-  const FusedSplitExp split(at_most(40, at_least(-40, x + x)), 0);
+  const FusedSplitExp split(at_most(20, at_least(-20, x)), 0, 2);
   const Expr growth = multiply_add(split.slope(), split.rest * split.power, split.power - like(x, 1));
   return growth / (growth + like(x, 2));
 }

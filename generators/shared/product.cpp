@@ -59,7 +59,6 @@ class MultiplyTiles : public KernelGenerator<MultiplyTiles> {
         .panel_lanes = panel_lanes,
         .strip_columns = strip_columns,
         .is_plain = is_plain,
-        .activations = {is_activation(activation, "sigmoid"), is_activation(activation, "tanh")},
         .tuned = dtype_ == DType::float32});
   }
 

@@ -10,11 +10,12 @@
 namespace raglan {
 namespace {
 
-/// How the result is cut up: by rows, and by columns too if that leaves the threads too few tasks.
+/// How the result is cut up: by rows, and by columns if that leaves the threads too few tasks.
 struct Tasks {
   Tasks(const Product& product, const Tiles& tiles, Threads threads, std::int64_t taps) {
     constexpr std::int64_t most_addresses = 8192;
     constexpr std::int64_t tasks_each = 16;
+    constexpr std::int64_t worth_a_pass = 48;
     const std::int64_t rows = product.out.count;
     const std::int64_t strips = parts_in(product.out.width, strip_columns);
     const std::int64_t depth = std::max<std::int64_t>(product.weights.depth, panel_lanes);
@@ -24,7 +25,9 @@ struct Tasks {
     const std::int64_t wanted = workers == 1 ? 1 : parts_in(workers * tasks_each, product.count());
     height =
         std::min(tiles.block_rows(depth), std::max<std::int64_t>(most_addresses / taps, tiles.tile_rows()));
-    down = std::max(parts_in(rows, height), parts_in(wanted, strips));
+    // Each cut across the rows is another pass over the weights.
+    const std::int64_t most_down = std::max(rows / worth_a_pass, parts_in(workers, strips * product.count()));
+    down = std::max(parts_in(rows, height), std::min(parts_in(wanted, strips), most_down));
     height = std::min(rounded_up(parts_in(rows, down), tiles.tile_rows()), rows);
     down = parts_in(rows, height);
     width = parts_in(strips, parts_in(wanted, down)) * strip_columns;

@@ -32,7 +32,7 @@ std::int64_t Tiles::staging_bytes(const Matrix& weights) {
 
 std::int64_t Tiles::block_rows(std::int64_t depth) const {
   const std::int64_t row_bytes = std::clamp<std::int64_t>(depth, product_block / 2, product_block) * 4;
-  return rounded_up(grain_of(plain_.task_bytes, row_bytes), plain_.tile_rows);
+  return rounded_up(grain_of(plain_.task_bytes, row_bytes), tile_rows());
 }
 
 void Tiles::multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias,
@@ -62,39 +62,43 @@ void Tiles::multiply(const GatheredRows& x, const Matrix& weights, const std::by
 
 void Tiles::add_block(const Block& block, std::byte* staging) const {
   const GatheredRows& x = block.x;
+  const Matrix& all = block.weights;
   const int size = block.out.element_size;
   // Tiles of two heights, as near as they can be: a low one would wait for its weights.
-  const std::int64_t tiles = parts_in(x.count, plain_.tile_rows);
+  const std::int64_t tiles = x.count <= plain_.tile_rows ? 1 : parts_in(x.count, tile_rows());
   const std::int64_t height = x.count / tiles;
   const std::int64_t in_taller = x.count % tiles * (height + 1);
 
-  for (std::int64_t column = 0; column < block.weights.width;) {
-    std::int64_t width = std::min<std::int64_t>(strip_columns, block.weights.width - column);
-    const bool is_cheap = block.activation <= Activation::relu;
+  const auto add_columns = [&](std::int64_t column, std::int64_t width) {
+    Matrix part = all.columns(column, width);
     const bool is_whole = width % panel_lanes == 0;
-    Matrix strip = block.weights.columns(column, width);
     // Weights that are read only once or twice are not worth packing.
-    if (!strip.is_in_panels() && (strip.column_stride != 1 || !is_whole || tiles > 2)) {
-      const Matrix staged = Matrix::packed({}, staging, strip.dtype, strip.depth, width);
-      pack(copy_, strip, staged);
-      strip = staged;
+    if (!part.is_in_panels() && (part.column_stride != 1 || !is_whole || tiles > 2)) {
+      const Matrix staged = Matrix::packed({}, staging, part.dtype, part.depth, width);
+      pack(copy_, part, staged);
+      part = staged;
     }
-    Buffer weights(strip.depth > 0 ? strip.data : block.out.data, size, {panel_lanes, 1},
-                   {strip.depth, strip.term_stride},
-                   {parts_in(width, panel_lanes), strip.is_in_panels() ? strip.panel_stride : panel_lanes});
+    Buffer weights(part.depth > 0 ? part.data : block.out.data, size, {panel_lanes, 1},
+                   {part.depth, part.term_stride},
+                   {parts_in(width, panel_lanes), part.is_in_panels() ? part.panel_stride : panel_lanes});
 
-    const auto multiply = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
+    const auto add_rows = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
       if (count == 0) return;
-      (is_cheap && is_whole ? plain_ : any_)(
+      (block.activation <= Activation::relu && is_whole ? plain_ : any_)(
           Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1}, {count, x.taps}),
           static_cast<int>(block.first), static_cast<int>(block.depth), weights,
           Buffer(block.start.at(column, row), size, {width, 1}, {count, block.start.rows.stride}),
           static_cast<int>(block.activation), static_cast<int>(tall),
           Buffer(block.out.at(column, row), size, {width, 1}, {count, block.out.rows.stride}));
     };
-    multiply(0, in_taller, height + 1);
-    multiply(in_taller, x.count - in_taller, height);
-    column += width;
+    add_rows(0, in_taller, height + 1);
+    add_rows(in_taller, x.count - in_taller, height);
+  };
+
+  const std::int64_t strips = parts_in(all.width, strip_columns);
+  for (std::int64_t index = 0; index < strips; ++index) {
+    const std::int64_t column = in_turn(index, strips) * strip_columns;
+    add_columns(column, std::min<std::int64_t>(strip_columns, all.width - column));
   }
 }
 

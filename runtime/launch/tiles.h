@@ -27,12 +27,18 @@ class Tiles {
 
   /// Less than about two microseconds is not worth handing to another thread.
   static int threads_for(double work, Threads threads) {
-    return threads.workers(static_cast<std::int64_t>(std::min(work, 1e18)), std::int64_t{1} << 18);
+    return threads.workers(static_cast<std::int64_t>(std::min(work, 1e18)), std::int64_t{1} << 16);
   }
 
   explicit Tiles(DType dtype);
 
-  [[nodiscard]] std::int64_t tile_rows() const { return plain_.tile_rows; }
+  /// Taller tiles are narrower, and pay only where one of them takes all the rows.
+  [[nodiscard]] std::int64_t tile_rows() const { return std::min(plain_.tile_rows, 6); }
+
+  /// Later products take their columns in the other order, so that they start with the weights that are still in
+  /// cache.
+  void turn_around() { is_turned_ = !is_turned_; }
+  [[nodiscard]] std::int64_t in_turn(std::int64_t index, std::int64_t count) const { return is_turned_ ? count - 1 - index : index; }
 
   /// What `multiply` needs for weights that are not packed.
   static std::int64_t staging_bytes(const Matrix& weights);
@@ -54,6 +60,7 @@ class Tiles {
 
   Code plain_, any_;
   PatchCopy copy_;
+  bool is_turned_ = false;
 };
 
 }  // namespace raglan

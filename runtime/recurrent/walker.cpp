@@ -55,6 +55,7 @@ void Walker::walk(const Pass& pass, Waiting& waiting) {
     }
     for (std::int64_t begin = 0; const std::int64_t end : std::span(step_ends_, steps)) {
       take_step(pass, {visits_ + std::exchange(begin, end), visits_ + end});
+      tiles_.turn_around();
     }
   }
 }
@@ -164,8 +165,9 @@ void Walker::multiply(std::int64_t rows, const Matrix& weights, const Matrix& bi
   const std::int64_t gate_stride = job_.stack.gate_stride;
   const std::int64_t width = rounded_up(units.count, panel_lanes);
   const std::int64_t at_once = width == gate_stride ? gates.count : 1;
-  for (std::int64_t gate = gates.first; gate < gates.first + gates.count; gate += at_once) {
-    const std::int64_t first = gate * gate_stride + units.first;
+  const std::int64_t products = gates.count / at_once;
+  for (std::int64_t index = 0; index < products; ++index) {
+    const std::int64_t first = (gates.first + tiles_.in_turn(index, products)) * gate_stride + units.first;
     tiles_.multiply({addresses_, rows, 1, weights.depth}, weights.columns(first, at_once * width),
                     bias.data != nullptr ? bias.data + first * element_size_ : nullptr, Activation::identity,
                     out.data + first * element_size_, out.stride / element_size_);

@@ -73,7 +73,7 @@ class Walker {
   const std::int64_t slots_, most_visits_;
   const int element_size_;
   const Threads helpers_;
-  const Tiles tiles_;
+  Tiles tiles_;
   const PatchCopy copy_;
 
   Visit* slot_;  ///< The next visit of each.

@@ -2,7 +2,7 @@
 
 namespace raglan::schedules {
 
-constexpr Knob vectors_at_once{"vectors_at_once", 2, 1, 4};
+constexpr Knob vectors_at_once{"vectors_at_once", 4, 1, 4};
 
 // An activation is one long chain, so several vectors go through it side by side.
 void schedule_cpu(CellStages stages, Scheduler& scheduler) {
@@ -16,7 +16,7 @@ void schedule_cpu(CellStages stages, Scheduler& scheduler) {
     Halide::Stage usual = stages.out.specialize(stages.is_usual);
     in_groups(usual.specialize(stages.out.output_buffers()[0].width() % units == 0), units,
               Halide::TailStrategy::RoundUp);
-    in_groups(usual, lanes, Halide::TailStrategy::GuardWithIf);
+    in_groups(usual, lanes, Halide::TailStrategy::Predicate);
   }
   in_groups(stages.out, lanes, Halide::TailStrategy::GuardWithIf);
 }

@@ -15,7 +15,7 @@ class Tiles {
       : lanes(scheduler.lanes(stages.sums.type())),
         stages_(stages),
         accumulators_(scheduler.registers() * 3 / 4) {
-    scheduler.knobs.set_tile_rows(std::clamp(accumulators_ / vectors_in(1), 1, stages.tuned ? 6 : 4));
+    scheduler.knobs.set_tile_rows(std::clamp(accumulators_ / vectors_in(1), 1, stages.tuned ? 12 : 4));
     tallest = scheduler.knobs.tile_rows();
   }
 

@@ -2,8 +2,6 @@
 
 #include <Halide.h>
 
-#include <vector>
-
 #include "schedules/scheduler.h"
 
 namespace raglan::schedules {
@@ -17,7 +15,6 @@ struct TileStages {
   int panel_lanes;
   int strip_columns;
   bool is_plain;  ///< Then `out` has whole panels and costs little. Otherwise it has a strip at most.
-  std::vector<Halide::Expr> activations;  ///< Conditions that each leave one costly activation.
   bool tuned;
 };
 
