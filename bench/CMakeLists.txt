@@ -13,8 +13,9 @@ if(NOT benchmark_FOUND)
 endif()
 
 add_executable(raglan_bench
-  data.cpp dense.cpp initializers.cpp main.cpp plain_loops.cpp race.cpp row_moves.cpp sequences.cpp)
+  data.cpp dense.cpp initializers.cpp layers.cpp main.cpp plain_layers.cpp plain_loops.cpp race.cpp row_moves.cpp
+  sequences.cpp)
 target_include_directories(raglan_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(raglan_bench PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
-target_link_libraries(raglan_bench PRIVATE Raglan::raglan benchmark::benchmark)
-set_source_files_properties(plain_loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+target_link_libraries(raglan_bench PRIVATE Raglan::raglan benchmark::benchmark fma_peak)
+set_source_files_properties(plain_layers.cpp plain_loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <fstream>
 #include <iterator>
 #include <random>
@@ -37,6 +38,10 @@ Tensor random_tensor(IntList shape) {
   const Tensor tensor = *Tensor::empty(DType::float32, shape);
   for (float& value : *tensor.mutable_values<float>()) value = uniform(generator);
   return tensor;
+}
+
+Tensor random_weights(IntList shape, std::int64_t terms) {
+  return *scale(random_tensor(shape), {.scale = 1 / std::sqrt(terms)});
 }
 
 }  // namespace raglan::bench

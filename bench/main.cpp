@@ -12,9 +12,9 @@ namespace {
 class RatioTable : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override {
-    std::printf("| %-46s | %10s | %8s | %6s | %8s | %8s | %d threads |\n", "Workload", "us", "ns a row",
-                "GB/s", "of limit", "vs plain", raglan::Context::shared().threads());
-    std::printf("|%s|-----------:|---------:|-------:|---------:|---------:|----------:|\n",
+    std::printf("| %-46s | %10s | %8s | %12s | %8s | %8s | %d threads |\n", "Workload", "us", "ns a row",
+                "GB, GFLOP /s", "of limit", "vs plain", raglan::Context::shared().threads());
+    std::printf("|%s|-----------:|---------:|-------------:|---------:|---------:|----------:|\n",
                 std::string(48, '-').c_str());
     return true;
   }
@@ -29,8 +29,8 @@ class RatioTable : public benchmark::BenchmarkReporter {
       }
       const auto figure = [&](const char* key) { return run.counters.at(key).value; };
       const double seconds = figure("one_thread_s");
-      std::printf("| %-46s | %10.3f | %8.2f | %6.1f | %7.0f%% | %7.2fx | %8.2fx |\n", name, seconds * 1e6,
-                  seconds * 1e9 / figure("rows"), figure("bytes") / seconds / 1e9,
+      std::printf("| %-46s | %10.3f | %8.2f | %12.1f | %7.0f%% | %7.2fx | %8.2fx |\n", name, seconds * 1e6,
+                  seconds * 1e9 / figure("rows"), figure("work") / seconds / 1e9,
                   100 * figure("limit_s") / seconds, figure("plain_s") / seconds,
                   seconds / figure("all_threads_s"));
     }
@@ -50,6 +50,7 @@ int main(int argc, char** argv) try {
   add_sequence_races();
   add_row_move_races();
   add_initializer_races();
+  add_layer_races();
   RatioTable table;
   const std::size_t count = benchmark::RunSpecifiedBenchmarks(&table);
   benchmark::Shutdown();

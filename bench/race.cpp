@@ -9,6 +9,7 @@
 #include <limits>
 #include <utility>
 
+#include "bench/fma_peak.h"
 #include "bench/plain_loops.h"
 
 namespace raglan::bench {
@@ -58,7 +59,9 @@ TensorList only_read(const Race& race) {
   return all;
 }
 
-std::int64_t bytes_moved(const Race& race) {
+/// In bytes, or in floating-point operations.
+std::int64_t work_of(const Race& race) {
+  if (race.limit == Limit::arithmetic) return 2 * race.multiply_adds;
   std::int64_t bytes = bytes_in(race.result) * (race.limit == Limit::copy   ? 2
                                                 : race.limit == Limit::fill ? 1
                                                                             : 0);
@@ -80,6 +83,7 @@ std::vector<Runner> limit_runners(const Race& race) {
     });
   };
   switch (race.limit) {
+    case Limit::arithmetic: return {Runner([work = race.multiply_adds] { multiply_adds_at_peak(work); })};
     case Limit::read: return {read_and([] {})};
     case Limit::copy:
       return {read_and([=] { plain::copy(from, to, count); }),
@@ -108,7 +112,7 @@ void run_race(benchmark::State& state, Race race) {
                     {"all_threads_s", together.best_seconds()},
                     {"plain_s", plain.best_seconds()},
                     {"limit_s", std::ranges::min(limits, {}, &Runner::best_seconds).best_seconds()},
-                    {"bytes", static_cast<double>(bytes_moved(race))},
+                    {"work", static_cast<double>(work_of(race))},
                     {"rows", static_cast<double>(race.rows)}};
 }
 

@@ -1,5 +1,5 @@
-// A workload is a race: Raglan on one thread and on all, a plain loop, and the memory limit, taking turns on
-// the same input. Each keeps its best time, and the table gives ratios.
+// A workload is a race: Raglan on one thread and on all, a plain loop, and the machine's limit, taking turns
+// on the same input. Each keeps its best time, and the table gives ratios.
 #pragma once
 
 #include <raglan/raglan.h>
@@ -11,12 +11,12 @@
 
 namespace raglan::bench {
 
-/// What the memory limit is measured by. It runs over the workload's own memory, and so meets the same
-/// caches.
+/// What the limit is measured by. It runs over the workload's own memory, and so meets the same caches.
 enum class Limit {
-  read,  ///< Reading the inputs and the result.
-  copy,  ///< Filling the result from the first input, and reading the others.
-  fill,  ///< Writing the result.
+  read,        ///< Reading the inputs and the result.
+  copy,        ///< Filling the result from the first input, and reading the others.
+  fill,        ///< Writing the result.
+  arithmetic,  ///< As many multiply-adds, in registers.
 };
 
 struct Race {
@@ -24,6 +24,7 @@ struct Race {
   Tensor result;  ///< Both write here. Their answers must agree before anything is timed.
   std::int64_t rows;
   Limit limit = Limit::copy;
+  std::int64_t multiply_adds = 0;
   std::function<Status(Tensor& out, const Context&)> raglan{};
   std::function<void(float* out)> plain{};
 };
@@ -35,6 +36,7 @@ void add_dense_races();
 void add_sequence_races();
 void add_row_move_races();
 void add_initializer_races();
+void add_layer_races();
 
 using Lengths = std::vector<std::int64_t>;
 
@@ -53,6 +55,8 @@ struct Batch {
 
 /// `float32` values in -1..1.
 Tensor random_tensor(IntList shape);
+/// Scaled so that a sum of `terms` products is near 1, as a trained layer's is.
+Tensor random_weights(IntList shape, std::int64_t terms);
 
 inline float* floats(const Tensor& tensor) { return static_cast<float*>(tensor.mutable_data()); }
 inline std::int64_t bytes_in(const Tensor& tensor) { return tensor.elements() * size_of(tensor.dtype()); }

@@ -19,7 +19,7 @@ Call = Callable[[], object]
 
 def dense_ways(op: str, x: Any) -> list[Call]:
     y, out, turned = torch.rand_like(x), torch.empty_like(x), x.T.contiguous()
-    row = y[0]
+    row, square = y[0], x.new_ones(x.shape[1], x.shape[1])
     ways: dict[str, Call] = {
         "add": lambda: torch.add(x, y, out=out),
         "add_row": lambda: torch.add(x, row, out=out),
@@ -27,6 +27,7 @@ def dense_ways(op: str, x: Any) -> list[Call]:
         "tanh": lambda: torch.tanh(x, out=out),
         "transpose": lambda: turned.copy_(x.T),
         "normal": out.normal_,
+        "fc": lambda: torch.mm(x, square, out=out),
     }
     return [ways[op]]
 
@@ -45,6 +46,10 @@ def ragged_ways(op: str, x: Any, offsets: Any) -> list[Call]:
 
     if op == "softmax":
         return [softmax]
+    if op == "lstm":
+        lstm = torch.nn.LSTM(x.shape[1], x.shape[1], bias=False, device=x.device)
+        packed = torch.nn.utils.rnn.pack_sequence(x.split(lengths.tolist()), enforce_sorted=False)
+        return [lambda: lstm(packed)]
     if op == "reorder":
         order, out = lengths[owners].argsort(descending=True, stable=True), torch.empty_like(x)
         return [lambda: torch.index_select(x, 0, order, out=out)]

@@ -79,6 +79,27 @@ Workload reorder(const Batch& batch, std::int64_t width) {
   return workload;
 }
 
+Workload product(std::int64_t rows, std::int64_t side) {
+  return {"fc", std::to_string(rows) + " x " + std::to_string(side),
+          [=] { return TensorList{random_tensor({rows, side}), random_weights({side, side}, side)}; },
+          like_first,
+          [](Tensor& out, const TensorList& in, const Context& on) {
+            return fc_into(out, in[0], in[1], {}, on);
+          }};
+}
+
+Workload recurrence(const Batch& batch, std::int64_t hidden) {
+  const auto weights = [=] { return random_weights({4 * hidden, hidden}, hidden); };
+  return {"lstm", batch.label(hidden),
+          [=] { return TensorList{batch.random_rows(hidden), weights(), weights()}; }, like_first,
+          [](Tensor& out, const TensorList& in, const Context& on) {
+            const TensorList both{in[1], in[2]};
+            Tensor h_n = *Tensor::empty(lstm_spec(in[0], both, {.bias = false})->h_n, on);
+            Tensor c_n = *Tensor::empty(h_n.spec(), on);
+            return lstm_into(out, h_n, c_n, in[0], both, {.bias = false}, on);
+          }};
+}
+
 }  // namespace
 
 std::vector<Workload> gpu_workloads(int shrink) {
@@ -97,6 +118,8 @@ std::vector<Workload> gpu_workloads(int shrink) {
                 pooling(type, graph, 32), pooling(type, graph, 1), pooling(type, one, 1)});
   }
   all.insert(all.end(), {softmax(graph, 1), softmax(graph, 8), softmax(many, 384), reorder(many, 256)});
+  all.insert(all.end(), {product(std::max(1, 8192 / shrink), 1024), product(7, 1024),
+                         recurrence(sentences.first(std::max(1, 256 / shrink)), 256)});
   return all;
 }
 

@@ -8,7 +8,7 @@ from statistics import geometric_mean
 
 @dataclass
 class Result:
-    """Times are in seconds. The limit is the time of a plain read, copy or fill of as many bytes."""
+    """Times are in seconds. The limit is the time of the bare memory traffic, or of the bare arithmetic."""
 
     group: str
     workload: str

@@ -68,8 +68,8 @@ Expr or_nan_of(const Expr& x, const Expr& result) {
 
 bool is_double(const Expr& x) { return x.type().bits() == 64; }
 
-/// exp(`factor` x) 2^`scale_bits` as exp(`factor` `rest`) `power`, in few instructions. The factor is a power of
-/// two or its negative, and goes into the constants. The power may be infinite, but not subnormal.
+/// exp(`factor` x) 2^`scale_bits` as exp(`factor` `rest`) `power`, in few instructions. The factor is a power
+/// of two or its negative, and goes into the constants. The power may be infinite, but not subnormal.
 struct FusedSplitExp {
   FusedSplitExp(const Expr& x, int scale_bits, double factor = 1) : factor(factor) {
     const int fraction_bits = is_double(x) ? 52 : 23;

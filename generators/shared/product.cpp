@@ -49,17 +49,16 @@ class MultiplyTiles : public KernelGenerator<MultiplyTiles> {
 
     start_at_zero(addresses, weights, start, out);
     add_address_pass(get_pipeline());
-    apply_schedule(schedules::TileStages{
-        .sums = sums,
-        .out = out,
-        .column = column,
-        .row = row,
-        .term = term,
-        .height = height,
-        .panel_lanes = panel_lanes,
-        .strip_columns = strip_columns,
-        .is_plain = is_plain,
-        .tuned = dtype_ == DType::float32});
+    apply_schedule(schedules::TileStages{.sums = sums,
+                                         .out = out,
+                                         .column = column,
+                                         .row = row,
+                                         .term = term,
+                                         .height = height,
+                                         .panel_lanes = panel_lanes,
+                                         .strip_columns = strip_columns,
+                                         .is_plain = is_plain,
+                                         .tuned = dtype_ == DType::float32});
   }
 
  private:

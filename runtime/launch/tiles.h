@@ -25,7 +25,7 @@ class Tiles {
     return static_cast<double>(std::max<std::int64_t>(rows, 3)) * static_cast<double>(depth * width);
   }
 
-  /// Less than about two microseconds is not worth handing to another thread.
+  /// Less than about half a microsecond is not worth handing to another thread.
   static int threads_for(double work, Threads threads) {
     return threads.workers(static_cast<std::int64_t>(std::min(work, 1e18)), std::int64_t{1} << 16);
   }
@@ -35,10 +35,12 @@ class Tiles {
   /// Taller tiles are narrower, and pay only where one of them takes all the rows.
   [[nodiscard]] std::int64_t tile_rows() const { return std::min(plain_.tile_rows, 6); }
 
-  /// Later products take their columns in the other order, so that they start with the weights that are still in
-  /// cache.
+  /// Later products take their columns in the other order, so that they start with the weights that are still
+  /// in cache.
   void turn_around() { is_turned_ = !is_turned_; }
-  [[nodiscard]] std::int64_t in_turn(std::int64_t index, std::int64_t count) const { return is_turned_ ? count - 1 - index : index; }
+  [[nodiscard]] std::int64_t in_turn(std::int64_t index, std::int64_t count) const {
+    return is_turned_ ? count - 1 - index : index;
+  }
 
   /// What `multiply` needs for weights that are not packed.
   static std::int64_t staging_bytes(const Matrix& weights);

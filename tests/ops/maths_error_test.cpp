@@ -17,7 +17,19 @@ struct Function {
   const char* name;
   Status (*raglan)(Tensor& out, const Tensor& x, const Context& context);
   double (*libm)(double);
+  double most_ulp = 4;
+  double smallest = 0;  ///< A smaller result may be 0.
 };
+
+/// As the layers have it, after a product with 1.
+template <Activation Act>
+Status fused_into(Tensor& out, const Tensor& x, const Context& context) {
+  Tensor column = *reshape(out, {-1, 1}, context);
+  return fc_into(column, *reshape(x, {-1, 1}, context), *full({1, 1}, 1, {}, context), {.act = Act}, context);
+}
+
+double exact_tanh(double x) { return std::tanh(x); }
+double exact_sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
 void PrintTo(const Function& function, std::ostream* stream) { *stream << function.name; }
 
@@ -31,7 +43,7 @@ double error_in_ulp(float result, double exact) {
 }
 
 /// Tries every `step`th bit pattern.
-void expect_within_4_ulp(const Function& function, std::uint32_t step) {
+void expect_accurate(const Function& function, std::uint32_t step) {
   constexpr std::int64_t chunk = 1 << 14;
   const Tensor x = *Tensor::empty(DType::float32, {chunk});
   const Tensor out = *Tensor::empty(x.spec());
@@ -48,28 +60,32 @@ void expect_within_4_ulp(const Function& function, std::uint32_t step) {
     ASSERT_TRUE(function.raglan(there, *x.to_device(tested_context()), tested_context()).ok());
     ASSERT_TRUE(!tests_gpu() || out.copy_from(there, tested_context()).ok());
     for (std::int64_t i = 0; i < chunk; ++i) {
-      if (const double error = error_in_ulp(results[i], function.libm(arguments[i])); error > worst) {
+      const double exact = function.libm(arguments[i]);
+      if (results[i] == 0 && std::abs(exact) < function.smallest) continue;
+      if (const double error = error_in_ulp(results[i], exact); error > worst) {
         worst = error;
         worst_at = arguments[i];
       }
     }
   }
   std::cout << function.name << " is at most " << worst << " ulp off, at " << worst_at << '\n';
-  EXPECT_LE(worst, 4);
+  EXPECT_LE(worst, function.most_ulp);
 }
 
 using MathsErrorTest = testing::TestWithParam<Function>;
 
-TEST_P(MathsErrorTest, IsWithin4UlpOnASample) { expect_within_4_ulp(GetParam(), 1021); }
-TEST_P(MathsErrorTest, SlowIsWithin4UlpEverywhere) { expect_within_4_ulp(GetParam(), 1); }
+TEST_P(MathsErrorTest, IsAccurateOnASample) { expect_accurate(GetParam(), 1021); }
+TEST_P(MathsErrorTest, SlowIsAccurateEverywhere) { expect_accurate(GetParam(), 1); }
 
 INSTANTIATE_TEST_SUITE_P(Each, MathsErrorTest,
                          testing::Values(Function{"exp", exp_into, [](double x) { return std::exp(x); }},
                                          Function{"log", log_into, [](double x) { return std::log(x); }},
                                          Function{"sqrt", sqrt_into, [](double x) { return std::sqrt(x); }},
-                                         Function{"tanh", tanh_into, [](double x) { return std::tanh(x); }},
-                                         Function{"sigmoid", sigmoid_into,
-                                                  [](double x) { return 1 / (1 + std::exp(-x)); }}));
+                                         Function{"tanh", tanh_into, exact_tanh},
+                                         Function{"sigmoid", sigmoid_into, exact_sigmoid},
+                                         Function{"fused tanh", fused_into<Activation::tanh>, exact_tanh, 16},
+                                         Function{"fused sigmoid", fused_into<Activation::sigmoid>,
+                                                  exact_sigmoid, 16, std::numeric_limits<float>::min()}));
 
 }  // namespace
 }  // namespace raglan::test

@@ -21,7 +21,7 @@ def state_dict(gates=4):
 
 
 def lists(outputs):
-    return [output.tolist() for output in outputs]
+    return [np.asarray(output).tolist() for output in outputs]
 
 
 X = raglan.Tensor(floats(7, 3), lengths=[2, 0, 5])

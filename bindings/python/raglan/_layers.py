@@ -221,7 +221,7 @@ def _read(subject: str, path: str) -> Mapping[str, Any]:
         try:
             return _core.read_tensors(os.fsencode(path))
         except Error as error:
-            raise Error(f"{subject}: {error}", error.code) from None
+            raise Error(f"{subject}: {path}: {error}", error.code) from None
     with np.load(path) as archive:
         if any(name.endswith(".pkl") for name in archive):
             raise Error(
