@@ -27,6 +27,10 @@ class Spell : public IRMutator {
     if (call->is_intrinsic(Call::count_leading_zeros)) {
       return Call::make(call->type, "clz", arguments, Call::PureExtern);
     }
+    // Halide puts no fence between a loop's reads and its next writes. CUDA's barrier is one anyway.
+    if (call->is_intrinsic(Call::gpu_thread_barrier) && is_const_zero(arguments[0])) {
+      return Call::make(call->type, call->name, {CodeGen_GPU_Dev::MemoryFenceType::Shared}, call->call_type);
+    }
     return Call::make(call->type, call->name, arguments, call->call_type);
   }
 

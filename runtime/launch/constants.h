@@ -88,8 +88,8 @@ inline constexpr int strip_columns = 4 * panel_lanes;
 inline constexpr int product_block = 512;
 inline constexpr int block_taps = 16;
 
-/// On a GPU the blocks have this many.
-inline constexpr int gpu_tile_terms = 32;
+/// On a GPU the blocks have this many, which keeps a block within the 32 kB that OpenCL promises to share.
+inline constexpr int gpu_tile_terms = 16;
 
 /// Kernels that take any strides have this many dimensions on a GPU.
 inline constexpr int gpu_rank = 4;

@@ -55,7 +55,7 @@ void share_tiles(TiledSums stages, const Share& share, const Halide::LoopLevel& 
         .gpu_threads(x, y)
         .never_partition_all();
   };
-  stage_in(stages.left, term, row).reorder(term, row, stages.batch, x, y).align_storage(term, 36);
+  stage_in(stages.left, term, row).reorder(term, row, stages.batch, x, y).align_storage(term, side + 4);
   stage_in(stages.right, column, term).reorder(column, gate, term, stages.batch, x, y).unroll(gate);
 }
 

@@ -40,7 +40,7 @@ def answer_to(case):
     result = getattr(raglan, case["op"])(**arguments)
     if isinstance(result, raglan.RankTable):
         return {"indices": raglan.Tensor(result.indices), "lengths": raglan.Tensor(result.lengths)}
-    return {"out": result}
+    return result._asdict() if isinstance(result, tuple) else {"out": result}
 
 
 def expect_close(actual, recorded, case):
