@@ -4,7 +4,7 @@
 
 namespace {
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 constexpr int lanes = 16;
 #elif defined(__AVX__)
 constexpr int lanes = 8;

@@ -132,8 +132,9 @@ void add_layer_races() {
   const Batch sentences = Batch::from_file("sentences");
   const Batch usual = sentences.first(64);
   for (const std::int64_t width : {50, 256}) add_convolutions(sentences.first(256), width);
-  for (const std::int64_t hidden : {32, 100, 200, 256})
+  for (const std::int64_t hidden : {32, 100, 200, 256}) {
     add_recurrent<LSTM>("LSTM", Cell::lstm, 4, usual, hidden);
+  }
   add_recurrent<LSTM>("LSTM", Cell::lstm, 4, sentences.first(1), 128);
   add_recurrent<LSTM>("LSTM", Cell::lstm, 4, sentences, 64);
   add_recurrent<GRU>("GRU", Cell::gru, 3, usual, 256);

@@ -73,8 +73,9 @@ void row_conv(const float* x, Indices offsets, Matrix filter, float* out) {
   for_each_row(offsets, [&](Size row, Size /*begin*/, Size end) {
     std::fill_n(out + row * width, width, 0);
     for (Size k = 0; k < std::min(filter.depth, end - row); ++k) {
-      for (Size c = 0; c < width; ++c)
+      for (Size c = 0; c < width; ++c) {
         out[row * width + c] += x[(row + k) * width + c] * filter.data[k * width + c];
+      }
     }
   });
 }

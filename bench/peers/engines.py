@@ -12,7 +12,6 @@ import openvino
 import torch
 from method import Array, Entrant
 
-
 Call: TypeAlias = "tuple[list[Array], Array]"
 
 

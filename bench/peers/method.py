@@ -24,7 +24,7 @@ CLOSE_TURNS = 50
 
 @dataclass
 class Limit:
-    """Plain ways to move memory, or to multiply. The fastest, times `scale`, is the least time that will do."""
+    """Plain ways to move memory, or to multiply. The fastest, times `scale`, is the least time."""
 
     ways: list[Entrant]
     scale: float = 1

@@ -54,8 +54,9 @@ Value<Handle>& destination(std::string_view name, Handle* handle) {
 template <class Handle>
 class Gift {
  public:
-  Gift(std::string_view name, Handle** place, Value<Handle> value)
-      : place_(present(name, place)), value_(std::make_unique<Value<Handle>>(std::move(value))) {}
+  template <class Given>
+  Gift(std::string_view name, Handle** place, Given&& value)
+      : place_(present(name, place)), value_(std::make_unique<Value<Handle>>(std::forward<Given>(value))) {}
 
   void hand_over() noexcept { *place_ = reinterpret_cast<Handle*>(value_.release()); }
 

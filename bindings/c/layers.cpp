@@ -38,18 +38,20 @@ RecurrentOptions options_of(const raglan_recurrent_options* given) {
   if (fields > 7) options.is_reverse = given->is_reverse;
   if (fields > 8) options.linear_before_reset = if_given(given->linear_before_reset);
   if (fields > 9) options.origin_mode = given->origin_mode;
-  if (fields > 10)
+  if (fields > 10) {
     options.nonlinearity = Nonlinearity(c::checked_choice("nonlinearity", given->nonlinearity, 2));
+  }
   return options;
 }
 
 /// Runs `body(layer)` on the layer as its own type.
-raglan_status with_layer(const raglan_recurrent* layer, const void* c_n, const auto& body) {
+raglan_status with_layer(const raglan_recurrent* layer, const auto* c_n, const auto& body) {
   constexpr std::array subjects{"LSTM", "GRU", "RNN"};
   return c::call(layer != nullptr ? subjects.at(c::value("layer", layer).index()) : "recurrent", [&] {
     const AnyRecurrent& any = c::value("layer", layer);
-    if (c_n != nullptr && !std::holds_alternative<LSTM>(any))
+    if (c_n != nullptr && !std::holds_alternative<LSTM>(any)) {
       refuse(StatusCode::invalid_argument, "c_n is only for an LSTM");
+    }
     return std::visit(body, any);
   });
 }

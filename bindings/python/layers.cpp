@@ -37,7 +37,7 @@ void read_if_given(Call& call, int index, std::optional<T>& option) {
 }
 
 nb::object pack_linear(Call& call) {
-  const Tensor weight = call.read<Tensor>(0);
+  const auto weight = call.read<Tensor>(0);
   const auto order = call.read<WeightOrder>(1);
   LinearOptions options{.act = call.read<Activation>(3)};
   if (call.has(2)) options.bias = call.borrow(2, weight.dtype());
@@ -47,7 +47,7 @@ nb::object pack_linear(Call& call) {
 }
 
 nb::object call_linear(Call& call) {
-  const Linear& layer = call.layer<Linear>(0);
+  const auto& layer = call.layer<Linear>(0);
   const Tensor x = call.borrow(1, layer.dtype());
   if (!call.has(2)) return to_python(call.run([&](const Context& context) { return layer(x, context); }));
   auto out = call.destination<Tensor>(2);
@@ -78,8 +78,9 @@ nb::object pack_recurrent(Call& call) {
         call.run([&](const Context& context) { return Layer::from_list(weights, options, context); }));
   }
   NamedTensors named;
-  for (std::size_t index = 0; const std::string& name : call.read<std::vector<std::string>>(1))
+  for (std::size_t index = 0; const std::string& name : call.read<std::vector<std::string>>(1)) {
     named[name] = weights.at(index++);
+  }
   return nb::cast(call.run([&](const Context& context) { return Layer::make(named, options, context); }));
 }
 
@@ -89,7 +90,7 @@ nb::object call_recurrent(Call& call) {
   constexpr const char* tuple = has_c                        ? "LstmOutputs"
                                 : std::is_same_v<Layer, GRU> ? "GruOutputs"
                                                              : "RnnOutputs";
-  const Layer& layer = call.layer<Layer>(0);
+  const auto& layer = call.layer<Layer>(0);
   const Tensor x = call.borrow(1, DType::float32);
   InitialState state;
   if (call.has(2)) state.h_0 = call.borrow(2, DType::float32);

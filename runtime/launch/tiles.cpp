@@ -40,8 +40,9 @@ void Tiles::multiply(const GatheredRows& x, const Matrix& weights, const std::by
   const int size = size_of(weights.dtype);
   const Patch result{out, size, {weights.width, 1}, {x.count, stride}};
   Patch start{const_cast<std::byte*>(bias), size, {weights.width, 1}, {x.count, 0}};
-  if (bias == nullptr)
+  if (bias == nullptr) {
     start = {reinterpret_cast<std::byte*>(const_cast<double*>(no_bias.data())), size, {0, 0}, start.rows};
+  }
 
   const std::int64_t taps_at_once =
       x.taps == 1
@@ -69,8 +70,8 @@ void Tiles::add_block(const Block& block, std::byte* staging) const {
   const std::int64_t height = x.count / tiles;
   const std::int64_t in_taller = x.count % tiles * (height + 1);
 
-  const auto add_columns = [&](std::int64_t column, std::int64_t width) {
-    Matrix part = all.columns(column, width);
+  const auto add_columns = [&](std::int64_t left, std::int64_t width) {
+    Matrix part = all.columns(left, width);
     const bool is_whole = width % panel_lanes == 0;
     // Weights that are read only once or twice are not worth packing.
     if (!part.is_in_panels() && (part.column_stride != 1 || !is_whole || tiles > 2)) {
@@ -87,9 +88,9 @@ void Tiles::add_block(const Block& block, std::byte* staging) const {
       (block.activation <= Activation::relu && is_whole ? plain_ : any_)(
           Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1}, {count, x.taps}),
           static_cast<int>(block.first), static_cast<int>(block.depth), weights,
-          Buffer(block.start.at(column, row), size, {width, 1}, {count, block.start.rows.stride}),
+          Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
           static_cast<int>(block.activation), static_cast<int>(tall),
-          Buffer(block.out.at(column, row), size, {width, 1}, {count, block.out.rows.stride}));
+          Buffer(block.out.at(left, row), size, {width, 1}, {count, block.out.rows.stride}));
     };
     add_rows(0, in_taller, height + 1);
     add_rows(in_taller, x.count - in_taller, height);

@@ -75,7 +75,7 @@ Context Home::context_for(const Context& context) const {
 
 Tensor ready_to_pack(const Context& context, std::string_view name, const Tensor& weight) {
   check_reachable(name, weight, context);
-  const Tensor here = named(name, weight.to_device(context));
+  Tensor here = named(name, weight.to_device(context));
   if (here.is_contiguous() && here.dtype() == computed_in(here.dtype())) return here;
   Tensor wide = TensorInternals::allocate_scratch(context, {computed_in(here.dtype()), here.shape()});
   convert_floats(context, here, wide);

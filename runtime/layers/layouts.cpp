@@ -75,8 +75,9 @@ class Loader {
 
   Loaded from(const TensorList& weights) && {
     if (options_.prefix) refuse(StatusCode::invalid_argument, "prefix was given, but a list has no names");
-    if (options_.layout == WeightLayout::onnx)
+    if (options_.layout == WeightLayout::onnx) {
       return std::move(*this).from(with_names(weights, onnx_naming(), 1, 1));
+    }
     if (options_.layout == WeightLayout::paddle) {
       return std::move(*this).from(with_names(weights, paddle_naming(), 2, design_.directions));
     }
@@ -198,8 +199,9 @@ class Loader {
 
   /// MXNet's one vector: both matrices of every pass, and then both biases of every pass.
   void read_flat(const Named& given) {
-    if (!options_.hidden_size)
+    if (!options_.hidden_size) {
       refuse(StatusCode::invalid_argument, "{} is one vector, so give hidden_size", given.name);
+    }
     check_rank(given.name.c_str(), given.tensor, 1, 1);
     design_.hidden = *options_.hidden_size;
     design_.projection = 0;
@@ -257,8 +259,9 @@ class Loader {
       const std::int64_t layer = index / design_.directions;
       const auto take = [&](std::string_view role, std::int64_t rows, std::int64_t columns) {
         const Named weight = finder.get(role, layer, static_cast<int>(index % design_.directions));
-        if (!role.ends_with("bias") || weight.tensor.shape() != Shape({columns}))
+        if (!role.ends_with("bias") || weight.tensor.shape() != Shape({columns})) {
           check_shape(weight, Shape({rows, columns}));
+        }
         return ready(weight);
       };
       const Tensor bias = finder.has("bias") ? take("bias", 1, paddle::bias_width(design_)) : Tensor();
@@ -280,10 +283,11 @@ class Loader {
     const auto agree = [](const char* name, const auto& given, auto found) {
       if (given && *given != found) {
         const auto text = [](auto value) {
-          if constexpr (std::is_same_v<decltype(value), bool>)
+          if constexpr (std::is_same_v<decltype(value), bool>) {
             return std::string(value ? "true" : "false");
-          else
+          } else {
             return text_of(value);
+          }
         };
         refuse(StatusCode::invalid_argument, "{} is {}, but the weights have {}", name, text(*given),
                text(found));

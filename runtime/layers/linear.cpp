@@ -18,8 +18,9 @@ struct Linear::Packed {
         memory(context.allocator(), Matrix::packed_bytes(home.device, given.dtype, given.depth, given.width)),
         weights(Matrix::packed(home.device, memory.data(), given.dtype, given.depth, given.width)) {
     pack(context, given, weights);
-    if (given_bias)
+    if (given_bias) {
       bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *given_bias));
+    }
   }
 
   [[nodiscard]] TensorSpec plan(const Tensor& x) const {
@@ -54,8 +55,9 @@ Result<Linear> Linear::make(const Tensor& weight, WeightOrder order, const Linea
   return guarded("Linear", [&] {
     check_choice("order", static_cast<int>(order), 2, "in_out or out_in");
     check_choice("act", static_cast<int>(options.act), activation_count, "an activation");
-    if (!is_float(weight.dtype()))
+    if (!is_float(weight.dtype())) {
       refuse(StatusCode::invalid_dtype, "weight has dtype {}, expected a float", weight.dtype());
+    }
     check_rank("weight", weight, 2, 2);
     check_extents("weight", weight.spec());
     if (options.bias) check_same_dtype("bias", *options.bias, "weight", weight);

@@ -55,10 +55,10 @@ class RecurrentLayer::Packed {
     };
     check("out", out, planned.out, "");
     check("h_n", h_n, planned.h_n, "h_0");
-    check_apart("h_n", h_n, "out", out);
+    check_apart("out", out, "h_n", h_n);
     if (c_n != nullptr) {
       check("c_n", *c_n, planned.c_n, "c_0");
-      check_apart("c_n", *c_n, "out", out);
+      check_apart("out", out, "c_n", *c_n);
       check_apart("c_n", *c_n, "h_n", h_n);
     }
     run_stack(own, stack, {x, state.h_0, state.c_0}, {out, &h_n, c_n});

@@ -35,8 +35,9 @@ GivenWeights given(const Design& design, const Tensor& w, const Tensor* bias) {
   }
   if (bias != nullptr) {
     pass.state_bias = gates_in(matrix_in(*bias, 0, 1, design.gates() * hidden), design.gates(), places);
-    if (design.cell == Cell::peephole_lstm)
+    if (design.cell == Cell::peephole_lstm) {
       pass.peepholes = gates_in(matrix_in(*bias, 4 * hidden, 1, 3 * hidden), 3);
+    }
   }
   return pass;
 }

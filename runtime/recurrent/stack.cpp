@@ -33,8 +33,9 @@ std::int64_t bytes_of(Device device, std::span<const GivenWeights> given) {
 
 int Design::places(int first) const {
   int bits = 0;
-  for (int index = gates() - 1; index >= first; --index)
+  for (int index = gates() - 1; index >= first; --index) {
     bits = bits * 4 + given_places.value_or(in_order).at(index);
+  }
   return bits;
 }
 

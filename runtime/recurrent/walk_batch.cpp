@@ -22,8 +22,8 @@ struct Crew {
                               design.hidden >= std::int64_t{2} * strip_columns;
     (shares_steps ? walkers : helpers) = 1;
 
-    const std::int64_t each = parts_in(busy, parts_in(walkers, design.directions));
-    slots = parts_in(each, parts_in(each, Walker::most_slots));
+    const std::int64_t share = parts_in(busy, parts_in(walkers, design.directions));
+    slots = parts_in(share, parts_in(share, Walker::most_slots));
   }
 
   int walkers, helpers;

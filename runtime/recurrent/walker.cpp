@@ -16,6 +16,8 @@ struct CellPlaces {
   std::byte* second;
 };
 
+std::int64_t row_before(const Pass& pass, std::int64_t row) { return pass.is_reversed ? row + 1 : row - 1; }
+
 }  // namespace
 
 Walker::Walker(const Job& job, std::int64_t slots, Threads helpers, Carver& memory)
@@ -84,67 +86,78 @@ std::int64_t Walker::plan_steps(const Pass& pass, Waiting& waiting) {
 }
 
 void Walker::take_step(const Pass& pass, Step step) {
-  const PassWeights<Matrix>& weights = pass.weights;
-  const std::int64_t rows = std::ssize(step);
-  const int back = pass.is_reversed ? 1 : -1;
-  const auto old_h = [&](const Visit& visit) {
-    return visit.is_first ? pass.h_0.row(visit.sequence) : pass.out.row(visit.row + back);
-  };
-  const auto multiply_and_update = [&](Cell cell, int first_gate, const auto& places) {
-    share_units(design_.hidden, [&](Units units) {
-      multiply(rows, weights.state, weights.state_bias, {first_gate, gates_of(cell)}, units, from_state_);
-      update(pass, step, cell, first_gate, units, places);
-    });
-  };
-  const auto turn_to_halfway = [&] {
-    for (std::int64_t i = 0; i < rows; ++i) addresses_[i] = address_of(halfway_.row(i));
-  };
-  const auto copy_row = [&](std::byte* from, std::byte* to, std::int64_t width) {
-    copy_({from, element_size_, {width, 1}, {1, 0}}, {to, element_size_, {width, 1}, {1, 0}});
-  };
-  for (std::int64_t i = 0; i < rows; ++i) addresses_[i] = address_of(old_h(step[i]));
-
+  for (std::size_t i = 0; i < step.size(); ++i) addresses_[i] = address_of(old_h(pass, step[i]));
   if (design_.has_c()) {
-    const Strided cells{job_.cells, design_.hidden * element_size_};
-    multiply_and_update(design_.cell, 0, [&](const Visit& visit, std::int64_t i) {
-      const auto c_at = [&](std::int64_t row) {
-        return cells.data != nullptr ? cells.row(row) : kept_.row(visit.slot);
-      };
-      const bool is_final = visit.rows_left == 1 && pass.c_n.data != nullptr;
-      return CellPlaces{visit.is_first ? pass.c_0.row(visit.sequence) : c_at(visit.row + back),
-                        weights.peepholes.data,
-                        design_.projection > 0 ? halfway_.row(i) : pass.out.row(visit.row),
-                        is_final ? pass.c_n.row(visit.sequence) : c_at(visit.row)};
-    });
+    remember(pass, step);
   } else {
-    const bool resets_first = design_.cell == Cell::gru_reset;
-    if (resets_first) {
-      multiply_and_update(Cell::gru_reset, 0, [&](const Visit& visit, std::int64_t i) {
-        return CellPlaces{old_h(visit), nullptr, halfway_.row(i), kept_.row(visit.slot)};
-      });
-      turn_to_halfway();
-    }
-    multiply_and_update(resets_first ? Cell::gru_blend : design_.cell, resets_first ? 2 : 0,
-                        [&](const Visit& visit, std::int64_t /*i*/) {
-                          std::byte* const z = kept_.row(visit.slot);
-                          return CellPlaces{old_h(visit), z, pass.out.row(visit.row), z};
-                        });
+    blend(pass, step);
   }
-
-  if (design_.projection > 0) {
-    turn_to_halfway();
-    share_units(design_.projection, [&](Units units) {
-      multiply(rows, weights.projection, {}, {0, 1}, units, from_state_);
-      const std::int64_t offset = units.first * element_size_;
-      for (std::int64_t i = 0; i < rows; ++i) {
-        copy_row(from_state_.row(i) + offset, pass.out.row(step[i].row) + offset, units.count);
-      }
-    });
-  }
+  if (design_.projection > 0) project(pass, step);
   for (const Visit& visit : step) {
     if (visit.rows_left > 1 || pass.h_n.data == nullptr) continue;
     copy_row(pass.out.row(visit.row), pass.h_n.row(visit.sequence), design_.state());
   }
+}
+
+std::byte* Walker::old_h(const Pass& pass, const Visit& visit) {
+  return visit.is_first ? pass.h_0.row(visit.sequence) : pass.out.row(row_before(pass, visit.row));
+}
+
+void Walker::remember(const Pass& pass, Step step) const {
+  const Strided cells{job_.cells, design_.hidden * element_size_};
+  multiply_and_update(pass, step, design_.cell, 0, [&](const Visit& visit, std::int64_t i) {
+    const auto c_at = [&](std::int64_t row) {
+      return cells.data != nullptr ? cells.row(row) : kept_.row(visit.slot);
+    };
+    const bool is_final = visit.rows_left == 1 && pass.c_n.data != nullptr;
+    return CellPlaces{visit.is_first ? pass.c_0.row(visit.sequence) : c_at(row_before(pass, visit.row)),
+                      pass.weights.peepholes.data,
+                      design_.projection > 0 ? halfway_.row(i) : pass.out.row(visit.row),
+                      is_final ? pass.c_n.row(visit.sequence) : c_at(visit.row)};
+  });
+}
+
+void Walker::blend(const Pass& pass, Step step) {
+  const bool resets_first = design_.cell == Cell::gru_reset;
+  if (resets_first) {
+    multiply_and_update(pass, step, Cell::gru_reset, 0, [&](const Visit& visit, std::int64_t i) {
+      return CellPlaces{old_h(pass, visit), nullptr, halfway_.row(i), kept_.row(visit.slot)};
+    });
+    turn_to_halfway(step);
+  }
+  multiply_and_update(pass, step, resets_first ? Cell::gru_blend : design_.cell, resets_first ? 2 : 0,
+                      [&](const Visit& visit, std::int64_t /*i*/) {
+                        std::byte* const z = kept_.row(visit.slot);
+                        return CellPlaces{old_h(pass, visit), z, pass.out.row(visit.row), z};
+                      });
+}
+
+void Walker::project(const Pass& pass, Step step) {
+  turn_to_halfway(step);
+  share_units(design_.projection, [&](Units units) {
+    multiply(std::ssize(step), pass.weights.projection, {}, {0, 1}, units, from_state_);
+    const std::int64_t offset = units.first * element_size_;
+    for (std::int64_t i = 0; i < std::ssize(step); ++i) {
+      copy_row(from_state_.row(i) + offset, pass.out.row(step[i].row) + offset, units.count);
+    }
+  });
+}
+
+void Walker::turn_to_halfway(Step step) {
+  for (std::int64_t i = 0; i < std::ssize(step); ++i) addresses_[i] = address_of(halfway_.row(i));
+}
+
+void Walker::copy_row(std::byte* from, std::byte* to, std::int64_t width) const {
+  copy_({from, element_size_, {width, 1}, {1, 0}}, {to, element_size_, {width, 1}, {1, 0}});
+}
+
+void Walker::multiply_and_update(const Pass& pass, Step step, Cell cell, int first_gate,
+                                 const auto& places) const {
+  share_units(design_.hidden, [&](Units units) {
+    multiply(std::ssize(step), pass.weights.state, pass.weights.state_bias, {first_gate, gates_of(cell)},
+             units, from_state_);
+    update(pass, step, cell, first_gate, units, places);
+  });
 }
 
 // Each helper has the same units at every step, and so keeps its part of the weights in its own cache.

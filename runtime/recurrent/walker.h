@@ -61,6 +61,16 @@ class Walker {
   /// Lists the visits of as many steps as fit, and says how many steps they are.
   std::int64_t plan_steps(const Pass& pass, Waiting& waiting);
   void take_step(const Pass& pass, Step step);
+  static std::byte* old_h(const Pass& pass, const Visit& visit);
+  /// An LSTM's part of a step, and then any other cell's.
+  void remember(const Pass& pass, Step step) const;
+  void blend(const Pass& pass, Step step);
+  void project(const Pass& pass, Step step);
+  /// Makes `halfway_` the left operand.
+  void turn_to_halfway(Step step);
+  void copy_row(std::byte* from, std::byte* to, std::int64_t width) const;
+
+  void multiply_and_update(const Pass& pass, Step step, Cell cell, int first_gate, const auto& places) const;
   void share_units(std::int64_t width, const auto& work) const;
   /// `rows` of `addresses_` times some units of some gates, into those of `out`.
   void multiply(std::int64_t rows, const Matrix& weights, const Matrix& bias, Units gates, Units units,

@@ -25,8 +25,9 @@ class Tiles {
     for (int rows = tallest; rows >= 1; --rows) {
       Stage of_height = stage.specialize(stages_.height == rows);
       for (int wide = stages_.tuned ? stages_.strip_columns / stages_.panel_lanes : 1; wide > 1; wide /= 2) {
-        if (rows * vectors_in(wide) <= accumulators_)
+        if (rows * vectors_in(wide) <= accumulators_) {
           tile(of_height.specialize(panels % wide == 0), wide, rows);
+        }
       }
       tile(of_height, 1, rows);
     }

@@ -42,8 +42,9 @@ void share_tiles(TiledSums stages, const Share& share, const Halide::LoopLevel& 
 
   stages.chain.compute_at(stages.sums, x).store_in(MemoryType::Register);
   stages.chain.update().reorder(column, gate, row, stages.term_in_tile).unroll(stages.term_in_tile, 8);
-  for (Stage stage : {Stage(stages.chain), stages.chain.update()})
+  for (Stage stage : {Stage(stages.chain), stages.chain.update()}) {
     stage.vectorize(column).unroll(gate).unroll(row);
+  }
 
   // Neighbouring threads read neighbouring elements. The padding keeps two rows out of one bank.
   const auto stage_in = [&](Func operand, const Var& across, const Var& down) {

@@ -20,7 +20,7 @@ Tensor joined(const Arrays& parts, const Ints& shape, const Ints& gates = {0}) {
 class Layouts : public LayerTest {
  protected:
   template <class Layer>
-  Array out_of(const Result<Layer>& layer) const {
+  [[nodiscard]] Array out_of(const Result<Layer>& layer) const {
     return read((*layer)(x, {}, on)->out);
   }
 
@@ -106,8 +106,9 @@ TEST_F(Layouts, PaddlesIsAnFcAndThenItsOperator) {
 
 TEST_F(Layouts, HalfWeightsAreWidened) {
   NamedTensors halves;
-  for (auto& [name, tensor] : named)
+  for (auto& [name, tensor] : named) {
     tensor = *cast(halves[name] = *cast(tensor, DType::bfloat16), DType::float32);
+  }
   EXPECT_TRUE(matches(out_of(LSTM::make(halves, {}, on)), out_of(LSTM::make(named, {}, on))));
 }
 

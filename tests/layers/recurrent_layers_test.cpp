@@ -91,8 +91,9 @@ TEST_F(RecurrentLayers, ManyThreadsMayCallOneAtOnce) {
   callers.reserve(calls.size());
   for (const auto& call : calls) {
     callers.emplace_back([&] {
-      for (int repeat = 0; repeat < (tests_gpu() ? 2 : 40); ++repeat)
+      for (int repeat = 0; repeat < (tests_gpu() ? 2 : 40); ++repeat) {
         ASSERT_TRUE(matches(model(call.first), call.second));
+      }
     });
   }
 }

@@ -25,8 +25,9 @@ void check(const Convolution& form, Random& random, const Ints& lengths) {
         Number sum = bias.values[n];
         for (std::int64_t k = 0; k < taps * channels; ++k) {
           const std::int64_t from = t + start + k / channels;
-          if (from >= 0 && from < lengths[s])
+          if (from >= 0 && from < lengths[s]) {
             sum += x.at(x.lod[0][s] + from, k % channels) * filter.values[k * width + n];
+          }
         }
         out.values.push_back(stored_as(dtype, activated(act, static_cast<double>(sum))));
       }
@@ -43,19 +44,22 @@ TEST(SequenceConv, WindowsMayLieAnywhere) {
   Random random(1);
   for (const std::int64_t taps : {1, 2, 5, 40}) {
     for (const std::int64_t start : {-50, -2, 0, 3}) {
-      for (const std::int64_t stride : {1, 2, 7})
+      for (const std::int64_t stride : {1, 2, 7}) {
         check({.taps = taps, .start = start, .stride = stride}, random, random.lengths(9, 15));
+      }
     }
   }
 }
 
 TEST(SequenceConv, EachDtypeMatchesPlainLoopsAtEveryWidth) {
   Random random(2);
-  for (const DType dtype : float_dtypes)
+  for (const DType dtype : float_dtypes) {
     check({.channels = 20, .width = 70, .dtype = dtype}, random, {4, 0, 9});
+  }
   for (const std::int64_t channels : {0, 1, 17, 200, 520}) {
-    for (const std::int64_t width : {1, 64, 81})
+    for (const std::int64_t width : {1, 64, 81}) {
       check({.channels = channels, .width = width}, random, {1, 0, 7, 2});
+    }
   }
   for (const Ints& lengths : random.batches(1)) check({.channels = 16, .width = 32}, random, lengths);
 }

@@ -102,8 +102,9 @@ Case Stacked::random_case(Random& random, const Ints& lengths, bool has_states) 
   if (op == "gru") call.attrs.emplace("linear_before_reset", linear_before_reset);
   if (op == "rnn") call.attrs.emplace("nonlinearity", nonlinearity);
   if (has_states) call.inputs["h_0"] = weights_for(random, {passes(), std::ssize(lengths), state()}, 1);
-  if (has_states && op == "lstm")
+  if (has_states && op == "lstm") {
     call.inputs["c_0"] = weights_for(random, {passes(), std::ssize(lengths), hidden}, 1);
+  }
   return call;
 }
 

@@ -42,10 +42,10 @@ def convert(module: Any) -> Any:
 
 class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
     _layer_type: ClassVar[Any]
-    # The layer, what its parameters were, and the parameters themselves, so that no other takes their addresses.
+    # The layer, what its parameters were, and the parameters, so that no other takes their addresses.
     _packed: tuple[Any, list[tuple[int, int]], list[Any]] | None = None
 
-    def forward(self, input: Any, hx: Any = None) -> Any:  # noqa: A002
+    def forward(self, input: Any, hx: Any = None) -> Any:
         is_packed = isinstance(input, PackedSequence)
         data = input.data if is_packed else input
         is_lstm = self.mode == "LSTM"

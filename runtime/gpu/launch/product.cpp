@@ -58,11 +58,12 @@ void multiply_batch(const Launcher& launch, const Product& product, const Produc
       const Rows read = places != nullptr ? x : x.slice(begin, end);
       Buffer left(or_unread(read.data, x.width > 0), size, {x.width, 1}, {read.count, x.width},
                   {batch.extent, batch.x_stride});
-      Buffer right(or_unread(weights.columns(panel.first, panel.count).data, x.width > 0), size,
-                   {panel.count, 1}, {weights.depth, weights.term_stride},
+      const std::byte* const factors = or_unread(weights.columns(panel.first, panel.count).data, x.width > 0);
+      Buffer right(factors, size, {panel.count, 1}, {weights.depth, weights.term_stride},
                    {batch.extent, batch.weights_stride});
       const bool has_bias = product.bias != nullptr;
-      Buffer bias(has_bias ? product.bias + panel.first * size : result, size, has_bias ? panel.count : 1);
+      // One that is absent is read and dropped, which should not race with a write.
+      Buffer bias(has_bias ? product.bias + panel.first * size : factors, size, has_bias ? panel.count : 1);
       Buffer to(result, size, {panel.count, 1}, {end - begin, out.width},
                 {batch.extent, out.count * out.width});
       const int activation = static_cast<int>(product.activation);

@@ -36,7 +36,7 @@ class RAGLAN_API Linear {
 
   Result<Tensor> operator()(const Tensor& x, const Context& context = Context::shared()) const noexcept;
   Status into(Tensor& out, const Tensor& x, const Context& context = Context::shared()) const noexcept;
-  Result<TensorSpec> spec(const Tensor& x) const noexcept;
+  [[nodiscard]] Result<TensorSpec> spec(const Tensor& x) const noexcept;
 
   [[nodiscard]] std::int64_t input_size() const noexcept;
   [[nodiscard]] std::int64_t output_size() const noexcept;
@@ -121,7 +121,7 @@ class RAGLAN_API LSTM : public RecurrentLayer {
                                  const Context& context = Context::shared()) const noexcept;
   Status into(Tensor& out, Tensor& h_n, Tensor& c_n, const Tensor& x, const InitialState& state = {},
               const Context& context = Context::shared()) const noexcept;
-  Result<LstmSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
+  [[nodiscard]] Result<LstmSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
 
  private:
   using RecurrentLayer::RecurrentLayer;
@@ -138,7 +138,7 @@ class RAGLAN_API GRU : public RecurrentLayer {
                                 const Context& context = Context::shared()) const noexcept;
   Status into(Tensor& out, Tensor& h_n, const Tensor& x, const InitialState& state = {},
               const Context& context = Context::shared()) const noexcept;
-  Result<GruSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
+  [[nodiscard]] Result<GruSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
 
  private:
   using RecurrentLayer::RecurrentLayer;
@@ -155,7 +155,7 @@ class RAGLAN_API RNN : public RecurrentLayer {
                                 const Context& context = Context::shared()) const noexcept;
   Status into(Tensor& out, Tensor& h_n, const Tensor& x, const InitialState& state = {},
               const Context& context = Context::shared()) const noexcept;
-  Result<RnnSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
+  [[nodiscard]] Result<RnnSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
 
  private:
   using RecurrentLayer::RecurrentLayer;
