@@ -11,7 +11,7 @@ option(RAGLAN_INSTALL "Add the rules that install the package" ${PROJECT_IS_TOP_
 option(RAGLAN_PYTHON_PACKAGE "Build the Python package, in python/" OFF)
 option(RAGLAN_FETCH "Install Halide and DLPack into the build folder with pip, if they are not found" ON)
 set(RAGLAN_NATIVE_BUILD "" CACHE PATH "Another build folder, for this machine, whose generators to use")
-set(RAGLAN_KNOBS "" CACHE STRING "Schedule knobs to override, as a list of KERNEL.KNOB=NUMBER")
+set(RAGLAN_TUNING "" CACHE FILEPATH "A file from raglan-tune, whose entries take the place of Raglan's own")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

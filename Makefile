@@ -5,6 +5,7 @@
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
+#   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
 #   make gpu-check   a folder, build/gpu-check/, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
@@ -16,7 +17,7 @@
 #   make format      rewrite every file in the project's format
 #   make check-all   every test on every preset, the slow ones too, and lint every file
 #
-# PRESET is dev (this CPU), release (any CPU) or checked (sanitizers).
+# PRESET is dev (this CPU), release (any CPU) or checked (sanitizers). Any build uses the knobs in TUNING.
 
 PRESET ?= dev
 FILE ?= build/manual.txt
@@ -26,6 +27,7 @@ RUNS ?= 1
 SECONDS_EACH ?= 600
 PREFIX ?= /usr/local
 SOURCE ?= .
+TIME ?= 10m
 
 # Users' text reaches programs through the environment, so neither make nor the shell reads it.
 override FILE := $(value FILE)
@@ -33,15 +35,21 @@ override QUERY := $(value QUERY)
 override FILTER := $(value FILTER)
 override PREFIX := $(value PREFIX)
 override SOURCE := $(value SOURCE)
-export FILE QUERY FILTER PREFIX SOURCE
+override TUNING := $(value TUNING)
+override NAMES := $(value NAMES)
+override TIME := $(value TIME)
+override WIDTHS := $(value WIDTHS)
+override LENGTHS := $(value LENGTHS)
+export FILE QUERY FILTER PREFIX SOURCE TUNING NAMES TIME WIDTHS LENGTHS
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
-build = cmake --preset $(1) --log-level=WARNING >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
+TUNING_PATH = "$${TUNING:+$$(realpath -m -- "$${TUNING/\#\~/$$HOME}")}"
+build = cmake --preset $(1) --log-level=WARNING -DRAGLAN_TUNING=$(TUNING_PATH) >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
 RECORDED_CASES := build/release/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers gpu-check install wheel test-wheel test-cpus docs fuzz lint format check-all clean
+.PHONY: all run test bench bench-peers tune gpu-check install wheel test-wheel test-cpus docs fuzz lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -73,6 +81,13 @@ bench-peers:
 	$(call build,dev,raglan_python fma_peak)
 	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" --runs=$(RUNS) build/peers
 
+# The file need not exist yet, so the build does without it.
+tune:
+	cmake/setup.sh build python packages
+	TUNING= && $(call build,$(PRESET),raglan_tune)
+	set -f && $(BIN)/raglan-tune --time="$$TIME" $(if $(TUNING),--database=$(TUNING_PATH)) \
+	  $${WIDTHS:+--widths="$$WIDTHS"} $${LENGTHS:+--lengths="$${LENGTHS/#\~/$$HOME}"} $$NAMES
+
 gpu-check:
 	cmake/setup.sh build packages
 	$(call build,release,raglan_gpu_check)
@@ -88,7 +103,8 @@ install:
 wheel:
 	cmake/setup.sh wheel
 	rm -rf build/wheel dist/raglan_ops-*.whl
-	.tools/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir build/wheel "$$SOURCE"
+	.tools/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir build/wheel \
+	  --config-settings=cmake.define.RAGLAN_TUNING=$(TUNING_PATH) "$$SOURCE"
 	.tools/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 test-wheel: wheel

@@ -24,6 +24,7 @@ nav:
       - migrating.md
   - Reference: []
   - Performance: performance.md
+  - Tuning: tuning.md
   - Development:
       - building.md
       - architecture.md

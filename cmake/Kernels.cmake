@@ -33,22 +33,55 @@ function(raglan_halide_tool target)
   target_precompile_headers(${target} REUSE_FROM raglan_halide_header)
 endfunction()
 
-# Has `generator` make `outputs`, with the flags that follow. A knob for the GPU starts with "gpu_".
-function(raglan_compile_kernel generator kernel device outputs)
-  set(knobs ${RAGLAN_KNOBS})
-  list(FILTER knobs INCLUDE REGEX "^${kernel}\\.")
-  list(TRANSFORM knobs REPLACE "^${kernel}\\." "")
-  if(device STREQUAL GPU)
-    list(FILTER knobs INCLUDE REGEX "^gpu_")
-  else()
-    list(FILTER knobs EXCLUDE REGEX "^gpu_")
+# Checks the tuning database, and lays the user's over it.
+set(RAGLAN_MERGED_TUNING "${RAGLAN_GENERATED}/tuning.ini")
+function(raglan_merge_tuning)
+  set(databases "${PROJECT_SOURCE_DIR}/schedules/tuning.ini")
+  if(RAGLAN_TUNING)
+    cmake_path(ABSOLUTE_PATH RAGLAN_TUNING BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
+    if(NOT EXISTS "${RAGLAN_TUNING}")
+      message(FATAL_ERROR "RAGLAN_TUNING is ${RAGLAN_TUNING}, but there is no such file")
+    endif()
+    list(APPEND databases "${RAGLAN_TUNING}")
+  endif()
+  if(RAGLAN_NATIVE_BUILD)
+    raglan_import_tool(merge_tuning)
   endif()
   add_custom_command(
+    OUTPUT "${RAGLAN_MERGED_TUNING}"
+    COMMAND merge_tuning "${RAGLAN_MERGED_TUNING}" ${databases}
+    DEPENDS merge_tuning ${databases}
+    COMMENT "Checking the tuning database"
+    VERBATIM)
+  add_custom_target(raglan_tuning DEPENDS "${RAGLAN_MERGED_TUNING}")
+  set_property(TARGET raglan_tuning PROPERTY RAGLAN_DATABASES ${databases})
+endfunction()
+
+# Has `generator` make `outputs` for the `device`, cpu or gpu, with the flags that follow. They depend only on the knobs
+# that this kernel reads. Those that its caller reads are the objects of raglan_knobs_KERNEL.
+function(raglan_compile_kernel generator kernel device outputs)
+  set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
+  set(command ${generator} ${kernel} "${RAGLAN_GENERATED}/kernels" "--tuning=${RAGLAN_MERGED_TUNING}" ${ARGN})
+  set(selected "${stem}.${device}.ini")
+  if(device STREQUAL cpu)
+    list(APPEND selected "${stem}.knobs.cpp")
+    add_library(raglan_knobs_${kernel} OBJECT EXCLUDE_FROM_ALL "${stem}.knobs.cpp")
+    target_include_directories(raglan_knobs_${kernel} PRIVATE "${PROJECT_SOURCE_DIR}")
+    add_dependencies(raglan_knobs_${kernel} raglan_tuning)
+  endif()
+  add_custom_command(
+    OUTPUT ${selected}
+    COMMAND ${command} --select
+    DEPENDS ${generator} raglan_tuning "${RAGLAN_MERGED_TUNING}"
+    COMMENT "Selecting the knobs of ${kernel} for the ${device}"
+    VERBATIM)
+  add_custom_command(
     OUTPUT ${outputs}
-    COMMAND ${generator} ${kernel} "${RAGLAN_GENERATED}/kernels" ${ARGN} ${knobs} $<$<BOOL:${RAGLAN_LISTINGS}>:--listing>
-    DEPENDS ${generator}
+    COMMAND ${command} $<$<BOOL:${RAGLAN_LISTINGS}>:--listing>
+    DEPENDS ${generator} "${stem}.${device}.ini"
     COMMENT "Compiling the kernel ${kernel} for the ${device}"
     COMMAND_EXPAND_LISTS VERBATIM)
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_GENERATORS_${device} "\"${kernel}\": \"$<TARGET_FILE:${generator}>\"")
 endfunction()
 
 # raglan_add_kernels(FAMILY/NAME SCHEDULE family [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...])
@@ -75,19 +108,21 @@ function(raglan_add_kernels path)
   foreach(kernel IN LISTS arg_KERNELS arg_CPU_KERNELS arg_GPU_KERNELS)
     set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
     if(kernel IN_LIST arg_GPU_KERNELS)
-      raglan_compile_kernel(${generator} ${kernel} GPU "${stem}.gpu.o;${stem}.h" --gpu-host=${RAGLAN_BASE_ISA} --header=gpu)
+      raglan_compile_kernel(${generator} ${kernel} gpu "${stem}.gpu.o;${stem}.h" --gpu-host=${RAGLAN_BASE_ISA} --header=gpu)
       add_custom_target(raglan_kernel_${kernel} DEPENDS "${stem}.gpu.o" "${stem}.h")
     else()
       set(sides cpu)
       if(kernel IN_LIST arg_KERNELS)
         set(sides both)
-        raglan_compile_kernel(${generator} ${kernel} GPU "${stem}.gpu.o" --gpu-host=${RAGLAN_BASE_ISA})
+        raglan_compile_kernel(${generator} ${kernel} gpu "${stem}.gpu.o" --gpu-host=${RAGLAN_BASE_ISA})
         add_custom_target(raglan_gpu_kernel_${kernel} DEPENDS "${stem}.gpu.o")
       endif()
       list(TRANSFORM RAGLAN_ISAS REPLACE "(.+)" "${stem}.\\1.o" OUTPUT_VARIABLE objects)
-      raglan_compile_kernel(${generator} ${kernel} CPU "${objects};${stem}.h" ${flags} --header=${sides})
+      raglan_compile_kernel(${generator} ${kernel} cpu "${objects};${stem}.h" ${flags} --header=${sides})
       add_custom_target(raglan_kernel_${kernel} DEPENDS ${objects} "${stem}.h")
-      set_target_properties(raglan_kernel_${kernel} PROPERTIES RAGLAN_OBJECTS "${objects}")
+      add_dependencies(raglan_kernel_${kernel} raglan_knobs_${kernel})
+      set_target_properties(raglan_kernel_${kernel} PROPERTIES
+        RAGLAN_OBJECTS "${objects};$<TARGET_OBJECTS:raglan_knobs_${kernel}>")
     endif()
   endforeach()
   set_property(GLOBAL APPEND PROPERTY RAGLAN_GPU_KERNELS ${arg_KERNELS} ${arg_GPU_KERNELS})

@@ -4,11 +4,13 @@ else()
   add_subdirectory(emitter)
   add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
     gpu/back_ends.cpp gpu/division.cpp gpu/offload.cpp gpu/opencl_c.cpp gpu/ptx.cpp gpu/scalarize.cpp
-    kernel/addresses.cpp kernel/compile.cpp kernel/elementwise.cpp kernel/header.cpp kernel/main.cpp kernel/multiply_add.cpp
-    kernel/ragged_loops.cpp
+    kernel/addresses.cpp kernel/baseline.cpp kernel/compile.cpp kernel/elementwise.cpp kernel/header.cpp kernel/main.cpp
+    kernel/multiply_add.cpp kernel/options.cpp kernel/ragged_loops.cpp kernel/select_knobs.cpp
     numerics/activation.cpp numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
   raglan_halide_tool(raglan_generator_kit)
+  target_link_libraries(raglan_generator_kit PRIVATE raglan_tuning_database)
 endif()
+raglan_merge_tuning()
 
 # Kernels that several operators share.
 raglan_add_kernels(shared/block_reduce SCHEDULE flat_reduce

@@ -60,4 +60,5 @@ endif()
 
 add_library(raglan_registry STATIC EXCLUDE_FROM_ALL
   registry/registry.cpp "${RAGLAN_GENERATED}/operators.cpp" "${RAGLAN_GENERATED}/help.cpp")
+set_target_properties(raglan_registry PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(raglan_registry PUBLIC raglan raglan_internals)

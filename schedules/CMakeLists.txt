@@ -1,3 +1,10 @@
+add_library(raglan_tuning_database STATIC EXCLUDE_FROM_ALL tuning/database.cpp)
+add_executable(merge_tuning EXCLUDE_FROM_ALL tuning/main.cpp)
+raglan_build_tool(raglan_tuning_database)
+raglan_build_tool(merge_tuning)
+target_link_libraries(merge_tuning PRIVATE raglan_tuning_database)
+add_dependencies(raglan_tools merge_tuning)
+
 add_library(raglan_schedule_kit STATIC EXCLUDE_FROM_ALL grid.cpp ladder.cpp prefetch.cpp wide.cpp)
 raglan_halide_tool(raglan_schedule_kit)
 

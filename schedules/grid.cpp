@@ -9,8 +9,6 @@ using Halide::DeviceAPI;
 using Halide::Expr;
 using namespace Halide::Internal;
 
-constexpr Knob block_threads{"gpu_block_threads", 256, 32, 1024};
-
 constexpr const char* joined = "joined";
 
 bool is_grid_loop(const For* loop) {
@@ -85,7 +83,7 @@ class JoinLoops : public IRMutator {
 
 void thread_per_point(Halide::Stage stage, const Loops& loops, Scheduler& scheduler) {
   for (const Halide::VarOrRVar& loop : loops) stage.parallel(loop).never_partition(loop);
-  scheduler.pipeline.add_custom_lowering_pass(new JoinLoops({scheduler.knobs[block_threads], 1, 1}));
+  scheduler.pipeline.add_custom_lowering_pass(new JoinLoops({scheduler.knobs["block_threads"], 1, 1}));
 }
 
 void block_per_point(Halide::Stage stage, const Loops& loops, const std::array<Expr, 3>& threads,

@@ -2,14 +2,14 @@
 
 #include <Halide.h>
 
-#include "schedules/knobs.h"
+#include "schedules/tuning/knobs.h"
 
 namespace raglan::schedules {
 
 /// What a schedule works with, beside its stages.
 struct Scheduler {
   Halide::Target target;
-  Knobs& knobs;
+  tuning::Knobs& knobs;
   Halide::Pipeline pipeline;
 
   /// How many vector registers there are.
@@ -22,6 +22,10 @@ struct Scheduler {
   }
   /// How many of `type` fit in a vector register.
   [[nodiscard]] int lanes(const Halide::Type& type) const { return target.natural_vector_size(type); }
+  /// The same, for a schedule that has the knob `vector_bytes`.
+  [[nodiscard]] int tuned_lanes(const Halide::Type& type) const {
+    return std::min(lanes(type), knobs["vector_bytes"] / type.bytes());
+  }
 };
 
 }  // namespace raglan::schedules

@@ -11,3 +11,7 @@ add_executable(raglan_program
   raglan/command_line.cpp raglan/devices.cpp raglan/flag_values.cpp raglan/main.cpp raglan/run.cpp raglan/show.cpp)
 target_link_libraries(raglan_program PRIVATE raglan_eval CLI11::CLI11)
 set_target_properties(raglan_program PROPERTIES OUTPUT_NAME raglan)
+
+if(NOT RAGLAN_NATIVE_BUILD AND NOT RAGLAN_CHECKED AND NOT RAGLAN_FUZZ)
+  add_subdirectory(trial)
+endif()

@@ -7,29 +7,13 @@
 
 #include "generators/declaration/text_file.h"
 #include "generators/gpu/back_ends.h"
+#include "generators/kernel/baseline.h"
 #include "generators/kernel/multiply_add.h"
 
 namespace raglan::gen {
 namespace {
 
-using Halide::Target;
 namespace ir = Halide::Internal;
-
-Target target_for(const std::string& isa, const CompileOptions& options) {
-  static const std::map<std::string, std::string> machines{
-      {"host", "host"},
-      {"sse41", "x86-64-linux-sse41"},
-      {"avx2", "x86-64-linux-sse41-avx-avx2-fma-f16c"},
-      {"avx512", "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake"},
-      {"neon", "arm-64-linux"}};
-  if (!machines.contains(isa)) throw std::invalid_argument("unknown instruction set " + isa);
-  // CPU kernels are serial and never allocate, and the host has checked their arguments. With the assertions
-  // off they call nothing in Halide's runtime, so none is linked and none can clash with an application's.
-  Target target(machines.at(isa) + "-no_runtime-no_bounds_query-large_buffers-strict_float");
-  target.set_feature(options.checked ? Target::CheckUnsafePromises : Target::NoAsserts);
-  target.set_feature(Target::ASAN, options.asan);
-  return target;
-}
 
 /// Sends a checked kernel's failed assertions to Raglan, so that it needs no Halide runtime either.
 class ReportToRaglan : public ir::IRMutator {
@@ -52,14 +36,24 @@ class QuietAboutFloat16 : public Halide::CompileTimeErrorReporter {
   [[noreturn]] void error(const char* message) override { throw std::runtime_error(message); }
 };
 
-Halide::Module lower(const Kernel::Variant& variant, const std::string& symbol, const Target& target,
-                     Knobs& knobs) {
-  Halide::Module module = variant.lower(symbol, target, knobs);
+Halide::Module lower(const Kernel::Variant& variant, const std::string& symbol, const std::string& isa,
+                     const CompileOptions& options) {
+  Scheduling scheduling = options.scheduling_of(variant, isa);
+  if (!options.autoscheduler.empty()) autoschedule(scheduling, symbol, options);
+  Halide::Module module = variant.lower(symbol, scheduling);
   for (ir::LoweredFunc& function : module.functions()) {
     function.linkage = Halide::LinkageType::External;  // No argv wrapper and no metadata.
     function.body = ReportToRaglan().mutate(function.body);
+    if (options.noting) note_arguments(function);
   }
   return module;
+}
+
+bool is_wanted(const Kernel::Variant& variant, const std::string& isa, const CompileOptions& options) {
+  if (options.only.empty()) return true;
+  Scheduling scheduling = options.scheduling_of(variant, isa);
+  variant.read_knobs(scheduling);
+  return scheduling.knobs.entry() == options.only;
 }
 
 std::string symbol_for(const Kernel& kernel, const Kernel::Variant& variant) {
@@ -78,15 +72,17 @@ void write_object(const std::string& name, const std::vector<Halide::Module>& mo
   link_strictly(name, modules).compile(files);
 }
 
-void compile_for_cpu(const Kernel& kernel, const CompileOptions& options, Knobs& knobs, Header& header) {
+void compile_for_cpu(const Kernel& kernel, const CompileOptions& options, Header& header) {
   for (const std::string& isa : options.isas) {
     std::vector<Halide::Module> modules;
     for (const Kernel::Variant& variant : kernel.variants) {
-      modules.push_back(
-          lower(variant, symbol_for(kernel, variant) + "_" + isa, target_for(isa, options), knobs));
-      header.add_build(modules.size() - 1, isa, modules.back().functions().back(), knobs);
+      if (!is_wanted(variant, isa, options)) continue;
+      modules.push_back(lower(variant, symbol_for(kernel, variant) + "_" + isa, isa, options));
+      header.add_build(modules.size() - 1, isa, modules.back().functions().back());
     }
-    write_object(kernel.name, modules, options.folder / (kernel.name + "." + isa), options);
+    if (!modules.empty()) {
+      write_object(kernel.name, modules, options.folder / (kernel.name + "." + isa), options);
+    }
   }
 }
 
@@ -114,15 +110,13 @@ ir::LoweredFunc dispatcher(const Kernel& kernel, const std::vector<ir::LoweredFu
   return {Header::gpu_symbol(kernel), parameters, body, Halide::LinkageType::External};
 }
 
-void compile_for_gpu(const Kernel& kernel, const CompileOptions& options, Knobs& knobs, Header& header) {
-  const Target host = target_for(options.gpu_host, {});
-  // Both back ends come from one lowering. This is the one whose runtime costs Halide nothing to prepare.
-  const Target device = host.with_feature(Target::OpenCL).with_feature(Target::CLDoubles);
+void compile_for_gpu(const Kernel& kernel, const CompileOptions& options, Header& header) {
   std::vector<DeviceProgram> programs;
   std::vector<ir::LoweredFunc> launchers;
   for (const Kernel::Variant& variant : kernel.variants) {
     const std::string symbol = symbol_for(kernel, variant);
-    const ir::LoweredFunc lowered = variant.lower(symbol, device, knobs).functions().back();
+    Scheduling scheduling = options.scheduling_of(variant, "");
+    const ir::LoweredFunc lowered = variant.lower(symbol, scheduling).functions().back();
     std::vector<ir::LoweredArgument> parameters = lowered.args;
     header.set_parameters(parameters);
     parameters.insert(parameters.begin(), scalar_parameter(launch_argument, Halide::Handle()));
@@ -131,7 +125,7 @@ void compile_for_gpu(const Kernel& kernel, const CompileOptions& options, Knobs&
   }
 
   const DeviceCode code{ptx_of(programs), opencl_c_of(programs)};
-  Halide::Module module(kernel.name, host);
+  Halide::Module module(kernel.name, options.target_for(options.gpu_host));
   for (ir::LoweredFunc launcher : launchers) {
     launcher.body = with_code(launcher.body, code);
     module.append(launcher);
@@ -156,13 +150,11 @@ void compile(const Kernel& kernel, const CompileOptions& options) {
   Halide::set_custom_compile_time_error_reporter(&reporter);
   std::filesystem::create_directories(options.folder);
   Header header(kernel);
-  Knobs knobs(options.knobs);
   if (options.gpu_host.empty()) {
-    compile_for_cpu(kernel, options, knobs, header);
+    compile_for_cpu(kernel, options, header);
   } else {
-    compile_for_gpu(kernel, options, knobs, header);
+    compile_for_gpu(kernel, options, header);
   }
-  knobs.check_all_used();
   if (options.header) write_if_changed(options.folder / (kernel.name + ".h"), header.text(*options.header));
 }
 

@@ -33,20 +33,19 @@ void Header::set_parameters(const std::vector<Halide::Internal::LoweredArgument>
 }
 
 void Header::add_build(std::size_t variant, const std::string& isa,
-                       const Halide::Internal::LoweredFunc& function, const Knobs& knobs) {
+                       const Halide::Internal::LoweredFunc& function) {
   set_parameters(function.args);
   declarations_ += "int " + function.name + "(" + join(parameters_) + ");\n";
-  builds_[variant].push_back("{Isa::" + isa + ", {" + function.name + ", " +
-                             std::to_string(knobs.task_bytes()) + ", " + std::to_string(knobs.tile_rows()) +
-                             "}}");
+  builds_[variant].push_back("{Isa::" + isa + ", " + function.name + "}");
 }
 
 std::string Header::choice_of(std::size_t variant, Sides sides) const {
   const std::string on_gpu = "GpuCode{" + gpu_symbol(kernel_) + ", " + std::to_string(variant) + "}";
   if (sides == Sides::gpu) return "      return " + on_gpu + ";\n";
+  const std::string on_cpu = "best_of<Code>(builds, " + knobs_symbol(kernel_) + " + " +
+                             std::to_string(variant * builds_[variant].size()) + ")";
   return "      static constexpr Build<Code> builds[] = {" + join(builds_[variant]) + "};\n      return " +
-         (sides == Sides::cpu ? "best_of<Code>(builds)"
-                              : "TwinKernel<" + join(types_) + ">{best_of<Code>(builds), " + on_gpu + "}") +
+         (sides == Sides::cpu ? on_cpu : "TwinKernel<" + join(types_) + ">{" + on_cpu + ", " + on_gpu + "}") +
          ";\n";
 }
 
@@ -55,6 +54,7 @@ std::string Header::text(Sides sides) const {
   out << "// Generated with the kernel. Do not edit.\n#pragma once\n\n"
       << "#include \"runtime/launch/kernel.h\"\n\nextern \"C\" {\n"
       << declarations_;
+  if (sides != Sides::gpu) out << "extern " << knobs_declaration(kernel_) << ";\n";
   if (sides != Sides::cpu) {
     out << "[[gnu::weak]] int " << gpu_symbol(kernel_) << "(raglan::gpu::Launch* launch, int variant, "
         << join(parameters_) << ");\n";

@@ -16,10 +16,14 @@ class Header {
   explicit Header(const Kernel& kernel) : kernel_(kernel), builds_(kernel.variants.size()) {}
 
   static std::string gpu_symbol(const Kernel& kernel) { return "raglankernel_" + kernel.name + "_gpu"; }
+  /// The table has a row for each variant and, within that, each instruction set.
+  static std::string knobs_symbol(const Kernel& kernel) { return "raglankernel_" + kernel.name + "_knobs"; }
+  static std::string knobs_declaration(const Kernel& kernel) {
+    return "const raglan::HostKnobs " + knobs_symbol(kernel) + " [[gnu::visibility(\"hidden\")]][]";
+  }
 
   void set_parameters(const std::vector<Halide::Internal::LoweredArgument>& parameters);
-  void add_build(std::size_t variant, const std::string& isa, const Halide::Internal::LoweredFunc& function,
-                 const Knobs& knobs);
+  void add_build(std::size_t variant, const std::string& isa, const Halide::Internal::LoweredFunc& function);
 
   [[nodiscard]] std::string text(Sides sides) const;
 

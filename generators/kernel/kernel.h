@@ -37,14 +37,25 @@ inline Key key_of(DType dtype) { return {"DType", std::string(name_of(dtype)), s
 inline constexpr std::array element_sizes{1, 2, 4, 8};
 inline Key key_of(int bytes) { return {"int", std::to_string(8 * bytes) + "bit", bytes}; }
 
+/// What a variant is scheduled by.
+struct Scheduling {
+  Halide::Target target;
+  tuning::Knobs knobs;
+  std::function<void(Halide::Pipeline)> instead{};  ///< Takes the place of Raglan's own schedule.
+};
+
 /// The base of Raglan's generators. They take their variant as constructor arguments.
 template <class Self>
 class KernelGenerator : public Halide::Generator<Self> {
  public:
-  Halide::Module lower(const std::string& symbol, const Halide::Target& machine, Knobs& knobs) {
-    knobs_ = &knobs;
-    this->init_from_context(Halide::GeneratorContext(machine));
-    this->set_generator_names(symbol, symbol);
+  /// Goes only as far as the schedule, which is quick, and shows which knobs it reads.
+  void read_knobs(Scheduling& scheduling) {
+    begin("unlowered", scheduling);
+    this->build_pipeline();
+  }
+
+  Halide::Module lower(const std::string& symbol, Scheduling& scheduling) {
+    begin(symbol, scheduling);
     Halide::Module module = this->build_module(symbol);
     if (is_for_gpu()) module.functions().back().body = gpu_body_;
     return module;
@@ -66,8 +77,12 @@ class KernelGenerator : public Halide::Generator<Self> {
 
   /// Applies the family's `schedule_cpu` or `schedule_gpu`, which is found by the type of `stages`.
   void apply_schedule(auto stages) {
-    schedules::Scheduler scheduler{this->get_target(), *knobs_, this->get_pipeline()};
+    schedules::Scheduler scheduler{this->get_target(), scheduling_->knobs, this->get_pipeline()};
     add_ragged_loop_pass(scheduler.pipeline);
+    if (scheduling_->instead) {
+      scheduling_->instead(scheduler.pipeline);
+      return;
+    }
     if constexpr (requires { schedule_gpu(stages, scheduler); }) {
       if (is_for_gpu()) {
         schedule_gpu(stages, scheduler);
@@ -85,23 +100,31 @@ class KernelGenerator : public Halide::Generator<Self> {
   }
 
  private:
-  Knobs* knobs_ = nullptr;
+  void begin(const std::string& symbol, Scheduling& scheduling) {
+    scheduling_ = &scheduling;
+    this->init_from_context(Halide::GeneratorContext(scheduling.target));
+    this->set_generator_names(symbol, symbol);
+  }
+
+  Scheduling* scheduling_ = nullptr;
   Halide::Internal::Stmt gpu_body_;
 };
 
 struct Kernel {
   struct Variant {
     std::vector<Key> keys;
-    std::function<Halide::Module(const std::string& symbol, const Halide::Target&, Knobs&)> lower;
+    std::function<void(Scheduling&)> read_knobs;
+    std::function<Halide::Module(const std::string& symbol, Scheduling&)> lower;
   };
 
   /// Adds the variant that `Generator(arguments...)` makes, to be picked by `keys`.
   template <class Generator>
   void add_as(std::vector<Key> keys, const auto&... arguments) {
-    const auto lower = [=](const std::string& symbol, const Halide::Target& target, Knobs& knobs) {
-      return std::make_unique<Generator>(arguments...)->lower(symbol, target, knobs);
-    };
-    variants.push_back({std::move(keys), lower});
+    const auto make = [=] { return std::make_unique<Generator>(arguments...); };
+    variants.push_back({std::move(keys), [=](Scheduling& scheduling) { make()->read_knobs(scheduling); },
+                        [=](const std::string& symbol, Scheduling& scheduling) {
+                          return make()->lower(symbol, scheduling);
+                        }});
   }
 
   /// The usual case: the generator's arguments are the keys.

@@ -5,42 +5,48 @@
 #include <stdexcept>
 
 #include "generators/kernel/compile.h"
+#include "generators/kernel/select_knobs.h"
 
 namespace raglan::gen {
 namespace {
 
 constexpr const char* usage =
-    "usage: GENERATOR KERNEL FOLDER (--isa=NAME... | --gpu-host=ISA) [--header=cpu|gpu|both] [KNOB=NUMBER...]"
-    " [--checked] [--asan] [--listing]";
+    "usage: GENERATOR KERNEL FOLDER (--isa=NAME... | --gpu-host=ISA) [--tuning=FILE] [--select] "
+    "[--header=cpu|gpu|both]"
+    " [--checked] [--asan] [--listing] [--only=ENTRY [--noting | --autoscheduler=PLUGIN --estimates=FILE]]";
 
 void run(const std::vector<std::string>& words) {
   if (words.size() < 3) throw std::invalid_argument(usage);
   CompileOptions options;
   options.folder = words[1];
+  bool selects = false;
+  using Value = const std::string&;
+  const std::map<std::string, std::function<void(Value)>> flags{
+      {"--isa", [&](Value isa) { options.isas.push_back(isa); }},
+      {"--gpu-host", [&](Value isa) { options.gpu_host = isa; }},
+      {"--tuning", [&](Value path) { options.tuning = tuning::read_database(path); }},
+      {"--select", [&](Value) { selects = true; }},
+      {"--header",
+       [&](Value sides) {
+         options.header = sides == "cpu" ? Sides::cpu : sides == "gpu" ? Sides::gpu : Sides::both;
+       }},
+      {"--checked", [&](Value) { options.checked = true; }},
+      {"--asan", [&](Value) { options.asan = true; }},
+      {"--listing", [&](Value) { options.listing = true; }},
+      {"--only", [&](Value entry) { options.only = entry; }},
+      {"--noting", [&](Value) { options.noting = true; }},
+      {"--autoscheduler", [&](Value path) { options.autoscheduler = path; }},
+      {"--estimates", [&](Value path) { options.estimates = path; }}};
   for (const std::string& word : std::span(words).subspan(2)) {
     const std::size_t equals = word.find('=');
-    if (word == "--checked") {
-      options.checked = true;
-    } else if (word == "--asan") {
-      options.asan = true;
-    } else if (word == "--listing") {
-      options.listing = true;
-    } else if (word.starts_with("--isa=")) {
-      options.isas.push_back(word.substr(equals + 1));
-    } else if (word.starts_with("--gpu-host=")) {
-      options.gpu_host = word.substr(equals + 1);
-    } else if (word.starts_with("--header=")) {
-      options.header = word.ends_with("cpu") ? Sides::cpu : word.ends_with("gpu") ? Sides::gpu : Sides::both;
-    } else if (equals != std::string::npos) {
-      options.knobs[word.substr(0, equals)] = std::stoi(word.substr(equals + 1));
-    } else {
-      throw std::invalid_argument(usage);
-    }
+    const auto flag = flags.find(word.substr(0, equals));
+    if (flag == flags.end()) throw std::invalid_argument(usage);
+    flag->second(word.substr(equals + 1));
   }
   const std::vector<Kernel> all = kernels();
   const auto kernel = std::ranges::find(all, words[0], &Kernel::name);
   if (kernel == all.end()) throw std::invalid_argument("this generator has no kernel " + words[0]);
-  compile(*kernel, options);
+  (selects ? select_knobs : compile)(*kernel, options);
 }
 
 }  // namespace

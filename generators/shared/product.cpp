@@ -54,6 +54,7 @@ class MultiplyTiles : public KernelGenerator<MultiplyTiles> {
                                          .column = column,
                                          .row = row,
                                          .term = term,
+                                         .weights = weights,
                                          .height = height,
                                          .panel_lanes = panel_lanes,
                                          .strip_columns = strip_columns,

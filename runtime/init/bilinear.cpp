@@ -20,7 +20,7 @@ Tent tent_over(std::int64_t size, bool mxnet_compatible) {
 
 void multiply_tents(const Context& context, Tent across, Tent down, Rows plane) {
   const auto kernel = kernels::bilinear(plane.dtype);
-  Threads(context).split(plane.count, grain_of(kernel.task_bytes, plane.row_bytes()),
+  Threads(context).split(plane.count, grain_of(kernel.task_bytes(), plane.row_bytes()),
                          [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                            kernel(across.centre, across.reach, down.centre - static_cast<double>(begin),
                                   down.reach, plane.slice(begin, end).buffer());

@@ -35,7 +35,7 @@ Fill draws(Distribution distribution, std::string_view name, double scale, Store
     }
     constexpr std::int64_t most_groups = 1 << 20;
     const auto kernel = kernels::draw(distribution, out.dtype());
-    for_each_draw(context, out, kernel.task_bytes, most_groups, [&](std::int64_t first_group, Rows groups) {
+    for_each_draw(context, out, kernel.task_bytes(), most_groups, [&](std::int64_t first_group, Rows groups) {
       kernel(seed, first_group, scale, range.low, range.high, groups.buffer());
     });
   };

@@ -38,7 +38,7 @@ void orthonormalise(const Context& context, Rows rows) {
     }
     const Rows rest = rows.from(first + block.count);
     Threads(context).split(
-        rest.count, grain_of(kernel.task_bytes, rest.row_bytes()),
+        rest.count, grain_of(kernel.task_bytes(), rest.row_bytes()),
         [&](std::int64_t begin, std::int64_t end, int /*worker*/) { remove(block, rest.slice(begin, end)); });
   }
 }

@@ -71,7 +71,7 @@ Fill prepare(const TruncatedNormal& normal, const Request& request) {
     // All the values of a call are drawn again until the last is accepted, so calls are small.
     constexpr std::int64_t most_groups = 2;
     const auto kernel = kernels::redraw(proposal.distribution, out.dtype());
-    for_each_draw(context, out, kernel.task_bytes, most_groups, [&](std::int64_t first_group, Rows groups) {
+    for_each_draw(context, out, kernel.task_bytes(), most_groups, [&](std::int64_t first_group, Rows groups) {
       std::memset(groups.data, 0xff, groups.count * groups.row_bytes());
       for (std::int32_t attempt = 0, pending = 1; pending > 0; ++attempt) {
         kernel(seed, first_group, proposal.scale, range.low, range.high, proposal.shift, proposal.least,

@@ -1,5 +1,5 @@
-// Only in builds with RAGLAN_CHECKED, whose kernels keep their assertions. Like a sanitizer, it stops at the
-// first failure, which is always a fault in Raglan's own plans.
+// For kernels that keep their assertions: those of RAGLAN_CHECKED, and the tuner's baseline. Like a
+// sanitizer, it stops at the first failure.
 #include <cstdio>
 #include <cstdlib>
 

@@ -12,7 +12,7 @@ class PatchCopy {
   explicit PatchCopy(int element_size);
 
   void operator()(const Patch& from, const Patch& to) const;
-  [[nodiscard]] std::int64_t task_bytes() const { return along_rows_.task_bytes; }
+  [[nodiscard]] std::int64_t task_bytes() const { return along_rows_.task_bytes(); }
 
  private:
   Kernel<halide_buffer_t*, halide_buffer_t*> along_rows_, transposing_;

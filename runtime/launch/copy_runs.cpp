@@ -11,7 +11,7 @@ void Runs::copy(Threads threads, Rows from, const Table& sources, Rows to, const
   if (count_ == 0 || to.empty()) return;
   const auto kernel = kernels::copy_runs(to.element_size());
   const std::span<const std::int32_t> positions = packed_.span().first(count_ + 1);
-  const std::int64_t grain = grain_of(kernel.task_bytes, 2 * to.row_bytes());
+  const std::int64_t grain = grain_of(kernel.task_bytes(), 2 * to.row_bytes());
 
   const auto run_of = [&](std::int64_t row) {
     return std::ranges::upper_bound(positions, row) - positions.begin() - 1;
@@ -35,7 +35,7 @@ void Runs::copy(Threads threads, Rows from, const Table& sources, Rows to, const
       copy.add(from.row(sources[run] + skipped), to.row(targets[run] + skipped), rows * to.row_bytes());
     }
   };
-  if (StreamedCopy::suits(to, count_)) {
+  if (StreamedCopy::suits(kernel, to, count_)) {
     threads.split(positions.back(), grain, stream_rows);
     return;
   }

@@ -104,10 +104,10 @@ class StreamedCall {
   static constexpr std::int64_t least_row_bytes = 16 * piece_bytes;
 
   /// In place, the result is read anyway. Most operators of one operand are bound by their arithmetic.
-  static bool suits(const Aligned& x, const Aligned& y, const Tensor& out) {
+  static bool suits(const HostKnobs& knobs, const Aligned& x, const Aligned& y, const Tensor& out) {
     const int size = size_of(out.dtype());
     return StreamedCopy::available && &x != &y && size >= 4 &&
-           out.elements() * size >= least_streamed_bytes && out.data() != x.tensor.data() &&
+           out.elements() * size >= knobs.streamed_bytes() && out.data() != x.tensor.data() &&
            out.data() != y.tensor.data();
   }
 
@@ -154,14 +154,14 @@ class StreamedCall {
   const PatchCopy copy_in(in_size);
   const PatchCopy copy_out(out_size);
   nest.for_each_tile(threads, nest.tile_of(staging_bytes / std::max(in_size, out_size)),
-                     nest.task_elements(call.kernel.task_bytes),
+                     nest.task_elements(call.kernel.task_bytes()),
                      [&] { return StagedCall(call, route, copy_in, copy_out); });
 }
 
 [[gnu::noinline]] void launch_nest(Threads threads, const Call& call, const LoopNest& nest, int in_size,
                                    int out_size, bool may_stream) {
   const Route route(nest);
-  const std::int64_t task = nest.task_elements(call.kernel.task_bytes);
+  const std::int64_t task = nest.task_elements(call.kernel.task_bytes());
   if (route.flat || route.staged != decltype(route.staged){}) {
     launch_staged(threads, call, nest, route, in_size, out_size);
   } else if (may_stream && nest.columns() * out_size >= StreamedCall::least_row_bytes) {
@@ -217,7 +217,7 @@ void launch(const Context& context, const ElementwiseKernel& kernel, std::initia
     launch_on_gpu(context, call, inputs, out, gate);
   } else if (!launch_as_one_tile(call, x, y, out)) {
     launch_nest(context, call, LoopNest(out, inputs), size_of(x.tensor.dtype()), size_of(out.dtype()),
-                StreamedCall::suits(x, y, out));
+                StreamedCall::suits(kernel, x, y, out));
   }
 }
 

@@ -26,7 +26,7 @@ std::optional<Found> find_in_range(const Context& context, const Tensor& integer
   };
 
   std::atomic<bool> any = false;
-  Threads(context).split(integers.elements(), grain_of(kernel.task_bytes, size),
+  Threads(context).split(integers.elements(), grain_of(kernel.task_bytes(), size),
                          [&](std::int64_t begin, std::int64_t end, int) {
                            for (; begin < end && !any; begin += flat_block_elements) {
                              if (any_in(begin, std::min<std::int64_t>(flat_block_elements, end - begin))) {

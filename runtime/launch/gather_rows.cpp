@@ -28,8 +28,8 @@ template <class Index>
 void gather_by(Threads threads, Rows from, Rows numbers, Rows to, Absent absent) {
   const std::span indices(reinterpret_cast<const Index*>(numbers.data), numbers.count);
   const auto gather = kernels::gather_rows(to.element_size(), dtype_of<Index>);
-  const bool streamed = absent.filler == 0 && StreamedCopy::suits(to, to.count);
-  threads.split(to.count, grain_of(gather.task_bytes, 2 * to.row_bytes() + std::int64_t{sizeof(Index)}),
+  const bool streamed = absent.filler == 0 && StreamedCopy::suits(gather, to, to.count);
+  threads.split(to.count, grain_of(gather.task_bytes(), 2 * to.row_bytes() + std::int64_t{sizeof(Index)}),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                   if (streamed) {
                     stream_rows(from, part_of(indices, begin, end), to.slice(begin, end), absent.index);

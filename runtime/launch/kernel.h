@@ -9,15 +9,14 @@
 #include <span>
 #include <type_traits>
 
+#include "runtime/launch/host_knobs.h"
+
 namespace raglan {
 
 /// One compiled variant of a kernel for the CPU. It is serial, never allocates and cannot fail.
 template <class... Parameters>
-struct Kernel {
+struct Kernel : HostKnobs {
   int (*entry)(Parameters...);
-  // Knobs of the schedule.
-  std::int32_t task_bytes;  ///< How much to read and write in one thread's task.
-  std::int32_t tile_rows;   ///< The most rows in a tile of registers, if it has those.
 
   void operator()(Parameters... arguments) const { entry(arguments...); }
 };
@@ -120,17 +119,18 @@ Isa best_isa();
 template <class Code>
 struct Build {
   Isa isa;
-  Code code;
+  decltype(Code::entry) entry;
 };
 
 [[noreturn]] void refuse_old_cpu();
 [[noreturn]] void refuse_missing_variant(const char* kernel);
 
-/// `builds` has the best first.
+/// `builds` has the best first, and `knobs` has a row for each.
 template <class Code>
-Code best_of(std::span<const Build<Code>> builds) {
+Code best_of(std::span<const Build<Code>> builds, const HostKnobs* knobs) {
   for (const Build<Code>& build : builds) {
-    if (build.isa <= Isa::neon || build.isa <= best_isa()) return build.code;
+    if (build.isa <= Isa::neon || build.isa <= best_isa()) return {*knobs, build.entry};
+    ++knobs;
   }
   refuse_old_cpu();
 }

@@ -137,7 +137,7 @@ class Pass {
   /// `cost_before(s)` is the rows read and written for the segments before `s`.
   void run(Threads threads, const auto& cost_before) const {
     const auto segments = std::views::iota(0, static_cast<std::int32_t>(ends_.size()));
-    threads.split(cost_before(std::ssize(ends_)), grain_of(kernel_.task_bytes, x_.row_bytes()),
+    threads.split(cost_before(std::ssize(ends_)), grain_of(kernel_.task_bytes(), x_.row_bytes()),
                   [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                     const std::int64_t first = *std::ranges::lower_bound(segments, begin, {}, cost_before);
                     const std::int64_t last = *std::ranges::lower_bound(segments, end, {}, cost_before);
@@ -197,12 +197,13 @@ void fold_blocks(Threads threads, const SegmentReduce& job, const Blocks& blocks
   const Results out{job.out, job.out_index};
   const std::int64_t count = std::ssize(blocks.sequences);
   const std::int64_t bytes_each = blocks.results.values.count / count * blocks.results.values.row_bytes();
-  threads.split(count, grain_of(fold.task_bytes, bytes_each), [&](std::int64_t begin, std::int64_t end, int) {
-    fold(blocks.results.values.buffer(), blocks.results.index_buffer(),
-         Buffer(part_of(blocks.first_blocks, begin, end)), Buffer(part_of(blocks.lengths, begin, end)),
-         Buffer(part_of(blocks.sequences, begin, end)), static_cast<int>(job.divisor), out.values.buffer(),
-         out.index_buffer());
-  });
+  threads.split(
+      count, grain_of(fold.task_bytes(), bytes_each), [&](std::int64_t begin, std::int64_t end, int) {
+        fold(blocks.results.values.buffer(), blocks.results.index_buffer(),
+             Buffer(part_of(blocks.first_blocks, begin, end)), Buffer(part_of(blocks.lengths, begin, end)),
+             Buffer(part_of(blocks.sequences, begin, end)), static_cast<int>(job.divisor),
+             out.values.buffer(), out.index_buffer());
+      });
 }
 
 std::int64_t scratch_bytes(std::int64_t rows, std::int64_t width, std::int64_t longest) {

@@ -50,9 +50,9 @@ void stream(const std::byte* from, std::byte* to, std::int64_t bytes) { std::mem
 void publish_streamed() {}
 #endif
 
-bool StreamedCopy::suits(Rows to, std::int64_t stretches) {
+bool StreamedCopy::suits(const HostKnobs& knobs, Rows to, std::int64_t stretches) {
   const std::int64_t bytes = to.count * to.row_bytes();
-  return available && bytes >= least_streamed_bytes && bytes >= stretches * least_stretch_bytes &&
+  return available && bytes >= knobs.streamed_bytes() && bytes >= stretches * least_stretch_bytes &&
          to.row_bytes() % word_bytes == 0;
 }
 

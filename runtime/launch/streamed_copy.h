@@ -7,11 +7,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/launch/host_knobs.h"
 #include "runtime/launch/rows.h"
 
 namespace raglan {
-
-inline constexpr std::int64_t least_streamed_bytes = 12 << 20;
 
 /// Copies whole words of 4 bytes. Other threads see them after `publish_streamed`.
 void stream(const std::byte* from, std::byte* to, std::int64_t bytes);
@@ -27,7 +26,7 @@ class StreamedCopy {
 #endif
 
   /// Whether to fill `to` in this way, given how many separate stretches it comes from.
-  static bool suits(Rows to, std::int64_t stretches);
+  static bool suits(const HostKnobs& knobs, Rows to, std::int64_t stretches);
 
   StreamedCopy() = default;
   StreamedCopy(const StreamedCopy&) = delete;

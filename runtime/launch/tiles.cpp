@@ -32,7 +32,7 @@ std::int64_t Tiles::staging_bytes(const Matrix& weights) {
 
 std::int64_t Tiles::block_rows(std::int64_t depth) const {
   const std::int64_t row_bytes = std::clamp<std::int64_t>(depth, product_block / 2, product_block) * 4;
-  return rounded_up(grain_of(plain_.task_bytes, row_bytes), tile_rows());
+  return rounded_up(grain_of(plain_.task_bytes(), row_bytes), tile_rows());
 }
 
 void Tiles::multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias,
@@ -66,7 +66,7 @@ void Tiles::add_block(const Block& block, std::byte* staging) const {
   const Matrix& all = block.weights;
   const int size = block.out.element_size;
   // Tiles of two heights, as near as they can be: a low one would wait for its weights.
-  const std::int64_t tiles = x.count <= plain_.tile_rows ? 1 : parts_in(x.count, tile_rows());
+  const std::int64_t tiles = x.count <= plain_.tallest_tile ? 1 : parts_in(x.count, tile_rows());
   const std::int64_t height = x.count / tiles;
   const std::int64_t in_taller = x.count % tiles * (height + 1);
 

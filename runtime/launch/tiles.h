@@ -33,7 +33,7 @@ class Tiles {
   explicit Tiles(DType dtype);
 
   /// Taller tiles are narrower, and pay only where one of them takes all the rows.
-  [[nodiscard]] std::int64_t tile_rows() const { return std::min(plain_.tile_rows, 6); }
+  [[nodiscard]] std::int64_t tile_rows() const { return plain_.usual_tile; }
 
   /// Later products take their columns in the other order, so that they start with the weights that are still
   /// in cache.

@@ -27,7 +27,7 @@ double sum_of_squares(const Context& context, const Tensor& x, double scale) {
     return only;
   }
   const Scratch<double> sums(context, blocks);
-  Threads(context).split(blocks, grain_of(kernel.task_bytes / size, flat_block_elements),
+  Threads(context).split(blocks, grain_of(kernel.task_bytes() / size, flat_block_elements),
                          [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                            for (std::int64_t block = begin; block < end; ++block) {
                              sum_block(block, sums[block]);

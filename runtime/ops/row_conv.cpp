@@ -28,7 +28,7 @@ void run(const Context& context, const RowConvArgs& args, const Tensor& out) {
 
   const auto convolve = kernels::row_conv(x.dtype);
   const std::int64_t grain =
-      grain_of(convolve.task_bytes, x.row_bytes() * std::min(filter.count, sequences.longest));
+      grain_of(convolve.task_bytes(), x.row_bytes() * std::min(filter.count, sequences.longest));
   Threads(context).split(x.count, grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     std::array<std::int32_t, 256> rows_left;
     for (std::int64_t first = begin; first < end; first += std::ssize(rows_left)) {

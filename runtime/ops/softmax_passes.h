@@ -63,7 +63,7 @@ class Passes {
            : x_.width <= half ? half
                               : std::max<std::int64_t>(x_.width, softmax_window);
   }
-  [[nodiscard]] std::int64_t grain() const { return grain_of(weights_.task_bytes, 2 * x_.row_bytes()); }
+  [[nodiscard]] std::int64_t grain() const { return grain_of(weights_.task_bytes(), 2 * x_.row_bytes()); }
 
   void find_totals(int worker, const Segments& segments) const {
     const auto [clear, last] = cut_at(x_.count, segments);

@@ -1,18 +1,18 @@
+#include "schedules/cell/spaces.h"
 #include "schedules/cell/stages.h"
 
 namespace raglan::schedules {
 
-constexpr Knob vectors_at_once{"vectors_at_once", 4, 1, 4};
-
 // An activation is one long chain, so several vectors go through it side by side.
 void schedule_cpu(CellStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::cell_any);
   const Halide::Var group("group");
-  const int lanes = scheduler.lanes(stages.out.types()[0]);
+  const int lanes = scheduler.tuned_lanes(stages.out.types()[0]);
   const auto in_groups = [&](Halide::Stage stage, int units, Halide::TailStrategy tail) {
     stage.split(stages.unit, group, stages.unit, units, tail).vectorize(stages.unit);
   };
   if (stages.tuned) {
-    const int units = lanes * scheduler.knobs[vectors_at_once];
+    const int units = lanes * scheduler.knobs["vectors_per_step"];
     Halide::Stage usual = stages.out.specialize(stages.is_usual);
     in_groups(usual.specialize(stages.out.output_buffers()[0].width() % units == 0), units,
               Halide::TailStrategy::RoundUp);

@@ -1,3 +1,4 @@
+#include "schedules/copy/spaces.h"
 #include "schedules/copy/stages.h"
 #include "schedules/wide.h"
 
@@ -6,19 +7,22 @@ namespace raglan::schedules {
 using Halide::TailStrategy;
 using Halide::Var;
 
-constexpr Knob tile_rows_at_once{"gpu_tile_rows_at_once", 8, 1, 32};
-
 void schedule_gpu(CopyStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::copy_rows_on_gpu);
   map_in_vectors(stages.out, {stages.x}, scheduler);
 }
 
-void schedule_gpu(FillStages stages, Scheduler& scheduler) { map_in_vectors(stages.out, {}, scheduler); }
+void schedule_gpu(FillStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::copy_rows_on_gpu);
+  map_in_vectors(stages.out, {}, scheduler);
+}
 
 // A square goes through shared memory, so that warps both read and write neighbours. Its spare column puts
 // those that they read on different banks. The last squares overlap those before, so no load has a test.
 void schedule_gpu(TransposeStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::copy_transposed_on_gpu);
   const int side = stages.least_side;
-  const int at_once = scheduler.knobs[tile_rows_at_once];
+  const int at_once = scheduler.knobs["rows_at_once"];
   const std::vector<Var> position = stages.out.args();
   const Var across("across");
   const Var down("down");

@@ -1,19 +1,19 @@
+#include "schedules/elementwise/spaces.h"
 #include "schedules/elementwise/stages.h"
+#include "schedules/prefetch.h"
 
 namespace raglan::schedules {
 
 using Halide::TailStrategy;
 
-constexpr Knob vectors_per_step{"vectors_per_step", 2, 1, 8};
-
 void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(stages.cost == Cost::light   ? 256 << 10
-                                 : stages.cost == Cost::heavy ? 64 << 10
-                                                              : 16 << 10);
+  scheduler.knobs.open(stages.cost == Cost::light   ? tuning::elementwise_light
+                       : stages.cost == Cost::heavy ? tuning::elementwise_heavy
+                                                    : tuning::elementwise_scalar);
   if (stages.cost == Cost::scalar) return;
 
-  const int lanes = scheduler.lanes(stages.widest);
-  const int step = lanes * scheduler.knobs[vectors_per_step];
+  const int lanes = scheduler.tuned_lanes(stages.widest);
+  const int step = lanes * scheduler.knobs["vectors_per_step"];
   const auto vectorize = [&](Halide::Stage stage) {
     if (stages.tuned) {
       // An overlapping last step is much cheaper than a masked one, but in place it would be applied twice.
@@ -26,6 +26,9 @@ void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
     stage.vectorize(stages.column, lanes, TailStrategy::GuardWithIf);
   };
 
+  for (const Halide::ImageParam& operand : stages.operands) {
+    prefetch_ahead(scheduler, operand.name(), stages.column, scheduler.knobs["prefetch_bytes"]);
+  }
   if (!stages.y_stride.defined()) {
     vectorize(stages.out);
     return;

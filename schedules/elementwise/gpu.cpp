@@ -1,9 +1,11 @@
+#include "schedules/elementwise/spaces.h"
 #include "schedules/elementwise/stages.h"
 #include "schedules/wide.h"
 
 namespace raglan::schedules {
 
 void schedule_gpu(ElementwiseStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::elementwise_any_on_gpu);
   if (stages.cost == Cost::scalar) {
     const std::vector<Halide::Var> position = stages.out.args();
     thread_per_point(stages.out, {position.begin(), position.end()}, scheduler);

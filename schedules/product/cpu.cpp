@@ -1,3 +1,5 @@
+#include "schedules/prefetch.h"
+#include "schedules/product/spaces.h"
 #include "schedules/product/stages.h"
 
 namespace raglan::schedules {
@@ -14,9 +16,15 @@ class Tiles {
   Tiles(const TileStages& stages, Scheduler& scheduler)
       : lanes(scheduler.lanes(stages.sums.type())),
         stages_(stages),
-        accumulators_(scheduler.registers() * 3 / 4) {
-    scheduler.knobs.set_tile_rows(std::clamp(accumulators_ / vectors_in(1), 1, stages.tuned ? 12 : 4));
-    tallest = scheduler.knobs.tile_rows();
+        accumulators_(scheduler.registers() * 3 / 4),
+        widest_(stages.tuned ? scheduler.knobs["widest_panels"] : 1),
+        terms_per_step_(scheduler.knobs["terms_per_step"]) {
+    scheduler.knobs.limit("tallest_tile", stages.tuned ? accumulators_ / vectors_in(1)
+                                                       : std::clamp(accumulators_ / vectors_in(1), 1, 4));
+    tallest = scheduler.knobs["tallest_tile"];
+    scheduler.knobs.limit("usual_tile", tallest);
+    // Going down first keeps a tile's weights in the nearest cache.
+    if (scheduler.knobs["down_first"] == 0) std::swap(inner_, outer_);
   }
 
   /// Covers `stage` with tiles whose sums stay in registers. Each height has its own code, for the widest
@@ -24,7 +32,7 @@ class Tiles {
   void cover(Stage stage, const Expr& panels) const {
     for (int rows = tallest; rows >= 1; --rows) {
       Stage of_height = stage.specialize(stages_.height == rows);
-      for (int wide = stages_.tuned ? stages_.strip_columns / stages_.panel_lanes : 1; wide > 1; wide /= 2) {
+      for (int wide = widest_; wide > 1; wide /= 2) {
         if (rows * vectors_in(wide) <= accumulators_) {
           tile(of_height.specialize(panels % wide == 0), wide, rows);
         }
@@ -37,27 +45,30 @@ class Tiles {
   void keep_sums_in_registers(const Func& reader) const {
     const auto [column, row] = std::pair(stages_.column, stages_.row);
     Func sums = stages_.sums;
-    sums.compute_at(reader, down).store_in(Halide::MemoryType::Stack);
+    sums.compute_at(reader, inner_).store_in(Halide::MemoryType::Stack);
     sums.update().reorder(column, row, stages_.term.x, stages_.term.y);
     for (Stage stage : {Stage(sums), sums.update()}) {
       stage.vectorize(column, lanes, TailStrategy::RoundUp).unroll(column).unroll(row).never_partition_all();
     }
+    if (terms_per_step_ > 1) {
+      sums.update()
+          .unroll(stages_.term.x, terms_per_step_)
+          .partition(stages_.term.x, Halide::Partition::Always);
+    }
   }
 
-  Var across{"across"}, down{"down"};
   int lanes;
   int tallest;
 
  private:
   [[nodiscard]] int vectors_in(int panels) const { return panels * stages_.panel_lanes / lanes; }
 
-  // Going down first keeps a tile's weights in the nearest cache.
   void tile(Stage stage, int panels, int rows) const {
     const auto [column, row] = std::pair(stages_.column, stages_.row);
     stage
-        .tile(column, row, across, down, column, row, panels * stages_.panel_lanes, rows,
+        .tile(column, row, across_, down_, column, row, panels * stages_.panel_lanes, rows,
               TailStrategy::RoundUp)
-        .reorder(column, row, down, across)
+        .reorder(column, row, inner_, outer_)
         .vectorize(column, lanes)
         .unroll(column)
         .unroll(row)
@@ -65,15 +76,19 @@ class Tiles {
   }
 
   const TileStages& stages_;
-  int accumulators_;
+  int accumulators_, widest_, terms_per_step_;
+  Var across_{"across"}, down_{"down"};
+  Var inner_ = down_, outer_ = across_;
 };
 
 }  // namespace
 
 void schedule_cpu(TileStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(256 << 10);
+  scheduler.knobs.open(tuning::product_any);
   const Tiles tiles(stages, scheduler);
   const Expr panels = (stages.out.output_buffer().width() - 1) / stages.panel_lanes + 1;
+  // Weights that are not packed are a whole row apart, where the hardware does not follow them.
+  prefetch_for_later(scheduler, stages.weights.name(), stages.term.x, scheduler.knobs["prefetch_terms"]);
   if (stages.is_plain) {
     tiles.cover(stages.out, panels);
     tiles.keep_sums_in_registers(stages.out);

@@ -1,4 +1,5 @@
 #include "schedules/grid.h"
+#include "schedules/product/spaces.h"
 #include "schedules/product/stages.h"
 
 namespace raglan::schedules {
@@ -80,9 +81,10 @@ void cover(Stage stage, const TiledSums& stages, const VarOrRVar& row, const Loo
 }  // namespace
 
 void schedule_gpu(BlockProductStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::product_any_on_gpu);
   const bool is_double = stages.tiled.sums.type().bits() == 64;
   const Share share{.columns = is_double ? 2 : 4,
-                    .rows = scheduler.knobs[{"gpu_rows_each", is_double ? 2 : 4, 1, 4}]};
+                    .rows = std::min(scheduler.knobs["rows_each"], is_double ? 2 : 4)};
   const Var across("across");
   cover(stages.out, stages.tiled, stages.tiled.row, {stages.tiled.batch}, share, across, scheduler);
   share_tiles(stages.tiled, share, {stages.out, across});
@@ -98,6 +100,7 @@ void schedule_gpu(BlockStepStages stages, Scheduler& scheduler) {
 }
 
 void schedule_gpu(FinalStateStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::product_any_on_gpu);
   thread_per_point(stages.out.update().allow_race_conditions().reorder(stages.unit, stages.rank),
                    {stages.unit, stages.rank}, scheduler);
 }

@@ -11,6 +11,7 @@ struct TileStages {
   Halide::Func sums, out;
   Halide::Var column, row;
   Halide::RDom term;
+  Halide::ImageParam weights;
   Halide::Expr height;
   int panel_lanes;
   int strip_columns;

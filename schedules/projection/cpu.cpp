@@ -1,13 +1,14 @@
+#include "schedules/projection/spaces.h"
 #include "schedules/projection/stages.h"
 
 namespace raglan::schedules {
 
 // A row stays in L1 and the basis in L2. All of a row's dot products come first, so it may be overwritten.
 void schedule_cpu(ProjectionStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(64 << 10);
+  scheduler.knobs.open(tuning::projection_any);
   const Halide::Var column = stages.column;
   const Halide::Var tile("tile");
-  const int lanes = scheduler.lanes(stages.dot.type());
+  const int lanes = scheduler.tuned_lanes(stages.dot.type());
   stages.out.split(column, tile, column, stages.step, Halide::TailStrategy::RoundUp)
       .vectorize(column, lanes)
       .unroll(column);

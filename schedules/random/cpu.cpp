@@ -1,21 +1,20 @@
 #include <algorithm>
 
+#include "schedules/random/spaces.h"
 #include "schedules/random/stages.h"
 
 namespace raglan::schedules {
 
 using Halide::MemoryType;
 
-constexpr Knob groups_per_step{"groups_per_step", 4, 1, 16};
-
 // The generator and the maths each take several groups in a loop of their own. Either is one long chain of
 // dependent operations, and a short loop lets the CPU overlap the chains of neighbouring iterations.
 void schedule_cpu(RandomStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(64 << 10);
+  scheduler.knobs.open(tuning::random_any);
   const Halide::Var part("part");
   const Halide::Var step("step");
-  const int lanes = std::min(scheduler.lanes(Halide::UInt(32)), stages.group_lanes);
-  const int groups = scheduler.knobs[groups_per_step];
+  const int lanes = std::min(scheduler.tuned_lanes(Halide::UInt(32)), stages.group_lanes);
+  const int groups = scheduler.knobs["groups_per_step"];
 
   stages.out.split(stages.group, step, stages.group, groups, Halide::TailStrategy::GuardWithIf)
       .never_partition_all();

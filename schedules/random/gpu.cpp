@@ -1,10 +1,12 @@
 #include "schedules/grid.h"
+#include "schedules/random/spaces.h"
 #include "schedules/random/stages.h"
 
 namespace raglan::schedules {
 
 // A thread makes the four values of one counter, in registers. Half a warp stores each of them side by side.
 void schedule_gpu(CounterStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::random_any_on_gpu);
   // Halide cannot prove that the lanes store to different places.
   Halide::Stage storing = stages.out.update().allow_race_conditions();
   storing.reorder(stages.word, stages.lane, stages.group).unroll(stages.word);

@@ -1,14 +1,17 @@
+#include "schedules/row_moves/spaces.h"
 #include "schedules/row_moves/stages.h"
 #include "schedules/wide.h"
 
 namespace raglan::schedules {
 
 void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_any_on_gpu);
   thread_per_vector(stages.out, {stages.column, stages.row}, {stages.x, stages.out.output_buffer()},
                     wide_lanes(stages.out.type()), scheduler);
 }
 
 void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_any_on_gpu);
   // Halide cannot know that the indices differ.
   const Halide::Stage move = stages.out.update().reorder(stages.column, stages.row).allow_race_conditions();
   thread_per_vector(move, {stages.column, stages.row}, {stages.x, stages.out.output_buffer()},
@@ -17,6 +20,7 @@ void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler) {
 
 // A warp's rows take the same path for all but the last steps, so most of its loads are one broadcast.
 void schedule_gpu(LocateRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_any_on_gpu);
   thread_per_point(stages.out, {stages.row}, scheduler);
   stages.group.compute_at(stages.out, stages.row);
 }

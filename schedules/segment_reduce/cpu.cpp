@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "schedules/prefetch.h"
+#include "schedules/segment_reduce/spaces.h"
 #include "schedules/segment_reduce/stages.h"
 
 namespace raglan::schedules {
@@ -10,20 +11,16 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-constexpr Knob spare_registers{"spare_registers", 2, 2, 32};
-constexpr Knob prefetch_bytes{"prefetch_bytes", 2048, 0, 1 << 16};
-constexpr Knob segments_per_group{"segments_per_group", 128, 16, 256};
-
 // Columns go across lanes, so the vector width cannot change the bits. Memory is read strictly in order,
 // which beats every tiling of the columns. The totals stay in registers if they fit, else in L1.
 void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(256 << 10);
+  scheduler.knobs.open(tuning::segment_reduce_wide);
   const Var column = stages.column;
   const Var part("part");
   const int granule = stages.granule;
   const int lanes = scheduler.lanes(stages.total.types()[0]);
   const int in_registers =
-      lanes * (scheduler.registers() - scheduler.knobs[spare_registers]) / stages.total.outputs();
+      lanes * std::min(scheduler.registers() - 2, scheduler.knobs["most_registers"]) / stages.total.outputs();
 
   // Halide's selects are slow on vectors wider than a register, so parts are unrolled.
   const auto in_parts_of = [&](int columns, Stage stage) {
@@ -46,12 +43,12 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   in_parts_of(granule, stages.total);
   in_parts_of(granule, update);
   stages.out.vectorize(column, lanes, TailStrategy::ShiftInwards).never_partition_all();
-  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs[prefetch_bytes]);
+  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs["prefetch_bytes"]);
 }
 
 // A row is read as the next whole number of vectors, whose spare lanes are never stored.
 void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(256 << 10);
+  scheduler.knobs.open(tuning::segment_reduce_narrow);
   const Var column = stages.column;
   const Var part("part");
   const int lanes = scheduler.lanes(stages.total.types()[0]);
@@ -85,16 +82,16 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   } else {
     stages.out.vectorize(column, half / 2, TailStrategy::Predicate);
   }
-  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs[prefetch_bytes]);
+  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs["prefetch_bytes"]);
 }
 
 // Most segments of skewed data fit one window, so they take no branch. Their windows gather in groups, which
 // are then folded, divided and stored with every lane at work.
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(128 << 10);
+  scheduler.knobs.open(tuning::segment_reduce_column);
   const Var segment = stages.segment;
   const Var group("group");
-  const int size = scheduler.knobs[segments_per_group];
+  const int size = scheduler.knobs["segments_per_group"];
   const int lanes = scheduler.lanes(Halide::Float(32));
   stages.out.never_partition_all()
       .bound(stages.column, 0, 1)
@@ -122,7 +119,7 @@ void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
 
 // This sees one row for each block of the input, so it is never the bottleneck.
 void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(64 << 10);
+  scheduler.knobs.open(tuning::segment_reduce_blocks);
   const Var column = stages.column;
   const Var tile("tile");
   const int lanes = scheduler.lanes(Halide::Float(32));

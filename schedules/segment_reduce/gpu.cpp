@@ -1,3 +1,4 @@
+#include "schedules/segment_reduce/spaces.h"
 #include "schedules/segment_reduce/stages.h"
 #include "schedules/wide.h"
 
@@ -9,8 +10,6 @@ using Halide::Expr;
 using Halide::Func;
 using Halide::TailStrategy;
 
-constexpr Knob block_threads{"gpu_block_threads", 256, 256, 512};
-constexpr Knob most_vectors{"gpu_most_vectors", 16, 1, 32};
 constexpr int warp = 32;
 
 /// A block is columns by members by teams. Narrow rows leave room for more teams, so a warp is full at any
@@ -19,9 +18,9 @@ struct Blocks {
   Blocks(const TeamStages& stages, Scheduler& scheduler)
       : lanes(wide_lanes(stages.tensors[0].type())), wide(all_hold_vectors(stages.tensors, lanes)) {
     const Expr width = stages.tensors[0].width();
-    const Expr wanted = select(wide, min(width / lanes, scheduler.knobs[most_vectors]), min(width, warp));
+    const Expr wanted = select(wide, min(width / lanes, scheduler.knobs["most_vectors"]), min(width, warp));
     columns = 1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1)));
-    teams = scheduler.knobs[block_threads] / stages.members / columns;
+    teams = scheduler.knobs["block_threads"] / stages.members / columns;
   }
 
   /// `inner` are the loops of one thread.
@@ -57,6 +56,7 @@ void keep_in_registers(Func sums, const Func& reader, const Halide::Var& column)
 }  // namespace
 
 void schedule_gpu(TeamReduceStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::segment_reduce_any_on_gpu);
   const Halide::Var column = stages.column;
   const Blocks blocks(stages, scheduler);
   blocks.cover(stages, {}, scheduler);
@@ -78,6 +78,7 @@ void schedule_gpu(TeamReduceStages stages, Scheduler& scheduler) {
 }
 
 void schedule_gpu(TeamWriteStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::segment_reduce_any_on_gpu);
   stages.out.update().unroll(stages.row);
   Blocks(stages, scheduler).cover(stages, {stages.row, stages.quartet}, scheduler);
   for (const Func& strand : stages.strands) keep_in_registers(strand, stages.out, stages.column);

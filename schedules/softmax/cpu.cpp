@@ -1,5 +1,6 @@
 #include "schedules/ladder.h"
 #include "schedules/prefetch.h"
+#include "schedules/softmax/spaces.h"
 #include "schedules/softmax/stages.h"
 
 namespace raglan::schedules {
@@ -9,15 +10,10 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-constexpr Knob segments_per_group{"segments_per_group", 16, 16, 256};
-// The sums are bound by arithmetic, so they fetch what the next peaks will read.
-constexpr Knob rows_prefetch_bytes{"rows_prefetch_bytes", 16 << 10, 0, 1 << 20};
-constexpr Knob packed_prefetch_bytes{"packed_prefetch_bytes", 128 << 10, 0, 1 << 20};
-constexpr int usual_task_bytes = 32 << 10;
 constexpr int narrowest = 8;
 
 void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(usual_task_bytes);
+  scheduler.knobs.open(tuning::softmax_rows);
   const Var column = stages.column;
   const Var tile("tile");
   const int lanes = scheduler.lanes(stages.sum.type());
@@ -27,7 +23,7 @@ void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
         .never_partition(tile);
   };
   if (stages.tuned) {
-    for (const int columns : {std::max(4 * lanes, 32), 16}) {
+    for (const int columns : {std::max(scheduler.knobs["vectors_per_step"] * lanes, 32), 16}) {
       in_tiles_of(columns, stages.out.specialize(stages.width >= columns));
     }
   }
@@ -36,11 +32,11 @@ void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
     total.compute_at(stages.out, tile).store_in(MemoryType::Stack).vectorize(column);
     total.update().reorder(column, step).vectorize(column);
   }
-  prefetch_ahead(scheduler, stages.x.name(), stages.summing, scheduler.knobs[rows_prefetch_bytes]);
+  prefetch_ahead(scheduler, stages.x.name(), stages.summing, scheduler.knobs["prefetch_bytes"]);
 }
 
 void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(usual_task_bytes);
+  scheduler.knobs.open(tuning::softmax_rows);
   const Var window("window");
   Stage update = stages.out.update().reorder(stages.column, stages.step, stages.segment);
   if (stages.tuned) {
@@ -55,10 +51,10 @@ void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler) {
 
 // Each step is done for a group of segments before the next, so that their long chains of operations overlap.
 void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(usual_task_bytes);
+  scheduler.knobs.open(tuning::softmax_packed);
   const Var segment = stages.segment;
   const Var group("group");
-  const int size = scheduler.knobs[segments_per_group];
+  const int size = scheduler.knobs["segments_per_group"];
   stages.out.never_partition_all()
       .bound(stages.column, 0, stages.width)
       .split(segment, group, segment, size, TailStrategy::GuardWithIf);
@@ -76,11 +72,11 @@ void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
       halving.compute_at(step.total, segment).vectorize(stages.lane);
     }
   }
-  prefetch_ahead(scheduler, stages.x.name(), stages.sum.window, scheduler.knobs[packed_prefetch_bytes]);
+  prefetch_ahead(scheduler, stages.x.name(), stages.sum.window, scheduler.knobs["prefetch_bytes"]);
 }
 
 void schedule_cpu(SoftmaxPackedWeightsStages stages, Scheduler& scheduler) {
-  scheduler.knobs.set_task_bytes(usual_task_bytes);
+  scheduler.knobs.open(tuning::softmax_packed);
   // Halide cannot prove that the lanes of one window store to different places.
   stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.lane);
 }

@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/copy_runs.h"
+#include "kernels/move_steps.h"
+#include "runtime/launch/constants.h"
 #include "runtime/launch/streamed_copy.h"
 #include "tests/support/expect.h"
 #include "tests/support/random.h"
@@ -141,8 +144,13 @@ TEST(RowMoves, ResultsTooLargeForTheCacheMatchPlainLoops) {
   Random random(6);
   Ints lengths = random.lengths(800, 40);
   lengths[300] = 900;
-  const Array x = random.ragged(DType::float32, lengths, 567, Values::small);
-  ASSERT_TRUE(StreamedCopy::suits({nullptr, x.dtype, x.rows(), x.width()}, x.rows()) ||
+  const HostKnobs knobs = std::max<HostKnobs>(
+      kernels::copy_runs(4), kernels::move_steps(4, StepMove::into_batch),
+      [](const HostKnobs& a, const HostKnobs& b) { return a.streamed_mib < b.streamed_mib; });
+  const std::int64_t rows = std::reduce(lengths.begin(), lengths.end());
+  const Array x =
+      random.ragged(DType::float32, lengths, (knobs.streamed_bytes() / 4 / rows + 64) | 1, Values::small);
+  ASSERT_TRUE(StreamedCopy::suits(knobs, {nullptr, x.dtype, rows, x.width()}, rows) ||
               !StreamedCopy::available);
   check_reorder(x, x.lod[0]);
   check_steps(x, 0);

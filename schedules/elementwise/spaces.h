@@ -1,0 +1,20 @@
+#pragma once
+
+#include "schedules/tuning/space.h"
+
+namespace raglan::tuning {
+
+inline const Space elementwise_light{
+    "elementwise",
+    "light",
+    Side::cpu,
+    {task_kib(256), streamed_mib(), vector_bytes(), vectors_per_step(2), prefetch_bytes(0)}};
+inline const Space elementwise_heavy{
+    "elementwise",
+    "heavy",
+    Side::cpu,
+    {task_kib(64), streamed_mib(), vector_bytes(), vectors_per_step(2), prefetch_bytes(0)}};
+inline const Space elementwise_scalar{"elementwise", "scalar", Side::cpu, {task_kib(16), streamed_mib()}};
+inline const Space elementwise_any_on_gpu{"elementwise", "any", Side::gpu, {block_threads()}};
+
+}  // namespace raglan::tuning

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "schedules/tuning/space.h"
+
+namespace raglan::tuning {
+
+inline const Space projection_any{"projection", "any", Side::cpu, {task_kib(64), vector_bytes()}};
+
+}  // namespace raglan::tuning

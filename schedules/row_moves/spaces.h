@@ -1,0 +1,23 @@
+#pragma once
+
+#include "schedules/tuning/space.h"
+
+namespace raglan::tuning {
+
+inline const Space row_moves_gather{"row_moves",
+                                    "gather",
+                                    Side::cpu,
+                                    {task_kib(256),
+                                     streamed_mib(),
+                                     vectors_per_step(4),
+                                     {"rows_per_step", 4, powers_of_two(1, 16)},
+                                     prefetch_bytes(1024)}};
+inline const Space row_moves_steps{
+    "row_moves",
+    "steps",
+    Side::cpu,
+    {task_kib(256), streamed_mib(), vectors_per_step(4), {"prefetch_steps", 1, {0, 1, 2, 4, 8}}}};
+inline const Space row_moves_runs{"row_moves", "runs", Side::cpu, {task_kib(256), streamed_mib()}};
+inline const Space row_moves_any_on_gpu{"row_moves", "any", Side::gpu, {block_threads()}};
+
+}  // namespace raglan::tuning

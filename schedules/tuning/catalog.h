@@ -1,0 +1,46 @@
+#pragma once
+
+#include "schedules/cell/spaces.h"
+#include "schedules/copy/spaces.h"
+#include "schedules/elementwise/spaces.h"
+#include "schedules/flat_reduce/spaces.h"
+#include "schedules/look_ahead/spaces.h"
+#include "schedules/product/spaces.h"
+#include "schedules/projection/spaces.h"
+#include "schedules/random/spaces.h"
+#include "schedules/row_moves/spaces.h"
+#include "schedules/segment_reduce/spaces.h"
+#include "schedules/softmax/spaces.h"
+
+namespace raglan::tuning {
+
+inline const std::vector<const Space*> all_spaces{&cell_any,
+                                                  &copy_rows,
+                                                  &copy_transposed,
+                                                  &copy_rows_on_gpu,
+                                                  &copy_transposed_on_gpu,
+                                                  &elementwise_light,
+                                                  &elementwise_heavy,
+                                                  &elementwise_scalar,
+                                                  &elementwise_any_on_gpu,
+                                                  &flat_reduce_any,
+                                                  &look_ahead_any,
+                                                  &look_ahead_any_on_gpu,
+                                                  &product_any,
+                                                  &product_any_on_gpu,
+                                                  &projection_any,
+                                                  &random_any,
+                                                  &random_any_on_gpu,
+                                                  &row_moves_gather,
+                                                  &row_moves_steps,
+                                                  &row_moves_runs,
+                                                  &row_moves_any_on_gpu,
+                                                  &segment_reduce_column,
+                                                  &segment_reduce_narrow,
+                                                  &segment_reduce_wide,
+                                                  &segment_reduce_blocks,
+                                                  &segment_reduce_any_on_gpu,
+                                                  &softmax_rows,
+                                                  &softmax_packed};
+
+}  // namespace raglan::tuning

@@ -1,0 +1,57 @@
+// What a schedule may be tuned by. No knob changes a result's bits. Users' databases name these knobs and
+// values, so a value may be added, but never taken away.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace raglan::tuning {
+
+struct Knob {
+  std::string name;
+  int usual;
+  std::vector<int> values;  ///< In order, so that neighbours behave alike.
+};
+
+enum class Side { cpu, gpu };
+
+/// The knobs of one schedule.
+struct Space {
+  std::string family;
+  std::string shape;  ///< The class of inputs that this schedule is for.
+  Side side;
+  std::vector<Knob> knobs;
+};
+
+inline std::vector<int> powers_of_two(int lowest, int highest) {
+  std::vector<int> values;
+  for (int value = lowest; value <= highest; value *= 2) values.push_back(value);
+  return values;
+}
+
+/// CPU kernels are serial. The host shares their work among threads, in tasks that move about this much.
+inline Knob task_kib(int usual) { return {"task_kib", usual, powers_of_two(8, 2048)}; }
+
+/// The threshold from which the host stores a result past the cache.
+inline Knob streamed_mib() { return {"streamed_mib", 12, {2, 4, 8, 12, 16, 24, 32, 64}}; }
+
+/// How far ahead to fetch. 0 leaves it to the hardware.
+inline Knob prefetch_bytes(int usual, int highest = 16 << 10) {
+  std::vector<int> values = powers_of_two(256, highest);
+  values.insert(values.begin(), 0);
+  return {"prefetch_bytes", usual, values};
+}
+
+/// Vectors are this wide, unless the CPU's are narrower.
+inline Knob vector_bytes() { return {"vector_bytes", 64, {16, 32, 64}}; }
+
+inline Knob vectors_per_step(int usual, int most = 8) {
+  return {"vectors_per_step", usual, powers_of_two(1, most)};
+}
+
+/// Whether the inner of two loops over tiles goes down the rows, or across them.
+inline Knob down_first() { return {"down_first", 1, {0, 1}}; }
+
+inline Knob block_threads() { return {"block_threads", 256, powers_of_two(32, 512)}; }
+
+}  // namespace raglan::tuning

@@ -1,0 +1,135 @@
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from raglan_tune import database
+
+HEADER = "[raglan]\nformat = 1\n"
+WIDE = "segment_reduce/float32/avx2/wide"
+
+
+@pytest.fixture
+def merge(paths, tmp_path):
+    def run(*texts):
+        files = [tmp_path / f"{index}.ini" for index in range(len(texts))]
+        for file, text in zip(files, texts, strict=True):
+            file.write_bytes(text.encode())
+        command = [paths["merge_tuning"], tmp_path / "out.ini", *files]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        return database.settings_in(tmp_path / "out.ini") if result.returncode == 0 else None, result.stderr
+
+    return run
+
+
+def test_the_committed_database_has_nothing_to_warn_of(paths, merge):
+    text = Path(paths["databases"][0]).read_text()
+    entries, warnings = merge(text)
+    assert warnings == ""
+    assert len(entries) == text.count("\ngain = ") == text.count("\ncpu = ")
+
+
+def test_a_users_entry_replaces_the_whole_of_ours(merge):
+    ours = f"{HEADER}[{WIDE}]\ntask_kib = 8\nprefetch_bytes = 0\n[cell/float32/neon/any]\nvector_bytes = 16\n"
+    theirs = f"\ufeff# Mine\n{HEADER}\n[{WIDE}]\ntask_kib=16\ngain = 1.10\ncpu = A [B] = C\n".replace(
+        "\n", "\r\n"
+    )
+    assert merge(ours, theirs) == (
+        {WIDE: {"task_kib": 16}, "cell/float32/neon/any": {"vector_bytes": 16}},
+        "",
+    )
+
+
+def test_what_no_longer_exists_is_ignored_with_a_warning(merge):
+    entries, warnings = merge(f"{HEADER}[{WIDE}]\nold = 1\ntask_kib = 8\n[gone/float32/avx2/any]\nold = 1\n")
+    assert entries == {WIDE: {"task_kib": 8}}
+    assert f"[{WIDE}]: there is no knob old" in warnings
+    assert "[gone/float32/avx2/any]: there is no such schedule" in warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"{HEADER}[{WIDE}]\ntask_kib = 9\n", f"[{WIDE}]: task_kib is 9, expected one of 8, 16"),
+        (f"{HEADER}[{WIDE}]\ntask_kib = 8k\n", f"0.ini:4: [{WIDE}]: task_kib is 8k, expected a whole number"),
+        (f"{HEADER}[{WIDE}]\ntask_kib = 99999999999\n", f"[{WIDE}]: task_kib is 99999999999"),
+        (f"{HEADER}[{WIDE}]\n<<<<<<< HEAD\n", f"0.ini:4: [{WIDE}]: expected"),
+        (f"{HEADER}[{WIDE}]\ntask_k", f"[{WIDE}]: expected"),
+        (f"{HEADER}[{WIDE}]\n[{WIDE}]\n", f"[{WIDE}]: it is there twice"),
+        (f"{HEADER}[{WIDE}]\ngain = 1\ngain = 2\n", "gain is there twice"),
+        ("[raglan]\nformat = 2\n", "format is 2, but this version of Raglan reads only 1"),
+        (f"[{WIDE}]\n", "starts with"),
+        ("", "starts with"),
+        ("\0" * 100_000, "the line is too long"),
+    ],
+    ids=lambda value: value[-30:].replace("\0", "0"),
+)
+def test_a_fault_is_refused_with_its_entry(merge, text, words):
+    entries, message = merge(text)
+    assert entries is None
+    assert words in message
+
+
+def test_storing_an_entry_leaves_the_rest_as_it_was_written(tmp_path):
+    path = tmp_path / "tuning.ini"
+    path.write_text(f"# Top\n{HEADER}\n# Why\n[b/x/y/z]\nold = 1\n\n# Mine\n[c/x/y/z]\n# Inside\nk=2\n")
+    database.store(path, "b/x/y/z", {"new": 3})
+    database.store(path, "a/x/y/z", {"k": 4})
+    assert path.read_text() == (
+        f"# Top\n{HEADER}\n[a/x/y/z]\nk = 4\n\n# Why\n[b/x/y/z]\nnew = 3\n\n"
+        "# Mine\n[c/x/y/z]\n# Inside\nk=2\n"
+    )
+
+
+def test_a_write_that_fails_leaves_the_old_file(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError("no space")
+
+    path = tmp_path / "tuning.ini"
+    path.write_text(HEADER)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="no space"):
+        database.store(path, WIDE, {"task_kib": 8})
+    assert [file.read_text() for file in tmp_path.iterdir()] == [HEADER]
+
+
+def test_an_entry_rebuilds_its_own_kernel_and_no_other(paths, build_folder, tmp_path):
+    """In a build of its own, which borrows this one's generators."""
+    cmake, out, overlay = os.environ["RAGLAN_CMAKE"], tmp_path / "out", tmp_path / "my tuning.ini"
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+cmake_minimum_required(VERSION 3.28)
+project(Kernels CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(PROJECT_SOURCE_DIR "{paths["source"]}")
+set(RAGLAN_NATIVE_BUILD "{build_folder}")
+function(raglan_import_tool name)
+  add_executable(${{name}} IMPORTED)
+  set_target_properties(${{name}} PROPERTIES IMPORTED_LOCATION "{build_folder}/generators/${{name}}")
+endfunction()
+include("{paths["source"]}/cmake/Kernels.cmake")
+raglan_merge_tuning()
+raglan_add_kernels(shared/row_moves CPU_KERNELS copy_runs move_steps)
+""")
+
+    def build(entries):
+        overlay.write_text(HEADER + entries)
+        command = [cmake, "--build", out, "--target", "raglan_kernel_copy_runs", "raglan_kernel_move_steps"]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        steps = re.findall(r"Compiling the kernel (\w+)|Building CXX .*/(\w+\.knobs)", result.stdout)
+        return {"".join(step) for step in steps} if result.returncode == 0 else result.stdout
+
+    overlay.touch()
+    subprocess.run([cmake, "-GNinja", "-S", tmp_path, "-B", out, f"-DRAGLAN_TUNING={overlay}"], check=True)
+    assert build("") == {"copy_runs", "copy_runs.knobs", "move_steps", "move_steps.knobs"}
+    entry = re.search(r"\[.*/32bit/.*\]\n", (out / "generated/kernels/move_steps.cpu.ini").read_text())[0]
+    build(entry)
+    code = out / "generated/kernels/move_steps.host.o"
+    usual = code.read_bytes()
+
+    assert build(f"{entry}vectors_per_step = 1\n") == {"move_steps"}
+    assert code.read_bytes() != usual
+    assert build(f"{entry}vectors_per_step = 1\ntask_kib = 8\n") == {"move_steps.knobs"}
+    assert build(f"{entry}vectors_per_step = 1\ntask_kib = 8\ngain = 2\n[{WIDE}]\ntask_kib = 8\n") == set()
+    assert f"{entry.strip()}: task_kib is 7" in build(f"{entry}task_kib = 7\n")

@@ -1,0 +1,162 @@
+"""Compiles candidates with the generators of a build, and links them with its libraries."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from raglan_tune import database, processes
+from raglan_tune.errors import UsageError
+from raglan_tune.space import Point, Space
+from raglan_tune.suites import SUITES
+
+CORES = len(os.sched_getaffinity(0))
+COMPILE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One schedule for one dtype and target, and the kernels that use it."""
+
+    name: str
+    space: Space
+    kernels: tuple[str, ...]
+
+
+class Build:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.paths = json.loads((folder / "build.json").read_text())
+        if not all(Path(self.paths[part]).exists() for part in ["trial", "entry"]):
+            raise UsageError("this build is not complete; run make, or build the target raglan_tune")
+        listed = processes.output_of([self.paths["merge_tuning"], "--spaces"], "failed", COMPILE_SECONDS)
+        self.spaces = [Space.from_json(space) for space in json.loads(listed)]
+
+    def settings(self, overlay: Path, scratch: Path) -> dict[str, dict[str, int]]:
+        """What this build would use with `overlay` on top. Its warnings go to the user."""
+        files = dict.fromkeys(
+            [*map(Path, self.paths["databases"]), *([overlay.resolve()] if overlay.exists() else [])]
+        )
+        merged = scratch / "merged.ini"
+        if subprocess.run([self.paths["merge_tuning"], merged, *files], check=False).returncode != 0:
+            raise UsageError("nothing was tuned")
+        return database.settings_in(merged)
+
+    def entries(self, dtype: str, target: str) -> list[Entry]:
+        side = "gpu" if target == "gpu" else "cpu"
+        users: dict[str, list[str]] = {}
+        for kernel in self.paths["generators"][side]:
+            for name in database.settings_in(Path(self.paths["kernels"], f"{kernel}.{side}.ini")):
+                users.setdefault(name, []).append(kernel)
+        return [
+            Entry(name, space, tuple(users[name]))
+            for space in self.spaces
+            for key in [SUITES[space.name].kernel_dtype or dtype, f"{dtype[-2:]}bit"]
+            if space.on_gpu == (side == "gpu")
+            and (name := f"{space.family}/{key}/{target}/{space.shape}") in users
+        ]
+
+    def fingerprint(self, entry: Entry) -> list[int]:
+        """Changes when earlier timings no longer hold."""
+        generators = self.paths["generators"]["gpu" if entry.space.on_gpu else "cpu"]
+        return [Path(generators[kernel]).stat().st_mtime_ns for kernel in entry.kernels]
+
+
+class Workshop:
+    """Makes the candidates of one entry. Those that differ only in what the host reads share code."""
+
+    def __init__(self, build: Build, entry: Entry, others: dict[str, dict[str, int]], folder: Path) -> None:
+        self.paths, self.entry, self.others, self.folder = build.paths, entry, others, folder
+        self.side = "gpu" if entry.space.on_gpu else "cpu"
+
+    def libraries(self, points: list[Point]) -> list[Path | Exception]:
+        def attempt(point: Point) -> Path | Exception:
+            try:
+                return self.library(point)
+            except Exception as error:
+                return error
+
+        with ThreadPoolExecutor(CORES) as pool:
+            try:
+                return list(pool.map(attempt, points))
+            except BaseException:
+                pool.shutdown(wait=False, cancel_futures=True)
+                processes.kill_all()
+                raise
+
+    def library(self, point: Point, flags: tuple[str, ...] = ()) -> Path:
+        """Candidates with the same code and data are the same library."""
+        folder = self.folder / _digest(repr((point, flags)).encode())
+        folder.mkdir(parents=True, exist_ok=True)
+        entries = self.others | {self.entry.name: self.entry.space.settings_of(point)}
+        (folder / "tuning.ini").write_text(
+            database.HEADER + "".join(map(database.text_of, entries, entries.values()))
+        )
+        parts = [part for kernel in self.entry.kernels for part in self._parts(kernel, folder, flags)]
+        library = self.folder / f"{_digest(b''.join(part.read_bytes() for part in parts))}.so"
+        if not library.exists():
+            self._link(parts, folder / "library.so")
+            (folder / "library.so").replace(library)
+        return library
+
+    def twin_of(self, library: Path) -> Path:
+        """The same code at another address, to show what no gain looks like."""
+        return Path(shutil.copy(library, library.with_suffix(".twin.so")))
+
+    def _parts(self, kernel: str, folder: Path, flags: tuple[str, ...]) -> list[Path]:
+        targets = (
+            [f"--gpu-host={self.paths['gpu_host']}"]
+            if self.side == "gpu"
+            else [f"--isa={isa}" for isa in self.paths["isas"]]
+        )
+        command = [
+            self.paths["generators"][self.side][kernel],
+            kernel,
+            folder,
+            *targets,
+            f"--tuning={folder}/tuning.ini",
+        ]
+        processes.output_of([*command, "--select"], "did not compile", COMPILE_SECONDS)
+        read = database.settings_in(folder / f"{kernel}.{self.side}.ini")[self.entry.name]
+        code = self.folder / f"{kernel}.{_digest(repr((read, flags)).encode())}.o"
+        if not code.exists():
+            processes.output_of(
+                [*command, f"--only={self.entry.name}", *flags], "did not compile", COMPILE_SECONDS
+            )
+            next(folder.glob(f"{kernel}.*.o")).replace(code)
+        return [code] if self.side == "gpu" else [code, folder / f"{kernel}.knobs.cpp"]
+
+    def _link(self, parts: list[Path], library: Path) -> None:
+        """The first definition of a kernel wins, and the archives supply all the others."""
+        sources = [part.name for part in parts if part.suffix == ".cpp"]
+        tables = library.with_name("tables.cpp")
+        tables.write_text("".join(f'#include "{name}"\n' for name in sources))
+        gpu = (
+            ["-Wl,--whole-archive", self.paths["gpu_archive"], "-Wl,--no-whole-archive"]
+            if self.side == "gpu"
+            else []
+        )
+        command = [
+            *(
+                self.paths["compiler"],
+                "-std=c++20",
+                "-shared",
+                "-fPIC",
+                "-s",
+                f"-I{self.paths['source']}",
+                "-o",
+                library,
+            ),
+            "-Wl,--allow-multiple-definition,--exclude-libs=ALL,-Bsymbolic",
+            *(part for part in parts if part.suffix != ".cpp"),
+            *(tables, self.paths["entry"], *gpu, *self.paths["archives"], "-pthread"),
+        ]
+        processes.output_of(command, "did not link", COMPILE_SECONDS)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

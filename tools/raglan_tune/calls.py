@@ -1,0 +1,102 @@
+"""Calls of operators on random data, as JSON for the child process."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+# An input is a random tensor, a list of them, or another call's result.
+Call: TypeAlias = dict[str, Any]
+
+
+def call(op: str, inputs: dict[str, Any], is_prepared: bool = False, **attrs: Any) -> Call:
+    return {"op": op, "inputs": inputs, "attrs": attrs, "is_prepared": is_prepared}
+
+
+@dataclass(frozen=True)
+class Batch:
+    lengths: tuple[int, ...]
+    width: int
+    dtype: str
+
+    @property
+    def rows(self) -> int:
+        return sum(self.lengths)
+
+    @property
+    def x(self) -> dict[str, Any]:
+        return self.ragged(self.width)
+
+    def dense(self, *shape: int, low: float = -1, high: float = 1) -> dict[str, Any]:
+        return {"dtype": self.dtype, "shape": shape, "low": low, "high": high}
+
+    def ragged(self, width: int) -> dict[str, Any]:
+        return self.dense(self.rows, width) | {"lengths": self.lengths}
+
+    def weights(self, *shape: int) -> dict[str, Any]:
+        return self.dense(*shape, low=-(self.width**-0.5), high=self.width**-0.5)
+
+
+def unary(batch: Batch, op: str, **attrs: Any) -> Call:
+    return call(
+        op,
+        {"x": batch.dense(batch.rows, batch.width, low=0.01 if op in ("log", "sqrt") else -4, high=4)},
+        **attrs,
+    )
+
+
+def binary(batch: Batch, op: str, to_each_row: bool = False) -> Call:
+    shape = [batch.width] if to_each_row else [batch.rows, batch.width]
+    return call(
+        op, {"x": batch.dense(batch.rows, batch.width, low=0.01), "y": batch.dense(*shape, low=1, high=3)}
+    )
+
+
+def pool(batch: Batch, pool_type: str) -> Call:
+    return call("sequence_pool", {"x": batch.x}, pool_type=pool_type)
+
+
+def by_rank(batch: Batch, op: str) -> Call:
+    table = call("lod_rank_table", {"x": batch.ragged(0)})
+    x = by_rank(batch, "lod_tensor_to_array") if op == "array_to_lod_tensor" else batch.x
+    return call(op, {"x": x, "rank_table": table})
+
+
+def lookup(batch: Batch, ids: str) -> Call:
+    words = min(30522, max(1, (1 << 24) // batch.width))
+    numbers = batch.dense(batch.rows, 1, low=0, high=words - 0.5) | {"dtype": ids}
+    return call("lookup_table", {"ids": numbers, "table": batch.dense(words, batch.width)})
+
+
+def strided_copy(batch: Batch, step: int) -> Call:
+    """Of the first half of each row, or of every second element."""
+    source = batch.dense(batch.rows, 2, batch.width) if step == 1 else batch.dense(batch.rows, batch.width, 2)
+    return call("slice", {"x": source}, axis=step, end=1)
+
+
+def initialize(batch: Batch, initializer: object, rows: int | None = None) -> Call:
+    shape = [batch.rows if rows is None else rows, batch.width]
+    return call("initialize", {}, initializer=initializer, shape=shape, dtype=batch.dtype)
+
+
+def fc(batch: Batch, rows: int, width: int, is_prepared: bool = True, **attrs: Any) -> Call:
+    return call(
+        "fc",
+        {"x": batch.dense(rows, batch.width), "w": batch.weights(batch.width, width)},
+        is_prepared,
+        **attrs,
+    )
+
+
+def convolution(batch: Batch, op: str) -> Call:
+    taps = 5 if op == "row_conv" else 3 * batch.width
+    return call(op, {"x": batch.x, "filter": batch.weights(taps, batch.width)})
+
+
+def recurrent(batch: Batch, op: str, **attrs: Any) -> Call:
+    """Only Paddle's take every dtype, so they stand in for the others."""
+    gates = {"lstm": 4, "gru": 3, "rnn": 1}[op.removeprefix("dynamic_")] * batch.width
+    if op.startswith("dynamic") or batch.dtype != "float32":
+        op = "dynamic_lstm" if op.endswith("lstm") else "dynamic_gru"
+        gates = (4 if op == "dynamic_lstm" else 3) * batch.width
+        return call(op, {"x": batch.ragged(gates), "w": batch.weights(batch.width, gates)}, **attrs)
+    weights = [batch.weights(gates, batch.width)] * 2 + [batch.weights(gates)] * 2
+    return call(op, {"x": batch.x, "weights": weights}, op != "rnn" and not attrs, **attrs)

@@ -1,0 +1,229 @@
+"""What each schedule is timed and checked on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from raglan_tune import calls
+from raglan_tune.calls import Batch, Call, call
+
+Calls = Callable[[Batch], list[Call]]
+
+
+@dataclass(frozen=True)
+class Suite:
+    timed: Calls
+    # The built-in batches: a file of bench/lengths/, how many sequences, and the width.
+    batches: list[tuple[str, int, int]]
+    # With the timed calls, these must reach every kernel that the schedule serves.
+    checked: Calls = lambda batch: []
+    # The widths that reach it, for float32.
+    widths: range = range(1, 1 << 16)
+    # A user's batch is cut to about this much: rows times the width, to the power of `order`.
+    most_work: int = 1 << 24
+    order: int = 1
+    # Operators that it serves beside those that are timed.
+    serves: str = ""
+    # What its kernels take, if that is not the dtype of the call.
+    kernel_dtype: str = ""
+
+
+def unaries(batch: Batch, names: str) -> list[Call]:
+    return [calls.unary(batch, name) for name in names.split()]
+
+
+def binaries(batch: Batch, names: str) -> list[Call]:
+    return [
+        calls.binary(batch, f"elementwise_{name}", to_each_row)
+        for name in names.split()
+        for to_each_row in (False, True)
+    ]
+
+
+def light(batch: Batch) -> list[Call]:
+    return [*binaries(batch, "add"), calls.unary(batch, "clip", min=-1, max=1)]
+
+
+def other_elementwise(batch: Batch) -> list[Call]:
+    return [
+        *binaries(batch, "sub mul max min div floordiv mod pow"),
+        *unaries(batch, "relu abs sigmoid tanh exp log sqrt"),
+        calls.unary(batch, "scale", scale=3, bias=1),
+        calls.unary(batch, "clip_by_norm", max_norm=1),
+        *(
+            calls.unary(batch, "cast", dtype=dtype)
+            for dtype in ["float16", "bfloat16", "float64", "int32", "uint8"]
+        ),
+        call("initialize", {}, initializer="bilinear", shape=[1, 1, 5, batch.width], dtype=batch.dtype),
+        calls.fc(replace(batch, dtype="float16"), 3, 5),
+    ]
+
+
+def pools(batch: Batch) -> list[Call]:
+    return [calls.pool(batch, "average"), calls.pool(batch, "max")]
+
+
+def other_pools(batch: Batch) -> list[Call]:
+    return [calls.pool(batch, kind) for kind in ["sum", "sqrt", "min"]]
+
+
+def softmax(batch: Batch) -> list[Call]:
+    return [call("sequence_softmax", {"x": batch.x})]
+
+
+def products(batch: Batch) -> list[Call]:
+    """A layer's width is often four times that of its input, or a quarter."""
+    width = 4 * batch.width if batch.width <= 1024 else batch.width // 4
+    rows = min(batch.rows, max(1, (1 << 27) // (batch.width * width)))
+    return [
+        *(calls.fc(batch, count, width) for count in dict.fromkeys([1, 7, rows])),
+        calls.fc(batch, min(rows, 7), width, False),
+    ]
+
+
+def other_products(batch: Batch) -> list[Call]:
+    y = batch.dense(2, 35, batch.width)
+    return [
+        *(
+            calls.fc(batch, rows, 48 + rows % 2 * 29, False, act="tanh" if rows % 3 else "relu")
+            for rows in range(1, 14)
+        ),
+        call("matmul", {"x": batch.dense(2, batch.rows, batch.width), "y": y}, transpose_y=True),
+        calls.convolution(batch, "sequence_conv"),
+        *cells(batch),
+    ]
+
+
+def cells(batch: Batch) -> list[Call]:
+    return [calls.recurrent(batch, "lstm"), calls.recurrent(batch, "gru")]
+
+
+def other_cells(batch: Batch) -> list[Call]:
+    return [calls.recurrent(batch, op) for op in ["rnn", "dynamic_lstm", "dynamic_gru"]]
+
+
+def draws(batch: Batch) -> list[Call]:
+    return [calls.initialize(batch, name) for name in ["uniform", "normal"]]
+
+
+def truncated_draws(batch: Batch) -> list[Call]:
+    ranges = [(-2, 2), (0.1, 0.2), (5, 9)]
+    return [
+        calls.initialize(batch, ["truncatednormal", {"sigma": 1, "low": low, "high": high}])
+        for low, high in ranges
+    ]
+
+
+def steps(batch: Batch) -> list[Call]:
+    return [calls.by_rank(batch, "lod_tensor_to_array"), calls.by_rank(batch, "array_to_lod_tensor")]
+
+
+def reorder(batch: Batch) -> list[Call]:
+    return [calls.by_rank(batch, "reorder_lod_tensor_by_rank")]
+
+
+def sentences(*sizes: tuple[int, int]) -> list[tuple[str, int, int]]:
+    return [("sentences", count, width) for count, width in sizes]
+
+
+GRAPH = 63596
+DENSE = sentences((16, 384), (128, 384), (1024, 100))
+MOVED = sentences((2519, 16), (512, 100), (1024, 256))
+
+SUITES = {
+    "cell/any": Suite(
+        cells,
+        sentences((32, 64), (16, 100), (8, 256)),
+        other_cells,
+        serves="rnn dynamic_lstm dynamic_gru",
+        most_work=1 << 24,
+        order=2,
+    ),
+    "copy/rows": Suite(
+        lambda batch: [
+            calls.strided_copy(batch, 1),
+            calls.strided_copy(batch, 2),
+            calls.unary(batch, "fill", value=1),
+        ],
+        sentences((256, 16), (128, 100), (128, 384)),
+        serves="fill_constant fill_constant_batch_size_like full reshape shrink_rnn_memory",
+    ),
+    "copy/transposed": Suite(
+        lambda batch: [calls.unary(batch, "transpose", perm=[1, 0])],
+        sentences((256, 16), (64, 100), (32, 1024)),
+        widths=range(4, 1 << 16),
+    ),
+    "elementwise/light": Suite(light, DENSE, other_elementwise),
+    "elementwise/heavy": Suite(
+        lambda batch: [*unaries(batch, "exp tanh"), calls.binary(batch, "elementwise_div")],
+        DENSE[:2],
+        other_elementwise,
+        most_work=1 << 22,
+    ),
+    "elementwise/scalar": Suite(
+        lambda batch: binaries(batch, "pow mod"),
+        sentences((4, 100), (16, 100)),
+        other_elementwise,
+        most_work=1 << 17,
+    ),
+    "flat_reduce/any": Suite(lambda batch: [calls.unary(batch, "clip_by_norm", max_norm=1)], DENSE),
+    "look_ahead/any": Suite(
+        lambda batch: [calls.convolution(batch, "row_conv")], sentences((256, 50), (64, 256), (64, 1024))
+    ),
+    "product/any": Suite(
+        products,
+        sentences((16, 256), (8, 384), (8, 1536)),
+        other_products,
+        serves="matmul sequence_conv lstm gru rnn dynamic_lstm dynamic_gru",
+    ),
+    "projection/any": Suite(
+        lambda batch: [calls.initialize(batch, "orthogonal", min(batch.width, 256))],
+        sentences((1, 100), (1, 256), (1, 1000)),
+        widths=range(1, 4096),
+        kernel_dtype="float64",
+    ),
+    "random/any": Suite(draws, DENSE[:2], truncated_draws, most_work=1 << 22),
+    "row_moves/gather": Suite(
+        lambda batch: [calls.lookup(batch, "int64")],
+        sentences((512, 16), (512, 64), (512, 100), (512, 384)),
+        lambda batch: [calls.lookup(batch, "int32"), calls.pool(batch, "last")],
+        serves="sequence_first_step sequence_last_step",
+    ),
+    "row_moves/steps": Suite(steps, MOVED),
+    "row_moves/runs": Suite(reorder, [*MOVED, ("graph", GRAPH, 4)]),
+    "segment_reduce/column": Suite(
+        pools, [("graph", GRAPH, 1), ("sentences", 2519, 1)], other_pools, range(1, 2)
+    ),
+    "segment_reduce/narrow": Suite(
+        pools,
+        [*sentences((2519, 3), (512, 16)), ("graph", GRAPH, 16), ("graph", GRAPH, 32)],
+        other_pools,
+        range(2, 33),
+    ),
+    "segment_reduce/wide": Suite(
+        pools,
+        [*sentences((512, 64), (512, 100), (256, 384)), ("graph", GRAPH // 2, 64)],
+        other_pools,
+        range(33, 1 << 16),
+    ),
+    "segment_reduce/blocks": Suite(pools, [("documents", 64, 16), ("documents", 16, 128)], other_pools),
+    "softmax/rows": Suite(softmax, sentences((512, 3), (512, 12), (256, 64), (64, 384)), most_work=1 << 22),
+    "softmax/packed": Suite(
+        softmax,
+        [("sentences", 512, 1), ("graph", GRAPH, 1), ("graph", GRAPH, 8), ("documents", 64, 1)],
+        widths=range(1, 9),
+        most_work=1 << 22,
+    ),
+    # A GPU has fewer schedules than these.
+    "elementwise/any": Suite(light, DENSE, other_elementwise),
+    "row_moves/any": Suite(
+        lambda batch: [calls.lookup(batch, "int64"), *reorder(batch)],
+        MOVED,
+        steps,
+        serves="lod_tensor_to_array array_to_lod_tensor",
+    ),
+    "segment_reduce/any": Suite(
+        lambda batch: [*pools(batch), *softmax(batch)],
+        [*sentences((2519, 16), (1024, 384)), ("graph", GRAPH, 1)],
+        other_pools,
+    ),
+}

@@ -1,0 +1,87 @@
+"""Checks and times candidates, in the child process of tools/trial/."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from raglan_tune import processes
+from raglan_tune.calls import Call
+from raglan_tune.errors import Rejection, UsageError
+
+Array: TypeAlias = "np.ndarray[Any, Any]"
+
+
+@dataclass(frozen=True)
+class Machine:
+    program: str
+    device: str
+    threads: tuple[int, ...]
+    target: str
+    names: dict[str, str]
+
+    @staticmethod
+    def find(program: str, device: str, threads: list[int] | None) -> "Machine":
+        """Unless told otherwise, a CPU is timed on one thread and on all."""
+        try:
+            job = json.dumps({"device": device, "threads": threads or [1]})
+            found = json.loads(processes.output_of([program], f"cannot run on {device}", 120, job))
+        except Rejection as rejection:
+            raise UsageError(str(rejection)) from None
+        if found["gpu"]:
+            return Machine(program, device, (1,), "gpu", {"cpu": cpu_name(), "gpu": found["gpu"]})
+        counts = tuple(sorted(set(threads or [1, found["threads"]])))
+        return Machine(program, device, counts, found["isa"], {"cpu": cpu_name()})
+
+    def run(
+        self,
+        libraries: list[Path],
+        checked: list[Call],
+        timed: list[Call],
+        rounds: int,
+        seconds: float,
+        give_up_above: float | None = None,
+    ) -> dict[str, Any]:
+        """All must give the first one's bits. It ends early if the last is `give_up_above` times slower."""
+        job = {
+            "device": self.device,
+            "threads": self.threads,
+            "candidates": list(map(str, libraries)),
+            "checked": checked,
+            "timed": timed,
+            "rounds": rounds,
+            "give_up_above": give_up_above,
+        }
+        result: dict[str, Any] = json.loads(
+            processes.output_of([self.program], "crashed", seconds, json.dumps(job))
+        )
+        if "differs_in" in result:
+            raise Rejection("wrong", f"its bits differ in {result['differs_in']}")
+        return result
+
+    def race(
+        self,
+        libraries: list[Path],
+        checked: list[Call],
+        timed: list[Call],
+        rounds: int,
+        seconds: float,
+        give_up_above: float | None = None,
+    ) -> Array:
+        """The logarithm of each library's best seconds, for each call on each number of threads."""
+        result = self.run(libraries, checked, timed, rounds, seconds, give_up_above)
+        return np.asarray(np.log(result["seconds"]))
+
+
+def cpu_name() -> str:
+    """Virtual machines often give several generations one name."""
+    fields = dict(re.findall(r"(?m)^(\w[\w ]*?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    numbers = [
+        f"{key} {fields[key]}"
+        for key in ["cpu family", "model", "CPU implementer", "CPU part"]
+        if key in fields
+    ]
+    return ", ".join([fields.get("model name", "unnamed"), *numbers]).replace("cpu family", "family")

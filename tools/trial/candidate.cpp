@@ -1,0 +1,35 @@
+#include "tools/trial/candidate.h"
+
+#include <raglan/layers.h>
+
+namespace raglan::trial {
+namespace {
+
+Run prepared(const std::string& op, registry::Call& call, const Context& context) {
+  const Tensor x = call.input<Tensor>("x");
+  auto& out = call.output<Tensor>("out");
+  if (op == "fc") {
+    return [x, &out, layer = *Linear::make(call.input<Tensor>("w"), WeightOrder::in_out, {}, context)](
+               const Context& on) { layer.into(out, x, on).throw_if_error(); };
+  }
+  const auto& weights = call.input<TensorList>("weights");
+  auto& h_n = call.output<Tensor>("h_n");
+  if (op == "gru") {
+    return [x, &out, &h_n, layer = *GRU::from_list(weights, {}, context)](const Context& on) {
+      layer.into(out, h_n, x, {}, on).throw_if_error();
+    };
+  }
+  return [x, &out, &h_n, &c_n = call.output<Tensor>("c_n"), layer = *LSTM::from_list(weights, {}, context)](
+             const Context& on) { layer.into(out, h_n, c_n, x, {}, on).throw_if_error(); };
+}
+
+}  // namespace
+
+void raglan_prepare_run(Run& run, const std::string& op, bool is_prepared, registry::Call& call,
+                        const Context& context) {
+  run = is_prepared ? prepared(op, call, context) : [&call, found = *registry::find(op)](const Context& on) {
+    registry::invoke(*found, call, registry::Form::into, on).throw_if_error();
+  };
+}
+
+}  // namespace raglan::trial

@@ -1,0 +1,18 @@
+// A candidate is a shared library: all of Raglan, with the kernels on trial in place of the built ones.
+#pragma once
+
+#include <functional>
+
+#include "runtime/registry/registry.h"
+
+namespace raglan::trial {
+
+using Run = std::function<void(const Context&)>;
+
+/// Its one export. `run` writes the outputs of `call`, through the operator's prepared layer if
+/// `is_prepared`.
+extern "C" [[gnu::visibility("default")]] void raglan_prepare_run(Run& run, const std::string& op,
+                                                                  bool is_prepared, registry::Call& call,
+                                                                  const Context& context);
+
+}  // namespace raglan::trial

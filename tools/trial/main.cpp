@@ -1,0 +1,98 @@
+// The tuner's child process. It reads a job from its input, checks and times the candidates, and prints the
+// result. Both are JSON, which tools/raglan_tune/trial.py describes.
+#include <dlfcn.h>
+
+#include <cmath>
+#include <deque>
+#include <iostream>
+
+#include "runtime/launch/kernel.h"
+#include "tools/trial/case.h"
+
+namespace raglan::trial {
+namespace {
+
+using Json = nlohmann::json;
+using Prepare = decltype(&raglan_prepare_run);
+
+/// The largest value of each argument, from kernels that were built to report them.
+std::map<std::string, int>& noted_sizes() {
+  static std::map<std::string, int> sizes;
+  return sizes;
+}
+
+Prepare load(const std::string& path) {
+  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw std::runtime_error(dlerror());
+  return reinterpret_cast<Prepare>(dlsym(library, "raglan_prepare_run"));
+}
+
+/// For each candidate, its best seconds in each case and each context.
+std::vector<std::vector<double>> race(std::deque<Case>& cases, std::size_t candidates,
+                                      const std::vector<Context>& contexts, const Json& job) {
+  const std::size_t timings = cases.size() * contexts.size();
+  std::vector best(candidates, std::vector(timings, std::numeric_limits<double>::infinity()));
+  for (std::size_t round = 0; round < job.at("rounds"); ++round) {
+    double log_ratio = 0;
+    for (std::size_t i = 0; i < timings; ++i) {
+      for (std::size_t turn = 0; turn < candidates; ++turn) {
+        const std::size_t candidate = (round + turn) % candidates;
+        best[candidate][i] = std::min(best[candidate][i], cases[i / contexts.size()].seconds_of(
+                                                              candidate, contexts[i % contexts.size()]));
+      }
+      log_ratio += std::log(best.back()[i] / best.front()[i]) / static_cast<double>(timings);
+    }
+    if (round >= 1 && job.at("give_up_above").is_number() && std::exp(log_ratio) > job["give_up_above"]) {
+      break;
+    }
+  }
+  return best;
+}
+
+Json describe(const Context& context) {
+  constexpr std::array isas{"", "neon", "sse41", "avx2", "avx512"};
+  const Device device = context.device();
+  return {{"isa", isas.at(static_cast<int>(best_isa()))},
+          {"threads", Context::shared().threads()},
+          {"gpu", device == Device() ? "" : devices(device.kind)->at(device.index).name}};
+}
+
+Json run(const Json& job) {
+  const Device device = *device_named(job.at("device").get<std::string>());
+  std::vector<Context> contexts;
+  for (const int threads : job.at("threads")) {
+    contexts.push_back(*Context::make({.device = device, .threads = threads}));
+  }
+  if (!job.contains("candidates")) return describe(contexts.at(0));
+
+  std::vector<Prepare> candidates;
+  for (const Json& path : job["candidates"]) candidates.push_back(load(path));
+  std::deque<Case> cases;
+  for (const char* list : {"checked", "timed"}) {
+    cases.clear();
+    for (const Json& json : job.at(list)) {
+      Case& next = cases.emplace_back(json, candidates, contexts[0]);
+      for (const Context& context : contexts) {
+        if (next.first_to_differ(context) != 0) return {{"differs_in", json.at("label")}};
+      }
+    }
+  }
+  return {{"seconds", race(cases, candidates.size(), contexts, job)}, {"sizes", noted_sizes()}};
+}
+
+}  // namespace
+}  // namespace raglan::trial
+
+extern "C" int raglankernel_note(const char* what, int size) {
+  int& largest = raglan::trial::noted_sizes()[what];
+  largest = std::max(largest, size);
+  return 0;
+}
+
+int main() try {
+  std::cout << raglan::trial::run(nlohmann::json::parse(std::cin)) << '\n';
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
