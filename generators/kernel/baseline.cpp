@@ -70,6 +70,7 @@ void autoschedule(Scheduling& scheduling, const std::string& symbol, const Compi
   if (sizes.empty()) return;
   Halide::load_plugin(options.autoscheduler);
   scheduling.instead = [sizes, target = scheduling.target](const Halide::Pipeline& pipeline) {
+    use_plain_conditions(pipeline);
     set_estimates(pipeline, sizes);
     pipeline.apply_autoscheduler(target, {"Adams2019", {{"parallelism", "1"}}});
   };

@@ -44,6 +44,14 @@ class TrimLoops : public IRMutator {
   }
 };
 
+class Unmark : public IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    return call->name == marker ? call->args[0] < call->args[1] : IRMutator::visit(call);
+  }
+};
+
 }  // namespace
 
 void stop_at(Halide::RDom& domain, const Halide::RVar& r, const Expr& end) {
@@ -51,5 +59,12 @@ void stop_at(Halide::RDom& domain, const Halide::RVar& r, const Expr& end) {
 }
 
 void add_ragged_loop_pass(Halide::Pipeline pipeline) { pipeline.add_custom_lowering_pass(new TrimLoops); }
+
+void use_plain_conditions(const Halide::Pipeline& pipeline) {
+  Unmark unmark;
+  for (const Halide::Func& output : pipeline.outputs()) {
+    for (auto& [name, stage] : find_transitive_calls(output.function())) stage.mutate(&unmark);
+  }
+}
 
 }  // namespace raglan::gen

@@ -13,4 +13,7 @@ void stop_at(Halide::RDom& domain, const Halide::RVar& r, const Halide::Expr& en
 /// Gives each such loop its exact extent.
 void add_ragged_loop_pass(Halide::Pipeline pipeline);
 
+/// Makes each an ordinary `where` instead, which any schedule may split or reorder.
+void use_plain_conditions(const Halide::Pipeline& pipeline);
+
 }  // namespace raglan::gen

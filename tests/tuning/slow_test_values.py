@@ -9,6 +9,8 @@ from raglan_tune.suites import SUITES
 from raglan_tune.trial import Machine
 from raglan_tune.workload import Wishes, workload_of
 
+ONLY_ON_GPU = ["elementwise/any", "row_moves/any", "segment_reduce/any"]
+
 
 @pytest.mark.parametrize("device", ["cpu", "opencl"])
 @pytest.mark.parametrize("name", SUITES)
@@ -26,3 +28,18 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
     assert [library for library in libraries if isinstance(library, Exception)] == []
     workload = workload_of(SUITES[name], Wishes(sequences=50), Path(paths["source"], "bench/lengths"))
     assert machine.race(libraries, workload.awkward, workload.searched, 1, 3600).shape[0] == len(libraries)
+
+
+@pytest.mark.parametrize("name", [name for name in SUITES if name not in ONLY_ON_GPU])
+def test_the_calls_reach_every_kernel_that_is_tuned(paths, build_folder, tmp_path, name):
+    build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
+    (entry,) = (entry for entry in build.entries("float32", machine.target) if entry.space.name == name)
+    noting = Workshop(build, entry, {}, tmp_path).library(entry.space.usual, ("--noting",))
+    workload = workload_of(SUITES[name], Wishes(), Path(paths["source"], "bench/lengths"))
+
+    def reached(calls):
+        sizes = " ".join(machine.run([noting], calls, [], 1, 600)["sizes"])
+        return {kernel for kernel in entry.kernels if f"raglankernel_{kernel}_" in sizes}
+
+    assert reached(workload.searched)
+    assert reached(workload.awkward) == set(entry.kernels)

@@ -6,6 +6,7 @@ It schedules the same algorithms afresh for each call, knowing the sizes that th
 import dataclasses
 import math
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,9 @@ from raglan_tune.tuning import ROUNDS
 PATIENCE_SECONDS = 60
 
 
-def against_adams(workshop: Workshop, machine: Machine, point: Point, calls: list[Call]) -> str:
+def against_adams(
+    workshop: Workshop, machine: Machine, point: Point, calls: list[Call], tell: Callable[[str], None]
+) -> str:
     machine = dataclasses.replace(machine, threads=(1,))
     tuned, noting = workshop.library(point), workshop.library(point, ("--noting",))
     plugin = Path(workshop.paths["halide"], "libautoschedule_adams2019.so")
@@ -31,11 +34,18 @@ def against_adams(workshop: Workshop, machine: Machine, point: Point, calls: lis
             continue
         estimates = workshop.folder / f"estimates.{index}"
         estimates.write_text("".join(f"{what} {size}\n" for what, size in sizes.items()))
+        called = [
+            name
+            for name in workshop.entry.kernels
+            if any(what.startswith(f"raglankernel_{name}_") for what in sizes)
+        ]
+        tell(f"racing Adams2019, {index + 1} of {len(calls)}")
         try:
-            adams = workshop.library(point, (f"--autoscheduler={plugin}", f"--estimates={estimates}"))
+            adams = workshop.library(point, (f"--autoscheduler={plugin}", f"--estimates={estimates}"), called)
             times = machine.race([tuned, adams], [], [call], ROUNDS, PATIENCE_SECONDS, 2)
             gains.append(float((times[1] - times[0]).mean()))
         except Rejection as rejection:
+            tell(f"Adams2019 on {call['label']}: {rejection}\n")
             failures["refused" if "kernel check failed" in str(rejection) else rejection.kind] += 1
     parts = [f"{math.exp(np.mean(gains)):.2f}x in {len(gains)}"] if gains else []
     return ", ".join(parts + [f"{kind} in {count}" for kind, count in failures.items()])

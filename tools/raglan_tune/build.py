@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,7 +89,7 @@ class Workshop:
                 processes.kill_all()
                 raise
 
-    def library(self, point: Point, flags: tuple[str, ...] = ()) -> Path:
+    def library(self, point: Point, flags: tuple[str, ...] = (), kernels: Sequence[str] = ()) -> Path:
         """Candidates with the same code and data are the same library."""
         folder = self.folder / _digest(repr((point, flags)).encode())
         folder.mkdir(parents=True, exist_ok=True)
@@ -96,7 +97,9 @@ class Workshop:
         (folder / "tuning.ini").write_text(
             database.HEADER + "".join(map(database.text_of, entries, entries.values()))
         )
-        parts = [part for kernel in self.entry.kernels for part in self._parts(kernel, folder, flags)]
+        parts = [
+            part for kernel in kernels or self.entry.kernels for part in self._parts(kernel, folder, flags)
+        ]
         library = self.folder / f"{_digest(b''.join(part.read_bytes() for part in parts))}.so"
         if not library.exists():
             self._link(parts, folder / "library.so")

@@ -92,9 +92,12 @@ class Run:
                 self.rows.append((task.entry, outcome, None))
                 if self.given.baseline:
                     began = time.monotonic()
-                    self.progress.tell("racing Adams2019")
                     baseline = against_adams(
-                        workshop, self.machine, tuple(outcome.point), task.workload.held_back
+                        workshop,
+                        self.machine,
+                        tuple(outcome.point),
+                        task.workload.held_back,
+                        self.progress.tell,
                     )
                     self.rows[-1] = (task.entry, outcome, baseline)
                     self.progress.deadline += time.monotonic() - began

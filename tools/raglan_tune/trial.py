@@ -71,9 +71,14 @@ class Machine:
         seconds: float,
         give_up_above: float | None = None,
     ) -> Array:
-        """The logarithm of each library's best seconds, for each call on each number of threads."""
+        """The logarithm of each library's seconds, for each call on each number of threads.
+
+        The best of its turns would be its luckiest. This is its median lead on the others in the same round.
+        """
         result = self.run(libraries, checked, timed, rounds, seconds, give_up_above)
-        return np.asarray(np.log(result["seconds"]))
+        times = np.log(result["seconds"])
+        pace = times.mean(1, keepdims=True)
+        return np.asarray(np.median(pace, 0) + np.median(times - pace, 0))
 
 
 def cpu_name() -> str:

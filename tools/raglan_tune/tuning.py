@@ -18,7 +18,7 @@ from raglan_tune.trial import Machine
 from raglan_tune.verdict import Verdict
 from raglan_tune.workload import Workload
 
-ROUNDS = 6
+ROUNDS = 8
 # A candidate that is this much slower than the best so far gets only two rounds.
 HOPELESS = 1.1
 FINALISTS = 3

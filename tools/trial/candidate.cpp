@@ -1,5 +1,6 @@
 #include "tools/trial/candidate.h"
 
+#include <raglan/initializer_spec.h>
 #include <raglan/layers.h>
 
 namespace raglan::trial {
@@ -27,8 +28,16 @@ Run prepared(const std::string& op, registry::Call& call, const Context& context
 
 void raglan_prepare_run(Run& run, const std::string& op, bool is_prepared, registry::Call& call,
                         const Context& context) {
-  run = is_prepared ? prepared(op, call, context) : [&call, found = *registry::find(op)](const Context& on) {
-    registry::invoke(*found, call, registry::Form::into, on).throw_if_error();
+  if (is_prepared) {
+    run = prepared(op, call, context);
+    return;
+  }
+  registry::Call own = call;
+  if (own.attrs.contains("initializer")) {
+    own.attrs.at("initializer") = *init::from_spec(own.attr<std::string>("initializer"));
+  }
+  run = [own, found = *registry::find(op)](const Context& on) mutable {
+    registry::invoke(*found, own, registry::Form::into, on).throw_if_error();
   };
 }
 

@@ -1,5 +1,6 @@
 #include "tools/trial/case.h"
 
+#include <raglan/initializer_spec.h>
 #include <raglan/raglan.h>
 
 #include <chrono>
@@ -66,6 +67,10 @@ Case::Case(const Json& json, std::span<decltype(&raglan_prepare_run)> candidates
       const auto& list = std::get<TensorList>(output);
       outputs_.insert(outputs_.end(), list.begin(), list.end());
     }
+  }
+  // An initializer runs the kernels of the library that made it, so each candidate makes its own.
+  if (call_.attrs.contains("initializer")) {
+    call_.attrs.at("initializer") = *init::to_spec(call_.attr<Initializer>("initializer"));
   }
   for (const auto prepare : candidates) {
     prepare(runs_.emplace_back(), json.at("op"), json.at("is_prepared"), call_, context);

@@ -27,26 +27,30 @@ Prepare load(const std::string& path) {
   return reinterpret_cast<Prepare>(dlsym(library, "raglan_prepare_run"));
 }
 
-/// For each candidate, its best seconds in each case and each context.
-std::vector<std::vector<double>> race(std::deque<Case>& cases, std::size_t candidates,
-                                      const std::vector<Context>& contexts, const Json& job) {
+using Table = std::vector<std::vector<double>>;
+
+/// By round, by candidate, and then by case and context. The candidates' turns at one case are side by side,
+/// in rotating order, so that whatever else the machine is doing slows them alike.
+std::vector<Table> race(std::deque<Case>& cases, std::size_t candidates, const std::vector<Context>& contexts,
+                        const Json& job) {
   const std::size_t timings = cases.size() * contexts.size();
-  std::vector best(candidates, std::vector(timings, std::numeric_limits<double>::infinity()));
-  for (std::size_t round = 0; round < job.at("rounds"); ++round) {
+  const Json& bar = job.at("give_up_above");
+  std::vector<Table> rounds;
+  for (bool is_hopeless = bar.is_number();
+       rounds.size() < job.at("rounds") && !(is_hopeless && rounds.size() == 2);) {
+    Table& seconds = rounds.emplace_back(candidates, std::vector<double>(timings));
     double log_ratio = 0;
     for (std::size_t i = 0; i < timings; ++i) {
       for (std::size_t turn = 0; turn < candidates; ++turn) {
-        const std::size_t candidate = (round + turn) % candidates;
-        best[candidate][i] = std::min(best[candidate][i], cases[i / contexts.size()].seconds_of(
-                                                              candidate, contexts[i % contexts.size()]));
+        const std::size_t candidate = (rounds.size() + turn) % candidates;
+        seconds[candidate][i] =
+            cases[i / contexts.size()].seconds_of(candidate, contexts[i % contexts.size()]);
       }
-      log_ratio += std::log(best.back()[i] / best.front()[i]) / static_cast<double>(timings);
+      log_ratio += std::log(seconds.back()[i] / seconds.front()[i]) / static_cast<double>(timings);
     }
-    if (round >= 1 && job.at("give_up_above").is_number() && std::exp(log_ratio) > job["give_up_above"]) {
-      break;
-    }
+    is_hopeless = is_hopeless && std::exp(log_ratio) > bar;
   }
-  return best;
+  return rounds;
 }
 
 Json describe(const Context& context) {
