@@ -45,7 +45,8 @@ def against_adams(
             times = machine.race([tuned, adams], [], [call], ROUNDS, PATIENCE_SECONDS, 2)
             gains.append(float((times[1] - times[0]).mean()))
         except Rejection as rejection:
-            tell(f"Adams2019 on {call['label']}: {rejection}\n")
-            failures["refused" if "kernel check failed" in str(rejection) else rejection.kind] += 1
+            kind = "refused" if "kernel check failed" in str(rejection) else rejection.kind
+            tell(f"Adams2019 on {call['label']}: {kind}{str(rejection).removeprefix(rejection.kind)}\n")
+            failures[kind] += 1
     parts = [f"{math.exp(np.mean(gains)):.2f}x in {len(gains)}"] if gains else []
     return ", ".join(parts + [f"{kind} in {count}" for kind, count in failures.items()])

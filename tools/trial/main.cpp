@@ -1,6 +1,7 @@
 // The tuner's child process. It reads a job from its input, checks and times the candidates, and prints the
 // result. Both are JSON, which tools/raglan_tune/trial.py describes.
 #include <dlfcn.h>
+#include <sched.h>
 
 #include <cmath>
 #include <deque>
@@ -25,6 +26,22 @@ Prepare load(const std::string& path) {
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw std::runtime_error(dlerror());
   return reinterpret_cast<Prepare>(dlsym(library, "raglan_prepare_run"));
+}
+
+/// Gives this thread one CPU, and the pools' threads the rest. Turns are so short that the system would often leave
+/// them all on one, and then whatever avoids threads would win.
+void spread_threads(const std::vector<Context>& contexts) {
+  cpu_set_t others;
+  cpu_set_t own{};
+  const int cpu = sched_getcpu();
+  if (sched_getaffinity(0, sizeof others, &others) != 0 || CPU_COUNT(&others) < 2 || cpu < 0) return;
+  CPU_CLR(cpu, &others);
+  CPU_SET(cpu, &own);
+  sched_setaffinity(0, sizeof others, &others);
+  for (const Context& context : contexts) {
+    if (context.threads() > 1) context.thread_pool()->run(context.threads(), {[](void*, int) noexcept {}, nullptr});
+  }
+  sched_setaffinity(0, sizeof own, &own);
 }
 
 using Table = std::vector<std::vector<double>>;
@@ -68,6 +85,9 @@ Json run(const Json& job) {
     contexts.push_back(*Context::make({.device = device, .threads = threads}));
   }
   if (!job.contains("candidates")) return describe(contexts.at(0));
+
+  if (device == Device()) spread_threads(contexts);
+  setenv("HL_NUM_THREADS", "1", 1);  // For the baseline's runtime.
 
   std::vector<Prepare> candidates;
   for (const Json& path : job["candidates"]) candidates.push_back(load(path));
