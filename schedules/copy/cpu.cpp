@@ -37,8 +37,9 @@ void schedule_cpu(TransposeStages stages, Scheduler& scheduler) {
         .unroll(stages.row);
   };
   const Halide::OutputImageParam result = stages.out.output_buffer();
-  if (side > least)
+  if (side > least) {
     in_blocks_of(side, stages.out.specialize(result.width() >= side && result.height() >= side));
+  }
   in_blocks_of(least, stages.out);
   Halide::Func block = stages.x.in(stages.out);
   const std::vector<Halide::Var> at = block.args();

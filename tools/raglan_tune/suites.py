@@ -201,7 +201,7 @@ SUITES = {
     ),
     "segment_reduce/wide": Suite(
         pools,
-        [*sentences((512, 64), (512, 100), (256, 384)), ("graph", GRAPH // 2, 64)],
+        [*sentences((64, 64), (512, 100), (256, 384)), ("graph", GRAPH // 2, 64)],
         other_pools,
         range(33, 1 << 16),
     ),

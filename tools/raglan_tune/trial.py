@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,6 +22,8 @@ class Machine:
     threads: tuple[int, ...]
     target: str
     names: dict[str, str]
+    # For each race so far, whether its threads had to share a core.
+    crowded_races: list[bool] = field(default_factory=list, repr=False)
 
     @staticmethod
     def find(program: str, device: str, threads: list[int] | None) -> "Machine":
@@ -76,9 +78,15 @@ class Machine:
         The best of its turns would be its luckiest. This is its median lead on the others in the same round.
         """
         result = self.run(libraries, checked, timed, rounds, seconds, give_up_above)
-        times = np.log(result["seconds"])
-        pace = times.mean(1, keepdims=True)
-        return np.asarray(np.median(pace, 0) + np.median(times - pace, 0))
+        columns = []
+        for race in result["races"]:
+            times = np.log(race["seconds"])
+            pace = times.mean(1, keepdims=True)
+            # With no cores to run on, the threads' timings favour nobody.
+            leads = 0 * times if race["was_crowded"] else times - pace
+            self.crowded_races.append(race["was_crowded"])
+            columns.append(np.median(pace, 0) + np.median(leads, 0))
+        return np.concatenate(columns, 1)
 
 
 def cpu_name() -> str:

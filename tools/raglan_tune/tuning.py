@@ -132,6 +132,7 @@ class Tuning:
     def contest(self, incumbent: Point, winner: Point) -> Outcome:
         """Each process has its own luck with addresses, so there are several."""
         self.tell("confirming on other lengths")
+        self.machine.crowded_races.clear()
         try:
             old, new = self.workshop.library(incumbent), self.workshop.library(winner)
             libraries = list(dict.fromkeys([self.reference, old, self.workshop.twin_of(old), new]))
@@ -155,7 +156,12 @@ class Tuning:
         times = dict(zip(libraries, np.array(races).swapaxes(0, 1), strict=True))
         twin = times[old.with_suffix(".twin.so")]
         verdict = Verdict.of(times[old], twin, times[new])
-        is_replaced = verdict.is_real and new != old
+        was_crowded = sum(self.machine.crowded_races) > CONTESTS // 2
+        if was_crowded:
+            self.tell(
+                "the threads had no cores of their own, so nothing changes; try again, or --threads 1\n"
+            )
+        is_replaced = verdict.is_real and new != old and not was_crowded
         kept = times[new if is_replaced else old]
         gain = float(np.median((times[self.reference] - kept).mean(1)))
         before = math.exp(np.median(((times[old] + twin) / 2).mean(1)))

@@ -9,7 +9,7 @@ add_library(raglan_candidate OBJECT candidate.cpp)
 raglan_library_code(raglan_candidate)
 target_link_libraries(raglan_candidate PRIVATE raglan_io)
 
-add_executable(raglan_trial case.cpp main.cpp "${PROJECT_SOURCE_DIR}/runtime/launch/checked_kernels.cpp")
+add_executable(raglan_trial case.cpp cores.cpp main.cpp "${PROJECT_SOURCE_DIR}/runtime/launch/checked_kernels.cpp")
 target_link_libraries(raglan_trial PRIVATE raglan_eval ${CMAKE_DL_LIBS})
 target_link_options(raglan_trial PRIVATE
   LINKER:--export-dynamic-symbol=raglankernel_note,--export-dynamic-symbol=raglankernel_check_failed)

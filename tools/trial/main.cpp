@@ -1,7 +1,6 @@
 // The tuner's child process. It reads a job from its input, checks and times the candidates, and prints the
 // result. Both are JSON, which tools/raglan_tune/trial.py describes.
 #include <dlfcn.h>
-#include <sched.h>
 
 #include <cmath>
 #include <deque>
@@ -9,6 +8,7 @@
 
 #include "runtime/launch/kernel.h"
 #include "tools/trial/case.h"
+#include "tools/trial/cores.h"
 
 namespace raglan::trial {
 namespace {
@@ -28,46 +28,29 @@ Prepare load(const std::string& path) {
   return reinterpret_cast<Prepare>(dlsym(library, "raglan_prepare_run"));
 }
 
-/// Gives this thread one CPU, and the pools' threads the rest. Turns are so short that the system would often leave
-/// them all on one, and then whatever avoids threads would win.
-void spread_threads(const std::vector<Context>& contexts) {
-  cpu_set_t others;
-  cpu_set_t own{};
-  const int cpu = sched_getcpu();
-  if (sched_getaffinity(0, sizeof others, &others) != 0 || CPU_COUNT(&others) < 2 || cpu < 0) return;
-  CPU_CLR(cpu, &others);
-  CPU_SET(cpu, &own);
-  sched_setaffinity(0, sizeof others, &others);
-  for (const Context& context : contexts) {
-    if (context.threads() > 1) context.thread_pool()->run(context.threads(), {[](void*, int) noexcept {}, nullptr});
-  }
-  sched_setaffinity(0, sizeof own, &own);
-}
-
 using Table = std::vector<std::vector<double>>;
 
-/// By round, by candidate, and then by case and context. The candidates' turns at one case are side by side,
-/// in rotating order, so that whatever else the machine is doing slows them alike.
-std::vector<Table> race(std::deque<Case>& cases, std::size_t candidates, const std::vector<Context>& contexts,
-                        const Json& job) {
-  const std::size_t timings = cases.size() * contexts.size();
+/// The seconds by round, by candidate and by case. The candidates' turns at a case are side by side, in
+/// rotating order, so that whatever else the machine is doing slows them alike.
+Json race(std::deque<Case>& cases, std::size_t candidates, const Context& context, const Json& job) {
   const Json& bar = job.at("give_up_above");
+  bool is_hopeless = bar.is_number();
+  std::size_t crowded_rounds = 0;
   std::vector<Table> rounds;
-  for (bool is_hopeless = bar.is_number();
-       rounds.size() < job.at("rounds") && !(is_hopeless && rounds.size() == 2);) {
-    Table& seconds = rounds.emplace_back(candidates, std::vector<double>(timings));
+  while (rounds.size() < job.at("rounds") && (!is_hopeless || rounds.size() < 2)) {
+    if (!runs_in_parallel(context, rounds.empty() ? 1 : 0.05)) ++crowded_rounds;
+    Table& seconds = rounds.emplace_back(candidates, std::vector<double>(cases.size()));
     double log_ratio = 0;
-    for (std::size_t i = 0; i < timings; ++i) {
+    for (std::size_t i = 0; i < cases.size(); ++i) {
       for (std::size_t turn = 0; turn < candidates; ++turn) {
         const std::size_t candidate = (rounds.size() + turn) % candidates;
-        seconds[candidate][i] =
-            cases[i / contexts.size()].seconds_of(candidate, contexts[i % contexts.size()]);
+        seconds[candidate][i] = cases[i].seconds_of(candidate, context);
       }
-      log_ratio += std::log(seconds.back()[i] / seconds.front()[i]) / static_cast<double>(timings);
+      log_ratio += std::log(seconds.back()[i] / seconds.front()[i]) / static_cast<double>(cases.size());
     }
     is_hopeless = is_hopeless && std::exp(log_ratio) > bar;
   }
-  return rounds;
+  return {{"seconds", rounds}, {"was_crowded", 4 * crowded_rounds > rounds.size()}};
 }
 
 Json describe(const Context& context) {
@@ -101,7 +84,9 @@ Json run(const Json& job) {
       }
     }
   }
-  return {{"seconds", race(cases, candidates.size(), contexts, job)}, {"sizes", noted_sizes()}};
+  Json races = Json::array();
+  for (const Context& context : contexts) races.push_back(race(cases, candidates.size(), context, job));
+  return {{"races", races}, {"sizes", noted_sizes()}};
 }
 
 }  // namespace
