@@ -3,7 +3,7 @@ import numpy as np
 from raglan_tune.search import Search
 from raglan_tune.space import Knob, Space
 from raglan_tune.suites import SUITES
-from raglan_tune.verdict import Verdict
+from raglan_tune.verdict import Verdict, score
 from raglan_tune.workload import Wishes, workload_of
 
 SPACE = Space("made", "up", False, tuple(Knob(f"k{size}", 0, tuple(range(size))) for size in (3, 4, 5, 6, 8)))
@@ -61,6 +61,12 @@ def test_noise_is_no_gain():
 
 def test_a_gain_may_not_cost_one_call_dearly():
     assert verdicts(np.array([0.3, 0.3, -0.15]), 0.01) == 0
+    old = np.zeros((5, 3))
+    assert Verdict.of(old, old, old + np.log([0.7, 0.7, 1.2])).objection == "one call takes 1.20x as long"
+
+
+def test_the_search_prefers_a_smaller_gain_that_can_be_kept():
+    assert score(np.log([0.9, 0.9, 1.02])) < score(np.log([0.7, 0.7, 1.25]))
 
 
 def test_a_winner_is_confirmed_on_lengths_that_it_was_not_picked_on(tmp_path):

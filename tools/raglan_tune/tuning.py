@@ -15,7 +15,7 @@ from raglan_tune.journal import Journal
 from raglan_tune.search import Search
 from raglan_tune.space import Point
 from raglan_tune.trial import Machine
-from raglan_tune.verdict import Verdict
+from raglan_tune.verdict import Verdict, score
 from raglan_tune.workload import Workload
 
 ROUNDS = 8
@@ -88,21 +88,21 @@ class Tuning:
     def try_all(self, points: list[Point]) -> None:
         """They compile side by side, and are then timed with nothing else running."""
         for point, library in zip(points, self.workshop.libraries(points), strict=True):
-            score, kind = None, None
+            result, kind = None, None
             try:
                 if isinstance(library, Exception):
                     raise library
-                score = self.score_of(library)
+                result = self.score_of(library)
             except Rejection as rejection:
                 kind = rejection.kind
                 self.tell(f"rejected {' '.join(self.space.changes_in(point))}: {rejection}\n")
-            self.search.scores[point] = score
-            self.journal.add(point=point, score=score, rejected=kind)
+            self.search.scores[point] = result
+            self.journal.add(point=point, score=result, rejected=kind)
             best = math.exp(-self.search.best_score)
             self.tell(f"{len(self.search.scores)} of {len(self.search.points)} tried, best {best:.2f}x")
 
     def score_of(self, library: Path) -> float:
-        """The logarithm of its time over that of the usual knobs."""
+        """Against the usual knobs."""
         if library == self.reference:
             return 0
         if library not in self.scores_of_libraries:
@@ -115,7 +115,7 @@ class Tuning:
                 self.patience,
                 bar,
             )
-            self.scores_of_libraries[library] = float((times[1] - times[0]).mean())
+            self.scores_of_libraries[library] = score(times[1] - times[0])
         return self.scores_of_libraries[library]
 
     def play_off(self) -> Point | None:
@@ -124,10 +124,11 @@ class Tuning:
         points = self.search.finalists(FINALISTS)
         self.tell("timing the best again")
         libraries = [self.workshop.library(point) for point in points]
-        times = self.machine.race(
-            libraries, [], self.workload.searched, 2 * ROUNDS, FINALISTS * self.patience
-        )
-        return points[int((times.mean(1) + [self.search.cost_of(point) for point in points]).argmin())]
+        runners = list(dict.fromkeys([self.reference, *libraries]))
+        race = self.machine.race(runners, [], self.workload.searched, 2 * ROUNDS, FINALISTS * self.patience)
+        times = dict(zip(runners, race, strict=True))
+        scores = [score(times[library] - times[self.reference]) for library in libraries]
+        return points[int(np.add(scores, [self.search.cost_of(point) for point in points]).argmin())]
 
     def contest(self, incumbent: Point, winner: Point) -> Outcome:
         """Each process has its own luck with addresses, so there are several."""
@@ -160,6 +161,10 @@ class Tuning:
         if was_crowded:
             self.tell(
                 "the threads had no cores of their own, so nothing changes; try again, or --threads 1\n"
+            )
+        elif verdict.objection and new != old:
+            self.tell(
+                f"the best is {verdict.gain:.2f}x as fast, but {verdict.objection}, so nothing changes\n"
             )
         is_replaced = verdict.is_real and new != old and not was_crowded
         kept = times[new if is_replaced else old]
