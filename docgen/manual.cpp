@@ -92,7 +92,7 @@ class PageReader {
   std::string sequel(Files& files) {
     static const std::regex marker(R"(<!-- (snippet|file): (\S+) -->)");
     static const std::regex near_marker(R"(<!--\s*(snippet|file|end)\b)", std::regex::icase);
-    static const std::regex opening("```(cmake|console|json|python|sh|text)");
+    static const std::regex opening("```(cmake|console|ini|json|python|sh|text)");
     const std::string line = trimmed(lines_[next_ - 1]);
     if (std::smatch parts; std::regex_match(line, parts, marker)) {
       skip_old_quotation();
@@ -105,10 +105,10 @@ class PageReader {
     }
     const bool is_indented_code = (line.starts_with("    ") || line.starts_with('\t')) &&
                                   (next_ == 1 || trimmed(lines_[next_ - 2]).empty());
-    require(!has_fence(line) && !is_indented_code,
-            "C++ must come from a snippet or a file; any other block is fenced, as cmake, console, json, "
-            "python, sh "
-            "or text");
+    require(
+        !has_fence(line) && !is_indented_code,
+        "C++ must come from a snippet or a file; any other block is fenced, as cmake, console, ini, json, "
+        "python, sh or text");
     require(!std::regex_search(line, near_marker), "this marker is misspelt or out of place");
     check_paths(line);
     return "";

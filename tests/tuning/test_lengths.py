@@ -32,6 +32,8 @@ def read(tmp_path, data, column=None):
         "Text;Länge\na,b;12\nb;0\nc;7\n".encode("cp1252"),
         "name\tlength\r\na\t12\r\nb\t0\r\nc\t7\r\n".encode("utf-16"),
         "a,12\nb,0\nc,7\n",
+        "a,12\nb,0\nc,7\nTotal,19\n",
+        "a,12\nb,0\ntotal,7\n",
         npy(np.array([12, 0, 7], ">i2")),
         npy(np.array([[12.0], [0], [7]])),
     ],

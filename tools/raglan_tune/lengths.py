@@ -111,4 +111,6 @@ def from_text(text: str, wanted: str | None) -> list[int]:
         if not is_number(cell):
             raise ValueError(f"line {line}: {cell[:40]!r} is not a number")
         lengths.append(length_of(float(cell), f"line {line}"))
-    return lengths
+    has_label = any(re.fullmatch(r"(grand )?total:?|sum:?", cell, re.IGNORECASE) for cell in rows[-1][1])
+    ends_in_total = has_label and lengths[-1] == sum(lengths[:-1])
+    return lengths[:-1] if ends_in_total else lengths
