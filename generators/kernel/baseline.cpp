@@ -59,7 +59,7 @@ void note_arguments(ir::LoweredFunc& function) {
     };
     if (argument.is_scalar() && argument.type == integer) note(0, ir::Variable::make(integer, argument.name));
     const Expr buffer = ir::Variable::make(Halide::type_of<halide_buffer_t*>(), argument.name + ".buffer");
-    for (int d = 0; d < argument.dimensions; ++d) {
+    for (int d = 0; d < int{argument.dimensions}; ++d) {
       note(d, ir::Call::make(integer, ir::Call::buffer_get_extent, {buffer, d}, ir::Call::Extern));
     }
   }

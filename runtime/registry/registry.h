@@ -27,11 +27,11 @@ struct Call {
   std::map<std::string, Value> outputs{};
 
   template <class T>
-  const T& input(const std::string& name) const;
+  [[nodiscard]] const T& input(const std::string& name) const;
   template <class T>
   T& output(const std::string& name);
   template <class T>
-  T attr(const std::string& name) const;
+  [[nodiscard]] T attr(const std::string& name) const;
   [[nodiscard]] int choice(const std::string& name,
                            std::initializer_list<std::pair<std::string_view, int>> choices) const;
 };
