@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -8,6 +10,7 @@
 
 #include "runtime/gpu/driver.h"
 #include "runtime/gpu/opencl_api.h"
+#include "runtime/gpu/queue.h"
 
 namespace raglan::gpu {
 namespace {
@@ -125,6 +128,8 @@ class OpenClDriver final : public Driver {
     }
     context_ = make(api_.make_context, nullptr, 1, &device, nullptr, nullptr);
     queue_ = make(api_.make_queue, context_, device, 0);
+    previous_ = newest().exchange(this);
+    settle_at_exit();
   }
 
   Stream checked_stream(Stream /*stream*/) override { return nullptr; }
@@ -138,7 +143,9 @@ class OpenClDriver final : public Driver {
     return addresses_.add(buffer, bytes);
   }
   void* allocate_pinned(std::size_t bytes) override { return std::malloc(bytes); }
-  void free(void* memory) noexcept override { api_.release_buffer.function(addresses_.remove(memory)); }
+  void free(void* memory) noexcept override {
+    if (!settled_) api_.release_buffer.function(addresses_.remove(memory));
+  }
   void free_pinned(void* memory) noexcept override { std::free(memory); }
 
   void upload(Stream /*stream*/, void* to, const void* from, std::size_t bytes) override {
@@ -189,18 +196,45 @@ class OpenClDriver final : public Driver {
     return event;
   }
   bool reached(Event event) override {
+    if (settled_) return true;
     std::int32_t status = 0;  // It falls to 0 as the work goes on, and is negative for a failure.
     call(api_.event_info, event, opencl::event_status, sizeof status, &status, nullptr);
     return status <= 0;
   }
-  void forget(Event event) noexcept override { api_.release_event.function(event); }
+  void forget(Event event) noexcept override {
+    if (!settled_) api_.release_event.function(event);
+  }
 
   void wait_for(Stream /*stream*/) override { call(api_.finish, queue_); }
-  void wait_for_all() noexcept override { api_.finish.function(queue_); }
+  void wait_for_all() noexcept override {
+    if (!settled_) api_.finish.function(queue_);
+  }
 
  private:
-  void enqueue(const auto& symbol, auto... arguments) const {
+  static std::atomic<OpenClDriver*>& newest() {
+    static std::atomic<OpenClDriver*> driver;
+    return driver;
+  }
+
+  /// A static context or tensor may be destroyed after what OpenCL's calls need. The main thread's locals go
+  /// before any static, so one of them waits for the work, and what is destroyed later makes no call.
+  static void settle_at_exit() {
+    struct Watch {
+      ~Watch() {
+        if (gettid() != getpid() || is_inherited(DeviceKind::opencl)) return;
+        for (OpenClDriver* driver = newest(); driver != nullptr; driver = driver->previous_) {
+          driver->wait_for_all();
+          driver->settled_ = true;
+        }
+      }
+    };
+    thread_local const Watch watch;
+  }
+
+  void enqueue(const auto& symbol, auto... arguments) {
+    settled_ = false;
     call(symbol, queue_, arguments..., 0, nullptr, nullptr);
+    settle_at_exit();
   }
 
   [[nodiscard]] Handle compile(const Dispatch& dispatch) const {
@@ -222,6 +256,8 @@ class OpenClDriver final : public Driver {
   const opencl::Api& api_ = api();
   Handle device_;
   Handle context_ = nullptr, queue_ = nullptr;
+  std::atomic<OpenClDriver*> previous_;
+  std::atomic<bool> settled_;
   Addresses addresses_;
   std::mutex mutex_;
   std::unordered_map<const char*, Handle> kernels_;

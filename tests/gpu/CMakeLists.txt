@@ -29,6 +29,11 @@ set_tests_properties(gpu.opencl.huge PROPERTIES ENVIRONMENT "${on_opencl}" LABEL
 add_test(NAME gpu.example COMMAND on_gpu opencl)
 set_tests_properties(gpu.example PROPERTIES PASS_REGULAR_EXPRESSION "\\[3, -1, 5\\]")
 
+add_executable(outlives_main outlives_main.cpp)
+target_link_libraries(outlives_main PRIVATE Raglan::gpu ${CMAKE_DL_LIBS})
+set_target_properties(outlives_main PROPERTIES ENABLE_EXPORTS ON)
+add_test(NAME gpu.outlives_main COMMAND outlives_main)
+
 foreach(name oclgrind ptx)
   add_test(NAME gpu.${name} COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet -rs "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(gpu.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ passed, [0-9]+ skipped"
