@@ -18,6 +18,7 @@ nav:
       - running.md
       - gpus.md
       - layers.md
+      - models.md
       - initializers.md
       - files.md
       - program.md

@@ -12,10 +12,11 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
+set(plain_loops plain_ids.cpp plain_layers.cpp plain_loops.cpp plain_rearranging.cpp)
 add_executable(raglan_bench
-  data.cpp dense.cpp initializers.cpp layers.cpp main.cpp plain_layers.cpp plain_loops.cpp race.cpp row_moves.cpp
-  sequences.cpp)
+  axes.cpp data.cpp dense.cpp ids.cpp initializers.cpp layers.cpp main.cpp race.cpp rearranging.cpp row_moves.cpp sequences.cpp
+  ${plain_loops})
 target_include_directories(raglan_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(raglan_bench PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
 target_link_libraries(raglan_bench PRIVATE Raglan::raglan benchmark::benchmark fma_peak)
-set_source_files_properties(plain_layers.cpp plain_loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+set_source_files_properties(${plain_loops} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")

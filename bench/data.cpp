@@ -32,6 +32,19 @@ Tensor Batch::random_rows(std::int64_t width) const {
   return *random_tensor({lod.rows(), width}).with_lod(lod);
 }
 
+Tensor Batch::random_ids(std::int64_t count) const {
+  const Lod lod = *Lod::from_lengths({lengths});
+  return *bench::random_ids(lod.rows(), count).with_lod(lod);
+}
+
+Tensor random_ids(std::int64_t size, std::int64_t count) {
+  static std::minstd_rand generator(1);
+  const Tensor ids = *Tensor::empty(DType::int64, {size});
+  for (std::int64_t& id : *ids.mutable_values<std::int64_t>())
+    id = static_cast<std::int64_t>(generator()) % count;
+  return ids;
+}
+
 Tensor random_tensor(IntList shape) {
   static std::minstd_rand generator(1);
   std::uniform_real_distribution<float> uniform(-1, 1);

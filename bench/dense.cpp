@@ -89,6 +89,10 @@ void add_dense_races() {
       "fill", [](Tensor& out, const Tensor& x, const Context& c) { return fill_into(out, x, 0.5, c); },
       plain::fill);
   add_unary("relu", relu_into, plain::relu);
+  add_unary(
+      "leaky_relu",
+      [](Tensor& out, const Tensor& x, const Context& c) { return leaky_relu_into(out, x, {}, c); },
+      plain::leaky_relu);
   add_unary("abs", abs_into, plain::abs);
   add_unary("sqrt", sqrt_into, plain::sqrt);
   add_unary("exp", exp_into, plain::exp);

@@ -49,6 +49,9 @@ int main(int argc, char** argv) try {
   add_dense_races();
   add_sequence_races();
   add_row_move_races();
+  add_rearranging_races();
+  add_id_races();
+  add_axis_races();
   add_initializer_races();
   add_layer_races();
   RatioTable table;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 namespace raglan::bench::plain {
@@ -43,6 +44,17 @@ void fold_rows(const float* rows, Size length, Size width, float* result, auto o
   for (Size c = 0; c < width; ++c) result[c] = rows[c];
   for (Size r = 1; r < length; ++r) {
     for (Size c = 0; c < width; ++c) result[c] = op(result[c], rows[r * width + c]);
+  }
+}
+
+void fold_along(const float* x, float* out, Broadcast sizes, auto op) {
+  const auto [outer, middle, inner] = sizes;
+  for (Size i = 0; i < outer; ++i, x += middle * inner, out += inner) {
+    if (inner == 1) {
+      *out = std::reduce(x + 1, x + middle, *x, op);
+    } else {
+      fold_rows(x, middle, inner, out, op);
+    }
   }
 }
 
@@ -157,6 +169,9 @@ void scale(const float* x, float* out, Size count) {
 void relu(const float* x, float* out, Size count) {
   map(x, out, count, [](float v) { return std::max(v, 0.0F); });
 }
+void leaky_relu(const float* x, float* out, Size count) {
+  map(x, out, count, [](float v) { return v > 0 ? v : v * 0.01F; });
+}
 void abs(const float* x, float* out, Size count) {
   map(x, out, count, [](float v) { return std::abs(v); });
 }
@@ -202,6 +217,18 @@ void last(const float* x, Indices offsets, Size width, float* out) {
   });
 }
 
+void logsumexp(const float* x, Indices offsets, Size width, float* out) {
+  std::vector<float> sum(width);
+  pool(x, offsets, width, out, [&](const float* rows, Size length, float* top) {
+    fold_rows(rows, length, width, top, larger);
+    std::ranges::fill(sum, 0);
+    for (Size r = 0; r < length; ++r) {
+      for (Size c = 0; c < width; ++c) sum[c] += std::exp(rows[r * width + c] - top[c]);
+    }
+    for (Size c = 0; c < width; ++c) top[c] += std::log(sum[c]);
+  });
+}
+
 void softmax(const float* x, Indices offsets, Size width, float* out) {
   std::vector<float> top(width);
   std::vector<float> sum(width);
@@ -215,6 +242,39 @@ void softmax(const float* x, Indices offsets, Size width, float* out) {
     fold_rows(terms, length, width, sum.data(), std::plus());
     combine(terms, sum.data(), terms, {length, width, 1}, std::divides());
   }
+}
+
+void sum_along(const float* x, float* out, Broadcast sizes) { fold_along(x, out, sizes, std::plus()); }
+void max_along(const float* x, float* out, Broadcast sizes) { fold_along(x, out, sizes, larger); }
+
+void mean_along(const float* x, float* out, Broadcast sizes) {
+  sum_along(x, out, sizes);
+  map(out, out, sizes.outer * sizes.inner, [&](float sum) { return sum / static_cast<float>(sizes.middle); });
+}
+
+void arg_max_along(const float* x, Size* out, Broadcast sizes) {
+  const auto [outer, middle, inner] = sizes;
+  for (Size i = 0; i < outer; ++i, x += middle * inner) {
+    for (Size k = 0; k < inner; ++k) {
+      Size best = 0;
+      for (Size j = 1; j < middle; ++j) best = x[j * inner + k] > x[best * inner + k] ? j : best;
+      *out++ = best;
+    }
+  }
+}
+
+void gather_along(const float* x, Indices index, float* out, Broadcast sizes) {
+  for (Size i = 0; i < sizes.outer; ++i, x += sizes.middle * sizes.inner) {
+    for (const Size j : index) {
+      for (Size k = 0; k < sizes.inner; ++k) *out++ = x[j * sizes.inner + k];
+    }
+  }
+}
+
+void concat_along(const float* x, const float* y, float* out, Broadcast sizes) {
+  const Size each = sizes.middle * sizes.inner;
+  for (Size i = 0; i < sizes.outer; ++i)
+    out = std::copy_n(y + i * each, each, std::copy_n(x + i * each, each, out));
 }
 
 void lookup(const float* table, Indices ids, Size width, float* out) {

@@ -26,6 +26,7 @@ void clip(const float* x, float* out, Size count);
 void clip_by_norm(const float* x, float* out, Size count);
 void scale(const float* x, float* out, Size count);
 void relu(const float* x, float* out, Size count);
+void leaky_relu(const float* x, float* out, Size count);
 void abs(const float* x, float* out, Size count);
 void exp(const float* x, float* out, Size count);
 void log(const float* x, float* out, Size count);
@@ -36,7 +37,16 @@ void sigmoid(const float* x, float* out, Size count);
 void average(const float* x, Indices offsets, Size width, float* out);
 void max(const float* x, Indices offsets, Size width, float* out);
 void last(const float* x, Indices offsets, Size width, float* out);
+void logsumexp(const float* x, Indices offsets, Size width, float* out);
 void softmax(const float* x, Indices offsets, Size width, float* out);
+
+// Along the middle dimension.
+void sum_along(const float* x, float* out, Broadcast sizes);
+void mean_along(const float* x, float* out, Broadcast sizes);
+void max_along(const float* x, float* out, Broadcast sizes);
+void arg_max_along(const float* x, Size* out, Broadcast sizes);
+void gather_along(const float* x, Indices index, float* out, Broadcast sizes);
+void concat_along(const float* x, const float* y, float* out, Broadcast sizes);
 
 void lookup(const float* table, Indices ids, Size width, float* out);
 void reorder(const float* x, Indices offsets, Indices order, Size width, float* out);

@@ -42,11 +42,16 @@ class Runner {
   double best_ = std::numeric_limits<double>::infinity();
 };
 
+void run_plain(const Race& race, const Tensor& out) {
+  race.plain ? race.plain(floats(out)) : race.plain_ids(static_cast<std::int64_t*>(out.mutable_data()));
+}
+
 bool answers_agree(Race& race) {
   race.raglan(race.result, Context::shared()).throw_if_error();
-  std::vector<float> expected(race.result.elements());
-  race.plain(expected.data());
-  return std::ranges::equal(*race.result.values<float>(), expected,
+  const Tensor expected = *fill(race.result, 0);
+  run_plain(race, expected);
+  if (!race.plain) return std::ranges::equal(ids_in(race.result), ids_in(expected));
+  return std::ranges::equal(*race.result.values<float>(), *expected.values<float>(),
                             [](float a, float b) { return std::abs(a - b) <= 1e-5F + 1e-3F * std::abs(b); });
 }
 
@@ -73,7 +78,7 @@ std::int64_t work_of(const Race& race) {
 std::vector<Runner> limit_runners(const Race& race) {
   const float* from = floats(race.inputs[0]);
   float* to = floats(race.result);
-  const std::int64_t count = race.result.elements();
+  const std::int64_t count = bytes_in(race.result) / 4;
   const auto read_and = [read = only_read(race)](auto write) {
     return Runner([=] {
       write();
@@ -102,7 +107,7 @@ void run_race(benchmark::State& state, Race race) {
   }
   Runner alone([&] { race.raglan(race.result, one_thread).throw_if_error(); });
   Runner together([&] { race.raglan(race.result, Context::shared()).throw_if_error(); });
-  Runner plain([&, out = floats(race.result)] { race.plain(out); });
+  Runner plain([&] { run_plain(race, race.result); });
   std::vector<Runner> limits = limit_runners(race);
   while (state.KeepRunning()) {
     for (Runner* runner : {&together, &plain, &alone}) runner->take_turn();

@@ -27,6 +27,7 @@ struct Race {
   std::int64_t multiply_adds = 0;
   std::function<Status(Tensor& out, const Context&)> raglan{};
   std::function<void(float* out)> plain{};
+  std::function<void(std::int64_t* out)> plain_ids{};  ///< In place of that, for a result of `int64`.
 };
 
 /// `make` runs only if the workload is selected, and its data is freed afterwards.
@@ -35,6 +36,9 @@ void add_race(const std::string& name, std::function<Race()> make);
 void add_dense_races();
 void add_sequence_races();
 void add_row_move_races();
+void add_rearranging_races();
+void add_id_races();
+void add_axis_races();
 void add_initializer_races();
 void add_layer_races();
 
@@ -51,14 +55,19 @@ struct Batch {
   [[nodiscard]] Batch repeated(int times) const;
   [[nodiscard]] std::string label(std::int64_t width) const;
   [[nodiscard]] Tensor random_rows(std::int64_t width) const;
+  /// A column of `int64` numbers below `count`.
+  [[nodiscard]] Tensor random_ids(std::int64_t count) const;
 };
 
 /// `float32` values in -1..1.
 Tensor random_tensor(IntList shape);
+/// `size` numbers of `int64` below `count`.
+Tensor random_ids(std::int64_t size, std::int64_t count);
 /// Scaled so that a sum of `terms` products is near 1, as a trained layer's is.
 Tensor random_weights(IntList shape, std::int64_t terms);
 
 inline float* floats(const Tensor& tensor) { return static_cast<float*>(tensor.mutable_data()); }
+inline std::span<const std::int64_t> ids_in(const Tensor& tensor) { return *tensor.values<std::int64_t>(); }
 inline std::int64_t bytes_in(const Tensor& tensor) { return tensor.elements() * size_of(tensor.dtype()); }
 
 }  // namespace raglan::bench

@@ -1,5 +1,3 @@
-#include <random>
-
 #include "bench/plain_loops.h"
 #include "bench/race.h"
 
@@ -59,18 +57,14 @@ void add_lookup(std::int64_t count, std::int64_t width) {
   constexpr std::int64_t vocabulary = 30522;
   add_race("lookup " + std::to_string(count) + " ids in " + to_string(Shape({vocabulary, width})), [=] {
     const Tensor table = random_tensor({vocabulary, width});
-    const Tensor ids = *Tensor::empty(DType::int64, {count});
-    std::minstd_rand generator(1);
-    for (std::int64_t& id : *ids.mutable_values<std::int64_t>()) {
-      id = static_cast<std::int64_t>(generator()) % vocabulary;
-    }
+    const Tensor ids = random_ids(count, vocabulary);
     return Race{
         .inputs = {table, ids},
         .result = random_tensor({count, width}),
         .rows = count,
         .raglan = [=](Tensor& out,
                       const Context& context) { return lookup_table_into(out, ids, table, {}, context); },
-        .plain = [=](float* out) { plain::lookup(floats(table), *ids.values<std::int64_t>(), width, out); }};
+        .plain = [=](float* out) { plain::lookup(floats(table), ids_in(ids), width, out); }};
   });
 }
 

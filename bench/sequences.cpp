@@ -34,6 +34,18 @@ void add_softmax(const Batch& batch, std::int64_t width) {
   });
 }
 
+void add_logsumexp(const Batch& batch, std::int64_t width) {
+  add_race("logsumexp " + batch.label(width), [=] {
+    const Tensor x = batch.random_rows(width);
+    Race race = race_over(x, *sequence_logsumexp_spec(x), plain::logsumexp);
+    race.limit = Limit::read;
+    race.raglan = [=](Tensor& out, const Context& context) {
+      return sequence_logsumexp_into(out, x, {}, context);
+    };
+    return race;
+  });
+}
+
 }  // namespace
 
 void add_sequence_races() {
@@ -77,6 +89,7 @@ void add_sequence_races() {
                                                       {equal, 1},
                                                       {million, 1}};
   for (const auto& [batch, width] : normalised) add_softmax(batch, width);
+  for (const auto& [batch, width] : normalised) add_logsumexp(batch, width);
 }
 
 }  // namespace raglan::bench

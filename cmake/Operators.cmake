@@ -1,26 +1,27 @@
 # From declarations to the library.
 
-# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...]
-#                     [USES kernel...] [SOURCES file...] [NEEDS part...])
+# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [CPU_KERNELS kernel...]
+#                     [GPU_KERNELS kernel...] [USES kernel...] [SOURCES file...] [NEEDS part...])
 #
 # Adds the operators that generators/FAMILY/NAME.op.h declares, with runtime/ops/NAME.cpp as their host code.
 #   OPERATORS    their names, if there are several
 #   SCHEDULE     the folder under schedules/ that generators/FAMILY/NAME.cpp uses, if that file exists
-#   CPU_KERNELS  that file's kernels, unless it has one for each operator, with its name and both schedules
+#   KERNELS      that file's kernels, as for raglan_add_kernels, unless it has one with each operator's name
+#   CPU_KERNELS
 #   GPU_KERNELS
 #   USES         shared kernels that the host file calls itself
 #   SOURCES      more host files, under runtime/
 #   NEEDS        shared host code beyond the core, from raglan_add_host_code
 function(raglan_add_operator path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;CPU_KERNELS;GPU_KERNELS;USES;SOURCES;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;KERNELS;CPU_KERNELS;GPU_KERNELS;USES;SOURCES;NEEDS")
   cmake_path(GET path FILENAME name)
   cmake_path(GET path PARENT_PATH family)
   if(NOT arg_OPERATORS)
     set(arg_OPERATORS ${name})
   endif()
-  set(kernels)
+  set(kernels ${arg_KERNELS})
   if(arg_SCHEDULE)
-    if(NOT arg_CPU_KERNELS)
+    if(NOT arg_KERNELS AND NOT arg_CPU_KERNELS)
       set(kernels ${arg_OPERATORS})
     endif()
     raglan_add_kernels(${path} SCHEDULE ${arg_SCHEDULE}

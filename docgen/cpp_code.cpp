@@ -70,10 +70,13 @@ class Writer {
 
  private:
   void add_drawing(const Op& op, const Texts& arguments, const std::string& result) {
-    const auto side = [](const std::string& name) { return "{\"" + name + "\", " + name + "}"; };
+    const auto side = [](const std::string& first, const Texts& names) {
+      if (names.empty()) return "{\"" + first + "\", " + first + "}";
+      return "{Labels" + braced(names, gen::string_literal) + ", {" + join(names) + "}}";
+    };
     const auto table = std::ranges::find(op.inputs, Kind::rank_table, &decl::Input::kind);
     lines.push_back("draw(decl::Picture(" + std::to_string(static_cast<int>(op.page.picture)) + "), " +
-                    side(arguments[0]) + ", " + side(result) +
+                    side(arguments[0], op.page.drawn_from) + ", " + side(result, op.page.drawn_to) +
                     (table == op.inputs.end() ? "" : ", " + arguments[table - op.inputs.begin()]) + ");");
   }
 
@@ -94,7 +97,7 @@ class Writer {
     }
     if (kind == Kind::tensor_list) {
       return declare("TensorList", name, braced(term.items, [&](const Term& item) {
-                       return variable(item, Kind::tensor, name == "weights" ? "weight" : "step");
+                       return variable(item, Kind::tensor, item_name(name));
                      }));
     }
     return declare("Tensor", name, " = *" + made(Literal(term)));

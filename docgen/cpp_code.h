@@ -20,4 +20,9 @@ std::string joined(const auto& items, const auto& text_of) {
 /// `statement` cut into lines that fit a page.
 std::string wrapped(std::string statement);
 
+/// What to call a variable that holds a tensor of the list `name`.
+inline std::string item_name(const std::string& name) {
+  return name == "weights" ? "weight" : name == "xs" ? "part" : "step";
+}
+
 }  // namespace raglan::docgen

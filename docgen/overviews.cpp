@@ -9,10 +9,14 @@ using gen::Topic;
 
 /// By their folders under generators/, in the order of the index.
 const std::vector<std::pair<std::string, std::string>> families{{"sequence", "Sequences"},
+                                                                {"rearrange", "Rearranging sequences"},
+                                                                {"lod_edit", "Editing the LoD"},
+                                                                {"decoding", "Decoding"},
                                                                 {"rank_table", "Rank tables and time steps"},
                                                                 {"layers", "Layers"},
                                                                 {"recurrent", "Recurrent layers"},
                                                                 {"elementwise", "Elementwise"},
+                                                                {"dense", "Joining, gathering and reducing"},
                                                                 {"views", "Views"},
                                                                 {"fill", "Filling"},
                                                                 {"init", "Initializers"},

@@ -90,7 +90,7 @@ class Writer {
     }
     if (kind != Kind::tensor_list) return assign(name, tensor_of(term));
     return assign(name, "[" + joined(term.items, [&](const Term& item) {
-                          return variable(item, Kind::tensor, name == "weights" ? "weight" : "step");
+                          return variable(item, Kind::tensor, item_name(name));
                         }) + "]");
   }
 

@@ -64,7 +64,27 @@ std::vector<Link> trace(const Column& model, Column& copy) {
   return links;
 }
 
+std::vector<Link> trace_runs(const Column& in, const Column& out) {
+  std::vector<Link> links;
+  for (std::int64_t row = 0, next = 0; row < std::ssize(in.rows); ++row) {
+    const bool goes_on = !links.empty() && links.back().from == row - 1 && in.rows[row] == in.rows[row - 1];
+    if (goes_on) {
+      links.push_back({row, next - 1});
+    } else if (next < std::ssize(out.rows) && out.rows[next] == in.rows[row]) {
+      links.push_back({row, next++});
+    }
+  }
+  return links;
+}
+
 }  // namespace
+
+// The tensors of `xs` are numbered. Every other list holds time steps.
+Side::Side(std::string name, TensorList list) : name(std::move(name)), tensors(std::move(list)) {
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    labels.push_back(this->name == "xs" ? "xs[" + std::to_string(i) + "]" : "step " + std::to_string(i));
+  }
+}
 
 Scene scene_of(const Side& alone) { return {{column_of(alone)}}; }
 
@@ -73,9 +93,14 @@ Scene scene_of(decl::Picture picture, const Side& from, const Side& to) {
   Column& in = scene.columns[0];
   Column& out = scene.columns[1];
   if (picture == decl::Picture::moved) {
-    // Time steps have no sequences of their own, so they take the batch's colours.
-    scene.links = from.is_list ? trace(out, in) : trace(in, out);
-    if (from.is_list) std::ranges::for_each(scene.links, [](Link& link) { std::swap(link.from, link.to); });
+    // The parts of a batch take its colours.
+    const bool from_parts = !from.labels.empty();
+    scene.links = from_parts ? trace(out, in) : trace(in, out);
+    if (from_parts) std::ranges::for_each(scene.links, [](Link& link) { std::swap(link.from, link.to); });
+    return scene;
+  }
+  if (picture == decl::Picture::collapsed) {
+    scene.links = trace_runs(in, out);
     return scene;
   }
   const bool reduced = picture == decl::Picture::reduced;

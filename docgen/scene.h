@@ -11,15 +11,17 @@
 
 namespace raglan::docgen {
 
-/// A tensor or a list of time steps, with its name.
+using Labels = std::vector<std::string>;
+
+/// A tensor, a list of them, or several that have names of their own.
 struct Side {
-  Side(std::string name, const Tensor& tensor) : name(std::move(name)), tensors{tensor}, is_list(false) {}
-  Side(std::string name, TensorList steps)
-      : name(std::move(name)), tensors(std::move(steps)), is_list(true) {}
+  Side(std::string name, const Tensor& tensor) : name(std::move(name)), tensors{tensor} {}
+  Side(std::string name, TensorList list);
+  Side(Labels names, TensorList several) : tensors(std::move(several)), labels(std::move(names)) {}
 
   std::string name;
   TensorList tensors;
-  bool is_list;
+  Labels labels;  ///< One for each tensor, unless it stands alone.
 };
 
 /// For a value that comes from no row, such as padding.
@@ -28,6 +30,8 @@ inline constexpr int no_colour = -1;
 struct Cell {
   std::string text;
   int colour;  ///< The number of its sequence, or of its row where there is no LoD.
+
+  bool operator==(const Cell&) const = default;
 };
 
 /// The rows of a side, with those of a list's tensors end to end.

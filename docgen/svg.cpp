@@ -70,11 +70,13 @@ struct Layout {
       }
     }
     for (const Tensor& tensor : column.side.tensors) depth = std::max(depth, tensor.lod().depth());
-    lanes = depth + (column.side.is_list ? 1 : 0);
+    lanes = depth + (column.side.labels.empty() ? 0 : 1);
     for (const Tensor& tensor : column.side.tensors) {
       const Extent all = add(tensor);
-      const auto step = &tensor - column.side.tensors.data();
-      if (column.side.is_list) brackets.push_back({depth, all, "step " + std::to_string(step)});
+      if (column.side.labels.empty()) continue;
+      const std::string& label = column.side.labels[&tensor - column.side.tensors.data()];
+      brackets.push_back({depth, all, label});
+      overhang = std::max(overhang, static_cast<int>(label.size()) * letter_width + 14 - level_width);
     }
     height -= sequence_gap;
   }
@@ -82,6 +84,7 @@ struct Layout {
   [[nodiscard]] int width() const { return cells * cell_width; }
 
   int cells = 1, cell_width = 38, depth = 0, lanes = 0, height = 0;
+  int overhang = 0;  // Of the longest label, past its lane.
   std::vector<Extent> rows;
   std::vector<std::pair<Extent, int>> empty_sequences;  // With their colours.
   std::vector<Bracket> brackets;
@@ -166,7 +169,7 @@ std::string to_svg(const Scene& scene) {
     return margin + heading_height + (tallest - layout.height) / 2;
   };
   const auto outer_width = [](const Layout& layout) {
-    return margin + std::max(layout.lanes * level_width + 6, 24);
+    return margin + std::max(layout.lanes * level_width + layout.overhang + 6, 24);
   };
 
   const bool has_output = scene.columns.size() == 2;

@@ -5,7 +5,7 @@ else()
   add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
     gpu/back_ends.cpp gpu/division.cpp gpu/offload.cpp gpu/opencl_c.cpp gpu/ptx.cpp gpu/scalarize.cpp
     kernel/addresses.cpp kernel/baseline.cpp kernel/compile.cpp kernel/elementwise.cpp kernel/header.cpp kernel/main.cpp
-    kernel/multiply_add.cpp kernel/options.cpp kernel/ragged_loops.cpp kernel/select_knobs.cpp
+    kernel/multiply_add.cpp kernel/options.cpp kernel/ragged_loops.cpp kernel/select_knobs.cpp kernel/tuple_updates.cpp
     numerics/activation.cpp numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
   raglan_halide_tool(raglan_generator_kit)
   target_link_libraries(raglan_generator_kit PRIVATE raglan_tuning_database)
@@ -18,13 +18,23 @@ raglan_add_kernels(shared/block_reduce SCHEDULE flat_reduce
 raglan_add_kernels(shared/convert_halves SCHEDULE elementwise KERNELS convert_halves)
 raglan_add_kernels(shared/copy SCHEDULE copy KERNELS copy GPU_KERNELS fill_words)
 raglan_add_kernels(shared/flat_reduce SCHEDULE flat_reduce CPU_KERNELS count_in_range sum_of_squares)
+raglan_add_kernels(shared/mark_rows SCHEDULE ids KERNELS mark_rows)
 raglan_add_kernels(shared/product SCHEDULE product CPU_KERNELS multiply_tiles)
 raglan_add_kernels(shared/product_in_blocks SCHEDULE product GPU_KERNELS convolve_in_blocks multiply_in_blocks)
 raglan_add_kernels(shared/row_moves SCHEDULE row_moves
-  KERNELS gather_rows CPU_KERNELS copy_runs move_steps GPU_KERNELS locate_rows scatter_rows)
-raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce
-  CPU_KERNELS fold_blocks reduce_column reduce_narrow reduce_wide)
+  KERNELS gather_planes gather_rows scatter_rows CPU_KERNELS copy_runs move_steps GPU_KERNELS locate_rows)
+set(pooling fold_blocks reduce_column reduce_narrow reduce_wide)
+list(TRANSFORM pooling APPEND _exponentials OUTPUT_VARIABLE exponentials)
+raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce CPU_KERNELS ${pooling} ${exponentials})
+raglan_add_kernels(shared/spread_rows SCHEDULE row_moves CPU_KERNELS spread_column spread_rows GPU_KERNELS spread_by_owner)
 raglan_add_kernels(shared/team_reduce SCHEDULE segment_reduce GPU_KERNELS reduce_in_teams)
+
+# Host code that several share, beyond the core.
+set(runtime "${PROJECT_SOURCE_DIR}/runtime")
+raglan_add_host_code(raglan_axes SOURCES ${runtime}/ops/along_axis.cpp)
+raglan_add_host_code(raglan_padding SOURCES ${runtime}/launch/padding.cpp)
+raglan_add_host_code(raglan_selection SOURCES ${runtime}/launch/selection.cpp KERNELS mark_rows)
+raglan_add_host_code(raglan_spread SOURCES ${runtime}/launch/spread.cpp KERNELS spread_column spread_rows)
 
 raglan_add_operator(fill/fill)
 raglan_add_operator(fill/fill_constant)
@@ -49,14 +59,32 @@ raglan_add_operator(elementwise/cast SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise
   CPU_KERNELS clip_by_norm GPU_KERNELS rescale USES sum_of_squares)
+raglan_add_operator(elementwise/leaky_relu SCHEDULE elementwise)
 raglan_add_operator(elementwise/scale SCHEDULE elementwise)
 
 raglan_add_operator(sequence/sequence_pool)
 raglan_add_operator(sequence/sequence_first_step)
 raglan_add_operator(sequence/sequence_last_step)
+raglan_add_operator(sequence/sequence_logsumexp USES ${exponentials})
 raglan_add_operator(sequence/sequence_softmax SCHEDULE softmax CPU_KERNELS softmax_totals softmax_weights)
 raglan_add_kernels(sequence/softmax_in_teams SCHEDULE segment_reduce
   GPU_KERNELS softmax_team_weights softmax_team_totals)
+
+foreach(name expand expand_as reverse positions enumerate)
+  raglan_add_operator(rearrange/sequence_${name} NEEDS raglan_spread)
+endforeach()
+raglan_add_operator(rearrange/sequence_pad NEEDS raglan_padding)
+raglan_add_operator(rearrange/sequence_unpad NEEDS raglan_padding)
+raglan_add_operator(rearrange/sequence_mask SCHEDULE row_moves)
+raglan_add_operator(rearrange/sequence_concat)
+raglan_add_operator(rearrange/sequence_slice)
+raglan_add_operator(rearrange/sequence_reshape)
+raglan_add_operator(rearrange/sequence_erase NEEDS raglan_selection)
+raglan_add_operator(rearrange/sequence_scatter SCHEDULE ids)
+
+foreach(name lod_reset lod_append split_lod_tensor merge_lod_tensor)
+  raglan_add_operator(lod_edit/${name})
+endforeach()
 
 raglan_add_operator(rank_table/lod_rank_table)
 raglan_add_operator(rank_table/max_sequence_len)
@@ -65,12 +93,13 @@ raglan_add_operator(rank_table/lod_tensor_to_array)
 raglan_add_operator(rank_table/array_to_lod_tensor)
 raglan_add_operator(rank_table/shrink_rnn_memory)
 
-set(runtime "${PROJECT_SOURCE_DIR}/runtime")
 raglan_add_host_code(raglan_products
   SOURCES ${runtime}/launch/matrix.cpp ${runtime}/launch/product.cpp ${runtime}/launch/tiles.cpp
           ${runtime}/launch/widened.cpp ${runtime}/ops/affine.cpp
   KERNELS convert_halves multiply_tiles)
 raglan_add_operator(layers/lookup_table)
+raglan_add_kernels(layers/bags_in_teams SCHEDULE segment_reduce GPU_KERNELS bags_in_teams)
+raglan_add_operator(layers/embedding_bag SCHEDULE bags CPU_KERNELS reduce_bags SOURCES launch/bags.cpp NEEDS raglan_selection)
 raglan_add_operator(layers/matmul NEEDS raglan_products)
 raglan_add_operator(layers/fc NEEDS raglan_products)
 raglan_add_operator(layers/sequence_conv NEEDS raglan_products)
@@ -90,6 +119,16 @@ raglan_add_host_code(raglan_op_layers
           ${runtime}/layers/recurrent.cpp ${PROJECT_SOURCE_DIR}/bindings/c/layers.cpp
   NEEDS raglan_recurrence)
 set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS layers)
+
+raglan_add_operator(decoding/crf_decoding SCHEDULE viterbi KERNELS viterbi_step viterbi_trace SOURCES launch/viterbi.cpp)
+raglan_add_operator(decoding/ctc_align NEEDS raglan_selection)
+
+raglan_add_operator(dense/concat)
+raglan_add_operator(dense/gather USES gather_planes NEEDS raglan_axes)
+foreach(name sum mean max)
+  raglan_add_operator(dense/reduce_${name} NEEDS raglan_axes)
+endforeach()
+raglan_add_operator(dense/arg_max SCHEDULE elementwise NEEDS raglan_axes)
 
 raglan_add_operator(views/reshape)
 raglan_add_operator(views/slice)

@@ -30,13 +30,14 @@ raglan_add_host_code(raglan_core
     core/context.cpp core/cpu_count.cpp core/device.cpp core/element.cpp core/lod.cpp core/lod_levels.cpp core/memory.cpp
     core/overlap.cpp core/print.cpp core/ranking.cpp core/refuse.cpp core/status.cpp core/tensor.cpp
     core/tensor_internals.cpp core/wording.cpp core/worker_pool.cpp
-    entry/outputs.cpp launch/copy.cpp launch/copy_runs.cpp
+    entry/outputs.cpp launch/blocks.cpp launch/copy.cpp launch/copy_runs.cpp
     launch/elementwise.cpp launch/forbidden.cpp launch/gather_rows.cpp launch/kernel.cpp
-    launch/loop_nest.cpp launch/parallel.cpp launch/segment_reduce.cpp launch/streamed_copy.cpp
+    launch/loop_nest.cpp launch/parallel.cpp launch/reshaped.cpp launch/segment_reduce.cpp launch/streamed_copy.cpp
     launch/time_steps.cpp launch/transfer.cpp ops/broadcast.cpp
     ../bindings/dlpack.cpp ../bindings/c/arguments.cpp ../bindings/c/context.cpp ../bindings/c/handles.cpp
     $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp>
-  KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide)
+  KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide
+          scatter_rows)
 
 get_property(units GLOBAL PROPERTY RAGLAN_UNITS)
 raglan_add_library(raglan STATIC ${units})

@@ -26,4 +26,21 @@ Stage vectorize_by_ladder(Stage stage, const Var& column, const Halide::Expr& wi
   return single;
 }
 
+void sum_in_bands(Halide::Func out, Halide::Func sums, const std::vector<Halide::VarOrRVar>& order,
+                  const Var& band, int widest, int lanes, int ratio) {
+  const Var column = order[0].var;
+  const Halide::Expr width = out.output_buffers()[0].width();
+  sums.store_in(Halide::MemoryType::Stack).update().reorder(column, sums.rvars()[0]);
+  for (int columns = widest; columns > 1; columns /= ratio) {
+    out.specialize(width >= columns)
+        .split(column, band, column, columns, TailStrategy::ShiftInwards)
+        .reorder(order)
+        .never_partition_all();
+    for (Stage stage : {Stage(out), Stage(sums), sums.update()}) {
+      stage.specialize(width >= columns).vectorize(column, std::min(lanes, columns)).unroll(column);
+    }
+  }
+  out.split(column, band, column, 1).reorder(order);
+}
+
 }  // namespace raglan::schedules

@@ -15,4 +15,11 @@ Halide::Stage in_overlapping_windows(Halide::Stage stage, const Halide::Var& col
 Halide::Stage vectorize_by_ladder(Halide::Stage stage, const Halide::Var& column, const Halide::Expr& width,
                                   int widest);
 
+/// For an `out` whose rows are those of a reduction, `sums`: covers a row with bands of columns, whose sums
+/// fit in registers, and of which the last overlaps the one before. They are `widest` or, for narrower rows,
+/// that divided by a power of `ratio`. `order` has the loops of `out`, from the column outward, and `band` is
+/// among them.
+void sum_in_bands(Halide::Func out, Halide::Func sums, const std::vector<Halide::VarOrRVar>& order,
+                  const Halide::Var& band, int widest, int lanes, int ratio);
+
 }  // namespace raglan::schedules

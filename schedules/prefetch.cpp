@@ -34,11 +34,13 @@ class DropChecks : public IRMutator {
 
 class PrefetchForLater : public IRMutator {
  public:
-  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations, int bytes)
+  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations, int bytes,
+                   bool stops_with_loop)
       : buffer_(std::move(buffer)),
         suffix_("." + variable),
         iterations_(std::move(iterations)),
-        bytes_(bytes) {}
+        bytes_(bytes),
+        stops_with_loop_(stops_with_loop) {}
 
  protected:
   using IRMutator::visit;
@@ -81,7 +83,8 @@ class PrefetchForLater : public IRMutator {
     if (is_const_zero(iterations_)) return index;
     for (const auto& [name, value] : std::views::reverse(lets_)) index = substitute(name, value, index);
     const Expr now = Variable::make(Halide::Int(32), loop_->name);
-    return substitute(loop_->name, now + min(iterations_, loop_->min + loop_->extent - 1 - now),
+    const Expr left = loop_->min + loop_->extent - 1 - now;
+    return substitute(loop_->name, now + (stops_with_loop_ ? min(iterations_, left) : iterations_),
                       DropChecks().mutate(index));
   }
 
@@ -102,6 +105,7 @@ class PrefetchForLater : public IRMutator {
   std::string buffer_, suffix_;
   Expr iterations_;
   int bytes_;
+  bool stops_with_loop_;
   const For* loop_ = nullptr;
   std::vector<std::pair<std::string, Expr>> lets_;  // Those inside `loop_`.
   int covered_bytes_ = 0;
@@ -112,13 +116,21 @@ class PrefetchForLater : public IRMutator {
 void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                         const Expr& iterations) {
   if (is_const_zero(iterations)) return;
-  scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), iterations, 0));
+  scheduler.pipeline.add_custom_lowering_pass(
+      new PrefetchForLater(buffer, variable.name(), iterations, 0, true));
+}
+
+void prefetch_past_the_end(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
+                           const Expr& iterations) {
+  if (is_const_zero(iterations)) return;
+  scheduler.pipeline.add_custom_lowering_pass(
+      new PrefetchForLater(buffer, variable.name(), iterations, 0, false));
 }
 
 void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                     int bytes) {
   if (bytes == 0) return;
-  scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), 0, bytes));
+  scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), 0, bytes, true));
 }
 
 }  // namespace raglan::schedules

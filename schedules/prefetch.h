@@ -12,6 +12,10 @@ namespace raglan::schedules {
 void prefetch_for_later(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                         const Halide::Expr& iterations);
 
+/// The same, as if the loop went on. Whatever the index reads must be safe there too.
+void prefetch_past_the_end(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
+                           const Halide::Expr& iterations);
+
 /// For a buffer that is read in order: inside the loops over `variable`, asks for the line `bytes` further
 /// on.
 void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,

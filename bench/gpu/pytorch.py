@@ -50,8 +50,15 @@ def ragged_ways(op: str, x: Any, offsets: Any) -> list[Call]:
         lstm = torch.nn.LSTM(x.shape[1], x.shape[1], bias=False, device=x.device)
         packed = torch.nn.utils.rnn.pack_sequence(x.split(lengths.tolist()), enforce_sorted=False)
         return [lambda: lstm(packed)]
-    if op == "reorder":
-        order, out = lengths[owners].argsort(descending=True, stable=True), torch.empty_like(x)
+    if op == "bags":
+        ids = torch.randint_like(rows, len(x))
+        return [
+            lambda: torch.nn.functional.embedding_bag(ids, x, offsets, mode="sum", include_last_offset=True)
+        ]
+    if op in ("reorder", "reverse"):
+        mirrored = (offsets[:-1] + offsets[1:] - 1)[owners] - rows
+        order = mirrored if op == "reverse" else lengths[owners].argsort(descending=True, stable=True)
+        out = torch.empty_like(x)
         return [lambda: torch.index_select(x, 0, order, out=out)]
     how = op.removeprefix("pool_")
     pooled, places = x.new_zeros(len(lengths), x.shape[1]), owners[:, None].expand_as(x)

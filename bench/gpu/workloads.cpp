@@ -79,6 +79,27 @@ Workload reorder(const Batch& batch, std::int64_t width) {
   return workload;
 }
 
+Workload reverse(const Batch& batch, std::int64_t width) {
+  Workload workload = ragged("reverse", batch, width);
+  workload.call = [](Tensor& out, const TensorList& in, const Context& on) {
+    return sequence_reverse_into(out, in[0], on);
+  };
+  return workload;
+}
+
+/// The table has a row for each id, and the ids name them in a random order.
+Workload bags(const Batch& batch, std::int64_t width) {
+  return {"bags", batch.label(width),
+          [=] {
+            const Tensor table = batch.random_rows(width);
+            return TensorList{table, batch.random_ids(table.shape()[0])};
+          },
+          [](const TensorList& in) { return *embedding_bag_spec(in[1], in[0]); },
+          [](Tensor& out, const TensorList& in, const Context& on) {
+            return embedding_bag_into(out, in[1], in[0], {}, on);
+          }};
+}
+
 Workload product(std::int64_t rows, std::int64_t side) {
   return {"fc", std::to_string(rows) + " x " + std::to_string(side),
           [=] { return TensorList{random_tensor({rows, side}), random_weights({side, side}, side)}; },
@@ -118,6 +139,7 @@ std::vector<Workload> gpu_workloads(int shrink) {
                 pooling(type, graph, 32), pooling(type, graph, 1), pooling(type, one, 1)});
   }
   all.insert(all.end(), {softmax(graph, 1), softmax(graph, 8), softmax(many, 384), reorder(many, 256)});
+  all.insert(all.end(), {reverse(many, 256), bags(many, 64)});
   all.insert(all.end(), {product(std::max(1, 8192 / shrink), 1024), product(7, 1024),
                          recurrence(sentences.first(std::max(1, 256 / shrink)), 256)});
   return all;

@@ -10,22 +10,40 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
+import bags
 import dense
 import layers
 import method
+import moves
 import report
 import sequences
 import torch
 
 import raglan
 
-GROUPS = ["Dense", "Pooling", "Softmax", "Random", "Matrix product", "Recurrent", "Python call"]
+GROUPS = [
+    "Dense",
+    "Pooling",
+    "Softmax",
+    "Moving rows",
+    "Bags",
+    "Random",
+    "Matrix product",
+    "Recurrent",
+    "Python call",
+]
 PEERS = {"PyTorch": "torch", "NumPy": "numpy", "ONNX Runtime": "onnxruntime", "OpenVINO": "openvino"}
 
 
 def workloads_matching(pattern: re.Pattern[str]) -> list[method.Workload]:
     known = sorted(
-        [*dense.workloads(), *sequences.workloads(), *layers.workloads()],
+        [
+            *dense.workloads(),
+            *sequences.workloads(),
+            *moves.workloads(),
+            *bags.workloads(),
+            *layers.workloads(),
+        ],
         key=lambda workload: GROUPS.index(workload.group),
     )
     return [workload for workload in known if pattern.search(f"{workload.group} {workload.name}")]

@@ -4,14 +4,8 @@ namespace raglan::docgen {
 
 const Snippet from_padded("from-padded", [] {
   const Tensor padded = *Tensor::from_values<float>({1, 2, 0, 3, 4, 5}, {2, 3});
-  const std::vector<std::int64_t> lengths{2, 3};
-
-  std::vector<std::vector<float>> sequences;
-  for (std::size_t s = 0; s < lengths.size(); ++s) {
-    const auto row = padded.values<float>()->subspan(s * 3, lengths[s]);
-    sequences.emplace_back(row.begin(), row.end());
-  }
-  std::cout << *Tensor::from_sequences(sequences) << '\n';
+  const Tensor lengths = *Tensor::from_values({2, 3}, {2});
+  std::cout << *sequence_unpad(padded, lengths) << '\n';
 });
 
 const Snippet from_offsets("from-offsets", [] {

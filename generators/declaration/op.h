@@ -33,6 +33,13 @@ enum class Layout {
   strided,  ///< As the caller gave it, of any size.
 };
 
+/// Where a tensor's elements are, when the call runs on a GPU.
+enum class Place {
+  device,
+  host,      ///< They decide a shape or a LoD, so the plan reads them.
+  anywhere,  ///< The operator reads only its LoD, or checks for itself.
+};
+
 struct Ranks {
   int min = 0;
   int max = max_rank;
@@ -54,6 +61,7 @@ struct Input {
   Ranks ranks{};
   bool needs_lod = false;
   Layout layout = Layout::rows;
+  Place place = Place::device;
   std::string doc;
 };
 
@@ -140,6 +148,7 @@ struct Output {
   Ranks ranks{};                 ///< or else the ranks that it may have.
   OutputLod lod{};
   Layout layout = Layout::rows;
+  Place place = Place::device;
   std::vector<std::string> in_place_of{};  ///< The inputs that it may be exactly.
   std::optional<Condition> only_when{};    ///< An extra output, made on request when this holds.
   std::string doc;
@@ -149,6 +158,7 @@ struct Output {
 enum class Form {
   computed,  ///< The host code's `run` writes it.
   derived,   ///< The host code's `derive` returns it: a view, or a rank table.
+  selected,  ///< The host code's `select` reads the rows of `x`, wherever they are, and picks some.
 };
 
 struct Op {

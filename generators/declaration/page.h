@@ -13,12 +13,13 @@ struct Example {
   std::string note{};
 };
 
-/// How the pictures of the examples join the rows of the first input to those of the output.
+/// How the pictures of the examples join the rows of the input to those of the output.
 enum class Picture {
   none,
-  moved,    ///< By value, so the input's elements must all differ.
-  reduced,  ///< Each sequence to one row.
-  mapped,   ///< Each row to the row of the same number.
+  moved,      ///< By value, so the input's elements must all differ.
+  reduced,    ///< Each sequence to one row.
+  mapped,     ///< Each row to the row of the same number.
+  collapsed,  ///< Each run of equal rows to the next row of that value, if there is one.
 };
 
 /// The counterpart in another library, if it has one.
@@ -29,6 +30,7 @@ struct Peer {
 
 struct Page {
   Picture picture = Picture::none;
+  std::vector<std::string> drawn_from{}, drawn_to{};  ///< If not the first input and the first output.
   bool rounded = false;       ///< Instruction sets differ in the last bits, so results show four digits.
   bool made_on_host = false;  ///< A GPU gets a copy.
   std::string prepared_as{};  ///< The layer that packs its weights once, if there is one.

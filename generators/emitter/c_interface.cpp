@@ -84,20 +84,24 @@ std::string function_name(const Signatures& functions, Variant variant) {
   return functions.name + std::array{"", "_into", "_spec"}.at(static_cast<int>(variant));
 }
 
-std::string signature(const Arguments& arguments, const Signatures& functions, Variant variant) {
+bool takes_context(const Op& op, Variant variant) {
+  return variant != Variant::spec || op.form == Form::selected;
+}
+
+std::string signature(const Op& op, const Signatures& functions, Variant variant) {
   std::vector<std::string> results;
   results.reserve(functions.outputs.size());
   for (const Output& output : functions.outputs) {
     const std::string handle = variant == Variant::spec ? c_spec_handle(output.kind) : c_handle(output.kind);
     results.push_back(handle + (variant == Variant::into ? "* " : "** ") + output.name);
   }
-  return arguments.signature("raglan_" + function_name(functions, variant), results,
-                             variant != Variant::spec);
+  return Arguments("raglan_" + op.name, op)
+      .signature("raglan_" + function_name(functions, variant), results, takes_context(op, variant));
 }
 
 void add_definition(Code& code, const Op& op, const Signatures& functions, Variant variant) {
   const Arguments arguments("raglan_" + op.name, op);
-  code.line("$ {\n  using namespace raglan;", signature(arguments, functions, variant));
+  code.line("$ {\n  using namespace raglan;", signature(op, functions, variant));
   code.line("  return c::call(\"$\", [&] {", op.name);
   std::vector<std::string> values;
   std::vector<std::string> gifts;
@@ -112,7 +116,7 @@ void add_definition(Code& code, const Op& op, const Signatures& functions, Varia
     add_options_reading(code.line("    $ given;", options_type(op)), arguments);
     values.emplace_back("given");
   }
-  if (variant != Variant::spec) values.emplace_back("c::context(context)");
+  if (takes_context(op, variant)) values.emplace_back("c::context(context)");
   code.line("    auto result = raglan::$($);", function_name(functions, variant), join(values));
   code.line("    return $;\n  });\n}\n",
             variant == Variant::into ? "result" : "result ? c::give(" + join(gifts) + ") : result.status()");
@@ -143,7 +147,7 @@ std::string c_header(const Op& op) {
   add_rule(code, "/// ", op);
   for (const Signatures& functions : signatures_of(op, false)) {
     for (const Variant variant : all_variants) {
-      code.line("RAGLAN_API $;\n", signature(arguments, functions, variant));
+      code.line("RAGLAN_API $;\n", signature(op, functions, variant));
     }
   }
   return finished(code);
@@ -164,7 +168,7 @@ std::string c_synopsis(const Topic& topic) {
   add_options_struct(code, arguments, false);
   if (topic.initializer != nullptr) return code.line("$;", initializer_signature(arguments)).text();
   for (const Signatures& functions : signatures_of(topic.op, false)) {
-    code.line("$;", signature(arguments, functions, Variant::allocating));
+    code.line("$;", signature(topic.op, functions, Variant::allocating));
   }
   return code.text();
 }

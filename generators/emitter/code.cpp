@@ -78,8 +78,9 @@ std::string attr_type(const Attr& attr) {
     case AttrType::boolean: return wrapped("bool");
     case AttrType::integer: return wrapped("std::int64_t");
     case AttrType::real: return wrapped("double");
-    // Options outlive the braces that fill them, so a list there must own its values.
-    case AttrType::integer_list: return wrapped(attr.required() ? "IntList" : "std::vector<std::int64_t>");
+    // Options outlive the braces that fill them, so a list there must own its values. One that is left out is
+    // empty, as braces cannot fill an optional.
+    case AttrType::integer_list: return attr.required() ? "IntList" : "std::vector<std::int64_t>";
     case AttrType::dtype: return wrapped("DType");
     case AttrType::choice: return wrapped(attr.choices->type);
     case AttrType::element: return wrapped("Scalar");
@@ -95,7 +96,8 @@ std::string attr_type(const Attr& attr) {
 }
 
 std::string parameter_type(const Attr& attr) {
-  const bool owns_memory = attr.type == AttrType::text || attr.type == AttrType::initializer;
+  const bool owns_memory = attr.type == AttrType::text || attr.type == AttrType::initializer ||
+                           (attr.type == AttrType::integer_list && !attr.required());
   return owns_memory ? "const " + attr_type(attr) + "&" : attr_type(attr);
 }
 
@@ -148,7 +150,7 @@ std::string holds(const Op& op, const Condition& condition, const std::string& p
 
 bool takes_device(const Op& op) {
   return !op.outputs.empty() && std::ranges::all_of(op.inputs, [](const Input& input) {
-    return input.optional || input.kind == Kind::rank_table;
+    return input.optional || input.kind == Kind::rank_table || input.place == Place::host;
   });
 }
 
@@ -191,7 +193,8 @@ Signatures::Signatures(const Op& op, bool with_extras, bool with_defaults) : nam
       with_defaults ? ",\n    const Context& context = Context::shared()" : ", const Context& context";
   allocating = "Result<" + values + "> " + name + "(\n    " + parameters + context + ") noexcept";
   into = "Status " + name + "_into(\n    " + join(destinations) + ", " + parameters + context + ") noexcept";
-  spec = "Result<" + specs + "> " + name + "_spec(\n    " + parameters + ") noexcept";
+  spec = "Result<" + specs + "> " + name + "_spec(\n    " + parameters +
+         (op.form == Form::selected ? context : "") + ") noexcept";
 }
 
 void add_outputs(Code& code, const Signatures& functions) {

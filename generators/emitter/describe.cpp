@@ -37,6 +37,8 @@ std::string type_in_words(const Attr& attr) {
   }
 }
 
+std::string where(Place place) { return place == Place::host ? ", always on the host" : ""; }
+
 std::string lod_in_words(const OutputLod& lod) {
   std::string source = "that of " + one_marked(lod.of);
   switch (lod.rule) {
@@ -75,7 +77,7 @@ Facts facts_of(const Input& input) {
   if (const auto& when = input.any_dtype_when) {
     type += " (any dtype for " + one_marked(when->values) + ")";
   }
-  return {.type = (input.optional ? "optional " : "") + type,
+  return {.type = (input.optional ? "optional " : "") + type + where(input.place),
           .shape = "rank " + describe(input.ranks),
           .lod = input.needs_lod ? "required" : "optional"};
 }
@@ -100,7 +102,8 @@ Facts facts_of(const Output& output) {
   const std::string dtype = output.dtype                 ? describe(DTypes{*output.dtype})
                             : output.dtype_of == "dtype" ? marked(output.dtype_of)
                                                          : "the dtype of " + marked(output.dtype_of);
-  return {.type = (output.kind == Kind::tensor_list ? "list of tensors of " : "tensor of ") + dtype,
+  return {.type = (output.kind == Kind::tensor_list ? "list of tensors of " : "tensor of ") + dtype +
+                  where(output.place),
           .shape = output.shape_of == "shape" ? "the sizes in `shape`"
                    : !output.shape_of.empty() ? "the shape of " + marked(output.shape_of)
                    : !output.rank_of.empty()  ? "the rank of " + marked(output.rank_of)

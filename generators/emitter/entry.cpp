@@ -39,6 +39,11 @@ bool is_packed(const auto& argument) {
   return argument.kind != Kind::rank_table && argument.layout == Layout::rows;
 }
 
+/// The context in whose memory an output lies.
+std::string home_of(const Output& output) {
+  return output.place == Place::host ? "ContextInternals::host_of(context)" : "context";
+}
+
 void add_input_checks(Code& code, const Op& op, const Input& input) {
   if (input.kind == Kind::rank_table) return;
   const bool is_list = input.kind == Kind::tensor_list;
@@ -58,6 +63,7 @@ void add_input_checks(Code& code, const Op& op, const Input& input) {
     code.line("  $check_dtype($, $, $, \"$\");", unless, name, tensor, std::to_string(mask),
               describe(input.dtypes));
   }
+  if (input.place == Place::host) code.line("  check_on_host($, $);", name, tensor);
   if (input.needs_lod) code.line("  check_has_lod($, $);", name, tensor);
   code.line("  check_rank($, $, $, $);", name, tensor, std::to_string(input.ranks.min),
             std::to_string(input.ranks.max));
@@ -114,7 +120,8 @@ void add_execute(Code& code, const Unit& unit, const Op& op) {
   for (const Output& output : op.outputs) {
     const std::string& name = output.name;
     if (is_packed(output)) {
-      code.line("  const PackedOutput packed_$(context, $$);", name, output.only_when ? "" : "&", name);
+      code.line("  const PackedOutput packed_$($, $$);", name, home_of(output), output.only_when ? "" : "&",
+                name);
     }
     outputs.push_back(!is_packed(output) ? name
                                          : (output.only_when ? "packed_" : "*packed_") + name + ".get()");
@@ -123,15 +130,30 @@ void add_execute(Code& code, const Unit& unit, const Op& op) {
   code.line("  ops::run(context, $, $);",
             copies ? "ops::" + args_type(unit) + "{" + join(fields) + "}" : "args", join(outputs));
   for (const Output& output : op.outputs) {
-    if (is_packed(output)) code.line("  packed_$.write_back(context);", output.name);
+    if (is_packed(output)) code.line("  packed_$.write_back($);", output.name, home_of(output));
   }
   code.line("}\n");
+}
+
+void add_device_checks(Code& code, const Op& op) {
+  for (const Input& input : op.inputs) {
+    if (input.kind == Kind::rank_table || input.place != Place::device) continue;
+    code.line("    $check_device(\"$\", $args.$, context);",
+              input.optional ? "if (args." + input.name + ") " : "", input.name, input.optional ? "*" : "",
+              input.name);
+  }
 }
 
 void open_function(Code& code, const Op& op, const Signatures& functions, const std::string& signature) {
   code.line("$ {\n  return guarded(\"$\", [&] {", signature, op.name);
   code.line("    const auto args = checked_args($);", functions.arguments);
-  code.line("    auto planned = ops::plan(args);");
+  if (op.form == Form::selected) {
+    add_device_checks(code, op);
+    code.line("    const Selection selection = ops::select(context, args);");
+    code.line("    TensorSpec planned = selection.spec();");
+  } else {
+    code.line("    auto planned = ops::plan(args);");
+  }
   for (const Output& output : functions.outputs) {
     if (output.only_when) {
       code.line("    if (!$) refuse(StatusCode::invalid_argument, \"$ exists only when $\");",
@@ -145,21 +167,21 @@ void open_function(Code& code, const Op& op, const Signatures& functions, const 
 
 void close_function(Code& code) { code.line("  });\n}\n"); }
 
-/// A rank table is made from a LoD alone, wherever the elements are.
-void add_device_checks(Code& code, const Op& op) {
-  for (const Input& input : op.inputs) {
-    if (input.kind == Kind::rank_table || op.outputs[0].kind == Kind::rank_table) continue;
-    code.line("    $check_device(\"$\", $args.$, context);",
-              input.optional ? "if (args." + input.name + ") " : "", input.name, input.optional ? "*" : "",
-              input.name);
+/// `run` may read a LoD that the plan has built, which the caller's own output does not have yet.
+void add_execution(Code& code, const Op& op, const Signatures& functions, bool into_given) {
+  if (op.form == Form::selected) {
+    code.line("    selection.gather(context, args.x, out);");
+    return;
   }
-}
-
-void add_execution(Code& code, const Op& op, const Signatures& functions) {
   std::vector<std::string> outputs;
   for (const Output& output : op.outputs) {
     const bool given = std::ranges::count(functions.outputs, output.name, &Output::name) != 0;
-    outputs.push_back(!given ? "nullptr" : output.only_when ? "&" + output.name : output.name);
+    const bool is_built = output.lod.rule == LodRule::rebuilt || output.lod.rule == LodRule::other;
+    outputs.push_back(!given             ? "nullptr"
+                      : output.only_when ? "&" + output.name
+                      : into_given && is_built && output.kind == Kind::tensor
+                          ? "with_lod_of(" + output.name + ", " + planned(op, output) + ")"
+                          : output.name);
   }
   code.line("    execute(context, args, $);", join(outputs));
 }
@@ -171,16 +193,16 @@ void add_return(Code& code, const std::string& type, const std::vector<std::stri
 
 void add_allocating(Code& code, const Op& op, const Signatures& functions) {
   open_function(code, op, functions, functions.allocating);
-  add_device_checks(code, op);
+  if (op.form != Form::selected) add_device_checks(code, op);
   if (op.form == Form::derived) {
     code.line("    return ops::derive(context, args, planned);");
   } else {
     std::vector<std::string> names;
     for (const Output& output : functions.outputs) {
-      code.line("    auto $ = allocate_output(context, $);", output.name, planned(op, output));
+      code.line("    auto $ = allocate_output($, $);", output.name, home_of(output), planned(op, output));
       names.push_back(output.name);
     }
-    add_execution(code, op, functions);
+    add_execution(code, op, functions, false);
     add_return(code, functions.values, names);
   }
   close_function(code);
@@ -193,7 +215,9 @@ void add_output_checks(Code& code, const Op& op, const Signatures& functions) {
                 may_be ? "apart_or_same" : "apart", output.name, output.name, other,
                 optional ? "*args." + other : other);
     };
-    code.line("    check_device(\"$\", $, context);", output.name, output.name);
+    code.line(output.place == Place::host ? R"(    check_on_host("$", $);)"
+                                          : R"(    check_device("$", $, context);)",
+              output.name, output.name);
     code.line("    check_output(\"$\", $, $);", output.name, output.name, planned(op, output));
     for (const Input& input : op.inputs) {
       const bool may_be = std::ranges::count(output.in_place_of, input.name) != 0;
@@ -207,7 +231,7 @@ void add_output_checks(Code& code, const Op& op, const Signatures& functions) {
 
 void add_into(Code& code, const Op& op, const Signatures& functions) {
   open_function(code, op, functions, functions.into);
-  add_device_checks(code, op);
+  if (op.form != Form::selected) add_device_checks(code, op);
   const Output& main = op.outputs[0];
   if (main.kind == Kind::rank_table) {
     code.line("    $ = ops::derive(context, args, planned);", main.name);
@@ -216,7 +240,7 @@ void add_into(Code& code, const Op& op, const Signatures& functions) {
     if (op.form == Form::derived) {
       code.line("    copy_elements(context, ops::derive(context, args, planned), $);", main.name);
     } else {
-      add_execution(code, op, functions);
+      add_execution(code, op, functions, true);
     }
     for (const Output& output : functions.outputs) {
       code.line("    adopt_lod($, $);", output.name, planned(op, output));
@@ -272,6 +296,7 @@ std::string host_header(const Unit& unit) {
   const Op& op = *unit.ops[0];
   Code code = header_file().line("#include <raglan/choices.h>\n\n#include \"runtime/ops/host.h\"");
   if (shares_host(unit)) code.line("#include \"runtime/launch/elementwise.h\"");
+  if (op.form == Form::selected) code.line("#include \"runtime/launch/selection.h\"");
   code.line("\nnamespace raglan::ops {\n\nstruct $ {", args_type(unit));
   for (const Input& input : op.inputs) code.line("  const $& $;", input_type(input), input.name);
   for (const Attr& attr : op.attrs) {
@@ -284,8 +309,10 @@ std::string host_header(const Unit& unit) {
     for (const Output& output : op.outputs) code.line("  $ $;", spec_type(output.kind), output.name);
     code.line("};\n");
   }
-  code.line("$ plan(const $& args);", plan_type(unit), args_type(unit));
-  if (op.form == Form::derived) {
+  if (op.form != Form::selected) code.line("$ plan(const $& args);", plan_type(unit), args_type(unit));
+  if (op.form == Form::selected) {
+    code.line("Selection select(const Context& context, const $& args);", args_type(unit));
+  } else if (op.form == Form::derived) {
     code.line("$ derive(const Context& context, const $& args, const $& out);",
               value_type(op.outputs[0].kind), args_type(unit), plan_type(unit));
   } else {

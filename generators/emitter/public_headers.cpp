@@ -57,7 +57,9 @@ std::string public_header(const Op& op) {
       code.line("/// its LoD. A refused call changes nothing.");
     }
     code.line("RAGLAN_API $;\n", functions.into);
-    code.line("/// The dtype, shape and LoD of the result. No element is read.\nRAGLAN_API $;\n",
+    code.line("/// The dtype, shape and LoD of the result. $\nRAGLAN_API $;\n",
+              op.form == Form::selected ? "It reads the elements, and so waits for a GPU."
+                                        : "It reads only the elements that decide those.",
               functions.spec);
   }
   return code.line("}  // namespace raglan").text();

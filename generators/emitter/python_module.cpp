@@ -55,7 +55,7 @@ void add_arguments(Code& code, const Op& op, const Parameters& parameters) {
       like = ", call.dtype_for_numbers(" + parameters.index(input.name) + ", " +
              parameters.index(twin->name) + ")";
     }
-    const bool is_borrowed = input.kind == Kind::tensor && op.form == Form::computed;
+    const bool is_borrowed = input.kind == Kind::tensor && op.form != Form::derived;
     const std::string read = is_borrowed ? "borrow" : "read<" + value_type(input.kind) + ">";
     add(input.name, !input.optional, "call." + read + "(" + parameters.index(input.name) + like + ")");
   }

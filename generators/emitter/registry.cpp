@@ -27,7 +27,7 @@ std::string read(Attr attr) {
   return "call.attr<" + (is_list ? "std::vector<std::int64_t>" : attr_type(attr)) + ">(" + name + ")";
 }
 
-void add_calls(Code& code, const Signatures& functions) {
+void add_calls(Code& code, const Op& op, const Signatures& functions) {
   std::vector<std::string> results;
   std::vector<std::string> destinations;
   for (const Output& output : functions.outputs) {
@@ -43,7 +43,7 @@ void add_calls(Code& code, const Signatures& functions) {
   code.line("  if (form == Form::allocate) {");
   add_returning(name + "(" + functions.arguments + ", context)");
   code.line("  if (form == Form::spec) {");
-  add_returning(name + "_spec(" + functions.arguments + ")");
+  add_returning(name + "_spec(" + functions.arguments + (op.form == Form::selected ? ", context)" : ")"));
   code.line("  return $_into($, $, context);", name, join(destinations), functions.arguments);
 }
 
@@ -76,10 +76,10 @@ void add_invoker(Code& code, const Op& op) {
                        "\") : " + holds(op, *output.only_when, attr.required() ? "" : "options.") + ")");
     }
     code.line("  if ($) {", join(wanted, " && "));
-    add_calls(code, all[1]);
+    add_calls(code, op, all[1]);
     code.line("  }");
   }
-  add_calls(code, all[0]);
+  add_calls(code, op, all[0]);
   code.line("}\n");
 }
 
@@ -100,11 +100,14 @@ std::string type_of(const auto& argument) {
                                               : "rank_table";
 }
 
+bool stays_on_host(const Attr& /*attr*/) { return true; }
+bool stays_on_host(const auto& argument) { return argument.place != Place::device; }
+
 void add_parameters(Code& code, const std::string& name, const auto& arguments, const auto& is_required) {
   code.line("constexpr std::array<Parameter, $> ${{", std::to_string(arguments.size()), name);
   for (const auto& argument : arguments) {
-    code.line("    {\"$\", Type::$, $},", argument.name, type_of(argument),
-              is_required(argument) ? "true" : "false");
+    code.line("    {\"$\", Type::$, $, $},", argument.name, type_of(argument),
+              is_required(argument) ? "true" : "false", stays_on_host(argument) ? "true" : "false");
   }
   code.line("}};");
 }

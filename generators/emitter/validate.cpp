@@ -24,11 +24,12 @@ void validate(const Op& op) {
   };
 
   require(!op.outputs.empty() && !op.outputs[0].only_when, "needs a main output");
-  require(op.form == Form::computed || op.outputs.size() == 1, "is derived, so has one output");
+  require(op.form == Form::computed || op.outputs.size() == 1, "is not computed, so has one output");
   for (const Input& input : op.inputs) {
     require(input.same_dtype_as.empty() || is_input(input.same_dtype_as), input.name + " follows no input");
-    require(!input.optional || (input.kind == Kind::tensor && input.layout == Layout::strided),
-            input.name + " is optional, so must be a strided tensor");
+    require(!input.optional || input.kind == Kind::tensor, input.name + " is optional, so must be a tensor");
+    require(input.place == Place::device || input.layout == Layout::strided,
+            input.name + " is not on the device, so must be strided");
     check_condition(input.any_dtype_when);
   }
   for (const Attr& attr : op.attrs) {

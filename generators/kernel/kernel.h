@@ -15,6 +15,7 @@
 
 #include "generators/gpu/offload.h"
 #include "generators/kernel/ragged_loops.h"
+#include "generators/kernel/tuple_updates.h"
 #include "runtime/launch/constants.h"
 #include "schedules/scheduler.h"
 
@@ -78,6 +79,7 @@ class KernelGenerator : public Halide::Generator<Self> {
   /// Applies the family's `schedule_cpu` or `schedule_gpu`, which is found by the type of `stages`.
   void apply_schedule(auto stages) {
     schedules::Scheduler scheduler{this->get_target(), scheduling_->knobs, this->get_pipeline()};
+    keep_tuple_updates_whole(scheduler.pipeline);
     add_ragged_loop_pass(scheduler.pipeline);
     if (scheduling_->instead) {
       scheduling_->instead(scheduler.pipeline);

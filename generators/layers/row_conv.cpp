@@ -32,7 +32,7 @@ class RowConv : public KernelGenerator<RowConv> {
     out(column, row) = encode(dtype_, sums(column, row));
 
     start_at_zero(x, filter, rows_left, out);
-    apply_schedule(schedules::LookAheadStages{sums, out, column, row, tap.x, dtype_ == DType::float32});
+    apply_schedule(schedules::LookAheadStages{sums, out, column, row, dtype_ == DType::float32});
   }
 
  private:

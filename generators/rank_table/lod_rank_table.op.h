@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/declaration/op.h"
+#include "generators/declaration/inputs.h"
 
 namespace raglan::decl {
 
@@ -9,11 +9,7 @@ inline const Op lod_rank_table{
     .summary = "Sorts the entries of one LoD level by length, longest first.",
     .rule = "Equal lengths keep their order. A length counts entries of the next level, or rows at the last.",
     .form = Form::derived,
-    .inputs = {{.name = "x",
-                .ranks = {.min = 1},
-                .needs_lod = true,
-                .layout = Layout::strided,
-                .doc = "Only its LoD is read."}},
+    .inputs = {lod_of("x", "The batch.")},
     .attrs = {{.name = "level",
                .type = AttrType::integer,
                .minimum = 0,

@@ -7,17 +7,22 @@
 namespace raglan {
 
 inline gen::Key key_of(Reduction reduction) {
-  return gen::enum_key("Reduction", {"sum", "max", "min", "max_with_index"}, reduction);
+  return gen::enum_key("Reduction", {"sum", "max", "min", "max_with_index", "log_sum_exp"}, reduction);
 }
 inline gen::Key key_of(StepMove move) {
   return gen::enum_key("StepMove", {"out_of_batch", "into_batch"}, move);
 }
+inline gen::Key key_of(BagWeights weights) { return gen::enum_key("BagWeights", {"none", "given"}, weights); }
 inline gen::Key key_of(CopyWalk walk) {
   return gen::enum_key("CopyWalk", {"along_rows", "transposing"}, walk);
 }
 
 inline gen::Key key_of(TeamInput input) { return gen::enum_key("TeamInput", {"rows", "blocks"}, input); }
-inline gen::Key key_of(RowMap map) { return gen::enum_key("RowMap", {"by_runs", "by_steps"}, map); }
+inline gen::Key key_of(RowMap map) { return gen::enum_key("RowMap", {"by_runs", "by_steps", "owners"}, map); }
+inline gen::Key key_of(Spread spread) {
+  return gen::enum_key("Spread", {"reversed", "repeated", "numbered", "windows"}, spread);
+}
+inline gen::Key key_of(Search search) { return gen::enum_key("Search", {"every", "halving"}, search); }
 
 inline gen::Key key_of(Distribution distribution) {
   return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);

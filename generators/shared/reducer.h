@@ -1,6 +1,8 @@
 // The arithmetic of each `Reduction`, apart from the order in which rows are visited.
 #pragma once
 
+#include <cmath>
+
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/maths.h"
 #include "generators/numerics/storage.h"
@@ -8,7 +10,8 @@
 
 namespace raglan::gen {
 
-/// Its state is a value and, for `max_with_index`, the row that the value came from.
+/// Its state is a value. For `max_with_index` the row that it came from follows. For `log_sum_exp` the value
+/// is the peak so far, and the sum of the terms below that peak follows.
 class Reducer {
  public:
   using State = Halide::Tuple;
@@ -24,6 +27,7 @@ class Reducer {
   }
 
   [[nodiscard]] State state(const Expr& value, const Expr& row) const {
+    if (reduction_ == Reduction::log_sum_exp) return {value, Halide::cast(value.type(), 1)};
     return has_index() ? State(value, row) : State(value);
   }
 
@@ -33,6 +37,7 @@ class Reducer {
       case Reduction::sum: return State(earlier[0] + later[0]);
       case Reduction::max: return State(maths::max(earlier[0], later[0]));
       case Reduction::min: return State(maths::min(earlier[0], later[0]));
+      case Reduction::log_sum_exp: return join_exponentials(earlier, later);
       default: return select(beats(later[0], earlier[0]), later, earlier);
     }
   }
@@ -57,6 +62,7 @@ class Reducer {
       value /= select(divisor == static_cast<int>(Divisor::length), n,
                       divisor == static_cast<int>(Divisor::root_of_length), sqrt(n), 1);
     }
+    if (reduction_ == Reduction::log_sum_exp) value += maths::log(total[1]);
     // With a `select`, Halide would branch around the reduction of an empty segment, and often mispredict.
     const Expr empty = (length - 1) >> 31;
     const Expr mask = Halide::cast(word_type(dtype), empty);
@@ -67,6 +73,18 @@ class Reducer {
  private:
   /// A NaN beats every number.
   static Expr beats(const Expr& a, const Expr& b) { return a > b || (is_nan(a) && !is_nan(b)); }
+
+  /// A NaN reaches the sum through the gap. Terms too small to show are raised, as subnormals are slow.
+  static State join_exponentials(const State& a, const State& b) {
+    const Halide::Type type = a[0].type();
+    const Expr rises = b[0] > a[0];
+    const State high = select(rises, b, a);
+    const State low = select(rises, a, b);
+    const Expr gap = select(a[0] == b[0], 0, low[0] - high[0]);
+    const Expr decay = maths::scaled_decay(select(gap < -70, -70, gap)) *
+                       Halide::Internal::make_const(type, std::ldexp(1.0, -maths::decay_scale_bits));
+    return {high[0], high[1] + low[1] * decay};
+  }
 
   Reduction reduction_;
 };

@@ -9,28 +9,36 @@ namespace {
 
 using Halide::RDom;
 
-/// Row `r` of `out` is row `indices(r)` of `x`, or all `filler` where that index is `absent`.
+/// Row `r` of `out` is row `indices(r)` of `x`, or all `filler` where that index is `absent`. With a third
+/// dimension, that holds in each plane.
 class GatherRows : public KernelGenerator<GatherRows> {
  public:
-  GatherRows(int element_size, DType index) : word_(word_type(element_size)), index_(index) {}
+  GatherRows(int element_size, DType index, int rank = 2)
+      : word_(word_type(element_size)), index_(index), rank_(rank) {}
 
-  Input<Buffer<void, 2>> x{"x"};
+  Input<Buffer<>> x{"x"};
   Input<Buffer<void, 1>> indices{"indices"};
   Input<int> absent{"absent"};  // A row of `x`, or -1.
   Input<std::uint64_t> filler{"filler"};
-  Output<Buffer<void, 2>> out{"out"};
+  Output<Buffer<>> out{"out"};
 
   void configure() {
     x.set_type(word_);
     indices.set_type(compute_type(index_));
     out.set_type(word_);
+    x.set_dimensions(rank_);
+    out.set_dimensions(rank_);
   }
 
   void generate() {
     const Var column("column");
     const Var row("row");
     const Expr index = cast<int>(indices(row));
-    out(column, row) = select(index == absent, cast(word_, filler), x(column, inside(x, 1, max(index, 0))));
+    std::vector<Var> to{column, row};
+    to.resize(rank_);
+    std::vector<Expr> from(to.begin(), to.end());
+    from[1] = inside(x, 1, max(index, 0));
+    out(to) = select(index == absent, cast(word_, filler), x(from));
 
     start_at_zero(x, indices, out);
     apply_schedule(schedules::GatherRowsStages{out, x, column, row, out.width()});
@@ -39,6 +47,7 @@ class GatherRows : public KernelGenerator<GatherRows> {
  private:
   Halide::Type word_;
   DType index_;
+  int rank_;
 };
 
 /// Moves time steps of some sequences out of a batch, or into it. Step `t` of sequence `k` is row
@@ -71,7 +80,7 @@ class MoveSteps : public KernelGenerator<MoveSteps> {
     out(column, inside(out, 1, to)) = x(column, inside(x, 1, from));
 
     start_at_zero(x, out);
-    apply_schedule(schedules::MoveStepsStages{out, x, column, k, t, out.width()});
+    apply_schedule(schedules::MoveStepsStages{out, x, column, k, t});
   }
 
  private:
@@ -103,7 +112,7 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
 
   void generate() {
     out(Var(), Var()) = Halide::undef(word_);
-    schedules::WindowCopyStages stages{out, {}};
+    schedules::WindowCopyStages stages{out, x};
     // Each run is copied by the widest window that fits it, and its last window overlaps the one before.
     Expr taken_from = out.width() + 1;
     for (const int bytes : {128, 16, word_.bytes()}) {
@@ -116,6 +125,7 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
       stop_at(r, r.y, select(mine, (count - 1) / window + 1, 0));
       const Expr at = inside(out, 0, min(r.y * window, count - window), window) + r.x;
       out(at, inside(out, 1, targets(r.z) + skipped)) = x(at, inside(x, 1, sources(r.z) + skipped));
+      if (stages.lanes.empty()) std::tie(stages.wide_window, stages.wide_run) = std::pair(r.y, r.z);
       stages.lanes.push_back(r.x);
       taken_from = window;
     }
@@ -158,7 +168,7 @@ class ScatterRows : public KernelGenerator<ScatterRows> {
 
 /// A GPU moves runs and steps by first finding each row's place, so that every thread has the same to do.
 /// `bounds` cut the rows into groups. Row `i` of group `g` is row `starts(g) + i` of another tensor if the
-/// groups are runs, and row `starts(i) + g` if they are time steps.
+/// groups are runs, and row `starts(i) + g` if they are time steps. For `owners` it gives `g` itself.
 class LocateRows : public KernelGenerator<LocateRows> {
  public:
   explicit LocateRows(RowMap map) : map_(map) {}
@@ -179,7 +189,9 @@ class LocateRows : public KernelGenerator<LocateRows> {
 
     const Expr g = inside(bounds, 0, group(row));
     const Expr i = row - bounds(g);
-    out(row) = map_ == RowMap::by_runs ? starts(inside(starts, 0, g)) + i : starts(inside(starts, 0, i)) + g;
+    out(row) = map_ == RowMap::by_runs    ? starts(inside(starts, 0, g)) + i
+               : map_ == RowMap::by_steps ? starts(inside(starts, 0, i)) + g
+                                          : g;
     start_at_zero(bounds, starts, out);
     apply_schedule(schedules::LocateRowsStages{group, out, row});
   }
@@ -194,18 +206,22 @@ std::vector<Kernel> kernels() {
   Kernel scatter{"scatter_rows"};
   Kernel locate{"locate_rows"};
   Kernel gather{"gather_rows"};
+  Kernel planes{"gather_planes"};
   Kernel steps{"move_steps"};
   Kernel runs{"copy_runs"};
   for (const int size : element_sizes) {
-    for (const DType index : {DType::int32, DType::int64}) gather.add<GatherRows>(size, index);
+    for (const DType index : {DType::int32, DType::int64}) {
+      gather.add<GatherRows>(size, index);
+      planes.add_as<GatherRows>({key_of(size), key_of(index)}, size, index, 3);
+    }
     for (const StepMove move : {StepMove::out_of_batch, StepMove::into_batch}) {
       steps.add<MoveSteps>(size, move);
     }
     runs.add<CopyRuns>(size);
     scatter.add<ScatterRows>(size);
   }
-  for (const RowMap map : {RowMap::by_runs, RowMap::by_steps}) locate.add<LocateRows>(map);
-  return {gather, steps, runs, scatter, locate};
+  for (const RowMap map : {RowMap::by_runs, RowMap::by_steps, RowMap::owners}) locate.add<LocateRows>(map);
+  return {gather, planes, steps, runs, scatter, locate};
 }
 
 }  // namespace raglan::gen

@@ -16,7 +16,8 @@ using Halide::Var;
 template <class Self>
 class SegmentKernel : public KernelGenerator<Self> {
  public:
-  SegmentKernel(Reduction reduction, DType from, DType to) : reducer(reduction), from(from), to(to) {}
+  SegmentKernel(Reduction reduction, DType from, DType to)
+      : reduction(reduction), reducer(reduction), from(from), to(to) {}
 
   Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (column, row)
   Halide::GeneratorInput<Halide::Buffer<int, 1>> begins{"begins"};
@@ -47,6 +48,7 @@ class SegmentKernel : public KernelGenerator<Self> {
     x.dim(0).set_min(0);
   }
 
+  const Reduction reduction;
   const Reducer reducer;
   const DType from, to;
   const Var column{"column"}, segment{"segment"};
@@ -69,8 +71,11 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
         reducer.extend(values_of(total(column, segment)), reducer.state(decode(from, x(column, row)), row));
     store(total(column, segment));
 
+    // An exponential hides the trips of the totals through L1.
+    const bool is_light = reduction != Reduction::log_sum_exp;
     apply_schedule(schedules::ReduceWideStages{
-        {x, total, out, column, segment, r.x, width(), column_granule, is_tuned()}, panel_columns});
+        {x, total, out, column, segment, r.x, width(), column_granule, is_tuned() && is_light},
+        panel_columns});
   }
 };
 
@@ -149,7 +154,7 @@ class FoldBlocks : public KernelGenerator<FoldBlocks> {
  public:
   FoldBlocks(Reduction reduction, DType dtype)
       : reducer_(reduction),
-        sums_(reduction == Reduction::sum),
+        sums_(accumulates(reduction)),
         to_(dtype),
         from_(sums_ ? computed_in(dtype) : dtype) {}
 
@@ -196,27 +201,37 @@ class FoldBlocks : public KernelGenerator<FoldBlocks> {
   DType to_, from_;
 };
 
-}  // namespace
-
-std::vector<Kernel> kernels() {
-  Kernel wide{"reduce_wide"};
-  Kernel narrow{"reduce_narrow"};
-  Kernel column{"reduce_column"};
-  Kernel fold{"fold_blocks"};
+std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Reduction>& reductions) {
+  Kernel wide{"reduce_wide" + suffix};
+  Kernel narrow{"reduce_narrow" + suffix};
+  Kernel column{"reduce_column" + suffix};
+  Kernel fold{"fold_blocks" + suffix};
   const auto add_segment_kernels = [&](Reduction reduction, DType from, DType to) {
     wide.add<ReduceWide>(reduction, from, to);
     narrow.add<ReduceNarrow>(reduction, from, to);
     column.add<ReduceColumn>(reduction, from, to);
   };
   for (const DType dtype : decl::floats) {
-    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index}) {
+    for (const Reduction reduction : reductions) {
       add_segment_kernels(reduction, dtype, dtype);
       fold.add<FoldBlocks>(reduction, dtype);
+      // The sums of blocks are not rounded to a storage type.
+      if (accumulates(reduction) && computed_in(dtype) != dtype) {
+        add_segment_kernels(reduction, dtype, computed_in(dtype));
+      }
     }
-    // The sums of blocks are not rounded to a storage type.
-    if (computed_in(dtype) != dtype) add_segment_kernels(Reduction::sum, dtype, computed_in(dtype));
   }
   return {wide, narrow, column, fold};
+}
+
+}  // namespace
+
+// The logarithm of a sum has kernels of its own, so that a program which only pools does not link them.
+std::vector<Kernel> kernels() {
+  std::vector<Kernel> all =
+      kernels_for("", {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index});
+  std::ranges::copy(kernels_for("_exponentials", {Reduction::log_sum_exp}), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace raglan::gen

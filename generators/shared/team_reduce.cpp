@@ -58,14 +58,17 @@ class ReduceInTeams : public TeamKernel<ReduceInTeams> {
 std::vector<Kernel> kernels() {
   Kernel reduce{"reduce_in_teams"};
   for (const DType dtype : decl::floats) {
-    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index}) {
+    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index,
+                                 Reduction::log_sum_exp}) {
       reduce.add<ReduceInTeams>(reduction, TeamInput::rows, dtype, dtype);
     }
     // Only these need to know that their rows are blocks. The sums of blocks are kept in float64.
     reduce.add<ReduceInTeams>(Reduction::max_with_index, TeamInput::blocks, dtype, dtype);
     if (dtype == DType::float64) continue;
-    reduce.add<ReduceInTeams>(Reduction::sum, TeamInput::rows, dtype, DType::float64);
-    reduce.add<ReduceInTeams>(Reduction::sum, TeamInput::rows, DType::float64, dtype);
+    for (const auto reduction : {Reduction::sum, Reduction::log_sum_exp}) {
+      reduce.add<ReduceInTeams>(reduction, TeamInput::rows, dtype, DType::float64);
+      reduce.add<ReduceInTeams>(reduction, TeamInput::rows, DType::float64, dtype);
+    }
   }
   return {reduce};
 }

@@ -38,7 +38,7 @@ class DevicePlans {
     std::shared_ptr<const void> plan;
   };
 
-  mutable std::mutex mutex_;
+  mutable std::recursive_mutex mutex_;  // One plan may be made of another.
   mutable std::vector<Entry> entries_;
 };
 

@@ -53,10 +53,10 @@ void check_levels_fit(const LodLevels& levels) {
   }
 }
 
-Result<Lod> make_lod(const auto& lists, auto offsets_from) noexcept {
+Result<Lod> make_lod(const auto& lists, auto offsets_in) noexcept {
   return guarded("LoD", [&] {
     LodLevels levels;
-    for (const IntList list : lists) levels.add(offsets_from(levels.size(), list));
+    for (const IntList list : lists) levels.add(offsets_in(levels.size(), list));
     check_levels_fit(levels);
     return std::move(levels).to_lod();
   });

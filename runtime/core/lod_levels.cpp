@@ -29,6 +29,12 @@ Lod outer_levels(const Lod& lod, int count) {
   return count == lod.depth() ? lod : LodLevels(levels.begin(), levels.begin() + count).to_lod();
 }
 
+Lod with_last_level(const Lod& lod, std::vector<std::int64_t> valid_offsets) {
+  LodLevels levels(LodLevels::of(lod).begin(), LodLevels::of(lod).end() - 1);
+  levels.add(std::move(valid_offsets));
+  return std::move(levels).to_lod();
+}
+
 Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries) {
   const LodLevel& top = level_of(lod, level);
   std::vector<std::int64_t> offsets(entries.size() + 1);

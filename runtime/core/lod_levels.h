@@ -49,6 +49,16 @@ inline const LodLevel& last_level(const Lod& lod) { return *LodLevels::of(lod).b
 /// `outer` with one more level inside it. Refuses offsets that are not valid there.
 Lod with_inner_level(const Lod& outer, std::vector<std::int64_t> offsets);
 
+/// `lod` with other lengths for its sequences. The offsets are known to be valid.
+Lod with_last_level(const Lod& lod, std::vector<std::int64_t> valid_offsets);
+
+/// The offsets of `count` entries, where entry `i` has the length `length_of(i)`.
+std::vector<std::int64_t> offsets_from(std::int64_t count, const auto& length_of) {
+  std::vector<std::int64_t> offsets(count + 1);
+  for (std::int64_t i = 0, total = 0; i < count; ++i) offsets[i + 1] = total += length_of(i);
+  return offsets;
+}
+
 /// The outermost `count` levels.
 Lod outer_levels(const Lod& lod, int count);
 

@@ -34,6 +34,14 @@ inline void check_rank(const char* name, const Tensor& tensor, int min, int max)
   }
 }
 
+inline void check_on_host(const char* name, const Tensor& tensor) {
+  if (tensor.device() != Device()) {
+    refuse(StatusCode::invalid_argument,
+           "{} is on device {}, expected the host, where lengths, offsets and masks always are", name,
+           tensor.device());
+  }
+}
+
 inline void check_has_lod(const char* name, const Tensor& tensor) {
   if (tensor.lod().empty()) {
     refuse(StatusCode::invalid_lod, "{} has no LoD, expected one that cuts its rows into sequences", name);

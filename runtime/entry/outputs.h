@@ -30,6 +30,11 @@ void check_apart_or_same(std::string_view name, const Tensor& out, std::string_v
 
 inline void adopt_lod(Tensor& out, const TensorSpec& spec) { TensorInternals::set_lod(out, spec.lod); }
 
+inline Tensor with_lod_of(Tensor out, const TensorSpec& spec) {
+  adopt_lod(out, spec);
+  return out;
+}
+
 inline void adopt_lod(TensorList& out, const std::vector<TensorSpec>& specs) {
   for (std::size_t i = 0; i < out.size(); ++i) adopt_lod(out[i], specs[i]);
 }

@@ -4,6 +4,8 @@
 
 #include <raglan/rank_table.h>
 
+#include <functional>
+
 #include "runtime/init/recipes.h"
 #include "runtime/launch/elementwise.h"
 #include "runtime/launch/forbidden.h"
@@ -12,6 +14,7 @@
 
 namespace raglan {
 
+struct Bags;
 struct Product;
 struct Window;
 namespace recurrent {
@@ -21,6 +24,10 @@ struct Job;
 }  // namespace raglan
 
 namespace raglan::gpu {
+
+[[gnu::weak]] void with_launch(const Context& context, const Gate& gate,
+                               const std::function<void(Launch*)>& enqueue);
+[[gnu::weak]] std::shared_ptr<const std::int32_t> kept_offsets(const Context& context, const LodLevel& level);
 
 [[gnu::weak]] void copy_elements(const Context& context, const Tensor& from, const Tensor& to);
 [[gnu::weak]] void fill_elements(const Context& context, std::uint64_t bits, const Tensor& to);
@@ -39,8 +46,14 @@ namespace raglan::gpu {
                            const Tensor& out);
 [[gnu::weak]] void move_steps(const Context& context, const RankTable& table, const Lod& batch_lod,
                               Rows batch, const TensorList& steps, StepMove move);
+/// For each row of runs that lie end to end as `bounds` say, writes its number where they lie at `starts`.
+[[gnu::weak]] void locate_runs(const Context& context, std::span<const std::int32_t> bounds,
+                               std::span<const std::int32_t> starts, std::span<std::int32_t> places);
+[[gnu::weak]] void spread_rows(const Context& context, Spread spread, Rows x, const LodLevel& sequences,
+                               Rows out, std::uint64_t filler);
 
 [[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job);
+[[gnu::weak]] void reduce_bags(const Context& context, const Bags& bags, const Gate& gate);
 [[gnu::weak]] void sequence_softmax(const Context& context, Rows x, const LodLevel& sequences, Rows out);
 
 [[gnu::weak]] void multiply(const Context& context, const Product& product);

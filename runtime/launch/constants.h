@@ -6,7 +6,12 @@
 
 namespace raglan {
 
-enum class Reduction : std::uint8_t { sum, max, min, max_with_index };
+enum class Reduction : std::uint8_t { sum, max, min, max_with_index, log_sum_exp };
+
+/// Whether it rounds as it goes, so that the results of blocks are kept in a wider type.
+constexpr bool accumulates(Reduction reduction) {
+  return reduction == Reduction::sum || reduction == Reduction::log_sum_exp;
+}
 
 /// Whether a copy reads its input along the rows, or down the columns.
 enum class CopyWalk : std::uint8_t { along_rows, transposing };
@@ -22,11 +27,24 @@ enum class PackedWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, ei
 /// How many windows of packed rows a softmax takes at a time. Four keep the CPU busier on long sequences.
 enum class Windows : std::uint8_t { one = 1, four = 4 };
 
-/// What a team on a GPU reduces: the rows of the input, or the results of its blocks.
+/// What a team on a GPU reads or writes: the rows of a tensor, or the results of blocks.
 enum class TeamInput : std::uint8_t { rows, blocks };
 
 /// What the groups of rows are that `locate_rows` is given.
-enum class RowMap : std::uint8_t { by_runs, by_steps };
+enum class RowMap : std::uint8_t { by_runs, by_steps, owners };
+
+/// What each row of a sequence becomes: the row as far from the other end, the row that has the sequence's
+/// number, its own position, or the elements from that row on.
+enum class Spread : std::uint8_t { reversed, repeated, numbered, windows };
+
+enum class BagWeights : std::uint8_t { none, given };
+
+/// How an id is looked for in a sorted list.
+enum class Search : std::uint8_t { every, halving };
+
+/// The bits that `mark_rows` gives a row.
+inline constexpr int unlisted_mark = 1;
+inline constexpr int changed_mark = 2;
 
 /// What a product does with its sums. A `plain` one has whole panels, and no activation but `relu`.
 enum class Epilogue : std::uint8_t { plain, any };
@@ -59,6 +77,12 @@ inline constexpr int panel_columns = 1024;
 
 /// Rows of one element are read this many at a time.
 inline constexpr int window_rows = 8;
+
+/// A column is spread in windows of this many rows.
+inline constexpr int spread_window = 16;
+
+/// On the CPU the scores of a row's tags are padded to a multiple of this.
+inline constexpr int tag_granule = 16;
 
 /// The elements in a window of a softmax, and in a block of its packed rows.
 inline constexpr int softmax_window = 16;

@@ -3,45 +3,96 @@
 #include <algorithm>
 
 #include "kernels/copy_runs.h"
+#include "runtime/launch/gather_rows.h"
 #include "runtime/launch/streamed_copy.h"
+#include "runtime/launch/twin.h"
 
 namespace raglan {
 
-void Runs::copy(Threads threads, Rows from, const Table& sources, Rows to, const Table& targets) const {
+void Runs::with_row_numbers(const auto& move) const {
+  const std::span<const std::int32_t> starts = starts_.span().first(count_);
+  if (rows() == count_) {
+    move(Uploaded(context_, starts).span());
+    return;
+  }
+  const Table places(context_, rows());
+  gpu::locate_runs(context_, positions(), starts, places.span());
+  move(places.span());
+}
+
+void Runs::gather(Rows apart, Rows packed) const {
+  if (goes_by_rows()) {
+    with_row_numbers(
+        [&](std::span<const std::int32_t> rows) { gather_rows(context_, apart, Rows::of(rows), packed); });
+  } else {
+    copy(apart, starts_, packed, packed_);
+  }
+}
+
+void Runs::scatter(Rows packed, Rows apart) const {
+  if (goes_by_rows()) {
+    with_row_numbers(
+        [&](std::span<const std::int32_t> rows) { scatter_rows(context_, packed, rows, apart); });
+  } else {
+    copy(packed, packed_, apart, starts_);
+  }
+}
+
+void Runs::fill(Rows pattern, Rows apart) const {
+  const Table zeros(context_, count_);
+  std::ranges::fill(zeros.span(), 0);
+  copy(pattern, zeros, apart, starts_);
+}
+
+void Runs::scatter_part(Rows packed, Rows apart, std::int64_t begin, std::int64_t end) const {
+  if (begin < end) copy_part(packed, packed_, apart, starts_, begin, end);
+}
+
+std::int64_t Runs::rows_in_part(const Context& context, Rows apart) {
+  if (is_gpu(context) || apart.empty()) return 0;
+  const auto kernel = kernels::copy_runs(apart.element_size());
+  return StreamedCopy::suits(kernel, apart, 1) ? 0 : grain_of(kernel.task_bytes(), 2 * apart.row_bytes());
+}
+
+std::int64_t Runs::run_of(std::int64_t row) const {
+  return std::ranges::upper_bound(positions(), row) - positions().begin() - 1;
+}
+
+void Runs::copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
+                     std::int64_t end) const {
+  const std::int64_t first = run_of(begin);
+  const std::int64_t last = run_of(end - 1) + 1;
+  const auto stretches = [&](Rows rows) -> Buffer {
+    return {rows.data, rows.element_size(), {(end - begin) * rows.width, 1}, {rows.count, rows.width}};
+  };
+  kernels::copy_runs(to.element_size())(
+      stretches(from), Buffer(part_of(sources.span(), first, last)),
+      Buffer(part_of(targets.span(), first, last)), Buffer(part_of(positions(), first, last + 1)),
+      static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end), stretches(to));
+}
+
+void Runs::copy(Rows from, const Table& sources, Rows to, const Table& targets) const {
   if (count_ == 0 || to.empty()) return;
+  const Threads threads = context_;
   const auto kernel = kernels::copy_runs(to.element_size());
-  const std::span<const std::int32_t> positions = packed_.span().first(count_ + 1);
   const std::int64_t grain = grain_of(kernel.task_bytes(), 2 * to.row_bytes());
-
-  const auto run_of = [&](std::int64_t row) {
-    return std::ranges::upper_bound(positions, row) - positions.begin() - 1;
-  };
-
-  const auto copy_rows = [&](std::int64_t begin, std::int64_t end) {
-    const std::int64_t first = run_of(begin);
-    const std::int64_t last = std::ranges::lower_bound(positions, end) - positions.begin();
-    const auto stretches = [&](Rows rows) -> Buffer {
-      return {rows.data, rows.element_size(), {(end - begin) * rows.width, 1}, {rows.count, rows.width}};
-    };
-    kernel(stretches(from), Buffer(part_of(sources.span(), first, last)),
-           Buffer(part_of(targets.span(), first, last)), Buffer(part_of(positions, first, last + 1)),
-           static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end), stretches(to));
-  };
   const auto stream_rows = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     StreamedCopy copy;
-    for (std::int64_t run = run_of(begin); begin < end; begin = positions[++run]) {
-      const std::int64_t skipped = begin - positions[run];
-      const std::int64_t rows = std::min<std::int64_t>(positions[run + 1], end) - begin;
-      copy.add(from.row(sources[run] + skipped), to.row(targets[run] + skipped), rows * to.row_bytes());
+    for (std::int64_t run = run_of(begin); begin < end; begin = packed_[++run]) {
+      const std::int64_t skipped = begin - packed_[run];
+      const std::int64_t count = std::min<std::int64_t>(packed_[run + 1], end) - begin;
+      copy.add(from.row(sources[run] + skipped), to.row(targets[run] + skipped), count * to.row_bytes());
     }
   };
-  if (StreamedCopy::suits(kernel, to, count_)) {
-    threads.split(positions.back(), grain, stream_rows);
+  // These runs may be only a part of `to`.
+  if (StreamedCopy::suits(kernel, to, count_ * to.count / rows())) {
+    threads.split(rows(), grain, stream_rows);
     return;
   }
   // One call takes no more than a task, so that a stretch's elements can be counted in 32 bits.
-  threads.split(positions.back(), grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-    for (; begin < end; begin += grain) copy_rows(begin, std::min(begin + grain, end));
+  threads.split(rows(), grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+    for (; begin < end; begin += grain)
+      copy_part(from, sources, to, targets, begin, std::min(begin + grain, end));
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/core/context_internals.h"
 #include "runtime/core/memory.h"
-#include "runtime/launch/parallel.h"
 #include "runtime/launch/rows.h"
 
 namespace raglan {
@@ -10,9 +10,7 @@ namespace raglan {
 class Runs {
  public:
   Runs(const Context& context, std::int64_t capacity)
-      : starts_(context, capacity), packed_(context, capacity + 1) {
-    packed_[0] = 0;
-  }
+      : Runs(context, ContextInternals::host_of(context), capacity) {}
 
   void clear() { count_ = 0; }
 
@@ -23,17 +21,35 @@ class Runs {
     count_ += end > begin ? 1 : 0;
   }
 
-  void gather(Threads threads, Rows apart, Rows packed) const {
-    copy(threads, apart, starts_, packed, packed_);
-  }
-  void scatter(Threads threads, Rows packed, Rows apart) const {
-    copy(threads, packed, packed_, apart, starts_);
-  }
+  void gather(Rows apart, Rows packed) const;
+  void scatter(Rows packed, Rows apart) const;
+  /// Rows `begin..end-1` of that, on the calling thread of the CPU.
+  void scatter_part(Rows packed, Rows apart, std::int64_t begin, std::int64_t end) const;
+  /// The most rows of `apart` in a task, or 0 if parts are not the way to fill it.
+  [[nodiscard]] static std::int64_t rows_in_part(const Context& context, Rows apart);
+  /// Each run becomes the first rows of `pattern`, which is as long as any. Only for the CPU.
+  void fill(Rows pattern, Rows apart) const;
 
  private:
   using Table = Scratch<std::int32_t>;
-  void copy(Threads threads, Rows from, const Table& sources, Rows to, const Table& targets) const;
 
+  Runs(const Context& context, const Context& host, std::int64_t capacity)
+      : context_(context), starts_(host, capacity), packed_(host, capacity + 1) {
+    packed_[0] = 0;
+  }
+
+  [[nodiscard]] std::int64_t rows() const { return packed_[count_]; }
+  /// Whether to move each row by its own number. A GPU always does.
+  [[nodiscard]] bool goes_by_rows() const { return is_gpu(context_) || rows() == count_; }
+  void with_row_numbers(const auto& move) const;
+  void copy(Rows from, const Table& sources, Rows to, const Table& targets) const;
+
+  void copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
+                 std::int64_t end) const;
+  [[nodiscard]] std::span<const std::int32_t> positions() const { return packed_.span().first(count_ + 1); }
+  [[nodiscard]] std::int64_t run_of(std::int64_t row) const;
+
+  const Context& context_;
   Table starts_;
   Table packed_;
   std::int64_t count_ = 0;

@@ -22,6 +22,11 @@ struct Forbidden {
   StatusCode code;
   std::string (*describe)(Found found, std::int32_t detail);
   std::int32_t detail = 0;
+
+  /// Whatever is not the number of one of `count` things. That count is the detail.
+  static Forbidden outside(const char* op, std::int64_t count, decltype(describe) describe) {
+    return {op, count, -1, StatusCode::out_of_range, describe, static_cast<std::int32_t>(count)};
+  }
 };
 
 /// A flag on a GPU, which stops the kernels that are given it. On the CPU it is null.

@@ -3,11 +3,10 @@
 #include <cstring>
 
 #include "kernels/gather_rows.h"
-#include "runtime/core/context_internals.h"
-#include "runtime/core/memory.h"
-#include "runtime/gpu/operations.h"
+#include "kernels/scatter_rows.h"
 #include "runtime/launch/copy.h"
 #include "runtime/launch/streamed_copy.h"
+#include "runtime/launch/twin.h"
 
 namespace raglan {
 namespace {
@@ -58,6 +57,15 @@ void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absen
     (indices.dtype == DType::int32 ? gather_by<std::int32_t> : gather_by<std::int64_t>)(context, from,
                                                                                         indices, to, absent);
   }
+}
+
+void scatter_rows(const Context& context, Rows from, std::span<const std::int32_t> indices, Rows to) {
+  const auto scatter = kernels::scatter_rows(to.element_size());
+  for_each_share(context, from, grain_of(scatter.task_bytes(), 2 * from.row_bytes()),
+                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                   run_kernel(context, {}, scatter, from.slice(begin, end).buffer(),
+                              Buffer(part_of(indices, begin, end)), to.buffer());
+                 });
 }
 
 void find_end_rows(const LodLevel& sequences, End end, std::span<std::int32_t> rows) {

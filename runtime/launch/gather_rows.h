@@ -19,6 +19,9 @@ struct Absent {
 void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent = {},
                  const Gate& gate = {});
 
+/// Row `r` of `from` becomes row `indices[r]` of `to`. The indices are on the context's device, and differ.
+void scatter_rows(const Context& context, Rows from, std::span<const std::int32_t> indices, Rows to);
+
 enum class End { first, last };
 
 /// The row at one end of each sequence, or -1 for an empty one.

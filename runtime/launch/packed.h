@@ -30,6 +30,8 @@ class Packed {
   static auto tensors(Held& held) {
     if constexpr (std::is_same_v<Value, Tensor>) {
       return std::span(&held, 1);
+    } else if constexpr (std::is_same_v<Value, std::optional<Tensor>>) {
+      return std::span(held ? &*held : nullptr, held ? 1 : 0);
     } else {
       return std::span(held);
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "runtime/core/tensor_internals.h"
 #include "runtime/launch/kernel.h"
 
@@ -35,6 +37,12 @@ struct Rows {
   [[nodiscard]] Rows from(std::int64_t begin) const { return slice(begin, count); }
 
   [[nodiscard]] Buffer buffer() const { return {data, element_size(), {width, 1}, {count, width}}; }
+  /// Rows of one element, as one dimension.
+  [[nodiscard]] Buffer column() const { return {data, element_size(), count}; }
+  /// Ids that are known to be below 2^31, as (0, row). One kernel then serves both of their dtypes.
+  [[nodiscard]] Buffer low_halves() const {
+    return Buffer::rows_of(reinterpret_cast<const std::int32_t*>(data), {1, 1}, {count, element_size() / 4});
+  }
   [[nodiscard]] Tensor tensor() const {
     return TensorInternals::borrow(data, {dtype, Shape({count, width})});
   }
@@ -49,6 +57,16 @@ struct Panel {
         rows.data + first * rows.element_size(), rows.element_size(), {count, 1}, {rows.count, rows.width}};
   }
 };
+
+/// A GPU's launch counts its threads in 32 bits. This covers `rows` with calls of `visit(begin, end)` that
+/// do.
+void for_each_slab(Rows rows, const auto& visit) {
+  if (rows.empty()) return;
+  const std::int64_t most = std::max<std::int64_t>(1, (std::int64_t{1} << 30) / rows.width);
+  for (std::int64_t begin = 0; begin < rows.count; begin += most) {
+    visit(begin, std::min(begin + most, rows.count));
+  }
+}
 
 /// Elements `begin..end-1`.
 template <class T>

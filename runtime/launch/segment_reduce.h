@@ -6,6 +6,19 @@
 
 namespace raglan {
 
+/// (x, begins, ends, divisor, pad, values, indices)
+using SegmentCode = Kernel<halide_buffer_t*, halide_buffer_t*, halide_buffer_t*, int, std::uint64_t,
+                           halide_buffer_t*, halide_buffer_t*>;
+/// (values, indices, first blocks, lengths, sequences, divisor, values, indices)
+using FoldKernel = Kernel<halide_buffer_t*, halide_buffer_t*, halide_buffer_t*, halide_buffer_t*,
+                          halide_buffer_t*, int, halide_buffer_t*, halide_buffer_t*> (*)(Reduction, DType);
+
+struct ReduceKernels {
+  using Choice = SegmentCode (*)(Reduction, DType from, DType to);
+  Choice wide, narrow, column;
+  FoldKernel fold;
+};
+
 /// Reduces each sequence of `x` to one row of `out`.
 struct SegmentReduce {
   Reduction reduction;
@@ -17,6 +30,8 @@ struct SegmentReduce {
   std::uint64_t pad = 0;  ///< The result for an empty sequence, as stored.
 
   void run(const Context& context) const;
+  /// For a reduction whose CPU kernels are not those of pooling.
+  void run(const Context& context, const ReduceKernels& kernels) const;
 };
 
 }  // namespace raglan

@@ -57,23 +57,34 @@ bool StreamedCopy::suits(const HostKnobs& knobs, Rows to, std::int64_t stretches
 }
 
 StreamedCopy::~StreamedCopy() {
-  for (std::size_t left = queue_.size(); left > 0; --left) push({});
+  for (std::size_t left = 3 * batch; left > 0; --left) push({});
   publish_streamed();
 }
 
 void StreamedCopy::add(const std::byte* from, std::byte* to, std::int64_t bytes) {
+  // The cuts fall between the lines of the result, since half a line is slow to store.
   std::int64_t done = 0;
-  for (; bytes - done >= 2 * piece_bytes; done += piece_bytes) push({from + done, to + done, piece_bytes});
+  while (bytes - done >= 2 * piece_bytes) {
+    const auto size =
+        piece_bytes - static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to + done) % line_bytes);
+    push({from + done, to + done, size});
+    done += size;
+  }
   push({from + done, to + done, bytes - done});
 }
 
 inline void StreamedCopy::push(Piece piece) {
+  // A batch is taken from four places in turn, since the memory serves several pages faster than one.
+  constexpr std::size_t places = 4;
+  const std::size_t turn = pushed_ % batch;
+  const std::size_t next = pushed_ - turn + turn % places * (batch / places) + turn / places;
+  queue_[pushed_++ % queue_.size()] = piece;
+
   constexpr int into_l2 = 2;
-  for (std::int64_t at = 0; at < piece.bytes; at += line_bytes) {
-    __builtin_prefetch(piece.from + at, 0, into_l2);
-  }
-  const Piece oldest = std::exchange(queue_[pushed_++ % queue_.size()], piece);
-  stream(oldest.from, oldest.to, oldest.bytes);
+  const Piece& soon = queue_[(next - batch) % queue_.size()];
+  for (std::int64_t at = 0; at < soon.bytes; at += line_bytes) __builtin_prefetch(soon.from + at, 0, into_l2);
+  const Piece& now = queue_[(next - 2 * batch) % queue_.size()];
+  stream(now.from, now.to, now.bytes);
 }
 
 }  // namespace raglan

@@ -16,7 +16,8 @@ namespace raglan {
 void stream(const std::byte* from, std::byte* to, std::int64_t bytes);
 void publish_streamed();
 
-/// One thread's queue of copies. A source is prefetched when it joins, and copied when it leaves.
+/// One thread's queue of copies, in batches of pieces: one is filled while the one before is prefetched, and
+/// the one before that is copied.
 class StreamedCopy {
  public:
 #ifdef __SSE2__
@@ -45,7 +46,9 @@ class StreamedCopy {
 
   void push(Piece piece);
 
-  std::array<Piece, 32> queue_{};
+  static constexpr std::size_t batch = 64;
+
+  std::array<Piece, 4 * batch> queue_{};
   std::size_t pushed_ = 0;
 };
 

@@ -60,8 +60,7 @@ TensorSpec plan(const ArrayToLodTensorArgs& args) {
 }
 
 void run(const Context& context, const ArrayToLodTensorArgs& args, const Tensor& out) {
-  move_steps(context, args.rank_table, joined_lod(args.x, args.rank_table), out, args.x,
-             StepMove::into_batch);
+  move_steps(context, args.rank_table, out.lod(), out, args.x, StepMove::into_batch);
 }
 
 }  // namespace raglan::ops

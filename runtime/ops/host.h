@@ -1,8 +1,9 @@
 // What every operator's host code has at hand. The generated "host/NAME.h" includes this, and declares:
-//   plan(args)                  the spec of each output, or a refusal. It reads no elements.
-//   run(context, args, out...)  writes the elements, but only once nothing can be refused any more. The
-//                               outputs get their LoD afterwards.
+//   plan(args)                  the spec of each output, or a refusal. It reads only inputs on the host.
+//   run(context, args, out...)  writes the elements, but only once nothing can be refused any more. An output
+//                               has its LoD by then only if the plan built a new one.
 //   derive(context, args, spec) in place of `run`, for a result that is not written, such as a view.
+//   select(context, args)       in place of both, for a result that is some of the rows of `x`.
 #pragma once
 
 #include <raglan/initializer.h>

@@ -29,7 +29,7 @@ void run(const Context& context, const ReorderLodTensorByRankArgs& args, const T
   for (const std::int64_t item : table.indices()) {
     runs.add(first_row(x.lod(), 0, item), first_row(x.lod(), 0, item + 1));
   }
-  runs.gather(context, Rows::of(x), Rows::of(out));
+  runs.gather(Rows::of(x), Rows::of(out));
 }
 
 }  // namespace raglan::ops

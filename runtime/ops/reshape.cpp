@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/launch/copy.h"
+#include "runtime/launch/reshaped.h"
 
 namespace raglan::ops {
 namespace {
@@ -26,27 +26,6 @@ Shape resolved_shape(const Tensor& x, IntList sizes) {
   return shape;
 }
 
-/// Each new dimension must come from a stretch of `x` that has one even stride.
-std::optional<Strides> strides_for(const Tensor& x, const Shape& shape) {
-  if (x.is_contiguous()) return row_major_strides(shape);
-  Strides strides{};
-  int source = x.rank();
-  std::int64_t stride = 1;  // Of the stretch,
-  std::int64_t unused = 1;  // and its length.
-  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
-    while (unused % shape[axis] != 0) {
-      if (x.shape()[--source] == 1) continue;
-      if (unused == 1) stride = x.strides()[source];
-      if (x.strides()[source] != stride * unused) return std::nullopt;
-      unused *= x.shape()[source];
-    }
-    strides[axis] = stride;
-    stride *= shape[axis];
-    unused /= shape[axis];
-  }
-  return strides;
-}
-
 }  // namespace
 
 TensorSpec plan(const ReshapeArgs& args) {
@@ -57,11 +36,7 @@ TensorSpec plan(const ReshapeArgs& args) {
 }
 
 Tensor derive(const Context& context, const ReshapeArgs& args, const TensorSpec& out) {
-  if (const auto strides = strides_for(args.x, out.shape)) {
-    return TensorInternals::view(args.x, out, *strides);
-  }
-  return TensorInternals::view(contiguous_copy(context, context.allocator(), args.x), out,
-                               row_major_strides(out.shape));
+  return reshaped(context, args.x, out);
 }
 
 }  // namespace raglan::ops

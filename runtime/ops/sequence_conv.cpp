@@ -9,11 +9,9 @@ namespace {
 Lod strided(const Lod& lod, std::int64_t stride) {
   if (stride == 1) return lod;
   const LodLevel& level = last_level(lod);
-  std::vector<std::int64_t> offsets(level.offsets.size());
-  for (std::int64_t s = 0; s < level.entries(); ++s) {
-    offsets[s + 1] = offsets[s] + parts_in(level.length(s), std::min(stride, max_extent));
-  }
-  return with_inner_level(outer_levels(lod, lod.depth() - 1), std::move(offsets));
+  return with_last_level(lod, offsets_from(level.entries(), [&](std::int64_t s) {
+                           return parts_in(level.length(s), std::min(stride, max_extent));
+                         }));
 }
 
 }  // namespace
@@ -34,11 +32,10 @@ TensorSpec plan(const SequenceConvArgs& args) {
 void run(const Context& context, const SequenceConvArgs& args, const Tensor& out) {
   const WideInput filter(context, args.filter);
   const WideInput bias(context, args.bias);
-  const Lod lod = strided(args.x.lod(), args.stride);
   // Past these bounds, nothing changes.
   const Window window{
       .from = last_level(args.x.lod()),
-      .to = last_level(lod),
+      .to = last_level(out.lod()),
       .taps = args.x.shape()[1] > 0 ? args.filter_size : 1,
       .start = std::clamp(args.padding_start.value_or(-(args.filter_size / 2)), -2 * max_extent, max_extent),
       .stride = std::min(args.stride, max_extent)};

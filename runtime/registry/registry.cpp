@@ -52,6 +52,11 @@ std::vector<std::string_view> names_of(Parameters parameters) {
   return names;
 }
 
+bool is_on_host(Parameters parameters, std::string_view name) {
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  return found != parameters.end() && found->on_host;
+}
+
 std::optional<double> special_number(std::string_view text) {
   if (text == "nan") return std::numeric_limits<double>::quiet_NaN();
   if (text == "inf") return std::numeric_limits<double>::infinity();
@@ -151,6 +156,7 @@ Status invoke_from_host(const Operator& op, Call& call, const Context& context) 
     return guarded(op.name, [&] {
       const auto move_one = [&](Tensor& tensor) { tensor = (tensor.*move)(context).value(); };
       for (auto& [name, value] : values) {
+        if (&values == &call.inputs && is_on_host(op.inputs, name)) continue;
         if (auto* tensor = std::get_if<Tensor>(&value)) move_one(*tensor);
         if (auto* list = std::get_if<TensorList>(&value)) std::ranges::for_each(*list, move_one);
       }

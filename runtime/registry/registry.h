@@ -47,6 +47,7 @@ struct Parameter {
   std::string_view name;
   Type type;
   bool required;  ///< For an output: it always exists.
+  bool on_host;   ///< Even if the call runs on a GPU.
 };
 
 using Parameters = std::span<const Parameter>;
@@ -57,6 +58,9 @@ struct Operator {
   Parameters inputs, attrs, outputs;
   Status (*invoke)(Call& call, Form form, const Context& context);
 };
+
+/// Whether the tensor of that name stays on the host.
+bool is_on_host(Parameters parameters, std::string_view name);
 
 std::span<const Operator> operators();
 

@@ -10,7 +10,6 @@ namespace raglan::schedules {
 struct LookAheadStages {
   Halide::Func sums, out;
   Halide::Var column, row;
-  Halide::RVar tap;
   bool tuned;
 };
 

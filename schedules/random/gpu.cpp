@@ -14,6 +14,7 @@ void schedule_gpu(CounterStages stages, Scheduler& scheduler) {
   for (Halide::Func& source : stages.sources) {
     source.compute_at(stages.out, stages.lane).store_in(Halide::MemoryType::Register);
     for (const Halide::Var& loop : source.args()) source.unroll(loop);
+    if (source.has_update_definition()) source.update().unscheduled();
   }
 }
 

@@ -7,10 +7,19 @@ namespace raglan::schedules {
 
 using Halide::TailStrategy;
 
+namespace {
+
+Halide::Stage in_vectors(const Halide::Stage& stage, const Halide::Func& out, const Halide::Var& column,
+                         const Scheduler& scheduler) {
+  return vectorize_by_ladder(stage, column, out.output_buffer().width(),
+                             scheduler.lanes(out.type()) * scheduler.knobs["vectors_per_step"]);
+}
+
+}  // namespace
+
 void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_gather);
-  const int widest = scheduler.lanes(stages.out.type()) * scheduler.knobs["vectors_per_step"];
-  vectorize_by_ladder(stages.out, stages.column, stages.width, widest)
+  in_vectors(stages.out, stages.out, stages.column, scheduler)
       .unroll(stages.row, scheduler.knobs["rows_per_step"], TailStrategy::GuardWithIf);
   const int ahead = scheduler.knobs["prefetch_bytes"] / stages.out.type().bytes();
   prefetch_for_later(scheduler, stages.x.name(), stages.row,
@@ -19,9 +28,8 @@ void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler) {
 
 void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_steps);
-  const int widest = scheduler.lanes(stages.out.type()) * scheduler.knobs["vectors_per_step"];
-  vectorize_by_ladder(stages.out.update().reorder(stages.column, stages.sequence, stages.step), stages.column,
-                      stages.width, widest);
+  in_vectors(stages.out.update().reorder(stages.column, stages.sequence, stages.step), stages.out,
+             stages.column, scheduler);
   // Each step jumps to another place on both sides, which the CPU's own prefetcher cannot foresee.
   for (const std::string& buffer : {stages.x.name(), stages.out.name()}) {
     prefetch_for_later(scheduler, buffer, stages.step, scheduler.knobs["prefetch_steps"]);
@@ -34,6 +42,30 @@ void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler) {
     // Halide cannot prove that the lanes of one window store to different places.
     stages.out.update(i).never_partition_all().allow_race_conditions().vectorize(stages.lanes[i]);
   }
+  // A store must first read its line, and the hardware fetches those late.
+  prefetch_ahead(scheduler, stages.out.name(), stages.wide_window, scheduler.knobs["prefetch_bytes"]);
+  prefetch_for_later(scheduler, stages.x.name(), stages.wide_run, scheduler.knobs["prefetch_runs"]);
+}
+
+void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_gather);
+  in_vectors(stages.out.update().reorder(stages.column, stages.row), stages.out, stages.column, scheduler);
+}
+
+void schedule_cpu(SpreadRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_sequences);
+  in_vectors(stages.out.update().reorder(stages.column, stages.row, stages.sequence), stages.out,
+             stages.column, scheduler);
+}
+
+void schedule_cpu(SpreadColumnStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_sequences);
+  stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.lane);
+}
+
+void schedule_cpu(MadeRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_sequences);
+  in_vectors(stages.out, stages.out, stages.column, scheduler);
 }
 
 }  // namespace raglan::schedules

@@ -6,7 +6,8 @@ namespace raglan::schedules {
 
 void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_any_on_gpu);
-  thread_per_vector(stages.out, {stages.column, stages.row}, {stages.x, stages.out.output_buffer()},
+  const std::vector<Halide::Var> position = stages.out.args();
+  thread_per_vector(stages.out, {position.begin(), position.end()}, {stages.x, stages.out.output_buffer()},
                     wide_lanes(stages.out.type()), scheduler);
 }
 
@@ -16,6 +17,11 @@ void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler) {
   const Halide::Stage move = stages.out.update().reorder(stages.column, stages.row).allow_race_conditions();
   thread_per_vector(move, {stages.column, stages.row}, {stages.x, stages.out.output_buffer()},
                     wide_lanes(stages.out.type()), scheduler);
+}
+
+void schedule_gpu(MadeRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_any_on_gpu);
+  map_in_vectors(stages.out, {}, scheduler);
 }
 
 // A warp's rows take the same path for all but the last steps, so most of its loads are one broadcast.

@@ -17,7 +17,13 @@ inline const Space row_moves_steps{
     "steps",
     Side::cpu,
     {task_kib(256), streamed_mib(), vectors_per_step(4), {"prefetch_steps", 1, {0, 1, 2, 4, 8}}}};
-inline const Space row_moves_runs{"row_moves", "runs", Side::cpu, {task_kib(256), streamed_mib()}};
+inline const Space row_moves_runs{
+    "row_moves",
+    "runs",
+    Side::cpu,
+    {task_kib(256), streamed_mib(), prefetch_bytes(2048), {"prefetch_runs", 2, {0, 1, 2, 4}}}};
+inline const Space row_moves_sequences{
+    "row_moves", "sequences", Side::cpu, {task_kib(256), streamed_mib(), vectors_per_step(4)}};
 inline const Space row_moves_any_on_gpu{"row_moves", "any", Side::gpu, {block_threads()}};
 
 }  // namespace raglan::tuning

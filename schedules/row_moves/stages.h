@@ -8,7 +8,7 @@
 
 namespace raglan::schedules {
 
-/// out(column, row) is some row of the input.
+/// out(column, row) is some row of the input. It may have planes too.
 struct GatherRowsStages {
   Halide::Func out;
   Halide::ImageParam x;
@@ -22,13 +22,14 @@ struct MoveStepsStages {
   Halide::ImageParam x;
   Halide::Var column;
   Halide::RVar sequence, step;
-  Halide::Expr width;
 };
 
 /// Update `i` of `out` copies windows, whose elements `lanes[i]` counts.
 struct WindowCopyStages {
   Halide::Func out;
-  std::vector<Halide::RVar> lanes;
+  Halide::ImageParam x;
+  std::vector<Halide::RVar> lanes{};
+  Halide::RVar wide_window{}, wide_run{};  ///< The other loops of the first update.
 };
 
 /// The update of `out` puts each row of `x` somewhere.
@@ -37,6 +38,25 @@ struct ScatterRowsStages {
   Halide::ImageParam x;
   Halide::Var column;
   Halide::RVar row;
+};
+
+/// The update of `out` writes each row of each sequence.
+struct SpreadRowsStages {
+  Halide::Func out;
+  Halide::Var column;
+  Halide::RVar row, sequence;
+};
+
+/// The update of `out` writes a column in windows, in order.
+struct SpreadColumnStages {
+  Halide::Func out;
+  Halide::RVar lane;
+};
+
+/// out(column, row) reads no rows.
+struct MadeRowsStages {
+  Halide::Func out;
+  Halide::Var column, row;
 };
 
 /// The update of `group(row)` is a binary search.
@@ -48,9 +68,14 @@ struct LocateRowsStages {
 void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler);
 void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler);
+void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler);
+void schedule_cpu(SpreadRowsStages stages, Scheduler& scheduler);
+void schedule_cpu(SpreadColumnStages stages, Scheduler& scheduler);
+void schedule_cpu(MadeRowsStages stages, Scheduler& scheduler);
 
 void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler);
+void schedule_gpu(MadeRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(LocateRowsStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

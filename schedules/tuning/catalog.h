@@ -1,9 +1,11 @@
 #pragma once
 
+#include "schedules/bags/spaces.h"
 #include "schedules/cell/spaces.h"
 #include "schedules/copy/spaces.h"
 #include "schedules/elementwise/spaces.h"
 #include "schedules/flat_reduce/spaces.h"
+#include "schedules/ids/spaces.h"
 #include "schedules/look_ahead/spaces.h"
 #include "schedules/product/spaces.h"
 #include "schedules/projection/spaces.h"
@@ -11,10 +13,12 @@
 #include "schedules/row_moves/spaces.h"
 #include "schedules/segment_reduce/spaces.h"
 #include "schedules/softmax/spaces.h"
+#include "schedules/viterbi/spaces.h"
 
 namespace raglan::tuning {
 
-inline const std::vector<const Space*> all_spaces{&cell_any,
+inline const std::vector<const Space*> all_spaces{&bags_any,
+                                                  &cell_any,
                                                   &copy_rows,
                                                   &copy_transposed,
                                                   &copy_rows_on_gpu,
@@ -24,6 +28,9 @@ inline const std::vector<const Space*> all_spaces{&cell_any,
                                                   &elementwise_scalar,
                                                   &elementwise_any_on_gpu,
                                                   &flat_reduce_any,
+                                                  &ids_marks,
+                                                  &ids_sums,
+                                                  &ids_any_on_gpu,
                                                   &look_ahead_any,
                                                   &look_ahead_any_on_gpu,
                                                   &product_any,
@@ -34,6 +41,7 @@ inline const std::vector<const Space*> all_spaces{&cell_any,
                                                   &row_moves_gather,
                                                   &row_moves_steps,
                                                   &row_moves_runs,
+                                                  &row_moves_sequences,
                                                   &row_moves_any_on_gpu,
                                                   &segment_reduce_column,
                                                   &segment_reduce_narrow,
@@ -41,6 +49,8 @@ inline const std::vector<const Space*> all_spaces{&cell_any,
                                                   &segment_reduce_blocks,
                                                   &segment_reduce_any_on_gpu,
                                                   &softmax_rows,
-                                                  &softmax_packed};
+                                                  &softmax_packed,
+                                                  &viterbi_any,
+                                                  &viterbi_any_on_gpu};
 
 }  // namespace raglan::tuning

@@ -47,12 +47,47 @@ TEST_F(GpuSchedules, RowMoves) {
   }
 }
 
+TEST_F(GpuSchedules, Rearranging) {
+  for (const std::int64_t width : {1, 8}) {
+    const Array x = batch({2, 0, 40, 7}, width);
+    expect_as_cpu({"sequence_reverse", {{"x", x}}});
+    expect_as_cpu({"sequence_expand_as", {{"x", floats({4, width})}, {"y", x}}});
+    expect_as_cpu({"sequence_pad", {{"x", x}}});
+    expect_as_cpu({"gather",
+                   {{"x", floats({3, 4, width})}, {"index", random.ids(DType::int32, {5}, 4)}},
+                   {{"axis", 1}}});
+    expect_as_cpu({"sequence_mask", {{"x", random.ids(DType::int64, {5}, 9)}}, {{"maxlen", width}}});
+  }
+}
+
+TEST_F(GpuSchedules, Ids) {
+  const Array ids = random.ragged_ids(DType::int64, {2, 0, 40, 7}, 3);
+  expect_as_cpu({"sequence_enumerate", {{"x", ids}}, {{"win_size", 4}}});
+  expect_as_cpu({"ctc_align", {{"x", ids}}});
+  expect_as_cpu({"sequence_erase", {{"x", ids}}, {{"tokens", list_of(Ints(40, 1))}}});
+  expect_as_cpu(
+      {"sequence_scatter", {{"x", floats({4, 3})}, {"index", ids}, {"updates", batch({2, 0, 40, 7}, 1)}}});
+  expect_as_cpu(
+      {"crf_decoding", {{"x", batch({2, 0, 40, 7}, 3)}, {"transition", floats({5, 3})}, {"label", ids}}});
+}
+
+TEST_F(GpuSchedules, Bags) {
+  const Array ids = random.ragged_ids(DType::int32, {0, 1, 33, 257, 2}, 5);
+  for (const std::int64_t width : {1, 8}) {
+    expect_as_cpu({"embedding_bag",
+                   {{"ids", ids}, {"table", floats({5, width})}},
+                   {{"pool_type", "average"}, {"padding_idx", 1}}},
+                  {.absolute = 1e-5});
+  }
+}
+
 TEST_F(GpuSchedules, Teams) {
   for (const std::int64_t width : {1, 5, 8, 35}) {
     const Array x = batch({0, 1, 32, 33, 3, 257, 0, 2, 9}, width);
     expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "average"}}}, {.absolute = 1e-5});
     expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "max"}}}, either_zero);
     expect_as_cpu({"sequence_softmax", {{"x", x}}}, {.ulps = 16});
+    if (width < 8) expect_as_cpu({"sequence_logsumexp", {{"x", x}}}, {.absolute = 1e-5});
   }
 }
 

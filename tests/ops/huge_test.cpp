@@ -51,9 +51,18 @@ TEST(Huge, SlowRowOperatorsReachTheEnd) {
   EXPECT_EQ(last_of(*lookup_table(*Tensor::from_values({rows - 1}, {1}, on), x, {}, on)), 5);
   EXPECT_EQ(last_of(*reorder_lod_tensor_by_rank(x, *lod_rank_table(x), on)), 5);
 
+  EXPECT_EQ(last_of(*reduce_max(x, 1, {}, on)), 5);
+  EXPECT_EQ(last_of(*arg_max(x, 0, {}, on)), rows - 1);
+  EXPECT_EQ(last_of(*embedding_bag(
+                *Tensor::from_values({rows - 1}, {1}, on)->with_lod(*Lod::from_lengths({{1}})), x, {}, on)),
+            5);
+  EXPECT_EQ(last_of(*slice(*sequence_reverse(x, on), 0, {.end = -1}, on)), 5);
+  EXPECT_EQ(last_of(*sequence_concat({x}, on)), 5);
+
   const Tensor pairs = *x.with_lod(*Lod::from_lengths({{rows / 2, rows - rows / 2}}));
   const Tensor many = *x.with_lod(*Lod::from_lengths({Ints(rows, 1)}));
   EXPECT_EQ(last_of(*sequence_pool(pairs, PoolType::max, {}, on)), 5);
+  EXPECT_EQ(last_of(sequence_pad(many, {}, on)->out), 5);
   EXPECT_EQ(last_of(*sequence_softmax(many, on)), 1);
   EXPECT_EQ(last_of(lod_tensor_to_array(many, *lod_rank_table(many), on)->at(0)), 5);
 }

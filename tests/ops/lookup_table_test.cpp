@@ -7,10 +7,6 @@
 namespace raglan::test {
 namespace {
 
-Array random_ids(Random& random, DType dtype, const Ints& shape, std::int64_t rows) {
-  return mapped(random.array(dtype, shape), dtype, [&](Number) { return random.between(0, rows - 1); });
-}
-
 void check(const Array& ids, const Array& table, Ints shape, std::optional<std::int64_t> padding_idx = {}) {
   shape.push_back(table.width());
   Array out{table.dtype, shape, {}, ids.lod};
@@ -29,42 +25,41 @@ TEST(LookupTable, MatchesPlainLoopsAtEveryWidth) {
   Random random(1);
   for (const DType dtype : dtype_of_each_size) {
     for (const std::int64_t width : sweep_widths) {
-      for (const DType id_dtype : {DType::int32, DType::int64}) {
+      for (const DType id_dtype : id_dtypes) {
         const Array table = random.array(dtype, {6, width}, Values::extreme);
-        const Array ids =
-            random_ids(random, id_dtype, {random.between(0, width < 64 ? 200 : 12)}, table.rows());
+        const Array ids = random.ids(id_dtype, {random.between(0, width < 64 ? 200 : 12)}, table.rows());
         check(ids, table, ids.shape);
         check(ids, table, ids.shape, random.between(-6, 5));
       }
     }
   }
-  check(random_ids(random, DType::int64, {9000}, 500), random.array(DType::float32, {500, 20}), {9000}, 7);
+  check(random.ids(DType::int64, {9000}, 500), random.array(DType::float32, {500, 20}), {9000}, 7);
 }
 
 TEST(LookupTable, AResultTooLargeForTheCacheMatchesPlainLoops) {
   Random random(4);
-  const Array ids = random_ids(random, DType::int32, {50'000}, 30);
+  const Array ids = random.ids(DType::int32, {50'000}, 30);
   check(ids, random.array(DType::float64, {30, 33}), ids.shape, 7);
 }
 
 TEST(LookupTable, DropsALastDimensionOfOneAndKeepsTheLod) {
   Random random(2);
   const Array table = random.array(DType::float32, {4, 3});
-  Array ids = random_ids(random, DType::int64, {5, 1}, 4);
+  Array ids = random.ids(DType::int64, {5, 1}, 4);
   ids.lod = {{0, 2}, {0, 1, 5}};
   check(ids, table, {5});
-  check(random_ids(random, DType::int32, {2, 5}, 4), table, {2, 5});
-  check(random_ids(random, DType::int32, {1}, 4), table, {1});
-  check(random_ids(random, DType::int32, {}, 4), table, {});
+  check(random.ids(DType::int32, {2, 5}, 4), table, {2, 5});
+  check(random.ids(DType::int32, {1}, 4), table, {1});
+  check(random.ids(DType::int32, {}, 4), table, {});
 }
 
 TEST(LookupTable, RefusesAnIdOutsideTheTableByPosition) {
   Random random(3);
   const Array table = random.array(DType::float32, {4, 2});
-  for (const DType dtype : {DType::int32, DType::int64}) {
+  for (const DType dtype : id_dtypes) {
     for (const Number stray :
          {-1.0L, 4.0L, lowest(dtype), highest(dtype), dtype == DType::int64 ? 0x1p32L : 5}) {
-      Array ids = random_ids(random, dtype, {1001}, 4);
+      Array ids = random.ids(dtype, {1001}, 4);
       const std::int64_t position = random.one_of(Ints{0, 500, 1000});
       ids.values[position] = stray;
       expect_refusal({"lookup_table", {{"ids", ids}, {"table", table}}}, StatusCode::out_of_range,

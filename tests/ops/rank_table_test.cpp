@@ -5,6 +5,7 @@
 #include "kernels/move_steps.h"
 #include "runtime/launch/constants.h"
 #include "runtime/launch/streamed_copy.h"
+#include "tests/support/entries.h"
 #include "tests/support/expect.h"
 #include "tests/support/random.h"
 
@@ -17,26 +18,6 @@ Ints longest_first(const Ints& offsets) {
   std::ranges::stable_sort(order, {},
                            [&](std::int64_t entry) { return offsets[entry] - offsets[entry + 1]; });
   return order;
-}
-
-/// Copies an entry of `level` with everything under it to `depth` in `to`. Below the last level it is a row.
-void append_entry(Array& to, std::size_t depth, const Array& from, std::size_t level, std::int64_t entry) {
-  if (level == from.lod.size()) {
-    to.append_row(from, entry);
-    return;
-  }
-  const Ints& offsets = from.lod[level];
-  to.lod[depth].push_back(to.lod[depth].back() + offsets[entry + 1] - offsets[entry]);
-  for (std::int64_t child = offsets[entry]; child < offsets[entry + 1]; ++child) {
-    append_entry(to, depth + 1, from, level + 1, child);
-  }
-}
-
-Array entries_of(const Array& x, std::size_t level, const Ints& entries) {
-  Array out = x.without_rows();
-  out.lod.assign(x.lod.size() - level, {0});
-  for (const std::int64_t entry : entries) append_entry(out, 0, x, level, entry);
-  return out;
 }
 
 Arrays time_steps(const Array& x, std::size_t level) {

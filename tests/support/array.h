@@ -21,6 +21,7 @@ inline constexpr Number inf = std::numeric_limits<Number>::infinity();
 inline constexpr std::array float_dtypes{DType::float32, DType::float64, DType::float16, DType::bfloat16};
 inline constexpr std::array number_dtypes{DType::float32,  DType::float64, DType::float16,
                                           DType::bfloat16, DType::int32,   DType::int64};
+inline constexpr std::array id_dtypes{DType::int32, DType::int64};
 /// Data moves by element size, so one dtype of each covers them all.
 inline constexpr std::array dtype_of_each_size{DType::float32, DType::int64, DType::float16, DType::uint8};
 

@@ -53,6 +53,10 @@ Status invoke_and_wait(const registry::Operator& op, registry::Call& call, Form 
   return status ? tested_context().synchronize() : status;
 }
 
+const Context& home_of(registry::Parameters parameters, const std::string& name) {
+  return registry::is_on_host(parameters, name) ? Context::shared() : tested_context();
+}
+
 /// One call, on guarded memory. Its tensors take their layouts from `layouts` in turn.
 class Trial {
  public:
@@ -65,7 +69,7 @@ class Trial {
       }
       TensorList tensors;
       for (const Array& array : as_list<Array>(input)) {
-        tensors.push_back(Guarded(array, next_layout()).tensor());
+        tensors.push_back(Guarded(array, next_layout(), home_of(op_.inputs, name)).tensor());
       }
       call_.inputs[name] = std::holds_alternative<Array>(input) ? registry::Value(tensors[0]) : tensors;
     }
@@ -75,7 +79,9 @@ class Trial {
     call_.outputs.clear();
     if (form == Form::into) {
       if (const Status planned = invoke(Form::spec); !planned.ok()) return planned;
-      for (auto& [name, output] : call_.outputs) output = guarded_output(output);
+      for (auto& [name, output] : call_.outputs) {
+        output = guarded_output(output, home_of(op_.outputs, name));
+      }
     }
     return invoke_and_wait(op_, call_, form, context);
   }
@@ -90,10 +96,10 @@ class Trial {
  private:
   Layout next_layout() { return layouts_[placed_++ % layouts_.size()]; }
 
-  registry::Value guarded_output(const registry::Value& planned) {
+  registry::Value guarded_output(const registry::Value& planned, const Context& home) {
     TensorList tensors;
     for (const TensorSpec& spec : as_list<TensorSpec>(planned)) {
-      tensors.push_back(outputs_.emplace_back(spec, next_layout()).tensor());
+      tensors.push_back(outputs_.emplace_back(spec, next_layout(), home).tensor());
     }
     return std::holds_alternative<TensorSpec>(planned) ? registry::Value(tensors[0]) : tensors;
   }

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "tests/support/array.h"
+#include "tests/support/device.h"
 
 namespace raglan::test {
 
@@ -24,9 +25,9 @@ inline constexpr std::array all_layouts{Layout::at_end,      Layout::at_start, L
 class Guarded {
  public:
   /// An output, which has no LoD yet. Its elements start as guard bytes too.
-  Guarded(const TensorSpec& spec, Layout layout);
+  Guarded(const TensorSpec& spec, Layout layout, Context home = tested_context());
   /// An input, which faults if it is written.
-  Guarded(const Array& array, Layout layout);
+  Guarded(const Array& array, Layout layout, Context home = tested_context());
 
   [[nodiscard]] const Tensor& tensor() const { return tensor_; }
   void overwrite(const Array& array) const;
@@ -37,6 +38,7 @@ class Guarded {
  private:
   [[nodiscard]] std::vector<std::byte> bytes_now() const;
 
+  Context home_;
   std::span<std::byte> usable_;
   Tensor on_host_, tensor_;
   Tensor all_bytes_;  ///< Where `tensor_` is.

@@ -44,6 +44,25 @@ Array Random::ragged(DType dtype, const Ints& lengths, std::int64_t width, Value
   return rows;
 }
 
+Array Random::nested(DType dtype, int depth, std::int64_t entries, Ints row_shape, Values values) {
+  const Levels lod = levels(depth, entries, 6);
+  row_shape.insert(row_shape.begin(), depth == 0 ? entries : lod.back().back());
+  Array rows = array(dtype, row_shape, values);
+  rows.lod = lod;
+  return rows;
+}
+
+Array Random::ids(DType dtype, const Ints& shape, std::int64_t count) {
+  return mapped(array(dtype, shape), dtype, [&](Number) { return between(0, count - 1); });
+}
+
+Array Random::ragged_ids(DType dtype, const Ints& lengths, std::int64_t count) {
+  const Ints offsets = offsets_of(lengths);
+  Array column = ids(dtype, {offsets.back(), 1}, count);
+  column.lod = {offsets};
+  return column;
+}
+
 Ints Random::lengths(std::int64_t count, std::int64_t longest) {
   Ints all(count);
   std::ranges::generate(

@@ -47,6 +47,14 @@ class Random {
   Array array(DType dtype, const Ints& shape, Values values = Values::ordinary);
   /// Rows of `width` under a LoD of one level.
   Array ragged(DType dtype, const Ints& lengths, std::int64_t width, Values values = Values::ordinary);
+  /// Rows of `row_shape` under `depth` levels, of which the outermost has `entries`. With no levels, that
+  /// many rows.
+  Array nested(DType dtype, int depth, std::int64_t entries, Ints row_shape,
+               Values values = Values::ordinary);
+  /// Numbers from 0 to `count - 1`.
+  Array ids(DType dtype, const Ints& shape, std::int64_t count);
+  /// A column of them, under a LoD of one level.
+  Array ragged_ids(DType dtype, const Ints& lengths, std::int64_t count);
   /// Lengths from 0 to `longest`, of which most are short.
   Ints lengths(std::int64_t count, std::int64_t longest);
   /// A LoD with `entries` at its outermost level.

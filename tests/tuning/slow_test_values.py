@@ -9,7 +9,7 @@ from raglan_tune.suites import SUITES
 from raglan_tune.trial import Machine
 from raglan_tune.workload import Wishes, workload_of
 
-ONLY_ON_GPU = ["elementwise/any", "row_moves/any", "segment_reduce/any"]
+ONLY_ON_GPU = ["elementwise/any", "ids/any", "row_moves/any", "segment_reduce/any"]
 
 
 @pytest.mark.parametrize("device", ["cpu", "opencl"])

@@ -78,7 +78,7 @@ std::string evaluate(std::string_view line, const Context& context) try {
   const Json json = guarded("eval", [&] { return parse_call(line); }).value();
   const registry::Operator& op = *registry::find(json["op"].get_ref<const std::string&>()).value();
   registry::Call call = guarded(op.name, [&] { return read_arguments(op, json); }).value();
-  registry::invoke(op, call, registry::Form::spec, context).throw_if_error();
+  registry::invoke(op, call, registry::Form::spec, Context::shared()).throw_if_error();
   guarded(op.name, [&] { check_answer_size(call); }).throw_if_error();
   registry::invoke_from_host(op, call, context).throw_if_error();
   return guarded(op.name, [&] { return outputs_line(call); }).value();

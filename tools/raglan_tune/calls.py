@@ -60,10 +60,47 @@ def by_rank(batch: Batch, op: str) -> Call:
     return call(op, {"x": x, "rank_table": table})
 
 
-def lookup(batch: Batch, ids: str) -> Call:
+def ids_below(batch: Batch, count: int, dtype: str = "int64") -> dict[str, Any]:
+    return batch.dense(batch.rows, 1, low=0, high=count - 0.5) | {"dtype": dtype, "lengths": batch.lengths}
+
+
+def lookup(batch: Batch, ids: str, op: str = "lookup_table", **attrs: Any) -> Call:
     words = min(30522, max(1, (1 << 24) // batch.width))
-    numbers = batch.dense(batch.rows, 1, low=0, high=words - 0.5) | {"dtype": ids}
-    return call("lookup_table", {"ids": numbers, "table": batch.dense(words, batch.width)})
+    return call(op, {"ids": ids_below(batch, words, ids), "table": batch.dense(words, batch.width)}, **attrs)
+
+
+def gather_in_planes(batch: Batch) -> Call:
+    index = batch.dense(5, low=0, high=2.5) | {"dtype": "int32"}
+    return call("gather", {"x": batch.dense(batch.rows, 3, batch.width), "index": index}, axis=1)
+
+
+def expand(batch: Batch) -> Call:
+    return call(
+        "sequence_expand_as", {"x": batch.dense(len(batch.lengths), batch.width), "y": batch.ragged(0)}
+    )
+
+
+def mask(batch: Batch) -> Call:
+    lengths = ids_below(batch, batch.width + 1)
+    return call("sequence_mask", {"x": lengths}, maxlen=batch.width, dtype=batch.dtype)
+
+
+def erase(batch: Batch, ids: str = "int64") -> Call:
+    """The width is the number of tokens."""
+    return call(
+        "sequence_erase", {"x": ids_below(batch, 4 * batch.width, ids)}, tokens=list(range(batch.width))
+    )
+
+
+def scatter(batch: Batch) -> Call:
+    x = batch.dense(len(batch.lengths), batch.width)
+    return call(
+        "sequence_scatter", {"x": x, "index": ids_below(batch, batch.width), "updates": batch.ragged(1)}
+    )
+
+
+def viterbi(batch: Batch) -> Call:
+    return call("crf_decoding", {"x": batch.x, "transition": batch.dense(batch.width + 2, batch.width)})
 
 
 def strided_copy(batch: Batch, step: int) -> Call:

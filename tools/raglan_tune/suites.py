@@ -46,7 +46,8 @@ def light(batch: Batch) -> list[Call]:
 def other_elementwise(batch: Batch) -> list[Call]:
     return [
         *binaries(batch, "sub mul max min div floordiv mod pow"),
-        *unaries(batch, "relu abs sigmoid tanh exp log sqrt"),
+        *unaries(batch, "relu leaky_relu abs sigmoid tanh exp log sqrt"),
+        calls.unary(batch, "arg_max", axis=1),
         calls.unary(batch, "scale", scale=3, bias=1),
         calls.unary(batch, "clip_by_norm", max_norm=1),
         *(
@@ -63,7 +64,14 @@ def pools(batch: Batch) -> list[Call]:
 
 
 def other_pools(batch: Batch) -> list[Call]:
-    return [calls.pool(batch, kind) for kind in ["sum", "sqrt", "min"]]
+    return [
+        *(calls.pool(batch, kind) for kind in ["sum", "sqrt", "min"]),
+        call("sequence_logsumexp", {"x": batch.x}),
+    ]
+
+
+def bags(batch: Batch) -> list[Call]:
+    return [calls.lookup(batch, "int64", "embedding_bag", pool_type=kind) for kind in ["sum", "max"]]
 
 
 def softmax(batch: Batch) -> list[Call]:
@@ -121,6 +129,25 @@ def reorder(batch: Batch) -> list[Call]:
     return [calls.by_rank(batch, "reorder_lod_tensor_by_rank")]
 
 
+def spreads(batch: Batch) -> list[Call]:
+    return [call("sequence_reverse", {"x": batch.x}), calls.expand(batch)]
+
+
+def other_spreads(batch: Batch) -> list[Call]:
+    windows = call("sequence_enumerate", {"x": calls.ids_below(batch, 99, "int32")}, win_size=batch.width)
+    return [calls.mask(batch), windows]
+
+
+def other_gathers(batch: Batch) -> list[Call]:
+    single_rows = replace(batch, lengths=tuple(min(length, 1) for length in batch.lengths))
+    return [
+        calls.lookup(batch, "int32"),
+        calls.pool(batch, "last"),
+        calls.gather_in_planes(batch),
+        call("sequence_concat", {"xs": [single_rows.x] * 2}),
+    ]
+
+
 def sentences(*sizes: tuple[int, int]) -> list[tuple[str, int, int]]:
     return [("sentences", count, width) for count, width in sizes]
 
@@ -129,7 +156,11 @@ GRAPH = 63596
 DENSE = sentences((16, 384), (128, 384), (1024, 100))
 MOVED = sentences((2519, 16), (512, 100), (1024, 256))
 
+ALONG_AN_AXIS = "reduce_sum reduce_mean reduce_max arg_max sequence_logsumexp"
+IN_RUNS = "sequence_pad sequence_unpad sequence_concat sequence_slice sequence_expand split_lod_tensor merge_lod_tensor"
+
 SUITES = {
+    "bags/any": Suite(bags, sentences((1024, 16), (1024, 64), (512, 100), (512, 384))),
     "cell/any": Suite(
         cells,
         sentences((32, 64), (16, 100), (8, 256)),
@@ -145,7 +176,7 @@ SUITES = {
             calls.unary(batch, "fill", value=1),
         ],
         sentences((256, 16), (128, 100), (128, 384)),
-        serves="fill_constant fill_constant_batch_size_like full reshape shrink_rnn_memory",
+        serves="fill_constant fill_constant_batch_size_like full reshape shrink_rnn_memory concat",
     ),
     "copy/transposed": Suite(
         lambda batch: [calls.unary(batch, "transpose", perm=[1, 0])],
@@ -166,6 +197,14 @@ SUITES = {
         most_work=1 << 17,
     ),
     "flat_reduce/any": Suite(lambda batch: [calls.unary(batch, "clip_by_norm", max_norm=1)], DENSE),
+    "ids/marks": Suite(
+        lambda batch: [calls.erase(batch)],
+        sentences((2519, 1), (2519, 8), (2519, 200)),
+        lambda batch: [calls.erase(batch, "int32")],
+        serves="ctc_align",
+        kernel_dtype="int64",
+    ),
+    "ids/sums": Suite(lambda batch: [calls.scatter(batch)], sentences((2519, 16), (1024, 1000))),
     "look_ahead/any": Suite(
         lambda batch: [calls.convolution(batch, "row_conv")], sentences((256, 50), (64, 256), (64, 1024))
     ),
@@ -185,25 +224,33 @@ SUITES = {
     "row_moves/gather": Suite(
         lambda batch: [calls.lookup(batch, "int64")],
         sentences((512, 16), (512, 64), (512, 100), (512, 384)),
-        lambda batch: [calls.lookup(batch, "int32"), calls.pool(batch, "last")],
-        serves="sequence_first_step sequence_last_step",
+        other_gathers,
+        serves="sequence_first_step sequence_last_step gather",
     ),
     "row_moves/steps": Suite(steps, MOVED),
-    "row_moves/runs": Suite(reorder, [*MOVED, ("graph", GRAPH, 4)]),
+    "row_moves/runs": Suite(reorder, [*MOVED, ("graph", GRAPH, 4)], serves=IN_RUNS),
+    "row_moves/sequences": Suite(
+        spreads,
+        [*MOVED, ("sentences", 2519, 1)],
+        other_spreads,
+        serves="sequence_expand sequence_positions sequence_enumerate",
+    ),
     "segment_reduce/column": Suite(
-        pools, [("graph", GRAPH, 1), ("sentences", 2519, 1)], other_pools, range(1, 2)
+        pools, [("graph", GRAPH, 1), ("sentences", 2519, 1)], other_pools, range(1, 2), serves=ALONG_AN_AXIS
     ),
     "segment_reduce/narrow": Suite(
         pools,
         [*sentences((2519, 3), (512, 16)), ("graph", GRAPH, 16), ("graph", GRAPH, 32)],
         other_pools,
         range(2, 33),
+        serves=ALONG_AN_AXIS,
     ),
     "segment_reduce/wide": Suite(
         pools,
         [*sentences((64, 64), (512, 100), (256, 384)), ("graph", GRAPH // 2, 64)],
         other_pools,
         range(33, 1 << 16),
+        serves=ALONG_AN_AXIS,
     ),
     "segment_reduce/blocks": Suite(pools, [("documents", 64, 16), ("documents", 16, 128)], other_pools),
     "softmax/rows": Suite(softmax, sentences((512, 3), (512, 12), (256, 64), (64, 384)), most_work=1 << 22),
@@ -213,17 +260,29 @@ SUITES = {
         widths=range(1, 9),
         most_work=1 << 22,
     ),
+    "viterbi/any": Suite(
+        lambda batch: [calls.viterbi(batch)],
+        sentences((256, 9), (64, 45), (16, 128)),
+        widths=range(1, 4096),
+        order=2,
+    ),
     # A GPU has fewer schedules than these.
     "elementwise/any": Suite(light, DENSE, other_elementwise),
+    "ids/any": Suite(
+        lambda batch: [calls.erase(batch), calls.scatter(batch)],
+        sentences((2519, 8), (2519, 200)),
+        serves="ctc_align",
+    ),
     "row_moves/any": Suite(
         lambda batch: [calls.lookup(batch, "int64"), *reorder(batch)],
         MOVED,
-        steps,
-        serves="lod_tensor_to_array array_to_lod_tensor",
+        lambda batch: [*steps(batch), *spreads(batch), *other_spreads(batch), *other_gathers(batch)],
+        serves=f"lod_tensor_to_array array_to_lod_tensor gather sequence_reverse sequence_expand_as {IN_RUNS}",
     ),
     "segment_reduce/any": Suite(
         lambda batch: [*pools(batch), *softmax(batch)],
         [*sentences((2519, 16), (1024, 384)), ("graph", GRAPH, 1)],
-        other_pools,
+        lambda batch: [*other_pools(batch), *bags(batch)],
+        serves=f"embedding_bag {ALONG_AN_AXIS}",
     ),
 }

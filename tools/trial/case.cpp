@@ -30,7 +30,8 @@ registry::Call call_of(const Json& json, registry::Form form, const Context& con
   const registry::Operator& op = **registry::find(json.at("op").get<std::string>());
   registry::Call call;
   for (const auto& [name, input] : json.at("inputs").items()) {
-    call.inputs.emplace(name, value_of(input, context));
+    call.inputs.emplace(name,
+                        value_of(input, registry::is_on_host(op.inputs, name) ? Context::shared() : context));
   }
   for (const registry::Parameter& attr : op.attrs) {
     const std::string name(attr.name);

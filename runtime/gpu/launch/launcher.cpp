@@ -1,7 +1,15 @@
-// What the launchers in the kernels' objects call.
 #include "runtime/gpu/launch/launcher.h"
 
+#include "runtime/gpu/operations.h"
+
 using raglan::gpu::Launch;
+
+void raglan::gpu::with_launch(const Context& context, const Gate& gate,
+                              const std::function<void(Launch*)>& enqueue) {
+  Launcher(context, gate).run(enqueue);
+}
+
+// The launchers in the kernels' objects call these two.
 
 extern "C" const void* raglankernel_gate(const Launch* launch) { return launch->gate; }
 

@@ -24,8 +24,12 @@ class Launcher {
 
   template <class... Parameters>
   void operator()(Kernel<Parameters...> kernel, std::type_identity_t<Parameters>... arguments) const {
+    run([&](Launch* launch) { kernel.entry(launch, kernel.variant, arguments...); });
+  }
+
+  void run(const auto& enqueue) const {
     Launch launch{queue_, gate_};
-    kernel.entry(&launch, kernel.variant, arguments...);
+    enqueue(&launch);
     if (launch.failure) std::rethrow_exception(launch.failure);
   }
 
@@ -33,14 +37,5 @@ class Launcher {
   Queue& queue_;
   const void* gate_;
 };
-
-/// A launch counts its threads in 32 bits. This covers `rows` with calls of `visit(begin, end)` that do.
-void for_each_slab(Rows rows, const auto& visit) {
-  if (rows.empty()) return;
-  const std::int64_t most = std::max<std::int64_t>(1, (std::int64_t{1} << 30) / rows.width);
-  for (std::int64_t begin = 0; begin < rows.count; begin += most) {
-    visit(begin, std::min(begin + most, rows.count));
-  }
-}
 
 }  // namespace raglan::gpu

@@ -4,10 +4,10 @@
 
 #include "kernels/gather_rows.h"
 #include "kernels/locate_rows.h"
-#include "kernels/scatter_rows.h"
+#include "kernels/spread_by_owner.h"
 #include "runtime/core/ranking.h"
 #include "runtime/gpu/launch/tables.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/twin.h"
 
 namespace raglan::gpu {
 namespace {
@@ -18,12 +18,9 @@ void gather(const Context& context, Rows from, Indices indices, Rows to, Absent 
   raglan::gather_rows(context, from, Rows::of(indices), to, absent);
 }
 
-void scatter(const Context& context, Rows from, Indices indices, Rows to) {
-  for_each_slab(from, [&](std::int64_t begin, std::int64_t end) {
-    Launcher{context}(kernels::scatter_rows(to.element_size()), from.slice(begin, end).buffer(),
-                      Buffer(part_of(indices, begin, end)), to.buffer());
-  });
-}
+struct Offsets : Table {
+  Offsets(const Context& context, const LodLevel& level) : Table(context, level.offsets32) {}
+};
 
 template <End end>
 struct EndRows : Table {
@@ -106,6 +103,30 @@ class Places {
 
 }  // namespace
 
+std::shared_ptr<const std::int32_t> kept_offsets(const Context& context, const LodLevel& level) {
+  const auto table = kept<Offsets>(level.device_plans, {}, context, level);
+  return {table, table->span().data()};
+}
+
+void locate_runs(const Context& context, Indices bounds, Indices starts, std::span<std::int32_t> places) {
+  Launcher{context}(kernels::locate_rows(RowMap::by_runs), Buffer(Uploaded(context, bounds).span()),
+                    Buffer(Uploaded(context, starts).span()), Buffer(places));
+}
+
+void spread_rows(const Context& context, Spread spread, Rows x, const LodLevel& sequences, Rows out,
+                 std::uint64_t filler) {
+  const Launcher launch(context);
+  const KernelOffsets offsets(context, sequences);
+  const Scratch<std::int32_t> owners(context, out.count);
+  launch(kernels::locate_rows(RowMap::owners), Buffer(offsets.span()), Buffer(offsets.span()),
+         Buffer(owners.span()));
+  for_each_slab(out, [&](std::int64_t begin, std::int64_t end) {
+    launch(kernels::spread_by_owner(out.element_size(), spread), x.buffer(), Buffer(offsets.span()), filler,
+           Buffer(owners.span()),
+           Buffer(out.row(begin), out.element_size(), {out.width, 1}, {end - begin, out.width, begin}));
+  });
+}
+
 void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent, const Gate& gate) {
   const Launcher launch(context, gate);
   for_each_slab(to, [&](std::int64_t begin, std::int64_t end) {
@@ -156,7 +177,7 @@ void move_steps(const Context& context, const RankTable& table, const Lod& batch
     if (move == StepMove::out_of_batch) {
       gather(context, batch, rest, joined);
     } else {
-      scatter(context, joined, rest, batch);
+      scatter_rows(context, joined, rest, batch);
     }
     rest = rest.subspan(joined.count);
   }

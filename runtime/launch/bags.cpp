@@ -1,0 +1,42 @@
+#include "runtime/launch/bags.h"
+
+#include "kernels/fold_blocks.h"
+#include "kernels/reduce_bags.h"
+#include "runtime/core/context_internals.h"
+#include "runtime/gpu/operations.h"
+#include "runtime/launch/blocks.h"
+
+namespace raglan {
+namespace {
+
+struct Pass {
+  const Bags& bags;
+  SegmentList segments;
+  decltype(kernels::reduce_bags({}, {}, {}, {})) kernel =
+      kernels::reduce_bags(bags.pool.reduction, bags.pool.x.dtype, segments.out.values.dtype,
+                           bags.weights != nullptr ? BagWeights::given : BagWeights::none);
+
+  [[nodiscard]] std::int64_t task_bytes() const { return kernel.task_bytes(); }
+
+  void operator()(std::int64_t first, std::int64_t last) const {
+    if (first == last) return;
+    kernel(bags.pool.x.buffer(), bags.ids.low_halves(), bags.weight_buffer(),
+           Buffer(part_of(segments.begins, first, last)), Buffer(part_of(segments.ends, first, last)),
+           static_cast<int>(segments.divisor), bags.pool.pad,
+           segments.out.values.slice(first, last).buffer());
+  }
+};
+
+}  // namespace
+
+void Bags::run(const Context& context, const Gate& gate) const {
+  if (pool.out.empty()) return;
+  if (is_gpu(context)) {
+    gpu::reduce_bags(context, *this, gate);
+  } else {
+    reduce_in_blocks(context, pool, kernels::fold_blocks,
+                     [&](const SegmentList& segments) { return Pass{*this, segments}; });
+  }
+}
+
+}  // namespace raglan

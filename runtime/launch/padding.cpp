@@ -1,0 +1,87 @@
+#include "runtime/launch/padding.h"
+
+#include <algorithm>
+
+#include "runtime/launch/copy.h"
+#include "runtime/launch/copy_runs.h"
+#include "runtime/launch/parallel.h"
+
+namespace raglan {
+namespace {
+
+/// Sequences whose steps can be counted in 32 bits. It is seldom less than the whole batch.
+struct Slab {
+  std::span<const std::int64_t> offsets;
+  std::int64_t steps_each;
+  Rows rows, steps;
+
+  [[nodiscard]] std::int64_t sequences() const { return std::ssize(offsets) - 1; }
+  [[nodiscard]] std::int64_t first_step(std::int64_t s) const { return s * steps_each; }
+  [[nodiscard]] std::int64_t first_pad(std::int64_t s) const {
+    return first_step(s) + offsets[s + 1] - offsets[s];
+  }
+
+  void add_sequences(Runs& runs) const {
+    for (std::int64_t s = 0; s < sequences(); ++s) runs.add(first_step(s), first_pad(s));
+  }
+};
+
+void for_each_slab(Rows rows, const LodLevel& sequences, Rows steps, const auto& visit) {
+  const std::span<const std::int64_t> offsets = sequences.offsets;
+  const std::int64_t each = steps.count / sequences.entries();
+  for (std::int64_t first = 0, last = 0; first < sequences.entries(); first = last) {
+    last = std::min(first + max_extent / each, sequences.entries());
+    visit(Slab{part_of(offsets, first, last + 1), each, rows.slice(offsets[first], offsets[last]),
+               steps.slice(first * each, last * each)});
+  }
+}
+
+void fill_rows(const Context& context, const std::optional<Tensor>& padding, Rows rows) {
+  if (padding) {
+    const Rows row{TensorInternals::bytes(*padding), rows.dtype, 1, padding->elements()};
+    copy_elements(context, row.tensor(), rows.tensor());
+  } else {
+    fill_elements(context, 0, rows.tensor());
+  }
+}
+
+/// Writes only the padding, from a few rows of it that stay in L1.
+void fill_gaps(const Context& context, const std::optional<Tensor>& padding, const Slab& slab) {
+  constexpr std::int64_t pattern_bytes = 8192;
+  const std::int64_t most = std::min(grain_of(pattern_bytes, slab.steps.row_bytes()), slab.steps_each);
+  const Scratch<std::byte> memory(context, most * slab.steps.row_bytes());
+  const Rows pattern{memory.data(), slab.steps.dtype, most, slab.steps.width};
+  fill_rows(context, padding, pattern);
+
+  Runs gaps(context, slab.sequences() + (slab.steps.count - slab.rows.count) / most);
+  for (std::int64_t s = 0; s < slab.sequences(); ++s) {
+    const std::int64_t end = slab.first_step(s + 1);
+    for (std::int64_t step = slab.first_pad(s); step < end; step += most)
+      gaps.add(step, std::min(step + most, end));
+  }
+  gaps.fill(pattern, slab.steps);
+}
+
+}  // namespace
+
+void pad_rows(const Context& context, Rows rows, const LodLevel& sequences,
+              const std::optional<Tensor>& padding, Rows steps) {
+  if (steps.empty()) return;
+  for_each_slab(rows, sequences, steps, [&](const Slab& slab) {
+    Runs runs(context, slab.sequences());
+    slab.add_sequences(runs);
+    is_gpu(context) ? fill_rows(context, padding, slab.steps) : fill_gaps(context, padding, slab);
+    runs.scatter(slab.rows, slab.steps);
+  });
+}
+
+void unpad_rows(const Context& context, Rows steps, const LodLevel& sequences, Rows rows) {
+  if (rows.empty()) return;
+  for_each_slab(rows, sequences, steps, [&](const Slab& slab) {
+    Runs runs(context, slab.sequences());
+    slab.add_sequences(runs);
+    runs.gather(slab.steps, slab.rows);
+  });
+}
+
+}  // namespace raglan

@@ -1,0 +1,66 @@
+// For host code that is the same on every device, because its kernels have both schedules.
+#pragma once
+
+#include <functional>
+
+#include "runtime/core/context_internals.h"
+#include "runtime/core/memory.h"
+#include "runtime/gpu/calls.h"
+#include "runtime/gpu/operations.h"
+#include "runtime/launch/parallel.h"
+
+namespace raglan {
+
+template <class... Parameters>
+void run_kernel(const Context& context, const Gate& gate, const TwinKernel<Parameters...>& kernel,
+                std::type_identity_t<Parameters>... arguments) {
+  const auto enqueue = [&](gpu::Launch* launch) {
+    kernel.gpu.entry(launch, kernel.gpu.variant, arguments...);
+  };
+  is_gpu(context) ? gpu::with_launch(context, gate, std::cref(enqueue)) : kernel(arguments...);
+}
+
+/// A GPU's work is all given to it by the calling thread.
+inline Threads threads_of(const Context& context) { return is_gpu(context) ? Threads::calling() : context; }
+
+/// Covers `rows` with calls of `body(begin, end, worker)`, as `Threads::split` does, but in slabs.
+void for_each_share(const Context& context, Rows rows, std::int64_t grain, const auto& body) {
+  threads_of(context).split(rows.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
+    for_each_slab(rows.slice(begin, end),
+                  [&](std::int64_t first, std::int64_t last) { body(begin + first, begin + last, worker); });
+  });
+}
+
+/// Numbers of the host's, where the context's kernels can read them. On the CPU that is where they are.
+template <class T>
+class Uploaded {
+ public:
+  Uploaded(const Context& context, std::span<const T> numbers)
+      : copy_(context, is_gpu(context) ? std::ssize(numbers) : 0), numbers_(numbers) {
+    if (copy_.span().empty()) return;
+    gpu::upload(context, copy_.data(), numbers.data(), numbers.size_bytes());
+    numbers_ = copy_.span();
+  }
+
+  [[nodiscard]] std::span<const T> span() const { return numbers_; }
+
+ private:
+  Scratch<T> copy_;
+  std::span<const T> numbers_;
+};
+
+/// The same for a level's offsets, which go to a GPU only once.
+class KernelOffsets {
+ public:
+  KernelOffsets(const Context& context, const LodLevel& level)
+      : kept_(is_gpu(context) ? gpu::kept_offsets(context, level) : nullptr),
+        offsets_(kept_ ? kept_.get() : level.offsets32.data(), level.offsets32.size()) {}
+
+  [[nodiscard]] std::span<const std::int32_t> span() const { return offsets_; }
+
+ private:
+  std::shared_ptr<const std::int32_t> kept_;
+  std::span<const std::int32_t> offsets_;
+};
+
+}  // namespace raglan

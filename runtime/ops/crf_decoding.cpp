@@ -1,0 +1,45 @@
+#include "host/crf_decoding.h"
+
+#include "runtime/launch/copy.h"
+#include "runtime/launch/viterbi.h"
+#include "runtime/ops/columns.h"
+
+namespace raglan::ops {
+namespace {
+
+std::string describe_stray(Found stray, std::int32_t tags) {
+  return format("label holds {} at position {}, but x has {} tag{s}", stray.value, stray.position, tags);
+}
+
+}  // namespace
+
+TensorSpec plan(const CrfDecodingArgs& args) {
+  const auto& [x, transition, label] = args;
+  const std::int64_t tags = x.shape()[1];
+  if (const Shape expected({tags + 2, tags}); transition.shape() != expected) {
+    refuse(StatusCode::invalid_shape, "transition has shape {}, expected {}, as x has {} tag{s}",
+           transition.shape(), expected, tags);
+  }
+  if (label) check_column("label", *label, x.shape()[0], "row of x");
+  return {DType::int64, Shape({x.shape()[0], 1}), x.lod()};
+}
+
+void run(const Context& context, const CrfDecodingArgs& args, const Tensor& out) {
+  const auto& [x, transition, label] = args;
+  const std::int64_t tags = x.shape()[1];
+  const Gate gate =
+      label ? forbid(context, *label, Forbidden::outside("crf_decoding", tags, describe_stray)) : Gate();
+  if (tags == 0) {
+    if (!label) fill_elements(context, ~std::uint64_t{0}, out);
+    return;
+  }
+  Viterbi{.x = Rows::of(x),
+          .sequences = last_level(x.lod()),
+          .transition = Rows::of(transition),
+          .labels = label ? std::optional(Rows::of(*label)) : std::nullopt,
+          .gate = gate,
+          .path = reinterpret_cast<std::uint64_t*>(TensorInternals::bytes(out))}
+      .run(context);
+}
+
+}  // namespace raglan::ops

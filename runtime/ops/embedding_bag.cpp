@@ -1,0 +1,52 @@
+#include "host/embedding_bag.h"
+
+#include "runtime/launch/bags.h"
+#include "runtime/launch/selection.h"
+#include "runtime/ops/columns.h"
+#include "runtime/ops/table_ids.h"
+
+namespace raglan::ops {
+
+TensorSpec plan(const EmbeddingBagArgs& args) {
+  const Tensor& ids = args.ids;
+  check_column("ids", ids);
+  padding_row(args.padding_idx, args.table);
+  if (args.weights) {
+    if (args.pool_type != BagPoolType::sum)
+      refuse(StatusCode::invalid_argument, "weights is given, so pool_type must be sum");
+    check_column("weights", *args.weights, ids.shape()[0], "row of ids");
+  }
+  return {args.table.dtype(), Shape({ids.lod().sequences(), args.table.shape()[1]}),
+          outer_levels(ids.lod(), ids.lod().depth() - 1)};
+}
+
+void run(const Context& context, const EmbeddingBagArgs& args, const Tensor& out) {
+  const Gate gate = forbid_stray_ids(context, "embedding_bag", args.ids, args.table);
+  const auto reduce = [&](const Tensor& ids, const std::optional<Tensor>& weights, std::int32_t padding) {
+    const SegmentReduce pool{
+        .reduction = args.pool_type == BagPoolType::max ? Reduction::max : Reduction::sum,
+        .x = Rows::of(args.table),
+        .sequences = last_level(ids.lod()),
+        .out = Rows::of(out),
+        .divisor = args.pool_type == BagPoolType::average ? Divisor::length : Divisor::one,
+        .pad = args.pad_value.bits};
+    Bags{pool, Rows::of(ids), weights ? TensorInternals::bytes(*weights) : nullptr, padding}.run(context,
+                                                                                                 gate);
+  };
+  const std::int32_t padding = padding_row(args.padding_idx, args.table);
+  if (padding < 0 || is_gpu(context)) {
+    reduce(args.ids, args.weights, padding);
+    return;
+  }
+  // Dropping the padding first costs little beside the rows, and leaves the kernel with no branch.
+  const Selection selection(context, args.ids, {padding});
+  const auto selected = [&](const Tensor& column) {
+    Tensor kept = TensorInternals::allocate_scratch(
+        context, {column.dtype(), selection.spec().shape, selection.spec().lod});
+    selection.gather(context, column, kept);
+    return kept;
+  };
+  reduce(selected(args.ids), args.weights ? std::optional(selected(*args.weights)) : std::nullopt, -1);
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,19 @@
+#include "host/lod_append.h"
+
+#include "runtime/ops/new_level.h"
+
+namespace raglan::ops {
+
+TensorSpec plan(const LodAppendArgs& args) {
+  const auto& [x, y, level] = args;
+  if (y && !y->lod().empty())
+    refuse(StatusCode::invalid_lod,
+           "y has a LoD, expected only offsets; lod_reset takes the LoD of a tensor");
+  return spec_under(x, with_inner_level(x.lod(), given_offsets(y, "level", level)));
+}
+
+Tensor derive(const Context& /*context*/, const LodAppendArgs& args, const TensorSpec& out) {
+  return TensorInternals::view(args.x, out, TensorInternals::strides(args.x));
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,54 @@
+#include "host/merge_lod_tensor.h"
+
+#include "runtime/ops/joining.h"
+#include "runtime/ops/sides.h"
+
+namespace raglan::ops {
+namespace {
+
+void check_items(const char* side, const Tensor& tensor, std::int64_t count) {
+  if (item_count(tensor) != count) {
+    refuse(StatusCode::invalid_shape, "in_{} has {} item{s}, but mask is {} for {}", side, item_count(tensor),
+           side, count);
+  }
+}
+
+}  // namespace
+
+TensorSpec plan(const MergeLodTensorArgs& args) {
+  const auto& [x, mask, in_true, in_false, level] = args;
+  const Sides sides(x, mask, level);
+  if (!same_but_along(0, in_false.shape(), in_true.shape())) {
+    refuse(StatusCode::invalid_shape, "in_false has shape {}, whose rows differ from those of in_true, {}",
+           in_false.shape(), in_true.shape());
+  }
+  const int depth = in_true.lod().depth();
+  if (in_false.lod().depth() != depth) {
+    refuse(StatusCode::invalid_lod, "in_false has {} LoD level{s}, but in_true has {}",
+           in_false.lod().depth(), depth);
+  }
+  const std::int64_t trues = sides.count(true);
+  check_items("true", in_true, trues);
+  check_items("false", in_false, sides.entries() - trues);
+
+  LodBuilder inner(depth);
+  std::array<std::int64_t, 2> taken{};
+  for (std::int64_t entry = 0; depth > 0 && entry < sides.entries(); ++entry) {
+    const bool side = sides.of(entry);
+    const std::int64_t item = taken[side ? 1 : 0]++;
+    inner.append((side ? in_true : in_false).lod(), 0, item, item + 1);
+  }
+  return {in_true.dtype(), with_rows(in_true.shape(), in_true.shape()[0] + in_false.shape()[0]),
+          std::move(inner).finish(outer_levels(x.lod(), sides.level()))};
+}
+
+void run(const Context& context, const MergeLodTensorArgs& args, const Tensor& out) {
+  const Sides sides(args.x, args.mask, args.level);
+  Runs runs(context, sides.entries());
+  for (const bool side : {true, false}) {
+    sides.find(side, out.lod(), runs);
+    runs.scatter(Rows::of(side ? args.in_true : args.in_false), Rows::of(out));
+  }
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,12 @@
+#include "host/sequence_erase.h"
+
+#include "runtime/ops/columns.h"
+
+namespace raglan::ops {
+
+Selection select(const Context& context, const SequenceEraseArgs& args) {
+  check_column("x", args.x);
+  return {context, args.x, args.tokens};
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,58 @@
+#include "host/sequence_expand.h"
+
+#include <algorithm>
+
+#include "runtime/launch/copy_runs.h"
+#include "runtime/launch/spread.h"
+
+namespace raglan::ops {
+namespace {
+
+const LodLevel& repeats_in(const SequenceExpandArgs& args) {
+  const Lod& lod = args.y.lod();
+  if (args.ref_level >= lod.depth()) {
+    refuse(StatusCode::invalid_argument, "ref_level is {}, but the LoD of y has levels 0 to {}",
+           args.ref_level, lod.depth() - 1);
+  }
+  return args.ref_level < 0 ? last_level(lod) : level_of(lod, static_cast<int>(args.ref_level));
+}
+
+}  // namespace
+
+TensorSpec plan(const SequenceExpandArgs& args) {
+  const Tensor& x = args.x;
+  const LodLevel& repeats = repeats_in(args);
+  if (item_count(x) != repeats.entries()) {
+    refuse(StatusCode::invalid_shape, "x has {} item{s}, but that level of y has size {}", item_count(x),
+           repeats.entries());
+  }
+  const std::int64_t copies = repeats.offsets.back();
+  if (copies > max_extent)
+    refuse(StatusCode::too_large, "y asks for {} copies, but the limit is {}", copies, max_extent);
+  if (x.lod().empty())
+    return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), copies), x.dtype())};
+
+  std::vector<std::int64_t> items(copies);
+  for (std::int64_t item = 0; item < repeats.entries(); ++item)
+    std::fill_n(items.begin() + repeats.offsets[item], repeats.length(item), item);
+  const Lod lod = select_entries(x.lod(), 0, items);
+  return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), lod.rows()), x.dtype()), lod};
+}
+
+void run(const Context& context, const SequenceExpandArgs& args, const Tensor& out) {
+  const Tensor& x = args.x;
+  const LodLevel& repeats = repeats_in(args);
+  if (x.lod().empty()) {
+    spread_rows(context, Spread::repeated, Rows::of(x), repeats, Rows::of(out));
+    return;
+  }
+  Runs runs(context, repeats.offsets.back());
+  for (std::int64_t item = 0; item < repeats.entries(); ++item) {
+    const std::int64_t begin = first_row(x.lod(), 0, item);
+    const std::int64_t end = first_row(x.lod(), 0, item + 1);
+    for (std::int64_t left = repeats.length(item); left > 0; --left) runs.add(begin, end);
+  }
+  runs.gather(Rows::of(x), Rows::of(out));
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,61 @@
+#include "host/sequence_scatter.h"
+
+#include <algorithm>
+
+#include "kernels/sequence_scatter.h"
+#include "runtime/launch/twin.h"
+#include "runtime/ops/columns.h"
+
+namespace raglan::ops {
+namespace {
+
+std::string describe_stray(Found stray, std::int32_t columns) {
+  return format("index holds {} at position {}, but x has {} column{s}", stray.value, stray.position,
+                columns);
+}
+
+}  // namespace
+
+TensorSpec plan(const SequenceScatterArgs& args) {
+  const auto& [x, index, updates] = args;
+  check_column("index", index);
+  check_column("updates", updates, index.shape()[0], "row of index");
+  if (updates.lod() != index.lod())
+    refuse(StatusCode::invalid_lod, "updates and index have different LoDs, expected the same one");
+  if (x.shape()[0] != index.lod().sequences()) {
+    refuse(StatusCode::invalid_shape, "x has {} row{s}, but index has {} sequence{s}", x.shape()[0],
+           index.lod().sequences());
+  }
+  return x.spec();
+}
+
+void run(const Context& context, const SequenceScatterArgs& args, const Tensor& out) {
+  const Rows x = Rows::of(args.x);
+  const Rows index = Rows::of(args.index);
+  const Gate gate =
+      forbid(context, args.index, Forbidden::outside("sequence_scatter", x.width, describe_stray));
+  if (x.empty()) return;
+  const auto kernel = kernels::sequence_scatter(x.dtype);
+  const KernelOffsets offsets(context, last_level(args.index.lod()));
+
+  // Each worker has the sums of as many rows as it takes at a time.
+  constexpr std::int64_t gpu_bytes = std::int64_t{1} << 28;
+  constexpr std::int64_t sum_bytes = sizeof(std::uint64_t);
+  const std::int64_t bytes_each = (x.width + 2 * index.count / x.count) * sum_bytes;
+  const std::int64_t grain =
+      std::min(x.count, grain_of(is_gpu(context) ? gpu_bytes : kernel.task_bytes(), bytes_each));
+  const Threads threads = threads_of(context);
+  const Scratch<std::uint64_t> sums(context, threads.workers(x.count, grain) * grain * x.width);
+  threads.split(x.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
+    for (; begin < end; begin += grain) {
+      const std::int64_t stop = std::min(begin + grain, end);
+      run_kernel(
+          context, gate, kernel, x.slice(begin, stop).buffer(), index.low_halves(),
+          Rows::of(args.updates).column(), Buffer(part_of(offsets.span(), begin, stop + 1)),
+          Buffer::rows_of(sums.data() + worker * grain * x.width, {x.width, 1}, {stop - begin, x.width}),
+          Rows::of(out).slice(begin, stop).buffer());
+    }
+  });
+}
+
+}  // namespace raglan::ops

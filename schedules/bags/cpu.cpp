@@ -1,0 +1,26 @@
+#include "schedules/bags/spaces.h"
+#include "schedules/bags/stages.h"
+#include "schedules/ladder.h"
+#include "schedules/prefetch.h"
+
+namespace raglan::schedules {
+
+// The totals of a band of columns stay in registers. Any row may be the table's last, so no load passes a
+// row's end: the last band overlaps the one before. Prefetches run on into the bags that follow.
+void schedule_cpu(BagStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::bags_any);
+  const Halide::Expr width = stages.out.output_buffer().width();
+  const int lanes = scheduler.lanes(stages.total.type());
+  const int widest =
+      lanes * (stages.tuned ? std::min(scheduler.knobs["vectors_per_step"], scheduler.registers() / 2) : 2);
+  const Halide::Var band("band");
+  stages.total.compute_at(stages.out, band);
+  sum_in_bands(stages.out, stages.total, {stages.column, band, stages.segment}, band, widest, lanes,
+               stages.tuned ? 2 : 4);
+
+  const int ahead = scheduler.knobs["prefetch_bytes"] / stages.table.type().bytes();
+  prefetch_past_the_end(scheduler, stages.table.name(), stages.step,
+                        ahead > 0 ? ahead / clamp(width, 16, widest) + 1 : 0);
+}
+
+}  // namespace raglan::schedules

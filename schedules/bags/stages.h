@@ -1,0 +1,20 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/scheduler.h"
+
+namespace raglan::schedules {
+
+/// `total(column, segment)` takes in a row of `table` at each step.
+struct BagStages {
+  Halide::ImageParam table;
+  Halide::Func total, out;
+  Halide::Var column, segment;
+  Halide::RVar step;
+  bool tuned;  ///< Worth a version for each range of widths.
+};
+
+void schedule_cpu(BagStages stages, Scheduler& scheduler);
+
+}  // namespace raglan::schedules

@@ -1,0 +1,36 @@
+#include "schedules/ids/spaces.h"
+#include "schedules/ids/stages.h"
+#include "schedules/ladder.h"
+
+namespace raglan::schedules {
+
+// Rows go across lanes, and each token is a broadcast.
+void schedule_cpu(MarkStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::ids_marks);
+  const Halide::Var row = stages.row;
+  const Halide::Var window("window");
+  const int lanes = scheduler.lanes(Halide::Int(32));
+  const int rows = lanes * scheduler.knobs["vectors_per_step"];
+  const Halide::Expr fills_one = stages.marks.output_buffer().width() >= rows;
+  stages.found.compute_at(stages.marks, window).store_in(Halide::MemoryType::Stack);
+  stages.found.update().reorder(row, stages.found.rvars()[0]);
+
+  stages.marks.specialize(fills_one)
+      .split(row, window, row, rows, Halide::TailStrategy::ShiftInwards)
+      .never_partition_all();
+  for (Halide::Stage stage :
+       {Halide::Stage(stages.marks), Halide::Stage(stages.found), stages.found.update()}) {
+    stage.specialize(fills_one).vectorize(row, lanes).unroll(row);
+  }
+  stages.marks.split(row, window, row, 1);
+}
+
+// Two rows may name one column, so only the copy has vectors.
+void schedule_cpu(ScatterSumsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::ids_sums);
+  vectorize_by_ladder(stages.out, stages.column, stages.out.output_buffer().width(),
+                      scheduler.lanes(stages.out.type()) * scheduler.knobs["vectors_per_step"]);
+  stages.out.update().unscheduled();
+}
+
+}  // namespace raglan::schedules

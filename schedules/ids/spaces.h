@@ -1,0 +1,11 @@
+#pragma once
+
+#include "schedules/tuning/space.h"
+
+namespace raglan::tuning {
+
+inline const Space ids_marks{"ids", "marks", Side::cpu, {task_kib(128), vectors_per_step(2, 4)}};
+inline const Space ids_sums{"ids", "sums", Side::cpu, {task_kib(128), vectors_per_step(4)}};
+inline const Space ids_any_on_gpu{"ids", "any", Side::gpu, {block_threads()}};
+
+}  // namespace raglan::tuning

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/scheduler.h"
+
+namespace raglan::schedules {
+
+/// The update of `found(row)` searches a list.
+struct MarkStages {
+  Halide::Func found, marks;
+  Halide::Var row;
+};
+
+/// `out(column, sequence)` starts as a copy. Each update of it, and of `sums`, walks the rows of
+/// `each_sequence` in order.
+struct ScatterSumsStages {
+  Halide::Func sums, out;
+  Halide::Var column, sequence;
+  Halide::RVar each_sequence;
+};
+
+void schedule_cpu(MarkStages stages, Scheduler& scheduler);
+void schedule_cpu(ScatterSumsStages stages, Scheduler& scheduler);
+
+void schedule_gpu(MarkStages stages, Scheduler& scheduler);
+void schedule_gpu(ScatterSumsStages stages, Scheduler& scheduler);
+
+}  // namespace raglan::schedules

@@ -1,0 +1,24 @@
+#include "schedules/grid.h"
+#include "schedules/viterbi/spaces.h"
+#include "schedules/viterbi/stages.h"
+
+namespace raglan::schedules {
+
+// Halide cannot know that the sequences lie apart.
+
+void schedule_gpu(ViterbiStepStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::viterbi_any_on_gpu);
+  thread_per_point(stages.out.update().reorder(stages.tag, stages.sequence).allow_race_conditions(),
+                   {stages.tag, stages.sequence}, scheduler);
+  stages.best.compute_at(stages.out, stages.tag);
+}
+
+void schedule_gpu(ViterbiTraceStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::viterbi_any_on_gpu);
+  for (int i = 0; i < std::ssize(stages.sequences); ++i) {
+    thread_per_point(stages.path.update(i).allow_race_conditions(), {stages.sequences[i]}, scheduler);
+  }
+  stages.last.compute_at(stages.path, stages.sequences[0]);
+}
+
+}  // namespace raglan::schedules

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedules/scheduler.h"
+
+namespace raglan::schedules {
+
+/// `best(tag, sequence)` runs over the tags of the row before, for the update of `out`.
+struct ViterbiStepStages {
+  Halide::Func best, out;
+  Halide::Var tag;
+  Halide::RVar sequence;
+  int granule;  ///< On the CPU, the number of tags is a multiple of this.
+  bool tuned;
+};
+
+/// Update `i` of `path` is a loop over `sequences[i]`. The first reads `last`.
+struct ViterbiTraceStages {
+  Halide::Func last, path;
+  std::vector<Halide::RVar> sequences;
+};
+
+void schedule_cpu(ViterbiStepStages stages, Scheduler& scheduler);
+void schedule_cpu(ViterbiTraceStages stages, Scheduler& scheduler);
+
+void schedule_gpu(ViterbiStepStages stages, Scheduler& scheduler);
+void schedule_gpu(ViterbiTraceStages stages, Scheduler& scheduler);
+
+}  // namespace raglan::schedules
