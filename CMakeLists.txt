@@ -44,6 +44,7 @@ endif()
 add_subdirectory(generators)
 add_subdirectory(runtime)
 add_subdirectory(io)
+add_subdirectory(models)
 
 if(RAGLAN_PYTHON_PACKAGE)
   add_subdirectory(bindings/python)

@@ -5,11 +5,13 @@
 #   make test        the quick tests, and the size budgets
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
+#   make bench-start the time, the memory and the disk that one sentence's vector takes, beside its peers'
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
 #   make gpu-check   a folder, build/gpu-check/, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
 #   make test-wheel  that, and then its tests in a clean environment
+#   make test-models four published models against their own packages; it downloads 750 MB
 #   make test-cpus   the recorded cases on an emulated old x86, and on an emulated AArch64
 #   make docs        bring the pages up to date, check them, and build the site in build/site/
 #   make fuzz        each libFuzzer target, for SECONDS_EACH
@@ -49,7 +51,7 @@ build = cmake --preset $(1) --log-level=WARNING -DRAGLAN_TUNING=$(TUNING_PATH) >
 RECORDED_CASES := build/release/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers tune gpu-check install wheel test-wheel test-cpus docs fuzz lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start tune gpu-check install wheel test-wheel test-models test-cpus docs fuzz lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -81,6 +83,11 @@ bench-peers:
 	$(call build,dev,raglan_python fma_peak)
 	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" --runs=$(RUNS) build/peers
 
+bench-start:
+	cmake/setup.sh build python packages peers
+	$(call build,dev,raglan_python)
+	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/footprint.py
+
 # The file need not exist yet, so the build does without it.
 tune:
 	cmake/setup.sh build python packages
@@ -111,6 +118,11 @@ test-wheel: wheel
 	cmake/setup.sh build test packages
 	$(call build,release,saved_lstm)
 	.tools/bin/python -m pytest --quiet tests/package/test_wheel.py
+
+test-models:
+	cmake/setup.sh build python packages peers
+	$(call build,dev,raglan_python)
+	RAGLAN_ALL_MODELS=1 PYTHONPATH=build/python .tools/peers/bin/python -m pytest --quiet -rsP tests/python/test_published_models.py
 
 test-cpus:
 	cmake/setup.sh build packages emulation
@@ -144,7 +156,7 @@ format:
 check-all:
 	for preset in dev release checked; do $(MAKE) test PRESET=$$preset || exit; done
 	.tools/bin/ctest --preset release --parallel --label-regex slow --verbose
-	$(MAKE) test-cpus test-wheel
+	$(MAKE) test-cpus test-wheel test-models
 	$(MAKE) lint LINT_FLAGS=--all
 
 clean:

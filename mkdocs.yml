@@ -18,6 +18,7 @@ nav:
       - running.md
       - gpus.md
       - layers.md
+      - encoders.md
       - models.md
       - initializers.md
       - files.md

@@ -12,9 +12,9 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
-set(plain_loops plain_ids.cpp plain_layers.cpp plain_loops.cpp plain_rearranging.cpp)
+set(plain_loops plain_ids.cpp plain_layers.cpp plain_loops.cpp plain_rearranging.cpp plain_transformer.cpp)
 add_executable(raglan_bench
-  axes.cpp data.cpp dense.cpp ids.cpp initializers.cpp layers.cpp main.cpp race.cpp rearranging.cpp row_moves.cpp sequences.cpp
+  axes.cpp data.cpp dense.cpp ids.cpp initializers.cpp layers.cpp main.cpp race.cpp rearranging.cpp transformer.cpp row_moves.cpp sequences.cpp
   ${plain_loops})
 target_include_directories(raglan_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(raglan_bench PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")

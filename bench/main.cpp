@@ -54,6 +54,7 @@ int main(int argc, char** argv) try {
   add_axis_races();
   add_initializer_races();
   add_layer_races();
+  add_transformer_races();
   RatioTable table;
   const std::size_t count = benchmark::RunSpecifiedBenchmarks(&table);
   benchmark::Shutdown();

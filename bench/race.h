@@ -41,6 +41,7 @@ void add_id_races();
 void add_axis_races();
 void add_initializer_races();
 void add_layer_races();
+void add_transformer_races();
 
 using Lengths = std::vector<std::int64_t>;
 

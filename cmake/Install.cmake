@@ -9,8 +9,8 @@ install(DIRECTORY runtime/include/ bindings/c/include/ "${RAGLAN_GENERATED}/incl
 # Beside the header that includes it, where it cannot hide a copy of the user's.
 install(FILES "${RAGLAN_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/raglan/c/dlpack")
 if(TARGET raglan_io)
-  install(TARGETS raglan_io EXPORT Raglan)
-  install(DIRECTORY io/include/ TYPE INCLUDE)
+  install(TARGETS raglan_io raglan_models EXPORT Raglan)
+  install(DIRECTORY io/include/ models/include/ TYPE INCLUDE)
 endif()
 if(TARGET raglan_program)
   install(TARGETS raglan_program)
@@ -28,7 +28,7 @@ install(FILES "${PROJECT_BINARY_DIR}/raglan.pc" DESTINATION "${CMAKE_INSTALL_LIB
 
 add_custom_target(raglan_package)
 add_dependencies(raglan_package raglan raglan_gpu_code raglan_shared)
-foreach(part raglan_io raglan_program)
+foreach(part raglan_io raglan_models raglan_program)
   if(TARGET ${part})
     add_dependencies(raglan_package ${part})
   endif()

@@ -1,5 +1,5 @@
-# Raglan::raglan is the static library for the CPU, and Raglan::gpu adds the GPUs. Raglan::shared has both, and
-# Raglan::io reads tensor files.
+# Raglan::raglan is the static library for the CPU, and Raglan::gpu adds the GPUs. Raglan::shared has both.
+# Raglan::io reads tensor files, and Raglan::models runs published encoders.
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)

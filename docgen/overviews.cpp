@@ -15,6 +15,8 @@ const std::vector<std::pair<std::string, std::string>> families{{"sequence", "Se
                                                                 {"rank_table", "Rank tables and time steps"},
                                                                 {"layers", "Layers"},
                                                                 {"recurrent", "Recurrent layers"},
+                                                                {"attention", "Attention"},
+                                                                {"normalize", "Normalising"},
                                                                 {"elementwise", "Elementwise"},
                                                                 {"dense", "Joining, gathering and reducing"},
                                                                 {"views", "Views"},

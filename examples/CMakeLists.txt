@@ -18,10 +18,16 @@ add_example(step_rnn
             sequence_last_step shrink_rnn_memory unary)
 
 if(TARGET raglan_io)
-  # Raglan::io as it is without libzip, so that the program needs only the C and C++ libraries.
+  # Raglan::io as it is without libzip, so that these programs need only the C and C++ libraries.
   add_example(saved_lstm SOURCES saved_lstm.cpp ../io/formats/npz.cpp OPERATORS layers)
-  target_link_libraries(saved_lstm PRIVATE raglan_io_code raglan_internals)
-  target_link_options(saved_lstm PRIVATE LINKER:--gc-sections $<$<NOT:$<BOOL:${RAGLAN_CHECKED}>>:-s>)
+  add_example(embed_ids SOURCES embed_ids.cpp ../io/formats/npz.cpp
+    OPERATORS arithmetic cast concat fill gelu l2_normalize layer_norm layers lookup_table reshape sequence_attention
+              sequence_first_step sequence_pool sequence_slice slice)
+  target_link_libraries(embed_ids PRIVATE raglan_models_code)
+  foreach(name saved_lstm embed_ids)
+    target_link_libraries(${name} PRIVATE raglan_io_code raglan_internals)
+    target_link_options(${name} PRIVATE LINKER:--gc-sections $<$<NOT:$<BOOL:${RAGLAN_CHECKED}>>:-s>)
+  endforeach()
 endif()
 
 add_executable(on_gpu on_gpu.cpp)

@@ -26,6 +26,8 @@ raglan_add_kernels(shared/row_moves SCHEDULE row_moves
 set(pooling fold_blocks reduce_column reduce_narrow reduce_wide)
 list(TRANSFORM pooling APPEND _exponentials OUTPUT_VARIABLE exponentials)
 raglan_add_kernels(shared/segment_reduce SCHEDULE segment_reduce CPU_KERNELS ${pooling} ${exponentials})
+raglan_add_kernels(shared/softmax SCHEDULE softmax CPU_KERNELS softmax_totals softmax_weights)
+raglan_add_kernels(shared/softmax_in_teams SCHEDULE segment_reduce GPU_KERNELS softmax_team_weights softmax_team_totals)
 raglan_add_kernels(shared/spread_rows SCHEDULE row_moves CPU_KERNELS spread_column spread_rows GPU_KERNELS spread_by_owner)
 raglan_add_kernels(shared/team_reduce SCHEDULE segment_reduce GPU_KERNELS reduce_in_teams)
 
@@ -34,6 +36,7 @@ set(runtime "${PROJECT_SOURCE_DIR}/runtime")
 raglan_add_host_code(raglan_axes SOURCES ${runtime}/ops/along_axis.cpp)
 raglan_add_host_code(raglan_padding SOURCES ${runtime}/launch/padding.cpp)
 raglan_add_host_code(raglan_selection SOURCES ${runtime}/launch/selection.cpp KERNELS mark_rows)
+raglan_add_host_code(raglan_softmax SOURCES ${runtime}/launch/softmax.cpp KERNELS softmax_totals softmax_weights)
 raglan_add_host_code(raglan_spread SOURCES ${runtime}/launch/spread.cpp KERNELS spread_column spread_rows)
 
 raglan_add_operator(fill/fill)
@@ -59,6 +62,7 @@ raglan_add_operator(elementwise/cast SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise
   CPU_KERNELS clip_by_norm GPU_KERNELS rescale USES sum_of_squares)
+raglan_add_operator(elementwise/gelu SCHEDULE elementwise KERNELS gelu gelu_by_tanh)
 raglan_add_operator(elementwise/leaky_relu SCHEDULE elementwise)
 raglan_add_operator(elementwise/scale SCHEDULE elementwise)
 
@@ -66,9 +70,7 @@ raglan_add_operator(sequence/sequence_pool)
 raglan_add_operator(sequence/sequence_first_step)
 raglan_add_operator(sequence/sequence_last_step)
 raglan_add_operator(sequence/sequence_logsumexp USES ${exponentials})
-raglan_add_operator(sequence/sequence_softmax SCHEDULE softmax CPU_KERNELS softmax_totals softmax_weights)
-raglan_add_kernels(sequence/softmax_in_teams SCHEDULE segment_reduce
-  GPU_KERNELS softmax_team_weights softmax_team_totals)
+raglan_add_operator(sequence/sequence_softmax NEEDS raglan_softmax)
 
 foreach(name expand expand_as reverse positions enumerate)
   raglan_add_operator(rearrange/sequence_${name} NEEDS raglan_spread)
@@ -119,6 +121,15 @@ raglan_add_host_code(raglan_op_layers
           ${runtime}/layers/recurrent.cpp ${PROJECT_SOURCE_DIR}/bindings/c/layers.cpp
   NEEDS raglan_recurrence)
 set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS layers)
+
+raglan_add_kernels(attention/attention_in_blocks SCHEDULE attention GPU_KERNELS attend_in_blocks)
+raglan_add_operator(attention/sequence_attention SCHEDULE attention CPU_KERNELS attend
+  SOURCES launch/attention.cpp NEEDS raglan_products)
+
+raglan_add_operator(normalize/softmax NEEDS raglan_axes raglan_softmax)
+raglan_add_operator(normalize/log_softmax NEEDS raglan_axes raglan_softmax)
+raglan_add_operator(normalize/layer_norm SCHEDULE norm)
+raglan_add_operator(normalize/l2_normalize SCHEDULE norm NEEDS raglan_axes)
 
 raglan_add_operator(decoding/crf_decoding SCHEDULE viterbi KERNELS viterbi_step viterbi_trace SOURCES launch/viterbi.cpp)
 raglan_add_operator(decoding/ctc_align NEEDS raglan_selection)

@@ -9,8 +9,8 @@ add_library(raglan_schedule_kit STATIC EXCLUDE_FROM_ALL grid.cpp ladder.cpp pref
 raglan_halide_tool(raglan_schedule_kit)
 
 # A library for each family, so that editing a schedule recompiles only its own kernels.
-foreach(family bags cell copy elementwise flat_reduce ids look_ahead product projection random row_moves segment_reduce
-               softmax viterbi)
+foreach(family attention bags cell copy elementwise flat_reduce ids look_ahead norm product projection random row_moves
+               segment_reduce softmax viterbi)
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
   add_library(raglan_schedule_${family} STATIC EXCLUDE_FROM_ALL ${sources})
   raglan_halide_tool(raglan_schedule_${family})

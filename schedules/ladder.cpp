@@ -7,11 +7,15 @@ using Halide::TailStrategy;
 using Halide::Var;
 
 // Halide refuses `ShiftInwards` for an update, which it cannot tell is safe to repeat.
-Stage in_overlapping_windows(Stage stage, const Var& column, const Var& window, int lanes) {
-  stage.split(column, window, column, lanes, TailStrategy::GuardWithIf).vectorize(column);
+Stage split_with_overlap(Stage stage, const Var& column, const Var& window, int size) {
+  stage.split(column, window, column, size, TailStrategy::GuardWithIf);
   const_cast<Halide::Internal::StageSchedule&>(stage.get_schedule()).splits().back().tail =
       TailStrategy::ShiftInwards;
   return stage;
+}
+
+Stage in_overlapping_windows(const Stage& stage, const Var& column, const Var& window, int lanes) {
+  return split_with_overlap(stage, column, window, lanes).vectorize(column);
 }
 
 Stage vectorize_by_ladder(Stage stage, const Var& column, const Halide::Expr& width, int widest) {

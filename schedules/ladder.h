@@ -4,8 +4,12 @@
 
 namespace raglan::schedules {
 
-/// Vectorizes a row of `lanes` elements or more, in windows of which the last overlaps the one before.
-Halide::Stage in_overlapping_windows(Halide::Stage stage, const Halide::Var& column,
+/// Cuts a row of `size` elements or more into windows, of which the last overlaps the one before.
+Halide::Stage split_with_overlap(Halide::Stage stage, const Halide::Var& column, const Halide::Var& window,
+                                 int size);
+
+/// The same, with a vector for each window.
+Halide::Stage in_overlapping_windows(const Halide::Stage& stage, const Halide::Var& column,
                                      const Halide::Var& window, int lanes);
 
 /// Vectorizes rows of any width with no masked moves, which are slow. A row of over twice `widest` elements

@@ -4,9 +4,10 @@ if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp layers/*_test.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp layers/*_test.cpp
+  models/*.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
 add_executable(raglan_tests ${sources})
-target_link_libraries(raglan_tests PRIVATE raglan_eval GTest::gtest_main)
+target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::models GTest::gtest_main)
 target_compile_definitions(raglan_tests PRIVATE
   RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_compile_options(raglan_tests PRIVATE -O1)

@@ -14,12 +14,22 @@ Entrant: TypeAlias = Callable[[], Any]
 
 TURN_SECONDS = 0.02
 SAMPLE_SECONDS = 0.0002
-# After so many turns, only the peers within this factor of the fastest go on.
-CUTS = {3: 5.0, 12: 1.3}
-TURNS = 15
-# A race within this factor goes on for longer.
 CLOSE = 1.25
-CLOSE_TURNS = 50
+
+
+@dataclass(frozen=True)
+class Pace:
+    turns: int
+    # For a race within the factor CLOSE.
+    close_turns: int
+    # After so many turns, only the peers within this factor of the fastest go on.
+    cuts: tuple[tuple[int, float], ...]
+    # A short call must first bring its data back into the caches.
+    first_calls: int
+
+
+USUAL = Pace(15, 50, ((3, 5.0), (12, 1.3)), 2)
+LONG_CALLS = Pace(8, 12, ((1, 1.6), (3, 1.15), (6, 1.05)), 1)
 
 
 @dataclass
@@ -40,6 +50,7 @@ class Race:
     limit: Limit | None = None
     tolerance: float = 1e-5
     digest: Callable[[Array], Array] = np.copy
+    pace: Pace = USUAL
 
 
 @dataclass
@@ -93,31 +104,33 @@ def wait_for_idle_threads() -> None:
     raise RuntimeError("a library's threads never stop spinning")
 
 
-def take_turn(entrant: Entrant) -> float:
+def take_turn(entrant: Entrant, first_calls: int) -> float:
     wait_for_idle_threads()
     timer = timeit.Timer(entrant)
-    best = min(timer.repeat(2, 1))
+    best = min(timer.repeat(first_calls, 1))
     calls = max(1, round(SAMPLE_SECONDS / best))
     end = time.perf_counter() + TURN_SECONDS
-    while time.perf_counter() < end:
+    while time.perf_counter() < end and best < 5 * TURN_SECONDS:
         best = min(best, timer.timeit(calls) / calls)
     return best
 
 
-def best_seconds(entrants: list[Entrant], peers: range) -> list[float]:
+def best_seconds(entrants: list[Entrant], peers: range, pace: Pace) -> list[float]:
     """Raglan is the first entrant."""
     best = [np.inf] * len(entrants)
     running = list(range(len(entrants)))
-    for turn in range(1, CLOSE_TURNS + 1):
+    for turn in range(1, pace.close_turns + 1):
         # The best of several equal peers is also the luckiest, so Raglan gets as many chances.
-        rivals = sum(index in peers for index in running) if turn > TURNS else 1
+        rivals = sum(index in peers for index in running) if turn > pace.turns else 1
         # Each finds the caches as the one before left them, so none may always follow the same.
         for index in np.random.default_rng(turn).permutation(running + [0] * (rivals - 1)):
-            best[index] = min(best[index], take_turn(entrants[index]))
-        pace = min(best[index] for index in peers)
+            best[index] = min(best[index], take_turn(entrants[index], pace.first_calls))
+        fastest = min(best[index] for index in peers)
         running = [
-            index for index in running if index not in peers or best[index] < pace * CUTS.get(turn, np.inf)
+            index
+            for index in running
+            if index not in peers or best[index] < fastest * dict(pace.cuts).get(turn, np.inf)
         ]
-        if turn >= TURNS and not 1 / CLOSE < pace / best[0] < CLOSE:
+        if turn >= pace.turns and not 1 / CLOSE < fastest / best[0] < CLOSE:
             break
     return best

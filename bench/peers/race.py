@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bags
 import dense
+import encoders
 import layers
 import method
 import moves
@@ -30,6 +31,7 @@ GROUPS = [
     "Random",
     "Matrix product",
     "Recurrent",
+    "Encoder",
     "Python call",
 ]
 PEERS = {"PyTorch": "torch", "NumPy": "numpy", "ONNX Runtime": "onnxruntime", "OpenVINO": "openvino"}
@@ -43,6 +45,7 @@ def workloads_matching(pattern: re.Pattern[str]) -> list[method.Workload]:
             *moves.workloads(),
             *bags.workloads(),
             *layers.workloads(),
+            *encoders.workloads(),
         ],
         key=lambda workload: GROUPS.index(workload.group),
     )
@@ -59,7 +62,9 @@ def run_on(threads: int, pattern: re.Pattern[str]) -> list[report.Result]:
         race = workload.prepare()
         method.compare_answers(race)
         limit, end = race.limit or method.Limit([]), 1 + len(race.peers)
-        seconds = method.best_seconds([race.raglan, *race.peers.values(), *limit.ways], range(1, end))
+        seconds = method.best_seconds(
+            [race.raglan, *race.peers.values(), *limit.ways], range(1, end), race.pace
+        )
         peers = dict(zip(race.peers, seconds[1:end], strict=True))
         floor = min(seconds[end:]) * limit.scale if race.limit else None
         results.append(

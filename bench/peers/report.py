@@ -67,7 +67,9 @@ def tables(results: list[Result]) -> str:
         for result in pair:
             cells += [microseconds(result.raglan), result.share, f"{result.ratio:.2f}x", result.rival]
         lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join([*lines, "", "† The peers' best case, a dense batch. It is not in its group's figures."])
+    return "\n".join(
+        [*lines, "", "† The peers' best case, with no padding. It is not in its group's figures."]
+    )
 
 
 def draw_chart(path: Path, caption: str, results: list[Result]) -> None:

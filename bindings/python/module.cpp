@@ -37,6 +37,7 @@ NB_MODULE(_core, module) {
   add_initializers(module);
   add_operators(module);
   add_layers(module);
+  add_encoder(module);
   module.attr("version") = to_python(raglan::version);
   module.def("set_num_threads", set_num_threads, nb::arg("threads"),
              "Sets how many threads later calls use, from any thread. 0 restores the default.");

@@ -15,6 +15,7 @@ void add_lod(nb::module_& module);
 void add_rank_table(nb::module_& module);
 void add_initializers(nb::module_& module);
 void add_layers(nb::module_& module);
+void add_encoder(nb::module_& module);
 void add_operators(nb::module_& module);
 
 /// Every class says that it is from `raglan`, so that pickles do not depend on the package's insides.

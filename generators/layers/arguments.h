@@ -5,11 +5,23 @@
 
 namespace raglan::decl {
 
-inline const Choices activations{.type = "Activation", .values = {"identity", "relu", "sigmoid", "tanh"}};
+inline const Choices activations{.type = "Activation",
+                                 .values = {"identity", "relu", "sigmoid", "tanh", "gelu"}};
+inline const Choices gate_activations{.type = "GateActivation",
+                                      .values = {"identity", "relu", "sigmoid", "tanh"}};
+
+inline const Attr last_activation{.name = "act",
+                                  .type = AttrType::choice,
+                                  .choices = &activations,
+                                  .default_value = "identity",
+                                  .doc = "What is applied last."};
 
 inline Attr activation(const std::string& name, const std::string& usual, const std::string& doc) {
-  return {
-      .name = name, .type = AttrType::choice, .choices = &activations, .default_value = usual, .doc = doc};
+  return {.name = name,
+          .type = AttrType::choice,
+          .choices = &gate_activations,
+          .default_value = usual,
+          .doc = doc};
 }
 
 /// An input of a layer that is zeros if it is left out.

@@ -19,7 +19,7 @@ inline const Op fc{
                .minimum = 1,
                .default_value = "1",
                .doc = "How many of the first dimensions of `x` are kept. It must leave one."},
-              activation("act", "identity", "What is applied last.")},
+              last_activation},
     .outputs = {{.ranks = {.min = 2}, .lod = {LodRule::kept}, .doc = "The kept dimensions, and then N."}},
     .page = {
         .picture = Picture::mapped,

@@ -34,7 +34,7 @@ inline const Op sequence_conv{
                .minimum = 1,
                .default_value = "1",
                .doc = "The distance between the rows that are computed."},
-              activation("act", "identity", "What is applied last.")},
+              last_activation},
     .outputs = {{.rank_of = "x",
                  .lod = {LodRule::rebuilt,
                          {"x"},

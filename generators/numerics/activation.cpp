@@ -14,9 +14,13 @@ Expr is_activation(const Expr& which, const std::string& name) {
   return which == static_cast<int>(std::ranges::find(names, name) - names.begin());
 }
 
-Expr activate(const Expr& which, const Expr& x) {
+Expr activate_gate(const Expr& which, const Expr& x) {
   return select(is_activation(which, "sigmoid"), maths::quick_sigmoid(x), is_activation(which, "tanh"),
                 maths::quick_tanh(x), rectify(which, x));
+}
+
+Expr activate(const Expr& which, const Expr& x) {
+  return select(is_activation(which, "gelu"), maths::gelu(x), activate_gate(which, x));
 }
 
 Expr rectify(const Expr& which, const Expr& x) {

@@ -109,6 +109,48 @@ struct FusedSplitExp {
   Expr power;
 };
 
+/// Powers of t that meet `function` at Chebyshev's points in -1..1, which is near to the best fit.
+std::vector<long double> interpolated(const auto& function, int count) {
+  std::vector<long double> points;
+  std::vector<long double> differences;
+  for (int i = 0; i < count; ++i) {
+    points.push_back(std::cos(std::numbers::pi_v<long double> * (i + 0.5L) / count));
+    long double value = function(points[i]);
+    for (int j = 0; j < i; ++j) value = (value - differences[j]) / (points[i] - points[j]);
+    differences.push_back(value);
+  }
+  std::vector<long double> powers(count);
+  for (int i = count - 1; i >= 0; --i) {
+    for (int j = count - 1; j >= 0; --j)
+      powers[j] = (j > 0 ? powers[j - 1] : differences[i]) - points[i] * powers[j];
+  }
+  return powers;
+}
+
+/// The chance that a standard normal number is above `a`, which is not negative. Over exp(-a^2 / 2) it is
+/// nearly a multiple of s = 1 / (a + 4), and a polynomial in s does the rest.
+Expr normal_tail(const Expr& a) {
+  constexpr double shift = 4;
+  const double last = is_double(a) ? 38 : 14;  // From there on it is 0.
+  const double middle = (1 / shift + 1 / (last + shift)) / 2;
+  const double radius = 1 / shift - middle;
+  const auto exact = [&](long double t) {
+    const long double s = middle + radius * t;
+    const long double at = 1 / s - shift;
+    return std::erfc(at / std::numbers::sqrt2_v<long double>) / 2 * std::exp(at * at / 2) / s;
+  };
+  const Expr near = at_most(last, a);
+  const Expr s = like(a, 1) / (near + like(a, shift));
+  const Expr from_middle = s - like(a, middle);
+  const std::vector<long double> powers = interpolated(exact, is_double(a) ? 21 : 9);
+  const auto term = [&](int i) { return like(a, static_cast<double>(powers[i] / std::pow(radius, i))); };
+  int i = static_cast<int>(powers.size()) - 1;
+  Expr sum = term(i);
+  while (i > 0) sum = multiply_add(sum, from_middle, term(--i));
+  const FusedSplitExp split(at_most(is_double(a) ? 1418.2 : 176, near * near), 0, -0.5);
+  return sum * s * split.fraction() * split.power;
+}
+
 }  // namespace
 
 Expr max(const Expr& a, const Expr& b) {
@@ -130,6 +172,22 @@ Expr exp(const Expr& x) {
 Expr scaled_decay(const Expr& x) {
   const FusedSplitExp split(at_least(is_double(x) ? -750 : -110, x), decay_scale_bits);
   return split.fraction() * split.power;
+}
+
+Expr decay(const Expr& x) {
+  // At this bound every bit of the power is 0.
+  const FusedSplitExp split(at_least(is_double(x) ? -709.1 : -88, x), 0);
+  return split.fraction() * split.power;
+}
+
+Expr gelu(const Expr& x) {
+  const Expr tail = normal_tail(abs(x));
+  return x * select(x < 0, tail, like(x, 1) - tail);
+}
+
+Expr gelu_by_tanh(const Expr& x) {
+  const double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  return x * quick_sigmoid(x * multiply_add(x * x, like(x, 0.044715 * slope), like(x, slope)));
 }
 
 Expr log(const Expr& x) {

@@ -29,6 +29,13 @@ Expr quick_tanh(const Expr& x);
 Expr scaled_decay(const Expr& x);
 inline constexpr int decay_scale_bits = 64;
 
+/// The same with no scale, so that a term may multiply any number. Those that are not normal may be 0.
+Expr decay(const Expr& x);
+
+/// x times the chance that a standard normal number is below it, and the usual estimate of that by `tanh`.
+Expr gelu(const Expr& x);
+Expr gelu_by_tanh(const Expr& x);
+
 // For angles within a quarter turn of 0.
 Expr sin_near_zero(const Expr& x);
 Expr cos_near_zero(const Expr& x);

@@ -57,8 +57,8 @@ class CellKernel : public KernelGenerator<Self> {
       return decode(dtype_, unit.from_input((places >> 2 * gate) & 3));
     };
     const auto sum = [&](int gate) { return from_input(gate) + unit.from_state(gate); };
-    const auto gate = [&](const Expr& x) { return activate(gate_activation, x); };
-    const auto candidate = [&](const Expr& x) { return activate(candidate_activation, x); };
+    const auto gate = [&](const Expr& x) { return activate_gate(gate_activation, x); };
+    const auto candidate = [&](const Expr& x) { return activate_gate(candidate_activation, x); };
     const Expr state = decode(dtype_, unit.state);
     const auto blend = [&](const Expr& z, const Expr& n) {
       const Expr rest = Halide::Internal::make_one(z.type()) - z;
@@ -76,7 +76,7 @@ class CellKernel : public KernelGenerator<Self> {
       case Cell::peephole_lstm: {
         const Expr c =
             gate(peeping(sum(1), 1, state)) * state + gate(peeping(sum(0), 0, state)) * candidate(sum(2));
-        return results(gate(peeping(sum(3), 2, c)) * activate(cell_activation, c), c);
+        return results(gate(peeping(sum(3), 2, c)) * activate_gate(cell_activation, c), c);
       }
       case Cell::gru:
         return results(blend(gate(sum(1)), candidate(from_input(2) + gate(sum(0)) * unit.from_state(2))));

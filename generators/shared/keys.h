@@ -22,6 +22,10 @@ inline gen::Key key_of(RowMap map) { return gen::enum_key("RowMap", {"by_runs", 
 inline gen::Key key_of(Spread spread) {
   return gen::enum_key("Spread", {"reversed", "repeated", "numbered", "windows"}, spread);
 }
+inline gen::Key key_of(Weighing weighing) {
+  return gen::enum_key("Weighing", {"weights", "logarithms"}, weighing);
+}
+inline gen::Key key_of(Keys keys) { return gen::enum_key("Keys", {"all", "some"}, keys); }
 inline gen::Key key_of(Search search) { return gen::enum_key("Search", {"every", "halving"}, search); }
 
 inline gen::Key key_of(Distribution distribution) {

@@ -45,21 +45,27 @@ class MultiplyTiles : public KernelGenerator<MultiplyTiles> {
 
     const bool is_plain = epilogue_ == Epilogue::plain;
     const Expr total = decode(dtype_, start(column, row)) + sums(column, row);
-    out(column, row) = encode(dtype_, is_plain ? rectify(activation, total) : activate(activation, total));
+    Func result("result");
+    result(column, row) = is_plain ? rectify(activation, total) : activate(activation, total);
+    out(column, row) = encode(dtype_, result(column, row));
 
     start_at_zero(addresses, weights, start, out);
     add_address_pass(get_pipeline());
-    apply_schedule(schedules::TileStages{.sums = sums,
-                                         .out = out,
-                                         .column = column,
-                                         .row = row,
-                                         .term = term,
-                                         .weights = weights,
-                                         .height = height,
-                                         .panel_lanes = panel_lanes,
-                                         .strip_columns = strip_columns,
-                                         .is_plain = is_plain,
-                                         .tuned = dtype_ == DType::float32});
+    apply_schedule(schedules::TileStages{
+        .sums = sums,
+        .result = result,
+        .out = out,
+        .column = column,
+        .row = row,
+        .term = term,
+        .weights = weights,
+        .height = height,
+        .panel_lanes = panel_lanes,
+        .strip_columns = strip_columns,
+        .is_plain = is_plain,
+        .heavy_activations = {is_activation(activation, "gelu"), is_activation(activation, "sigmoid"),
+                              is_activation(activation, "tanh")},
+        .tuned = dtype_ == DType::float32});
   }
 
  private:

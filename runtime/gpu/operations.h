@@ -14,6 +14,7 @@
 
 namespace raglan {
 
+struct Attention;
 struct Bags;
 struct Product;
 struct Window;
@@ -54,10 +55,12 @@ namespace raglan::gpu {
 
 [[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job);
 [[gnu::weak]] void reduce_bags(const Context& context, const Bags& bags, const Gate& gate);
-[[gnu::weak]] void sequence_softmax(const Context& context, Rows x, const LodLevel& sequences, Rows out);
+[[gnu::weak]] void weigh_rows(const Context& context, Weighing weighing, Rows x, const LodLevel& sequences,
+                              Rows out);
 
 [[gnu::weak]] void multiply(const Context& context, const Product& product);
 [[gnu::weak]] void row_conv(const Context& context, Rows x, const Window& window, Rows filter, Rows out);
+[[gnu::weak]] void attend(const Context& context, const Attention& job);
 [[gnu::weak]] void recur(const Context& context, const recurrent::Job& job);
 
 [[gnu::weak]] void draw(const Context& context, Distribution distribution, std::uint64_t seed, double scale,

@@ -27,6 +27,12 @@ enum class PackedWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, ei
 /// How many windows of packed rows a softmax takes at a time. Four keep the CPU busier on long sequences.
 enum class Windows : std::uint8_t { one = 1, four = 4 };
 
+/// What a softmax writes.
+enum class Weighing : std::uint8_t { weights, logarithms };
+
+/// Whether attention is given all the keys of its queries, or one tile of them.
+enum class Keys : std::uint8_t { all, some };
+
 /// What a team on a GPU reads or writes: the rows of a tensor, or the results of blocks.
 enum class TeamInput : std::uint8_t { rows, blocks };
 
@@ -96,6 +102,10 @@ inline constexpr int gpu_transposed_block = 32;
 inline constexpr int flat_block_elements = 8192;
 inline constexpr int flat_lanes = 16;
 
+/// A norm adds a row in float64, in this many lanes.
+inline constexpr int norm_lanes = 16;
+inline constexpr int gpu_norm_lanes = 64;
+
 /// Random values are made this many at a time. It fixes which bits each index gets.
 inline constexpr int draw_group = 64;
 
@@ -112,7 +122,15 @@ inline constexpr int strip_columns = 4 * panel_lanes;
 inline constexpr int product_block = 512;
 inline constexpr int block_taps = 16;
 
-/// On a GPU the blocks have this many, which keeps a block within the 32 kB that OpenCL promises to share.
+/// Attention takes its keys in tiles, counted from the start of their sequence, and joins those in float64.
+/// Its queries go in pieces, counted in the same way.
+inline constexpr int attention_keys = 256;
+inline constexpr int attention_queries = 128;
+inline constexpr int gpu_attention_keys = 64;
+inline constexpr int gpu_attention_queries = 16;
+
+/// On a GPU the blocks of a product have this many terms, which keeps a block within the 32 kB that OpenCL
+/// promises to share.
 inline constexpr int gpu_tile_terms = 16;
 
 /// Kernels that take any strides have this many dimensions on a GPU.

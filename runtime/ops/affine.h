@@ -9,7 +9,7 @@
 
 namespace raglan {
 
-inline constexpr int activation_count = static_cast<int>(Activation::tanh) + 1;
+inline constexpr int activation_count = static_cast<int>(Activation::gelu) + 1;
 
 }  // namespace raglan
 

@@ -14,8 +14,8 @@ namespace raglan::recurrent {
 using Places = std::array<int, 4>;
 inline constexpr Places in_order{0, 1, 2, 3};
 
-constexpr Activation activation_of(Nonlinearity nonlinearity) {
-  return nonlinearity == Nonlinearity::relu ? Activation::relu : Activation::tanh;
+constexpr GateActivation activation_of(Nonlinearity nonlinearity) {
+  return nonlinearity == Nonlinearity::relu ? GateActivation::relu : GateActivation::tanh;
 }
 
 /// All that the layers of a stack have in common.
@@ -30,10 +30,10 @@ struct Design {
 
   /// If the input is multiplied already, the places of its gates.
   std::optional<Places> given_places{};
-  Activation gate = Activation::sigmoid;
-  Activation candidate = Activation::tanh;
-  Activation output = Activation::tanh;  ///< Of an LSTM's c.
-  bool update_keeps = true;              ///< A GRU's z weighs the old state.
+  GateActivation gate = GateActivation::sigmoid;
+  GateActivation candidate = GateActivation::tanh;
+  GateActivation output = GateActivation::tanh;  ///< Of an LSTM's c.
+  bool update_keeps = true;                      ///< A GRU's z weighs the old state.
 
   [[nodiscard]] bool has_c() const { return gates_of(cell) == 4; }
   [[nodiscard]] int gates() const { return cell == Cell::gru_reset ? 3 : gates_of(cell); }

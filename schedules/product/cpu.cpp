@@ -100,11 +100,15 @@ void schedule_cpu(TileStages stages, Scheduler& scheduler) {
   stages.out.split(stages.row, band, stages.row, stages.height, TailStrategy::RoundUp)
       .vectorize(stages.column, tiles.lanes, TailStrategy::GuardWithIf)
       .never_partition(band, stages.row);
-  Func spilled = stages.sums.in();
-  spilled.compute_at(stages.out, band)
-      .store_in(Halide::MemoryType::Stack)
-      .bound_storage(stages.column, stages.strip_columns)
-      .bound_storage(stages.row, tiles.tallest);
+  const Func spilled = stages.sums.in();
+  for (Func stage : {spilled, stages.result}) {
+    stage.compute_at(stages.out, band)
+        .store_in(Halide::MemoryType::Stack)
+        .bound_storage(stages.column, stages.strip_columns)
+        .bound_storage(stages.row, tiles.tallest);
+  }
+  stages.result.vectorize(stages.column, tiles.lanes, TailStrategy::GuardWithIf).never_partition(stages.row);
+  for (const Expr& condition : stages.heavy_activations) stages.result.specialize(condition);
   tiles.cover(spilled, panels);
   tiles.keep_sums_in_registers(spilled);
 }

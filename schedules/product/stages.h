@@ -6,9 +6,10 @@
 
 namespace raglan::schedules {
 
-/// The update of `sums(column, row)` runs over `term`, which is (depth, tap).
+/// The update of `sums(column, row)` runs over `term`, which is (depth, tap). `result` is after the
+/// activation.
 struct TileStages {
-  Halide::Func sums, out;
+  Halide::Func sums, result, out;
   Halide::Var column, row;
   Halide::RDom term;
   Halide::ImageParam weights;
@@ -16,6 +17,7 @@ struct TileStages {
   int panel_lanes;
   int strip_columns;
   bool is_plain;  ///< Then `out` has whole panels and costs little. Otherwise it has a strip at most.
+  std::vector<Halide::Expr> heavy_activations;  ///< The condition for each.
   bool tuned;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schedules/attention/spaces.h"
 #include "schedules/bags/spaces.h"
 #include "schedules/cell/spaces.h"
 #include "schedules/copy/spaces.h"
@@ -7,6 +8,7 @@
 #include "schedules/flat_reduce/spaces.h"
 #include "schedules/ids/spaces.h"
 #include "schedules/look_ahead/spaces.h"
+#include "schedules/norm/spaces.h"
 #include "schedules/product/spaces.h"
 #include "schedules/projection/spaces.h"
 #include "schedules/random/spaces.h"
@@ -17,7 +19,8 @@
 
 namespace raglan::tuning {
 
-inline const std::vector<const Space*> all_spaces{&bags_any,
+inline const std::vector<const Space*> all_spaces{&attention_any,
+                                                  &bags_any,
                                                   &cell_any,
                                                   &copy_rows,
                                                   &copy_transposed,
@@ -33,6 +36,7 @@ inline const std::vector<const Space*> all_spaces{&bags_any,
                                                   &ids_any_on_gpu,
                                                   &look_ahead_any,
                                                   &look_ahead_any_on_gpu,
+                                                  &norm_any,
                                                   &product_any,
                                                   &product_any_on_gpu,
                                                   &projection_any,

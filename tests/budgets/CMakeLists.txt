@@ -34,6 +34,11 @@ add_size_probe(empty raglan_public)
 add_size_budget(clip 200)
 add_size_budget(sequence_pool 600)
 
-add_dependencies(raglan_size_probes saved_lstm)
-add_test(NAME size.saved_lstm COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:saved_lstm> -DLIMIT=1000
-                                      -P "${CMAKE_CURRENT_SOURCE_DIR}/check_size.cmake")
+function(add_program_budget name kilobytes)
+  add_dependencies(raglan_size_probes ${name})
+  add_test(NAME size.${name} COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:${name}> -DLIMIT=${kilobytes}
+                                     -P "${CMAKE_CURRENT_SOURCE_DIR}/check_size.cmake")
+endfunction()
+
+add_program_budget(saved_lstm 1000)
+add_program_budget(embed_ids 2000)

@@ -108,6 +108,31 @@ TEST_F(GpuSchedules, Products) {
   expect_as_cpu({"row_conv", {{"x", x}, {"filter", floats({3, 7})}}}, close);
 }
 
+TEST_F(GpuSchedules, Attention) {
+  const auto heads = [&](const Ints& lengths, std::int64_t count, std::int64_t size) {
+    Array rows = batch(lengths, count * size);
+    rows.shape = {rows.rows(), count, size};
+    return rows;
+  };
+  expect_as_cpu({"sequence_attention",
+                 {{"q", heads({17, 1}, 2, 2)}, {"k", heads({3, 0}, 1, 2)}, {"v", heads({3, 0}, 1, 3)}}},
+                {.absolute = 1e-5});
+  expect_as_cpu({"sequence_attention",
+                 {{"q", heads({3}, 1, 2)}, {"k", heads({66}, 1, 2)}, {"v", heads({66}, 1, 65)}},
+                 {{"causal", true}}},
+                {.absolute = 1e-5});
+}
+
+TEST_F(GpuSchedules, Norms) {
+  for (const std::int64_t width : {3, 70}) {
+    const Array x = floats({2, width});
+    expect_as_cpu({"layer_norm", {{"x", x}, {"residual", x}, {"scale", floats({width})}}},
+                  {.absolute = 1e-5});
+    expect_as_cpu({"l2_normalize", {{"x", floats({2, width}, DType::float64)}}}, {.ulps = 8});
+    expect_as_cpu({"log_softmax", {{"x", x}}}, {.absolute = 1e-5});
+  }
+}
+
 TEST_F(GpuSchedules, Recurrent) {
   for (const Stacked& stack : {Stacked{.op = "lstm", .bidirectional = true, .projection = 2},
                                {.op = "gru"},

@@ -73,7 +73,7 @@ def test_only_the_librarys_sine_and_power_leave_the_registers():
         "reduce_in_teams_sum_rows_float32_float32",
         "reduce_in_teams_max_rows_float16_float16",
         "softmax_team_totals_rows_float32_float32",
-        "softmax_team_weights_float32",
+        "softmax_team_weights_weights_float32",
     ],
 )
 def test_the_first_program_loads_and_stores_16_bytes_at_once(variant):

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,9 @@ def test_it_passes_its_tests_alone_and_with_the_optional_packages(run, wheel, tm
         "-o",
         stand_in,
     )
-    tests = [python, "-m", "pytest", "--quiet", "tests/python"]
+    tests = [python, "-m", "pytest", "--quiet", "-rs", "tests/python"]
     helpers = {"RAGLAN_CUDA_STAND_IN": str(stand_in), "RAGLAN_PROGRAMS": str(ROOT / "build/release/bin")}
-    assert "skipped" not in run(*tests, cwd=tmp_path, **helpers)
+    skips = re.findall(r"^SKIPPED .*", run(*tests, cwd=tmp_path, **helpers), re.MULTILINE)
+    assert [skip for skip in skips if "the hub cannot be reached" not in skip] == []
+    for skip in skips:
+        warnings.warn(skip, stacklevel=1)

@@ -8,7 +8,7 @@ namespace raglan::test {
 
 using Doubles = std::vector<double>;
 
-inline const std::array<std::string, 4> activation_names{"identity", "relu", "sigmoid", "tanh"};
+inline const std::array<std::string, 5> activation_names{"identity", "relu", "sigmoid", "tanh", "gelu"};
 double activated(const std::string& activation, double x);
 
 /// Small enough that a sum of `terms` products stays near 1.

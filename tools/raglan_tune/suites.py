@@ -46,7 +46,8 @@ def light(batch: Batch) -> list[Call]:
 def other_elementwise(batch: Batch) -> list[Call]:
     return [
         *binaries(batch, "sub mul max min div floordiv mod pow"),
-        *unaries(batch, "relu leaky_relu abs sigmoid tanh exp log sqrt"),
+        *unaries(batch, "relu leaky_relu gelu abs sigmoid tanh exp log sqrt"),
+        calls.unary(batch, "gelu", approximate="tanh"),
         calls.unary(batch, "arg_max", axis=1),
         calls.unary(batch, "scale", scale=3, bias=1),
         calls.unary(batch, "clip_by_norm", max_norm=1),
@@ -78,6 +79,16 @@ def softmax(batch: Batch) -> list[Call]:
     return [call("sequence_softmax", {"x": batch.x})]
 
 
+def other_softmax(batch: Batch) -> list[Call]:
+    return [calls.unary(batch, "log_softmax", axis=0)]
+
+
+def attention(batch: Batch) -> list[Call]:
+    """The width is that of one head."""
+    x = batch.dense(batch.rows, 4, batch.width) | {"lengths": batch.lengths, "dtype": "float32"}
+    return [call("sequence_attention", {"q": x, "k": x, "v": x}, causal=causal) for causal in (False, True)]
+
+
 def products(batch: Batch) -> list[Call]:
     """A layer's width is often four times that of its input, or a quarter."""
     width = 4 * batch.width if batch.width <= 1024 else batch.width // 4
@@ -92,7 +103,7 @@ def other_products(batch: Batch) -> list[Call]:
     y = batch.dense(2, 35, batch.width)
     return [
         *(
-            calls.fc(batch, rows, 48 + rows % 2 * 29, False, act="tanh" if rows % 3 else "relu")
+            calls.fc(batch, rows, 48 + rows % 2 * 29, False, act=["relu", "tanh", "gelu"][rows % 3])
             for rows in range(1, 14)
         ),
         call("matmul", {"x": batch.dense(2, batch.rows, batch.width), "y": y}, transpose_y=True),
@@ -160,6 +171,12 @@ ALONG_AN_AXIS = "reduce_sum reduce_mean reduce_max arg_max sequence_logsumexp"
 IN_RUNS = "sequence_pad sequence_unpad sequence_concat sequence_slice sequence_expand split_lod_tensor merge_lod_tensor"
 
 SUITES = {
+    "attention/any": Suite(
+        attention,
+        sentences((64, 32), (32, 64), (32, 100)),
+        lambda batch: attention(replace(batch, lengths=(300,))),
+        most_work=1 << 19,
+    ),
     "bags/any": Suite(bags, sentences((1024, 16), (1024, 64), (512, 100), (512, 384))),
     "cell/any": Suite(
         cells,
@@ -208,6 +225,7 @@ SUITES = {
     "look_ahead/any": Suite(
         lambda batch: [calls.convolution(batch, "row_conv")], sentences((256, 50), (64, 256), (64, 1024))
     ),
+    "norm/any": Suite(lambda batch: unaries(batch, "layer_norm l2_normalize"), DENSE),
     "product/any": Suite(
         products,
         sentences((16, 256), (8, 384), (8, 1536)),
@@ -253,12 +271,20 @@ SUITES = {
         serves=ALONG_AN_AXIS,
     ),
     "segment_reduce/blocks": Suite(pools, [("documents", 64, 16), ("documents", 16, 128)], other_pools),
-    "softmax/rows": Suite(softmax, sentences((512, 3), (512, 12), (256, 64), (64, 384)), most_work=1 << 22),
+    "softmax/rows": Suite(
+        softmax,
+        sentences((512, 3), (512, 12), (256, 64), (64, 384)),
+        other_softmax,
+        most_work=1 << 22,
+        serves="softmax log_softmax",
+    ),
     "softmax/packed": Suite(
         softmax,
         [("sentences", 512, 1), ("graph", GRAPH, 1), ("graph", GRAPH, 8), ("documents", 64, 1)],
+        other_softmax,
         widths=range(1, 9),
         most_work=1 << 22,
+        serves="softmax log_softmax",
     ),
     "viterbi/any": Suite(
         lambda batch: [calls.viterbi(batch)],
@@ -282,7 +308,7 @@ SUITES = {
     "segment_reduce/any": Suite(
         lambda batch: [*pools(batch), *softmax(batch)],
         [*sentences((2519, 16), (1024, 384)), ("graph", GRAPH, 1)],
-        lambda batch: [*other_pools(batch), *bags(batch)],
-        serves=f"embedding_bag {ALONG_AN_AXIS}",
+        lambda batch: [*other_pools(batch), *other_softmax(batch), *bags(batch)],
+        serves=f"embedding_bag softmax log_softmax {ALONG_AN_AXIS}",
     ),
 }

@@ -20,6 +20,7 @@ from raglan._core import (
 )
 from raglan._core import version as __version__
 from raglan._devices import DeviceInfo, devices, stream
+from raglan._encoder import Encoder, TruncationWarning
 from raglan._layers import GRU, LSTM, RNN, Linear
 from raglan._ops import *  # noqa: F403
 from raglan._types import DType, Error, TensorLike
@@ -30,12 +31,14 @@ __all__ = [
     "RNN",
     "DType",
     "DeviceInfo",
+    "Encoder",
     "Error",
     "Linear",
     "Lod",
     "RankTable",
     "Tensor",
     "TensorLike",
+    "TruncationWarning",
     "__version__",
     "devices",
     "get_num_threads",

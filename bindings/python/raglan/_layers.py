@@ -56,7 +56,7 @@ class Linear(_Layer):
         order: Literal["in_out", "out_in"],
         *,
         bias: TensorLike | None = None,
-        act: Literal["identity", "relu", "sigmoid", "tanh"] = "identity",
+        act: Literal["identity", "relu", "sigmoid", "tanh", "gelu"] = "identity",
         device: object = None,
     ) -> None:
         self._packed = _core.PackedLinear.pack(_detached(weight), order, _detached(bias), act, device)

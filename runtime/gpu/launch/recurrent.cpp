@@ -81,7 +81,7 @@ class Stepper {
     Matrix weights, bias{};
     Strided from_input{}, state{}, extra{};
     Strided first, second{};
-    Activation candidate;
+    GateActivation candidate;
   };
 
   void run(const Pass& pass) const {
@@ -123,7 +123,7 @@ class Stepper {
                 .operand = halfway,
                 .weights = weights.projection,
                 .first = pass.out,
-                .candidate = Activation::identity},
+                .candidate = GateActivation::identity},
                design_.projection);
       }
     }

@@ -45,7 +45,7 @@ struct Plan {
 
 }  // namespace
 
-void sequence_softmax(const Context& context, Rows x, const LodLevel& sequences, Rows out) {
+void weigh_rows(const Context& context, Weighing weighing, Rows x, const LodLevel& sequences, Rows out) {
   const Launcher launch(context);
   const auto plan = kept<Plan>(sequences.device_plans, {}, context, sequences);
   const std::int64_t kept_totals = std::max<std::int64_t>(plan->long_count, 1);
@@ -63,7 +63,7 @@ void sequence_softmax(const Context& context, Rows x, const LodLevel& sequences,
            panel.of(pass.to_blocks ? block_sums.rows : scales.rows));
   });
   for_each_panel(x.width, [&](Panel panel) {
-    launch(kernels::softmax_team_weights(x.dtype), plan->blocks.buffer(), plan->offsets.buffer(),
+    launch(kernels::softmax_team_weights(weighing, x.dtype), plan->blocks.buffer(), plan->offsets.buffer(),
            plan->searched, panel.of(x), panel.of(peaks.rows), panel.of(scales.rows), panel.of(out));
   });
 }

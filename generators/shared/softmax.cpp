@@ -1,11 +1,11 @@
 // A softmax in two passes over segments of rows. The first finds each column's peak and the scale that makes
 // its terms sum to 1, and the second writes the weights. Taking each exponential twice is cheaper than
 // storing it.
+#include "generators/declaration/op.h"
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/storage.h"
-#include "generators/sequence/sequence_softmax.op.h"
-#include "generators/sequence/softmax_terms.h"
 #include "generators/shared/keys.h"
+#include "generators/shared/softmax_terms.h"
 #include "schedules/softmax/stages.h"
 
 namespace raglan::gen {
@@ -136,7 +136,8 @@ class Totals : public SoftmaxKernel<Totals> {
 /// What a window writes past its row or its segment is overwritten by the next.
 class Weights : public SoftmaxKernel<Weights> {
  public:
-  using SoftmaxKernel::SoftmaxKernel;
+  Weights(Weighing weighing, PackedWidth width, Windows windows, DType dtype)
+      : SoftmaxKernel(width, windows, dtype), weighing_(weighing) {}
 
   Input<Buffer<void, 2>> peaks{"peaks"};  // (column, segment)
   Input<Buffer<void, 2>> scales{"scales"};
@@ -172,9 +173,11 @@ class Weights : public SoftmaxKernel<Weights> {
 
  private:
   [[nodiscard]] Expr weight(const Expr& value, const Expr& at, const Expr& s) const {
-    return encode(dtype,
-                  softmax::weight(value, reinterpret(type, peaks(at, s)), reinterpret(type, scales(at, s))));
+    return encode(dtype, softmax::weight(weighing_, value, reinterpret(type, peaks(at, s)),
+                                         reinterpret(type, scales(at, s))));
   }
+
+  Weighing weighing_;
 };
 
 }  // namespace
@@ -184,9 +187,10 @@ std::vector<Kernel> kernels() {
   Kernel weights{"softmax_weights"};
   const auto add = [&](auto... keys) {
     totals.add<Totals>(keys...);
-    weights.add<Weights>(keys...);
+    for (const Weighing weighing : {Weighing::weights, Weighing::logarithms})
+      weights.add<Weights>(weighing, keys...);
   };
-  for (const DType dtype : decl::sequence_softmax.inputs[0].dtypes) {
+  for (const DType dtype : decl::floats) {
     for (const PackedWidth width : {PackedWidth::none, PackedWidth::one}) add(width, Windows::one, dtype);
   }
   add(PackedWidth::one, Windows::four, DType::float32);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "generators/numerics/maths.h"
+#include "runtime/launch/constants.h"
 
 namespace raglan::gen::softmax {
 
@@ -27,9 +28,13 @@ inline Expr highest_scale(const Halide::Type& type) {
 
 /// `scale` is 1 over the sum of the terms. One that is too high is that of all -inf, whose weights must round
 /// to 0.
-inline Expr weight(const Expr& value, const Expr& peak, const Expr& scale) {
+inline Expr weight(Weighing weighing, const Expr& value, const Expr& peak, const Expr& scale) {
   const Expr most = highest_scale(value.type());
-  return maths::scaled_decay(value - peak) * select(most < scale, most, scale);
+  const Expr capped = select(most < scale, most, scale);
+  return weighing == Weighing::weights
+             ? maths::scaled_decay(value - peak) * capped
+             : (value - peak) +
+                   maths::log(capped * make_const(value.type(), std::ldexp(1.0, maths::decay_scale_bits)));
 }
 
 }  // namespace raglan::gen::softmax

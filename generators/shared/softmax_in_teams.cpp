@@ -1,7 +1,7 @@
 // A softmax on a GPU. Teams first find the peak and the scale of each long sequence. A second kernel writes
 // all the weights, and finds a short sequence's totals as it goes.
-#include "generators/sequence/sequence_softmax.op.h"
-#include "generators/sequence/softmax_terms.h"
+#include "generators/declaration/op.h"
+#include "generators/shared/softmax_terms.h"
 #include "generators/shared/teams.h"
 #include "runtime/core/element.h"
 
@@ -96,7 +96,7 @@ class Totals : public SoftmaxKernel<Totals> {
 /// A segment's target is the row of its sequence's totals. There is at least one such row.
 class Weights : public SoftmaxKernel<Weights> {
  public:
-  using SoftmaxKernel::SoftmaxKernel;
+  Weights(Weighing weighing, DType dtype) : SoftmaxKernel(dtype), weighing_(weighing) {}
 
   Input<Buffer<void, 2>> peaks{"peaks"};
   Input<Buffer<void, 2>> scales{"scales"};
@@ -121,13 +121,16 @@ class Weights : public SoftmaxKernel<Weights> {
 
     start_at_zero(x, peaks, scales);
     const auto weight_of = [&](const Expr& row, const Tuple& held) {
-      return encode(from, weight(at(x, row), held[0], held[1]));
+      return encode(from, weight(weighing_, at(x, row), held[0], held[1]));
     };
     write_rows(out, totals, weight_of, [&] {
       return std::vector<Halide::OutputImageParam>{ImageParam(x), ImageParam(peaks), ImageParam(scales),
                                                    Func(out).output_buffer()};
     });
   }
+
+ private:
+  Weighing weighing_;
 };
 
 }  // namespace
@@ -135,8 +138,9 @@ class Weights : public SoftmaxKernel<Weights> {
 std::vector<Kernel> kernels() {
   Kernel totals{"softmax_team_totals"};
   Kernel weights{"softmax_team_weights"};
-  for (const DType dtype : decl::sequence_softmax.inputs[0].dtypes) {
-    weights.add<Weights>(dtype);
+  for (const DType dtype : decl::floats) {
+    for (const Weighing weighing : {Weighing::weights, Weighing::logarithms})
+      weights.add<Weights>(weighing, dtype);
     // The totals of blocks are kept in float64.
     totals.add<Totals>(TeamInput::rows, dtype, DType::float64);
     if (dtype != DType::float64) totals.add<Totals>(TeamInput::rows, dtype, DType::float32);

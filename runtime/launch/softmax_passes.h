@@ -5,27 +5,14 @@
 
 #include "kernels/softmax_totals.h"
 #include "kernels/softmax_weights.h"
-#include "runtime/core/memory.h"
 #include "runtime/launch/constants.h"
 #include "runtime/launch/parallel.h"
 #include "runtime/launch/rows.h"
+#include "runtime/launch/worker_arrays.h"
 
-namespace raglan::ops::softmax {
+namespace raglan::softmax_passes {
 
 using Offsets = std::span<const std::int32_t>;
-
-/// An array for each worker, each on cache lines of its own.
-class WorkerArrays {
- public:
-  WorkerArrays(const Context& context, int workers, std::int64_t bytes)
-      : stride_((bytes + 63) / 64 * 64), all_(context, workers * stride_) {}
-
-  std::byte* operator[](int worker) const { return all_.data() + worker * stride_; }
-
- private:
-  std::int64_t stride_;
-  Scratch<std::byte> all_;
-};
 
 /// Consecutive segments, none of them empty, with a row of totals for each.
 struct Segments {
@@ -41,12 +28,13 @@ struct Segments {
 /// The kernels' windows pass the end of a narrow row, so the last segments go through a copy.
 class Passes {
  public:
-  Passes(const Context& context, Rows x, Rows out, int workers, std::int64_t longest, Windows wanted)
+  Passes(const Context& context, Weighing weighing, Rows x, Rows out, int workers, std::int64_t longest,
+         Windows wanted)
       : x_(x),
         out_(out),
         windows_(is_packed() && x.dtype == DType::float32 ? wanted : Windows::one),
         totals_(kernels::softmax_totals(packed_width(), windows_, x.dtype)),
-        weights_(kernels::softmax_weights(packed_width(), windows_, x.dtype)),
+        weights_(kernels::softmax_weights(weighing, packed_width(), windows_, x.dtype)),
         spare_rows_(((is_packed() ? softmax_window * static_cast<std::int64_t>(windows_) : columns()) - 1) /
                     x.width),
         copy_bytes_(spare_rows_ == 0 ? 0 : (std::min(longest, block()) + 2 * spare_rows_) * x.row_bytes()),
@@ -123,9 +111,9 @@ class Passes {
   Rows x_, out_;
   Windows windows_;
   decltype(kernels::softmax_totals({}, Windows::one, {})) totals_;
-  decltype(kernels::softmax_weights({}, Windows::one, {})) weights_;
+  decltype(kernels::softmax_weights({}, {}, Windows::one, {})) weights_;
   std::int64_t spare_rows_, copy_bytes_;
   WorkerArrays copies_;
 };
 
-}  // namespace raglan::ops::softmax
+}  // namespace raglan::softmax_passes

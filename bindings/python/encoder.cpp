@@ -1,0 +1,46 @@
+// The half of `raglan.Encoder` that takes token ids.
+#include <raglan/encoder.h>
+
+#include "bindings/python/call.h"
+#include "bindings/python/module.h"
+
+namespace raglan::python {
+namespace {
+
+Encoder load(const nb::bytes& folder, nb::handle device) {
+  const std::string path(folder.c_str(), folder.size());
+  const Context context = context_on(device.is_none() ? Device() : from_python<Device>({"device", device}));
+  const nb::gil_scoped_release release;
+  return *Encoder::load(path, context);
+}
+
+template <auto method>
+nb::object call_encoder(Call& call) {
+  const auto& encoder = call.layer<Encoder>(0);
+  const Tensor ids = call.borrow(1);
+  EncodeOptions options;
+  if (call.has(2)) options.token_types = call.borrow(2);
+  return to_python(
+      call.run([&](const Context& context) { return (encoder.*method)(ids, options, context); }));
+}
+
+template <auto method>
+Function caller{"Encoder", {"self", "ids", "token_types"}, 3, call_encoder<method>, nullptr};
+
+}  // namespace
+
+void add_encoder(nb::module_& module) {
+  nb::class_<Encoder> type(module, "PackedEncoder");
+  type.def_static("load", load, nb::arg("folder"), nb::arg("device").none())
+      .def_prop_ro("hidden_size", [](const Encoder& encoder) { return encoder.hidden_size(); })
+      .def_prop_ro("output_size", [](const Encoder& encoder) { return encoder.output_size(); })
+      .def_prop_ro("labels", [](const Encoder& encoder) { return encoder.labels(); })
+      .def_prop_ro("token_types", [](const Encoder& encoder) { return encoder.token_types(); })
+      .def_prop_ro("max_tokens", [](const Encoder& encoder) { return encoder.max_tokens(); })
+      .def_prop_ro("device", [](const Encoder& encoder) { return to_python(to_string(encoder.device())); });
+  type.attr("encode") = function_of<caller<&Encoder::encode>>();
+  type.attr("token_states") = function_of<caller<&Encoder::token_states>>();
+  type.attr("score") = function_of<caller<&Encoder::score>>();
+}
+
+}  // namespace raglan::python

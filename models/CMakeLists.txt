@@ -1,0 +1,18 @@
+if(NOT TARGET raglan_io)
+  message(STATUS "Leaving out Raglan::models: it needs Raglan::io")
+  return()
+endif()
+
+add_library(raglan_models_code OBJECT EXCLUDE_FROM_ALL bert.cpp checkpoint.cpp encoder.cpp json_file.cpp settings.cpp)
+raglan_library_code(raglan_models_code)
+target_include_directories(raglan_models_code PUBLIC include PRIVATE ../io/include)
+target_link_libraries(raglan_models_code PRIVATE raglan_json)
+
+add_library(raglan_models STATIC $<TARGET_OBJECTS:raglan_models_code>)
+add_library(Raglan::models ALIAS raglan_models)
+target_include_directories(raglan_models PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_link_libraries(raglan_models PUBLIC raglan_io)
+set_target_properties(raglan_models PROPERTIES EXPORT_NAME models)
+if(NOT RAGLAN_INSTALL)
+  set_target_properties(raglan_models PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

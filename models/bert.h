@@ -1,0 +1,46 @@
+// The network itself.
+#pragma once
+
+#include "models/checkpoint.h"
+#include "models/settings.h"
+
+namespace raglan::models {
+
+/// Columns of integers, with the same LoD.
+struct Tokens {
+  Tensor ids, positions, types;
+};
+
+class Bert {
+ public:
+  Bert(const Settings& settings, const Checkpoint& file);
+
+  [[nodiscard]] Tensor token_states(const Tokens& tokens, const Context& context) const;
+  [[nodiscard]] Tensor vectors(const Tokens& tokens, const Context& context) const;
+  [[nodiscard]] Tensor scores(const Tokens& tokens, const Context& context) const;
+
+ private:
+  struct Block {
+    Linear query, key, value, mix;
+    Norm mix_norm;
+    Linear widen, narrow;
+    Norm final_norm;
+  };
+
+  enum class Wanted { all_tokens, first_tokens };
+
+  [[nodiscard]] Tensor states(const Tokens& tokens, Wanted wanted, const Context& context) const;
+  /// The next states of the tokens in `asking`, which attend to all those in `x`.
+  [[nodiscard]] Tensor apply(const Block& block, const Tensor& asking, const Tensor& x,
+                             const Context& context) const;
+  [[nodiscard]] Tensor add_and_normalize(const Norm& norm, Tensor x, const Tensor& residual,
+                                         const Context& context) const;
+
+  const Settings& settings_;
+  Tensor words_, positions_, types_;
+  Norm first_norm_;
+  std::vector<Block> blocks_;
+  std::vector<Linear> head_;
+};
+
+}  // namespace raglan::models

@@ -1,0 +1,59 @@
+// What each family calls its settings and its weights.
+#pragma once
+
+#include <raglan/choices.h>
+
+#include <array>
+
+namespace raglan::models {
+
+struct SettingNames {
+  const char *hidden_size, *inner_size, *layers, *heads, *activation;
+};
+
+struct BlockNames {
+  const char *list, *query, *key, *value, *mix, *mix_norm, *widen, *narrow, *final_norm;
+};
+
+struct HeadNames {
+  const char* hidden;
+  bool hidden_has_prefix;
+  Activation activation;
+  const char* labels;
+};
+
+struct Family {
+  const char* model_type;
+  SettingNames settings;
+  BlockNames block;
+  HeadNames head;
+  bool has_token_types;
+  bool counts_after_padding;  ///< Positions start after the id of the padding, and skip that id.
+};
+
+inline constexpr SettingNames bert_settings{"hidden_size", "intermediate_size", "num_hidden_layers",
+                                            "num_attention_heads", "hidden_act"};
+inline constexpr BlockNames bert_block{
+    "encoder.layer",        "attention.self.query",   "attention.self.key",
+    "attention.self.value", "attention.output.dense", "attention.output.LayerNorm",
+    "intermediate.dense",   "output.dense",           "output.LayerNorm"};
+inline constexpr HeadNames roberta_head{"classifier.dense", false, Activation::tanh, "classifier.out_proj"};
+
+inline constexpr std::array families{
+    Family{"bert",
+           bert_settings,
+           bert_block,
+           {"pooler.dense", true, Activation::tanh, "classifier"},
+           true,
+           false},
+    Family{"roberta", bert_settings, bert_block, roberta_head, true, true},
+    Family{"xlm-roberta", bert_settings, bert_block, roberta_head, true, true},
+    Family{"distilbert",
+           {"dim", "hidden_dim", "n_layers", "n_heads", "activation"},
+           {"transformer.layer", "attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin",
+            "sa_layer_norm", "ffn.lin1", "ffn.lin2", "output_layer_norm"},
+           {"pre_classifier", false, Activation::relu, "classifier"},
+           false,
+           false}};
+
+}  // namespace raglan::models

@@ -1,0 +1,69 @@
+#include "models/json_file.h"
+
+#include "io/json_text.h"
+#include "io/source.h"
+#include "runtime/core/refuse.h"
+
+namespace raglan::models {
+
+using nlohmann::json;
+
+JsonFile::JsonFile(const std::filesystem::path& folder, const std::filesystem::path& name)
+    : name_(printable(name.native())) {
+  if (std::error_code ignored; !std::filesystem::exists(folder / name, ignored)) return;
+  const io::Source source = guarded(name_, [&] { return io::Source::open(folder / name); }).value();
+  const std::string_view text(reinterpret_cast<const char*>(source.bytes.data()), source.bytes.size());
+  if (io::nests_deeper_than(text, 32))
+    refuse(StatusCode::invalid_file, "{} is nested more than 32 deep", name_);
+  try {
+    json_ = json::parse(text);
+  } catch (const json::exception& error) {
+    refuse(StatusCode::invalid_file, "{} is not JSON in UTF-8: {}", name_, io::json_fault(error));
+  }
+  if (!json_.is_structured())
+    refuse(StatusCode::invalid_file, "{} holds a {}, expected settings", name_, json_.type_name());
+}
+
+const json& JsonFile::at(const std::string& key) const {
+  static const json nothing;
+  const json::json_pointer pointer("/" + key);
+  return json_.contains(pointer) ? json_[pointer] : nothing;
+}
+
+std::int64_t JsonFile::size(const std::string& key, std::optional<std::int64_t> usual, int least) const {
+  if (usual && !has(key)) return *usual;
+  const double value = at(key).is_number() ? at(key).get<double>() : -1;
+  if (value < least || value != std::floor(value))
+    refuse_value(key, format("a whole number, {} or more", least));
+  return static_cast<std::int64_t>(std::min<double>(value, std::numeric_limits<std::int32_t>::max()));
+}
+
+double JsonFile::number(const std::string& key, double usual) const {
+  if (!has(key)) return usual;
+  if (!at(key).is_number() || at(key) < 0) refuse_value(key, "a number, 0 or more");
+  return at(key);
+}
+
+std::string JsonFile::text(const std::string& key, const std::optional<std::string>& usual) const {
+  if (usual && !has(key)) return *usual;
+  if (!at(key).is_string()) refuse_value(key, "text");
+  return at(key);
+}
+
+bool JsonFile::is_set(const std::string& key) const { return !at(key).empty() && at(key) != false; }
+
+std::string JsonFile::describe(const std::string& key) const {
+  if (!has(key)) return format("{} has no {}", name_, key);
+  return format("{} has {} = {}", name_, key, at(key).dump(-1, ' ', true).substr(0, 100));
+}
+
+void JsonFile::refuse_value(const std::string& key, std::string_view expected) const {
+  refuse(StatusCode::invalid_file, "{}, expected {}", describe(key), expected);
+}
+
+void JsonFile::refuse_unimplemented(const std::string& key, std::string_view instead) const {
+  refuse(StatusCode::unsupported, "{}, which is not implemented{}{}", describe(key),
+         instead.empty() ? "" : "; expected ", instead);
+}
+
+}  // namespace raglan::models

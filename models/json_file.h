@@ -1,0 +1,40 @@
+// A file of settings, whose every fault is refused with the file's name and the key.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace raglan::models {
+
+class JsonFile {
+ public:
+  /// One that is not there has no settings.
+  JsonFile(const std::filesystem::path& folder, const std::filesystem::path& name);
+
+  [[nodiscard]] bool exists() const { return !json_.is_null(); }
+  /// A key may be a path, such as "0/type". Null counts as left out.
+  [[nodiscard]] const nlohmann::json& at(const std::string& key) const;
+  [[nodiscard]] bool has(const std::string& key) const { return !at(key).is_null(); }
+
+  /// With no `usual` value it is required. A larger number than any size counts as the largest.
+  [[nodiscard]] std::int64_t size(const std::string& key, std::optional<std::int64_t> usual = {},
+                                  int least = 1) const;
+  [[nodiscard]] double number(const std::string& key, double usual) const;
+  [[nodiscard]] std::string text(const std::string& key, const std::optional<std::string>& usual = {}) const;
+  /// Whether it is true, or has any items.
+  [[nodiscard]] bool is_set(const std::string& key) const;
+
+  [[noreturn]] void refuse_value(const std::string& key, std::string_view expected) const;
+  [[noreturn]] void refuse_unimplemented(const std::string& key, std::string_view instead = {}) const;
+
+ private:
+  [[nodiscard]] std::string describe(const std::string& key) const;
+
+  std::string name_;
+  nlohmann::json json_;
+};
+
+}  // namespace raglan::models

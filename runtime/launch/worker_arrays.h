@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/core/memory.h"
+
+namespace raglan {
+
+/// An array for each worker, each on cache lines of its own.
+class WorkerArrays {
+ public:
+  WorkerArrays(const Context& context, int workers, std::int64_t bytes)
+      : stride_((bytes + 63) / 64 * 64), all_(context, workers * stride_) {}
+
+  std::byte* operator[](int worker) const { return all_.data() + worker * stride_; }
+
+ private:
+  std::int64_t stride_;
+  Scratch<std::byte> all_;
+};
+
+}  // namespace raglan

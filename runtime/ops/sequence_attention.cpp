@@ -1,0 +1,51 @@
+#include "host/sequence_attention.h"
+
+#include <cmath>
+
+#include "runtime/launch/attention.h"
+
+namespace raglan::ops {
+
+TensorSpec plan(const SequenceAttentionArgs& args) {
+  const Shape& q = args.q.shape();
+  const Shape& k = args.k.shape();
+  const Shape& v = args.v.shape();
+  if (k[2] != q[2])
+    refuse(StatusCode::invalid_shape, "k has shape {}, expected the head size {} of q", k, q[2]);
+  if (v[0] != k[0] || v[1] != k[1]) {
+    refuse(StatusCode::invalid_shape, "v has shape {}, expected the {} row{s} and {} head{s} of k", v, k[0],
+           k[1]);
+  }
+  if (k[1] == 0 ? q[1] != 0 : q[1] % k[1] != 0) {
+    refuse(StatusCode::invalid_shape, "q has {} head{s}, expected a multiple of the {} of k", q[1], k[1]);
+  }
+  if (args.k.lod().sequences() != args.q.lod().sequences()) {
+    refuse(StatusCode::invalid_lod, "k has {} sequence{s}, but q has {}", args.k.lod().sequences(),
+           args.q.lod().sequences());
+  }
+  const std::vector<std::int64_t>& keys = last_level(args.k.lod()).offsets;
+  const std::vector<std::int64_t>& values = last_level(args.v.lod()).offsets;
+  if (keys != values) {
+    refuse(StatusCode::invalid_lod, "the offsets of v differ from those of k at position {}",
+           std::ranges::mismatch(keys, values).in1 - keys.begin());
+  }
+  return {DType::float32, checked_shape("the result's shape", Shape({q[0], q[1], v[2]}), DType::float32),
+          args.q.lod()};
+}
+
+void run(const Context& context, const SequenceAttentionArgs& args, const Tensor& out) {
+  const auto depth = static_cast<double>(std::max<std::int64_t>(args.q.shape()[2], 1));
+  Attention{.q = Rows::of(args.q),
+            .k = Rows::of(args.k),
+            .v = Rows::of(args.v),
+            .out = Rows::of(out),
+            .query_sequences = last_level(args.q.lod()),
+            .key_sequences = last_level(args.k.lod()),
+            .heads = args.q.shape()[1],
+            .key_heads = args.k.shape()[1],
+            .scale = static_cast<float>(args.scale.value_or(1 / std::sqrt(depth))),
+            .causal = args.causal}
+      .run(context);
+}
+
+}  // namespace raglan::ops

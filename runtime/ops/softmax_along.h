@@ -1,0 +1,25 @@
+// What `softmax` and `log_softmax` have in common.
+#pragma once
+
+#include "runtime/launch/softmax.h"
+#include "runtime/ops/along_axis.h"
+
+namespace raglan::ops {
+
+inline TensorSpec plan_softmax(const Tensor& x, std::int64_t axis) {
+  checked_axis("axis", axis, std::max(x.rank(), 1));
+  return x.spec();
+}
+
+inline void softmax_along(const Context& context, Weighing weighing, const Tensor& x, std::int64_t axis,
+                          const Tensor& out) {
+  const Tensor lines = x.rank() > 0 ? x : TensorInternals::view(x, {x.dtype(), Shape({1})}, {1});
+  std::byte* next = TensorInternals::bytes(out);
+  const auto weigh_part = [&](Rows rows, const LodLevel& sequences, Rows /*results*/) {
+    weigh_rows(context, weighing, rows, sequences, {next, rows.dtype, rows.count, rows.width});
+    next += rows.count * rows.row_bytes();
+  };
+  AlongAxis(lines, axis).for_each_part(out, std::cref(weigh_part));
+}
+
+}  // namespace raglan::ops

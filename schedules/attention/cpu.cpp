@@ -1,0 +1,73 @@
+#include "schedules/attention/spaces.h"
+#include "schedules/attention/stages.h"
+#include "schedules/ladder.h"
+
+namespace raglan::schedules {
+namespace {
+
+using Halide::Func;
+using Halide::MemoryType;
+using Halide::Stage;
+using Halide::TailStrategy;
+
+/// A panel's scores and weights stay in L1. The dots of a few keys stay in registers, each term a broadcast.
+void schedule_weights(AttentionStages& stages, int lanes, int keys) {
+  const auto across_lanes = [&](Stage stage) {
+    stage.vectorize(stages.lane, lanes).unroll(stages.lane).never_partition_all();
+  };
+  for (Func stage : {stages.scores, stages.peak, stages.weights, stages.sum, stages.factor}) {
+    stage.compute_at(stages.out, stages.each.z)
+        .store_in(MemoryType::Stack)
+        .bound(stages.lane, 0, stages.panel_lanes);
+    across_lanes(stage);
+    if (stage.has_update_definition())
+      across_lanes(stage.update().reorder(stages.lane, stage.rvars()[0], stage.rvars()[1]));
+  }
+  stages.weights.update().unroll(stages.weights.rvars()[0], 4);
+
+  const Halide::RVar key = stages.scores.rvars()[0];
+  const Halide::RVar tile("tile");
+  stages.scores.update().split(key, tile, key, keys).unroll(key);
+  stages.dots.compute_at(stages.scores, tile).store_in(MemoryType::Stack).bound_extent(stages.key, keys);
+  across_lanes(stages.dots.unroll(stages.key));
+  across_lanes(
+      stages.dots.update().reorder(stages.lane, stages.key, stages.dots.rvars()[0]).unroll(stages.key));
+}
+
+/// A band of columns stays in registers for a group of queries. The last band overlaps the one before.
+void schedule_values(AttentionStages& stages, int lanes, int widest) {
+  const auto [column, member] = std::pair(stages.column, stages.member);
+  const Halide::Var band("band");
+  const Halide::Expr width = stages.out.output_buffers()[0].width();
+  Func values = stages.values;
+  values.compute_at(stages.out, band).store_in(MemoryType::Stack).bound(member, 0, stages.group_size);
+  for (const int update : {0, 1}) values.update(update).reorder(column, member, values.rvars(update)[0]);
+  for (int columns = widest; columns >= 1; columns = columns == 8 ? 1 : columns / 2) {
+    const auto version = [&](Stage stage) {
+      return columns > 1 ? stage.specialize(width >= columns) : stage;
+    };
+    Stage storing = version(stages.out.update());
+    split_with_overlap(storing, column, band, columns)
+        .reorder(column, stages.each.x, band, stages.each.y, stages.each.z, stages.head)
+        .unroll(stages.each.x);
+    for (Stage stage : {storing, version(values).unroll(member), version(values.update(0)).unroll(member),
+                        version(values.update(1)).unroll(member)}) {
+      if (columns > 1) stage.vectorize(column, std::min(lanes, columns)).unroll(column);
+      stage.never_partition_all();
+    }
+  }
+}
+
+}  // namespace
+
+void schedule_cpu(AttentionStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::attention_any);
+  const int lanes = scheduler.lanes(Halide::Float(32));
+  const int accumulators = scheduler.registers() / 2;
+  scheduler.knobs.limit("keys_per_tile", accumulators * lanes / stages.panel_lanes);
+  scheduler.knobs.limit("vectors_per_step", accumulators / stages.group_size);
+  schedule_weights(stages, lanes, scheduler.knobs["keys_per_tile"]);
+  schedule_values(stages, lanes, lanes * scheduler.knobs["vectors_per_step"]);
+}
+
+}  // namespace raglan::schedules

@@ -1,0 +1,69 @@
+#include "schedules/attention/stages.h"
+#include "schedules/grid.h"
+
+namespace raglan::schedules {
+
+using Halide::Func;
+using Halide::MemoryType;
+using Halide::Stage;
+using Halide::TailStrategy;
+using Halide::Var;
+
+// A warp goes across keys, and then across columns, and each thread has four queries. So a query's terms and
+// weights are broadcasts, and a row of values is read side by side.
+void schedule_gpu(BlockAttentionStages stages, Scheduler& scheduler) {
+  constexpr int warp = 32;
+  constexpr int queries_each = 4;
+  const auto [key, column, query] = std::tuple(stages.key, stages.column, stages.query);
+  const Var x("x");
+  const Var y("y");
+  const Var band("band");
+  const Halide::RVar storing_y("y");
+
+  Stage storing = stages.out.update().allow_race_conditions();
+  storing.split(column, band, column, 2 * warp, TailStrategy::GuardWithIf)
+      .split(column, column, x, warp, TailStrategy::GuardWithIf)
+      .split(stages.each.x, storing_y, stages.each.x, queries_each)
+      .reorder(column, stages.each.x, x, storing_y, band, stages.head, stages.each.y)
+      .gpu_threads(x, storing_y)
+      .never_partition_all();
+  block_per_point(storing, {band, stages.head, stages.each.y}, {warp, stages.queries / queries_each, 1},
+                  scheduler);
+
+  const auto among_threads = [&](Stage stage, const Var& across, const Loops& outer = {}) {
+    Loops order{across, query, stages.block, stages.head, x, y};
+    order.insert(order.end(), outer.begin(), outer.end());
+    stage.split(across, x, across, 2, TailStrategy::RoundUp)
+        .split(query, y, query, queries_each, TailStrategy::RoundUp)
+        .reorder(order)
+        .unroll(across)
+        .unroll(query)
+        .gpu_threads(x, y)
+        .never_partition_all();
+  };
+  const auto shared = [&](Func stage) {
+    return stage.store_in(MemoryType::GPUShared).bound(query, 0, stages.queries);
+  };
+  shared(stages.total).compute_at(stages.out, band).bound_extent(column, 2 * warp);
+  among_threads(stages.total, column);
+  among_threads(stages.total.update(), column, {stages.tile});
+  for (const Func& stage : {stages.scores, stages.weights})
+    among_threads(shared(stage).compute_at(stages.total, stages.tile), key);
+
+  const Func peak = stages.peak.in();
+  shared(peak).compute_at(stages.total, stages.tile).gpu_threads(query);
+  stages.peak.compute_at(peak, query);
+  stages.scores.align_storage(key, stages.keys + 1);  // So that the peaks read from different banks.
+
+  for (auto [chain, reader, across] :
+       {std::tuple(stages.dots, stages.scores, key), {stages.chain, stages.total, column}}) {
+    chain.compute_at(reader, x).store_in(MemoryType::Register).unroll(across).unroll(query);
+    chain.update()
+        .reorder(across, query, chain.rvars()[0])
+        .unroll(across)
+        .unroll(query)
+        .never_partition_all();
+  }
+}
+
+}  // namespace raglan::schedules

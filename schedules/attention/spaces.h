@@ -1,0 +1,10 @@
+#pragma once
+
+#include "schedules/tuning/space.h"
+
+namespace raglan::tuning {
+
+inline const Space attention_any{
+    "attention", "any", Side::cpu, {task_kib(32), vectors_per_step(4, 4), {"keys_per_tile", 8, {2, 4, 8}}}};
+
+}  // namespace raglan::tuning

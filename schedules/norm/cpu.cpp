@@ -1,0 +1,29 @@
+#include "schedules/norm/spaces.h"
+#include "schedules/norm/stages.h"
+
+namespace raglan::schedules {
+
+using Halide::MemoryType;
+using Halide::TailStrategy;
+
+// A group of rows stays in L1 between the passes, and its roots and quotients overlap.
+void schedule_cpu(NormStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::norm_any);
+  const Halide::Var group("group");
+  const int rows = scheduler.knobs["rows_per_group"];
+  stages.out.split(stages.row, group, stages.row, rows, TailStrategy::GuardWithIf)
+      .vectorize(stages.column, scheduler.lanes(Halide::Float(32)), TailStrategy::GuardWithIf)
+      .never_partition(group, stages.row);
+  stages.constants.compute_at(stages.out, group)
+      .bound_storage(stages.row, rows)
+      .hoist_storage_root()
+      .store_in(MemoryType::Stack);
+  for (RowSum& sum : stages.sums) {
+    sum.total.compute_at(stages.constants, stages.row);
+    sum.lanes.compute_at(stages.constants, stages.row).vectorize(stages.lane).update().vectorize(stages.lane);
+    for (Halide::Func& fewer : sum.fewer)
+      fewer.compute_at(stages.constants, stages.row).vectorize(stages.lane);
+  }
+}
+
+}  // namespace raglan::schedules
