@@ -40,8 +40,9 @@ Tensor Batch::random_ids(std::int64_t count) const {
 Tensor random_ids(std::int64_t size, std::int64_t count) {
   static std::minstd_rand generator(1);
   const Tensor ids = *Tensor::empty(DType::int64, {size});
-  for (std::int64_t& id : *ids.mutable_values<std::int64_t>())
+  for (std::int64_t& id : *ids.mutable_values<std::int64_t>()) {
     id = static_cast<std::int64_t>(generator()) % count;
+  }
   return ids;
 }
 

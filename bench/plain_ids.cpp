@@ -86,9 +86,9 @@ void viterbi(Sequences x, const float* transition, Size* out) {
           next[tag] = std::max(next[tag], score);
         }
       }
-      std::transform(next.begin(), next.end(), x.begin(s) + row * tags, scores.begin(), std::plus());
+      std::ranges::transform(next, std::span(x.begin(s) + row * tags, tags), scores.begin(), std::plus());
     }
-    std::transform(scores.begin(), scores.end(), transition + tags, scores.begin(), std::plus());
+    std::ranges::transform(scores, std::span(transition + tags, tags), scores.begin(), std::plus());
     Size tag = std::ranges::max_element(scores) - scores.begin();
     for (Size row = x.length(s) - 1; row >= 0; tag = sources[row-- * tags + tag]) out[row] = tag;
   }

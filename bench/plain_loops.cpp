@@ -273,8 +273,9 @@ void gather_along(const float* x, Indices index, float* out, Broadcast sizes) {
 
 void concat_along(const float* x, const float* y, float* out, Broadcast sizes) {
   const Size each = sizes.middle * sizes.inner;
-  for (Size i = 0; i < sizes.outer; ++i)
+  for (Size i = 0; i < sizes.outer; ++i) {
     out = std::copy_n(y + i * each, each, std::copy_n(x + i * each, each, out));
+  }
 }
 
 void lookup(const float* table, Indices ids, Size width, float* out) {

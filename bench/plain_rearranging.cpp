@@ -15,19 +15,22 @@ void reverse(Sequences x, float* out) {
       out = std::reverse_copy(x.begin(s), x.begin(s + 1), out);
       continue;
     }
-    for (Size row = x.length(s) - 1; row >= 0; --row)
+    for (Size row = x.length(s) - 1; row >= 0; --row) {
       out = std::copy_n(x.begin(s) + row * x.width, x.width, out);
+    }
   }
 }
 
 void pad(Sequences x, Size steps, float* out) {
-  for (Size s = 0; s < x.count(); ++s)
+  for (Size s = 0; s < x.count(); ++s) {
     out = std::fill_n(append(x, s, out), (steps - x.length(s)) * x.width, 0.0F);
+  }
 }
 
 void unpad(Sequences x, Size steps, float* out) {
-  for (Size s = 0; s < x.count(); ++s)
+  for (Size s = 0; s < x.count(); ++s) {
     out = std::copy_n(x.rows + s * steps * x.width, x.length(s) * x.width, out);
+  }
 }
 
 void expand_rows(Sequences x, float* out) {
@@ -52,8 +55,11 @@ void first_halves(Sequences x, float* out) {
 
 void split(Sequences x, const bool* mask, float* out_true, float* out_false) {
   for (Size s = 0; s < x.count(); ++s) {
-    float*& side = mask[s] ? out_true : out_false;
-    side = append(x, s, side);
+    if (mask[s]) {
+      out_true = append(x, s, out_true);
+    } else {
+      out_false = append(x, s, out_false);
+    }
   }
 }
 

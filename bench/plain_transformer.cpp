@@ -9,8 +9,9 @@
 namespace raglan::bench::plain {
 
 void gelu(const float* x, float* out, std::int64_t count) {
-  for (std::int64_t i = 0; i < count; ++i)
+  for (std::int64_t i = 0; i < count; ++i) {
     out[i] = x[i] / 2 * (1 + std::erf(x[i] / std::numbers::sqrt2_v<float>));
+  }
 }
 
 void softmax_row(const float* x, float* out, std::int64_t width) {

@@ -53,15 +53,15 @@ void add_moves(const Batch& batch, std::int64_t width) {
   });
 }
 
-void add_lookup(std::int64_t count, std::int64_t width) {
+void add_lookup(std::int64_t size, std::int64_t width) {
   constexpr std::int64_t vocabulary = 30522;
-  add_race("lookup " + std::to_string(count) + " ids in " + to_string(Shape({vocabulary, width})), [=] {
+  add_race("lookup " + std::to_string(size) + " ids in " + to_string(Shape({vocabulary, width})), [=] {
     const Tensor table = random_tensor({vocabulary, width});
-    const Tensor ids = random_ids(count, vocabulary);
+    const Tensor ids = random_ids(size, vocabulary);
     return Race{
         .inputs = {table, ids},
-        .result = random_tensor({count, width}),
-        .rows = count,
+        .result = random_tensor({size, width}),
+        .rows = size,
         .raglan = [=](Tensor& out,
                       const Context& context) { return lookup_table_into(out, ids, table, {}, context); },
         .plain = [=](float* out) { plain::lookup(floats(table), ids_in(ids), width, out); }};

@@ -20,8 +20,9 @@ void add_attention(const Batch& batch, std::int64_t heads, std::int64_t depth, b
   add_race((causal ? "causal " : "attention ") + batch.label(heads) + " x " + std::to_string(depth), [=] {
     const Tensor x = *reshape(batch.random_rows(heads * depth), {-1, heads, depth});
     Race race{.inputs = {x}, .result = *x.clone(), .rows = x.shape()[0], .limit = Limit::arithmetic};
-    for (const std::int64_t length : batch.lengths)
+    for (const std::int64_t length : batch.lengths) {
       race.multiply_adds += length * (length + (causal ? 1 : length)) * heads * depth;
+    }
     race.raglan = [=](Tensor& out, const Context& context) {
       return sequence_attention_into(out, x, x, x, {.causal = causal}, context);
     };

@@ -12,8 +12,9 @@ int main(int argc, char** argv) try {
     std::istringstream words(line);
     texts.emplace_back();
     for (std::int64_t id = 0; !(words >> std::ws).eof(); texts.back().push_back(id)) {
-      if (!(words >> id))
+      if (!(words >> id)) {
         throw std::invalid_argument("line " + std::to_string(texts.size()) + " is not all ids");
+      }
     }
   }
   const raglan::Encoder encoder = *raglan::Encoder::load(argv[1]);

@@ -22,8 +22,9 @@ Bert::Bert(const Settings& settings, const Checkpoint& file) : settings_(setting
   const std::string embeddings = file.prefix() + "embeddings.";
   words_ = file.table(embeddings + "word_embeddings", settings.words, width);
   positions_ = file.table(embeddings + "position_embeddings", settings.positions, width);
-  if (settings.token_types > 0)
+  if (settings.token_types > 0) {
     types_ = file.table(embeddings + "token_type_embeddings", settings.token_types, width);
+  }
   first_norm_ = file.norm(embeddings + "LayerNorm", width);
 
   const BlockNames& names = settings.family.block;
@@ -66,8 +67,9 @@ Tensor Bert::apply(const Block& block, const Tensor& asking, const Tensor& x, co
       block.mix_norm, *block.mix(*reshape(attended, asking.shape(), context), context), asking, context);
 
   Tensor wide = *block.widen(mixed, context);
-  if (settings_.estimates_gelu)
+  if (settings_.estimates_gelu) {
     gelu_into(wide, wide, {.approximate = GeluApproximation::tanh}, context).throw_if_error();
+  }
   return add_and_normalize(block.final_norm, *block.narrow(wide, context), mixed, context);
 }
 
@@ -76,8 +78,9 @@ Tensor Bert::states(const Tokens& tokens, Wanted wanted, const Context& context)
     return *lookup_table(ids, table, {}, context);
   };
   Tensor x = look_up(tokens.ids, words_);
-  if (settings_.token_types > 0)
+  if (settings_.token_types > 0) {
     elementwise_add_into(x, x, look_up(tokens.types, types_), {}, context).throw_if_error();
+  }
   x = add_and_normalize(first_norm_, x, look_up(tokens.positions, positions_), context);
   for (const Block& block : blocks_) {
     // No later block needs the other tokens of the last.

@@ -27,11 +27,13 @@ Checkpoint::Checkpoint(std::filesystem::path file, const Context& context)
 
 // Each tensor has a mapping of its own, so that only one at a time is in memory twice.
 Tensor Checkpoint::read(const std::string& name, const Shape& shape) const {
-  if (!names_.contains(name))
+  if (!names_.contains(name)) {
     refuse(StatusCode::invalid_file, "model.safetensors has no {}", printable(name));
+  }
   const Tensor stored = *io::read_tensor(file_, name, context_);
-  if (!is_float(stored.dtype()))
+  if (!is_float(stored.dtype())) {
     refuse(StatusCode::unsupported, "{} has dtype {}, expected a float", printable(name), stored.dtype());
+  }
   if (stored.shape() != shape) {
     refuse(StatusCode::invalid_file, "{} has shape {}, but config.json makes it {}", printable(name),
            stored.shape(), shape);

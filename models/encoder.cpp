@@ -27,8 +27,9 @@ class Column {
              rows);
     }
     for (std::int64_t row = 0; row < rows; ++row) {
-      if (at(row) < 0 || at(row) >= limit)
+      if (at(row) < 0 || at(row) >= limit) {
         refuse(StatusCode::out_of_range, "{}[{}] is {}, expected 0 to {}", name, row, at(row), limit - 1);
+      }
     }
   }
 
@@ -43,8 +44,9 @@ class Column {
 };
 
 std::span<const std::int64_t> offsets_of_texts(const Tensor& ids, const Settings& settings) {
-  if (ids.lod().empty())
+  if (ids.lod().empty()) {
     refuse(StatusCode::invalid_lod, "ids has no LoD, expected one that cuts its rows into texts");
+  }
   const std::span<const std::int64_t> offsets = ids.lod().offsets(ids.lod().depth() - 1);
   const std::int64_t room = settings.positions - settings.first_position();
   for (std::size_t text = 0; text + 1 < offsets.size(); ++text) {
@@ -62,9 +64,10 @@ class Batch {
       : offsets(offsets_of_texts(ids, settings)),
         settings_(settings),
         ids_("ids", ids, offsets.back(), settings.words, context) {
-    if (options.token_types)
+    if (options.token_types) {
       types_.emplace("token_types", *options.token_types, offsets.back(),
                      std::max<std::int64_t>(settings.token_types, 1), context);
+    }
   }
 
   /// Those of texts `first..last-1`.
@@ -103,8 +106,9 @@ std::int64_t most_tokens_in_chunk(const Context& context) {
 
 Lod without_last_level(const Lod& lod) {
   std::vector<std::vector<std::int64_t>> levels;
-  for (int level = 0; level + 1 < lod.depth(); ++level)
+  for (int level = 0; level + 1 < lod.depth(); ++level) {
     levels.emplace_back(lod.offsets(level).begin(), lod.offsets(level).end());
+  }
   return *Lod::from_offsets(levels);
 }
 
@@ -177,9 +181,10 @@ Result<Tensor> Encoder::token_states(const Tensor& ids, const EncodeOptions& opt
 Result<Tensor> Encoder::score(const Tensor& ids, const EncodeOptions& options,
                               const Context& context) const noexcept {
   return guarded("Encoder", [&] {
-    if (labels() == 0)
+    if (labels() == 0) {
       refuse(StatusCode::unsupported,
              "this model has no sequence-classification head, so it gives only vectors");
+    }
     return model_->run(&Bert::scores, labels(), ids, options, context);
   });
 }

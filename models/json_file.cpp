@@ -13,15 +13,17 @@ JsonFile::JsonFile(const std::filesystem::path& folder, const std::filesystem::p
   if (std::error_code ignored; !std::filesystem::exists(folder / name, ignored)) return;
   const io::Source source = guarded(name_, [&] { return io::Source::open(folder / name); }).value();
   const std::string_view text(reinterpret_cast<const char*>(source.bytes.data()), source.bytes.size());
-  if (io::nests_deeper_than(text, 32))
+  if (io::nests_deeper_than(text, 32)) {
     refuse(StatusCode::invalid_file, "{} is nested more than 32 deep", name_);
+  }
   try {
     json_ = json::parse(text);
   } catch (const json::exception& error) {
     refuse(StatusCode::invalid_file, "{} is not JSON in UTF-8: {}", name_, io::json_fault(error));
   }
-  if (!json_.is_structured())
+  if (!json_.is_structured()) {
     refuse(StatusCode::invalid_file, "{} holds a {}, expected settings", name_, json_.type_name());
+  }
 }
 
 const json& JsonFile::at(const std::string& key) const {
@@ -33,8 +35,9 @@ const json& JsonFile::at(const std::string& key) const {
 std::int64_t JsonFile::size(const std::string& key, std::optional<std::int64_t> usual, int least) const {
   if (usual && !has(key)) return *usual;
   const double value = at(key).is_number() ? at(key).get<double>() : -1;
-  if (value < least || value != std::floor(value))
+  if (value < least || value != std::floor(value)) {
     refuse_value(key, format("a whole number, {} or more", least));
+  }
   return static_cast<std::int64_t>(std::min<double>(value, std::numeric_limits<std::int32_t>::max()));
 }
 

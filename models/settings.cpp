@@ -17,8 +17,9 @@ template <class T>
 T chosen(const JsonFile& file, const std::string& key, const std::map<std::string_view, T>& known,
          const std::optional<std::string>& usual = {}) {
   std::string text = file.text(key, usual);
-  if (text.starts_with("torch.nn.") || text.starts_with("sentence_transformers."))
+  if (text.starts_with("torch.nn.") || text.starts_with("sentence_transformers.")) {
     text.erase(0, text.rfind('.') + 1);
+  }
   if (known.contains(text)) return known.at(text);
   std::vector<std::string_view> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& entry) { return entry.first; });
@@ -43,14 +44,16 @@ void read_architecture(const JsonFile& config, Settings& settings) {
   settings.inner_size = config.size(family.settings.inner_size);
   settings.layers = config.size(family.settings.layers);
   settings.heads = config.size(family.settings.heads);
-  if (settings.hidden_size % settings.heads != 0)
+  if (settings.hidden_size % settings.heads != 0) {
     config.refuse_value(family.settings.heads, "a divisor of the hidden size");
+  }
   settings.words = config.size("vocab_size");
   settings.positions = config.size("max_position_embeddings", 512);
   settings.token_types = family.has_token_types ? config.size("type_vocab_size", 2) : 0;
   if (family.counts_after_padding) settings.skipped_id = config.size("pad_token_id", 1, 0);
-  if (settings.first_position() >= settings.positions)
+  if (settings.first_position() >= settings.positions) {
     config.refuse_value("pad_token_id", "less than the positions");
+  }
   settings.epsilon = config.number("layer_norm_eps", 1e-12);
 
   constexpr Activation apart = Activation::identity;
@@ -123,8 +126,9 @@ path read_modules(const path& folder, Settings& settings) {
     if (count == steps.size()) modules.refuse_unimplemented(key);
     chosen<bool>(modules, key, {{steps.at(count), true}});
   }
-  if (count > 1)
+  if (count > 1) {
     settings.poolings = read_poolings(required_file(folder, path(modules.text("1/path")) / "config.json"));
+  }
   settings.normalizes = count > 2;
   return modules.text("0/path", "");
 }
@@ -132,8 +136,9 @@ path read_modules(const path& folder, Settings& settings) {
 }  // namespace
 
 Settings Settings::read(const path& folder) {
-  if (std::error_code ignored; !is_directory(folder, ignored))
+  if (std::error_code ignored; !is_directory(folder, ignored)) {
     refuse(StatusCode::io_error, "there is no such folder");
+  }
   Settings settings;
   const path inner = read_modules(folder, settings);
   const JsonFile config = required_file(folder, inner / "config.json");

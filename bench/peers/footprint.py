@@ -23,10 +23,11 @@ inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_
 PROGRAMS = {
     "raglan": "import raglan; raglan.Encoder.load(FOLDER).encode(TEXT)",
     "onnxruntime": TOKENS
-    + "import onnxruntime; onnxruntime.InferenceSession(ONNX).run(None, inputs)[0].mean(1)",
-    "openvino": TOKENS
-    + "import openvino; openvino.compile_model(ONNX, 'CPU', {'INFERENCE_PRECISION_HINT': 'f32'})(inputs)[0].mean(1)",
-    "sentence-transformers": "from sentence_transformers import SentenceTransformer as Model; Model(FOLDER).encode(TEXT)",
+    + "import onnxruntime as ort; ort.InferenceSession(ONNX).run(None, inputs)[0].mean(1)",
+    "openvino": TOKENS + "from openvino import compile_model\n"
+    "compile_model(ONNX, 'CPU', {'INFERENCE_PRECISION_HINT': 'f32'})(inputs)[0].mean(1)",
+    "sentence-transformers": "import sentence_transformers as st\n"
+    "st.SentenceTransformer(FOLDER).encode(TEXT)",
 }
 
 

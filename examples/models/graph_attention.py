@@ -1,4 +1,4 @@
-"""A graph attention layer with several heads. Sequence i of `neighbours` lists the nodes that node i hears."""
+"""A graph attention layer with several heads. Sequence i of `neighbours` is those of node i."""
 
 from typing import Any
 

@@ -71,8 +71,10 @@ class Attend : public KernelGenerator<Attend> {
     const auto reduce = [&](Func total, const Expr& start, const Func& terms, const auto& join) {
       const RDom r = steps(1, "reducing");
       std::vector<Expr> tree;
-      for (int i = 0; i < keys_per_step; ++i)
+      tree.reserve(std::size_t{2} * keys_per_step);
+      for (int i = 0; i < keys_per_step; ++i) {
         tree.push_back(terms(lane, r.y * keys_per_step + i, panel, head));
+      }
       for (std::size_t i = 0; i + 1 < tree.size(); i += 2) tree.push_back(join(tree[i], tree[i + 1]));
       total(lane, panel, head) = start;
       total(lane, panel, head) = join(total(lane, panel, head), tree.back());
@@ -139,8 +141,9 @@ class Attend : public KernelGenerator<Attend> {
 
 std::vector<Kernel> kernels() {
   Kernel attend{"attend"};
-  for (const Keys keys : {Keys::all, Keys::some})
+  for (const Keys keys : {Keys::all, Keys::some}) {
     attend.add_as<Attend>({key_of(DType::float32), key_of(keys)}, keys);
+  }
   return {attend};
 }
 

@@ -65,8 +65,9 @@ std::vector<Kernel> kernels() {
     for (const BagWeights weights : {BagWeights::none, BagWeights::given}) {
       bags.add<ReduceBags>(Reduction::sum, dtype, dtype, weights);
       // The sums of blocks are not rounded to a storage type.
-      if (computed_in(dtype) != dtype)
+      if (computed_in(dtype) != dtype) {
         bags.add<ReduceBags>(Reduction::sum, dtype, computed_in(dtype), weights);
+      }
     }
   }
   return {bags};

@@ -121,8 +121,9 @@ std::vector<long double> interpolated(const auto& function, int count) {
   }
   std::vector<long double> powers(count);
   for (int i = count - 1; i >= 0; --i) {
-    for (int j = count - 1; j >= 0; --j)
+    for (int j = count - 1; j >= 0; --j) {
       powers[j] = (j > 0 ? powers[j - 1] : differences[i]) - points[i] * powers[j];
+    }
   }
   return powers;
 }

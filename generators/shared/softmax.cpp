@@ -187,8 +187,9 @@ std::vector<Kernel> kernels() {
   Kernel weights{"softmax_weights"};
   const auto add = [&](auto... keys) {
     totals.add<Totals>(keys...);
-    for (const Weighing weighing : {Weighing::weights, Weighing::logarithms})
+    for (const Weighing weighing : {Weighing::weights, Weighing::logarithms}) {
       weights.add<Weights>(weighing, keys...);
+    }
   };
   for (const DType dtype : decl::floats) {
     for (const PackedWidth width : {PackedWidth::none, PackedWidth::one}) add(width, Windows::one, dtype);

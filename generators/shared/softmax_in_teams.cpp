@@ -139,8 +139,9 @@ std::vector<Kernel> kernels() {
   Kernel totals{"softmax_team_totals"};
   Kernel weights{"softmax_team_weights"};
   for (const DType dtype : decl::floats) {
-    for (const Weighing weighing : {Weighing::weights, Weighing::logarithms})
+    for (const Weighing weighing : {Weighing::weights, Weighing::logarithms}) {
       weights.add<Weights>(weighing, dtype);
+    }
     // The totals of blocks are kept in float64.
     totals.add<Totals>(TeamInput::rows, dtype, DType::float64);
     if (dtype != DType::float64) totals.add<Totals>(TeamInput::rows, dtype, DType::float32);

@@ -63,8 +63,9 @@ class Attender {
         Buffer results(out, 4, {width_, 1}, {heads, width_}, {piece.queries, job_.out.width});
         attend(whole_, piece, queries, head, 0, results, results, results);
       } else {
-        for (int row = 0; row < piece.queries; ++row)
+        for (int row = 0; row < piece.queries; ++row) {
           std::fill_n(out + row * job_.out.width, heads * width_, 0);
+        }
       }
     }
   }

@@ -91,8 +91,9 @@ void Runs::copy(Rows from, const Table& sources, Rows to, const Table& targets) 
   }
   // One call takes no more than a task, so that a stretch's elements can be counted in 32 bits.
   threads.split(rows(), grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-    for (; begin < end; begin += grain)
+    for (; begin < end; begin += grain) {
       copy_part(from, sources, to, targets, begin, std::min(begin + grain, end));
+    }
   });
 }
 

@@ -56,8 +56,9 @@ void fill_gaps(const Context& context, const std::optional<Tensor>& padding, con
   Runs gaps(context, slab.sequences() + (slab.steps.count - slab.rows.count) / most);
   for (std::int64_t s = 0; s < slab.sequences(); ++s) {
     const std::int64_t end = slab.first_step(s + 1);
-    for (std::int64_t step = slab.first_pad(s); step < end; step += most)
+    for (std::int64_t step = slab.first_pad(s); step < end; step += most) {
       gaps.add(step, std::min(step + most, end));
+    }
   }
   gaps.fill(pattern, slab.steps);
 }

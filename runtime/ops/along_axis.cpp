@@ -31,8 +31,9 @@ void AlongAxis::for_each_part(const Tensor& out,
   std::optional<LodLevel> sequences;
   for (std::int64_t first = 0; first < outer; first += most) {
     const std::int64_t count = std::min(most, outer - first);
-    if (!sequences || count < most)
+    if (!sequences || count < most) {
       sequences.emplace(offsets_from(count, [&](std::int64_t) { return size; }));
+    }
     visit(rows.slice(first * size, (first + count) * size), *sequences, results.slice(first, first + count));
   }
 }

@@ -12,8 +12,9 @@ TensorSpec plan(const EmbeddingBagArgs& args) {
   check_column("ids", ids);
   padding_row(args.padding_idx, args.table);
   if (args.weights) {
-    if (args.pool_type != BagPoolType::sum)
+    if (args.pool_type != BagPoolType::sum) {
       refuse(StatusCode::invalid_argument, "weights is given, so pool_type must be sum");
+    }
     check_column("weights", *args.weights, ids.shape()[0], "row of ids");
   }
   return {args.table.dtype(), Shape({ids.lod().sequences(), args.table.shape()[1]}),

@@ -6,9 +6,10 @@ namespace raglan::ops {
 
 TensorSpec plan(const LodAppendArgs& args) {
   const auto& [x, y, level] = args;
-  if (y && !y->lod().empty())
+  if (y && !y->lod().empty()) {
     refuse(StatusCode::invalid_lod,
            "y has a LoD, expected only offsets; lod_reset takes the LoD of a tensor");
+  }
   return spec_under(x, with_inner_level(x.lod(), given_offsets(y, "level", level)));
 }
 

@@ -7,8 +7,9 @@
 namespace raglan::ops {
 
 inline void check_epsilon(double epsilon) {
-  if (!(epsilon >= 0))
+  if (!(epsilon >= 0)) {
     refuse(StatusCode::invalid_argument, "epsilon is {}, expected 0 or more", Scalar(epsilon));
+  }
 }
 
 /// A contiguous tensor with some elements, as rows of its last dimension.

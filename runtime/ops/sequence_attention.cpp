@@ -10,8 +10,9 @@ TensorSpec plan(const SequenceAttentionArgs& args) {
   const Shape& q = args.q.shape();
   const Shape& k = args.k.shape();
   const Shape& v = args.v.shape();
-  if (k[2] != q[2])
+  if (k[2] != q[2]) {
     refuse(StatusCode::invalid_shape, "k has shape {}, expected the head size {} of q", k, q[2]);
+  }
   if (v[0] != k[0] || v[1] != k[1]) {
     refuse(StatusCode::invalid_shape, "v has shape {}, expected the {} row{s} and {} head{s} of k", v, k[0],
            k[1]);

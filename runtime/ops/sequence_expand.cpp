@@ -27,14 +27,17 @@ TensorSpec plan(const SequenceExpandArgs& args) {
            repeats.entries());
   }
   const std::int64_t copies = repeats.offsets.back();
-  if (copies > max_extent)
+  if (copies > max_extent) {
     refuse(StatusCode::too_large, "y asks for {} copies, but the limit is {}", copies, max_extent);
-  if (x.lod().empty())
+  }
+  if (x.lod().empty()) {
     return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), copies), x.dtype())};
+  }
 
   std::vector<std::int64_t> items(copies);
-  for (std::int64_t item = 0; item < repeats.entries(); ++item)
+  for (std::int64_t item = 0; item < repeats.entries(); ++item) {
     std::fill_n(items.begin() + repeats.offsets[item], repeats.length(item), item);
+  }
   const Lod lod = select_entries(x.lod(), 0, items);
   return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), lod.rows()), x.dtype()), lod};
 }

@@ -26,8 +26,9 @@ TensorSpec plan(const SequenceMaskArgs& args) {
   std::int64_t position = 0;
   std::int64_t longest = 0;
   for_each_length(x, [&](std::int64_t length) {
-    if (length < 0)
+    if (length < 0) {
       refuse(StatusCode::out_of_range, "x holds {} at position {}, expected 0 or more", length, position);
+    }
     longest = std::max(longest, length);
     ++position;
   });

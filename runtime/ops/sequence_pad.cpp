@@ -34,8 +34,9 @@ void run(const Context& context, const SequencePadArgs& args, const Tensor& out,
   pad_rows(context, x, sequences, args.pad_value,
            {TensorInternals::bytes(out), x.dtype, out.shape()[0] * out.shape()[1], x.width});
   auto* const lengths = reinterpret_cast<std::int64_t*>(TensorInternals::bytes(length));
-  for (std::int64_t s = 0; s < sequences.entries(); ++s)
+  for (std::int64_t s = 0; s < sequences.entries(); ++s) {
     lengths[s * length.strides()[0]] = sequences.length(s);
+  }
 }
 
 }  // namespace raglan::ops

@@ -20,8 +20,9 @@ TensorSpec plan(const SequenceScatterArgs& args) {
   const auto& [x, index, updates] = args;
   check_column("index", index);
   check_column("updates", updates, index.shape()[0], "row of index");
-  if (updates.lod() != index.lod())
+  if (updates.lod() != index.lod()) {
     refuse(StatusCode::invalid_lod, "updates and index have different LoDs, expected the same one");
+  }
   if (x.shape()[0] != index.lod().sequences()) {
     refuse(StatusCode::invalid_shape, "x has {} row{s}, but index has {} sequence{s}", x.shape()[0],
            index.lod().sequences());

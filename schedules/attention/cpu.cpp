@@ -8,7 +8,6 @@ namespace {
 using Halide::Func;
 using Halide::MemoryType;
 using Halide::Stage;
-using Halide::TailStrategy;
 
 /// A panel's scores and weights stay in L1. The dots of a few keys stay in registers, each term a broadcast.
 void schedule_weights(AttentionStages& stages, int lanes, int keys) {
@@ -20,8 +19,9 @@ void schedule_weights(AttentionStages& stages, int lanes, int keys) {
         .store_in(MemoryType::Stack)
         .bound(stages.lane, 0, stages.panel_lanes);
     across_lanes(stage);
-    if (stage.has_update_definition())
+    if (stage.has_update_definition()) {
       across_lanes(stage.update().reorder(stages.lane, stage.rvars()[0], stage.rvars()[1]));
+    }
   }
   stages.weights.update().unroll(stages.weights.rvars()[0], 4);
 

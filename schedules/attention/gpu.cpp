@@ -47,8 +47,9 @@ void schedule_gpu(BlockAttentionStages stages, Scheduler& scheduler) {
   shared(stages.total).compute_at(stages.out, band).bound_extent(column, 2 * warp);
   among_threads(stages.total, column);
   among_threads(stages.total.update(), column, {stages.tile});
-  for (const Func& stage : {stages.scores, stages.weights})
+  for (const Func& stage : {stages.scores, stages.weights}) {
     among_threads(shared(stage).compute_at(stages.total, stages.tile), key);
+  }
 
   const Func peak = stages.peak.in();
   shared(peak).compute_at(stages.total, stages.tile).gpu_threads(query);

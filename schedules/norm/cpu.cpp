@@ -21,8 +21,9 @@ void schedule_cpu(NormStages stages, Scheduler& scheduler) {
   for (RowSum& sum : stages.sums) {
     sum.total.compute_at(stages.constants, stages.row);
     sum.lanes.compute_at(stages.constants, stages.row).vectorize(stages.lane).update().vectorize(stages.lane);
-    for (Halide::Func& fewer : sum.fewer)
+    for (Halide::Func& fewer : sum.fewer) {
       fewer.compute_at(stages.constants, stages.row).vectorize(stages.lane);
+    }
   }
 }
 

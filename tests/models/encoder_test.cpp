@@ -19,8 +19,9 @@ Array vectors_of(const Encoder& encoder, const Array& ids) {
 
 json modules(std::initializer_list<std::string> types) {
   json all = json::array();
-  for (const std::string& type : types)
+  for (const std::string& type : types) {
     all.push_back({{"type", "sentence_transformers.models." + type}, {"path", all.empty() ? "" : type}});
+  }
   return all;
 }
 

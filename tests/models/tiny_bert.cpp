@@ -34,8 +34,9 @@ TinyBert::TinyBert(DType dtype) {
   add("embeddings.token_type_embeddings", {2, width});
   add("embeddings.LayerNorm", {width});
   for (const std::string& block : blocks) {
-    for (const char* name : {"self.query", "self.key", "self.value", "output.dense"})
+    for (const char* name : {"self.query", "self.key", "self.value", "output.dense"}) {
       add(block + "attention." + name, {width, width});
+    }
     add(block + "attention.output.LayerNorm", {width});
     add(block + "intermediate.dense", {inner, width});
     add(block + "output.dense", {width, inner});
@@ -48,8 +49,9 @@ TinyBert::TinyBert(DType dtype) {
 std::filesystem::path TinyBert::save(const std::string& prefix) {
   for (const auto& [name, settings] : files) folder.write(name, settings.dump());
   io::NamedTensors tensors;
-  for (const auto& [name, array] : weights)
+  for (const auto& [name, array] : weights) {
     tensors[(name.starts_with("classifier") ? "" : prefix) + name] = tensor_of(array);
+  }
   io::write_safetensors(folder.path() / "model.safetensors", tensors).throw_if_error();
   return folder.path();
 }
@@ -71,8 +73,9 @@ Doubles TinyBert::normalized(const std::string& name, Doubles x, const Doubles& 
       std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0) / width - mean * mean + epsilon);
   const std::vector<Number>& scale = weights.at(name + ".weight").values;
   const std::vector<Number>& bias = weights.at(name + ".bias").values;
-  for (std::int64_t i = 0; i < width; ++i)
+  for (std::int64_t i = 0; i < width; ++i) {
     x[i] = static_cast<double>((x[i] - mean) / spread * scale[i] + bias[i]);
+  }
   return x;
 }
 

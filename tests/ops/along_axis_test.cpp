@@ -72,8 +72,9 @@ class ReductionTest : public testing::TestWithParam<std::string> {
     if (!keep_dim) out.shape.erase(out.shape.begin() + axis);
     const Lines lines(x, axis);
     for (std::int64_t plane = 0; plane < lines.outer; ++plane) {
-      for (std::int64_t column = 0; column < lines.inner; ++column)
+      for (std::int64_t column = 0; column < lines.inner; ++column) {
         out.values.push_back(stored_as(out.dtype, reduced(op, lines, plane, column)));
+      }
     }
     expect_output({op, {{"x", x}}, {{"axis", named(axis, x, random)}, {"keep_dim", keep_dim}}}, out,
                   {.ulps = op == "reduce_mean" ? 2 : either_zero.ulps});
@@ -84,30 +85,34 @@ class ReductionTest : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(ReductionTest, MatchesPlainLoopsAlongEveryAxis) {
-  for (const DType dtype : float_dtypes)
+  for (const DType dtype : float_dtypes) {
     for_each_axis(random, dtype, [&](const Array& x, std::int64_t axis) { check(x, axis); });
+  }
 }
 
 TEST_P(ReductionTest, MatchesPlainLoopsOnRowsOfEveryWidth) {
-  for (const std::int64_t width : sweep_widths)
+  for (const std::int64_t width : sweep_widths) {
     check(random.array(DType::float32, {width < 100 ? 21 : 5, width}, Values::small), 1);
+  }
   check(random.array(DType::float32, {70'000, 3}, Values::small), 1);
   check(random.array(DType::float32, {2, 100'000}, Values::small), 1);
 }
 
 TEST_P(ReductionTest, NanAndInfinityStayInTheirLine) {
   for_each_axis(random, DType::float32, [&](Array x, std::int64_t axis) {
-    for (Number& value : x.values)
+    for (Number& value : x.values) {
       value = random.between(0, 2 * x.shape[axis]) > 1 ? value : random.one_of(std::array{nan, inf, -inf});
+    }
     check(x, axis);
   });
   check({DType::float32, {2, 40}, std::vector<Number>(80, -inf)}, 1);
 }
 
 TEST_P(ReductionTest, RefusesAnAxisThatIsNotThere) {
-  for (const int axis : {-3, 2})
+  for (const int axis : {-3, 2}) {
     expect_refusal({op, {{"x", random.array(DType::float32, {2, 2})}}, {{"axis", axis}}},
                    StatusCode::invalid_argument, "axis is");
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, ReductionTest,
@@ -132,8 +137,9 @@ TEST(Gather, MatchesPlainLoopsAlongEveryAxis) {
       check_gather(x, axis, random.between(0, 20), random);
     });
   }
-  for (const std::int64_t width : sweep_widths)
+  for (const std::int64_t width : sweep_widths) {
     check_gather(random.array(DType::float32, {2, 3, width}), 1, 4, random);
+  }
   check_gather(random.array(DType::float32, {900, 30}), 1, 200, random);
 }
 
@@ -161,8 +167,9 @@ TEST(Concat, MatchesPlainLoopsAlongEveryAxis) {
       }
       for (std::int64_t plane = 0; plane < Lines(x, axis).outer; ++plane) {
         for (const Array& part : xs) {
-          for (std::int64_t entry = 0; entry < part.shape[axis]; ++entry)
+          for (std::int64_t entry = 0; entry < part.shape[axis]; ++entry) {
             Lines(part, axis).append_to(out, plane, entry);
+          }
         }
       }
       expect_output({"concat", {{"xs", xs}}, {{"axis", named(axis, x, random)}}}, out);

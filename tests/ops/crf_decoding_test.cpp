@@ -71,11 +71,13 @@ class CrfDecoding : public testing::Test {
 
 TEST_F(CrfDecoding, MatchesPlainLoopsForAnyNumberOfTags) {
   for (const DType dtype : float_dtypes) {
-    for (const std::int64_t tags : {1, 2, 9, 16, 17, 32, 33, 64, 70})
+    for (const std::int64_t tags : {1, 2, 9, 16, 17, 32, 33, 64, 70}) {
       check(random.ragged(dtype, random.lengths(12, 15), tags, Values::small));
+    }
   }
-  for (const Ints& lengths : random.batches(1))
+  for (const Ints& lengths : random.batches(1)) {
     check(random.ragged(DType::float32, lengths, 3, Values::small));
+  }
   check(random.nested(DType::float32, 3, 5, {4}, Values::small));
 }
 
@@ -88,8 +90,9 @@ TEST_F(CrfDecoding, NanAndMinusInfinityForbidAPath) {
     Array x = random.ragged(DType::float32, random.lengths(30, 9), 4, Values::small);
     Array transition = transition_for(x);
     for (Array* scores : {&x, &transition}) {
-      for (Number& score : scores->values)
+      for (Number& score : scores->values) {
         score = random.between(0, 4) > 0 ? score : random.one_of(std::array{nan, -inf});
+      }
     }
     expect_output(decoding(x, transition), best_paths(x, transition));
   }

@@ -56,8 +56,9 @@ class EmbeddingBagTest : public testing::TestWithParam<std::string> {
     Bag made{GetParam(), random.ragged_ids(random.one_of(id_dtypes), lengths, 5),
              random.array(dtype, {5, width}, Values::small)};
     if (random.between(0, 2) == 0) made.padding_idx = random.between(-5, 4);
-    if (made.type == "sum" && random.between(0, 1) == 0)
+    if (made.type == "sum" && random.between(0, 1) == 0) {
       made.weights = random.array(dtype, made.ids.shape, Values::small);
+    }
     return made;
   }
 
@@ -81,8 +82,9 @@ TEST_P(EmbeddingBagTest, OtherDtypesMatchPlainLoops) {
 TEST_P(EmbeddingBagTest, NanAndInfinityReachOnlyTheBagsThatNameThem) {
   for (int turn = 0; turn < 12; ++turn) {
     Bag odd = bag(random.one_of(float_dtypes), turn % 2 == 0 ? random.lengths(50, 9) : Ints{300, 2}, 19);
-    for (int i = 0; i < 12; ++i)
+    for (int i = 0; i < 12; ++i) {
       odd.table.values[random.between(0, 94)] = random.one_of(std::array{nan, inf, -inf});
+    }
     odd.check();
   }
 }

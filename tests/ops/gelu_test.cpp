@@ -27,8 +27,9 @@ TEST(Gelu, MatchesPlainLoopsOverTheWholeRange) {
     const Tolerance tolerance{.ulps = size_of(dtype) == 2 ? 1.0 : 6.0,
                               .absolute = dtype == DType::float64 ? 1e-16L : 4e-8L};
     for (const Ints& shape : shapes_for(dtype)) {
-      for (const Values values : {Values::ordinary, Values::extreme})
+      for (const Values values : {Values::ordinary, Values::extreme}) {
         check(random.array(dtype, shape, values), tolerance);
+      }
     }
   }
 }

@@ -13,8 +13,9 @@ Arrays columns_of_ids(Random& random, std::int64_t count) {
   Arrays columns{random.ragged_ids(DType::int64, random.lengths(6000, 60), count)};
   for (const DType dtype : id_dtypes) {
     for (const Ints& lengths : random.batches(1)) columns.push_back(random.ragged_ids(dtype, lengths, count));
-    for (int sequences = 1; sequences < 12; ++sequences)
+    for (int sequences = 1; sequences < 12; ++sequences) {
       columns.push_back(random.ragged_ids(dtype, random.lengths(sequences, 40), count));
+    }
     columns.push_back(
         mapped(random.nested(dtype, 3, 6, {}), dtype, [&](Number) { return random.between(0, count - 1); }));
   }
@@ -40,8 +41,9 @@ TEST(SequenceEnumerate, MatchesPlainLoops) {
     const Ints& offsets = x.lod.back();
     for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
       for (std::int64_t row = offsets[s]; row < offsets[s + 1]; ++row) {
-        for (std::int64_t next = row; next < row + size; ++next)
+        for (std::int64_t next = row; next < row + size; ++next) {
           out.values.push_back(next < offsets[s + 1] ? x.values[next] : -7);
+        }
       }
     }
     expect_output({"sequence_enumerate", {{"x", x}}, {{"win_size", size}, {"pad_value", -7}}}, out);
@@ -103,8 +105,9 @@ TEST(SequenceMask, MatchesPlainLoops) {
                           : x.values.empty() ? 0
                                              : static_cast<std::int64_t>(std::ranges::max(x.values)));
       for (const Number length : x.values) {
-        for (std::int64_t step = 0; step < out.shape.back(); ++step)
+        for (std::int64_t step = 0; step < out.shape.back(); ++step) {
           out.values.push_back(step < length ? 1 : 0);
+        }
       }
       expect_output({"sequence_mask", {{"x", x}}, {{"maxlen", maxlen}, {"dtype", name(dtype)}}}, out);
     }

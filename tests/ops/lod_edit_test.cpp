@@ -71,9 +71,10 @@ void check_sides(const Array& x, int level, int share, Random& random) {
 TEST(SplitAndMerge, MatchPlainLoopsAtEveryWidth) {
   Random random(1);
   for (const DType dtype : dtype_of_each_size) {
-    for (const std::int64_t width : sweep_widths)
+    for (const std::int64_t width : sweep_widths) {
       check_sides(random.nested(dtype, static_cast<int>(random.between(0, 1)), width <= 33 ? 40 : 6, {width}),
                   0, 5, random);
+    }
   }
   check_sides(random.nested(DType::int64, 0, 50'000, {}), 0, 5, random);
   check_sides(random.nested(DType::float32, 1, 3000, {30}), 0, 5, random);
@@ -84,8 +85,9 @@ TEST(SplitAndMerge, WorkOnAnyLevel) {
   for (const int depth : {0, 1, 2, 3}) {
     for (int level = 0; level < std::max(depth, 1); ++level) {
       for (const int share : {0, 5, 10}) {
-        for (const std::int64_t entries : {0, 9})
+        for (const std::int64_t entries : {0, 9}) {
           check_sides(random.nested(DType::float32, depth, entries, {2}), level, share, random);
+        }
       }
     }
   }

@@ -73,8 +73,9 @@ TEST(Normalizing, MatchesPlainLoopsAlongEveryAxis) {
   Random random(1);
   for (const DType dtype : float_dtypes) {
     for (const Ints& shape : shapes_for(dtype)) check_every_axis(random.array(dtype, shape));
-    for (const std::int64_t width : {2, 5, 19})
+    for (const std::int64_t width : {2, 5, 19}) {
       check_every_axis(random.array(dtype, {100, width}, Values::extreme));
+    }
   }
   check_every_axis(random.nested(DType::float32, 2, 3, {2, 5}));
   check_every_axis(random.array(DType::float32, {2, 5000}));
@@ -97,8 +98,9 @@ void check_layer_norm(const Array& x, std::int64_t given, Random& random) {
     if ((given & bit) == 0) return;
     const Array operand = random.array(x.dtype, shape, values);
     call.inputs[name] = operand;
-    for (std::size_t i = 0; i < out.values.size(); ++i)
+    for (std::size_t i = 0; i < out.values.size(); ++i) {
       out.values[i] = join(out.values[i], operand.values[i % operand.values.size()]);
+    }
   };
   apply(1, "residual", x.shape, Values::ordinary, [&](Number a, Number b) {
     return stored_as(x.dtype == DType::float64 ? x.dtype : DType::float32, a + b);
@@ -113,8 +115,9 @@ void check_layer_norm(const Array& x, std::int64_t given, Random& random) {
 
 TEST(LayerNorm, MatchesPlainLoopsAtEveryWidth) {
   Random random(2);
-  for (const std::int64_t width : sweep_widths)
+  for (const std::int64_t width : sweep_widths) {
     check_layer_norm(random.ragged(DType::float32, {3, 0, 6}, width), width % 8, random);
+  }
   for (const DType dtype : float_dtypes) {
     for (int given = 0; given < 8; ++given) check_layer_norm(random.array(dtype, {2, 3, 37}), given, random);
   }

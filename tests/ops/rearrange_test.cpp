@@ -35,15 +35,17 @@ void check_concat(const Array& x, Random& random) {
   Arrays xs{x};
   for (std::int64_t more = random.between(0, 2); more > 0; --more) {
     const Array other = rewritten(x, [&](Array& to, auto...) {
-      for (std::int64_t left = x.rows() > 0 ? random.between(0, 3) : 0; left > 0; --left)
+      for (std::int64_t left = x.rows() > 0 ? random.between(0, 3) : 0; left > 0; --left) {
         to.append_row(x, random.between(0, x.rows() - 1));
+      }
     });
     xs.insert(xs.begin() + random.between(0, std::ssize(xs)), other);
   }
   const Array out = rewritten(x, [&](Array& to, std::int64_t s, auto...) {
     for (const Array& part : xs) {
-      for (std::int64_t row = part.lod.back()[s]; row < part.lod.back()[s + 1]; ++row)
+      for (std::int64_t row = part.lod.back()[s]; row < part.lod.back()[s + 1]; ++row) {
         to.append_row(part, row);
+      }
     }
   });
   expect_output({"sequence_concat", {{"xs", xs}}}, out);
@@ -115,8 +117,9 @@ class Rearranging : public testing::TestWithParam<Check> {
 
 TEST_P(Rearranging, MatchesPlainLoopsAtEveryWidth) {
   for (const DType dtype : dtype_of_each_size) {
-    for (const std::int64_t width : sweep_widths)
+    for (const std::int64_t width : sweep_widths) {
       check(random.ragged(dtype, random.lengths(width <= 33 ? 30 : 4, 7), width));
+    }
   }
 }
 
@@ -124,16 +127,18 @@ TEST_P(Rearranging, MatchesPlainLoopsAtEveryWidth) {
 TEST_P(Rearranging, MatchesPlainLoopsOnColumns) {
   for (const DType dtype : dtype_of_each_size) {
     for (const Ints& lengths : random.batches(1)) check(random.ragged(dtype, lengths, 1));
-    for (int count = 1; count < 25; ++count)
+    for (int count = 1; count < 25; ++count) {
       check(random.ragged(dtype, random.lengths(1 + count / 2, 40), 1));
+    }
   }
 }
 
 TEST_P(Rearranging, WorksAtAnyDepthAndRowShape) {
   for (const int depth : {1, 2, 3}) {
     for (const Ints& row_shape : {Ints{}, {2, 3}, {0, 2}}) {
-      for (const std::int64_t entries : {0, 1, 7})
+      for (const std::int64_t entries : {0, 1, 7}) {
         check(random.nested(DType::float32, depth, entries, row_shape));
+      }
     }
   }
 }

@@ -39,9 +39,10 @@ struct Attending {
     std::vector<double> scores;
     for (std::int64_t key = begin; key < end; ++key) {
       Number dot = 0;
-      for (std::int64_t t = 0; t < depth; ++t)
+      for (std::int64_t t = 0; t < depth; ++t) {
         dot += q.values[(query * q.shape[1] + head) * depth + t] *
                k.values[(key * k.shape[1] + shared) * depth + t];
+      }
       scores.push_back(static_cast<double>(dot) *
                        scale.value_or(1 / std::sqrt(std::max<double>(static_cast<double>(depth), 1))));
     }
@@ -50,8 +51,9 @@ struct Attending {
     for (double& score : scores) sum += score = std::exp(score - peak);
     for (std::int64_t column = 0; column < width; ++column) {
       Number total = 0;
-      for (std::int64_t key = begin; key < end; ++key)
+      for (std::int64_t key = begin; key < end; ++key) {
         total += scores[key - begin] / sum * v.values[(key * v.shape[1] + shared) * width + column];
+      }
       out.values.push_back(stored_as(DType::float32, total));
     }
   }
@@ -63,8 +65,9 @@ struct Attending {
     for (std::size_t s = 0; s + 1 < queries.size(); ++s) {
       for (std::int64_t query = queries[s]; query < queries[s + 1]; ++query) {
         const std::int64_t hidden = causal ? queries[s + 1] - 1 - query : 0;
-        for (std::int64_t head = 0; head < q.shape[1]; ++head)
+        for (std::int64_t head = 0; head < q.shape[1]; ++head) {
           append_plain(out, query, head, keys[s], keys[s + 1] - hidden);
+        }
       }
     }
     expect_output(call(), out, {.absolute = error});
@@ -82,8 +85,9 @@ TEST(SequenceAttention, MatchesPlainLoopsAtEverySizeOfHead) {
                       .key_heads = random.one_of(Ints{1, 2, 3, 6}),
                       .depth = random.one_of(Ints{1, 3, 32, 65}),
                       .width = width};
-    for (const bool causal : {false, true})
+    for (const bool causal : {false, true}) {
       Attending(random, {3, 0, 17, 1, 6}, {3, 2, 9, 20, 0}, sizes, causal).check();
+    }
   }
   Attending(random, {5}, {4}, {.depth = 0}, false).check();
   Attending(random, {5}, {4}, {.heads = 0, .key_heads = 0}, false).check();
@@ -117,7 +121,7 @@ TEST(SequenceAttention, NanReachesOnlyTheQueriesThatSeeIt) {
   Random random(4);
   for (const bool causal : {false, true}) {
     for (const std::int64_t row : {2, 9, 270}) {
-      for (Array Attending::* tensor : {&Attending::q, &Attending::k, &Attending::v}) {
+      for (const auto tensor : {&Attending::q, &Attending::k, &Attending::v}) {
         Attending attending(random, {7, 280, 2}, {7, 280, 2}, {.heads = 1, .key_heads = 1, .depth = 2},
                             causal);
         (attending.*tensor).values[row * (attending.*tensor).width()] = nan;

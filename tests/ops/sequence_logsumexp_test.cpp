@@ -28,8 +28,9 @@ void check(const Array& x) {
   const Ints& offsets = x.lod.back();
   Array out = pooled_from(x);
   for (std::int64_t s = 0; s < out.rows(); ++s) {
-    for (std::int64_t column = 0; column < x.width(); ++column)
+    for (std::int64_t column = 0; column < x.width(); ++column) {
       out.values.push_back(stored_as(x.dtype, log_sum_exp(x, offsets[s], offsets[s + 1], column)));
+    }
   }
   expect_output(reducing(x), out, {.ulps = 2, .absolute = x.dtype == DType::float64 ? 1e-14L : 2e-6L});
 }

@@ -1,4 +1,4 @@
-"""Models from the hub, on real texts. `make test-models` sets RAGLAN_ALL_MODELS, which adds the larger ones."""
+"""Models from the hub, on real texts. `make test-models` sets RAGLAN_ALL_MODELS, for the larger ones."""
 
 import os
 import runpy

@@ -168,7 +168,10 @@ DENSE = sentences((16, 384), (128, 384), (1024, 100))
 MOVED = sentences((2519, 16), (512, 100), (1024, 256))
 
 ALONG_AN_AXIS = "reduce_sum reduce_mean reduce_max arg_max sequence_logsumexp"
-IN_RUNS = "sequence_pad sequence_unpad sequence_concat sequence_slice sequence_expand split_lod_tensor merge_lod_tensor"
+IN_RUNS = (
+    "sequence_pad sequence_unpad sequence_concat sequence_slice sequence_expand "
+    "split_lod_tensor merge_lod_tensor"
+)
 
 SUITES = {
     "attention/any": Suite(
@@ -303,7 +306,8 @@ SUITES = {
         lambda batch: [calls.lookup(batch, "int64"), *reorder(batch)],
         MOVED,
         lambda batch: [*steps(batch), *spreads(batch), *other_spreads(batch), *other_gathers(batch)],
-        serves=f"lod_tensor_to_array array_to_lod_tensor gather sequence_reverse sequence_expand_as {IN_RUNS}",
+        serves="lod_tensor_to_array array_to_lod_tensor gather sequence_reverse sequence_expand_as "
+        + IN_RUNS,
     ),
     "segment_reduce/any": Suite(
         lambda batch: [*pools(batch), *softmax(batch)],

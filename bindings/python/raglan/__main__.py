@@ -76,7 +76,7 @@ def _saved_vectors(name: str, lines: Lines, width: int) -> Iterator[tuple[list[s
         raise raglan.Error(f"{name} is not a .npy file, or is cut short") from None
     if saved.shape != (lines.count, width):
         raise raglan.Error(
-            f"{name} has shape {list(saved.shape)}, but these lines and this model make {[lines.count, width]}"
+            f"{name} has shape {list(saved.shape)}, but the lines and the model make {[lines.count, width]}"
         )
     remaining = iter(lines)
     for first in range(0, lines.count, 4096):

@@ -59,7 +59,7 @@ class Encoder:
         return encoder
 
     def encode(self, texts: str | Iterable[str], *, prompt: str | None = None) -> Floats:
-        """A row for each text, or one vector for one text. `prompt` goes before each, in place of the model's own."""
+        """A row for each text, or one vector for one text. `prompt` goes before each text."""
         prompt = self._tokenizer.default_prompt if prompt is None else prompt
         listed = [texts] if isinstance(texts, str) else texts
         checked = (prompt + _text(f"texts[{index}]", text) for index, text in enumerate(listed))

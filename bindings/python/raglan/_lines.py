@@ -44,7 +44,8 @@ class Lines:
                 if _NOT_TEXT.search(line):
                     expected = self._encoding[:6].rstrip("-").upper()
                     raise Error(
-                        f"{self._name}: line {number} is not {expected} text; save the file as UTF-8 or UTF-16",
+                        f"{self._name}: line {number} is not {expected} text, or holds a NUL; "
+                        "save the file as UTF-8 or UTF-16",
                         "invalid_file",
                     )
                 # Files that were joined keep their byte-order marks.

@@ -76,6 +76,6 @@ def _download(name: str) -> Path:
         for inner in others[:1]:
             fetch(inner, "config.json")
     except Exception as error:  # The hub's client raises those of whichever HTTP library it uses.
-        cause = str(error).strip().partition("\n")[0]
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise Error(f"{name}: it is no folder, and the hub did not give it: {cause}", "io_error") from error
     return snapshot
