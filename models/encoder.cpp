@@ -7,6 +7,7 @@
 #include "models/bert.h"
 #include "runtime/core/refuse.h"
 #include "runtime/layers/home.h"
+#include "runtime/ops/columns.h"
 
 namespace raglan {
 namespace {
@@ -33,11 +34,7 @@ class Column {
     }
   }
 
-  [[nodiscard]] std::int64_t at(std::int64_t row) const {
-    const std::int64_t index = row * tensor_.strides()[0];
-    return tensor_.dtype() == DType::int64 ? static_cast<const std::int64_t*>(tensor_.data())[index]
-                                           : static_cast<const std::int32_t*>(tensor_.data())[index];
-  }
+  [[nodiscard]] std::int64_t at(std::int64_t row) const { return ops::HostColumn(tensor_)[row]; }
 
  private:
   Tensor tensor_;
@@ -47,7 +44,7 @@ std::span<const std::int64_t> offsets_of_texts(const Tensor& ids, const Settings
   if (ids.lod().empty()) {
     refuse(StatusCode::invalid_lod, "ids has no LoD, expected one that cuts its rows into texts");
   }
-  const std::span<const std::int64_t> offsets = ids.lod().offsets(ids.lod().depth() - 1);
+  const std::span<const std::int64_t> offsets = last_level(ids.lod()).offsets;
   const std::int64_t room = settings.positions - settings.first_position();
   for (std::size_t text = 0; text + 1 < offsets.size(); ++text) {
     if (const std::int64_t length = offsets[text + 1] - offsets[text]; length > room) {
@@ -104,14 +101,6 @@ std::int64_t most_tokens_in_chunk(const Context& context) {
   return context.device().kind == DeviceKind::cpu ? std::clamp(context.threads(), 2, 16) * 512 : 16384;
 }
 
-Lod without_last_level(const Lod& lod) {
-  std::vector<std::vector<std::int64_t>> levels;
-  for (int level = 0; level + 1 < lod.depth(); ++level) {
-    levels.emplace_back(lod.offsets(level).begin(), lod.offsets(level).end());
-  }
-  return *Lod::from_offsets(levels);
-}
-
 }  // namespace
 
 struct Encoder::Model {
@@ -153,7 +142,7 @@ struct Encoder::Model {
           ->copy_from(result, context)
           .throw_if_error();
     }
-    return *out.with_lod(by_token ? ids.lod() : without_last_level(ids.lod()));
+    return *out.with_lod(by_token ? ids.lod() : outer_levels(ids.lod(), ids.lod().depth() - 1));
   }
 
   Settings settings;
