@@ -6,6 +6,7 @@
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
 #   make bench-start the time, the memory and the disk that one sentence's vector takes, beside its peers'
+#   make bench-scaling  each family's time and peak memory at ten times the usual size
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
 #   make gpu-check   a folder, build/gpu-check/, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
@@ -13,20 +14,22 @@
 #   make test-wheel  that, and then its tests in a clean environment
 #   make test-models four published models against their own packages; it downloads 750 MB
 #   make test-cpus   the recorded cases on an emulated old x86, and on an emulated AArch64
+#   make test-sanitizers  the stress tests under AddressSanitizer and UBSan, and under ThreadSanitizer
 #   make docs        bring the pages up to date, check them, and build the site in build/site/
-#   make fuzz        each libFuzzer target, for SECONDS_EACH
+#   make fuzz        the libFuzzer targets in NAMES, or all, for SECONDS_EACH
+#   make interface   add what is new in the public interfaces to their listings
 #   make lint        check the format, and lint the files that are new or lately changed
 #   make format      rewrite every file in the project's format
-#   make check-all   every test on every preset, the slow ones too, and lint every file
+#   make check-all   every test, the slow ones and those under sanitizers too, and lint every file
 #
-# PRESET is dev (this CPU), release (any CPU) or checked (sanitizers). Any build uses the knobs in TUNING.
+# PRESET is dev (this CPU), release (any CPU) or checked or races (sanitizers). Any build uses the knobs in TUNING.
 
 PRESET ?= dev
 FILE ?= build/manual.txt
 QUERY ?= how do threads keep the same bits
 FILTER ?= .
 RUNS ?= 1
-SECONDS_EACH ?= 600
+SECONDS_EACH ?= 1200
 PREFIX ?= /usr/local
 SOURCE ?= .
 TIME ?= 10m
@@ -51,7 +54,7 @@ build = cmake --preset $(1) --log-level=WARNING -DRAGLAN_TUNING=$(TUNING_PATH) >
 RECORDED_CASES := build/release/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start tune gpu-check install wheel test-wheel test-models test-cpus docs fuzz lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-scaling tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -87,6 +90,11 @@ bench-start:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python)
 	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/footprint.py
+
+bench-scaling:
+	cmake/setup.sh build packages
+	$(call build,dev,raglan_scaling)
+	build/bin/raglan_scaling
 
 # The file need not exist yet, so the build does without it.
 tune:
@@ -131,6 +139,13 @@ test-cpus:
 	RAGLAN_EVAL="qemu-x86_64 -cpu Nehalem build/release/bin/raglan eval" $(RECORDED_CASES)
 	RAGLAN_EVAL="qemu-aarch64 -L /usr/aarch64-linux-gnu build/aarch64/bin/raglan eval" $(RECORDED_CASES)
 
+test-sanitizers:
+	cmake/setup.sh build packages
+	$(call build,checked,raglan_contract_tests raglan_allocation_tests raglan_fuzzers)
+	.tools/bin/ctest --preset checked --parallel --label-regex memory
+	$(call build,races,raglan_contract_tests)
+	.tools/bin/ctest --preset races --label-regex threads
+
 docs:
 	cmake/setup.sh build docs packages
 	$(call build,$(PRESET),docgen)
@@ -142,7 +157,12 @@ docs:
 fuzz:
 	cmake/setup.sh build test fuzz packages
 	$(call build,fuzz)
-	.tools/bin/python tests/fuzz/run.py --seconds $(SECONDS_EACH)
+	set -f && .tools/bin/python tests/fuzz/run.py --seconds $(SECONDS_EACH) $$NAMES
+
+interface:
+	$(MAKE) all PRESET=dev
+	cmake/setup.sh test
+	PYTHONPATH=build/python .tools/bin/python tests/compatibility/interface.py
 
 lint:
 	cmake/setup.sh lint docs
@@ -154,9 +174,10 @@ format:
 	.tools/bin/python tools/lint.py --format
 
 check-all:
-	for preset in dev release checked; do $(MAKE) test PRESET=$$preset || exit; done
+	for preset in dev release checked races; do $(MAKE) test PRESET=$$preset || exit; done
 	.tools/bin/ctest --preset release --parallel --label-regex slow --verbose
 	$(MAKE) test-cpus test-wheel test-models
+	$(MAKE) fuzz SECONDS_EACH=60
 	$(MAKE) lint LINT_FLAGS=--all
 
 clean:

@@ -29,6 +29,7 @@ nav:
   - Tuning: tuning.md
   - Development:
       - building.md
+      - testing.md
       - architecture.md
       - adding-an-operator.md
       - documenting.md

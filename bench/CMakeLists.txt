@@ -6,6 +6,12 @@ target_include_directories(fma_peak PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(fma_peak PRIVATE -O3 -march=native -ffp-contract=fast)
 set_target_properties(fma_peak PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+if(TARGET raglan_samples)
+  add_executable(raglan_scaling data.cpp scaling.cpp)
+  target_compile_definitions(raglan_scaling PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
+  target_link_libraries(raglan_scaling PRIVATE raglan_samples raglan_ledger)
+endif()
+
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
   message(STATUS "Leaving out the CPU benchmarks: they need Google Benchmark")

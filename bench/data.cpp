@@ -1,10 +1,10 @@
+#include "bench/data.h"
+
 #include <cmath>
 #include <fstream>
 #include <iterator>
 #include <random>
 #include <stdexcept>
-
-#include "bench/race.h"
 
 namespace raglan::bench {
 

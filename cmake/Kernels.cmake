@@ -1,7 +1,5 @@
 # From a generator's source file to the static objects of its kernels.
 
-set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
-
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(RAGLAN_ISAS neon)
 else()
@@ -11,27 +9,6 @@ list(GET RAGLAN_ISAS -1 RAGLAN_BASE_ISA)
 if(NOT RAGLAN_PORTABLE)
   set(RAGLAN_ISAS host)
 endif()
-
-# Settings for code that runs only during the build, where compiling it takes longer than running it.
-function(raglan_build_tool target)
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")
-  target_compile_options(${target} PRIVATE -O0)
-  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/generators")
-endfunction()
-
-# The same, for code that uses the Halide compiler. It all shares one precompiled Halide.h.
-function(raglan_halide_tool target)
-  raglan_build_tool(${target})
-  target_link_libraries(${target} PRIVATE Halide::Halide)
-  if(NOT TARGET raglan_halide_header)
-    file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/halide_header.cpp" CONTENT "")
-    add_library(raglan_halide_header OBJECT "${RAGLAN_GENERATED}/halide_header.cpp")
-    raglan_build_tool(raglan_halide_header)
-    target_link_libraries(raglan_halide_header PRIVATE Halide::Halide)
-    target_precompile_headers(raglan_halide_header PRIVATE <Halide.h>)
-  endif()
-  target_precompile_headers(${target} REUSE_FROM raglan_halide_header)
-endfunction()
 
 # Checks the tuning database, and lays the user's over it.
 set(RAGLAN_MERGED_TUNING "${RAGLAN_GENERATED}/tuning.ini")
@@ -102,9 +79,7 @@ function(raglan_add_kernels path)
   endif()
 
   list(TRANSFORM RAGLAN_ISAS PREPEND --isa= OUTPUT_VARIABLE flags)
-  if(RAGLAN_CHECKED)
-    list(APPEND flags --checked --asan)
-  endif()
+  list(APPEND flags ${RAGLAN_KERNEL_CHECKS})
   foreach(kernel IN LISTS arg_KERNELS arg_CPU_KERNELS arg_GPU_KERNELS)
     set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
     if(kernel IN_LIST arg_GPU_KERNELS)
@@ -126,38 +101,4 @@ function(raglan_add_kernels path)
     endif()
   endforeach()
   set_property(GLOBAL APPEND PROPERTY RAGLAN_GPU_KERNELS ${arg_KERNELS} ${arg_GPU_KERNELS})
-endfunction()
-
-# Settings for the library's own C++. Parsing the standard headers would take most of its time to compile.
-function(raglan_library_code target)
-  target_link_libraries(${target} PRIVATE raglan_internals)
-  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
-  set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  if(target STREQUAL raglan_standard_headers)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>)
-  else()
-    target_precompile_headers(${target} REUSE_FROM raglan_standard_headers)
-  endif()
-endfunction()
-
-file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/standard_headers.cpp" CONTENT "")
-add_library(raglan_standard_headers OBJECT EXCLUDE_FROM_ALL "${RAGLAN_GENERATED}/standard_headers.cpp")
-raglan_library_code(raglan_standard_headers)
-
-# raglan_add_host_code(target SOURCES file... KERNELS kernel... NEEDS part...)
-#
-# A part of the library. Its RAGLAN_OBJECTS property lists its own objects, its kernels' and those of the other parts.
-function(raglan_add_host_code target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;NEEDS")
-  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
-  raglan_library_code(${target})
-  set_target_properties(${target} PROPERTIES RAGLAN_OBJECTS $<TARGET_OBJECTS:${target}>)
-  list(TRANSFORM arg_KERNELS PREPEND raglan_kernel_)
-  foreach(part IN LISTS arg_KERNELS arg_NEEDS)
-    add_dependencies(${target} ${part})
-    get_target_property(objects ${part} RAGLAN_OBJECTS)
-    set_property(TARGET ${target} APPEND PROPERTY RAGLAN_OBJECTS ${objects})
-  endforeach()
 endfunction()

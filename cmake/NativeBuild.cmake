@@ -1,10 +1,14 @@
-# Generators run during the build, so a cross build takes them from a build for this machine, which it drives.
+# Takes the generators from another build for this machine, which this one drives. A cross build could not run its
+# own, and the presets share those of one build to save compiling them again.
 
 if(NOT RAGLAN_NATIVE_BUILD)
   set(RAGLAN_NATIVE_BUILD "${PROJECT_BINARY_DIR}/native")
 endif()
+if(CMAKE_CROSSCOMPILING)
+  set(native_compiler --unset=CXX --unset=CMAKE_TOOLCHAIN_FILE)
+endif()
 execute_process(
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=CXX --unset=CMAKE_TOOLCHAIN_FILE
+  COMMAND "${CMAKE_COMMAND}" -E env ${native_compiler}
           "${CMAKE_COMMAND}" -S "${PROJECT_SOURCE_DIR}" -B "${RAGLAN_NATIVE_BUILD}" -G "${CMAKE_GENERATOR}"
           "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" -DRAGLAN_FETCH=${RAGLAN_FETCH} --log-level=WARNING
   OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)

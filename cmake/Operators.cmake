@@ -1,4 +1,38 @@
-# From declarations to the library.
+# From declarations and host code to the library.
+
+# Settings for the library's own C++. Parsing the standard headers would take most of its time to compile.
+function(raglan_library_code target)
+  target_link_libraries(${target} PRIVATE raglan_internals)
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(target STREQUAL raglan_standard_headers)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>)
+  else()
+    target_precompile_headers(${target} REUSE_FROM raglan_standard_headers)
+  endif()
+endfunction()
+
+file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/standard_headers.cpp" CONTENT "")
+add_library(raglan_standard_headers OBJECT EXCLUDE_FROM_ALL "${RAGLAN_GENERATED}/standard_headers.cpp")
+raglan_library_code(raglan_standard_headers)
+
+# raglan_add_host_code(target SOURCES file... KERNELS kernel... NEEDS part...)
+#
+# A part of the library. Its RAGLAN_OBJECTS property lists its own objects, its kernels' and those of the other parts.
+function(raglan_add_host_code target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;NEEDS")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
+  raglan_library_code(${target})
+  set_target_properties(${target} PROPERTIES RAGLAN_OBJECTS $<TARGET_OBJECTS:${target}>)
+  list(TRANSFORM arg_KERNELS PREPEND raglan_kernel_)
+  foreach(part IN LISTS arg_KERNELS arg_NEEDS)
+    add_dependencies(${target} ${part})
+    get_target_property(objects ${part} RAGLAN_OBJECTS)
+    set_property(TARGET ${target} APPEND PROPERTY RAGLAN_OBJECTS ${objects})
+  endforeach()
+endfunction()
 
 # raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [CPU_KERNELS kernel...]
 #                     [GPU_KERNELS kernel...] [USES kernel...] [SOURCES file...] [NEEDS part...])
@@ -21,7 +55,7 @@ function(raglan_add_operator path)
   endif()
   set(kernels ${arg_KERNELS})
   if(arg_SCHEDULE)
-    if(NOT arg_KERNELS AND NOT arg_CPU_KERNELS)
+    if(NOT arg_KERNELS AND NOT arg_CPU_KERNELS AND NOT arg_GPU_KERNELS)
       set(kernels ${arg_OPERATORS})
     endif()
     raglan_add_kernels(${path} SCHEDULE ${arg_SCHEDULE}
@@ -71,7 +105,7 @@ endfunction()
 function(raglan_add_library target type)
   add_library(${target} ${type} EXCLUDE_FROM_ALL)
   list(TRANSFORM ARGN PREPEND raglan_op_ OUTPUT_VARIABLE parts)
-  foreach(part raglan_core ${parts})
+  foreach(part raglan_core raglan_c_handles ${parts})
     get_target_property(objects ${part} RAGLAN_OBJECTS)
     target_sources(${target} PRIVATE ${objects})
     add_dependencies(${target} ${part})

@@ -173,17 +173,14 @@ class Writer {
     Texts arguments;
     Texts options;
     for (const decl::Input& input : op.inputs) {
-      if (!input.optional) arguments.push_back(variable(*given.at(input.name), input.kind, input.name));
+      if (!given.contains(input.name)) continue;
+      const std::string text = variable(*given.at(input.name), input.kind, input.name);
+      input.optional ? options.push_back("." + input.name + " = " + text) : arguments.push_back(text);
     }
     for (const decl::Attr& attr : op.attrs) {
       if (!given.contains(attr.name)) continue;
       const std::string text = value(*given.at(attr.name), attr);
       attr.required() ? arguments.push_back(text) : options.push_back("." + attr.name + " = " + text);
-    }
-    for (const decl::Input& input : op.inputs) {
-      if (input.optional && given.contains(input.name)) {
-        options.push_back("." + input.name + " = " + variable(*given.at(input.name), input.kind, input.name));
-      }
     }
     if (!options.empty()) arguments.push_back("{" + join(options) + "}");
     return arguments;

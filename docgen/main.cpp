@@ -5,7 +5,7 @@
 
 #include "docgen/manual.h"
 #include "docgen/reference.h"
-#include "generators/declaration/text_file.h"
+#include "generators/text.h"
 
 namespace raglan::docgen {
 namespace {

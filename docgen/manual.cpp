@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "docgen/within.h"
-#include "generators/declaration/text_file.h"
+#include "generators/text.h"
 
 namespace raglan::docgen {
 namespace {
@@ -64,7 +64,8 @@ std::string quoted_file(const std::string& path) {
 
 void check_paths(const std::string& line) {
   static const std::regex path(
-      "`((bench|bindings|cmake|docgen|examples|generators|io|runtime|schedules|tests|tools)/[a-z_./]*)`");
+      "`((bench|bindings|cmake|docgen|examples|generators|io|models|runtime|schedules|tests|tools)/[a-z0-9_./"
+      "]*)`");
   for (std::sregex_iterator at(line.begin(), line.end(), path), end; at != end; ++at) {
     require(std::filesystem::exists(sources / at->str(1)), "there is no " + at->str(1));
   }

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "generators/declaration/text_file.h"
+#include "generators/text.h"
 
 namespace raglan::docgen {
 namespace {

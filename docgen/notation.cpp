@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "generators/declaration/text_file.h"
+#include "generators/text.h"
 
 namespace raglan::docgen {
 namespace {

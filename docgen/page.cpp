@@ -78,7 +78,7 @@ class PageWriter {
       const std::string one_line = std::regex_replace(functions.allocating, std::regex("(,?)\n +"), "$1");
       code.line("$\n", wrapped(std::regex_replace(one_line, std::regex(",(?! )"), ", ") + ";"));
     }
-    return fenced("cpp", code.text()) + in_python() + code_span(op_.name + "_into") +
+    return fenced("cpp", code.text()) + in_python() + "In C++ and C, " + code_span(op_.name + "_into") +
            " writes into an output that you give, and " + code_span(op_.name + "_spec") +
            " only describes the result. See [the three forms](../getting-started.md#the-three-forms).\n\n" +
            (op_.page.prepared_as.empty()

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "docgen/svg.h"
-#include "generators/declaration/text_file.h"
+#include "generators/text.h"
 
 namespace raglan::docgen {
 namespace {

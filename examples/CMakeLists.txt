@@ -26,7 +26,7 @@ if(TARGET raglan_io)
   target_link_libraries(embed_ids PRIVATE raglan_models_code)
   foreach(name saved_lstm embed_ids)
     target_link_libraries(${name} PRIVATE raglan_io_code raglan_internals)
-    target_link_options(${name} PRIVATE LINKER:--gc-sections $<$<NOT:$<BOOL:${RAGLAN_CHECKED}>>:-s>)
+    target_link_options(${name} PRIVATE LINKER:--gc-sections $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-s>)
   endforeach()
 endif()
 

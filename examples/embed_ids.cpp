@@ -18,7 +18,7 @@ int main(int argc, char** argv) try {
     }
   }
   const raglan::Encoder encoder = *raglan::Encoder::load(argv[1]);
-  std::cout << *encoder.encode(*raglan::Tensor::from_sequences(texts)) << '\n';
+  std::cout << *encoder.encode_ids(*raglan::Tensor::from_sequences(texts)) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,18 +1,15 @@
-if(RAGLAN_NATIVE_BUILD)
-  raglan_import_tool(emit_interfaces)
-else()
-  add_subdirectory(emitter)
-  add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL
-    gpu/back_ends.cpp gpu/division.cpp gpu/offload.cpp gpu/opencl_c.cpp gpu/ptx.cpp gpu/scalarize.cpp
-    kernel/addresses.cpp kernel/baseline.cpp kernel/compile.cpp kernel/elementwise.cpp kernel/header.cpp kernel/main.cpp
-    kernel/multiply_add.cpp kernel/options.cpp kernel/ragged_loops.cpp kernel/select_knobs.cpp kernel/tuple_updates.cpp
-    numerics/activation.cpp numerics/maths.cpp numerics/philox.cpp numerics/storage.cpp)
+add_subdirectory(emitter)
+if(NOT RAGLAN_NATIVE_BUILD)
+  file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp gpu/*.cpp kernel/*.cpp numerics/*.cpp)
+  add_library(raglan_generator_kit STATIC EXCLUDE_FROM_ALL ${sources})
   raglan_halide_tool(raglan_generator_kit)
   target_link_libraries(raglan_generator_kit PRIVATE raglan_tuning_database)
 endif()
 raglan_merge_tuning()
 
 # Kernels that several operators share.
+raglan_add_kernels(recurrent/step_in_blocks SCHEDULE product GPU_KERNELS keep_final_states step_in_blocks)
+raglan_add_kernels(recurrent/update_state SCHEDULE cell CPU_KERNELS update_state)
 raglan_add_kernels(shared/block_reduce SCHEDULE flat_reduce
   GPU_KERNELS first_in_range judge_finds norm_factor squares_of_blocks)
 raglan_add_kernels(shared/convert_halves SCHEDULE elementwise KERNELS convert_halves)
@@ -31,13 +28,7 @@ raglan_add_kernels(shared/softmax_in_teams SCHEDULE segment_reduce GPU_KERNELS s
 raglan_add_kernels(shared/spread_rows SCHEDULE row_moves CPU_KERNELS spread_column spread_rows GPU_KERNELS spread_by_owner)
 raglan_add_kernels(shared/team_reduce SCHEDULE segment_reduce GPU_KERNELS reduce_in_teams)
 
-# Host code that several share, beyond the core.
-set(runtime "${PROJECT_SOURCE_DIR}/runtime")
-raglan_add_host_code(raglan_axes SOURCES ${runtime}/ops/along_axis.cpp)
-raglan_add_host_code(raglan_padding SOURCES ${runtime}/launch/padding.cpp)
-raglan_add_host_code(raglan_selection SOURCES ${runtime}/launch/selection.cpp KERNELS mark_rows)
-raglan_add_host_code(raglan_softmax SOURCES ${runtime}/launch/softmax.cpp KERNELS softmax_totals softmax_weights)
-raglan_add_host_code(raglan_spread SOURCES ${runtime}/launch/spread.cpp KERNELS spread_column spread_rows)
+include(../runtime/parts.cmake)
 
 raglan_add_operator(fill/fill)
 raglan_add_operator(fill/fill_constant)
@@ -50,7 +41,6 @@ raglan_add_kernels(init/random SCHEDULE random KERNELS draw CPU_KERNELS redraw G
 raglan_add_operator(init/initialize USES bilinear draw redraw remove_projections sum_of_squares
   SOURCES init/bilinear.cpp init/constants.cpp init/custom.cpp init/draws.cpp init/fused_rnn.cpp init/kind.cpp
           init/mixed.cpp init/orthogonal.cpp init/truncated_normal.cpp)
-target_sources(raglan_op_initialize PRIVATE "${RAGLAN_GENERATED}/c_initializers.cpp")
 
 raglan_add_operator(elementwise/arithmetic SCHEDULE elementwise
   OPERATORS elementwise_add elementwise_sub elementwise_mul elementwise_max elementwise_min)
@@ -95,10 +85,6 @@ raglan_add_operator(rank_table/lod_tensor_to_array)
 raglan_add_operator(rank_table/array_to_lod_tensor)
 raglan_add_operator(rank_table/shrink_rnn_memory)
 
-raglan_add_host_code(raglan_products
-  SOURCES ${runtime}/launch/matrix.cpp ${runtime}/launch/product.cpp ${runtime}/launch/tiles.cpp
-          ${runtime}/launch/widened.cpp ${runtime}/ops/affine.cpp
-  KERNELS convert_halves multiply_tiles)
 raglan_add_operator(layers/lookup_table)
 raglan_add_kernels(layers/bags_in_teams SCHEDULE segment_reduce GPU_KERNELS bags_in_teams)
 raglan_add_operator(layers/embedding_bag SCHEDULE bags CPU_KERNELS reduce_bags SOURCES launch/bags.cpp NEEDS raglan_selection)
@@ -107,20 +93,9 @@ raglan_add_operator(layers/fc NEEDS raglan_products)
 raglan_add_operator(layers/sequence_conv NEEDS raglan_products)
 raglan_add_operator(layers/row_conv SCHEDULE look_ahead)
 
-raglan_add_kernels(recurrent/step_in_blocks SCHEDULE product GPU_KERNELS keep_final_states step_in_blocks)
-raglan_add_kernels(recurrent/update_state SCHEDULE cell CPU_KERNELS update_state)
-file(GLOB sources CONFIGURE_DEPENDS ${runtime}/recurrent/*.cpp)
-raglan_add_host_code(raglan_recurrence SOURCES ${sources} KERNELS update_state NEEDS raglan_products)
 foreach(name lstm gru rnn dynamic_lstm dynamic_gru)
   raglan_add_operator(recurrent/${name} NEEDS raglan_recurrence)
 endforeach()
-
-# The prepared layers have no declaration, but are linked like operators.
-raglan_add_host_code(raglan_op_layers
-  SOURCES ${runtime}/layers/finder.cpp ${runtime}/layers/home.cpp ${runtime}/layers/layouts.cpp ${runtime}/layers/linear.cpp
-          ${runtime}/layers/recurrent.cpp ${PROJECT_SOURCE_DIR}/bindings/c/layers.cpp
-  NEEDS raglan_recurrence)
-set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS layers)
 
 raglan_add_kernels(attention/attention_in_blocks SCHEDULE attention GPU_KERNELS attend_in_blocks)
 raglan_add_operator(attention/sequence_attention SCHEDULE attention CPU_KERNELS attend

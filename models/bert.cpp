@@ -50,7 +50,7 @@ Bert::Bert(const Settings& settings, const Checkpoint& file) : settings_(setting
 Tensor Bert::add_and_normalize(const Norm& norm, Tensor x, const Tensor& residual,
                                const Context& context) const {
   layer_norm_into(
-      x, x, {.epsilon = settings_.epsilon, .scale = norm.scale, .bias = norm.bias, .residual = residual},
+      x, x, {.scale = norm.scale, .bias = norm.bias, .residual = residual, .epsilon = settings_.epsilon},
       context)
       .throw_if_error();
   return x;

@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "models/bert.h"
+#include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
+#include "runtime/entry/columns.h"
 #include "runtime/layers/home.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan {
 namespace {
@@ -34,7 +35,7 @@ class Column {
     }
   }
 
-  [[nodiscard]] std::int64_t at(std::int64_t row) const { return ops::HostColumn(tensor_)[row]; }
+  [[nodiscard]] std::int64_t at(std::int64_t row) const { return HostColumn(tensor_)[row]; }
 
  private:
   Tensor tensor_;
@@ -108,12 +109,17 @@ struct Encoder::Model {
       : settings(Settings::read(folder)),
         bert(settings, {settings.weights, context}),
         device(context.device()),
-        recycler(std::make_shared<Recycler>(context.allocator())) {}
+        recycler(std::make_shared<Recycler>(context.allocator())) {
+    finish_packing(context);
+  }
 
   /// Fresh memory costs a fault for each page, so the states reuse theirs. A GPU's stream does that itself.
   [[nodiscard]] Context context_for_states(const Context& context) const {
     if (device.kind != DeviceKind::cpu) return context;
-    return *Context::make({.thread_pool = context.thread_pool(), .allocator = recycler});
+    const bool has_workspace = context.workspace() != context.allocator();
+    return *Context::make({.thread_pool = context.thread_pool(),
+                           .allocator = recycler,
+                           .workspace = has_workspace ? context.workspace() : nullptr});
   }
 
   [[nodiscard]] Tensor run(decltype(&Bert::vectors) network, std::int64_t width, const Tensor& ids,
@@ -155,8 +161,8 @@ Result<Encoder> Encoder::load(const std::filesystem::path& folder, const Context
   return guarded(folder.native(), [&] { return Encoder(std::make_shared<const Model>(folder, context)); });
 }
 
-Result<Tensor> Encoder::encode(const Tensor& ids, const EncodeOptions& options,
-                               const Context& context) const noexcept {
+Result<Tensor> Encoder::encode_ids(const Tensor& ids, const EncodeOptions& options,
+                                   const Context& context) const noexcept {
   return guarded("Encoder",
                  [&] { return model_->run(&Bert::vectors, output_size(), ids, options, context); });
 }
@@ -167,14 +173,14 @@ Result<Tensor> Encoder::token_states(const Tensor& ids, const EncodeOptions& opt
                  [&] { return model_->run(&Bert::token_states, hidden_size(), ids, options, context); });
 }
 
-Result<Tensor> Encoder::score(const Tensor& ids, const EncodeOptions& options,
-                              const Context& context) const noexcept {
+Result<Tensor> Encoder::score_ids(const Tensor& ids, const EncodeOptions& options,
+                                  const Context& context) const noexcept {
   return guarded("Encoder", [&] {
-    if (labels() == 0) {
+    if (num_labels() == 0) {
       refuse(StatusCode::unsupported,
              "this model has no sequence-classification head, so it gives only vectors");
     }
-    return model_->run(&Bert::scores, labels(), ids, options, context);
+    return model_->run(&Bert::scores, num_labels(), ids, options, context);
   });
 }
 
@@ -182,8 +188,8 @@ std::int64_t Encoder::hidden_size() const noexcept { return model_->settings.hid
 std::int64_t Encoder::output_size() const noexcept {
   return hidden_size() * std::ssize(model_->settings.poolings);
 }
-std::int64_t Encoder::labels() const noexcept { return model_->settings.labels; }
-std::int64_t Encoder::token_types() const noexcept { return model_->settings.token_types; }
+std::int64_t Encoder::num_labels() const noexcept { return model_->settings.labels; }
+std::int64_t Encoder::num_token_types() const noexcept { return model_->settings.token_types; }
 std::int64_t Encoder::max_tokens() const noexcept { return model_->settings.max_tokens; }
 Device Encoder::device() const noexcept { return model_->device; }
 

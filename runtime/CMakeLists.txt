@@ -14,9 +14,10 @@ add_dependencies(raglan_public raglan_interfaces)
 if(RAGLAN_FUZZ)
   target_compile_options(raglan_public INTERFACE -fsanitize=fuzzer-no-link)
 endif()
-if(RAGLAN_CHECKED OR RAGLAN_FUZZ)
-  target_compile_options(raglan_public INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
-  target_link_options(raglan_public INTERFACE -fsanitize=address,undefined)
+if(RAGLAN_SANITIZERS)
+  target_compile_options(raglan_public INTERFACE ${RAGLAN_SANITIZERS} -fno-sanitize-recover=all -Og -g1)
+  target_compile_definitions(raglan_public INTERFACE RAGLAN_SANITIZED _GLIBCXX_ASSERTIONS)
+  target_link_options(raglan_public INTERFACE ${RAGLAN_SANITIZERS})
 endif()
 
 # What the library's own code and its tests need besides. Of Halide, that is one C header and no library.
@@ -25,16 +26,12 @@ target_include_directories(raglan_internals INTERFACE "${PROJECT_SOURCE_DIR}" "$
 target_include_directories(raglan_internals SYSTEM INTERFACE "${RAGLAN_HALIDE_INCLUDE_DIR}")
 target_link_libraries(raglan_internals INTERFACE raglan_public)
 
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp entry/*.cpp)
 raglan_add_host_code(raglan_core
   SOURCES
-    core/context.cpp core/cpu_count.cpp core/device.cpp core/element.cpp core/lod.cpp core/lod_levels.cpp core/memory.cpp
-    core/overlap.cpp core/print.cpp core/ranking.cpp core/refuse.cpp core/status.cpp core/tensor.cpp
-    core/tensor_internals.cpp core/wording.cpp core/worker_pool.cpp
-    entry/outputs.cpp launch/blocks.cpp launch/copy.cpp launch/copy_runs.cpp
-    launch/elementwise.cpp launch/forbidden.cpp launch/gather_rows.cpp launch/kernel.cpp
-    launch/loop_nest.cpp launch/parallel.cpp launch/reshaped.cpp launch/segment_reduce.cpp launch/streamed_copy.cpp
-    launch/time_steps.cpp launch/transfer.cpp ops/broadcast.cpp
-    ../bindings/dlpack.cpp ../bindings/c/arguments.cpp ../bindings/c/context.cpp ../bindings/c/handles.cpp
+    ${sources} launch/blocks.cpp launch/copy.cpp launch/copy_runs.cpp launch/elementwise.cpp launch/forbidden.cpp
+    launch/gather_rows.cpp launch/kernel.cpp launch/loop_nest.cpp launch/parallel.cpp launch/reshaped.cpp
+    launch/segment_reduce.cpp launch/streamed_copy.cpp launch/time_steps.cpp launch/transfer.cpp ops/broadcast.cpp
     $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp>
   KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide
           scatter_rows)
@@ -54,7 +51,7 @@ target_link_options(raglan_shared PRIVATE
   "LINKER:--version-script=${exports}" LINKER:--gc-sections LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(raglan_shared PROPERTIES
   OUTPUT_NAME raglan EXPORT_NAME shared LINK_DEPENDS "${exports}" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${PROJECT_VERSION} SOVERSION 0)  # For good: the C interface only grows.
 if(RAGLAN_INSTALL)
   set_target_properties(raglan raglan_gpu_code raglan_shared PROPERTIES EXCLUDE_FROM_ALL OFF)
 endif()

@@ -4,22 +4,34 @@ if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp layers/*_test.cpp
-  models/*.cpp ops/*_test.cpp runtime/*_test.cpp support/*.cpp)
-add_executable(raglan_tests ${sources})
-target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::models GTest::gtest_main)
-target_compile_definitions(raglan_tests PRIVATE
+add_subdirectory(samples)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(raglan_test_support STATIC EXCLUDE_FROM_ALL ${sources} models/tiny_bert.cpp)
+target_link_libraries(raglan_test_support PUBLIC raglan_registry Raglan::models raglan_json GTest::gtest_main)
+target_compile_definitions(raglan_test_support PUBLIC
   RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-target_compile_options(raglan_tests PRIVATE -O1)
-target_precompile_headers(raglan_tests PRIVATE
+target_compile_options(raglan_test_support PUBLIC $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-O1>)
+target_precompile_headers(raglan_test_support PRIVATE
   <gtest/gtest.h> <algorithm> <cmath> <filesystem> <functional> <map> <random> <variant>)
+
+function(raglan_test_program target)
+  target_link_libraries(${target} PRIVATE raglan_test_support)
+  target_precompile_headers(${target} REUSE_FROM raglan_test_support)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp layers/*_test.cpp
+  models/*_test.cpp ops/*_test.cpp runtime/*_test.cpp)
+add_executable(raglan_tests ${sources})
+raglan_test_program(raglan_tests)
+target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::gpu)
 add_dependencies(raglan_tests raglan_program raglan_examples)
 
 # Runs the tests that match `filter`, in two halves, on each instruction set of the build.
-function(add_test_runs name filter)
+function(add_test_runs name program filter)
   foreach(isa IN LISTS RAGLAN_ISAS)
     foreach(half 0 1)
-      add_test(NAME ${name}.${isa}.${half} COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${filter})
+      add_test(NAME ${name}.${isa}.${half} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
       set_tests_properties(${name}.${isa}.${half} PROPERTIES
         ENVIRONMENT "RAGLAN_MAX_ISA=${isa};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}" ${ARGN})
     endforeach()
@@ -30,16 +42,16 @@ endfunction()
 set(RAGLAN_DEVICE_TESTS "*-*.Slow*:Context.*:First.*:HalfFloats.*:Lod.*:Outputs.*:Overlap.*:Program.*:RankParagraphs.*\
 :Read.*:Result.*:Spec.*:StepRnn.*:Tensor.*:Threads.*")
 
-add_test_runs(quick -*.Slow*:Gpu*)
-add_test_runs(slow *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
+add_test_runs(quick raglan_tests -*.Slow*:Gpu*)
+add_test_runs(slow raglan_tests *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
 add_test(NAME huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
-set_tests_properties(huge PROPERTIES LABELS slow)
+set_tests_properties(huge PROPERTIES LABELS slow RESOURCE_LOCK memory)
 
 # It needs NumPy and safetensors, which `make test` installs into .tools/, with pytest.
 find_program(RAGLAN_PYTHON python3 REQUIRED)
 add_test(NAME python_packages COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/io/test_with_python_packages.py")
 set_tests_properties(python_packages PROPERTIES
-  ENVIRONMENT "RAGLAN=$<TARGET_FILE:raglan_program>;$<$<BOOL:${RAGLAN_CHECKED}>:RAGLAN_SANITIZED=1>")
+  ENVIRONMENT "RAGLAN=$<TARGET_FILE:raglan_program>;$<$<BOOL:${RAGLAN_SANITIZERS}>:RAGLAN_SANITIZED=1>")
 
 if(TARGET raglan_python)
   add_test(NAME python COMMAND "${Python_EXECUTABLE}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/python")
@@ -49,6 +61,8 @@ endif()
 
 add_subdirectory(budgets)
 add_subdirectory(c)
+add_subdirectory(compatibility)
+add_subdirectory(contract)
 add_subdirectory(docs)
 add_subdirectory(fuzz)
 add_subdirectory(gpu)

@@ -59,7 +59,7 @@ TEST(Program, AnswersAMalformedLineAndGoesOn) {
       {"{", "not JSON"},
       {"\xff\xfe", "not JSON"},
       {"[1]", "JSON object"},
-      {std::string(100'000, '['), "nests"},
+      {std::string(100, '['), "nests"},
       {R"({"op": "nothing"})", "unknown operator"},
       {R"({"op": "relu"})", "x is missing"},
       {R"({"op": "relu", "inputs": 3})", "expected an object"},
@@ -83,6 +83,31 @@ TEST(Program, AnswersAMalformedLineAndGoesOn) {
   }
   EXPECT_EQ(answers.back().at("outputs").at("out").at("data"), Json::array({0}));
 }
+
+// A sanitizer maps terabytes of its own.
+#ifndef RAGLAN_SANITIZED
+TEST(Program, RefusesHugeRequestsUnderAMemoryCap) {
+  const std::string no_bytes =
+      R"({"dtype": "int8", "shape": [2000000000, 0], "data": [], "lod": [[0, 2000000000]]})";
+  const std::string two_rows = R"({"dtype": "int8", "shape": [2], "data": [1, 2], "lod": [[0, 2]]})";
+  const std::vector<std::pair<std::string, std::string>> requests{
+      {std::string(1'000'000, '[') + std::string(1'000'000, ']'), "nests"},
+      {R"({"op": "full", "attrs": {"shape": [1000000, 1000000], "value": 0}})", "at most"},
+      {R"({"op": "sequence_expand", "inputs": {"x": )" + two_rows + R"(, "y": )" + no_bytes + "}}",
+       "the limit"},
+      {R"({"op": "lod_tensor_to_array", "inputs": {"x": )" + no_bytes +
+           R"(, "rank_table": {"rank_table_of": [[0, 2000000000]]}}})",
+       "the list of steps would take"}};
+  for (const auto& [line, cause] : requests) {
+    const Outcome outcome =
+        run_program({"/bin/sh", "-c", R"(ulimit -v 200000 && ulimit -t 5 && exec "$0" eval)",
+                     RAGLAN_PROGRAM_DIR "/raglan"},
+                    line);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_TRUE(contains(outcome.out, cause)) << outcome.out;
+  }
+}
+#endif
 
 TEST(Program, ReadsLinesAsWindowsSavesThemAndKeepsInt64Exact) {
   const std::string call = relu_of(R"({"dtype": "int64", "shape": [], "data": [9223372036854775807]})");

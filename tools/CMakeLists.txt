@@ -5,13 +5,13 @@ if(NOT TARGET raglan_io OR NOT CLI11_FOUND)
 endif()
 
 add_library(raglan_eval STATIC raglan/eval.cpp raglan/json_output.cpp raglan/json_values.cpp)
-target_link_libraries(raglan_eval PUBLIC raglan_registry Raglan::gpu Raglan::io raglan_json)
+target_link_libraries(raglan_eval PUBLIC raglan_registry Raglan::io raglan_json)
 
 add_executable(raglan_program
   raglan/command_line.cpp raglan/devices.cpp raglan/flag_values.cpp raglan/main.cpp raglan/run.cpp raglan/show.cpp)
-target_link_libraries(raglan_program PRIVATE raglan_eval CLI11::CLI11)
+target_link_libraries(raglan_program PRIVATE raglan_eval Raglan::gpu CLI11::CLI11)
 set_target_properties(raglan_program PROPERTIES OUTPUT_NAME raglan)
 
-if(NOT RAGLAN_NATIVE_BUILD AND NOT RAGLAN_CHECKED AND NOT RAGLAN_FUZZ)
+if(NOT CMAKE_CROSSCOMPILING AND NOT RAGLAN_SANITIZERS)
   add_subdirectory(trial)
 endif()

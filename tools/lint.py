@@ -35,19 +35,26 @@ def passes(tool: str, *arguments: str) -> bool:
     return result.returncode == 0
 
 
+def readers_of(sources: list[str]) -> dict[str, list[str]]:
+    """For each file, the sources that the compiler read it for. A source is its own first."""
+    readers = {source: [source] for source in sources}
+    listing = subprocess.check_output([TOOLS / "ninja", "-C", BUILD, "-t", "deps"], text=True)
+    for block in listing.split("\n\n"):
+        files = re.findall(rf"(?m)^ +{re.escape(str(ROOT))}/(?!build/|\.tools/)(.*)", block)
+        for header in files[1:] if files and files[0] in sources else []:
+            readers.setdefault(header, []).append(files[0])
+    return readers
+
+
 def lately_changed(sources: list[str]) -> list[str]:
     """Newest first. A header is checked through a source that includes it."""
     changed = git("diff", "--name-only", "HEAD") + git("ls-files", "--others", "--exclude-standard")
     changed += git("log", f"-{RECENT_COMMITS}", "--name-only", "--format=")
-    texts = {source: (ROOT / source).read_text() for source in sources}
+    readers = readers_of(sources)
     chosen: dict[str, None] = {}
     for name in ending_in(changed, ".c", ".cpp", ".h"):
-        included = re.compile(rf'#include ["<](.*/)?{re.escape(Path(name).name)}[">]')
-        readers = (
-            [name] if name in texts else [source for source in sources if included.search(texts[source])]
-        )
-        if not any(reader in chosen for reader in readers):
-            chosen.update(dict.fromkeys(readers[:1]))
+        if not any(reader in chosen for reader in readers.get(name, [])):
+            chosen.update(dict.fromkeys(readers.get(name, [])[:1]))
     return list(chosen)[:MOST_RECENT_SOURCES]
 
 

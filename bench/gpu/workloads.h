@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/race.h"
+#include "bench/data.h"
 
 namespace raglan::bench {
 

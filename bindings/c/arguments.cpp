@@ -56,10 +56,10 @@ init::ConstantValue constant(std::string_view name, const raglan_scalar* number,
   return tensor != nullptr ? init::ConstantValue(value(name, tensor)) : init::ConstantValue();
 }
 
-std::map<std::string, Tensor> tensors_by_name(std::string_view name, const char* const* names,
-                                              const raglan_tensor* const* tensors, std::size_t size) {
+NamedTensors tensors_by_name(std::string_view name, const char* const* names,
+                             const raglan_tensor* const* tensors, std::size_t size) {
   const TensorList values = vector<Tensor>(name, tensors, size, value<raglan_tensor>);
-  std::map<std::string, Tensor> all;
+  NamedTensors all;
   for (const std::string& key : texts(format("{}_names", name), names, size)) {
     if (!all.emplace(key, values[all.size()]).second) {
       refuse(StatusCode::invalid_argument, "{} has the name {} twice", name, in_quotes(key));

@@ -5,8 +5,6 @@
 #include <raglan/initializer.h>
 #include <raglan/rank_table.h>
 
-#include <map>
-
 #include "runtime/core/refuse.h"
 
 namespace raglan::c {
@@ -110,7 +108,7 @@ std::vector<std::string> texts(std::string_view name, const char* const* items, 
 std::vector<Initializer> initializers(std::string_view name, const raglan_initializer* const* items,
                                       std::size_t size);
 init::ConstantValue constant(std::string_view name, const raglan_scalar* number, const raglan_tensor* tensor);
-std::map<std::string, Tensor> tensors_by_name(std::string_view name, const char* const* names,
-                                              const raglan_tensor* const* tensors, std::size_t size);
+NamedTensors tensors_by_name(std::string_view name, const char* const* names,
+                             const raglan_tensor* const* tensors, std::size_t size);
 
 }  // namespace raglan::c

@@ -42,11 +42,24 @@ raglan_status make_lod(const char* subject, raglan_lod** out, const raglan_lod* 
   });
 }
 
+template <class Length>
+raglan_status sum_lod(const char* subject, raglan_lod** out, const raglan_lod* outer, const Length* lengths,
+                      std::size_t size) {
+  return c::call(subject, [&] {
+    const std::span<const Length> given = c::list("lengths", lengths, size);
+    return c::give(out,
+                   with_inner_lengths(c::lod(outer), std::vector<std::int64_t>(given.begin(), given.end())));
+  });
+}
+
 }  // namespace
 
 std::int32_t raglan_c_api_version() { return RAGLAN_C_API_VERSION; }
 // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is a literal.
 const char* raglan_version() { return version.data(); }
+
+// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): so is this.
+const char* raglan_status_name(raglan_status status) { return name_of(StatusCode(status)).data(); }
 
 raglan_scalar raglan_real(double value) { return {value, 0, false}; }
 raglan_scalar raglan_integer(std::int64_t value) { return {static_cast<double>(value), value, true}; }
@@ -64,6 +77,16 @@ raglan_status raglan_lod_from_offsets32(raglan_lod** out, const raglan_lod* oute
 raglan_status raglan_lod_from_offsets64(raglan_lod** out, const raglan_lod* outer,
                                         const std::int64_t* offsets, std::size_t size) {
   return make_lod(__func__, out, outer, offsets, size);
+}
+
+raglan_status raglan_lod_from_lengths32(raglan_lod** out, const raglan_lod* outer,
+                                        const std::int32_t* lengths, std::size_t size) {
+  return sum_lod(__func__, out, outer, lengths, size);
+}
+
+raglan_status raglan_lod_from_lengths64(raglan_lod** out, const raglan_lod* outer,
+                                        const std::int64_t* lengths, std::size_t size) {
+  return sum_lod(__func__, out, outer, lengths, size);
 }
 
 raglan_status raglan_lod_share(raglan_lod** out, const raglan_lod* lod) {
@@ -189,4 +212,9 @@ const std::int64_t* raglan_rank_table_indices(const raglan_rank_table* table) {
 const std::int64_t* raglan_rank_table_lengths(const raglan_rank_table* table) {
   return peek(table).lengths().data();
 }
+std::int64_t raglan_rank_table_longest(const raglan_rank_table* table) { return peek(table).longest(); }
+std::int64_t raglan_rank_table_longer_than(const raglan_rank_table* table, std::int64_t step) {
+  return peek(table).longer_than(step);
+}
+const raglan_lod* raglan_rank_table_lod(const raglan_rank_table* table) { return borrow(peek(table).lod()); }
 void raglan_rank_table_free(raglan_rank_table* table) { free_handle(table); }

@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "bindings/c/arguments.h"
-#include "runtime/ops/affine.h"
+#include "runtime/entry/checks.h"
 
 // Found by argument-dependent lookup, like the handles themselves.
 raglan::Linear value_behind(const raglan_linear*);
@@ -56,6 +56,12 @@ raglan_status with_layer(const raglan_recurrent* layer, const auto* c_n, const a
   });
 }
 
+template <class Answer>
+Answer ask(const raglan_recurrent* layer, Answer (RecurrentLayer::*question)() const noexcept) {
+  if (layer == nullptr) return {};
+  return std::visit([&](const RecurrentLayer& own) { return (own.*question)(); }, c::value("layer", layer));
+}
+
 template <class Handle, class All>
 Status give_all(Handle** out, Handle** h_n, Handle** c_n, Result<All> result) {
   if (!result) return result.status();
@@ -83,6 +89,13 @@ raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weigh
 }
 
 void raglan_linear_free(raglan_linear* layer) { delete reinterpret_cast<Linear*>(layer); }
+
+std::int64_t raglan_linear_input_size(const raglan_linear* layer) {
+  return layer != nullptr ? c::value("layer", layer).input_size() : 0;
+}
+std::int64_t raglan_linear_output_size(const raglan_linear* layer) {
+  return layer != nullptr ? c::value("layer", layer).output_size() : 0;
+}
 
 raglan_status raglan_linear_call(raglan_tensor** out, const raglan_linear* layer, const raglan_tensor* x,
                                  const raglan_context* context) {
@@ -126,6 +139,22 @@ raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_recurrent_kin
 
 void raglan_recurrent_free(raglan_recurrent* layer) { delete reinterpret_cast<AnyRecurrent*>(layer); }
 
+std::int64_t raglan_recurrent_input_size(const raglan_recurrent* layer) {
+  return ask(layer, &RecurrentLayer::input_size);
+}
+std::int64_t raglan_recurrent_hidden_size(const raglan_recurrent* layer) {
+  return ask(layer, &RecurrentLayer::hidden_size);
+}
+std::int64_t raglan_recurrent_proj_size(const raglan_recurrent* layer) {
+  return ask(layer, &RecurrentLayer::proj_size);
+}
+std::int64_t raglan_recurrent_num_layers(const raglan_recurrent* layer) {
+  return ask(layer, &RecurrentLayer::num_layers);
+}
+bool raglan_recurrent_bidirectional(const raglan_recurrent* layer) {
+  return ask(layer, &RecurrentLayer::bidirectional);
+}
+
 raglan_status raglan_recurrent_call(raglan_tensor** out, raglan_tensor** h_n, raglan_tensor** c_n,
                                     const raglan_recurrent* layer, const raglan_tensor* x,
                                     const raglan_tensor* h_0, const raglan_tensor* c_0,
@@ -154,7 +183,9 @@ raglan_status raglan_recurrent_into(raglan_tensor* out, raglan_tensor* h_n, ragl
 }
 
 raglan_status raglan_recurrent_spec(raglan_spec** out, raglan_spec** h_n, raglan_spec** c_n,
-                                    const raglan_recurrent* layer, const raglan_tensor* x) {
-  return with_layer(layer, c_n,
-                    [&](const auto& own) { return give_all(out, h_n, c_n, own.spec(c::value("x", x))); });
+                                    const raglan_recurrent* layer, const raglan_tensor* x,
+                                    const raglan_tensor* h_0, const raglan_tensor* c_0) {
+  return with_layer(layer, c_n, [&](const auto& own) {
+    return give_all(out, h_n, c_n, own.spec(c::value("x", x), {if_given("h_0", h_0), if_given("c_0", c_0)}));
+  });
 }

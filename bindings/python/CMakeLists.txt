@@ -16,7 +16,7 @@ endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/raglan")
 nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN raglan
-  arrays.cpp attributes.cpp call.cpp devices.cpp encoder.cpp initializers.cpp layers.cpp lod.cpp module.cpp
+  arrays.cpp attributes.cpp call.cpp devices.cpp encoder.cpp files.cpp initializers.cpp layers.cpp lod.cpp module.cpp
   tensor.cpp
   "${PROJECT_SOURCE_DIR}/io/formats/npz.cpp" "${RAGLAN_GENERATED}/python/operators.cpp")
 target_link_libraries(raglan_python PRIVATE raglan_models_code raglan_io_code raglan_json raglan_gpu raglan_internals)

@@ -8,8 +8,8 @@
 #include "bindings/dlpack.h"
 #include "bindings/python/devices.h"
 #include "runtime/core/element.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/tensor_internals.h"
-#include "runtime/gpu/calls.h"
 
 namespace raglan::python {
 namespace {

@@ -115,22 +115,17 @@ int choice(const Given& given, std::initializer_list<std::pair<std::string_view,
          listed(words));
 }
 
-std::vector<std::vector<std::int64_t>> levels_of(const Given& given) {
-  const nb::object levels = helper("raglan._ragged", "as_levels")(given.object);
-  if (levels.is_none()) return {from_python<std::vector<std::int64_t>>(given)};
-  return list_of<std::vector<std::int64_t>>({given.name, levels}, "");
-}
-
-Lod lod_of_lengths(nb::handle lengths) {
-  std::vector<std::vector<std::int64_t>> levels = levels_of({"lengths", lengths});
-  if (levels.empty()) levels.emplace_back();
-  return Lod::from_lengths(levels).value();
-}
-
 template <>
-Lod from_python(const Given& given) {
-  if (nb::isinstance<Lod>(given.object)) return nb::cast<const Lod&>(given.object);
-  return Lod::from_offsets(levels_of(given)).value();
+NamedTensors from_python(const Given& given) {
+  if (!nb::hasattr(given.object, "items")) refuse_type(given, "tensors by name");
+  NamedTensors tensors;
+  for (const nb::handle item : given.object.attr("items")()) {
+    const std::string name =
+        from_python<std::string>({format("a key of {}", given.name), nb::object(item[0])});
+    tensors.emplace(
+        name, from_python<Tensor>({format("{}[{}]", given.name, in_quotes(name)), nb::object(item[1])}));
+  }
+  return tensors;
 }
 
 template <>

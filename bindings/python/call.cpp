@@ -68,23 +68,17 @@ Call::Call(const Function& function, PyObject* const* arguments, std::size_t cou
     if (objects_[index] != nullptr) raise_type_error(function, "got {} twice", function.parameters[index]);
     objects_[index] = arguments[count + i];
   }
-  for (std::size_t index = count; index < function.positional; ++index) {
+  for (std::size_t index = count; index < function.required; ++index) {
     if (objects_[index] == nullptr) {
       raise_type_error(function, "needs the argument {}", function.parameters[index]);
     }
   }
 }
 
-bool Call::has_destinations(std::initializer_list<int> indices) const {
-  const auto is_place = [&](int index) { return asks_for(index) && objects_[index] != Py_True; };
-  const int main = *indices.begin();
-  for (const int index : indices) {
-    if (is_place(index) != is_place(main)) {
-      refuse(StatusCode::invalid_argument, "give each of {} and {} an array of its own, or neither",
-             given(main).name, given(index).name);
-    }
-  }
-  return has(main);
+Tensor Call::destination_or_new(int index, const TensorSpec& spec, std::optional<Device> device) {
+  if (is_place(index)) return destination<Tensor>(index);
+  objects_[index] = Py_None;
+  return without_subject(Tensor::empty(spec, context_on(device.value_or(device_.value_or(Device())))));
 }
 
 std::optional<DType> Call::dtype_for_numbers(int index, int other) {

@@ -16,9 +16,10 @@ struct Function {
 
   const char* name;
   std::vector<std::string_view> parameters;
-  std::size_t positional;  ///< That many come first, and are required. The rest go by keyword.
+  std::size_t required;  ///< They come first.
   nb::object (*body)(Call& call);
   const char* doc;
+  std::size_t positional = required;  ///< The rest go by keyword.
 
   std::vector<PyObject*> keywords{};  ///< The parameters, interned.
   PyMethodDef definition{};
@@ -29,12 +30,16 @@ class Call {
  public:
   Call(const Function& function, PyObject* const* arguments, std::size_t count, PyObject* keywords);
 
+  [[nodiscard]] bool names(int index) const { return objects_[index] != nullptr; }
   /// `None` is the same as leaving it out.
-  [[nodiscard]] bool has(int index) const { return objects_[index] != nullptr && objects_[index] != Py_None; }
+  [[nodiscard]] bool has(int index) const { return names(index) && objects_[index] != Py_None; }
   /// For an extra output: `True`, or where to put it.
   [[nodiscard]] bool asks_for(int index) const { return has(index) && objects_[index] != Py_False; }
-  /// Refuses some without the others.
-  [[nodiscard]] bool has_destinations(std::initializer_list<int> indices) const;
+  /// The first is the main output.
+  [[nodiscard]] bool has_destinations(std::initializer_list<int> indices) const {
+    return has(*indices.begin()) ||
+           std::ranges::any_of(indices, [this](int index) { return is_place(index); });
+  }
 
   template <class T>
   T read(int index) {
@@ -48,10 +53,13 @@ class Call {
   template <class T>
   const T& layer(int index) {
     const T& packed = nb::cast<const T&>(given(index).object);
-    work_ *= 2 * most_work_under_gil;
+    may_take_long();
     if (packed.device().kind != DeviceKind::cpu) follow(packed.device());
     return packed;
   }
+
+  /// For an operator whose result's size is in its input's values.
+  void may_take_long() { work_ *= 2 * most_work_under_gil; }
 
   /// That of the argument `other`, if it has one and this is plain numbers.
   [[nodiscard]] std::optional<DType> dtype_for_numbers(int index, int other);
@@ -71,6 +79,15 @@ class Call {
     follow(value);
     return value;
   }
+
+  /// What `describe` gives, if some of the outputs have no destination.
+  [[nodiscard]] auto specs_unless_given(std::initializer_list<int> indices, const auto& describe) const {
+    const bool all = std::ranges::all_of(indices, [this](int index) { return is_place(index); });
+    return all ? decltype(unwrap(describe()))() : unwrap(describe());
+  }
+  /// A new one is on the call's device, unless `device` names another.
+  [[nodiscard]] Tensor destination_or_new(int index, const TensorSpec& spec,
+                                          std::optional<Device> device = {});
 
   /// What the call returns for a destination.
   [[nodiscard]] nb::object written(int index, Tensor&& tensor) const;
@@ -92,6 +109,8 @@ class Call {
   static constexpr double most_work_under_gil = 8192;
 
   [[nodiscard]] Given given(int index) const { return {function_.parameters[index], objects_[index]}; }
+
+  [[nodiscard]] bool is_place(int index) const { return asks_for(index) && objects_[index] != Py_True; }
 
   /// Python's own, or a list of them.
   static bool is_numbers(PyObject* object) {
@@ -125,13 +144,16 @@ class Call {
   template <class T>
   void weigh(const T& value) {
     if constexpr (std::is_same_v<T, Tensor>) {
-      work_ *= static_cast<double>(
-          std::max<std::int64_t>({1, value.elements(), value.lod().sequences(), value.lod().rows()}));
+      // The other sizes of an empty one still count, as in a product of [n, 0] and [0, n].
+      work_ *= value.elements() > 0 ? static_cast<double>(std::max(value.elements(), value.lod().sequences()))
+                                    : 2 * most_work_under_gil;
+    } else if constexpr (std::is_same_v<T, std::int64_t>) {
+      work_ *= static_cast<double>(std::max<std::int64_t>(1, value));
     } else if constexpr (std::is_same_v<T, std::vector<std::int64_t>>) {
       for (const std::int64_t size : value) work_ *= static_cast<double>(std::max<std::int64_t>(1, size));
     } else if constexpr (std::is_same_v<T, TensorList> || std::is_same_v<T, RankTable> ||
                          std::is_same_v<T, Initializer>) {
-      work_ *= 2 * most_work_under_gil;
+      may_take_long();
     }
   }
 

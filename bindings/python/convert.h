@@ -37,6 +37,7 @@ template <> Device from_python(const Given& given);
 template <> Lod from_python(const Given& given);
 template <> Tensor from_python(const Given& given);
 template <> TensorList from_python(const Given& given);
+template <> NamedTensors from_python(const Given& given);
 template <> RankTable from_python(const Given& given);
 template <> Initializer from_python(const Given& given);
 // clang-format on

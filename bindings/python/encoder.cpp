@@ -34,13 +34,13 @@ void add_encoder(nb::module_& module) {
   type.def_static("load", load, nb::arg("folder"), nb::arg("device").none())
       .def_prop_ro("hidden_size", [](const Encoder& encoder) { return encoder.hidden_size(); })
       .def_prop_ro("output_size", [](const Encoder& encoder) { return encoder.output_size(); })
-      .def_prop_ro("labels", [](const Encoder& encoder) { return encoder.labels(); })
-      .def_prop_ro("token_types", [](const Encoder& encoder) { return encoder.token_types(); })
+      .def_prop_ro("num_labels", [](const Encoder& encoder) { return encoder.num_labels(); })
+      .def_prop_ro("num_token_types", [](const Encoder& encoder) { return encoder.num_token_types(); })
       .def_prop_ro("max_tokens", [](const Encoder& encoder) { return encoder.max_tokens(); })
       .def_prop_ro("device", [](const Encoder& encoder) { return to_python(to_string(encoder.device())); });
-  type.attr("encode") = function_of<caller<&Encoder::encode>>();
+  type.attr("encode") = function_of<caller<&Encoder::encode_ids>>();
   type.attr("token_states") = function_of<caller<&Encoder::token_states>>();
-  type.attr("score") = function_of<caller<&Encoder::score>>();
+  type.attr("score") = function_of<caller<&Encoder::score_ids>>();
 }
 
 }  // namespace raglan::python

@@ -36,16 +36,6 @@ void read(const Given& given, std::vector<T>& values) {
   values = list_of<T>(given, "a list");
 }
 
-void read(const Given& given, std::map<std::string, Tensor>& tensors) {
-  if (!nb::hasattr(given.object, "items")) refuse_type(given, "tensors by name");
-  for (const nb::handle item : given.object.attr("items")()) {
-    const std::string name =
-        from_python<std::string>({format("a key of {}", given.name), nb::object(item[0])});
-    tensors.emplace(
-        name, from_python<Tensor>({format("{}[{}]", given.name, in_quotes(name)), nb::object(item[1])}));
-  }
-}
-
 /// Python's numbers stay exact until the dtype is known.
 void read(const Given& given, init::ConstantValue& value) {
   if (given.object.is_none()) return;
@@ -64,8 +54,8 @@ init::Custom custom(nb::handle function) {
                                   const Context& /*context*/) {
     const nb::gil_scoped_acquire lock;
     try {
-      helper("raglan._arrays", "fill_by")(nb::handle(held.get()), to_python(tensor), options.seed,
-                                          options.name ? to_python(*options.name) : nb::none());
+      helper("raglan.init", "_fill_by")(nb::handle(held.get()), to_python(tensor), options.seed,
+                                        options.name ? to_python(*options.name) : nb::none());
       return Status();
     } catch (nb::python_error& error) {
       keep_callback_error(std::move(error));
@@ -90,7 +80,7 @@ Initializer from_python(const Given& given) {
   if (nb::isinstance<nb::str>(given.object)) return init::from_spec(from_python<std::string>(given)).value();
   const RecursionGuard guard;
   const std::string kind = nb::str(nb::getattr(given.object, "_kind", nb::none())).c_str();
-  if (kind == "custom") return custom(given.object.attr("function"));
+  if (kind == "custom") return custom(given.object.attr("fill"));
   std::optional<Initializer> found;
   init::AllDeclared::any([&]<class T> {
     if (kind != init::Declared<T>::names[0] || given.object.is_type()) return false;

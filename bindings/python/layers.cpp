@@ -1,5 +1,4 @@
 // The packed halves of the classes in `raglan._layers`.
-#include <raglan/io.h>
 #include <raglan/layers.h>
 
 #include "bindings/python/call.h"
@@ -104,15 +103,18 @@ nb::object call_recurrent(Call& call) {
       return named_tuple(tuple, made.out, made.h_n);
     }
   }
-  auto out = call.destination<Tensor>(3);
-  auto h_n = call.destination<Tensor>(4);
+  const auto describe = [&] { return layer.spec(x, state); };
+  const auto specs =
+      has_c ? call.specs_unless_given({3, 4, 6}, describe) : call.specs_unless_given({3, 4}, describe);
+  auto out = call.destination_or_new(3, specs.out);
+  auto h_n = call.destination_or_new(4, specs.h_n);
   const auto into = [&](auto... c_n) {
     call.run([&](const Context& context) { return layer.into(out, h_n, c_n..., x, state, context); });
     return named_tuple(tuple, call.written(3, std::move(out)), call.written(4, std::move(h_n)),
                        call.written(6, std::move(c_n))...);
   };
   if constexpr (has_c) {
-    return into(call.destination<Tensor>(6));
+    return into(call.destination_or_new(6, specs.c_n));
   } else {
     return into();
   }
@@ -148,20 +150,6 @@ void add_recurrent(nb::module_& module) {
   type.attr("call") = function_of<caller<Layer>>();
 }
 
-nb::dict read_tensors(const nb::bytes& path) {
-  const std::string name(path.c_str(), path.size());
-  const Context context = cpu_context();
-  Result<io::Contents> contents = [&] {
-    const nb::gil_scoped_release release;
-    return io::read(name, context);
-  }();
-  nb::dict tensors;
-  for (const auto& [key, tensor] : without_subject(std::move(contents)).by_name()) {
-    tensors[to_python(printable(key))] = to_python(tensor);
-  }
-  return tensors;
-}
-
 }  // namespace
 
 void add_layers(nb::module_& module) {
@@ -175,7 +163,6 @@ void add_layers(nb::module_& module) {
   add_recurrent<LSTM>(module);
   add_recurrent<GRU>(module);
   add_recurrent<RNN>(module);
-  module.def("read_tensors", read_tensors);
 }
 
 }  // namespace raglan::python

@@ -11,10 +11,28 @@ nb::object offsets_of(const Lod& lod, int level) {
   if (level < -lod.depth() || level >= lod.depth()) {
     throw nb::index_error(format("there is no level {} in a LoD of {} level{s}", level, lod.depth()).c_str());
   }
-  return to_numpy(lod.offsets(level < 0 ? level + lod.depth() : level), nb::cast(Lod(lod)));
+  return to_numpy(lod.offsets(level), nb::cast(Lod(lod)));
 }
 
 }  // namespace
+
+std::vector<std::vector<std::int64_t>> levels_of(const Given& given) {
+  const nb::object levels = helper("raglan._ragged", "as_levels")(given.object);
+  if (levels.is_none()) return {from_python<std::vector<std::int64_t>>(given)};
+  return list_of<std::vector<std::int64_t>>({given.name, levels}, "");
+}
+
+Lod lod_of_lengths(nb::handle lengths) {
+  std::vector<std::vector<std::int64_t>> levels = levels_of({"lengths", lengths});
+  if (levels.empty()) levels.emplace_back();
+  return Lod::from_lengths(levels).value();
+}
+
+template <>
+Lod from_python(const Given& given) {
+  if (nb::isinstance<Lod>(given.object)) return nb::cast<const Lod&>(given.object);
+  return Lod::from_offsets(levels_of(given)).value();
+}
 
 void add_lod(nb::module_& module) {
   public_class<Lod>(module, "Lod", R"(How rows form sequences: offsets for each level, outermost first.
@@ -24,8 +42,15 @@ It is checked once, never changes, and serves any number of tensors. It equals i
           "__init__",
           [](Lod* self, nb::handle offsets) { new (self) Lod(from_python<Lod>({"offsets", offsets})); },
           "offsets"_a = nb::tuple())
+      .def_static(
+          "from_offsets", [](nb::handle offsets) { return from_python<Lod>({"offsets", offsets}); },
+          "offsets"_a, "From the offsets of one level, or of a list of levels.")
       .def_static("from_lengths", lod_of_lengths, "lengths"_a,
                   "From the lengths of one level, or of a list of levels.")
+      .def_prop_ro("depth", &Lod::depth)
+      .def_prop_ro("sequences", &Lod::sequences, "The entries of the last level.")
+      .def_prop_ro("rows", &Lod::rows)
+      .def("_same_as", &Lod::operator==)
       .def("__len__", &Lod::depth)
       .def("__repr__", [](const Lod& self) { return to_python(to_string(self)); })
       .def("offsets", offsets_of, "level"_a = -1, "A read-only array. The last level counts rows.");

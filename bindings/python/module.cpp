@@ -9,9 +9,11 @@ namespace raglan::python {
 namespace {
 
 void set_num_threads(nb::handle count) {
-  const auto threads = static_cast<int>(
-      std::clamp<std::int64_t>(from_python<std::int64_t>({"threads", count}), INT_MIN, INT_MAX));
-  cpu_context() = without_subject(Context::make({.threads = threads}));
+  const std::int64_t threads = from_python<std::int64_t>({"set_num_threads: n", count});
+  const Result<Context> made =
+      Context::make({.threads = static_cast<int>(std::clamp<std::int64_t>(threads, INT_MIN, INT_MAX))});
+  if (!made) refuse(made.status().code(), "set_num_threads: {}", cause_of(made.status()));
+  cpu_context() = *made;
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -36,10 +38,11 @@ NB_MODULE(_core, module) {
   add_rank_table(module);
   add_initializers(module);
   add_operators(module);
+  add_files(module);
   add_layers(module);
   add_encoder(module);
   module.attr("version") = to_python(raglan::version);
-  module.def("set_num_threads", set_num_threads, nb::arg("threads"),
+  module.def("set_num_threads", set_num_threads, nb::arg("n"),
              "Sets how many threads later calls use, from any thread. 0 restores the default.");
   module.def("get_num_threads", [] { return cpu_context().threads(); }, "How many threads a call may use.");
 }

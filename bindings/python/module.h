@@ -14,6 +14,7 @@ void add_tensor(nb::module_& module);
 void add_lod(nb::module_& module);
 void add_rank_table(nb::module_& module);
 void add_initializers(nb::module_& module);
+void add_files(nb::module_& module);
 void add_layers(nb::module_& module);
 void add_encoder(nb::module_& module);
 void add_operators(nb::module_& module);

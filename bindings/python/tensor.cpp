@@ -4,28 +4,28 @@
 #include "bindings/python/arrays.h"
 #include "bindings/python/call.h"
 #include "bindings/python/module.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/tensor_internals.h"
-#include "runtime/gpu/calls.h"
 
 namespace raglan::python {
 namespace {
 
 using namespace nb::literals;
 
-void construct(Tensor* self, nb::handle data, nb::handle lod, nb::handle lengths, nb::handle dtype) {
+void construct(Tensor* self, nb::handle array, nb::handle lod, nb::handle lengths, nb::handle dtype) try {
   Tensor tensor = dtype.is_none()
-                      ? from_python<Tensor>({"data", data})
+                      ? from_python<Tensor>({"array", array})
                       : nb::cast<Tensor>(helper("raglan._arrays", "as_dtype")(
-                            "data", data, to_python(name_of(from_python<DType>({"dtype", dtype})))));
+                            "array", array, to_python(name_of(from_python<DType>({"dtype", dtype})))));
   if (!lod.is_none() && !lengths.is_none()) {
     refuse(StatusCode::invalid_argument, "give lod or lengths, not both");
   }
-  if (!lod.is_none()) tensor = named("data", tensor.with_lod(from_python<Lod>({"lod", lod})));
-  if (!lengths.is_none()) {
-    tensor = named("data", tensor.with_lod(lod_of_lengths(lengths)));
-  }
+  if (!lod.is_none()) tensor = named("lod", tensor.with_lod(from_python<Lod>({"lod", lod})));
+  if (!lengths.is_none()) tensor = named("lengths", tensor.with_lod(lod_of_lengths(lengths)));
   new (self) Tensor(std::move(tensor));
+} catch (const Error&) {
+  throw Error(current_failure("Tensor"));
 }
 
 std::int64_t length_of(const Tensor& tensor) {
@@ -139,11 +139,11 @@ void add_tensor(nb::module_& module) {
   auto type = public_class<Tensor>(
       module, "Tensor", R"(Elements of one dtype, and perhaps a LoD that divides the rows into sequences.
 
-It views `data` where it can, and keeps it alive: a NumPy array, a PyTorch tensor (jagged ones too), an
+It views `array` where it can, and keeps it alive: a NumPy array, a PyTorch tensor (jagged ones too), an
 Arrow array, or anything with DLPack or the buffer protocol. A list of arrays becomes one sequence each.
 `lod` has offsets and `lengths` their differences: one level, or a list of levels from the outermost.
-Another `dtype` than the data's makes a copy.)");
-  type.def("__init__", construct, "data"_a.none(), "lod"_a = nb::none(), nb::kw_only(),
+Another `dtype` than its own makes a copy.)");
+  type.def("__init__", construct, "array"_a.none(), "lod"_a = nb::none(), nb::kw_only(),
            "lengths"_a = nb::none(), "dtype"_a = nb::none());
 
   type.def_prop_ro("shape", [](const Tensor& self) { return tuple_of(self.shape()); })

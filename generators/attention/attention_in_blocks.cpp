@@ -1,7 +1,7 @@
 // Attention on a GPU. A block of threads takes a few queries of one head, and joins their tiles of keys as it
 // goes.
 #include "generators/attention/attention_terms.h"
-#include "generators/kernel/multiply_add.h"
+#include "generators/numerics/multiply_add.h"
 #include "generators/shared/tiled_sums.h"
 #include "schedules/attention/stages.h"
 

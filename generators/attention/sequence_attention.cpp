@@ -2,7 +2,7 @@
 // panels, one to a lane, so the softmax needs no step across lanes.
 #include "generators/attention/attention_terms.h"
 #include "generators/kernel/kernel.h"
-#include "generators/kernel/multiply_add.h"
+#include "generators/numerics/multiply_add.h"
 #include "generators/shared/keys.h"
 #include "schedules/attention/stages.h"
 

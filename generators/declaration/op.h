@@ -8,8 +8,10 @@
 #include <raglan/dtype.h>
 #include <raglan/shape.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -103,6 +105,20 @@ struct Choices {
   std::string type;
   std::vector<std::string> values;
   std::vector<Alias> aliases{};
+
+  [[nodiscard]] int number_of(const std::string& value) const {
+    const auto found = std::ranges::find(values, value);
+    if (found == values.end()) throw std::invalid_argument(type + " has no " + value);
+    return static_cast<int>(found - values.begin());
+  }
+
+  /// The values, each as its own alias, and then the aliases.
+  [[nodiscard]] std::vector<Alias> spellings() const {
+    std::vector<Alias> all(values.size());
+    std::ranges::transform(values, all.begin(), [](const std::string& value) { return Alias{value, value}; });
+    all.insert(all.end(), aliases.begin(), aliases.end());
+    return all;
+  }
 };
 
 /// A required attribute is a parameter of the function. One that has a default, or is optional, is a field

@@ -3,7 +3,6 @@
 #include "generators/decoding/crf_decoding.op.h"
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/storage.h"
-#include "runtime/core/element.h"
 #include "schedules/viterbi/stages.h"
 
 namespace raglan::gen {

@@ -180,10 +180,10 @@ std::string c_choices_header(const Ops& ops) {
     std::vector<std::string> names;
     names.reserve(choices->values.size());
     for (const std::string& value : choices->values) names.push_back(upper_case(prefix + value));
-    for (const auto& [name, means] : choices->aliases) {
-      names.push_back(upper_case(prefix + name + " = " + prefix + means));
-    }
     code.line("\ntypedef int32_t $;\nenum {\n  $\n};", c_type(*choices), join(names, ",\n  "));
+    for (const auto& [name, means] : choices->aliases) {
+      code.line("enum { $ };", upper_case(prefix + name + " = " + prefix + means));
+    }
   }
   return code.text();
 }

@@ -90,7 +90,7 @@ std::string attr_type(const Attr& attr) {
     case AttrType::text_list: return "std::vector<std::string>";
     case AttrType::initializer_list: return "std::vector<Initializer>";
     case AttrType::constant_value: return "ConstantValue";
-    case AttrType::named_tensors: return "std::map<std::string, Tensor>";
+    case AttrType::named_tensors: return "NamedTensors";
   }
   throw std::logic_error("unknown attribute type");
 }
@@ -129,11 +129,11 @@ void add_options(Code& code, const Op& op, bool with_comments) {
     code.line("  $", field);
   };
   code.line("struct $ {", options_type(op));
-  for (const Attr& attr : op.attrs) {
-    if (!attr.required()) add(attr.doc, field_of(attr));
-  }
   for (const Input& input : op.inputs) {
     if (input.optional) add(input.doc, input_type(input) + " " + input.name + "{};");
+  }
+  for (const Attr& attr : op.attrs) {
+    if (!attr.required()) add(attr.doc, field_of(attr));
   }
   code.line("};\n");
 }

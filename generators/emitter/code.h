@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "generators/declaration/op.h"
-#include "generators/declaration/text_file.h"
+#include "generators/text.h"
 
 namespace raglan::gen {
 

@@ -4,7 +4,7 @@
 #include <regex>
 #include <stdexcept>
 
-#include "generators/declaration/text_file.h"
+#include "generators/text.h"
 
 namespace raglan::gen {
 namespace {

@@ -1,8 +1,8 @@
 // Writes every file that comes from the declarations into the folder that it is given.
 #include <iostream>
 
-#include "generators/declaration/text_file.h"
 #include "generators/emitter/emit.h"
+#include "generators/text.h"
 
 namespace raglan::gen {
 namespace {

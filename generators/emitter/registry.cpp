@@ -12,14 +12,10 @@ using namespace decl;
 std::string read(Attr attr) {
   const std::string name = string_literal(attr.name);
   if (attr.type == AttrType::choice) {
-    const std::vector<std::string>& values = attr.choices->values;
     std::vector<std::string> entries;
-    const auto add = [&](const std::string& word, const std::string& means) {
-      const auto number = std::ranges::find(values, means) - values.begin();
-      entries.push_back("{\"" + word + "\", " + std::to_string(number) + "}");
-    };
-    for (const std::string& value : values) add(value, value);
-    for (const auto& [alias, means] : attr.choices->aliases) add(alias, means);
+    for (const auto& [word, means] : attr.choices->spellings()) {
+      entries.push_back("{\"" + word + "\", " + std::to_string(attr.choices->number_of(means)) + "}");
+    }
     return attr.choices->type + "(call.choice(" + name + ", {" + join(entries) + "}))";
   }
   attr.optional = false;

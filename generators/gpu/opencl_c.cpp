@@ -2,7 +2,7 @@
 #include <set>
 
 #include "generators/gpu/back_ends.h"
-#include "generators/kernel/multiply_add.h"
+#include "generators/numerics/multiply_add.h"
 #include "generators/numerics/storage.h"
 
 namespace raglan::gen {

@@ -1,7 +1,7 @@
 #include <stdexcept>
 
 #include "generators/gpu/back_ends.h"
-#include "generators/kernel/multiply_add.h"
+#include "generators/numerics/multiply_add.h"
 #include "generators/numerics/storage.h"
 
 namespace raglan::gen {

@@ -117,11 +117,9 @@ class RandomKernel : public KernelGenerator<Self> {
 
   schedules::RandomStages stages(const Philox& source, const Func& out) const {
     set_group_bounds(out);
-    return {source.rounds, source.words,
-            values,        out,
-            lane,          stream,
-            column,        group,
-            group_lanes,   dtype != DType::float64 || distribution == Distribution::uniform};
+    return {source.rounds, source.words, values,
+            out,           lane,         column,
+            group,         group_lanes,  dtype != DType::float64 || distribution == Distribution::uniform};
   }
 
   /// Stores `values` by their own indices. Through `spread`, Halide would have each thread make a whole

@@ -5,7 +5,6 @@
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/maths.h"
 #include "generators/numerics/storage.h"
-#include "runtime/core/element.h"
 #include "schedules/elementwise/stages.h"
 
 namespace raglan::gen {

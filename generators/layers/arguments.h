@@ -1,14 +1,9 @@
 // Arguments that several layers have.
 #pragma once
 
-#include "generators/declaration/op.h"
+#include "generators/declaration/activations.h"
 
 namespace raglan::decl {
-
-inline const Choices activations{.type = "Activation",
-                                 .values = {"identity", "relu", "sigmoid", "tanh", "gelu"}};
-inline const Choices gate_activations{.type = "GateActivation",
-                                      .values = {"identity", "relu", "sigmoid", "tanh"}};
 
 inline const Attr last_activation{.name = "act",
                                   .type = AttrType::choice,

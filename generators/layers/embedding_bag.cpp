@@ -1,7 +1,6 @@
 // Reduces segments of ids, as "generators/shared/segment_reduce.cpp" does segments of rows.
 #include "generators/layers/embedding_bag.op.h"
 #include "generators/shared/reducer.h"
-#include "runtime/core/element.h"
 #include "schedules/bags/stages.h"
 
 namespace raglan::gen {

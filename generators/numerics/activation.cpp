@@ -1,8 +1,6 @@
 #include "generators/numerics/activation.h"
 
-#include <algorithm>
-
-#include "generators/layers/arguments.h"
+#include "generators/declaration/activations.h"
 #include "generators/numerics/maths.h"
 
 namespace raglan::gen {
@@ -10,8 +8,7 @@ namespace raglan::gen {
 using Halide::Expr;
 
 Expr is_activation(const Expr& which, const std::string& name) {
-  const std::vector<std::string>& names = decl::activations.values;
-  return which == static_cast<int>(std::ranges::find(names, name) - names.begin());
+  return which == decl::activations.number_of(name);
 }
 
 Expr activate_gate(const Expr& which, const Expr& x) {

@@ -8,7 +8,7 @@
 #include <ranges>
 #include <vector>
 
-#include "generators/kernel/multiply_add.h"
+#include "generators/numerics/multiply_add.h"
 
 namespace raglan::gen::maths {
 namespace {

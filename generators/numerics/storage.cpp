@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "runtime/core/element.h"
+#include "runtime/core/arithmetic.h"
 
 namespace raglan::gen {
 namespace {

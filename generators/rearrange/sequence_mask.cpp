@@ -22,7 +22,7 @@ class Mask : public KernelGenerator<Mask> {
     out(column, row) = select(column < lengths(row), cast(word_, one), cast(word_, 0));
 
     start_at_zero(lengths, out);
-    apply_schedule(schedules::MadeRowsStages{out, column, row});
+    apply_schedule(schedules::MadeRowsStages{out, column});
   }
 
  private:

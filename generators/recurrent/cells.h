@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "generators/kernel/kernel.h"
-#include "generators/kernel/multiply_add.h"
 #include "generators/numerics/activation.h"
+#include "generators/numerics/multiply_add.h"
 #include "generators/numerics/storage.h"
 
 namespace raglan::gen {

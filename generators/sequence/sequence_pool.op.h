@@ -5,7 +5,7 @@
 namespace raglan::decl {
 
 inline const Choices pool_types{.type = "PoolType",
-                                .values = {"sum", "average", "sqrt", "max", "min", "first", "last"},
+                                .values = {"sum", "average", "max", "min", "sqrt", "first", "last"},
                                 .aliases = {{"mean", "average"}}};
 
 inline const Op sequence_pool{

@@ -110,8 +110,6 @@ class JudgeFinds : public KernelGenerator<JudgeFinds> {
 };
 
 /// The squares of float64 can overflow or vanish, so they are also added at two other scales.
-constexpr double rescaling = 0x1p600;
-
 Monoid three_sums() {
   return {{f64(0), f64(0), f64(0)},
           [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0], a[1] + b[1], a[2] + b[2]); }};
@@ -136,7 +134,7 @@ class SquaresOfBlocks : public KernelGenerator<SquaresOfBlocks> {
       const auto square_at = [&](double scale) {
         return dtype_ == DType::float64 ? (value * Expr(scale)) * (value * Expr(scale)) : f64(0);
       };
-      return Tuple(value * value, square_at(1 / rescaling), square_at(rescaling));
+      return Tuple(value * value, square_at(1 / squares_scale), square_at(squares_scale));
     }));
   }
 
@@ -168,12 +166,12 @@ class NormFactor : public KernelGenerator<NormFactor> {
  private:
   [[nodiscard]] Expr factor(const Tuple& sums) const {
     const Expr overflowed = dtype_ == DType::float64 && sums[0] == Float(64).max();
-    const Expr vanished = dtype_ == DType::float64 && sums[0] < Expr(0x1p-900);
-    const Expr scale = select(overflowed, Expr(1 / rescaling), vanished, Expr(rescaling), f64(1));
+    const Expr vanished = dtype_ == DType::float64 && sums[0] < Expr(tiny_squares);
+    const Expr scale = select(overflowed, Expr(1 / squares_scale), vanished, Expr(squares_scale), f64(1));
     const Expr norm = sqrt(select(overflowed, sums[1], vanished, sums[2], sums[0]));  // Times `scale`.
     const Expr whole = select(vanished, max_norm * scale / norm, max_norm / norm * scale);
     const Expr root = sqrt(max_norm) / sqrt(norm) * sqrt(scale);
-    return select(norm > max_norm * scale || is_nan(norm), select(whole < Expr(0x1p-100), 0 - root, whole),
+    return select(norm > max_norm * scale || is_nan(norm), select(whole < Expr(tiny_factor), 0 - root, whole),
                   f64(1));
   }
 

@@ -3,6 +3,7 @@
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/storage.h"
 #include "generators/shared/keys.h"
+#include "generators/shared/search.h"
 #include "schedules/ids/stages.h"
 
 namespace raglan::gen {
@@ -35,12 +36,7 @@ class MarkRows : public KernelGenerator<MarkRows> {
       found(row) = select(token(each) == id, cast(id.type(), 1), found(row));
       is_listed = found(row) != 0;
     } else {
-      const Expr last = tokens.width() - 1;
-      const Expr bits = 32 - count_leading_zeros(last);
-      const RDom step(0, bits, "step");
-      found(row) = 0;
-      const Expr probe = min(found(row) + (1 << cast<std::uint32_t>(bits - 1 - step)), last);
-      found(row) = select(token(probe) <= id, probe, found(row));
+      find_last_at_most(found, row, tokens.width() - 1, token, id);
       is_listed = token(found(row)) == id;
     }
     const auto mark_if = [](const Expr& holds, int mark) {

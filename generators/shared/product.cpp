@@ -1,8 +1,8 @@
 // The matrix product on the CPU: one block of its terms, for some rows and columns.
 #include "generators/kernel/addresses.h"
 #include "generators/kernel/kernel.h"
-#include "generators/kernel/multiply_add.h"
 #include "generators/numerics/activation.h"
+#include "generators/numerics/multiply_add.h"
 #include "generators/numerics/storage.h"
 #include "schedules/product/stages.h"
 

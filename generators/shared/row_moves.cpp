@@ -2,6 +2,7 @@
 #include "generators/kernel/kernel.h"
 #include "generators/numerics/storage.h"
 #include "generators/shared/keys.h"
+#include "generators/shared/search.h"
 #include "schedules/row_moves/stages.h"
 
 namespace raglan::gen {
@@ -179,13 +180,9 @@ class LocateRows : public KernelGenerator<LocateRows> {
 
   void generate() {
     const Var row("row");
-    const Expr last = bounds.width() - 2;
-    const Expr bits = 32 - count_leading_zeros(last);
-    const RDom step(0, bits, "step");
     Halide::Func group("group");
-    group(row) = 0;
-    const Expr probe = inside(bounds, 0, min(group(row) + (1 << cast<std::uint32_t>(bits - 1 - step)), last));
-    group(row) = select(bounds(probe) <= row, probe, group(row));
+    find_last_at_most(
+        group, row, bounds.width() - 2, [&](const Expr& g) { return bounds(inside(bounds, 0, g)); }, row);
 
     const Expr g = inside(bounds, 0, group(row));
     const Expr i = row - bounds(g);

@@ -2,7 +2,6 @@
 // rows, or one block of a longer sequence, whose results `FoldBlocks` then combines.
 #include "generators/declaration/op.h"
 #include "generators/shared/reducer.h"
-#include "runtime/core/element.h"
 #include "schedules/segment_reduce/stages.h"
 
 namespace raglan::gen {

@@ -161,7 +161,7 @@ class Weights : public SoftmaxKernel<Weights> {
           weight(value_at(0, window_in(x, r.z, r.y) + r.x), r.x % packed, r.z);
       x.dim(1).set_stride(1);
       out.dim(1).set_stride(1);
-      apply_schedule(schedules::SoftmaxPackedWeightsStages{out, r.x, r.y});
+      apply_schedule(schedules::SoftmaxPackedWeightsStages{out, r.x});
     } else {
       RDom r(0, block_rows, 0, segments);
       stop_at(r, r.x, length(r.y));

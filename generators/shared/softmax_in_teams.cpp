@@ -3,7 +3,6 @@
 #include "generators/declaration/op.h"
 #include "generators/shared/softmax_terms.h"
 #include "generators/shared/teams.h"
-#include "runtime/core/element.h"
 
 namespace raglan::gen {
 namespace {

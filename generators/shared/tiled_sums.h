@@ -2,7 +2,7 @@
 #pragma once
 
 #include "generators/kernel/kernel.h"
-#include "generators/kernel/multiply_add.h"
+#include "generators/numerics/multiply_add.h"
 #include "schedules/product/stages.h"
 
 namespace raglan::gen {

@@ -110,7 +110,11 @@ class Reader {
       }
       return found.has_value();
     });
-    if (!found) refuse_spec("{} is an unknown initializer{}", in_quotes(name), did_you_mean(name, known));
+    if (!found) {
+      const std::string advice = did_you_mean(name, known);
+      refuse_spec("{} is an unknown initializer{}", in_quotes(name),
+                  advice.empty() ? "; there are " + listed(known) : advice);
+    }
     return *found;
   }
 

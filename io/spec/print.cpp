@@ -3,6 +3,7 @@
 #include <raglan/initializer_spec.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "runtime/core/element.h"
 #include "runtime/init/kind.h"
@@ -40,9 +41,19 @@ std::string list_of(std::int64_t count, const auto& item_at) {
   return "[" + text + "]";
 }
 
+/// They take no memory as a shape, but each is written out.
+void check_empty_lists(IntList shape) {
+  constexpr double most = 1 << 20;
+  const auto zero = std::ranges::find(shape, 0);
+  if (zero != shape.end() && std::accumulate(shape.begin(), zero, 1.0, std::multiplies<double>()) > most) {
+    refuse(StatusCode::too_large, "value has shape {}, but a spec holds at most {} empty lists", shape, most);
+  }
+}
+
 /// `number_at` counts in row-major order.
 std::string nested(IntList shape, std::int64_t index, const auto& number_at) {
   if (shape.empty()) return json_of(number_at(index));
+  if (index == 0) check_empty_lists(shape);
   return list_of(shape[0], [&](std::int64_t i) -> std::string {
     return nested(shape.subspan(1), index * shape[0] + i, number_at);
   });

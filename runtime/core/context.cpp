@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/worker_pool.h"
-#include "runtime/gpu/calls.h"
 
 namespace raglan {
 namespace {

@@ -6,9 +6,9 @@
 #include <charconv>
 
 #include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
-#include "runtime/gpu/calls.h"
 
 namespace raglan {
 namespace {

@@ -24,8 +24,8 @@ class DevicePlans {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find(entries_, key, &Entry::key);
     if (found != entries_.end()) return found->plan;
-    if (entries_.size() == most_entries) entries_.erase(entries_.begin());
     entries_.push_back({key, make()});
+    if (entries_.size() > most_entries) entries_.erase(entries_.begin());
     return entries_.back().plan;
   }
 

@@ -7,12 +7,9 @@
 #include <cstdint>
 #include <string_view>
 
-namespace raglan {
+#include "runtime/core/arithmetic.h"
 
-/// The dtype that arithmetic on `dtype` is done in.
-constexpr DType computed_in(DType dtype) {
-  return dtype == DType::float16 || dtype == DType::bfloat16 ? DType::float32 : dtype;
-}
+namespace raglan {
 
 /// What becomes of a finite value that is too large for a float dtype.
 enum class Overflow { refused, infinite };

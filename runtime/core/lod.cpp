@@ -72,6 +72,10 @@ Lod with_inner_level(const Lod& outer, std::vector<std::int64_t> offsets) {
   return std::move(levels).to_lod();
 }
 
+Lod with_inner_lengths(const Lod& outer, IntList lengths) {
+  return with_inner_level(outer, summed_lengths(outer.depth(), lengths));
+}
+
 Result<Lod> Lod::from_offsets(std::initializer_list<IntList> levels) noexcept {
   return make_lod(levels, checked_offsets);
 }
@@ -95,8 +99,8 @@ std::int64_t Lod::sequences() const noexcept { return empty() ? 0 : levels_->bac
 std::int64_t Lod::rows() const noexcept { return empty() ? 0 : levels_->back()->offsets.back(); }
 
 std::span<const std::int64_t> Lod::offsets(int level) const noexcept {
-  if (level < 0 || level >= depth()) return {};
-  return (*levels_)[level]->offsets;
+  if (level < -depth() || level >= depth()) return {};
+  return (*levels_)[level < 0 ? level + depth() : level]->offsets;
 }
 
 std::vector<std::int64_t> Lod::lengths(int level) const {

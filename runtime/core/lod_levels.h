@@ -48,6 +48,7 @@ inline const LodLevel& last_level(const Lod& lod) { return *LodLevels::of(lod).b
 
 /// `outer` with one more level inside it. Refuses offsets that are not valid there.
 Lod with_inner_level(const Lod& outer, std::vector<std::int64_t> offsets);
+Lod with_inner_lengths(const Lod& outer, IntList lengths);
 
 /// `lod` with other lengths for its sequences. The offsets are known to be valid.
 Lod with_last_level(const Lod& lod, std::vector<std::int64_t> valid_offsets);

@@ -1,10 +1,10 @@
 #include "runtime/core/memory.h"
 
 #include <sys/mman.h>
-#include <sys/sysinfo.h>
 
 #include <cstdlib>
 
+#include "runtime/core/machine.h"
 #include "runtime/core/refuse.h"
 
 namespace raglan {
@@ -12,17 +12,11 @@ namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
-/// With overcommit a hopeless request succeeds, and the process is killed when the pages are touched.
-bool exceeds_machine(std::size_t bytes) {
-  struct sysinfo machine{};
-  return sysinfo(&machine) == 0 && bytes / machine.mem_unit > machine.totalram + machine.totalswap;
-}
-
 class HeapAllocator final : public Allocator {
  public:
   void* allocate(std::size_t bytes, std::size_t alignment) noexcept override {
     if (bytes < huge_page) return aligned(bytes, alignment);
-    if (exceeds_machine(bytes)) return nullptr;
+    if (exceeds_machine(static_cast<std::int64_t>(std::min<std::size_t>(bytes, no_limit)))) return nullptr;
     // Huge pages save most of the page faults of a new tensor, and most TLB misses of a gather.
     void* memory = aligned(bytes, std::max(alignment, huge_page));
     if (memory != nullptr) madvise(memory, bytes, MADV_HUGEPAGE);
@@ -45,6 +39,13 @@ class HeapAllocator final : public Allocator {
 Allocator& heap_allocator() noexcept {
   static Immortal<HeapAllocator> heap;
   return heap.value;
+}
+
+void check_table_fits(std::string_view what, double count, std::int64_t bytes_each) {
+  const double bytes = std::min(count * static_cast<double>(bytes_each), 0x1p62);
+  if (exceeds_machine(static_cast<std::int64_t>(bytes))) {
+    refuse(StatusCode::out_of_memory, "out of memory: {} would take {} bytes", what, bytes);
+  }
 }
 
 Block::Block(const std::shared_ptr<Allocator>& allocator, std::int64_t bytes) : bytes_(bytes) {

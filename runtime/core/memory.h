@@ -14,6 +14,9 @@ inline constexpr int cache_line = 64;
 /// The default allocator.
 Allocator& heap_allocator() noexcept;
 
+/// For a plan whose own tables can be far larger than its arguments. No allocator sees those.
+void check_table_fits(std::string_view what, double count, std::int64_t bytes_each);
+
 /// Uninitialised memory on a cache line of its own, given back when this ends.
 class Block {
  public:

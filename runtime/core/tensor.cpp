@@ -5,10 +5,10 @@
 #include <limits>
 
 #include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
-#include "runtime/gpu/calls.h"
 
 namespace raglan {
 namespace {
@@ -39,7 +39,8 @@ Strides checked_strides(IntList given, const TensorSpec& spec) {
   Strides strides{};
   for (int axis = 0; axis < spec.shape.rank(); ++axis) {
     strides[axis] = given[axis];
-    reach += std::abs(static_cast<long double>(given[axis])) * spec.shape[axis] * size_of(spec.dtype);
+    reach += std::abs(static_cast<long double>(given[axis])) * std::max<std::int64_t>(spec.shape[axis], 1) *
+             size_of(spec.dtype);
   }
   if (reach >= limit) refuse(StatusCode::too_large, "strides {} reach past 2^61 bytes", given);
   return strides;

@@ -84,7 +84,7 @@ std::string listed(const std::vector<std::string_view>& names) {
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string_view>& names) {
   std::string advice;
-  double best = 0.7;
+  double best = 0.55;
   for (const std::string_view name : names) {
     if (const double score = unlikeness(folded(typed), folded(name)); score < best) {
       best = score;

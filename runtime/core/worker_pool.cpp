@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/core/cpu_count.h"
 #include "runtime/core/fork.h"
+#include "runtime/core/machine.h"
 
 namespace raglan {
 namespace {

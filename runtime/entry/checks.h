@@ -1,6 +1,7 @@
 // The checks that declarations ask for. Each is a comparison inline, with its message out of the way.
 #pragma once
 
+#include <raglan/choices.h>
 #include <raglan/tensor.h>
 
 #include <optional>
@@ -58,6 +59,15 @@ inline void check_extents(const char* name, const TensorSpec& spec) {
 inline void check_extents(const char* name, const std::vector<TensorSpec>& specs) {
   for (const TensorSpec& spec : specs) check_extents(name, spec);
 }
+
+inline void check_bias(const std::optional<Tensor>& bias, std::int64_t width) {
+  if (bias && bias->shape() != Shape({width}) && bias->shape() != Shape({1, width})) {
+    refuse(StatusCode::invalid_shape, "bias has shape {}, expected [{}] or [1, {}]", bias->shape(), width,
+           width);
+  }
+}
+
+inline constexpr int activation_count = static_cast<int>(Activation::gelu) + 1;
 
 inline void check_at_least(std::string_view name, std::optional<std::int64_t> value, std::int64_t minimum) {
   if (value && *value < minimum) {

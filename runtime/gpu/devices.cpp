@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "runtime/core/fork.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/refuse.h"
-#include "runtime/gpu/calls.h"
 #include "runtime/gpu/queue.h"
 
 namespace raglan::gpu {
@@ -99,11 +99,15 @@ void release_cached(Device device) noexcept try {
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the memory stays kept.
 }
 
-Status synchronize(const Context& context, Whose whose) {
+void wait(const Context& context) {
   Queue& queue = Queue::of(context);
   queue.driver.wait_for(queue.stream);
   queue.drop_finished();
-  return queue.faults.take(whose);
+}
+
+Status synchronize(const Context& context, Whose whose) {
+  wait(context);
+  return Queue::of(context).faults.take(whose);
 }
 
 void drop_later(const Context& context, const std::shared_ptr<const void>& owner) noexcept {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/gpu/calls.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/launch/forbidden.h"
 
 namespace raglan::gpu {

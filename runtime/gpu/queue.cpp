@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/refuse.h"
-#include "runtime/gpu/calls.h"
 
 namespace raglan::gpu {
 namespace {
@@ -43,9 +43,9 @@ void* Queue::take(Blocks& blocks, std::size_t bytes) {
 }
 
 void* Queue::allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept try {
+  check_not_inherited(device.kind);
   const std::size_t size = size_class(bytes);
   if (void* kept = take(idle_, size)) return kept;
-  check_not_inherited(device.kind);
   if (void* fresh = driver.allocate(size)) return fresh;
   gpu::release_cached(device);
   return driver.allocate(size);
@@ -54,6 +54,7 @@ void* Queue::allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept try
 }
 
 void Queue::deallocate(void* memory, std::size_t bytes, std::size_t /*alignment*/) noexcept try {
+  if (is_inherited(device.kind)) return;  // One of the parent's threads may have held the lock.
   const std::scoped_lock lock(mutex_);
   idle_.emplace(size_class(bytes), memory);
 } catch (...) {

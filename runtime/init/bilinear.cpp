@@ -2,15 +2,18 @@
 
 #include <cmath>
 
-#include "runtime/core/context_internals.h"
 #include "runtime/core/lod_levels.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/init/kind.h"
 #include "runtime/launch/copy.h"
-#include "runtime/launch/rows.h"
+#include "runtime/launch/twin.h"
 
 namespace raglan::init {
 namespace {
+
+/// 1 at `centre`, and 0 at `reach` from it.
+struct Tent {
+  double centre, reach;
+};
 
 Tent tent_over(std::int64_t size, bool mxnet_compatible) {
   const double reach = std::ceil(static_cast<double>(size) / 2);
@@ -20,11 +23,12 @@ Tent tent_over(std::int64_t size, bool mxnet_compatible) {
 
 void multiply_tents(const Context& context, Tent across, Tent down, Rows plane) {
   const auto kernel = kernels::bilinear(plane.dtype);
-  Threads(context).split(plane.count, grain_of(kernel.task_bytes(), plane.row_bytes()),
-                         [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                           kernel(across.centre, across.reach, down.centre - static_cast<double>(begin),
-                                  down.reach, plane.slice(begin, end).buffer());
-                         });
+  for_each_share(context, plane, grain_of(kernel.task_bytes(), plane.row_bytes()),
+                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                   run_kernel(context, {}, kernel, across.centre, across.reach,
+                              down.centre - static_cast<double>(begin), down.reach,
+                              plane.slice(begin, end).buffer());
+                 });
 }
 
 Fill prepare(const Bilinear& bilinear, const Request& request) {
@@ -38,7 +42,7 @@ Fill prepare(const Bilinear& bilinear, const Request& request) {
 
   return [=](const Context& context, const Tensor& out) {
     const Rows plane{TensorInternals::bytes(out), out.dtype(), height, width};
-    (is_gpu(context) ? gpu::multiply_tents : multiply_tents)(context, across, down, plane);
+    multiply_tents(context, across, down, plane);
     const Rows planes{plane.data, out.dtype(), out.shape()[0] * out.shape()[1], height * width};
     copy_elements(context, planes.slice(0, 1).tensor(), planes.from(1).tensor());
   };

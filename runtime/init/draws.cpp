@@ -6,8 +6,8 @@
 #include "kernels/draw.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/draw_groups.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::init {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/init/kind.h"
-#include "runtime/init/recipes.h"
+#include "runtime/launch/recipes.h"
 
 namespace raglan::init {
 

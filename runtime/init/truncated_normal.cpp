@@ -5,9 +5,9 @@
 #include "kernels/redraw.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/init/draws.h"
 #include "runtime/launch/draw_groups.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::init {
 namespace {

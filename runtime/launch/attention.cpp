@@ -6,7 +6,7 @@
 
 #include "kernels/attend.h"
 #include "runtime/core/context_internals.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/matrix.h"
 #include "runtime/launch/parallel.h"
 #include "runtime/launch/worker_arrays.h"

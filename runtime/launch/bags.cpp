@@ -3,8 +3,8 @@
 #include "kernels/fold_blocks.h"
 #include "kernels/reduce_bags.h"
 #include "runtime/core/context_internals.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/blocks.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan {
 namespace {

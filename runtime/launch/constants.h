@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "runtime/core/arithmetic.h"
+
 namespace raglan {
 
 enum class Reduction : std::uint8_t { sum, max, min, max_with_index, log_sum_exp };
@@ -101,6 +103,12 @@ inline constexpr int gpu_transposed_block = 32;
 /// A sum over a whole tensor adds blocks of this many elements, each in this many lanes.
 inline constexpr int flat_block_elements = 8192;
 inline constexpr int flat_lanes = 16;
+
+/// Squares of float64 that overflow, or sum to less than `tiny_squares`, are taken again at this scale or its
+/// inverse. A factor under `tiny_factor` is applied as two square roots.
+inline constexpr double squares_scale = 0x1p600;
+inline constexpr double tiny_squares = 0x1p-900;
+inline constexpr double tiny_factor = 0x1p-100;
 
 /// A norm adds a row in float64, in this many lanes.
 inline constexpr int norm_lanes = 16;

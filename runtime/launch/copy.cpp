@@ -6,8 +6,8 @@
 #include "kernels/copy.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/refuse.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/constants.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan {
 
@@ -48,13 +48,6 @@ Tensor contiguous_copy(const Context& context, const std::shared_ptr<Allocator>&
   Tensor copy = TensorInternals::allocate(context.device(), allocator, tensor.spec());
   copy_elements(context, tensor, copy);
   return copy;
-}
-
-Result<Tensor> Tensor::clone(const Context& context) const noexcept {
-  return guarded("Tensor::clone", [&] {
-    check_device("the tensor", *this, context);
-    return contiguous_copy(context, context.allocator(), *this);
-  });
 }
 
 }  // namespace raglan

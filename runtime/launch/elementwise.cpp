@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "runtime/core/context_internals.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/streamed_copy.h"
 
 namespace raglan {

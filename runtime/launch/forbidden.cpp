@@ -6,8 +6,8 @@
 #include "kernels/count_in_range.h"
 #include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/constants.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/packed.h"
 
 namespace raglan {

@@ -4,16 +4,15 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/core/arithmetic.h"
 #include "runtime/core/lod_levels.h"
 
 namespace raglan {
 namespace {
 
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
-
 /// The size of the fewest equal parts of `total` that are no larger than `limit`.
 std::int64_t even_part(std::int64_t total, std::int64_t limit) {
-  return total <= limit ? total : divide_up(total, divide_up(total, limit));
+  return total <= limit ? total : parts_in(total, parts_in(total, limit));
 }
 
 }  // namespace
@@ -96,7 +95,7 @@ TileShape LoopNest::tile_of(std::int64_t elements) const {
 }
 
 std::int64_t LoopNest::count_tiles(TileShape shape) const {
-  std::int64_t count = divide_up(columns(), shape.columns) * divide_up(rows(), shape.rows);
+  std::int64_t count = parts_in(columns(), shape.columns) * parts_in(rows(), shape.rows);
   for (int i = 2; i < depth_; ++i) count *= loops_[i].extent;
   return count;
 }
@@ -112,7 +111,7 @@ LoopNest::Cursor LoopNest::cursor_at(TileShape shape, std::int64_t index) const 
   Cursor cursor{first_tile(shape), {}};
   for (int loop = 0; index > 0; ++loop) {
     const std::int64_t step = shape.step_in(loop);
-    const std::int64_t steps = divide_up(loops_[loop].extent, step);
+    const std::int64_t steps = parts_in(loops_[loop].extent, step);
     move(cursor, loop, step, index % steps * step);
     index /= steps;
   }

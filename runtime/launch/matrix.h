@@ -6,11 +6,6 @@
 
 namespace raglan {
 
-constexpr std::int64_t parts_in(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
-constexpr std::int64_t rounded_up(std::int64_t count, std::int64_t unit) {
-  return parts_in(count, unit) * unit;
-}
-
 /// The right operand of a product: `depth` terms for each of `width` columns. It owns nothing.
 ///
 /// A packed one, on the CPU, is panels of `panel_lanes` columns, each in one piece, and the last filled up

@@ -4,7 +4,7 @@
 
 #include "runtime/core/context_internals.h"
 #include "runtime/core/memory.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/tiles.h"
 
 namespace raglan {

@@ -8,16 +8,14 @@
 #include "kernels/reduce_narrow.h"
 #include "kernels/reduce_wide.h"
 #include "runtime/core/context_internals.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/blocks.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan {
 namespace {
 
 /// The kernels read whole vectors, and so may read on into the next row.
-std::int64_t columns_read(std::int64_t columns) {
-  return (columns + column_granule - 1) / column_granule * column_granule;
-}
+std::int64_t columns_read(std::int64_t columns) { return rounded_up(columns, column_granule); }
 
 /// Windows of narrow rows pass a segment's end. Where that would pass the end of `x`, they read this copy.
 class PaddedTail {

@@ -8,7 +8,7 @@
 
 #include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/softmax_passes.h"
 
 namespace raglan {

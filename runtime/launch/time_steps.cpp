@@ -5,8 +5,8 @@
 #include "kernels/move_steps.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/lod_levels.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy_runs.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/streamed_copy.h"
 
 namespace raglan {

@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/memory.h"
-#include "runtime/gpu/calls.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/parallel.h"
 
 namespace raglan {
@@ -25,6 +25,7 @@ inline Threads threads_of(const Context& context) { return is_gpu(context) ? Thr
 
 /// Covers `rows` with calls of `body(begin, end, worker)`, as `Threads::split` does, but in slabs.
 void for_each_share(const Context& context, Rows rows, std::int64_t grain, const auto& body) {
+  if (rows.empty()) return;
   threads_of(context).split(rows.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
     for_each_slab(rows.slice(begin, end),
                   [&](std::int64_t first, std::int64_t last) { body(begin + first, begin + last, worker); });

@@ -16,7 +16,7 @@ namespace {
 /// Beyond one granule, pairs of them give more chains at once.
 std::int64_t padded(std::int64_t tags) {
   const std::int64_t multiple = tags <= tag_granule ? tag_granule : 2 * tag_granule;
-  return (tags + multiple - 1) / multiple * multiple;
+  return rounded_up(tags, multiple);
 }
 
 class Decoder {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/core/arithmetic.h"
 #include "runtime/core/memory.h"
 
 namespace raglan {
@@ -8,7 +9,7 @@ namespace raglan {
 class WorkerArrays {
  public:
   WorkerArrays(const Context& context, int workers, std::int64_t bytes)
-      : stride_((bytes + 63) / 64 * 64), all_(context, workers * stride_) {}
+      : stride_(rounded_up(bytes, cache_line)), all_(context, workers * stride_) {}
 
   std::byte* operator[](int worker) const { return all_.data() + worker * stride_; }
 

@@ -3,34 +3,11 @@
 
 #include <raglan/tensor.h>
 
-#include <array>
-#include <atomic>
+#include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
+#include "runtime/core/recycler.h"
 
 namespace raglan {
-
-/// Keeps the blocks that it is given back. It takes no lock, so that a process may fork during a call.
-class Recycler final : public Allocator {
- public:
-  explicit Recycler(std::shared_ptr<Allocator> source) : source_(std::move(source)) {}
-  ~Recycler() override;
-
-  void* allocate(std::size_t bytes, std::size_t alignment) noexcept override;
-  void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override;
-
- private:
-  struct Slot {
-    std::atomic<bool> is_taken = false;
-    std::atomic<std::size_t> bytes = 0;
-    std::atomic<void*> memory = nullptr;
-  };
-
-  /// The smallest free block that is large enough, or else the one to replace. Null if all are taken.
-  Slot* best_for(std::size_t bytes);
-  void empty(Slot& slot);
-
-  std::shared_ptr<Allocator> source_;
-  std::array<Slot, 256> slots_;
-};
 
 class Home {
  public:
@@ -44,6 +21,11 @@ class Home {
  private:
   mutable Recycler recycler_;
 };
+
+/// The first call may come in another stream, which would not wait for this one.
+inline void finish_packing(const Context& context) {
+  if (is_gpu(context)) gpu::wait(context);
+}
 
 /// A weight as packing reads it: contiguous, on the context's device, and in the dtype that it is computed
 /// in.

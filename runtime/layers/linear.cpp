@@ -4,8 +4,8 @@
 #include "runtime/core/memory.h"
 #include "runtime/entry/checks.h"
 #include "runtime/entry/outputs.h"
+#include "runtime/launch/affine.h"
 #include "runtime/layers/home.h"
-#include "runtime/ops/affine.h"
 
 namespace raglan {
 
@@ -21,6 +21,7 @@ struct Linear::Packed {
     if (given_bias) {
       bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *given_bias));
     }
+    finish_packing(context);
   }
 
   [[nodiscard]] TensorSpec plan(const Tensor& x) const {
@@ -39,7 +40,7 @@ struct Linear::Packed {
   }
 
   void run(const Context& context, const Tensor& x, const Tensor& out) const {
-    ops::run_affine(context, x, weights.depth, weights, TensorInternals::bytes(bias), act, out);
+    run_affine(context, x, weights.depth, weights, TensorInternals::bytes(bias), act, out);
   }
 
   Home home;
@@ -62,7 +63,7 @@ Result<Linear> Linear::make(const Tensor& weight, WeightOrder order, const Linea
     check_extents("weight", weight.spec());
     if (options.bias) check_same_dtype("bias", *options.bias, "weight", weight);
     const bool is_transposed = order == WeightOrder::out_in;
-    ops::check_bias(options.bias, weight.shape()[is_transposed ? 0 : 1]);
+    check_bias(options.bias, weight.shape()[is_transposed ? 0 : 1]);
 
     const Tensor ready = ready_to_pack(context, "weight", weight);
     const Matrix given = is_transposed ? Matrix::of(ready).transposed() : Matrix::of(ready);

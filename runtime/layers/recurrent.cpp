@@ -17,12 +17,15 @@ class RecurrentLayer::Packed {
   }
 
   Packed(const Context& context, const recurrent::Loaded& loaded)
-      : home(context), stack(context, context.allocator(), loaded.design, loaded.passes) {}
+      : home(context), stack(context, context.allocator(), loaded.design, loaded.passes) {
+    finish_packing(context);
+  }
 
   [[nodiscard]] recurrent::Specs plan(const Tensor& x, const InitialState& state) const {
     check_dtype("x", x, 1U << static_cast<unsigned>(DType::float32), "float32");
     check_has_lod("x", x);
     check_rank("x", x, 2, 2);
+    check_extents("x", x.spec());
     if (state.c_0 && !stack.design.has_c()) refuse(StatusCode::invalid_argument, "c_0 is only for an LSTM");
     for_each_state(state,
                    [&](const char* name, const Tensor& given) { check_same_dtype(name, given, "x", x); });

@@ -14,8 +14,10 @@ struct AlongAxis {
   /// Without that dimension, or with the size 1 there.
   [[nodiscard]] TensorSpec reduced_spec(bool keep_dim, DType dtype) const;
 
-  /// Calls `visit(rows, sequences, results)` on parts that can be counted in 32 bits.
-  void for_each_part(const Tensor& out, const std::function<void(Rows, const LodLevel&, Rows)>& visit) const;
+  /// (context, rows, sequences, results)
+  using Visit = std::function<void(const Context&, Rows, const LodLevel&, Rows)>;
+  /// Visits parts that can be counted in 32 bits.
+  void for_each_part(const Context& context, const Tensor& out, const Visit& visit) const;
 
   /// `of_nothing` is the result along a size of 0.
   void reduce(const Context& context, Reduction reduction, Divisor divisor, double of_nothing,

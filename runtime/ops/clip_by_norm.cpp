@@ -6,9 +6,9 @@
 #include "kernels/clip_by_norm.h"
 #include "kernels/sum_of_squares.h"
 #include "runtime/core/memory.h"
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/constants.h"
 #include "runtime/launch/elementwise.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::ops {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 double sum_of_squares(const Context& context, const Tensor& x, double scale) {
   const auto kernel = kernels::sum_of_squares(x.dtype());
   const int size = size_of(x.dtype());
-  const std::int64_t blocks = (x.elements() + flat_block_elements - 1) / flat_block_elements;
+  const std::int64_t blocks = parts_in(x.elements(), flat_block_elements);
   const auto sum_block = [&](std::int64_t block, double& sum) {
     const std::int64_t first = block * flat_block_elements;
     const std::int64_t count = std::min<std::int64_t>(flat_block_elements, x.elements() - first);
@@ -39,8 +39,8 @@ double sum_of_squares(const Context& context, const Tensor& x, double scale) {
 long double euclidean_norm(const Context& context, const Tensor& x) {
   const double sum = sum_of_squares(context, x, 1);
   // The squares of float64 can overflow or vanish. If they may have, take them again at another scale.
-  if (x.dtype() == DType::float64 && (std::isinf(sum) || sum < 0x1p-900)) {
-    const double scale = std::isinf(sum) ? 0x1p-600 : 0x1p600;
+  if (x.dtype() == DType::float64 && (std::isinf(sum) || sum < tiny_squares)) {
+    const double scale = std::isinf(sum) ? 1 / squares_scale : squares_scale;
     return static_cast<long double>(std::sqrt(sum_of_squares(context, x, scale))) / scale;
   }
   return std::sqrt(sum);
@@ -62,7 +62,7 @@ void run(const Context& context, const ClipByNormArgs& args, const Tensor& out) 
   }
   const long double norm = euclidean_norm(context, args.x);
   const long double factor = norm <= args.max_norm ? 1 : args.max_norm / norm;
-  const long double first = factor < 0x1p-100L && factor > 0 ? std::sqrt(factor) : 1;
+  const long double first = factor < tiny_factor && factor > 0 ? std::sqrt(factor) : 1;
   const auto bits = [&](long double part) {
     return to_element("", part, computed_in(out.dtype()), Overflow::infinite).bits;
   };

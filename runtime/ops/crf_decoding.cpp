@@ -1,8 +1,8 @@
 #include "host/crf_decoding.h"
 
+#include "runtime/entry/columns.h"
 #include "runtime/launch/copy.h"
 #include "runtime/launch/viterbi.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan::ops {
 namespace {

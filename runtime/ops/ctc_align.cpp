@@ -1,6 +1,6 @@
 #include "host/ctc_align.h"
 
-#include "runtime/ops/columns.h"
+#include "runtime/entry/columns.h"
 
 namespace raglan::ops {
 

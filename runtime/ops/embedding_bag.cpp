@@ -1,8 +1,8 @@
 #include "host/embedding_bag.h"
 
+#include "runtime/entry/columns.h"
 #include "runtime/launch/bags.h"
 #include "runtime/launch/selection.h"
-#include "runtime/ops/columns.h"
 #include "runtime/ops/table_ids.h"
 
 namespace raglan::ops {

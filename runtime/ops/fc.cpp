@@ -1,7 +1,8 @@
 #include "host/fc.h"
 
+#include "runtime/entry/checks.h"
+#include "runtime/launch/affine.h"
 #include "runtime/launch/widened.h"
-#include "runtime/ops/affine.h"
 
 namespace raglan::ops {
 

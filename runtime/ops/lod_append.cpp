@@ -10,7 +10,8 @@ TensorSpec plan(const LodAppendArgs& args) {
     refuse(StatusCode::invalid_lod,
            "y has a LoD, expected only offsets; lod_reset takes the LoD of a tensor");
   }
-  return spec_under(x, with_inner_level(x.lod(), given_offsets(y, "level", level)));
+  std::vector<std::int64_t> offsets = given_offsets(y, "level", level);
+  return spec_under(x, y ? "y" : "level", [&] { return with_inner_level(args.x.lod(), std::move(offsets)); });
 }
 
 Tensor derive(const Context& /*context*/, const LodAppendArgs& args, const TensorSpec& out) {

@@ -1,5 +1,6 @@
 #include "host/lod_tensor_to_array.h"
 
+#include "runtime/core/memory.h"
 #include "runtime/launch/time_steps.h"
 
 namespace raglan::ops {
@@ -31,6 +32,8 @@ std::vector<TensorSpec> plan(const LodTensorToArrayArgs& args) {
   check_same_lengths(x.lod(), table);
   const int inner = table.level() + 1;
   const bool nested = inner < x.lod().depth();
+  check_table_fits("the list of steps", static_cast<double>(table.longest()),
+                   sizeof(TensorSpec) + sizeof(Tensor));
   std::vector<TensorSpec> steps(table.longest(), {x.dtype(), x.shape()});
   const std::span<const std::int64_t> lengths = table.lengths();
   std::int64_t alive = table.longer_than(0);

@@ -47,8 +47,8 @@ TensorSpec plan(const MatmulArgs& args) {
   const Aligned y = Aligned::at_end(right, rank);
   if (x.size(rank - 1) != y.size(rank - 2)) {
     refuse(StatusCode::invalid_shape,
-           "x of shape {} and y of shape {} have the inner sizes {} and {}, expected one", args.x.shape(),
-           args.y.shape(), x.size(rank - 1), y.size(rank - 2));
+           "x of shape {} and y of shape {} have the inner sizes {} and {}, expected them to be equal",
+           args.x.shape(), args.y.shape(), x.size(rank - 1), y.size(rank - 2));
   }
   Shape out = (left.rank() == rank ? left : right).shape();
   for (int axis = 0; axis < rank - 2; ++axis) {

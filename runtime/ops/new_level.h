@@ -1,8 +1,9 @@
 // What `lod_reset` and `lod_append` have in common.
 #pragma once
 
+#include "runtime/core/memory.h"
 #include "runtime/entry/checks.h"
-#include "runtime/ops/columns.h"
+#include "runtime/entry/columns.h"
 
 namespace raglan::ops {
 
@@ -20,13 +21,15 @@ inline std::vector<std::int64_t> given_offsets(const std::optional<Tensor>& y, c
   check_on_host("y", *y);
   check_column("y", *y);
   const HostColumn column(*y);
+  check_table_fits("the offsets in y", static_cast<double>(y->shape()[0]), 2 * sizeof(std::int64_t));
   std::vector<std::int64_t> offsets(y->shape()[0]);
   for (std::int64_t i = 0; i < std::ssize(offsets); ++i) offsets[i] = column[i];
   return offsets;
 }
 
-inline TensorSpec spec_under(const Tensor& x, const Lod& lod) {
-  return without_subject(x.with_lod(lod)).spec();
+/// `name` is the argument that `make_lod` reads.
+TensorSpec spec_under(const Tensor& x, const char* name, const auto& make_lod) {
+  return guarded(name, [&] { return without_subject(x.with_lod(make_lod())).spec(); }).value();
 }
 
 }  // namespace raglan::ops

@@ -1,8 +1,8 @@
 #include "host/reorder_lod_tensor_by_rank.h"
 
-#include "runtime/gpu/operations.h"
 #include "runtime/launch/copy_runs.h"
 #include "runtime/launch/gather_rows.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::ops {
 

@@ -1,7 +1,7 @@
 #include "host/row_conv.h"
 
 #include "kernels/row_conv.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/product.h"
 
 namespace raglan::ops {

@@ -1,7 +1,8 @@
 #include "host/sequence_conv.h"
 
+#include "runtime/entry/checks.h"
+#include "runtime/launch/affine.h"
 #include "runtime/launch/widened.h"
-#include "runtime/ops/affine.h"
 
 namespace raglan::ops {
 namespace {
@@ -21,8 +22,8 @@ TensorSpec plan(const SequenceConvArgs& args) {
   const Shape& filter = args.filter.shape();
   if (std::min(args.filter_size, max_extent + 1) * channels != filter[0]) {
     refuse(StatusCode::invalid_shape,
-           "filter has shape {}, expected {} row{s} for each of the {} of filter_size", filter, channels,
-           args.filter_size);
+           "filter has shape {}, expected as many rows as filter_size, {}, times the width of x, {}", filter,
+           args.filter_size, channels);
   }
   check_bias(args.bias, filter[1]);
   const Lod lod = strided(args.x.lod(), args.stride);

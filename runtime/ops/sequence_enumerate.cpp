@@ -1,7 +1,7 @@
 #include "host/sequence_enumerate.h"
 
+#include "runtime/entry/columns.h"
 #include "runtime/launch/spread.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan::ops {
 

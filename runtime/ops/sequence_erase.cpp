@@ -1,6 +1,6 @@
 #include "host/sequence_erase.h"
 
-#include "runtime/ops/columns.h"
+#include "runtime/entry/columns.h"
 
 namespace raglan::ops {
 

@@ -17,14 +17,35 @@ const LodLevel& repeats_in(const SequenceExpandArgs& args) {
   return args.ref_level < 0 ? last_level(lod) : level_of(lod, static_cast<int>(args.ref_level));
 }
 
+/// Two small LoDs can multiply to any size, so this counts before anything is built.
+void check_expansion_fits(const Lod& lod, const LodLevel& repeats) {
+  double entries = 0;
+  double rows = 0;
+  for (std::int64_t item = 0; item < repeats.entries(); ++item) {
+    const auto times = static_cast<double>(repeats.length(item));
+    std::int64_t begin = item;
+    std::int64_t end = item + 1;
+    for (const auto& level : LodLevels::of(lod)) {
+      entries += times * static_cast<double>(end - begin);
+      begin = level->offsets[begin];
+      end = level->offsets[end];
+    }
+    rows += times * static_cast<double>(end - begin);
+  }
+  if (rows > max_extent) {
+    refuse(StatusCode::too_large, "y asks for {} rows, but the limit is {}", rows, max_extent);
+  }
+  check_table_fits("the result's LoD", entries, 3 * sizeof(std::int64_t));
+}
+
 }  // namespace
 
 TensorSpec plan(const SequenceExpandArgs& args) {
   const Tensor& x = args.x;
   const LodLevel& repeats = repeats_in(args);
   if (item_count(x) != repeats.entries()) {
-    refuse(StatusCode::invalid_shape, "x has {} item{s}, but that level of y has size {}", item_count(x),
-           repeats.entries());
+    refuse(StatusCode::invalid_shape, "x has {} item{s}, but level {} of y has size {}", item_count(x),
+           args.ref_level < 0 ? args.y.lod().depth() - 1 : args.ref_level, repeats.entries());
   }
   const std::int64_t copies = repeats.offsets.back();
   if (copies > max_extent) {
@@ -34,6 +55,7 @@ TensorSpec plan(const SequenceExpandArgs& args) {
     return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), copies), x.dtype())};
   }
 
+  check_expansion_fits(x.lod(), repeats);
   std::vector<std::int64_t> items(copies);
   for (std::int64_t item = 0; item < repeats.entries(); ++item) {
     std::fill_n(items.begin() + repeats.offsets[item], repeats.length(item), item);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/sequence_mask.h"
+#include "runtime/entry/columns.h"
 #include "runtime/launch/twin.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan::ops {
 namespace {
@@ -23,6 +23,7 @@ void for_each_length(const Tensor& x, const auto& visit, int axis = 0, std::int6
 
 TensorSpec plan(const SequenceMaskArgs& args) {
   const Tensor& x = args.x;
+  check_table_fits("the lengths in x", static_cast<double>(x.elements()), sizeof(std::int32_t));
   std::int64_t position = 0;
   std::int64_t longest = 0;
   for_each_length(x, [&](std::int64_t length) {

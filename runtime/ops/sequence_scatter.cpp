@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/sequence_scatter.h"
+#include "runtime/entry/columns.h"
 #include "runtime/launch/twin.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan::ops {
 namespace {

@@ -1,7 +1,7 @@
 #include "host/sequence_slice.h"
 
+#include "runtime/entry/columns.h"
 #include "runtime/launch/copy_runs.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan::ops {
 

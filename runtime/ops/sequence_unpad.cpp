@@ -1,7 +1,7 @@
 #include "host/sequence_unpad.h"
 
+#include "runtime/entry/columns.h"
 #include "runtime/launch/padding.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan::ops {
 

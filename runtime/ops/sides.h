@@ -1,8 +1,8 @@
 // What `split_lod_tensor` and `merge_lod_tensor` have in common.
 #pragma once
 
+#include "runtime/entry/columns.h"
 #include "runtime/launch/copy_runs.h"
-#include "runtime/ops/columns.h"
 
 namespace raglan::ops {
 

@@ -15,11 +15,11 @@ inline void softmax_along(const Context& context, Weighing weighing, const Tenso
                           const Tensor& out) {
   const Tensor lines = x.rank() > 0 ? x : TensorInternals::view(x, {x.dtype(), Shape({1})}, {1});
   std::byte* next = TensorInternals::bytes(out);
-  const auto weigh_part = [&](Rows rows, const LodLevel& sequences, Rows /*results*/) {
-    weigh_rows(context, weighing, rows, sequences, {next, rows.dtype, rows.count, rows.width});
+  const auto weigh_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows /*results*/) {
+    weigh_rows(own, weighing, rows, sequences, {next, rows.dtype, rows.count, rows.width});
     next += rows.count * rows.row_bytes();
   };
-  AlongAxis(lines, axis).for_each_part(out, std::cref(weigh_part));
+  AlongAxis(lines, axis).for_each_part(context, out, std::cref(weigh_part));
 }
 
 }  // namespace raglan::ops

@@ -2,7 +2,7 @@
 
 #include "runtime/core/context_internals.h"
 #include "runtime/core/ranking.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::recurrent {
 

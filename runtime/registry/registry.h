@@ -18,7 +18,7 @@ namespace raglan::registry {
 
 using Value = std::variant<Tensor, TensorList, RankTable, TensorSpec, std::vector<TensorSpec>>;
 /// A dtype or a choice is given by its name.
-using Attribute = std::variant<Scalar, std::string, std::vector<Scalar>, Initializer>;
+using Attribute = std::variant<std::string, Scalar, std::vector<Scalar>, Initializer>;
 
 /// The arguments of one call, and its outputs. Reading one that is missing, or of another type, refuses.
 struct Call {

@@ -6,7 +6,7 @@
 
 namespace raglan::schedules {
 
-/// The update of `sums(column, row)` runs over `tap`, as far as that row's sequence goes.
+/// The update of `sums(column, row)` runs over the taps, as far as that row's sequence goes.
 struct LookAheadStages {
   Halide::Func sums, out;
   Halide::Var column, row;

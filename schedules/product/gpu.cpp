@@ -39,7 +39,7 @@ void share_tiles(TiledSums stages, const Share& share, const Halide::LoopLevel& 
         .unroll(row)
         .never_partition_all();
   }
-  stages.sums.update().reorder(x, y, stages.tile);
+  stages.sums.update().reorder(column, gate, row, stages.batch, x, y, stages.tile);
 
   stages.chain.compute_at(stages.sums, x).store_in(MemoryType::Register);
   stages.chain.update().reorder(column, gate, row, stages.term_in_tile).unroll(stages.term_in_tile, 8);

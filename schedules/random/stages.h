@@ -13,7 +13,7 @@ namespace raglan::schedules {
 struct RandomStages {
   std::vector<Halide::Func> rounds;
   Halide::Func words, values, out;
-  Halide::Var lane, stream, column, group;
+  Halide::Var lane, column, group;
   int group_lanes;
   bool vector_maths;  ///< `values` calls no scalar library function.
 };

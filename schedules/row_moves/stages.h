@@ -56,7 +56,7 @@ struct SpreadColumnStages {
 /// out(column, row) reads no rows.
 struct MadeRowsStages {
   Halide::Func out;
-  Halide::Var column, row;
+  Halide::Var column;
 };
 
 /// The update of `group(row)` is a binary search.

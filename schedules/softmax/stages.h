@@ -47,7 +47,7 @@ struct SoftmaxPackedTotalsStages {
 
 struct SoftmaxPackedWeightsStages {
   Halide::Func out;
-  Halide::RVar lane, window;
+  Halide::RVar lane;
 };
 
 void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler);

@@ -1,8 +1,10 @@
-add_executable(raglan_allocation_tests allocation_test.cpp)
-target_link_libraries(raglan_allocation_tests PRIVATE Raglan::raglan GTest::gtest_main)
-add_test(NAME allocation COMMAND raglan_allocation_tests)
+add_executable(raglan_allocation_tests allocation_test.cpp out_of_memory_test.cpp)
+target_link_libraries(raglan_allocation_tests PRIVATE raglan_c_calls raglan_ledger)
+raglan_test_program(raglan_allocation_tests)
+add_test(NAME allocation COMMAND raglan_allocation_tests --gtest_brief=1)
+set_tests_properties(allocation PROPERTIES LABELS memory)
 
-if(RAGLAN_CHECKED)
+if(RAGLAN_SANITIZERS)
   return()
 endif()
 add_test(NAME symbols COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DARCHIVE=$<TARGET_FILE:raglan>

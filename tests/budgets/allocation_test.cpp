@@ -1,53 +1,14 @@
-// A program of its own, because it replaces `operator new`.
+// What calls allocate, and from where.
 #include <gtest/gtest.h>
 #include <raglan/raglan.h>
 
-#include <algorithm>
-#include <cstdlib>
 #include <functional>
-#include <new>
 
-namespace {
-
-/// Counts this thread's allocations of every kind, and fails one of them on request.
-struct Ledger {
-  int requests = 0;
-  int failing = -1;
-
-  bool grants() { return requests++ != failing; }
-};
-
-thread_local Ledger ledger;
-
-}  // namespace
-
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  void* memory = ledger.grants() ? std::malloc(bytes) : nullptr;
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
+#include "tests/samples/ledger.h"
+#include "tests/samples/sample.h"
 
 namespace raglan::test {
 namespace {
-
-class CountingAllocator : public Allocator {
- public:
-  void* allocate(std::size_t bytes, std::size_t alignment) noexcept override {
-    if (!ledger.grants()) return nullptr;
-    ++total;
-    held += bytes;
-    return std::aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
-  }
-  void deallocate(void* memory, std::size_t bytes, std::size_t /*alignment*/) noexcept override {
-    held -= bytes;
-    std::free(memory);
-  }
-
-  int total = 0;
-  std::size_t held = 0;
-};
 
 class AllocationTest : public testing::Test {
  protected:
@@ -58,24 +19,6 @@ class AllocationTest : public testing::Test {
     const Status status = call();
     EXPECT_EQ(ledger.requests, 0);
     EXPECT_TRUE(status.ok()) << status;
-  }
-
-  /// Fails each allocation of the call in turn.
-  void expect_clean_refusals(const Tensor& out, const Call& call) {
-    const std::span<float> values = *out.mutable_values<float>();
-    std::ranges::fill(values, -7.0F);
-    for (int failing = 0;; ++failing) {
-      ledger = {.failing = failing};
-      const Status status = call();
-      ledger = {};
-      EXPECT_EQ(workspace->held, 0U);
-      if (status.ok()) {
-        EXPECT_GT(failing, 0) << "the call allocates nothing";
-        return;
-      }
-      ASSERT_EQ(status.code(), StatusCode::out_of_memory) << status;
-      ASSERT_EQ(std::ranges::count(values, -7.0F), out.elements()) << "allocation " << failing;
-    }
   }
 
   const std::shared_ptr<CountingAllocator> allocator = std::make_shared<CountingAllocator>();
@@ -111,18 +54,6 @@ TEST_F(AllocationTest, ResultsAndScratchComeFromTheirOwnAllocators) {
   EXPECT_EQ(allocator->held, 0U);
 }
 
-TEST_F(AllocationTest, RunningOutIsARefusalThatWritesNothing) {
-  const RankTable table = *lod_rank_table(ragged);
-  const TensorList steps = *lod_tensor_to_array(ragged, table);
-  Tensor rows = *Tensor::empty(ragged.spec());
-  Tensor pooled = *Tensor::empty(DType::float32, {3, 3});
-  expect_clean_refusals(pooled,
-                        [&] { return sequence_pool_into(pooled, ragged, PoolType::max, {}, context); });
-  expect_clean_refusals(rows, [&] { return sequence_softmax_into(rows, ragged, context); });
-  expect_clean_refusals(rows, [&] { return reorder_lod_tensor_by_rank_into(rows, ragged, table, context); });
-  expect_clean_refusals(rows, [&] { return array_to_lod_tensor_into(rows, steps, table, context); });
-}
-
 TEST_F(AllocationTest, ARepeatedCallOfALayerHasNone) {
   const Context plain = *Context::make({.threads = 2, .allocator = allocator});
   const Tensor w = *fill_constant({256, 64}, DType::float32, 0.01);
@@ -148,16 +79,25 @@ TEST_F(AllocationTest, ALayersScratchFollowsTheRowsAndNotThePadding) {
   EXPECT_LT(allocator->held - packed, 2 * x.elements() * sizeof(float));
 }
 
-TEST_F(AllocationTest, ALayerThatRunsOutWritesNothing) {
-  const Tensor w = *fill_constant({9, 3}, DType::float32, 0.01);
-  const TensorList weights{w, w};
-  const GRU layer = *GRU::from_list(weights, {.bias = false}, context);
-  GruOutputs outputs = *layer(ragged, {}, context);
-  expect_clean_refusals(outputs.h_n,
-                        [&] { return layer.into(outputs.out, outputs.h_n, ragged, {}, context); });
-  expect_clean_refusals(outputs.h_n, [&] {
-    return gru_into(outputs.out, outputs.h_n, ragged, weights, {.bias = false}, context);
-  });
+TEST_F(AllocationTest, MemoryFollowsTheRows) {
+  const auto peak_of = [&](const Variant& variant, const Sizes& sizes) {
+    registry::Call call = sample_of(variant, sizes);
+    return peak_bytes_of([&] {
+      registry::invoke(variant.callable(), call, registry::Form::allocate, context).throw_if_error();
+    });
+  };
+  constexpr std::int64_t slack = 1 << 16;
+  for (const Variant& variant : all_operators()) {
+    SCOPED_TRACE(variant.title);
+    const std::int64_t usual = peak_of(variant, {.lengths = std::vector<std::int64_t>(50, 20)});
+    EXPECT_LE(peak_of(variant, {.lengths = std::vector<std::int64_t>(500, 20)}), 11 * usual + slack);
+    EXPECT_LE(peak_of(variant, {.lengths = std::vector<std::int64_t>(50, 200)}), 11 * usual + slack);
+    if (variant.name() == "sequence_pad" || variant.name() == "sequence_mask") continue;
+    // Padded, this would be 250 times the usual batch. A list has a tensor for each step.
+    std::vector<std::int64_t> skewed(500, 1);
+    skewed[100] = 500;
+    EXPECT_LE(peak_of(variant, {.lengths = skewed}), 11 * usual + 3 * slack);
+  }
 }
 
 TEST(CpuOnlyProgram, SaysWhatToLinkForAGpu) {

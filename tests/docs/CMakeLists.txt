@@ -1,3 +1,7 @@
+if(NOT TARGET docgen)
+  return()
+endif()
+
 add_executable(raglan_docs_tests declaration_test.cpp markdown_test.cpp)
 raglan_build_tool(raglan_docs_tests)
 target_link_libraries(raglan_docs_tests PRIVATE raglan_pages GTest::gtest_main)

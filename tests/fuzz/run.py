@@ -41,7 +41,10 @@ def seeds():
     lod = {"raglan.version": "1", "raglan.lod.x": "[[0,2],[0,1,3]]", "format": "pt"}
     record = struct.pack("<IQQ3QIi4B2f", 0, 1, 24, 0, 1, 2, 0, 4, 8, 5, 16, 2, 1, 2)
     array = struct.pack("<Iiiqiiif", 0xF993FAC9, 0, 1, 1, 1, 0, 0, 1) + struct.pack("<5if", 1, 1, 1, 0, 0, 1)
+    rolls = np.random.default_rng(1).integers(0, 256, (500, 200), np.uint8)
     return {
+        "c": [bytes(roll) for roll in rolls],
+        "eval": [bytes(roll[:40]) for roll in rolls],
         "spec": [spec.encode() for spec in specs()],
         "npy": [saved(np.save, array) for array in arrays],
         "npz": [saved(save, *arrays[:count]) for save in (np.savez, np.savez_compressed) for count in (1, 4)],
@@ -69,7 +72,7 @@ def fuzz(name, files, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help="by default, all")
-    parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("--seconds", type=int, default=1200, help="for each target")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     files = seeds()

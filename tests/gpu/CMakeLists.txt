@@ -13,7 +13,7 @@ endif()
 add_test(NAME gpu.cuda_glue COMMAND raglan_cuda_tests)
 
 # The device programs are the same in every build.
-if(RAGLAN_PORTABLE OR RAGLAN_CHECKED)
+if(RAGLAN_PORTABLE OR RAGLAN_SANITIZERS)
   return()
 endif()
 
@@ -23,8 +23,10 @@ foreach(half 0 1)
   add_test(NAME gpu.opencl.${half} COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${RAGLAN_DEVICE_TESTS})
   set_tests_properties(gpu.opencl.${half} PROPERTIES ENVIRONMENT "${on_opencl};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
 endforeach()
+add_test(NAME gpu.opencl.contract COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=-*.Slow*:Sharing.*:Size.*)
+set_tests_properties(gpu.opencl.contract PROPERTIES ENVIRONMENT "${on_opencl}")
 add_test(NAME gpu.opencl.huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
-set_tests_properties(gpu.opencl.huge PROPERTIES ENVIRONMENT "${on_opencl}" LABELS slow)
+set_tests_properties(gpu.opencl.huge PROPERTIES ENVIRONMENT "${on_opencl}" LABELS slow RESOURCE_LOCK memory)
 
 add_test(NAME gpu.example COMMAND on_gpu opencl)
 set_tests_properties(gpu.example PROPERTIES PASS_REGULAR_EXPRESSION "\\[3, -1, 5\\]")

@@ -35,7 +35,7 @@ TEST_F(WriteTest, EveryDtypeShapeAndLayoutComesBack) {
   Random random(1);
   for (const DType dtype : all_dtypes) {
     std::map<std::string, Array> arrays;
-    io::NamedTensors tensors{{"odd", *fill_constant({3}, DType::int8, 1)}};
+    NamedTensors tensors{{"odd", *fill_constant({3}, DType::int8, 1)}};
     for (const Ints& shape : {Ints{}, {0}, {3, 0, 2}, {7}, {5, 3}, Ints(9, 2)}) {
       Array& array = arrays["é \"" + to_string(Shape(shape))] = random.array(dtype, shape, Values::extreme);
       if (dtype != DType::bfloat16) {

@@ -95,12 +95,12 @@ TEST_F(Layouts, PaddlesIsAnFcAndThenItsOperator) {
     EXPECT_TRUE(
         matches(out_of(LSTM::make(own, {.layout = WeightLayout::paddle, .is_reverse = flag}, on)),
                 read(dynamic_lstm(projected(own), own["w"],
-                                  {.use_peepholes = flag, .is_reverse = flag, .bias = own["bias"]}, on)
+                                  {.bias = own["bias"], .use_peepholes = flag, .is_reverse = flag}, on)
                          ->out)));
     own = parameters(15, 15);
     EXPECT_TRUE(matches(
         out_of(GRU::make(own, {.layout = WeightLayout::paddle, .origin_mode = flag}, on)),
-        read(*dynamic_gru(projected(own), own["w"], {.origin_mode = flag, .bias = own["bias"]}, on))));
+        read(*dynamic_gru(projected(own), own["w"], {.bias = own["bias"], .origin_mode = flag}, on))));
   }
 }
 

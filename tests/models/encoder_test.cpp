@@ -14,7 +14,7 @@ constexpr Tolerance close{.absolute = 2e-5};
 Encoder loaded(const std::filesystem::path& folder) { return *Encoder::load(folder, tested_context()); }
 
 Array vectors_of(const Encoder& encoder, const Array& ids) {
-  return read(*encoder.encode(tensor_of(ids), {}, tested_context()));
+  return read(*encoder.encode_ids(tensor_of(ids), {}, tested_context()));
 }
 
 json modules(std::initializer_list<std::string> types) {
@@ -48,7 +48,7 @@ TEST(Encoder, MatchesPlainLoopsWithAnyPrefixAndDtype) {
     const EncodeOptions options{.token_types = tensor_of(types)};
     EXPECT_TRUE(
         matches(read(*encoder.token_states(tensor_of(ids), options, tested_context())), states, close));
-    EXPECT_TRUE(matches(read(*encoder.score(tensor_of(ids), options, tested_context())), scores, close));
+    EXPECT_TRUE(matches(read(*encoder.score_ids(tensor_of(ids), options, tested_context())), scores, close));
   }
 }
 
@@ -95,7 +95,7 @@ TEST(Encoder, RefusesBadTokensByTheirPosition) {
   bert.files["config.json"].erase("architectures");
   const Encoder encoder = loaded(bert.save());
   const auto status_of = [&](const Tensor& ids, const EncodeOptions& options = {}) {
-    return encoder.encode(ids, options, tested_context()).status();
+    return encoder.encode_ids(ids, options, tested_context()).status();
   };
   const Tensor ids = *Tensor::from_sequences<int>({{1, 0}, {2}});
   EXPECT_TRUE(refused(status_of(*Tensor::from_sequences<int>({{1}, {2, 50}})), StatusCode::out_of_range,
@@ -107,7 +107,8 @@ TEST(Encoder, RefusesBadTokensByTheirPosition) {
   EXPECT_TRUE(refused(status_of(*cast(ids, DType::float32)), StatusCode::invalid_dtype, "ids has dtype"));
   EXPECT_TRUE(refused(status_of(*Tensor::from_sequences<int>({{1}, std::vector(301, 1)})),
                       StatusCode::too_large, "text 1 has 301 tokens"));
-  EXPECT_TRUE(refused(encoder.score(ids, {}, tested_context()).status(), StatusCode::unsupported, "head"));
+  EXPECT_TRUE(
+      refused(encoder.score_ids(ids, {}, tested_context()).status(), StatusCode::unsupported, "head"));
 }
 
 TEST(Encoder, RefusesByNameWhatItDoesNotImplement) {
@@ -166,7 +167,7 @@ TEST(Program, EmbedIdsPrintsAVectorForEachLine) {
   TinyBert bert;
   const std::filesystem::path folder = bert.save();
   std::ostringstream expected;
-  expected << *Encoder::load(folder)->encode(*Tensor::from_sequences<int>({{1, 2, 3}, {}, {4}})) << '\n';
+  expected << *Encoder::load(folder)->encode_ids(*Tensor::from_sequences<int>({{1, 2, 3}, {}, {4}})) << '\n';
   EXPECT_EQ(run_program({"embed_ids", folder}, "1 2 3\r\n\n4").out, expected.str());
   EXPECT_TRUE(contains(run_program({"embed_ids", folder}, "1\n2 x").err, "line 2"));
 }

@@ -48,7 +48,7 @@ TinyBert::TinyBert(DType dtype) {
 
 std::filesystem::path TinyBert::save(const std::string& prefix) {
   for (const auto& [name, settings] : files) folder.write(name, settings.dump());
-  io::NamedTensors tensors;
+  NamedTensors tensors;
   for (const auto& [name, array] : weights) {
     tensors[(name.starts_with("classifier") ? "" : prefix) + name] = tensor_of(array);
   }

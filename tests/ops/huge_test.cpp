@@ -12,12 +12,15 @@ Number last_of(const Tensor& tensor) {
       .values.at(0);
 }
 
-TEST(Huge, RowOperatorsRefuseTooManyRowsAtOnce) {
+TEST(Huge, LayersRefuseTooManyRowsAtOnce) {
   const float element = 1;
-  const Tensor x =
-      *Tensor::view(&element, {past_int32}, {.strides = {0}})->with_lod(*Lod::from_lengths({{past_int32}}));
-  EXPECT_TRUE(refused(sequence_pool(x, PoolType::sum).status(), StatusCode::too_large, "2147483647 rows"));
-  EXPECT_TRUE(refused(sequence_softmax(x).status(), StatusCode::too_large, "2147483647 rows"));
+  const Tensor one = *Tensor::view(&element, {1, 1});
+  const Tensor x = *Tensor::view(&element, {past_int32, 1}, {.strides = {0, 0}})
+                        ->with_lod(*Lod::from_lengths({{past_int32}}));
+  EXPECT_TRUE(refused((*RNN::from_list({one, one}, {.bias = false}))(x).status(), StatusCode::too_large,
+                      "2147483647 rows"));
+  EXPECT_TRUE(refused((*Linear::make(one, WeightOrder::in_out))(x).status(), StatusCode::too_large,
+                      "2147483647 rows"));
 }
 
 TEST(Huge, StridesPastInt32Work) {

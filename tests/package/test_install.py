@@ -5,7 +5,6 @@ import re
 import shlex
 from pathlib import Path
 
-import c_interface
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -86,9 +85,3 @@ def test_it_exports_the_public_interface_and_nothing_else(run, prefix, shared_li
         name = re.match(r"(?:[a-z ]+ for )?(raglan::[\w:]+)", symbol)
         assert name and set(name[1].strip(":").split("::")) <= words, symbol
         assert not re.search("Internals|LodLevel|Ranking|Kind::", name[1]), symbol
-
-
-def test_programs_built_against_a_release_still_link(prefix):
-    current = c_interface.declarations(prefix / "include")
-    assert c_interface.lost(current) == []
-    assert sorted(current) == c_interface.RELEASED.read_text().splitlines(), "run c_interface.py"

@@ -96,13 +96,13 @@ def test_a_custom_initializer_fills_or_raises():
     x = np.zeros(2, np.float32)
     init.fill(
         x,
-        init.Custom(lambda tensor, seed, name: tensor.numpy().fill(seed + len(name))),
+        init.Custom(lambda tensor, options: tensor.numpy().fill(options.seed + len(options.name))),
         seed=4,
         name="weight",
     )
     assert x.tolist() == [10, 10]
     with pytest.raises(ZeroDivisionError):
-        init.fill(x, init.Custom(lambda tensor, seed, name: tensor.numpy().fill(1) or 1 / 0))
+        init.fill(x, init.Custom(lambda tensor, options: tensor.numpy().fill(1) or 1 / 0))
     assert x.tolist() == [10, 10]
 
 

@@ -31,7 +31,7 @@ def test_a_call_without_tensors_is_told_its_device_or_follows_out():
         raglan.initialize(raglan.init.Uniform(), [2], out=made).tolist()
         == raglan.initialize("uniform", [2]).tolist()
     )
-    custom = raglan.init.Custom(lambda tensor, seed, name: np.array([5, 6]))
+    custom = raglan.init.Custom(lambda tensor, options: np.array([5, 6]))
     assert raglan.initialize(custom, [2], device="opencl").tolist() == [5, 6]
     with pytest.raises(raglan.Error, match="out is on device opencl:0, but the call runs on cpu"):
         raglan.full([2], 3, device="cpu", out=made)

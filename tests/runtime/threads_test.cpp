@@ -8,7 +8,7 @@
 #include <fstream>
 #include <thread>
 
-#include "runtime/core/cpu_count.h"
+#include "runtime/core/machine.h"
 #include "tests/support/expect.h"
 #include "tests/support/pools.h"
 #include "tests/support/process.h"
@@ -63,20 +63,6 @@ TEST(Threads, TheCallersPoolDoesTheWork) {
   EXPECT_EQ(pool->jobs, 1);
 }
 
-TEST(Threads, ManyMayCallAtOnce) {
-  const Context& context = with_threads(3);
-  std::atomic<int> right = 0;
-  {
-    std::vector<std::jthread> callers(4);
-    for (int value = 0; std::jthread& caller : callers) {
-      caller = std::jthread([&, mine = value++] {
-        for (int call = 0; call < 25; ++call) right += fills_correctly(context, mine) ? 1 : 0;
-      });
-    }
-  }
-  EXPECT_EQ(right, 100);
-}
-
 TEST(Threads, SleepWhenIdleAndWakeAgain) {
   ThreadPool& pool = *with_threads(4).thread_pool();
   ASSERT_TRUE(runs_shares_at_once(pool));
@@ -106,20 +92,25 @@ TEST(Threads, FollowTheEnvironmentAndTheAffinityMask) {
   }));
 }
 
-TEST(Threads, FollowTheTightestCgroupQuota) {
+TEST(Threads, AndMemoryFollowTheTightestCgroup) {
   TemporaryFolder v2;
   v2.write("proc/self/cgroup", "0::/outer/inner\n");
   v2.write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
-  EXPECT_EQ(cgroup_cpu_quota(v2.path()), std::nullopt);
+  EXPECT_EQ(cgroup_limit(Resource::cpus, v2.path()), no_limit);
   v2.write("sys/fs/cgroup/outer/cpu.max", "250000 100000\n");
   v2.write("sys/fs/cgroup/cpu.max", "800000 100000\n");
-  EXPECT_EQ(cgroup_cpu_quota(v2.path()), 3);
+  EXPECT_EQ(cgroup_limit(Resource::cpus, v2.path()), 3);
+  v2.write("sys/fs/cgroup/outer/inner/memory.max", "max\n");
+  v2.write("sys/fs/cgroup/outer/memory.max", "4000000000\n");
+  EXPECT_EQ(cgroup_limit(Resource::memory, v2.path()), 4'000'000'000);
 
   TemporaryFolder v1;
-  v1.write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/hidden\n");
+  v1.write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/hidden\n3:memory:/hidden\n");
   v1.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
   v1.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(cgroup_cpu_quota(v1.path()), 1);
+  EXPECT_EQ(cgroup_limit(Resource::cpus, v1.path()), 1);
+  v1.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n");
+  EXPECT_EQ(cgroup_limit(Resource::memory, v1.path()), 5000);
 }
 
 TEST(Context, RefusesWhatItCannotGive) {

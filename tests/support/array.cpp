@@ -61,9 +61,7 @@ FloatFormat format_of(DType dtype) {
 
 }  // namespace
 
-std::int64_t Array::width() const {
-  return std::reduce(shape.begin() + 1, shape.end(), std::int64_t{1}, std::multiplies());
-}
+std::int64_t Array::width() const { return product({shape.begin() + 1, shape.end()}); }
 
 TensorSpec Array::spec() const { return {dtype, Shape(shape), *Lod::from_offsets(lod)}; }
 

@@ -53,10 +53,6 @@ Status invoke_and_wait(const registry::Operator& op, registry::Call& call, Form 
   return status ? tested_context().synchronize() : status;
 }
 
-const Context& home_of(registry::Parameters parameters, const std::string& name) {
-  return registry::is_on_host(parameters, name) ? Context::shared() : tested_context();
-}
-
 /// One call, on guarded memory. Its tensors take their layouts from `layouts` in turn.
 class Trial {
  public:
@@ -120,12 +116,6 @@ std::vector<Layout> mixed_layouts() {
           all_layouts[(turn + turn / count / count + 4) % count]};
 }
 
-bool same_bits(const Tensor& a, const Tensor& b) {
-  const std::size_t bytes = a.elements() * size_of(a.dtype());
-  const auto packed = [](const Tensor& tensor) { return *tensor.to_host(tested_context())->clone(); };
-  return a.spec() == b.spec() && (bytes == 0 || std::memcmp(packed(a).data(), packed(b).data(), bytes) == 0);
-}
-
 testing::AssertionResult all_match(const TensorList& actual, const Arrays& expected, Tolerance tolerance) {
   if (actual.size() != expected.size()) {
     return testing::AssertionFailure() << actual.size() << " tensors, expected " << expected.size();
@@ -139,6 +129,16 @@ testing::AssertionResult all_match(const TensorList& actual, const Arrays& expec
 }
 
 }  // namespace
+
+const Context& home_of(registry::Parameters parameters, const std::string& name) {
+  return registry::is_on_host(parameters, name) ? Context::shared() : tested_context();
+}
+
+bool same_bits(const Tensor& a, const Tensor& b) {
+  const std::size_t bytes = a.elements() * size_of(a.dtype());
+  const auto packed = [](const Tensor& tensor) { return *tensor.to_host(tested_context())->clone(); };
+  return a.spec() == b.spec() && (bytes == 0 || std::memcmp(packed(a).data(), packed(b).data(), bytes) == 0);
+}
 
 testing::AssertionResult matches(const Array& actual, const Array& expected, Tolerance tolerance) {
   if (actual.spec() != expected.spec()) {

@@ -30,6 +30,10 @@ struct Tolerance {
 /// For results where either zero will do.
 inline constexpr Tolerance either_zero{.ulps = 0.25};
 
+/// Where the tensor of that name belongs, on the tested device or on the host.
+const Context& home_of(registry::Parameters parameters, const std::string& name);
+
+bool same_bits(const Tensor& a, const Tensor& b);
 testing::AssertionResult matches(const Array& actual, const Array& expected, Tolerance tolerance = {});
 
 /// Checks the spec; the allocating form on one thread; and that the form which writes into guarded outputs

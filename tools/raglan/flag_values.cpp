@@ -81,7 +81,7 @@ TensorList list_at(const std::string& place) {
   std::ranges::sort(names, {}, [](const std::string& name) {
     return std::tuple(name.substr(0, name.find_last_not_of("0123456789") + 1), name.size(), name);
   });
-  const io::NamedTensors by_name = contents.by_name();
+  const NamedTensors by_name = contents.by_name();
   TensorList list(names.size());
   std::ranges::transform(names, list.begin(), [&](const std::string& name) { return by_name.at(name); });
   return list;

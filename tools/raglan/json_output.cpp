@@ -101,7 +101,7 @@ bool holds_lone_tensor(const io::Contents& contents) {
          (contents.format == io::Format::npy || contents.format == io::Format::paddle);
 }
 
-io::NamedTensors columns_of(const RankTable& table) {
+NamedTensors columns_of(const RankTable& table) {
   return {{"indices", *Tensor::view(table.indices().data(), {table.size()})},
           {"lengths", *Tensor::view(table.lengths().data(), {table.size()})}};
 }

@@ -16,7 +16,7 @@ void write_json(std::ostream& out, const io::Contents& contents);
 void write_json(std::ostream& out, const registry::Call& answered);
 
 /// `indices` and `lengths`, which view the table.
-io::NamedTensors columns_of(const RankTable& table);
+NamedTensors columns_of(const RankTable& table);
 
 /// A file of one unnamed tensor, in a format that has no notion of a list.
 bool holds_lone_tensor(const io::Contents& contents);

@@ -112,10 +112,10 @@ registry::Call read_call(const registry::Operator& op, const Flags& flags) {
 }
 
 /// A list is saved as NAME.0, NAME.1 and so on.
-io::NamedTensors tensors_of(const std::string& name, const registry::Value& value) {
+NamedTensors tensors_of(const std::string& name, const registry::Value& value) {
   if (const auto* table = std::get_if<RankTable>(&value)) return columns_of(*table);
   if (const auto* tensor = std::get_if<Tensor>(&value)) return {{name, *tensor}};
-  io::NamedTensors all;
+  NamedTensors all;
   for (const Tensor& tensor : std::get<TensorList>(value)) {
     all.emplace(format("{}.{}", name, all.size()), tensor);
   }
@@ -123,7 +123,8 @@ io::NamedTensors tensors_of(const std::string& name, const registry::Value& valu
 }
 
 bool is_npy(const std::filesystem::path& path) {
-  const std::string extension = CLI::detail::to_lower(path.extension());
+  std::string extension = path.extension();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
   if (extension != ".npy" && extension != ".safetensors") {
     refuse(StatusCode::invalid_argument, "{}: expected a name that ends in .npy or .safetensors",
            path.native());
@@ -133,7 +134,7 @@ bool is_npy(const std::filesystem::path& path) {
 
 /// Outputs may share a safetensors file. Nothing is written unless every file can hold what it is given.
 bool save(const registry::Call& call, const Flags& flags) {
-  std::map<std::filesystem::path, io::NamedTensors> files;
+  std::map<std::filesystem::path, NamedTensors> files;
   for (const auto& [name, path] : flags.outputs) {
     if (!path) continue;
     if (!call.outputs.contains(name)) {

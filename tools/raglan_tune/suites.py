@@ -244,7 +244,7 @@ SUITES = {
     "random/any": Suite(draws, DENSE[:2], truncated_draws, most_work=1 << 22),
     "row_moves/gather": Suite(
         lambda batch: [calls.lookup(batch, "int64")],
-        sentences((512, 16), (512, 64), (512, 100), (512, 384)),
+        sentences((2519, 1), (512, 16), (512, 64), (512, 100), (512, 384)),
         other_gathers,
         serves="sequence_first_step sequence_last_step gather",
     ),

@@ -10,7 +10,7 @@ raglan_library_code(raglan_candidate)
 target_link_libraries(raglan_candidate PRIVATE raglan_io)
 
 add_executable(raglan_trial case.cpp cores.cpp main.cpp "${PROJECT_SOURCE_DIR}/runtime/launch/checked_kernels.cpp")
-target_link_libraries(raglan_trial PRIVATE raglan_eval ${CMAKE_DL_LIBS})
+target_link_libraries(raglan_trial PRIVATE raglan_eval Raglan::gpu ${CMAKE_DL_LIBS})
 target_link_options(raglan_trial PRIVATE
   LINKER:--export-dynamic-symbol=raglankernel_note,--export-dynamic-symbol=raglankernel_check_failed)
 set_target_properties(raglan_trial PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tune")

@@ -8,7 +8,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from raglan import _methods, _ops, init  # noqa: F401
+from raglan import _methods, _ops, init, io  # noqa: F401
 from raglan._core import (
     Lod,
     RankTable,
@@ -43,6 +43,7 @@ __all__ = [
     "devices",
     "get_num_threads",
     "init",
+    "io",
     "release_cached_memory",
     "set_num_threads",
     "stream",
@@ -53,6 +54,9 @@ __all__ += _ops.__all__
 if TYPE_CHECKING:
     from raglan import torch as torch
 else:
+
+    def __dir__() -> list[str]:
+        return __all__
 
     def __getattr__(name: str) -> Any:
         if name == "torch":  # It imports PyTorch, so it waits to be asked for.

@@ -123,12 +123,18 @@ def _parser() -> argparse.ArgumentParser:
     common.add_argument("--device", default="cpu", help="cpu, cuda or opencl (%(default)s)")
     common.add_argument("--threads", type=_positive, help="by default, one for each CPU")
 
-    parser = argparse.ArgumentParser("python -m raglan", description=__doc__)
+    parser = argparse.ArgumentParser("python -m raglan", description=__doc__, allow_abbrev=False)
     commands = parser.add_subparsers(required=True, metavar="{embed,search}")
-    embed = commands.add_parser("embed", parents=[common], help="write a vector for each line")
-    embed.add_argument("-o", "--output", required=True, help="a .npy file, whose row i is line i")
+    embed = commands.add_parser(
+        "embed", parents=[common], allow_abbrev=False, help="write a vector for each line"
+    )
+    embed.add_argument(
+        "-o", "--out", "--output", dest="output", required=True, help="a .npy file, whose row i is line i"
+    )
     embed.set_defaults(run=_embed)
-    search = commands.add_parser("search", parents=[common], help="print the nearest lines, by cosine")
+    search = commands.add_parser(
+        "search", parents=[common], allow_abbrev=False, help="print the nearest lines, by cosine"
+    )
     search.add_argument("query", metavar="QUERY")
     search.add_argument("--top", type=_positive, default=5, help="how many (%(default)s)")
     search.add_argument("--vectors", help="what embed wrote for this file and model, to save the time")

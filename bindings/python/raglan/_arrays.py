@@ -112,19 +112,6 @@ def integers(name: str, value: Any) -> Tensor:
     return _converted(name, np.ascontiguousarray(array), "int64")
 
 
-def fill_by(function: Callable[..., object], tensor: Tensor, seed: int, name: str | None) -> None:
-    """Calls a `Custom` function, which may return the values rather than write them."""
-    values: Any = function(tensor, seed, name)
-    if getattr(values, "shape", None) == tensor.shape:
-        given = as_dtype("the result of function", values, tensor.dtype)
-        _ops.cast(given.to(tensor.device).copy(), tensor.dtype, out=tensor)
-    elif hasattr(values, "shape"):
-        raise Error(
-            f"function returned values of shape {list(values.shape)}, expected {list(tensor.shape)}",
-            "invalid_shape",
-        )
-
-
 def _plain_array(value: Any) -> NDArray | None:
     """As NumPy has it, which has more integer types than a tensor does."""
     if type(value) is np.ndarray:

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 from raglan import _core
 from raglan._types import Error
@@ -20,7 +21,8 @@ _ANY_DEVICE = -1
 _chosen: ContextVar[Mapping[int, int]] = ContextVar("raglan_streams", default=MappingProxyType({}))
 
 
-class DeviceInfo(NamedTuple):
+@dataclass(frozen=True)
+class DeviceInfo:
     device: str
     name: str
     memory_bytes: int
@@ -35,7 +37,7 @@ def devices() -> list[DeviceInfo]:
 
 
 @contextmanager
-def stream(stream: Any, device: object = None) -> Iterator[None]:
+def stream(stream: Any, *, device: object = None) -> Iterator[None]:
     """Runs this thread's or task's calls in a CUDA stream: PyTorch's, CuPy's, or a handle as an integer.
 
     A handle is for whichever device a call is on, unless `device` names one. Outside the block,

@@ -18,7 +18,7 @@ from raglan._types import Error, TensorLike
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from raglan._tokenizer import Tokenizer
+    from raglan._tokenizer import Tokenizer, Tokens
 
 Floats: TypeAlias = "np.ndarray[Any, np.dtype[np.float32]]"
 _TEXTS_AT_ONCE = 256
@@ -48,14 +48,14 @@ class Encoder:
         raise TypeError("an Encoder is made by Encoder.load")
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str], *, device: object = None) -> Encoder:
-        """`model` is a folder or, if there is none of that name, a model on the Hugging Face hub."""
+    def load(cls, folder: str | os.PathLike[str], *, device: object = None) -> Encoder:
+        """If there is no folder of that name, it names a model on the Hugging Face hub."""
         from raglan._model_files import find_folder  # Most programs never load one.
 
         encoder = cls.__new__(cls)
-        folder = find_folder(model)
-        encoder._packed = _core.PackedEncoder.load(os.fsencode(folder), device)
-        encoder._folder = folder.absolute()
+        found = find_folder(folder)
+        encoder._packed = _core.PackedEncoder.load(os.fsencode(found), device)
+        encoder._folder = found.absolute()
         return encoder
 
     def encode(self, texts: str | Iterable[str], *, prompt: str | None = None) -> Floats:
@@ -68,34 +68,38 @@ class Encoder:
 
     def score(self, pairs: Iterable[tuple[str, str] | list[str] | str]) -> Floats:
         """A score for each pair, or each lone text. With several labels, a row of them."""
-        if isinstance(pairs, str):
-            raise Error("Encoder: pairs is one text, expected a list of pairs or of texts")
-        scores = self._run(self.score_ids, self._pairs(pairs), self.labels)
-        return scores[:, 0] if self.labels == 1 else scores
+        scores = self._run(self.score_ids, self._pairs(pairs), self.num_labels)
+        return scores[:, 0] if self.num_labels == 1 else scores
 
-    def encode_ids(self, ids: TensorLike | list[list[int]], token_types: TensorLike | None = None) -> Tensor:
+    def encode_ids(
+        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
+    ) -> Tensor:
         """A row for each sequence of `ids`, which has its special tokens and no padding."""
         return _core.PackedEncoder.encode(self._packed, _ragged(ids), _ragged(token_types))
 
     def token_states(
-        self, ids: TensorLike | list[list[int]], token_types: TensorLike | None = None
+        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
     ) -> Tensor:
         """A row for each token, with the LoD of `ids`."""
         return _core.PackedEncoder.token_states(self._packed, _ragged(ids), _ragged(token_types))
 
-    def score_ids(self, ids: TensorLike | list[list[int]], token_types: TensorLike | None = None) -> Tensor:
-        """A row of `labels` scores for each sequence."""
+    def score_ids(
+        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
+    ) -> Tensor:
+        """A row of `num_labels` scores for each sequence."""
         return _core.PackedEncoder.score(self._packed, _ragged(ids), _ragged(token_types))
 
     def tokenize(self, texts: Iterable[str]) -> Tensor:
         """Ids for the methods above, cut at `max_tokens`. It adds no prompt."""
         listed = [texts] if isinstance(texts, str) else texts
-        tokens = self._tokenizer([_text(f"texts[{index}]", text) for index, text in enumerate(listed)])
-        if tokens.cut:
-            warnings.warn(
-                TruncationWarning(tokens.cut, len(tokens.ids.lod[0]) - 1, self.max_tokens), stacklevel=2
-            )
-        return tokens.ids
+        return self._tokens([_text(f"texts[{index}]", text) for index, text in enumerate(listed)]).ids
+
+    def tokenize_pairs(
+        self, pairs: Iterable[tuple[str, str] | list[str] | str]
+    ) -> tuple[Tensor, Tensor | None]:
+        """The `ids` and the `token_types` that `score` would give to `score_ids`."""
+        tokens = self._tokens(list(self._pairs(pairs)))
+        return tokens.ids, self._types_in(tokens)
 
     @property
     def hidden_size(self) -> int:
@@ -106,9 +110,14 @@ class Encoder:
         return self._packed.output_size
 
     @property
-    def labels(self) -> int:
+    def num_labels(self) -> int:
         """0 if it has no head."""
-        return self._packed.labels
+        return self._packed.num_labels
+
+    @property
+    def num_token_types(self) -> int:
+        """0 if it takes none."""
+        return self._packed.num_token_types
 
     @property
     def max_tokens(self) -> int:
@@ -131,6 +140,8 @@ class Encoder:
         return Tokenizer(self._folder, self.max_tokens)
 
     def _pairs(self, pairs: Iterable[Any]) -> Iterator[str | tuple[str, str]]:
+        if isinstance(pairs, str):
+            raise Error("Encoder: pairs is one text, expected a list of pairs or of texts")
         prompt = self._tokenizer.default_prompt
         for index, pair in enumerate(pairs):
             name = f"pairs[{index}]"
@@ -141,11 +152,20 @@ class Encoder:
             else:
                 raise Error(f"Encoder: {name} is {pair!r:.60}, expected two texts")
 
+    def _tokens(self, texts: list[Any]) -> Tokens:
+        tokens = self._tokenizer(texts)
+        if tokens.cut:
+            warnings.warn(TruncationWarning(tokens.cut, len(texts), self.max_tokens), stacklevel=3)
+        return tokens
+
+    def _types_in(self, tokens: Tokens) -> Tensor | None:
+        return tokens.token_types if self.num_token_types > 1 else None
+
     def _run(self, method: Callable[..., Tensor], texts: Iterator[Any], width: int) -> Floats:
         parts, cut = [np.empty((0, width), np.float32)], 0
         while batch := list(islice(texts, _TEXTS_AT_ONCE)):
             tokens = self._tokenizer(batch)
-            result = method(tokens.ids, tokens.token_types if self._packed.token_types > 1 else None)
+            result = method(tokens.ids, token_types=self._types_in(tokens))
             parts.append(result.to("cpu").numpy())
             cut += tokens.cut
         if cut:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
-import zipfile
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal, NoReturn, TypeAlias, TypeVar
 
-import numpy as np
-
-from raglan import _arrays, _core, _torch
+from raglan import _arrays, _core, _torch, io
 from raglan._core import Tensor
 from raglan._ops import GruOutputs, LstmOutputs, RnnOutputs
 from raglan._types import DType, Error, TensorLike
@@ -198,7 +195,10 @@ def _detached(value: Any) -> Any:
 def _gathered(subject: str, weights: Any) -> tuple[list[str] | None, list[Any], dict[str, Error]]:
     """The names if there are any, the tensors, and why some other names have none."""
     if isinstance(weights, str | os.PathLike):
-        weights = _read(subject, os.fspath(weights))
+        try:
+            weights = io._contents(weights)
+        except Error as error:
+            raise Error(f"{subject}: {error}", error.code) from None
     if hasattr(weights, "state_dict"):
         raise Error(f"{subject}: weights is a module; give its state_dict(), or use raglan.torch.convert")
     if not isinstance(weights, Mapping):
@@ -214,17 +214,3 @@ def _gathered(subject: str, weights: Any) -> tuple[list[str] | None, list[Any], 
         except Error as error:
             unusable[name] = Error(f"{subject}: {error}", error.code)
     return list(tensors), list(tensors.values()), unusable
-
-
-def _read(subject: str, path: str) -> Mapping[str, Any]:
-    if not zipfile.is_zipfile(path):
-        try:
-            return _core.read_tensors(os.fsencode(path))
-        except Error as error:
-            raise Error(f"{subject}: {path}: {error}", error.code) from None
-    with np.load(path) as archive:
-        if any(name.endswith(".pkl") for name in archive):
-            raise Error(
-                f"{subject}: {path} holds a pickle, which is never read; give torch.load(path)", "unsupported"
-            )
-        return dict(archive)

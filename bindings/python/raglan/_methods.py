@@ -54,7 +54,7 @@ def _array(self: Tensor, dtype: Any = None, copy: bool | None = None) -> NDArray
 def to_sequences(self: Tensor) -> list[Any]:
     """A NumPy view of each sequence, inside a list for each LoD level."""
     if not self.lod:
-        raise Error("the tensor has no LoD", "invalid_lod")
+        raise Error("to_sequences: the tensor has no LoD", "invalid_lod")
     sequences: list[Any] = _grouped(numpy(self), self.lod)
     return sequences
 
@@ -92,7 +92,7 @@ def to_torch(self: Tensor) -> Any:
 def item(self: Tensor) -> Any:
     """The only element, as a Python number."""
     if self.size != 1:
-        raise Error(f"the tensor has {self.size} elements, expected one", "invalid_shape")
+        raise Error(f"item: the tensor has {self.size} elements, expected one", "invalid_shape")
     return _arrays.widened(self.to("cpu")).item()
 
 
@@ -114,7 +114,7 @@ def _format(self: Tensor, spec: str) -> str:
     )
 
 
-# Stored pickles depend on these states, so each may only grow.
+# Stored pickles depend on these states and on the names of these functions, so each may only grow.
 
 
 @_on(Tensor, "__reduce__")
@@ -155,7 +155,9 @@ def _levels(self: Lod) -> Iterator[list[int]]:
 
 @_on(Lod, "__eq__")
 def _equals(self: Lod, other: object) -> Any:
-    return list(self) == list(other) if isinstance(other, Lod | list) else NotImplemented
+    if isinstance(other, Lod):
+        return self._same_as(other)
+    return list(self) == other if isinstance(other, list) else NotImplemented
 
 
 _on(Lod, "tolist")(lambda self: list(_levels(self)))

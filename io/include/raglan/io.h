@@ -19,7 +19,6 @@ enum class Format : std::uint8_t { npy, npz, safetensors, paddle, mxnet };
 
 [[nodiscard]] std::string_view name_of(Format format) noexcept;
 
-using NamedTensors = std::map<std::string, Tensor>;
 using Metadata = std::map<std::string, std::string>;
 
 /// What a file holds. Every tensor is contiguous, and writing to one never changes the file.

@@ -27,21 +27,21 @@ class Encoder {
                               const Context& context = Context::shared()) noexcept;
 
   /// [texts, `output_size`], pooled and normalised as the folder says. A text of no tokens gives zeros.
-  Result<Tensor> encode(const Tensor& ids, const EncodeOptions& options = {},
-                        const Context& context = Context::shared()) const noexcept;
+  Result<Tensor> encode_ids(const Tensor& ids, const EncodeOptions& options = {},
+                            const Context& context = Context::shared()) const noexcept;
   /// [tokens, `hidden_size`], with the LoD of `ids`.
   Result<Tensor> token_states(const Tensor& ids, const EncodeOptions& options = {},
                               const Context& context = Context::shared()) const noexcept;
-  /// [texts, `labels`], from the head of a reranker or a classifier.
-  Result<Tensor> score(const Tensor& ids, const EncodeOptions& options = {},
-                       const Context& context = Context::shared()) const noexcept;
+  /// [texts, `num_labels`], from the head of a reranker or a classifier.
+  Result<Tensor> score_ids(const Tensor& ids, const EncodeOptions& options = {},
+                           const Context& context = Context::shared()) const noexcept;
 
   [[nodiscard]] std::int64_t hidden_size() const noexcept;
   [[nodiscard]] std::int64_t output_size() const noexcept;
   /// 0 if it has no head.
-  [[nodiscard]] std::int64_t labels() const noexcept;
+  [[nodiscard]] std::int64_t num_labels() const noexcept;
   /// 0 if it takes none.
-  [[nodiscard]] std::int64_t token_types() const noexcept;
+  [[nodiscard]] std::int64_t num_token_types() const noexcept;
   /// Where the folder says to cut a text. A longer one is refused only if the model has no positions for it.
   [[nodiscard]] std::int64_t max_tokens() const noexcept;
   [[nodiscard]] Device device() const noexcept;

@@ -7,7 +7,7 @@
 
 #include "kernels/attend_in_blocks.h"
 #include "runtime/gpu/launch/tables.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::gpu {
 

@@ -1,9 +1,8 @@
-#include "kernels/bilinear.h"
 #include "kernels/draw.h"
 #include "kernels/draw_until_accepted.h"
 #include "runtime/core/memory.h"
 #include "runtime/gpu/launch/launcher.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::gpu {
 namespace {
@@ -37,13 +36,6 @@ void draw_until_accepted(const Context& context, const init::Proposal& proposal,
     Launcher{context}(kernels::draw_until_accepted(proposal.distribution, out.dtype()), seed, first_group,
                       proposal.scale, range.low, range.high, proposal.shift, proposal.least, proposal.most,
                       proposal.odds[0], proposal.odds[1], proposal.odds[2], groups.buffer());
-  });
-}
-
-void multiply_tents(const Context& context, init::Tent across, init::Tent down, Rows plane) {
-  for_each_slab(plane, [&](std::int64_t begin, std::int64_t end) {
-    Launcher{context}(kernels::bilinear(plane.dtype).gpu, across.centre, across.reach,
-                      down.centre - static_cast<double>(begin), down.reach, plane.slice(begin, end).buffer());
   });
 }
 

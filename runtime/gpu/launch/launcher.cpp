@@ -1,6 +1,6 @@
 #include "runtime/gpu/launch/launcher.h"
 
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 using raglan::gpu::Launch;
 

@@ -4,7 +4,7 @@
 #include "kernels/multiply_in_blocks.h"
 #include "kernels/row_conv.h"
 #include "runtime/gpu/launch/teams.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::gpu {
 namespace {

@@ -3,7 +3,7 @@
 #include "kernels/keep_final_states.h"
 #include "kernels/step_in_blocks.h"
 #include "runtime/gpu/launch/teams.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 #include "runtime/launch/product.h"
 #include "runtime/recurrent/job.h"
 

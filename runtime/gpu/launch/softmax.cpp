@@ -4,7 +4,7 @@
 #include "kernels/softmax_team_weights.h"
 #include "runtime/core/element.h"
 #include "runtime/gpu/launch/teams.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::gpu {
 namespace {

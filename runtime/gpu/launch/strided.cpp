@@ -6,7 +6,7 @@
 #include "kernels/copy.h"
 #include "kernels/fill_words.h"
 #include "runtime/gpu/launch/launcher.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::gpu {
 namespace {

@@ -7,14 +7,12 @@
 #include "runtime/core/element.h"
 #include "runtime/core/memory.h"
 #include "runtime/gpu/launch/launcher.h"
-#include "runtime/gpu/operations.h"
+#include "runtime/launch/gpu_operations.h"
 
 namespace raglan::gpu {
 namespace {
 
-std::int64_t blocks_in(std::int64_t elements) {
-  return (elements + flat_block_elements - 1) / flat_block_elements;
-}
+std::int64_t blocks_in(std::int64_t elements) { return parts_in(elements, flat_block_elements); }
 
 /// Calls `visit(elements, position, first_block, end_block)` for stretches of a contiguous tensor.
 void for_each_stretch(const Tensor& x, const auto& visit) {

@@ -29,7 +29,7 @@ class RAGLAN_API ThreadPool {
   };
 
   virtual ~ThreadPool() = default;
-  /// How many shares can usefully run at once, the calling thread's included.
+  /// How many shares can usefully run at once, the calling thread's included. It may never change.
   [[nodiscard]] virtual int size() const noexcept = 0;
   /// Calls `job(0)` to `job(shares - 1)` once each, on any threads and in any order, and returns when all
   /// have ended. Several threads may be in here at once.

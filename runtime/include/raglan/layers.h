@@ -2,22 +2,20 @@
 // was made from. Copies share it, and many threads may call it at once.
 //
 // It lives on the device of the context that made it, in memory from that context's allocator, and its
-// weights may come from the host. Call it with a context of that device. On the CPU it also keeps its scratch
-// memory, so that a repeated `into` allocates nothing, unless the call's context has a workspace of its own.
+// weights may come from the host. Call it with a context of that device, and keep it until that work is done.
+// On the CPU it also keeps its scratch memory, so that a repeated `into` allocates nothing, unless the call's
+// context has a workspace of its own.
 #pragma once
 
 #include <raglan/ops/gru.h>
 #include <raglan/ops/lstm.h>
 #include <raglan/ops/rnn.h>
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
 namespace raglan {
-
-using NamedTensors = std::map<std::string, Tensor>;
 
 /// A matrix's shape: [in, out] as in `fc`, Paddle and Keras, or [out, in] as in PyTorch and MXNet.
 enum class WeightOrder : std::uint8_t { in_out, out_in };
@@ -94,7 +92,10 @@ class RAGLAN_API RecurrentLayer {
 
   RecurrentLayer(const RecurrentLayer&) = default;
 
- protected:
+ private:
+  friend class LSTM;
+  friend class GRU;
+  friend class RNN;
   class Packed;
   explicit RecurrentLayer(std::shared_ptr<const Packed> packed) noexcept : packed_(std::move(packed)) {}
   RecurrentLayer& operator=(const RecurrentLayer&) = default;
@@ -124,7 +125,7 @@ class RAGLAN_API LSTM : public RecurrentLayer {
   [[nodiscard]] Result<LstmSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
 
  private:
-  using RecurrentLayer::RecurrentLayer;
+  explicit LSTM(std::shared_ptr<const Packed> packed) noexcept : RecurrentLayer(std::move(packed)) {}
 };
 
 class RAGLAN_API GRU : public RecurrentLayer {
@@ -141,7 +142,7 @@ class RAGLAN_API GRU : public RecurrentLayer {
   [[nodiscard]] Result<GruSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
 
  private:
-  using RecurrentLayer::RecurrentLayer;
+  explicit GRU(std::shared_ptr<const Packed> packed) noexcept : RecurrentLayer(std::move(packed)) {}
 };
 
 class RAGLAN_API RNN : public RecurrentLayer {
@@ -158,7 +159,7 @@ class RAGLAN_API RNN : public RecurrentLayer {
   [[nodiscard]] Result<RnnSpecs> spec(const Tensor& x, const InitialState& state = {}) const noexcept;
 
  private:
-  using RecurrentLayer::RecurrentLayer;
+  explicit RNN(std::shared_ptr<const Packed> packed) noexcept : RecurrentLayer(std::move(packed)) {}
 };
 
 }  // namespace raglan

@@ -34,10 +34,11 @@ class RAGLAN_API Lod {
   [[nodiscard]] std::int64_t sequences() const noexcept;
   [[nodiscard]] std::int64_t rows() const noexcept;
 
-  /// The offsets of a level in `0..depth()-1`; empty for any other.
-  [[nodiscard]] std::span<const std::int64_t> offsets(int level) const noexcept;
+  /// The offsets of a level, counted from the outermost, or from the last if it is negative. Empty if there
+  /// is none.
+  [[nodiscard]] std::span<const std::int64_t> offsets(int level = -1) const noexcept;
   /// The differences of those offsets.
-  [[nodiscard]] std::vector<std::int64_t> lengths(int level) const;
+  [[nodiscard]] std::vector<std::int64_t> lengths(int level = -1) const;
 
   bool operator==(const Lod& other) const noexcept;
 

@@ -9,8 +9,10 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -157,5 +159,6 @@ class RAGLAN_API Tensor {
 
 /// Tensors in order, such as the time steps of a batch.
 using TensorList = std::vector<Tensor>;
+using NamedTensors = std::map<std::string, Tensor>;
 
 }  // namespace raglan

@@ -41,6 +41,8 @@ enum {
 
 /* The message of this thread's last failure, valid until its next. */
 RAGLAN_API const char* raglan_last_error(void);
+/* Such as "invalid_shape". */
+RAGLAN_API const char* raglan_status_name(raglan_status status);
 
 /* Attributes */
 
@@ -117,12 +119,17 @@ RAGLAN_API raglan_status raglan_lod_from_offsets32(raglan_lod** out, const ragla
                                                    const int32_t* offsets, size_t size);
 RAGLAN_API raglan_status raglan_lod_from_offsets64(raglan_lod** out, const raglan_lod* outer,
                                                    const int64_t* offsets, size_t size);
+/* The same, from the `size` lengths of the entries. */
+RAGLAN_API raglan_status raglan_lod_from_lengths32(raglan_lod** out, const raglan_lod* outer,
+                                                   const int32_t* lengths, size_t size);
+RAGLAN_API raglan_status raglan_lod_from_lengths64(raglan_lod** out, const raglan_lod* outer,
+                                                   const int64_t* lengths, size_t size);
 /* Another handle, to keep one that is borrowed. */
 RAGLAN_API raglan_status raglan_lod_share(raglan_lod** out, const raglan_lod* lod);
 RAGLAN_API void raglan_lod_free(raglan_lod* lod);
 
 RAGLAN_API int32_t raglan_lod_depth(const raglan_lod* lod);
-/* Level 0 is the outermost. One that does not exist has no entries and NULL offsets. */
+/* Level 0 is the outermost, and -1 the last. One that does not exist has no entries and NULL offsets. */
 RAGLAN_API int64_t raglan_lod_entries(const raglan_lod* lod, int32_t level);
 RAGLAN_API const int64_t* raglan_lod_offsets(const raglan_lod* lod, int32_t level);
 
@@ -197,6 +204,11 @@ typedef struct raglan_rank_table raglan_rank_table;
 RAGLAN_API int64_t raglan_rank_table_size(const raglan_rank_table* table);
 RAGLAN_API const int64_t* raglan_rank_table_indices(const raglan_rank_table* table);
 RAGLAN_API const int64_t* raglan_rank_table_lengths(const raglan_rank_table* table);
+/* The number of time steps, and the batch size at one of them. */
+RAGLAN_API int64_t raglan_rank_table_longest(const raglan_rank_table* table);
+RAGLAN_API int64_t raglan_rank_table_longer_than(const raglan_rank_table* table, int64_t step);
+/* The level that was ranked is its last. */
+RAGLAN_API const raglan_lod* raglan_rank_table_lod(const raglan_rank_table* table);
 RAGLAN_API void raglan_rank_table_free(raglan_rank_table* table);
 
 /* Initializers, from the `raglan_init_` functions */

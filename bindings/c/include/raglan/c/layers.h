@@ -29,6 +29,10 @@ RAGLAN_API raglan_status raglan_linear_make(raglan_linear** out, const raglan_te
                                             const raglan_context* context);
 RAGLAN_API void raglan_linear_free(raglan_linear* layer);
 
+/* These and their like give 0 for NULL. */
+RAGLAN_API int64_t raglan_linear_input_size(const raglan_linear* layer);
+RAGLAN_API int64_t raglan_linear_output_size(const raglan_linear* layer);
+
 RAGLAN_API raglan_status raglan_linear_call(raglan_tensor** out, const raglan_linear* layer,
                                             const raglan_tensor* x, const raglan_context* context);
 RAGLAN_API raglan_status raglan_linear_into(raglan_tensor* out, const raglan_linear* layer,
@@ -77,6 +81,12 @@ RAGLAN_API raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_re
                                                const raglan_context* context);
 RAGLAN_API void raglan_recurrent_free(raglan_recurrent* layer);
 
+RAGLAN_API int64_t raglan_recurrent_input_size(const raglan_recurrent* layer);
+RAGLAN_API int64_t raglan_recurrent_hidden_size(const raglan_recurrent* layer);
+RAGLAN_API int64_t raglan_recurrent_proj_size(const raglan_recurrent* layer);
+RAGLAN_API int64_t raglan_recurrent_num_layers(const raglan_recurrent* layer);
+RAGLAN_API bool raglan_recurrent_bidirectional(const raglan_recurrent* layer);
+
 /* A NULL `h_0` or `c_0` is zeros. `c_0` and `c_n` are NULL but for an LSTM. */
 RAGLAN_API raglan_status raglan_recurrent_call(raglan_tensor** out, raglan_tensor** h_n, raglan_tensor** c_n,
                                                const raglan_recurrent* layer, const raglan_tensor* x,
@@ -87,7 +97,8 @@ RAGLAN_API raglan_status raglan_recurrent_into(raglan_tensor* out, raglan_tensor
                                                const raglan_tensor* h_0, const raglan_tensor* c_0,
                                                const raglan_context* context);
 RAGLAN_API raglan_status raglan_recurrent_spec(raglan_spec** out, raglan_spec** h_n, raglan_spec** c_n,
-                                               const raglan_recurrent* layer, const raglan_tensor* x);
+                                               const raglan_recurrent* layer, const raglan_tensor* x,
+                                               const raglan_tensor* h_0, const raglan_tensor* c_0);
 
 #ifdef __cplusplus
 }

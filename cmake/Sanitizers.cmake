@@ -1,0 +1,19 @@
+# Sets RAGLAN_SANITIZERS, for the compiler, and RAGLAN_KERNEL_CHECKS, for the generators.
+
+if(RAGLAN_CHECKED AND RAGLAN_RACES)
+  message(FATAL_ERROR "RAGLAN_CHECKED and RAGLAN_RACES each need a build of their own")
+elseif(RAGLAN_CHECKED)
+  set(RAGLAN_SANITIZERS -fsanitize=address,undefined,float-cast-overflow)
+  set(RAGLAN_KERNEL_CHECKS --checked)
+elseif(RAGLAN_RACES)
+  set(RAGLAN_SANITIZERS -fsanitize=thread)
+  set(RAGLAN_KERNEL_CHECKS --races)
+else()
+  return()
+endif()
+
+# Before GCC 14 their shadow memory clashes with the widest randomisation of addresses.
+execute_process(COMMAND setarch -R true RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+if(NOT failed)
+  set(CMAKE_TEST_LAUNCHER setarch -R)
+endif()

@@ -1,0 +1,24 @@
+# Settings for the programs that run during the build.
+
+set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
+
+# Compiling one takes longer than running it.
+function(raglan_build_tool target)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")
+  target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/generators")
+endfunction()
+
+# The same, for code that uses the Halide compiler. It all shares one precompiled Halide.h.
+function(raglan_halide_tool target)
+  raglan_build_tool(${target})
+  target_link_libraries(${target} PRIVATE Halide::Halide)
+  if(NOT TARGET raglan_halide_header)
+    file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/halide_header.cpp" CONTENT "")
+    add_library(raglan_halide_header OBJECT "${RAGLAN_GENERATED}/halide_header.cpp")
+    raglan_build_tool(raglan_halide_header)
+    target_link_libraries(raglan_halide_header PRIVATE Halide::Halide)
+    target_precompile_headers(raglan_halide_header PRIVATE <Halide.h>)
+  endif()
+  target_precompile_headers(${target} REUSE_FROM raglan_halide_header)
+endfunction()

@@ -1,0 +1,51 @@
+// Tensors of shape [n] or [n, 1].
+#pragma once
+
+#include <optional>
+
+#include "runtime/core/refuse.h"
+#include "runtime/core/tensor_internals.h"
+
+namespace raglan {
+
+inline void check_column(const char* name, const Tensor& tensor) {
+  if (tensor.rank() > 2 || row_width(tensor.shape()) != 1) {
+    refuse(StatusCode::invalid_shape, "{} has shape {}, expected a column: [n] or [n, 1]", name,
+           tensor.shape());
+  }
+}
+
+/// `each` is what it has a value for, such as "sequence of x".
+inline void check_column(const char* name, const Tensor& tensor, std::int64_t count, const char* each) {
+  check_column(name, tensor);
+  if (tensor.shape()[0] != count) {
+    refuse(StatusCode::invalid_shape, "{} has {} value{s}, expected {}, one for each {}", name,
+           tensor.shape()[0], count, each);
+  }
+}
+
+/// Reads integers or `bool`s on the host, along one dimension.
+class HostColumn {
+ public:
+  explicit HostColumn(const Tensor& tensor)
+      : HostColumn(TensorInternals::bytes(tensor), tensor.dtype(), tensor.strides()[0]) {}
+  HostColumn(const std::byte* data, DType dtype, std::int64_t stride)
+      : data_(data), dtype_(dtype), stride_(stride) {}
+
+  std::int64_t operator[](std::int64_t index) const {
+    if (dtype_ == DType::boolean) return at<std::uint8_t>(index) != 0 ? 1 : 0;
+    return dtype_ == DType::int32 ? at<std::int32_t>(index) : at<std::int64_t>(index);
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] T at(std::int64_t index) const {
+    return reinterpret_cast<const T*>(data_)[index * stride_];
+  }
+
+  const std::byte* data_;
+  DType dtype_;
+  std::int64_t stride_;
+};
+
+}  // namespace raglan

@@ -1,0 +1,186 @@
+// Every allocation failing in turn: a refusal that has written nothing and leaks nothing, and then the call
+// works.
+#include <raglan/encoder.h>
+#include <raglan/initializer_spec.h>
+#include <raglan/io.h>
+
+#include "tests/models/tiny_bert.h"
+#include "tests/samples/c_call.h"
+#include "tests/samples/ledger.h"
+#include "tests/support/guarded.h"
+
+namespace raglan::test {
+namespace {
+
+using registry::Form;
+
+/// Forgets the message that the C interface keeps for this thread, by replacing it with one of a known size.
+void reset_last_error() { ASSERT_NE(raglan_tensor_clone(nullptr, nullptr, nullptr), RAGLAN_OK); }
+
+/// `attempt(plan)` makes the call with `ledger` set to that, checks its outcome, and gives the requests that
+/// it made.
+void fail_each_request(const std::function<int(Ledger plan)>& attempt) {
+  const int requests = attempt({});
+  for (int failing = 0; failing < requests && !testing::Test::HasFailure(); failing += 1 + failing / 200) {
+    for (const bool stays_out : {false, true}) {
+      SCOPED_TRACE("request " + std::to_string(failing) + (stays_out ? " and the rest" : ""));
+      reset_last_error();
+      const std::int64_t before = bytes_held;
+      attempt({.failing = failing, .stays_out = stays_out});
+      reset_last_error();
+      EXPECT_EQ(bytes_held, before);
+    }
+  }
+  attempt({});
+}
+
+void expect_out_of_memory_or_success(StatusCode code, const Ledger& plan) {
+  EXPECT_TRUE(code == StatusCode::ok || (plan.failing >= 0 && code == StatusCode::out_of_memory)) << code;
+}
+
+void fail_each_request_of(const std::function<Status()>& call) {
+  fail_each_request([&](Ledger plan) {
+    ledger = plan;
+    const Status status = call();
+    const int requests = std::exchange(ledger, {}).requests;
+    expect_out_of_memory_or_success(status.code(), plan);
+    if (testing::Test::HasFailure()) ADD_FAILURE() << status;
+    return requests;
+  });
+}
+
+class OutOfMemory : public testing::Test {
+ protected:
+  void fail_each_request_in_c(const Variant& variant, const registry::Call& sample, Form form,
+                              Layout layout) const {
+    registry::Call expected = sample;
+    registry::invoke(variant.callable(), expected, Form::allocate).throw_if_error();
+    fail_each_request([&](Ledger plan) {
+      registry::Call call = sample;
+      std::vector<Guarded> outputs;
+      for (const auto& [name, value] : form == Form::into ? expected.outputs : call.outputs) {
+        TensorList tensors = tensors_in(value);
+        for (Tensor& tensor : tensors) tensor = outputs.emplace_back(tensor.spec(), layout).tensor();
+        call.outputs[name] = std::holds_alternative<Tensor>(value)      ? tensors[0]
+                             : std::holds_alternative<RankTable>(value) ? registry::Value(RankTable())
+                                                                        : tensors;
+      }
+      int requests = 0;
+      CCall in_c(variant, call, reinterpret_cast<const raglan_context*>(&context));
+      in_c.on_entry = [&] { ledger = plan; };
+      in_c.on_exit = [&] { requests = std::exchange(ledger, {}).requests; };
+      const auto code = StatusCode(in_c.invoke(form));
+      expect_out_of_memory_or_success(code, plan);
+      if (code != StatusCode::ok) {
+        EXPECT_TRUE(form == Form::into ? std::ranges::all_of(outputs, &Guarded::untouched)
+                                       : call.outputs.empty());
+      } else if (form != Form::spec) {
+        for (const auto& [name, value] : expected.outputs) {
+          EXPECT_TRUE(std::ranges::equal(tensors_in(call.outputs.at(name)), tensors_in(value), same_bits));
+        }
+      }
+      return requests;
+    });
+  }
+
+  const Context context = *Context::make({.threads = 1, .allocator = std::make_shared<CountingAllocator>()});
+};
+
+TEST_F(OutOfMemory, InEveryOperator) {
+  for (const Variant& variant : all_variants()) {
+    SCOPED_TRACE(variant.title);
+    const registry::Call sample = sample_of(variant);
+    for (const Form form : {Form::spec, Form::allocate, Form::into}) {
+      fail_each_request_in_c(variant, sample, form, Layout::at_end);
+    }
+  }
+}
+
+// Halves are widened, strides packed, and long sequences cut into blocks, each in scratch of its own.
+TEST_F(OutOfMemory, InEveryOperatorOnItsSlowerPaths) {
+  for (const Variant& variant : all_operators()) {
+    SCOPED_TRACE(variant.title);
+    fail_each_request_in_c(variant,
+                           sample_of(variant, {.lengths = {300, 2}, .dtype = DType::float16, .depth = 2}),
+                           Form::into, Layout::every_other);
+  }
+}
+
+// Work along an axis goes in parts.
+TEST_F(OutOfMemory, AfterTheFirstPart) {
+  for (const Variant& variant : all_operators()) {
+    if (variant.attr("axis") == nullptr) continue;
+    SCOPED_TRACE(variant.title);
+    fail_each_request_in_c(variant, sample_of(variant, {.lengths = {40'000}, .width = 2}), Form::into,
+                           Layout::at_end);
+  }
+}
+
+TEST_F(OutOfMemory, InEveryInitializer) {
+  for (const char* spec :
+       {"bilinear", "orthogonal", "truncatednormal", "xavier", R"(["constant", {"value": [1, 2, 3]}])",
+        R"(["mixed", {"patterns": ["b.*", ".*"], "initializers": ["zero", "uniform"]}])"}) {
+    SCOPED_TRACE(spec);
+    const Initializer initializer = *init::from_spec(spec);
+    const InitializeOptions options{.name = "weight"};
+    fail_each_request_of([&] { return initialize(initializer, {2, 2, 3, 3}, options, context).status(); });
+    fail_each_request_of([&] { return init::to_spec(initializer).status(); });
+    fail_each_request_of([&] { return init::from_spec(spec).status(); });
+  }
+}
+
+TEST_F(OutOfMemory, InTensorsAndContexts) {
+  const std::vector<std::vector<float>> sequences{{1, 2}, {}, {3}};
+  const Tensor x = *Tensor::from_sequences(sequences);
+  fail_each_request_of([&] { return Tensor::from_sequences(sequences, {}, context).status(); });
+  fail_each_request_of([&] { return Lod::from_lengths({{2}, {1, 2}}).status(); });
+  fail_each_request_of([&] { return x.clone(context).status(); });
+  fail_each_request_of([&] {
+    const Result<Context> threaded = Context::make({.threads = 3});
+    return threaded ? fill_constant({1 << 19}, DType::float32, 1, *threaded).status() : threaded.status();
+  });
+}
+
+TEST_F(OutOfMemory, InLayers) {
+  const Tensor w = *fill_constant({12, 3}, DType::float16, 0.01);
+  const Tensor x = *fill_constant({9, 3}, DType::float32, 1)->with_lod(*Lod::from_lengths({{4, 0, 5}}));
+  const NamedTensors named{{"weight_ih_l0", w}, {"weight_hh_l0", w}};
+  LstmOutputs outputs = *(*LSTM::make(named))(x);
+  fail_each_request_of([&] {
+    const Result<LSTM> layer = LSTM::make(named, {}, context);
+    std::ranges::fill(*outputs.out.mutable_values<float>(), -7.0F);
+    const Status status =
+        layer ? layer->into(outputs.out, outputs.h_n, outputs.c_n, x, {}, context) : layer.status();
+    EXPECT_EQ(std::ranges::count(*outputs.out.values<float>(), -7.0F), status ? 0 : outputs.out.elements());
+    return status;
+  });
+  fail_each_request_of([&] {
+    const Result<Linear> layer = Linear::make(w, WeightOrder::out_in, {}, context);
+    return layer ? (*layer)(w, context).status() : layer.status();
+  });
+}
+
+TEST_F(OutOfMemory, InFiles) {
+  TemporaryFolder folder;
+  const std::filesystem::path many = folder.path() / "a.safetensors";
+  const std::filesystem::path one = folder.path() / "a.npy";
+  const NamedTensors tensors{{"x", *Tensor::from_sequences<float>({{1, 2}, {3}})}, {"y", Tensor()}};
+  fail_each_request_of([&] { return io::write_safetensors(many, tensors, {}, context); });
+  fail_each_request_of([&] { return io::write_npy(one, tensors.at("y"), context); });
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
+  for (const std::filesystem::path& path : {many, one}) {
+    fail_each_request_of([&] { return io::read(path, context).status(); });
+  }
+}
+
+TEST_F(OutOfMemory, InAnEncoder) {
+  TinyBert model;
+  const std::filesystem::path folder = model.save();
+  const Tensor ids = *Tensor::from_sequences<int>({{1, 2, 3}, {4}});
+  const Encoder encoder = *Encoder::load(folder, context);
+  fail_each_request_of([&] { return encoder.encode_ids(ids, {}, context).status(); });
+  fail_each_request_of([&] { return Encoder::load(folder, context).status(); });
+}
+
+}  // namespace
+}  // namespace raglan::test

@@ -1,0 +1,66 @@
+"""What programs and files from a release depend on. A release adds a folder under kept/, and changes none."""
+
+import configparser
+import pickle
+import subprocess
+from pathlib import Path
+
+import interface
+import pytest
+
+import raglan
+
+RELEASES = sorted(Path(__file__).with_name("kept").iterdir())
+each_release = pytest.mark.parametrize("kept", RELEASES, ids=lambda folder: folder.name)
+
+
+@pytest.mark.parametrize("name", interface.INTERFACES)
+def test_the_interface_is_as_listed(name):
+    current, listed = set(interface.INTERFACES[name]()), interface.listed(name)
+    assert sorted(listed - current) == [], "programs may depend on these"
+    assert sorted(current - listed) == [], "if these are to be kept for good, run `make interface`"
+
+
+def check_tensors(tensors):
+    numbers = ["float32", "float64", "float16", "bfloat16", "int8", "uint8", "int32", "int64"]
+    expected = {dtype: (dtype, [[1, 2], [], [96]]) for dtype in numbers}
+    expected["bool"] = ("bool", [True, False])
+    expected["nested"] = ("float32", [[[[0.5, -1.5]], []], [], [[[2, 3], [4, 5]]]])
+    expected["scalar"] = ("int64", 2**62 + 1)
+    expected["no sequences"] = ("float32", [])
+    assert {name: (tensor.dtype, tensor.tolist()) for name, tensor in tensors.items()} == expected
+    assert (tensors["no sequences"].shape, tensors["no sequences"].lod) == ((0, 3), [[0]])
+
+
+@each_release
+def test_its_tensor_file_opens_whole(kept):
+    check_tensors(raglan.io.read(kept / "tensors.safetensors"))
+    shown = interface.output_of(interface.BUILD / "bin/raglan", "show", kept / "tensors.safetensors")
+    assert '"note": "café"' in shown
+
+
+@each_release
+def test_its_pickle_opens_whole(kept):
+    tensors, table, padded, initializer = pickle.loads((kept / "values.pickle").read_bytes())
+    check_tensors(tensors)
+    assert (table.indices.tolist(), table.lengths.tolist()) == ([0, 2, 1], [2, 1, 0])
+    assert (padded.out.tolist(), padded.length.tolist()) == ([[1, 2], [0, 0], [96, 0]], [2, 0, 1])
+    assert initializer == raglan.init.Xavier(magnitude=2)
+
+
+@each_release
+def test_its_tuning_database_opens_whole(kept, tmp_path):
+    def settings_in(path):
+        parser = configparser.ConfigParser(interpolation=None)
+        parser.read(path)
+        return {
+            (entry, knob): value
+            for entry in parser.sections()
+            for knob, value in parser[entry].items()
+            if entry != "raglan" and knob not in ("gain", "cpu", "gpu")
+        }
+
+    merge = interface.BUILD / "generators/merge_tuning"
+    subprocess.run([merge, tmp_path / "merged.ini", kept / "tuning.ini"], check=True)
+    assert len(settings_in(kept / "tuning.ini")) > 50
+    assert settings_in(tmp_path / "merged.ini") == settings_in(kept / "tuning.ini")

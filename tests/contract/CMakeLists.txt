@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(raglan_contract_tests ${sources})
+raglan_test_program(raglan_contract_tests)
+target_link_libraries(raglan_contract_tests PRIVATE raglan_samples)
+if(NOT RAGLAN_SANITIZERS)
+  target_link_libraries(raglan_contract_tests PRIVATE Raglan::gpu)
+endif()
+
+add_test_runs(contract raglan_contract_tests -*.Slow*:Gpu*:Sharing.* LABELS memory)
+add_test(NAME contract.sharing COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=Sharing.*)
+set_tests_properties(contract.sharing PROPERTIES LABELS "memory;threads")
+add_test(NAME contract.slow COMMAND raglan_contract_tests --gtest_filter=*.Slow*)
+set_tests_properties(contract.slow PROPERTIES LABELS slow RESOURCE_LOCK memory TIMEOUT 7200)

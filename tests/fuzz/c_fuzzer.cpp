@@ -1,0 +1,234 @@
+// A nearly valid call of any operator, through the C interface in each of its three forms. They must agree,
+// and a refusal must name the operator and leave all memory as it was.
+#include <raglan/raglan.h>
+
+#include <cmath>
+
+#include "bindings/dlpack.h"
+#include "runtime/core/overlap.h"
+#include "tests/fuzz/damage.h"
+#include "tests/samples/c_call.h"
+#include "tests/samples/ledger.h"
+#include "tests/support/pools.h"
+
+namespace raglan::test {
+namespace {
+
+using registry::Form;
+using Values = std::map<std::string, registry::Value>;
+
+void for_each_tensor(Values& values, const auto& visit) {
+  for (auto& [name, value] : values) {
+    if (auto* tensor = std::get_if<Tensor>(&value)) visit(*tensor);
+    if (auto* list = std::get_if<TensorList>(&value)) std::ranges::for_each(*list, visit);
+  }
+}
+
+/// The specs and the small tensors' elements. Any NaN is as good as another.
+std::string contents_of(Values values) {
+  std::string all;
+  for_each_tensor(values, [&](const Tensor& tensor) {
+    all += to_string(tensor.spec());
+    if (tensor.elements() == 0 || !is_small(tensor.shape())) return;
+    const Tensor copy = *cast(tensor, is_float(tensor.dtype()) ? DType::float64 : tensor.dtype());
+    if (is_float(copy.dtype())) {
+      for (double& value : *copy.mutable_values<double>()) value = std::isnan(value) ? NAN : value + 0.0;
+    }
+    all.append(static_cast<const char*>(copy.data()), copy.elements() * size_of(copy.dtype()));
+  });
+  return all;
+}
+
+class Trial {
+ public:
+  explicit Trial(Dice& dice)
+      : dice_(dice), variant_(any_variant(dice)), call_(sample_of(variant_, any_sizes(dice, variant_))) {
+    for (std::int64_t edits = dice.below(4); edits > 0; --edits) damage(dice, variant_, call_);
+    for_each_tensor(call_.inputs, [&](Tensor& tensor) {
+      if (!is_small(tensor.shape())) return;
+      const Tensor moved = laid_out(dice, tensor.spec());
+      moved.copy_from(tensor).throw_if_error();
+      tensor = moved;
+    });
+    if (dice.one_in(32)) fields_ = dice.below(4);
+  }
+
+  void run() {
+    const std::string inputs = contents_of(call_.inputs);
+    const raglan_status planned = invoke(Form::spec);
+    const Values specs = call_.outputs;
+    const raglan_status made = invoke(Form::allocate);
+    check(contents_of(call_.inputs) == inputs, "inputs are only read");
+    check(planned == RAGLAN_OK || made != RAGLAN_OK, "what has no spec is refused");
+    check(made == RAGLAN_OK || call_.outputs.empty(), "a refusal gives no results");
+    for (const auto& [name, value] : call_.outputs) {
+      const auto* tensor = std::get_if<Tensor>(&value);
+      check(tensor == nullptr || tensor->spec() == std::get<TensorSpec>(specs.at(name)),
+            "a result has its spec");
+      check(tensor == nullptr || tensor->with_lod(tensor->lod()).ok(), "a result's LoD fits it");
+    }
+    if (planned == RAGLAN_OK) run_into(specs, made);
+    if (variant_.attr("num_layers") != nullptr) run_layer();
+  }
+
+ private:
+  void check(bool holds, std::string_view promise) const {
+    require(holds, promise, variant_.title + "; last: " + raglan_last_error());
+  }
+
+  raglan_status checked(raglan_status status) const {
+    check(status != RAGLAN_INTERNAL, "no fault is the library's own");
+    return status;
+  }
+
+  raglan_status invoke(Form form) {
+    CCall in_c(variant_, call_, context());
+    in_c.fields = fields_;
+    in_c.on_entry = [] { ledger = {.largest_granted = 1 << 19}; };
+    in_c.on_exit = [] { ledger = {}; };
+    const raglan_status status = checked(in_c.invoke(form));
+    check(status == RAGLAN_OK || std::string_view(raglan_last_error()).starts_with(variant_.name() + ": "),
+          "a refusal names its operator");
+    return status;
+  }
+
+  static const raglan_context* context() {
+    static const Context own = *Context::make({.thread_pool = std::make_shared<BackwardPool>(),
+                                               .allocator = std::make_shared<CountingAllocator>()});
+    return reinterpret_cast<const raglan_context*>(&own);
+  }
+
+  /// Over the memory of one of `others`, as far as that reaches.
+  void overlap(Tensor& out, const TensorList& others) {
+    const Tensor& other = dice_.one_of(others);
+    const Footprint room = footprint_of(other);
+    const std::int64_t spare = room.end - room.begin - out.elements() * size_of(out.dtype());
+    if (other.is_read_only() || other.elements() == 0 || spare < 0) return;
+    const bool exactly = other.dtype() == out.dtype() && other.shape() == out.shape() && !dice_.one_in(3);
+    const auto placed = Tensor::view(std::bit_cast<char*>(room.begin) + dice_.below(spare / 8 + 1) * 8,
+                                     out.dtype(), out.shape(), {.owner = std::make_shared<Tensor>(other)});
+    if (exactly || placed) out = exactly ? other : *placed;
+  }
+
+  void run_into(const Values& specs, raglan_status made) {
+    const Values expected = std::exchange(call_.outputs, {});
+    for (const auto& [name, value] : specs) {
+      const auto* one = std::get_if<TensorSpec>(&value);
+      TensorList tensors;
+      for (const TensorSpec& spec :
+           one != nullptr ? std::vector{*one} : std::get<std::vector<TensorSpec>>(value)) {
+        if (!is_small(spec.shape)) return;
+        tensors.push_back(laid_out(dice_, {spec.dtype, spec.shape}));
+      }
+      call_.outputs[name] = one != nullptr ? registry::Value(tensors[0]) : tensors;
+    }
+    if (variant_.op->outputs[0].kind == decl::Kind::rank_table) call_.outputs["out"] = RankTable();
+
+    bool is_spoiled = false;
+    TensorList others;
+    for_each_tensor(call_.inputs, [&](const Tensor& tensor) { others.push_back(tensor); });
+    for_each_tensor(call_.outputs, [&](Tensor& out) {
+      if (dice_.one_in(4)) {
+        is_spoiled = true;
+        others.empty() || dice_.one_in(3) ? damage(dice_, out) : overlap(out, others);
+      }
+      others.push_back(out);
+    });
+
+    const std::string before = contents_of(call_.inputs) + contents_of(call_.outputs);
+    const raglan_status written = invoke(Form::into);
+    if (written != RAGLAN_OK) {
+      check(contents_of(call_.inputs) + contents_of(call_.outputs) == before, "a refusal changes nothing");
+      check(is_spoiled || made != RAGLAN_OK || written == RAGLAN_OUT_OF_MEMORY, "right outputs are taken");
+    } else if (made != RAGLAN_OUT_OF_MEMORY) {
+      check(made == RAGLAN_OK && contents_of(call_.outputs) == contents_of(expected), "the forms agree");
+    }
+  }
+
+  /// The same weights and input, as a prepared layer of any kind.
+  void run_layer() {
+    CCall handles(variant_, call_, context());
+    const raglan_tensor_list* list = nullptr;
+    std::array<const raglan_tensor*, 3> inputs{};
+    handles.read("weights", list);
+    for (int i = 0; const char* name : {"x", "h_0", "c_0"}) handles.read(name, inputs.at(i++));
+    std::vector<const raglan_tensor*> weights(raglan_tensor_list_size(list));
+    for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = raglan_tensor_list_at(list, i);
+
+    raglan_recurrent_options options = RAGLAN_RECURRENT_OPTIONS;
+    handles.read("num_layers", options.num_layers);
+    handles.read("bidirectional", options.bidirectional);
+    handles.read("bias", options.bias);
+    handles.read("proj_size", options.proj_size);
+    const std::int64_t hidden_size = dice_.odd_integer();
+    if (dice_.one_in(4)) options.hidden_size = &hidden_size;
+    if (dice_.one_in(3)) options.layout = static_cast<std::int32_t>(dice_.below(5));
+    const auto kind = static_cast<std::int32_t>(dice_.below(4));
+
+    raglan_recurrent* layer = nullptr;
+    std::array<raglan_tensor*, 3> results{};
+    ledger = {.largest_granted = 1 << 19};
+    checked(
+        raglan_recurrent_make(&layer, kind, nullptr, weights.data(), weights.size(), &options, context()));
+    checked(raglan_recurrent_call(results.data(), &results[1],
+                                  kind == RAGLAN_RECURRENT_LSTM ? &results[2] : nullptr, layer, inputs[0],
+                                  inputs[1], inputs[2], context()));
+    ledger = {};
+    std::ranges::for_each(results, raglan_tensor_free);
+    raglan_recurrent_free(layer);
+  }
+
+  Dice& dice_;
+  const Variant variant_;
+  registry::Call call_;
+  std::optional<std::uint32_t> fields_;
+};
+
+/// Any numbers as a LoD and as a `DLTensor`. No element is read, since there may be none.
+void try_descriptions(Dice& dice) {
+  const auto numbers = [&](std::int64_t count) {
+    std::vector<std::int64_t> all(count);
+    std::ranges::generate(all, [&] { return dice.odd_integer(); });
+    return all;
+  };
+  raglan_lod* lod = nullptr;
+  for (std::int64_t depth = dice.below(3); depth > 0; --depth) {
+    const std::vector<std::int64_t> level = numbers(dice.below(4));
+    raglan_lod* outer = lod;
+    const auto make = dice.one_in(2) ? raglan_lod_from_offsets64 : raglan_lod_from_lengths64;
+    if (make(&lod, outer, level.data(), level.size()) == RAGLAN_OK) raglan_lod_free(outer);
+  }
+  static std::array<std::int64_t, 4> memory{};
+  const std::int64_t rank = dice.below(12) - 1;
+  std::vector<std::int64_t> shape = numbers(std::max<std::int64_t>(rank, 0));
+  std::vector<std::int64_t> strides = numbers(std::ssize(shape));
+  DLTensor dl = dlpack::describe(TensorSpec{dice.one_of(all_dtypes)});
+  dl = {dice.one_in(8) ? nullptr : memory.data(), dl.device,
+        static_cast<std::int32_t>(rank),          dl.dtype,
+        dice.one_in(16) ? nullptr : shape.data(), dice.one_in(2) ? nullptr : strides.data(),
+        static_cast<std::uint64_t>(dice.below(9))};
+  if (dice.one_in(4)) {
+    dl.dtype = {static_cast<std::uint8_t>(dice.below(9)), static_cast<std::uint8_t>(8 * dice.below(17)),
+                static_cast<std::uint16_t>(dice.below(3))};
+  }
+  if (dice.one_in(8))
+    dl.device = {dice.one_in(2) ? kDLCUDA : kDLCPU, static_cast<std::int32_t>(dice.odd_integer())};
+
+  raglan_tensor* tensor = nullptr;
+  const raglan_status status = raglan_tensor_view(&tensor, &dl, lod, false);
+  require(status != RAGLAN_INTERNAL && (status == RAGLAN_OK) == (tensor != nullptr),
+          "a view is made or refused");
+  require(tensor == nullptr || raglan_tensor_dl(tensor).ndim == rank, "a view has its rank");
+  raglan_tensor_free(tensor);
+  raglan_lod_free(lod);
+}
+
+}  // namespace
+}  // namespace raglan::test
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  raglan::test::Dice dice({data, size});
+  dice.one_in(16) ? raglan::test::try_descriptions(dice) : raglan::test::Trial(dice).run();
+  return 0;
+}

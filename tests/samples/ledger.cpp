@@ -1,0 +1,50 @@
+#include "tests/samples/ledger.h"
+
+#include <malloc.h>
+
+#include <cstdlib>
+#include <new>
+
+namespace raglan::test {
+namespace {
+
+void* take(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) noexcept {
+  void* memory = nullptr;
+  if (!ledger.grants(bytes) || posix_memalign(&memory, alignment, bytes) != 0) return nullptr;
+  const std::int64_t now = bytes_held += static_cast<std::int64_t>(malloc_usable_size(memory));
+  if (now > most_bytes_held) most_bytes_held = now;
+  return memory;
+}
+
+void give_back(void* memory) noexcept {
+  bytes_held -= static_cast<std::int64_t>(malloc_usable_size(memory));
+  std::free(memory);
+}
+
+}  // namespace
+
+void* CountingAllocator::allocate(std::size_t bytes, std::size_t alignment) noexcept {
+  void* memory = take(bytes, alignment);
+  total += memory != nullptr ? 1 : 0;
+  held += memory != nullptr ? bytes : 0;
+  return memory;
+}
+
+void CountingAllocator::deallocate(void* memory, std::size_t bytes, std::size_t /*alignment*/) noexcept {
+  held -= bytes;
+  give_back(memory);
+}
+
+}  // namespace raglan::test
+
+// A sanitizer has its own of each form, so none can be left to call another.
+void* operator new(std::size_t bytes) {
+  void* memory = raglan::test::take(bytes);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  return raglan::test::take(bytes);
+}
+void operator delete(void* memory) noexcept { raglan::test::give_back(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { raglan::test::give_back(memory); }
