@@ -3,7 +3,7 @@
 if(RAGLAN_CHECKED AND RAGLAN_RACES)
   message(FATAL_ERROR "RAGLAN_CHECKED and RAGLAN_RACES each need a build of their own")
 elseif(RAGLAN_CHECKED)
-  set(RAGLAN_SANITIZERS -fsanitize=address,undefined,float-cast-overflow)
+  set(RAGLAN_SANITIZERS -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow)
   set(RAGLAN_KERNEL_CHECKS --checked)
 elseif(RAGLAN_RACES)
   set(RAGLAN_SANITIZERS -fsanitize=thread)

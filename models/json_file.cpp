@@ -1,6 +1,5 @@
 #include "models/json_file.h"
 
-#include "io/json_text.h"
 #include "io/source.h"
 #include "runtime/core/refuse.h"
 
@@ -10,26 +9,19 @@ using nlohmann::json;
 
 JsonFile::JsonFile(const std::filesystem::path& folder, const std::filesystem::path& name)
     : name_(printable(name.native())) {
-  if (std::error_code ignored; !std::filesystem::exists(folder / name, ignored)) return;
-  const io::Source source = guarded(name_, [&] { return io::Source::open(folder / name); }).value();
+  if (std::error_code ignored; !std::filesystem::exists(path_in(folder, name), ignored)) return;
+  const io::Source source = guarded(name_, [&] { return io::Source::open(path_in(folder, name)); }).value();
   const std::string_view text(reinterpret_cast<const char*>(source.bytes.data()), source.bytes.size());
-  if (io::nests_deeper_than(text, 32)) {
-    refuse(StatusCode::invalid_file, "{} is nested more than 32 deep", name_);
-  }
-  try {
-    json_ = json::parse(text);
-  } catch (const json::exception& error) {
-    refuse(StatusCode::invalid_file, "{} is not JSON in UTF-8: {}", name_, io::json_fault(error));
-  }
-  if (!json_.is_structured()) {
-    refuse(StatusCode::invalid_file, "{} holds a {}, expected settings", name_, json_.type_name());
+  json_ = {name_, StatusCode::invalid_file, text, 32};
+  if (!json_->is_structured()) {
+    refuse(StatusCode::invalid_file, "{} holds a {}, expected settings", name_, json_->type_name());
   }
 }
 
 const json& JsonFile::at(const std::string& key) const {
   static const json nothing;
   const json::json_pointer pointer("/" + key);
-  return json_.contains(pointer) ? json_[pointer] : nothing;
+  return json_->contains(pointer) ? (*json_)[pointer] : nothing;
 }
 
 std::int64_t JsonFile::size(const std::string& key, std::optional<std::int64_t> usual, int least) const {

@@ -1,20 +1,26 @@
 // A file of settings, whose every fault is refused with the file's name and the key.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
 #include <optional>
 #include <string>
 
+#include "io/json_document.h"
+
 namespace raglan::models {
+
+/// As `folder / name`, which in libstdc++ 12 frees twice if memory runs out and `folder` ends in a slash.
+inline std::filesystem::path path_in(const std::filesystem::path& folder, const std::filesystem::path& name) {
+  if (folder.empty() || name.is_absolute()) return name;
+  return folder.native() + (folder.native().ends_with('/') ? "" : "/") + name.native();
+}
 
 class JsonFile {
  public:
   /// One that is not there has no settings.
   JsonFile(const std::filesystem::path& folder, const std::filesystem::path& name);
 
-  [[nodiscard]] bool exists() const { return !json_.is_null(); }
+  [[nodiscard]] bool exists() const { return !json_->is_null(); }
   /// A key may be a path, such as "0/type". Null counts as left out.
   [[nodiscard]] const nlohmann::json& at(const std::string& key) const;
   [[nodiscard]] bool has(const std::string& key) const { return !at(key).is_null(); }
@@ -34,7 +40,7 @@ class JsonFile {
   [[nodiscard]] std::string describe(const std::string& key) const;
 
   std::string name_;
-  nlohmann::json json_;
+  io::JsonDocument json_;
 };
 
 }  // namespace raglan::models

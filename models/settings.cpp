@@ -127,7 +127,7 @@ path read_modules(const path& folder, Settings& settings) {
     chosen<bool>(modules, key, {{steps.at(count), true}});
   }
   if (count > 1) {
-    settings.poolings = read_poolings(required_file(folder, path(modules.text("1/path")) / "config.json"));
+    settings.poolings = read_poolings(required_file(folder, path_in(modules.text("1/path"), "config.json")));
   }
   settings.normalizes = count > 2;
   return modules.text("0/path", "");
@@ -141,9 +141,9 @@ Settings Settings::read(const path& folder) {
   }
   Settings settings;
   const path inner = read_modules(folder, settings);
-  const JsonFile config = required_file(folder, inner / "config.json");
+  const JsonFile config = required_file(folder, path_in(inner, "config.json"));
   const JsonFile package(folder, "config_sentence_transformers.json");
-  const JsonFile module(folder, inner / "sentence_bert_config.json");
+  const JsonFile module(folder, path_in(inner, "sentence_bert_config.json"));
   read_architecture(config, settings);
   read_head(config, package, settings);
   refuse_if_set(package, {"truncate_dim"});
@@ -153,9 +153,10 @@ Settings Settings::read(const path& folder) {
                "feature-extraction");
 
   const std::int64_t room = settings.positions - settings.first_position();
-  const std::int64_t usual = JsonFile(folder, inner / "tokenizer_config.json").size("model_max_length", room);
+  const std::int64_t usual =
+      JsonFile(folder, path_in(inner, "tokenizer_config.json")).size("model_max_length", room);
   settings.max_tokens = std::min(module.size("max_seq_length", usual), room);
-  settings.weights = folder / inner / "model.safetensors";
+  settings.weights = path_in(folder, path_in(inner, "model.safetensors"));
   return settings;
 }
 

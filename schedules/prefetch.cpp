@@ -10,17 +10,27 @@ namespace {
 using Halide::Expr;
 using namespace Halide::Internal;
 
+enum class Cache : std::uint8_t { second = 2, first = 3 };
+
 /// Halide's intrinsic is the non-temporal prefetch, which keeps the line out of L2 and L3 and is often slower
 /// than none. So this calls LLVM's.
-Expr prefetch_line(const std::string& buffer, const Expr& bytes) {
+Expr prefetch_line(const Expr& address, Cache nearest) {
   constexpr int for_reading = 0;
-  constexpr int into_all_caches = 3;
   constexpr int as_data = 1;
-  const Expr address = Halide::reinterpret<std::uint64_t>(Variable::make(Halide::Handle(), buffer)) +
-                       Halide::cast<std::uint64_t>(bytes);
-  return Call::make(Halide::Int(32), "llvm.prefetch.p0",
-                    {Halide::reinterpret(Halide::Handle(), address), for_reading, into_all_caches, as_data},
-                    Call::Extern);
+  return Call::make(
+      Halide::Int(32), "llvm.prefetch.p0",
+      {Halide::reinterpret(Halide::Handle(), address), for_reading, static_cast<int>(nearest), as_data},
+      Call::Extern);
+}
+
+Expr prefetch_line(const std::string& buffer, const Expr& bytes) {
+  return prefetch_line(Halide::reinterpret<std::uint64_t>(Variable::make(Halide::Handle(), buffer)) +
+                           Halide::cast<std::uint64_t>(bytes),
+                       Cache::first);
+}
+
+bool is_over(const For& loop, const std::string& variable) {
+  return loop.name.ends_with("." + variable) || loop.name.ends_with("." + variable + ".rebased");
 }
 
 /// A prefetch may point anywhere, so a checked build must not hold its address to the algorithm's promises.
@@ -34,10 +44,9 @@ class DropChecks : public IRMutator {
 
 class PrefetchForLater : public IRMutator {
  public:
-  PrefetchForLater(std::string buffer, const std::string& variable, Expr iterations, int bytes,
-                   bool stops_with_loop)
+  PrefetchForLater(std::string buffer, std::string variable, Expr iterations, int bytes, bool stops_with_loop)
       : buffer_(std::move(buffer)),
-        suffix_("." + variable),
+        variable_(std::move(variable)),
         iterations_(std::move(iterations)),
         bytes_(bytes),
         stops_with_loop_(stops_with_loop) {}
@@ -46,8 +55,7 @@ class PrefetchForLater : public IRMutator {
   using IRMutator::visit;
 
   Stmt visit(const For* loop) override {
-    const bool wanted = loop->name.ends_with(suffix_) || loop->name.ends_with(suffix_ + ".rebased");
-    const ScopedValue current(loop_, wanted ? loop : loop_);
+    const ScopedValue current(loop_, is_over(*loop, variable_) ? loop : loop_);
     covered_bytes_ = 0;
     return IRMutator::visit(loop);
   }
@@ -102,13 +110,41 @@ class PrefetchForLater : public IRMutator {
     return value;
   }
 
-  std::string buffer_, suffix_;
+  std::string buffer_, variable_;
   Expr iterations_;
   int bytes_;
   bool stops_with_loop_;
   const For* loop_ = nullptr;
   std::vector<std::pair<std::string, Expr>> lets_;  // Those inside `loop_`.
   int covered_bytes_ = 0;
+};
+
+class PrefetchMeanwhile : public IRMutator {
+ public:
+  PrefetchMeanwhile(std::string outer, std::string inner, Stream stream)
+      : outer_(std::move(outer)), inner_(std::move(inner)), stream_(std::move(stream)) {}
+
+ protected:
+  using IRMutator::visit;
+
+  Stmt visit(const For* loop) override {
+    const Expr done = Halide::cast<std::int64_t>(Variable::make(Halide::Int(32), loop->name) - loop->min);
+    if (!is_over(*loop, inner_)) {
+      const ScopedValue current(passes_, is_over(*loop, outer_) ? done : passes_);
+      return IRMutator::visit(loop);
+    }
+    const Expr address =
+        stream_.address + Halide::cast<std::uint64_t>((passes_ * loop->extent + done) * stream_.step);
+    const Stmt prefetch =
+        IfThenElse::make(stream_.is_wanted, Evaluate::make(prefetch_line(address, Cache::second)));
+    return For::make(loop->name, loop->min, loop->extent, loop->for_type, loop->partition_policy,
+                     loop->device_api, Block::make(prefetch, loop->body));
+  }
+
+ private:
+  std::string outer_, inner_;
+  Stream stream_;
+  Expr passes_ = make_zero(Halide::Int(64));
 };
 
 }  // namespace
@@ -131,6 +167,11 @@ void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halid
                     int bytes) {
   if (bytes == 0) return;
   scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), 0, bytes, true));
+}
+
+void prefetch_meanwhile(Scheduler& scheduler, const Halide::VarOrRVar& outer, const Halide::VarOrRVar& inner,
+                        const Stream& stream) {
+  scheduler.pipeline.add_custom_lowering_pass(new PrefetchMeanwhile(outer.name(), inner.name(), stream));
 }
 
 }  // namespace raglan::schedules

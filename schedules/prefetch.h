@@ -21,4 +21,15 @@ void prefetch_past_the_end(Scheduler& scheduler, const std::string& buffer, cons
 void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
                     int bytes);
 
+/// Memory that the next call will read.
+struct Stream {
+  Halide::Expr address, step;
+  Halide::Expr is_wanted;  ///< It costs nothing if a specialization decides it.
+};
+
+/// Each turn of the loop over `inner`, counted on through the loop over `outer`, brings the line that is
+/// `step` bytes further into L2.
+void prefetch_meanwhile(Scheduler& scheduler, const Halide::VarOrRVar& outer, const Halide::VarOrRVar& inner,
+                        const Stream& stream);
+
 }  // namespace raglan::schedules

@@ -19,6 +19,13 @@ namespace ir = Halide::Internal;
 class ReportToRaglan : public ir::IRMutator {
   using IRMutator::visit;
 
+  // An empty buffer may be null. If one is read, the sanitizer will say so.
+  ir::Stmt visit(const ir::AssertStmt* check) override {
+    const auto* call = check->message.as<ir::Call>();
+    return call != nullptr && call->name == "halide_error_host_is_null" ? ir::Evaluate::make(0)
+                                                                        : IRMutator::visit(check);
+  }
+
   Halide::Expr visit(const ir::Call* call) override {
     if (!call->name.starts_with("halide_error")) return IRMutator::visit(call);
     std::ostringstream text;

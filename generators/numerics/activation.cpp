@@ -11,9 +11,20 @@ Expr is_activation(const Expr& which, const std::string& name) {
   return which == decl::activations.number_of(name);
 }
 
+maths::Ratio gate_ratio(const Expr& which, const Expr& x) {
+  const maths::Ratio sigmoid = maths::quick_sigmoid(x);
+  const maths::Ratio tanh = maths::quick_tanh(x);
+  const auto pick = [&](const Expr& of_sigmoid, const Expr& of_tanh, const Expr& otherwise) {
+    return select(is_activation(which, "sigmoid"), of_sigmoid, is_activation(which, "tanh"), of_tanh,
+                  otherwise);
+  };
+  return {pick(sigmoid.above, tanh.above, rectify(which, x)),
+          pick(sigmoid.below, tanh.below, Halide::Internal::make_one(x.type()))};
+}
+
 Expr activate_gate(const Expr& which, const Expr& x) {
-  return select(is_activation(which, "sigmoid"), maths::quick_sigmoid(x), is_activation(which, "tanh"),
-                maths::quick_tanh(x), rectify(which, x));
+  return select(is_activation(which, "sigmoid"), maths::quick_sigmoid(x).value(),
+                is_activation(which, "tanh"), maths::quick_tanh(x).value(), rectify(which, x));
 }
 
 Expr activate(const Expr& which, const Expr& x) {

@@ -188,7 +188,7 @@ Expr gelu(const Expr& x) {
 
 Expr gelu_by_tanh(const Expr& x) {
   const double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  return x * quick_sigmoid(x * multiply_add(x * x, like(x, 0.044715 * slope), like(x, slope)));
+  return x * quick_sigmoid(x * multiply_add(x * x, like(x, 0.044715 * slope), like(x, slope))).value();
 }
 
 Expr log(const Expr& x) {
@@ -224,17 +224,17 @@ Expr sigmoid(const Expr& x) {
   return select(x < 0, e, one) / (one + e);
 }
 
-Expr quick_sigmoid(const Expr& x) {
+Ratio quick_sigmoid(const Expr& x) {
   const Expr one = like(x, 1);
   const FusedSplitExp split(at_least(is_double(x) ? -710 : -89, at_most(40, x)), 0, -1);
-  return one / multiply_add(split.fraction(), split.power, one);
+  return {one, multiply_add(split.fraction(), split.power, one)};
 }
 
-Expr quick_tanh(const Expr& x) {
+Ratio quick_tanh(const Expr& x) {
   // exp(2x) - 1, with no cancellation near 0.
   const FusedSplitExp split(at_most(20, at_least(-20, x)), 0, 2);
   const Expr growth = multiply_add(split.slope(), split.rest * split.power, split.power - like(x, 1));
-  return growth / (growth + like(x, 2));
+  return {growth, growth + like(x, 2)};
 }
 
 // Taylor's series, cut where the rest is under half an ulp of 1.

@@ -6,6 +6,14 @@
 
 namespace raglan::gen::maths {
 
+/// A quotient whose division can wait, so that a product of two takes only one.
+struct Ratio {
+  Halide::Expr above, below;
+
+  [[nodiscard]] Halide::Expr value() const { return above / below; }
+  Ratio operator*(const Ratio& other) const { return {above * other.above, below * other.below}; }
+};
+
 using Halide::Expr;
 
 /// NaN if either is. On a tie, `a`.
@@ -20,8 +28,8 @@ Expr sigmoid(const Expr& x);
 
 // For the gates of layers: vector code for float64 too, in half the instructions, and good to 16 ulp. Both
 // reach their limits exactly.
-Expr quick_sigmoid(const Expr& x);
-Expr quick_tanh(const Expr& x);
+Ratio quick_sigmoid(const Expr& x);
+Ratio quick_tanh(const Expr& x);
 
 /// For terms of a ratio: exp(x) times 2^`decay_scale_bits`, to 2 ulp, where x is not positive. It takes half
 /// the work of `exp`, because the scale keeps every result normal. Those too small to show beside exp(0) are

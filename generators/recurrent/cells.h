@@ -74,9 +74,12 @@ class CellKernel : public KernelGenerator<Self> {
     switch (cell_) {
       case Cell::lstm:
       case Cell::peephole_lstm: {
-        const Expr c =
-            gate(peeping(sum(1), 1, state)) * state + gate(peeping(sum(0), 0, state)) * candidate(sum(2));
-        return results(gate(peeping(sum(3), 2, c)) * activate_gate(cell_activation, c), c);
+        const auto gated = [&](const Expr& opening, const Expr& which, const Expr& x) {
+          return (gate_ratio(gate_activation, opening) * gate_ratio(which, x)).value();
+        };
+        const Expr c = gate(peeping(sum(1), 1, state)) * state +
+                       gated(peeping(sum(0), 0, state), candidate_activation, sum(2));
+        return results(gated(peeping(sum(3), 2, c), cell_activation, c), c);
       }
       case Cell::gru:
         return results(blend(gate(sum(1)), candidate(from_input(2) + gate(sum(0)) * unit.from_state(2))));

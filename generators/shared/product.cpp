@@ -24,7 +24,9 @@ class MultiplyTiles : public KernelGenerator<MultiplyTiles> {
   Input<Buffer<void, 3>> weights{"weights"};  // (lane, term, panel)
   Input<Buffer<void, 2>> start{"start"};      // (column, row): the bias, or `out` itself.
   Input<int> activation{"activation"};
-  Input<int> height{"height"};  // Of a tile. It divides the rows.
+  Input<int> height{"height"};            // Of a tile. It divides the rows.
+  Input<std::uint64_t> coming{"coming"};  // Where the next call's weights are,
+  Input<int> coming_step{"coming_step"};  // and how many bytes of them to fetch for each term of a tile.
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() {
@@ -60,6 +62,8 @@ class MultiplyTiles : public KernelGenerator<MultiplyTiles> {
         .term = term,
         .weights = weights,
         .height = height,
+        .coming = coming,
+        .coming_step = coming_step,
         .panel_lanes = panel_lanes,
         .strip_columns = strip_columns,
         .is_plain = is_plain,

@@ -25,7 +25,7 @@ class GatherRows : public KernelGenerator<GatherRows> {
 
   void configure() {
     x.set_type(word_);
-    indices.set_type(compute_type(index_));
+    indices.set_type(word_type(index_));
     out.set_type(word_);
     x.set_dimensions(rank_);
     out.set_dimensions(rank_);

@@ -6,7 +6,8 @@
 
 #include "io/atomic_file.h"
 #include "io/formats/formats.h"
-#include "io/json_text.h"
+#include "io/json_document.h"
+#include "runtime/core/lod_levels.h"
 
 namespace raglan::io {
 namespace {
@@ -30,14 +31,8 @@ constexpr auto dtype_codes = std::to_array<DTypeCode<std::string_view>>({{"F32",
                                                                          {"I64", DType::int64},
                                                                          {"BOOL", DType::boolean}});
 
-Json parse(std::string_view text, std::string_view what) {
-  // A level of nesting costs far more memory than its one byte.
-  if (nests_deeper_than(text, 8)) refuse_file("{} is corrupt: it nests too deeply", what);
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    refuse_file("{} is not JSON: {}", what, json_fault(error));
-  }
+JsonDocument parse(std::string_view text, std::string_view what) {
+  return {what, StatusCode::invalid_file, text, 8};
 }
 
 /// The parser keeps only the last of a repeated key.
@@ -125,10 +120,10 @@ Metadata read_metadata(const Json& header) {
 }
 
 Lod parse_lod(const std::string& text) {
-  const Json json = parse(text, "its LoD");
-  if (!json.is_array()) refuse_file("its LoD is not a list of levels");
+  const JsonDocument json = parse(text, "its LoD");
+  if (!json->is_array()) refuse_file("its LoD is not a list of levels");
   std::vector<std::vector<std::int64_t>> levels;
-  for (const Json& level : json) levels.push_back(counts_in(level, "a level of its LoD"));
+  for (const Json& level : *json) levels.push_back(counts_in(level, "a level of its LoD"));
   return Lod::from_offsets(levels).value();
 }
 
@@ -149,23 +144,47 @@ void take_lods_from_metadata(Contents& contents) {
   std::erase_if(metadata, [](const auto& item) { return item.first.starts_with(own_prefix); });
 }
 
+// The header is put together as text, for the reason that `JsonDocument` gives.
+
+std::string string_text(const std::string& text) try {
+  return Json(text).dump();
+} catch (const Json::type_error& error) {
+  refuse(StatusCode::invalid_argument, "a name or some metadata is not UTF-8: {}", json_fault(error));
+}
+
+std::string joined(const auto& items, const auto& text_of_item) {
+  std::string text;
+  for (const auto& item : items) text += (text.empty() ? "" : ",") + text_of_item(item);
+  return text;
+}
+
+std::string list_text(IntList numbers) {
+  return '[' + joined(numbers, [](std::int64_t number) { return std::to_string(number); }) + ']';
+}
+
+/// Its values are JSON already.
+using Members = std::map<std::string, std::string>;
+
+std::string object_text(const Members& members) {
+  return '{' +
+         joined(members, [](const auto& member) { return string_text(member.first) + ':' + member.second; }) +
+         '}';
+}
+
 std::string lod_text(const Lod& lod) {
-  Json levels = Json::array();
-  for (int level = 0; level < lod.depth(); ++level) {
-    levels.push_back(Json::array_t(lod.offsets(level).begin(), lod.offsets(level).end()));
-  }
-  return levels.dump();
+  return '[' + joined(LodLevels::of(lod), [](const auto& level) { return list_text(level->offsets); }) + ']';
 }
 
 using Ordered = std::vector<std::pair<std::string, Tensor>>;
 
 std::string header_for(const Ordered& tensors, const Metadata& metadata) {
-  Json header = Json::object();
+  Members header;
+  Members notes;
   for (const auto& [key, value] : metadata) {
     if (key.starts_with(own_prefix)) {
       refuse(StatusCode::invalid_argument, "the metadata key {} is reserved", in_quotes(key));
     }
-    header[metadata_key][key] = value;
+    notes[key] = string_text(value);
   }
   std::int64_t end = 0;
   for (const auto& [name, tensor] : tensors) {
@@ -173,19 +192,16 @@ std::string header_for(const Ordered& tensors, const Metadata& metadata) {
       refuse(StatusCode::invalid_argument, "the name {} is reserved", in_quotes(name));
     }
     const std::int64_t begin = std::exchange(end, end + tensor.elements() * size_of(tensor.dtype()));
-    header[name] = {
-        {"dtype", std::ranges::find(dtype_codes, tensor.dtype(), &DTypeCode<std::string_view>::dtype)->code},
-        {"shape", Json::array_t(tensor.shape().begin(), tensor.shape().end())},
-        {"data_offsets", {begin, end}}};
+    header[name] =
+        format(R"({"data_offsets":{},"dtype":"{}","shape":{}})", list_text({begin, end}),
+               std::ranges::find(dtype_codes, tensor.dtype(), &DTypeCode<std::string_view>::dtype)->code,
+               list_text(tensor.shape()));
     if (tensor.lod().empty()) continue;
-    header[metadata_key][version_key] = lod_version;
-    header[metadata_key][std::string(lod_prefix) + name] = lod_text(tensor.lod());
+    notes[version_key] = string_text(std::string(lod_version));
+    notes[std::string(lod_prefix) + name] = string_text(lod_text(tensor.lod()));
   }
-  try {
-    return header.dump();
-  } catch (const Json::type_error& error) {
-    refuse(StatusCode::invalid_argument, "a name or some metadata is not UTF-8: {}", json_fault(error));
-  }
+  if (!notes.empty()) header[metadata_key] = object_text(notes);
+  return object_text(header);
 }
 
 }  // namespace
@@ -196,7 +212,8 @@ Contents read_safetensors(const Source& source, const Context& context) {
   if (text.size() > most_header_bytes) {
     refuse_file("the header has {} bytes, but the limit is {}", text.size(), most_header_bytes);
   }
-  const Json header = parse(as_text(text), "the header");
+  const JsonDocument document = parse(as_text(text), "the header");
+  const Json& header = *document;
   if (!header.is_object()) refuse_file("the header is not a JSON object");
 
   if (count_top_level_keys(as_text(text)) != header.size()) refuse_file("two tensors have the same name");
@@ -229,8 +246,9 @@ Status write_safetensors(const std::filesystem::path& path, const NamedTensors& 
   return guarded(path.native(), [&] {
     // With the widest elements first, every tensor is aligned.
     Ordered ordered(tensors.begin(), tensors.end());
-    std::ranges::stable_sort(ordered, std::greater(),
-                             [](const auto& item) { return size_of(item.second.dtype()); });
+    std::ranges::sort(ordered, {}, [](const auto& item) {
+      return std::pair(-size_of(item.second.dtype()), std::string_view(item.first));
+    });
     std::string header = header_for(ordered, metadata);
     header.resize((header.size() + 7) / 8 * 8, ' ');
     const std::uint64_t length = header.size();

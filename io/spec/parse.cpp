@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "io/json_text.h"
+#include "io/json_document.h"
 #include "runtime/core/element.h"
 #include "runtime/init/kind.h"
 
@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int most_nesting = 8;
-constexpr int most_json_nesting = 3 * most_nesting + max_rank + 2;
+constexpr int most_json_nesting = 3 * most_nesting + max_rank + 3;
 /// JSON has no NaN or infinity, so each such word passes through the parser as an object with this key.
 constexpr const char* bare_word = "bare word";
 
@@ -27,10 +27,7 @@ constexpr const char* bare_word = "bare word";
               json.contains(bare_word) ? "not finite" : format("a JSON {}", json.type_name()), expected);
 }
 
-Json parse_json(std::string_view spec) {
-  if (io::nests_deeper_than(spec, most_json_nesting)) {
-    refuse_spec("the spec nests more than {} deep", most_json_nesting);
-  }
+io::JsonDocument parse_json(std::string_view spec) {
   std::string text;
   std::size_t copied = 0;
   io::for_each_outside_strings(spec, [&](std::size_t i) {
@@ -40,11 +37,7 @@ Json parse_json(std::string_view spec) {
       copied = i + word.size();
     }
   });
-  try {
-    return Json::parse(text.append(spec.substr(copied)));
-  } catch (const Json::exception& error) {
-    refuse_spec("the spec is not JSON: {}", io::json_fault(error));
-  }
+  return {"the spec", StatusCode::invalid_argument, text.append(spec.substr(copied)), most_json_nesting};
 }
 
 Scalar read_number(std::string_view name, const Json& json) {
@@ -53,9 +46,10 @@ Scalar read_number(std::string_view name, const Json& json) {
   if (json.is_number_float()) return json.get<double>();
   if (!json.contains(bare_word)) refuse_type(name, json, "a number");
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  return json[bare_word] == "Infinity"    ? infinity
-         : json[bare_word] == "-Infinity" ? -infinity
-                                          : std::numeric_limits<double>::quiet_NaN();
+  const std::string word = json[bare_word].is_string() ? json[bare_word].get<std::string>() : "";
+  return word == "Infinity"    ? infinity
+         : word == "-Infinity" ? -infinity
+                               : std::numeric_limits<double>::quiet_NaN();
 }
 
 Scalar read_constant(const Json& json) {
@@ -84,7 +78,7 @@ class Reader {
   [[nodiscard]] Initializer from_text(std::string_view spec) const {
     constexpr std::string_view spaces = " \t\r\n";
     spec.remove_prefix(std::min(spec.find_first_not_of(spaces), spec.size()));
-    if (spec.starts_with('[')) return from_array(parse_json(spec));
+    if (spec.starts_with('[')) return from_array(*parse_json(spec));
     return named(spec.substr(0, spec.find_last_not_of(spaces) + 1), Json::object());
   }
 
@@ -94,7 +88,8 @@ class Reader {
         (json.size() == 2 && (!json[1].is_object() || json[1].contains(bare_word)))) {
       refuse_spec(R"(the spec is not of the form ["name", {"option": value}])");
     }
-    return named(json[0].get_ref<const std::string&>(), json.size() == 2 ? json[1] : Json::object());
+    const Json no_options = Json::object();
+    return named(json[0].get_ref<const std::string&>(), json.size() == 2 ? json[1] : no_options);
   }
 
   [[nodiscard]] Initializer named(std::string_view name, const Json& options) const {

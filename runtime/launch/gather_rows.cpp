@@ -12,7 +12,8 @@ namespace raglan {
 namespace {
 
 template <class Index>
-void stream_rows(Rows from, std::span<const Index> indices, Rows to, std::int32_t zeroed_index) {
+void stream_rows(Rows from, Rows numbers, Rows to, std::int32_t zeroed_index) {
+  const auto* const indices = reinterpret_cast<const Index*>(numbers.data);
   StreamedCopy copy;
   for (std::int64_t row = 0; row < to.count; ++row) {
     if (indices[row] == zeroed_index) {
@@ -23,26 +24,6 @@ void stream_rows(Rows from, std::span<const Index> indices, Rows to, std::int32_
   }
 }
 
-template <class Index>
-void gather_by(Threads threads, Rows from, Rows numbers, Rows to, Absent absent) {
-  const std::span indices(reinterpret_cast<const Index*>(numbers.data), numbers.count);
-  const auto gather = kernels::gather_rows(to.element_size(), dtype_of<Index>);
-  const bool streamed = absent.filler == 0 && StreamedCopy::suits(gather, to, to.count);
-  threads.split(to.count, grain_of(gather.task_bytes(), 2 * to.row_bytes() + std::int64_t{sizeof(Index)}),
-                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                  if (streamed) {
-                    stream_rows(from, part_of(indices, begin, end), to.slice(begin, end), absent.index);
-                    return;
-                  }
-                  // Ids of several dimensions can name more rows than one call counts.
-                  for (; begin < end; begin += max_extent) {
-                    const std::int64_t stop = std::min(end, begin + max_extent);
-                    gather(from.buffer(), Buffer(part_of(indices, begin, stop)), absent.index, absent.filler,
-                           to.slice(begin, stop).buffer());
-                  }
-                });
-}
-
 }  // namespace
 
 void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent, const Gate& gate) {
@@ -51,12 +32,18 @@ void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absen
   // refused.
   if (from.empty()) {
     if (!gate) fill_elements(context, absent.filler, to.tensor());
-  } else if (is_gpu(context)) {
-    gpu::gather_rows(context, from, indices, to, absent, gate);
-  } else {
-    (indices.dtype == DType::int32 ? gather_by<std::int32_t> : gather_by<std::int64_t>)(context, from,
-                                                                                        indices, to, absent);
+    return;
   }
+  const auto gather = kernels::gather_rows(to.element_size(), indices.dtype);
+  const auto stream = indices.dtype == DType::int32 ? stream_rows<std::int32_t> : stream_rows<std::int64_t>;
+  const bool streamed = !is_gpu(context) && absent.filler == 0 && StreamedCopy::suits(gather, to, to.count);
+  for_each_share(context, to, grain_of(gather.task_bytes(), 2 * to.row_bytes() + indices.row_bytes()),
+                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                   streamed
+                       ? stream(from, indices.slice(begin, end), to.slice(begin, end), absent.index)
+                       : run_kernel(context, gate, gather, from.buffer(), indices.slice(begin, end).column(),
+                                    absent.index, absent.filler, to.slice(begin, end).buffer());
+                 });
 }
 
 void scatter_rows(const Context& context, Rows from, std::span<const std::int32_t> indices, Rows to) {

@@ -38,9 +38,6 @@ namespace raglan::gpu {
 [[gnu::weak]] Gate forbid(const Context& context, const Tensor& contiguous, const Forbidden& check);
 [[gnu::weak]] void clip_by_norm(const Context& context, const Tensor& x, double max_norm, const Tensor& out);
 
-/// `indices` is on the device.
-[[gnu::weak]] void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent,
-                               const Gate& gate);
 [[gnu::weak]] void gather_sequence_ends(const Context& context, const Tensor& x, End end,
                                         std::uint64_t filler, const Tensor& out);
 [[gnu::weak]] void reorder(const Context& context, const Tensor& x, const RankTable& table,

@@ -42,8 +42,8 @@ struct Matrix {
   /// In panels, `first` is the start of one.
   [[nodiscard]] Matrix columns(std::int64_t first, std::int64_t count) const {
     Matrix part = *this;
-    part.data +=
-        (is_in_panels() ? first / panel_lanes * panel_stride : first * column_stride) * size_of(dtype);
+    const std::int64_t offset = is_in_panels() ? first / panel_lanes * panel_stride : first * column_stride;
+    if (depth > 0) part.data += offset * size_of(dtype);
     part.width = count;
     return part;
   }

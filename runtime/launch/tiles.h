@@ -55,8 +55,8 @@ class Tiles {
 
  private:
   struct Block;
-  using Code =
-      Kernel<halide_buffer_t*, int, int, halide_buffer_t*, halide_buffer_t*, int, int, halide_buffer_t*>;
+  using Code = Kernel<halide_buffer_t*, int, int, halide_buffer_t*, halide_buffer_t*, int, int, Address, int,
+                      halide_buffer_t*>;
 
   void add_block(const Block& block, std::byte* staging) const;
 

@@ -48,8 +48,9 @@ void run(const Context& context, const InitializeArgs& args, const Tensor& out) 
 
 Status init::fill(Tensor& tensor, const Initializer& initializer, const FillOptions& options,
                   const Context& context) noexcept {
-  const Result<InitializeOptions> all =
-      guarded("initialize", [&] { return InitializeOptions{.dtype = tensor.dtype(), .seed = options.seed, .name = options.name}; });
+  const Result<InitializeOptions> all = guarded("initialize", [&] {
+    return InitializeOptions{.dtype = tensor.dtype(), .seed = options.seed, .name = options.name};
+  });
   if (!all) return all.status();
   Tensor out = tensor;
   return initialize_into(out, initializer, tensor.shape(), *all, context);

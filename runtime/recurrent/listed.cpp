@@ -33,10 +33,12 @@ Design Listed::measure(Design design) const {
   const std::int64_t each = per_pass(design, has_bias);
   const std::int64_t per_layer = each * design.directions;
   if (std::ssize(tensors) % per_layer != 0 || std::ssize(tensors) / per_layer != design.layers) {
-    refuse(StatusCode::invalid_shape,
-           "weights has {} tensor{s}, expected w_ih, w_hh{}{} for {} direction{s} of {} layer{s}",
-           tensors.size(), has_bias ? ", b_ih, b_hh" : "", design.projection > 0 ? ", w_hr" : "",
-           design.directions, design.layers);
+    refuse(
+        StatusCode::invalid_shape,
+        "weights has {} tensor{s}, expected w_ih, w_hh{}{} for each of {} direction{s} and {} layer{s}, as "
+        "bias, {}bidirectional and num_layers say",
+        tensors.size(), has_bias ? ", b_ih, b_hh" : "", design.projection > 0 ? ", w_hr" : "",
+        design.directions, design.layers, design.has_c() ? "proj_size, " : "");
   }
   const auto name_at = [&](std::int64_t index) {
     if (!names.empty()) return names[index];

@@ -57,6 +57,8 @@ class Tiles {
     }
   }
 
+  [[nodiscard]] const Var& down() const { return down_; }
+
   int lanes;
   int tallest;
 
@@ -89,14 +91,22 @@ void schedule_cpu(TileStages stages, Scheduler& scheduler) {
   const Expr panels = (stages.out.output_buffer().width() - 1) / stages.panel_lanes + 1;
   // Weights that are not packed are a whole row apart, where the hardware does not follow them.
   prefetch_for_later(scheduler, stages.weights.name(), stages.term.x, scheduler.knobs["prefetch_terms"]);
+  // Otherwise the first tile of each strip would wait for L3, and then the others would leave it idle. A low
+  // tile has no load to spare.
+  const Var band("band");
+  prefetch_meanwhile(
+      scheduler, stages.is_plain ? tiles.down() : band, stages.term.x,
+      {stages.coming, stages.coming_step * scheduler.knobs["terms_per_step"], stages.height >= 4});
   if (stages.is_plain) {
+    // The next strip of each row is too far from the last row's for the hardware to foresee.
+    prefetch_ahead(scheduler, stages.out.name(), tiles.down(),
+                   stages.strip_columns * stages.sums.type().bytes());
     tiles.cover(stages.out, panels);
     tiles.keep_sums_in_registers(stages.out);
     return;
   }
 
   // The sums pass through L1, so that an activation's code is there once and not in every tile.
-  const Var band("band");
   stages.out.split(stages.row, band, stages.row, stages.height, TailStrategy::RoundUp)
       .vectorize(stages.column, tiles.lanes, TailStrategy::GuardWithIf)
       .never_partition(band, stages.row);

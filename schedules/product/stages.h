@@ -14,6 +14,7 @@ struct TileStages {
   Halide::RDom term;
   Halide::ImageParam weights;
   Halide::Expr height;
+  Halide::Expr coming, coming_step;
   int panel_lanes;
   int strip_columns;
   bool is_plain;  ///< Then `out` has whole panels and costs little. Otherwise it has a strip at most.

@@ -108,6 +108,7 @@ void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   int width = 1 << stages.halvings.size();
   Halide::Func gathered = stages.lanes.in();
   for_each_group(gathered).bound(stages.lane, 0, width).vectorize(stages.lane);
+  if (stages.takes_root.defined() && !scheduler.is_fallback()) stages.out.specialize(!stages.takes_root);
   stages.lanes.compute_at(gathered, segment).vectorize(stages.lane).update().vectorize(stages.lane);
   for (Halide::Func& halving : stages.halvings) {
     width /= 2;

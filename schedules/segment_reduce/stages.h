@@ -34,6 +34,7 @@ struct ReduceColumnStages {
   Halide::Func out;
   Halide::Var lane, column, segment;
   bool tuned;
+  Halide::Expr takes_root;  ///< If it is worth a version of `out` that does not.
 };
 
 /// `total(column, sequence)` takes in the results of a long sequence's blocks.

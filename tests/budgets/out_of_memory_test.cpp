@@ -14,7 +14,7 @@ namespace {
 
 using registry::Form;
 
-/// Forgets the message that the C interface keeps for this thread, by replacing it with one of a known size.
+/// The C interface keeps a message for this thread, and one that found no memory holds none.
 void reset_last_error() { ASSERT_NE(raglan_tensor_clone(nullptr, nullptr, nullptr), RAGLAN_OK); }
 
 /// `attempt(plan)` makes the call with `ledger` set to that, checks its outcome, and gives the requests that
@@ -25,17 +25,17 @@ void fail_each_request(const std::function<int(Ledger plan)>& attempt) {
     for (const bool stays_out : {false, true}) {
       SCOPED_TRACE("request " + std::to_string(failing) + (stays_out ? " and the rest" : ""));
       reset_last_error();
-      const std::int64_t before = bytes_held;
+      const std::int64_t before = blocks_held;
       attempt({.failing = failing, .stays_out = stays_out});
       reset_last_error();
-      EXPECT_EQ(bytes_held, before);
+      EXPECT_EQ(blocks_held, before);
     }
   }
   attempt({});
 }
 
-void expect_out_of_memory_or_success(StatusCode code, const Ledger& plan) {
-  EXPECT_TRUE(code == StatusCode::ok || (plan.failing >= 0 && code == StatusCode::out_of_memory)) << code;
+void expect_out_of_memory_or_success(StatusCode code, std::string_view message, const Ledger& plan) {
+  EXPECT_TRUE(code == StatusCode::ok || (plan.failing >= 0 && code == StatusCode::out_of_memory)) << message;
 }
 
 void fail_each_request_of(const std::function<Status()>& call) {
@@ -43,8 +43,7 @@ void fail_each_request_of(const std::function<Status()>& call) {
     ledger = plan;
     const Status status = call();
     const int requests = std::exchange(ledger, {}).requests;
-    expect_out_of_memory_or_success(status.code(), plan);
-    if (testing::Test::HasFailure()) ADD_FAILURE() << status;
+    expect_out_of_memory_or_success(status.code(), status.message(), plan);
     return requests;
   });
 }
@@ -70,7 +69,7 @@ class OutOfMemory : public testing::Test {
       in_c.on_entry = [&] { ledger = plan; };
       in_c.on_exit = [&] { requests = std::exchange(ledger, {}).requests; };
       const auto code = StatusCode(in_c.invoke(form));
-      expect_out_of_memory_or_success(code, plan);
+      expect_out_of_memory_or_success(code, raglan_last_error(), plan);
       if (code != StatusCode::ok) {
         EXPECT_TRUE(form == Form::into ? std::ranges::all_of(outputs, &Guarded::untouched)
                                        : call.outputs.empty());
@@ -118,12 +117,12 @@ TEST_F(OutOfMemory, AfterTheFirstPart) {
 
 TEST_F(OutOfMemory, InEveryInitializer) {
   for (const char* spec :
-       {"bilinear", "orthogonal", "truncatednormal", "xavier", R"(["constant", {"value": [1, 2, 3]}])",
+       {"bilinear", "orthogonal", "truncatednormal", "xavier", R"(["constant", {"value": [[[[1, NaN]]]]}])",
         R"(["mixed", {"patterns": ["b.*", ".*"], "initializers": ["zero", "uniform"]}])"}) {
     SCOPED_TRACE(spec);
     const Initializer initializer = *init::from_spec(spec);
     const InitializeOptions options{.name = "weight"};
-    fail_each_request_of([&] { return initialize(initializer, {2, 2, 3, 3}, options, context).status(); });
+    fail_each_request_of([&] { return initialize(initializer, {1, 1, 1, 2}, options, context).status(); });
     fail_each_request_of([&] { return init::to_spec(initializer).status(); });
     fail_each_request_of([&] { return init::from_spec(spec).status(); });
   }

@@ -119,12 +119,12 @@ bool keeps_sequences_apart(const Variant& variant) {
   static const Filter mixes = named(
       "^(clip_by_norm|concat|fill_constant.*|full|initialize|lod_rank_table|lod_tensor_to_array|"
       "max_sequence_len|reorder_lod_tensor_by_rank|shrink_rnn_memory|transpose)$");
-  return !mixes(variant) && !variant.attrs.contains("axis");
+  return !mixes(variant) && !variant.attrs.contains("axis") && !variant.attrs.contains("transpose_x");
 }
 
 Tensor in_batch_order(const std::string& output, const Tensor& tensor) {
   const Tensor ordered = output.ends_with("_n") ? *transpose(tensor, {1, 0, 2}) : tensor;
-  return *reshape(ordered.is_contiguous() ? ordered : *ordered.clone(), {tensor.elements()});
+  return *reshape(*ordered.clone()->with_lod({}), {tensor.elements()});
 }
 
 void in_a_child(const std::function<void()>& body) {

@@ -156,16 +156,14 @@ TEST(Aliasing, OutputsMayNotOverlapOneAnother) {
 
 TEST(Indices, OutsideTheirTensorAreRefusedWithTheirPosition) {
   // Their integers point at nothing.
-  const Filter of_values = named("^(ctc_align|sequence_enumerate|sequence_erase)$");
+  const Filter of_values = named("^(ctc_align|sequence_enumerate|sequence_erase|sequence_mask)$");
   const auto takes_indices = [&](const Variant& variant) {
     return std::ranges::count(variant.op->inputs, decl::integers, &decl::Input::dtypes) != 0 &&
            !of_values(variant);
   };
   for_every_variant(takes_indices, [](const Variant& variant) {
-    Case usual = case_of(variant);
-    if (variant.name() == "sequence_mask") usual.attrs["maxlen"] = Scalar(6);
-    for_each_input(variant, usual, [&](const decl::Input& input, Case call) {
-      if (input.dtypes != decl::integers || input.name == "label") return;
+    for_each_input(variant, case_of(variant), [&](const decl::Input& input, Case call) {
+      if (input.dtypes != decl::integers) return;
       for (const Number stray : {-2.0L, 100.0L, 0x1p32L, highest(DType::int64), lowest(DType::int64)}) {
         arrays_of(call, input.name)[0].values[1] = stray;
         const Status status = results_of(call).status();

@@ -92,7 +92,7 @@ TEST(Lod, OuterLevelsChangeNoValue) {
 TEST(Lod, OffsetsThatAreGivenAreCheckedWithTheirLevelAndPosition) {
   for_every_operator(named("^lod_(append|reset)$"), [](const Variant& variant) {
     for (const auto& [offsets, words] :
-         std::map<Ints, std::string>{{{1, 9}, "start at 1"},
+         std::map<Ints, std::string>{{{1, 9}, "position 0"},
                                      {{0, 5, 4, 9}, "position 2"},
                                      {{0, 1, 2, 3, 4, 5, 6, 7, 8, 8}, "end at 8"}}) {
       Case call = case_of(variant);

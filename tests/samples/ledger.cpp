@@ -11,12 +11,14 @@ namespace {
 void* take(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) noexcept {
   void* memory = nullptr;
   if (!ledger.grants(bytes) || posix_memalign(&memory, alignment, bytes) != 0) return nullptr;
+  ++blocks_held;
   const std::int64_t now = bytes_held += static_cast<std::int64_t>(malloc_usable_size(memory));
   if (now > most_bytes_held) most_bytes_held = now;
   return memory;
 }
 
 void give_back(void* memory) noexcept {
+  blocks_held -= memory != nullptr ? 1 : 0;
   bytes_held -= static_cast<std::int64_t>(malloc_usable_size(memory));
   std::free(memory);
 }

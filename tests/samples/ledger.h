@@ -28,7 +28,7 @@ struct Ledger {
 inline thread_local Ledger ledger;
 
 /// Over all threads.
-inline std::atomic<std::int64_t> bytes_held = 0, most_bytes_held = 0;
+inline std::atomic<std::int64_t> blocks_held = 0, bytes_held = 0, most_bytes_held = 0;
 
 /// How far `body` raises the bytes that are held, at the most.
 std::int64_t peak_bytes_of(const auto& body) {

@@ -62,7 +62,7 @@ const std::map<std::string, void (*)(Sampler&)> recipes{
      [](Sampler& s) {
        s.rows("x", {s.height});
        s.fixed("transition", {s.height + 2, s.height});
-       s.rows("label", {}, s.height);
+       if (s.height > 0) s.rows("label", {}, s.height);
      }},
     {"dynamic_gru", [](Sampler& s) { dynamic(s, 3); }},
     {"dynamic_lstm", [](Sampler& s) { dynamic(s, 4); }},
@@ -93,7 +93,7 @@ const std::map<std::string, void (*)(Sampler&)> recipes{
     {"gru", [](Sampler& s) { stacked(s, 3); }},
     {"initialize",
      [](Sampler& s) {
-       s.fixed("value", {s.width});
+       s.fixed("value", {s.lod.rows(), s.width});
        if (s.variant.with_optional_inputs) s.set("initializer", Initializer(init::Constant{}));
      }},
     {"layer_norm",

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "io/json_text.h"
+#include "io/json_document.h"
 #include "runtime/core/refuse.h"
 #include "tools/raglan/json_output.h"
 #include "tools/raglan/json_values.h"
@@ -15,20 +15,13 @@ constexpr int max_nesting = 64;
 /// The answer is held as text, and a short call can ask for any number of elements.
 constexpr std::int64_t max_answer_elements = std::int64_t{1} << 26;
 
-Json parse_call(std::string_view line) {
-  if (io::nests_deeper_than(line, max_nesting)) {
-    refuse(StatusCode::invalid_argument, "the line nests more than {} deep", max_nesting);
-  }
-  Json json;
-  try {
-    json = Json::parse(line);
-  } catch (const Json::exception& error) {
-    refuse(StatusCode::invalid_argument, "the line is not JSON: {}", io::json_fault(error));
-  }
+io::JsonDocument parse_call(std::string_view line) {
+  io::JsonDocument document("the line", StatusCode::invalid_argument, line, max_nesting);
+  const Json& json = *document;
   if (!json.contains("op") || !json["op"].is_string()) {
     refuse(StatusCode::invalid_argument, "expected a JSON object with an operator's name as \"op\"");
   }
-  return json;
+  return document;
 }
 
 /// A null counts as left out.
@@ -75,7 +68,8 @@ std::string outputs_line(const registry::Call& call) {
 }  // namespace
 
 std::string evaluate(std::string_view line, const Context& context) try {
-  const Json json = guarded("eval", [&] { return parse_call(line); }).value();
+  const io::JsonDocument document = guarded("eval", [&] { return parse_call(line); }).value();
+  const Json& json = *document;
   const registry::Operator& op = *registry::find(json["op"].get_ref<const std::string&>()).value();
   registry::Call call = guarded(op.name, [&] { return read_arguments(op, json); }).value();
   registry::invoke(op, call, registry::Form::spec, Context::shared()).throw_if_error();

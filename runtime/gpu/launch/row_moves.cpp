@@ -2,7 +2,6 @@
 // each sequence or step, and a kernel spreads that over the rows.
 #include <algorithm>
 
-#include "kernels/gather_rows.h"
 #include "kernels/locate_rows.h"
 #include "kernels/spread_by_owner.h"
 #include "runtime/core/ranking.h"
@@ -15,7 +14,7 @@ namespace {
 using Indices = std::span<const std::int32_t>;
 
 void gather(const Context& context, Rows from, Indices indices, Rows to, Absent absent = {}) {
-  raglan::gather_rows(context, from, Rows::of(indices), to, absent);
+  gather_rows(context, from, Rows::of(indices), to, absent);
 }
 
 struct Offsets : Table {
@@ -124,15 +123,6 @@ void spread_rows(const Context& context, Spread spread, Rows x, const LodLevel& 
     launch(kernels::spread_by_owner(out.element_size(), spread), x.buffer(), Buffer(offsets.span()), filler,
            Buffer(owners.span()),
            Buffer(out.row(begin), out.element_size(), {out.width, 1}, {end - begin, out.width, begin}));
-  });
-}
-
-void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent, const Gate& gate) {
-  const Launcher launch(context, gate);
-  for_each_slab(to, [&](std::int64_t begin, std::int64_t end) {
-    launch(kernels::gather_rows(to.element_size(), indices.dtype).gpu, from.buffer(),
-           Buffer(indices.row(begin), indices.element_size(), end - begin), absent.index, absent.filler,
-           to.slice(begin, end).buffer());
   });
 }
 
