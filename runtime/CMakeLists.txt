@@ -32,7 +32,7 @@ raglan_add_host_code(raglan_core
     ${sources} launch/blocks.cpp launch/copy.cpp launch/copy_runs.cpp launch/elementwise.cpp launch/forbidden.cpp
     launch/gather_rows.cpp launch/kernel.cpp launch/loop_nest.cpp launch/parallel.cpp launch/reshaped.cpp
     launch/segment_reduce.cpp launch/streamed_copy.cpp launch/time_steps.cpp launch/transfer.cpp ops/broadcast.cpp
-    $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp>
+    $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp> $<$<BOOL:${RAGLAN_RACES}>:launch/raced_kernels.cpp>
   KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide
           scatter_rows)
 

@@ -51,6 +51,14 @@ static void lods_nest_and_are_checked(void) {
   CHECK(raglan_lod_depth(both) == 2 && raglan_lod_entries(both, 1) == 2);
   CHECK(raglan_lod_offsets(both, 1)[2] == 1LL << 40 && raglan_lod_offsets(both, 2) == NULL);
   raglan_lod_free(both);
+
+  REFUSED(raglan_lod_from_lengths64(&outer, NULL, (int64_t[]){-1}, 1), RAGLAN_INVALID_LOD, "position 0");
+  OK(raglan_lod_from_lengths64(&outer, NULL, (int64_t[]){2}, 1));
+  OK(raglan_lod_from_lengths32(&both, outer, (int32_t[]){3, 4}, 2));
+  CHECK(raglan_lod_offsets(both, -1)[2] == 7);
+  CHECK(strcmp(raglan_status_name(RAGLAN_INVALID_LOD), "invalid_lod") == 0);
+  raglan_lod_free(outer);
+  raglan_lod_free(both);
 }
 
 static void each_form_gives_the_same(void) {
@@ -123,6 +131,8 @@ static void lists_and_tables_make_a_round_trip(void) {
   raglan_tensor* back = NULL;
   OK(raglan_lod_rank_table(&table, x, NULL, NULL));
   CHECK(raglan_rank_table_size(table) == 3 && raglan_rank_table_indices(table)[1] == 2);
+  CHECK(raglan_rank_table_longest(table) == 3 && raglan_rank_table_longer_than(table, 0) == 2);
+  CHECK(raglan_lod_entries(raglan_rank_table_lod(table), -1) == 3);
   OK(raglan_lod_tensor_to_array(&steps, x, table, NULL));
   CHECK(raglan_tensor_list_size(steps) == 3 && raglan_tensor_list_at(steps, 3) == NULL);
   HOLDS(raglan_tensor_list_at(steps, 0), float, 1, 5);
@@ -250,6 +260,11 @@ static void layers_are_made_once_and_called(void) {
   REFUSED(raglan_recurrent_make(&sums, RAGLAN_RECURRENT_RNN, names, weights, 1, &options, NULL),
           RAGLAN_INVALID_ARGUMENT, "weight_hh_l0");
   OK(raglan_recurrent_make(&sums, RAGLAN_RECURRENT_RNN, names, weights, 2, &options, NULL));
+  CHECK(raglan_recurrent_hidden_size(sums) == 1 && raglan_recurrent_num_layers(sums) == 1);
+  CHECK(!raglan_recurrent_bidirectional(sums) && raglan_recurrent_input_size(NULL) == 0);
+  CHECK(raglan_linear_input_size(add_one) == 1 && raglan_linear_output_size(NULL) == 0);
+  raglan_spec* specs[2] = {NULL, NULL};
+  REFUSED(raglan_recurrent_spec(&specs[0], &specs[1], NULL, sums, x, one, NULL), RAGLAN_INVALID_SHAPE, "h_0");
   REFUSED(raglan_recurrent_into(out, h, h, sums, x, NULL, NULL, NULL), RAGLAN_INVALID_ARGUMENT, "c_n");
   OK(raglan_recurrent_into(out, h, NULL, sums, x, h, NULL, NULL));
   HOLDS(out, float, 11, 13, 19, 35);

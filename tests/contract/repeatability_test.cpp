@@ -77,7 +77,7 @@ TEST(RecurrentLayers, AnEmptySequenceKeepsItsState) {
   for_every_variant(has_state, [](const Variant& variant) {
     const registry::Call call = answered(variant, {.lengths = {2, 0, 3}});
     const auto of_the_empty_one = [](const registry::Value& state) {
-      return read(*slice(std::get<Tensor>(state), 1, {.start = 1, .end = 2}));
+      return read(*slice(*std::get<Tensor>(state).to_host(tested_context()), 1, {.start = 1, .end = 2}));
     };
     for (const decl::Output& output : variant.op->outputs) {
       if (output.in_place_of.empty()) continue;

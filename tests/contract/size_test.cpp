@@ -14,24 +14,6 @@ using registry::Form;
 
 constexpr std::int64_t past_int32 = (std::int64_t{1} << 31) + 1000;
 
-#ifdef RAGLAN_SANITIZED
-constexpr bool is_sanitized = true;
-#else
-constexpr bool is_sanitized = false;
-#endif
-
-/// The process may map 1 GB more than it has, and is killed if it works for a minute. A sanitizer maps
-/// terabytes of its own, and needs no cap to notice a large request.
-void cap_this_process() {
-  const rlimit minute{60, 60};
-  ASSERT_EQ(setrlimit(RLIMIT_CPU, &minute), 0);
-  rlim_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  const rlim_t bytes = pages * sysconf(_SC_PAGESIZE) + (rlim_t{1} << 30);
-  const rlimit memory{bytes, bytes};
-  ASSERT_TRUE(is_sanitized || setrlimit(RLIMIT_AS, &memory) == 0);
-}
-
 TEST(Size, PastTheLimitOfRowsIsRefused) {
   for_every_operator([](const Variant& variant) {
     for (const decl::Input& input : variant.op->inputs) {
@@ -48,6 +30,19 @@ TEST(Size, PastTheLimitOfRowsIsRefused) {
                           input.name + " has shape"));
     }
   });
+}
+
+// A sanitizer maps terabytes of its own.
+#ifndef RAGLAN_SANITIZED
+/// The process may map 1 GB more than it has, and is killed if it works for a minute.
+void cap_this_process() {
+  const rlimit minute{60, 60};
+  ASSERT_EQ(setrlimit(RLIMIT_CPU, &minute), 0);
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlim_t bytes = pages * sysconf(_SC_PAGESIZE) + (rlim_t{1} << 30);
+  const rlimit memory{bytes, bytes};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &memory), 0);
 }
 
 TEST(Size, TerabytesAreRefusedAtOnce) {
@@ -72,13 +67,31 @@ TEST(Size, TerabytesAreRefusedAtOnce) {
   });
 }
 
+TEST(Size, NoElementsTakeNoTime) {
+  in_a_child([] {
+    cap_this_process();
+    constexpr std::int64_t many = 1 << 20;
+    for_every_variant([](const Variant& variant) {
+      for (const Ints& shape : {Ints{many, many, many, 0}, Ints{0, many, many}, Ints{many, 0, many, many}}) {
+        registry::Call call = sample_of(variant, {.lengths = {}});
+        if (!call.inputs.contains("x")) return;
+        call.inputs["x"] = *Tensor::empty(DType::float32, shape);
+        const Status status =
+            registry::invoke(variant.callable(), call, Form::allocate, with_backward_pool());
+        EXPECT_NE(status.code(), StatusCode::internal) << status;
+      }
+    });
+  });
+}
+#endif
+
 // The last sequence lies past 2^31 elements, in the inputs or the outputs, and must give what it does alone.
 TEST(Size, SlowTensorsPastInt32Work) {
   constexpr std::int64_t length = 512;
   constexpr std::int64_t width = 128;
   const auto fits_in_memory = [](const Variant& variant) {
     return taking(DType::float16)(variant) && (keeps_sequences_apart(variant) || variant.family == "fill") &&
-           !named("^(array_to_lod_tensor|merge_lod_tensor|sequence_concat|sequence_reshape)$")(variant);
+           !named("^(array_to_lod_tensor|merge_lod_tensor|reshape|sequence_concat|sequence_reshape)$")(variant);
   };
   for_every_operator(fits_in_memory, [&](const Variant& variant) {
     Sizes sizes{.lengths = Ints(past_int32 / (length * width) + 2, length),

@@ -61,5 +61,10 @@ TEST(Spec, RefusalsNameTheCause) {
   }
 }
 
+TEST(Spec, OfCountlessEmptyListsIsRefused) {
+  const init::Constant nothing{*Tensor::empty(DType::float32, {std::int64_t{1} << 40, 0})};
+  EXPECT_EQ(init::to_spec(nothing).status().code(), StatusCode::too_large);
+}
+
 }  // namespace
 }  // namespace raglan::test

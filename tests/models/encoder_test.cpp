@@ -157,7 +157,7 @@ TEST(Encoder, SaysWhichFileIsMissingOrBroken) {
   bert.folder.write("config.json", "{");
   expect(StatusCode::invalid_file, "config.json is not JSON");
   bert.folder.write("config.json", std::string(1'000'000, '['));
-  expect(StatusCode::invalid_file, "nested");
+  expect(StatusCode::invalid_file, "nests");
   std::filesystem::remove(folder / "config.json");
   expect(StatusCode::io_error, "it has no config.json");
   EXPECT_TRUE(refused(Encoder::load(folder / "none").status(), StatusCode::io_error, "no such folder"));

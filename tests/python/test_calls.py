@@ -134,3 +134,35 @@ raglan.init.Normal(sigma="wide")  # type: ignore[arg-type]
         check=False,
     )
     assert result.returncode == 0, result.stdout
+
+
+def test_optional_inputs_may_go_by_position():
+    assert raglan.fc([[1.0, 2.0]], [[1.0], [1.0]], [10.0]).tolist() == [[13]]
+    with pytest.raises(TypeError, match="takes 3 positional"):
+        raglan.fc([[1.0]], [[1.0]], [1.0], 1)
+
+
+def test_outputs_that_are_not_given_are_made():
+    x, padded, length = Tensor([1.0, 2.0, 3.0], lengths=[2, 1]), np.empty((2, 2), "f4"), np.empty(2, np.int64)
+    assert raglan.sequence_pad(x, out=padded).length.tolist() == [2, 1]
+    assert raglan.sequence_pad(x, length=length).out.tolist() == padded.tolist() == [[1, 2], [3, 0]]
+    assert length.tolist() == [2, 1]
+    assert raglan.sequence_pool(x, "max", out=padded[0], max_index=True).max_index.tolist() == [1, 2]
+
+
+def test_none_is_no_axis_and_no_flag():
+    with pytest.raises(raglan.Error, match="axis is of type NoneType"):
+        raglan.softmax([[1.0]], axis=None)
+    with pytest.raises(raglan.Error, match="transpose_x is of type NoneType"):
+        raglan.matmul([[1.0]], [[1.0]], transpose_x=None)
+
+
+def test_a_truncated_normal_takes_its_options_by_name():
+    with pytest.raises(TypeError):
+        init.TruncatedNormal(0.02)
+
+
+def test_a_lod_counts_as_in_cpp():
+    lod = raglan.Lod.from_offsets([[0, 2], [0, 1, 5]])
+    assert (lod.depth, lod.sequences, lod.rows) == (2, 2, 5)
+    assert lod == raglan.Lod.from_lengths([[2], [1, 4]]) != raglan.Lod([0, 1, 5])

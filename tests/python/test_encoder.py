@@ -61,6 +61,12 @@ def test_what_a_cross_encoder_saves_today_gives_its_scores(save_tiny_model, tmp_
         np.testing.assert_allclose(
             raglan.Encoder.load(tmp_path).score(pairs), reference.predict(pairs), atol=1e-5
         )
+    encoder = raglan.Encoder.load(tmp_path)
+    ids, token_types = encoder.tokenize_pairs(pairs[:2])
+    assert (
+        encoder.score_ids(ids, token_types=token_types).numpy()[:, 0].tolist()
+        == encoder.score(pairs[:2]).tolist()
+    )
 
 
 def test_bad_input_is_named(save_tiny_model):

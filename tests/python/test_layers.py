@@ -45,6 +45,7 @@ def test_a_layer_gives_what_its_operator_does(layer, operator, gates):
     weights, h_0 = state_dict(gates), floats(1, 3, 5)
     expected = operator(X, list(weights.values()), h_0=h_0)
     assert lists(layer(weights)(X, h_0)) == lists(layer(weights.values())(X, h_0)) == lists(expected)
+    assert lists(layer(weights)(X, h_0, h_n=np.empty_like(h_0))) == lists(expected)
     outputs = {name: np.empty_like(output) for name, output in expected._asdict().items()} | {"h_n": h_0}
     layer(weights)(X, h_0, **outputs)
     assert lists(outputs.values()) == lists(expected)

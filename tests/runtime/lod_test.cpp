@@ -11,7 +11,9 @@ TEST(Lod, OffsetsAndLengthsGiveTheSameValue) {
   EXPECT_EQ(lod.sequences(), 3);
   EXPECT_EQ(lod.rows(), 6);
   EXPECT_EQ(lod.lengths(0), (Ints{2, 0, 1}));
-  EXPECT_TRUE(lod.offsets(2).empty() && lod.offsets(-1).empty());
+  EXPECT_TRUE(lod.offsets(2).empty() && lod.offsets(-3).empty());
+  EXPECT_EQ(lod.lengths(), lod.lengths(1));
+  EXPECT_EQ(lod.lengths(-2), lod.lengths(0));
 }
 
 TEST(Lod, NoLevelsIsNotALevelOfNoSequences) {

@@ -91,7 +91,7 @@ def test_it_tunes_on_a_users_lengths_and_races_the_baseline(tune, tmp_path):
     )
     assert " left " in result.stderr
     (settings,) = database.settings_in(tmp_path / "tuning.ini").values()
-    assert list(settings) == ["task_kib", "block_side", "down_first"]
+    assert list(settings) == ["block_side", "down_first"]
     assert "\ngain = " in (tmp_path / "tuning.ini").read_text()
 
 
