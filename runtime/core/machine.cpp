@@ -11,6 +11,8 @@
 #include <fstream>
 #include <string_view>
 
+#include "runtime/core/refuse.h"
+
 namespace raglan {
 namespace {
 
@@ -21,7 +23,7 @@ int cpus_in_affinity_mask() {
 }
 
 /// No limit is written "max" in v2 and -1 in v1; neither reads as a positive number.
-std::int64_t quota_in(const std::string& folder) {
+[[gnu::cold]] std::int64_t quota_in(const std::string& folder) {
   std::int64_t quota = 0;
   std::int64_t period = 0;
   if (std::ifstream v2(folder + "/cpu.max"); v2) {
@@ -33,7 +35,7 @@ std::int64_t quota_in(const std::string& folder) {
   return quota > 0 && period > 0 ? (quota - 1) / period + 1 : no_limit;
 }
 
-std::int64_t memory_in(const std::string& folder) {
+[[gnu::cold]] std::int64_t memory_in(const std::string& folder) {
   std::int64_t bytes = 0;
   for (const char* name : {"/memory.max", "/memory.limit_in_bytes"}) std::ifstream(folder + name) >> bytes;
   return bytes > 0 ? bytes : no_limit;
@@ -41,8 +43,9 @@ std::int64_t memory_in(const std::string& folder) {
 
 }  // namespace
 
-std::int64_t cgroup_limit(Resource resource, const std::string& root) {
-  const std::string controller = resource == Resource::cpus ? "cpu" : "memory";
+[[gnu::cold]] std::int64_t cgroup_limit(Resource resource, const std::string& root) {
+  const char* const controller = resource == Resource::cpus ? "cpu" : "memory";
+  const std::string listed = format(",{},", controller);
   std::int64_t tightest = no_limit;
   std::ifstream groups(root + "/proc/self/cgroup");
   // Each line is "id:controllers:path", and v2 lists no controllers.
@@ -50,12 +53,12 @@ std::int64_t cgroup_limit(Resource resource, const std::string& root) {
                                           std::getline(groups, controllers, ':') &&
                                           std::getline(groups, path);) {
     const bool v2 = controllers.empty();
-    if (!v2 && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
-    const std::string mount = root + "/sys/fs/cgroup/" + (v2 ? "" : controller);
+    if (!v2 && format(",{},", controllers).find(listed) == std::string::npos) continue;
     // Walking up to the mount also covers a container, which sees only its own group, mounted there.
     for (std::size_t end = path.size(); end != std::string::npos; end = path.rfind('/')) {
       path.resize(end);
-      tightest = std::min(tightest, (resource == Resource::cpus ? quota_in : memory_in)(mount + path));
+      const std::string folder = format("{}/sys/fs/cgroup/{}{}", root, v2 ? "" : controller, path);
+      tightest = std::min(tightest, resource == Resource::cpus ? quota_in(folder) : memory_in(folder));
     }
   }
   return tightest;
@@ -74,7 +77,7 @@ bool exceeds_machine(std::int64_t bytes) noexcept try {
   return true;
 }
 
-int default_thread_count() noexcept {
+[[gnu::cold]] int default_thread_count() noexcept {
   if (const char* setting = std::getenv("RAGLAN_NUM_THREADS")) {
     const char* end = setting + std::string_view(setting).size();
     int count = 0;

@@ -12,14 +12,14 @@ std::string text_of(std::string_view text) { return std::string(text); }
 
 std::string text_of(DType dtype) { return std::string(name_of(dtype)); }
 
-std::string text_of(const Scalar& number) {
+[[gnu::cold]] std::string text_of(const Scalar& number) {
   if (number.is_integer()) return std::to_string(number.integer());
   if (std::isnan(number.real())) return "nan";
   std::array<char, 32> digits{};
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number.real()).ptr};
 }
 
-std::string text_of(std::span<const std::int64_t> list) {
+[[gnu::cold]] std::string text_of(std::span<const std::int64_t> list) {
   constexpr std::size_t shown_at_each_end = 8;
   std::string text = "[";
   for (std::size_t i = 0; i < list.size(); ++i) {
@@ -33,7 +33,7 @@ std::string text_of(std::span<const std::int64_t> list) {
   return text + "]";
 }
 
-std::string fill_pattern(std::string_view pattern, std::initializer_list<std::string> texts) {
+[[gnu::cold]] std::string fill_pattern(std::string_view pattern, std::initializer_list<std::string> texts) {
   std::string filled;
   const std::string* next = texts.begin();
   while (!pattern.empty()) {

@@ -4,8 +4,14 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*, readability-identifier-naming)
 extern "C" {
-[[gnu::weak]] void* __tsan_memcpy(void* to, const void* from, std::size_t bytes) { return std::memcpy(to, from, bytes); }
-[[gnu::weak]] void* __tsan_memmove(void* to, const void* from, std::size_t bytes) { return std::memmove(to, from, bytes); }
-[[gnu::weak]] void* __tsan_memset(void* to, int value, std::size_t bytes) { return std::memset(to, value, bytes); }
+[[gnu::weak]] void* __tsan_memcpy(void* to, const void* from, std::size_t bytes) {
+  return std::memcpy(to, from, bytes);
+}
+[[gnu::weak]] void* __tsan_memmove(void* to, const void* from, std::size_t bytes) {
+  return std::memmove(to, from, bytes);
+}
+[[gnu::weak]] void* __tsan_memset(void* to, int value, std::size_t bytes) {
+  return std::memset(to, value, bytes);
+}
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl*, readability-identifier-naming)

@@ -91,7 +91,8 @@ TEST(Size, SlowTensorsPastInt32Work) {
   constexpr std::int64_t width = 128;
   const auto fits_in_memory = [](const Variant& variant) {
     return taking(DType::float16)(variant) && (keeps_sequences_apart(variant) || variant.family == "fill") &&
-           !named("^(array_to_lod_tensor|merge_lod_tensor|reshape|sequence_concat|sequence_reshape)$")(variant);
+           !named("^(array_to_lod_tensor|merge_lod_tensor|reshape|sequence_concat|sequence_reshape)$")(
+               variant);
   };
   for_every_operator(fits_in_memory, [&](const Variant& variant) {
     Sizes sizes{.lengths = Ints(past_int32 / (length * width) + 2, length),
