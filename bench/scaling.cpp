@@ -26,7 +26,8 @@ Cost cost_of(const test::Variant& variant, const test::Sizes& sizes) {
   };
   Cost cost{1e9, static_cast<double>(test::peak_bytes_of([&] { invoke(registry::Form::allocate); }))};
   const bool is_view = variant.op->form == decl::Form::derived;
-  for (double spent = 0, round = 0; round < 3 || spent < 0.05; ++round) {
+  double spent = 0;
+  for (int round = 0; round < 3 || spent < 0.05; ++round) {
     const auto start = std::chrono::steady_clock::now();
     invoke(is_view ? registry::Form::allocate : registry::Form::into);
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

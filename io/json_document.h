@@ -59,7 +59,8 @@ class JsonDocument {
       refuse(code, "{} is not JSON: {}", what, json_fault(error));
     }
     if (!(stream >> std::ws).eof()) {
-      refuse(code, "{} is not JSON: it goes on at byte {}", what, std::streamoff(stream.tellg()));
+      refuse(code, "{} is not JSON: it goes on at byte {}", what,
+             static_cast<std::streamoff>(stream.tellg()));
     }
   }
   JsonDocument(JsonDocument&&) = default;

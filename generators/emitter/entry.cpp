@@ -67,8 +67,9 @@ void add_input_checks(Code& code, const Op& op, const Input& input) {
   if (input.needs_lod) code.line("  check_has_lod($, $);", name, tensor);
   code.line("  check_rank($, $, $, $);", name, tensor, std::to_string(input.ranks.min),
             std::to_string(input.ranks.max));
-  if (is_packed(input) || input.place == Place::host)
+  if (is_packed(input) || input.place == Place::host) {
     code.line("  check_extents($, $.spec());", name, tensor);
+  }
   if (is_list || input.optional) code.line("  }");
 }
 

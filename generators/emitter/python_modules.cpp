@@ -44,8 +44,9 @@ std::string python_type(const Attr& attr) {
     case AttrType::choice: break;
   }
   std::vector<std::string> words;
-  for (const Choices::Alias& spelling : attr.choices->spellings())
+  for (const Choices::Alias& spelling : attr.choices->spellings()) {
     words.push_back(string_literal(spelling.name));
+  }
   return "Literal[" + join(words) + "]";
 }
 

@@ -44,8 +44,9 @@ std::string list_of(std::int64_t count, const auto& item_at) {
 /// They take no memory as a shape, but each is written out.
 void check_empty_lists(IntList shape) {
   constexpr double most = 1 << 20;
+  const auto times = [](double count, std::int64_t size) { return count * static_cast<double>(size); };
   const auto zero = std::ranges::find(shape, 0);
-  if (zero != shape.end() && std::accumulate(shape.begin(), zero, 1.0, std::multiplies<double>()) > most) {
+  if (zero != shape.end() && std::accumulate(shape.begin(), zero, 1.0, times) > most) {
     refuse(StatusCode::too_large, "value has shape {}, but a spec holds at most {} empty lists", shape, most);
   }
 }

@@ -8,6 +8,21 @@ namespace {
 
 constexpr std::array<double, strip_columns> no_bias{};
 
+/// The strip of weights that the tiles of the one before it fetch, in equal parts.
+struct Coming {
+  static Coming of(const Matrix& all, std::int64_t column, std::int64_t tiles) {
+    const bool is_one_piece = all.is_in_panels() && all.panel_stride == all.depth * panel_lanes;
+    if (!is_one_piece || tiles == 1 || column < 0 || column >= all.width)
+      return {address_of(no_bias.data()), 0};
+    const std::int64_t term_bytes = std::int64_t{strip_columns} * size_of(all.dtype);
+    return {address_of(all.columns(column, 0).data),
+            std::min(cache_line, static_cast<int>(parts_in(term_bytes, tiles)))};
+  }
+
+  Address address;
+  int step;  ///< In bytes, for each term of a tile.
+};
+
 }  // namespace
 
 /// One block of the terms.
@@ -70,12 +85,8 @@ void Tiles::add_block(const Block& block, std::byte* staging) const {
   const std::int64_t tiles = x.count <= plain_.tallest_tile ? 1 : parts_in(x.count, tile_rows());
   const std::int64_t height = x.count / tiles;
   const std::int64_t in_taller = x.count % tiles * (height + 1);
-  // A strip of whole panels is one piece of memory, which the tiles of the strip before it fetch in equal
-  // parts.
-  const bool fetches_ahead = all.panel_stride == all.depth * panel_lanes && tiles > 1;
-  const std::int64_t coming_step = std::min<std::int64_t>(cache_line, parts_in(strip_columns * size, tiles));
 
-  const auto add_columns = [&](std::int64_t left, std::int64_t width, const std::byte* next) {
+  const auto add_columns = [&](std::int64_t left, std::int64_t width, const Coming& coming) {
     Matrix part = all.columns(left, width);
     const bool is_whole = width % panel_lanes == 0;
     // Weights that are read only once or twice are not worth packing.
@@ -90,14 +101,12 @@ void Tiles::add_block(const Block& block, std::byte* staging) const {
 
     const auto add_rows = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
       if (count == 0) return;
-      const std::int64_t step = next != nullptr ? coming_step : 0;
-      const Address coming =
-          address_of(next != nullptr ? next : part.data) + row / (height + 1) * part.depth * step;
       (block.activation <= Activation::relu && is_whole ? plain_ : any_)(
           Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1}, {count, x.taps}),
           static_cast<int>(block.first), static_cast<int>(block.depth), weights,
           Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
-          static_cast<int>(block.activation), static_cast<int>(tall), coming, static_cast<int>(step),
+          static_cast<int>(block.activation), static_cast<int>(tall),
+          coming.address + row / (height + 1) * part.depth * coming.step, coming.step,
           Buffer(block.out.at(left, row), size, {width, 1}, {count, block.out.rows.stride}));
     };
     add_rows(0, in_taller, height + 1);
@@ -107,9 +116,8 @@ void Tiles::add_block(const Block& block, std::byte* staging) const {
   const std::int64_t strips = parts_in(all.width, strip_columns);
   for (std::int64_t index = 0; index < strips; ++index) {
     const std::int64_t column = in_turn(index, strips) * strip_columns;
-    const bool has_next = fetches_ahead && index + 1 < strips;
     add_columns(column, std::min<std::int64_t>(strip_columns, all.width - column),
-                has_next ? all.columns(in_turn(index + 1, strips) * strip_columns, 0).data : nullptr);
+                Coming::of(all, in_turn(index + 1, strips) * strip_columns, tiles));
   }
 }
 

@@ -160,7 +160,7 @@ TEST_F(OutOfMemory, InLayers) {
 }
 
 TEST_F(OutOfMemory, InFiles) {
-  TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::filesystem::path many = folder.path() / "a.safetensors";
   const std::filesystem::path one = folder.path() / "a.npy";
   const NamedTensors tensors{{"x", *Tensor::from_sequences<float>({{1, 2}, {3}})}, {"y", Tensor()}};

@@ -84,8 +84,9 @@ TEST(Types, AValueThatTheDtypeCannotHoldIsRefused) {
                                                                    {DType::int32, 0.5},
                                                                    {DType::int32, past_double},
                                                                    {DType::int64, nan}}) {
-      if (has(variant.dtypes(), dtype))
+      if (has(variant.dtypes(), dtype)) {
         expect_refusal(with(dtype, value), StatusCode::invalid_argument, attr);
+      }
     }
     if (has(variant.dtypes(), DType::int64)) {
       EXPECT_GT(std::ranges::count(output_of(with(DType::int64, past_double)).values, past_double), 0);
@@ -229,7 +230,7 @@ TEST(Power, IsExactForIntegersAndFollowsCForFloats) {
                    StatusCode::invalid_argument, "position 1");
     const std::vector<Number> special{0, -0.0, 1, -1, 2, -2, 0.5, -3, inf, -inf, nan};
     for (const Number x : special) {
-      Array expected{DType::float32, {std::ssize(special)}, special};
+      const Array expected{DType::float32, {std::ssize(special)}, special};
       Array actual = expected;
       actual.values = binary(variant, DType::float32, std::vector(special.size(), x), special);
       EXPECT_TRUE(matches(actual, mapped(expected, DType::float32, [&](Number y) { return std::pow(x, y); }),

@@ -20,8 +20,9 @@ class Prepared {
     for (auto& [name, value] : call.inputs) {
       TensorList tensors = tensors_in(value);
       for (Tensor& tensor : tensors) tensor = *tensor.to_device(home_of(variant.callable().inputs, name));
-      if (!tensors.empty())
+      if (!tensors.empty()) {
         value = std::holds_alternative<Tensor>(value) ? registry::Value(tensors[0]) : tensors;
+      }
     }
     for (auto& [name, value] : call.outputs) {
       const auto* one = std::get_if<TensorSpec>(&value);

@@ -145,22 +145,28 @@ TEST_F(GpuCalls, AgreeWithTheCpuWithinRounding) {
   });
 }
 
+registry::Call with_one_misplaced(const Variant& variant, const decl::Input& misplaced) {
+  registry::Call call = sample_of(variant);
+  const auto move = [](Tensor& tensor) { tensor = *tensor.to_device(tested_context()); };
+  for (const decl::Input& input : variant.op->inputs) {
+    if ((input.place == decl::Place::device) == (&input == &misplaced) ||
+        input.place == decl::Place::anywhere)
+      continue;
+    registry::Value& value = call.inputs.at(input.name);
+    if (auto* tensor = std::get_if<Tensor>(&value)) move(*tensor);
+    if (auto* list = std::get_if<TensorList>(&value)) std::ranges::for_each(*list, move);
+  }
+  return call;
+}
+
 TEST_F(GpuCalls, RefuseATensorInTheWrongPlace) {
-  const Context& gpu = tested_context();
-  for_every_operator([&](const Variant& variant) {
-    for (const decl::Input& misplaced : variant.op->inputs) {
-      if (misplaced.place == decl::Place::anywhere || misplaced.kind == decl::Kind::rank_table) continue;
-      registry::Call call = sample_of(variant);
-      for (const decl::Input& input : variant.op->inputs) {
-        if ((input.place == decl::Place::device) == (&input == &misplaced)) continue;
-        registry::Value& value = call.inputs.at(input.name);
-        TensorList tensors = tensors_in(value);
-        for (Tensor& tensor : tensors) tensor = *tensor.to_device(gpu);
-        if (input.place == decl::Place::anywhere || tensors.empty()) continue;
-        value = input.kind == decl::Kind::tensor ? registry::Value(tensors[0]) : tensors;
-      }
-      EXPECT_TRUE(refused(registry::invoke(variant.callable(), call, registry::Form::allocate, gpu),
-                          StatusCode::invalid_argument, misplaced.name + " is on"));
+  for_every_operator([](const Variant& variant) {
+    for (const decl::Input& input : variant.op->inputs) {
+      if (input.place == decl::Place::anywhere || input.kind == decl::Kind::rank_table) continue;
+      registry::Call call = with_one_misplaced(variant, input);
+      EXPECT_TRUE(
+          refused(registry::invoke(variant.callable(), call, registry::Form::allocate, tested_context()),
+                  StatusCode::invalid_argument, input.name + " is on"));
     }
   });
 }

@@ -86,9 +86,8 @@ class Trial {
     require(holds, promise, variant_.title + "; last: " + raglan_last_error());
   }
 
-  raglan_status checked(raglan_status status) const {
+  void check_code(raglan_status status) const {
     check(status != RAGLAN_INTERNAL, "no fault is the library's own");
-    return status;
   }
 
   raglan_status invoke(Form form) {
@@ -96,7 +95,8 @@ class Trial {
     in_c.fields = fields_;
     in_c.on_entry = [] { ledger = {.largest_granted = 1 << 19}; };
     in_c.on_exit = [] { ledger = {}; };
-    const raglan_status status = checked(in_c.invoke(form));
+    const raglan_status status = in_c.invoke(form);
+    check_code(status);
     check(status == RAGLAN_OK || std::string_view(raglan_last_error()).starts_with(variant_.name() + ": "),
           "a refusal names its operator");
     return status;
@@ -178,11 +178,11 @@ class Trial {
     raglan_recurrent* layer = nullptr;
     std::array<raglan_tensor*, 3> results{};
     ledger = {.largest_granted = 1 << 19};
-    checked(
+    check_code(
         raglan_recurrent_make(&layer, kind, nullptr, weights.data(), weights.size(), &options, context()));
-    checked(raglan_recurrent_call(results.data(), &results[1],
-                                  kind == RAGLAN_RECURRENT_LSTM ? &results[2] : nullptr, layer, inputs[0],
-                                  inputs[1], inputs[2], context()));
+    check_code(raglan_recurrent_call(results.data(), &results[1],
+                                     kind == RAGLAN_RECURRENT_LSTM ? &results[2] : nullptr, layer, inputs[0],
+                                     inputs[1], inputs[2], context()));
     ledger = {};
     std::ranges::for_each(results, raglan_tensor_free);
     raglan_recurrent_free(layer);
@@ -221,8 +221,9 @@ void try_descriptions(Dice& dice) {
     dl.dtype = {static_cast<std::uint8_t>(dice.below(9)), static_cast<std::uint8_t>(8 * dice.below(17)),
                 static_cast<std::uint16_t>(dice.below(3))};
   }
-  if (dice.one_in(8))
+  if (dice.one_in(8)) {
     dl.device = {dice.one_in(2) ? kDLCUDA : kDLCPU, static_cast<std::int32_t>(dice.odd_integer())};
+  }
 
   raglan_tensor* tensor = nullptr;
   const raglan_status status = raglan_tensor_view(&tensor, &dl, lod, false);

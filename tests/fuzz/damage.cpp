@@ -17,8 +17,9 @@ using decl::AttrType;
 /// `total`, in parts that are as even as the dice make them.
 Ints any_offsets(Dice& dice, std::int64_t total) {
   Ints offsets(dice.below(6) + 1);
-  for (std::size_t i = 1; i < offsets.size(); ++i)
+  for (std::size_t i = 1; i < offsets.size(); ++i) {
     offsets[i] = std::clamp<std::int64_t>(dice.odd_integer(), 0, total);
+  }
   if (total > 0 || dice.one_in(2)) offsets.push_back(total);
   std::ranges::sort(offsets);
   return offsets;
@@ -52,7 +53,7 @@ Result<Tensor> reshaped(Dice& dice, const Tensor& tensor) {
       *place = dice.one_in(3) ? 0 : dice.odd_integer();
     }
   }
-  const Result<Tensor> made = ones(tensor.dtype(), shape);
+  Result<Tensor> made = ones(tensor.dtype(), shape);
   if (!made || shape.empty()) return made;
   const Result<Tensor> under_its_own = made->with_lod(tensor.lod());
   return under_its_own ? under_its_own : made->with_lod(any_lod(dice, shape[0]));
@@ -108,8 +109,9 @@ void damage(Dice& dice, registry::Value& value) {
   if (auto* tensor = std::get_if<Tensor>(&value)) {
     test::damage(dice, *tensor);
   } else if (auto* list = std::get_if<TensorList>(&value)) {
-    if (list->empty() || dice.one_in(4))
+    if (list->empty() || dice.one_in(4)) {
       list->resize(dice.below(std::ssize(*list) + 3), list->empty() ? Tensor() : (*list)[0]);
+    }
     if (!list->empty()) test::damage(dice, dice.one_of(*list));
   } else {
     const std::int64_t rows = std::max<std::int64_t>(dice.odd_integer(), 0);
@@ -125,8 +127,9 @@ Variant any_variant(Dice& dice) {
   Variant variant = dice.one_of(all_variants());
   for (const decl::Attr& attr : variant.op->attrs) {
     if (attr.type == AttrType::boolean && dice.one_in(3)) variant.attrs[attr.name] = Scalar(dice.below(2));
-    if (attr.type == AttrType::choice && dice.one_in(3))
+    if (attr.type == AttrType::choice && dice.one_in(3)) {
       variant.attrs[attr.name] = dice.one_of(attr.choices->values);
+    }
   }
   return variant;
 }

@@ -37,8 +37,9 @@ const std::vector<Json>& calls() {
 
 template <class Tree>
 Tree& any_part(Dice& dice, Tree& json) {
-  if (!json.is_structured() || json.empty() || dice.one_in(12)) return json;
-  return any_part(dice, dice.one_of(json));
+  Tree* part = &json;
+  while (part->is_structured() && !part->empty() && !dice.one_in(12)) part = &dice.one_of(*part);
+  return *part;
 }
 
 Json odd_value(Dice& dice) {

@@ -53,7 +53,7 @@ void CCall::read(const std::string& name, const raglan_tensor_list*& list) {
   }
 }
 
-void CCall::read(const std::string& name, const raglan_rank_table*& table) {
+void CCall::read(const std::string& name, const raglan_rank_table*& table) const {
   table = reinterpret_cast<const raglan_rank_table*>(find<RankTable>(call_.inputs, name));
 }
 
@@ -94,8 +94,9 @@ void CCall::read(const std::string& name, std::int32_t& choice) const {
 
 bool CCall::has_extra_output() const {
   return std::ranges::any_of(variant_.op->outputs, [&](const decl::Output& output) {
-    if (!output.only_when || form_ == Form::into)
+    if (!output.only_when || form_ == Form::into) {
       return output.only_when && call_.outputs.contains(output.name);
+    }
     const auto* word = attr<std::string>(output.only_when->attr);
     return word != nullptr && std::ranges::count(output.only_when->values, *word) != 0;
   });

@@ -31,7 +31,7 @@ class CCall {
 
   void read(const std::string& name, const raglan_tensor*& tensor);
   void read(const std::string& name, const raglan_tensor_list*& list);
-  void read(const std::string& name, const raglan_rank_table*& table);
+  void read(const std::string& name, const raglan_rank_table*& table) const;
   void read(const std::string& name, const raglan_initializer*& initializer);
   void read(const std::string& name, const char*& text) const;
   void read(const std::string& name, const std::int64_t*& items, std::size_t& size);
@@ -39,8 +39,9 @@ class CCall {
   void read(const std::string& name, std::int32_t& choice) const;
   void read(const std::string& name, double& number) const;
   void read(const std::string& name, std::integral auto& number) const {
-    if (const auto* given = attr<Scalar>(name))
+    if (const auto* given = attr<Scalar>(name)) {
       number = static_cast<std::decay_t<decltype(number)>>(given->integer());
+    }
   }
   template <class T>
   void read(const std::string& name, const T*& optional) {

@@ -36,6 +36,7 @@ void add_operator(Code& code, const decl::Op& op) {
   for (const Signatures& functions : signatures_of(op, false)) {
     for (const std::string suffix : {"", "_into", "_spec"}) {
       std::vector<std::string> arguments;
+      arguments.reserve(functions.outputs.size());
       for (const decl::Output& output : functions.outputs) {
         arguments.push_back((suffix == "_into" ? "call.destination<" : "call.result<") +
                             (suffix == "_spec" ? c_spec_handle : c_handle)(output.kind) + ">(" +

@@ -98,6 +98,7 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path, monkeypatch):
 def test_an_entry_rebuilds_its_own_kernel_and_no_other(paths, build_folder, tmp_path):
     """In a build of its own, which borrows this one's generators."""
     cmake, out, overlay = os.environ["RAGLAN_CMAKE"], tmp_path / "out", tmp_path / "my tuning.ini"
+    generators = Path(paths["merge_tuning"]).parent
     (tmp_path / "CMakeLists.txt").write_text(f"""
 cmake_minimum_required(VERSION 3.28)
 project(Kernels CXX)
@@ -106,7 +107,7 @@ set(PROJECT_SOURCE_DIR "{paths["source"]}")
 set(RAGLAN_NATIVE_BUILD "{build_folder}")
 function(raglan_import_tool name)
   add_executable(${{name}} IMPORTED)
-  set_target_properties(${{name}} PROPERTIES IMPORTED_LOCATION "{Path(paths["merge_tuning"]).parent}/${{name}}")
+  set_target_properties(${{name}} PROPERTIES IMPORTED_LOCATION "{generators}/${{name}}")
 endfunction()
 include("{paths["source"]}/cmake/Tools.cmake")
 include("{paths["source"]}/cmake/Kernels.cmake")
