@@ -44,6 +44,7 @@ class CCall {
     }
   }
   template <class T>
+    requires std::is_arithmetic_v<T>
   void read(const std::string& name, const T*& optional) {
     if (attr<Scalar>(name) == nullptr) return;
     T value{};
