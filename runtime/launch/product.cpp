@@ -67,6 +67,7 @@ Product Product::at(std::int64_t index) const {
   Product one = *this;
   one.batches = {};
   one.out.data = out.row(index * out.count);
+  if (weights.depth == 0) return one;  // Neither operand has any memory.
   for (const auto& [extent, x_stride, weights_stride] : batches) {
     one.x.data += index % extent * x_stride * x.element_size();
     one.weights.data += index % extent * weights_stride * x.element_size();
