@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import safetensors
 
 import raglan
 
@@ -10,6 +9,7 @@ def test_safetensors_keep_lods_and_metadata(tmp_path):
     raglan.io.write_safetensors(tmp_path / "a", tensors, metadata={"by": "m\n"})
     read = raglan.io.read(tmp_path / "a")
     assert {name: x.tolist() for name, x in read.items()} == {name: x.tolist() for name, x in tensors.items()}
+    safetensors = pytest.importorskip("safetensors")
     assert safetensors.safe_open(tmp_path / "a", "numpy").metadata()["by"] == "m\n"
 
 
