@@ -12,8 +12,9 @@ constexpr std::array<double, strip_columns> no_bias{};
 struct Coming {
   static Coming of(const Matrix& all, std::int64_t column, std::int64_t tiles) {
     const bool is_one_piece = all.is_in_panels() && all.panel_stride == all.depth * panel_lanes;
-    if (!is_one_piece || tiles == 1 || column < 0 || column >= all.width)
+    if (!is_one_piece || tiles == 1 || column < 0 || column >= all.width) {
       return {address_of(no_bias.data()), 0};
+    }
     const std::int64_t term_bytes = std::int64_t{strip_columns} * size_of(all.dtype);
     return {address_of(all.columns(column, 0).data),
             std::min(cache_line, static_cast<int>(parts_in(term_bytes, tiles)))};

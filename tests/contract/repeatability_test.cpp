@@ -150,8 +150,9 @@ registry::Call with_one_misplaced(const Variant& variant, const decl::Input& mis
   const auto move = [](Tensor& tensor) { tensor = *tensor.to_device(tested_context()); };
   for (const decl::Input& input : variant.op->inputs) {
     if ((input.place == decl::Place::device) == (&input == &misplaced) ||
-        input.place == decl::Place::anywhere)
+        input.place == decl::Place::anywhere) {
       continue;
+    }
     registry::Value& value = call.inputs.at(input.name);
     if (auto* tensor = std::get_if<Tensor>(&value)) move(*tensor);
     if (auto* list = std::get_if<TensorList>(&value)) std::ranges::for_each(*list, move);
