@@ -44,11 +44,12 @@ class DropChecks : public IRMutator {
 
 class PrefetchForLater : public IRMutator {
  public:
-  PrefetchForLater(std::string buffer, std::string variable, Expr iterations, int bytes, bool stops_with_loop)
+  PrefetchForLater(std::string buffer, std::string variable, Expr iterations, Expr bytes,
+                   bool stops_with_loop)
       : buffer_(std::move(buffer)),
         variable_(std::move(variable)),
         iterations_(std::move(iterations)),
-        bytes_(bytes),
+        bytes_(std::move(bytes)),
         stops_with_loop_(stops_with_loop) {}
 
  protected:
@@ -111,8 +112,7 @@ class PrefetchForLater : public IRMutator {
   }
 
   std::string buffer_, variable_;
-  Expr iterations_;
-  int bytes_;
+  Expr iterations_, bytes_;
   bool stops_with_loop_;
   const For* loop_ = nullptr;
   std::vector<std::pair<std::string, Expr>> lets_;  // Those inside `loop_`.
@@ -164,8 +164,8 @@ void prefetch_past_the_end(Scheduler& scheduler, const std::string& buffer, cons
 }
 
 void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
-                    int bytes) {
-  if (bytes == 0) return;
+                    const Expr& bytes) {
+  if (is_const_zero(bytes)) return;
   scheduler.pipeline.add_custom_lowering_pass(new PrefetchForLater(buffer, variable.name(), 0, bytes, true));
 }
 

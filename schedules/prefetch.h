@@ -19,7 +19,7 @@ void prefetch_past_the_end(Scheduler& scheduler, const std::string& buffer, cons
 /// For a buffer that is read in order: inside the loops over `variable`, asks for the line `bytes` further
 /// on.
 void prefetch_ahead(Scheduler& scheduler, const std::string& buffer, const Halide::VarOrRVar& variable,
-                    int bytes);
+                    const Halide::Expr& bytes);
 
 /// Memory that the next call will read.
 struct Stream {

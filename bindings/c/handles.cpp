@@ -33,22 +33,12 @@ const Handle* borrow(const std::vector<c::Value<Handle>>& list, std::size_t inde
   return index < list.size() ? reinterpret_cast<const Handle*>(&list[index]) : nullptr;
 }
 
-template <class Offset>
-raglan_status make_lod(const char* subject, raglan_lod** out, const raglan_lod* outer, const Offset* offsets,
-                       std::size_t size) {
+/// `with_inner` adds the level that the numbers in the argument `name` describe.
+raglan_status make_lod(const char* subject, raglan_lod** out, const raglan_lod* outer, const auto& with_inner,
+                       const char* name, const auto* numbers, std::size_t size) {
   return c::call(subject, [&] {
-    const std::span<const Offset> given = c::list("offsets", offsets, size);
-    return c::give(out, with_inner_level(c::lod(outer), {given.begin(), given.end()}));
-  });
-}
-
-template <class Length>
-raglan_status sum_lod(const char* subject, raglan_lod** out, const raglan_lod* outer, const Length* lengths,
-                      std::size_t size) {
-  return c::call(subject, [&] {
-    const std::span<const Length> given = c::list("lengths", lengths, size);
-    return c::give(out,
-                   with_inner_lengths(c::lod(outer), std::vector<std::int64_t>(given.begin(), given.end())));
+    const std::span given = c::list(name, numbers, size);
+    return c::give(out, with_inner(c::lod(outer), std::vector<std::int64_t>(given.begin(), given.end())));
   });
 }
 
@@ -71,22 +61,22 @@ void raglan_initializer_free(raglan_initializer* initializer) { free_handle(init
 
 raglan_status raglan_lod_from_offsets32(raglan_lod** out, const raglan_lod* outer,
                                         const std::int32_t* offsets, std::size_t size) {
-  return make_lod(__func__, out, outer, offsets, size);
+  return make_lod(__func__, out, outer, with_inner_level, "offsets", offsets, size);
 }
 
 raglan_status raglan_lod_from_offsets64(raglan_lod** out, const raglan_lod* outer,
                                         const std::int64_t* offsets, std::size_t size) {
-  return make_lod(__func__, out, outer, offsets, size);
+  return make_lod(__func__, out, outer, with_inner_level, "offsets", offsets, size);
 }
 
 raglan_status raglan_lod_from_lengths32(raglan_lod** out, const raglan_lod* outer,
                                         const std::int32_t* lengths, std::size_t size) {
-  return sum_lod(__func__, out, outer, lengths, size);
+  return make_lod(__func__, out, outer, with_inner_lengths, "lengths", lengths, size);
 }
 
 raglan_status raglan_lod_from_lengths64(raglan_lod** out, const raglan_lod* outer,
                                         const std::int64_t* lengths, std::size_t size) {
-  return sum_lod(__func__, out, outer, lengths, size);
+  return make_lod(__func__, out, outer, with_inner_lengths, "lengths", lengths, size);
 }
 
 raglan_status raglan_lod_share(raglan_lod** out, const raglan_lod* lod) {

@@ -7,6 +7,7 @@
 #include "io/atomic_file.h"
 #include "io/formats/formats.h"
 #include "io/json_document.h"
+#include "io/json_text.h"
 #include "runtime/core/lod_levels.h"
 
 namespace raglan::io {
@@ -146,20 +147,8 @@ void take_lods_from_metadata(Contents& contents) {
 
 // The header is put together as text, for the reason that `JsonDocument` gives.
 
-std::string string_text(const std::string& text) try {
-  return Json(text).dump();
-} catch (const Json::type_error& error) {
-  refuse(StatusCode::invalid_argument, "a name or some metadata is not UTF-8: {}", json_fault(error));
-}
-
-std::string joined(const auto& items, const auto& text_of_item) {
-  std::string text;
-  for (const auto& item : items) text += (text.empty() ? "" : ",") + text_of_item(item);
-  return text;
-}
-
 std::string list_text(IntList numbers) {
-  return '[' + joined(numbers, [](std::int64_t number) { return std::to_string(number); }) + ']';
+  return '[' + joined(numbers, ",", [](std::int64_t number) { return std::to_string(number); }) + ']';
 }
 
 /// Its values are JSON already.
@@ -167,12 +156,14 @@ using Members = std::map<std::string, std::string>;
 
 std::string object_text(const Members& members) {
   return '{' +
-         joined(members, [](const auto& member) { return string_text(member.first) + ':' + member.second; }) +
+         joined(members, ",",
+                [](const auto& member) { return json_string(member.first) + ':' + member.second; }) +
          '}';
 }
 
 std::string lod_text(const Lod& lod) {
-  return '[' + joined(LodLevels::of(lod), [](const auto& level) { return list_text(level->offsets); }) + ']';
+  return '[' + joined(LodLevels::of(lod), ",", [](const auto& level) { return list_text(level->offsets); }) +
+         ']';
 }
 
 using Ordered = std::vector<std::pair<std::string, Tensor>>;
@@ -184,7 +175,7 @@ std::string header_for(const Ordered& tensors, const Metadata& metadata) {
     if (key.starts_with(own_prefix)) {
       refuse(StatusCode::invalid_argument, "the metadata key {} is reserved", in_quotes(key));
     }
-    notes[key] = string_text(value);
+    notes[key] = json_string(value);
   }
   std::int64_t end = 0;
   for (const auto& [name, tensor] : tensors) {
@@ -197,8 +188,8 @@ std::string header_for(const Ordered& tensors, const Metadata& metadata) {
                std::ranges::find(dtype_codes, tensor.dtype(), &DTypeCode<std::string_view>::dtype)->code,
                list_text(tensor.shape()));
     if (tensor.lod().empty()) continue;
-    notes[version_key] = string_text(std::string(lod_version));
-    notes[std::string(lod_prefix) + name] = string_text(lod_text(tensor.lod()));
+    notes[version_key] = json_string(std::string(lod_version));
+    notes[std::string(lod_prefix) + name] = json_string(lod_text(tensor.lod()));
   }
   if (!notes.empty()) header[metadata_key] = object_text(notes);
   return object_text(header);

@@ -4,7 +4,9 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
+#include "io/json_text.h"
 #include "runtime/core/element.h"
 #include "runtime/init/kind.h"
 
@@ -22,12 +24,7 @@ std::string json_of(const Scalar& number) {
 std::string json_of(double number) { return json_of(Scalar(number)); }
 std::string json_of(std::int64_t number) { return json_of(Scalar(number)); }
 std::string json_of(bool truth) { return truth ? "true" : "false"; }
-
-std::string json_of(const std::string& text) try {
-  return nlohmann::json(text).dump();
-} catch (const nlohmann::json::type_error&) {
-  refuse(StatusCode::invalid_argument, "{} is not UTF-8", in_quotes(text));
-}
+std::string json_of(const std::string& text) { return io::json_string(text); }
 
 template <class Choice>
   requires std::is_enum_v<Choice>
@@ -35,10 +32,8 @@ std::string json_of(Choice choice) {
   return json_of(std::string(names_of(choice).at(static_cast<std::size_t>(choice))));
 }
 
-std::string list_of(std::int64_t count, const auto& item_at) {
-  std::string text;
-  for (std::int64_t i = 0; i < count; ++i) text += (i > 0 ? ", " : "") + item_at(i);
-  return "[" + text + "]";
+std::string list_of(const auto& items, const auto& text_of_item) {
+  return '[' + io::joined(items, ", ", text_of_item) + ']';
 }
 
 /// They take no memory as a shape, but each is written out.
@@ -54,20 +49,24 @@ void check_empty_lists(IntList shape) {
 /// `number_at` counts in row-major order.
 std::string nested(IntList shape, std::int64_t index, const auto& number_at) {
   if (shape.empty()) return json_of(number_at(index));
-  if (index == 0) check_empty_lists(shape);
-  return list_of(shape[0], [&](std::int64_t i) -> std::string {
+  return list_of(std::views::iota(std::int64_t{0}, shape[0]), [&](std::int64_t i) -> std::string {
     return nested(shape.subspan(1), index * shape[0] + i, number_at);
   });
+}
+
+std::string nested(IntList shape, const auto& number_at) {
+  check_empty_lists(shape);
+  return nested(shape, 0, number_at);
 }
 
 std::string json_of(const ConstantValue& value) {
   if (const auto* number = std::get_if<Scalar>(&value)) return json_of(*number);
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
-    return nested(numbers->shape, 0, [&](std::int64_t i) { return numbers->values[i]; });
+    return nested(numbers->shape, [&](std::int64_t i) { return numbers->values[i]; });
   }
   if (!std::holds_alternative<Tensor>(value)) return "";
   const Tensor tensor = std::get<Tensor>(value).clone().value();
-  return nested(tensor.shape(), 0, [&](std::int64_t i) {
+  return nested(tensor.shape(), [&](std::int64_t i) {
     return read_element(TensorInternals::bytes(tensor) + i * size_of(tensor.dtype()), tensor.dtype());
   });
 }
@@ -76,13 +75,9 @@ std::string json_of(const ConstantValue& value) {
 std::string json_of(const Initializer& inner) { return json_of(spec_of(inner)); }
 std::string json_of(const std::optional<double>& number) { return number ? json_of(*number) : ""; }
 
-std::string json_of(const std::vector<std::string>& texts) {
-  return list_of(std::ssize(texts), [&](std::int64_t i) { return json_of(texts[i]); });
-}
+std::string json_of(const std::vector<std::string>& texts) { return list_of(texts, io::json_string); }
 
-std::string json_of(const std::vector<Initializer>& inner) {
-  return list_of(std::ssize(inner), [&](std::int64_t i) { return spec_of(inner[i]); });
-}
+std::string json_of(const std::vector<Initializer>& inner) { return list_of(inner, spec_of); }
 
 std::string spec_of(const Initializer& initializer) {
   std::string options;

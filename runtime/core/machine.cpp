@@ -66,13 +66,13 @@ int cpus_in_affinity_mask() {
 
 bool exceeds_machine(std::int64_t bytes) noexcept try {
   if (bytes < (1 << 26)) return false;  // Asking takes longer than a small call.
+  static const std::int64_t allowed = cgroup_limit(Resource::memory);
   struct sysinfo machine{};
   if (sysinfo(&machine) != 0) return false;
   const auto in_bytes = [&](unsigned long units) {
     return static_cast<std::int64_t>(units * machine.mem_unit);
   };
-  return bytes - in_bytes(machine.totalswap) >
-         std::min(in_bytes(machine.totalram), cgroup_limit(Resource::memory));
+  return bytes - in_bytes(machine.totalswap) > std::min(in_bytes(machine.totalram), allowed);
 } catch (const std::bad_alloc&) {
   return true;
 }

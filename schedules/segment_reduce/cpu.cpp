@@ -43,7 +43,12 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   in_parts_of(granule, stages.total);
   in_parts_of(granule, update);
   stages.out.vectorize(column, lanes, TailStrategy::ShiftInwards).never_partition_all();
-  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs["prefetch_bytes"]);
+
+  // After a panel of a wider row comes that of the next row, not the memory that follows it.
+  const Halide::Expr row = Halide::cast<std::int64_t>(stages.x.dim(1).stride());
+  const int ahead = scheduler.knobs["prefetch_bytes"];
+  prefetch_ahead(scheduler, stages.x.name(), stages.segment,
+                 ahead == 0 ? 0 : select(row > stages.most_columns, row * stages.x.type().bytes(), ahead));
 }
 
 // A row is read as the next whole number of vectors, whose spare lanes are never stored.
