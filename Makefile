@@ -115,11 +115,14 @@ install:
 	$(call build,release,raglan_package)
 	.tools/bin/cmake --install build/release --strip --prefix "$${PREFIX/#\~/$$HOME}"
 
+# This folder's wheel shares its generators with the presets.
 wheel:
-	cmake/setup.sh wheel
+	cmake/setup.sh build wheel
+	if [ "$$SOURCE" = . ]; then $(call build,dev,raglan_tools); fi
 	rm -rf build/wheel dist/raglan_ops-*.whl
 	.tools/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir build/wheel \
-	  --config-settings=cmake.define.RAGLAN_TUNING=$(TUNING_PATH) "$$SOURCE"
+	  --config-settings=cmake.define.RAGLAN_TUNING=$(TUNING_PATH) \
+	  --config-settings=cmake.define.RAGLAN_NATIVE_BUILD="$$([ "$$SOURCE" = . ] && echo "$$PWD/build")" "$$SOURCE"
 	.tools/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 test-wheel: wheel
@@ -176,7 +179,7 @@ format:
 check-all:
 	for preset in dev release checked races; do $(MAKE) test PRESET=$$preset || exit; done
 	.tools/bin/ctest --preset release --parallel --label-regex slow --verbose
-	$(MAKE) test-cpus test-wheel test-models
+	$(MAKE) test-cpus test-wheel test-models SOURCE="git+file://$$PWD"
 	$(MAKE) fuzz SECONDS_EACH=60
 	$(MAKE) lint LINT_FLAGS=--all
 

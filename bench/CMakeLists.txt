@@ -26,3 +26,8 @@ target_include_directories(raglan_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(raglan_bench PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
 target_link_libraries(raglan_bench PRIVATE Raglan::raglan benchmark::benchmark fma_peak)
 set_source_files_properties(${plain_loops} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+
+# Beside the build that has the generators, `make bench` asks for it by name.
+if(RAGLAN_NATIVE_BUILD)
+  set_target_properties(raglan_bench PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

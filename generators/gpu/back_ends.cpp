@@ -13,7 +13,10 @@ std::string compact(const std::string& text) {
       kept += line.substr(first, line.find_last_not_of(" \t") + 1 - first) + '\n';
     }
   }
-  return Halide::Internal::replace_all(kept, " \t", " ");
+  for (const auto& [loose, tight] : {std::pair(" \t", " "), {" = ", "="}, {", ", ","}}) {
+    kept = Halide::Internal::replace_all(kept, loose, tight);
+  }
+  return kept;
 }
 
 bool is_libm(const Call* call) {

@@ -14,7 +14,7 @@ std::map<std::string, std::string> opencl_c_of(const std::vector<DeviceProgram>&
 
 // What they share.
 
-/// Without comments, indents and blank lines, which are a third of it.
+/// Without comments, blank lines and most spaces, which are over a third of it.
 std::string compact(const std::string& text);
 
 /// Whether it was made by `libm`.

@@ -93,8 +93,10 @@ std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& prog
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const bool needs_helpers =
         parts[i].find("__internal") != std::string::npos || parts[i].find("__cudart") != std::string::npos;
-    modules[parts[i].substr(0, parts[i].find('('))] =
-        (needs_helpers ? parts[0] : directives) + with_shared_symbol(opening + parts[i]);
+    const std::string name = parts[i].substr(0, parts[i].find('('));
+    // LLVM names each parameter after its entry, which would be a sixth of the text.
+    const std::string entry = opening + replace_all(parts[i], name + "_param_", "param_");
+    modules[name] = (needs_helpers ? parts[0] : directives) + with_shared_symbol(entry);
   }
   return modules;
 }

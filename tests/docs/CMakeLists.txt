@@ -12,6 +12,11 @@ foreach(isa IN LISTS RAGLAN_ISAS)
   set_tests_properties(docs.current.${isa} PROPERTIES ENVIRONMENT RAGLAN_MAX_ISA=${isa})
 endforeach()
 
+# The site is the same from every build.
+if(RAGLAN_NATIVE_BUILD)
+  return()
+endif()
+
 # It needs MkDocs and codespell, which `make test` installs into .tools/.
 add_test(NAME docs.site COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_site.py")
 set_tests_properties(docs.site PROPERTIES ENVIRONMENT "DOCGEN=$<TARGET_FILE:docgen>")

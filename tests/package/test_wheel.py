@@ -58,6 +58,6 @@ def test_it_passes_its_tests_alone_and_with_the_optional_packages(run, wheel, tm
     tests = [python, "-m", "pytest", "--quiet", "-rs", "tests/python"]
     helpers = {"RAGLAN_CUDA_STAND_IN": str(stand_in), "RAGLAN_PROGRAMS": str(ROOT / "build/release/bin")}
     skips = re.findall(r"^SKIPPED .*", run(*tests, cwd=tmp_path, **helpers), re.MULTILINE)
-    assert [skip for skip in skips if "the hub cannot be reached" not in skip] == []
+    assert [skip for skip in skips if not re.search("the hub cannot be reached|no CUDA device", skip)] == []
     for skip in skips:
         warnings.warn(skip, stacklevel=1)

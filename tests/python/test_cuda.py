@@ -1,0 +1,112 @@
+"""The exchange with other libraries on a real CUDA device. Without one, all of it is skipped."""
+
+import threading
+
+import numpy as np
+import pytest
+
+import raglan
+
+if "cuda:0" not in [info.device for info in raglan.devices()]:
+    pytest.skip("there is no CUDA device", allow_module_level=True)
+torch = pytest.importorskip("torch")
+
+
+def hold_up_the_stream():
+    """For a tenth of a second, so that work which should wait, and does not, runs first."""
+    torch.cuda._sleep(200_000_000)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16, torch.int64, torch.bool])
+def test_memory_is_shared_with_pytorch_both_ways(dtype):
+    x = torch.arange(24, device="cuda").reshape(4, 6).to(dtype)[1:, ::2].T
+    back = raglan.Tensor(x).to_torch()
+    assert (back.data_ptr(), back.stride(), back.device) == (x.data_ptr(), x.stride(), x.device)
+    assert raglan.Tensor(x).copy().tolist() == x.tolist()
+
+
+def test_a_jagged_tensor_is_pooled_into_a_tensor_of_pytorchs():
+    sequences = [torch.randn(length, 48, device="cuda") for length in [3, 0, 700, 40]]
+    out = torch.empty(4, 48, device="cuda")
+    raglan.sequence_pool(torch.nested.nested_tensor(sequences, layout=torch.jagged), "sum", out=out)
+    torch.testing.assert_close(out, torch.stack([rows.sum(0) for rows in sequences]), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("elsewhere", [False, True], ids=["in-pytorchs-stream", "in-another"])
+def test_a_call_waits_for_its_input(elsewhere):
+    theirs, other = torch.cuda.Stream(), torch.cuda.Stream()
+    ours = other if elsewhere else theirs
+    with torch.cuda.stream(theirs), raglan.stream(ours):
+        x = torch.zeros(1000, device="cuda")
+        raglan.relu(x).tolist()  # Compiling and allocating would wait for the device.
+        hold_up_the_stream()
+        assert raglan.relu(x.fill_(2)).tolist() == [2] * 1000
+
+
+def test_pytorch_waits_for_a_result_and_the_host_does_not():
+    ours, theirs = torch.cuda.Stream(), torch.cuda.Stream()
+    for value in [1, 2]:
+        with torch.cuda.stream(ours):
+            hold_up_the_stream()
+            result = raglan.full([1000], value, device="cuda")
+        with raglan.stream(ours), torch.cuda.stream(theirs):
+            taken = torch.from_dlpack(result)
+            was_busy = not ours.query()
+            assert taken.tolist() == [value] * 1000
+        del result, taken
+    assert was_busy
+
+
+@pytest.mark.parametrize("name", ["cupy", "jax.numpy"])
+def test_other_libraries_give_and_take(name):
+    library = pytest.importorskip(name)
+    result = raglan.relu(library.arange(6, dtype="float32") - 2)
+    assert result.device == "cuda:0"
+    assert (library.from_dlpack(result) + 1).tolist() == [1, 1, 1, 2, 3, 4]
+
+
+def test_a_bad_id_is_refused_late_and_nothing_is_written():
+    out = torch.ones(2, 3, device="cuda")
+    raglan.lookup_table(torch.tensor([0, 4], device="cuda"), torch.zeros(4, 3, device="cuda"), out=out)
+    with pytest.raises(raglan.Error, match="ids holds 4 at position 1"):
+        raglan.synchronize()
+    assert out.tolist() == [[1] * 3] * 2
+
+
+def test_the_device_works_after_running_out_of_memory():
+    most = torch.cuda.get_device_properties(0).total_memory
+    with pytest.raises(raglan.Error) as caught:
+        raglan.full([most // 4], 1, device="cuda")
+    assert caught.value.code == "out_of_memory"
+    assert raglan.full([2], 1, device="cuda").tolist() == [1, 1]
+
+
+def test_threads_in_their_own_streams_share_a_batch():
+    batch = raglan.Tensor(torch.randn(5000, 64, device="cuda"), lengths=[1000, 0, 3990, 10])
+    expected, results = raglan.sequence_softmax(batch).tolist(), []
+
+    def work():
+        with torch.cuda.stream(torch.cuda.Stream()):
+            results.append([raglan.sequence_softmax(batch) for _ in range(20)][-1].tolist())
+
+    threads = [threading.Thread(target=work) for _ in range(8)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results == [expected] * 8
+
+
+@pytest.mark.parametrize("kind", ["LSTM", "GRU", "RNN"])
+def test_a_converted_module_runs_on_the_device(kind):
+    convert = pytest.importorskip("raglan.torch").convert
+    module = getattr(torch.nn, kind)(3, 20, num_layers=2, bidirectional=True).requires_grad_(False)
+    x = torch.nn.utils.rnn.pack_sequence([torch.randn(n, 3) for n in [4, 9, 1]], enforce_sorted=False)
+    expected = module(x)[0].data
+    torch.testing.assert_close(convert(module.cuda())(x.cuda())[0].data.cpu(), expected)
+
+
+def test_an_encoder_gives_the_cpus_vectors(save_tiny_model):
+    folder, ids = save_tiny_model("Bert")[1], [[2, 5, 6, 3], [2, 3], [2, 7, 1, 8, 9, 10, 11, 3] * 4]
+    vectors = [raglan.Encoder.load(folder, device=device).encode_ids(ids) for device in ["cuda", "cpu"]]
+    np.testing.assert_allclose(*(raglan.Tensor(each).tolist() for each in vectors), atol=1e-5)
