@@ -41,7 +41,7 @@ T narrowed(Number value) {
   } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, bool>) {
     return static_cast<T>(value);
   } else {
-    const auto magnitude = static_cast<std::uint64_t>(std::abs(value));
+    const auto magnitude = static_cast<std::uint64_t>(std::fmod(std::abs(value), 0x1p64L));
     return static_cast<T>(value < 0 ? 0 - magnitude : magnitude);
   }
 }
