@@ -145,8 +145,6 @@ void take_lods_from_metadata(Contents& contents) {
   std::erase_if(metadata, [](const auto& item) { return item.first.starts_with(own_prefix); });
 }
 
-// The header is put together as text, for the reason that `JsonDocument` gives.
-
 std::string list_text(IntList numbers) {
   return '[' + joined(numbers, ",", [](std::int64_t number) { return std::to_string(number); }) + ']';
 }
