@@ -1,4 +1,5 @@
 // Writes every file that comes from the declarations into the folder that it is given.
+#include <algorithm>
 #include <iostream>
 
 #include "generators/emitter/emit.h"
@@ -6,6 +7,15 @@
 
 namespace raglan::gen {
 namespace {
+
+/// Those of an operator that has gone would otherwise be installed.
+void remove_stale_headers(const std::filesystem::path& headers, const Ops& ops) {
+  for (const auto& header : std::filesystem::directory_iterator(headers / "ops")) {
+    if (std::ranges::count(ops, header.path().stem().string(), &decl::Op::name) > 0) continue;
+    std::filesystem::remove(headers / "c" / header.path().filename());
+    std::filesystem::remove(header);
+  }
+}
 
 void emit_all(const std::filesystem::path& folder) {
   for (const Topic& topic : all_topics()) validate_prose(topic);
@@ -21,6 +31,7 @@ void emit_all(const std::filesystem::path& folder) {
       ops.push_back(op);
     }
   }
+  remove_stale_headers(folder / "include/raglan", ops);
   write_if_changed(folder / "include/raglan/choices.h", choices_header(ops));
   write_if_changed(folder / "include/raglan/ops.h", umbrella_header(ops));
   write_if_changed(folder / "include/raglan/initializers.h", initializers_header());
