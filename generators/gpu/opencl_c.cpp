@@ -1,5 +1,9 @@
+#include <array>
 #include <bit>
+#include <cctype>
+#include <charconv>
 #include <set>
+#include <unordered_map>
 
 #include "generators/gpu/back_ends.h"
 #include "generators/numerics/multiply_add.h"
@@ -64,6 +68,24 @@ class Spell : public IRMutator {
   std::set<std::string> buffers_;
 };
 
+/// Halide's temporaries, such as _3725, are a third of the text. They become T0, T1 and on, in base 36.
+std::string with_short_temporaries(const std::string& source) {
+  const auto in_name = [](char c) { return c == '_' || std::isalnum(c) != 0; };
+  std::unordered_map<std::string, std::size_t> numbers;
+  std::string text;
+  std::size_t copied = 0;
+  for (std::size_t at = source.find('_', 1); at != std::string::npos; at = source.find('_', at + 1)) {
+    const std::size_t end = source.find_first_not_of("0123456789", at + 1);
+    if (end == at + 1 || in_name(source[at - 1]) || in_name(source.at(end))) continue;
+    const std::size_t number = numbers.try_emplace(source.substr(at, end - at), numbers.size()).first->second;
+    std::array<char, 16> name{'T'};
+    std::to_chars(&name[1], &name.back(), number, 36);
+    text.append(source, copied, at - copied).append(name.data());
+    copied = end;
+  }
+  return text.append(source, copied);
+}
+
 std::string source_of(const DeviceProgram& program) {
   std::set<std::string> buffers;
   std::vector<DeviceArgument> arguments;
@@ -78,7 +100,8 @@ std::string source_of(const DeviceProgram& program) {
       Target(Target::OSUnknown, Target::ArchUnknown, 64, {Target::OpenCL, Target::CLDoubles}));
   generator->init_module();
   generator->add_kernel(Spell(buffers).mutate(with_float16_by_hand(program.loop)), program.name, arguments);
-  return replace_all(compact(generator->compile_to_src().data()), "FP_CONTRACT ON", "FP_CONTRACT OFF");
+  const std::string source = with_short_temporaries(compact(generator->compile_to_src().data()));
+  return replace_all(source, "FP_CONTRACT ON", "FP_CONTRACT OFF");
 }
 
 }  // namespace
