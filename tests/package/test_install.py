@@ -29,6 +29,16 @@ def test_no_file_names_the_checkout_or_the_first_place(prefix):
             assert bytes(ROOT) + b"/" not in contents and bytes(prefix.parent) not in contents, path
 
 
+def test_an_operator_that_has_gone_leaves_no_header_to_install(run, tmp_path):
+    run(os.environ["RAGLAN_EMITTER"], tmp_path)
+    current = set(tmp_path.rglob("*.h"))
+    for folder in ["ops", "c"]:
+        assert tmp_path / "include/raglan" / folder / "clip.h" in current
+        (tmp_path / "include/raglan" / folder / "gone.h").touch()
+    run(os.environ["RAGLAN_EMITTER"], tmp_path)
+    assert set(tmp_path.rglob("*.h")) == current
+
+
 def test_a_cmake_project_links_only_what_it_calls(run, prefix, build_consumer):
     build = build_consumer(f"-DCMAKE_PREFIX_PATH={prefix}")
     run(build / "with_io")
