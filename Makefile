@@ -2,7 +2,7 @@
 #
 #   make             the library, the program, the examples, the tests and the benchmarks
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
-#   make test        the quick tests, and the size budgets
+#   make test        the quick tests; with PRESET=release, the size budgets too
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
 #   make bench-start the time, the memory and the disk that one sentence's vector takes, beside its peers'
@@ -60,7 +60,7 @@ SHELL := bash
 
 all:
 	cmake/setup.sh build python packages
-	$(call build,$(PRESET))
+	$(call build,$(PRESET),all raglan_benchmarks)
 
 run:
 	cmake/setup.sh build icu
@@ -68,13 +68,10 @@ run:
 	sed -s '$$G' README.md docs/*.md >build/manual.txt
 	$(BIN)/rank_paragraphs "$$FILE" "$$QUERY"
 
-test: all
-	cmake/setup.sh test docs
+test:
+	cmake/setup.sh build python packages test docs
+	$(call build,$(PRESET))
 	.tools/bin/ctest --preset $(PRESET) --parallel --label-exclude slow
-ifeq ($(PRESET),dev)
-	$(call build,release,raglan_size_probes)
-	.tools/bin/ctest --preset release --tests-regex size
-endif
 
 bench:
 	cmake/setup.sh build packages

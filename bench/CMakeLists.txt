@@ -7,9 +7,10 @@ target_compile_options(fma_peak PRIVATE -O3 -march=native -ffp-contract=fast)
 set_target_properties(fma_peak PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 if(TARGET raglan_samples)
-  add_executable(raglan_scaling data.cpp scaling.cpp)
+  add_executable(raglan_scaling EXCLUDE_FROM_ALL data.cpp scaling.cpp)
   target_compile_definitions(raglan_scaling PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
   target_link_libraries(raglan_scaling PRIVATE raglan_samples raglan_ledger)
+  add_dependencies(raglan_benchmarks raglan_scaling)
 endif()
 
 find_package(benchmark QUIET)
@@ -19,15 +20,11 @@ if(NOT benchmark_FOUND)
 endif()
 
 set(plain_loops plain_ids.cpp plain_layers.cpp plain_loops.cpp plain_rearranging.cpp plain_transformer.cpp)
-add_executable(raglan_bench
+add_executable(raglan_bench EXCLUDE_FROM_ALL
   axes.cpp data.cpp dense.cpp ids.cpp initializers.cpp layers.cpp main.cpp race.cpp rearranging.cpp transformer.cpp row_moves.cpp sequences.cpp
   ${plain_loops})
 target_include_directories(raglan_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(raglan_bench PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
 target_link_libraries(raglan_bench PRIVATE Raglan::raglan benchmark::benchmark fma_peak)
 set_source_files_properties(${plain_loops} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
-
-# Beside the build that has the generators, `make bench` asks for it by name.
-if(RAGLAN_NATIVE_BUILD)
-  set_target_properties(raglan_bench PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
+add_dependencies(raglan_benchmarks raglan_bench)

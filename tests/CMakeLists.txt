@@ -13,7 +13,8 @@ target_compile_definitions(raglan_test_support PUBLIC
   RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_compile_options(raglan_test_support PUBLIC $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-O1>)
 target_precompile_headers(raglan_test_support PRIVATE
-  <gtest/gtest.h> <algorithm> <cmath> <filesystem> <functional> <map> <random> <variant>)
+  <gtest/gtest.h> <algorithm> <cmath> <filesystem> <functional> <map> <random> <variant>
+  <raglan/raglan.h> <tests/support/expect.h> <tests/support/random.h>)
 
 function(raglan_test_program target)
   target_link_libraries(${target} PRIVATE raglan_test_support)

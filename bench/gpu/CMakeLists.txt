@@ -1,8 +1,9 @@
-add_executable(raglan_gpu_bench ../data.cpp main.cpp workloads.cpp)
+add_executable(raglan_gpu_bench EXCLUDE_FROM_ALL ../data.cpp main.cpp workloads.cpp)
 target_include_directories(raglan_gpu_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(raglan_gpu_bench PRIVATE RAGLAN_LENGTHS_FOLDER="lengths")
 target_link_libraries(raglan_gpu_bench PRIVATE Raglan::gpu ${CMAKE_DL_LIBS})
 target_link_options(raglan_gpu_bench PRIVATE LINKER:--gc-sections)
+add_dependencies(raglan_benchmarks raglan_gpu_bench)
 
 if(NOT TARGET raglan_tests)
   return()

@@ -19,10 +19,12 @@ endif()
 
 # PoCL would otherwise compile each kernel again for each shape of block.
 set(on_opencl "RAGLAN_TEST_DEVICE=opencl;POCL_WORK_GROUP_SPECIALIZATION=0")
-foreach(half 0 1)
-  add_test(NAME gpu.opencl.${half} COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${RAGLAN_DEVICE_TESTS})
-  set_tests_properties(gpu.opencl.${half} PROPERTIES ENVIRONMENT "${on_opencl};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
-endforeach()
+# Compiling kernels takes most of the time, so the two parts share few of them. The longer starts first.
+set(elementwise "*Binary*:Cast.*:Clip*:Gelu.*:*MathsError*:Scale.*:Unary.*")
+add_test(NAME gpu.opencl.elementwise COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${elementwise}-*.Slow*)
+add_test(NAME gpu.opencl.others COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${RAGLAN_DEVICE_TESTS}:${elementwise})
+set_tests_properties(gpu.opencl.elementwise PROPERTIES ENVIRONMENT "${on_opencl}" COST 100)
+set_tests_properties(gpu.opencl.others PROPERTIES ENVIRONMENT "${on_opencl}" COST 300)
 add_test(NAME gpu.opencl.contract COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=-*.Slow*:Sharing.*:Size.*)
 set_tests_properties(gpu.opencl.contract PROPERTIES ENVIRONMENT "${on_opencl}")
 add_test(NAME gpu.opencl.huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
