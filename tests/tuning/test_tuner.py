@@ -68,6 +68,8 @@ def test_every_schedule_has_calls_that_run(paths, build_folder, tmp_path):
             assert machine.race([library], workload.awkward[::7], workload.searched[:4], 1, 60).shape[1] > 0
     with pytest.raises(Rejection, match="unknown operator"):
         machine.race([library], [workload.awkward[0] | {"op": "none"}], [], 1, 60)
+    with pytest.raises(Rejection, match="misspelt"):
+        machine.race([library], [workload.awkward[0] | {"attrs": {"misspelt": 2}}], [], 1, 60)
 
 
 def test_it_tunes_on_a_users_lengths_and_races_the_baseline(tune, tmp_path):

@@ -1,6 +1,5 @@
 #include "tools/raglan/eval.h"
 
-#include <algorithm>
 #include <sstream>
 
 #include "io/json_document.h"
@@ -41,10 +40,8 @@ registry::Call read_arguments(const registry::Operator& op, const Json& json) {
   }
   registry::Call call;
   read_section(json, "inputs", call.inputs, read_value);
-  read_section(json, "attrs", call.attrs, [&](const std::string& name, const Json& value) {
-    const auto attr = std::ranges::find(op.attrs, name, &registry::Parameter::name);
-    return read_attribute(name, value, attr != op.attrs.end() ? attr->type : registry::Type::text);
-  });
+  read_section(json, "attrs", call.attrs,
+               [&](const std::string& name, const Json& value) { return read_attribute(op, name, value); });
   return call;
 }
 

@@ -3,6 +3,8 @@
 #include <raglan/initializer_spec.h>
 #include <raglan/ops/lod_rank_table.h>
 
+#include <algorithm>
+
 #include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
@@ -104,7 +106,9 @@ registry::Value read_value(const std::string& name, const Json& json) {
   return list;
 }
 
-registry::Attribute read_attribute(const std::string& name, const Json& json, registry::Type type) {
+registry::Attribute read_attribute(const registry::Operator& op, const std::string& name, const Json& json) {
+  const auto attr = std::ranges::find(op.attrs, name, &registry::Parameter::name);
+  const registry::Type type = attr != op.attrs.end() ? attr->type : registry::Type::text;
   if (type == registry::Type::initializer) {
     return init::from_spec(json.is_string() ? json.get<std::string>() : json.dump()).value();
   }

@@ -12,6 +12,7 @@ namespace raglan::tool {
 using Json = nlohmann::json;
 
 registry::Value read_value(const std::string& name, const Json& json);
-registry::Attribute read_attribute(const std::string& name, const Json& json, registry::Type type);
+/// One that `op` lacks is read as text, for the registry to refuse by name.
+registry::Attribute read_attribute(const registry::Operator& op, const std::string& name, const Json& json);
 
 }  // namespace raglan::tool

@@ -155,7 +155,7 @@ def other_gathers(batch: Batch) -> list[Call]:
         calls.lookup(batch, "int32"),
         calls.pool(batch, "last"),
         calls.gather_in_planes(batch),
-        call("sequence_concat", {"xs": [single_rows.x] * 2}),
+        call("sequence_pad", {"x": single_rows.x}, maxlen=2),  # Runs of one row are scattered.
     ]
 
 

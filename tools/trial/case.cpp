@@ -24,20 +24,21 @@ Tensor random_tensor(const Json& json) {
                                   : tensor;
 }
 
+const registry::Operator& operator_of(const Json& json) {
+  return **registry::find(json.at("op").get<std::string>());
+}
+
 registry::Value value_of(const Json& json, const Context& context);
 
 registry::Call call_of(const Json& json, registry::Form form, const Context& context) {
-  const registry::Operator& op = **registry::find(json.at("op").get<std::string>());
+  const registry::Operator& op = operator_of(json);
   registry::Call call;
   for (const auto& [name, input] : json.at("inputs").items()) {
     call.inputs.emplace(name,
                         value_of(input, registry::is_on_host(op.inputs, name) ? Context::shared() : context));
   }
-  for (const registry::Parameter& attr : op.attrs) {
-    const std::string name(attr.name);
-    if (json.at("attrs").contains(name)) {
-      call.attrs.emplace(name, tool::read_attribute(name, json["attrs"][name], attr.type));
-    }
+  for (const auto& [name, attr] : json.at("attrs").items()) {
+    call.attrs.emplace(name, tool::read_attribute(op, name, attr));
   }
   registry::invoke(op, call, form, context).throw_if_error();
   return call;
@@ -62,7 +63,8 @@ Case::Case(const Json& json, std::span<decltype(&raglan_prepare_run)> candidates
     : call_(call_of(json, registry::Form::spec, context)) {
   for (auto& [name, output] : call_.outputs) {
     if (const auto* spec = std::get_if<TensorSpec>(&output)) {
-      output = outputs_.emplace_back(*Tensor::empty(*spec, context));
+      const bool is_on_host = registry::is_on_host(operator_of(json).outputs, name);
+      output = outputs_.emplace_back(*Tensor::empty(*spec, is_on_host ? Context::shared() : context));
     } else {
       output = value_of(json, context);  // A list's tensors share a block, as they do in use.
       const auto& list = std::get<TensorList>(output);
@@ -88,7 +90,10 @@ std::size_t Case::first_to_differ(const Context& context) {
 
 std::vector<std::byte> Case::answer_of(std::size_t candidate, const Context& context) {
   // Otherwise one that wrote nothing would inherit the right answer.
-  for (Tensor& output : outputs_) fill_into(output, output, 113, context).throw_if_error();
+  for (Tensor& output : outputs_) {
+    fill_into(output, output, 113, output.device() == context.device() ? context : Context::shared())
+        .throw_if_error();
+  }
   runs_[candidate](context);
   std::vector<std::byte> answer;
   for (const Tensor& output : outputs_) {
