@@ -19,8 +19,8 @@ add_example(step_rnn
 
 if(TARGET raglan_io)
   # Raglan::io as it is without libzip, so that these programs need only the C and C++ libraries.
-  add_example(saved_lstm SOURCES saved_lstm.cpp ../io/formats/npz.cpp OPERATORS layers)
-  add_example(embed_ids SOURCES embed_ids.cpp ../io/formats/npz.cpp
+  add_example(saved_lstm SOURCES saved_lstm.cpp ../io/formats/zip_absent.cpp OPERATORS layers)
+  add_example(embed_ids SOURCES embed_ids.cpp ../io/formats/zip_absent.cpp
     OPERATORS arithmetic cast concat fill gelu l2_normalize layer_norm layers lookup_table reshape sequence_attention
               sequence_first_step sequence_pool sequence_slice slice)
   target_link_libraries(embed_ids PRIVATE raglan_models_code)
@@ -41,7 +41,7 @@ endif()
 add_example(rank_paragraphs
   SOURCES rank_paragraphs/corpus.cpp rank_paragraphs/main.cpp rank_paragraphs/score.cpp rank_paragraphs/text.cpp
   OPERATORS arithmetic clip lookup_table reshape sequence_pool)
-target_link_libraries(rank_paragraphs PRIVATE ICU::uc ICU::data)
+target_link_libraries(rank_paragraphs PRIVATE raglan_decode ICU::uc ICU::data)
 # The plain loops get the compiler's best.
 set_source_files_properties(rank_paragraphs/score.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;$<$<NOT:$<BOOL:${RAGLAN_PORTABLE}>>:-march=native>")

@@ -6,15 +6,15 @@ endif()
 add_library(raglan_json INTERFACE)
 target_include_directories(raglan_json SYSTEM INTERFACE "${RAGLAN_JSON_INCLUDE_DIR}")
 
-# The Python package takes these too. It builds the reader of .npz files without libzip, since NumPy has one.
+# The Python package takes these too. It unpacks .npz files with zipfile, so that it needs no libzip.
 add_library(raglan_io_code OBJECT EXCLUDE_FROM_ALL
-  atomic_file.cpp contents.cpp read.cpp source.cpp formats/mxnet.cpp formats/npy.cpp formats/paddle.cpp
-  formats/safetensors.cpp formats/stored_tensor.cpp spec/parse.cpp spec/print.cpp)
+  atomic_file.cpp contents.cpp read.cpp source.cpp formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
+  formats/paddle.cpp formats/safetensors.cpp formats/stored_tensor.cpp spec/parse.cpp spec/print.cpp)
 raglan_library_code(raglan_io_code)
 target_include_directories(raglan_io_code PUBLIC include)
 target_link_libraries(raglan_io_code PRIVATE raglan_json)
 
-add_library(raglan_io STATIC formats/npz.cpp $<TARGET_OBJECTS:raglan_io_code>)
+add_library(raglan_io STATIC $<TARGET_OBJECTS:raglan_io_code>)
 add_library(Raglan::io ALIAS raglan_io)
 target_include_directories(raglan_io PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(raglan_io PUBLIC raglan PRIVATE "$<BUILD_LOCAL_INTERFACE:raglan_internals;raglan_json>")
@@ -29,7 +29,8 @@ find_library(RAGLAN_ZIP_LIBRARY zip)
 if(RAGLAN_ZIP_INCLUDE_DIR AND RAGLAN_ZIP_LIBRARY)
   target_include_directories(raglan_io PRIVATE "${RAGLAN_ZIP_INCLUDE_DIR}")
   target_link_libraries(raglan_io PRIVATE "$<BUILD_INTERFACE:${RAGLAN_ZIP_LIBRARY}>" $<INSTALL_INTERFACE:zip>)
-  target_compile_definitions(raglan_io PRIVATE RAGLAN_HAS_ZIP)
+  target_sources(raglan_io PRIVATE formats/zip_libzip.cpp)
 else()
+  target_sources(raglan_io PRIVATE formats/zip_absent.cpp)
   message(STATUS "Raglan::io will refuse .npz files: they need libzip")
 endif()

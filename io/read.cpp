@@ -43,13 +43,13 @@ void refuse_lookalikes(std::string_view start) {
   if (start.starts_with("\x1f\x8b")) refuse_file("it is compressed with gzip; unpack it first");
 }
 
-Format format_of(Bytes bytes, const std::filesystem::path& extension) {
+Format format_of(std::string_view start, const std::filesystem::path& extension) {
   // No format starts with as many zeros: Paddle's description has a size by then.
-  if (as_text(bytes).starts_with(std::string(32, '\0'))) {
+  if (start.starts_with(std::string(32, '\0'))) {
     refuse_file("it is corrupt: it starts with only zeros, as an interrupted download may");
   }
-  if (const auto format = format_by_content(as_text(bytes))) return *format;
-  refuse_lookalikes(as_text(bytes));
+  if (const auto format = format_by_content(start)) return *format;
+  refuse_lookalikes(start);
   if (extension == ".pkl" || extension == ".pickle" || extension == ".pdparams") refuse_pickle();
   // Its own reader can say what is wrong with a damaged file.
   if (extension == ".npy") return Format::npy;
@@ -57,7 +57,7 @@ Format format_of(Bytes bytes, const std::filesystem::path& extension) {
   if (extension == ".safetensors") return Format::safetensors;
   refuse_file(
       "it starts with {}, so it is corrupt or in no known format: .npy, .npz, safetensors, Paddle or MXNet",
-      in_quotes(as_text(bytes).substr(0, 12)));
+      in_quotes(start.substr(0, 12)));
 }
 
 Contents on_device(Contents contents, const Context& context) {
@@ -67,10 +67,13 @@ Contents on_device(Contents contents, const Context& context) {
 
 }  // namespace
 
+bool is_tensor_file(const Source& source) { return format_by_content(source.bytes_from(0, 32)).has_value(); }
+
 Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context) {
   constexpr std::array readers{read_npy, read_npz, read_safetensors, read_paddle, read_mxnet};
-  Contents contents = readers.at(static_cast<std::size_t>(format_of(source.bytes, extension)))(
+  Contents contents = readers.at(static_cast<std::size_t>(format_of(source.bytes_from(0, 32), extension)))(
       source, ContextInternals::host_of(context));
+  source.check_unchanged();
   std::vector<std::string_view> names(contents.names.begin(), contents.names.end());
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
@@ -85,6 +88,14 @@ Result<Contents> read(const std::filesystem::path& path, const Context& context)
   });
 }
 
+Result<Contents> read_mapped(const std::filesystem::path& path, const Context& context) noexcept {
+  return guarded(path.native(), [&] {
+    Source source = Source::open(path);
+    source.map();
+    return on_device(read_source(source, path.extension(), context), context);
+  });
+}
+
 Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view name,
                            const Context& context) noexcept {
   return guarded(path.native(), [&] {
@@ -95,7 +106,7 @@ Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view n
 }
 
 Result<Contents> read_bytes(std::span<const std::byte> bytes, const Context& context) noexcept {
-  return guarded("read_bytes", [&] { return on_device(read_source({bytes}, {}, context), context); });
+  return guarded("read_bytes", [&] { return on_device(read_source(Source(bytes), {}, context), context); });
 }
 
 }  // namespace raglan::io

@@ -1,27 +1,48 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace raglan::io {
 
 using Bytes = std::span<const std::byte>;
 
-/// All the bytes of a file.
-struct Source {
-  /// Maps a large file, and reads a small one or a pipe.
+/// The bytes of a file. A large file stays open and is read in parts, straight into the tensors.
+class Source {
+ public:
   static Source open(const std::filesystem::path& path);
+  /// `bytes` outlive it.
+  explicit Source(Bytes bytes) : size_(bytes.size()), memory_(bytes.data()) {}
 
-  Bytes bytes;
-  std::shared_ptr<const void> owner{};
-  /// The bytes are a private copy-on-write mapping, which tensors may view.
-  bool is_mapped = false;
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// The range is inside the file.
+  void read(std::uint64_t offset, std::span<std::byte> to) const;
+  /// At most `most` bytes.
+  [[nodiscard]] std::string bytes_from(std::uint64_t offset, std::uint64_t most = UINT64_MAX) const;
+  /// Refuses a file that has been written since it was opened, whose parts may not belong together.
+  void check_unchanged() const;
+
+  /// Makes a private copy-on-write mapping of a large file, which tensors may then view.
+  void map();
+  [[nodiscard]] const std::shared_ptr<std::byte>& mapping() const { return mapping_; }
+
   /// A reader may give an empty tensor in place of each that has another name.
-  std::optional<std::string_view> wanted{};
+  std::optional<std::string_view> wanted;
+
+ private:
+  struct OpenFile;
+
+  std::uint64_t size_;
+  const std::byte* memory_;  ///< Null if there is `file_`.
+  std::shared_ptr<const void> memory_owner_;
+  std::shared_ptr<const OpenFile> file_;
+  std::shared_ptr<std::byte> mapping_;
 };
 
 }  // namespace raglan::io

@@ -3,7 +3,6 @@
 
 #include <raglan/tensor.h>
 
-#include <cstring>
 #include <string_view>
 
 #include "io/source.h"
@@ -16,47 +15,59 @@ namespace raglan::io {
   refuse(StatusCode::invalid_file, pattern, values...);
 }
 
-inline std::string_view as_text(Bytes bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 /// Reads little-endian fields in order. `what` names a field for the refusal.
 class Cursor {
  public:
-  explicit Cursor(Bytes bytes) : rest_(bytes) {}
+  explicit Cursor(const Source& source) : source_(source) {}
+  explicit Cursor(Source&& temporary) = delete;
 
-  [[nodiscard]] Bytes rest() const { return rest_; }
-  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+  [[nodiscard]] std::uint64_t left() const { return source_.size() - position_; }
+  [[nodiscard]] bool at_end() const { return left() == 0; }
+  [[nodiscard]] bool is_at(std::string_view bytes) const {
+    return source_.bytes_from(position_, bytes.size()) == bytes;
+  }
 
-  Bytes take(std::uint64_t count, std::string_view what) {
-    if (count > rest_.size()) {
-      refuse_file("it is cut short or corrupt: {} needs {} bytes, but {} are left", what, count,
-                  rest_.size());
+  void require(std::uint64_t count, std::string_view what) const {
+    if (count > left()) {
+      refuse_file("it is cut short or corrupt: {} needs {} bytes, but {} are left", what, count, left());
     }
-    const Bytes taken = rest_.first(count);
-    rest_ = rest_.subspan(count);
-    return taken;
+  }
+
+  void skip(std::uint64_t count, std::string_view what) {
+    require(count, what);
+    position_ += count;
+  }
+
+  void fill(std::span<std::byte> memory, std::string_view what) {
+    skip(memory.size(), what);
+    source_.read(position_ - memory.size(), memory);
+  }
+
+  std::string take(std::uint64_t count, std::string_view what) {
+    skip(count, what);
+    return source_.bytes_from(position_ - count, count);
   }
 
   template <class Number>
   Number number(std::string_view what) {
     Number value{};
-    std::memcpy(&value, take(sizeof value, what).data(), sizeof value);
+    fill(std::as_writable_bytes(std::span(&value, 1)), what);
     return value;
   }
 
   /// A 64-bit count of things that each take at least `least_bytes`.
   std::uint64_t count(std::uint64_t least_bytes, std::string_view what) {
     const auto value = number<std::uint64_t>(what);
-    if (value > rest_.size() / least_bytes) {
-      refuse_file("it is cut short or corrupt: {} is {}, but only {} bytes are left", what, value,
-                  rest_.size());
+    if (value > left() / least_bytes) {
+      refuse_file("it is cut short or corrupt: {} is {}, but only {} bytes are left", what, value, left());
     }
     return value;
   }
 
  private:
-  Bytes rest_;
+  const Source& source_;
+  std::uint64_t position_ = 0;
 };
 
 }  // namespace raglan::io

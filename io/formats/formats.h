@@ -16,6 +16,8 @@ Contents read_safetensors(const Source& source, const Context& context);
 Contents read_paddle(const Source& source, const Context& context);
 Contents read_mxnet(const Source& source, const Context& context);
 
+/// Whether it starts as one of those formats does.
+bool is_tensor_file(const Source& source);
 /// With the reader that suits. The extension only decides who explains a damaged file.
 Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context);
 Tensor tensor_named(const Contents& contents, std::string_view name);

@@ -47,7 +47,7 @@ std::vector<std::int64_t> read_sizes(Cursor& cursor) {
 
 Tensor read_array(Cursor& cursor, const Context& context) {
   const std::vector<std::int64_t> sizes = read_sizes(cursor);
-  cursor.take(8, "the device");
+  cursor.skip(8, "the device");
   const auto code = cursor.number<std::int32_t>("the dtype");
   const auto dtype = dtype_coded(dtype_codes, code);
   if (!dtype) refuse(StatusCode::unsupported, "MXNet's dtype {} is not supported", code);
@@ -58,11 +58,11 @@ Tensor read_array(Cursor& cursor, const Context& context) {
 
 Contents read_mxnet(const Source& source, const Context& context) {
   constexpr int least_array_bytes = 20;
-  Cursor cursor(source.bytes);
+  Cursor cursor(source);
   if (cursor.number<std::uint64_t>("the magic number") != mxnet_magic) {
     refuse_file("it lacks MXNet's magic number");
   }
-  cursor.take(8, "the reserved field");
+  cursor.skip(8, "the reserved field");
 
   Contents contents{Format::mxnet};
   const std::uint64_t arrays = cursor.count(least_array_bytes, "the number of arrays");
@@ -75,10 +75,9 @@ Contents read_mxnet(const Source& source, const Context& context) {
     refuse_file("it is corrupt: it has {} arrays and {} names", arrays, names);
   }
   for (std::uint64_t i = 0; i < names; ++i) {
-    contents.names.emplace_back(
-        as_text(cursor.take(cursor.number<std::uint64_t>("a name's length"), "a name")));
+    contents.names.emplace_back(cursor.take(cursor.number<std::uint64_t>("a name's length"), "a name"));
   }
-  if (!cursor.at_end()) refuse_file("it is corrupt: {} bytes follow the names", cursor.rest().size());
+  if (!cursor.at_end()) refuse_file("it is corrupt: {} bytes follow the names", cursor.left());
   return contents;
 }
 

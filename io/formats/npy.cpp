@@ -140,7 +140,7 @@ std::string header_for(const Tensor& tensor) {
 }  // namespace
 
 StoredTensor read_npy_header(Cursor& cursor) {
-  if (as_text(cursor.take(npy_magic.size(), "the magic string")) != npy_magic) {
+  if (cursor.take(npy_magic.size(), "the magic string") != npy_magic) {
     refuse_file("it is not a NumPy array");
   }
   const int major = cursor.number<std::uint8_t>("the version");
@@ -153,17 +153,17 @@ StoredTensor read_npy_header(Cursor& cursor) {
   if (length > most_npy_header_bytes) {
     refuse_file("the header has {} bytes, but the limit is {}", length, most_npy_header_bytes);
   }
-  return parse_header(as_text(cursor.take(length, "the header")));
+  return parse_header(cursor.take(length, "the header"));
 }
 
 // Saving to one open file again and again puts arrays end to end.
 Contents read_npy(const Source& source, const Context& context) {
   Contents contents{Format::npy};
-  Cursor cursor(source.bytes);
+  Cursor cursor(source);
   do {
     contents.tensors.push_back(read_npy_header(cursor).read(cursor, context));
-  } while (as_text(cursor.rest()).starts_with(npy_magic));
-  if (!cursor.at_end()) refuse_file("it is corrupt: {} bytes follow the array", cursor.rest().size());
+  } while (cursor.is_at(npy_magic));
+  if (!cursor.at_end()) refuse_file("it is corrupt: {} bytes follow the array", cursor.left());
   return contents;
 }
 

@@ -1,4 +1,6 @@
 // Paddle's records, end to end: a LoD, a protobuf message with the dtype and shape, and the elements.
+#include <cstring>
+
 #include "io/formats/formats.h"
 
 namespace raglan::io {
@@ -23,7 +25,7 @@ Lod read_lod(Cursor& cursor) {
   constexpr std::size_t word = sizeof(std::int64_t);
   std::vector<std::vector<std::int64_t>> levels;
   for (std::uint64_t left = cursor.count(word, "the number of LoD levels"); left > 0; --left) {
-    const Bytes stored = cursor.take(cursor.number<std::uint64_t>("a LoD level's size"), "a LoD level");
+    const std::string stored = cursor.take(cursor.number<std::uint64_t>("a LoD level's size"), "a LoD level");
     if (stored.empty() || stored.size() % word != 0) {
       refuse_file("LoD level {} has {} bytes, expected a positive multiple of 8", levels.size(),
                   stored.size());
@@ -44,9 +46,11 @@ std::uint64_t read_varint(Cursor& cursor) {
   refuse_file("the description is corrupt: a number has more than 64 bits");
 }
 
-StoredTensor read_description(Cursor cursor) {
+StoredTensor read_description(const std::string& message) {
   constexpr std::uint64_t dtype_tag = 0x08;
   constexpr std::uint64_t size_tag = 0x10;
+  const Source source(std::as_bytes(std::span(message)));
+  Cursor cursor(source);
   if (read_varint(cursor) != dtype_tag) {
     refuse_file("the description is corrupt: it does not start with a dtype");
   }
@@ -67,8 +71,8 @@ Tensor read_record(Cursor& cursor, const Context& context) {
   expect_version_0(cursor, "the record's version");
   const Lod lod = read_lod(cursor);
   expect_version_0(cursor, "the tensor's version");
-  const Cursor description(
-      cursor.take(cursor.number<std::uint32_t>("the description's size"), "the description"));
+  const std::string description =
+      cursor.take(cursor.number<std::uint32_t>("the description's size"), "the description");
   return read_description(description).read(cursor, context).with_lod(lod).value();
 }
 
@@ -76,7 +80,7 @@ Tensor read_record(Cursor& cursor, const Context& context) {
 
 Contents read_paddle(const Source& source, const Context& context) {
   Contents contents{Format::paddle};
-  for (Cursor cursor(source.bytes); !cursor.at_end();) {
+  for (Cursor cursor(source); !cursor.at_end();) {
     contents.tensors.push_back(within(format("Paddle record {}", contents.tensors.size()),
                                       [&] { return read_record(cursor, context); }));
   }

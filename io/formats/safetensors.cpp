@@ -97,18 +97,17 @@ void check_data_is_covered(std::vector<Entry> entries, std::uint64_t data_bytes)
   }
 }
 
-Tensor tensor_at(const Entry& entry, Bytes data, const Source& source, const Context& context) {
+/// `cursor` is at the start of the data.
+Tensor tensor_at(const Entry& entry, Cursor cursor, const Source& source, const Context& context) {
   const TensorSpec& spec = entry.stored.spec;
-  Cursor cursor(data);
-  cursor.take(entry.begin, "the data before the tensor");
+  cursor.skip(entry.begin, "the data before the tensor");
   // Early writers did not align the data, and a bool's bytes must be looked at.
-  auto* const first = const_cast<std::byte*>(cursor.rest().data());
-  const bool aligned = reinterpret_cast<std::uintptr_t>(first) % size_of(spec.dtype) == 0;
-  if (!source.is_mapped || !aligned || spec.dtype == DType::boolean) {
+  const bool aligned = cursor.position() % size_of(spec.dtype) == 0;
+  if (!source.mapping() || !aligned || spec.dtype == DType::boolean)
     return entry.stored.read(cursor, context);
-  }
-  cursor.take(entry.stored.bytes(), "the data");
-  return Tensor::view(first, spec.dtype, spec.shape, {.owner = source.owner}).value();
+  cursor.require(entry.stored.bytes(), "the data");
+  std::byte* const first = source.mapping().get() + cursor.position();
+  return Tensor::view(first, spec.dtype, spec.shape, {.owner = source.mapping()}).value();
 }
 
 Metadata read_metadata(const Json& header) {
@@ -196,16 +195,18 @@ std::string header_for(const Ordered& tensors, const Metadata& metadata) {
 }  // namespace
 
 Contents read_safetensors(const Source& source, const Context& context) {
-  Cursor cursor(source.bytes);
-  const Bytes text = cursor.take(cursor.number<std::uint64_t>("the header's length"), "the header");
-  if (text.size() > most_header_bytes) {
-    refuse_file("the header has {} bytes, but the limit is {}", text.size(), most_header_bytes);
+  Cursor cursor(source);
+  const auto length = cursor.number<std::uint64_t>("the header's length");
+  cursor.require(length, "the header");
+  if (length > most_header_bytes) {
+    refuse_file("the header has {} bytes, but the limit is {}", length, most_header_bytes);
   }
-  const JsonDocument document = parse(as_text(text), "the header");
+  const std::string text = cursor.take(length, "the header");
+  const JsonDocument document = parse(text, "the header");
   const Json& header = *document;
   if (!header.is_object()) refuse_file("the header is not a JSON object");
 
-  if (count_top_level_keys(as_text(text)) != header.size()) refuse_file("two tensors have the same name");
+  if (count_top_level_keys(text) != header.size()) refuse_file("two tensors have the same name");
 
   std::vector<Entry> entries;
   std::vector<std::string> unread;
@@ -217,12 +218,12 @@ Contents read_safetensors(const Source& source, const Context& context) {
       entries.push_back(within(in_quotes(item.key()), [&] { return read_entry(item.key(), item.value()); }));
     }
   }
-  if (unread.empty()) check_data_is_covered(entries, cursor.rest().size());
+  if (unread.empty()) check_data_is_covered(entries, cursor.left());
 
   Contents contents{.format = Format::safetensors, .metadata = read_metadata(header)};
   for (const Entry& entry : entries) {
     contents.names.push_back(entry.name);
-    contents.tensors.push_back(tensor_at(entry, cursor.rest(), source, context));
+    contents.tensors.push_back(tensor_at(entry, cursor, source, context));
   }
   take_lods_from_metadata(contents);
   contents.names.insert(contents.names.end(), unread.begin(), unread.end());

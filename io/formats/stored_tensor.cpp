@@ -25,8 +25,9 @@ StoredTensor::StoredTensor(DType dtype, IntList sizes)
     : spec{dtype, checked_shape("the shape", sizes, dtype)} {}
 
 Tensor StoredTensor::read(Cursor& cursor, const Context& context) const {
-  const Bytes stored = cursor.take(bytes(), format("the data of {} {}", spec.dtype, spec.shape));
-  return read([&](std::span<std::byte> memory) { std::ranges::copy(stored, memory.begin()); }, context);
+  const std::string what = format("the data of {} {}", spec.dtype, spec.shape);
+  cursor.require(bytes(), what);
+  return read([&](std::span<std::byte> memory) { cursor.fill(memory, what); }, context);
 }
 
 Tensor StoredTensor::read(const std::function<void(std::span<std::byte>)>& fetch,

@@ -9,10 +9,11 @@
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace raglan;
-  io::Source source{std::as_bytes(std::span(data, size))};
+  const io::Bytes bytes = std::as_bytes(std::span(data, size));
+  io::Source source(bytes);
   if (size % 4 == 1) source.wanted = "x";
-  for (const auto& contents : {guarded("reader", [&] { return io::READER(source, Context::shared()); }),
-                               io::read_bytes(source.bytes)}) {
+  for (const auto& contents :
+       {guarded("reader", [&] { return io::READER(source, Context::shared()); }), io::read_bytes(bytes)}) {
     const StatusCode code = contents.status().code();
     if (code == StatusCode::internal || code == StatusCode::out_of_memory) std::abort();
     if (!contents) continue;

@@ -146,8 +146,11 @@ class Run(ProgramTest):
         np.save(self.folder / "lengths.npy", np.array([2, 0, 12], "int32"))
         np.savez(self.folder / "all.npz", values=self.x, offsets=[0, 2, 2, 14], labels=["a", "b", "c"])
         np.savetxt(self.folder / "floats.txt", [2, 0, 12], header="lengths")
+        (self.folder / "powershell.txt").write_bytes("2\r\n0\r\n12\r\n".encode("utf-16"))
+        (self.folder / "noted.txt").write_bytes("# Länge\n2\n0\n12\n".encode("cp1252"))
         (self.folder / "windows.csv").write_bytes(b"\xef\xbb\xbf2\r\n0\r\n12\r\n")
         lengths = ["2,0,12", "[2, 0, 12]", "[[3], [2, 0, 12]]", "lengths.npy", "floats.txt", "windows.csv"]
+        lengths += ["powershell.txt", "noted.txt"]
         for flags in [*(["--x-lengths", text] for text in lengths), ["--x-offsets", "all.npz:offsets"]]:
             x = self.folder / "all.npz:values"
             out = self.outputs("sequence_pool", "--x", x, *flags, "--pool-type=sum", "--pad_value", "-inf")[

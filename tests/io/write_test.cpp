@@ -4,6 +4,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "io/formats/formats.h"
 #include "tests/support/device.h"
 #include "tests/support/expect.h"
 #include "tests/support/guarded.h"
@@ -99,9 +100,30 @@ TEST_F(WriteTest, KeepsALinkAndTheOldFilesMode) {
   EXPECT_EQ(io::read(path)->format, io::Format::safetensors);
 }
 
-TEST_F(WriteTest, ALargeSafetensorsFileIsMappedAndMayBeReplacedMeanwhile) {
+TEST_F(WriteTest, WhatWasReadIsUntouchedByLaterWritesToTheFile) {
   io::write_safetensors(path, {{"x", *full({1 << 19}, 1)}}).throw_if_error();
-  Tensor x = *io::read(path)->only();
+  const Tensor x = *io::read(path)->only();
+  const Tensor named = *io::read_tensor(path, "x");
+  EXPECT_FALSE(maps(path));
+  fs::resize_file(path, 0);
+  for (const Tensor& tensor : {x, named})
+    EXPECT_EQ(std::ranges::count(*tensor.values<float>(), 1.0F), 1 << 19);
+}
+
+TEST_F(WriteTest, AFileThatIsWrittenWhileItIsReadIsRefused) {
+  io::write_npy(path, *full({1 << 19}, 1)).throw_if_error();
+  const io::Source source = io::Source::open(path);
+  const auto status = [&] { return guarded("x", [&] { io::read_source(source, {}, Context::shared()); }); };
+  EXPECT_TRUE(status().ok());
+  fs::last_write_time(path, fs::last_write_time(path) + std::chrono::seconds(1));
+  EXPECT_TRUE(refused(status(), StatusCode::io_error, "changed while it was read"));
+  fs::resize_file(path, 1000);
+  EXPECT_TRUE(refused(status(), StatusCode::io_error, "changed while it was read"));
+}
+
+TEST_F(WriteTest, ALargeSafetensorsFileIsMappedOnRequestAndMayBeReplacedMeanwhile) {
+  io::write_safetensors(path, {{"x", *full({1 << 19}, 1)}}).throw_if_error();
+  Tensor x = *io::read_mapped(path)->only();
   EXPECT_TRUE(maps(path));
   scale_into(x, x, {.scale = 2}).throw_if_error();
   EXPECT_EQ(read(*io::read(path)->only()).values.back(), 1);

@@ -40,10 +40,13 @@ struct Contents {
 };
 
 /// Reads `.npy`, `.npz`, safetensors, or what Paddle or MXNet saved, which it tells apart by content.
-///
-/// A safetensors file of 1 MiB or more is mapped, and its tensors are views. While they live the file may be
-/// replaced or removed, but not rewritten in place.
+/// The tensors own their elements, so nothing that later happens to the file affects them.
 Result<Contents> read(const std::filesystem::path& path, const Context& context = Context::shared()) noexcept;
+
+/// As `read`, but the tensors of a safetensors file of 1 MiB or more are views of a mapping of it. While they
+/// live the file may be replaced or removed. Rewriting it in place changes them, or crashes the program.
+Result<Contents> read_mapped(const std::filesystem::path& path,
+                             const Context& context = Context::shared()) noexcept;
 
 /// One tensor, by its name, or by its position if the file has no names. The other tensors of an `.npz` or
 /// safetensors file are not read, and so may have any dtype.
