@@ -1,5 +1,7 @@
 #include "bindings/dlpack.h"
 
+#include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
 
@@ -94,6 +96,7 @@ void check_can_share(const Tensor& tensor) {
   if (tensor.device().kind == DeviceKind::opencl) {
     refuse(StatusCode::unsupported, "the tensor is on {}, whose memory cannot be shared", tensor.device());
   }
+  if (is_gpu(tensor.device())) gpu::require_valid(*Context::make({.device = tensor.device()}), tensor);
 }
 
 void check_version(std::string_view name, const DLManagedTensorVersioned& managed) {

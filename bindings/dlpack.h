@@ -19,6 +19,8 @@ Tensor view_of(std::string_view name, const DLTensor& given, std::shared_ptr<con
 DLTensor describe(const TensorSpec& spec);
 DLTensor describe(const Tensor& tensor);
 
+/// Another library cannot be told of a late refusal, so this waits for the checks that the elements depend
+/// on.
 void check_can_share(const Tensor& tensor);
 
 /// A `DLManagedTensorVersioned` or a `DLManagedTensor`, which keeps the elements until its deleter is called.

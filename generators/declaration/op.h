@@ -92,7 +92,7 @@ enum class Range { any, finite, non_negative, positive };
 enum class Conversion {
   stored,   ///< Rounded to the dtype; refused if that makes it infinite.
   bound,    ///< Rounded to the dtype, perhaps to infinity.
-  operand,  ///< Rounded to the type that the dtype is computed in.
+  operand,  ///< Rounded to the type that the dtype is computed in; refused likewise.
 };
 
 /// The values of a C++ enum, which operators may share.

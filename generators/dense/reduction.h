@@ -25,7 +25,9 @@ inline Op reduction_op(Op op, std::optional<DType> dtype = {}) {
   op.page.edge_cases = {{"Down the columns", call("[[1, 4], [3, 2]], 0, keep_dim=true")},
                         {"NaN", call("[1, nan, 3], 0")},
                         {"A dimension of size 0", call("[[], []], 1")}};
-  op.page.refusals = {{"No such dimension", call("[1, 2], 1")}};
+  op.page.refusals = {
+      {"No such dimension", call("[1, 2], 1")},
+      {"The last axis, where it would cross sequences", call("sequences([3, 4], [6, 8]), -1")}};
   return op;
 }
 

@@ -27,7 +27,7 @@ inline Op unary_op(const DTypes& dtypes, Op op) {
 inline Op binary_op(const std::string& operands, Op op) {
   op.rule +=
       " The operands broadcast: in each dimension their sizes must be equal, or one of them 1, which "
-      "stretches.";
+      "stretches. Two operands with a LoD must have the same sequences, and line up by rows.";
   op.inputs = {{.name = "x", .dtypes = numbers, .layout = Layout::strided, .doc = "The left operand."},
                {.name = "y", .same_dtype_as = "x", .layout = Layout::strided, .doc = "The right operand."}};
   op.attrs = {{.name = "axis",
@@ -36,7 +36,7 @@ inline Op binary_op(const std::string& operands, Op op) {
                .default_value = "-1",
                .doc = "The dimension at which the operand of lower rank (`y` if the ranks are equal) starts; "
                       "its trailing 1s may hang over the end. -1 aligns the shapes at their ends."}};
-  op.outputs = {{.lod = {LodRule::kept_if, {"x", "y"}, "it has as many rows"},
+  op.outputs = {{.lod = {LodRule::kept_if, {"x", "y"}, "its rows are those of the result"},
                  .layout = Layout::strided,
                  .in_place_of = {"x", "y"},
                  .doc = "Has the broadcast shape."}};
@@ -53,6 +53,7 @@ inline Op binary_op(const std::string& operands, Op op) {
                                                  {"A LoD", call("sequences([2, 4], [6]), 2")},
                                                  {"In place", "x = [2, 4]; " + call("x, 2, out=x")}});
   page.refusals.push_back({"Sizes that differ", call("[1, 2, 3], [1, 2]")});
+  page.refusals.push_back({"Sequences that differ", call("sequences([1, 2], [3]), sequences([1], [2, 3])")});
   for (Peer* peer : {&page.mxnet, &page.pytorch, &page.onnx}) {
     if (!peer->name.empty()) {
       peer->difference += peer->difference.empty() ? "It has no `axis`." : " It has no `axis`.";

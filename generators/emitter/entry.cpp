@@ -91,7 +91,7 @@ std::string converted(const Op& op, const Attr& attr) {
   std::string dtype = of_input ? attr.dtype_of + ".dtype()" : attr.dtype_of;
   if (attr.conversion == Conversion::operand) dtype = "computed_in(" + dtype + ")";
   return "to_element(\"" + attr.name + "\", " + attr.name + ", " + dtype +
-         (attr.conversion == Conversion::stored ? ", Overflow::refused)" : ", Overflow::infinite)");
+         (attr.conversion == Conversion::bound ? ", Overflow::infinite)" : ", Overflow::refused)");
 }
 
 void add_checked_args(Code& code, const Unit& unit, const Op& op) {
@@ -138,9 +138,10 @@ void add_execute(Code& code, const Unit& unit, const Op& op) {
 }
 
 void add_device_checks(Code& code, const Op& op) {
+  code.line("    const DeviceCall call(context);");
   for (const Input& input : op.inputs) {
     if (input.kind == Kind::rank_table || input.place != Place::device) continue;
-    code.line("    $check_device(\"$\", $args.$, context);",
+    code.line("    $use_input(\"$\", $args.$, context);",
               input.optional ? "if (args." + input.name + ") " : "", input.name, input.optional ? "*" : "",
               input.name);
   }
@@ -197,7 +198,10 @@ void add_allocating(Code& code, const Op& op, const Signatures& functions) {
   open_function(code, op, functions, functions.allocating);
   if (op.form != Form::selected) add_device_checks(code, op);
   if (op.form == Form::derived) {
-    code.line("    return ops::derive(context, args, planned);");
+    code.line("    auto derived = ops::derive(context, args, planned);");
+    // It is a copy where the strides allow no view.
+    if (op.outputs[0].kind == Kind::tensor) code.line("    record_use(derived, gpu::Use::new_output);");
+    code.line("    return derived;");
   } else {
     std::vector<std::string> names;
     for (const Output& output : functions.outputs) {
@@ -239,6 +243,9 @@ void add_into(Code& code, const Op& op, const Signatures& functions) {
     code.line("    $ = ops::derive(context, args, planned);", main.name);
   } else {
     add_output_checks(code, op, functions);
+    for (const Output& output : functions.outputs) {
+      code.line("    record_use($, gpu::Use::given_output);", output.name);
+    }
     if (op.form == Form::derived) {
       code.line("    copy_elements(context, ops::derive(context, args, planned), $);", main.name);
     } else {

@@ -17,7 +17,7 @@ class L2Normalize : public NormKernel<L2Normalize> {
 
   void generate() {
     const bool is_double = dtype == DType::float64;
-    const Expr rescaling = is_double ? safe_scale() : Expr(1.0);
+    const Expr rescaling = is_double ? safe_scale([&](const Expr& at) { return value(at); }) : Expr(1.0);
     const Expr squares = along_row([&](const Expr& at) {
       const Expr scaled = is_double ? value(at) * rescaling : value(at);
       return Tuple(scaled * scaled);
@@ -37,13 +37,6 @@ class L2Normalize : public NormKernel<L2Normalize> {
 
  private:
   [[nodiscard]] Expr value(const Expr& at) const { return cast<double>(decode(dtype, x(at, row))); }
-
-  /// A power of two that keeps the squares of float64 in its range.
-  Expr safe_scale() {
-    const Expr peak = along_row([&](const Expr& at) { return Tuple(abs(value(at))); },
-                                [](const Expr& a, const Expr& b) { return select(b > a, b, a); })[0];
-    return select(peak > Expr(0x1p400), Expr(0x1p-600), peak < Expr(0x1p-400), Expr(0x1p600), Expr(1.0));
-  }
 };
 
 }  // namespace

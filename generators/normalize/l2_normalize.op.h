@@ -10,7 +10,8 @@ inline const Op l2_normalize{
     .formula = R"(`out`_{i} = \frac{`x`_{i}}{\max(\sqrt{\sum_{j} `x`_{j}^{2}}, `epsilon`)})",
     .rule =
         "Here i and j run along `axis`. The squares neither overflow nor vanish. Any dimension but the last "
-        "takes a copy of `x`.",
+        "takes a copy of `x`." +
+        within_sequences,
     .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 1}, .doc = "The tensor to normalise."}},
     .attrs = {last_axis,
               {.name = "epsilon",
@@ -26,6 +27,7 @@ inline const Op l2_normalize{
         .rounded = true,
         .examples = {{"Each row of a batch", "l2_normalize(sequences([[3, 4], [0, 2]], [[-5, 12]]))"}},
         .edge_cases = {{"Down the columns", "l2_normalize([[3, 0], [4, 2]], axis=0)"},
+                       {"Within each sequence", "l2_normalize(sequences([3, 4], [6, 8], [2]))"},
                        {"Zeros, and huge numbers", "l2_normalize([[0, 0], [3e30, 4e30]])"},
                        {"Shorter than the least divisor", "l2_normalize([3, 4], epsilon=10)"},
                        {"NaN and infinity", "l2_normalize([[nan, 1], [inf, 1]])"},

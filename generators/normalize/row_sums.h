@@ -53,6 +53,13 @@ class NormKernel : public KernelGenerator<Self> {
     return values_of(sum.total(row));
   }
 
+  /// A power of two that keeps the squares of a row of float64 in its range.
+  Expr safe_scale(const std::function<Expr(const Expr& column)>& value) {
+    const Expr peak = along_row([&](const Expr& at) { return Tuple(abs(value(at))); },
+                                [](const Expr& a, const Expr& b) { return select(b > a, b, a); })[0];
+    return select(peak > Expr(0x1p400), Expr(0x1p-600), peak < Expr(0x1p-400), Expr(0x1p600), Expr(1.0));
+  }
+
   void schedule_rows(const Halide::Func& out) {
     start_at_zero(x, out.output_buffer());
     this->apply_schedule(schedules::NormStages{sums_, constants, out, column, lane, row, gpu_norm_lanes});

@@ -84,25 +84,21 @@ class FirstInRange : public KernelGenerator<FirstInRange> {
   DType dtype_;
 };
 
-/// Closes the call's gate if anything was found, and records that unless an earlier fault still waits.
+/// Closes the call's gate if anything was found, and records the first find, or a position of -1.
 class JudgeFinds : public KernelGenerator<JudgeFinds> {
  public:
   Input<Buffer<std::int64_t, 1>> positions{"positions"};
   Input<Buffer<std::int64_t, 1>> values{"values"};
-  Input<Buffer<std::int64_t, 1>> fault{"fault"};  // Position, value and ticket. The ticket of no fault is 0.
-  Input<std::int64_t> ticket{"ticket"};
-  Output<Buffer<void, 1>> out{"out"};  // The gate, and then `fault` again.
+  Output<Buffer<void, 1>> out{"out"};  // The gate, the position and the value.
 
-  void configure() { out.set_type({Int(32), Int(64), Int(64), Int(64)}); }
+  void configure() { out.set_type({Int(32), Int(64), Int(64)}); }
 
   void generate() {
     const auto judge = [&](const Tuple& find) {
       const Expr found = find[0] != earliest().neutral[0];
-      const Tuple record = select(found && fault(2) == 0, Tuple(find[0], find[1], ticket),
-                                  Tuple(fault(0), fault(1), fault(2)));
-      return Tuple(i32(found), record[0], record[1], record[2]);
+      return Tuple(i32(found), select(found, find[0], -1), find[1]);
     };
-    start_at_zero(positions, values, fault);
+    start_at_zero(positions, values);
     apply_schedule(reduce_blocks(
         out, positions.width(), positions.width(), earliest(),
         [&](const Expr& i) { return Tuple(positions(i), values(i)); }, judge));

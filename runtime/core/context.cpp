@@ -42,7 +42,7 @@ Context::Context(ContextOptions options, std::shared_ptr<Allocator> queue) noexc
       queue_(std::move(queue)),
       thread_pool_(options.thread_pool ? std::move(options.thread_pool) : unowned(default_pool())),
       allocator_(options.allocator ? std::move(options.allocator)
-                 : queue_          ? queue_
+                 : queue_          ? gpu::allocator_of(*queue_)
                                    : unowned(heap_allocator())),
       workspace_(options.workspace ? std::move(options.workspace) : allocator_) {}
 

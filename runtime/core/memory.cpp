@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/machine.h"
 #include "runtime/core/refuse.h"
 
@@ -52,7 +53,9 @@ Block::Block(const std::shared_ptr<Allocator>& allocator, std::int64_t bytes) : 
   if (bytes == 0) return;
   allocator_ = allocator;
   data_ = static_cast<std::byte*>(allocator->allocate(bytes_, cache_line));
-  if (data_ == nullptr) refuse(StatusCode::out_of_memory, "out of memory: cannot allocate {} bytes", bytes);
+  if (data_ != nullptr) return;
+  if (gpu::throw_allocation_error != nullptr) gpu::throw_allocation_error();
+  refuse(StatusCode::out_of_memory, "out of memory: cannot allocate {} bytes", bytes);
 }
 
 Block::~Block() {

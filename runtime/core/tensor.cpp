@@ -4,8 +4,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "runtime/core/context_internals.h"
-#include "runtime/core/gpu_calls.h"
+#include "runtime/core/device_call.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
@@ -48,6 +47,7 @@ Strides checked_strides(IntList given, const TensorSpec& spec) {
 
 /// A new tensor on the context's device, whose bytes `fill` writes.
 Tensor filled_on_host(const Context& context, const TensorSpec& spec, const auto& fill) {
+  const DeviceCall call(context);
   Tensor tensor = TensorInternals::allocate(context, spec);
   if (!is_gpu(context)) {
     fill(TensorInternals::bytes(tensor));
@@ -128,7 +128,7 @@ Result<Tensor> Tensor::view(void* data, DType dtype, IntList shape, const ViewOp
       }
     }
     tensor.device_ = options.device;
-    tensor.owner_ = options.owner;
+    tensor.owner_ = is_gpu(options.device) ? gpu::tracked(options.owner, nullptr) : options.owner;
     tensor.read_only_ = options.read_only;
     return tensor;
   });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/refuse.h"
 
@@ -89,15 +91,15 @@ Tensor TensorInternals::borrow(const void* data, TensorSpec spec) {
   return tensor;
 }
 
-Tensor TensorInternals::allocate(Device device, const std::shared_ptr<Allocator>& allocator,
+Tensor TensorInternals::allocate(const Context& context, const std::shared_ptr<Allocator>& allocator,
                                  const TensorSpec& spec) {
   checked_shape("shape", spec.shape, spec.dtype);
   Tensor tensor = borrow(nullptr, spec);
-  tensor.device_ = device;
+  tensor.device_ = context.device();
   if (tensor.elements() > 0) {
     const auto block = std::make_shared<const Block>(allocator, tensor.elements() * size_of(spec.dtype));
     tensor.data_ = block->data();
-    tensor.owner_ = block;
+    tensor.owner_ = is_gpu(context) ? gpu::tracked(block, &context) : block;
   }
   return tensor;
 }

@@ -32,12 +32,13 @@ Strides row_major_strides(const Shape& shape);
 struct TensorInternals {
   /// New memory on the context's device, from its allocator or its workspace.
   static Tensor allocate(const Context& context, const TensorSpec& spec) {
-    return allocate(context.device(), context.allocator(), spec);
+    return allocate(context, context.allocator(), spec);
   }
   static Tensor allocate_scratch(const Context& context, const TensorSpec& spec) {
-    return allocate(context.device(), context.workspace(), spec);
+    return allocate(context, context.workspace(), spec);
   }
-  static Tensor allocate(Device device, const std::shared_ptr<Allocator>& allocator, const TensorSpec& spec);
+  static Tensor allocate(const Context& context, const std::shared_ptr<Allocator>& allocator,
+                         const TensorSpec& spec);
   /// Memory that outlives the tensor: contiguous and on the host, or as the others say.
   static Tensor borrow(const void* data, TensorSpec spec);
   static Tensor borrow(const void* data, TensorSpec spec, const Strides& strides, Device device) {
@@ -51,6 +52,8 @@ struct TensorInternals {
   static const Strides& strides(const Tensor& tensor) { return tensor.strides_; }
   /// Kernels take inputs and outputs alike as mutable pointers.
   static std::byte* bytes(const Tensor& tensor) { return static_cast<std::byte*>(tensor.data_); }
+  static const std::shared_ptr<const void>& owner(const Tensor& tensor) { return tensor.owner_; }
+  /// For a tensor on the host.
   static void set_owner(Tensor& tensor, std::shared_ptr<const void> owner) {
     tensor.owner_ = std::move(owner);
   }

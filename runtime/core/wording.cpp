@@ -83,6 +83,8 @@ std::string listed(const std::vector<std::string_view>& names) {
 }
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string_view>& names) {
+  // PyTorch and Paddle say `dim` for `axis`, which no spelling would lead to.
+  if (typed == "dim" && std::ranges::count(names, "axis") > 0) return "; did you mean axis?";
   std::string advice;
   double best = 0.55;
   for (const std::string_view name : names) {

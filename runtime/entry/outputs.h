@@ -6,12 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/core/tensor_internals.h"
+#include "runtime/core/device_call.h"
 
 namespace raglan {
 
 inline Tensor allocate_output(const Context& context, const TensorSpec& spec) {
-  return TensorInternals::allocate(context, spec);
+  Tensor out = TensorInternals::allocate(context, spec);
+  record_use(out, gpu::Use::new_output);
+  return out;
 }
 /// The tensors have one dtype, and share one allocation.
 TensorList allocate_output(const Context& context, const std::vector<TensorSpec>& specs);

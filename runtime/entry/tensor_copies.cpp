@@ -1,6 +1,5 @@
 // The methods of `Tensor` that need a kernel.
-#include "runtime/core/context_internals.h"
-#include "runtime/core/gpu_calls.h"
+#include "runtime/core/device_call.h"
 #include "runtime/core/refuse.h"
 #include "runtime/entry/outputs.h"
 #include "runtime/launch/copy.h"
@@ -24,6 +23,8 @@ auto after_work_on(const Tensor& source, const Context& context, const char* sub
 Tensor moved(const Context& context, const Tensor& tensor, const Context& destination) {
   if (tensor.device() == destination.device()) return tensor;
   check_reachable("the tensor", tensor, context);
+  const DeviceCall call(context);
+  record_use(tensor, gpu::Use::input);
   Tensor copy = TensorInternals::allocate(destination, tensor.spec());
   transfer(context, tensor, copy);
   return copy;
@@ -33,8 +34,11 @@ Tensor moved(const Context& context, const Tensor& tensor, const Context& destin
 
 Result<Tensor> Tensor::clone(const Context& context) const noexcept {
   return guarded("Tensor::clone", [&] {
-    check_device("the tensor", *this, context);
-    return contiguous_copy(context, context.allocator(), *this);
+    const DeviceCall call(context);
+    use_input("the tensor", *this, context);
+    Tensor copy = contiguous_copy(context, context.allocator(), *this);
+    record_use(copy, gpu::Use::new_output);
+    return copy;
   });
 }
 
@@ -53,6 +57,9 @@ Status Tensor::copy_from(const Tensor& source, const Context& context) const noe
     check_reachable("source", source, context);
     check_output("the tensor", *this, source.spec());
     check_apart("the tensor", *this, "source", source);
+    const DeviceCall call(context);
+    record_use(source, gpu::Use::input);
+    record_use(*this, gpu::Use::given_output);
     transfer(context, source, *this);
   };
   return is_gpu(device_) ? guarded("Tensor::copy_from", copy)

@@ -17,6 +17,7 @@ inline constexpr Result success = 0, out_of_memory = 2, not_ready = 600;
 inline constexpr int capability_major = 75;
 inline constexpr int pointer_device_ordinal = 9;
 inline constexpr int jit_max_registers = 0, jit_error_log = 5, jit_error_log_bytes = 6;
+inline constexpr int not_capturing = 0;
 inline constexpr unsigned event_without_timing = 2;
 inline constexpr std::uintptr_t legacy_stream = 1, per_thread_stream = 2;
 
@@ -24,6 +25,7 @@ inline constexpr std::uintptr_t legacy_stream = 1, per_thread_stream = 2;
 inline constexpr int least_capability_major = 7;
 /// For each thread. Most kernels take 40 or fewer, and none spills under it.
 inline constexpr unsigned register_cap = 128;
+
 struct Api {
   Symbol<Result(unsigned flags)> init{"cuInit"};
   Symbol<Result(Result error, const char** name)> error_name{"cuGetErrorName"};
@@ -47,6 +49,7 @@ struct Api {
   Symbol<Result(void* to, Address from, std::size_t bytes, Handle stream)> download{"cuMemcpyDtoHAsync_v2"};
   Symbol<Result(Address to, Address from, std::size_t bytes, Handle stream)> copy{"cuMemcpyDtoDAsync_v2"};
   Symbol<Result(Handle stream, Handle* context)> stream_context{"cuStreamGetCtx"};
+  Symbol<Result(Handle stream, int* status)> capture_status{"cuStreamIsCapturing"};
   Symbol<Result(Handle stream)> wait_for_stream{"cuStreamSynchronize"};
   Symbol<Result(Handle stream, Handle event, unsigned flags)> wait_in_stream{"cuStreamWaitEvent"};
   Symbol<Result(Handle* event, unsigned flags)> make_event{"cuEventCreate"};
@@ -66,8 +69,9 @@ struct Api {
       (visit(symbols), ...);
     }(init, error_name, error_text, device_count, device_at, device_name, device_memory, device_attribute,
       retain_primary, push_context, pop_context, wait_for_context, allocate, free, allocate_pinned,
-      free_pinned, pointer_attribute, upload, download, copy, stream_context, wait_for_stream, wait_in_stream,
-      make_event, record_event, query_event, destroy_event, load_module, find_function, launch);
+      free_pinned, pointer_attribute, upload, download, copy, stream_context, capture_status, wait_for_stream,
+      wait_in_stream, make_event, record_event, query_event, destroy_event, load_module, find_function,
+      launch);
   }
 };
 

@@ -102,6 +102,12 @@ class CudaDriver final : public Driver {
     return stream;
   }
 
+  bool is_capturing(Stream stream) override {
+    int status = cuda::not_capturing;
+    if (stream != nullptr) current()(api_.capture_status, stream, &status);  // The default stream never is.
+    return status != cuda::not_capturing;
+  }
+
   bool holds(const void* address) override {
     int index = -1;
     current().attempt(api_.pointer_attribute, &index, cuda::pointer_device_ordinal, address_of(address));
@@ -140,12 +146,7 @@ class CudaDriver final : public Driver {
               stream, arguments.data(), nullptr);
   }
 
-  void order(Stream stream, Stream waiting) override {
-    Event event = mark(stream);
-    const cuda::Result error = current().attempt(api_.wait_in_stream, waiting, event, 0);
-    forget(event);
-    check(api_.wait_in_stream.name, error);
-  }
+  void make_wait(Stream stream, Event event) override { current()(api_.wait_in_stream, stream, event, 0); }
 
   Event mark(Stream stream) override {
     Event event = nullptr;

@@ -5,6 +5,7 @@
 #include "runtime/core/gpu_calls.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/refuse.h"
+#include "runtime/gpu/current_call.h"
 #include "runtime/gpu/queue.h"
 
 namespace raglan::gpu {
@@ -88,37 +89,46 @@ std::vector<DeviceInfo> list_devices(DeviceKind kind) {
 bool holds(Device device, const void* address) { return Registry::get().driver_of(device).holds(address); }
 
 std::shared_ptr<Allocator> open_queue(Device device, void* stream) {
-  return Registry::get().queue_of(device, stream);
+  const std::shared_ptr<Queue> queue = Registry::get().queue_of(device, stream);
+  queue->open();
+  return {queue.get(), [held = queue](Queue* /*same*/) mutable { std::exchange(held, nullptr)->close(); }};
 }
 
-void release_cached(Device device) noexcept try {
-  if (is_inherited(device.kind)) return;
+std::shared_ptr<Allocator> allocator_of(Allocator& queue) {
+  return static_cast<Queue&>(queue).shared_from_this();
+}
+
+void drop_finished(Device device) {
   for (const std::shared_ptr<Queue>& queue : Registry::get().queues()) {
-    if (queue->device == device) queue->release_cached();
+    if (queue->device == device) queue->drop_finished();
   }
-} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the memory stays kept.
+}
+
+void release_cached(Device device) noexcept {
+  if (is_inherited(device.kind)) return;
+  // If this fails, the memory stays cached.
+  std::ignore = guarded("", [&] {
+    drop_finished(device);
+    for (const std::shared_ptr<Queue>& queue : Registry::get().queues()) {
+      if (queue->device == device) queue->release_cached();
+    }
+  });
 }
 
 void wait(const Context& context) {
-  Queue& queue = Queue::of(context);
+  const Queue& queue = Queue::of(context);
+  queue.check_not_capturing();
   queue.driver.wait_for(queue.stream);
-  queue.drop_finished();
+  drop_finished(queue.device);
 }
 
 Status synchronize(const Context& context, Whose whose) {
   wait(context);
-  return Queue::of(context).faults.take(whose);
+  return Queue::of(context).checks.take_failure(whose);
 }
 
-void drop_later(const Context& context, const std::shared_ptr<const void>& owner) noexcept {
-  if (!is_inherited(context.device().kind)) {
-    static_cast<Queue&>(ContextInternals::queue(context)).drop_later(owner);
-  }
-}
-
-void make_wait(const Context& context, void* stream) {
-  const Queue& queue = Queue::of(context);
-  queue.driver.order(queue.stream, stream);
+void drop_later(const Context& context, const std::shared_ptr<const void>& owner) {
+  Queue::of(context).drop_later(owner);
 }
 
 void upload(const Context& context, void* to, const void* from, std::size_t bytes) {
@@ -135,6 +145,7 @@ void upload(const Context& context, void* to, const void* from, std::size_t byte
 
 void download(const Context& context, void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
+  require_valid_inputs();
   const Queue& queue = Queue::of(context);
   queue.driver.download(queue.stream, to, from, bytes);
   queue.driver.wait_for(queue.stream);

@@ -37,6 +37,8 @@ class Driver {
 
   /// Refuses a stream that calls cannot run on. Gives the one name that it has here.
   virtual Stream checked_stream(Stream stream) = 0;
+  /// Whether its work is being recorded into a graph, rather than run.
+  virtual bool is_capturing(Stream stream) = 0;
   virtual bool holds(const void* address) = 0;
 
   /// Null if there is no such memory. Pinned memory is the host's, and can be copied from without waiting.
@@ -51,8 +53,8 @@ class Driver {
   virtual void download(Stream stream, void* to, const void* from, std::size_t bytes) = 0;
   virtual void copy(Stream stream, void* to, const void* from, std::size_t bytes) = 0;
   virtual void launch(Stream stream, const Dispatch& dispatch) = 0;
-  /// Later work in `waiting` starts after all that is now in `stream`.
-  virtual void order(Stream stream, Stream waiting) = 0;
+  /// Later work in `stream` starts after `event`.
+  virtual void make_wait(Stream stream, Event event) = 0;
 
   /// The point that a stream's work has now got to.
   virtual Event mark(Stream stream) = 0;

@@ -133,6 +133,7 @@ class OpenClDriver final : public Driver {
   }
 
   Stream checked_stream(Stream /*stream*/) override { return nullptr; }
+  bool is_capturing(Stream /*stream*/) override { return false; }
   bool holds(const void* address) override { return addresses_.find(address).buffer != nullptr; }
 
   void* allocate(std::size_t bytes) override {
@@ -187,7 +188,7 @@ class OpenClDriver final : public Driver {
     enqueue(api_.launch, kernel, 3, nullptr, global.data(), local.data());
   }
 
-  void order(Stream /*stream*/, Stream /*waiting*/) override {}
+  void make_wait(Stream /*stream*/, Event /*event*/) override {}
 
   Event mark(Stream /*stream*/) override {
     Event event = nullptr;

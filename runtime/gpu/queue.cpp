@@ -22,7 +22,13 @@ constexpr std::size_t most_uploading_bytes = std::size_t{256} << 20;
 /// Pinning is slow, and these are few, so they come in fewer sizes.
 std::size_t pinned_size_class(std::size_t bytes) { return std::bit_ceil(std::max<std::size_t>(bytes, 4096)); }
 
+thread_local std::exception_ptr allocation_error;
+
 }  // namespace
+
+void throw_allocation_error() {
+  if (allocation_error) std::rethrow_exception(std::exchange(allocation_error, nullptr));
+}
 
 Queue::~Queue() {
   if (is_inherited(device.kind)) return;
@@ -31,9 +37,15 @@ Queue::~Queue() {
     driver.forget(upload.done);
     driver.free_pinned(upload.pinned);
   }
-  for (const Loan& loan : loans_) driver.forget(loan.done);
-  faults.release();
+  checks.release();
   release_cached();
+}
+
+// A replayed graph would use scratch memory and uploads that have long been given to other calls.
+void Queue::check_not_capturing() const {
+  if (driver.is_capturing(stream)) {
+    refuse(StatusCode::unsupported, "the stream is being captured into a CUDA graph, which is not supported");
+  }
 }
 
 void* Queue::take(Blocks& blocks, std::size_t bytes) {
@@ -43,6 +55,7 @@ void* Queue::take(Blocks& blocks, std::size_t bytes) {
 }
 
 void* Queue::allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept try {
+  allocation_error = nullptr;
   check_not_inherited(device.kind);
   const std::size_t size = size_class(bytes);
   if (void* kept = take(idle_, size)) return kept;
@@ -50,6 +63,7 @@ void* Queue::allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept try
   gpu::release_cached(device);
   return driver.allocate(size);
 } catch (...) {
+  allocation_error = std::current_exception();
   return nullptr;
 }
 
@@ -85,20 +99,47 @@ std::size_t Queue::reclaim_pinned() {
   return uploading_bytes_;
 }
 
+void Queue::open() {
+  const std::scoped_lock lock(mutex_);
+  ++contexts_;
+  closed_at_ = nullptr;
+}
+
+void Queue::close() noexcept {
+  if (is_inherited(device.kind)) return;
+  const std::scoped_lock lock(mutex_);
+  const auto mark_the_end = [&] { closed_at_ = end_of_work(); };
+  if (contexts_ == 1 && stream != nullptr && !guarded("", mark_the_end)) driver.wait_for_all();
+  --contexts_;
+}
+
+Queue::SharedEvent Queue::end_of_work() {
+  if (contexts_ == 0 && stream != nullptr) return closed_at_;
+  return {driver.mark(stream), [&driver = driver, kind = device.kind](Event event) {
+            if (!is_inherited(kind)) driver.forget(event);
+          }};
+}
+
+void Queue::order_before(Stream waiting) {
+  if (waiting == stream) return;
+  const std::scoped_lock lock(mutex_);
+  if (const SharedEvent end = end_of_work()) driver.make_wait(waiting, end.get());
+}
+
 void Queue::drop_finished() {
   std::vector<std::shared_ptr<const void>> finished;
   const std::scoped_lock lock(mutex_);
-  for (; !loans_.empty() && driver.reached(loans_.front().done); loans_.pop_front()) {
+  for (; !loans_.empty() && driver.reached(loans_.front().done.get()); loans_.pop_front()) {
     finished.push_back(std::move(loans_.front().owner));
-    driver.forget(loans_.front().done);
   }
 }
 
 void Queue::drop_later(const std::shared_ptr<const void>& owner) noexcept {
   const Status kept = guarded("", [&] {
-    drop_finished();
+    gpu::drop_finished(device);
     const std::scoped_lock lock(mutex_);
-    loans_.push_back({owner, driver.mark(stream)});
+    const SharedEvent end = end_of_work();
+    if (end && !driver.reached(end.get())) loans_.push_back({owner, end});
   });
   if (!kept) driver.wait_for_all();
 }

@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "runtime/core/context_internals.h"
+#include "runtime/gpu/checks.h"
 #include "runtime/gpu/driver.h"
-#include "runtime/gpu/faults.h"
 
 namespace raglan::gpu {
 
@@ -16,6 +16,8 @@ namespace raglan::gpu {
 /// gone, so a call might never return.
 bool is_inherited(DeviceKind kind) noexcept;
 void check_not_inherited(DeviceKind kind);
+/// Calls `Queue::drop_finished` for every stream of the device, since some are never used again.
+void drop_finished(Device device);
 
 /// One stream of one device, which all the contexts on it share.
 ///
@@ -33,6 +35,8 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
     return static_cast<Queue&>(ContextInternals::queue(context));
   }
 
+  void check_not_capturing() const;
+
   void* allocate(std::size_t bytes, std::size_t alignment) noexcept override;
   void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override;
   /// Gives the driver back what is kept. It waits for the device, unless there is none.
@@ -42,6 +46,14 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   /// way.
   void upload(void* to, const void* from, std::size_t bytes);
 
+  /// The stream exists for as long as a context does, and no longer. So these count the contexts, and the
+  /// last to close leaves an event that stands for the stream from then on.
+  void open();
+  void close() noexcept;
+
+  /// Later work in `waiting` starts after all the work that this queue has been given.
+  void order_before(Stream waiting);
+  /// Drops `owner` some time after that work has ended.
   void drop_later(const std::shared_ptr<const void>& owner) noexcept;
   /// Another library's code may run in this, so no lock may be held.
   void drop_finished();
@@ -49,7 +61,7 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   const Device device;
   Driver& driver;
   void* const stream;
-  Faults faults{*this};
+  Checks checks{*this};
 
  private:
   using Blocks = std::multimap<std::size_t, void*>;
@@ -59,10 +71,14 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
     Event done;
   };
 
+  using SharedEvent = std::shared_ptr<void>;
   struct Loan {
     std::shared_ptr<const void> owner;
-    Event done;
+    SharedEvent done;
   };
+
+  /// The end of the work given so far, or null if that is known to be done. Hold the lock.
+  SharedEvent end_of_work();
 
   void* take(Blocks& blocks, std::size_t bytes);
   /// Gives the bytes that are still on their way.
@@ -73,6 +89,8 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   std::deque<Upload> uploads_;  ///< Oldest first, as are the loans.
   std::deque<Loan> loans_;
   std::size_t uploading_bytes_ = 0;
+  int contexts_ = 0;
+  SharedEvent closed_at_;
 };
 
 }  // namespace raglan::gpu

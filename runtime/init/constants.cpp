@@ -1,4 +1,5 @@
 // The initializers that only copy values.
+#include "runtime/core/device_call.h"
 #include "runtime/core/element.h"
 #include "runtime/core/overlap.h"
 #include "runtime/init/kind.h"
@@ -33,6 +34,7 @@ Fill copy_of(std::string_view name, const Tensor& tensor, const Request& request
   }
   return [name = std::string(name), tensor](const Context& context, const Tensor& out) {
     check_reachable(name, tensor, context);
+    record_use(tensor, gpu::Use::input);
     transfer(context, overlap(tensor, out) ? contiguous_copy(context, context.workspace(), tensor) : tensor,
              out);
   };

@@ -1,3 +1,4 @@
+#include "runtime/core/device_call.h"
 #include "runtime/init/kind.h"
 #include "runtime/launch/copy.h"
 
@@ -16,7 +17,7 @@ Fill prepare(const void* value, const Request& request) {
     Tensor draft = TensorInternals::allocate_scratch(context, {request.dtype, request.shape});
     guarded("custom", [&] {
       custom.fill(draft, request.options, context).throw_if_error();
-      check_device("what fill left", draft, context);
+      use_input("what fill left", draft, context);
       if (draft.dtype() != request.dtype || draft.shape() != request.shape) {
         refuse(StatusCode::invalid_shape, "fill left {} {}, expected {} {}", draft.dtype(), draft.shape(),
                request.dtype, request.shape);

@@ -45,7 +45,7 @@ void fill_elements(const Context& context, std::uint64_t bits, const Tensor& to)
 
 Tensor contiguous_copy(const Context& context, const std::shared_ptr<Allocator>& allocator,
                        const Tensor& tensor) {
-  Tensor copy = TensorInternals::allocate(context.device(), allocator, tensor.spec());
+  Tensor copy = TensorInternals::allocate(context, allocator, tensor.spec());
   copy_elements(context, tensor, copy);
   return copy;
 }

@@ -9,30 +9,33 @@
 
 namespace raglan {
 
-void Runs::with_row_numbers(const auto& move) const {
+void Runs::prepare() {
+  if (!is_gpu(context_) || row_numbers_) return;
   const std::span<const std::int32_t> starts = starts_.span().first(count_);
+  const std::span numbers = row_numbers_.emplace(context_, rows()).span();
   if (rows() == count_) {
-    move(Uploaded(context_, starts).span());
-    return;
+    gpu::upload(context_, numbers.data(), starts.data(), starts.size_bytes());
+  } else {
+    gpu::locate_runs(context_, positions(), starts, numbers);
   }
-  const Table places(context_, rows());
-  gpu::locate_runs(context_, positions(), starts, places.span());
-  move(places.span());
 }
 
-void Runs::gather(Rows apart, Rows packed) const {
+std::span<const std::int32_t> Runs::row_numbers() {
+  prepare();
+  return row_numbers_ ? row_numbers_->span() : starts_.span().first(count_);
+}
+
+void Runs::gather(Rows apart, Rows packed) {
   if (goes_by_rows()) {
-    with_row_numbers(
-        [&](std::span<const std::int32_t> rows) { gather_rows(context_, apart, Rows::of(rows), packed); });
+    gather_rows(context_, apart, Rows::of(row_numbers()), packed);
   } else {
     copy(apart, starts_, packed, packed_);
   }
 }
 
-void Runs::scatter(Rows packed, Rows apart) const {
+void Runs::scatter(Rows packed, Rows apart) {
   if (goes_by_rows()) {
-    with_row_numbers(
-        [&](std::span<const std::int32_t> rows) { scatter_rows(context_, packed, rows, apart); });
+    scatter_rows(context_, packed, row_numbers(), apart);
   } else {
     copy(packed, packed_, apart, starts_);
   }

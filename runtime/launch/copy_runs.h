@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "runtime/core/context_internals.h"
 #include "runtime/core/memory.h"
 #include "runtime/launch/rows.h"
@@ -12,7 +14,10 @@ class Runs {
   Runs(const Context& context, std::int64_t capacity)
       : Runs(context, ContextInternals::host_of(context), capacity) {}
 
-  void clear() { count_ = 0; }
+  void clear() {
+    count_ = 0;
+    row_numbers_.reset();
+  }
 
   /// Adds rows `begin..end-1` of the tensor in which the runs lie apart.
   void add(std::int64_t begin, std::int64_t end) {
@@ -21,8 +26,11 @@ class Runs {
     count_ += end > begin ? 1 : 0;
   }
 
-  void gather(Rows apart, Rows packed) const;
-  void scatter(Rows packed, Rows apart) const;
+  /// Takes all the memory that a move needs, once the last run has been added. An operator that writes in
+  /// several steps calls this before the first, so that running out of memory leaves nothing half written.
+  void prepare();
+  void gather(Rows apart, Rows packed);
+  void scatter(Rows packed, Rows apart);
   /// Rows `begin..end-1` of that, on the calling thread of the CPU.
   void scatter_part(Rows packed, Rows apart, std::int64_t begin, std::int64_t end) const;
   /// The most rows of `apart` in a task, or 0 if parts are not the way to fill it.
@@ -41,7 +49,7 @@ class Runs {
   [[nodiscard]] std::int64_t rows() const { return packed_[count_]; }
   /// Whether to move each row by its own number. A GPU always does.
   [[nodiscard]] bool goes_by_rows() const { return is_gpu(context_) || rows() == count_; }
-  void with_row_numbers(const auto& move) const;
+  [[nodiscard]] std::span<const std::int32_t> row_numbers();
   void copy(Rows from, const Table& sources, Rows to, const Table& targets) const;
 
   void copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
@@ -53,6 +61,7 @@ class Runs {
   Table starts_;
   Table packed_;
   std::int64_t count_ = 0;
+  std::optional<Table> row_numbers_;  ///< On a GPU, once it is prepared.
 };
 
 }  // namespace raglan

@@ -11,9 +11,12 @@ namespace {
 
 /// Sequences whose steps can be counted in 32 bits. It is seldom less than the whole batch.
 struct Slab {
-  std::span<const std::int64_t> offsets;
-  std::int64_t steps_each;
-  Rows rows, steps;
+  Slab(const Context& context, std::span<const std::int64_t> offsets, std::int64_t steps_each, Rows rows,
+       Rows steps)
+      : offsets(offsets), steps_each(steps_each), rows(rows), steps(steps), runs(context, sequences()) {
+    for (std::int64_t s = 0; s < sequences(); ++s) runs.add(first_step(s), first_pad(s));
+    runs.prepare();
+  }
 
   [[nodiscard]] std::int64_t sequences() const { return std::ssize(offsets) - 1; }
   [[nodiscard]] std::int64_t first_step(std::int64_t s) const { return s * steps_each; }
@@ -21,19 +24,22 @@ struct Slab {
     return first_step(s) + offsets[s + 1] - offsets[s];
   }
 
-  void add_sequences(Runs& runs) const {
-    for (std::int64_t s = 0; s < sequences(); ++s) runs.add(first_step(s), first_pad(s));
-  }
+  std::span<const std::int64_t> offsets;
+  std::int64_t steps_each;
+  Rows rows, steps;
+  Runs runs;  ///< Where the rows lie among the steps.
 };
 
-void for_each_slab(Rows rows, const LodLevel& sequences, Rows steps, const auto& visit) {
+/// Every slab is prepared before any is visited.
+void for_each_slab(const Context& context, Rows rows, const LodLevel& sequences, Rows steps,
+                   const auto& visit, std::int64_t first = 0) {
   const std::span<const std::int64_t> offsets = sequences.offsets;
   const std::int64_t each = steps.count / sequences.entries();
-  for (std::int64_t first = 0, last = 0; first < sequences.entries(); first = last) {
-    last = std::min(first + max_extent / each, sequences.entries());
-    visit(Slab{part_of(offsets, first, last + 1), each, rows.slice(offsets[first], offsets[last]),
-               steps.slice(first * each, last * each)});
-  }
+  const std::int64_t last = std::min(first + max_extent / each, sequences.entries());
+  Slab slab(context, part_of(offsets, first, last + 1), each, rows.slice(offsets[first], offsets[last]),
+            steps.slice(first * each, last * each));
+  if (last < sequences.entries()) for_each_slab(context, rows, sequences, steps, visit, last);
+  visit(slab);
 }
 
 void fill_rows(const Context& context, const std::optional<Tensor>& padding, Rows rows) {
@@ -68,21 +74,16 @@ void fill_gaps(const Context& context, const std::optional<Tensor>& padding, con
 void pad_rows(const Context& context, Rows rows, const LodLevel& sequences,
               const std::optional<Tensor>& padding, Rows steps) {
   if (steps.empty()) return;
-  for_each_slab(rows, sequences, steps, [&](const Slab& slab) {
-    Runs runs(context, slab.sequences());
-    slab.add_sequences(runs);
+  for_each_slab(context, rows, sequences, steps, [&](Slab& slab) {
     is_gpu(context) ? fill_rows(context, padding, slab.steps) : fill_gaps(context, padding, slab);
-    runs.scatter(slab.rows, slab.steps);
+    slab.runs.scatter(slab.rows, slab.steps);
   });
 }
 
 void unpad_rows(const Context& context, Rows steps, const LodLevel& sequences, Rows rows) {
   if (rows.empty()) return;
-  for_each_slab(rows, sequences, steps, [&](const Slab& slab) {
-    Runs runs(context, slab.sequences());
-    slab.add_sequences(runs);
-    runs.gather(slab.steps, slab.rows);
-  });
+  for_each_slab(context, rows, sequences, steps,
+                [&](Slab& slab) { slab.runs.gather(slab.steps, slab.rows); });
 }
 
 }  // namespace raglan

@@ -148,7 +148,7 @@ void move_steps(const Context& context, const RankTable& table, const Lod& batch
   if (is_gpu(context)) {
     gpu::move_steps(context, table, batch_lod, all, steps, move);
   } else if (batch_lod.depth() > table.level() + 1) {
-    move_runs(context, table, batch_lod, steps, [&](const Runs& runs, Rows step) {
+    move_runs(context, table, batch_lod, steps, [&](Runs& runs, Rows step) {
       move == StepMove::out_of_batch ? runs.gather(all, step) : runs.scatter(step, all);
     });
   } else {

@@ -30,6 +30,7 @@ Finder::Finder(const NamedTensors& tensors, Naming naming, const std::optional<s
 
 Named Finder::get(std::string_view role, std::int64_t layer, int direction) const {
   if (const auto found = find(role, layer, direction); found != tensors_.end()) {
+    used_.insert(found->first);
     return {printable(found->first), found->second};
   }
   const bool is_short = layer == 0 && std::ranges::any_of(naming_.roles, [&](std::string_view other) {
@@ -45,6 +46,40 @@ Named Finder::get(std::string_view role, std::int64_t layer, int direction) cons
   }
   refuse(StatusCode::invalid_argument, "weights has no {}, nor any other name of this layout; it has {}",
          name, listed(names));
+}
+
+void Finder::check_all_used() const {
+  for (const auto& [name, tensor] : tensors_) {
+    if (used_.contains(name) || !is_named_after_a_weight(name)) continue;
+    refuse(StatusCode::invalid_argument,
+           "weights has {}, which this layer would leave out; if it is from pruning or another "
+           "parametrization, remove that from the module first",
+           printable(name));
+  }
+}
+
+bool Finder::is_named_after_a_weight(std::string_view name) const {
+  const auto skip = [&](std::string_view start) {
+    const bool found = name.starts_with(start);
+    if (found) name.remove_prefix(start.size());
+    return found;
+  };
+  const auto skip_layer = [&](std::string_view mark) {
+    const std::size_t end = std::min(name.find_first_not_of("0123456789", mark.size()), name.size());
+    return name.starts_with(mark) && end > mark.size() && skip(name.substr(0, end));
+  };
+  if (!skip(prefix_)) return false;
+  skip("parametrizations.");  // Where PyTorch keeps the tensors that it computes a weight from.
+  if (naming_.is_gluon && !((skip_layer("l") || skip_layer("r")) && skip("_"))) return false;
+  const std::string_view rest = name;
+  return std::ranges::any_of(naming_.roles, [&](std::string_view role) {
+    name = rest;
+    if (!skip(role)) return false;
+    // Names as short as "w" and "bias" start many others, which count only with a layer's number.
+    const bool is_distinct = role.find('_') != std::string_view::npos || skip_layer("_l");
+    skip("_reverse");
+    return name.empty() || (is_distinct && (name[0] == '_' || name[0] == '.'));
+  });
 }
 
 std::string Finder::prefix_among(const std::optional<std::string>& given) const {

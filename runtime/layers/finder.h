@@ -3,7 +3,7 @@
 
 #include <raglan/layers.h>
 
-#include <span>
+#include <set>
 
 namespace raglan::recurrent {
 
@@ -36,11 +36,16 @@ class Finder {
 
   /// Refuses one that is missing.
   [[nodiscard]] Named get(std::string_view role, std::int64_t layer = 0, int direction = 0) const;
+  /// Refuses a tensor that is named after one of the layer's weights but that `get` was never asked for,
+  /// such as the "weight_ih_l1_orig" that pruning leaves. Without it the layer would be another one.
+  void check_all_used() const;
 
  private:
   [[nodiscard]] std::string prefix_among(const std::optional<std::string>& given) const;
   [[nodiscard]] NamedTensors::const_iterator find(std::string_view role, std::int64_t layer,
                                                   int direction) const;
+
+  [[nodiscard]] bool is_named_after_a_weight(std::string_view name) const;
 
   const NamedTensors& tensors_;
   Naming naming_;
@@ -48,6 +53,7 @@ class Finder {
   std::int64_t layers_ = 1;
   int directions_ = 1;
   std::vector<std::string_view> found_roles_;
+  mutable std::set<std::string_view> used_;
 };
 
 }  // namespace raglan::recurrent

@@ -1,6 +1,6 @@
 #include "runtime/layers/home.h"
 
-#include "runtime/core/context_internals.h"
+#include "runtime/core/device_call.h"
 #include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
 #include "runtime/launch/transfer.h"
@@ -20,6 +20,9 @@ Context Home::context_for(const Context& context) const {
 
 Tensor ready_to_pack(const Context& context, std::string_view name, const Tensor& weight) {
   check_reachable(name, weight, context);
+  const DeviceCall call(context);
+  record_use(weight, gpu::Use::input);
+  if (is_gpu(weight.device())) gpu::require_valid(context, weight);
   Tensor here = named(name, weight.to_device(context));
   if (here.is_contiguous() && here.dtype() == computed_in(here.dtype())) return here;
   Tensor wide = TensorInternals::allocate_scratch(context, {computed_in(here.dtype()), here.shape()});

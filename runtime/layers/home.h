@@ -11,14 +11,22 @@ namespace raglan {
 
 class Home {
  public:
-  explicit Home(const Context& context) : device(context.device()), recycler_(context.allocator()) {}
+  explicit Home(const Context& context)
+      : device(context.device()), stream_(context.stream()), recycler_(context.allocator()) {}
 
   /// What a call with `context` runs in. It refuses another device.
   [[nodiscard]] Context context_for(const Context& context) const;
 
+  /// Freed memory is used again at once in the layer's own stream. So after a call in another, the layer is
+  /// kept until that work is done.
+  void outlast_work(const Context& context, const auto& layer) const {
+    if (context.stream() != stream_) gpu::drop_later(context, layer.shared_from_this());
+  }
+
   const Device device;
 
  private:
+  const void* stream_;
   mutable Recycler recycler_;
 };
 

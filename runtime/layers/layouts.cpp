@@ -13,6 +13,7 @@ namespace {
 // The roles are in the order of a list.
 Naming pytorch_naming() { return {{"weight_ih", "weight_hh", "bias_ih", "bias_hh", "weight_hr"}}; }
 Naming gluon_naming() { return {{"i2h_weight", "h2h_weight", "i2h_bias", "h2h_bias", "h2r_weight"}, true}; }
+Naming flat_naming() { return {{"parameters"}}; }
 Naming onnx_naming() { return {{"W", "R", "B", "P"}}; }
 Naming paddle_naming() { return {{"fc_w", "w", "fc_bias", "bias"}}; }
 
@@ -58,18 +59,18 @@ class Loader {
   }
 
   Loaded from(const NamedTensors& weights) && {
-    const auto found_by = [&](Naming naming) { return Finder(weights, std::move(naming), options_.prefix); };
+    const bool is_flat = options_.layout == WeightLayout::mxnet &&
+                         Finder(weights, flat_naming(), options_.prefix).has("parameters");
+    const std::array namings{pytorch_naming, onnx_naming, is_flat ? flat_naming : gluon_naming,
+                             paddle_naming};
+    const Naming naming = namings.at(static_cast<std::size_t>(options_.layout))();
+    const Finder finder(weights, naming, options_.prefix);
     switch (options_.layout) {
-      case WeightLayout::pytorch: read_passes(found_by(pytorch_naming()), pytorch_naming()); break;
-      case WeightLayout::onnx: read_onnx(found_by(onnx_naming())); break;
-      case WeightLayout::paddle: read_paddle(found_by(paddle_naming())); break;
-      case WeightLayout::mxnet:
-        if (const Finder flat = found_by({{"parameters"}}); flat.has("parameters")) {
-          read_flat(flat.get("parameters"));
-        } else {
-          read_passes(found_by(gluon_naming()), gluon_naming());
-        }
+      case WeightLayout::onnx: read_onnx(finder); break;
+      case WeightLayout::paddle: read_paddle(finder); break;
+      default: is_flat ? read_flat(finder.get("parameters")) : read_passes(finder, naming);
     }
+    finder.check_all_used();
     return std::move(*this).finish();
   }
 

@@ -4,12 +4,13 @@
 #include "runtime/core/memory.h"
 #include "runtime/entry/checks.h"
 #include "runtime/entry/outputs.h"
+#include "runtime/entry/sequence_checks.h"
 #include "runtime/launch/affine.h"
 #include "runtime/layers/home.h"
 
 namespace raglan {
 
-struct Linear::Packed {
+struct Linear::Packed : std::enable_shared_from_this<Packed> {
   Packed(const Context& context, DType dtype, const Matrix& given, const std::optional<Tensor>& given_bias,
          Activation act)
       : home(context),
@@ -31,16 +32,19 @@ struct Linear::Packed {
     }
     check_rank("x", x, 1, max_rank);
     check_extents("x", x.spec());
+    check_last_axis_is_dense(x,
+                             "stack the sequences as rows, or give x the shape [n, 1], as for sequence_conv");
     Shape shape = x.shape();
     if (std::exchange(shape[x.rank() - 1], weights.width) != weights.depth) {
       refuse(StatusCode::invalid_shape, "x has shape {}, expected a last dimension of {}", x.shape(),
              weights.depth);
     }
-    return {dtype, checked_shape("the result's shape", shape, dtype), x.rank() > 1 ? x.lod() : Lod()};
+    return {dtype, checked_shape("the result's shape", shape, dtype), x.lod()};
   }
 
   void run(const Context& context, const Tensor& x, const Tensor& out) const {
     run_affine(context, x, weights.depth, weights, TensorInternals::bytes(bias), act, out);
+    home.outlast_work(context, *this);
   }
 
   Home home;
@@ -75,7 +79,8 @@ Result<Tensor> Linear::operator()(const Tensor& x, const Context& context) const
   return guarded("Linear", [&] {
     const TensorSpec planned = packed_->plan(x);
     const Context own = packed_->home.context_for(context);
-    check_device("x", x, context);
+    const DeviceCall call(context);
+    use_input("x", x, context);
     Tensor out = allocate_output(context, planned);
     packed_->run(own, x, out);
     return out;
@@ -86,10 +91,12 @@ Status Linear::into(Tensor& out, const Tensor& x, const Context& context) const 
   return guarded("Linear", [&] {
     const TensorSpec planned = packed_->plan(x);
     const Context own = packed_->home.context_for(context);
-    check_device("x", x, context);
+    const DeviceCall call(context);
+    use_input("x", x, context);
     check_device("out", out, context);
     check_output("out", out, planned);
     check_apart("out", out, "x", x);
+    record_use(out, gpu::Use::given_output);
     packed_->run(own, x, out);
     adopt_lod(out, planned);
   });

@@ -9,7 +9,7 @@
 namespace raglan {
 
 /// A layer that has no c leaves `c_n` alone, which may then be null.
-class RecurrentLayer::Packed {
+class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
  public:
   static std::shared_ptr<const Packed> of(Cell family, const auto& weights, const RecurrentOptions& options,
                                           const Context& context) {
@@ -34,17 +34,20 @@ class RecurrentLayer::Packed {
 
   [[nodiscard]] LstmOutputs call(const Tensor& x, const InitialState& state, const Context& context) const {
     const recurrent::Specs planned = plan(x, state);
+    const DeviceCall call(context);
     const Context own = checked_context(x, state, context);
     const bool has_c = stack.design.has_c();
     LstmOutputs made{allocate_output(context, planned.out), allocate_output(context, planned.h_n),
                      has_c ? allocate_output(context, planned.c_n) : Tensor()};
     run_stack(own, stack, {x, state.h_0, state.c_0}, {made.out, &made.h_n, has_c ? &made.c_n : nullptr});
+    home.outlast_work(context, *this);
     return made;
   }
 
   void into(Tensor& out, Tensor& h_n, Tensor* c_n, const Tensor& x, const InitialState& state,
             const Context& context) const {
     const recurrent::Specs planned = plan(x, state);
+    const DeviceCall call(context);
     const Context own = checked_context(x, state, context);
     const auto check = [&](const char* name, const Tensor& output, const TensorSpec& spec,
                            std::string_view may_be) {
@@ -64,7 +67,11 @@ class RecurrentLayer::Packed {
       check_apart("out", out, "c_n", *c_n);
       check_apart("c_n", *c_n, "h_n", h_n);
     }
+    for (const Tensor* output : {&out, &h_n, c_n}) {
+      if (output != nullptr) record_use(*output, gpu::Use::given_output);
+    }
     run_stack(own, stack, {x, state.h_0, state.c_0}, {out, &h_n, c_n});
+    home.outlast_work(context, *this);
     adopt_lod(out, planned.out);
     adopt_lod(h_n, planned.h_n);
     if (c_n != nullptr) adopt_lod(*c_n, planned.c_n);
@@ -82,8 +89,8 @@ class RecurrentLayer::Packed {
   [[nodiscard]] Context checked_context(const Tensor& x, const InitialState& state,
                                         const Context& context) const {
     Context own = home.context_for(context);
-    check_device("x", x, context);
-    for_each_state(state, [&](const char* name, const Tensor& given) { check_device(name, given, context); });
+    use_input("x", x, context);
+    for_each_state(state, [&](const char* name, const Tensor& given) { use_input(name, given, context); });
     return own;
   }
 };

@@ -7,13 +7,19 @@
 namespace raglan::ops {
 
 AlongAxis::AlongAxis(const Tensor& x, std::int64_t given_axis)
-    : x(x), axis(checked_axis("axis", given_axis, x.rank())), size(x.shape()[axis]) {
+    : x(x),
+      axis(checked_axis("axis", given_axis, x.rank())),
+      size(x.shape()[axis]),
+      counts_from_end(given_axis < 0) {
   for (int other = 0; other < x.rank(); ++other) {
     if (other != axis) (other < axis ? outer : inner) *= x.shape()[other];
   }
 }
 
 TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
+  if (counts_from_end) {
+    check_last_axis_is_dense(x, "use sequence_pool for a result for each, or axis 0 for one of all the rows");
+  }
   Strides sizes{};
   std::int64_t* end = std::copy_n(x.shape().begin(), axis, sizes.data());
   if (keep_dim) *end++ = 1;
@@ -24,26 +30,24 @@ TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
 
 void AlongAxis::for_each_part(const Context& context, const Tensor& out, const Visit& visit) const {
   if (out.elements() == 0) return;
-  // Every part but the last has the same offsets, and few enough of them to stay in cache.
+  // All the parts have the same offsets, and few enough of them to stay in cache.
   constexpr std::int64_t most_sequences = 1 << 15;
   const std::int64_t most = std::min(most_sequences, max_extent / std::max<std::int64_t>(size, 1));
+  const std::int64_t each = parts_in(outer, parts_in(outer, most));
   const Rows rows{TensorInternals::bytes(x), x.dtype(), outer * size, inner};
   const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
-  const auto lines = [&](std::int64_t count) {
-    return LodLevel(offsets_from(count, [&](std::int64_t) { return size; }));
-  };
-  const LodLevel last = lines((outer - 1) % most + 1);
-  if (outer <= most) {
-    visit(context, rows, last, results);
+  const LodLevel lines(offsets_from(each, [&](std::int64_t) { return size; }));
+  if (each == outer) {
+    visit(context, rows, lines, results);
     return;
   }
-  // Later parts use the first one's scratch, so that nothing can be refused once it has been written.
+  // Later parts use the first one's scratch and tables, so that nothing can be refused once it has been
+  // written. To have the same size, the last part repeats a few lines of the one before it.
   Recycler recycler(context.workspace());
   const Context own = ContextInternals::with_workspace(context, recycler);
-  const LodLevel whole = lines(most);
-  for (std::int64_t first = 0; first < outer; first += most) {
-    const std::int64_t end = std::min(first + most, outer);
-    visit(own, rows.slice(first * size, end * size), end < outer ? whole : last, results.slice(first, end));
+  for (std::int64_t next = 0; next < outer; next += each) {
+    const std::int64_t first = std::min(next, outer - each);
+    visit(own, rows.slice(first * size, (first + each) * size), lines, results.slice(first, first + each));
   }
 }
 

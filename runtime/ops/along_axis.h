@@ -16,7 +16,7 @@ struct AlongAxis {
 
   /// (context, rows, sequences, results)
   using Visit = std::function<void(const Context&, Rows, const LodLevel&, Rows)>;
-  /// Visits parts that can be counted in 32 bits.
+  /// Visits parts that can be counted in 32 bits. They may overlap, so `out` may not be `x`.
   void for_each_part(const Context& context, const Tensor& out, const Visit& visit) const;
 
   /// `of_nothing` is the result along a size of 0.
@@ -26,6 +26,7 @@ struct AlongAxis {
   const Tensor& x;
   int axis;
   std::int64_t outer = 1, size, inner = 1;
+  bool counts_from_end;
 };
 
 }  // namespace raglan::ops

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/refuse.h"
+#include "runtime/entry/sequence_checks.h"
 
 namespace raglan::ops {
 
@@ -10,6 +11,15 @@ Broadcast::Broadcast(const Tensor& left, const Tensor& right, std::int64_t axis)
     : rank(std::max(left.rank(), right.rank())),
       x(Aligned::at_end(left, rank)),
       y(Aligned::at_end(right, rank)) {
+  if (!left.lod().empty() && !right.lod().empty()) {
+    check_same_sequences("y", right.lod(), "x", left.lod());
+    if (axis > 0) {
+      refuse(StatusCode::invalid_lod, "axis is {}, but x and y both have a LoD, so they line up by rows",
+             axis);
+    }
+    x.first_axis = y.first_axis = 0;
+    return;
+  }
   if (axis == -1) return;
   Aligned& lower = left.rank() < right.rank() ? x : y;
   int needed = lower.tensor.rank();
@@ -38,8 +48,8 @@ TensorSpec Broadcast::result() const {
   }
   if (grew) checked_shape("the result's shape", out.shape, out.dtype);
 
-  const Tensor& ragged = x.tensor.lod().empty() ? y.tensor : x.tensor;
-  if (!ragged.lod().empty() && ragged.shape()[0] == out.shape[0]) out.lod = ragged.lod();
+  const Aligned& ragged = x.tensor.lod().empty() ? y : x;
+  if (rank > 0 && ragged.first_axis == 0 && ragged.size(0) == out.shape[0]) out.lod = ragged.tensor.lod();
   return out;
 }
 

@@ -4,7 +4,7 @@
 
 namespace raglan::ops {
 
-/// How two operands line up under the `axis` rule.
+/// How two operands line up under the `axis` rule. Two that have a LoD line up by rows.
 struct Broadcast {
   /// Takes the arguments of any elementwise operator of two operands.
   explicit Broadcast(const auto& args) : Broadcast(args.x, args.y, args.axis) {}

@@ -11,6 +11,9 @@ TensorSpec plan(const ClipArgs& args) {
            "min is {} and max is {}, expected two numbers with min no greater than max", args.min.given,
            args.max.given);
   }
+  // A bound too large for the dtype clips nothing, unless every element would become that bound.
+  if (args.min.given.real() > 0) to_element("min", args.min.given, args.x.dtype(), Overflow::refused);
+  if (args.max.given.real() < 0) to_element("max", args.max.given, args.x.dtype(), Overflow::refused);
   return args.x.spec();
 }
 

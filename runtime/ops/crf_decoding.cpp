@@ -20,7 +20,10 @@ TensorSpec plan(const CrfDecodingArgs& args) {
     refuse(StatusCode::invalid_shape, "transition has shape {}, expected {}, as x has {} tag{s}",
            transition.shape(), expected, tags);
   }
-  if (label) check_column("label", *label, x.shape()[0], "row of x");
+  if (label) {
+    check_column("label", *label, x.shape()[0], "row of x");
+    check_same_sequences("label", label->lod(), "x", x.lod());
+  }
   return {DType::int64, Shape({x.shape()[0], 1}), x.lod()};
 }
 

@@ -16,6 +16,7 @@ TensorSpec plan(const EmbeddingBagArgs& args) {
       refuse(StatusCode::invalid_argument, "weights is given, so pool_type must be sum");
     }
     check_column("weights", *args.weights, ids.shape()[0], "row of ids");
+    check_same_sequences("weights", args.weights->lod(), "ids", ids.lod());
   }
   return {args.table.dtype(), Shape({ids.lod().sequences(), args.table.shape()[1]}),
           outer_levels(ids.lod(), ids.lod().depth() - 1)};

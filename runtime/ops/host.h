@@ -18,6 +18,7 @@
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
+#include "runtime/entry/sequence_checks.h"
 
 namespace raglan::ops {
 

@@ -17,6 +17,19 @@ Tensor oriented(const Tensor& stored, bool is_transposed) {
   return TensorInternals::view(stored, {stored.dtype(), shape}, strides);
 }
 
+/// The rows of `x` meet those of `y` one by one if both count the matrices, or if the sum runs down both.
+void check_paired_rows(const MatmulArgs& args) {
+  const auto& [x, y, transpose_x, transpose_y] = args;
+  if (x.lod().empty() || y.lod().empty()) return;
+  const bool are_batches = x.rank() > 2 && y.rank() > 2;
+  const bool are_summed = x.rank() == 2 && y.rank() == 2 && transpose_x && !transpose_y;
+  if (are_batches || are_summed) check_same_sequences("y", y.lod(), "x", x.lod());
+  if (are_batches && x.rank() != y.rank()) {
+    refuse(StatusCode::invalid_lod,
+           "x and y both have a LoD, but with ranks {} and {} their rows do not line up", x.rank(), y.rank());
+  }
+}
+
 /// Joins leading dimensions that one stride walks, and takes the first into the rows if it has only one `y`.
 std::span<const Product::Batch> merge_batches(Aligned x, Aligned y, const Shape& out, Product& product,
                                               std::array<Product::Batch, max_rank>& batches) {
@@ -50,6 +63,7 @@ TensorSpec plan(const MatmulArgs& args) {
            "x of shape {} and y of shape {} have the inner sizes {} and {}, expected them to be equal",
            args.x.shape(), args.y.shape(), x.size(rank - 1), y.size(rank - 2));
   }
+  check_paired_rows(args);
   Shape out = (left.rank() == rank ? left : right).shape();
   for (int axis = 0; axis < rank - 2; ++axis) {
     if (x.size(axis) != y.size(axis) && x.size(axis) != 1 && y.size(axis) != 1) {

@@ -44,11 +44,12 @@ TensorSpec plan(const MergeLodTensorArgs& args) {
 
 void run(const Context& context, const MergeLodTensorArgs& args, const Tensor& out) {
   const Sides sides(args.x, args.mask, args.level);
-  Runs runs(context, sides.entries());
-  for (const bool side : {true, false}) {
-    sides.find(side, out.lod(), runs);
-    runs.scatter(Rows::of(side ? args.in_true : args.in_false), Rows::of(out));
-  }
+  Runs trues(context, sides.entries());
+  Runs falses(context, sides.entries());
+  sides.find(true, out.lod(), trues);
+  sides.find(false, out.lod(), falses);
+  trues.scatter(Rows::of(args.in_true), Rows::of(out));
+  falses.scatter(Rows::of(args.in_false), Rows::of(out));
 }
 
 }  // namespace raglan::ops

@@ -24,6 +24,7 @@ TensorSpec plan(const SequenceAttentionArgs& args) {
     refuse(StatusCode::invalid_lod, "k has {} sequence{s}, but q has {}", args.k.lod().sequences(),
            args.q.lod().sequences());
   }
+  if (args.scale) to_element("scale", *args.scale, DType::float32, Overflow::refused);
   const std::vector<std::int64_t>& keys = last_level(args.k.lod()).offsets;
   const std::vector<std::int64_t>& values = last_level(args.v.lod()).offsets;
   if (keys != values) {

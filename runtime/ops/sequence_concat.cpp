@@ -44,6 +44,7 @@ void run(const Context& context, const SequenceConcatArgs& args, const Tensor& o
       runs.back().add(next[s], next[s] + sequences.length(s));
       next[s] += sequences.length(s);
     }
+    runs.back().prepare();
   }
   const Rows result = Rows::of(out);
   const std::int64_t part = Runs::rows_in_part(context, result);

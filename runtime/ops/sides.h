@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/entry/columns.h"
+#include "runtime/entry/sequence_checks.h"
 #include "runtime/launch/copy_runs.h"
 
 namespace raglan::ops {
@@ -22,6 +23,8 @@ class Sides {
       check_column("mask", mask, x.shape()[0], "row of x");
     } else {
       check_column("mask", mask, level_of(x.lod(), level_).entries(), "entry of that level of x");
+      // The level above groups those entries, as a LoD on the mask groups its rows.
+      if (level_ > 0) check_same_sequences("mask", mask.lod(), "x", outer_levels(x.lod(), level_));
     }
   }
 
@@ -35,12 +38,12 @@ class Sides {
     return count;
   }
 
-  /// Makes `runs` the rows of one side, in a tensor with `lod` that has both.
+  /// Adds the rows of one side to `runs`, in a tensor with `lod` that has both, and prepares them.
   void find(bool side, const Lod& lod, Runs& runs) const {
-    runs.clear();
     for (std::int64_t entry = 0; entry < entries_; ++entry) {
       runs.add(first_row(lod, level_, entry), first_row(lod, level_, entry + (of(entry) == side ? 1 : 0)));
     }
+    runs.prepare();
   }
 
  private:

@@ -27,11 +27,12 @@ SplitLodTensorPlan plan(const SplitLodTensorArgs& args) {
 void run(const Context& context, const SplitLodTensorArgs& args, const Tensor& out_true,
          const Tensor& out_false) {
   const Sides sides(args.x, args.mask, args.level);
-  Runs runs(context, sides.entries());
-  for (const bool side : {true, false}) {
-    sides.find(side, args.x.lod(), runs);
-    runs.gather(Rows::of(args.x), Rows::of(side ? out_true : out_false));
-  }
+  Runs trues(context, sides.entries());
+  Runs falses(context, sides.entries());
+  sides.find(true, args.x.lod(), trues);
+  sides.find(false, args.x.lod(), falses);
+  trues.gather(Rows::of(args.x), Rows::of(out_true));
+  falses.gather(Rows::of(args.x), Rows::of(out_false));
 }
 
 }  // namespace raglan::ops

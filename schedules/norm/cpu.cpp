@@ -6,7 +6,7 @@ namespace raglan::schedules {
 using Halide::MemoryType;
 using Halide::TailStrategy;
 
-// A group of rows stays in L1 between the passes, and its roots and quotients overlap.
+// A group of rows stays in L1 between the passes, and its roots and quotients share a vector.
 void schedule_cpu(NormStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::norm_any);
   const Halide::Var group("group");
@@ -17,12 +17,19 @@ void schedule_cpu(NormStages stages, Scheduler& scheduler) {
   stages.constants.compute_at(stages.out, group)
       .bound_storage(stages.row, rows)
       .hoist_storage_root()
-      .store_in(MemoryType::Stack);
+      .store_in(MemoryType::Stack)
+      .vectorize(stages.row, std::min(rows, 4), TailStrategy::GuardWithIf);
   for (RowSum& sum : stages.sums) {
-    sum.total.compute_at(stages.constants, stages.row);
-    sum.lanes.compute_at(stages.constants, stages.row).vectorize(stages.lane).update().vectorize(stages.lane);
+    const Halide::Func totals = sum.total.in();
+    Halide::Func(totals)
+        .compute_at(stages.out, group)
+        .bound_storage(stages.row, rows)
+        .hoist_storage_root()
+        .store_in(MemoryType::Stack);
+    sum.total.compute_at(totals, stages.row);
+    sum.lanes.compute_at(totals, stages.row).vectorize(stages.lane).update().vectorize(stages.lane);
     for (Halide::Func& fewer : sum.fewer) {
-      fewer.compute_at(stages.constants, stages.row).vectorize(stages.lane);
+      fewer.compute_at(totals, stages.row).vectorize(stages.lane);
     }
   }
 }

@@ -4,7 +4,7 @@ target_include_directories(raglan_cuda_stand_in PUBLIC "${PROJECT_SOURCE_DIR}")
 set_target_properties(raglan_cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 add_executable(raglan_cuda_tests cuda_glue_test.cpp cuda_header_test.cpp)
-target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_cuda_stand_in GTest::gmock_main)
+target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_cuda_stand_in raglan_samples GTest::gmock_main)
 target_compile_options(raglan_cuda_tests PRIVATE -O1)
 find_path(RAGLAN_CUDA_INCLUDE_DIR cuda.h PATHS /usr/local/cuda/include)
 if(RAGLAN_CUDA_INCLUDE_DIR)

@@ -9,6 +9,7 @@
 
 #include "runtime/gpu/cuda_api.h"
 #include "tests/gpu/stand_in/stand_in.h"
+#include "tests/samples/sample.h"
 
 namespace raglan::test {
 namespace {
@@ -114,7 +115,8 @@ TEST_F(CudaGlue, TheFirstCallsNeverWaitAndLaterOnesOnlyLaunch) {
 
   operators.run();
   const std::vector<Call> again = take_calls();
-  EXPECT_THAT(functions_in(again), ElementsAre("cuLaunchKernel", "cuMemcpyDtoDAsync_v2"));
+  EXPECT_THAT(functions_in(again),
+              ElementsAre("cuLaunchKernel", "cuMemcpyDtoDAsync_v2", "cuStreamIsCapturing"));
   EXPECT_THAT(again, Each(AllOf(Field(&Call::stream, stream), Field(&Call::device, 0))));
   EXPECT_EQ(stand_in::last_register_cap(), gpu::cuda::register_cap);
 }
@@ -275,8 +277,119 @@ TEST_F(CudaGlue, AFailureOfTheDriverIsAStatusAndTheNextCallWorks) {
               "sequence_pool: " + std::string(function) + " failed: it was told to (CUDA_ERROR_STAND_IN)");
     EXPECT_EQ(message(sequence_pool(x, PoolType::min, {}, fresh)), "ok");
   }
+  stand_in::fail_next("cuMemAlloc_v2", illegal_address);
+  EXPECT_THAT(message(full({1 << 20}, 1, {}, on)), HasSubstr("cuMemAlloc_v2 failed"));
   stand_in::fail_next("cuStreamSynchronize", illegal_address);
   EXPECT_EQ(on.synchronize().code(), StatusCode::device_error);
+}
+
+TEST_F(CudaGlue, AStreamThatIsBeingCapturedIsRefusedBeforeAnyWork) {
+  const Tensor x = *full({2}, 1, {}, on);
+  take_calls();
+  stand_in::set_capturing(stream, true);
+  for (const Status& status : {relu(x, on).status(), x.clone(on).status(), x.to_host(on).status(),
+                               Tensor::from_values({1.F}, {1}, on).status(), on.synchronize()}) {
+    EXPECT_EQ(status.code(), StatusCode::unsupported);
+    EXPECT_THAT(std::string(status.message()), HasSubstr("CUDA graph"));
+  }
+  EXPECT_THAT(functions_in(take_calls()), ElementsAre("cuStreamIsCapturing"));
+  stand_in::set_capturing(stream, false);
+}
+
+TEST_F(CudaGlue, AnotherStreamWaitsForATensorEvenOnceItsOwnIsGone) {
+  const Context other = *Context::make({.device = first_gpu, .stream = stand_in::make_stream(0)});
+  const Tensor early = *Tensor::from_values({5.F}, {1}, on);
+  EXPECT_EQ((*early.clone(other)->to_host(other)->values<float>())[0], 5);
+
+  const Tensor late = *Tensor::from_values({6.F}, {1}, on);
+  stand_in::fail_next_check();
+  const Tensor spoiled = *lookup_table(*Tensor::empty(DType::int32, {1}, on), batch_on(on, {1}, 1), {}, on);
+  context.reset();
+  stand_in::destroy_stream(stream);
+  const Tensor copy = *late.to_host(other);
+  EXPECT_EQ((*copy.values<float>())[0], 6);
+  EXPECT_EQ(spoiled.to_host(other).status().code(), StatusCode::out_of_range);
+}
+
+TEST_F(CudaGlue, MemoryIsNotUsedAgainWhileAnotherStreamReadsIt) {
+  const Context other = *Context::make({.device = first_gpu, .stream = stand_in::make_stream(0)});
+  Tensor x = *Tensor::from_values({5.F}, {1}, on);
+  const void* const address = x.data();
+  const Tensor copy = *x.clone(other);
+  x = Tensor();
+  EXPECT_NE(Tensor::empty(DType::float32, {1}, on)->data(), address);
+
+  const auto layer_and_result = [&] {
+    return *(*Linear::make(*full({1000, 1000}, 1), WeightOrder::in_out, {}, on))(batch_on(other, {1}, 1000),
+                                                                                 other);
+  };
+  const Tensor result = layer_and_result();
+  take_calls();
+  const std::array same_size{*Tensor::empty(DType::float32, {1000, 1000}, on),
+                             *Tensor::empty(DType::float32, {1000, 1000}, on)};
+  EXPECT_EQ(only("cuMemAlloc_v2", take_calls()).size(), 1)
+      << "the weights' upload is free, but not the layer";
+  EXPECT_TRUE(other.synchronize().ok());
+}
+
+/// Notes the calls so far, and then its own.
+struct NotingAllocator : Allocator {
+  void* allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept override {
+    std::ranges::move(take_calls(), std::back_inserter(calls));
+    calls.push_back({"allocate"});
+    return stand_in::make_buffer(0, bytes);
+  }
+  void deallocate(void* /*memory*/, std::size_t /*bytes*/, std::size_t /*alignment*/) noexcept override {}
+
+  std::vector<Call> calls;
+};
+
+/// Running out of memory may leave nothing half written, so no call may ask for any once it has written.
+void expect_all_memory_is_taken_first(const Variant& variant, const Sizes& sizes, const Context& on) {
+  registry::Call call = sample_of(variant, sizes);
+  registry::Call on_host = call;
+  registry::invoke(variant.callable(), on_host, registry::Form::allocate).throw_if_error();
+  call.outputs = on_host.outputs;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> outputs;
+  for (const bool is_output : {false, true}) {
+    for (auto& [name, value] : is_output ? call.outputs : call.inputs) {
+      if (registry::is_on_host(is_output ? variant.callable().outputs : variant.callable().inputs, name))
+        continue;
+      TensorList tensors = tensors_in(value);
+      for (Tensor& tensor : tensors) {
+        tensor = *Tensor::empty(tensor.spec(), on);
+        const auto first = std::bit_cast<std::uint64_t>(tensor.data());
+        if (is_output) outputs.emplace_back(first, first + tensor.elements() * size_of(tensor.dtype()));
+      }
+      if (std::holds_alternative<Tensor>(value)) value = tensors[0];
+      if (std::holds_alternative<TensorList>(value)) value = tensors;
+    }
+  }
+
+  const auto noting = std::make_shared<NotingAllocator>();
+  const Context own = *Context::make({.device = on.device(), .stream = on.stream(), .workspace = noting});
+  take_calls();
+  ASSERT_TRUE(registry::invoke(variant.callable(), call, registry::Form::into, own).ok());
+  std::ranges::move(take_calls(), std::back_inserter(noting->calls));
+  const auto writes = [&](const Call& made) {
+    return std::ranges::any_of(outputs, [&](const auto& range) {
+      return std::ranges::any_of(made.addresses,
+                                 [&](std::uint64_t at) { return at >= range.first && at < range.second; });
+    });
+  };
+  const std::vector<Call> later(std::ranges::find_if(noting->calls, writes), noting->calls.end());
+  EXPECT_THAT(functions_in(later), Each(AllOf(Not(HasSubstr("lloc")), Not(HasSubstr("HtoD")))));
+}
+
+TEST_F(CudaGlue, NoOperatorTakesMemoryAfterItsFirstWrite) {
+  for (const Variant& variant : all_variants()) {
+    if (variant.op->form == decl::Form::selected) continue;  // Its size needs a kernel's result.
+    SCOPED_TRACE(variant.title);
+    expect_all_memory_is_taken_first(variant, {}, on);
+    expect_all_memory_is_taken_first(variant, {.lengths = {300, 2}, .dtype = DType::float16, .depth = 2}, on);
+    if (variant.attr("axis") != nullptr)
+      expect_all_memory_is_taken_first(variant, {.lengths = {40'001}, .width = 2}, on);
+  }
 }
 
 TEST_F(CudaGlue, TheCInterfaceTakesAStreamAndCudaTensors) {

@@ -56,6 +56,7 @@ TEST(CudaHeader, HasTheSameFunctions) {
   expect_alike(api.download, THEIRS(cuMemcpyDtoHAsync));
   expect_alike(api.copy, THEIRS(cuMemcpyDtoDAsync));
   expect_alike(api.stream_context, THEIRS(cuStreamGetCtx));
+  expect_alike(api.capture_status, THEIRS(cuStreamIsCapturing));
   expect_alike(api.wait_for_stream, THEIRS(cuStreamSynchronize));
   expect_alike(api.wait_in_stream, THEIRS(cuStreamWaitEvent));
   expect_alike(api.make_event, THEIRS(cuEventCreate));
@@ -67,7 +68,7 @@ TEST(CudaHeader, HasTheSameFunctions) {
   expect_alike(api.launch, THEIRS(cuLaunchKernel));
   int count = 0;
   api.for_each([&](const auto& /*symbol*/) { ++count; });
-  EXPECT_EQ(count, 30) << "add the new one above";
+  EXPECT_EQ(count, 31) << "add the new one above";
   EXPECT_EQ(count * sizeof api.init, sizeof api) << "one is not loaded";
 }
 
@@ -78,6 +79,7 @@ TEST(CudaHeader, HasTheSameNumbers) {
   static_assert(pointer_device_ordinal == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
   static_assert(jit_max_registers == CU_JIT_MAX_REGISTERS && jit_error_log == CU_JIT_ERROR_LOG_BUFFER &&
                 jit_error_log_bytes == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  static_assert(not_capturing == CU_STREAM_CAPTURE_STATUS_NONE);
   static_assert(event_without_timing == CU_EVENT_DISABLE_TIMING);
   EXPECT_EQ(legacy_stream, reinterpret_cast<std::uintptr_t>(CU_STREAM_LEGACY));
   EXPECT_EQ(per_thread_stream, reinterpret_cast<std::uintptr_t>(CU_STREAM_PER_THREAD));

@@ -89,6 +89,49 @@ TEST_F(Gpu, ACopyGivesOnlyItsOwnThreadsRefusalsAndSynchronizeGivesAny) {
   EXPECT_TRUE(on.synchronize().ok());
 }
 
+TEST_F(Gpu, NothingComputedFromARefusedCallReachesTheHost) {
+  const Tensor table = *full({2, 1}, 7, {}, on);
+  const auto ids_of = [&](int id) { return *Tensor::from_sequences<int>({{id}}, {}, on); };
+  const Tensor spoiled = *lookup_table(ids_of(5), table, {}, on);
+  const Tensor sound = *relu(*lookup_table(ids_of(1), table, {}, on), on);
+  Tensor given = *full({1, 1}, 0, {}, on);
+  ASSERT_TRUE(relu_into(given, spoiled, on).ok());
+  const Linear layer = *Linear::make(*full({1, 1}, 1), WeightOrder::in_out, {}, on);
+  const TensorList computed{spoiled,
+                            given,
+                            *relu(spoiled, on),
+                            *spoiled.clone(on),
+                            *reshape(spoiled, {1}, on),
+                            *layer(spoiled, on),
+                            *initialize(init::Constant{spoiled}, {1, 1}, {}, on)};
+  EXPECT_TRUE(refused(sequence_erase(*cast(spoiled, DType::int32, on), {1}, on).status(),
+                      StatusCode::out_of_range, "holds 5"));
+
+  for (const Tensor& tensor : computed) {
+    const auto copy = [&] { return tensor.to_host(on).status(); };
+    EXPECT_TRUE(refused(copy(), StatusCode::out_of_range, "holds 5"));
+    EXPECT_TRUE(refused(std::async(std::launch::async, copy).get(), StatusCode::out_of_range, "holds 5"));
+  }
+  EXPECT_TRUE(refused(relu(spoiled, on).status(), StatusCode::out_of_range, "holds 5"));
+  const Tensor weight = *lookup_table(ids_of(6), table, {}, on);
+  EXPECT_TRUE(refused(Linear::make(weight, WeightOrder::in_out, {}, on).status(), StatusCode::out_of_range,
+                      "holds 6"));
+
+  EXPECT_EQ(read(sound).values, std::vector<Number>{7});
+  ASSERT_TRUE(relu_into(given, sound, on).ok());
+  EXPECT_EQ(read(given).values, std::vector<Number>{7});
+}
+
+TEST_F(Gpu, EachOfManyChecksKeepsItsOwnOutcome) {
+  const Tensor table = *full({2, 1}, 7, {}, on);
+  const std::array ids{*Tensor::from_values({1}, {1}, on), *Tensor::from_values({2}, {1}, on)};
+  TensorList results;
+  for (int call = 0; call < 600; ++call)
+    results.push_back(*lookup_table(ids[call % 300 == 290 ? 1 : 0], table, {}, on));
+  EXPECT_TRUE(refused(on.synchronize(), StatusCode::out_of_range, "holds 2"));
+  for (int call = 0; call < 600; ++call) EXPECT_EQ(results[call].to_host(on).ok(), call % 300 != 290) << call;
+}
+
 TEST_F(Gpu, AForkedChildIsRefusedRatherThanLeftToHang) {
   const Tensor x = *full({2}, 1, {}, on);
   const pid_t child = fork();

@@ -138,6 +138,23 @@ TEST_F(Layouts, EachMissingOrMisshapenTensorIsNamed) {
   }
 }
 
+TEST_F(Layouts, AWeightUnderAnotherNameIsNeverLeftOut) {
+  for (const std::string part : {"_l1", "bias_"}) {
+    for (const auto& [before, after] :
+         {std::pair("", "_orig"), {"", "_g"}, {"parametrizations.", ".original"}}) {
+      NamedTensors renamed;
+      for (const auto& [name, tensor] : named) {
+        renamed["rnn." + (name.find(part) == std::string::npos ? name : before + name + after)] = tensor;
+      }
+      EXPECT_TRUE(
+          refused(LSTM::make(renamed, {}, on).status(), StatusCode::invalid_argument, "would leave out"));
+    }
+  }
+  NamedTensors with_others = named;
+  for (const char* name : {"bias", "weight", "head.weight_ih_l2_orig"}) with_others[name] = Tensor();
+  EXPECT_TRUE(matches(out_of(LSTM::make(with_others, {}, on)), expected));
+}
+
 TEST_F(Layouts, OptionsMustFitTheWeightsAndTheLayer) {
   EXPECT_TRUE(refused(LSTM::make(named, {.num_layers = 3}, on).status(), StatusCode::invalid_argument,
                       "num_layers is 3, but the weights have 2"));

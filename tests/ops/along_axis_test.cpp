@@ -76,8 +76,10 @@ class ReductionTest : public testing::TestWithParam<std::string> {
         out.values.push_back(stored_as(out.dtype, reduced(op, lines, plane, column)));
       }
     }
-    expect_output({op, {{"x", x}}, {{"axis", named(axis, x, random)}, {"keep_dim", keep_dim}}}, out,
-                  {.ulps = op == "reduce_mean" ? 2 : either_zero.ulps});
+    const bool crosses_sequences = x.shape.size() == 1 && !x.lod.empty();  // Only axis 0 may say so.
+    expect_output(
+        {op, {{"x", x}}, {{"axis", crosses_sequences ? 0 : named(axis, x, random)}, {"keep_dim", keep_dim}}},
+        out, {.ulps = op == "reduce_mean" ? 2 : either_zero.ulps});
   }
 
   const std::string op = GetParam();

@@ -160,7 +160,7 @@ INSTANTIATE_TEST_SUITE_P(Each, BinaryTest, testing::ValuesIn(binary_operators())
 
 TEST(Binary, KeepsTheLodOfAnOperandWithAsManyRows) {
   const Array ragged{DType::int32, {2, 1}, {1, 2}, {{0, 0, 2}}};
-  const Array other{DType::int32, {2, 1}, {10, 20}, {{0, 1, 2}}};
+  const Array other{DType::int32, {2, 1}, {10, 20}, {{0, 2}, {0, 0, 2}}};
   const Array dense{DType::int32, {2}, {10, 20}};
   expect_output({"elementwise_add", {{"x", ragged}, {"y", other}}},
                 Array{DType::int32, {2, 1}, {11, 22}, ragged.lod});

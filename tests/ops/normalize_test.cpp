@@ -20,7 +20,13 @@ Array along(Array x, std::size_t axis, const std::function<void(Line&)>& change)
     };
     Line line;
     for (std::int64_t i = 0; i < size; ++i) line.push_back(at(i));
-    change(line);
+    // Along dimension 0, each sequence is a line of its own.
+    const Ints bounds = axis == 0 && !x.lod.empty() ? x.lod.back() : Ints{0, size};
+    for (std::size_t s = 0; s + 1 < bounds.size(); ++s) {
+      Line part(line.begin() + bounds[s], line.begin() + bounds[s + 1]);
+      change(part);
+      std::ranges::copy(part, line.begin() + bounds[s]);
+    }
     for (std::int64_t i = 0; i < size; ++i) at(i) = line[i];
   }
   return x;
@@ -78,8 +84,10 @@ TEST(Normalizing, MatchesPlainLoopsAlongEveryAxis) {
     }
   }
   check_every_axis(random.nested(DType::float32, 2, 3, {2, 5}));
+  for (const DType dtype : float_dtypes) check_every_axis(random.ragged(dtype, {3, 0, 40, 3, 1, 300, 3}, 3));
+  check_every_axis({DType::float32, {5}, {3, 4, 2, 6, 8}, {{0, 2, 3, 3, 5}}});
   check_every_axis(random.array(DType::float32, {2, 5000}));
-  check_every_axis(random.array(DType::float32, {33'000, 2}));
+  check_every_axis(random.array(DType::float32, {33'001, 2}));
 }
 
 TEST(Softmax, RankZeroIsOneElement) {
@@ -134,6 +142,22 @@ TEST(LayerNorm, SurvivesALargeMeanAndKeepsNanInItsRow) {
     x.values[130] = inf;
     check_layer_norm(x, 0, random);
   }
+}
+
+TEST(LayerNorm, KeepsHugeAndTinyRowsInRange) {
+  const Number root = std::sqrt(2.0L);
+  for (const DType dtype : {DType::float32, DType::bfloat16, DType::float64}) {
+    const Array expected = stored({dtype, {3}, {root, -root / 2, -root / 2}});
+    const auto call = [&](Number size, double epsilon) {
+      return Case{"layer_norm", {{"x", Array{dtype, {3}, {size, -size, -size}}}}, {{"epsilon", epsilon}}};
+    };
+    expect_output(call(highest(dtype), 1e-5), expected, within(dtype, 4, 0));
+    expect_output(call(ulp_at(dtype, 0), 0), expected, within(dtype, 4, 0));
+    expect_output({"layer_norm", {{"x", Array{dtype, {2}, {highest(dtype), highest(dtype)}}}}},
+                  Array{dtype, {2}, {0, 0}}, either_zero);
+  }
+  const Array tiny = stored({DType::float64, {2}, {1e-200L, -1e-200L}});
+  expect_output({"layer_norm", {{"x", tiny}}}, stored(along(tiny, 0, standardize)), {.ulps = 4});
 }
 
 TEST(Norms, ARowGivesTheSameBitsInAnyBatch) {

@@ -21,6 +21,12 @@ extern "C" int raglankernel_launch(Launch* launch, const char* name, const char*
                                 {name, ptx, opencl_c, layout, arguments, blocks, {x, y, z}, shared_bytes});
   }
   return 0;
+} catch (const raglan::Error& error) {
+  // The driver may lack the memory to load a kernel. Earlier kernels may have written by then, which
+  // `out_of_memory` promises never to mean.
+  launch->failure =
+      std::make_exception_ptr(raglan::Error({raglan::StatusCode::device_error, error.status().message()}));
+  return 0;
 } catch (...) {
   launch->failure = std::current_exception();
   return 0;

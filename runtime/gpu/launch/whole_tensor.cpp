@@ -6,6 +6,7 @@
 #include "kernels/squares_of_blocks.h"
 #include "runtime/core/element.h"
 #include "runtime/core/memory.h"
+#include "runtime/gpu/current_call.h"
 #include "runtime/gpu/launch/launcher.h"
 #include "runtime/launch/gpu_operations.h"
 
@@ -35,12 +36,10 @@ Gate forbid(const Context& context, const Tensor& contiguous, const Forbidden& c
                static_cast<std::uint64_t>(check.last) - check.first,
                Buffer(part_of(positions.span(), first, end)), Buffer(part_of(values.span(), first, end)));
       });
-  Queue::of(context).faults.watch(check, [&](Faults::Record* record, std::int64_t ticket) {
-    const std::span fields(reinterpret_cast<std::int64_t*>(record), 3);
-    launch(kernels::judge_finds(), Buffer(positions.span()), Buffer(values.span()), Buffer(fields), ticket,
-           Buffer(flag->span()), Buffer(fields.subspan(0, 1)), Buffer(fields.subspan(1, 1)),
-           Buffer(fields.subspan(2, 1)));
-  });
+  depend_on_own_check(Queue::of(context).checks.add(check, [&](Found* outcome) {
+    launch(kernels::judge_finds(), Buffer(positions.span()), Buffer(values.span()), Buffer(flag->span()),
+           Buffer(std::span(&outcome->position, 1)), Buffer(std::span(&outcome->value, 1)));
+  }));
   return {flag, flag->data()};
 }
 

@@ -2,7 +2,7 @@
 // was made from. Copies share it, and many threads may call it at once.
 //
 // It lives on the device of the context that made it, in memory from that context's allocator, and its
-// weights may come from the host. Call it with a context of that device, and keep it until that work is done.
+// weights may come from the host. Call it with a context of that device, in any stream.
 // On the CPU it also keeps its scratch memory, so that a repeated `into` allocates nothing, unless the call's
 // context has a workspace of its own.
 #pragma once

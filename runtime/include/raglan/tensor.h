@@ -89,8 +89,9 @@ class RAGLAN_API Tensor {
   /// A contiguous copy in new memory, with the same LoD.
   Result<Tensor> clone(const Context& context = Context::shared()) const noexcept;
 
-  // Copies between the host and the device of `context`, in its stream. One to the host waits, and gives any
-  // late refusal of this thread's calls. The source may be changed or freed as soon as they return.
+  // Copies between the host and the device of `context`, in its stream. One to the host waits. It gives any
+  // late refusal of this thread's calls, or of a call that the elements depend on. The source may be changed
+  // or freed as soon as they return.
 
   /// A contiguous copy with the same LoD, or the tensor itself if it is there already.
   Result<Tensor> to_device(const Context& context) const noexcept;

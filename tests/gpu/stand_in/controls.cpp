@@ -13,6 +13,12 @@ std::vector<std::string> take_violations() { return std::exchange(machine().viol
 void fail_next(const std::string& function, int error) { machine().failures[function] = error; }
 void* make_stream(int device) { return &machine().streams.emplace_back(Stream{device}); }
 
+void destroy_stream(void* stream) { static_cast<Stream*>(stream)->is_destroyed = true; }
+void set_capturing(void* stream, bool is_capturing) {
+  static_cast<Stream*>(stream)->is_capturing = is_capturing;
+}
+void fail_next_check() { machine().next_check_fails = true; }
+
 void* make_buffer(int device, std::size_t bytes) {
   return std::bit_cast<void*>(machine().allocate(device, bytes));
 }
@@ -26,6 +32,8 @@ unsigned last_register_cap() { return machine().register_cap; }
 // For Python.
 
 extern "C" void* stand_in_make_stream(int device) { return stand_in::make_stream(device); }
+extern "C" void stand_in_destroy_stream(void* stream) { stand_in::destroy_stream(stream); }
+extern "C" void stand_in_fail_next_check() { stand_in::fail_next_check(); }
 
 /// A line of the function and its stream for each call, and then the violations.
 extern "C" const char* stand_in_take_log() {

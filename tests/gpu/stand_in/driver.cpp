@@ -1,6 +1,7 @@
 // The numbers here are cuda.h's, written apart from the library's own copy.
 #include <bit>
 #include <cstring>
+#include <optional>
 #include <sstream>
 
 #include "tests/gpu/stand_in/machine.h"
@@ -35,6 +36,7 @@ Stream& stream_for(Call& call, void* handle) {
   Stream& stream = std::bit_cast<std::uintptr_t>(handle) <= 2 ? machine().default_streams.at(call.device)
                                                               : *static_cast<Stream*>(handle);
   machine().require(stream.device == call.device, "the stream is another context's");
+  machine().require(!stream.is_destroyed, "the stream has been destroyed");
   return stream;
 }
 
@@ -64,6 +66,17 @@ void read_arguments(Call& call, const Function& function, void* const* arguments
     call.addresses.push_back(value);
     is_on_device(call, value, 0);
   }
+}
+
+/// No kernel runs, but the host reads the one position that a check writes: this gives its address and value.
+std::optional<std::pair<std::uint64_t, std::int64_t>> check_outcome(Machine& m, const Call& call) {
+  if (call.kernel.find("judge_finds") == std::string::npos) return std::nullopt;
+  // The position is the one of its outputs that has another 8 bytes after it.
+  const auto is_position = [&](std::uint64_t address) {
+    return std::ranges::count(call.addresses, address + 8) > 0;
+  };
+  return std::pair(*std::ranges::find_if(call.addresses, is_position),
+                   std::exchange(m.next_check_fails, false) ? 0 : -1);
 }
 
 }  // namespace
@@ -207,12 +220,21 @@ int cuStreamGetCtx(const Stream* stream, Context** context) {
   return answer(__func__, false, [&](Machine& m, Call&) { *context = &m.contexts.at(stream->device); });
 }
 
+int cuStreamIsCapturing(void* stream, int* status) {
+  return answer(__func__, true,
+                [&](Machine&, Call& call) { *status = stream_for(call, stream).is_capturing ? 1 : 0; });
+}
+
 int cuStreamSynchronize(void* stream) {
   return answer(__func__, true, [&](Machine&, Call& call) { stream_for(call, stream).finish(); });
 }
 
-int cuStreamWaitEvent(void* stream, const Event* /*event*/, unsigned /*flags*/) {
-  return answer(__func__, true, [&](Machine&, Call& call) { stream_for(call, stream); });
+int cuStreamWaitEvent(void* stream, const Event* event, unsigned /*flags*/) {
+  return answer(__func__, true, [&](Machine&, Call& call) {
+    stream_for(call, stream).pending.emplace_back([event = *event] {
+      while (!*event.reached) event.stream->step();
+    });
+  });
 }
 
 int cuEventCreate(Event** event, unsigned /*flags*/) {
@@ -225,7 +247,8 @@ int cuEventCreate(Event** event, unsigned /*flags*/) {
 int cuEventRecord(Event* event, void* stream) {
   return answer(__func__, true, [&](Machine&, Call& call) {
     *event->reached = false;
-    stream_for(call, stream).pending.emplace_back([reached = event->reached] { *reached = true; });
+    event->stream = &stream_for(call, stream);
+    event->stream->pending.emplace_back([reached = event->reached] { *reached = true; });
   });
 }
 
@@ -275,7 +298,9 @@ int cuLaunchKernel(const Function* function, unsigned grid_x, unsigned grid_y, u
               "shared memory is not as declared");
     m.require(extra == nullptr, "arguments are given twice");
     read_arguments(call, *function, arguments);
-    stream_for(call, stream).pending.emplace_back([] {});
+    stream_for(call, stream).pending.emplace_back([&m, outcome = check_outcome(m, call)] {
+      if (outcome) std::memcpy(m.bytes_at(outcome->first), &outcome->second, sizeof outcome->second);
+    });
   });
 }
 

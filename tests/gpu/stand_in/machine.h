@@ -24,15 +24,23 @@ struct Context {
 
 struct Stream {
   int device;
-  std::vector<std::function<void()>> pending{};
+  std::deque<std::function<void()>> pending{};
+  bool is_capturing = false, is_destroyed = false;
+
+  void step() {
+    const std::function<void()> work = std::move(pending.front());
+    pending.pop_front();
+    work();
+  }
 
   void finish() {
-    for (const auto& work : std::exchange(pending, {})) work();
+    while (!pending.empty()) step();
   }
 };
 
 struct Event {
   std::shared_ptr<bool> reached = std::make_shared<bool>(true);
+  Stream* stream = nullptr;
 };
 
 struct Function {
@@ -58,6 +66,7 @@ struct Machine {
   std::uint64_t next_address = first_address;
   int live_objects = 0;
   unsigned register_cap = 0;
+  bool next_check_fails = false;
 
   std::vector<Call> calls;
   std::vector<std::string> violations;

@@ -163,7 +163,8 @@ RAGLAN_API raglan_status raglan_tensor_from_dlpack(raglan_tensor** out,
                                                    struct DLManagedTensorVersioned* managed,
                                                    const raglan_lod* lod);
 /* Shares the elements with another library, until that calls the deleter. On CUDA, it is for you to
- * order that library's stream after the context's. */
+ * order that library's stream after the context's. If the elements depend on a check that a kernel
+ * makes, such as of ids, this waits for it and gives its refusal. */
 RAGLAN_API raglan_status raglan_tensor_to_dlpack(struct DLManagedTensorVersioned** out,
                                                  const raglan_tensor* tensor);
 /* New memory, not initialised. */

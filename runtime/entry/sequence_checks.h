@@ -1,0 +1,18 @@
+// The checks that keep one sequence's rows from being combined with another's.
+#pragma once
+
+#include <raglan/tensor.h>
+
+#include <string_view>
+
+namespace raglan {
+
+/// For two inputs that are paired row by row. If both have a LoD, their last levels must be equal.
+void check_same_sequences(std::string_view name, const Lod& lod, std::string_view other_name,
+                          const Lod& other_lod);
+
+/// For work along the last dimension. With rank 1 that is the dimension which a LoD cuts, so the work would
+/// run across all the sequences. `advice` says what to call instead.
+void check_last_axis_is_dense(const Tensor& x, std::string_view advice);
+
+}  // namespace raglan

@@ -1,0 +1,83 @@
+// The checks that kernels make, such as of ids. Their outcomes stay on the device until the host asks.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/core/gpu_calls.h"
+#include "runtime/launch/forbidden.h"
+
+namespace raglan::gpu {
+
+class Queue;
+
+/// Launches the kernel that writes a check's outcome: what it found, or a position of -1.
+using LaunchCheck = std::function<void(Found* outcome)>;
+
+/// Consecutive checks of one thread in one stream. One copy brings all their outcomes to the host.
+class CheckLog {
+ public:
+  static constexpr std::size_t capacity = 256;
+  using Slots = std::bitset<capacity>;
+
+  explicit CheckLog(Queue& queue);
+
+  /// Those of `slots` that are not known to have passed.
+  [[nodiscard]] Slots in_doubt(Slots slots) const;
+  [[nodiscard]] bool knows_failure_in(Slots slots) const;
+  /// Those of `slots` whose failure, if any, no caller has been told of.
+  [[nodiscard]] Slots unreported(Slots slots) const;
+  /// The first failure among `slots`, which then counts as reported. It may wait for `reader`.
+  Status report_failure(Queue& reader, Slots slots);
+
+ private:
+  friend class Checks;
+
+  [[nodiscard]] bool is_this_threads() const;
+  /// Brings the outcomes that the host lacks.
+  void read(Queue& reader);
+  void download(Queue& reader, void* stream);
+
+  const std::weak_ptr<Queue> queue_;
+  const std::weak_ptr<const void> thread_;
+  mutable std::mutex mutex_;
+  Found* on_device_;  ///< Null once `Checks` has given it back.
+  std::vector<Forbidden> checks_;
+  std::vector<Found> outcomes_;
+  Slots passed_, failed_;
+  Slots told_own_thread_, told_others_;
+};
+
+/// Some of a log's checks.
+struct CheckSet {
+  std::shared_ptr<CheckLog> log;
+  CheckLog::Slots slots;
+};
+
+/// The logs of one stream whose outcomes are still to be reported.
+class Checks {
+ public:
+  explicit Checks(Queue& queue) : queue_(queue) {}
+
+  CheckSet add(const Forbidden& check, const LaunchCheck& launch);
+  /// Gives a thread's first failure since the last time: once to that thread, and once to any other that asks
+  /// for everyone's.
+  Status take_failure(Whose whose);
+  /// For the end of the queue, when the device is idle.
+  void release() noexcept;
+
+ private:
+  std::shared_ptr<CheckLog> log_with_room();
+  void erase_finished_logs();
+  void free_device_memory(CheckLog& log);
+
+  Queue& queue_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<CheckLog>> logs_;  ///< Oldest first.
+};
+
+}  // namespace raglan::gpu

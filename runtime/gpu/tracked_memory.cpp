@@ -1,0 +1,132 @@
+#include "runtime/gpu/tracked_memory.h"
+
+#include <algorithm>
+
+#include "runtime/core/tensor_internals.h"
+
+namespace raglan::gpu {
+
+CheckLog::Slots Dependencies::Entry::open_slots() const {
+  const CheckLog::Slots slots = checks.log->in_doubt(checks.slots);
+  return lasting == Lasting::always ? slots : checks.log->unreported(slots);
+}
+
+void Dependencies::add(const CheckSet& checks, Lasting lasting) {
+  const auto alike = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.checks.log == checks.log && entry.lasting == lasting;
+  });
+  if (alike != entries_.end()) {
+    alike->checks.slots |= checks.slots;
+  } else {
+    entries_.push_back({checks, lasting});
+  }
+}
+
+void Dependencies::add(const Dependencies& others, Lasting lasting) {
+  for (const Entry& entry : others.entries_) add(entry.checks, lasting);
+}
+
+void Dependencies::require_passed(Queue& reader) const {
+  for (const Entry& entry : entries_)
+    entry.checks.log->report_failure(reader, entry.checks.slots).throw_if_error();
+}
+
+bool Dependencies::has_known_failure() const {
+  return std::ranges::any_of(
+      entries_, [](const Entry& entry) { return entry.checks.log->knows_failure_in(entry.checks.slots); });
+}
+
+void Dependencies::prune() {
+  for (Entry& entry : entries_) entry.checks.slots = entry.open_slots();
+  std::erase_if(entries_, [](const Entry& entry) { return entry.checks.slots.none(); });
+}
+
+void Dependencies::keep_only_until_reported() {
+  for (Entry& entry : entries_) entry.lasting = Lasting::until_reported;
+  prune();
+}
+
+std::shared_ptr<const void> tracked(std::shared_ptr<const void> owner, const Context* home) {
+  return std::make_shared<TrackedMemory>(std::move(owner), home != nullptr ? &Queue::of(*home) : nullptr);
+}
+
+TrackedMemory::TrackedMemory(std::shared_ptr<const void> owner, Queue* home)
+    : owner_(std::move(owner)), is_callers_(home == nullptr) {
+  if (home != nullptr) users_ = {home_ = home->shared_from_this()};
+}
+
+TrackedMemory::~TrackedMemory() {
+  if (users_.empty() || owner_.use_count() == 0 || is_inherited(users_[0]->device.kind)) return;
+  // That stream may be gone, so no event can be put in it.
+  if (is_used_in_unknown_stream_) users_[0]->driver.wait_for_all();
+  for (const std::shared_ptr<Queue>& user : users_) {
+    if (user != home_) user->drop_later(owner_);
+  }
+}
+
+TrackedMemory* TrackedMemory::of(const Tensor& on_gpu) {
+  return static_cast<TrackedMemory*>(const_cast<void*>(TensorInternals::owner(on_gpu).get()));
+}
+
+void TrackedMemory::read_in(Queue& queue) {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(users_, &queue, &std::shared_ptr<Queue>::get) > 0) return;
+  if (!users_.empty()) users_[0]->order_before(queue.stream);
+  users_.push_back(queue.shared_from_this());
+}
+
+void TrackedMemory::write_in(Queue& queue) {
+  const std::scoped_lock lock(mutex_);
+  for (const std::shared_ptr<Queue>& user : users_) user->order_before(queue.stream);
+  users_.assign(1, queue.shared_from_this());
+  dependencies_.keep_only_until_reported();
+}
+
+void TrackedMemory::depend_on(const Dependencies& checks, Dependencies::Lasting lasting) {
+  const std::scoped_lock lock(mutex_);
+  // The caller can refill its own memory unseen, so nothing about it lasts.
+  dependencies_.add(checks, is_callers_ ? Dependencies::Lasting::until_reported : lasting);
+}
+
+Dependencies TrackedMemory::dependencies() {
+  const std::scoped_lock lock(mutex_);
+  dependencies_.prune();
+  return dependencies_;
+}
+
+void TrackedMemory::take_over(Queue& queue, bool is_its_stream) {
+  const std::scoped_lock lock(mutex_);
+  users_.assign(1, queue.shared_from_this());
+  if (is_its_stream) home_ = users_[0];
+  is_shared_ = true;
+}
+
+void TrackedMemory::hand_over(Stream stream) {
+  const std::scoped_lock lock(mutex_);
+  // The other library may write too, so it waits for the readers as well.
+  for (const std::shared_ptr<Queue>& user : users_) user->order_before(stream);
+  is_used_in_unknown_stream_ |= !home_ || home_->stream != stream;
+  is_shared_ = true;
+}
+
+void TrackedMemory::hand_over() {
+  const std::scoped_lock lock(mutex_);
+  is_shared_ = true;
+}
+
+bool TrackedMemory::is_shared() {
+  const std::scoped_lock lock(mutex_);
+  return is_shared_;
+}
+
+bool TrackedMemory::is_shared_outside(const Queue& queue) {
+  const std::scoped_lock lock(mutex_);
+  return is_shared_ && (is_used_in_unknown_stream_ || home_.get() != &queue);
+}
+
+void require_valid(const Context& context, const Tensor& tensor) {
+  if (TrackedMemory* memory = TrackedMemory::of(tensor))
+    memory->dependencies().require_passed(Queue::of(context));
+}
+
+}  // namespace raglan::gpu
