@@ -1,36 +1,65 @@
 #include "models/checkpoint.h"
 
-#include <raglan/io.h>
 #include <raglan/ops/cast.h>
 
+#include "io/formats/formats.h"
+#include "runtime/core/context_internals.h"
+#include "runtime/core/recycler.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 
 namespace raglan::models {
 
-Checkpoint::Checkpoint(std::filesystem::path file, const Context& context)
-    : file_(std::move(file)), context_(context) {
-  if (!exists(file_)) {
-    for (const char* other : {"model.safetensors.index.json", "pytorch_model.bin"}) {
-      if (!exists(file_.parent_path() / other)) continue;
-      refuse(StatusCode::unsupported,
-             "its weights are in {}, which is not read; save them as one model.safetensors", other);
-    }
-    refuse(StatusCode::io_error, "it has no model.safetensors");
+namespace {
+
+io::Source open_weights(const std::filesystem::path& file) {
+  if (exists(file)) return guarded("model.safetensors", [&] { return io::Source::open(file); }).value();
+  for (const char* other : {"model.safetensors.index.json", "pytorch_model.bin"}) {
+    if (!exists(file.parent_path() / other)) continue;
+    refuse(StatusCode::unsupported,
+           "its weights are in {}, which is not read; save them as one model.safetensors", other);
   }
-  constexpr std::string_view landmark = "embeddings.word_embeddings.weight";
-  for (const std::string& name : io::read(file_).value().names) {
-    if (name.ends_with(landmark)) prefix_ = name.substr(0, name.size() - landmark.size());
-    names_.insert(name);
-  }
+  refuse(StatusCode::io_error, "it has no model.safetensors");
 }
 
-// Each tensor has a mapping of its own, so that only one at a time is in memory twice.
-Tensor Checkpoint::read(const std::string& name, const Shape& shape) const {
+}  // namespace
+
+Checkpoint::Checkpoint(const std::filesystem::path& file, std::string_view usual_prefix,
+                       const Context& context)
+    : file_(open_weights(file)),
+      context_(context),
+      for_packing_(*Context::make(
+          {.thread_pool = context.thread_pool(),
+           .allocator = std::make_shared<Recycler>(ContextInternals::host_of(context).allocator())})) {
+  for (std::string& name : contents_with("", context_).names) names_.insert(std::move(name));
+  constexpr std::string_view landmark = "embeddings.word_embeddings.weight";
+  std::vector<std::string_view> prefixes;
+  for (const std::string_view name : names_) {
+    if (name.ends_with(landmark)) prefixes.push_back(name.substr(0, name.size() - landmark.size()));
+  }
+  std::vector<std::string_view> chosen = prefixes;
+  if (chosen.size() > 1) {
+    std::erase_if(chosen, [&](std::string_view prefix) { return !prefix.empty() && prefix != usual_prefix; });
+  }
+  if (prefixes.size() > 1 && chosen.size() != 1) {
+    refuse(StatusCode::unsupported, "model.safetensors holds several encoders, with the prefixes {}",
+           listed(prefixes));
+  }
+  if (!chosen.empty()) prefix_ = chosen[0];
+}
+
+io::Contents Checkpoint::contents_with(std::string_view name, const Context& host) const {
+  io::Source source = file_;
+  source.wanted = name;
+  return guarded("model.safetensors", [&] { return io::read_source(source, ".safetensors", host); }).value();
+}
+
+// Tensors are read one by one, so that only one at a time is in memory twice.
+Tensor Checkpoint::read(const std::string& name, const Shape& shape, const Context& host) const {
   if (!names_.contains(name)) {
     refuse(StatusCode::invalid_file, "model.safetensors has no {}", printable(name));
   }
-  const Tensor stored = *io::read_tensor(file_, name, context_);
+  const Tensor stored = *io::tensor_named(contents_with(name, host), name).to_device(context_);
   if (!is_float(stored.dtype())) {
     refuse(StatusCode::unsupported, "{} has dtype {}, expected a float", printable(name), stored.dtype());
   }
@@ -41,24 +70,20 @@ Tensor Checkpoint::read(const std::string& name, const Shape& shape) const {
   return stored.dtype() == DType::float32 ? stored : *cast(stored, DType::float32, context_);
 }
 
-Tensor Checkpoint::copy(const std::string& name, const Shape& shape) const {
-  return *read(name, shape).clone(context_);
-}
-
 Tensor Checkpoint::table(const std::string& name, std::int64_t rows, std::int64_t width) const {
-  return copy(name + ".weight", Shape({rows, width}));
+  return read(name + ".weight", Shape({rows, width}), context_);
 }
 
 Norm Checkpoint::norm(const std::string& name, std::int64_t width) const {
   const bool is_old = names_.contains(name + ".gamma");
-  return {copy(name + (is_old ? ".gamma" : ".weight"), Shape({width})),
-          copy(name + (is_old ? ".beta" : ".bias"), Shape({width}))};
+  return {read(name + (is_old ? ".gamma" : ".weight"), Shape({width}), context_),
+          read(name + (is_old ? ".beta" : ".bias"), Shape({width}), context_)};
 }
 
 Linear Checkpoint::linear(const std::string& name, std::int64_t in, std::int64_t out, Activation act) const {
-  const Tensor weight = read(name + ".weight", Shape({out, in}));
-  return *Linear::make(weight, WeightOrder::out_in, {.bias = read(name + ".bias", Shape({out})), .act = act},
-                       context_);
+  const Tensor weight = read(name + ".weight", Shape({out, in}), for_packing_);
+  return *Linear::make(weight, WeightOrder::out_in,
+                       {.bias = read(name + ".bias", Shape({out}), for_packing_), .act = act}, context_);
 }
 
 }  // namespace raglan::models

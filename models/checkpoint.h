@@ -1,11 +1,14 @@
 // The weights in a model's file, as `float32` on a context's device.
 #pragma once
 
+#include <raglan/io.h>
 #include <raglan/layers.h>
 
 #include <filesystem>
 #include <set>
 #include <string>
+
+#include "io/source.h"
 
 namespace raglan::models {
 
@@ -15,7 +18,9 @@ struct Norm {
 
 class Checkpoint {
  public:
-  Checkpoint(std::filesystem::path file, const Context& context);
+  /// If the file has several encoders, it takes the one with `usual_prefix` or with none, as transformers
+  /// does.
+  Checkpoint(const std::filesystem::path& file, std::string_view usual_prefix, const Context& context);
 
   /// What the names of the encoder's own weights start with, such as "bert.".
   [[nodiscard]] const std::string& prefix() const { return prefix_; }
@@ -26,12 +31,15 @@ class Checkpoint {
                               Activation act = Activation::identity) const;
 
  private:
-  /// It may be a view of the file.
-  [[nodiscard]] Tensor read(const std::string& name, const Shape& shape) const;
-  [[nodiscard]] Tensor copy(const std::string& name, const Shape& shape) const;
+  /// The file with only that tensor read.
+  [[nodiscard]] io::Contents contents_with(std::string_view name, const Context& host) const;
+  /// The bytes are read into the memory of `host`.
+  [[nodiscard]] Tensor read(const std::string& name, const Shape& shape, const Context& host) const;
 
-  std::filesystem::path file_;
+  io::Source file_;  ///< It is opened once, so that a replacement cannot give half of the weights.
   const Context& context_;
+  /// Weights that are only packed share one buffer, since freeing each would leave holes in the heap.
+  Context for_packing_;
   std::set<std::string> names_;
   std::string prefix_;
 };

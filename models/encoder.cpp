@@ -8,6 +8,7 @@
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
 #include "runtime/entry/columns.h"
+#include "runtime/entry/sequence_checks.h"
 #include "runtime/layers/home.h"
 
 namespace raglan {
@@ -63,6 +64,7 @@ class Batch {
         settings_(settings),
         ids_("ids", ids, offsets.back(), settings.words, context) {
     if (options.token_types) {
+      check_same_sequences("token_types", options.token_types->lod(), "ids", ids.lod());
       types_.emplace("token_types", *options.token_types, offsets.back(),
                      std::max<std::int64_t>(settings.token_types, 1), context);
     }
@@ -107,7 +109,7 @@ std::int64_t most_tokens_in_chunk(const Context& context) {
 struct Encoder::Model {
   Model(const std::filesystem::path& folder, const Context& context)
       : settings(Settings::read(folder)),
-        bert(settings, {settings.weights, context}),
+        bert(settings, {settings.weights, settings.family.weights_prefix, context}),
         device(context.device()),
         recycler(std::make_shared<Recycler>(context.allocator())) {
     finish_packing(context);
@@ -137,6 +139,7 @@ struct Encoder::Model {
     const Context own = context_for_states(context);
     const std::int64_t most = most_tokens_in_chunk(context);
     for (std::int64_t first = 0, last = 0; first < texts; first = last) {
+      if (options.between_chunks && first > 0) options.between_chunks().throw_if_error();
       // Chunks of about one size leave no small one at the end.
       const std::int64_t left = offsets.back() - offsets[first];
       const std::int64_t goal = offsets[first] + left / (left / (most + 1) + 1);

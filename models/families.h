@@ -9,6 +9,7 @@ namespace raglan::models {
 
 struct SettingNames {
   const char *hidden_size, *inner_size, *layers, *heads, *activation;
+  const char* epsilon;  ///< Null if it is always 1e-12.
 };
 
 struct BlockNames {
@@ -24,6 +25,7 @@ struct HeadNames {
 
 struct Family {
   const char* model_type;
+  const char* weights_prefix;  ///< In a checkpoint that has a head.
   SettingNames settings;
   BlockNames block;
   HeadNames head;
@@ -31,8 +33,8 @@ struct Family {
   bool counts_after_padding;  ///< Positions start after the id of the padding, and skip that id.
 };
 
-inline constexpr SettingNames bert_settings{"hidden_size", "intermediate_size", "num_hidden_layers",
-                                            "num_attention_heads", "hidden_act"};
+inline constexpr SettingNames bert_settings{"hidden_size",         "intermediate_size", "num_hidden_layers",
+                                            "num_attention_heads", "hidden_act",        "layer_norm_eps"};
 inline constexpr BlockNames bert_block{
     "encoder.layer",        "attention.self.query",   "attention.self.key",
     "attention.self.value", "attention.output.dense", "attention.output.LayerNorm",
@@ -41,15 +43,17 @@ inline constexpr HeadNames roberta_head{"classifier.dense", false, Activation::t
 
 inline constexpr std::array families{
     Family{"bert",
+           "bert.",
            bert_settings,
            bert_block,
            {"pooler.dense", true, Activation::tanh, "classifier"},
            true,
            false},
-    Family{"roberta", bert_settings, bert_block, roberta_head, true, true},
-    Family{"xlm-roberta", bert_settings, bert_block, roberta_head, true, true},
+    Family{"roberta", "roberta.", bert_settings, bert_block, roberta_head, true, true},
+    Family{"xlm-roberta", "roberta.", bert_settings, bert_block, roberta_head, true, true},
     Family{"distilbert",
-           {"dim", "hidden_dim", "n_layers", "n_heads", "activation"},
+           "distilbert.",
+           {"dim", "hidden_dim", "n_layers", "n_heads", "activation", nullptr},
            {"transformer.layer", "attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin",
             "sa_layer_norm", "ffn.lin1", "ffn.lin2", "output_layer_norm"},
            {"pre_classifier", false, Activation::relu, "classifier"},

@@ -1,5 +1,7 @@
 #include "models/json_file.h"
 
+#include <algorithm>
+
 #include "io/source.h"
 #include "runtime/core/refuse.h"
 
@@ -7,11 +9,17 @@ namespace raglan::models {
 
 using nlohmann::json;
 
+namespace {
+
+std::string excerpt(const json& value) { return value.dump(-1, ' ', true).substr(0, 100); }
+
+}  // namespace
+
 JsonFile::JsonFile(const std::filesystem::path& folder, const std::filesystem::path& name)
     : name_(printable(name.native())) {
   if (std::error_code ignored; !std::filesystem::exists(path_in(folder, name), ignored)) return;
-  const io::Source source = guarded(name_, [&] { return io::Source::open(path_in(folder, name)); }).value();
-  const std::string_view text(reinterpret_cast<const char*>(source.bytes.data()), source.bytes.size());
+  const std::string text =
+      guarded(name_, [&] { return io::Source::open(path_in(folder, name)).bytes_from(0); }).value();
   json_ = {name_, StatusCode::invalid_file, text, 32};
   if (!json_->is_structured()) {
     refuse(StatusCode::invalid_file, "{} holds a {}, expected settings", name_, json_->type_name());
@@ -47,9 +55,18 @@ std::string JsonFile::text(const std::string& key, const std::optional<std::stri
 
 bool JsonFile::is_set(const std::string& key) const { return !at(key).empty() && at(key) != false; }
 
+void JsonFile::refuse_other_keys(std::initializer_list<std::string_view> known) const {
+  for (const auto& item : json_->items()) {
+    const bool says_nothing = item.value().empty() || item.value() == false;
+    if (says_nothing || std::ranges::count(known, item.key()) > 0) continue;
+    refuse(StatusCode::unsupported, "{} has {} = {}, which is not implemented", name_, printable(item.key()),
+           excerpt(item.value()));
+  }
+}
+
 std::string JsonFile::describe(const std::string& key) const {
   if (!has(key)) return format("{} has no {}", name_, key);
-  return format("{} has {} = {}", name_, key, at(key).dump(-1, ' ', true).substr(0, 100));
+  return format("{} has {} = {}", name_, key, excerpt(at(key)));
 }
 
 void JsonFile::refuse_value(const std::string& key, std::string_view expected) const {

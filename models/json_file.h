@@ -21,6 +21,7 @@ class JsonFile {
   JsonFile(const std::filesystem::path& folder, const std::filesystem::path& name);
 
   [[nodiscard]] bool exists() const { return !json_->is_null(); }
+  [[nodiscard]] bool is_empty() const { return json_->empty(); }
   /// A key may be a path, such as "0/type". Null counts as left out.
   [[nodiscard]] const nlohmann::json& at(const std::string& key) const;
   [[nodiscard]] bool has(const std::string& key) const { return !at(key).is_null(); }
@@ -33,6 +34,8 @@ class JsonFile {
   /// Whether it is true, or has any items.
   [[nodiscard]] bool is_set(const std::string& key) const;
 
+  /// For a file whose every key can change the answer. One that is null, false or empty says nothing.
+  void refuse_other_keys(std::initializer_list<std::string_view> known) const;
   [[noreturn]] void refuse_value(const std::string& key, std::string_view expected) const;
   [[noreturn]] void refuse_unimplemented(const std::string& key, std::string_view instead = {}) const;
 

@@ -36,14 +36,21 @@ void read_architecture(const JsonFile& config, Settings& settings) {
   std::map<std::string_view, Family> by_type;
   for (const Family& family : families) by_type.emplace(family.model_type, family);
   const Family& family = settings.family = chosen(config, "model_type", by_type);
-  refuse_if_set(config,
-                {"auto_map", "is_decoder", "add_cross_attention", "pruned_heads", "quantization_config"});
+  refuse_if_set(config, {"add_cross_attention", "auto_map", "configuration_files", "is_causal", "is_decoder",
+                         "per_layer_config", "pruned_heads", "quantization_config"});
+  if (config.text("architectures/0", "").ends_with("ForCausalLM"))
+    config.refuse_unimplemented("architectures");
+  chosen<bool>(config, "transformers_weights", {{"model.safetensors", true}}, "model.safetensors");
   chosen<bool>(config, "position_embedding_type", {{"absolute", true}}, "absolute");
 
-  settings.hidden_size = config.size(family.settings.hidden_size);
+  // For these three, BERT's name overrides any that a family has of its own.
+  const auto size = [&](const char* SettingNames::* setting) {
+    return config.size((config.has(bert_settings.*setting) ? bert_settings : family.settings).*setting);
+  };
+  settings.hidden_size = size(&SettingNames::hidden_size);
+  settings.layers = size(&SettingNames::layers);
+  settings.heads = size(&SettingNames::heads);
   settings.inner_size = config.size(family.settings.inner_size);
-  settings.layers = config.size(family.settings.layers);
-  settings.heads = config.size(family.settings.heads);
   if (settings.hidden_size % settings.heads != 0) {
     config.refuse_value(family.settings.heads, "a divisor of the hidden size");
   }
@@ -54,7 +61,8 @@ void read_architecture(const JsonFile& config, Settings& settings) {
   if (settings.first_position() >= settings.positions) {
     config.refuse_value("pad_token_id", "less than the positions");
   }
-  settings.epsilon = config.number("layer_norm_eps", 1e-12);
+  settings.epsilon =
+      family.settings.epsilon != nullptr ? config.number(family.settings.epsilon, 1e-12) : 1e-12;
 
   constexpr Activation apart = Activation::identity;
   settings.activation = chosen<Activation>(config, family.settings.activation,
@@ -83,6 +91,10 @@ void read_head(const JsonFile& config, const JsonFile& package, Settings& settin
 }
 
 std::vector<PoolType> read_poolings(const JsonFile& file) {
+  file.refuse_other_keys({"embedding_dimension", "include_prompt", "pooling_mode", "pooling_mode_cls_token",
+                          "pooling_mode_lasttoken", "pooling_mode_max_tokens",
+                          "pooling_mode_mean_sqrt_len_tokens", "pooling_mode_mean_tokens",
+                          "word_embedding_dimension"});
   if (file.at("include_prompt") == false) file.refuse_unimplemented("include_prompt");
   std::vector<PoolType> poolings;
   const auto add = [&](const std::string& key) {
@@ -98,7 +110,6 @@ std::vector<PoolType> read_poolings(const JsonFile& file) {
   } else if (file.has("pooling_mode")) {
     add("pooling_mode");
   } else {
-    refuse_if_set(file, {"pooling_mode_weightedmean_tokens"});
     for (const auto& [flag, type] : {std::pair("cls_token", PoolType::first),
                                      {"max_tokens", PoolType::max},
                                      {"mean_tokens", PoolType::average},
@@ -130,7 +141,40 @@ path read_modules(const path& folder, Settings& settings) {
     settings.poolings = read_poolings(required_file(folder, path_in(modules.text("1/path"), "config.json")));
   }
   settings.normalizes = count > 2;
+  if (const std::string own = modules.text("2/path", ""); !own.empty()) {
+    const JsonFile normalize(folder, path_in(own, "config.json"));
+    for (const char* key : {"module_input_name", "module_output_name"}) {
+      chosen<bool>(normalize, key, {{"sentence_embedding", true}}, "sentence_embedding");
+    }
+  }
   return modules.text("0/path", "");
+}
+
+/// The settings of the Transformer module, which early versions of sentence-transformers named after the
+/// family.
+JsonFile transformer_file(const path& folder, const path& inner) {
+  for (const char* family : {"bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta"}) {
+    JsonFile file(folder, path_in(inner, format("sentence_{}_config.json", family)));
+    if (file.is_empty()) continue;
+    return file;
+  }
+  return {folder, path_in(inner, "sentence_xlnet_config.json")};
+}
+
+/// The module must pass text through the network, and give the output that its task usually does.
+void check_transformer(const JsonFile& module) {
+  module.refuse_other_keys({"backend", "do_lower_case", "max_seq_length", "modality_config",
+                            "module_output_name", "transformer_task", "unpad_inputs"});
+  const bool gives_scores =
+      chosen<bool>(module, "transformer_task",
+                   {{"feature-extraction", false}, {"sequence-classification", true}}, "feature-extraction");
+  if (!module.has("modality_config")) return;
+  if (module.at("modality_config").size() != 1) module.refuse_unimplemented("modality_config", "only text");
+  chosen<bool>(module, "modality_config/text/method", {{"forward", true}});
+  const std::string output = "modality_config/text/method_output_name";
+  const char* const usual = gives_scores ? "logits" : "last_hidden_state";
+  if (module.at(output) != usual) module.refuse_unimplemented(output, usual);
+  chosen<bool>(module, "module_output_name", {{gives_scores ? "scores" : "token_embeddings", true}});
 }
 
 }  // namespace
@@ -141,20 +185,25 @@ Settings Settings::read(const path& folder) {
   }
   Settings settings;
   const path inner = read_modules(folder, settings);
+  for (const path& where : {path(), inner}) {
+    if (!JsonFile(folder, path_in(where, "adapter_config.json")).exists()) continue;
+    refuse(StatusCode::unsupported,
+           "it has an adapter_config.json, and adapters are not implemented; merge it into the weights");
+  }
   const JsonFile config = required_file(folder, path_in(inner, "config.json"));
   const JsonFile package(folder, "config_sentence_transformers.json");
-  const JsonFile module(folder, path_in(inner, "sentence_bert_config.json"));
+  const JsonFile module = transformer_file(folder, inner);
   read_architecture(config, settings);
   read_head(config, package, settings);
   refuse_if_set(package, {"truncate_dim"});
-  refuse_if_set(module, {"config_args", "config_kwargs", "model_args", "model_kwargs", "processing_kwargs",
-                         "processor_kwargs", "tokenizer_args"});
-  chosen<bool>(module, "transformer_task", {{"feature-extraction", true}, {"sequence-classification", true}},
-               "feature-extraction");
+  chosen<bool>(package, "model_type", {{"SentenceTransformer", true}, {"CrossEncoder", true}},
+               "SentenceTransformer");
+  check_transformer(module);
 
   const std::int64_t room = settings.positions - settings.first_position();
+  const JsonFile tokenizer(folder, path_in(inner, "tokenizer_config.json"));
   const std::int64_t usual =
-      JsonFile(folder, path_in(inner, "tokenizer_config.json")).size("model_max_length", room);
+      tokenizer.size(tokenizer.has("model_max_length") ? "model_max_length" : "max_len", room);
   settings.max_tokens = std::min(module.size("max_seq_length", usual), room);
   settings.weights = path_in(folder, path_in(inner, "model.safetensors"));
   return settings;

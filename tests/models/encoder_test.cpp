@@ -103,6 +103,8 @@ TEST(Encoder, RefusesBadTokensByTheirPosition) {
   EXPECT_TRUE(refused(status_of(ids, {.token_types = ids}), StatusCode::out_of_range, "token_types[2] is 2"));
   EXPECT_TRUE(refused(status_of(ids, {.token_types = *full({2}, 0, {.dtype = DType::int32})}),
                       StatusCode::invalid_shape, "a column of 3"));
+  EXPECT_TRUE(refused(status_of(ids, {.token_types = *Tensor::from_sequences<int>({{0}, {0, 0}})}),
+                      StatusCode::invalid_lod, "the LoDs differ"));
   EXPECT_TRUE(refused(status_of(*ids.with_lod({})), StatusCode::invalid_lod, "ids has no LoD"));
   EXPECT_TRUE(refused(status_of(*cast(ids, DType::float32)), StatusCode::invalid_dtype, "ids has dtype"));
   EXPECT_TRUE(refused(status_of(*Tensor::from_sequences<int>({{1}, std::vector(301, 1)})),
@@ -123,6 +125,13 @@ TEST(Encoder, RefusesByNameWhatItDoesNotImplement) {
            {"config.json", "model_type", "mpnet"},
            {"config.json", "hidden_act", "silu"},
            {"config.json", "is_decoder", true},
+           {"config.json", "is_causal", true},
+           {"config.json", "transformers_weights", "other.safetensors"},
+           {"config.json", "architectures", {"RobertaForCausalLM"}},
+           {"sentence_bert_config.json", "query_length", 4},
+           {"sentence_roberta_config.json", "a_later_setting", true},
+           {"sentence_bert_config.json", "modality_config", {{"message", 1}, {"text", 1}}},
+           {"config_sentence_transformers.json", "model_type", "SparseEncoder"},
            {"config.json", "position_embedding_type", "relative_key"},
            {"config.json", "auto_map", {{"AutoModel", "own.Model"}}},
            {"config.json", "sbert_ce_default_activation_function", "torch.nn.Softmax"},
@@ -134,6 +143,11 @@ TEST(Encoder, RefusesByNameWhatItDoesNotImplement) {
   }
   EXPECT_TRUE(refused(status_with("modules.json", modules({"Transformer", "Pooling", "Dense"})),
                       StatusCode::unsupported, "models.Dense"));
+  EXPECT_TRUE(refused(status_with("adapter_config.json", {{"r", 8}}), StatusCode::unsupported,
+                      "adapter_config.json"));
+  const json pooled{{"text", {{"method", "forward"}, {"method_output_name", "pooler_output"}}}};
+  EXPECT_TRUE(refused(status_with("sentence_bert_config.json", {{"modality_config", pooled}}),
+                      StatusCode::unsupported, "pooler_output"));
   for (const auto& [key, value, words] : std::vector<std::tuple<std::string, json, std::string>>{
            {"hidden_size", nullptr, "has no hidden_size"},
            {"vocab_size", "many", "a whole number"},
@@ -142,6 +156,27 @@ TEST(Encoder, RefusesByNameWhatItDoesNotImplement) {
            {"intermediate_size", 41, "config.json makes it [41, 24]"}}) {
     EXPECT_TRUE(refused(status_with("config.json", {{key, value}}), StatusCode::invalid_file, words));
   }
+}
+
+TEST(Encoder, TakesTheUsualOneOfSeveralEncodersOrRefuses) {
+  const Tensor ids = *Tensor::from_sequences<int>({{1, 2, 3}});
+  TinyBert bert;
+  const Tensor expected = *Encoder::load(bert.save())->encode_ids(ids);
+  bert.weights["teacher.embeddings.word_embeddings.weight"] = Array{DType::float32, {1}, {0}};
+  EXPECT_TRUE(same_bits(*Encoder::load(bert.save())->encode_ids(ids), expected));
+  EXPECT_TRUE(
+      refused(Encoder::load(bert.save("query.")).status(), StatusCode::unsupported, "several encoders"));
+}
+
+TEST(Encoder, ALongCallCanBeCancelled) {
+  TinyBert bert;
+  const Encoder encoder = *Encoder::load(bert.save());
+  const Tensor ids = *Tensor::from_sequences(std::vector(200, std::vector(100, 1)));
+  int calls = 0;
+  const auto cancel = [&] { return ++calls == 2 ? Status(StatusCode::internal, "cancelled") : Status(); };
+  EXPECT_TRUE(refused(encoder.encode_ids(ids, {.between_chunks = cancel}).status(), StatusCode::internal,
+                      "cancelled"));
+  EXPECT_EQ(calls, 2);
 }
 
 TEST(Encoder, SaysWhichFileIsMissingOrBroken) {

@@ -4,6 +4,7 @@
 #include <raglan/tensor.h>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -12,6 +13,9 @@ namespace raglan {
 struct EncodeOptions {
   /// Which text of a pair each token is in: a column of as many integers as the ids. Zeros if it is left out.
   std::optional<Tensor> token_types{};
+  /// A large batch goes through the network in chunks, and this is called between them, on the calling
+  /// thread. If it gives a failure, the call ends with that. It is the way to cancel a long call.
+  std::function<Status()> between_chunks{};
 };
 
 /// It computes in `float32`, never changes, and keeps no file open. Copies share it, and many threads may
