@@ -58,7 +58,13 @@ TEST(RankParagraphs, TakesLinesWithoutBlankOnesAndScriptsWithoutSpaces) {
   EXPECT_TRUE(contains(ranking("今日は晴れです\n毛糸で袖を編む\n", "袖"), "line 2 "));
 }
 
+TEST(RankParagraphs, TakesUtf8WithFewAccentsForUtf8) {
+  EXPECT_TRUE(
+      contains(ranking("Über die Straße gehen die Mädchen\n\nZweiter Absatz\n", "mädchen"), "line 1 "));
+}
+
 TEST(RankParagraphs, PrintsNoControlCharacters) {
+  EXPECT_TRUE(contains(run_program({"rank_paragraphs", "red\x1b[31m", "wool"}).err, "cannot read red?[31m"));
   EXPECT_TRUE(contains(ranking("red \x1b[31m %s alert\a", "alert"), "red [31m %s alert\n"));
 }
 

@@ -73,6 +73,6 @@ int main(int argc, char** argv) try {
   }
   rank(argv[1], argv[2]);
 } catch (const std::exception& error) {
-  std::cerr << "rank_paragraphs: " << error.what() << '\n';
+  std::cerr << "rank_paragraphs: " << without_controls(error.what()) << '\n';
   return 1;
 }

@@ -3,13 +3,14 @@
 #include <unicode/brkiter.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
-#include <unicode/ucnv.h>
 
 #include <cerrno>
 #include <fstream>
 #include <memory>
 #include <stdexcept>
 #include <system_error>
+
+#include "tools/text/decode.h"
 
 namespace {
 
@@ -29,18 +30,6 @@ std::string read_bytes(const std::string& path) {
   }
   if (!file.eof()) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
   return bytes;
-}
-
-/// In the encoding that a byte order mark names; otherwise UTF-8 if it is valid, and Windows-1252 if not.
-icu::UnicodeString decode(const std::string& bytes) {
-  UErrorCode status = U_ZERO_ERROR;
-  const auto size = static_cast<int>(bytes.size());
-  int mark = 0;
-  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
-  if (encoding == nullptr) {
-    encoding = utf8(icu::UnicodeString::fromUTF8(bytes)) == bytes ? "UTF-8" : "windows-1252";
-  }
-  return {bytes.data() + mark, size - mark, encoding};
 }
 
 std::vector<Paragraph> lines_with_text(const icu::UnicodeString& text) {
@@ -64,7 +53,7 @@ std::vector<Paragraph> lines_with_text(const icu::UnicodeString& text) {
 }  // namespace
 
 std::vector<Paragraph> read_paragraphs(const std::string& path) {
-  const icu::UnicodeString text = decode(read_bytes(path));
+  const auto text = icu::UnicodeString::fromUTF8(raglan::text::decode(read_bytes(path)));
   if (text.indexOf(u'\0') >= 0) {
     throw std::runtime_error(path + " is not a text file: it has null characters");
   }
@@ -96,6 +85,14 @@ std::vector<std::string> words_in(const std::string& text) {
     }
   }
   return words;
+}
+
+std::string without_controls(const std::string& text) {
+  icu::UnicodeString shown = icu::UnicodeString::fromUTF8(text);
+  for (int i = 0; i < shown.length(); ++i) {
+    if (u_iscntrl(shown[i]) != 0) shown.setCharAt(i, u'?');
+  }
+  return utf8(shown);
 }
 
 std::string excerpt(const std::string& text, int length) {

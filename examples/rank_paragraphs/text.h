@@ -16,5 +16,8 @@ std::vector<Paragraph> read_paragraphs(const std::string& path);
 /// stored.
 std::vector<std::string> words_in(const std::string& text);
 
+/// With a question mark for each character that a terminal would obey.
+std::string without_controls(const std::string& text);
+
 /// At most `length` characters.
 std::string excerpt(const std::string& text, int length);

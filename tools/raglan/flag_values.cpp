@@ -9,6 +9,7 @@
 
 #include "io/formats/formats.h"
 #include "runtime/core/element.h"
+#include "tools/text/decode.h"
 
 namespace raglan::tool {
 namespace {
@@ -134,20 +135,16 @@ Levels levels_at(const std::string& place) {
   if (!is_there(place)) return {numbers_in(only_tensor(contents_at(place), place))};
   // Read once, since it may be a pipe.
   const io::Source source = guarded(place, [&] { return io::Source::open(place); }).value();
-  std::string_view text = io::as_text(source.bytes);
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    refuse(StatusCode::invalid_file, "{} is UTF-16; save it as UTF-8", place);
-  }
-  // Every tensor format has a zero byte near its start, and text has none.
-  if (text.find('\0') != std::string_view::npos) {
-    const io::Contents contents =
-        guarded(place, [&] {
-          return io::read_source(source, fs::path(place).extension(), Context::shared());
-        }).value();
-    return {numbers_in(only_tensor(contents, place))};
-  }
-  return guarded(place, [&] { return levels_from(text); }).value();
+  const auto read = [&]() -> Levels {
+    constexpr std::uint64_t most_text_bytes = 1 << 30;
+    if (source.size() < most_text_bytes && !io::is_tensor_file(source)) {
+      const std::string text = text::decode(source.bytes_from(0));
+      if (text.find('\0') == std::string::npos) return levels_from(text);
+    }
+    return {numbers_in(
+        only_tensor(io::read_source(source, fs::path(place).extension(), Context::shared()), place))};
+  };
+  return guarded(place, read).value();
 }
 
 Lod lod_from(const InputFlags& flags) {

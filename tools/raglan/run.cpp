@@ -190,7 +190,7 @@ int run_operator(const registry::Operator& op, const std::vector<std::string>& w
   Flags flags(app, op);
   if (const auto exit_code = parse(app, words)) return *exit_code;
   if (const std::string complaint = flags.place_bare_files(op); !complaint.empty()) {
-    std::cerr << "raglan: " << complaint << '\n';
+    std::cerr << "raglan: " << printable(complaint) << '\n';
     return bad_usage;
   }
 

@@ -150,7 +150,9 @@ def main(words: list[str] | None = None) -> int:
     try:
         execute(arguments.parse(words))
     except (UsageError, Rejection, OSError) as error:
-        print(f"raglan-tune: {error}", file=sys.stderr)
+        # A file's name may hold characters that a terminal would obey.
+        shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(error))
+        print(f"raglan-tune: {shown}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("\nraglan-tune: interrupted. The same command goes on from here", file=sys.stderr)

@@ -1,17 +1,18 @@
 """Reads a user's sequence lengths."""
 
-import codecs
 import csv
 import io
 import re
 from pathlib import Path
 
+import chardet
 import numpy as np
 
 from raglan_tune.errors import UsageError
 
 MOST_BYTES = 64 << 20
 LONGEST = 2**31 - 1
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 Row = tuple[int, list[str]]
 
@@ -44,9 +45,9 @@ def from_npy(data: bytes) -> list[int]:
 
 
 def decoded(data: bytes) -> str:
-    is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    detected = chardet.detect(data, include_encodings=ENCODINGS, no_match_encoding="utf-8")
     # Only digits matter, so a header or another column may be in any encoding.
-    text = data.decode("utf-16" if is_utf_16 else "utf-8-sig", "replace")
+    text = data.decode(detected["encoding"] or "utf-8", "replace")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ValueError(f"line {line}: this is neither text nor an .npy file")
