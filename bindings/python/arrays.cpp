@@ -7,9 +7,10 @@
 
 #include "bindings/dlpack.h"
 #include "bindings/python/devices.h"
+#include "bindings/python/storage.h"
 #include "runtime/core/element.h"
-#include "runtime/core/gpu_calls.h"
 #include "runtime/core/tensor_internals.h"
+#include "runtime/gpu/tracked_memory.h"
 
 namespace raglan::python {
 namespace {
@@ -68,13 +69,17 @@ Tensor borrow(nb::handle array, DType dtype) {
 /// A tensor or a plain NumPy array is taken here, and anything else by the helper of that name.
 Tensor take(const Given& given, const char* slowly, const auto&... more) {
   if (const std::optional<DType> dtype = plain_dtype(given.object)) return view_of(given, *dtype);
-  if (nb::isinstance<Tensor>(given.object)) return nb::cast<const Tensor&>(given.object);
+  if (nb::isinstance<Tensor>(given.object)) {
+    Tensor tensor = nb::cast<const Tensor&>(given.object);
+    check_storage(given.name, tensor);
+    return tensor;
+  }
   return nb::cast<const Tensor&>(
       helper("raglan._arrays", slowly)(to_python(given.name), given.object, more...));
 }
 
 Tensor tensor_of_number(const Given& given, DType dtype) {
-  const Element number = to_element(given.name, from_python<Scalar>(given), dtype, Overflow::infinite);
+  const Element number = to_element(given.name, from_python<Scalar>(given), dtype, Overflow::refused);
   Tensor tensor = *Tensor::empty(dtype, {});
   std::memcpy(tensor.mutable_data(), &number.bits, size_of(dtype));
   return tensor;
@@ -106,38 +111,34 @@ Managed* unused_in(PyObject* capsule) {
   return static_cast<Managed*>(PyCapsule_GetPointer(capsule, capsule_name<Managed>));
 }
 
-/// The producer would take its memory back while our stream may still be using it.
-std::shared_ptr<const void> outlasting_work(Device device, std::shared_ptr<const void> owner) {
-  return {nullptr, [context = context_on(device), owner = std::move(owner)](const void* /*null*/) {
-            gpu::drop_later(context, owner);
-          }};
-}
-
 template <class Managed>
-Tensor consume(const Given& capsule, Managed* managed, bool same_stream) {
+Tensor consume(const Given& capsule, Managed* managed, nb::handle storage) {
   bool read_only = false;  // NOLINT(misc-const-correctness)
   if constexpr (is_versioned<Managed>) {
     dlpack::check_version(capsule.name, *managed);
     read_only = dlpack::is_read_only(*managed);
   }
   PyCapsule_SetName(capsule.object.ptr(), used_capsule_name<Managed>);
-  const std::shared_ptr<const void> owner = dlpack::Owned<Managed>(managed);
-  Tensor tensor = dlpack::view_of(capsule.name, managed->dl_tensor, owner, read_only);
-  if (tensor.device() != Device() && !same_stream) {
-    TensorInternals::set_owner(tensor, outlasting_work(tensor.device(), owner));
-  }
-  return tensor;
+  std::shared_ptr<const void> owner = dlpack::Owned<Managed>(managed);
+  const DLDevice where = managed->dl_tensor.device;
+  owner = with_current_stream(dlpack::device_for(capsule.name, where.device_type, where.device_id), owner);
+  if (!storage.is_none()) owner = with_storage(owner, storage);
+  return dlpack::view_of(capsule.name, managed->dl_tensor, owner, read_only);
 }
 
-Tensor from_capsule(nb::handle name, nb::handle capsule, bool same_stream) {
-  const std::string text = from_python<std::string>({"name", name});
-  if (auto* managed = unused_in<DLManagedTensorVersioned>(capsule.ptr())) {
-    return consume({text, capsule}, managed, same_stream);
+Tensor consume(const Given& capsule, nb::handle storage) {
+  PyObject* const object = capsule.object.ptr();
+  if (auto* managed = unused_in<DLManagedTensorVersioned>(object)) return consume(capsule, managed, storage);
+  if (auto* managed = unused_in<DLManagedTensor>(object)) return consume(capsule, managed, storage);
+  refuse_type(capsule, "a DLPack capsule that has not been used");
+}
+
+Tensor from_capsule(nb::handle name, nb::handle capsule, bool same_stream, nb::handle storage) {
+  Tensor tensor = consume({from_python<std::string>({"name", name}), capsule}, storage);
+  if (tensor.device() != Device()) {
+    gpu::TrackedMemory::of(tensor)->take_over(gpu::Queue::of(context_on(tensor.device())), same_stream);
   }
-  if (auto* managed = unused_in<DLManagedTensor>(capsule.ptr())) {
-    return consume({text, capsule}, managed, same_stream);
-  }
-  refuse_type({text, capsule}, "a DLPack capsule that has not been used");
+  return tensor;
 }
 
 template <class Managed>
@@ -192,7 +193,13 @@ TensorList from_python(const Given& given) {
   return list_of<Tensor>(given, "a list of tensors");
 }
 
+nb::object to_python(Tensor tensor) {
+  pin_storage(tensor);
+  return nb::cast(std::move(tensor));
+}
+
 nb::object to_numpy(const Tensor& tensor) {
+  check_storage("the tensor", tensor);
   if (tensor.device() != Device()) {
     refuse(StatusCode::invalid_argument, "the tensor is on {}, expected the CPU; give its to('cpu')",
            tensor.device());
@@ -218,7 +225,8 @@ nb::object to_capsule(const Tensor& tensor, bool versioned) {
 
 void add_arrays(nb::module_& module) {
   if (_import_array() != 0) throw nb::python_error();
-  module.def("from_numpy", from_numpy).def("from_capsule", from_capsule);
+  module.def("from_numpy", from_numpy);
+  module.def("from_capsule", from_capsule, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("bits_of", [](const Tensor& tensor) { return to_numpy(tensor); });
 }
 

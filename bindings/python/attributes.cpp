@@ -39,6 +39,9 @@ Scalar from_python(const Given& given) {
            "{} is a tensor on a GPU, expected a number; its item() waits for it", given.name);
   }
   if (const std::optional<Scalar> integer = as_integer(given.object)) return *integer;
+  if (!PyFloat_Check(given.object.ptr()) && nb::hasattr(given.object, "requires_grad")) {
+    helper("raglan._torch", "check_not_differentiated")(to_python(given.name), given.object);
+  }
   const double real = PyFloat_AsDouble(given.object.ptr());
   if (real == -1 && PyErr_Occurred() != nullptr) {
     const bool is_huge = PyErr_ExceptionMatches(PyExc_OverflowError) != 0;
@@ -137,15 +140,15 @@ RankTable from_python(const Given& given) {
 std::shared_ptr<PyObject> hold(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject* held) {
             if (!nb::is_alive()) return;
-            const nb::gil_scoped_acquire lock;
-            Py_DECREF(held);
+            const WithGil lock;
+            sleeping_at_exit([held] { Py_DECREF(held); });
           }};
 }
 
-nb::object helper(const char* module, const char* name) {
+Helper helper(const char* module, const char* name) {
   const nb::object loaded =
       nb::steal(PyImport_GetModule(nb::str(module).ptr()));  // Much quicker than an import.
-  return (loaded ? loaded : nb::module_::import_(module)).attr(name);
+  return {(loaded ? loaded : nb::module_::import_(module)).attr(name)};
 }
 
 }  // namespace raglan::python

@@ -33,14 +33,15 @@ std::size_t index_of(const Function& function, PyObject* keyword) {
 
 /// One of the caller's tensors comes back itself, with the LoD of the result.
 nb::object updated(nb::handle destination, Tensor&& tensor) {
-  if (!nb::isinstance<Tensor>(destination)) return nb::cast(std::move(tensor));
+  finish_if_shared(tensor);
+  if (!nb::isinstance<Tensor>(destination)) return to_python(std::move(tensor));
   nb::cast<Tensor&>(destination) = std::move(tensor);
   return nb::borrow(destination);
 }
 
 /// A helper in Python does not know which function it refuses for.
 void raise_again(const Function& function, nb::python_error& error) noexcept try {
-  if (error.matches(helper("raglan._types", "Error"))) {
+  if (error.matches(helper("raglan._types", "Error").function)) {
     const nb::str subject = nb::str("{}: ").format(function.name);
     const nb::str message(error.value());
     if (!nb::cast<bool>(message.attr("startswith")(subject))) {
@@ -112,7 +113,7 @@ nb::object Call::written(int index, TensorList tensors) const {
   return results;
 }
 
-void Call::raise_failure(const Status& status) {
+void raise_failure(const Status& status) {
   if (auto raised = std::exchange(callback_error(), std::nullopt)) {
     raised->restore();
   } else {
@@ -124,8 +125,8 @@ void Call::raise_failure(const Status& status) {
 void keep_callback_error(nb::python_error error) { callback_error().emplace(std::move(error)); }
 
 void set_error(const Status& status) noexcept try {
-  const nb::object type = helper("raglan._types", "Error");
-  PyErr_SetObject(type.ptr(),
+  const Helper type = helper("raglan._types", "Error");
+  PyErr_SetObject(type.function.ptr(),
                   type(to_python(printable(status.message())), to_python(name_of(status.code()))).ptr());
 } catch (nb::python_error& error) {
   error.restore();

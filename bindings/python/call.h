@@ -99,7 +99,7 @@ class Call {
     if (work_ <= most_work_under_gil && !device_) return unwrap(operation(cpu_context()));
     const Context context = context_on(device_.value_or(Device()));
     return unwrap([&] {
-      const nb::gil_scoped_release release;
+      const WithoutGil released;
       return operation(context);
     }());
   }
@@ -167,8 +167,6 @@ class Call {
     return *std::move(result);
   }
 
-  [[noreturn]] static void raise_failure(const Status& status);
-
   const Function& function_;
   std::array<PyObject*, Function::most_parameters> objects_{};
   double work_ = 1;
@@ -199,7 +197,5 @@ void add_function(nb::module_& module) {
 
 /// Raises `raglan.Error`.
 void set_error(const Status& status) noexcept;
-/// Keeps what a callback raised inside the library, for this thread's call to raise in place of its status.
-void keep_callback_error(nb::python_error error);
 
 }  // namespace raglan::python

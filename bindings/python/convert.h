@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include "bindings/python/gil.h"
 #include "runtime/core/refuse.h"
 
 namespace raglan::python {
@@ -72,7 +73,7 @@ Lod lod_of_lengths(nb::handle lengths);
 
 inline nb::object to_python(nb::object object) { return object; }
 inline nb::object to_python(std::string_view text) { return nb::str(text.data(), text.size()); }
-inline nb::object to_python(Tensor tensor) { return nb::cast(std::move(tensor)); }
+nb::object to_python(Tensor tensor);
 inline nb::object to_python(RankTable table) { return nb::cast(std::move(table)); }
 
 inline nb::object to_python(TensorList tensors) {
@@ -84,7 +85,21 @@ inline nb::object to_python(TensorList tensors) {
 /// Keeps `object` alive. Any thread may drop it.
 std::shared_ptr<PyObject> hold(nb::handle object);
 
+/// Python code may give up the GIL and take it again, so it is called through `sleeping_at_exit`.
+struct Helper {
+  nb::object function;
+
+  nb::object operator()(auto&&... arguments) const {
+    return sleeping_at_exit([&] { return function(std::forward<decltype(arguments)>(arguments)...); });
+  }
+};
+
 /// Something that the Python half of the package defines.
-nb::object helper(const char* module, const char* name);
+Helper helper(const char* module, const char* name);
+
+/// Keeps what a callback raised inside the library, for this thread's call to raise in place of its status.
+void keep_callback_error(nb::python_error error);
+/// Raises that if there is one, and otherwise `raglan.Error`.
+[[noreturn]] void raise_failure(const Status& status);
 
 }  // namespace raglan::python

@@ -4,42 +4,51 @@
 #include <map>
 
 #include "bindings/python/module.h"
+#include "bindings/python/storage.h"
 #include "runtime/core/context_internals.h"
+#include "runtime/gpu/tracked_memory.h"
 
 namespace raglan::python {
 namespace {
 
-/// They stay, so that each stream keeps its cached memory from call to call.
-auto& gpu_contexts() {
-  static auto* const contexts = new std::map<std::tuple<DeviceKind, int, std::uintptr_t>, Context>();
-  return *contexts;
+struct StreamInUse {
+  std::optional<Context> context;     ///< None once the stream's `with` block has ended.
+  std::shared_ptr<Allocator> memory;  ///< It stays, so that the stream keeps its cache from call to call.
+};
+
+auto& gpu_streams() {
+  static auto* const streams = new std::map<std::tuple<DeviceKind, int, std::uintptr_t>, StreamInUse>();
+  return *streams;
 }
 
-std::vector<Context> contexts_in_use() {
-  std::vector<Context> all;
-  for (const auto& [key, context] : gpu_contexts()) all.push_back(context);
+std::vector<Device> gpus_in_use() {
+  std::vector<Device> all;
+  for (const auto& [key, stream] : gpu_streams()) all.push_back({std::get<0>(key), std::get<1>(key)});
+  all.erase(std::ranges::unique(all).begin(), all.end());
   return all;
 }
 
-void synchronize(nb::handle device) {
-  std::vector<Device> devices;
-  if (device.is_none()) {
-    for (const Context& context : contexts_in_use()) devices.push_back(context.device());
-    devices.erase(std::ranges::unique(devices).begin(), devices.end());
-  } else {
-    devices.push_back(from_python<Device>({"device", device}));
+/// The stream's owner may destroy it after this, and no stream is touched once its contexts are gone.
+void leave_stream(std::uintptr_t handle) {
+  for (auto& [key, stream] : gpu_streams()) {
+    if (std::get<2>(key) == handle && handle != 0) stream.context.reset();
   }
+}
+
+void synchronize(nb::handle device) {
+  const std::vector<Device> devices =
+      device.is_none() ? gpus_in_use() : std::vector{from_python<Device>({"device", device})};
   for (const Device each : devices) {
     const Context context = context_on(each);
-    const nb::gil_scoped_release release;
+    const WithoutGil released;
     context.synchronize().throw_if_error();
   }
 }
 
 void release_cached_memory() {
-  const std::vector<Context> contexts = contexts_in_use();
-  const nb::gil_scoped_release release;
-  for (const Context& context : contexts) context.release_cached_memory();
+  const std::vector<Device> devices = gpus_in_use();
+  const WithoutGil released;
+  for (const Device device : devices) gpu::release_cached(device);
 }
 
 nb::list list_devices() {
@@ -72,27 +81,43 @@ Context context_on(Device device) {
           ? nb::cast<std::uintptr_t>(helper("raglan._devices", "current_stream")(device.index))
           : 0;
   const std::tuple key(device.kind, device.index, stream);
-  const auto known = gpu_contexts().find(key);
-  if (known != gpu_contexts().end() && known->second.thread_pool() == cpu_context().thread_pool()) {
-    return known->second;
+  if (const auto known = gpu_streams().find(key); known != gpu_streams().end()) {
+    const std::optional<Context>& context = known->second.context;
+    if (context && context->thread_pool() == cpu_context().thread_pool()) return *context;
   }
   Context made = without_subject(Context::make({.device = device,
                                                 .stream = std::bit_cast<void*>(stream),
                                                 .thread_pool = cpu_context().thread_pool()}));
-  gpu_contexts().insert_or_assign(key, made);
+  gpu_streams().insert_or_assign(key, StreamInUse{made, made.allocator()});
   return made;
 }
 
+std::shared_ptr<const void> with_current_stream(Device device, std::shared_ptr<const void> owner) {
+  if (device.kind != DeviceKind::cuda) return owner;
+  const nb::object stream = helper("raglan._devices", "current_stream_object")(device.index);
+  return {nullptr, [stream = hold(stream), owner = std::move(owner)](const void* /*null*/) {}};
+}
+
+void finish_if_shared(const Tensor& out) {
+  gpu::TrackedMemory* const memory = is_gpu(out.device()) ? gpu::TrackedMemory::of(out) : nullptr;
+  if (memory == nullptr || !memory->is_shared()) return;
+  const Context context = context_on(out.device());
+  const WithoutGil released;
+  gpu::require_valid(context, out);
+  if (memory->is_shared_outside(gpu::Queue::of(context))) gpu::wait(context);
+}
+
 Tensor moved_to(Device device, Tensor tensor) {
+  check_storage("the tensor", tensor);
   if (tensor.device() == device) return tensor;
   const Context source = context_on(tensor.device());
   const Context target = context_on(device);
-  const nb::gil_scoped_release release;
+  const WithoutGil released;
   return tensor.to_host(source).value().to_device(target).value();
 }
 
 void add_devices(nb::module_& module) {
-  module.def("list_devices", list_devices);
+  module.def("list_devices", list_devices).def("leave_stream", leave_stream);
   module.def("device_name",
              [](nb::handle device) { return to_python(to_string(from_python<Device>({"device", device}))); });
   module.def("synchronize", synchronize, nb::arg("device") = nb::none(),

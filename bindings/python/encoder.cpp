@@ -10,8 +10,16 @@ namespace {
 Encoder load(const nb::bytes& folder, nb::handle device) {
   const std::string path(folder.c_str(), folder.size());
   const Context context = context_on(device.is_none() ? Device() : from_python<Device>({"device", device}));
-  const nb::gil_scoped_release release;
+  const WithoutGil released;
   return *Encoder::load(path, context);
+}
+
+/// Lets Ctrl-C end a long call.
+Status run_signal_handlers() {
+  const WithGil lock;
+  if (PyErr_CheckSignals() == 0) return {};
+  keep_callback_error({});
+  return {StatusCode::internal, "a signal handler raised an exception"};
 }
 
 template <auto method>
@@ -20,6 +28,7 @@ nb::object call_encoder(Call& call) {
   const Tensor ids = call.borrow(1);
   EncodeOptions options;
   if (call.has(2)) options.token_types = call.borrow(2);
+  options.between_chunks = run_signal_handlers;
   return to_python(
       call.run([&](const Context& context) { return (encoder.*method)(ids, options, context); }));
 }

@@ -3,25 +3,88 @@
 
 #include "bindings/python/devices.h"
 #include "bindings/python/module.h"
-#include "runtime/core/wording.h"
+#include "io/atomic_file.h"
+#include "io/formats/formats.h"
 
 namespace raglan::python {
 namespace {
 
-nb::dict read_tensors(const nb::bytes& path) {
-  const std::string name(path.c_str(), path.size());
-  const Context context = cpu_context();
-  const NamedTensors read = [&] {
-    const nb::gil_scoped_release release;
-    return io::read(name, context)->by_name();
+std::string path_of(const nb::bytes& path) {
+  std::string name(path.c_str(), path.size());
+  if (name.find('\0') != std::string::npos)
+    refuse(StatusCode::invalid_argument, "{}: a path cannot hold a NUL", name);
+  return name;
+}
+
+/// Runs `body` without the GIL, and puts the path before any refusal.
+auto on_file(const std::string& path, const auto& body) {
+  auto result = [&] {
+    const WithoutGil released;
+    return guarded(path, body);
   }();
+  if (!result) raise_failure(result.status());
+  return *std::move(result);
+}
+
+/// A name that is not UTF-8 keeps its bytes, as a file's name does.
+nb::object name_at(const io::Contents& contents, std::size_t index) {
+  const std::string name = contents.names.empty() ? std::to_string(index) : contents.names[index];
+  return nb::steal(PyUnicode_DecodeUTF8(name.data(), std::ssize(name), "surrogateescape"));
+}
+
+nb::dict dict_of(const io::Contents& contents) {
   nb::dict tensors;
-  for (const auto& [key, tensor] : read) tensors[to_python(printable(key))] = to_python(tensor);
+  for (std::size_t i = 0; i < contents.tensors.size(); ++i)
+    tensors[name_at(contents, i)] = to_python(contents.tensors[i]);
   return tensors;
 }
 
+nb::dict read_tensors(const nb::bytes& path, bool maps) {
+  const std::filesystem::path file = path_of(path);
+  const Context context = cpu_context();
+  return dict_of(on_file(file, [&] {
+    io::Source source = io::Source::open(file);
+    if (maps) source.map();
+    return io::read_source(source, file.extension(), context);
+  }));
+}
+
+/// For a file with a dtype that Raglan lacks: each tensor, or the `raglan.Error` that says why there is none.
+nb::dict read_each_tensor(const nb::bytes& path) {
+  const std::filesystem::path file = path_of(path);
+  const Context context = cpu_context();
+  io::Source source = on_file(file, [&] { return io::Source::open(file); });
+  const auto contents_with = [&](std::string_view name) {
+    source.wanted = name;
+    return on_file(file, [&] { return io::read_source(source, file.extension(), context); });
+  };
+  const io::Contents listing = contents_with("");
+  nb::dict tensors;
+  for (std::size_t i = 0; i < listing.names.size(); ++i) {
+    try {
+      tensors[name_at(listing, i)] =
+          to_python(io::tensor_named(contents_with(listing.names[i]), listing.names[i]));
+    } catch (const nb::python_error& error) {
+      if (!error.matches(helper("raglan._types", "Error").function)) throw;
+      tensors[name_at(listing, i)] = error.value();
+    }
+  }
+  return tensors;
+}
+
+/// The file is replaced only once `parts` has given all its bytes without raising.
+void write_bytes(const nb::bytes& path, const nb::iterable& parts) {
+  const std::string name = path_of(path);
+  const auto file = on_file(name, [&] { return std::make_unique<io::AtomicFile>(name); });
+  for (const nb::handle part : parts) {
+    const auto bytes = nb::cast<nb::bytes>(part);
+    guarded(name, [&] { file->append(std::string_view(bytes.c_str(), bytes.size())); }).throw_if_error();
+  }
+  guarded(name, [&] { file->commit(); }).throw_if_error();
+}
+
 void write_safetensors(const nb::bytes& path, nb::handle tensors, const nb::dict& metadata) {
-  const std::string name(path.c_str(), path.size());
+  const std::string name = path_of(path);
   NamedTensors named = from_python<NamedTensors>({"tensors", tensors});
   for (auto& [key, tensor] : named) tensor = moved_to({}, tensor);
   io::Metadata texts;
@@ -30,14 +93,16 @@ void write_safetensors(const nb::bytes& path, nb::handle tensors, const nb::dict
         from_python<std::string>({"a value of metadata", value});
   }
   const Context context = cpu_context();
-  const nb::gil_scoped_release release;
+  const WithoutGil released;
   io::write_safetensors(name, named, texts, context).throw_if_error();
 }
 
 }  // namespace
 
 void add_files(nb::module_& module) {
-  module.def("read_tensors", read_tensors);
+  module.def("read_tensors", read_tensors)
+      .def("read_each_tensor", read_each_tensor)
+      .def("write_bytes", write_bytes);
   module.def("write_safetensors", write_safetensors, nb::arg(), nb::arg().none(), nb::arg());
 }
 

@@ -52,7 +52,7 @@ void read(const Given& given, init::ConstantValue& value) {
 init::Custom custom(nb::handle function) {
   return {[held = hold(function)](const Tensor& tensor, const init::FillOptions& options,
                                   const Context& /*context*/) {
-    const nb::gil_scoped_acquire lock;
+    const WithGil lock;
     try {
       helper("raglan.init", "_fill_by")(nb::handle(held.get()), to_python(tensor), options.seed,
                                         options.name ? to_python(*options.name) : nb::none());

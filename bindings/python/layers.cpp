@@ -1,9 +1,14 @@
 // The packed halves of the classes in `raglan._layers`.
 #include <raglan/layers.h>
 
+#include <atomic>
+#include <cstring>
+
 #include "bindings/python/call.h"
 #include "bindings/python/module.h"
+#include "runtime/core/tensor_internals.h"
 #include "runtime/core/wording.h"
+#include "runtime/launch/parallel.h"
 
 namespace raglan::python {
 
@@ -120,6 +125,31 @@ nb::object call_recurrent(Call& call) {
   }
 }
 
+bool has_same_bits(const Tensor& given, const Tensor& contiguous, const Context& context) {
+  if (given.device() != Device() || given.spec() != contiguous.spec()) return false;
+  const Tensor tensor = given.is_contiguous() ? given : *given.clone(context);
+  constexpr std::int64_t task_bytes = 1 << 18;
+  std::atomic<bool> differs = false;
+  const auto compare = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+    if (std::memcmp(TensorInternals::bytes(tensor) + begin, TensorInternals::bytes(contiguous) + begin,
+                    end - begin) != 0) {
+      differs = true;
+    }
+  };
+  Threads(context).split(tensor.elements() * size_of(tensor.dtype()), task_bytes, compare);
+  return !differs;
+}
+
+/// Whether a module's weights are still as their copies on the CPU are.
+bool same_bits(nb::handle weights, nb::handle copies) {
+  const auto now = from_python<TensorList>({"weights", weights});
+  const auto then = from_python<TensorList>({"copies", copies});
+  const Context context = cpu_context();
+  const WithoutGil released;
+  return std::ranges::equal(now, then,
+                            [&](const Tensor& a, const Tensor& b) { return has_same_bits(a, b, context); });
+}
+
 template <class Layer>
 constexpr const char* layer_name = std::is_same_v<Layer, LSTM>  ? "LSTM"
                                    : std::is_same_v<Layer, GRU> ? "GRU"
@@ -160,6 +190,7 @@ void add_layers(nb::module_& module) {
       .def_prop_ro("device", [](const Linear& layer) { return to_python(to_string(layer.device())); });
   linear.attr("pack") = function_of<linear_packer>();
   linear.attr("call") = function_of<linear_caller>();
+  module.def("same_bits", same_bits);
   add_recurrent<LSTM>(module);
   add_recurrent<GRU>(module);
   add_recurrent<RNN>(module);

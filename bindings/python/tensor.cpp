@@ -4,9 +4,10 @@
 #include "bindings/python/arrays.h"
 #include "bindings/python/call.h"
 #include "bindings/python/module.h"
-#include "runtime/core/gpu_calls.h"
+#include "bindings/python/storage.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/tensor_internals.h"
+#include "runtime/gpu/tracked_memory.h"
 
 namespace raglan::python {
 namespace {
@@ -23,6 +24,8 @@ void construct(Tensor* self, nb::handle array, nb::handle lod, nb::handle length
   }
   if (!lod.is_none()) tensor = named("lod", tensor.with_lod(from_python<Lod>({"lod", lod})));
   if (!lengths.is_none()) tensor = named("lengths", tensor.with_lod(lod_of_lengths(lengths)));
+  check_storage("array", tensor);
+  pin_storage(tensor);
   new (self) Tensor(std::move(tensor));
 } catch (const Error&) {
   throw Error(current_failure("Tensor"));
@@ -80,8 +83,9 @@ Tensor item_of(const Tensor& tensor, nb::handle key) {
 Tensor clone(const Tensor& shared) {
   // Without the GIL, another thread may give that handle a new LoD.
   const Tensor tensor = shared;  // NOLINT(performance-unnecessary-copy-initialization)
+  check_storage("the tensor", tensor);
   const Context context = context_on(tensor.device());
-  const nb::gil_scoped_release release;
+  const WithoutGil released;
   return tensor.clone(context).value();
 }
 
@@ -91,14 +95,25 @@ nb::tuple dlpack_device(Device device) {
 }
 
 /// DLPack's rule: the consumer's stream must wait for ours, unless it is -1. None is the legacy default one.
-void order_consumer(Device device, nb::handle stream) {
+void hand_over(const Tensor& tensor, nb::handle stream) {
   const std::int64_t number = stream.is_none() ? 1 : from_python<std::int64_t>({"stream", stream});
   if (number == 0 || number < -1) {
     throw nb::buffer_error("stream is ambiguous; give 1 or 2 for a default stream, or -1");
   }
-  const Context context = context_on(device);
-  void* const waiting = number == 1 ? nullptr : std::bit_cast<void*>(number);
-  if (number != -1 && waiting != context.stream()) gpu::make_wait(context, waiting);
+  gpu::TrackedMemory* const memory = gpu::TrackedMemory::of(tensor);
+  if (memory == nullptr) return;
+  const Context context = context_on(tensor.device());
+  const WithoutGil released;
+  gpu::require_valid(context, tensor);
+  number == -1 ? memory->hand_over()
+               : memory->hand_over(number == 1 ? nullptr : std::bit_cast<void*>(number));
+}
+
+/// PyTorch ignores DLPack's read-only flag, and the protocol has no way to ask a consumer whether it obeys.
+bool is_called_by_pytorch() {
+  PyObject* const globals = PyEval_GetGlobals();
+  const nb::handle module = globals != nullptr ? PyDict_GetItemString(globals, "__name__") : nullptr;
+  return module && std::string_view(nb::str(module).c_str()).starts_with("torch.");
 }
 
 nb::object to_dlpack(const Tensor& given, nb::handle stream, nb::handle max_version, nb::handle dl_device,
@@ -108,12 +123,14 @@ nb::object to_dlpack(const Tensor& given, nb::handle stream, nb::handle max_vers
     throw nb::buffer_error(
         format("the tensor is on {}, and can only be copied to the CPU", given.device()).c_str());
   }
-  const Tensor tensor = !stays ? moved_to({}, given) : copy.is(Py_True) ? clone(given) : given;
+  check_storage("the tensor", given);
+  const bool copies = copy.is_none() ? given.is_read_only() && is_called_by_pytorch() : copy.is(Py_True);
+  const Tensor tensor = !stays ? moved_to({}, given) : copies ? clone(given) : given;
   if (tensor.device().kind == DeviceKind::opencl) {
     throw nb::buffer_error("OpenCL's memory cannot be shared; use to('cpu')");
   }
   if (tensor.device().kind == DeviceKind::cuda) {
-    order_consumer(tensor.device(), stream);
+    hand_over(tensor, stream);
   } else if (!stream.is_none()) {
     throw nb::buffer_error("a tensor on the CPU has no stream");
   }
@@ -127,6 +144,7 @@ nb::tuple tuple_of(std::span<const std::int64_t> values) {
 }
 
 nb::object with_digits(const Tensor& tensor, int digits) {
+  check_storage("the tensor", tensor);
   std::ostringstream text;
   text.precision(digits);
   text << tensor;
@@ -166,7 +184,10 @@ Another `dtype` than its own makes a copy.)");
       .def("__iter__", [](nb::handle self) { return nb::steal(PySeqIter_New(self.ptr())); })
       .def("__str__", [](const Tensor& self) { return with_digits(self, 6); })
       .def("__repr__",
-           [](const Tensor& self) { return to_python("<raglan.Tensor " + to_string(self) + ">"); })
+           [](const Tensor& self) {
+             check_storage("the tensor", self);
+             return to_python("<raglan.Tensor " + to_string(self) + ">");
+           })
       .def("copy", clone, "A contiguous copy, with the same LoD.")
       .def(
           "to",
@@ -179,6 +200,10 @@ Another `dtype` than its own makes a copy.)");
            "dl_device"_a = nb::none(), "copy"_a = nb::none())
       .def("__dlpack_device__", [](const Tensor& self) { return dlpack_device(self.device()); });
   module.def("with_digits", with_digits);
+  // Unlike the constructor, this leaves a PyTorch tensor resizable, so it is for views that last one call.
+  module.def("with_lengths", [](nb::handle values, nb::handle lengths) {
+    return named("lengths", from_python<Tensor>({"values", values}).with_lod(lod_of_lengths(lengths)));
+  });
 }
 
 }  // namespace raglan::python

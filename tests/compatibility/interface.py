@@ -125,7 +125,7 @@ def definition_lines(name, node, classes):
     for place, field in enumerate(fields):
         yield f"{name} #{place} {field.target.id}" + (f"={ast.unparse(field.value)}" if field.value else "")
     for method in node.body:
-        if isinstance(method, ast.FunctionDef) and not re.match("_[^_]", method.name):
+        if isinstance(method, ast.FunctionDef) and not re.match("_[^_]|__[gs]etattr__", method.name):
             yield from definition_lines(f"{name}.{method.name}", method, classes)
 
 

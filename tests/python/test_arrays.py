@@ -179,3 +179,34 @@ def test_bfloat16_comes_from_ml_dtypes():
 def test_other_values_are_refused_by_name(value, cause):
     with pytest.raises(raglan.Error, match=rf"^relu: .*{cause}"):
         raglan.relu(value)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: raglan.elementwise_mul(np.float16([0.001, 0]), 1e5),
+        lambda: raglan.elementwise_mul(100_000, np.float16([0.001, 0])),
+        lambda: raglan.elementwise_mul(np.float16([0.001, 0]), [1, 1e5]),
+        lambda: raglan.elementwise_mul(Tensor([1.0], dtype="bfloat16"), [1e39]),
+        lambda: raglan.relu([1e39]),
+    ],
+)
+def test_a_number_that_would_become_infinite_is_refused(call):
+    with pytest.raises(raglan.Error, match=r"too large for b?float"):
+        call()
+    assert raglan.elementwise_mul(np.float16([1]), [np.inf]).tolist() == [np.inf]
+
+
+def test_a_list_of_vectors_is_normalized_one_by_one():
+    vectors = [np.float32([3, 4]), np.float32([6, 8])]
+    np.testing.assert_allclose(raglan.l2_normalize(vectors).tolist(), [[0.6, 0.8], [0.6, 0.8]])
+    with pytest.raises(raglan.Error, match="sequence_pool"):
+        raglan.reduce_sum(vectors, -1)
+    with pytest.raises(TypeError, match="did you mean axis"):
+        raglan.reduce_sum(vectors, dim=1)
+
+
+@pytest.mark.parametrize("sequences", [{(1, 2): [3]}, {(1, 2), (3,)}, [{1: 2}], [[1], {2, 3}]])
+def test_a_mapping_or_a_set_is_no_list_of_sequences(sequences):
+    with pytest.raises(raglan.Error, match=r"a mapping|no order"):
+        Tensor.from_sequences(sequences)

@@ -72,3 +72,33 @@ def test_nulls_and_text_are_refused(values, cause):
 
 def test_nulls_outside_a_slice_do_no_harm():
     assert Tensor(pa.array([None, [None], [1.0]])[2:]).tolist() == [[1]]
+
+
+def test_nulls_are_counted_over_all_the_chunks():
+    with pytest.raises(raglan.Error, match="nulls, in 3 of its 5 values"):
+        Tensor(pa.chunked_array([[1.0, None], [None, None, 2.0]]))
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 2, 1, 3), (0, 2, 3, 1), (0, 3, 1, 2)])
+def test_a_column_of_tensors_keeps_their_shape(order):
+    stored = np.arange(48, dtype=np.float32).reshape(2, 2, 3, 4)
+    kind = pa.fixed_shape_tensor(pa.float32(), stored.shape[1:], permutation=[axis - 1 for axis in order[1:]])
+    column = pa.ExtensionArray.from_storage(kind, pa.array(stored.reshape(2, -1).tolist(), kind.storage_type))
+    expected = stored.transpose(order)
+    np.testing.assert_array_equal(Tensor(column), expected)
+    np.testing.assert_array_equal(Tensor(pa.chunked_array([column[1:], column])), expected[[1, 0, 1]])
+    assert Tensor(pa.ListArray.from_arrays([0, 2], column)).tolist() == [expected.tolist()]
+
+
+def test_an_unknown_extension_type_is_refused():
+    class Cents(pa.ExtensionType):
+        def __arrow_ext_serialize__(self):
+            return b""
+
+        @classmethod
+        def __arrow_ext_deserialize__(cls, storage, serialized):
+            return cls(storage, "cents")
+
+    pa.register_extension_type(Cents(pa.int64(), "cents"))
+    with pytest.raises(raglan.Error, match="extension type cents"):
+        Tensor(pa.ExtensionArray.from_storage(Cents(pa.int64(), "cents"), pa.array([150])))

@@ -7,9 +7,17 @@ import pytest
 
 import raglan
 
-if "cuda:0" not in [info.device for info in raglan.devices()]:
-    pytest.skip("there is no CUDA device", allow_module_level=True)
-torch = pytest.importorskip("torch")
+try:
+    import torch
+except ImportError:
+    torch = None
+
+pytestmark = [
+    pytest.mark.skipif(torch is None, reason="it needs PyTorch"),
+    pytest.mark.skipif(
+        "cuda:0" not in [info.device for info in raglan.devices()], reason="there is no CUDA device"
+    ),
+]
 
 
 def hold_up_the_stream():
@@ -17,9 +25,9 @@ def hold_up_the_stream():
     torch.cuda._sleep(200_000_000)
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16, torch.int64, torch.bool])
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16", "int64", "bool"])
 def test_memory_is_shared_with_pytorch_both_ways(dtype):
-    x = torch.arange(24, device="cuda").reshape(4, 6).to(dtype)[1:, ::2].T
+    x = torch.arange(24, device="cuda").reshape(4, 6).to(getattr(torch, dtype))[1:, ::2].T
     back = raglan.Tensor(x).to_torch()
     assert (back.data_ptr(), back.stride(), back.device) == (x.data_ptr(), x.stride(), x.device)
     assert raglan.Tensor(x).copy().tolist() == x.tolist()
@@ -49,7 +57,7 @@ def test_pytorch_waits_for_a_result_and_the_host_does_not():
         with torch.cuda.stream(ours):
             hold_up_the_stream()
             result = raglan.full([1000], value, device="cuda")
-        with raglan.stream(ours), torch.cuda.stream(theirs):
+        with torch.cuda.stream(theirs):
             taken = torch.from_dlpack(result)
             was_busy = not ours.query()
             assert taken.tolist() == [value] * 1000
@@ -65,12 +73,36 @@ def test_other_libraries_give_and_take(name):
     assert (library.from_dlpack(result) + 1).tolist() == [1, 1, 1, 2, 3, 4]
 
 
-def test_a_bad_id_is_refused_late_and_nothing_is_written():
+def test_a_bad_id_is_refused_before_pytorch_sees_a_result():
+    ids, table = torch.tensor([0, 4], device="cuda"), torch.zeros(4, 3, device="cuda")
     out = torch.ones(2, 3, device="cuda")
-    raglan.lookup_table(torch.tensor([0, 4], device="cuda"), torch.zeros(4, 3, device="cuda"), out=out)
     with pytest.raises(raglan.Error, match="ids holds 4 at position 1"):
-        raglan.synchronize()
+        raglan.lookup_table(ids, table, out=out)
     assert out.tolist() == [[1] * 3] * 2
+    later = raglan.relu(raglan.lookup_table(ids, table))
+    with pytest.raises(raglan.Error, match="ids holds 4 at position 1"):
+        later.to_torch()
+
+
+def test_a_list_of_tensors_stays_on_the_device():
+    batch = raglan.Tensor([torch.ones(2, device="cuda"), torch.zeros(1, device="cuda")])
+    assert (batch.device, batch.tolist()) == ("cuda:0", [[1, 1], [0]])
+
+
+def test_a_view_of_a_resized_tensor_is_refused():
+    x = torch.ones(4, device="cuda")
+    view = raglan.Tensor(x)
+    x.resize_(1 << 20)
+    with pytest.raises(raglan.Error, match="memory has since been moved"):
+        view.tolist()
+
+
+def test_capturing_a_graph_is_refused():
+    x = torch.ones(4, device="cuda")
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        x += 1
+        with pytest.raises(raglan.Error, match="CUDA graph"):
+            raglan.relu(x)
 
 
 def test_the_device_works_after_running_out_of_memory():

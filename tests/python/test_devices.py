@@ -59,6 +59,21 @@ def test_a_copy_and_a_pickle_stay_on_the_device():
         assert (other.device, other.tolist()) == ("opencl:0", batch().tolist())
 
 
+def test_a_list_of_tensors_stays_on_its_device():
+    joined = raglan.Tensor([batch()[2], [], batch()[0]])
+    assert (joined.device, joined.tolist()) == ("opencl:0", [[[6, 7]], [], [[0, 1], [2, 3], [4, 5]]])
+    with pytest.raises(raglan.Error, match="sequence 1 of array is on cpu, but sequence 0 is on opencl:0"):
+        raglan.Tensor([batch()[2], np.ones((1, 2), np.float32)])
+
+
+def test_what_comes_of_a_refused_call_is_refused_each_time():
+    later = raglan.relu(raglan.lookup_table(raglan.Tensor([4]).to("opencl"), batch()))
+    for read in [raglan.Tensor.tolist, raglan.Tensor.tolist, copy.deepcopy]:
+        with pytest.raises(raglan.Error, match="ids holds 4 at position 0"):
+            read(later)
+    raglan.synchronize()
+
+
 def test_a_failed_check_arrives_at_synchronize():
     raglan.lookup_table(raglan.Tensor([0, 4]).to("opencl"), batch())
     with pytest.raises(raglan.Error, match=r"^lookup_table: ids holds 4 at position 1") as caught:
@@ -69,7 +84,7 @@ def test_a_failed_check_arrives_at_synchronize():
 
 
 PRELUDE = """
-import ctypes, os, sys, types
+import ctypes, os, sys, types, weakref
 driver = ctypes.CDLL(os.environ["RAGLAN_CUDA_STAND_IN"])
 driver.stand_in_make_stream.restype, driver.stand_in_take_log.restype = ctypes.c_void_p, ctypes.c_char_p
 import raglan
@@ -78,6 +93,11 @@ def streams_of(*functions):
     lines = [line.split(" ", 1) for line in driver.stand_in_take_log().decode().splitlines()]
     assert [rest for first, rest in lines if first == "violation"] == []
     return [int(stream) for function, stream in lines if function in functions]
+
+class Foreign:
+    def __init__(self, tensor): self.tensor = tensor
+    def __dlpack_device__(self): return (2, 0)
+    def __dlpack__(self, **_): return self.tensor.__dlpack__(stream=-1)
 
 mine, theirs = driver.stand_in_make_stream(0), driver.stand_in_make_stream(0)
 x = raglan.Tensor([1.0, 2.0]).to("cuda")
@@ -112,8 +132,13 @@ streams_of()
             (mine, mine, []), (mine, None, [mine, 0]), (mine, theirs, [mine, theirs]),
         ]:
             with raglan.stream(producer):
-                x.__dlpack__(stream=consumer)
-            assert streams_of(*waits) == expected, (producer, consumer)
+                result = raglan.full([2], 1, device="cuda")
+                streams_of()
+                result.__dlpack__(stream=consumer)
+                assert streams_of(*waits) == expected, (producer, consumer)
+        streams_of()
+        del result  # The consumer may still be reading it.
+        assert len(streams_of("cuCtxSynchronize")) == 1
         try:
             x.__dlpack__(stream=0)
             sys.exit("0 was taken")
@@ -149,8 +174,66 @@ streams_of()
             raglan.elementwise_mul(raglan.full([2], 1, device="cuda:1"), 2)
         assert streams_of("cuLaunchKernel", "cuMemcpyHtoDAsync_v2") == [second] * 3
         """,
+        """
+        with raglan.stream(mine):
+            made, other = raglan.Tensor([3.0]).to("cuda"), raglan.Tensor([4.0]).to("cuda")
+        driver.stand_in_destroy_stream(ctypes.c_void_p(mine))
+        streams_of()
+        other.__dlpack__(stream=theirs)
+        assert streams_of("cuStreamWaitEvent") == [theirs]
+        assert made.tolist() == [3]
+        """,
+        """
+        class Stream:
+            cuda_stream = mine
+
+        stream = Stream()
+        alive = weakref.ref(stream)
+        with raglan.stream(stream):
+            taken = raglan.Tensor(Foreign(x))
+            raglan.relu(taken)
+        del stream
+        assert alive()
+        driver.stand_in_destroy_stream(ctypes.c_void_p(mine))
+        del taken
+        raglan.synchronize()
+        streams_of()
+        """,
+        """
+        raglan.relu(x, out=raglan.full([2], 0, device="cuda"))
+        assert streams_of("cuStreamSynchronize") == []
+        raglan.relu(x, out=Foreign(raglan.full([2], 0, device="cuda")))
+        assert streams_of("cuStreamSynchronize") == [0]
+        """,
+        """
+        ids, table = raglan.Tensor([0]).to("cuda"), raglan.full([1, 2], 1, device="cuda")
+        raglan.relu(raglan.lookup_table(ids, table)).__dlpack__()
+        driver.stand_in_fail_next_check()
+        later = raglan.relu(raglan.lookup_table(ids, table))
+        for share in [
+            lambda: raglan.relu(later, out=Foreign(table)),
+            later.__dlpack__,
+            lambda: later.__dlpack__(stream=-1),
+            lambda: raglan.relu(later, out=Foreign(table)),
+        ]:
+            try:
+                share()
+                sys.exit("it was shared")
+            except raglan.Error as error:
+                assert error.code == "out_of_range"
+        """,
     ],
-    ids=["taking", "giving", "pytorchs-stream", "a-temporary", "a-bare-handle-and-a-number"],
+    ids=[
+        "taking",
+        "giving",
+        "pytorchs-stream",
+        "a-temporary",
+        "a-bare-handle-and-a-number",
+        "after-the-block",
+        "a-destroyed-stream",
+        "a-foreign-output",
+        "a-late-refusal",
+    ],
 )
 def test_cuda_follows_dlpacks_stream_rule(program):
     result = subprocess.run(

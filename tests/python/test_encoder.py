@@ -1,7 +1,10 @@
 """Small models of each family, against the packages that saved them."""
 
 import json
+import os
 import pickle
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -19,6 +22,7 @@ IDS = [[2, 5, 6, 3], [2, 3], [2, 7, 1, 8, 9, 10, 11, 3] * 4]
         ("Roberta", {"hidden_act": "relu"}),
         ("XLMRoberta", {"layer_norm_eps": 0.1}),
         ("DistilBert", {}),
+        ("DistilBert", {"layer_norm_eps": 0.1}),
     ],
 )
 def test_states_and_scores_match_transformers(save_tiny_model, family, settings):
@@ -69,6 +73,64 @@ def test_what_a_cross_encoder_saves_today_gives_its_scores(save_tiny_model, tmp_
     )
 
 
+def test_a_tuple_of_two_texts_is_one_pair(save_tiny_model):
+    reranker = raglan.Encoder.load(save_tiny_model("Bert", "ForSequenceClassification", num_labels=1)[1])
+    assert reranker.score(("the cat", "sat")) == reranker.score([("the cat", "sat")])[0]
+    assert reranker.score(np.array([["the cat", "sat"]])) == reranker.score([["the cat", "sat"]])
+    with pytest.raises(raglan.Error, match="one pair or two lone texts"):
+        reranker.score(["the cat", "sat"])
+    assert (reranker.score([("the cat",), ("sat",)]) == reranker.score(["the cat", "sat", ""])[:2]).all()
+    classifier = raglan.Encoder.load(save_tiny_model("Bert", "ForSequenceClassification", num_labels=3)[1])
+    assert classifier.score(["the cat", "sat"]).shape == (2, 3)
+
+
+def test_columns_of_texts_are_taken_and_tables_are_not(save_tiny_model):
+    pa, pd, pl = (pytest.importorskip(name) for name in ["pyarrow", "pandas", "polars"])
+    encoder, texts = raglan.Encoder.load(save_tiny_model("Bert")[1]), ["the cat", "dogs ran"]
+    columns = [pa.array(texts), pa.chunked_array([texts[:1], texts[1:]]), pa.array(texts).dictionary_encode()]
+    columns += [
+        pd.Series(texts, index=[1, 0]),
+        pl.Series(texts),
+        np.array(texts),
+        dict(enumerate(texts)).values(),
+    ]
+    for column in columns:
+        np.testing.assert_array_equal(encoder.encode(column), encoder.encode(texts))
+    for table in [pa.table, pd.DataFrame, pl.DataFrame]:
+        with pytest.raises(raglan.Error, match="a table, so pick a column"):
+            encoder.encode(table({"text": texts}))
+    with pytest.raises(raglan.Error, match=r"texts\[1\] is of type NoneType"):
+        encoder.encode(pa.array(["cat", None]))
+
+
+def test_the_vocabulary_is_the_one_that_was_there_at_loading(save_tiny_model):
+    folder = save_tiny_model("Bert")[1]
+    encoder = raglan.Encoder.load(folder)
+    (folder / "vocab.txt").write_text((folder / "vocab.txt").read_text().replace("cat\ndog", "dog\ncat"))
+    assert encoder.tokenize("cat").tolist() == [[2, 6, 3]]
+
+
+def test_a_signal_ends_a_long_call_between_chunks(save_tiny_model):
+    encoder = raglan.Encoder.load(save_tiny_model("Bert")[1])
+    ids = raglan.Tensor(np.ones(4_000_000, np.int32), lengths=[40] * 100_000)
+    calls = []
+
+    def handle(*_):
+        """A call that ran to its end would run this only once."""
+        calls.append(None)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        threading.Timer(0.01, os.kill, [os.getpid(), signal.SIGUSR1]).start()
+
+    before = signal.signal(signal.SIGUSR1, handle)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            handle()
+            encoder.encode_ids(ids)
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+
+
 def test_bad_input_is_named(save_tiny_model):
     folder = save_tiny_model("Bert")[1]
     encoder = raglan.Encoder.load(folder)
@@ -76,12 +138,21 @@ def test_bad_input_is_named(save_tiny_model):
         (lambda: encoder.encode(["cat", None]), r"texts\[1\] is of type NoneType"),
         (lambda: encoder.encode("\udcff"), "lone surrogate"),
         (lambda: encoder.score([("a", "b", "c")]), r"pairs\[0\] .* expected two texts"),
+        (lambda: encoder.score([{"query": "a", "text": "b"}]), r"pairs\[0\] is of type dict, a mapping"),
+        (lambda: encoder.encode({"id": "text"}), "texts is of type dict, a mapping"),
+        (lambda: encoder.encode({"cat", "dog"}), "has no order"),
+        (lambda: encoder.encode(b"cat"), "texts is of type bytes"),
+        (lambda: encoder.encode("cat", prompt=1), "prompt is of type int"),
+        (lambda: encoder.token_states(["text"]), "ids holds text, expected token ids"),
+        (lambda: encoder.encode_ids([{2: 3}]), "a mapping"),
         (lambda: encoder.score([("a", "b")]), "no sequence-classification head"),
         (lambda: encoder.encode_ids([[2], [99]]), r"ids\[1\] is 99"),
         (lambda: encoder.encode_ids([[2.5]]), "ids has dtype"),
     ]:
         with pytest.raises(raglan.Error, match=words):
             call()
+    with pytest.raises(AttributeError, match="max_seq_length cannot be set"):
+        encoder.max_seq_length = 512
     with pytest.raises(TypeError, match="load it in each"):
         pickle.dumps(encoder)
     (folder / "vocab.txt").unlink()

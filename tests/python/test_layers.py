@@ -93,3 +93,8 @@ def test_a_layer_lives_on_one_device():
     np.testing.assert_allclose(out.to("cpu"), raglan.GRU(state_dict(3))(X).out, atol=1e-6)
     with pytest.raises(raglan.Error, match=r"opencl:0.*cpu|cpu.*opencl:0"):
         layer(X)
+
+
+def test_a_setting_cannot_be_given_afterwards():
+    with pytest.raises(AttributeError, match="bias cannot be set"):
+        raglan.Linear([[1.0]], "in_out").bias = [1.0]

@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import raglan
 
 LINES = ["the cat sat", "", "Café rain\u2028fell\x0c", "dogs ran"]
+EARLIER = b"\x93NUMPY and so on"
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +21,7 @@ def model(save_tiny_model):
 def run(model, tmp_path):
     def run(content, command, *words, file="lines.txt"):
         (tmp_path / "lines.txt").write_bytes(content)
-        words = [sys.executable, "-m", "raglan", command, file, *words, "--model", model]
+        words = [sys.executable, "-m", "raglan", command, file, "--model", model, *words]
         result = subprocess.run(words, cwd=tmp_path, input=content, capture_output=True, check=False)
         return result.returncode, result.stdout.decode(), result.stderr.decode()
 
@@ -34,6 +37,7 @@ def run(model, tmp_path):
         ("utf-16", "\r\n", "\r\n"),
         ("utf-16-le", "\n", "\n"),
         ("utf-16-be", "\n", ""),
+        ("utf-32", "\n", ""),
     ],
 )
 def test_row_i_is_line_i(run, model, tmp_path, encoding, end, last):
@@ -53,12 +57,12 @@ def test_a_pipe_and_an_empty_file_work_and_cuts_are_counted_once(run, tmp_path):
     [b"a\nb\ncaf\xe9\n", "a\nb\n\ud800c".encode("utf-16", "surrogatepass"), "a\nb\nc".encode("utf-16")[:-1]],
 )
 def test_other_bytes_get_their_line_and_nothing_is_lost(run, tmp_path, content):
-    (tmp_path / "out.npy").write_text("earlier")
+    (tmp_path / "out.npy").write_bytes(EARLIER)
     code, _, said = run(content, "embed", "-o", "out.npy")
     assert (code, "line 3 is not UTF" in said) == (1, True)
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {
         "lines.txt": content,
-        "out.npy": b"earlier",
+        "out.npy": EARLIER,
     }
 
 
@@ -75,3 +79,97 @@ def test_search_prints_the_nearest_lines_with_or_without_saved_vectors(run):
     run(content, "embed", "-o", "out.npy")
     assert run(content, "search", "dogs ran", "--top", "2", "--vectors", "out.npy")[1] == found
     assert "has shape [5, 32]" in run(b"cat", "search", "cat", "--vectors", "out.npy")[2]
+
+
+def test_a_lone_carriage_return_ends_no_line_among_line_feeds(run):
+    assert run(b"the cat\rsat\ndogs ran\n", "search", "dogs ran", "--top", "1")[1] == "1.0000\t2\tdogs ran\n"
+
+
+def test_only_vectors_are_replaced_and_their_mode_is_kept(run, tmp_path):
+    (tmp_path / "notes.txt").write_text("my notes")
+    code, _, said = run(b"cat\n", "embed", "-o", "notes.txt")
+    assert (code, "not a .npy file" in said, (tmp_path / "notes.txt").read_text()) == (1, True, "my notes")
+    (tmp_path / "out.npy").write_bytes(EARLIER)
+    (tmp_path / "out.npy").chmod(0o600)
+    assert run(b"cat\n", "embed", "-o", "out.npy")[0] == 0
+    assert [file.stat().st_mode & 0o777 for file in tmp_path.glob("out.npy*")] == [0o600, 0o600]
+
+
+def test_a_command_that_is_killed_leaves_nothing(model, tmp_path):
+    (tmp_path / "lines.txt").write_text("the cat sat on the mat\n" * 300_000)
+    words = [sys.executable, "-m", "raglan", "embed", "lines.txt", "-o", "out.npy", "--model", model]
+    with subprocess.Popen(words, cwd=tmp_path) as command:
+        descriptors = tmp_path / f"/proc/{command.pid}/fd"
+        while (
+            command.poll() is None
+            and sum(str(tmp_path) in os.path.realpath(fd) for fd in descriptors.iterdir()) < 2
+        ):
+            time.sleep(0.01)
+        command.terminate()
+    assert (command.returncode, [file.name for file in tmp_path.iterdir()]) == (-15, ["lines.txt"])
+
+
+@pytest.mark.parametrize("is_recorded", [True, False], ids=["with-a-record", "as-version-0.1-wrote-them"])
+def test_saved_vectors_serve_only_their_own_lines_model_and_prompt(
+    run, tmp_path, save_tiny_model, is_recorded
+):
+    content = b"the cat sat\ndogs ran\nrain fell\n"
+    run(content, "embed", "-o", "out.npy", "--prompt", "passage: ")
+
+    def search(lines, *words):
+        if not is_recorded:
+            (tmp_path / "out.npy.raglan.json").unlink(missing_ok=True)
+        return run(
+            lines,
+            "search",
+            "dogs ran",
+            "--query-prompt",
+            "passage: ",
+            "--top",
+            "1",
+            "--vectors",
+            "out.npy",
+            *words,
+        )
+
+    for code, found, said in [
+        search(b"dogs ran\nrain fell\nthe cat sat\n"),
+        search(content.replace(b"rain", b"cat")),
+        search(content, "--model", save_tiny_model("Bert", hidden_act="relu")[1]),
+        search(content, "--prompt", ""),
+    ]:
+        assert (code, found, "embed it again" in said) == (1, "", True)
+    assert search(content.replace(b"\n", b"\r\n")) == (0, "1.0000\t2\tdogs ran\n", "")
+    assert (tmp_path / "out.npy.raglan.json").exists()
+    np.save(tmp_path / "out.npy", np.load(tmp_path / "out.npy")[::-1])
+    assert "line 1 of lines.txt" in search(content)[2]
+
+
+@pytest.mark.parametrize("similarity", ["cosine", "dot", "euclidean", "manhattan"])
+def test_search_uses_the_models_own_prompts_and_similarity(run, model, tmp_path, similarity):
+    package = pytest.importorskip("sentence_transformers")
+    prompts = {"query": "query: ", "document": "the mat "}
+    reference = package.SentenceTransformer(str(model), prompts=prompts, similarity_fn_name=similarity)
+    reference.save(str(tmp_path / "own"), create_model_card=False)
+    lines = ["the cat sat", "dogs ran"]
+    expected = reference.similarity(reference.encode_query("cat"), reference.encode_document(lines))[0]
+    found = run("\n".join(lines).encode(), "search", "cat", "--model", "own")[1]
+    scores = {
+        int(number): float(score) for score, number, _ in (row.split("\t") for row in found.splitlines())
+    }
+    np.testing.assert_allclose([scores[1], scores[2]], expected, atol=2e-4)
+    assert next(iter(scores)) == expected.argmax() + 1
+
+
+def test_no_name_puts_a_control_code_on_the_terminal(run, model, tmp_path):
+    name = "red\x1b[31m\x9b"
+    (tmp_path / f"{name}.txt").write_bytes(b"caf\xe9\n")
+    for _, _, said in [
+        run(b"", "embed", "-o", "out.npy", file=name),
+        run(b"", "embed", "-o", "out.npy", file=f"{name}.txt"),
+        run(b"", "embed", "-o", f"{name}.npy"),
+        run(b"", "embed", "-o", "out.npy", name),
+        run(b"", "search", "cat", "--vectors", f"{name}.txt"),
+        run(b"", "search", "cat", "--model", name),
+    ]:
+        assert "red\\x1b[31m" in said and not {"\x1b", "\x9b"} & set(said)

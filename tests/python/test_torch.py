@@ -70,3 +70,81 @@ def test_pytorch_learns_that_a_tensor_was_written():
 
 def test_lengths_may_have_any_integer_type():
     assert Tensor([1, 2], lengths=torch.tensor([2], dtype=torch.int16)).tolist() == [[1, 2]]
+
+
+def cannot_resize(owner, size):
+    with pytest.raises(RuntimeError, match="not resizable"):
+        owner.resize_(size)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda module: module.half(),
+        lambda module: setattr(module.weight, "data", torch.zeros(1)),
+        lambda module: module.weight.set_(),
+        lambda module: cannot_resize(module.weight, 2_000_000),
+        lambda module: cannot_resize(module.weight.untyped_storage(), 0),
+    ],
+)
+@pytest.mark.parametrize(
+    "view_of", [Tensor, lambda x: raglan.reshape(x, [-1]), lambda x: raglan.relu(x, out=x)]
+)
+def test_a_view_keeps_its_memory_whatever_becomes_of_its_owner(view_of, change):
+    module = torch.nn.Linear(1000, 1000).requires_grad_(False)
+    view = view_of(module.weight.fill_(3))
+    change(module)
+    torch.zeros(1000, 1000)
+    assert (view.numpy() == 3).all()
+
+
+def test_a_view_of_memory_that_was_moved_is_refused():
+    x = torch.ones(1 << 20)
+    view = Tensor(x)
+    x.share_memory_()
+    for use in [raglan.relu, Tensor.numpy, Tensor.copy, Tensor.tolist, np.from_dlpack, str, repr, Tensor]:
+        with pytest.raises(raglan.Error, match="memory has since been moved"):
+            use(view)
+
+
+def test_an_argument_stays_resizable():
+    x = torch.ones(2)
+    raglan.relu(x)
+    Tensor([x, x])
+    assert x.resize_(100).shape == (100,)
+
+
+def test_from_dlpack_cannot_write_a_read_only_array():
+    x = np.frombuffer(bytes(8))
+    torch.from_dlpack(Tensor(x)).fill_(1)
+    assert x.tolist() == [0]
+
+
+def test_no_derivative_is_dropped():
+    x = torch.ones(2, 2)
+    for call in [
+        raglan.relu,
+        lambda dual: raglan.sequence_pool([dual], "sum"),
+        lambda dual: raglan.scale(x, scale=dual[0, 0]),
+        lambda dual: raglan.Linear(dual, "in_out"),
+    ]:
+        with (
+            torch.no_grad(),
+            torch.autograd.forward_ad.dual_level(),
+            pytest.raises(raglan.Error, match="tangent"),
+        ):
+            call(torch.autograd.forward_ad.make_dual(x, x))
+    with pytest.raises(raglan.Error, match="tangent"):
+        torch.func.jvp(raglan.relu, (x,), (x,))
+    with pytest.raises(raglan.Error, match="scale requires a gradient"):
+        raglan.scale(x, scale=torch.tensor(2.0, requires_grad=True))
+
+
+def test_a_named_tuple_of_tensors_is_not_taken_for_sequences():
+    ids = [torch.tensor([1, 2]), torch.tensor([3, 4, 5])]
+    packed = torch.nn.utils.rnn.pack_sequence(ids, enforce_sorted=False)
+    for take in [Tensor, Tensor.from_sequences, lambda x: Tensor(x, dtype="int64"), raglan.sequence_reverse]:
+        with pytest.raises(raglan.Error, match="is a PackedSequence"):
+            take(packed)
+        with pytest.raises(raglan.Error, match="a named tuple of arrays"):
+            take(ids[1].topk(2))

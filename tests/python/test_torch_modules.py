@@ -12,6 +12,7 @@ import raglan
 
 torch = pytest.importorskip("torch")
 convert = pytest.importorskip("raglan.torch").convert
+prune = pytest.importorskip("torch.nn.utils.prune")
 nn, rnn = torch.nn, torch.nn.utils.rnn
 
 pytestmark = pytest.mark.filterwarnings("ignore:LSTM with projections")
@@ -60,6 +61,70 @@ def test_it_follows_its_parameters_and_can_be_copied_and_saved(module):
         torch.load(io.BytesIO(file.getvalue()), weights_only=False),
     ]:
         assert_alike(again, other, x)
+
+
+def step_of_a_fused_optimizer(module):
+    for parameter in module.parameters():
+        parameter.grad = torch.ones_like(parameter)
+    torch.optim.Adam(module.parameters(), lr=0.1, fused=True).step()
+
+
+def write_under_inference_mode(module):
+    with torch.inference_mode():
+        module.weight_hh_l0.mul_(2)
+
+
+@pytest.mark.filterwarnings("ignore:.*weight_norm")
+@pytest.mark.parametrize(
+    "change",
+    [
+        step_of_a_fused_optimizer,
+        write_under_inference_mode,
+        lambda module: module.load_state_dict(
+            {k: v / 2 for k, v in module.state_dict().items()}, assign=True
+        ),
+        lambda module: module.weight_hh_l0.data[-1, -1:].add_(1),
+        lambda module: module.weight_ih_l0.detach().numpy().fill(0.3),
+        lambda module: setattr(
+            module, "weight_ih_l0", nn.Parameter(torch.randn_like(module.weight_ih_l0.T).T)
+        ),
+        lambda module: prune.l1_unstructured(module, "weight_hh_l0", 0.5).weight_hh_l0_orig.data.mul_(2),
+        lambda module: nn.utils.weight_norm(module, "weight_hh_l0").weight_hh_l0_g.data.mul_(2),
+        lambda module: nn.utils.parametrize.register_parametrization(module, "weight_hh_l0", nn.ReLU()),
+    ],
+)
+def test_it_gives_what_the_original_would_however_the_weights_change(module, change):
+    converted, x = convert(module), torch.randn(4, 2, 3)
+    with torch.no_grad():
+        before = converted(x)[0]
+    change(module)
+    with torch.no_grad():
+        after = converted(x)[0]
+        torch.testing.assert_close(after, module(x)[0])
+    assert not torch.equal(after, before)
+
+
+def test_its_mode_is_its_own():
+    original = nn.GRU(3, 4)
+    converted = convert(original).eval()
+    assert (original.training, converted.training, copy.deepcopy(converted).training) == (True, False, False)
+
+
+def test_a_pruned_state_dict_is_refused():
+    module = nn.LSTM(3, 4, num_layers=2)
+    for name in [name for name, _ in module.named_parameters() if "_l1" in name]:
+        prune.identity(module, name)
+    with pytest.raises(raglan.Error, match="_l1_mask, which this layer would leave out"):
+        raglan.LSTM(module.state_dict())
+
+
+def test_it_refuses_a_tangent():
+    converted, x = convert(nn.GRU(3, 4).requires_grad_(False)), torch.randn(4, 2, 3)
+    weights = dict(converted.named_parameters())
+    with pytest.raises(raglan.Error, match="tangent"):
+        torch.func.jvp(converted, (x,), (x,))
+    with pytest.raises(raglan.Error, match="weight_ih_l0 has a forward-mode tangent"):
+        torch.func.jvp(lambda given: torch.func.functional_call(converted, given, x), (weights,), (weights,))
 
 
 def test_it_refuses_to_train():

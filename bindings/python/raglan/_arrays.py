@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from raglan import _arrow, _core, _devices, _ops, _ragged, _torch
+from raglan import _arrow, _containers, _core, _devices, _ops, _ragged, _torch
 from raglan._core import Tensor
 from raglan._types import Error, NDArray
 
@@ -28,6 +28,7 @@ def as_tensor(name: str, value: Any, numbers_dtype: str | None = None) -> Tensor
         copy = np.array(value, dtype=value.dtype.newbyteorder("="))
         return _core.from_numpy(name, copy, copy.dtype.name)
     if isinstance(value, _PLAIN):
+        _containers.check_not_record(name, value)
         if _ragged.depth_of(value) > 0:
             return _ragged.from_sequences(name, value, None)
         return from_numbers(name, value, numbers_dtype)
@@ -87,7 +88,10 @@ def from_numbers(name: str, value: Any, dtype: str | None) -> Tensor:
         raise Error(f"{name} holds None, text, or something else that is not a real number of 64 bits")
     if array.dtype.kind == "f" and dtype == "int64" and (np.abs(array) >= 2.0**53).any():
         raise Error(f"{name} has floats beside numbers of 2^53 or more, so int64 would not be exact")
-    return _converted(name, array, dtype or {"b": "bool", "f": "float32"}.get(array.dtype.kind, "int64"))
+    tensor = _converted(name, array, dtype or {"b": "bool", "f": "float32"}.get(array.dtype.kind, "int64"))
+    if "float" in tensor.dtype and (overflowed := np.isinf(widened(tensor)) & np.isfinite(array)).any():
+        raise Error(f"{name} holds {array[overflowed][0]}, which is too large for {tensor.dtype}")
+    return tensor
 
 
 def as_numbers(name: str, value: Any) -> tuple[tuple[int, ...], list[Any]] | None:
@@ -143,7 +147,7 @@ def _share(name: str, value: Any) -> Tensor | None:
     if isinstance(value, (*_PLAIN, np.generic, str)) or _arrow.is_arrow(value):
         return None
     if hasattr(value, "__dlpack__"):
-        return _core.from_capsule(name, _devices.capsule_of(value), False)
+        return _core.from_capsule(name, _devices.capsule_of(value), False, None)
     return _share_numpy(name, np.asarray(memoryview(value))) if _has_buffer(value) else None
 
 

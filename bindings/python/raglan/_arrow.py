@@ -21,39 +21,51 @@ def is_arrow(value: Any) -> bool:
 def to_tensor(name: str, value: Any, dtype: str | None = None) -> Tensor:
     pa = _pyarrow()
     column = pa.chunked_array([pa.array(value)] if hasattr(value, "__arrow_c_array__") else value)
-    parts = [_parts_of(name, chunk) for chunk in column.chunks if len(chunk) > 0]
-    parts = parts or [_parts_of(name, pa.nulls(0, column.type))]
-    values = parts[0][0] if len(parts) == 1 else np.concatenate([values for values, _ in parts])
-    lengths = [np.concatenate(level) for level in zip(*(lengths for _, lengths in parts), strict=True)]
+    chunks = [chunk for chunk in column.chunks if len(chunk) > 0] or [pa.nulls(0, column.type)]
+    values, lengths = _unnested(name, chunks)
     tensor = _arrays.as_dtype(name, values, dtype) if dtype else _arrays.as_tensor(name, values)
     return Tensor(tensor, lengths=lengths or None)
 
 
-def _parts_of(name: str, array: Any) -> tuple[NDArray, list[NDArray]]:
-    """The values of one chunk, and the lengths at each level."""
+def _unnested(name: str, chunks: list[Any]) -> tuple[NDArray, list[NDArray]]:
+    """The values, and the lengths at each level."""
     pa = _pyarrow()
     lengths: list[NDArray] = []
-    shape = [len(array)]
+    shape = [sum(map(len, chunks))]
     while True:
-        if isinstance(array, pa.ExtensionArray):
-            array = array.storage
-        elif isinstance(array, pa.DictionaryArray):
-            array = array.dictionary_decode()
-        elif array.null_count > 0:
-            what = "lists" if _is_list(array.type) else "values"
+        kind, nulls = chunks[0].type, sum(chunk.null_count for chunk in chunks)
+        if isinstance(kind, pa.FixedShapeTensorType):
+            flat, _ = _unnested(name, [chunk.storage for chunk in chunks])
+            # Its shape is that of the stored elements, which `permutation` puts in their logical order.
+            order = [len(shape) + axis for axis in kind.permutation or range(len(kind.shape))]
+            return flat.reshape(shape + list(kind.shape)).transpose(*range(len(shape)), *order), lengths
+        if isinstance(kind, pa.BaseExtensionType):
             raise Error(
-                f"{name} has nulls, in {array.null_count} of its {len(array)} {what}; fill or drop them first"
+                f"{name} has Arrow's extension type {kind.extension_name}, whose meaning is unknown here; "
+                "give its storage",
+                "invalid_dtype",
             )
-        elif pa.types.is_fixed_size_list(array.type):
-            shape.append(array.type.list_size)
-            array = array.flatten()
-        elif _is_list(array.type):
+        if pa.types.is_dictionary(kind):
+            chunks = [chunk.dictionary_decode() for chunk in chunks]
+        elif nulls > 0:
+            what = "lists" if _is_list(kind) else "values"
+            raise Error(
+                f"{name} has nulls, in {nulls} of its {math.prod(shape)} {what}; fill or drop them first"
+            )
+        elif pa.types.is_fixed_size_list(kind):
+            shape.append(kind.list_size)
+            chunks = [chunk.flatten() for chunk in chunks]
+        elif _is_list(kind):
             lengths += [np.full(math.prod(shape[:axis]), shape[axis]) for axis in range(1, len(shape))]
-            lengths.append(array.value_lengths().to_numpy())
-            array = array.flatten()
-            shape = [len(array)]
+            lengths.append(_joined([chunk.value_lengths().to_numpy() for chunk in chunks]))
+            chunks = [chunk.flatten() for chunk in chunks]
+            shape = [sum(map(len, chunks))]
         else:
-            return _values_of(name, array).reshape(shape), lengths
+            return _joined([_values_of(name, chunk) for chunk in chunks]).reshape(shape), lengths
+
+
+def _joined(parts: list[NDArray]) -> NDArray:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def _is_list(kind: Any) -> bool:

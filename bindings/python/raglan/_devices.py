@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from raglan import _core
 from raglan._types import Error
@@ -18,7 +18,13 @@ _DLPACK_CUDA = (2, 13)  # Plain and managed.
 _LEGACY_STREAM = 1
 _ANY_DEVICE = -1
 
-_chosen: ContextVar[Mapping[int, int]] = ContextVar("raglan_streams", default=MappingProxyType({}))
+
+class _Stream(NamedTuple):
+    handle: int
+    given: object  # It may own the stream, so tensors that are taken in there keep it alive.
+
+
+_chosen: ContextVar[Mapping[int, _Stream]] = ContextVar("raglan_streams", default=MappingProxyType({}))
 
 
 @dataclass(frozen=True)
@@ -42,23 +48,36 @@ def stream(stream: Any, *, device: object = None) -> Iterator[None]:
 
     A handle is for whichever device a call is on, unless `device` names one. Outside the block,
     calls run in PyTorch's current stream if PyTorch uses CUDA, and else in the default one.
+    Whatever uses a result of the block later waits for it, and the stream may be destroyed after the block.
     """
     index = _index_of(device or getattr(stream, "device", None), getattr(stream, "device_id", _ANY_DEVICE))
-    token = _chosen.set({**({} if index == _ANY_DEVICE else _chosen.get()), index: _handle_of(stream)})
+    chosen = _Stream(_handle_of(stream), stream)
+    token = _chosen.set({**({} if index == _ANY_DEVICE else _chosen.get()), index: chosen})
     try:
         yield
     finally:
         _chosen.reset(token)
+        _core.leave_stream(chosen.handle)
 
 
 def current_stream(index: int) -> int:
     """Its handle, which is 0 for the default one."""
-    handle = _chosen.get().get(index, _chosen.get().get(_ANY_DEVICE))
-    if handle is None:
+    if chosen := _chosen_for(index):
+        handle = chosen.handle
+    else:
         torch = sys.modules.get("torch")
         in_use = torch is not None and torch.cuda.is_initialized()
         handle = sys.modules["torch"].cuda.current_stream(index).cuda_stream if in_use else 0
     return 0 if handle == _LEGACY_STREAM else handle
+
+
+def current_stream_object(index: int) -> object:
+    chosen = _chosen_for(index)
+    return chosen and chosen.given
+
+
+def _chosen_for(index: int) -> _Stream | None:
+    return _chosen.get().get(index, _chosen.get().get(_ANY_DEVICE))
 
 
 def capsule_of(value: Any) -> object:

@@ -6,18 +6,16 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from raglan import _core
+from raglan import _core, _texts
 from raglan._core import Tensor
-from raglan._types import Error, TensorLike
+from raglan._types import Error, Frozen, TensorLike
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
+    from raglan._model_files import ModelFiles
     from raglan._tokenizer import Tokenizer, Tokens
 
 Floats: TypeAlias = "np.ndarray[Any, np.dtype[np.float32]]"
@@ -37,12 +35,12 @@ class TruncationWarning(UserWarning):
         return "{:,} of {:,} texts went past the model's limit of {} tokens, and were cut".format(*self.args)
 
 
-class Encoder:
+class Encoder(Frozen):
     """Sentence vectors, token states or scores from a BERT, RoBERTa, XLM-RoBERTa or DistilBERT model."""
 
     __module__ = "raglan"
     _packed: _core.PackedEncoder
-    _folder: Path
+    _files: ModelFiles
 
     def __init__(self) -> None:
         raise TypeError("an Encoder is made by Encoder.load")
@@ -50,49 +48,53 @@ class Encoder:
     @classmethod
     def load(cls, folder: str | os.PathLike[str], *, device: object = None) -> Encoder:
         """If there is no folder of that name, it names a model on the Hugging Face hub."""
-        from raglan._model_files import find_folder  # Most programs never load one.
+        from raglan._model_files import ModelFiles, find_folder  # Most programs never load one.
 
         encoder = cls.__new__(cls)
         found = find_folder(folder)
+        encoder._files = ModelFiles(found.absolute())
         encoder._packed = _core.PackedEncoder.load(os.fsencode(found), device)
-        encoder._folder = found.absolute()
+        if ModelFiles(found.absolute()) != encoder._files:
+            raise Error(f"{folder}: it changed while it was read", "io_error")
         return encoder
 
     def encode(self, texts: str | Iterable[str], *, prompt: str | None = None) -> Floats:
         """A row for each text, or one vector for one text. `prompt` goes before each text."""
-        prompt = self._tokenizer.default_prompt if prompt is None else prompt
-        listed = [texts] if isinstance(texts, str) else texts
-        checked = (prompt + _text(f"texts[{index}]", text) for index, text in enumerate(listed))
-        vectors = self._run(self.encode_ids, checked, self.output_size)
+        prompt = self._default_prompt if prompt is None else _texts.checked_text("prompt", prompt)
+        items = ((prompt + text,) for text in _texts.texts_in(texts))
+        vectors = self._run(self.encode_ids, items, self.output_size)
         return vectors[0] if isinstance(texts, str) else vectors
 
     def score(self, pairs: Iterable[tuple[str, str] | list[str] | str]) -> Floats:
-        """A score for each pair, or each lone text. With several labels, a row of them."""
+        """A score for each pair, or each lone text. With several labels, a row of them.
+
+        A tuple of two texts is one pair, and gives its score alone.
+        """
         scores = self._run(self.score_ids, self._pairs(pairs), self.num_labels)
-        return scores[:, 0] if self.num_labels == 1 else scores
+        scores = scores[:, 0] if self.num_labels == 1 else scores
+        return scores[0] if _texts.is_one_pair(pairs) else scores
 
     def encode_ids(
         self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
     ) -> Tensor:
         """A row for each sequence of `ids`, which has its special tokens and no padding."""
-        return _core.PackedEncoder.encode(self._packed, _ragged(ids), _ragged(token_types))
+        return _core.PackedEncoder.encode(self._packed, *_with_types(ids, token_types))
 
     def token_states(
         self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
     ) -> Tensor:
         """A row for each token, with the LoD of `ids`."""
-        return _core.PackedEncoder.token_states(self._packed, _ragged(ids), _ragged(token_types))
+        return _core.PackedEncoder.token_states(self._packed, *_with_types(ids, token_types))
 
     def score_ids(
         self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
     ) -> Tensor:
         """A row of `num_labels` scores for each sequence."""
-        return _core.PackedEncoder.score(self._packed, _ragged(ids), _ragged(token_types))
+        return _core.PackedEncoder.score(self._packed, *_with_types(ids, token_types))
 
     def tokenize(self, texts: Iterable[str]) -> Tensor:
         """Ids for the methods above, cut at `max_tokens`. It adds no prompt."""
-        listed = [texts] if isinstance(texts, str) else texts
-        return self._tokens([_text(f"texts[{index}]", text) for index, text in enumerate(listed)]).ids
+        return self._tokens([(text,) for text in _texts.texts_in(texts)]).ids
 
     def tokenize_pairs(
         self, pairs: Iterable[tuple[str, str] | list[str] | str]
@@ -128,7 +130,7 @@ class Encoder:
         return self._packed.device
 
     def __repr__(self) -> str:
-        return f"Encoder({str(self._folder)!r}, output_size={self.output_size}, device={self.device})"
+        return f"Encoder({str(self._files.folder)!r}, output_size={self.output_size}, device={self.device})"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("an Encoder's packed weights suit only this process; load it in each")
@@ -137,22 +139,46 @@ class Encoder:
     def _tokenizer(self) -> Tokenizer:
         from raglan._tokenizer import Tokenizer
 
-        return Tokenizer(self._folder, self.max_tokens)
+        return Tokenizer(self._files, self.max_tokens)
 
-    def _pairs(self, pairs: Iterable[Any]) -> Iterator[str | tuple[str, str]]:
-        if isinstance(pairs, str):
-            raise Error("Encoder: pairs is one text, expected a list of pairs or of texts")
-        prompt = self._tokenizer.default_prompt
-        for index, pair in enumerate(pairs):
-            name = f"pairs[{index}]"
-            if isinstance(pair, str):
-                yield prompt + _text(name, pair)
-            elif hasattr(pair, "__len__") and len(pair) == 2:
-                yield prompt + _text(f"{name}[0]", pair[0]), _text(f"{name}[1]", pair[1])
-            else:
-                raise Error(f"Encoder: {name} is {pair!r:.60}, expected two texts")
+    @cached_property
+    def _package_settings(self) -> dict[str, Any]:
+        return self._files.settings("config_sentence_transformers.json")
 
-    def _tokens(self, texts: list[Any]) -> Tokens:
+    @cached_property
+    def _prompts(self) -> dict[str, str]:
+        saved = self._package_settings.get("prompts") or {}
+        if not isinstance(saved, dict):
+            raise Error(
+                f"{self._files.folder}: its prompts are {saved!r:.60}, expected texts by name", "invalid_file"
+            )
+        return {name: _texts.checked_text(f"the prompt {name!r}", text or "") for name, text in saved.items()}
+
+    @cached_property
+    def _default_prompt(self) -> str:
+        name = self._package_settings.get("default_prompt_name")
+        # sentence-transformers always has those two, though they may be empty.
+        if name not in (None, "query", "document", *self._prompts):
+            raise Error(
+                f"{self._files.folder}: its default_prompt_name {name!r} names no prompt", "invalid_file"
+            )
+        return self._prompts.get(name or "", "")
+
+    @cached_property
+    def _is_reranker(self) -> bool:
+        config = self._files.settings("config.json")
+        return (
+            self.num_labels == 1
+            or self._package_settings.get("model_type") == "CrossEncoder"
+            or "sentence_transformers" in config
+            or "sbert_ce_default_activation_function" in config
+        )
+
+    def _pairs(self, pairs: Iterable[Any]) -> Iterator[tuple[str, ...]]:
+        checked = _texts.pairs_in(pairs, self._is_reranker)
+        return ((self._default_prompt + first, *rest) for first, *rest in checked)
+
+    def _tokens(self, texts: list[tuple[str, ...]]) -> Tokens:
         tokens = self._tokenizer(texts)
         if tokens.cut:
             warnings.warn(TruncationWarning(tokens.cut, len(texts), self.max_tokens), stacklevel=3)
@@ -161,9 +187,9 @@ class Encoder:
     def _types_in(self, tokens: Tokens) -> Tensor | None:
         return tokens.token_types if self.num_token_types > 1 else None
 
-    def _run(self, method: Callable[..., Tensor], texts: Iterator[Any], width: int) -> Floats:
+    def _run(self, method: Callable[..., Tensor], texts: Iterator[tuple[str, ...]], width: int) -> Floats:
         parts, cut = [np.empty((0, width), np.float32)], 0
-        while batch := list(islice(texts, _TEXTS_AT_ONCE)):
+        for batch in _texts.batches_of(texts, _TEXTS_AT_ONCE, lambda item: sum(map(len, item))):
             tokens = self._tokenizer(batch)
             result = method(tokens.ids, token_types=self._types_in(tokens))
             parts.append(result.to("cpu").numpy())
@@ -173,19 +199,5 @@ class Encoder:
         return np.concatenate(parts)
 
 
-def _text(name: str, text: object) -> str:
-    if not isinstance(text, str):
-        raise Error(f"Encoder: {name} is of type {type(text).__name__}, expected str")
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise Error(f"Encoder: {name} has a lone surrogate at {error.start}, so it is not Unicode") from None
-    return text
-
-
-def _ragged(ids: Any) -> Any:
-    """Lists are texts here, whatever their lengths."""
-    if not isinstance(ids, list | tuple) or not all(hasattr(text, "__len__") for text in ids):
-        return ids
-    values = np.array([value for text in ids for value in text] or np.empty(0, np.int64))
-    return Tensor(values, lod=[np.cumsum([0, *map(len, ids)])])
+def _with_types(ids: Any, token_types: Any) -> tuple[Any, Any]:
+    return _texts.ids_in("ids", ids), _texts.ids_in("token_types", token_types)

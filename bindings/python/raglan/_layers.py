@@ -9,14 +9,14 @@ from typing import Any, ClassVar, Literal, NoReturn, TypeAlias, TypeVar
 from raglan import _arrays, _core, _torch, io
 from raglan._core import Tensor
 from raglan._ops import GruOutputs, LstmOutputs, RnnOutputs
-from raglan._types import DType, Error, TensorLike
+from raglan._types import DType, Error, Frozen, TensorLike
 
 Weights: TypeAlias = Mapping[str, Any] | Iterable[TensorLike] | str | os.PathLike[str]
 Layout: TypeAlias = Literal["pytorch", "onnx", "mxnet", "paddle"]
 _Self = TypeVar("_Self")
 
 
-class _Layer:
+class _Layer(Frozen):
     _packed: Any
 
     @property
@@ -56,7 +56,13 @@ class Linear(_Layer):
         act: Literal["identity", "relu", "sigmoid", "tanh", "gelu"] = "identity",
         device: object = None,
     ) -> None:
-        self._packed = _core.PackedLinear.pack(_detached(weight), order, _detached(bias), act, device)
+        self._packed = _core.PackedLinear.pack(
+            _torch.detached("Linear: weight", weight),
+            order,
+            _torch.detached("Linear: bias", bias),
+            act,
+            device,
+        )
 
     def __call__(self, x: TensorLike, *, out: TensorLike | None = None) -> Tensor:
         return _core.PackedLinear.call(self._packed, x, out)
@@ -106,7 +112,7 @@ class _Recurrent(_Layer):
         except Error as error:
             # A model may hold what is no tensor, which matters only if the layer needs it.
             for name, cause in unusable.items():
-                if str(error).endswith(f" {name}"):
+                if f" {name} has " in str(error):
                     raise cause from None
             raise
 
@@ -187,16 +193,20 @@ class RNN(_Recurrent):
         return _core.PackedRNN.call(self._packed, x, h_0, out, h_n, None, None)
 
 
-def _detached(value: Any) -> Any:
-    """Packing copies a parameter's values, so no gradient is lost that anyone expects."""
-    return value.detach() if _torch.is_tensor(value) else value
+def _read(path: str | os.PathLike[str]) -> Mapping[str, Tensor | Exception]:
+    try:
+        return io.read(path)
+    except Error as error:
+        if error.code != "unsupported":
+            raise
+    return _core.read_each_tensor(os.fsencode(path))
 
 
 def _gathered(subject: str, weights: Any) -> tuple[list[str] | None, list[Any], dict[str, Error]]:
-    """The names if there are any, the tensors, and why some other names have none."""
+    """The names if there are any, the tensors, and why some of them are only placeholders."""
     if isinstance(weights, str | os.PathLike):
         try:
-            weights = io._contents(weights)
+            weights = _read(weights)
         except Error as error:
             raise Error(f"{subject}: {error}", error.code) from None
     if hasattr(weights, "state_dict"):
@@ -206,11 +216,16 @@ def _gathered(subject: str, weights: Any) -> tuple[list[str] | None, list[Any], 
             raise Error(
                 f"{subject}: weights is of type {type(weights).__name__}, expected a dict, a list or a path"
             )
-        return None, [_detached(weight) for weight in weights], {}
+        return None, [_torch.detached(f"{subject}: a weight", weight) for weight in weights], {}
     tensors, unusable = {}, {}
-    for name in map(str, weights):
+    for key, value in weights.items():
+        name = str(key)
         try:
-            tensors[name] = _arrays.as_tensor(name, _detached(weights[name]))
+            if isinstance(value, Error):
+                raise value
+            tensors[name] = _arrays.as_tensor(name, _torch.detached(name, value))
         except Error as error:
+            # Were it left out, the layer might do without it, as it does without a bias.
+            tensors[name] = Tensor(False)
             unusable[name] = Error(f"{subject}: {error}", error.code)
     return list(tensors), list(tensors.values()), unusable

@@ -1,7 +1,8 @@
-"""Finding a model's folder, and the packages that text needs."""
+"""Finding a model's folder, and reading the files in it that concern text."""
 
 from __future__ import annotations
 
+import hashlib
 import importlib
 import json
 import os
@@ -12,7 +13,74 @@ from typing import Any
 from raglan._types import Error
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
-_BESIDE_WEIGHTS = ["config.json", "sentence_bert_config.json", "tokenizer_config.json", "model.safetensors"]
+_AT_ROOT = ["modules.json", "config_sentence_transformers.json", "adapter_config.json"]
+_BESIDE_WEIGHTS = [
+    "config.json",
+    "adapter_config.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "chat_template.jinja",
+]
+# Of each of these lists, the first file that is there counts.
+_VOCABULARIES = ["tokenizer.json", "vocab.txt"]
+_MODULE_SETTINGS = [
+    f"sentence_{family}_config.json"
+    for family in ["bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet"]
+]
+_WEIGHTS = "model.safetensors"
+
+
+class ModelFiles:
+    """The bytes of a model's files but its weights, as they were when it was loaded."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._at_root = _bytes_in(folder, _AT_ROOT)
+        first, *later = _module_folders(folder)
+        self._weights = folder / first / _WEIGHTS
+        vocabulary = [name for name in _VOCABULARIES if (folder / first / name).exists()][:1]
+        self._beside_weights = _bytes_in(folder / first, _BESIDE_WEIGHTS + _MODULE_SETTINGS + vocabulary)
+        self._later_modules = _bytes_in(folder, [f"{inner}/config.json" for inner in later if inner])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ModelFiles) and vars(self) == vars(other)
+
+    def get(self, name: str) -> bytes | None:
+        return self._at_root.get(name, self._beside_weights.get(name))
+
+    def settings(self, name: str) -> dict[str, Any]:
+        """A file that is not there has none."""
+        try:
+            found = json.loads(self.get(name) or "{}")
+        except ValueError as error:
+            raise Error(f"{self.folder}: {name} is not JSON: {error}", "invalid_file") from None
+        if not isinstance(found, dict):
+            raise Error(
+                f"{self.folder}: {name} holds a {type(found).__name__}, expected settings", "invalid_file"
+            )
+        return found
+
+    def module_settings(self) -> dict[str, Any]:
+        return next(filter(None, map(self.settings, _MODULE_SETTINGS)), {})
+
+    def digest(self) -> str:
+        """It differs if any file does that could change a vector. It reads the weights again."""
+        digest = hashlib.sha256()
+        for files in [self._at_root, self._beside_weights, self._later_modules]:
+            for name, content in files.items():
+                digest.update(name.encode() + hashlib.sha256(content).digest())
+        with self._weights.open("rb") as weights:
+            while part := weights.read(1 << 20):
+                digest.update(part)
+        return digest.hexdigest()
+
+
+def _bytes_in(folder: Path, names: list[str]) -> dict[str, bytes]:
+    try:
+        return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+    except OSError as error:
+        raise Error(f"{error.filename}: cannot read it: {error.strerror}", "io_error") from None
 
 
 def text_package(name: str) -> Any:
@@ -22,18 +90,14 @@ def text_package(name: str) -> Any:
         raise ImportError(f"this needs {name}: pip install 'raglan-ops[text]'") from error
 
 
-def settings_in(file: Path) -> Any:
-    """The C++ side reports what is wrong with these."""
+def _module_folders(folder: Path) -> list[str]:
+    """The first holds the weights and the tokenizer. The C++ side reports what is wrong with the file."""
     try:
-        return json.loads(file.read_bytes())
-    except (OSError, ValueError):
-        return {}
-
-
-def module_folders(folder: Path) -> list[str]:
-    """The first holds the weights and the tokenizer."""
-    modules = settings_in(folder / "modules.json")
-    return [str(module.get("path") or "") for module in modules if isinstance(module, dict)] or [""]
+        return [
+            str(module.get("path") or "") for module in json.loads((folder / "modules.json").read_bytes())
+        ] or [""]
+    except (AttributeError, OSError, TypeError, ValueError):
+        return [""]
 
 
 def find_folder(model: str | os.PathLike[str]) -> Path:
@@ -64,16 +128,17 @@ def _download(name: str) -> Path:
         return True
 
     try:
-        for file in ["config.json", "modules.json", "config_sentence_transformers.json"]:
+        for file in ["config.json", *_AT_ROOT]:
             fetch("", file)
         if snapshot is None:
             raise FileNotFoundError("it has no config.json")
-        first, *others = module_folders(snapshot)
-        for file in _BESIDE_WEIGHTS:
+        first, *later = _module_folders(snapshot)
+        for file in [*_BESIDE_WEIGHTS, _WEIGHTS]:
             fetch(first, file)
-        if not fetch(first, "tokenizer.json"):
-            fetch(first, "vocab.txt")
-        for inner in others[:1]:
+        any(fetch(first, file) for file in _VOCABULARIES)
+        if (snapshot / "modules.json").exists():
+            any(fetch(first, file) for file in _MODULE_SETTINGS)
+        for inner in later:
             fetch(inner, "config.json")
     except Exception as error:  # The hub's client raises those of whichever HTTP library it uses.
         cause = str(error.__cause__ or error).strip().partition("\n")[0]

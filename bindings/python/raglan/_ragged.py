@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from raglan import _arrays, _core
+from raglan import _arrays, _containers, _ops
 from raglan._core import Tensor
 from raglan._types import Error
 
@@ -33,7 +33,7 @@ def as_levels(value: Any) -> list[Any] | None:
 
 
 def from_sequences(name: str, sequences: Any, dtype: str | None, levels: int | None = None) -> Tensor:
-    items = list(sequences)
+    items = list(_containers.items_of(name, sequences, "a list of sequences"))
     levels = max(1, depth_of(items)) if levels is None else levels
     if levels < 1:
         raise Error(f"levels is {levels}, expected at least 1")
@@ -67,6 +67,8 @@ def _levels_in(array: Any) -> int:
 
 def _lengths_of(name: str, items: list[Any]) -> list[int]:
     for index, item in enumerate(items):
+        if type(item) not in (list, np.ndarray) and _is_array(item):
+            _containers.items_of(f"sequence {index} of {name}", item, "a list or an array")
         if not _is_array(item):
             raise Error(
                 f"sequence {index} of {name} is {'null' if item is None else 'not a list or an array'}"
@@ -89,22 +91,35 @@ def _concatenate(name: str, items: list[Any], lengths: list[int], dtype: str | N
     arrays = [index for index, item in enumerate(items) if not isinstance(item, _LISTS)]
     model_index = ([index for index in arrays if lengths[index] > 0] or filled or arrays)[0]
     model = tensor_at(model_index, None)
-    first = _core.bits_of(model)
-    parts = [first[:0]]
-    for index in filled:
+    row_shape = model.shape[1:]
+    in_numpy = type(items[model_index]) is np.ndarray and model.dtype != "bfloat16"
+    numpy_dtype = np.dtype(model.dtype) if in_numpy else None
+
+    def part_at(index: int) -> Any:
         part = items[index]
-        if not (
-            type(part) is np.ndarray
-            and part.dtype == first.dtype != np.uint16
-            and part.shape[1:] == first.shape[1:]
+        if (
+            in_numpy
+            and type(part) is np.ndarray
+            and part.dtype == numpy_dtype
+            and part.shape[1:] == row_shape
         ):
-            tensor = tensor_at(index, model.dtype)
-            if (tensor.dtype, tensor.shape[1:]) != (model.dtype, model.shape[1:]):
-                raise Error(
-                    f"sequence {index} of {name} has rows of {tensor.dtype} {list(tensor.shape[1:])}, "
-                    f"but sequence {model_index} has rows of {model.dtype} {list(model.shape[1:])}",
-                    "invalid_shape" if tensor.dtype == model.dtype else "invalid_dtype",
-                )
-            part = _core.bits_of(tensor)
-        parts.append(part)
-    return _core.from_numpy(name, np.concatenate(parts), model.dtype)
+            return part
+        tensor = tensor_at(index, model.dtype)
+        if (tensor.dtype, tensor.shape[1:]) != (model.dtype, row_shape):
+            raise Error(
+                f"sequence {index} of {name} has rows of {tensor.dtype} {list(tensor.shape[1:])}, "
+                f"but sequence {model_index} has rows of {model.dtype} {list(row_shape)}",
+                "invalid_shape" if tensor.dtype == model.dtype else "invalid_dtype",
+            )
+        if isinstance(part, _LISTS):
+            return tensor.to(model.device)
+        if tensor.device != model.device:
+            raise Error(
+                f"sequence {index} of {name} is on {tensor.device}, "
+                f"but sequence {model_index} is on {model.device}"
+            )
+        return tensor
+
+    parts = [model[:0], *map(part_at, filled)]
+    # NumPy joins its own arrays sooner than they can be viewed.
+    return Tensor(np.concatenate(parts)) if in_numpy else _ops.concat(parts, axis=0)

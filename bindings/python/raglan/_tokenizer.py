@@ -1,68 +1,124 @@
-"""From texts to token ids, as sentence-transformers goes."""
+"""From texts to token ids, cut as sentence-transformers cuts them.
+
+The `tokenizers` package keeps all that it cuts off, and for a pair every combination of the pieces. So the
+cutting is done here, and a long text is read only as far as its tokens are kept.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from raglan import _tokenizer_files
 from raglan._core import Tensor
-from raglan._model_files import module_folders, settings_in, text_package
+from raglan._model_files import ModelFiles
 from raglan._types import Error
+
+# A long text is tokenized a window of characters at a time. The margins on either side give each word of the
+# window its context, and their own tokens are dropped.
+_WINDOW, _MARGIN = 8192, 1024
+_TEXTS_AT_ONCE = 64
+_PLACEHOLDERS = (2**32 - 1, 2**32 - 2)  # In a template, the ids that stand for the first text and the second.
 
 
 class Tokens(NamedTuple):
     ids: Tensor
-    token_types: Tensor
+    token_types: Tensor | None
     cut: int
 
 
+class _Text:
+    """The tokens of a text from the end that is kept, of which more are read on request."""
+
+    def __init__(self, windows: Iterator[list[int]], most_kept: int) -> None:
+        self._windows, self._most_kept = windows, most_kept
+        self.ids: list[int] = []
+        self.count = 0
+        while self.count <= most_kept and self.read_more():
+            pass
+
+    def read_more(self) -> bool:
+        if (window := next(self._windows, None)) is None:
+            return False
+        self.ids += window[: self._most_kept - len(self.ids)]
+        self.count += len(window)
+        return True
+
+
 class Tokenizer:
-    def __init__(self, folder: Path, max_tokens: int) -> None:
-        inner = folder / module_folders(folder)[0]
-        settings = settings_in(inner / "tokenizer_config.json")
-        self._tokenizer = _read(inner, settings)
-        # The file may hold the padding and the limit that were last used in training.
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(max_tokens, direction=settings.get("truncation_side", "right"))
-        if settings_in(inner / "sentence_bert_config.json").get("do_lower_case"):
-            normalizers = text_package("tokenizers.normalizers")
-            steps = [normalizers.Lowercase(), self._tokenizer.normalizer]
-            self._tokenizer.normalizer = normalizers.Sequence([step for step in steps if step is not None])
-        package = settings_in(folder / "config_sentence_transformers.json")
-        self.default_prompt: str = (package.get("prompts") or {}).get(
-            package.get("default_prompt_name")
-        ) or ""
+    def __init__(self, files: ModelFiles, max_tokens: int) -> None:
+        self._tokenizer, self._keeps_end, self._gives_types = _tokenizer_files.load(files)
+        self._max_tokens = max_tokens
+        self._templates = {count: self._template(count) for count in (1, 2)}
 
-    def __call__(self, texts: Sequence[str | tuple[str, str]]) -> Tokens:
-        encodings = self._tokenizer.encode_batch(texts)
-        offsets = np.cumsum([0, *map(len, encodings)])
+    def __call__(self, items: Sequence[tuple[str, ...]]) -> Tokens:
+        """Each item is one text or a pair."""
+        ids: list[int] = []
+        types: list[int] = []
+        offsets, cut = [0], 0
+        texts = self._read(list(chain.from_iterable(items)))
+        for item in items:
+            parts = [next(texts) for _ in item]
+            template = self._templates[len(parts)]
+            counts = self._shares(parts, self._max_tokens - len(template) + len(parts))
+            cut += any(count < part.count for part, count in zip(parts, counts, strict=True))
+            kept = {
+                placeholder: part.ids[:count][:: -1 if self._keeps_end else 1]
+                for placeholder, part, count in zip(_PLACEHOLDERS, parts, counts, strict=False)
+            }
+            for token, token_type in template:
+                run = kept.get(token, [token])
+                ids += run
+                types += [token_type] * len(run)
+            offsets.append(len(ids))
+        column = Tensor(np.array(ids, np.int32), lod=[offsets])
+        return Tokens(
+            column, Tensor(np.array(types, np.int32), column.lod) if self._gives_types else None, cut
+        )
 
-        def column(field: str) -> Tensor:
-            values = chain.from_iterable(getattr(encoding, field) for encoding in encodings)
-            return Tensor(np.fromiter(values, np.int32), lod=[offsets])
+    def _template(self, texts: int) -> list[tuple[int, int]]:
+        """The id and the type of each special token, with a placeholder where each text goes."""
+        encodings = [self._tokenizer.encode("", add_special_tokens=False) for _ in range(texts)]
+        for index, encoding in enumerate(encodings):
+            encoding.truncate(0)
+            encoding.pad(1, pad_id=_PLACEHOLDERS[index], pad_type_id=index)
+        whole = self._tokenizer.post_process(*encodings)
+        return list(zip(whole.ids, whole.type_ids, strict=True))
 
-        return Tokens(column("ids"), column("type_ids"), sum(bool(each.overflowing) for each in encodings))
-
-
-def _read(folder: Path, settings: dict[str, Any]) -> Any:
-    tokenizers = text_package("tokenizers")
-    try:
-        if (folder / "tokenizer.json").exists():
-            return tokenizers.Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8-sig"))
-        if (folder / "vocab.txt").exists() and "BertTokenizer" in settings.get(
-            "tokenizer_class", "BertTokenizer"
-        ):
-            built = tokenizers.BertWordPieceTokenizer(
-                str(folder / "vocab.txt"),
-                lowercase=settings.get("do_lower_case", True),
-                strip_accents=settings.get("strip_accents"),
-                handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
+    def _shares(self, parts: list[_Text], room: int) -> list[int]:
+        """How many tokens each text keeps. The longer of a pair loses its own first, and gets an odd one."""
+        if room < 0:
+            raise Error(
+                f"Encoder: the model's limit of {self._max_tokens} tokens has no room for its special ones"
             )
-            return tokenizers.Tokenizer.from_str(built.to_str())
-    except Exception as error:  # That package raises nothing narrower.
-        raise Error(f"{folder}: its tokenizer cannot be read: {error}", "invalid_file") from error
-    raise Error(f"{folder}: it has no tokenizer.json, so it takes only token ids", "io_error")
+        if len(parts) == 1:
+            return [min(parts[0].count, room)]
+        first, second = parts
+        if room % 2 == 1 and min(first.count, second.count) > room // 2:
+            while (first if first.count <= second.count else second).read_more():
+                pass
+        shorter = min(first.count, second.count, room // 2)
+        longer = min(max(first.count, second.count), room - shorter)
+        return [shorter, longer] if first.count <= second.count else [longer, shorter]
+
+    def _read(self, texts: list[str]) -> Iterator[_Text]:
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            batch = texts[start : start + _TEXTS_AT_ONCE]
+            short = [text for text in batch if len(text) <= _WINDOW]
+            encodings = iter(self._tokenizer.encode_batch_fast(short, add_special_tokens=False))
+            for text in batch:
+                windows = iter([next(encodings).ids]) if len(text) <= _WINDOW else self._windows(text)
+                yield _Text((ids[::-1] for ids in windows) if self._keeps_end else windows, self._max_tokens)
+
+    def _windows(self, text: str) -> Iterator[list[int]]:
+        starts = range(0, len(text) + 1, _WINDOW)
+        for start in reversed(starts) if self._keeps_end else starts:
+            first = max(start - _MARGIN, 0)
+            encoding: Any = self._tokenizer.encode(
+                text[first : start + _WINDOW + _MARGIN], add_special_tokens=False
+            )
+            places = zip(encoding.ids, encoding.offsets, strict=True)
+            yield [token for token, (begin, _) in places if 0 <= first + begin - start < _WINDOW]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+import numpy as np
+
 from raglan import _core, _devices, _ragged
 from raglan._core import Tensor
 from raglan._types import Error
@@ -31,13 +33,64 @@ def mark_as_written(value: Any) -> None:
         sys.modules["torch"].autograd.graph.increment_version(value)
 
 
-def share(name: str, value: Any) -> Tensor | None:
-    """A view, or None if its elements do not lie in memory as a tensor's do."""
+class Storage:
+    """Keeps the memory of a viewed tensor, which may be given other memory by `half()` or `set_()`."""
+
+    __slots__ = ("_extent", "_storage")
+
+    def __init__(self, value: Any) -> None:
+        self._storage = value.untyped_storage()
+        self._extent = (self._storage.data_ptr(), self._storage.nbytes())
+
+    def pin(self) -> None:
+        """PyTorch never resizes a storage that NumPy has viewed. It has no such promise for a GPU's."""
+        if self._storage.device.type == "cpu" and self._storage.resizable():
+            torch = sys.modules["torch"]
+            torch.empty(0, dtype=torch.uint8, device="cpu").set_(self._storage).numpy()
+
+    def check(self, name: str) -> None:
+        if (self._storage.data_ptr(), self._storage.nbytes()) != self._extent:
+            raise Error(
+                f"{name} views a PyTorch tensor whose memory has since been moved, as by share_memory_() "
+                "or resize_(); view that tensor again"
+            )
+
+
+def check_not_differentiated(name: str, value: Any) -> None:
+    """PyTorch would take Raglan's result for a constant."""
+    if not is_tensor(value):
+        return
     torch = sys.modules["torch"]
     if value.requires_grad and torch.is_grad_enabled():
         raise Error(
             f"{name} requires a gradient, which Raglan does not compute; give its detach()", "unsupported"
         )
+    _check_no_tangent(name, value)
+
+
+def detached(name: str, value: Any) -> Any:
+    """For a parameter whose values are copied, so that no gradient is lost that anyone expects."""
+    if not is_tensor(value):
+        return value
+    _check_no_tangent(name, value)
+    return value.detach()
+
+
+def _check_no_tangent(name: str, value: Any) -> None:
+    if (
+        not value.is_nested
+        and sys.modules["torch"].autograd.forward_ad.unpack_dual(value).tangent is not None
+    ):
+        raise Error(
+            f"{name} has a forward-mode tangent, which Raglan does not compute; give its detach()",
+            "unsupported",
+        )
+
+
+def share(name: str, value: Any) -> Tensor | None:
+    """A view, or None if its elements do not lie in memory as a tensor's do."""
+    torch = sys.modules["torch"]
+    check_not_differentiated(name, value)
     if not value.is_cpu and not value.is_cuda:
         raise Error(f"{name} is on the device {value.device}, expected the CPU or CUDA", "unsupported")
     if value.is_nested:
@@ -48,9 +101,9 @@ def share(name: str, value: Any) -> Tensor | None:
         return None
     if value.is_cuda and not _is_in_its_stream(value.device.index):
         with torch.cuda.device(value.device):
-            return _core.from_capsule(name, _devices.capsule_of(value.detach()), False)
+            return _core.from_capsule(name, _devices.capsule_of(value.detach()), False, Storage(value))
     # `__dlpack__` does the same, in five times as long.
-    return _core.from_capsule(name, torch.utils.dlpack.to_dlpack(value), True)
+    return _core.from_capsule(name, torch.utils.dlpack.to_dlpack(value), True, Storage(value))
 
 
 def gather(name: str, value: Any) -> Tensor:
@@ -71,7 +124,7 @@ def _share_jagged(name: str, value: Any) -> Tensor | None:
         return None
     offsets = value.offsets().cpu().numpy()
     values = share(name, value.values())
-    return None if values is None else Tensor(values[offsets[0] : offsets[-1]], offsets - offsets[0])
+    return None if values is None else _core.with_lengths(values[offsets[0] : offsets[-1]], np.diff(offsets))
 
 
 def from_tensor(tensor: Tensor) -> Any:

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
+
+
+def printable(text: str) -> str:
+    """With an escape in place of each character, but a tab, that a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]", lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
 class Error(ValueError):
@@ -14,7 +20,7 @@ class Error(ValueError):
     __module__ = "raglan"
 
     def __init__(self, message: str, code: str = "invalid_argument") -> None:
-        super().__init__(message)
+        super().__init__(printable(message))
         self.code = code
 
 
@@ -64,3 +70,14 @@ DTypeLike: TypeAlias = object
 Integers: TypeAlias = Iterable[SupportsIndex] | Array | int
 Levels: TypeAlias = Iterable[Integers] | Integers
 NDArray: TypeAlias = "np.ndarray[Any, Any]"
+
+
+class Frozen:
+    """Refuses to set a public attribute, which would do nothing. A user's subclass may have its own."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_") and type(self).__module__ == "raglan":
+            raise AttributeError(
+                f"{name} cannot be set: a raglan.{type(self).__name__} never changes once it is made"
+            )
+        super().__setattr__(name, value)

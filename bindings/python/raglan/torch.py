@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,14 +9,16 @@ import torch
 from torch.nn.utils.rnn import PackedSequence
 
 import raglan
+from raglan import _core, _torch
 
 __all__ = ["GRU", "LSTM", "RNN", "convert"]
 
 
 def convert(module: Any) -> Any:
-    """A `torch.nn.LSTM`, `GRU` or `RNN` for inference, which shares the parameters of `module`.
+    """A `torch.nn.LSTM`, `GRU` or `RNN` for inference, which shares the parameters and hooks of `module`.
 
-    It is called as the original is. It refuses to run where a gradient is wanted.
+    It is called as the original is, and gives what that would give, however the weights have been changed.
+    It refuses to run where a gradient is wanted.
     """
     if isinstance(module, _Converted):
         return module
@@ -26,24 +27,19 @@ def convert(module: Any) -> Any:
         raise raglan.Error(
             f"convert: module is a {type(module).__name__}, expected exactly torch.nn.LSTM, GRU or RNN"
         )
-    converted = copy.copy(module)
-    converted.__class__ = converted_type
-    # Its tables of parameters and hooks are its own.
-    vars(converted).update(
-        {
-            name: copy.copy(table)
-            for name, table in vars(module).items()
-            if isinstance(table, dict | list | set)
-        }
-    )
+    converted: Any = object.__new__(converted_type)
+    # With one table of attributes, a parameter that is replaced, pruned or parametrized is so for both.
+    converted.__dict__ = module.__dict__
+    converted.training = module.training
     converted._layer()
     return converted
 
 
 class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
+    # These two stay out of the shared table, so that `eval()` leaves the original as it was.
+    __slots__ = ("_packed", "training")
     _layer_type: ClassVar[Any]
-    # The layer, what its parameters were, and the parameters, so that no other takes their addresses.
-    _packed: tuple[Any, list[tuple[int, int]], list[Any]] | None = None
+    _packed: tuple[Any, list[Any]] | None  # The layer, and a copy of the weights that it was made from.
 
     def forward(self, input: Any, hx: Any = None) -> Any:
         is_packed = isinstance(input, PackedSequence)
@@ -87,7 +83,7 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
         return packed._replace(data=out.index_select(0, rows)), _permuted(states, packed.unsorted_indices)
 
     def _run(self, rows: Any, lengths: Any, states: list[Any]) -> tuple[Any, list[Any]]:
-        results = self._layer()(raglan.Tensor(rows, lengths=lengths), *states)
+        results = self._layer()(_core.with_lengths(rows, lengths), *states)
         out, *final = (torch.from_dlpack(result) for result in results)
         return out, final
 
@@ -98,39 +94,47 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
                 "call it under torch.no_grad() or torch.inference_mode()",
                 "unsupported",
             )
+        for tensor in inputs:
+            _torch.check_not_differentiated(f"{self._name}: an input", tensor)
         if self.training and self.dropout > 0 and self.num_layers > 1:
             raise raglan.Error(
                 f"{self._name}: it is in training mode, which has dropout; call eval()", "unsupported"
             )
 
     def _layer(self) -> Any:
-        """It is packed again whenever a parameter has been replaced or written."""
-        weights = [getattr(self, name) for name in self._flat_weights_names]
-        marks = [(weight.data_ptr(), 0 if weight.is_inference() else weight._version) for weight in weights]
-        packed = self._packed
-        if packed is None or packed[1] != marks:
-            if weights[0].dtype != torch.float32:
+        """PyTorch does not record every write, so the weights are compared with a copy in each call."""
+        names = self._flat_weights_names
+        weights = [_torch.detached(f"{self._name}: {name}", getattr(self, name)) for name in names]
+        if self._packed is not None and _core.same_bits(weights, self._packed[1]):
+            return self._packed[0]
+        for weight in weights:
+            if weight.dtype != torch.float32:
                 raise raglan.Error(
-                    f"{self._name}: the module's dtype is {weights[0].dtype}, expected float32",
-                    "invalid_dtype",
+                    f"{self._name}: the module's dtype is {weight.dtype}, expected float32", "invalid_dtype"
                 )
-            layer = self._layer_type(
-                dict(zip(self._flat_weights_names, weights, strict=True)),
-                nonlinearity="relu" if self.mode == "RNN_RELU" else "tanh",
-            )
-            packed = self._packed = (layer, marks, [weight.detach() for weight in weights])
-        return packed[0]
+        # On a GPU, comparing would cost about as much as packing again.
+        is_kept = all(weight.is_cpu for weight in weights)
+        if is_kept:
+            weights = [weight.clone(memory_format=torch.contiguous_format) for weight in weights]
+        nonlinearity = "relu" if self.mode == "RNN_RELU" else "tanh"
+        layer = self._layer_type(dict(zip(names, weights, strict=True)), nonlinearity=nonlinearity)
+        self._packed = (layer, [raglan.Tensor(weight) for weight in weights]) if is_kept else None
+        return layer
 
     @property
     def _name(self) -> str:
         return type(self).__name__
 
-    def _load_from_state_dict(self, *arguments: Any, **options: Any) -> None:
-        self._packed = None  # Under `inference_mode`, a write leaves no mark.
-        super()._load_from_state_dict(*arguments, **options)
+    def __getattr__(self, name: str) -> Any:
+        """Gives what a slot has not been set to yet, and a weight that was parametrized on the original."""
+        if name in _Converted.__slots__:
+            return vars(self)["training"] if name == "training" else None
+        if name in vars(self).get("_modules", {}).get("parametrizations", ()):
+            return self.parametrizations[name]()
+        return super().__getattr__(name)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_packed": None}
+        return {**super().__getstate__(), "training": self.training}
 
 
 def _permuted(states: list[Any], order: Any) -> list[Any]:

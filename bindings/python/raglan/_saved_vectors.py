@@ -1,0 +1,127 @@
+"""The .npy file that `embed` writes, and the record beside it of what its vectors were made from."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+
+from raglan import _core
+from raglan._encoder import Floats
+from raglan._types import Error
+
+_RECORD_SUFFIX = ".raglan.json"
+_RECORD_VERSION = 1
+
+
+class Record(NamedTuple):
+    """All but the prompt are SHA-256 digests."""
+
+    vectors: str
+    lines: str
+    model: str
+    prompt: str
+
+
+def check_replaceable(name: str) -> None:
+    """Vectors replace only earlier vectors, so that a slip in the name loses nothing."""
+    path = Path(os.path.realpath(name))
+    if not path.parent.is_dir():
+        raise Error(f"{name}: there is no such folder")
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(np.lib.format.MAGIC_PREFIX)) in (b"", np.lib.format.MAGIC_PREFIX):
+                return
+    raise Error(f"{name} exists and is not a .npy file, so it is left alone; give -o another name")
+
+
+def write_vectors(name: str, shape: tuple[int, int], batches: Iterable[Floats]) -> str:
+    """An earlier file stays until the new one is whole. Gives the digest."""
+    digest = hashlib.sha256()
+
+    def parts() -> Iterator[bytes]:
+        header = io.BytesIO()
+        np.lib.format.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        yield header.getvalue()
+        for vectors in batches:
+            digest.update(vectors.data)
+            yield vectors.tobytes()
+
+    _core.write_bytes(os.fsencode(name), parts())
+    return digest.hexdigest()
+
+
+def write_record(name: str, record: Record) -> None:
+    """A record only saves time, so a folder that takes none is no failure."""
+    path = _record_path(name)
+    with suppress(Error, OSError):
+        _core.write_bytes(
+            os.fsencode(path), [json.dumps({"format": _RECORD_VERSION, **record._asdict()}).encode()]
+        )
+        shutil.copymode(name, path)
+
+
+def read_record(name: str) -> Record | None:
+    try:
+        saved = json.loads(_record_path(name).read_bytes())
+        return Record(**saved) if saved.pop("format") == _RECORD_VERSION else None
+    except (AttributeError, KeyError, OSError, TypeError, ValueError):
+        return None
+
+
+def _record_path(name: str) -> Path:
+    return Path(os.path.realpath(name) + _RECORD_SUFFIX)
+
+
+class SavedVectors:
+    """An open .npy file, read as often as needed and never whole."""
+
+    def __init__(self, name: str, file: BinaryIO, shape: tuple[int, int]) -> None:
+        self._name, self._file, self._width = name, file, shape[1]
+        try:
+            version = np.lib.format.read_magic(file)
+            read = (
+                np.lib.format.read_array_header_1_0
+                if version == (1, 0)
+                else np.lib.format.read_array_header_2_0
+            )
+            found, is_by_columns, dtype = read(file)
+        except ValueError:
+            raise Error(f"{name} is not a .npy file, or is cut short") from None
+        if found != shape:
+            raise Error(f"{name} has shape {list(found)}, but the lines and the model make {list(shape)}")
+        if dtype.kind != "f" or is_by_columns:
+            raise Error(f"{name} does not hold rows of floats, as embed writes them")
+        self.dtype: np.dtype[Any] = dtype
+        self._start = file.tell()
+        if os.fstat(file.fileno()).st_size - self._start < shape[0] * shape[1] * dtype.itemsize:
+            raise Error(f"{name} is cut short")
+
+        digest = hashlib.sha256()
+        while part := file.read(1 << 20):
+            digest.update(part)
+        self.digest = digest.hexdigest()
+
+    def beside(self, batches: Iterable[list[str]]) -> Iterator[tuple[list[str], Floats]]:
+        """Each batch of lines, with its rows."""
+        self._file.seek(self._start)
+        digest = hashlib.sha256()
+        for texts in batches:
+            size = len(texts) * self._width * self.dtype.itemsize
+            digest.update(part := self._file.read(size))
+            if len(part) < size:
+                break
+            yield texts, np.frombuffer(part, self.dtype).reshape(-1, self._width).astype(np.float32)
+        digest.update(self._file.read())
+        if digest.hexdigest() != self.digest:
+            raise Error(f"{self._name} changed while it was read", "io_error")

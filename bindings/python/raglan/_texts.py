@@ -1,0 +1,100 @@
+"""What `Encoder` takes as texts, as pairs and as ids."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sized
+from typing import Any, TypeVar
+
+import numpy as np
+
+from raglan import _arrow, _containers
+from raglan._core import Tensor
+from raglan._types import Error
+
+_Item = TypeVar("_Item")
+_MOST_CHARACTERS = 1 << 24
+
+
+def texts_in(texts: Any) -> Iterator[str]:
+    if isinstance(texts, str):
+        return iter([checked_text("texts", texts)])
+    items = _items("texts", texts, "a text or a list of texts")
+    return (checked_text(f"texts[{index}]", text) for index, text in enumerate(items))
+
+
+def is_one_pair(pairs: Any) -> bool:
+    return isinstance(pairs, tuple) and len(pairs) == 2 and all(isinstance(text, str) for text in pairs)
+
+
+def pairs_in(pairs: Any, is_reranker: bool) -> Iterator[tuple[str, ...]]:
+    """Each has two texts, or one."""
+    items = _items(
+        "pairs", [pairs] if is_one_pair(pairs) else pairs, "a pair, or a list of pairs or of texts"
+    )
+    if is_reranker and isinstance(pairs, Sized) and len(pairs) == 2:
+        both = tuple(items)
+        if is_one_pair(both):
+            raise Error(
+                "Encoder: pairs holds two texts, which may be one pair or two lone texts; "
+                "give (query, document) or [(text,), (text,)]"
+            )
+        items = iter(both)
+    return (_pair(f"pairs[{index}]", pair) for index, pair in enumerate(items))
+
+
+def checked_text(name: str, text: object) -> str:
+    if not isinstance(text, str):
+        raise Error(f"Encoder: {name} is of type {type(text).__name__}, expected str")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise Error(f"Encoder: {name} has a lone surrogate at {error.start}, so it is not Unicode") from None
+    return text
+
+
+def ids_in(name: str, ids: Any) -> Any:
+    """Lists are sequences here, whatever their lengths."""
+    is_list = isinstance(ids, list | tuple)
+    if isinstance(ids, str) or (is_list and any(isinstance(item, str) for item in ids)):
+        raise Error(f"Encoder: {name} holds text, expected token ids; tokenize makes them")
+    _containers.check_not_record(f"Encoder: {name}", ids)
+    if not is_list or not all(hasattr(item, "__len__") for item in ids):
+        return ids
+    if not all(isinstance(item, list | tuple) or type(item) is np.ndarray for item in ids):
+        return Tensor.from_sequences(ids)
+    values = np.array([value for item in ids for value in item] or np.empty(0, np.int64))
+    if values.dtype.kind in "SU":
+        raise Error(f"Encoder: {name} holds text, expected token ids; tokenize makes them")
+    return Tensor(values, lod=[np.cumsum([0, *map(len, ids)])])
+
+
+def batches_of(
+    items: Iterable[_Item], count: int, characters: Callable[[_Item], int]
+) -> Iterator[list[_Item]]:
+    """Lists of `count`, or of fewer if they are very long."""
+    batch: list[_Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += characters(item)
+        if len(batch) == count or size >= _MOST_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _items(name: str, value: Any, expected: str) -> Iterator[Any]:
+    items = _containers.items_of(f"Encoder: {name}", value, expected)
+    if not hasattr(value, "to_pylist") or not _arrow.is_arrow(value):
+        return items
+    return (scalar.as_py() for scalar in items)
+
+
+def _pair(name: str, pair: Any) -> tuple[str, ...]:
+    if isinstance(pair, str):
+        return (checked_text(name, pair),)
+    texts = list(_items(name, pair, "two texts"))
+    if len(texts) not in (1, 2):
+        raise Error(f"Encoder: {name} has {len(texts)} items, expected two texts")
+    return tuple(checked_text(f"{name}[{index}]", text) for index, text in enumerate(texts))

@@ -1,0 +1,31 @@
+"""Python's zipfile, on a file that the extension has opened. The rules for its members are in C++."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from collections.abc import Callable
+
+
+class _Source(io.RawIOBase):
+    def __init__(self, size: int, read_at: Callable[[int, int], bytes]) -> None:
+        self._size, self._read_at, self._position = size, read_at, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise OSError("it points before its own start")
+        self._position = position
+        return position
+
+    def read(self, size: int = -1) -> bytes:
+        part = self._read_at(self._position, self._size if size < 0 else size)
+        self._position += len(part)
+        return part
+
+
+def open_archive(size: int, read_at: Callable[[int, int], bytes]) -> zipfile.ZipFile:
+    return zipfile.ZipFile(_Source(size, read_at))

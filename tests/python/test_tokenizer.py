@@ -1,0 +1,147 @@
+"""The ids of each kind of tokenizer, under each setting, against those of transformers."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import raglan
+
+transformers, tokenizers = pytest.importorskip("transformers"), pytest.importorskip("tokenizers")
+pytestmark = pytest.mark.filterwarnings("ignore::raglan.TruncationWarning")
+
+CORPUS = ["The cat sat on the mat.", "the Café dogs ran, 東京 rain fell!"] * 3
+TEXTS = [
+    *CORPUS[:2],
+    "",
+    " cat  dog ",
+    "CAT [MASK] <mask> [SEP]</s>",
+    "a NewWord <extra> newword",
+    "cat " * 50,
+]
+ROBERTA_TOKENS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+NEW_WORD = {"content": "NewWord", "lstrip": True, "normalized": False, "special": False}
+
+
+def trained(family):
+    if family == "Bert":
+        tokenizer = tokenizers.BertWordPieceTokenizer(lowercase=False)
+        tokenizer.train_from_iterator(CORPUS + [text.lower() for text in CORPUS], show_progress=False)
+    elif family == "Roberta":
+        tokenizer = tokenizers.ByteLevelBPETokenizer()
+        tokenizer.train_from_iterator(CORPUS, special_tokens=ROBERTA_TOKENS, show_progress=False)
+    else:
+        # Its pre-tokenizer is a bare Metaspace, which transformers replaces.
+        tokenizer = tokenizers.SentencePieceUnigramTokenizer()
+        tokenizer.train_from_iterator(
+            CORPUS, special_tokens=ROBERTA_TOKENS, unk_token="<unk>", show_progress=False
+        )
+    return json.loads(tokenizer.to_str())
+
+
+@pytest.fixture(scope="module", params=["Bert", "Roberta", "XLMRoberta"])
+def saved(request, save_tiny_model):
+    folder = save_tiny_model(request.param)[1]
+    (folder / "tokenizer.json").write_text(json.dumps(trained(request.param)))
+    (folder / "vocab.txt").unlink()
+    return folder
+
+
+def with_files(saved, tmp_path, files):
+    folder = shutil.copytree(saved, tmp_path / "model")
+    for name, content in files.items():
+        (folder / name).write_text(json.dumps(content))
+    return folder
+
+
+def assert_as_transformers(folder, texts=TEXTS):
+    encoder, reference = raglan.Encoder.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
+    cutting = {"truncation": True, "max_length": encoder.max_tokens}
+    assert encoder.tokenize(texts).tolist() == reference(texts, **cutting)["input_ids"]
+    pairs = [(first, second) for first in texts for second in texts]
+    expected = reference(pairs, **cutting)
+    ids, types = encoder.tokenize_pairs(pairs)
+    assert ids.tolist() == expected["input_ids"]
+    assert (types if types is None else types.tolist()) == expected.get("token_type_ids")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"do_lower_case": False},
+        {"do_lower_case": False, "strip_accents": True, "tokenize_chinese_chars": False},
+        {"add_prefix_space": True},
+        {"add_prefix_space": False},
+        {"split_special_tokens": True},
+        {"truncation_side": "left", "model_max_length": 11},
+        {"model_max_length": 12},
+        {"model_input_names": ["input_ids"]},
+        {"cls_token": "cat", "bos_token": "cat", "additional_special_tokens": ["<extra>"]},
+        {"added_tokens_decoder": {"900": NEW_WORD}, "extra_special_tokens": {"own_token": "<extra>"}},
+        {"tokenizer_class": "PreTrainedTokenizerFast"},
+    ],
+    ids=str,
+)
+def test_the_settings_are_laid_over_the_file(saved, tmp_path, settings):
+    assert_as_transformers(with_files(saved, tmp_path, {"tokenizer_config.json": settings}))
+
+
+def test_the_older_files_count_too(saved, tmp_path, save_tiny_model):
+    files = {
+        "added_tokens.json": {"newword": 900},
+        "special_tokens_map.json": {
+            "mask_token": {"content": "<mask>", "lstrip": True},
+            "additional_special_tokens": ["<extra>"],
+        },
+    }
+    assert_as_transformers(with_files(saved, tmp_path / "a", files))
+    assert_as_transformers(with_files(save_tiny_model("Bert")[1], tmp_path / "b", files))
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("limit", [13, 14])
+def test_a_long_text_is_cut_as_if_it_were_read_whole(saved, tmp_path, monkeypatch, side, limit):
+    settings = {"tokenizer_config.json": {"truncation_side": side, "model_max_length": limit}}
+    gap = " " * 8185
+    texts = [gap + CORPUS[1] + gap, "cat" * 4000 + " dog", "the cat. " * 1900]
+    folder = with_files(saved, tmp_path, settings)
+    encoder, reference = raglan.Encoder.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
+    cutting = {"truncation": True, "max_length": limit}
+    assert encoder.tokenize(texts).tolist() == reference(texts, **cutting)["input_ids"]
+    # transformers needs gigabytes for a long pair, so here the windows shrink instead.
+    monkeypatch.setattr("raglan._tokenizer._WINDOW", 50)
+    assert_as_transformers(folder, ["the cat. " * 20, "the cat. " * 20 + "dog", "the cat. " * 19, "cat"])
+
+
+def test_memory_follows_the_tokens_that_are_kept(save_tiny_model):
+    program = """
+import resource, sys, raglan
+encoder = raglan.Encoder.load(sys.argv[1])
+encoder.tokenize("cat")
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+encoder.tokenize_pairs([("the cat " * 12_000, "dogs ran " * 12_000)])
+encoder.tokenize(["the cat " * 1_300_000, "a" * 1_000_000])
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+"""
+    folder = save_tiny_model("Bert")[1]
+    assert int(subprocess.check_output([sys.executable, "-Wignore", "-c", program, folder])) < 100_000
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"tokenizer_class": "BertJapaneseTokenizer"},
+        {"auto_map": {"AutoTokenizer": ["a.B"]}},
+        {"chat_template": "x"},
+    ],
+)
+def test_anything_else_is_refused_by_name(save_tiny_model, tmp_path, settings):
+    encoder = raglan.Encoder.load(
+        with_files(save_tiny_model("Bert")[1], tmp_path, {"tokenizer_config.json": settings})
+    )
+    with pytest.raises(raglan.Error, match=f"{next(iter(settings))}.*not implemented"):
+        encoder.encode("cat")
+    assert encoder.encode_ids([[2, 3]]).shape == (1, 32)
