@@ -8,7 +8,7 @@
 #   make bench-start the time, the memory and the disk that one sentence's vector takes, beside its peers'
 #   make bench-scaling  each family's time and peak memory at ten times the usual size
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
-#   make gpu-check   a folder, build/gpu-check/, whose script runs the tests and the benchmarks on any NVIDIA machine
+#   make gpu-check   build/gpu-check.tar.xz, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
 #   make test-wheel  that, and then its tests in a clean environment
@@ -50,7 +50,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
 TUNING_PATH = "$${TUNING:+$$(realpath -m -- "$${TUNING/\#\~/$$HOME}")}"
-build = cmake --preset $(1) --log-level=WARNING -DRAGLAN_TUNING=$(TUNING_PATH) >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
+build = cmake --preset $(1) --log-level=WARNING -DRAGLAN_TUNING=$(TUNING_PATH) $(3) >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
 RECORDED_CASES := build/release/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
@@ -101,11 +101,15 @@ tune:
 	  $${WIDTHS:+--widths="$$WIDTHS"} $${LENGTHS:+--lengths="$${LENGTHS/#\~/$$HOME}"} $$NAMES
 
 gpu-check:
-	cmake/setup.sh build packages
-	$(call build,release,raglan_gpu_check)
+	cmake/setup.sh build packages python3.12
+	$(call build,release,raglan_gpu_check,-DRAGLAN_PYTHON_PACKAGE=ON -DPython_EXECUTABLE=$(CURDIR)/.tools/python3.12/bin/python)
 	rm -rf build/gpu-check
 	.tools/bin/cmake --install build/release --strip --component gpu_check --prefix build/gpu-check >/dev/null
-	echo "Copy build/gpu-check/ ($$(du -sm build/gpu-check | cut -f1) MB) to the machine, and run its check"
+	.tools/bin/cmake --install build/release --strip --component python --prefix build/gpu-check/python >/dev/null
+	.tools/python3.12/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
+	  --target build/gpu-check/spare -r cmake/requirements-gpu-check.txt
+	tar -C build -c gpu-check | xz --lzma2=preset=6,dict=128MiB >build/gpu-check.tar.xz
+	echo "Copy build/gpu-check.tar.xz ($$(du -m build/gpu-check.tar.xz | cut -f1) MB) to the machine, unpack it, and run its check"
 
 install:
 	cmake/setup.sh build packages

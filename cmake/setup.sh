@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs what the given parts of the project need and this machine lacks, saying so first.
 #   build     Halide, DLPack, CMake and Ninja, into .tools/
-#   python    NumPy and nanobind, into .tools/; the system's headers of Python
+#   python    NumPy, nanobind and chardet, into .tools/; the system's headers of Python
+#   python3.12  the same for Python 3.12, or for GPU_PYTHON, into .tools/python3.12/
 #   test      pytest and safetensors, into .tools/; the system's PoCL and Oclgrind
 #   wheel     auditwheel, into .tools/
 #   peers     the libraries that the benchmarks race against, into .tools/peers/
@@ -66,6 +67,12 @@ for part in "$@"; do
       install_wheels python --no-warn-conflicts
       [ -e "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ||
         install_packages python3-dev
+      ;;
+    python3.12)
+      export PYENV_VERSION=3.12 # Where pyenv provides it, its shim runs only a version that is selected.
+      other=${GPU_PYTHON:-python3.12}
+      "$other" -c '' 2>/dev/null || { echo "Please install Python 3.12 with its headers, or set GPU_PYTHON" >&2 && exit 1; }
+      python=$other tools=.tools/python3.12 install_wheels python --no-warn-conflicts
       ;;
     test)
       install_wheels test --no-warn-conflicts

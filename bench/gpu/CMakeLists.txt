@@ -13,6 +13,9 @@ endif()
 set(part COMPONENT gpu_check EXCLUDE_FROM_ALL)
 add_custom_target(raglan_gpu_check)
 add_dependencies(raglan_gpu_check raglan_gpu_bench raglan_tests)
+if(TARGET raglan_python)
+  add_dependencies(raglan_gpu_check raglan_python)
+endif()
 
 find_program(RAGLAN_NVCC nvcc PATHS /usr/local/cuda/bin)
 if(RAGLAN_NVCC)
@@ -31,6 +34,7 @@ get_directory_property(RAGLAN_DEVICE_TESTS DIRECTORY "${PROJECT_SOURCE_DIR}/test
 configure_file(check.in check @ONLY)
 install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/check" DESTINATION . ${part})
 install(FILES pytorch.py DESTINATION . ${part})
+install(FILES ../../tests/python/conftest.py ../../tests/python/test_cuda.py DESTINATION tests ${part})
 install(DIRECTORY ../lengths DESTINATION . ${part})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/tests/conformance/" DESTINATION cases ${part})
 # The driver is loaded beside the machine's own C and C++ libraries, so those stay behind.

@@ -1,6 +1,8 @@
 """Installs the wheel in dist/ into a clean environment, and runs a copy of the Python tests there."""
 
+import importlib.metadata
 import re
+import shlex
 import shutil
 import sys
 import warnings
@@ -61,3 +63,54 @@ def test_it_passes_its_tests_alone_and_with_the_optional_packages(run, wheel, tm
     assert [skip for skip in skips if not re.search("the hub cannot be reached|no CUDA device", skip)] == []
     for skip in skips:
         warnings.warn(skip, stacklevel=1)
+
+
+NOTES = """Buy oat milk and two lemons on the way home.
+The train to Leeds leaves at ten past nine from platform four.
+
+Our kitten sleeps all afternoon on the warm windowsill.
+Renew the passport before the trip in March.
+"""
+
+
+def use_text(run, python, folder):
+    """The manual's commands, with a query that shares no word with its line, and then its program."""
+    manual = (ROOT / "docs/encoders.md").read_text()
+    commands = re.findall(r"^python (-m raglan .*)", manual, re.MULTILINE)
+    (folder / "notes.txt").write_text(NOTES)
+    printed = [
+        run(python, *shlex.split(command.replace("my words", "a cat naps")), cwd=folder)
+        for command in commands
+    ]
+    assert printed[-1].splitlines()[0].split("\t")[1:] == ["4", NOTES.splitlines()[3]]
+    assert run(python, ROOT / "examples/find_and_rerank.py", cwd=folder) == "The cat slept on the mat.\n"
+
+
+def use_arrow(run, python, folder):
+    manual = (ROOT / "docs/python.md").read_text()
+    ((code, printed),) = re.findall(
+        r"```python\n(import pyarrow.*?)```\n\n```text\n(.*?)```", manual, re.DOTALL
+    )
+    assert run(python, "-c", f"import raglan\n{code}", cwd=folder) == printed
+
+
+EXTRAS = {"arrow": use_arrow, "text": use_text}
+
+
+def test_every_extra_is_tested_and_every_dependency_is_bounded(wheel):
+    (package,) = importlib.metadata.distributions(path=[str(wheel)])
+    assert sorted(package.metadata.get_all("Provides-Extra")) == sorted(EXTRAS)
+    assert [each for each in package.requires if ">=" not in each or "<" not in each] == []
+
+
+# Another package may hold a dependency at a version that hides a fault, so each extra is installed alone.
+@pytest.mark.parametrize("extra", EXTRAS)
+@pytest.mark.parametrize("versions", ["newest", "oldest"])
+def test_an_extra_works_alone(run, wheel, tmp_path, extra, versions):
+    (package,) = importlib.metadata.distributions(path=[str(wheel)])
+    needed = [each for each in package.requires if ";" not in each or re.search(f"extra == .{extra}.", each)]
+    oldest = [re.sub(r"^([\w-]+).*>=([\d.]+).*", r"\1==\2", each) for each in needed]
+    run(sys.executable, "-m", "venv", tmp_path / "clean")
+    python = tmp_path / "clean/bin/python"
+    run(python, "-m", "pip", "install", "--no-compile", f"{wheel}[{extra}]", *oldest * (versions == "oldest"))
+    EXTRAS[extra](run, python, tmp_path)
