@@ -96,7 +96,10 @@ void check_can_share(const Tensor& tensor) {
   if (tensor.device().kind == DeviceKind::opencl) {
     refuse(StatusCode::unsupported, "the tensor is on {}, whose memory cannot be shared", tensor.device());
   }
-  if (is_gpu(tensor.device())) gpu::require_valid(*Context::make({.device = tensor.device()}), tensor);
+  // The end of a stream's last context waits for the device, so none is made unless it is needed.
+  if (is_gpu(tensor.device()) && gpu::has_open_checks(tensor)) {
+    gpu::require_valid(*Context::make({.device = tensor.device()}), tensor);
+  }
 }
 
 void check_version(std::string_view name, const DLManagedTensorVersioned& managed) {

@@ -24,6 +24,9 @@ function(raglan_fetch_wheel name)
 endfunction()
 
 macro(raglan_find_halide)
+  # These forward to the wheel in the Python that the package is built for, which may be another one.
+  list(APPEND CMAKE_IGNORE_PATH "${PROJECT_SOURCE_DIR}/.tools/share/cmake/Halide"
+                                "${PROJECT_SOURCE_DIR}/.tools/share/cmake/HalideHelpers")
   list(TRANSFORM RAGLAN_WHEEL_FOLDERS APPEND /halide/lib64/cmake OUTPUT_VARIABLE hints)
   find_package(Halide 21 QUIET HINTS ${hints})
 endmacro()

@@ -71,8 +71,14 @@ bool is_tensor_file(const Source& source) { return format_by_content(source.byte
 
 Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context) {
   constexpr std::array readers{read_npy, read_npz, read_safetensors, read_paddle, read_mxnet};
-  Contents contents = readers.at(static_cast<std::size_t>(format_of(source.bytes_from(0, 32), extension)))(
-      source, ContextInternals::host_of(context));
+  Contents contents;
+  try {
+    const auto format = static_cast<std::size_t>(format_of(source.bytes_from(0, 32), extension));
+    contents = readers.at(format)(source, ContextInternals::host_of(context));
+  } catch (const Error&) {
+    source.check_unchanged();  // A file that is being written also looks corrupt.
+    throw;
+  }
   source.check_unchanged();
   std::vector<std::string_view> names(contents.names.begin(), contents.names.end());
   std::ranges::sort(names);

@@ -12,7 +12,7 @@
 namespace raglan::io {
 namespace {
 
-constexpr std::size_t most_read_whole = 1 << 20;
+constexpr std::size_t small_file_bytes = 1 << 20;
 /// A pipe or a device may never end.
 constexpr std::size_t most_streamed_bytes = std::size_t{1} << 30;
 
@@ -61,7 +61,7 @@ struct Source::OpenFile {
 
 Source Source::open(const std::filesystem::path& path) {
   const auto file = std::make_shared<const OpenFile>(path);
-  if (S_ISREG(file->facts.st_mode) && std::cmp_greater_equal(file->facts.st_size, most_read_whole)) {
+  if (S_ISREG(file->facts.st_mode) && std::cmp_greater_equal(file->facts.st_size, small_file_bytes)) {
     Source source(Bytes{});
     source.size_ = file->facts.st_size;
     source.file_ = file;

@@ -17,7 +17,7 @@ using Bytes = std::span<const std::byte>;
 class Source {
  public:
   static Source open(const std::filesystem::path& path);
-  /// `bytes` outlive it.
+  /// `bytes` must outlive the `Source`.
   explicit Source(Bytes bytes) : size_(bytes.size()), memory_(bytes.data()) {}
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
@@ -25,14 +25,14 @@ class Source {
   void read(std::uint64_t offset, std::span<std::byte> to) const;
   /// At most `most` bytes.
   [[nodiscard]] std::string bytes_from(std::uint64_t offset, std::uint64_t most = UINT64_MAX) const;
-  /// Refuses a file that has been written since it was opened, whose parts may not belong together.
+  /// Refuses a file whose size or modification time has changed, since its parts may not belong together.
   void check_unchanged() const;
 
   /// Makes a private copy-on-write mapping of a large file, which tensors may then view.
   void map();
   [[nodiscard]] const std::shared_ptr<std::byte>& mapping() const { return mapping_; }
 
-  /// A reader may give an empty tensor in place of each that has another name.
+  /// If this is set, a reader may skip the tensors with other names, and return empty ones for them.
   std::optional<std::string_view> wanted;
 
  private:

@@ -36,7 +36,7 @@ class Checkpoint {
   /// The bytes are read into the memory of `host`.
   [[nodiscard]] Tensor read(const std::string& name, const Shape& shape, const Context& host) const;
 
-  io::Source file_;  ///< It is opened once, so that a replacement cannot give half of the weights.
+  io::Source file_;  ///< It is opened once, so all weights come from one version even if it is replaced.
   const Context& context_;
   /// Weights that are only packed share one buffer, since freeing each would leave holes in the heap.
   Context for_packing_;

@@ -43,7 +43,7 @@ void read_architecture(const JsonFile& config, Settings& settings) {
   chosen<bool>(config, "transformers_weights", {{"model.safetensors", true}}, "model.safetensors");
   chosen<bool>(config, "position_embedding_type", {{"absolute", true}}, "absolute");
 
-  // For these three, BERT's name overrides any that a family has of its own.
+  // For the hidden size, the layers and the heads, BERT's key wins if the config also has the family's own.
   const auto size = [&](const char* SettingNames::* setting) {
     return config.size((config.has(bert_settings.*setting) ? bert_settings : family.settings).*setting);
   };

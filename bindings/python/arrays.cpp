@@ -136,7 +136,7 @@ Tensor consume(const Given& capsule, nb::handle storage) {
 Tensor from_capsule(nb::handle name, nb::handle capsule, bool same_stream, nb::handle storage) {
   Tensor tensor = consume({from_python<std::string>({"name", name}), capsule}, storage);
   if (tensor.device() != Device()) {
-    gpu::TrackedMemory::of(tensor)->take_over(gpu::Queue::of(context_on(tensor.device())), same_stream);
+    gpu::TrackedMemory::of(tensor)->record_import(gpu::Queue::of(context_on(tensor.device())), same_stream);
   }
   return tensor;
 }
@@ -194,7 +194,7 @@ TensorList from_python(const Given& given) {
 }
 
 nb::object to_python(Tensor tensor) {
-  pin_storage(tensor);
+  forbid_resize(tensor);
   return nb::cast(std::move(tensor));
 }
 

@@ -141,7 +141,7 @@ std::shared_ptr<PyObject> hold(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject* held) {
             if (!nb::is_alive()) return;
             const WithGil lock;
-            sleeping_at_exit([held] { Py_DECREF(held); });
+            hang_if_finalizing([held] { Py_DECREF(held); });
           }};
 }
 

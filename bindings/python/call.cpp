@@ -33,7 +33,11 @@ std::size_t index_of(const Function& function, PyObject* keyword) {
 
 /// One of the caller's tensors comes back itself, with the LoD of the result.
 nb::object updated(nb::handle destination, Tensor&& tensor) {
-  finish_if_shared(tensor);
+  try {
+    finish_if_shared(tensor);
+  } catch (const Error& late) {
+    raise_failure(late.status());  // It already names the operator that was refused.
+  }
   if (!nb::isinstance<Tensor>(destination)) return to_python(std::move(tensor));
   nb::cast<Tensor&>(destination) = std::move(tensor);
   return nb::borrow(destination);

@@ -85,12 +85,12 @@ inline nb::object to_python(TensorList tensors) {
 /// Keeps `object` alive. Any thread may drop it.
 std::shared_ptr<PyObject> hold(nb::handle object);
 
-/// Python code may give up the GIL and take it again, so it is called through `sleeping_at_exit`.
+/// Python code may give up the GIL and take it again, so it is called through `hang_if_finalizing`.
 struct Helper {
   nb::object function;
 
   nb::object operator()(auto&&... arguments) const {
-    return sleeping_at_exit([&] { return function(std::forward<decltype(arguments)>(arguments)...); });
+    return hang_if_finalizing([&] { return function(std::forward<decltype(arguments)>(arguments)...); });
   }
 };
 

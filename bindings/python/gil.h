@@ -10,7 +10,7 @@ namespace raglan::python {
 /// Runs `step`, which may take the GIL. Once the interpreter is exiting, Python ends a daemon thread at that
 /// point by unwinding its stack, which would abort in our `noexcept` frames. The thread sleeps until the
 /// process ends instead, as it does in Python 3.14.
-decltype(auto) sleeping_at_exit(const auto& step) {
+decltype(auto) hang_if_finalizing(const auto& step) {
   try {
     return step();
   } catch (const abi::__forced_unwind&) {
@@ -24,7 +24,7 @@ class WithoutGil {
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() {
-    sleeping_at_exit([this] { PyEval_RestoreThread(state_); });
+    hang_if_finalizing([this] { PyEval_RestoreThread(state_); });
   }
 
  private:
@@ -33,7 +33,7 @@ class WithoutGil {
 
 class WithGil {
  public:
-  WithGil() : state_(sleeping_at_exit([] { return PyGILState_Ensure(); })) {}
+  WithGil() : state_(hang_if_finalizing([] { return PyGILState_Ensure(); })) {}
   WithGil(const WithGil&) = delete;
   WithGil& operator=(const WithGil&) = delete;
   ~WithGil() { PyGILState_Release(state_); }

@@ -7,7 +7,7 @@
 namespace raglan::python {
 namespace {
 
-/// An owner has no type, but its deleter does. So this is kept as a deleter, where it can be found again.
+/// A tensor's owner is a `shared_ptr<const void>`, so this is stored as its deleter, for `std::get_deleter`.
 struct Watched {
   std::shared_ptr<const void> memory;
   std::shared_ptr<PyObject> storage;
@@ -32,8 +32,8 @@ void check_storage(std::string_view name, const Tensor& tensor) {
   if (const nb::handle storage = storage_of(tensor)) Helper{storage.attr("check")}(to_python(name));
 }
 
-void pin_storage(const Tensor& tensor) {
-  if (const nb::handle storage = storage_of(tensor)) Helper{storage.attr("pin")}();
+void forbid_resize(const Tensor& tensor) {
+  if (const nb::handle storage = storage_of(tensor)) Helper{storage.attr("forbid_resize")}();
 }
 
 }  // namespace raglan::python

@@ -11,6 +11,6 @@ std::shared_ptr<const void> with_storage(std::shared_ptr<const void> memory, nb:
 /// Refuses a tensor whose memory has been moved since it was viewed.
 void check_storage(std::string_view name, const Tensor& tensor);
 /// For a view that outlives the call: forbids the owner to resize the memory, where it can be forbidden.
-void pin_storage(const Tensor& tensor);
+void forbid_resize(const Tensor& tensor);
 
 }  // namespace raglan::python

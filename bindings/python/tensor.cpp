@@ -25,7 +25,7 @@ void construct(Tensor* self, nb::handle array, nb::handle lod, nb::handle length
   if (!lod.is_none()) tensor = named("lod", tensor.with_lod(from_python<Lod>({"lod", lod})));
   if (!lengths.is_none()) tensor = named("lengths", tensor.with_lod(lod_of_lengths(lengths)));
   check_storage("array", tensor);
-  pin_storage(tensor);
+  forbid_resize(tensor);
   new (self) Tensor(std::move(tensor));
 } catch (const Error&) {
   throw Error(current_failure("Tensor"));
@@ -105,8 +105,8 @@ void hand_over(const Tensor& tensor, nb::handle stream) {
   const Context context = context_on(tensor.device());
   const WithoutGil released;
   gpu::require_valid(context, tensor);
-  number == -1 ? memory->hand_over()
-               : memory->hand_over(number == 1 ? nullptr : std::bit_cast<void*>(number));
+  const gpu::Stream consumers = number == 1 ? nullptr : std::bit_cast<void*>(number);
+  memory->record_export(number == -1 ? std::nullopt : std::optional(consumers));
 }
 
 /// PyTorch ignores DLPack's read-only flag, and the protocol has no way to ask a consumer whether it obeys.

@@ -42,18 +42,22 @@ class Stream final : public io::ZipStream {
 class Archive final : public io::ZipArchive {
  public:
   explicit Archive(const io::Source& source)
-      : archive_(in_python("the zip archive is cut short or corrupt", [&] {
-          const nb::object read_at = nb::cpp_function([&source](std::uint64_t offset, std::uint64_t count) {
-            const std::string bytes = source.bytes_from(std::min(offset, source.size()), count);
-            return nb::bytes(bytes.data(), bytes.size());
-          });
-          return hold(helper("raglan._zip", "open_archive")(source.size(), read_at));
-        })) {}
+      : archive_(in_python("the zip archive is cut short or corrupt",
+                           [&] {
+                             const nb::object read_at =
+                                 nb::cpp_function([&source](std::uint64_t offset, std::uint64_t count) {
+                                   const std::string bytes =
+                                       source.bytes_from(std::min(offset, source.size()), count);
+                                   return nb::bytes(bytes.data(), bytes.size());
+                                 });
+                             return hold(helper("raglan._zip", "open_archive")(source.size(), read_at));
+                           })),
+        members_(in_python("the zip archive is corrupt", [&] { return hold(method("infolist")()); })) {}
 
   std::vector<io::ZipEntry> entries() override {
     return in_python("the zip archive is corrupt", [&] {
       std::vector<io::ZipEntry> all;
-      for (const nb::handle member : members()) {
+      for (const nb::handle member : nb::handle(members_.get())) {
         all.push_back({all.size(), from_python<std::string>({"a name", nb::object(member.attr("filename"))}),
                        nb::cast<std::uint64_t>(member.attr("file_size")),
                        nb::cast<std::uint64_t>(member.attr("compress_size")),
@@ -65,17 +69,14 @@ class Archive final : public io::ZipArchive {
 
   std::unique_ptr<io::ZipStream> open(const io::ZipEntry& entry) override {
     return in_python("it cannot be unpacked", [&] {
-      return std::make_unique<Stream>(
-          Helper{nb::handle(archive_.get()).attr("open")}(members()[entry.index]));
+      return std::make_unique<Stream>(method("open")(nb::object(nb::handle(members_.get())[entry.index])));
     });
   }
 
  private:
-  [[nodiscard]] nb::list members() const {
-    return nb::list(Helper{nb::handle(archive_.get()).attr("infolist")}());
-  }
+  [[nodiscard]] Helper method(const char* name) const { return {nb::handle(archive_.get()).attr(name)}; }
 
-  std::shared_ptr<PyObject> archive_;
+  std::shared_ptr<PyObject> archive_, members_;
 };
 
 }  // namespace

@@ -66,7 +66,7 @@ class LayerNorm : public NormKernel<LayerNorm> {
     return {first, offset, sums[1] * share - offset * offset, epsilon, Expr(1.0)};
   }
 
-  /// The sums hold the squares of any narrower float, so only the last pass needs the factor.
+  /// float64 holds the square of any narrower float, so only the last pass needs the factor.
   Moments rescaled_after_sums(const Element& z) {
     const Moments plain = moments_of([&](const Expr& at) { return cast<double>(z(at)); });
     const Expr is_tiny = plain.variance + epsilon < Expr(0x1p-200) && abs(plain.first) < Expr(0x1p-60);
@@ -77,7 +77,7 @@ class LayerNorm : public NormKernel<LayerNorm> {
   }
 
   Moments rescaled_before_sums(const Element& z) {
-    // Beside any but the least epsilon, the squares of a tiny row count for nothing.
+    // Unless epsilon is below 2^-700, it dominates a tiny row's variance, so that row is not scaled up.
     const Expr safe = safe_scale(z);
     const Expr factor = select(safe > 1 && epsilon > Expr(0x1p-700), Expr(1.0), safe);
     Moments moments = moments_of([&](const Expr& at) { return z(at) * factor; });

@@ -20,14 +20,16 @@ namespace raglan::gpu {
 [[gnu::weak]] std::shared_ptr<Allocator> open_queue(Device device, void* stream);
 /// The same queue, for the tensors that it allocates, which may outlive the stream.
 [[gnu::weak]] std::shared_ptr<Allocator> allocator_of(Allocator& queue);
-/// An allocator can only return null. This throws the driver's error, if that was this thread's reason.
+/// `allocate` reports failure only as null. If this thread's last allocation failed with an error of the
+/// driver, this throws that error.
 [[gnu::weak]] void throw_allocation_error();
 /// Frees the memory that every stream of the device keeps.
 [[gnu::weak]] void release_cached(Device device) noexcept;
 
 /// The owner of a tensor on a GPU: `owner`, with the record of its uses. `home` is the context that
 /// allocated the memory, or null for the caller's own.
-[[gnu::weak]] std::shared_ptr<const void> tracked(std::shared_ptr<const void> owner, const Context* home);
+[[gnu::weak]] std::shared_ptr<const void> tracked(std::shared_ptr<const void> owner, std::size_t bytes,
+                                                  const Context* home);
 
 enum class Use {
   input,
@@ -39,6 +41,8 @@ enum class Use {
 [[gnu::weak]] void begin_call(const Context& context);
 [[gnu::weak]] void track_use(const Tensor& tensor, Use use);
 [[gnu::weak]] void end_call() noexcept;
+/// Whether the tensor depends on a check that is not known to have passed.
+[[gnu::weak]] bool has_open_checks(const Tensor& tensor);
 /// Refuses a tensor that depends on a failed check. It waits, unless the outcome of each is known.
 [[gnu::weak]] void require_valid(const Context& context, const Tensor& tensor);
 

@@ -128,7 +128,9 @@ Result<Tensor> Tensor::view(void* data, DType dtype, IntList shape, const ViewOp
       }
     }
     tensor.device_ = options.device;
-    tensor.owner_ = is_gpu(options.device) ? gpu::tracked(options.owner, nullptr) : options.owner;
+    tensor.owner_ = is_gpu(options.device)
+                        ? gpu::tracked(options.owner, tensor.elements() * size_of(dtype), nullptr)
+                        : options.owner;
     tensor.read_only_ = options.read_only;
     return tensor;
   });

@@ -97,9 +97,10 @@ Tensor TensorInternals::allocate(const Context& context, const std::shared_ptr<A
   Tensor tensor = borrow(nullptr, spec);
   tensor.device_ = context.device();
   if (tensor.elements() > 0) {
-    const auto block = std::make_shared<const Block>(allocator, tensor.elements() * size_of(spec.dtype));
+    const std::size_t bytes = tensor.elements() * size_of(spec.dtype);
+    const auto block = std::make_shared<const Block>(allocator, bytes);
     tensor.data_ = block->data();
-    tensor.owner_ = is_gpu(context) ? gpu::tracked(block, &context) : block;
+    tensor.owner_ = is_gpu(context) ? gpu::tracked(block, bytes, &context) : block;
   }
   return tensor;
 }

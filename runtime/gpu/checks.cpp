@@ -33,7 +33,7 @@ CheckLog::CheckLog(Queue& queue)
 
 bool CheckLog::is_this_threads() const { return thread_.lock() == this_thread(); }
 
-CheckLog::Slots CheckLog::in_doubt(Slots slots) const {
+CheckLog::Slots CheckLog::not_passed(Slots slots) const {
   const std::scoped_lock lock(mutex_);
   return slots & ~passed_;
 }
@@ -45,11 +45,12 @@ bool CheckLog::knows_failure_in(Slots slots) const {
 
 CheckLog::Slots CheckLog::unreported(Slots slots) const {
   const std::scoped_lock lock(mutex_);
-  return slots & ~told_own_thread_ & ~told_others_;
+  return slots & ~(is_this_threads() ? reported_to_owner_ : reported_to_anyone_);
 }
 
 void CheckLog::read(Queue& reader) {
-  const std::shared_ptr<Queue> writer = queue_.lock();  // Its end takes the lock, so it must outlast ours.
+  // `~Queue` locks `mutex_`, so `writer` must be released after the lock is.
+  const std::shared_ptr<Queue> writer = queue_.lock();
   const std::scoped_lock lock(mutex_);
   if (outcomes_.size() == checks_.size()) return;
   if (on_device_ == nullptr) refuse(StatusCode::device_error, "the driver failed before a check was read");
@@ -67,13 +68,13 @@ void CheckLog::download(Queue& reader, void* stream) {
 }
 
 Status CheckLog::report_failure(Queue& reader, Slots slots) {
-  if (in_doubt(slots).none()) return {};
+  if (not_passed(slots).none()) return {};
   read(reader);
   const std::scoped_lock lock(mutex_);
   slots &= failed_;
   if (slots.none()) return {};
-  told_others_ |= slots;
-  if (is_this_threads()) told_own_thread_ |= slots;
+  reported_to_anyone_ |= slots;
+  if (is_this_threads()) reported_to_owner_ |= slots;
   std::size_t slot = 0;
   while (!slots[slot]) ++slot;
   const Forbidden& check = checks_[slot];
@@ -109,10 +110,7 @@ Status Checks::take_failure(Whose whose) {
   const auto take_from_thread_of = [&](const CheckLog& model) {
     for (const std::shared_ptr<CheckLog>& log : logs_) {
       if (log->thread_.owner_before(model.thread_) || model.thread_.owner_before(log->thread_)) continue;
-      std::unique_lock log_lock(log->mutex_);
-      const CheckLog::Slots told = log->is_this_threads() ? log->told_own_thread_ : log->told_others_;
-      log_lock.unlock();
-      const Status failure = log->report_failure(queue_, ~told);
+      const Status failure = log->report_failure(queue_, log->unreported(~CheckLog::Slots()));
       if (first.ok()) first = failure;
     }
   };
@@ -129,7 +127,8 @@ void Checks::erase_finished_logs() {
   std::erase_if(logs_, [&](const std::shared_ptr<CheckLog>& log) {
     const std::scoped_lock lock(log->mutex_);
     const bool has_ended = log->thread_.expired();
-    const CheckLog::Slots settled = log->passed_ | (has_ended ? log->told_others_ : log->told_own_thread_);
+    const CheckLog::Slots settled =
+        log->passed_ | (has_ended ? log->reported_to_anyone_ : log->reported_to_owner_);
     if (settled.count() < (has_ended ? log->checks_.size() : CheckLog::capacity)) return false;
     free_device_memory(*log);
     return true;
@@ -143,7 +142,8 @@ void Checks::free_device_memory(CheckLog& log) {
 void Checks::release() noexcept {
   for (const std::shared_ptr<CheckLog>& log : logs_) {
     const std::scoped_lock lock(log->mutex_);
-    // A tensor of another stream may still ask. This stream may be gone, so the copy goes in the default one.
+    // A tensor in another stream may still need these outcomes. This stream may be gone, so the copy goes in
+    // the default one.
     if (log.use_count() > 1 && log->outcomes_.size() < log->checks_.size()) {
       std::ignore = guarded("", [&] { log->download(queue_, nullptr); });
     }

@@ -27,11 +27,13 @@ class CheckLog {
   explicit CheckLog(Queue& queue);
 
   /// Those of `slots` that are not known to have passed.
-  [[nodiscard]] Slots in_doubt(Slots slots) const;
+  [[nodiscard]] Slots not_passed(Slots slots) const;
   [[nodiscard]] bool knows_failure_in(Slots slots) const;
-  /// Those of `slots` whose failure, if any, no caller has been told of.
+  /// Those of `slots` that have not been reported as failures: to this thread if it made the checks, and
+  /// otherwise to any thread.
   [[nodiscard]] Slots unreported(Slots slots) const;
-  /// The first failure among `slots`, which then counts as reported. It may wait for `reader`.
+  /// Returns the first failure among `slots`, which all count as reported from then on. It may download the
+  /// outcomes in `reader`'s stream, and wait for that stream.
   Status report_failure(Queue& reader, Slots slots);
 
  private:
@@ -49,7 +51,7 @@ class CheckLog {
   std::vector<Forbidden> checks_;
   std::vector<Found> outcomes_;
   Slots passed_, failed_;
-  Slots told_own_thread_, told_others_;
+  Slots reported_to_owner_, reported_to_anyone_;
 };
 
 /// Some of a log's checks.
@@ -64,8 +66,8 @@ class Checks {
   explicit Checks(Queue& queue) : queue_(queue) {}
 
   CheckSet add(const Forbidden& check, const LaunchCheck& launch);
-  /// Gives a thread's first failure since the last time: once to that thread, and once to any other that asks
-  /// for everyone's.
+  /// Returns a thread's first failure since the last time. That thread gets it once. Until then, one other
+  /// thread that asks for everyone's can get it too.
   Status take_failure(Whose whose);
   /// For the end of the queue, when the device is idle.
   void release() noexcept;

@@ -1,25 +1,29 @@
 #include "runtime/gpu/current_call.h"
 
 #include <algorithm>
+#include <exception>
 
+#include "runtime/core/refuse.h"
 #include "runtime/gpu/tracked_memory.h"
 
 namespace raglan::gpu {
 namespace {
 
-using Lasting = Dependencies::Lasting;
+using Duration = Dependencies::Duration;
 
 struct Call {
   struct Output {
     TrackedMemory* memory;
     bool is_new;
+    bool is_overwritten;  ///< Whether the caller's output is all of that memory.
   };
 
   Queue& queue;
   Call* outer;  ///< A custom initializer makes calls of its own.
+  int exceptions_before = std::uncaught_exceptions();
   std::vector<const TrackedMemory*> inputs{};
   std::vector<Output> outputs{};
-  Dependencies of_inputs{};
+  Dependencies of_inputs{}, own{};
 };
 
 thread_local Call* current = nullptr;
@@ -32,7 +36,15 @@ void begin_call(const Context& context) {
   current = new Call{queue, current};
 }
 
-void end_call() noexcept { delete std::exchange(current, current->outer); }
+void end_call() noexcept {
+  const std::unique_ptr<const Call> call(std::exchange(current, current->outer));
+  if (std::uncaught_exceptions() > call->exceptions_before) return;
+  for (const Call::Output& output : call->outputs) {
+    if (!output.is_overwritten) continue;
+    // If this fails, the output only keeps dependencies that it no longer needs.
+    std::ignore = guarded("", [&] { output.memory->overwrite(call->of_inputs, call->own); });
+  }
+}
 
 void track_use(const Tensor& tensor, Use use) {
   TrackedMemory* const memory = TrackedMemory::of(tensor);
@@ -43,23 +55,23 @@ void track_use(const Tensor& tensor, Use use) {
     call.inputs.push_back(memory);
     const Dependencies more = memory->dependencies();
     if (more.has_known_failure()) more.require_passed(call.queue);
-    call.of_inputs.add(more, Lasting::always);
-    for (const Call::Output& output : call.outputs) output.memory->depend_on(more, Lasting::always);
+    call.of_inputs.add(more, Duration::always);
+    for (const Call::Output& output : call.outputs) output.memory->depend_on(more, Duration::always);
     return;
   }
   const bool is_view = use == Use::new_output && std::ranges::count(call.inputs, memory) > 0;
   const bool is_repeat = !call.outputs.empty() && call.outputs.back().memory == memory;
   if (is_view || is_repeat) return;
   if (use == Use::given_output) memory->write_in(call.queue);
-  memory->depend_on(call.of_inputs, Lasting::always);
-  call.outputs.push_back({memory, use == Use::new_output});
+  memory->depend_on(call.of_inputs, Duration::always);
+  const bool is_whole = std::cmp_equal(tensor.elements() * size_of(tensor.dtype()), memory->bytes());
+  call.outputs.push_back({memory, use == Use::new_output, use == Use::given_output && is_whole});
 }
 
 void depend_on_own_check(const CheckSet& check) {
-  Dependencies own;
-  own.add(check, Lasting::always);
-  for (const auto [memory, is_new] : current->outputs) {
-    memory->depend_on(own, is_new ? Lasting::always : Lasting::until_reported);
+  current->own.add(check, Duration::always);
+  for (const Call::Output& output : current->outputs) {
+    output.memory->depend_on(current->own, output.is_new ? Duration::always : Duration::until_reported);
   }
 }
 

@@ -108,6 +108,7 @@ void release_cached(Device device) noexcept {
   if (is_inherited(device.kind)) return;
   // If this fails, the memory stays cached.
   std::ignore = guarded("", [&] {
+    Registry::get().driver_of(device).wait_for_all();
     drop_finished(device);
     for (const std::shared_ptr<Queue>& queue : Registry::get().queues()) {
       if (queue->device == device) queue->release_cached();

@@ -101,6 +101,11 @@ std::size_t Queue::reclaim_pinned() {
 
 void Queue::open() {
   const std::scoped_lock lock(mutex_);
+  if (closed_at_) {
+    // The handle may now be that of a new stream, while the destroyed one still has work.
+    check_not_capturing();
+    driver.make_wait(stream, closed_at_.get());
+  }
   ++contexts_;
   closed_at_ = nullptr;
 }
@@ -129,8 +134,8 @@ void Queue::order_before(Stream waiting) {
 void Queue::drop_finished() {
   std::vector<std::shared_ptr<const void>> finished;
   const std::scoped_lock lock(mutex_);
-  for (; !loans_.empty() && driver.reached(loans_.front().done.get()); loans_.pop_front()) {
-    finished.push_back(std::move(loans_.front().owner));
+  for (; !deferred_.empty() && driver.reached(deferred_.front().done.get()); deferred_.pop_front()) {
+    finished.push_back(std::move(deferred_.front().owner));
   }
 }
 
@@ -139,7 +144,7 @@ void Queue::drop_later(const std::shared_ptr<const void>& owner) noexcept {
     gpu::drop_finished(device);
     const std::scoped_lock lock(mutex_);
     const SharedEvent end = end_of_work();
-    if (end && !driver.reached(end.get())) loans_.push_back({owner, end});
+    if (end && !driver.reached(end.get())) deferred_.push_back({owner, end});
   });
   if (!kept) driver.wait_for_all();
 }

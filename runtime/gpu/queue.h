@@ -46,8 +46,8 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   /// way.
   void upload(void* to, const void* from, std::size_t bytes);
 
-  /// The stream exists for as long as a context does, and no longer. So these count the contexts, and the
-  /// last to close leaves an event that stands for the stream from then on.
+  /// The stream is only guaranteed to exist while a context uses it, so these count the contexts. Closing the
+  /// last one records an event, which later waits use in place of the stream.
   void open();
   void close() noexcept;
 
@@ -55,7 +55,7 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   void order_before(Stream waiting);
   /// Drops `owner` some time after that work has ended.
   void drop_later(const std::shared_ptr<const void>& owner) noexcept;
-  /// Another library's code may run in this, so no lock may be held.
+  /// Drops the owners whose work has ended. Their deleters may run another library's code, so hold no lock.
   void drop_finished();
 
   const Device device;
@@ -72,7 +72,7 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   };
 
   using SharedEvent = std::shared_ptr<void>;
-  struct Loan {
+  struct DeferredRelease {
     std::shared_ptr<const void> owner;
     SharedEvent done;
   };
@@ -86,8 +86,8 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
 
   std::mutex mutex_;
   Blocks idle_, idle_pinned_;
-  std::deque<Upload> uploads_;  ///< Oldest first, as are the loans.
-  std::deque<Loan> loans_;
+  std::deque<Upload> uploads_;  ///< Oldest first, as is `deferred_`.
+  std::deque<DeferredRelease> deferred_;
   std::size_t uploading_bytes_ = 0;
   int contexts_ = 0;
   SharedEvent closed_at_;

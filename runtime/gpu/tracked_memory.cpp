@@ -1,29 +1,30 @@
 #include "runtime/gpu/tracked_memory.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "runtime/core/tensor_internals.h"
 
 namespace raglan::gpu {
 
 CheckLog::Slots Dependencies::Entry::open_slots() const {
-  const CheckLog::Slots slots = checks.log->in_doubt(checks.slots);
-  return lasting == Lasting::always ? slots : checks.log->unreported(slots);
+  const CheckLog::Slots slots = checks.log->not_passed(checks.slots);
+  return duration == Duration::always ? slots : checks.log->unreported(slots);
 }
 
-void Dependencies::add(const CheckSet& checks, Lasting lasting) {
+void Dependencies::add(const CheckSet& checks, Duration duration) {
   const auto alike = std::ranges::find_if(entries_, [&](const Entry& entry) {
-    return entry.checks.log == checks.log && entry.lasting == lasting;
+    return entry.checks.log == checks.log && entry.duration == duration;
   });
   if (alike != entries_.end()) {
     alike->checks.slots |= checks.slots;
   } else {
-    entries_.push_back({checks, lasting});
+    entries_.push_back({checks, duration});
   }
 }
 
-void Dependencies::add(const Dependencies& others, Lasting lasting) {
-  for (const Entry& entry : others.entries_) add(entry.checks, lasting);
+void Dependencies::add(const Dependencies& others, Duration duration) {
+  for (const Entry& entry : others.entries_) add(entry.checks, duration);
 }
 
 void Dependencies::require_passed(Queue& reader) const {
@@ -41,17 +42,23 @@ void Dependencies::prune() {
   std::erase_if(entries_, [](const Entry& entry) { return entry.checks.slots.none(); });
 }
 
-void Dependencies::keep_only_until_reported() {
-  for (Entry& entry : entries_) entry.lasting = Lasting::until_reported;
-  prune();
+Dependencies Dependencies::take_permanent() {
+  Dependencies permanent;
+  std::erase_if(entries_, [&](const Entry& entry) {
+    if (entry.duration == Duration::always) permanent.entries_.push_back(entry);
+    return entry.duration == Duration::always;
+  });
+  return permanent;
 }
 
-std::shared_ptr<const void> tracked(std::shared_ptr<const void> owner, const Context* home) {
-  return std::make_shared<TrackedMemory>(std::move(owner), home != nullptr ? &Queue::of(*home) : nullptr);
+std::shared_ptr<const void> tracked(std::shared_ptr<const void> owner, std::size_t bytes,
+                                    const Context* home) {
+  return std::make_shared<TrackedMemory>(std::move(owner), bytes,
+                                         home != nullptr ? &Queue::of(*home) : nullptr);
 }
 
-TrackedMemory::TrackedMemory(std::shared_ptr<const void> owner, Queue* home)
-    : owner_(std::move(owner)), is_callers_(home == nullptr) {
+TrackedMemory::TrackedMemory(std::shared_ptr<const void> owner, std::size_t bytes, Queue* home)
+    : owner_(std::move(owner)), bytes_(bytes) {
   if (home != nullptr) users_ = {home_ = home->shared_from_this()};
 }
 
@@ -79,38 +86,51 @@ void TrackedMemory::write_in(Queue& queue) {
   const std::scoped_lock lock(mutex_);
   for (const std::shared_ptr<Queue>& user : users_) user->order_before(queue.stream);
   users_.assign(1, queue.shared_from_this());
-  dependencies_.keep_only_until_reported();
 }
 
-void TrackedMemory::depend_on(const Dependencies& checks, Dependencies::Lasting lasting) {
+void TrackedMemory::depend_on(const Dependencies& checks, Dependencies::Duration duration) {
   const std::scoped_lock lock(mutex_);
-  // The caller can refill its own memory unseen, so nothing about it lasts.
-  dependencies_.add(checks, is_callers_ ? Dependencies::Lasting::until_reported : lasting);
+  dependencies_.add(checks, duration);
+}
+
+void TrackedMemory::overwrite(const Dependencies& of_inputs, const Dependencies& own) {
+  const std::scoped_lock lock(mutex_);
+  update_dependencies();
+  auto [of_new, of_old, of_call] = std::tuple(dependencies_, of_old_elements_, own);
+  of_old.add(of_new.take_permanent(), Dependencies::Duration::always);
+  of_new.add(of_inputs, Dependencies::Duration::always);
+  dependencies_ = std::move(of_new);
+  of_old_elements_ = std::move(of_old);
+  of_overwriting_call_ = std::move(of_call);
+}
+
+void TrackedMemory::update_dependencies() {
+  for (Dependencies* each : {&dependencies_, &of_old_elements_, &of_overwriting_call_}) each->prune();
+  const bool was_refused = of_overwriting_call_.has_known_failure();
+  if (was_refused) dependencies_.add(of_old_elements_, Dependencies::Duration::always);
+  if (was_refused || of_overwriting_call_.empty()) of_old_elements_ = of_overwriting_call_ = {};
 }
 
 Dependencies TrackedMemory::dependencies() {
   const std::scoped_lock lock(mutex_);
-  dependencies_.prune();
+  update_dependencies();
   return dependencies_;
 }
 
-void TrackedMemory::take_over(Queue& queue, bool is_its_stream) {
+void TrackedMemory::record_import(Queue& queue, bool is_its_stream) {
   const std::scoped_lock lock(mutex_);
   users_.assign(1, queue.shared_from_this());
   if (is_its_stream) home_ = users_[0];
   is_shared_ = true;
 }
 
-void TrackedMemory::hand_over(Stream stream) {
+void TrackedMemory::record_export(std::optional<Stream> stream) {
   const std::scoped_lock lock(mutex_);
-  // The other library may write too, so it waits for the readers as well.
-  for (const std::shared_ptr<Queue>& user : users_) user->order_before(stream);
+  if (stream) {
+    // The other library may write too, so it waits for the readers as well.
+    for (const std::shared_ptr<Queue>& user : users_) user->order_before(*stream);
+  }
   is_used_in_unknown_stream_ |= !home_ || home_->stream != stream;
-  is_shared_ = true;
-}
-
-void TrackedMemory::hand_over() {
-  const std::scoped_lock lock(mutex_);
   is_shared_ = true;
 }
 
@@ -127,6 +147,11 @@ bool TrackedMemory::is_shared_outside(const Queue& queue) {
 void require_valid(const Context& context, const Tensor& tensor) {
   if (TrackedMemory* memory = TrackedMemory::of(tensor))
     memory->dependencies().require_passed(Queue::of(context));
+}
+
+bool has_open_checks(const Tensor& tensor) {
+  TrackedMemory* const memory = TrackedMemory::of(tensor);
+  return memory != nullptr && !memory->dependencies().empty();
 }
 
 }  // namespace raglan::gpu

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "runtime/gpu/queue.h"
@@ -11,27 +12,30 @@ namespace raglan::gpu {
 /// The checks that must pass for some elements to be right.
 class Dependencies {
  public:
-  enum class Lasting {
-    until_reported,  ///< The elements are the caller's old ones, which are right once it knows of the
-                     ///< failure.
+  enum class Duration {
+    /// The dependency ends once its failure has been reported. A refused call leaves the caller's output as
+    /// it
+    /// was, which is valid for a caller who knows that.
+    until_reported,
     always,
   };
 
-  void add(const CheckSet& checks, Lasting lasting);
-  /// What is computed from elements that are wrong now stays wrong, so it gives them all the one `lasting`.
-  void add(const Dependencies& others, Lasting lasting);
-  /// Throws the first failure. It may wait for `reader`.
+  void add(const CheckSet& checks, Duration duration);
+  /// Adds all of `others` with this duration, whatever duration they had.
+  void add(const Dependencies& others, Duration duration);
+  /// Throws the first failure. It may wait for `reader`'s stream.
   void require_passed(Queue& reader) const;
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] bool has_known_failure() const;
   /// Drops the checks that no longer matter.
   void prune();
-  /// For elements that are being overwritten, though perhaps not all of them.
-  void keep_only_until_reported();
+  /// Removes the dependencies that last always, and returns them.
+  Dependencies take_permanent();
 
  private:
   struct Entry {
     CheckSet checks;
-    Lasting lasting;
+    Duration duration;
 
     [[nodiscard]] CheckLog::Slots open_slots() const;
   };
@@ -43,43 +47,50 @@ class Dependencies {
 /// and keeps it until they are done.
 class TrackedMemory {
  public:
-  /// `home` is the stream in which freed memory is used again, so that its own work needs no waiting for.
-  TrackedMemory(std::shared_ptr<const void> owner, Queue* home);
+  /// `home` is the stream whose cache gets the freed memory, so freeing need not wait for that stream.
+  TrackedMemory(std::shared_ptr<const void> owner, std::size_t bytes, Queue* home);
   TrackedMemory(const TrackedMemory&) = delete;
   TrackedMemory& operator=(const TrackedMemory&) = delete;
   ~TrackedMemory();
 
-  /// Null for a tensor of no elements, and for one that borrows its memory.
+  /// Returns null for an empty tensor that Raglan allocated, and for one from `TensorInternals::borrow`.
   static TrackedMemory* of(const Tensor& on_gpu);
 
   // These order later work in `queue` after whatever it could race with.
   void read_in(Queue& queue);
   void write_in(Queue& queue);
 
-  void depend_on(const Dependencies& checks, Dependencies::Lasting lasting);
+  void depend_on(const Dependencies& checks, Dependencies::Duration duration);
+  /// A call has put work in its stream that overwrites all the memory, unless one of its `own` checks fails.
+  void overwrite(const Dependencies& of_inputs, const Dependencies& own);
   [[nodiscard]] Dependencies dependencies();
 
   [[nodiscard]] const std::shared_ptr<const void>& owner() const { return owner_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
   /// Another library has written the memory, and has made `queue` wait for that. If `is_its_stream`, that
   /// library goes on using the memory in the same stream.
-  void take_over(Queue& queue, bool is_its_stream);
-  /// Another library is about to use the memory in `stream`.
-  void hand_over(Stream stream);
-  /// Another library is about to use the memory, and orders that itself.
-  void hand_over();
-  /// Whether another library can see the elements without asking.
+  void record_import(Queue& queue, bool is_its_stream);
+  /// Another library is about to use the memory in `stream`. With none, that library orders its work itself.
+  void record_export(std::optional<Stream> stream);
+  /// Whether the memory was imported or exported through DLPack.
   [[nodiscard]] bool is_shared();
-  /// Whether it may look at them in another stream than that of `queue`.
+  /// Whether the other library may use the memory in another stream than that of `queue`.
   [[nodiscard]] bool is_shared_outside(const Queue& queue);
 
  private:
+  void update_dependencies();
+
   const std::shared_ptr<const void> owner_;
-  const bool is_callers_;
+  const std::size_t bytes_;
   std::mutex mutex_;
   std::shared_ptr<Queue> home_;
-  std::vector<std::shared_ptr<Queue>> users_;  ///< The last to write, and then those that have read since.
+  /// The stream that last wrote the memory, if there is one, and then the streams that have read it since.
+  std::vector<std::shared_ptr<Queue>> users_;
   Dependencies dependencies_;
+  /// A call that fails its own check writes nothing. So the dependencies of the elements that it should have
+  /// overwritten are kept here, until its checks are known to have passed.
+  Dependencies of_old_elements_, of_overwriting_call_;
   bool is_shared_ = false;
   bool is_used_in_unknown_stream_ = false;
 };

@@ -52,7 +52,7 @@ void Finder::check_all_used() const {
   for (const auto& [name, tensor] : tensors_) {
     if (used_.contains(name) || !is_named_after_a_weight(name)) continue;
     refuse(StatusCode::invalid_argument,
-           "weights has {}, which this layer would leave out; if it is from pruning or another "
+           "weights has {}, which this layer does not use; if it is from pruning or another "
            "parametrization, remove that from the module first",
            printable(name));
   }

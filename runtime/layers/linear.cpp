@@ -32,8 +32,7 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
     }
     check_rank("x", x, 1, max_rank);
     check_extents("x", x.spec());
-    check_last_axis_is_dense(x,
-                             "stack the sequences as rows, or give x the shape [n, 1], as for sequence_conv");
+    check_last_axis_is_dense(x, "reshape x to [sequences, length], or to [n, 1] if each element is a row");
     Shape shape = x.shape();
     if (std::exchange(shape[x.rank() - 1], weights.width) != weights.depth) {
       refuse(StatusCode::invalid_shape, "x has shape {}, expected a last dimension of {}", x.shape(),

@@ -18,7 +18,8 @@ AlongAxis::AlongAxis(const Tensor& x, std::int64_t given_axis)
 
 TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
   if (counts_from_end) {
-    check_last_axis_is_dense(x, "use sequence_pool for a result for each, or axis 0 for one of all the rows");
+    check_last_axis_is_dense(
+        x, "use sequence_pool for one result per sequence, or axis 0 to reduce over all rows");
   }
   Strides sizes{};
   std::int64_t* end = std::copy_n(x.shape().begin(), axis, sizes.data());

@@ -16,7 +16,8 @@ TensorSpec plan(const LayerNormArgs& args) {
   check_shape("bias", args.bias, Shape({shape[shape.rank() - 1]}));
   check_shape("residual", args.residual, shape);
   if (args.residual) check_same_sequences("residual", args.residual->lod(), "x", args.x.lod());
-  check_last_axis_is_dense(args.x, "stack the sequences as rows, or take their means with sequence_pool");
+  check_last_axis_is_dense(args.x,
+                           "reshape x to [sequences, length], or take their means with sequence_pool");
   check_epsilon(args.epsilon);
   return args.x.spec();
 }

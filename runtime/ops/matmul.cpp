@@ -17,7 +17,8 @@ Tensor oriented(const Tensor& stored, bool is_transposed) {
   return TensorInternals::view(stored, {stored.dtype(), shape}, strides);
 }
 
-/// The rows of `x` meet those of `y` one by one if both count the matrices, or if the sum runs down both.
+/// The rows of `x` pair with those of `y` if dimension 0 is a batch dimension of both, or the contracted
+/// dimension of both.
 void check_paired_rows(const MatmulArgs& args) {
   const auto& [x, y, transpose_x, transpose_y] = args;
   if (x.lod().empty() || y.lod().empty()) return;

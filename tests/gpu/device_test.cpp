@@ -122,6 +122,24 @@ TEST_F(Gpu, NothingComputedFromARefusedCallReachesTheHost) {
   EXPECT_EQ(read(given).values, std::vector<Number>{7});
 }
 
+TEST_F(Gpu, InvalidElementsStayRefusedUntilAllAreOverwritten) {
+  const Tensor table = *full({2, 1}, 7, {}, on);
+  const auto ids_of = [&](int id) { return *Tensor::from_values({0, id}, {2}, on); };
+  Tensor out = *lookup_table(ids_of(5), table, {}, on);
+  const auto is_still_refused = [&] {
+    std::ignore = on.synchronize();
+    return refused(out.to_host(on).status(), StatusCode::out_of_range, "holds 5");
+  };
+
+  Tensor first_row = *slice(out, 0, {.end = 1}, on);
+  ASSERT_TRUE(relu_into(first_row, *full({1, 1}, 3, {}, on), on).ok());
+  EXPECT_TRUE(is_still_refused());
+  ASSERT_TRUE(lookup_table_into(out, ids_of(6), table, {}, on).ok());
+  EXPECT_TRUE(is_still_refused());
+  ASSERT_TRUE(lookup_table_into(out, ids_of(1), table, {}, on).ok());
+  EXPECT_EQ(read(out).values, (std::vector<Number>{7, 7}));
+}
+
 TEST_F(Gpu, EachOfManyChecksKeepsItsOwnOutcome) {
   const Tensor table = *full({2, 1}, 7, {}, on);
   const std::array ids{*Tensor::from_values({1}, {1}, on), *Tensor::from_values({2}, {1}, on)};

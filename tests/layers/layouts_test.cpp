@@ -147,7 +147,7 @@ TEST_F(Layouts, AWeightUnderAnotherNameIsNeverLeftOut) {
         renamed["rnn." + (name.find(part) == std::string::npos ? name : before + name + after)] = tensor;
       }
       EXPECT_TRUE(
-          refused(LSTM::make(renamed, {}, on).status(), StatusCode::invalid_argument, "would leave out"));
+          refused(LSTM::make(renamed, {}, on).status(), StatusCode::invalid_argument, "does not use"));
     }
   }
   NamedTensors with_others = named;

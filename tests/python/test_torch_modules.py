@@ -114,7 +114,7 @@ def test_a_pruned_state_dict_is_refused():
     module = nn.LSTM(3, 4, num_layers=2)
     for name in [name for name, _ in module.named_parameters() if "_l1" in name]:
         prune.identity(module, name)
-    with pytest.raises(raglan.Error, match="_l1_mask, which this layer would leave out"):
+    with pytest.raises(raglan.Error, match="_l1_mask, which this layer does not use"):
         raglan.LSTM(module.state_dict())
 
 

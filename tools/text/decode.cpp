@@ -23,7 +23,8 @@ std::string decode(std::string_view bytes) {
 
   icu::UnicodeString text(bytes.data(), static_cast<int>(bytes.size()), encoding);
   std::string utf8;
-  return text.findAndReplace(u"\ufeff", u"").toUTF8String(utf8);  // Joined files keep their byte-order marks.
+  // Concatenated files have byte-order marks in the middle, so all marks are removed.
+  return text.findAndReplace(u"\ufeff", u"").toUTF8String(utf8);
 }
 
 #else

@@ -90,7 +90,7 @@ def _find_prompt(
     likely = [_line_prompt(given, encoder)]
     if given.prompt is None:
         likely += [encoder._default_prompt, "", given.query_prompt or "", "passage: "]
-    for texts, rows in saved.beside(_batches(lines)):
+    for texts, rows in saved.with_rows(_batches(lines)):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", raglan.TruncationWarning)
             for prompt in likely:
@@ -120,7 +120,7 @@ def _check_vectors(
 
     done = 0
     for (_, rows), (_, fresh) in zip(
-        saved.beside(_batches(lines)), _vectors_of(lines, encoder, prompt), strict=True
+        saved.with_rows(_batches(lines)), _vectors_of(lines, encoder, prompt), strict=True
     ):
         if (wrong := _first_wrong_row(saved, rows, fresh)) is not None:
             raise raglan.Error(
@@ -142,7 +142,7 @@ def _search(given: argparse.Namespace, lines: Lines) -> None:
             file = stack.enter_context(open(given.vectors, "rb"))
             saved = SavedVectors(given.vectors, file, (lines.count, encoder.output_size))
             _check_vectors(given, lines, encoder, saved)
-            batches = saved.beside(_batches(lines))
+            batches = saved.with_rows(_batches(lines))
         else:
             batches = _vectors_of(lines, encoder, _line_prompt(given, encoder))
         scored = (

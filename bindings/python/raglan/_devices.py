@@ -21,7 +21,7 @@ _ANY_DEVICE = -1
 
 class _Stream(NamedTuple):
     handle: int
-    given: object  # It may own the stream, so tensors that are taken in there keep it alive.
+    given: object  # This object may own the stream, so tensors imported inside the block keep it alive.
 
 
 _chosen: ContextVar[Mapping[int, _Stream]] = ContextVar("raglan_streams", default=MappingProxyType({}))

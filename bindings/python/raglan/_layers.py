@@ -225,7 +225,7 @@ def _gathered(subject: str, weights: Any) -> tuple[list[str] | None, list[Any], 
                 raise value
             tensors[name] = _arrays.as_tensor(name, _torch.detached(name, value))
         except Error as error:
-            # Were it left out, the layer might do without it, as it does without a bias.
+            # A placeholder is passed, since the layer would accept a missing optional weight such as a bias.
             tensors[name] = Tensor(False)
             unusable[name] = Error(f"{subject}: {error}", error.code)
     return list(tensors), list(tensors.values()), unusable

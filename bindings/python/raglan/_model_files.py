@@ -65,7 +65,7 @@ class ModelFiles:
         return next(filter(None, map(self.settings, _MODULE_SETTINGS)), {})
 
     def digest(self) -> str:
-        """It differs if any file does that could change a vector. It reads the weights again."""
+        """A digest of every file that can affect the vectors. It reads the weights again."""
         digest = hashlib.sha256()
         for files in [self._at_root, self._beside_weights, self._later_modules]:
             for name, content in files.items():

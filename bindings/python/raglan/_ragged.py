@@ -121,5 +121,5 @@ def _concatenate(name: str, items: list[Any], lengths: list[int], dtype: str | N
         return tensor
 
     parts = [model[:0], *map(part_at, filled)]
-    # NumPy joins its own arrays sooner than they can be viewed.
+    # `np.concatenate` is faster than wrapping each array in a Tensor.
     return Tensor(np.concatenate(parts)) if in_numpy else _ops.concat(parts, axis=0)

@@ -62,7 +62,7 @@ def write_vectors(name: str, shape: tuple[int, int], batches: Iterable[Floats]) 
 
 
 def write_record(name: str, record: Record) -> None:
-    """A record only saves time, so a folder that takes none is no failure."""
+    """The record is only a cache, so a failure to write it is ignored."""
     path = _record_path(name)
     with suppress(Error, OSError):
         _core.write_bytes(
@@ -112,7 +112,7 @@ class SavedVectors:
             digest.update(part)
         self.digest = digest.hexdigest()
 
-    def beside(self, batches: Iterable[list[str]]) -> Iterator[tuple[list[str], Floats]]:
+    def with_rows(self, batches: Iterable[list[str]]) -> Iterator[tuple[list[str], Floats]]:
         """Each batch of lines, with its rows."""
         self._file.seek(self._start)
         digest = hashlib.sha256()

@@ -31,7 +31,7 @@ class Tokens(NamedTuple):
 
 
 class _Text:
-    """The tokens of a text from the end that is kept, of which more are read on request."""
+    """A text's tokens, starting at the end that truncation keeps. `read_more` tokenizes another window."""
 
     def __init__(self, windows: Iterator[list[int]], most_kept: int) -> None:
         self._windows, self._most_kept = windows, most_kept
@@ -89,7 +89,10 @@ class Tokenizer:
         return list(zip(whole.ids, whole.type_ids, strict=True))
 
     def _shares(self, parts: list[_Text], room: int) -> list[int]:
-        """How many tokens each text keeps. The longer of a pair loses its own first, and gets an odd one."""
+        """How many tokens each text keeps.
+
+        The longer text of a pair is truncated first, and keeps the extra token if the room is odd.
+        """
         if room < 0:
             raise Error(
                 f"Encoder: the model's limit of {self._max_tokens} tokens has no room for its special ones"

@@ -42,7 +42,7 @@ class Storage:
         self._storage = value.untyped_storage()
         self._extent = (self._storage.data_ptr(), self._storage.nbytes())
 
-    def pin(self) -> None:
+    def forbid_resize(self) -> None:
         """PyTorch never resizes a storage that NumPy has viewed. It has no such promise for a GPU's."""
         if self._storage.device.type == "cpu" and self._storage.resizable():
             torch = sys.modules["torch"]

@@ -17,7 +17,7 @@ class _Source(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         position = offset + (0, self._position, self._size)[whence]
         if position < 0:
-            raise OSError("it points before its own start")
+            raise OSError("an offset in the archive is before the start of the file")
         self._position = position
         return position
 

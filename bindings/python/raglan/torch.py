@@ -28,7 +28,7 @@ def convert(module: Any) -> Any:
             f"convert: module is a {type(module).__name__}, expected exactly torch.nn.LSTM, GRU or RNN"
         )
     converted: Any = object.__new__(converted_type)
-    # With one table of attributes, a parameter that is replaced, pruned or parametrized is so for both.
+    # The modules share one `__dict__`, so both see a parameter that is replaced, pruned or parametrized.
     converted.__dict__ = module.__dict__
     converted.training = module.training
     converted._layer()
@@ -36,7 +36,7 @@ def convert(module: Any) -> Any:
 
 
 class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
-    # These two stay out of the shared table, so that `eval()` leaves the original as it was.
+    # These two stay out of the shared `__dict__`, so that `eval()` leaves the original as it was.
     __slots__ = ("_packed", "training")
     _layer_type: ClassVar[Any]
     _packed: tuple[Any, list[Any]] | None  # The layer, and a copy of the weights that it was made from.

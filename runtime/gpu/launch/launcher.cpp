@@ -22,8 +22,8 @@ extern "C" int raglankernel_launch(Launch* launch, const char* name, const char*
   }
   return 0;
 } catch (const raglan::Error& error) {
-  // The driver may lack the memory to load a kernel. Earlier kernels may have written by then, which
-  // `out_of_memory` promises never to mean.
+  // Loading a kernel can run out of memory after earlier kernels have written. `out_of_memory` promises
+  // untouched outputs, so the code is always `device_error`.
   launch->failure =
       std::make_exception_ptr(raglan::Error({raglan::StatusCode::device_error, error.status().message()}));
   return 0;
