@@ -25,6 +25,8 @@ class JsonFile {
   /// A key may be a path, such as "0/type". Null counts as left out.
   [[nodiscard]] const nlohmann::json& at(const std::string& key) const;
   [[nodiscard]] bool has(const std::string& key) const { return !at(key).is_null(); }
+  /// Whether the file gives null itself, for the few keys where Python takes that for false.
+  [[nodiscard]] bool is_null(const std::string& key) const { return json_->contains(key) && !has(key); }
 
   /// With no `usual` value it is required. A larger number than any size counts as the largest.
   [[nodiscard]] std::int64_t size(const std::string& key, std::optional<std::int64_t> usual = {},

@@ -95,7 +95,9 @@ std::vector<PoolType> read_poolings(const JsonFile& file) {
                           "pooling_mode_lasttoken", "pooling_mode_max_tokens",
                           "pooling_mode_mean_sqrt_len_tokens", "pooling_mode_mean_tokens",
                           "word_embedding_dimension"});
-  if (file.at("include_prompt") == false) file.refuse_unimplemented("include_prompt");
+  if (file.is_null("include_prompt") || file.at("include_prompt") == false) {
+    file.refuse_unimplemented("include_prompt");
+  }
   std::vector<PoolType> poolings;
   const auto add = [&](const std::string& key) {
     poolings.push_back(chosen<PoolType>(file, key,

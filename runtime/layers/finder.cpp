@@ -50,7 +50,7 @@ Named Finder::get(std::string_view role, std::int64_t layer, int direction) cons
 
 void Finder::check_all_used() const {
   for (const auto& [name, tensor] : tensors_) {
-    if (used_.contains(name) || !is_named_after_a_weight(name)) continue;
+    if (used_.contains(name) || !belongs_to_layer(name)) continue;
     refuse(StatusCode::invalid_argument,
            "weights has {}, which this layer does not use; if it is from pruning or another "
            "parametrization, remove that from the module first",
@@ -58,7 +58,26 @@ void Finder::check_all_used() const {
   }
 }
 
-bool Finder::is_named_after_a_weight(std::string_view name) const {
+bool Finder::belongs_to_layer(std::string_view name) const {
+  if (!name.starts_with(prefix_)) return false;
+  for (std::size_t start = prefix_.size(); start < name.size(); ++start) {
+    const bool follows_prefix = start == prefix_.size();
+    if (!is_named_after_a_weight(name.substr(start), follows_prefix)) continue;
+    return follows_prefix || !is_prefix_of_another_layer(name.substr(0, start));
+  }
+  return false;
+}
+
+bool Finder::is_prefix_of_another_layer(std::string_view prefix) const {
+  return std::ranges::any_of(naming_.roles | std::views::take(2), [&](std::string_view role) {
+    const auto has_name = [&](bool is_short) {
+      return tensors_.contains(std::string(prefix) + naming_.name(role, 0, false, is_short));
+    };
+    return has_name(false) || has_name(true);
+  });
+}
+
+bool Finder::is_named_after_a_weight(std::string_view name, bool counts_short_names) const {
   const auto skip = [&](std::string_view start) {
     const bool found = name.starts_with(start);
     if (found) name.remove_prefix(start.size());
@@ -68,8 +87,6 @@ bool Finder::is_named_after_a_weight(std::string_view name) const {
     const std::size_t end = std::min(name.find_first_not_of("0123456789", mark.size()), name.size());
     return name.starts_with(mark) && end > mark.size() && skip(name.substr(0, end));
   };
-  if (!skip(prefix_)) return false;
-  skip("parametrizations.");  // Where PyTorch keeps the tensors that it computes a weight from.
   if (naming_.is_gluon && !((skip_layer("l") || skip_layer("r")) && skip("_"))) return false;
   const std::string_view rest = name;
   return std::ranges::any_of(naming_.roles, [&](std::string_view role) {
@@ -78,7 +95,8 @@ bool Finder::is_named_after_a_weight(std::string_view name) const {
     // Names as short as "w" and "bias" start many others, which count only with a layer's number.
     const bool is_distinct = role.find('_') != std::string_view::npos || skip_layer("_l");
     skip("_reverse");
-    return name.empty() || (is_distinct && (name[0] == '_' || name[0] == '.'));
+    if (name.empty()) return is_distinct || counts_short_names;
+    return is_distinct && (name[0] == '_' || name[0] == '.');
   });
 }
 

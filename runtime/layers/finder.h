@@ -45,7 +45,10 @@ class Finder {
   [[nodiscard]] NamedTensors::const_iterator find(std::string_view role, std::int64_t layer,
                                                   int direction) const;
 
-  [[nodiscard]] bool is_named_after_a_weight(std::string_view name) const;
+  /// Whether the name is under this layer's prefix, and holds the name of one of its weights.
+  [[nodiscard]] bool belongs_to_layer(std::string_view name) const;
+  [[nodiscard]] bool is_prefix_of_another_layer(std::string_view prefix) const;
+  [[nodiscard]] bool is_named_after_a_weight(std::string_view name, bool counts_short_names) const;
 
   const NamedTensors& tensors_;
   Naming naming_;

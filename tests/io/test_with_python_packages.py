@@ -200,6 +200,8 @@ class Run(ProgramTest):
     def test_mistakes_get_the_nearest_name_or_their_cause(self):
         np.savez(self.folder / "two.npz", weight=self.x, bias=self.x)
         (self.folder / "table.csv").write_text("0,6\n1,7\n")
+        for name, text in {"row.csv": "7,,7", "column.csv": '7\n""\n7', "error.csv": "7\n#N/A\n7"}.items():
+            (self.folder / name).write_text(text)
         for words, exit_code, advice in [
             ("run sequence_pol", 2, "did you mean sequence_pool?"),
             ("run clip x.npy --mni 0 --max 1", 2, "did you mean --min?"),
@@ -215,6 +217,9 @@ class Run(ProgramTest):
             ("run relu x.npy --x-lengths 3", 1, "its LoD covers 3 rows, but x.npy has shape [14]"),
             ("run relu x.npy --x-lengths [[7],[7]]", 1, "--x-lengths: LoD: level 0"),
             ("run relu x.npy --x-lengths table.csv", 1, "one row or one column"),
+            ("run relu x.npy --x-lengths row.csv", 1, "has an empty cell"),
+            ("run relu x.npy --x-lengths column.csv", 1, "has an empty cell"),
+            ("run relu x.npy --x-lengths error.csv", 1, "is not a number"),
             ("run max_sequence_len two.npz", 1, "--rank_table-lengths"),
             ("run relu x.npy -o out.txt", 1, "ends in .npy or .safetensors"),
         ]:

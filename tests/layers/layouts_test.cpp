@@ -140,8 +140,11 @@ TEST_F(Layouts, EachMissingOrMisshapenTensorIsNamed) {
 
 TEST_F(Layouts, AWeightUnderAnotherNameIsNeverLeftOut) {
   for (const std::string part : {"_l1", "bias_"}) {
-    for (const auto& [before, after] :
-         {std::pair("", "_orig"), {"", "_g"}, {"parametrizations.", ".original"}}) {
+    for (const auto& [before, after] : {std::pair("", "_orig"),
+                                        {"", "_g"},
+                                        {"parametrizations.", ".original"},
+                                        {"raw_", ""},
+                                        {"base.", ""}}) {
       NamedTensors renamed;
       for (const auto& [name, tensor] : named) {
         renamed["rnn." + (name.find(part) == std::string::npos ? name : before + name + after)] = tensor;
@@ -151,7 +154,7 @@ TEST_F(Layouts, AWeightUnderAnotherNameIsNeverLeftOut) {
     }
   }
   NamedTensors with_others = named;
-  for (const char* name : {"bias", "weight", "head.weight_ih_l2_orig"}) with_others[name] = Tensor();
+  for (const char* name : {"bias", "weight", "head.bias"}) with_others[name] = Tensor();
   EXPECT_TRUE(matches(out_of(LSTM::make(with_others, {}, on)), expected));
 }
 

@@ -45,6 +45,14 @@ def test_a_polars_column_comes_and_goes():
     assert Tensor(column.cast(pl.List(pl.UInt16)), dtype="int32").tolist() == LISTS[1:]
 
 
+@pytest.mark.parametrize("dtype", ["Int64", "category"])
+def test_a_null_in_a_pandas_array_is_refused(dtype):
+    column = pytest.importorskip("pandas").Series([1, None], dtype=dtype)
+    for value in [column, column.values]:
+        with pytest.raises(raglan.Error, match="null"):
+            Tensor(value)
+
+
 def test_a_pandas_column_comes_either_way():
     pd = pytest.importorskip("pandas")
     for column in [

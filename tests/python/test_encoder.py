@@ -1,9 +1,13 @@
 """Small models of each family, against the packages that saved them."""
 
+import collections
 import json
 import os
 import pickle
+import shutil
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -77,8 +81,14 @@ def test_a_tuple_of_two_texts_is_one_pair(save_tiny_model):
     reranker = raglan.Encoder.load(save_tiny_model("Bert", "ForSequenceClassification", num_labels=1)[1])
     assert reranker.score(("the cat", "sat")) == reranker.score([("the cat", "sat")])[0]
     assert reranker.score(np.array([["the cat", "sat"]])) == reranker.score([["the cat", "sat"]])
-    with pytest.raises(raglan.Error, match="one pair or two lone texts"):
-        reranker.score(["the cat", "sat"])
+    assert reranker.score(np.rec.fromrecords([("the cat", "sat")])) == reranker.score(("the cat", "sat"))
+    for container in [list, iter]:
+        with pytest.raises(raglan.Error, match="one pair or two lone texts"):
+            reranker.score(container(["the cat", "sat"]))
+    with pytest.raises(raglan.Error, match="holds a text and a list; for one query"):
+        reranker.score(("cat", ["the cat", "sat"]))
+    with pytest.raises(raglan.Error, match="pass the second as token_types"):
+        reranker.score_ids(reranker.tokenize_pairs([("the cat", "sat")]))
     assert (reranker.score([("the cat",), ("sat",)]) == reranker.score(["the cat", "sat", ""])[:2]).all()
     classifier = raglan.Encoder.load(save_tiny_model("Bert", "ForSequenceClassification", num_labels=3)[1])
     assert classifier.score(["the cat", "sat"]).shape == (2, 3)
@@ -144,6 +154,9 @@ def test_bad_input_is_named(save_tiny_model):
         (lambda: encoder.encode(b"cat"), "texts is of type bytes"),
         (lambda: encoder.encode("cat", prompt=1), "prompt is of type int"),
         (lambda: encoder.token_states(["text"]), "ids holds text, expected token ids"),
+        (lambda: encoder.token_states(np.array(["text"])), "ids holds text, expected token ids"),
+        (lambda: encoder.encode(collections.namedtuple("Row", "id text")("1", "cat")), "a named tuple"),
+        (lambda: encoder.encode_ids([[2, 5, 3], [2, 3, encoder._pad_id]]), "ids is padded"),
         (lambda: encoder.encode_ids([{2: 3}]), "a mapping"),
         (lambda: encoder.score([("a", "b")]), "no sequence-classification head"),
         (lambda: encoder.encode_ids([[2], [99]]), r"ids\[1\] is 99"),
@@ -166,3 +179,29 @@ def test_a_folder_is_refused_without_the_hub(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "t5"}))
     with pytest.raises(raglan.Error, match='model_type = "t5", which is not implemented'):
         raglan.Encoder.load(tmp_path)
+
+
+def test_a_cache_serves_offline_unless_a_file_that_matters_is_unknown(save_tiny_model, tmp_path):
+    pytest.importorskip("huggingface_hub")
+    cached, commit = tmp_path / "models--some--model", "0" * 40
+    shutil.copytree(save_tiny_model("Bert")[1], cached / "snapshots" / commit)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(commit)
+    absent = cached / ".no_exist" / commit
+    absent.mkdir(parents=True)
+
+    def load():
+        return subprocess.run(
+            [sys.executable, "-c", "import raglan; raglan.Encoder.load('some/model')"],
+            env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    for name in ["config_sentence_transformers.json", "tokenizer.json", "tokenizer_config.json"]:
+        if not (cached / "snapshots" / commit / name).exists():
+            (absent / name).touch()
+    assert "the hub did not give it" in load().stderr
+    (absent / "modules.json").touch()
+    assert load().returncode == 0

@@ -47,6 +47,8 @@ def test_tensors_without_names_come_in_order(tmp_path):
             np.save(file, np.int32(index))
     read = raglan.io.read(tmp_path / "many.npy")
     assert [(name, x.item()) for name, x in read.items()] == [(str(index), index) for index in range(11)]
+    raglan.io.write_safetensors(tmp_path / "many.safetensors", read)
+    assert list(raglan.io.read(tmp_path / "many.safetensors")) == list(read)
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])

@@ -1,4 +1,6 @@
+import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -159,6 +161,15 @@ def test_search_uses_the_models_own_prompts_and_similarity(run, model, tmp_path,
     }
     np.testing.assert_allclose([scores[1], scores[2]], expected, atol=2e-4)
     assert next(iter(scores)) == expected.argmax() + 1
+
+
+def test_a_saved_empty_prompt_beats_the_default_one(run, model, tmp_path):
+    settings = {"prompts": {"query": "query: ", "document": ""}, "default_prompt_name": "query"}
+    folder = shutil.copytree(model, tmp_path / "own")
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(settings))
+    run(b"the cat sat\n", "embed", "-o", "out.npy", "--model", "own")
+    expected = raglan.Encoder.load(folder).encode(["the cat sat"], prompt="")
+    np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), expected)
 
 
 def test_no_name_puts_a_control_code_on_the_terminal(run, model, tmp_path):

@@ -107,6 +107,7 @@ def test_a_long_text_is_cut_as_if_it_were_read_whole(saved, tmp_path, monkeypatc
     settings = {"tokenizer_config.json": {"truncation_side": side, "model_max_length": limit}}
     gap = " " * 8185
     texts = [gap + CORPUS[1] + gap, "cat" * 4000 + " dog", "the cat. " * 1900]
+    texts += ["a" + " " * 12_000 + "<mask> b", "cat" + "o" * 20_001 + " 1", gap + "cat" * 1001]
     folder = with_files(saved, tmp_path, settings)
     encoder, reference = raglan.Encoder.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
     cutting = {"truncation": True, "max_length": limit}
@@ -136,6 +137,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
         {"tokenizer_class": "BertJapaneseTokenizer"},
         {"auto_map": {"AutoTokenizer": ["a.B"]}},
         {"chat_template": "x"},
+        {"model_specific_special_tokens": {"image_token": "<i>"}},
     ],
 )
 def test_anything_else_is_refused_by_name(save_tiny_model, tmp_path, settings):

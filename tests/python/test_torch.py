@@ -126,6 +126,7 @@ def test_no_derivative_is_dropped():
         raglan.relu,
         lambda dual: raglan.sequence_pool([dual], "sum"),
         lambda dual: raglan.scale(x, scale=dual[0, 0]),
+        lambda dual: raglan.relu([[dual[0, 0], dual[0, 1]]]),
         lambda dual: raglan.Linear(dual, "in_out"),
     ]:
         with (

@@ -104,6 +104,18 @@ def test_it_gives_what_the_original_would_however_the_weights_change(module, cha
     assert not torch.equal(after, before)
 
 
+def test_parametrizing_it_leaves_the_original_whole():
+    original, x = nn.GRU(3, 4), torch.randn(4, 2, 3)
+    expected = original(x)[0]
+    converted = nn.utils.parametrizations.weight_norm(convert(original), "weight_hh_l0")
+    with torch.no_grad():
+        torch.testing.assert_close(converted(x)[0], expected)
+        converted.parametrizations.weight_hh_l0.original0.mul_(2)
+        assert not torch.allclose(converted(x)[0], expected)
+    assert original.weight_hh_l0.shape == (12, 4)
+    assert torch.equal(original(x)[0], expected)
+
+
 def test_its_mode_is_its_own():
     original = nn.GRU(3, 4)
     converted = convert(original).eval()

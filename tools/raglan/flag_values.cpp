@@ -49,11 +49,16 @@ std::vector<Scalar> numbers_from(std::string_view text) {
     refuse(StatusCode::invalid_argument, "{} has several lists, expected one", in_quotes(text));
   }
   std::vector<Scalar> numbers;
+  bool has_empty_cell = text.find("\"\"") != std::string_view::npos;
   for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
     const std::size_t end = text.find_first_of(separators, start);
     numbers.push_back(number_from(text.substr(start, end - start)));
     start = text.find_first_not_of(separators, end);
+    if (start == std::string_view::npos) break;
+    const auto ends_cell = [](char letter) { return letter == ',' || letter == ';'; };
+    has_empty_cell |= std::ranges::count_if(text.substr(end, start - end), ends_cell) > 1;
   }
+  if (has_empty_cell) refuse(StatusCode::invalid_argument, "{} has an empty cell", in_quotes(text));
   return numbers;
 }
 
@@ -101,6 +106,15 @@ std::vector<Scalar> numbers_in(const Tensor& tensor) {
   return numbers;
 }
 
+/// A spreadsheet's error also starts with '#', but it stands for a number that is missing.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t mark = std::min(line.find('#'), line.size());
+  for (const std::string_view error : {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (line.substr(mark).starts_with(error)) return line;
+  }
+  return line.substr(0, mark);
+}
+
 using Levels = std::vector<std::vector<Scalar>>;
 
 /// Nested lists are several levels. Otherwise it is one row or one column, perhaps with comments.
@@ -118,7 +132,7 @@ Levels levels_from(std::string_view text) {
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     const std::string_view line = text.substr(start, end - start);
-    const std::vector<Scalar> row = numbers_from(line.substr(0, line.find('#')));
+    const std::vector<Scalar> row = numbers_from(without_comment(line));
     numbers.insert(numbers.end(), row.begin(), row.end());
     lines += row.empty() ? 0 : 1;
     start = end + 1;

@@ -54,9 +54,11 @@ def _vectors_of(lines: Lines, encoder: raglan.Encoder, prompt: str) -> Batches:
 
 
 def _prompt(given: str | None, encoder: raglan.Encoder, *names: str) -> str:
-    """The flag's, or else the first of those names that the model has a prompt for, or else its default."""
-    saved = (encoder._prompts.get(name) for name in names)
-    return given if given is not None else next(filter(None, saved), encoder._default_prompt)
+    """The flag's, or else the model's prompt under one of those names, or else its default prompt."""
+    if given is not None:
+        return given
+    saved = [encoder._prompts[name] for name in names if name in encoder._prompts]
+    return next(filter(None, saved), "") if saved else encoder._default_prompt
 
 
 def _line_prompt(given: argparse.Namespace, encoder: raglan.Encoder) -> str:

@@ -36,6 +36,8 @@ def as_tensor(name: str, value: Any, numbers_dtype: str | None = None) -> Tensor
         return _arrow.to_tensor(name, value)
     if _torch.is_tensor(value):
         return _torch.gather(name, value)
+    if hasattr(value, "isna") and not isinstance(getattr(value, "dtype", None), np.dtype | None):
+        _check_no_nulls(name, value)
     if hasattr(value, "__array__") or _has_buffer(value):
         return as_tensor(name, np.asanyarray(value), numbers_dtype)
     raise Error(f"{name} is of type {type(value).__name__}, expected a tensor, an array or numbers")
@@ -77,6 +79,7 @@ def widened(tensor: Tensor) -> NDArray:
 
 
 def from_numbers(name: str, value: Any, dtype: str | None) -> Tensor:
+    _torch.check_no_tangents_in(name, value)
     try:
         array = np.array(value)
     except ValueError:
@@ -114,6 +117,12 @@ def integers(name: str, value: Any) -> Tensor:
     if array.ndim > 1 or (array.size > 0 and array.dtype.kind not in "iu"):
         raise Error(f"{name} is {array.dtype} of rank {array.ndim}, expected a list of integers")
     return _converted(name, np.ascontiguousarray(array), "int64")
+
+
+def _check_no_nulls(name: str, column: Any) -> None:
+    """NumPy would turn a pandas array of integers or categories into floats, with NaN for each null."""
+    if count := np.count_nonzero(column.isna()):
+        raise Error(f"{name} has nulls ({count} of {len(column)}); fill or drop them")
 
 
 def _plain_array(value: Any) -> NDArray | None:

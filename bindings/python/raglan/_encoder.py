@@ -78,19 +78,19 @@ class Encoder(Frozen):
         self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
     ) -> Tensor:
         """A row for each sequence of `ids`, which has its special tokens and no padding."""
-        return _core.PackedEncoder.encode(self._packed, *_with_types(ids, token_types))
+        return _core.PackedEncoder.encode(self._packed, *self._checked(ids, token_types))
 
     def token_states(
         self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
     ) -> Tensor:
         """A row for each token, with the LoD of `ids`."""
-        return _core.PackedEncoder.token_states(self._packed, *_with_types(ids, token_types))
+        return _core.PackedEncoder.token_states(self._packed, *self._checked(ids, token_types))
 
     def score_ids(
         self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
     ) -> Tensor:
         """A row of `num_labels` scores for each sequence."""
-        return _core.PackedEncoder.score(self._packed, *_with_types(ids, token_types))
+        return _core.PackedEncoder.score(self._packed, *self._checked(ids, token_types))
 
     def tokenize(self, texts: Iterable[str]) -> Tensor:
         """Ids for the methods above, cut at `max_tokens`. It adds no prompt."""
@@ -174,6 +174,15 @@ class Encoder(Frozen):
             or "sbert_ce_default_activation_function" in config
         )
 
+    @cached_property
+    def _pad_id(self) -> object:
+        return self._files.settings("config.json").get("pad_token_id")
+
+    def _checked(self, ids: Any, token_types: Any) -> tuple[Any, Any]:
+        checked = _texts.ids_in("ids", ids), _texts.ids_in("token_types", token_types)
+        _texts.check_not_padded(ids, self._pad_id)
+        return checked
+
     def _pairs(self, pairs: Iterable[Any]) -> Iterator[tuple[str, ...]]:
         checked = _texts.pairs_in(pairs, self._is_reranker)
         return ((self._default_prompt + first, *rest) for first, *rest in checked)
@@ -197,7 +206,3 @@ class Encoder(Frozen):
         if cut:
             warnings.warn(TruncationWarning(cut, sum(map(len, parts)), self.max_tokens), stacklevel=3)
         return np.concatenate(parts)
-
-
-def _with_types(ids: Any, token_types: Any) -> tuple[Any, Any]:
-    return _texts.ids_in("ids", ids), _texts.ids_in("token_types", token_types)

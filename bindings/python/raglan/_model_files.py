@@ -21,6 +21,7 @@ _BESIDE_WEIGHTS = [
     "special_tokens_map.json",
     "added_tokens.json",
     "chat_template.jinja",
+    "additional_chat_templates/default.jinja",
 ]
 # Of each of these lists, the first file that is there counts.
 _VOCABULARIES = ["tokenizer.json", "vocab.txt"]
@@ -29,6 +30,17 @@ _MODULE_SETTINGS = [
     for family in ["bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet"]
 ]
 _WEIGHTS = "model.safetensors"
+# Offline, the cache may not know whether a model has a file. That is an error for these, which change the
+# answer of many models. Any other counts as absent if the weights, which are fetched last, are in the cache.
+_MUST_BE_KNOWN = {
+    "config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+    "sentence_bert_config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    _WEIGHTS,
+}
 
 
 class ModelFiles:
@@ -110,6 +122,7 @@ def find_folder(model: str | os.PathLike[str]) -> Path:
 def _download(name: str) -> Path:
     hub, errors = text_package("huggingface_hub"), text_package("huggingface_hub.errors")
     snapshot: Path | None = None
+    unanswered: list[Exception] = []
 
     def fetch(inner: str, file: str) -> bool:
         nonlocal snapshot
@@ -122,7 +135,9 @@ def _download(name: str) -> Path:
             answered = getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404
             known = hub.try_to_load_from_cache(name, relative.as_posix(), revision=snapshot and snapshot.name)
             if isinstance(error, errors.LocalEntryNotFoundError) and not answered and known is None:
-                raise
+                if file in _MUST_BE_KNOWN:
+                    raise
+                unanswered.append(error)
             return False
         snapshot = Path(found).parents[len(relative.parts) - 1]
         return True
@@ -133,13 +148,16 @@ def _download(name: str) -> Path:
         if snapshot is None:
             raise FileNotFoundError("it has no config.json")
         first, *later = _module_folders(snapshot)
-        for file in [*_BESIDE_WEIGHTS, _WEIGHTS]:
+        for file in _BESIDE_WEIGHTS:
             fetch(first, file)
         any(fetch(first, file) for file in _VOCABULARIES)
         if (snapshot / "modules.json").exists():
             any(fetch(first, file) for file in _MODULE_SETTINGS)
         for inner in later:
             fetch(inner, "config.json")
+        if unanswered and not (snapshot / first / _WEIGHTS).exists():
+            raise unanswered[0]
+        fetch(first, _WEIGHTS)
     except Exception as error:  # The hub's client raises those of whichever HTTP library it uses.
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise Error(f"{name}: it is no folder, and the hub did not give it: {cause}", "io_error") from error

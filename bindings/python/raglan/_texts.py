@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,8 @@ _MOST_CHARACTERS = 1 << 24
 def texts_in(texts: Any) -> Iterator[str]:
     if isinstance(texts, str):
         return iter([checked_text("texts", texts)])
+    if hasattr(texts, "_fields"):
+        raise Error(f"Encoder: texts is a {type(texts).__name__}, a named tuple; give one of its fields")
     items = _items("texts", texts, "a text or a list of texts")
     return (checked_text(f"texts[{index}]", text) for index, text in enumerate(items))
 
@@ -31,15 +34,16 @@ def pairs_in(pairs: Any, is_reranker: bool) -> Iterator[tuple[str, ...]]:
     items = _items(
         "pairs", [pairs] if is_one_pair(pairs) else pairs, "a pair, or a list of pairs or of texts"
     )
-    if is_reranker and isinstance(pairs, Sized) and len(pairs) == 2:
-        both = tuple(items)
-        if is_one_pair(both):
-            raise Error(
-                "Encoder: pairs holds two texts, which may be one pair or two lone texts; "
-                "give (query, document) or [(text,), (text,)]"
-            )
-        items = iter(both)
-    return (_pair(f"pairs[{index}]", pair) for index, pair in enumerate(items))
+    start = list(islice(items, 3))
+    if is_reranker and len(start) == 2 and isinstance(start[0], str):
+        raise Error(
+            "Encoder: pairs holds two texts, which may be one pair or two lone texts; "
+            "give (query, document) or [(text,), (text,)]"
+            if isinstance(start[1], str)
+            else f"Encoder: pairs holds a text and a {type(start[1]).__name__}; "
+            "for one query, give [(query, document) for document in documents]"
+        )
+    return (_pair(f"pairs[{index}]", pair) for index, pair in enumerate(chain(start, items)))
 
 
 def checked_text(name: str, text: object) -> str:
@@ -55,9 +59,14 @@ def checked_text(name: str, text: object) -> str:
 def ids_in(name: str, ids: Any) -> Any:
     """Lists are sequences here, whatever their lengths."""
     is_list = isinstance(ids, list | tuple)
-    if isinstance(ids, str) or (is_list and any(isinstance(item, str) for item in ids)):
+    is_text = isinstance(ids, str) or (isinstance(ids, np.ndarray) and ids.dtype.kind in "SUT")
+    if is_text or (is_list and any(isinstance(item, str) for item in ids)):
         raise Error(f"Encoder: {name} holds text, expected token ids; tokenize makes them")
     _containers.check_not_record(f"Encoder: {name}", ids)
+    if isinstance(ids, tuple) and len(ids) == 2 and isinstance(ids[0], Tensor) and ids[0].lod:
+        raise Error(
+            f"Encoder: {name} is a tuple of two, as tokenize_pairs gives; pass the second as token_types"
+        )
     if not is_list or not all(hasattr(item, "__len__") for item in ids):
         return ids
     if not all(isinstance(item, list | tuple) or type(item) is np.ndarray for item in ids):
@@ -66,6 +75,20 @@ def ids_in(name: str, ids: Any) -> Any:
     if values.dtype.kind in "SU":
         raise Error(f"Encoder: {name} holds text, expected token ids; tokenize makes them")
     return Tensor(values, lod=[np.cumsum([0, *map(len, ids)])])
+
+
+def check_not_padded(ids: Any, pad_id: object) -> None:
+    """A tokenizer's padded batch has one length, and each text ends in the same token before its padding."""
+    if not isinstance(ids, list | tuple) or not all(isinstance(item, list | np.ndarray) for item in ids):
+        return
+    if len(set(map(len, ids))) != 1 or not (is_pad := np.array(ids) == pad_id)[:, -1:].any():
+        return
+    last_tokens = {np.extract(~pads, item)[-1:].tobytes() for item, pads in zip(ids, is_pad, strict=True)}
+    if len(last_tokens) == 1 and not is_pad.all():
+        raise Error(
+            f"Encoder: ids is padded with the id {pad_id}, which would be read as text; "
+            "tokenize without padding"
+        )
 
 
 def batches_of(
@@ -94,6 +117,8 @@ def _items(name: str, value: Any, expected: str) -> Iterator[Any]:
 def _pair(name: str, pair: Any) -> tuple[str, ...]:
     if isinstance(pair, str):
         return (checked_text(name, pair),)
+    if isinstance(pair, np.void):  # A row of a structured array.
+        pair = pair.tolist()
     texts = list(_items(name, pair, "two texts"))
     if len(texts) not in (1, 2):
         raise Error(f"Encoder: {name} has {len(texts)} items, expected two texts")

@@ -19,7 +19,7 @@ from raglan._types import Error
 
 # A long text is tokenized a window of characters at a time. The margins on either side give each word of the
 # window its context, and their own tokens are dropped.
-_WINDOW, _MARGIN = 8192, 1024
+_WINDOW, _MARGIN, _WIDE_MARGIN = 8192, 1024, 65536
 _TEXTS_AT_ONCE = 64
 _PLACEHOLDERS = (2**32 - 1, 2**32 - 2)  # In a template, the ids that stand for the first text and the second.
 
@@ -118,10 +118,22 @@ class Tokenizer:
 
     def _windows(self, text: str) -> Iterator[list[int]]:
         starts = range(0, len(text) + 1, _WINDOW)
+        count = 0
         for start in reversed(starts) if self._keeps_end else starts:
-            first = max(start - _MARGIN, 0)
-            encoding: Any = self._tokenizer.encode(
-                text[first : start + _WINDOW + _MARGIN], add_special_tokens=False
-            )
-            places = zip(encoding.ids, encoding.offsets, strict=True)
-            yield [token for token, (begin, _) in places if 0 <= first + begin - start < _WINDOW]
+            ids, is_word_cut = self._window(text, start, _MARGIN)
+            # A word's tokens can depend on both its ends. Past the limit, tokens are only counted.
+            if is_word_cut and count < self._max_tokens:
+                ids, _ = self._window(text, start, _WIDE_MARGIN)
+            count += len(ids)
+            yield ids
+
+    def _window(self, text: str, start: int, margin: int) -> tuple[list[int], bool]:
+        """The tokens that start in the window, and whether a word of theirs goes on past a margin."""
+        first, end = max(start - margin, 0), start + _WINDOW + margin
+        encoding: Any = self._tokenizer.encode(text[first:end], add_special_tokens=False)
+        ids, words = encoding.ids, encoding.word_ids
+        kept = [at for at, (begin, _) in enumerate(encoding.offsets) if 0 <= first + begin - start < _WINDOW]
+        is_word_cut = bool(kept) and (
+            (first > 0 and words[kept[0]] == words[0]) or (end < len(text) and words[kept[-1]] == words[-1])
+        )
+        return [ids[at] for at in kept], is_word_cut

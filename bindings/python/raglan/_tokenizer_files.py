@@ -27,6 +27,7 @@ _NOT_IMPLEMENTED = [
     "gguf_file",
     "init_inputs",
     "merges",
+    "model_specific_special_tokens",
     "post_processor",
     "sanitize_control_tokens",
     "vocab",
@@ -62,8 +63,9 @@ class _Reader:
         for key in _NOT_IMPLEMENTED:
             if self.settings.get(key):
                 self.refuse(f"tokenizer_config.json has {key} = {self.settings[key]!r:.100}")
-        has_chat = self.settings.get("chat_template") or self.files.get("chat_template.jinja")
-        if has_chat and self.files.get("modules.json") is None:
+        if self.files.settings("special_tokens_map.json").keys() & {"max_len", "model_max_length"}:
+            self.refuse("special_tokens_map.json has a limit on the length")
+        if self.would_use_chat_template():
             self.refuse("its tokenizer has a chat_template")
 
         name = self.class_name()
@@ -95,6 +97,15 @@ class _Reader:
             name in ("BertTokenizer", "ElectraTokenizer") if inputs is None else "token_type_ids" in inputs
         )
         return Loaded(tokenizer, side == "left", gives_types)
+
+    def would_use_chat_template(self) -> bool:
+        """sentence-transformers does, unless the model was saved by the class that loads it."""
+        names = ["chat_template.jinja", "additional_chat_templates/default.jinja"]
+        if not self.settings.get("chat_template") and not any(map(self.files.get, names)):
+            return False
+        has_head = "ForSequenceClassification" in str(self.files.settings("config.json").get("architectures"))
+        saved_by = self.files.settings("config_sentence_transformers.json").get("model_type")
+        return self.files.get("modules.json") is None or has_head != (saved_by == "CrossEncoder")
 
     def class_name(self) -> str:
         config = self.files.settings("config.json")

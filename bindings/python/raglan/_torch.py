@@ -68,6 +68,17 @@ def check_not_differentiated(name: str, value: Any) -> None:
     _check_no_tangent(name, value)
 
 
+def check_no_tangents_in(name: str, value: Any) -> None:
+    """For nested lists, which may hold tensors of one element. They are read only inside a `dual_level`."""
+    forward_ad = sys.modules.get("torch.autograd.forward_ad")
+    if forward_ad is None or getattr(forward_ad, "_current_level", 0) < 0:
+        return
+    if is_tensor(value):
+        _check_no_tangent(name, value)
+    for item in value if isinstance(value, list | tuple) else ():
+        check_no_tangents_in(name, item)
+
+
 def detached(name: str, value: Any) -> Any:
     """For a parameter whose values are copied, so that no gradient is lost that anyone expects."""
     if not is_tensor(value):

@@ -19,7 +19,10 @@ def read(path: str | os.PathLike[str], *, mmap: bool = False) -> dict[str, Tenso
     With `mmap`, those of a safetensors file of 1 MiB or more view it instead. Rewriting that file in place
     then changes them, or crashes the program.
     """
-    return _core.read_tensors(os.fsencode(path), bool(mmap))
+    tensors = _core.read_tensors(os.fsencode(path), bool(mmap))
+    # Once positions have been saved as names, safetensors has them in alphabetical order.
+    positions = [str(position) for position in range(len(tensors))]
+    return {name: tensors[name] for name in positions} if tensors.keys() == set(positions) else tensors
 
 
 def write_safetensors(

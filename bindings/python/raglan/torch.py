@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -132,6 +133,14 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
         if name in vars(self).get("_modules", {}).get("parametrizations", ()):
             return self.parametrizations[name]()
         return super().__getattr__(name)
+
+    def __delattr__(self, name: str) -> None:
+        """Stops sharing first. Parametrizing this module deletes a weight, which the original still needs."""
+        containers = dict | list | set
+        self.__dict__ = {
+            key: copy(value) if isinstance(value, containers) else value for key, value in vars(self).items()
+        }
+        super().__delattr__(name)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "training": self.training}
