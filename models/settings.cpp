@@ -38,8 +38,9 @@ void read_architecture(const JsonFile& config, Settings& settings) {
   const Family& family = settings.family = chosen(config, "model_type", by_type);
   refuse_if_set(config, {"add_cross_attention", "auto_map", "configuration_files", "is_causal", "is_decoder",
                          "per_layer_config", "pruned_heads", "quantization_config"});
-  if (config.text("architectures/0", "").ends_with("ForCausalLM"))
+  if (config.text("architectures/0", "").ends_with("ForCausalLM")) {
     config.refuse_unimplemented("architectures");
+  }
   chosen<bool>(config, "transformers_weights", {{"model.safetensors", true}}, "model.safetensors");
   chosen<bool>(config, "position_embedding_type", {{"absolute", true}}, "absolute");
 

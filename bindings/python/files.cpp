@@ -11,8 +11,9 @@ namespace {
 
 std::string path_of(const nb::bytes& path) {
   std::string name(path.c_str(), path.size());
-  if (name.find('\0') != std::string::npos)
+  if (name.find('\0') != std::string::npos) {
     refuse(StatusCode::invalid_argument, "{}: a path cannot hold a NUL", name);
+  }
   return name;
 }
 
@@ -34,8 +35,9 @@ nb::object name_at(const io::Contents& contents, std::size_t index) {
 
 nb::dict dict_of(const io::Contents& contents) {
   nb::dict tensors;
-  for (std::size_t i = 0; i < contents.tensors.size(); ++i)
+  for (std::size_t i = 0; i < contents.tensors.size(); ++i) {
     tensors[name_at(contents, i)] = to_python(contents.tensors[i]);
+  }
   return tensors;
 }
 

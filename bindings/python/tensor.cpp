@@ -105,7 +105,7 @@ void hand_over(const Tensor& tensor, nb::handle stream) {
   const Context context = context_on(tensor.device());
   const WithoutGil released;
   gpu::require_valid(context, tensor);
-  const gpu::Stream consumers = number == 1 ? nullptr : std::bit_cast<void*>(number);
+  void* const consumers = number == 1 ? nullptr : std::bit_cast<void*>(number);
   memory->record_export(number == -1 ? std::nullopt : std::optional(consumers));
 }
 

@@ -31,8 +31,9 @@ class Member {
   /// Reading past the end is what compares the checksum.
   void expect_end() {
     std::byte extra{};
-    if (stream_->read_some({&extra, 1}) > 0)
+    if (stream_->read_some({&extra, 1}) > 0) {
       refuse_file("it is corrupt: it holds more than the archive says");
+    }
   }
 
  private:

@@ -103,8 +103,9 @@ Tensor tensor_at(const Entry& entry, Cursor cursor, const Source& source, const 
   cursor.skip(entry.begin, "the data before the tensor");
   // Early writers did not align the data, and a bool's bytes must be looked at.
   const bool aligned = cursor.position() % size_of(spec.dtype) == 0;
-  if (!source.mapping() || !aligned || spec.dtype == DType::boolean)
+  if (!source.mapping() || !aligned || spec.dtype == DType::boolean) {
     return entry.stored.read(cursor, context);
+  }
   cursor.require(entry.stored.bytes(), "the data");
   std::byte* const first = source.mapping().get() + cursor.position();
   return Tensor::view(first, spec.dtype, spec.shape, {.owner = source.mapping()}).value();

@@ -22,8 +22,7 @@ const std::shared_ptr<const void>& this_thread() {
 
 }  // namespace
 
-CheckLog::CheckLog(Queue& queue)
-    : queue_(queue.weak_from_this()), thread_(this_thread()), on_device_(nullptr) {
+CheckLog::CheckLog(Queue& queue) : queue_(queue.weak_from_this()), thread_(this_thread()) {
   checks_.reserve(capacity);
   on_device_ = static_cast<Found*>(queue.allocate(log_bytes, alignof(Found)));
   if (on_device_ != nullptr) return;
@@ -62,8 +61,9 @@ void CheckLog::download(Queue& reader, void* stream) {
   std::vector<Found> all(checks_.size());
   reader.driver.download(stream, all.data(), on_device_, all.size() * sizeof(Found));
   reader.driver.wait_for(stream);
-  for (std::size_t slot = 0; slot < all.size(); ++slot)
+  for (std::size_t slot = 0; slot < all.size(); ++slot) {
     (all[slot].position < 0 ? passed_ : failed_).set(slot);
+  }
   outcomes_ = std::move(all);
 }
 

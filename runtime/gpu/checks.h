@@ -47,7 +47,7 @@ class CheckLog {
   const std::weak_ptr<Queue> queue_;
   const std::weak_ptr<const void> thread_;
   mutable std::mutex mutex_;
-  Found* on_device_;  ///< Null once `Checks` has given it back.
+  Found* on_device_ = nullptr;  ///< Null once `Checks` has given it back.
   std::vector<Forbidden> checks_;
   std::vector<Found> outcomes_;
   Slots passed_, failed_;

@@ -28,8 +28,9 @@ void Dependencies::add(const Dependencies& others, Duration duration) {
 }
 
 void Dependencies::require_passed(Queue& reader) const {
-  for (const Entry& entry : entries_)
+  for (const Entry& entry : entries_) {
     entry.checks.log->report_failure(reader, entry.checks.slots).throw_if_error();
+  }
 }
 
 bool Dependencies::has_known_failure() const {
@@ -145,8 +146,9 @@ bool TrackedMemory::is_shared_outside(const Queue& queue) {
 }
 
 void require_valid(const Context& context, const Tensor& tensor) {
-  if (TrackedMemory* memory = TrackedMemory::of(tensor))
+  if (TrackedMemory* memory = TrackedMemory::of(tensor)) {
     memory->dependencies().require_passed(Queue::of(context));
+  }
 }
 
 bool has_open_checks(const Tensor& tensor) {

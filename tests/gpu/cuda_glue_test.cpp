@@ -344,17 +344,16 @@ struct NotingAllocator : Allocator {
   std::vector<Call> calls;
 };
 
-/// Running out of memory may leave nothing half written, so no call may ask for any once it has written.
-void expect_all_memory_is_taken_first(const Variant& variant, const Sizes& sizes, const Context& on) {
-  registry::Call call = sample_of(variant, sizes);
-  registry::Call on_host = call;
-  registry::invoke(variant.callable(), on_host, registry::Form::allocate).throw_if_error();
-  call.outputs = on_host.outputs;
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> outputs;
+using AddressRanges = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
+
+/// Replaces the call's tensors by empty ones on the device, and returns the addresses of its outputs.
+AddressRanges move_to_device(const Variant& variant, registry::Call& call, const Context& on) {
+  AddressRanges outputs;
   for (const bool is_output : {false, true}) {
     for (auto& [name, value] : is_output ? call.outputs : call.inputs) {
-      if (registry::is_on_host(is_output ? variant.callable().outputs : variant.callable().inputs, name))
+      if (registry::is_on_host(is_output ? variant.callable().outputs : variant.callable().inputs, name)) {
         continue;
+      }
       TensorList tensors = tensors_in(value);
       for (Tensor& tensor : tensors) {
         tensor = *Tensor::empty(tensor.spec(), on);
@@ -365,6 +364,16 @@ void expect_all_memory_is_taken_first(const Variant& variant, const Sizes& sizes
       if (std::holds_alternative<TensorList>(value)) value = tensors;
     }
   }
+  return outputs;
+}
+
+/// Running out of memory may leave nothing half written, so no call may ask for any once it has written.
+void expect_all_memory_is_taken_first(const Variant& variant, const Sizes& sizes, const Context& on) {
+  registry::Call call = sample_of(variant, sizes);
+  registry::Call on_host = call;
+  registry::invoke(variant.callable(), on_host, registry::Form::allocate).throw_if_error();
+  call.outputs = on_host.outputs;
+  const AddressRanges outputs = move_to_device(variant, call, on);
 
   const auto noting = std::make_shared<NotingAllocator>();
   const Context own = *Context::make({.device = on.device(), .stream = on.stream(), .workspace = noting});
@@ -387,8 +396,9 @@ TEST_F(CudaGlue, NoOperatorTakesMemoryAfterItsFirstWrite) {
     SCOPED_TRACE(variant.title);
     expect_all_memory_is_taken_first(variant, {}, on);
     expect_all_memory_is_taken_first(variant, {.lengths = {300, 2}, .dtype = DType::float16, .depth = 2}, on);
-    if (variant.attr("axis") != nullptr)
+    if (variant.attr("axis") != nullptr) {
       expect_all_memory_is_taken_first(variant, {.lengths = {40'001}, .width = 2}, on);
+    }
   }
 }
 

@@ -144,8 +144,9 @@ TEST_F(Gpu, EachOfManyChecksKeepsItsOwnOutcome) {
   const Tensor table = *full({2, 1}, 7, {}, on);
   const std::array ids{*Tensor::from_values({1}, {1}, on), *Tensor::from_values({2}, {1}, on)};
   TensorList results;
-  for (int call = 0; call < 600; ++call)
+  for (int call = 0; call < 600; ++call) {
     results.push_back(*lookup_table(ids[call % 300 == 290 ? 1 : 0], table, {}, on));
+  }
   EXPECT_TRUE(refused(on.synchronize(), StatusCode::out_of_range, "holds 2"));
   for (int call = 0; call < 600; ++call) EXPECT_EQ(results[call].to_host(on).ok(), call % 300 != 290) << call;
 }

@@ -106,8 +106,9 @@ TEST_F(WriteTest, WhatWasReadIsUntouchedByLaterWritesToTheFile) {
   const Tensor named = *io::read_tensor(path, "x");
   EXPECT_FALSE(maps(path));
   fs::resize_file(path, 0);
-  for (const Tensor& tensor : {x, named})
+  for (const Tensor& tensor : {x, named}) {
     EXPECT_EQ(std::ranges::count(*tensor.values<float>(), 1.0F), 1 << 19);
+  }
 }
 
 TEST_F(WriteTest, AFileThatIsWrittenWhileItIsReadIsRefused) {

@@ -1,5 +1,6 @@
 // `softmax`, `log_softmax`, `l2_normalize` and `layer_norm`.
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "tests/support/batch.h"
@@ -145,7 +146,7 @@ TEST(LayerNorm, SurvivesALargeMeanAndKeepsNanInItsRow) {
 }
 
 TEST(LayerNorm, KeepsHugeAndTinyRowsInRange) {
-  const Number root = std::sqrt(2.0L);
+  const Number root = std::numbers::sqrt2_v<Number>;
   for (const DType dtype : {DType::float32, DType::bfloat16, DType::float64}) {
     const Array expected = stored({dtype, {3}, {root, -root / 2, -root / 2}});
     const auto call = [&](Number size, double epsilon) {

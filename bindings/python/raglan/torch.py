@@ -136,10 +136,11 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
 
     def __delattr__(self, name: str) -> None:
         """Stops sharing first. Parametrizing this module deletes a weight, which the original still needs."""
-        containers = dict | list | set
-        self.__dict__ = {
-            key: copy(value) if isinstance(value, containers) else value for key, value in vars(self).items()
+        own = {
+            key: copy(value) if isinstance(value, dict | list | set) else value
+            for key, value in vars(self).items()
         }
+        object.__setattr__(self, "__dict__", own)
         super().__delattr__(name)
 
     def __getstate__(self) -> dict[str, Any]:
