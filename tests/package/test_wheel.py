@@ -44,7 +44,8 @@ def test_it_passes_its_tests_alone_and_with_the_optional_packages(run, wheel, tm
     run(*install, "pytest")
     assert " passed" in run(python, "-m", "pytest", "--quiet", "tests/python", cwd=tmp_path)
     run(*install, "-r", ROOT / "cmake/requirements-optional.txt")
-    stand_in = tmp_path / "libcuda.so.1"
+    stand_in = tmp_path / "stand_in/libcuda.so.1"  # PyTorch would load one that is in the working folder.
+    stand_in.parent.mkdir()
     sources = (ROOT / "tests/gpu/stand_in").glob("*.cpp")
     run(
         "c++",
