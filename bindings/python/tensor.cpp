@@ -105,8 +105,9 @@ void hand_over(const Tensor& tensor, nb::handle stream) {
   const Context context = context_on(tensor.device());
   const WithoutGil released;
   gpu::require_valid(context, tensor);
-  void* const consumers = number == 1 ? nullptr : std::bit_cast<void*>(number);
-  memory->record_export(number == -1 ? std::nullopt : std::optional(consumers));
+  std::optional<gpu::Stream> of_consumer;
+  if (number != -1) of_consumer = number == 1 ? nullptr : std::bit_cast<void*>(number);
+  memory->record_export(of_consumer);
 }
 
 /// PyTorch ignores DLPack's read-only flag, and the protocol has no way to ask a consumer whether it obeys.
