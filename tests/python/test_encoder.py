@@ -205,3 +205,14 @@ def test_a_cache_serves_offline_unless_a_file_that_matters_is_unknown(save_tiny_
     assert "the hub did not give it" in load().stderr
     (absent / "modules.json").touch()
     assert load().returncode == 0
+
+    # The folder of a Normalize module is usually empty, and so is not on the hub.
+    folder, steps = cached / "snapshots" / commit, {"Transformer": "", "Pooling": "pool", "Normalize": "none"}
+    modules = [{"type": f"sentence_transformers.models.{name}", "path": path} for name, path in steps.items()]
+    (absent / "modules.json").unlink()
+    (absent / "sentence_bert_config.json").touch()
+    (folder / "modules.json").write_text(json.dumps(modules))
+    assert "it has no pool/config.json" in load().stderr
+    (folder / "pool").mkdir()
+    (folder / "pool/config.json").write_text("{}")
+    assert load().returncode == 0

@@ -33,7 +33,6 @@ _WEIGHTS = "model.safetensors"
 # Offline, the cache may not know whether a model has a file. That is an error for these, which change the
 # answer of many models. Any other counts as absent if the weights, which are fetched last, are in the cache.
 _MUST_BE_KNOWN = {
-    "config.json",
     "config_sentence_transformers.json",
     "modules.json",
     "sentence_bert_config.json",
