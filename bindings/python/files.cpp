@@ -17,14 +17,19 @@ std::string path_of(const nb::bytes& path) {
   return name;
 }
 
-/// Runs `body` without the GIL, and puts the path before any refusal.
-auto on_file(const std::string& path, const auto& body) {
+/// Runs `body`, which returns a `Result`, without the GIL. Raises its failure, or what zipfile raised in it.
+auto value_of(const auto& body) {
   auto result = [&] {
     const WithoutGil released;
-    return guarded(path, body);
+    return body();
   }();
   if (!result) raise_failure(result.status());
   return *std::move(result);
+}
+
+/// Puts the path before any refusal that `body` throws.
+auto on_file(const std::string& path, const auto& body) {
+  return value_of([&] { return guarded(path, body); });
 }
 
 /// A name that is not UTF-8 keeps its bytes, as a file's name does.
@@ -44,11 +49,7 @@ nb::dict dict_of(const io::Contents& contents) {
 nb::dict read_tensors(const nb::bytes& path, bool maps) {
   const std::filesystem::path file = path_of(path);
   const Context context = cpu_context();
-  return dict_of(on_file(file, [&] {
-    io::Source source = io::Source::open(file);
-    if (maps) source.map();
-    return io::read_source(source, file.extension(), context);
-  }));
+  return dict_of(value_of([&] { return maps ? io::read_mapped(file, context) : io::read(file, context); }));
 }
 
 /// For a file with a dtype that Raglan lacks: each tensor, or the `raglan.Error` that says why there is none.

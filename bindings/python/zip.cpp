@@ -39,19 +39,19 @@ class Stream final : public io::ZipStream {
   std::shared_ptr<PyObject> member_;
 };
 
+nb::object open_zipfile(const io::Source& source) {
+  const nb::object read_at = nb::cpp_function([&source](std::uint64_t offset, std::uint64_t count) {
+    const std::string bytes = source.bytes_from(std::min(offset, source.size()), count);
+    return nb::bytes(bytes.data(), bytes.size());
+  });
+  return helper("raglan._zip", "open_archive")(source.size(), read_at);
+}
+
 class Archive final : public io::ZipArchive {
  public:
   explicit Archive(const io::Source& source)
-      : archive_(in_python("the zip archive is cut short or corrupt",
-                           [&] {
-                             const nb::object read_at =
-                                 nb::cpp_function([&source](std::uint64_t offset, std::uint64_t count) {
-                                   const std::string bytes =
-                                       source.bytes_from(std::min(offset, source.size()), count);
-                                   return nb::bytes(bytes.data(), bytes.size());
-                                 });
-                             return hold(helper("raglan._zip", "open_archive")(source.size(), read_at));
-                           })),
+      : archive_(
+            in_python("the zip archive is cut short or corrupt", [&] { return hold(open_zipfile(source)); })),
         members_(in_python("the zip archive is corrupt", [&] { return hold(method("infolist")()); })) {}
 
   std::vector<io::ZipEntry> entries() override {
