@@ -1,4 +1,4 @@
-# The package is put together in python/raglan under the build folder, where it can be imported and tested.
+# The package is assembled in python/raglan under the build folder, where it can be imported and tested.
 find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module NumPy)
 if(Python_FOUND)
   execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
@@ -24,15 +24,27 @@ target_link_options(raglan_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(raglan_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
 set_source_files_properties("${RAGLAN_GENERATED}/python/operators.cpp" PROPERTIES GENERATED TRUE)
 
-file(GLOB sources CONFIGURE_DEPENDS raglan/*.py raglan/*.pyi raglan/py.typed)
-foreach(name _initializers.py _ops.py _ops.pyi)
-  list(APPEND sources "${RAGLAN_GENERATED}/python/${name}")
-endforeach()
-file(MAKE_DIRECTORY "${package}")
-foreach(source IN LISTS sources)
-  cmake_path(GET source FILENAME name)
-  file(CREATE_LINK "${source}" "${package}/${name}" SYMBOLIC)
+install(TARGETS raglan_python DESTINATION raglan COMPONENT python EXCLUDE_FROM_ALL)
+
+# Remove the links of the last configuration, so that a module that has been moved or deleted leaves none behind.
+file(GLOB_RECURSE old_files "${package}/*")
+foreach(old_file IN LISTS old_files)
+  if(IS_SYMLINK "${old_file}")
+    file(REMOVE "${old_file}")
+  endif()
 endforeach()
 
-install(TARGETS raglan_python DESTINATION raglan COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES ${sources} DESTINATION raglan COMPONENT python EXCLUDE_FROM_ALL)
+# Links files into the package in the build folder, and installs them. Each keeps its path relative to `root`.
+function(raglan_add_python_files root)
+  foreach(name IN LISTS ARGN)
+    cmake_path(GET name PARENT_PATH subpackage)
+    file(MAKE_DIRECTORY "${package}/${subpackage}")
+    file(CREATE_LINK "${root}/${name}" "${package}/${name}" SYMBOLIC)
+    install(FILES "${root}/${name}" DESTINATION "raglan/${subpackage}" COMPONENT python EXCLUDE_FROM_ALL)
+  endforeach()
+endfunction()
+
+set(source_root "${CMAKE_CURRENT_SOURCE_DIR}/raglan")
+file(GLOB_RECURSE sources RELATIVE "${source_root}" CONFIGURE_DEPENDS raglan/*.py raglan/*.pyi raglan/py.typed)
+raglan_add_python_files("${source_root}" ${sources})
+raglan_add_python_files("${RAGLAN_GENERATED}/python" _initializers.py _ops.py _ops.pyi)
