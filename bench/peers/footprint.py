@@ -11,7 +11,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 
 import raglan
-from raglan._model_files import find_folder
+from raglan._text.hub import find_folder
 
 TOKENS = """
 import numpy, tokenizers

@@ -16,8 +16,9 @@ endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/raglan")
 nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN raglan
-  arrays.cpp attributes.cpp call.cpp devices.cpp encoder.cpp files.cpp initializers.cpp layers.cpp lod.cpp module.cpp
-  storage.cpp tensor.cpp zip.cpp "${RAGLAN_GENERATED}/python/operators.cpp")
+  arrays.cpp call.cpp callbacks.cpp capsules.cpp convert.cpp devices.cpp encoder.cpp errors.cpp files.cpp
+  initializers.cpp layers.cpp lod.cpp module.cpp storage.cpp tensor.cpp zip.cpp
+  "${RAGLAN_GENERATED}/python/operators.cpp")
 target_link_libraries(raglan_python PRIVATE raglan_models_code raglan_io_code raglan_json raglan_gpu raglan_internals)
 target_include_directories(raglan_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 target_link_options(raglan_python PRIVATE LINKER:--exclude-libs,ALL)

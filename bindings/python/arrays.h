@@ -1,18 +1,13 @@
-// Sharing elements with NumPy, and with whatever speaks DLPack.
+// Shares memory between tensors and NumPy arrays.
 #pragma once
 
 #include "bindings/python/convert.h"
 
 namespace raglan::python {
 
-/// Imports NumPy, and adds what the helpers in Python need.
-void add_arrays(nb::module_& module);
-
-/// A view. NumPy has no bfloat16, so that comes as its bits, in uint16.
+/// Returns a NumPy view of the tensor. NumPy has no bfloat16, so such a tensor is viewed as its uint16 bits.
 nb::object to_numpy(const Tensor& tensor);
-/// A read-only view of integers that `owner` keeps.
+/// Returns a read-only NumPy view of `values`. The view keeps `owner`, which owns the values, alive.
 nb::object to_numpy(std::span<const std::int64_t> values, nb::handle owner);
-
-nb::object to_capsule(const Tensor& tensor, bool versioned);
 
 }  // namespace raglan::python

@@ -8,11 +8,6 @@
 namespace raglan::python {
 namespace {
 
-std::optional<nb::python_error>& callback_error() {
-  thread_local std::optional<nb::python_error> error;
-  return error;
-}
-
 [[noreturn, gnu::cold]] void raise_type_error(const Function& function, std::string_view pattern,
                                               const auto&... values) {
   PyErr_SetString(PyExc_TypeError, format("{}() {}", function.name, format(pattern, values...)).c_str());
@@ -31,25 +26,27 @@ std::size_t index_of(const Function& function, PyObject* keyword) {
   return found - function.parameters.begin();
 }
 
-/// One of the caller's tensors comes back itself, with the LoD of the result.
-nb::object updated(nb::handle destination, Tensor&& tensor) {
+/// Returns the Python object for an output that has been written. A `Tensor` that the caller passed as the
+/// destination is returned itself, and takes the LoD of the result.
+nb::object finish_output(nb::handle destination, Tensor&& tensor) {
   try {
     finish_if_shared(tensor);
-  } catch (const Error& late) {
-    raise_failure(late.status());  // It already names the operator that was refused.
+  } catch (const Error& error) {
+    raise_failure(error.status());  // The message already names the operator that was refused.
   }
   if (!nb::isinstance<Tensor>(destination)) return to_python(std::move(tensor));
   nb::cast<Tensor&>(destination) = std::move(tensor);
   return nb::borrow(destination);
 }
 
-/// A helper in Python does not know which function it refuses for.
-void raise_again(const Function& function, nb::python_error& error) noexcept try {
-  if (error.matches(helper("raglan._types", "Error").function)) {
-    const nb::str subject = nb::str("{}: ").format(function.name);
+/// Restores the exception, and puts the function's name before the message of a `raglan.Error`. A callback
+/// cannot add the name itself, because it does not know which function called it.
+void reraise_with_name(const Function& function, nb::python_error& error) noexcept try {
+  if (error.matches(callbacks().error_type)) {
+    const nb::str prefix = nb::str("{}: ").format(function.name);
     const nb::str message(error.value());
-    if (!nb::cast<bool>(message.attr("startswith")(subject))) {
-      error.value().attr("args") = nb::make_tuple(subject + message);
+    if (!nb::cast<bool>(message.attr("startswith")(prefix))) {
+      error.value().attr("args") = nb::make_tuple(prefix + message);
     }
   }
   error.restore();
@@ -81,17 +78,17 @@ Call::Call(const Function& function, PyObject* const* arguments, std::size_t cou
 }
 
 Tensor Call::destination_or_new(int index, const TensorSpec& spec, std::optional<Device> device) {
-  if (is_place(index)) return destination<Tensor>(index);
+  if (is_destination(index)) return destination<Tensor>(index);
   objects_[index] = Py_None;
   return without_subject(Tensor::empty(spec, context_on(device.value_or(device_.value_or(Device())))));
 }
 
 std::optional<DType> Call::dtype_for_numbers(int index, int other) {
   if (!is_numbers(objects_[index]) || !has(other)) return std::nullopt;
-  const Tensor model = borrowed_tensor(given(other), std::nullopt);
-  follow(model);
-  return is_numbers(objects_[other]) && !is_float(model.dtype()) ? std::nullopt
-                                                                 : std::optional(model.dtype());
+  const Tensor operand = borrowed_tensor(argument_at(other), std::nullopt);
+  infer_device(operand);
+  return is_numbers(objects_[other]) && !is_float(operand.dtype()) ? std::nullopt
+                                                                   : std::optional(operand.dtype());
 }
 
 Tensor Call::on_device(const Tensor& numbers) const {
@@ -102,7 +99,7 @@ Tensor Call::on_device(const Tensor& numbers) const {
 }
 
 nb::object Call::written(int index, Tensor&& tensor) const {
-  return updated(objects_[index], std::move(tensor));
+  return finish_output(objects_[index], std::move(tensor));
 }
 
 nb::object Call::written(int index, TensorList tensors) const {
@@ -112,30 +109,9 @@ nb::object Call::written(int index, TensorList tensors) const {
     // Another thread may have shortened the list.
     const nb::handle destination =
         results.size() < destinations.size() ? nb::handle(destinations[results.size()]) : nb::none();
-    results.append(updated(destination, std::move(tensor)));
+    results.append(finish_output(destination, std::move(tensor)));
   }
   return results;
-}
-
-void raise_failure(const Status& status) {
-  if (auto raised = std::exchange(callback_error(), std::nullopt)) {
-    raised->restore();
-  } else {
-    set_error(status);
-  }
-  throw nb::python_error();
-}
-
-void keep_callback_error(nb::python_error error) { callback_error().emplace(std::move(error)); }
-
-void set_error(const Status& status) noexcept try {
-  const Helper type = helper("raglan._types", "Error");
-  PyErr_SetObject(type.function.ptr(),
-                  type(to_python(printable(status.message())), to_python(name_of(status.code()))).ptr());
-} catch (nb::python_error& error) {
-  error.restore();
-} catch (...) {
-  PyErr_NoMemory();
 }
 
 PyObject* invoke(const Function& function, PyObject* const* arguments, Py_ssize_t count,
@@ -144,23 +120,23 @@ PyObject* invoke(const Function& function, PyObject* const* arguments, Py_ssize_
     Call call(function, arguments, count, keywords);
     return function.body(call).release().ptr();
   } catch (nb::python_error& error) {
-    raise_again(function, error);
+    reraise_with_name(function, error);
   } catch (...) {
     set_error(current_failure(function.name));
   }
   return nullptr;
 }
 
-nb::object function_of(Function& function, VectorCall entry) {
-  if (function.parameters.size() > Function::most_parameters) throw std::length_error(function.name);
+nb::object make_function(Function& function, VectorCall entry) {
+  if (function.parameters.size() > Function::max_parameters) throw std::length_error(function.name);
   for (const std::string_view name : function.parameters) {
     function.keywords.push_back(PyUnicode_InternFromString(std::string(name).c_str()));
   }
   function.definition = {function.name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(entry)),
                          METH_FASTCALL | METH_KEYWORDS, function.doc};
-  nb::object made = nb::steal(PyCFunction_NewEx(&function.definition, nullptr, nb::str("raglan").ptr()));
-  if (!made) throw nb::python_error();
-  return made;
+  nb::object result = nb::steal(PyCFunction_NewEx(&function.definition, nullptr, nb::str("raglan").ptr()));
+  if (!result) throw nb::python_error();
+  return result;
 }
 
 }  // namespace raglan::python

@@ -1,5 +1,5 @@
-// Python objects to the library's values, and back. Whatever is not on a fast path goes to a helper in
-// Python.
+// Converts Python objects to the library's values, and back. Tensors, NumPy arrays and numbers are converted
+// here, because small calls need the speed. Every other object goes to a Python function in "callbacks.h".
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -15,60 +15,65 @@ namespace raglan::python {
 
 namespace nb = nanobind;
 
-/// An argument. Its name is for refusals.
-struct Given {
+/// An argument of a call, with the name that error messages use for it.
+struct Argument {
   std::string_view name;
   nb::handle object;
 };
 
-/// Refuses what is not a `T`. Each choice of the declarations has one too.
+/// The name that the generated operators.cpp uses for `Argument`.
+using Given = Argument;
+
+/// Converts the argument to a `T`, or refuses it. The generated code specializes this for each enum that the
+/// operators declare.
 template <class T>
-T from_python(const Given& given);
+T from_python(const Argument& argument);
 
 // clang-format off
-template <> bool from_python(const Given& given);
-template <> std::int64_t from_python(const Given& given);
-template <> std::uint64_t from_python(const Given& given);
-template <> double from_python(const Given& given);
-template <> Scalar from_python(const Given& given);
-template <> std::vector<std::int64_t> from_python(const Given& given);
-template <> std::string from_python(const Given& given);
-template <> DType from_python(const Given& given);
-template <> Device from_python(const Given& given);
-template <> Lod from_python(const Given& given);
-template <> Tensor from_python(const Given& given);
-template <> TensorList from_python(const Given& given);
-template <> NamedTensors from_python(const Given& given);
-template <> RankTable from_python(const Given& given);
-template <> Initializer from_python(const Given& given);
+template <> bool from_python(const Argument& argument);
+template <> std::int64_t from_python(const Argument& argument);
+template <> std::uint64_t from_python(const Argument& argument);
+template <> double from_python(const Argument& argument);
+template <> Scalar from_python(const Argument& argument);
+template <> std::vector<std::int64_t> from_python(const Argument& argument);
+template <> std::string from_python(const Argument& argument);
+template <> DType from_python(const Argument& argument);
+template <> Device from_python(const Argument& argument);
+template <> Lod from_python(const Argument& argument);
+template <> Tensor from_python(const Argument& argument);
+template <> TensorList from_python(const Argument& argument);
+template <> NamedTensors from_python(const Argument& argument);
+template <> RankTable from_python(const Argument& argument);
+template <> Initializer from_python(const Argument& argument);
 // clang-format on
 
-int choice(const Given& given, std::initializer_list<std::pair<std::string_view, int>> choices);
+/// Returns the number that `choices` pairs with a string argument, and refuses any other string.
+int choice(const Argument& argument, std::initializer_list<std::pair<std::string_view, int>> choices);
 
-[[noreturn]] void refuse_type(const Given& given, std::string_view expected);
+[[noreturn]] void refuse_type(const Argument& argument, std::string_view expected);
 
 inline bool is_list(nb::handle object) { return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()); }
 
-/// The items of a list or a tuple, as `read` gives them.
+/// Converts each item of a list or a tuple with `read`.
 template <class T>
-std::vector<T> list_of(const Given& given, std::string_view expected,
-                       T (*read)(const Given&) = from_python<T>) {
-  if (!is_list(given.object)) refuse_type(given, expected);
+std::vector<T> list_of(const Argument& argument, std::string_view expected,
+                       T (*read)(const Argument&) = from_python<T>) {
+  if (!is_list(argument.object)) refuse_type(argument, expected);
   std::vector<T> items;
-  for (const nb::handle item : nb::tuple(given.object)) {
-    const std::string name = std::string(given.name) + '[' + std::to_string(items.size()) + ']';
+  for (const nb::handle item : nb::tuple(argument.object)) {
+    const std::string name = std::string(argument.name) + '[' + std::to_string(items.size()) + ']';
     items.push_back(read({name, item}));
   }
   return items;
 }
 
-/// A tensor that lasts only as long as the argument, in which plain Python numbers have `dtype`.
-Tensor borrowed_tensor(const Given& given, std::optional<DType> dtype);
-/// Refuses what could only be taken as a copy.
-Tensor writable_tensor(const Given& given);
-/// Offsets or lengths: one level, or a list of levels.
-std::vector<std::vector<std::int64_t>> levels_of(const Given& given);
-/// An empty list is a batch of no sequences.
+/// Returns a tensor that is valid only while the argument is alive. Python numbers are converted to `dtype`.
+Tensor borrowed_tensor(const Argument& argument, std::optional<DType> dtype);
+/// Returns a view to write into. It refuses an argument that could only be converted by copying.
+Tensor writable_tensor(const Argument& argument);
+/// Reads LoD offsets or lengths. The argument is either one level or a list of levels.
+std::vector<std::vector<std::int64_t>> levels_of(const Argument& argument);
+/// Builds a LoD from sequence lengths. An empty list means a batch of no sequences.
 Lod lod_of_lengths(nb::handle lengths);
 
 inline nb::object to_python(nb::object object) { return object; }
@@ -82,24 +87,7 @@ inline nb::object to_python(TensorList tensors) {
   return list;
 }
 
-/// Keeps `object` alive. Any thread may drop it.
-std::shared_ptr<PyObject> hold(nb::handle object);
-
-/// Python code may give up the GIL and take it again, so it is called through `hang_if_finalizing`.
-struct Helper {
-  nb::object function;
-
-  nb::object operator()(auto&&... arguments) const {
-    return hang_if_finalizing([&] { return function(std::forward<decltype(arguments)>(arguments)...); });
-  }
-};
-
-/// Something that the Python half of the package defines.
-Helper helper(const char* module, const char* name);
-
-/// Keeps what a callback raised inside the library, for this thread's call to raise in place of its status.
-void keep_callback_error(nb::python_error error);
-/// Raises that if there is one, and otherwise `raglan.Error`.
-[[noreturn]] void raise_failure(const Status& status);
+/// Returns a reference that keeps `object` alive. Any thread may release it, with or without the GIL.
+std::shared_ptr<PyObject> retain(nb::handle object);
 
 }  // namespace raglan::python

@@ -3,6 +3,7 @@
 #include <bit>
 #include <map>
 
+#include "bindings/python/callbacks.h"
 #include "bindings/python/module.h"
 #include "bindings/python/storage.h"
 #include "runtime/core/context_internals.h"
@@ -12,8 +13,8 @@ namespace raglan::python {
 namespace {
 
 struct StreamInUse {
-  std::optional<Context> context;     ///< None once the stream's `with` block has ended.
-  std::shared_ptr<Allocator> memory;  ///< It stays, so that the stream keeps its cache from call to call.
+  std::optional<Context> context;     ///< Empty once the stream's `with` block has ended.
+  std::shared_ptr<Allocator> memory;  ///< Outlives the context, so that cached memory is reused.
 };
 
 auto& gpu_streams() {
@@ -28,8 +29,9 @@ std::vector<Device> gpus_in_use() {
   return all;
 }
 
-/// The stream's owner may destroy it after this, and no stream is touched once its contexts are gone.
-void leave_stream(std::uintptr_t handle) {
+/// Drops the contexts of a stream whose `with` block has ended, so that its owner may destroy it. The library
+/// never uses a stream that has no contexts left.
+void release_stream(std::uintptr_t handle) {
   for (auto& [key, stream] : gpu_streams()) {
     if (std::get<2>(key) == handle && handle != 0) stream.context.reset();
   }
@@ -65,37 +67,36 @@ nb::list list_devices() {
 }  // namespace
 
 template <>
-Device from_python(const Given& given) {
-  return without_subject(device_named(nb::str(given.object).c_str()));
+Device from_python(const Argument& argument) {
+  return without_subject(device_named(nb::str(argument.object).c_str()));
 }
 
 Context& cpu_context() {
-  static auto* const context = new Context(Context::shared());  // Threads may still be in a call at exit.
+  // This is never deleted, because threads may still be in a call at exit.
+  static auto* const context = new Context(Context::shared());
   return *context;
 }
 
 Context context_on(Device device) {
   if (!is_gpu(device)) return cpu_context();
   const std::uintptr_t stream =
-      device.kind == DeviceKind::cuda
-          ? nb::cast<std::uintptr_t>(helper("raglan._devices", "current_stream")(device.index))
-          : 0;
+      device.kind == DeviceKind::cuda ? callbacks().current_stream(device.index) : 0;
   const std::tuple key(device.kind, device.index, stream);
   if (const auto known = gpu_streams().find(key); known != gpu_streams().end()) {
     const std::optional<Context>& context = known->second.context;
     if (context && context->thread_pool() == cpu_context().thread_pool()) return *context;
   }
-  Context made = without_subject(Context::make({.device = device,
-                                                .stream = std::bit_cast<void*>(stream),
-                                                .thread_pool = cpu_context().thread_pool()}));
-  gpu_streams().insert_or_assign(key, StreamInUse{made, made.allocator()});
-  return made;
+  Context created = without_subject(Context::make({.device = device,
+                                                   .stream = std::bit_cast<void*>(stream),
+                                                   .thread_pool = cpu_context().thread_pool()}));
+  gpu_streams().insert_or_assign(key, StreamInUse{created, created.allocator()});
+  return created;
 }
 
 std::shared_ptr<const void> with_current_stream(Device device, std::shared_ptr<const void> owner) {
   if (device.kind != DeviceKind::cuda) return owner;
-  const nb::object stream = helper("raglan._devices", "current_stream_object")(device.index);
-  return {nullptr, [stream = hold(stream), owner = std::move(owner)](const void* /*null*/) {}};
+  const nb::object stream = callbacks().current_stream_object(device.index);
+  return {nullptr, [stream = retain(stream), owner = std::move(owner)](const void* /*null*/) {}};
 }
 
 void finish_if_shared(const Tensor& out) {
@@ -107,7 +108,7 @@ void finish_if_shared(const Tensor& out) {
   if (memory->is_shared_outside(gpu::Queue::of(context))) gpu::wait(context);
 }
 
-Tensor moved_to(Device device, Tensor tensor) {
+Tensor move_to_device(Device device, Tensor tensor) {
   check_storage("the tensor", tensor);
   if (tensor.device() == device) return tensor;
   const Context source = context_on(tensor.device());
@@ -116,16 +117,25 @@ Tensor moved_to(Device device, Tensor tensor) {
   return tensor.to_host(source).value().to_device(target).value();
 }
 
+Tensor clone(const Tensor& shared) {
+  // Copy the handle, because another thread may assign it a new LoD while the GIL is released.
+  const Tensor tensor = shared;  // NOLINT(performance-unnecessary-copy-initialization)
+  check_storage("the tensor", tensor);
+  const Context context = context_on(tensor.device());
+  const WithoutGil released;
+  return tensor.clone(context).value();
+}
+
 void add_devices(nb::module_& module) {
-  module.def("list_devices", list_devices).def("leave_stream", leave_stream);
+  module.def("list_devices", list_devices).def("release_stream", release_stream);
   module.def("device_name",
              [](nb::handle device) { return to_python(to_string(from_python<Device>({"device", device}))); });
   module.def("synchronize", synchronize, nb::arg("device") = nb::none(),
              R"(Waits for the current stream of `device`, or of each GPU in use.
 
-It raises the first refusal that a kernel has made there since the last time, such as of an id outside its table.)");
+It raises the first error that a kernel has found there since the last wait, such as an id outside its table.)");
   module.def("release_cached_memory", release_cached_memory,
-             "Gives the drivers back the memory that freed tensors have left on the GPUs.");
+             "Returns to the drivers the GPU memory that is cached from freed tensors.");
 }
 
 }  // namespace raglan::python

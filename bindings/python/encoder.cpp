@@ -1,4 +1,4 @@
-// The half of `raglan.Encoder` that takes token ids.
+// The C++ side of `raglan.Encoder`, which takes token ids. `raglan/_text/` does the tokenizing.
 #include <raglan/encoder.h>
 
 #include "bindings/python/call.h"
@@ -18,7 +18,7 @@ Encoder load(const nb::bytes& folder, nb::handle device) {
 Status run_signal_handlers() {
   const WithGil lock;
   if (PyErr_CheckSignals() == 0) return {};
-  keep_callback_error({});
+  store_callback_error({});
   return {StatusCode::internal, "a signal handler raised an exception"};
 }
 
@@ -34,7 +34,7 @@ nb::object call_encoder(Call& call) {
 }
 
 template <auto method>
-Function caller{"Encoder", {"self", "ids", "token_types"}, 3, call_encoder<method>, nullptr};
+Function encoder_function{"Encoder", {"self", "ids", "token_types"}, 3, call_encoder<method>, nullptr};
 
 }  // namespace
 
@@ -47,9 +47,9 @@ void add_encoder(nb::module_& module) {
       .def_prop_ro("num_token_types", [](const Encoder& encoder) { return encoder.num_token_types(); })
       .def_prop_ro("max_tokens", [](const Encoder& encoder) { return encoder.max_tokens(); })
       .def_prop_ro("device", [](const Encoder& encoder) { return to_python(to_string(encoder.device())); });
-  type.attr("encode") = function_of<caller<&Encoder::encode_ids>>();
-  type.attr("token_states") = function_of<caller<&Encoder::token_states>>();
-  type.attr("score") = function_of<caller<&Encoder::score_ids>>();
+  type.attr("encode") = make_function<encoder_function<&Encoder::encode_ids>>();
+  type.attr("token_states") = make_function<encoder_function<&Encoder::token_states>>();
+  type.attr("score") = make_function<encoder_function<&Encoder::score_ids>>();
 }
 
 }  // namespace raglan::python

@@ -1,7 +1,9 @@
-// The half of `raglan.io` that takes paths as bytes.
+// The C++ side of `raglan.io`. Python encodes each path as bytes before it calls these functions.
 #include <raglan/io.h>
 
+#include "bindings/python/callbacks.h"
 #include "bindings/python/devices.h"
+#include "bindings/python/errors.h"
 #include "bindings/python/module.h"
 #include "io/atomic_file.h"
 #include "io/formats/formats.h"
@@ -17,8 +19,9 @@ std::string path_of(const nb::bytes& path) {
   return name;
 }
 
-/// Runs `body`, which returns a `Result`, without the GIL. Raises its failure, or what zipfile raised in it.
-auto value_of(const auto& body) {
+/// Runs `body`, which returns a `Result`, without the GIL. If it fails, this raises its error, or the
+/// exception that `zipfile` raised inside it.
+auto run_without_gil(const auto& body) {
   auto result = [&] {
     const WithoutGil released;
     return body();
@@ -27,12 +30,12 @@ auto value_of(const auto& body) {
   return *std::move(result);
 }
 
-/// Puts the path before any refusal that `body` throws.
-auto on_file(const std::string& path, const auto& body) {
-  return value_of([&] { return guarded(path, body); });
+/// Runs `body` without the GIL, and puts the path before the message of any error that it throws.
+auto run_on_file(const std::string& path, const auto& body) {
+  return run_without_gil([&] { return guarded(path, body); });
 }
 
-/// A name that is not UTF-8 keeps its bytes, as a file's name does.
+/// Returns a tensor's name. Bytes that are not UTF-8 become surrogates, as they do in Python's file names.
 nb::object name_at(const io::Contents& contents, std::size_t index) {
   const std::string name = contents.names.empty() ? std::to_string(index) : contents.names[index];
   return nb::steal(PyUnicode_DecodeUTF8(name.data(), std::ssize(name), "surrogateescape"));
@@ -46,20 +49,22 @@ nb::dict dict_of(const io::Contents& contents) {
   return tensors;
 }
 
-nb::dict read_tensors(const nb::bytes& path, bool maps) {
+nb::dict read_tensors(const nb::bytes& path, bool use_mmap) {
   const std::filesystem::path file = path_of(path);
   const Context context = cpu_context();
-  return dict_of(value_of([&] { return maps ? io::read_mapped(file, context) : io::read(file, context); }));
+  return dict_of(
+      run_without_gil([&] { return use_mmap ? io::read_mapped(file, context) : io::read(file, context); }));
 }
 
-/// For a file with a dtype that Raglan lacks: each tensor, or the `raglan.Error` that says why there is none.
+/// Reads the tensors one at a time, for a file that has an unsupported dtype. A tensor that cannot be read is
+/// replaced by the `raglan.Error` that says why.
 nb::dict read_each_tensor(const nb::bytes& path) {
   const std::filesystem::path file = path_of(path);
   const Context context = cpu_context();
-  io::Source source = on_file(file, [&] { return io::Source::open(file); });
+  io::Source source = run_on_file(file, [&] { return io::Source::open(file); });
   const auto contents_with = [&](std::string_view name) {
     source.wanted = name;
-    return on_file(file, [&] { return io::read_source(source, file.extension(), context); });
+    return run_on_file(file, [&] { return io::read_source(source, file.extension(), context); });
   };
   const io::Contents listing = contents_with("");
   nb::dict tensors;
@@ -68,17 +73,17 @@ nb::dict read_each_tensor(const nb::bytes& path) {
       tensors[name_at(listing, i)] =
           to_python(io::tensor_named(contents_with(listing.names[i]), listing.names[i]));
     } catch (const nb::python_error& error) {
-      if (!error.matches(helper("raglan._types", "Error").function)) throw;
+      if (!error.matches(callbacks().error_type)) throw;
       tensors[name_at(listing, i)] = error.value();
     }
   }
   return tensors;
 }
 
-/// The file is replaced only once `parts` has given all its bytes without raising.
+/// Writes the file atomically: it is replaced only after `parts` has yielded all its bytes without raising.
 void write_bytes(const nb::bytes& path, const nb::iterable& parts) {
   const std::string name = path_of(path);
-  const auto file = on_file(name, [&] { return std::make_unique<io::AtomicFile>(name); });
+  const auto file = run_on_file(name, [&] { return std::make_unique<io::AtomicFile>(name); });
   for (const nb::handle part : parts) {
     const auto bytes = nb::cast<nb::bytes>(part);
     guarded(name, [&] { file->append(std::string_view(bytes.c_str(), bytes.size())); }).throw_if_error();
@@ -89,7 +94,7 @@ void write_bytes(const nb::bytes& path, const nb::iterable& parts) {
 void write_safetensors(const nb::bytes& path, nb::handle tensors, const nb::dict& metadata) {
   const std::string name = path_of(path);
   NamedTensors named = from_python<NamedTensors>({"tensors", tensors});
-  for (auto& [key, tensor] : named) tensor = moved_to({}, tensor);
+  for (auto& [key, tensor] : named) tensor = move_to_device({}, tensor);
   io::Metadata texts;
   for (const auto [key, value] : metadata) {
     texts[from_python<std::string>({"a key of metadata", key})] =

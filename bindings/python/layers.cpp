@@ -1,4 +1,4 @@
-// The packed halves of the classes in `raglan._layers`.
+// The C++ layers, with packed weights, that the classes in `raglan._layers` wrap.
 #include <raglan/layers.h>
 
 #include <atomic>
@@ -12,31 +12,31 @@
 
 namespace raglan::python {
 
-// The operators' file defines these.
+// The generated operators.cpp defines these.
 template <>
-Activation from_python(const Given& given);
+Activation from_python(const Argument& argument);
 template <>
-Nonlinearity from_python(const Given& given);
+Nonlinearity from_python(const Argument& argument);
 
 template <>
-WeightOrder from_python(const Given& given) {
-  return WeightOrder(choice(given, {{"in_out", 0}, {"out_in", 1}}));
+WeightOrder from_python(const Argument& argument) {
+  return WeightOrder(choice(argument, {{"in_out", 0}, {"out_in", 1}}));
 }
 
 template <>
-WeightLayout from_python(const Given& given) {
-  return WeightLayout(choice(given, {{"pytorch", 0}, {"onnx", 1}, {"mxnet", 2}, {"paddle", 3}}));
+WeightLayout from_python(const Argument& argument) {
+  return WeightLayout(choice(argument, {{"pytorch", 0}, {"onnx", 1}, {"mxnet", 2}, {"paddle", 3}}));
 }
 
 template <>
-std::vector<std::string> from_python(const Given& given) {
-  return list_of<std::string>(given, "a list of names");
+std::vector<std::string> from_python(const Argument& argument) {
+  return list_of<std::string>(argument, "a list of names");
 }
 
 namespace {
 
 template <class T>
-void read_if_given(Call& call, int index, std::optional<T>& option) {
+void read_optional(Call& call, int index, std::optional<T>& option) {
   if (call.has(index)) option = call.read<T>(index);
 }
 
@@ -59,8 +59,9 @@ nb::object call_linear(Call& call) {
   return call.written(2, std::move(out));
 }
 
-Function linear_packer{"Linear", {"weight", "order", "bias", "act", "device"}, 5, pack_linear, nullptr};
-Function linear_caller{"Linear", {"self", "x", "out"}, 3, call_linear, nullptr};
+Function linear_pack_function{
+    "Linear", {"weight", "order", "bias", "act", "device"}, 5, pack_linear, nullptr};
+Function linear_call_function{"Linear", {"self", "x", "out"}, 3, call_linear, nullptr};
 
 template <class Layer>
 nb::object pack_recurrent(Call& call) {
@@ -70,13 +71,13 @@ nb::object pack_recurrent(Call& call) {
                            .origin_mode = call.read<bool>(12),
                            .nonlinearity = call.read<Nonlinearity>(13)};
   if (call.has(2)) call.read<Device>(2);
-  read_if_given(call, 4, options.prefix);
-  read_if_given(call, 5, options.num_layers);
-  read_if_given(call, 6, options.bidirectional);
-  read_if_given(call, 7, options.bias);
-  read_if_given(call, 8, options.proj_size);
-  read_if_given(call, 9, options.hidden_size);
-  read_if_given(call, 11, options.linear_before_reset);
+  read_optional(call, 4, options.prefix);
+  read_optional(call, 5, options.num_layers);
+  read_optional(call, 6, options.bidirectional);
+  read_optional(call, 7, options.bias);
+  read_optional(call, 8, options.proj_size);
+  read_optional(call, 9, options.hidden_size);
+  read_optional(call, 11, options.linear_before_reset);
   if (!call.has(1)) {
     return nb::cast(
         call.run([&](const Context& context) { return Layer::from_list(weights, options, context); }));
@@ -101,11 +102,11 @@ nb::object call_recurrent(Call& call) {
   if (call.has(5)) state.c_0 = call.borrow(5, DType::float32);
 
   if (!(has_c ? call.has_destinations({3, 4, 6}) : call.has_destinations({3, 4}))) {
-    auto made = call.run([&](const Context& context) { return layer(x, state, context); });
+    auto result = call.run([&](const Context& context) { return layer(x, state, context); });
     if constexpr (has_c) {
-      return named_tuple(tuple, made.out, made.h_n, made.c_n);
+      return named_tuple(tuple, result.out, result.h_n, result.c_n);
     } else {
-      return named_tuple(tuple, made.out, made.h_n);
+      return named_tuple(tuple, result.out, result.h_n);
     }
   }
   const auto describe = [&] { return layer.spec(x, state); };
@@ -125,9 +126,9 @@ nb::object call_recurrent(Call& call) {
   }
 }
 
-bool has_same_bits(const Tensor& given, const Tensor& contiguous, const Context& context) {
-  if (given.device() != Device() || given.spec() != contiguous.spec()) return false;
-  const Tensor tensor = given.is_contiguous() ? given : *given.clone(context);
+bool has_same_bits(const Tensor& weight, const Tensor& contiguous, const Context& context) {
+  if (weight.device() != Device() || weight.spec() != contiguous.spec()) return false;
+  const Tensor tensor = weight.is_contiguous() ? weight : *weight.clone(context);
   constexpr std::int64_t task_bytes = 1 << 18;
   std::atomic<bool> differs = false;
   const auto compare = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
@@ -140,13 +141,13 @@ bool has_same_bits(const Tensor& given, const Tensor& contiguous, const Context&
   return !differs;
 }
 
-/// Whether a module's weights are still as their copies on the CPU are.
+/// Whether the weights of a PyTorch module are on the CPU, and still equal their cached copies bit for bit.
 bool same_bits(nb::handle weights, nb::handle copies) {
-  const auto now = from_python<TensorList>({"weights", weights});
-  const auto then = from_python<TensorList>({"copies", copies});
+  const auto current = from_python<TensorList>({"weights", weights});
+  const auto cached = from_python<TensorList>({"copies", copies});
   const Context context = cpu_context();
   const WithoutGil released;
-  return std::ranges::equal(now, then,
+  return std::ranges::equal(current, cached,
                             [&](const Tensor& a, const Tensor& b) { return has_same_bits(a, b, context); });
 }
 
@@ -156,7 +157,7 @@ constexpr const char* layer_name = std::is_same_v<Layer, LSTM>  ? "LSTM"
                                                                 : "RNN";
 
 template <class Layer>
-Function packer{
+Function pack_function{
     layer_name<Layer>,
     {"weights", "names", "device", "layout", "prefix", "num_layers", "bidirectional", "bias", "proj_size",
      "hidden_size", "is_reverse", "linear_before_reset", "origin_mode", "nonlinearity"},
@@ -164,7 +165,7 @@ Function packer{
     pack_recurrent<Layer>,
     nullptr};
 template <class Layer>
-Function caller{
+Function call_function{
     layer_name<Layer>, {"self", "x", "h_0", "out", "h_n", "c_0", "c_n"}, 7, call_recurrent<Layer>, nullptr};
 
 template <class Layer>
@@ -176,8 +177,8 @@ void add_recurrent(nb::module_& module) {
       .def_prop_ro("num_layers", [](const Layer& layer) { return layer.num_layers(); })
       .def_prop_ro("bidirectional", [](const Layer& layer) { return layer.bidirectional(); })
       .def_prop_ro("device", [](const Layer& layer) { return to_python(to_string(layer.device())); });
-  type.attr("pack") = function_of<packer<Layer>>();
-  type.attr("call") = function_of<caller<Layer>>();
+  type.attr("pack") = make_function<pack_function<Layer>>();
+  type.attr("call") = make_function<call_function<Layer>>();
 }
 
 }  // namespace
@@ -188,8 +189,8 @@ void add_layers(nb::module_& module) {
       .def_prop_ro("output_size", [](const Linear& layer) { return layer.output_size(); })
       .def_prop_ro("dtype", [](const Linear& layer) { return to_python(name_of(layer.dtype())); })
       .def_prop_ro("device", [](const Linear& layer) { return to_python(to_string(layer.device())); });
-  linear.attr("pack") = function_of<linear_packer>();
-  linear.attr("call") = function_of<linear_caller>();
+  linear.attr("pack") = make_function<linear_pack_function>();
+  linear.attr("call") = make_function<linear_call_function>();
   module.def("same_bits", same_bits);
   add_recurrent<LSTM>(module);
   add_recurrent<GRU>(module);

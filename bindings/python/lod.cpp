@@ -1,5 +1,6 @@
-// `Lod`, and the `RankTable` that orders one of its levels.
+// The classes `Lod` and `RankTable`. A rank table sorts the entries of one LoD level by length.
 #include "bindings/python/arrays.h"
+#include "bindings/python/callbacks.h"
 #include "bindings/python/module.h"
 
 namespace raglan::python {
@@ -16,10 +17,10 @@ nb::object offsets_of(const Lod& lod, int level) {
 
 }  // namespace
 
-std::vector<std::vector<std::int64_t>> levels_of(const Given& given) {
-  const nb::object levels = helper("raglan._ragged", "as_levels")(given.object);
-  if (levels.is_none()) return {from_python<std::vector<std::int64_t>>(given)};
-  return list_of<std::vector<std::int64_t>>({given.name, levels}, "");
+std::vector<std::vector<std::int64_t>> levels_of(const Argument& argument) {
+  const nb::object levels = callbacks().split_levels(argument.object);
+  if (levels.is_none()) return {from_python<std::vector<std::int64_t>>(argument)};
+  return list_of<std::vector<std::int64_t>>({argument.name, levels}, "");
 }
 
 Lod lod_of_lengths(nb::handle lengths) {
@@ -29,31 +30,34 @@ Lod lod_of_lengths(nb::handle lengths) {
 }
 
 template <>
-Lod from_python(const Given& given) {
-  if (nb::isinstance<Lod>(given.object)) return nb::cast<const Lod&>(given.object);
-  return Lod::from_offsets(levels_of(given)).value();
+Lod from_python(const Argument& argument) {
+  if (nb::isinstance<Lod>(argument.object)) return nb::cast<const Lod&>(argument.object);
+  return Lod::from_offsets(levels_of(argument)).value();
 }
 
 void add_lod(nb::module_& module) {
-  public_class<Lod>(module, "Lod", R"(How rows form sequences: offsets for each level, outermost first.
+  public_class<Lod>(module, "Lod",
+                    R"(The offsets that divide rows into sequences, for each level, outermost first.
 
-It is checked once, never changes, and serves any number of tensors. It equals its list of lists.)")
+A LoD is validated once and is immutable, so any number of tensors can share it. It compares equal to the
+list of lists of its offsets.)")
       .def(
           "__init__",
           [](Lod* self, nb::handle offsets) { new (self) Lod(from_python<Lod>({"offsets", offsets})); },
           "offsets"_a = nb::tuple())
       .def_static(
           "from_offsets", [](nb::handle offsets) { return from_python<Lod>({"offsets", offsets}); },
-          "offsets"_a, "From the offsets of one level, or of a list of levels.")
+          "offsets"_a, "Makes a LoD from the offsets of one level, or of a list of levels.")
       .def_static("from_lengths", lod_of_lengths, "lengths"_a,
-                  "From the lengths of one level, or of a list of levels.")
+                  "Makes a LoD from the lengths of one level, or of a list of levels.")
       .def_prop_ro("depth", &Lod::depth)
-      .def_prop_ro("sequences", &Lod::sequences, "The entries of the last level.")
+      .def_prop_ro("sequences", &Lod::sequences, "The number of entries in the last level.")
       .def_prop_ro("rows", &Lod::rows)
       .def("_same_as", &Lod::operator==)
       .def("__len__", &Lod::depth)
       .def("__repr__", [](const Lod& self) { return to_python(to_string(self)); })
-      .def("offsets", offsets_of, "level"_a = -1, "A read-only array. The last level counts rows.");
+      .def("offsets", offsets_of, "level"_a = -1,
+           "Returns a level's offsets as a read-only array. Those of the last level count rows.");
 }
 
 void add_rank_table(nb::module_& module) {
@@ -71,8 +75,8 @@ void add_rank_table(nb::module_& module) {
       .def_prop_ro("level", &RankTable::level)
       .def_prop_ro(
           "lod", [](const RankTable& self) { return self.lod(); },
-          "The level that was ranked, behind those outside it.")
-      .def("longer_than", &RankTable::longer_than, "step"_a, "The batch size at that time step.");
+          "A LoD of the level that was ranked and the levels outside it.")
+      .def("longer_than", &RankTable::longer_than, "step"_a, "Returns the batch size at that time step.");
 }
 
 }  // namespace raglan::python

@@ -2,21 +2,24 @@
 
 #include <raglan/version.h>
 
-#include "bindings/python/arrays.h"
-#include "bindings/python/call.h"
+#include <algorithm>
+#include <climits>
+
+#include "bindings/python/devices.h"
+#include "bindings/python/errors.h"
 
 namespace raglan::python {
 namespace {
 
 void set_num_threads(nb::handle count) {
   const std::int64_t threads = from_python<std::int64_t>({"set_num_threads: n", count});
-  const Result<Context> made =
+  const Result<Context> context =
       Context::make({.threads = static_cast<int>(std::clamp<std::int64_t>(threads, INT_MIN, INT_MAX))});
-  if (!made) refuse(made.status().code(), "set_num_threads: {}", cause_of(made.status()));
-  cpu_context() = *made;
+  if (!context) refuse(context.status().code(), "set_num_threads: {}", cause_of(context.status()));
+  cpu_context() = *context;
 }
 
-void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
@@ -30,8 +33,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 NB_MODULE(_core, module) {
   using namespace raglan::python;
   nb::set_leak_warnings(false);  // Other libraries may hold tensors at exit.
-  nb::register_exception_translator(translate);
+  nb::register_exception_translator(translate_error);
+  add_callbacks(module);
   add_arrays(module);
+  add_capsules(module);
   add_devices(module);
   add_lod(module);
   add_tensor(module);
@@ -44,5 +49,6 @@ NB_MODULE(_core, module) {
   module.attr("version") = to_python(raglan::version);
   module.def("set_num_threads", set_num_threads, nb::arg("n"),
              "Sets how many threads later calls use, from any thread. 0 restores the default.");
-  module.def("get_num_threads", [] { return cpu_context().threads(); }, "How many threads a call may use.");
+  module.def(
+      "get_num_threads", [] { return cpu_context().threads(); }, "Returns how many threads a call may use.");
 }

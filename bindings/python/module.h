@@ -1,4 +1,4 @@
-// The parts of the extension `raglan._core`.
+// Each `add_` function defines one part of the extension module `raglan._core`.
 #pragma once
 
 #include <raglan/print.h>
@@ -9,6 +9,10 @@
 
 namespace raglan::python {
 
+void add_callbacks(nb::module_& module);
+/// This also imports NumPy's C API.
+void add_arrays(nb::module_& module);
+void add_capsules(nb::module_& module);
 void add_devices(nb::module_& module);
 void add_tensor(nb::module_& module);
 void add_lod(nb::module_& module);
@@ -19,7 +23,7 @@ void add_layers(nb::module_& module);
 void add_encoder(nb::module_& module);
 void add_operators(nb::module_& module);
 
-/// Every class says that it is from `raglan`, so that pickles do not depend on the package's insides.
+/// Defines a class whose `__module__` is `raglan`, so that its pickles do not name a private module.
 template <class T>
 nb::class_<T> public_class(nb::module_& module, const char* name, const char* doc) {
   nb::class_<T> type(module, name, doc, nb::is_weak_referenceable(), nb::is_final());

@@ -1,5 +1,6 @@
 #include "bindings/python/storage.h"
 
+#include "bindings/python/callbacks.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/tensor_internals.h"
 #include "runtime/gpu/tracked_memory.h"
@@ -7,8 +8,9 @@
 namespace raglan::python {
 namespace {
 
-/// A tensor's owner is a `shared_ptr<const void>`, so this is stored as its deleter, for `std::get_deleter`.
-struct Watched {
+/// A tensor's owner is a `shared_ptr<const void>`, which hides the type that it points to. This struct is
+/// stored as the deleter instead, where `std::get_deleter` can find it again.
+struct GuardedMemory {
   std::shared_ptr<const void> memory;
   std::shared_ptr<PyObject> storage;
 
@@ -17,23 +19,23 @@ struct Watched {
 
 nb::handle storage_of(const Tensor& tensor) {
   const gpu::TrackedMemory* const on_gpu = is_gpu(tensor.device()) ? gpu::TrackedMemory::of(tensor) : nullptr;
-  const auto* const watched =
-      std::get_deleter<Watched>(on_gpu != nullptr ? on_gpu->owner() : TensorInternals::owner(tensor));
-  return watched != nullptr ? watched->storage.get() : nullptr;
+  const auto* const guarded_memory =
+      std::get_deleter<GuardedMemory>(on_gpu != nullptr ? on_gpu->owner() : TensorInternals::owner(tensor));
+  return guarded_memory != nullptr ? guarded_memory->storage.get() : nullptr;
 }
 
 }  // namespace
 
 std::shared_ptr<const void> with_storage(std::shared_ptr<const void> memory, nb::handle storage) {
-  return {nullptr, Watched{std::move(memory), hold(storage)}};
+  return {nullptr, GuardedMemory{std::move(memory), retain(storage)}};
 }
 
 void check_storage(std::string_view name, const Tensor& tensor) {
-  if (const nb::handle storage = storage_of(tensor)) Helper{storage.attr("check")}(to_python(name));
+  if (const nb::handle storage = storage_of(tensor)) call_python(storage.attr("check"), to_python(name));
 }
 
 void forbid_resize(const Tensor& tensor) {
-  if (const nb::handle storage = storage_of(tensor)) Helper{storage.attr("forbid_resize")}();
+  if (const nb::handle storage = storage_of(tensor)) call_python(storage.attr("forbid_resize"));
 }
 
 }  // namespace raglan::python

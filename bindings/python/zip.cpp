@@ -1,15 +1,16 @@
-// The zip library of the Python package is Python's own, so that building it needs no libzip.
+// Implements `io::open_zip` with Python's `zipfile`, so that building the package does not need libzip.
 #include "io/formats/zip.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "bindings/python/convert.h"
+#include "bindings/python/callbacks.h"
+#include "bindings/python/errors.h"
 
 namespace raglan::python {
 namespace {
 
-/// Runs `body` with the GIL. An exception of zipfile's becomes a refusal that starts with `fault`.
+/// Runs `body` with the GIL. An exception from `zipfile` becomes an error that starts with `fault`.
 auto in_python(std::string_view fault, const auto& body) {
   const WithGil lock;
   try {
@@ -17,19 +18,20 @@ auto in_python(std::string_view fault, const auto& body) {
   } catch (nb::python_error& error) {
     if (error.matches(PyExc_MemoryError)) throw std::bad_alloc();
     const std::string cause = nb::repr(error.value()).c_str();
-    if (!error.matches(PyExc_Exception)) keep_callback_error(std::move(error));  // Such as Ctrl-C.
+    if (!error.matches(PyExc_Exception)) store_callback_error(std::move(error));  // Such as Ctrl-C.
     refuse(StatusCode::invalid_file, "{}: {}", fault, cause);
   }
 }
 
 class Stream final : public io::ZipStream {
  public:
-  explicit Stream(nb::handle member) : member_(hold(member)) {}
+  explicit Stream(nb::handle member) : member_(retain(member)) {}
 
   std::size_t read_some(std::span<std::byte> memory) override {
-    constexpr std::size_t most = 1 << 20;
+    constexpr std::size_t max_chunk_bytes = 1 << 20;
     return in_python("it is corrupt", [&] {
-      const nb::bytes part(Helper{nb::handle(member_.get()).attr("read")}(std::min(memory.size(), most)));
+      const nb::bytes part(
+          call_python(nb::handle(member_.get()).attr("read"), std::min(memory.size(), max_chunk_bytes)));
       std::memcpy(memory.data(), part.data(), part.size());
       return part.size();
     });
@@ -44,15 +46,16 @@ nb::object open_zipfile(const io::Source& source) {
     const std::string bytes = source.bytes_from(std::min(offset, source.size()), count);
     return nb::bytes(bytes.data(), bytes.size());
   });
-  return helper("raglan._zip", "open_archive")(source.size(), read_at);
+  return callbacks().open_zip(source.size(), read_at);
 }
 
 class Archive final : public io::ZipArchive {
  public:
   explicit Archive(const io::Source& source)
-      : archive_(
-            in_python("the zip archive is cut short or corrupt", [&] { return hold(open_zipfile(source)); })),
-        members_(in_python("the zip archive is corrupt", [&] { return hold(method("infolist")()); })) {}
+      : archive_(in_python("the zip archive is cut short or corrupt",
+                           [&] { return retain(open_zipfile(source)); })),
+        members_(in_python("the zip archive is corrupt",
+                           [&] { return retain(call_python(method("infolist"))); })) {}
 
   std::vector<io::ZipEntry> entries() override {
     return in_python("the zip archive is corrupt", [&] {
@@ -69,12 +72,13 @@ class Archive final : public io::ZipArchive {
 
   std::unique_ptr<io::ZipStream> open(const io::ZipEntry& entry) override {
     return in_python("it cannot be unpacked", [&] {
-      return std::make_unique<Stream>(method("open")(nb::object(nb::handle(members_.get())[entry.index])));
+      return std::make_unique<Stream>(
+          call_python(method("open"), nb::object(nb::handle(members_.get())[entry.index])));
     });
   }
 
  private:
-  [[nodiscard]] Helper method(const char* name) const { return {nb::handle(archive_.get()).attr(name)}; }
+  [[nodiscard]] nb::object method(const char* name) const { return nb::getattr(archive_.get(), name); }
 
   std::shared_ptr<PyObject> archive_, members_;
 };

@@ -132,7 +132,16 @@ def definition_lines(name, node, classes):
 def in_python():
     package = BUILD / "python/raglan"
     sources = {
-        "raglan": ["_core.pyi", "_ops.pyi", "_devices.py", "_encoder.py", "_layers.py", "_types.py"],
+        "raglan": [
+            "_core.pyi",
+            "_ops.pyi",
+            "_devices.py",
+            "_errors.py",
+            "_frozen.py",
+            "_layers.py",
+            "_text/encoder.py",
+            "_types.py",
+        ],
         "raglan.init": ["init.py", "_initializer.py", "_initializers.py"],
         "raglan.io": ["io.py"],
         "raglan.torch": ["torch.py"],

@@ -85,6 +85,13 @@ def test_importing_brings_no_optional_package():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
 
 
+def test_registering_callbacks_without_one_of_them_fails_and_changes_nothing():
+    with pytest.raises(TypeError, match="needs the argument dtype_type"):
+        raglan._core.register_callbacks(error_type=RuntimeError)
+    with pytest.raises(raglan.Error):
+        raglan.relu("text")
+
+
 def test_an_initializer_equals_its_spec():
     xavier = init.Xavier(magnitude=2)
     filled = np.empty((5, 4), np.float32).T

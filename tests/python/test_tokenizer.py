@@ -113,7 +113,7 @@ def test_a_long_text_is_cut_as_if_it_were_read_whole(saved, tmp_path, monkeypatc
     cutting = {"truncation": True, "max_length": limit}
     assert encoder.tokenize(texts).tolist() == reference(texts, **cutting)["input_ids"]
     # transformers needs gigabytes for a long pair, so here the windows shrink instead.
-    monkeypatch.setattr("raglan._tokenizer._WINDOW", 50)
+    monkeypatch.setattr("raglan._text.tokenizer._WINDOW", 50)
     assert_as_transformers(folder, ["the cat. " * 20, "the cat. " * 20 + "dog", "the cat. " * 19, "cat"])
 
 

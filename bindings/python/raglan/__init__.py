@@ -8,7 +8,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from raglan import _methods, _ops, init, io  # noqa: F401
+# Importing `_callbacks` and `_methods` completes the extension, `_core`.
+from raglan import _callbacks, _methods, _ops, init, io  # noqa: F401
 from raglan._core import (
     Lod,
     RankTable,
@@ -20,10 +21,11 @@ from raglan._core import (
 )
 from raglan._core import version as __version__
 from raglan._devices import DeviceInfo, devices, stream
-from raglan._encoder import Encoder, TruncationWarning
+from raglan._errors import Error
 from raglan._layers import GRU, LSTM, RNN, Linear
 from raglan._ops import *  # noqa: F403
-from raglan._types import DType, Error, TensorLike
+from raglan._text.encoder import Encoder, TruncationWarning
+from raglan._types import DType, TensorLike
 
 __all__ = [
     "GRU",
@@ -59,6 +61,6 @@ else:
         return __all__
 
     def __getattr__(name: str) -> Any:
-        if name == "torch":  # It imports PyTorch, so it waits to be asked for.
+        if name == "torch":  # This module imports PyTorch, so it is loaded on first use.
             return importlib.import_module("raglan.torch")
         raise AttributeError(f"module 'raglan' has no attribute {name!r}")

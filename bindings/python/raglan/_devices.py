@@ -1,4 +1,4 @@
-"""The devices, and the CUDA stream that calls run in."""
+"""Lists the devices, and chooses the CUDA stream that calls run in."""
 
 from __future__ import annotations
 
@@ -12,16 +12,17 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from raglan import _core
-from raglan._types import Error
+from raglan._errors import Error
 
-_DLPACK_CUDA = (2, 13)  # Plain and managed.
-_LEGACY_STREAM = 1
+LEGACY_STREAM = 1  # The number that CUDA and DLPack use for the legacy default stream.
 _ANY_DEVICE = -1
 
 
 class _Stream(NamedTuple):
     handle: int
-    given: object  # This object may own the stream, so tensors imported inside the block keep it alive.
+    source: (
+        object  # The caller's object. It may own the stream, so tensors imported in the block keep it alive.
+    )
 
 
 _chosen: ContextVar[Mapping[int, _Stream]] = ContextVar("raglan_streams", default=MappingProxyType({}))
@@ -38,7 +39,7 @@ DeviceInfo.__module__ = "raglan"
 
 
 def devices() -> list[DeviceInfo]:
-    """The CPU, and each GPU. To learn why one is missing, move a tensor to it."""
+    """Lists the CPU and each GPU. To learn why a GPU is missing, move a tensor to it and read the error."""
     return [DeviceInfo(*found) for found in _core.list_devices()]
 
 
@@ -46,9 +47,10 @@ def devices() -> list[DeviceInfo]:
 def stream(stream: Any, *, device: object = None) -> Iterator[None]:
     """Runs this thread's or task's calls in a CUDA stream: PyTorch's, CuPy's, or a handle as an integer.
 
-    A handle is for whichever device a call is on, unless `device` names one. Outside the block,
-    calls run in PyTorch's current stream if PyTorch uses CUDA, and else in the default one.
-    Whatever uses a result of the block later waits for it, and the stream may be destroyed after the block.
+    A bare handle applies to whichever device a call runs on, unless `device` names one. Outside the block,
+    calls run in PyTorch's current stream if PyTorch uses CUDA, and otherwise in the default stream.
+    Any later use of a result from the block waits for that result. The stream may be destroyed after the
+    block.
     """
     index = _index_of(device or getattr(stream, "device", None), getattr(stream, "device_id", _ANY_DEVICE))
     chosen = _Stream(_handle_of(stream), stream)
@@ -57,42 +59,33 @@ def stream(stream: Any, *, device: object = None) -> Iterator[None]:
         yield
     finally:
         _chosen.reset(token)
-        _core.leave_stream(chosen.handle)
+        _core.release_stream(chosen.handle)
 
 
 def current_stream(index: int) -> int:
-    """Its handle, which is 0 for the default one."""
+    """Returns the handle of the stream that calls on CUDA device `index` run in. The default stream is 0."""
     if chosen := _chosen_for(index):
         handle = chosen.handle
     else:
         torch = sys.modules.get("torch")
         in_use = torch is not None and torch.cuda.is_initialized()
         handle = sys.modules["torch"].cuda.current_stream(index).cuda_stream if in_use else 0
-    return 0 if handle == _LEGACY_STREAM else handle
+    return 0 if handle == LEGACY_STREAM else handle
 
 
 def current_stream_object(index: int) -> object:
+    """Returns the object that was passed to `stream` for CUDA device `index`, or None outside a block."""
     chosen = _chosen_for(index)
-    return chosen and chosen.given
+    return chosen and chosen.source
 
 
 def _chosen_for(index: int) -> _Stream | None:
     return _chosen.get().get(index, _chosen.get().get(_ANY_DEVICE))
 
 
-def capsule_of(value: Any) -> object:
-    """By DLPack's rule, a producer on CUDA makes the stream that it is told of wait for its own."""
-    kind, index = value.__dlpack_device__() if hasattr(value, "__dlpack_device__") else (1, 0)
-    options = {"stream": current_stream(index) or _LEGACY_STREAM} if kind in _DLPACK_CUDA else {}
-    try:
-        return value.__dlpack__(max_version=(1, 0), **options)
-    except TypeError:
-        return value.__dlpack__(**options)
-
-
-def _index_of(device: object, otherwise: int) -> int:
+def _index_of(device: object, default: int) -> int:
     if device is None or hasattr(device, "device_id"):
-        return int(getattr(device, "device_id", otherwise))
+        return int(getattr(device, "device_id", default))
     kind, _, index = _core.device_name(device).partition(":")
     if kind != "cuda":
         raise Error(f"device is {kind}, but only CUDA takes a stream")

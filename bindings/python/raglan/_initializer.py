@@ -1,3 +1,5 @@
+"""The base class of the initializers in `raglan.init`."""
+
 from __future__ import annotations
 
 from typing import ClassVar
@@ -6,14 +8,15 @@ from raglan import _core
 
 
 class Initializer:
-    """What `raglan.initialize` and `raglan.init.fill` take. Its options are checked when it is used."""
+    """A rule for `raglan.initialize` and `raglan.init.fill`. Its options are checked when it is used."""
 
     _kind: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
+        # Pickles then name the public module, and not the generated one that defines the class.
         if cls.__module__.startswith("raglan._"):
             cls.__module__ = "raglan.init"
 
     def to_spec(self) -> str:
-        """MXNet's text for it, which may stand wherever it does. `Load` and `Custom` have none."""
+        """Returns the MXNet spec, a string that can be used in its place. `Load` and `Custom` have none."""
         return _core.to_spec(self)

@@ -6,10 +6,13 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal, NoReturn, TypeAlias, TypeVar
 
-from raglan import _arrays, _core, _torch, io
+from raglan import _core, _weights
+from raglan._convert import gradients
 from raglan._core import Tensor
+from raglan._errors import Error
+from raglan._frozen import Frozen
 from raglan._ops import GruOutputs, LstmOutputs, RnnOutputs
-from raglan._types import DType, Error, Frozen, TensorLike
+from raglan._types import DType, TensorLike
 
 Weights: TypeAlias = Mapping[str, Any] | Iterable[TensorLike] | str | os.PathLike[str]
 Layout: TypeAlias = Literal["pytorch", "onnx", "mxnet", "paddle"]
@@ -31,7 +34,7 @@ class _Layer(Frozen):
         name = type(self).__name__
         raise TypeError(f"a {name}'s packed weights suit only this process; save those that it was made from")
 
-    # A layer never changes.
+    # A layer is immutable, so a copy can be the layer itself.
     def __copy__(self: _Self) -> _Self:
         return self
 
@@ -40,7 +43,7 @@ class _Layer(Frozen):
 
 
 class Linear(_Layer):
-    """`fc` on the last dimension of a tensor, with its weight packed once.
+    """Applies `fc` to the last dimension of a tensor, with its weight packed once.
 
     `order` says whether `weight` is "in_out", as in `fc`, or "out_in", as in PyTorch.
     """
@@ -57,9 +60,9 @@ class Linear(_Layer):
         device: object = None,
     ) -> None:
         self._packed = _core.PackedLinear.pack(
-            _torch.detached("Linear: weight", weight),
+            gradients.detached("Linear: weight", weight),
             order,
-            _torch.detached("Linear: bias", bias),
+            gradients.detached("Linear: bias", bias),
             act,
             device,
         )
@@ -80,7 +83,7 @@ class Linear(_Layer):
 
 
 class _Recurrent(_Layer):
-    _type: ClassVar[Any]
+    _packed_type: ClassVar[Any]
 
     def __init__(
         self,
@@ -101,16 +104,17 @@ class _Recurrent(_Layer):
     ) -> None:
         """`weights` is a dict such as a model's `state_dict()`, the path of a file that holds one, or a list.
 
-        Names show the sizes, and any that is given must agree. A list needs those that differ from the
-        defaults of `lstm`. `prefix` picks one of several layers in a model.
+        The sizes are inferred from named weights, and any size that you pass must agree with them. With a
+        list, pass each size that differs from its default in `lstm`. `prefix` picks one of several layers in
+        a model.
         """
-        names, tensors, unusable = _gathered(type(self).__name__, weights)
+        names, tensors, unusable = _weights.collect(type(self).__name__, weights)
         sizes = (num_layers, bidirectional, bias, proj_size, hidden_size)
-        forms = (is_reverse, linear_before_reset, origin_mode, nonlinearity)
+        variants = (is_reverse, linear_before_reset, origin_mode, nonlinearity)
         try:
-            self._packed = self._type.pack(tensors, names, device, layout, prefix, *sizes, *forms)
+            self._packed = self._packed_type.pack(tensors, names, device, layout, prefix, *sizes, *variants)
         except Error as error:
-            # A model may hold what is no tensor, which matters only if the layer needs it.
+            # A model may hold values that are not tensors. That is an error only if the layer needs one.
             for name, cause in unusable.items():
                 if f" {name} has " in str(error):
                     raise cause from None
@@ -141,10 +145,10 @@ class _Recurrent(_Layer):
 
 
 class LSTM(_Recurrent):
-    """`lstm`, with its weights packed once."""
+    """The `lstm` operator, with its weights packed once."""
 
     __module__ = "raglan"
-    _type = _core.PackedLSTM
+    _packed_type = _core.PackedLSTM
 
     def __call__(
         self,
@@ -160,10 +164,10 @@ class LSTM(_Recurrent):
 
 
 class GRU(_Recurrent):
-    """`gru`, with its weights packed once."""
+    """The `gru` operator, with its weights packed once."""
 
     __module__ = "raglan"
-    _type = _core.PackedGRU
+    _packed_type = _core.PackedGRU
 
     def __call__(
         self,
@@ -177,10 +181,10 @@ class GRU(_Recurrent):
 
 
 class RNN(_Recurrent):
-    """`rnn`, with its weights packed once."""
+    """The `rnn` operator, with its weights packed once."""
 
     __module__ = "raglan"
-    _type = _core.PackedRNN
+    _packed_type = _core.PackedRNN
 
     def __call__(
         self,
@@ -191,41 +195,3 @@ class RNN(_Recurrent):
         h_n: TensorLike | None = None,
     ) -> RnnOutputs:
         return _core.PackedRNN.call(self._packed, x, h_0, out, h_n, None, None)
-
-
-def _read(path: str | os.PathLike[str]) -> Mapping[str, Tensor | Exception]:
-    try:
-        return io.read(path)
-    except Error as error:
-        if error.code != "unsupported":
-            raise
-    return _core.read_each_tensor(os.fsencode(path))
-
-
-def _gathered(subject: str, weights: Any) -> tuple[list[str] | None, list[Any], dict[str, Error]]:
-    """The names if there are any, the tensors, and why some of them are only placeholders."""
-    if isinstance(weights, str | os.PathLike):
-        try:
-            weights = _read(weights)
-        except Error as error:
-            raise Error(f"{subject}: {error}", error.code) from None
-    if hasattr(weights, "state_dict"):
-        raise Error(f"{subject}: weights is a module; give its state_dict(), or use raglan.torch.convert")
-    if not isinstance(weights, Mapping):
-        if hasattr(weights, "shape") or not isinstance(weights, Iterable):
-            raise Error(
-                f"{subject}: weights is of type {type(weights).__name__}, expected a dict, a list or a path"
-            )
-        return None, [_torch.detached(f"{subject}: a weight", weight) for weight in weights], {}
-    tensors, unusable = {}, {}
-    for key, value in weights.items():
-        name = str(key)
-        try:
-            if isinstance(value, Error):
-                raise value
-            tensors[name] = _arrays.as_tensor(name, _torch.detached(name, value))
-        except Error as error:
-            # A placeholder is passed, since the layer would accept a missing optional weight such as a bias.
-            tensors[name] = Tensor(False)
-            unusable[name] = Error(f"{subject}: {error}", error.code)
-    return list(tensors), list(tensors.values()), unusable

@@ -1,4 +1,4 @@
-"""Python's zipfile, on a file that the extension has opened. The rules for its members are in C++."""
+"""Runs `zipfile` on a file that the extension has opened. C++ code validates the archive's members."""
 
 from __future__ import annotations
 

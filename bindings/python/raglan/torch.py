@@ -1,4 +1,4 @@
-"""PyTorch's recurrent modules, run by Raglan. Importing this imports PyTorch."""
+"""Runs PyTorch's recurrent modules with Raglan. Importing this module imports PyTorch."""
 
 from __future__ import annotations
 
@@ -9,23 +9,25 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import PackedSequence
 
-import raglan
-from raglan import _core, _torch
+from raglan import _core, _layers
+from raglan._convert import gradients
+from raglan._core import Tensor
+from raglan._errors import Error
 
 __all__ = ["GRU", "LSTM", "RNN", "convert"]
 
 
 def convert(module: Any) -> Any:
-    """A `torch.nn.LSTM`, `GRU` or `RNN` for inference, which shares the parameters and hooks of `module`.
+    """Converts a `torch.nn.LSTM`, `GRU` or `RNN` for inference. The result shares its parameters and hooks.
 
-    It is called as the original is, and gives what that would give, however the weights have been changed.
-    It refuses to run where a gradient is wanted.
+    The result is called as the original is, and returns what the original would, even after the weights
+    have been changed. It refuses to run where a gradient is required.
     """
     if isinstance(module, _Converted):
         return module
     converted_type = {torch.nn.LSTM: LSTM, torch.nn.GRU: GRU, torch.nn.RNN: RNN}.get(type(module))
     if converted_type is None:
-        raise raglan.Error(
+        raise Error(
             f"convert: module is a {type(module).__name__}, expected exactly torch.nn.LSTM, GRU or RNN"
         )
     converted: Any = object.__new__(converted_type)
@@ -37,7 +39,7 @@ def convert(module: Any) -> Any:
 
 
 class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
-    # These two stay out of the shared `__dict__`, so that `eval()` leaves the original as it was.
+    # These two are slots, outside the shared `__dict__`, so that `eval()` does not affect the original.
     __slots__ = ("_packed", "training")
     _layer_type: ClassVar[Any]
     _packed: tuple[Any, list[Any]] | None  # The layer, and a copy of the weights that it was made from.
@@ -56,9 +58,7 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
             out, states = self._run(padded, [len(padded)], [state.unsqueeze(1) for state in states])
             return out, [state.squeeze(1) for state in states]
         if padded.dim() != 3:
-            raise raglan.Error(
-                f"{self._name}: input has rank {padded.dim()}, expected 2 or 3", "invalid_shape"
-            )
+            raise Error(f"{self._name}: input has rank {padded.dim()}, expected 2 or 3", "invalid_shape")
         by_sequence = padded if self.batch_first else padded.transpose(0, 1)
         batch, steps, _ = by_sequence.shape
         out, states = self._run(by_sequence.flatten(0, 1), np.full(batch, steps), states)
@@ -66,10 +66,11 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
         return out if self.batch_first else out.transpose(0, 1).contiguous(), states
 
     def _run_packed(self, packed: Any, states: list[Any]) -> tuple[Any, list[Any]]:
-        # A packed row is a step of a rank. Raglan's rows are each rank's steps in turn.
-        alive = packed.batch_sizes.numpy()
-        step = np.repeat(np.arange(len(alive)), alive)
-        rank = np.arange(len(step)) - (alive.cumsum() - alive)[step]
+        # A PackedSequence orders its rows by time step, and Raglan orders them by sequence. A sequence's rank
+        # is its position in the batch, which is sorted by length.
+        batch_sizes = packed.batch_sizes.numpy()
+        step = np.repeat(np.arange(len(batch_sizes)), batch_sizes)
+        rank = np.arange(len(step)) - (batch_sizes.cumsum() - batch_sizes)[step]
         lengths = np.bincount(rank)
         rows = torch.from_numpy((lengths.cumsum() - lengths)[rank] + step).to(packed.data.device)
         sources = torch.empty_like(rows).scatter_(0, rows, torch.arange(len(rows), device=rows.device))
@@ -90,36 +91,39 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
 
     def _check_inference(self, inputs: list[Any]) -> None:
         if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in (*inputs, *self.parameters())):
-            raise raglan.Error(
+            raise Error(
                 f"{self._name}: a gradient is wanted, which Raglan does not compute; "
                 "call it under torch.no_grad() or torch.inference_mode()",
                 "unsupported",
             )
         for tensor in inputs:
-            _torch.check_not_differentiated(f"{self._name}: an input", tensor)
+            gradients.check_not_differentiated(f"{self._name}: an input", tensor)
         if self.training and self.dropout > 0 and self.num_layers > 1:
-            raise raglan.Error(
+            raise Error(
                 f"{self._name}: it is in training mode, which has dropout; call eval()", "unsupported"
             )
 
     def _layer(self) -> Any:
-        """PyTorch does not record every write, so the weights are compared with a copy in each call."""
+        """Returns the Raglan layer for the current weights, which is cached until they change.
+
+        PyTorch does not record every write to a tensor, so each call compares the weights with a copy.
+        """
         names = self._flat_weights_names
-        weights = [_torch.detached(f"{self._name}: {name}", getattr(self, name)) for name in names]
+        weights = [gradients.detached(f"{self._name}: {name}", getattr(self, name)) for name in names]
         if self._packed is not None and _core.same_bits(weights, self._packed[1]):
             return self._packed[0]
         for weight in weights:
             if weight.dtype != torch.float32:
-                raise raglan.Error(
+                raise Error(
                     f"{self._name}: the module's dtype is {weight.dtype}, expected float32", "invalid_dtype"
                 )
         # On a GPU, comparing would cost about as much as packing again.
-        is_kept = all(weight.is_cpu for weight in weights)
-        if is_kept:
+        can_cache = all(weight.is_cpu for weight in weights)
+        if can_cache:
             weights = [weight.clone(memory_format=torch.contiguous_format) for weight in weights]
         nonlinearity = "relu" if self.mode == "RNN_RELU" else "tanh"
         layer = self._layer_type(dict(zip(names, weights, strict=True)), nonlinearity=nonlinearity)
-        self._packed = (layer, [raglan.Tensor(weight) for weight in weights]) if is_kept else None
+        self._packed = (layer, [Tensor(weight) for weight in weights]) if can_cache else None
         return layer
 
     @property
@@ -127,7 +131,7 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
         return type(self).__name__
 
     def __getattr__(self, name: str) -> Any:
-        """Gives what a slot has not been set to yet, and a weight that was parametrized on the original."""
+        """Supplies the default of an unset slot, and a weight that was parametrized on the original."""
         if name in _Converted.__slots__:
             return vars(self)["training"] if name == "training" else None
         if name in vars(self).get("_modules", {}).get("parametrizations", ()):
@@ -135,12 +139,15 @@ class _Converted(torch.nn.RNNBase):  # type: ignore[misc]
         return super().__getattr__(name)
 
     def __delattr__(self, name: str) -> None:
-        """Stops sharing first. Parametrizing this module deletes a weight, which the original still needs."""
-        own = {
+        """Gives this module its own `__dict__` before it deletes the attribute.
+
+        Parametrizing this module deletes a weight, which the original module still needs.
+        """
+        unshared = {
             key: copy(value) if isinstance(value, dict | list | set) else value
             for key, value in vars(self).items()
         }
-        object.__setattr__(self, "__dict__", own)
+        object.__setattr__(self, "__dict__", unshared)
         super().__delattr__(name)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -152,18 +159,18 @@ def _permuted(states: list[Any], order: Any) -> list[Any]:
 
 
 class LSTM(_Converted, torch.nn.LSTM):  # type: ignore[misc]
-    """What `convert` makes of a `torch.nn.LSTM`."""
+    """The result of `convert` for a `torch.nn.LSTM`."""
 
-    _layer_type = raglan.LSTM
+    _layer_type = _layers.LSTM
 
 
 class GRU(_Converted, torch.nn.GRU):  # type: ignore[misc]
-    """What `convert` makes of a `torch.nn.GRU`."""
+    """The result of `convert` for a `torch.nn.GRU`."""
 
-    _layer_type = raglan.GRU
+    _layer_type = _layers.GRU
 
 
 class RNN(_Converted, torch.nn.RNN):  # type: ignore[misc]
-    """What `convert` makes of a `torch.nn.RNN`."""
+    """The result of `convert` for a `torch.nn.RNN`."""
 
-    _layer_type = raglan.RNN
+    _layer_type = _layers.RNN

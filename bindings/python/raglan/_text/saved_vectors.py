@@ -1,4 +1,4 @@
-"""The .npy file that `embed` writes, and the record beside it of what its vectors were made from."""
+"""Writes and reads the .npy file of `embed`, and the record beside it of what the vectors were made from."""
 
 from __future__ import annotations
 
@@ -15,15 +15,15 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from raglan import _core
-from raglan._encoder import Floats
-from raglan._types import Error
+from raglan._errors import Error
+from raglan._text.encoder import Floats
 
 _RECORD_SUFFIX = ".raglan.json"
 _RECORD_VERSION = 1
 
 
 class Record(NamedTuple):
-    """All but the prompt are SHA-256 digests."""
+    """What a file of vectors was made from. Every field except `prompt` is a SHA-256 digest."""
 
     vectors: str
     lines: str
@@ -32,7 +32,7 @@ class Record(NamedTuple):
 
 
 def check_replaceable(name: str) -> None:
-    """Vectors replace only earlier vectors, so that a slip in the name loses nothing."""
+    """Refuses to overwrite anything but a .npy or empty file, so that a mistyped name destroys no data."""
     path = Path(os.path.realpath(name))
     if not path.parent.is_dir():
         raise Error(f"{name}: there is no such folder")
@@ -46,7 +46,7 @@ def check_replaceable(name: str) -> None:
 
 
 def write_vectors(name: str, shape: tuple[int, int], batches: Iterable[Floats]) -> str:
-    """An earlier file stays until the new one is whole. Gives the digest."""
+    """Writes the vectors, and returns their digest. An existing file stays until the new one is complete."""
     digest = hashlib.sha256()
 
     def parts() -> Iterator[bytes]:
@@ -84,7 +84,7 @@ def _record_path(name: str) -> Path:
 
 
 class SavedVectors:
-    """An open .npy file, read as often as needed and never whole."""
+    """Streams the rows of an open .npy file any number of times, without holding the file in memory."""
 
     def __init__(self, name: str, file: BinaryIO, shape: tuple[int, int]) -> None:
         self._name, self._file, self._width = name, file, shape[1]
@@ -95,12 +95,12 @@ class SavedVectors:
                 if version == (1, 0)
                 else np.lib.format.read_array_header_2_0
             )
-            found, is_by_columns, dtype = read(file)
+            found, is_fortran_order, dtype = read(file)
         except ValueError:
             raise Error(f"{name} is not a .npy file, or is cut short") from None
         if found != shape:
             raise Error(f"{name} has shape {list(found)}, but the lines and the model make {list(shape)}")
-        if dtype.kind != "f" or is_by_columns:
+        if dtype.kind != "f" or is_fortran_order:
             raise Error(f"{name} does not hold rows of floats, as embed writes them")
         self.dtype: np.dtype[Any] = dtype
         self._start = file.tell()
@@ -113,7 +113,7 @@ class SavedVectors:
         self.digest = digest.hexdigest()
 
     def with_rows(self, batches: Iterable[list[str]]) -> Iterator[tuple[list[str], Floats]]:
-        """Each batch of lines, with its rows."""
+        """Yields each batch of lines together with its saved vectors."""
         self._file.seek(self._start)
         digest = hashlib.sha256()
         for texts in batches:

@@ -1,7 +1,7 @@
-"""The tokenizer that transformers makes of a model's files.
+"""Builds the same tokenizer from a model's files that the `transformers` package would.
 
-The classes of transformers take only the vocabulary from tokenizer.json. They build the other steps from
-tokenizer_config.json.
+The tokenizer classes of `transformers` take only the vocabulary from tokenizer.json. They build the other
+steps from tokenizer_config.json.
 """
 
 from __future__ import annotations
@@ -10,8 +10,9 @@ import base64
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
-from raglan._model_files import ModelFiles, text_package
-from raglan._types import Error
+from raglan._errors import Error
+from raglan._text.model_files import ModelFiles
+from raglan._text.optional import import_optional
 
 Settings = dict[str, Any]
 
@@ -34,32 +35,32 @@ _NOT_IMPLEMENTED = [
 ]
 
 
-class Loaded(NamedTuple):
-    tokenizer: Any  # It neither cuts nor pads.
-    keeps_end: bool  # Of a text that is too long.
-    gives_token_types: bool
+class LoadedTokenizer(NamedTuple):
+    tokenizer: Any  # A `tokenizers.Tokenizer` that neither truncates nor pads.
+    truncates_left: bool  # Whether a text that is too long loses its start, and not its end.
+    has_token_types: bool
 
 
-def load(files: ModelFiles) -> Loaded:
-    text_package("tokenizers")
+def load(files: ModelFiles) -> LoadedTokenizer:
+    import_optional("tokenizers")
     try:
-        return _Reader(files).load()
+        return _Loader(files).load()
     except Error:
         raise
-    except Exception as error:  # That package raises nothing narrower.
+    except Exception as error:  # `tokenizers` has no more specific exception type.
         raise Error(f"{files.folder}: its tokenizer cannot be read: {error!r}", "invalid_file") from error
 
 
-class _Reader:
+class _Loader:
     def __init__(self, files: ModelFiles) -> None:
-        self.files, self.package = files, text_package("tokenizers")
+        self.files, self.package = files, import_optional("tokenizers")
         self.settings = files.settings("tokenizer_config.json")
-        self.saved = files.settings("tokenizer.json")
-        # The newer key takes the place of the older files.
+        self.tokenizer_json = files.settings("tokenizer.json")
+        # This newer key replaces the older files special_tokens_map.json and added_tokens.json.
         if "added_tokens_decoder" not in self.settings:
             self.settings |= files.settings("special_tokens_map.json")
 
-    def load(self) -> Loaded:
+    def load(self) -> LoadedTokenizer:
         for key in _NOT_IMPLEMENTED:
             if self.settings.get(key):
                 self.refuse(f"tokenizer_config.json has {key} = {self.settings[key]!r:.100}")
@@ -75,8 +76,8 @@ class _Reader:
             "ElectraTokenizer": self.bert,
             "RobertaTokenizer": self.roberta,
             "XLMRobertaTokenizer": self.xlm_roberta,
-            "PreTrainedTokenizer": self.as_saved,
-            "TokenizersBackend": self.as_saved,
+            "PreTrainedTokenizer": self.from_tokenizer_json,
+            "TokenizersBackend": self.from_tokenizer_json,
         }
         if name not in builders:
             self.refuse(f"its tokenizer_class is {name}")
@@ -88,18 +89,18 @@ class _Reader:
                 [step for step in steps if step is not None]
             )
 
-        saved_side = (self.saved.get("truncation") or {}).get("direction", "right")
+        saved_side = (self.tokenizer_json.get("truncation") or {}).get("direction", "right")
         side = self.settings.get("truncation_side", saved_side.lower())
         if side not in ("left", "right"):
             self.refuse(f"tokenizer_config.json has truncation_side = {side!r:.100}")
         inputs = self.settings.get("model_input_names")
-        gives_types = (
+        has_token_types = (
             name in ("BertTokenizer", "ElectraTokenizer") if inputs is None else "token_type_ids" in inputs
         )
-        return Loaded(tokenizer, side == "left", gives_types)
+        return LoadedTokenizer(tokenizer, side == "left", has_token_types)
 
     def would_use_chat_template(self) -> bool:
-        """sentence-transformers does, unless the model was saved by the class that loads it."""
+        """sentence-transformers applies a chat template unless the class that loads the model saved it."""
         names = ["chat_template.jinja", "additional_chat_templates/default.jinja"]
         if not self.settings.get("chat_template") and not any(map(self.files.get, names)):
             return False
@@ -109,11 +110,11 @@ class _Reader:
 
     def class_name(self) -> str:
         config = self.files.settings("config.json")
-        of_family = {"roberta": "RobertaTokenizer", "xlm-roberta": "XLMRobertaTokenizer"}
+        default_classes = {"roberta": "RobertaTokenizer", "xlm-roberta": "XLMRobertaTokenizer"}
         name = self.settings.get("tokenizer_class") or config.get("tokenizer_class")
-        return str(name or of_family.get(config["model_type"], "BertTokenizer")).removesuffix("Fast")
+        return str(name or default_classes.get(config["model_type"], "BertTokenizer")).removesuffix("Fast")
 
-    def as_saved(self) -> Any:
+    def from_tokenizer_json(self) -> Any:
         self.saved_model()
         tokenizer = self.package.Tokenizer.from_str(
             (self.files.get("tokenizer.json") or b"").decode("utf-8-sig")
@@ -124,7 +125,7 @@ class _Reader:
         return tokenizer
 
     def bert(self) -> Any:
-        if not self.saved and (listed := self.files.get("vocab.txt")) is not None:
+        if not self.tokenizer_json and (listed := self.files.get("vocab.txt")) is not None:
             words = listed.decode("utf-8-sig").removesuffix("\n").split("\n")
             vocabulary = {word.rstrip(): index for index, word in enumerate(words)}
         else:
@@ -160,7 +161,7 @@ class _Reader:
     def xlm_roberta(self) -> Any:
         pieces = [tuple(piece) for piece in self.saved_model(list)["vocab"]]
         tokenizer = self.package.Tokenizer(self.package.models.Unigram(pieces, unk_id=3, byte_fallback=False))
-        normalizer = self.saved.get("normalizer") or {}
+        normalizer = self.tokenizer_json.get("normalizer") or {}
         for step in reversed(normalizer.get("normalizers", [normalizer])):
             if step.get("type") == "Precompiled":
                 table = base64.b64decode(step["precompiled_charsmap"])
@@ -177,18 +178,21 @@ class _Reader:
         return tokenizer
 
     def saved_model(self, vocabulary_type: type = object) -> Settings:
-        if not self.saved:
+        if not self.tokenizer_json:
             raise Error(
                 f"{self.files.folder}: it has no tokenizer.json, so it takes only token ids", "io_error"
             )
-        model: Settings = self.saved["model"]
+        model: Settings = self.tokenizer_json["model"]
         if not isinstance(model["vocab"], vocabulary_type):
             self.refuse(f"its tokenizer.json has a {model.get('type')} vocabulary for a {self.class_name()}")
         return model
 
-    def add_tokens(self, tokenizer: Any, usual: dict[str, str]) -> dict[str, tuple[str, int]]:
-        """Adds the tokens that are matched whole, and gives those that have names with their ids."""
-        settings: Settings = usual | self.settings
+    def add_tokens(self, tokenizer: Any, defaults: dict[str, str]) -> dict[str, tuple[str, int]]:
+        """Adds the tokens that are never split, and returns the text and the id of each named one.
+
+        A named token is one such as `cls_token`.
+        """
+        settings: Settings = defaults | self.settings
         extra = settings.get("extra_special_tokens") or settings.get("additional_special_tokens") or []
         named = {key: settings[key] for key in _NAMED_TOKENS if settings.get(key)}
         named |= {
@@ -206,7 +210,7 @@ class _Reader:
                 index: {"content": content, "special": content in special_contents}
                 for content, index in self.files.settings("added_tokens.json").items()
             }
-            by_id |= {token["id"]: token for token in self.saved.get("added_tokens", [])}
+            by_id |= {token["id"]: token for token in self.tokenizer_json.get("added_tokens", [])}
         tokens = [by_id[index] for index in sorted(by_id)]
         known = {*map(_content_of, tokens), *map(str, tokenizer.get_added_tokens_decoder().values())}
         for token in specials:

@@ -1,4 +1,7 @@
-"""Arrow's arrays, both ways. A list is a LoD level, and a list of fixed size inside those is a dimension."""
+"""Converts Arrow arrays to tensors, and back.
+
+Each list type is a LoD level, and each fixed-size list inside those is a dimension.
+"""
 
 from __future__ import annotations
 
@@ -7,36 +10,30 @@ from typing import Any
 
 import numpy as np
 
-from raglan import _arrays, _core
+from raglan import _core
 from raglan._core import Tensor
-from raglan._types import Error, NDArray
+from raglan._errors import Error
+from raglan._types import NDArray
 
 
-def is_arrow(value: Any) -> bool:
-    """pandas speaks Arrow too, but what it keeps in NumPy is better taken from there."""
-    speaks_arrow = hasattr(value, "__arrow_c_array__") or hasattr(value, "__arrow_c_stream__")
-    return speaks_arrow and not isinstance(getattr(value, "dtype", None), np.dtype)
-
-
-def to_tensor(name: str, value: Any, dtype: str | None = None) -> Tensor:
+def to_numpy(name: str, value: Any) -> tuple[NDArray, list[NDArray]]:
+    """Returns the values of an Arrow array or stream, and the lengths of its lists at each level."""
     pa = _pyarrow()
     column = pa.chunked_array([pa.array(value)] if hasattr(value, "__arrow_c_array__") else value)
     chunks = [chunk for chunk in column.chunks if len(chunk) > 0] or [pa.nulls(0, column.type)]
-    values, lengths = _unnested(name, chunks)
-    tensor = _arrays.as_dtype(name, values, dtype) if dtype else _arrays.as_tensor(name, values)
-    return Tensor(tensor, lengths=lengths or None)
+    return _unnest(name, chunks)
 
 
-def _unnested(name: str, chunks: list[Any]) -> tuple[NDArray, list[NDArray]]:
-    """The values, and the lengths at each level."""
+def _unnest(name: str, chunks: list[Any]) -> tuple[NDArray, list[NDArray]]:
+    """Removes one list type at a time from the chunks, until only the values remain."""
     pa = _pyarrow()
     lengths: list[NDArray] = []
     shape = [sum(map(len, chunks))]
     while True:
         kind, nulls = chunks[0].type, sum(chunk.null_count for chunk in chunks)
         if isinstance(kind, pa.FixedShapeTensorType):
-            flat, _ = _unnested(name, [chunk.storage for chunk in chunks])
-            # Its shape is that of the stored elements, which `permutation` puts in their logical order.
+            flat, _ = _unnest(name, [chunk.storage for chunk in chunks])
+            # `kind.shape` is the physical shape, and `permutation` gives the logical order of its axes.
             order = [len(shape) + axis for axis in kind.permutation or range(len(kind.shape))]
             return flat.reshape(shape + list(kind.shape)).transpose(*range(len(shape)), *order), lengths
         if isinstance(kind, pa.BaseExtensionType):
@@ -57,14 +54,14 @@ def _unnested(name: str, chunks: list[Any]) -> tuple[NDArray, list[NDArray]]:
             chunks = [chunk.flatten() for chunk in chunks]
         elif _is_list(kind):
             lengths += [np.full(math.prod(shape[:axis]), shape[axis]) for axis in range(1, len(shape))]
-            lengths.append(_joined([chunk.value_lengths().to_numpy() for chunk in chunks]))
+            lengths.append(_concatenate([chunk.value_lengths().to_numpy() for chunk in chunks]))
             chunks = [chunk.flatten() for chunk in chunks]
             shape = [sum(map(len, chunks))]
         else:
-            return _joined([_values_of(name, chunk) for chunk in chunks]).reshape(shape), lengths
+            return _concatenate([_values_of(name, chunk) for chunk in chunks]).reshape(shape), lengths
 
 
-def _joined(parts: list[NDArray]) -> NDArray:
+def _concatenate(parts: list[NDArray]) -> NDArray:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
@@ -74,7 +71,7 @@ def _is_list(kind: Any) -> bool:
 
 def _values_of(name: str, array: Any) -> NDArray:
     types, kind = _pyarrow().types, array.type
-    if types.is_null(kind):  # What Arrow infers for lists that are all empty.
+    if types.is_null(kind):  # Arrow infers this type for lists that are all empty.
         return np.empty(0, np.float32)
     if not (types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)):
         raise Error(
@@ -86,10 +83,11 @@ def _values_of(name: str, array: Any) -> NDArray:
 
 
 def from_tensor(tensor: Tensor) -> Any:
+    """Implements `Tensor.to_arrow`."""
     pa = _pyarrow()
     if tensor.ndim == 0 or tensor.dtype == "bfloat16":
         raise Error("Arrow has no arrays of rank 0 or of bfloat16; reshape or cast the tensor", "unsupported")
-    array = pa.array(_core.bits_of(tensor).ravel())
+    array = pa.array(_core.numpy_view(tensor).ravel())
     for axis in reversed(range(1, tensor.ndim)):
         kind = pa.list_(array.type, tensor.shape[axis])
         array = pa.Array.from_buffers(kind, math.prod(tensor.shape[:axis]), [None], children=[array])

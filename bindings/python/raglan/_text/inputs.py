@@ -1,4 +1,4 @@
-"""What `Encoder` takes as texts, as pairs and as ids."""
+"""Validates and batches the texts, the pairs of texts and the token ids that `Encoder` takes."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from raglan import _arrow, _containers
+from raglan._convert import containers, detect
 from raglan._core import Tensor
-from raglan._types import Error
+from raglan._errors import Error
 
 _Item = TypeVar("_Item")
-_MOST_CHARACTERS = 1 << 24
+_MAX_BATCH_CHARACTERS = 1 << 24
 
 
 def texts_in(texts: Any) -> Iterator[str]:
@@ -30,7 +30,7 @@ def is_one_pair(pairs: Any) -> bool:
 
 
 def pairs_in(pairs: Any, is_reranker: bool) -> Iterator[tuple[str, ...]]:
-    """Each has two texts, or one."""
+    """Returns an iterator over validated tuples, each of two texts or of one."""
     items = _items(
         "pairs", [pairs] if is_one_pair(pairs) else pairs, "a pair, or a list of pairs or of texts"
     )
@@ -57,12 +57,12 @@ def checked_text(name: str, text: object) -> str:
 
 
 def ids_in(name: str, ids: Any) -> Any:
-    """Lists are sequences here, whatever their lengths."""
+    """Validates token ids. Nested lists become sequences, even if they all have the same length."""
     is_list = isinstance(ids, list | tuple)
     is_text = isinstance(ids, str) or (isinstance(ids, np.ndarray) and ids.dtype.kind in "SUT")
     if is_text or (is_list and any(isinstance(item, str) for item in ids)):
         raise Error(f"Encoder: {name} holds text, expected token ids; tokenize makes them")
-    _containers.check_not_record(f"Encoder: {name}", ids)
+    containers.check_not_record(f"Encoder: {name}", ids)
     if isinstance(ids, tuple) and len(ids) == 2 and isinstance(ids[0], Tensor) and ids[0].lod:
         raise Error(
             f"Encoder: {name} is a tuple of two, as tokenize_pairs gives; pass the second as token_types"
@@ -78,7 +78,10 @@ def ids_in(name: str, ids: Any) -> Any:
 
 
 def check_not_padded(ids: Any, pad_id: object) -> None:
-    """A tokenizer's padded batch has one length, and each text ends in the same token before its padding."""
+    """Refuses ids that look like a tokenizer's padded batch.
+
+    In such a batch all the sequences have one length, and all end in the same token before their padding.
+    """
     if not isinstance(ids, list | tuple) or not all(isinstance(item, list | np.ndarray) for item in ids):
         return
     if len(set(map(len, ids))) != 1 or not (is_pad := np.array(ids) == pad_id)[:, -1:].any():
@@ -94,13 +97,13 @@ def check_not_padded(ids: Any, pad_id: object) -> None:
 def batches_of(
     items: Iterable[_Item], count: int, characters: Callable[[_Item], int]
 ) -> Iterator[list[_Item]]:
-    """Lists of `count`, or of fewer if they are very long."""
+    """Groups the items into lists of `count`. A list ends early if its texts are very long."""
     batch: list[_Item] = []
     size = 0
     for item in items:
         batch.append(item)
         size += characters(item)
-        if len(batch) == count or size >= _MOST_CHARACTERS:
+        if len(batch) == count or size >= _MAX_BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:
@@ -108,8 +111,8 @@ def batches_of(
 
 
 def _items(name: str, value: Any, expected: str) -> Iterator[Any]:
-    items = _containers.items_of(f"Encoder: {name}", value, expected)
-    if not hasattr(value, "to_pylist") or not _arrow.is_arrow(value):
+    items = containers.items_of(f"Encoder: {name}", value, expected)
+    if not hasattr(value, "to_pylist") or not detect.is_arrow(value):
         return items
     return (scalar.as_py() for scalar in items)
 

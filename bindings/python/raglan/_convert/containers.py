@@ -1,4 +1,4 @@
-"""Telling a container of items from one that merely iterates, as a dict does over its keys."""
+"""Tells an ordered container of items from an object that is merely iterable, such as a dict."""
 
 from __future__ import annotations
 
@@ -6,20 +6,20 @@ import os
 from collections.abc import Iterable, Iterator, MappingView, Set
 from typing import Any
 
-from raglan._types import Error
+from raglan._errors import Error
 
 
 def items_of(name: str, value: Any, expected: str) -> Iterator[Any]:
-    """The items of a list, an array, a column or an iterator, in order."""
+    """Returns an iterator over a list, an array, a column or an iterator, and refuses anything else."""
     check_not_record(name, value)
-    if fault := _why_not_items(value):
-        raise Error(f"{name} is of type {type(value).__name__}, {fault}; expected {expected}")
+    if reason := _reason_to_refuse(value):
+        raise Error(f"{name} is of type {type(value).__name__}, {reason}; expected {expected}")
     items: Iterator[Any] = iter(value)
     return items
 
 
 def check_not_record(name: str, value: Any) -> None:
-    """A named tuple of arrays, such as a `PackedSequence`, has fields rather than sequences."""
+    """Refuses a named tuple of arrays, such as a `PackedSequence`. Its fields are not sequences."""
     if type(value) is tuple or not isinstance(value, tuple):
         return
     if type(value).__name__ == "PackedSequence":
@@ -29,7 +29,7 @@ def check_not_record(name: str, value: Any) -> None:
         raise Error(f"{name} is a {type(value).__name__}, a named tuple of arrays; give one of its fields")
 
 
-def _why_not_items(value: Any) -> str | None:
+def _reason_to_refuse(value: Any) -> str | None:
     if isinstance(value, str | bytes | bytearray | os.PathLike) or getattr(value, "ndim", 1) == 0:
         return "which is one item"
     if hasattr(value, "columns") or isinstance(getattr(value, "column_names", None), list):

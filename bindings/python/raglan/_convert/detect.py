@@ -1,0 +1,40 @@
+"""Recognizes the arrays of other libraries, without importing an optional package."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+
+
+def is_torch_tensor(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def is_torch_cpu_integers(value: Any) -> bool:
+    return (
+        is_torch_tensor(value)
+        and value.is_cpu
+        and not value.is_nested
+        and not value.is_sparse
+        and str(value.dtype).startswith(("torch.int", "torch.uint"))
+    )
+
+
+def is_arrow(value: Any) -> bool:
+    """Whether to read the value through Arrow.
+
+    pandas exports every column to Arrow, but one that it stores in NumPy is better read as a NumPy array.
+    """
+    exports_arrow = hasattr(value, "__arrow_c_array__") or hasattr(value, "__arrow_c_stream__")
+    return exports_arrow and not isinstance(getattr(value, "dtype", None), np.dtype)
+
+
+def has_buffer(value: Any) -> bool:
+    try:
+        memoryview(value)
+    except TypeError:
+        return False
+    return True

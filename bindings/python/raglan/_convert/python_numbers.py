@@ -1,0 +1,49 @@
+"""Converts a Python number, or nested lists of numbers, to a dense tensor."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from raglan._convert import gradients, numpy_arrays
+from raglan._core import Tensor
+from raglan._errors import Error
+
+TYPES = (bool, int, float, list, tuple, range)
+_MAX_RANK = 9
+
+
+def to_tensor(name: str, value: Any, dtype: str | None) -> Tensor:
+    """Returns a tensor of `dtype`, which by default is float32, int64 or bool, as the numbers are."""
+    gradients.check_no_tangents_in(name, value)
+    try:
+        array = np.array(value)
+    except ValueError:
+        raise Error(
+            f"{name} has lists that differ in length or depth; Tensor.from_sequences takes ragged ones",
+            "invalid_shape",
+        ) from None
+    if array.dtype.kind not in "biuf":
+        raise Error(f"{name} holds None, text, or something else that is not a real number of 64 bits")
+    if array.dtype.kind == "f" and dtype == "int64" and (np.abs(array) >= 2.0**53).any():
+        raise Error(f"{name} has floats beside numbers of 2^53 or more, so int64 would not be exact")
+    tensor = numpy_arrays.cast(
+        name, array, dtype or {"b": "bool", "f": "float32"}.get(array.dtype.kind, "int64")
+    )
+    if "float" in tensor.dtype:
+        overflowed = np.isinf(numpy_arrays.from_tensor(tensor)) & np.isfinite(array)
+        if overflowed.any():
+            raise Error(f"{name} holds {array[overflowed][0]}, which is too large for {tensor.dtype}")
+    return tensor
+
+
+def flatten(name: str, value: Any) -> tuple[tuple[int, ...], list[Any]] | None:
+    """Returns the shape and the flat items of nested lists of numbers, or None if the value is an array."""
+    if not isinstance(value, (*TYPES, np.generic)):
+        return None
+    array = np.array(value, dtype=object)
+    items = array.ravel().tolist()
+    if array.ndim > _MAX_RANK or any(isinstance(item, list | tuple) for item in items):
+        raise Error(f"the lists of {name} differ in length or depth, or nest too deep", "invalid_shape")
+    return array.shape, items

@@ -1,0 +1,88 @@
+"""Parses the arguments of `python -m raglan`, runs the command, and reports its errors."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from raglan._core import set_num_threads
+from raglan._errors import Error, printable
+from raglan._text import commands
+from raglan._text.lines import open_lines
+
+_DESCRIPTION = "Sentence vectors for a file of one text a line."
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    common = _Parser(add_help=False)
+    common.add_argument(
+        "file", metavar="FILE", help="one text a line, in UTF-8 or UTF-16; - is the standard input"
+    )
+    common.add_argument(
+        "--model",
+        default="sentence-transformers/all-MiniLM-L6-v2",
+        help="a folder, or a name on the Hugging Face hub (%(default)s)",
+    )
+    common.add_argument(
+        "--prompt", help="put before each line, such as 'passage: ' for E5 (the model's saved one)"
+    )
+    common.add_argument("--device", default="cpu", help="cpu, cuda or opencl (%(default)s)")
+    common.add_argument("--threads", type=_positive, help="by default, one for each CPU")
+
+    parser = _Parser("python -m raglan", description=_DESCRIPTION, allow_abbrev=False)
+    subparsers = parser.add_subparsers(required=True, metavar="{embed,search}")
+    embed = subparsers.add_parser(
+        "embed", parents=[common], allow_abbrev=False, help="write a vector for each line"
+    )
+    embed.add_argument(
+        "-o", "--out", "--output", dest="output", required=True, help="a .npy file, whose row i is line i"
+    )
+    embed.set_defaults(run=commands.embed)
+    search = subparsers.add_parser(
+        "search", parents=[common], allow_abbrev=False, help="print the nearest lines"
+    )
+    search.add_argument("query", metavar="QUERY")
+    search.add_argument("--top", type=_positive, default=5, help="how many (%(default)s)")
+    search.add_argument("--vectors", help="what embed wrote for this file and model, to save the time")
+    search.add_argument(
+        "--query-prompt", help="put before the query, such as 'query: ' for E5 (the model's saved one)"
+    )
+    search.set_defaults(run=commands.search)
+    return parser
+
+
+def main() -> int:
+    args = _parser().parse_args()
+    with suppress(AttributeError):
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        set_num_threads(args.threads or 0)
+        with open_lines(args.file) as lines:
+            args.run(args, lines)
+    except BrokenPipeError:
+        # Python flushes stdout again at exit, which would fail on the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        print(f"raglan: {printable(cause)}", file=sys.stderr)
+        return 1
+    except (Error, ImportError) as error:
+        print(f"raglan: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
