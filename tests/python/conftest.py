@@ -5,7 +5,7 @@ WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] the cat dog sat ran on mat rain fell caf
 
 @pytest.fixture(scope="session")
 def save_tiny_model(tmp_path_factory):
-    """Saves a model with seeded weights through transformers, and gives it with its folder."""
+    """Returns a function that saves a small seeded transformers model, and returns it with its folder."""
     transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
 
     def save(family, head="Model", **settings):

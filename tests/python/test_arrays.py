@@ -1,4 +1,4 @@
-"""Arrays go in and out without copies, and stay safe."""
+"""Arrays are shared with tensors without copies, and their lifetimes and read-only flags are respected."""
 
 import array
 import gc
@@ -37,10 +37,10 @@ def read_only(values):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
-@pytest.mark.parametrize("way", [np.asarray, OnlyDLPack, memoryview])
-def test_memory_is_shared_both_ways(dtype, view, way):
+@pytest.mark.parametrize("wrap", [np.asarray, OnlyDLPack, memoryview])
+def test_memory_is_shared_both_ways(dtype, view, wrap):
     source = view(grid(dtype))
-    tensor = Tensor(way(source))
+    tensor = Tensor(wrap(source))
     for back in [tensor.numpy(), np.asarray(tensor), np.from_dlpack(tensor)]:
         assert (back.ctypes.data, back.dtype) == (source.ctypes.data, source.dtype)
         assert back.flags.writeable <= source.flags.writeable
@@ -59,14 +59,14 @@ def test_operators_read_and_write_any_strides(view):
 
 
 @pytest.mark.parametrize(
-    "way", [np.asarray, OnlyDLPack, memoryview, Tensor, lambda x: raglan.reshape(x, [6, 7])]
+    "wrap", [np.asarray, OnlyDLPack, memoryview, Tensor, lambda x: raglan.reshape(x, [6, 7])]
 )
-def test_a_read_only_array_is_never_written(way):
+def test_a_read_only_array_is_never_written(wrap):
     x = read_only(grid())
     for write in [lambda out: raglan.relu(x, out=out), lambda out: raglan.init.fill(out, "one")]:
         with pytest.raises(raglan.Error, match="read-only"):
-            write(way(x))
-    assert not Tensor(way(x)).numpy().flags.writeable
+            write(wrap(x))
+    assert not Tensor(wrap(x)).numpy().flags.writeable
     np.testing.assert_array_equal(x, grid())
 
 
@@ -82,21 +82,21 @@ def test_a_read_only_array_is_never_written(way):
         lambda x: Tensor(x).__dlpack__(),
     ],
 )
-def test_a_view_keeps_its_owner_alive_and_no_longer(view):
+def test_a_view_keeps_its_owner_alive_until_the_view_is_deleted(view):
     owner = grid()
-    watched = weakref.ref(owner)
-    kept = view(owner)
+    weak_reference = weakref.ref(owner)
+    result = view(owner)
     del owner
     gc.collect()
-    assert watched() is not None
-    del kept
+    assert weak_reference() is not None
+    del result
     gc.collect()
-    assert watched() is None
+    assert weak_reference() is None
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int64"])
 @pytest.mark.parametrize("part", [np.s_[:], np.s_[0], np.s_[:, :1], np.s_[1, 1, ...]], ids=str)
-def test_a_result_that_bypasses_the_cache_is_whole_and_stays_in_bounds(dtype, part):
+def test_a_result_that_bypasses_the_cpu_cache_is_complete_and_stays_in_bounds(dtype, part):
     x = np.random.default_rng(0).integers(-99, 99, (801, 4099)).astype(dtype)
     y = x[::-1][part]
     for margin in [0, 3]:
@@ -107,12 +107,12 @@ def test_a_result_that_bypasses_the_cache_is_whole_and_stays_in_bounds(dtype, pa
         assert np.array_equal(whole, expected)
 
 
-def test_a_result_does_not_hold_its_input():
+def test_a_result_does_not_keep_its_input_alive():
     x = grid()
-    watched = weakref.ref(x)
+    weak_reference = weakref.ref(x)
     result = raglan.relu(x)
     del x
-    assert watched() is None and result.shape == (6, 7)
+    assert weak_reference() is None and result.shape == (6, 7)
 
 
 def test_a_call_may_write_over_its_input():
@@ -121,14 +121,14 @@ def test_a_call_may_write_over_its_input():
     np.testing.assert_array_equal(x, grid() ** 2)
 
 
-def test_a_tensor_given_as_out_comes_back_with_the_results_lod():
+def test_a_tensor_passed_as_out_is_returned_with_the_lod_of_the_result():
     out = Tensor(np.empty(3, np.float32))
     assert raglan.relu(Tensor([1.0, -2.0, 3.0], [0, 1, 3]), out=out) is out
     assert out.tolist() == [[1], [0, 3]]
 
 
 @pytest.mark.parametrize(
-    "awkward",
+    "unviewable",
     [
         np.array([1, -2], ">f4"),
         np.frombuffer(bytearray(b"\0" + np.float32([1, -2]).tobytes()), np.float32, offset=1),
@@ -137,10 +137,10 @@ def test_a_tensor_given_as_out_comes_back_with_the_results_lod():
     ],
     ids=["swapped", "unaligned", "field", "list"],
 )
-def test_what_cannot_be_viewed_is_copied_in_but_is_no_destination(awkward):
-    assert raglan.relu(awkward).tolist() == [1, 0]
+def test_an_array_that_cannot_be_viewed_is_copied_as_an_input_and_refused_as_out(unviewable):
+    assert raglan.relu(unviewable).tolist() == [1, 0]
     with pytest.raises(raglan.Error, match=r"out is a .* that cannot be written where it lies"):
-        raglan.relu([5.0, 5.0], out=awkward)
+        raglan.relu([5.0, 5.0], out=unviewable)
 
 
 def test_the_standard_librarys_arrays_are_viewed():
@@ -176,7 +176,7 @@ def test_bfloat16_comes_from_ml_dtypes():
         ({}, "dict"),
     ],
 )
-def test_other_values_are_refused_by_name(value, cause):
+def test_an_unsupported_value_is_refused_with_its_cause(value, cause):
     with pytest.raises(raglan.Error, match=rf"^relu: .*{cause}"):
         raglan.relu(value)
 
@@ -207,6 +207,6 @@ def test_a_list_of_vectors_is_normalized_one_by_one():
 
 
 @pytest.mark.parametrize("sequences", [{(1, 2): [3]}, {(1, 2), (3,)}, [{1: 2}], [[1], {2, 3}]])
-def test_a_mapping_or_a_set_is_no_list_of_sequences(sequences):
+def test_a_mapping_or_a_set_is_refused_as_a_list_of_sequences(sequences):
     with pytest.raises(raglan.Error, match=r"a mapping|no order"):
         Tensor.from_sequences(sequences)

@@ -1,3 +1,5 @@
+"""Conversion of Arrow arrays, and of Polars and pandas columns."""
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,7 @@ LISTS = [[1.0, 2.0], [], [3.0], [4.0, 5.0, 6.0]]
 
 
 @pytest.mark.parametrize("kind", [pa.list_, pa.large_list, pa.list_view])
-def test_every_slice_of_a_nested_array_comes_and_goes(kind):
+def test_every_slice_of_a_nested_array_round_trips(kind):
     nested = [LISTS[:2], [], LISTS[2:], LISTS]
     array = pa.array(nested, kind(kind(pa.float32())))
     for begin in range(5):
@@ -37,7 +39,7 @@ def test_chunks_are_joined():
     assert Tensor(pa.chunked_array([LISTS[:1], [], LISTS[1:]], pa.list_(pa.float64()))).tolist() == LISTS
 
 
-def test_a_polars_column_comes_and_goes():
+def test_a_polars_column_round_trips():
     pl = pytest.importorskip("polars")
     column = pl.Series("x", LISTS)[1:]
     assert pl.Series(raglan.scale(column, scale=2)).to_list() == [[], [6], [8, 10, 12]]
@@ -53,7 +55,7 @@ def test_a_null_in_a_pandas_array_is_refused(dtype):
             Tensor(value)
 
 
-def test_a_pandas_column_comes_either_way():
+def test_a_pandas_column_is_accepted_whether_numpy_or_arrow_stores_it():
     pd = pytest.importorskip("pandas")
     for column in [
         pa.array(LISTS).to_pandas(),
@@ -78,7 +80,7 @@ def test_nulls_and_text_are_refused(values, cause):
         raglan.sequence_pool(pa.array(values), "sum")
 
 
-def test_nulls_outside_a_slice_do_no_harm():
+def test_nulls_outside_a_slice_are_ignored():
     assert Tensor(pa.array([None, [None], [1.0]])[2:]).tolist() == [[1]]
 
 

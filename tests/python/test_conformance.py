@@ -1,4 +1,4 @@
-"""The recorded cases, through the Python functions."""
+"""Runs the recorded cases of tests/conformance through the Python functions."""
 
 import json
 from pathlib import Path
@@ -32,7 +32,7 @@ def argument_of(recorded):
     return values_of(recorded)
 
 
-def answer_to(case):
+def run_case(case):
     arguments = {name: argument_of(value) for name, value in case["inputs"].items()}
     arguments |= {name: number(value) for name, value in case.get("attrs", {}).items()}
     if "max_index" in case.get("outputs", {}):
@@ -62,13 +62,13 @@ def test_the_cases_were_found():
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_it_gives_the_recorded_answer(case):
+def test_an_operator_returns_the_recorded_result(case):
     if "error" in case:
         with pytest.raises((raglan.Error, TypeError)) as refusal:
-            answer_to(case)
+            run_case(case)
         cause = str(refusal.value).removeprefix(case["op"]).lower()
         assert any(word.lower() in cause for word in case["error"])
         return
-    answer = answer_to(case)
+    answer = run_case(case)
     for name, recorded in case["outputs"].items():
         expect_close(answer[name], recorded, case)

@@ -1,4 +1,4 @@
-"""The exchange with other libraries on a real CUDA device. Without one, all of it is skipped."""
+"""Exchanges tensors with other libraries on a real CUDA device. Without one, every test is skipped."""
 
 import threading
 
@@ -20,8 +20,8 @@ pytestmark = [
 ]
 
 
-def hold_up_the_stream():
-    """For a tenth of a second, so that work which should wait, and does not, runs first."""
+def delay_the_stream():
+    """Blocks the stream for about 0.1 s, so that any work that fails to wait for it runs too early."""
     torch.cuda._sleep(200_000_000)
 
 
@@ -33,21 +33,21 @@ def test_memory_is_shared_with_pytorch_both_ways(dtype):
     assert raglan.Tensor(x).copy().tolist() == x.tolist()
 
 
-def test_a_jagged_tensor_is_pooled_into_a_tensor_of_pytorchs():
+def test_a_jagged_tensor_is_pooled_into_a_pytorch_tensor():
     sequences = [torch.randn(length, 48, device="cuda") for length in [3, 0, 700, 40]]
     out = torch.empty(4, 48, device="cuda")
     raglan.sequence_pool(torch.nested.nested_tensor(sequences, layout=torch.jagged), "sum", out=out)
     torch.testing.assert_close(out, torch.stack([rows.sum(0) for rows in sequences]), atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("elsewhere", [False, True], ids=["in-pytorchs-stream", "in-another"])
-def test_a_call_waits_for_its_input(elsewhere):
+@pytest.mark.parametrize("in_other_stream", [False, True], ids=["in-pytorchs-stream", "in-another"])
+def test_a_call_waits_for_its_input(in_other_stream):
     theirs, other = torch.cuda.Stream(), torch.cuda.Stream()
-    ours = other if elsewhere else theirs
+    ours = other if in_other_stream else theirs
     with torch.cuda.stream(theirs), raglan.stream(ours):
         x = torch.zeros(1000, device="cuda")
         raglan.relu(x).tolist()  # Compiling and allocating would wait for the device.
-        hold_up_the_stream()
+        delay_the_stream()
         assert raglan.relu(x.fill_(2)).tolist() == [2] * 1000
 
 
@@ -55,18 +55,18 @@ def test_pytorch_waits_for_a_result_and_the_host_does_not():
     ours, theirs = torch.cuda.Stream(), torch.cuda.Stream()
     for value in [1, 2]:
         with torch.cuda.stream(ours):
-            hold_up_the_stream()
+            delay_the_stream()
             result = raglan.full([1000], value, device="cuda")
         with torch.cuda.stream(theirs):
-            taken = torch.from_dlpack(result)
+            imported = torch.from_dlpack(result)
             was_busy = not ours.query()
-            assert taken.tolist() == [value] * 1000
-        del result, taken
+            assert imported.tolist() == [value] * 1000
+        del result, imported
     assert was_busy
 
 
 @pytest.mark.parametrize("name", ["cupy", "jax.numpy"])
-def test_other_libraries_give_and_take(name):
+def test_cupy_and_jax_arrays_round_trip(name):
     library = pytest.importorskip(name)
     result = raglan.relu(library.arange(6, dtype="float32") - 2)
     assert result.device == "cuda:0"
@@ -106,9 +106,9 @@ def test_capturing_a_graph_is_refused():
 
 
 def test_the_device_works_after_running_out_of_memory():
-    most = torch.cuda.get_device_properties(0).total_memory
+    total_bytes = torch.cuda.get_device_properties(0).total_memory
     with pytest.raises(raglan.Error) as caught:
-        raglan.full([most // 4], 1, device="cuda")
+        raglan.full([total_bytes // 4], 1, device="cuda")
     assert caught.value.code == "out_of_memory"
     assert raglan.full([2], 1, device="cuda").tolist() == [1, 1]
 
@@ -138,7 +138,7 @@ def test_a_converted_module_runs_on_the_device(kind):
     torch.testing.assert_close(convert(module.cuda())(x.cuda())[0].data.cpu(), expected)
 
 
-def test_an_encoder_gives_the_cpus_vectors(save_tiny_model):
+def test_an_encoder_returns_the_same_vectors_as_on_the_cpu(save_tiny_model):
     folder, ids = save_tiny_model("Bert")[1], [[2, 5, 6, 3], [2, 3], [2, 7, 1, 8, 9, 10, 11, 3] * 4]
     vectors = [raglan.Encoder.load(folder, device=device).encode_ids(ids) for device in ["cuda", "cpu"]]
     np.testing.assert_allclose(*(raglan.Tensor(each).tolist() for each in vectors), atol=1e-5)

@@ -1,4 +1,4 @@
-"""Runs the Python on each page, and compares what it prints with the text that follows it."""
+"""Runs the Python examples on each page of the manual, and compares their output with the page."""
 
 import re
 import subprocess

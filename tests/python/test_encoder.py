@@ -1,4 +1,4 @@
-"""Small models of each family, against the packages that saved them."""
+"""Compares `Encoder` with the packages that saved the models, on a small model of each family."""
 
 import collections
 import json
@@ -40,7 +40,7 @@ def test_states_and_scores_match_transformers(save_tiny_model, family, settings)
     np.testing.assert_allclose(encoder.score_ids(IDS), [result.logits[0] for result in results], atol=2e-5)
 
 
-def test_what_sentence_transformers_saves_today_gives_its_vectors(save_tiny_model, tmp_path):
+def test_vectors_match_for_a_model_saved_by_sentence_transformers(save_tiny_model, tmp_path):
     package = pytest.importorskip("sentence_transformers")
     texts = ["The cat sat", "", " dogs ran on the mat ", "rain " * 30]
     reference = package.SentenceTransformer(
@@ -58,7 +58,7 @@ def test_what_sentence_transformers_saves_today_gives_its_vectors(save_tiny_mode
     assert encoder.encode([]).shape == (0, 32)
 
 
-def test_what_a_cross_encoder_saves_today_gives_its_scores(save_tiny_model, tmp_path):
+def test_scores_match_for_a_model_saved_by_cross_encoder(save_tiny_model, tmp_path):
     package = pytest.importorskip("sentence_transformers")
     pairs = [("the cat", "sat on the mat"), ("dog", ""), ("rain " * 25, "fell " * 30)]
     reference = package.CrossEncoder(
@@ -94,7 +94,7 @@ def test_a_tuple_of_two_texts_is_one_pair(save_tiny_model):
     assert classifier.score(["the cat", "sat"]).shape == (2, 3)
 
 
-def test_columns_of_texts_are_taken_and_tables_are_not(save_tiny_model):
+def test_columns_of_texts_are_accepted_and_tables_are_refused(save_tiny_model):
     pa, pd, pl = (pytest.importorskip(name) for name in ["pyarrow", "pandas", "polars"])
     encoder, texts = raglan.Encoder.load(save_tiny_model("Bert")[1]), ["the cat", "dogs ran"]
     columns = [pa.array(texts), pa.chunked_array([texts[:1], texts[1:]]), pa.array(texts).dictionary_encode()]
@@ -113,7 +113,7 @@ def test_columns_of_texts_are_taken_and_tables_are_not(save_tiny_model):
         encoder.encode(pa.array(["cat", None]))
 
 
-def test_the_vocabulary_is_the_one_that_was_there_at_loading(save_tiny_model):
+def test_changing_the_vocabulary_file_after_loading_has_no_effect(save_tiny_model):
     folder = save_tiny_model("Bert")[1]
     encoder = raglan.Encoder.load(folder)
     (folder / "vocab.txt").write_text((folder / "vocab.txt").read_text().replace("cat\ndog", "dog\ncat"))
@@ -126,7 +126,7 @@ def test_a_signal_ends_a_long_call_between_chunks(save_tiny_model):
     calls = []
 
     def handle(*_):
-        """A call that ran to its end would run this only once."""
+        """Raises on its third run. If a call handled signals only at its end, that run would never come."""
         calls.append(None)
         if len(calls) == 3:
             raise KeyboardInterrupt
@@ -141,10 +141,10 @@ def test_a_signal_ends_a_long_call_between_chunks(save_tiny_model):
         signal.signal(signal.SIGUSR1, before)
 
 
-def test_bad_input_is_named(save_tiny_model):
+def test_the_error_for_bad_input_names_the_cause(save_tiny_model):
     folder = save_tiny_model("Bert")[1]
     encoder = raglan.Encoder.load(folder)
-    for call, words in [
+    for call, message in [
         (lambda: encoder.encode(["cat", None]), r"texts\[1\] is of type NoneType"),
         (lambda: encoder.encode("\udcff"), "lone surrogate"),
         (lambda: encoder.score([("a", "b", "c")]), r"pairs\[0\] .* expected two texts"),
@@ -162,7 +162,7 @@ def test_bad_input_is_named(save_tiny_model):
         (lambda: encoder.encode_ids([[2], [99]]), r"ids\[1\] is 99"),
         (lambda: encoder.encode_ids([[2.5]]), "ids has dtype"),
     ]:
-        with pytest.raises(raglan.Error, match=words):
+        with pytest.raises(raglan.Error, match=message):
             call()
     with pytest.raises(AttributeError, match="max_seq_length cannot be set"):
         encoder.max_seq_length = 512
@@ -173,7 +173,7 @@ def test_bad_input_is_named(save_tiny_model):
         raglan.Encoder.load(folder).encode("cat")
 
 
-def test_a_folder_is_refused_without_the_hub(tmp_path):
+def test_a_bad_local_folder_is_refused_without_asking_the_hub(tmp_path):
     with pytest.raises(raglan.Error, match="no such folder"):
         raglan.Encoder.load(str(tmp_path / "none"))
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "t5"}))
@@ -181,7 +181,7 @@ def test_a_folder_is_refused_without_the_hub(tmp_path):
         raglan.Encoder.load(tmp_path)
 
 
-def test_a_cache_serves_offline_unless_a_file_that_matters_is_unknown(save_tiny_model, tmp_path):
+def test_a_cached_model_loads_offline_unless_an_important_file_may_be_missing(save_tiny_model, tmp_path):
     pytest.importorskip("huggingface_hub")
     cached, commit = tmp_path / "models--some--model", "0" * 40
     shutil.copytree(save_tiny_model("Bert")[1], cached / "snapshots" / commit)

@@ -1,3 +1,5 @@
+"""Reading and writing files of tensors with `raglan.io`."""
+
 import shutil
 import zipfile
 
@@ -24,7 +26,7 @@ def test_numpys_files_are_read(tmp_path):
 
 
 @pytest.mark.parametrize("read", [raglan.io.read, raglan.LSTM])
-def test_a_bad_file_is_named(read, tmp_path):
+def test_the_error_for_a_bad_file_names_it(read, tmp_path):
     np.savez(tmp_path / "objects.npz", weight_ih=np.array([{}]), weight_hh=np.array([{}]))
     (tmp_path / "cut.npz").write_bytes((tmp_path / "objects.npz").read_bytes()[:60])
     for name, code in {"objects.npz": "unsupported", "cut.npz": "invalid_file", "none": "io_error"}.items():
@@ -33,7 +35,7 @@ def test_a_bad_file_is_named(read, tmp_path):
         assert caught.value.code == code
 
 
-def test_what_was_read_outlives_a_rewrite_of_its_file(tmp_path):
+def test_rewriting_a_file_changes_only_tensors_that_were_read_with_mmap(tmp_path):
     for name, value in {"ones": 1, "twos": 2}.items():
         raglan.io.write_safetensors(tmp_path / name, {"x": np.full(1 << 19, value, np.float32)})
     owned, mapped = (raglan.io.read(tmp_path / "ones", mmap=mmap)["x"] for mmap in [False, True])
@@ -52,7 +54,7 @@ def test_tensors_without_names_come_in_order(tmp_path):
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
-def test_an_archives_members_follow_the_rules_of_the_library(tmp_path, save):
+def test_the_members_of_an_npz_file_are_checked_as_in_cpp(tmp_path, save):
     large = np.asfortranarray(np.random.default_rng(0).random((600, 500)).astype(">f8"))
     save(tmp_path / "a.npz", large=large)
     with zipfile.ZipFile(tmp_path / "a.npz", "a") as archive:

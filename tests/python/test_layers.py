@@ -1,3 +1,5 @@
+"""The prepared layers: `Linear`, `LSTM`, `GRU` and `RNN`."""
+
 import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -27,7 +29,7 @@ def lists(outputs):
 X = raglan.Tensor(floats(7, 3), lengths=[2, 0, 5])
 
 
-def test_linear_takes_either_order():
+def test_linear_takes_either_weight_order():
     w, bias = floats(3, 3), floats(3)
     expected = raglan.fc(X, w, bias=bias, act="tanh").tolist()
     assert raglan.Linear(w, "in_out", bias=bias, act="tanh")(X).tolist() == expected
@@ -41,7 +43,7 @@ def test_linear_takes_either_order():
 
 
 @pytest.mark.parametrize(("layer", "operator", "gates"), KINDS)
-def test_a_layer_gives_what_its_operator_does(layer, operator, gates):
+def test_a_layer_returns_the_same_as_its_operator(layer, operator, gates):
     weights, h_0 = state_dict(gates), floats(1, 3, 5)
     expected = operator(X, list(weights.values()), h_0=h_0)
     assert lists(layer(weights)(X, h_0)) == lists(layer(weights.values())(X, h_0)) == lists(expected)
@@ -61,7 +63,7 @@ def test_weights_come_from_files_of_whole_models(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("weights", "words"),
+    ("weights", "message"),
     [
         (dict(list(state_dict().items())[:3]), "LSTM: weights has no bias_hh_l0"),
         (state_dict() | {"bias_ih_l0": floats(4)}, r"bias_ih_l0 has shape \[4\], expected \[20\]"),
@@ -70,12 +72,12 @@ def test_weights_come_from_files_of_whole_models(tmp_path):
         ("no such file", "LSTM: .*no such file"),
     ],
 )
-def test_an_error_names_what_is_wrong_with_the_weights(weights, words):
-    with pytest.raises(raglan.Error, match=words):
+def test_an_error_names_what_is_wrong_with_the_weights(weights, message):
+    with pytest.raises(raglan.Error, match=message):
         raglan.LSTM(weights)
 
 
-def test_a_layer_is_shared_but_never_saved():
+def test_a_layer_can_be_shared_between_threads_but_not_pickled():
     layer = raglan.LSTM(state_dict())
     assert repr(layer) == "LSTM(3, 5, num_layers=1, bidirectional=False, device=cpu)"
     assert copy.deepcopy(layer) is layer
@@ -95,6 +97,6 @@ def test_a_layer_lives_on_one_device():
         layer(X)
 
 
-def test_a_setting_cannot_be_given_afterwards():
+def test_a_layer_is_immutable():
     with pytest.raises(AttributeError, match="bias cannot be set"):
         raglan.Linear([[1.0]], "in_out").bias = [1.0]

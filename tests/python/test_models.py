@@ -1,4 +1,4 @@
-"""Each model in examples/models/, against the same one in PyTorch on seeded weights."""
+"""Compares each model in examples/models/ with the same model in PyTorch, on seeded weights."""
 
 import runpy
 from pathlib import Path
@@ -26,10 +26,10 @@ def example(file, name, model):
 
 
 def module(**parts):
-    made = nn.Module()
+    parent = nn.Module()
     for name, part in parts.items():
-        setattr(made, name, nn.Parameter(part) if torch.is_tensor(part) else part)
-    return made
+        setattr(parent, name, nn.Parameter(part) if torch.is_tensor(part) else part)
+    return parent
 
 
 def best_tags(model, words):
@@ -61,15 +61,17 @@ def test_the_tagger():
 
 def test_graph_attention():
     model = module(project=nn.Linear(10, 24, bias=False), source=torch.randn(4, 6), target=torch.randn(4, 6))
-    nodes, hears = torch.randn(30, 10), torch.rand(30, 30) < 0.2
-    hears[3] = False
-    neighbours = raglan.Tensor(hears.nonzero()[:, 1], lengths=hears.sum(1))
+    nodes, adjacency = torch.randn(30, 10), torch.rand(30, 30) < 0.2
+    adjacency[3] = False
+    neighbours = raglan.Tensor(adjacency.nonzero()[:, 1], lengths=adjacency.sum(1))
     out = example("graph_attention", "GraphAttention", model)(nodes, neighbours)
 
     features = model.project(nodes).view(30, 4, 6)
     scores = (features * model.target).sum(-1)[:, None] + (features * model.source).sum(-1)
-    shares = nn.functional.leaky_relu(scores, 0.2).masked_fill(~hears[..., None], -torch.inf).softmax(1)
-    torch.testing.assert_close(out.to_torch(), torch.einsum("ijh,jhu->ihu", shares.nan_to_num(), features))
+    attention = (
+        nn.functional.leaky_relu(scores, 0.2).masked_fill(~adjacency[..., None], -torch.inf).softmax(1)
+    )
+    torch.testing.assert_close(out.to_torch(), torch.einsum("ijh,jhu->ihu", attention.nan_to_num(), features))
 
 
 def test_hierarchical_attention():

@@ -1,4 +1,4 @@
-"""Models from the hub, on real texts. `make test-models` sets RAGLAN_ALL_MODELS, for the larger ones."""
+"""Runs models from the hub on real texts. `make test-models` sets RAGLAN_ALL_MODELS to add larger ones."""
 
 import os
 import runpy
@@ -16,14 +16,14 @@ ALL = "RAGLAN_ALL_MODELS" in os.environ
 
 @pytest.fixture(scope="module")
 def texts():
-    """Paragraphs and whole topics of Python's language reference, and some awkward ones."""
+    """Paragraphs and whole topics of Python's language reference, and some edge cases."""
     whole = [topics[name] for name in sorted(topics)]
     paragraphs = [part for topic in whole for part in topic.split("\n\n")]
-    awkward = ["", " ", "Café naïve 東京 🙂", "a\tb\x00c [SEP] [PAD]"]
-    return (awkward + whole[::8] + paragraphs[:: len(paragraphs) // 200])[:200]
+    edge_cases = ["", " ", "Café naïve 東京 🙂", "a\tb\x00c [SEP] [PAD]"]
+    return (edge_cases + whole[::8] + paragraphs[:: len(paragraphs) // 200])[:200]
 
 
-def loaded(name):
+def load_or_skip(name):
     package = pytest.importorskip("sentence_transformers")
     try:
         return raglan.Encoder.load(name), package
@@ -40,7 +40,7 @@ def assert_close(ours, theirs):
 
 @pytest.mark.parametrize("name", ["sentence-transformers/all-MiniLM-L6-v2"] + ALL * ["intfloat/e5-small-v2"])
 def test_vectors_match_sentence_transformers(name, texts):
-    encoder, package = loaded(name)
+    encoder, package = load_or_skip(name)
     vectors = encoder.encode(texts)
     assert_close(vectors, package.SentenceTransformer(name, device="cpu").encode(texts, batch_size=4))
     assert max(encoder.tokenize(texts).lod.lengths(0)) == encoder.max_tokens
@@ -51,7 +51,7 @@ if ALL:
 
     def test_scores_match_the_cross_encoder(texts):
         name = "cross-encoder/ms-marco-MiniLM-L6-v2"
-        encoder, package = loaded(name)
+        encoder, package = load_or_skip(name)
         pairs = list(zip(texts[::-1], texts, strict=True))
         assert_close(
             encoder.score(pairs), package.CrossEncoder(name, device="cpu").predict(pairs, batch_size=4)
@@ -59,18 +59,18 @@ if ALL:
 
     def test_token_states_match_transformers(texts):
         name = "google-bert/bert-base-uncased"
-        encoder, _ = loaded(name)
+        encoder, _ = load_or_skip(name)
         import transformers
 
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         model = transformers.AutoModel.from_pretrained(name).requires_grad_(False)
         states = [model(**tokenizer(text, truncation=True, return_tensors="pt"))[0][0] for text in texts]
-        gaps = np.abs(encoder.token_states(encoder.tokenize(texts)).numpy() - np.concatenate(states))
-        print(f"largest difference: {gaps.max():.1e}")
+        differences = np.abs(encoder.token_states(encoder.tokenize(texts)).numpy() - np.concatenate(states))
+        print(f"largest difference: {differences.max():.1e}")
         # A few tokens magnify rounding so much that PyTorch's own kernels differ by 2e-4.
-        assert (gaps > 1e-4).mean() < 1e-4 and gaps.max() < 1e-3
+        assert (differences > 1e-4).mean() < 1e-4 and differences.max() < 1e-3
 
     def test_the_example_finds_the_cat(capsys):
-        loaded("cross-encoder/ms-marco-MiniLM-L6-v2")
+        load_or_skip("cross-encoder/ms-marco-MiniLM-L6-v2")
         runpy.run_path(str(Path(__file__).parents[2] / "examples/find_and_rerank.py"), run_name="__main__")
         assert capsys.readouterr().out == "The cat slept on the mat.\n"

@@ -31,7 +31,7 @@ def nested():
         lambda x: Tensor.from_sequences(part.tolist() for part in np.split(x, [2, 2])),
     ],
 )
-def test_ragged_data_comes_in_any_form_and_goes_back(make):
+def test_ragged_data_in_any_form_round_trips(make):
     x = np.float32([[1, 2], [3, 4], [5, 6]])
     tensor = make(x)
     assert (tensor.dtype, tensor.lod, tensor.lod.lengths().tolist()) == ("float32", [[0, 2, 2, 3]], [2, 0, 1])
@@ -39,7 +39,7 @@ def test_ragged_data_comes_in_any_form_and_goes_back(make):
     np.testing.assert_array_equal(np.concatenate(tensor.to_sequences()), x)
 
 
-def test_no_lengths_are_an_empty_batch():
+def test_an_empty_list_of_lengths_is_an_empty_batch():
     assert raglan.sequence_pool(Tensor(np.ones((0, 3)), lengths=[]), "sum").shape == (0, 3)
 
 
@@ -79,7 +79,7 @@ def test_items_are_the_outermost_sequences(nested):
     assert np.shares_memory(nested[2].numpy(), nested.numpy())
 
 
-def test_bad_indices_raise_what_a_list_does(nested):
+def test_a_bad_index_raises_the_same_exception_as_for_a_list(nested):
     for index, kind in [
         (3, IndexError),
         (-4, IndexError),
@@ -93,7 +93,7 @@ def test_bad_indices_raise_what_a_list_does(nested):
         len(Tensor(1.0))
 
 
-def test_its_text_shows_the_dtype_the_shape_and_the_sequences(nested):
+def test_repr_shows_the_dtype_the_shape_and_the_sequences(nested):
     assert repr(nested).startswith("<raglan.Tensor float32 [6]")
     assert "[0, 2, 2, 4]" in repr(nested)
     assert len(repr(Tensor(np.zeros((1000, 1000)), lengths=[1] * 1000))) < 2000
@@ -102,7 +102,7 @@ def test_its_text_shows_the_dtype_the_shape_and_the_sequences(nested):
 
 @pytest.mark.parametrize("protocol", range(2, pickle.HIGHEST_PROTOCOL + 1))
 def test_pickles_keep_everything(nested, protocol):
-    def again(value):
+    def round_trip(value):
         return pickle.loads(pickle.dumps(value, protocol))
 
     for tensor in [
@@ -113,16 +113,16 @@ def test_pickles_keep_everything(nested, protocol):
         Tensor(True),
         Tensor([]),
     ]:
-        assert (again(tensor).dtype, again(tensor).tolist()) == (tensor.dtype, tensor.tolist())
+        assert (round_trip(tensor).dtype, round_trip(tensor).tolist()) == (tensor.dtype, tensor.tolist())
     table = raglan.lod_rank_table(nested, level=1)
-    assert (again(table).indices.tolist(), again(table).level) == ([3, 0, 2, 1], 1)
-    assert again(nested.lod) == nested.lod
-    assert again(raglan.relu) is raglan.relu
-    assert again(raglan.Error("why", "invalid_lod")).code == "invalid_lod"
+    assert (round_trip(table).indices.tolist(), round_trip(table).level) == ([3, 0, 2, 1], 1)
+    assert round_trip(nested.lod) == nested.lod
+    assert round_trip(raglan.relu) is raglan.relu
+    assert round_trip(raglan.Error("why", "invalid_lod")).code == "invalid_lod"
 
 
 def test_a_stored_pickle_still_opens():
-    # The names and arguments that a pickle holds, with a list where NumPy's own pickle would stand.
+    # This has the names and the arguments of a stored pickle. Its array is built from a list, for brevity.
     array = b"cnumpy\narray\n((I1\nI2\nlVint32\ntR"
     stored = b"craglan._methods\nunpickle_tensor\n(" + array + b"Vint32\ncraglan\nLod\n(((I0\nI2\nlltRtR."
     assert pickle.loads(stored).tolist() == [[1, 2]]
@@ -137,3 +137,9 @@ def test_a_lod_cannot_be_changed_through_its_offsets(nested):
     with pytest.raises(ValueError, match="read-only"):
         nested.lod.offsets()[0] = 1
     assert {nested.lod: 1}[Lod(nested.lod.tolist())] == 1
+
+
+def test_a_lod_has_the_same_counts_as_in_cpp():
+    lod = raglan.Lod.from_offsets([[0, 2], [0, 1, 5]])
+    assert (lod.depth, lod.sequences, lod.rows) == (2, 2, 5)
+    assert lod == raglan.Lod.from_lengths([[2], [1, 4]]) != raglan.Lod([0, 1, 5])

@@ -1,3 +1,5 @@
+"""The `embed` and `search` commands of `python -m raglan`."""
+
 import json
 import os
 import shutil
@@ -11,7 +13,7 @@ import pytest
 import raglan
 
 LINES = ["the cat sat", "", "Café rain\u2028fell\x0c", "dogs ran"]
-EARLIER = b"\x93NUMPY and so on"
+OLD_OUTPUT = b"\x93NUMPY and so on"
 
 
 @pytest.fixture(scope="module")
@@ -21,10 +23,10 @@ def model(save_tiny_model):
 
 @pytest.fixture
 def run(model, tmp_path):
-    def run(content, command, *words, file="lines.txt"):
+    def run(content, command, *arguments, file="lines.txt"):
         (tmp_path / "lines.txt").write_bytes(content)
-        words = [sys.executable, "-m", "raglan", command, file, "--model", model, *words]
-        result = subprocess.run(words, cwd=tmp_path, input=content, capture_output=True, check=False)
+        arguments = [sys.executable, "-m", "raglan", command, file, "--model", model, *arguments]
+        result = subprocess.run(arguments, cwd=tmp_path, input=content, capture_output=True, check=False)
         return result.returncode, result.stdout.decode(), result.stderr.decode()
 
     return run
@@ -47,9 +49,9 @@ def test_row_i_is_line_i(run, model, tmp_path, encoding, end, last):
     assert (np.load(tmp_path / "out.npy") == raglan.Encoder.load(model).encode(LINES * 40)).all()
 
 
-def test_a_pipe_and_an_empty_file_work_and_cuts_are_counted_once(run, tmp_path):
-    code, _, said = run(("cat\n" + "dog " * 50 + "\n").encode() * 100, "embed", "-o", "out.npy", file="-")
-    assert (code, said.count("warning"), "100 of 200 texts" in said) == (0, 1, True)
+def test_a_pipe_and_an_empty_file_work_and_truncation_is_reported_once(run, tmp_path):
+    code, _, stderr = run(("cat\n" + "dog " * 50 + "\n").encode() * 100, "embed", "-o", "out.npy", file="-")
+    assert (code, stderr.count("warning"), "100 of 200 texts" in stderr) == (0, 1, True)
     assert run(b"", "embed", "-o", "out.npy")[0] == 0
     assert np.load(tmp_path / "out.npy").shape == (0, 32)
 
@@ -58,13 +60,13 @@ def test_a_pipe_and_an_empty_file_work_and_cuts_are_counted_once(run, tmp_path):
     "content",
     [b"a\nb\ncaf\xe9\n", "a\nb\n\ud800c".encode("utf-16", "surrogatepass"), "a\nb\nc".encode("utf-16")[:-1]],
 )
-def test_other_bytes_get_their_line_and_nothing_is_lost(run, tmp_path, content):
-    (tmp_path / "out.npy").write_bytes(EARLIER)
-    code, _, said = run(content, "embed", "-o", "out.npy")
-    assert (code, "line 3 is not UTF" in said) == (1, True)
+def test_invalid_text_is_refused_with_its_line_number_and_the_old_output_stays(run, tmp_path, content):
+    (tmp_path / "out.npy").write_bytes(OLD_OUTPUT)
+    code, _, stderr = run(content, "embed", "-o", "out.npy")
+    assert (code, "line 3 is not UTF" in stderr) == (1, True)
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {
         "lines.txt": content,
-        "out.npy": EARLIER,
+        "out.npy": OLD_OUTPUT,
     }
 
 
@@ -83,24 +85,24 @@ def test_search_prints_the_nearest_lines_with_or_without_saved_vectors(run):
     assert "has shape [5, 32]" in run(b"cat", "search", "cat", "--vectors", "out.npy")[2]
 
 
-def test_a_lone_carriage_return_ends_no_line_among_line_feeds(run):
+def test_a_lone_carriage_return_does_not_end_a_line_in_a_file_with_line_feeds(run):
     assert run(b"the cat\rsat\ndogs ran\n", "search", "dogs ran", "--top", "1")[1] == "1.0000\t2\tdogs ran\n"
 
 
-def test_only_vectors_are_replaced_and_their_mode_is_kept(run, tmp_path):
+def test_only_a_npy_file_is_replaced_and_its_permissions_are_preserved(run, tmp_path):
     (tmp_path / "notes.txt").write_text("my notes")
-    code, _, said = run(b"cat\n", "embed", "-o", "notes.txt")
-    assert (code, "not a .npy file" in said, (tmp_path / "notes.txt").read_text()) == (1, True, "my notes")
-    (tmp_path / "out.npy").write_bytes(EARLIER)
+    code, _, stderr = run(b"cat\n", "embed", "-o", "notes.txt")
+    assert (code, "not a .npy file" in stderr, (tmp_path / "notes.txt").read_text()) == (1, True, "my notes")
+    (tmp_path / "out.npy").write_bytes(OLD_OUTPUT)
     (tmp_path / "out.npy").chmod(0o600)
     assert run(b"cat\n", "embed", "-o", "out.npy")[0] == 0
     assert [file.stat().st_mode & 0o777 for file in tmp_path.glob("out.npy*")] == [0o600, 0o600]
 
 
-def test_a_command_that_is_killed_leaves_nothing(model, tmp_path):
+def test_a_command_that_is_killed_leaves_no_partial_file(model, tmp_path):
     (tmp_path / "lines.txt").write_text("the cat sat on the mat\n" * 300_000)
-    words = [sys.executable, "-m", "raglan", "embed", "lines.txt", "-o", "out.npy", "--model", model]
-    with subprocess.Popen(words, cwd=tmp_path) as command:
+    arguments = [sys.executable, "-m", "raglan", "embed", "lines.txt", "-o", "out.npy", "--model", model]
+    with subprocess.Popen(arguments, cwd=tmp_path) as command:
         descriptors = tmp_path / f"/proc/{command.pid}/fd"
         while (
             command.poll() is None
@@ -112,13 +114,13 @@ def test_a_command_that_is_killed_leaves_nothing(model, tmp_path):
 
 
 @pytest.mark.parametrize("is_recorded", [True, False], ids=["with-a-record", "as-version-0.1-wrote-them"])
-def test_saved_vectors_serve_only_their_own_lines_model_and_prompt(
+def test_saved_vectors_are_refused_for_other_lines_or_another_model_or_prompt(
     run, tmp_path, save_tiny_model, is_recorded
 ):
     content = b"the cat sat\ndogs ran\nrain fell\n"
     run(content, "embed", "-o", "out.npy", "--prompt", "passage: ")
 
-    def search(lines, *words):
+    def search(lines, *arguments):
         if not is_recorded:
             (tmp_path / "out.npy.raglan.json").unlink(missing_ok=True)
         return run(
@@ -131,16 +133,16 @@ def test_saved_vectors_serve_only_their_own_lines_model_and_prompt(
             "1",
             "--vectors",
             "out.npy",
-            *words,
+            *arguments,
         )
 
-    for code, found, said in [
+    for code, found, stderr in [
         search(b"dogs ran\nrain fell\nthe cat sat\n"),
         search(content.replace(b"rain", b"cat")),
         search(content, "--model", save_tiny_model("Bert", hidden_act="relu")[1]),
         search(content, "--prompt", ""),
     ]:
-        assert (code, found, "embed it again" in said) == (1, "", True)
+        assert (code, found, "embed it again" in stderr) == (1, "", True)
     assert search(content.replace(b"\n", b"\r\n")) == (0, "1.0000\t2\tdogs ran\n", "")
     assert (tmp_path / "out.npy.raglan.json").exists()
     np.save(tmp_path / "out.npy", np.load(tmp_path / "out.npy")[::-1])
@@ -163,7 +165,7 @@ def test_search_uses_the_models_own_prompts_and_similarity(run, model, tmp_path,
     assert next(iter(scores)) == expected.argmax() + 1
 
 
-def test_a_saved_empty_prompt_beats_the_default_one(run, model, tmp_path):
+def test_a_saved_empty_prompt_overrides_the_default_one(run, model, tmp_path):
     settings = {"prompts": {"query": "query: ", "document": ""}, "default_prompt_name": "query"}
     folder = shutil.copytree(model, tmp_path / "own")
     (folder / "config_sentence_transformers.json").write_text(json.dumps(settings))
@@ -172,10 +174,10 @@ def test_a_saved_empty_prompt_beats_the_default_one(run, model, tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), expected)
 
 
-def test_no_name_puts_a_control_code_on_the_terminal(run, model, tmp_path):
+def test_control_characters_in_names_are_escaped_in_messages(run, model, tmp_path):
     name = "red\x1b[31m\x9b"
     (tmp_path / f"{name}.txt").write_bytes(b"caf\xe9\n")
-    for _, _, said in [
+    for _, _, stderr in [
         run(b"", "embed", "-o", "out.npy", file=name),
         run(b"", "embed", "-o", "out.npy", file=f"{name}.txt"),
         run(b"", "embed", "-o", f"{name}.npy"),
@@ -183,4 +185,4 @@ def test_no_name_puts_a_control_code_on_the_terminal(run, model, tmp_path):
         run(b"", "search", "cat", "--vectors", f"{name}.txt"),
         run(b"", "search", "cat", "--model", name),
     ]:
-        assert "red\\x1b[31m" in said and not {"\x1b", "\x9b"} & set(said)
+        assert "red\\x1b[31m" in stderr and not {"\x1b", "\x9b"} & set(stderr)

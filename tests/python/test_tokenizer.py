@@ -1,4 +1,4 @@
-"""The ids of each kind of tokenizer, under each setting, against those of transformers."""
+"""Compares the ids of each kind of tokenizer, under each setting, with those of transformers."""
 
 import json
 import shutil
@@ -56,12 +56,12 @@ def with_files(saved, tmp_path, files):
     return folder
 
 
-def assert_as_transformers(folder, texts=TEXTS):
+def assert_matches_transformers(folder, texts=TEXTS):
     encoder, reference = raglan.Encoder.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
-    cutting = {"truncation": True, "max_length": encoder.max_tokens}
-    assert encoder.tokenize(texts).tolist() == reference(texts, **cutting)["input_ids"]
+    truncation = {"truncation": True, "max_length": encoder.max_tokens}
+    assert encoder.tokenize(texts).tolist() == reference(texts, **truncation)["input_ids"]
     pairs = [(first, second) for first in texts for second in texts]
-    expected = reference(pairs, **cutting)
+    expected = reference(pairs, **truncation)
     ids, types = encoder.tokenize_pairs(pairs)
     assert ids.tolist() == expected["input_ids"]
     assert (types if types is None else types.tolist()) == expected.get("token_type_ids")
@@ -85,11 +85,11 @@ def assert_as_transformers(folder, texts=TEXTS):
     ],
     ids=str,
 )
-def test_the_settings_are_laid_over_the_file(saved, tmp_path, settings):
-    assert_as_transformers(with_files(saved, tmp_path, {"tokenizer_config.json": settings}))
+def test_tokenizer_config_overrides_tokenizer_json(saved, tmp_path, settings):
+    assert_matches_transformers(with_files(saved, tmp_path, {"tokenizer_config.json": settings}))
 
 
-def test_the_older_files_count_too(saved, tmp_path, save_tiny_model):
+def test_the_legacy_token_files_are_read_too(saved, tmp_path, save_tiny_model):
     files = {
         "added_tokens.json": {"newword": 900},
         "special_tokens_map.json": {
@@ -97,27 +97,27 @@ def test_the_older_files_count_too(saved, tmp_path, save_tiny_model):
             "additional_special_tokens": ["<extra>"],
         },
     }
-    assert_as_transformers(with_files(saved, tmp_path / "a", files))
-    assert_as_transformers(with_files(save_tiny_model("Bert")[1], tmp_path / "b", files))
+    assert_matches_transformers(with_files(saved, tmp_path / "a", files))
+    assert_matches_transformers(with_files(save_tiny_model("Bert")[1], tmp_path / "b", files))
 
 
 @pytest.mark.parametrize("side", ["right", "left"])
 @pytest.mark.parametrize("limit", [13, 14])
-def test_a_long_text_is_cut_as_if_it_were_read_whole(saved, tmp_path, monkeypatch, side, limit):
+def test_a_long_text_is_truncated_as_if_it_were_tokenized_whole(saved, tmp_path, monkeypatch, side, limit):
     settings = {"tokenizer_config.json": {"truncation_side": side, "model_max_length": limit}}
     gap = " " * 8185
     texts = [gap + CORPUS[1] + gap, "cat" * 4000 + " dog", "the cat. " * 1900]
     texts += ["a" + " " * 12_000 + "<mask> b", "cat" + "o" * 20_001 + " 1", gap + "cat" * 1001]
     folder = with_files(saved, tmp_path, settings)
     encoder, reference = raglan.Encoder.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
-    cutting = {"truncation": True, "max_length": limit}
-    assert encoder.tokenize(texts).tolist() == reference(texts, **cutting)["input_ids"]
+    truncation = {"truncation": True, "max_length": limit}
+    assert encoder.tokenize(texts).tolist() == reference(texts, **truncation)["input_ids"]
     # transformers needs gigabytes for a long pair, so here the windows shrink instead.
     monkeypatch.setattr("raglan._text.tokenizer._WINDOW", 50)
-    assert_as_transformers(folder, ["the cat. " * 20, "the cat. " * 20 + "dog", "the cat. " * 19, "cat"])
+    assert_matches_transformers(folder, ["the cat. " * 20, "the cat. " * 20 + "dog", "the cat. " * 19, "cat"])
 
 
-def test_memory_follows_the_tokens_that_are_kept(save_tiny_model):
+def test_memory_use_does_not_grow_with_the_truncated_text(save_tiny_model):
     program = """
 import resource, sys, raglan
 encoder = raglan.Encoder.load(sys.argv[1])
@@ -140,7 +140,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
         {"model_specific_special_tokens": {"image_token": "<i>"}},
     ],
 )
-def test_anything_else_is_refused_by_name(save_tiny_model, tmp_path, settings):
+def test_an_unsupported_setting_is_refused_by_name(save_tiny_model, tmp_path, settings):
     encoder = raglan.Encoder.load(
         with_files(save_tiny_model("Bert")[1], tmp_path, {"tokenizer_config.json": settings})
     )

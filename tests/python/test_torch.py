@@ -1,3 +1,5 @@
+"""Conversion of PyTorch tensors on the CPU."""
+
 import numpy as np
 import pytest
 
@@ -21,7 +23,7 @@ def test_an_operator_writes_into_a_tensor():
     assert x.tolist() == [1, 0]
 
 
-def test_a_jagged_tensor_is_viewed_and_goes_back():
+def test_a_jagged_tensor_round_trips_without_a_copy():
     x = torch.nested.nested_tensor(
         [torch.ones(2, 3), torch.ones(0, 3), torch.ones(1, 3)], layout=torch.jagged
     )
@@ -38,7 +40,7 @@ def test_a_jagged_tensor_with_gaps_gives_only_its_sequences():
     assert Tensor(x).tolist() == [[1, 2], [4]]
 
 
-def test_a_list_of_tensors_is_one_sequence_each():
+def test_each_tensor_in_a_list_becomes_a_sequence():
     assert Tensor([torch.tensor([1, 2]), torch.tensor([3])]).tolist() == [[1, 2], [3]]
 
 
@@ -49,7 +51,7 @@ def test_pytorch_cannot_write_a_read_only_array():
     assert x.tolist() == [0, 0]
 
 
-def test_gradients_are_not_dropped_in_silence():
+def test_gradients_are_not_silently_dropped():
     weight = torch.ones(2, requires_grad=True)
     with pytest.raises(raglan.Error, match="detach"):
         raglan.relu(weight)
@@ -58,7 +60,7 @@ def test_gradients_are_not_dropped_in_silence():
     assert weight.tolist() == [0, 0]
 
 
-def test_pytorch_learns_that_a_tensor_was_written():
+def test_autograd_detects_that_a_tensor_was_written():
     weight, x = torch.ones(2, requires_grad=True), torch.ones(2)
     loss = (weight * x).sum()
     raglan.fill(x, 9, out=x)
@@ -72,7 +74,7 @@ def test_lengths_may_have_any_integer_type():
     assert Tensor([1, 2], lengths=torch.tensor([2], dtype=torch.int16)).tolist() == [[1, 2]]
 
 
-def cannot_resize(owner, size):
+def assert_not_resizable(owner, size):
     with pytest.raises(RuntimeError, match="not resizable"):
         owner.resize_(size)
 
@@ -83,14 +85,14 @@ def cannot_resize(owner, size):
         lambda module: module.half(),
         lambda module: setattr(module.weight, "data", torch.zeros(1)),
         lambda module: module.weight.set_(),
-        lambda module: cannot_resize(module.weight, 2_000_000),
-        lambda module: cannot_resize(module.weight.untyped_storage(), 0),
+        lambda module: assert_not_resizable(module.weight, 2_000_000),
+        lambda module: assert_not_resizable(module.weight.untyped_storage(), 0),
     ],
 )
 @pytest.mark.parametrize(
     "view_of", [Tensor, lambda x: raglan.reshape(x, [-1]), lambda x: raglan.relu(x, out=x)]
 )
-def test_a_view_keeps_its_memory_whatever_becomes_of_its_owner(view_of, change):
+def test_a_view_stays_valid_when_its_owner_gets_new_memory(view_of, change):
     module = torch.nn.Linear(1000, 1000).requires_grad_(False)
     view = view_of(module.weight.fill_(3))
     change(module)
@@ -141,11 +143,16 @@ def test_no_derivative_is_dropped():
         raglan.scale(x, scale=torch.tensor(2.0, requires_grad=True))
 
 
-def test_a_named_tuple_of_tensors_is_not_taken_for_sequences():
+def test_a_named_tuple_of_tensors_is_not_mistaken_for_sequences():
     ids = [torch.tensor([1, 2]), torch.tensor([3, 4, 5])]
     packed = torch.nn.utils.rnn.pack_sequence(ids, enforce_sorted=False)
-    for take in [Tensor, Tensor.from_sequences, lambda x: Tensor(x, dtype="int64"), raglan.sequence_reverse]:
+    for convert in [
+        Tensor,
+        Tensor.from_sequences,
+        lambda x: Tensor(x, dtype="int64"),
+        raglan.sequence_reverse,
+    ]:
         with pytest.raises(raglan.Error, match="is a PackedSequence"):
-            take(packed)
+            convert(packed)
         with pytest.raises(raglan.Error, match="a named tuple of arrays"):
-            take(ids[1].topk(2))
+            convert(ids[1].topk(2))

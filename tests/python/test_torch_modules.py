@@ -1,4 +1,4 @@
-"""`raglan.torch.convert`, against the modules that it converts."""
+"""Compares the results of `raglan.torch.convert` with the original modules."""
 
 import copy
 import io
@@ -32,7 +32,7 @@ def module(request):
     return getattr(nn, kind)(3, 20, **options).eval()
 
 
-def assert_alike(converted, module, x):
+def assert_same_outputs(converted, module, x):
     with torch.no_grad():
         expected = module(x)
         torch.testing.assert_close(converted(x), expected)
@@ -40,27 +40,27 @@ def assert_alike(converted, module, x):
         assert type(converted(x)[0]) is type(expected[0])
 
 
-def test_it_is_called_as_the_original_is(module):
+def test_a_converted_module_is_called_as_the_original_is(module):
     sequences = [torch.randn(length, 3) for length in [9, 4, 4, 1]]
     shuffled = rnn.pack_sequence([sequences[index] for index in [2, 0, 3, 1]], enforce_sorted=False)
     for x in [rnn.pack_sequence(sequences), shuffled, torch.randn(5, 2, 3), sequences[0]]:
-        assert_alike(convert(module), module, x)
+        assert_same_outputs(convert(module), module, x)
 
 
-def test_it_follows_its_parameters_and_can_be_copied_and_saved(module):
+def test_a_converted_module_shares_parameters_and_can_be_copied_and_saved(module):
     converted, x = convert(module), torch.randn(4, 2, 3)
     module.reset_parameters()
-    assert_alike(converted, module, x)
+    assert_same_outputs(converted, module, x)
     other = copy.deepcopy(module)
     other.reset_parameters()
     converted.load_state_dict(other.state_dict())
     torch.save(converted, file := io.BytesIO())
-    for again in [
+    for restored in [
         converted,
         copy.deepcopy(converted),
         torch.load(io.BytesIO(file.getvalue()), weights_only=False),
     ]:
-        assert_alike(again, other, x)
+        assert_same_outputs(restored, other, x)
 
 
 def step_of_a_fused_optimizer(module):
@@ -93,7 +93,7 @@ def write_under_inference_mode(module):
         lambda module: nn.utils.parametrize.register_parametrization(module, "weight_hh_l0", nn.ReLU()),
     ],
 )
-def test_it_gives_what_the_original_would_however_the_weights_change(module, change):
+def test_a_converted_module_matches_the_original_after_any_change_of_weights(module, change):
     converted, x = convert(module), torch.randn(4, 2, 3)
     with torch.no_grad():
         before = converted(x)[0]
@@ -104,7 +104,7 @@ def test_it_gives_what_the_original_would_however_the_weights_change(module, cha
     assert not torch.equal(after, before)
 
 
-def test_parametrizing_it_leaves_the_original_whole():
+def test_parametrizing_a_converted_module_leaves_the_original_unchanged():
     original, x = nn.GRU(3, 4), torch.randn(4, 2, 3)
     expected = original(x)[0]
     converted = nn.utils.parametrizations.weight_norm(convert(original), "weight_hh_l0")
@@ -116,7 +116,7 @@ def test_parametrizing_it_leaves_the_original_whole():
     assert torch.equal(original(x)[0], expected)
 
 
-def test_its_mode_is_its_own():
+def test_a_converted_module_has_its_own_training_mode():
     original = nn.GRU(3, 4)
     converted = convert(original).eval()
     assert (original.training, converted.training, copy.deepcopy(converted).training) == (True, False, False)
@@ -130,16 +130,18 @@ def test_a_pruned_state_dict_is_refused():
         raglan.LSTM(module.state_dict())
 
 
-def test_it_refuses_a_tangent():
+def test_a_converted_module_refuses_a_tangent():
     converted, x = convert(nn.GRU(3, 4).requires_grad_(False)), torch.randn(4, 2, 3)
     weights = dict(converted.named_parameters())
     with pytest.raises(raglan.Error, match="tangent"):
         torch.func.jvp(converted, (x,), (x,))
     with pytest.raises(raglan.Error, match="weight_ih_l0 has a forward-mode tangent"):
-        torch.func.jvp(lambda given: torch.func.functional_call(converted, given, x), (weights,), (weights,))
+        torch.func.jvp(
+            lambda parameters: torch.func.functional_call(converted, parameters, x), (weights,), (weights,)
+        )
 
 
-def test_it_refuses_to_train():
+def test_a_converted_module_refuses_to_train():
     converted, x = convert(nn.GRU(3, 4, num_layers=2, dropout=0.5).eval()), torch.randn(4, 2, 3)
     with pytest.raises(raglan.Error, match="GRU: a gradient is wanted"):
         converted(x)
