@@ -2,7 +2,7 @@
 #
 #   make             the library, the program, the examples, the tests and the benchmarks
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
-#   make test        the quick tests; with PRESET=release, the size budgets too
+#   make test        the quick tests
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
 #   make bench-start the time, the memory and the disk that one sentence's vector takes, beside its peers'
@@ -14,15 +14,15 @@
 #   make test-wheel  that, and then its tests in a clean environment
 #   make test-models four published models against their own packages; it downloads 750 MB
 #   make test-cpus   the recorded cases on an emulated old x86, and on an emulated AArch64
-#   make test-sanitizers  the stress tests under AddressSanitizer and UBSan, and under ThreadSanitizer
+#   make test-sanitizers  the stress tests under AddressSanitizer and UBSan, and a few operators under ThreadSanitizer
 #   make docs        bring the pages up to date, check them, and build the site in build/site/
 #   make fuzz        the libFuzzer targets in NAMES, or all, for SECONDS_EACH
 #   make interface   add what is new in the public interfaces to their listings
-#   make lint        check the format, and lint the files that are new or lately changed
+#   make lint        check the format, and lint all that has changed since the commit in .ci/tidied
 #   make format      rewrite every file in the project's format
 #   make check-all   every test, the slow ones and those under sanitizers too, and lint every file
 #
-# PRESET is dev (this CPU), release (any CPU) or checked or races (sanitizers). Any build uses the knobs in TUNING.
+# PRESET is dev (everything), release (no Python package), or checked or tsan (sanitizers). Any build uses the knobs in TUNING.
 
 PRESET ?= dev
 FILE ?= build/manual.txt
@@ -51,7 +51,8 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
 TUNING_PATH = "$${TUNING:+$$(realpath -m -- "$${TUNING/\#\~/$$HOME}")}"
 build = cmake --preset $(1) --log-level=WARNING -DRAGLAN_TUNING=$(TUNING_PATH) $(3) >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
-RECORDED_CASES := build/release/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
+PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir build/wheel
+RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
 .PHONY: all run test bench bench-peers bench-start bench-scaling tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
@@ -113,23 +114,25 @@ gpu-check:
 
 install:
 	cmake/setup.sh build packages
-	$(call build,release,raglan_package)
-	.tools/bin/cmake --install build/release --strip --prefix "$${PREFIX/#\~/$$HOME}"
+	$(call build,dev,raglan_package)
+	.tools/bin/cmake --install build --strip --prefix "$${PREFIX/#\~/$$HOME}"
 
-# This folder's wheel shares its generators with the presets.
+# This folder's wheel is the package in build/python. Any other is compiled by pip.
 wheel:
 	cmake/setup.sh build wheel
-	if [ "$$SOURCE" = . ]; then $(call build,dev,raglan_tools); fi
 	rm -rf build/wheel dist/raglan_ops-*.whl
-	.tools/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir build/wheel \
-	  --config-settings=cmake.define.RAGLAN_TUNING=$(TUNING_PATH) \
-	  --config-settings=cmake.define.RAGLAN_NATIVE_BUILD="$$([ "$$SOURCE" = . ] && echo "$$PWD/build")" "$$SOURCE"
+	if [ "$$SOURCE" = . ]; then \
+	  cmake/setup.sh python packages && $(call build,dev,raglan_python) && \
+	  $(PIP_WHEEL) --no-build-isolation --config-settings=cmake.define.RAGLAN_WHEEL_FROM="$$PWD/build" .; \
+	else \
+	  $(PIP_WHEEL) --config-settings=cmake.define.RAGLAN_TUNING=$(TUNING_PATH) "$$SOURCE"; \
+	fi
 	.tools/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 test-wheel: wheel
-	cmake/setup.sh build test packages
-	$(call build,release,saved_lstm)
-	.tools/bin/python -m pytest --quiet tests/package/test_wheel.py
+	cmake/setup.sh build python test packages optional
+	$(call build,dev,saved_lstm raglan_cuda_stand_in)
+	.tools/bin/python -m pytest --quiet --durations=0 tests/package/test_wheel.py
 
 test-models:
 	cmake/setup.sh build python packages peers
@@ -138,17 +141,17 @@ test-models:
 
 test-cpus:
 	cmake/setup.sh build packages emulation
-	$(call build,release,raglan_tests)
+	$(call build,dev,raglan_tests)
 	$(call build,aarch64,raglan_program)
-	RAGLAN_EVAL="qemu-x86_64 -cpu Nehalem build/release/bin/raglan eval" $(RECORDED_CASES)
+	RAGLAN_EVAL="qemu-x86_64 -cpu Nehalem build/bin/raglan eval" $(RECORDED_CASES)
 	RAGLAN_EVAL="qemu-aarch64 -L /usr/aarch64-linux-gnu build/aarch64/bin/raglan eval" $(RECORDED_CASES)
 
 test-sanitizers:
 	cmake/setup.sh build packages
 	$(call build,checked,raglan_contract_tests raglan_allocation_tests raglan_fuzzers)
 	.tools/bin/ctest --preset checked --parallel --label-regex memory
-	$(call build,races,raglan_contract_tests)
-	.tools/bin/ctest --preset races --label-regex threads
+	$(call build,tsan,raglan_tsan_tests)
+	.tools/bin/ctest --preset tsan --label-regex tsan
 
 docs:
 	cmake/setup.sh build docs packages
@@ -178,11 +181,11 @@ format:
 	.tools/bin/python tools/lint.py --format
 
 check-all:
-	for preset in dev release checked races; do $(MAKE) test PRESET=$$preset || exit; done
-	.tools/bin/ctest --preset release --parallel --label-regex slow --verbose
+	for preset in dev checked tsan; do $(MAKE) test PRESET=$$preset || exit; done
+	.tools/bin/ctest --preset dev --parallel --label-regex slow --verbose
 	$(MAKE) test-cpus test-wheel test-models SOURCE="git+file://$$PWD"
 	$(MAKE) fuzz SECONDS_EACH=60
-	$(MAKE) lint LINT_FLAGS=--all
+	$(MAKE) run docs lint LINT_FLAGS=--all
 
 clean:
 	rm -rf build

@@ -61,24 +61,35 @@ function(raglan_compile_kernel generator kernel device outputs)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_GENERATORS_${device} "\"${kernel}\": \"$<TARGET_FILE:${generator}>\"")
 endfunction()
 
-# raglan_add_kernels(FAMILY/NAME SCHEDULE family [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...])
+# raglan_add_kernels(FOLDER/NAME [SCHEDULE family] [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...]
+#                    [X86_ISAS isa...])
 #
-# Builds generators/FAMILY/NAME.cpp. KERNELS have both schedules, and the others only one. Each kernel gets a target
-# raglan_kernel_KERNEL for its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
+# Builds the generator program FOLDER/NAME.cpp, and with it the kernels. Each kernel gets a target raglan_kernel_KERNEL for
+# its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
+#   SCHEDULE     the folder under schedules/ that it uses, if that is not FOLDER
+#   KERNELS      those with a CPU schedule and a GPU schedule. CPU_KERNELS and GPU_KERNELS have only one
+#   X86_ISAS     the instruction sets of a portable build, best first, if these kernels want others than RAGLAN_ISAS.
+#                One may have extensions from runtime/dispatch/cpu_features.h, as in avx2+avxvnni
 function(raglan_add_kernels path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS")
-  cmake_path(GET path FILENAME name)
-  set(generator generate_${name})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS;X86_ISAS")
+  if(NOT arg_SCHEDULE)
+    cmake_path(GET path PARENT_PATH arg_SCHEDULE)
+  endif()
+  set(isas ${RAGLAN_ISAS})
+  if(arg_X86_ISAS AND sse41 IN_LIST RAGLAN_ISAS)
+    set(isas ${arg_X86_ISAS})
+  endif()
+  string(REPLACE / _ generator generate_${path})
   if(RAGLAN_NATIVE_BUILD)
     raglan_import_tool(${generator})
   else()
-    add_executable(${generator} EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/generators/${path}.cpp")
+    add_executable(${generator} EXCLUDE_FROM_ALL ${path}.cpp)
     raglan_halide_tool(${generator})
     target_link_libraries(${generator} PRIVATE raglan_generator_kit raglan_schedule_${arg_SCHEDULE})
     add_dependencies(raglan_tools ${generator})
   endif()
 
-  list(TRANSFORM RAGLAN_ISAS PREPEND --isa= OUTPUT_VARIABLE flags)
+  list(TRANSFORM isas PREPEND --isa= OUTPUT_VARIABLE flags)
   list(APPEND flags ${RAGLAN_KERNEL_CHECKS})
   foreach(kernel IN LISTS arg_KERNELS arg_CPU_KERNELS arg_GPU_KERNELS)
     set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
@@ -92,9 +103,11 @@ function(raglan_add_kernels path)
         raglan_compile_kernel(${generator} ${kernel} gpu "${stem}.gpu.o" --gpu-host=${RAGLAN_BASE_ISA})
         add_custom_target(raglan_gpu_kernel_${kernel} DEPENDS "${stem}.gpu.o")
       endif()
-      list(TRANSFORM RAGLAN_ISAS REPLACE "(.+)" "${stem}.\\1.o" OUTPUT_VARIABLE objects)
+      list(TRANSFORM isas REPLACE "(.+)" "${stem}.\\1.o" OUTPUT_VARIABLE objects)
       raglan_compile_kernel(${generator} ${kernel} cpu "${objects};${stem}.h" ${flags} --header=${sides})
       add_custom_target(raglan_kernel_${kernel} DEPENDS ${objects} "${stem}.h")
+      list(JOIN isas "\", \"" names)
+      set_property(GLOBAL APPEND PROPERTY RAGLAN_KERNEL_ISAS "\"${kernel}\": [\"${names}\"]")
       add_dependencies(raglan_kernel_${kernel} raglan_knobs_${kernel})
       set_target_properties(raglan_kernel_${kernel} PROPERTIES
         RAGLAN_OBJECTS "${objects};$<TARGET_OBJECTS:raglan_knobs_${kernel}>")

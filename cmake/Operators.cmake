@@ -1,55 +1,73 @@
 # From declarations and host code to the library.
 
-# Settings for the library's own C++. Parsing the standard headers would take most of its time to compile.
+# raglan_library_code(target [headers])
+#
+# Settings for the library's own C++. Parsing headers would take most of its time to compile, so it reuses the precompiled
+# ones of the target `headers`, which by default are the standard library's.
 function(raglan_library_code target)
-  target_link_libraries(${target} PRIVATE raglan_internals)
-  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
-  set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  if(target STREQUAL raglan_standard_headers)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>)
-  else()
-    target_precompile_headers(${target} REUSE_FROM raglan_standard_headers)
-  endif()
+  raglan_library_flags(${target})
+  set(headers ${ARGN} raglan_standard_headers)
+  list(GET headers 0 headers)
+  target_precompile_headers(${target} REUSE_FROM ${headers})
 endfunction()
 
-file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/standard_headers.cpp" CONTENT "")
-add_library(raglan_standard_headers OBJECT EXCLUDE_FROM_ALL "${RAGLAN_GENERATED}/standard_headers.cpp")
-raglan_library_code(raglan_standard_headers)
+function(raglan_library_flags target)
+  target_link_libraries(${target} PRIVATE raglan_internals)
+  # Kernels take their arguments as a struct, and one that a call leaves out must not silently be 0.
+  target_compile_options(${target} PRIVATE
+    -ffunction-sections -fdata-sections -fno-semantic-interposition -Werror=missing-field-initializers)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
 
-# raglan_add_host_code(target SOURCES file... KERNELS kernel... NEEDS part...)
+function(raglan_precompile target)
+  file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/${target}.cpp" CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL "${RAGLAN_GENERATED}/${target}.cpp")
+  raglan_library_flags(${target})
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <string> <variant> <vector> ${ARGN})
+endfunction()
+
+raglan_precompile(raglan_standard_headers)
+raglan_precompile(raglan_operator_headers
+  <bindings/c/arguments.h> <runtime/core/checks.h> <runtime/core/outputs.h> <runtime/dispatch/launch.h> <runtime/ops/common/host.h>)
+
+# raglan_add_host_code(target SOURCES file... KERNELS kernel... NEEDS part... [PRECOMPILED headers])
 #
 # A part of the library. Its RAGLAN_OBJECTS property lists its own objects, its kernels' and those of the other parts.
 function(raglan_add_host_code target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PRECOMPILED "SOURCES;KERNELS;NEEDS")
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
-  raglan_library_code(${target})
-  set_target_properties(${target} PROPERTIES RAGLAN_OBJECTS $<TARGET_OBJECTS:${target}>)
+  raglan_library_code(${target} ${arg_PRECOMPILED})
+  set(all $<TARGET_OBJECTS:${target}>)
   list(TRANSFORM arg_KERNELS PREPEND raglan_kernel_)
   foreach(part IN LISTS arg_KERNELS arg_NEEDS)
     add_dependencies(${target} ${part})
     get_target_property(objects ${part} RAGLAN_OBJECTS)
-    set_property(TARGET ${target} APPEND PROPERTY RAGLAN_OBJECTS ${objects})
+    list(APPEND all ${objects})
   endforeach()
+  list(REMOVE_DUPLICATES all)
+  set_target_properties(${target} PROPERTIES RAGLAN_OBJECTS "${all}")
 endfunction()
 
-# raglan_add_operator(FAMILY/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [CPU_KERNELS kernel...]
-#                     [GPU_KERNELS kernel...] [USES kernel...] [SOURCES file...] [NEEDS part...])
+# raglan_add_operator(GROUP/NAME [OPERATORS op...] [SCHEDULE family] [KERNELS kernel...] [CPU_KERNELS kernel...]
+#                     [GPU_KERNELS kernel...] [USES kernel...] [SOURCES file...] [NEEDS part...] [X86_ISAS isa...])
 #
-# Adds the operators that generators/FAMILY/NAME.op.h declares, with runtime/ops/NAME.cpp as their host code.
+# Adds the operators that generators/ops/GROUP/NAME.op.h declares. Their host code is runtime/ops/NAME.cpp, unless their
+# form is `elementwise`.
 #   OPERATORS    their names, if there are several
-#   SCHEDULE     the folder under schedules/ that generators/FAMILY/NAME.cpp uses, if that file exists
+#   SCHEDULE     the folder under schedules/ that generators/ops/GROUP/NAME.cpp uses, if that file exists
 #   KERNELS      that file's kernels, as for raglan_add_kernels, unless it has one with each operator's name
 #   CPU_KERNELS
 #   GPU_KERNELS
+#   X86_ISAS
 #   USES         shared kernels that the host file calls itself
 #   SOURCES      more host files, under runtime/
-#   NEEDS        shared host code beyond the core, from raglan_add_host_code
+#   NEEDS        shared host code beyond the core, from runtime/kernels/CMakeLists.txt
 function(raglan_add_operator path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;KERNELS;CPU_KERNELS;GPU_KERNELS;USES;SOURCES;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "OPERATORS;KERNELS;CPU_KERNELS;GPU_KERNELS;USES;SOURCES;NEEDS;X86_ISAS")
   cmake_path(GET path FILENAME name)
-  cmake_path(GET path PARENT_PATH family)
+  cmake_path(GET path PARENT_PATH group)
   if(NOT arg_OPERATORS)
     set(arg_OPERATORS ${name})
   endif()
@@ -59,29 +77,33 @@ function(raglan_add_operator path)
       set(kernels ${arg_OPERATORS})
     endif()
     raglan_add_kernels(${path} SCHEDULE ${arg_SCHEDULE}
-      KERNELS ${kernels} CPU_KERNELS ${arg_CPU_KERNELS} GPU_KERNELS ${arg_GPU_KERNELS})
+      KERNELS ${kernels} CPU_KERNELS ${arg_CPU_KERNELS} GPU_KERNELS ${arg_GPU_KERNELS} X86_ISAS ${arg_X86_ISAS})
   endif()
 
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/entries/\\1_entry.cpp" OUTPUT_VARIABLE entries)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/ops/\\1.h" OUTPUT_VARIABLE headers)
   list(TRANSFORM arg_OPERATORS REPLACE "(.+)" "${RAGLAN_GENERATED}/include/raglan/c/\\1.h" OUTPUT_VARIABLE c_headers)
   list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
-  raglan_add_host_code(raglan_op_${name}
-    SOURCES "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp" ${arg_SOURCES} ${entries}
-    KERNELS ${kernels} ${arg_CPU_KERNELS} ${arg_USES} NEEDS ${arg_NEEDS})
+  file(GLOB host CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp")
+  raglan_add_host_code(raglan_op_${name} SOURCES ${host} ${arg_SOURCES} ${entries} PRECOMPILED raglan_operator_headers
+    KERNELS ${kernels} ${arg_CPU_KERNELS} ${arg_USES} NEEDS raglan_core ${arg_NEEDS})
+  # An operator compiles as one unit with its host code. Operators that share a file stay apart, so that each links alone.
+  if(arg_OPERATORS STREQUAL name AND NOT arg_SOURCES)
+    set_target_properties(raglan_op_${name} PROPERTIES UNITY_BUILD ON)
+  endif()
 
   list(JOIN arg_OPERATORS ", &" addresses)
-  set_property(GLOBAL APPEND PROPERTY RAGLAN_UNITS ${name})
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_OPERATOR_FILES ${name})
   set_property(GLOBAL APPEND PROPERTY RAGLAN_EMITTED ${entries} ${headers} ${c_headers} "${RAGLAN_GENERATED}/host/${name}.h")
-  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG_INCLUDES "#include \"generators/${path}.op.h\"\n")
-  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG "      {\"${family}\", \"${name}\", {&${addresses}}},\n")
+  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG_INCLUDES "#include \"generators/ops/${path}.op.h\"\n")
+  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG "      {\"${group}\", \"${name}\", {&${addresses}}},\n")
 endfunction()
 
 # Runs the emitter over the operators that have been added.
 function(raglan_emit_interfaces emitter)
   get_property(includes GLOBAL PROPERTY RAGLAN_CATALOG_INCLUDES)
   get_property(units GLOBAL PROPERTY RAGLAN_CATALOG)
-  configure_file("${PROJECT_SOURCE_DIR}/generators/declaration/catalog.cpp.in" "${RAGLAN_GENERATED}/catalog.cpp" @ONLY)
+  configure_file("${PROJECT_SOURCE_DIR}/generators/interface/schema/catalog.cpp.in" "${RAGLAN_GENERATED}/catalog.cpp" @ONLY)
 
   get_property(emitted GLOBAL PROPERTY RAGLAN_EMITTED)
   foreach(file include/raglan/choices.h include/raglan/initializers.h include/raglan/ops.h host/initializers.h

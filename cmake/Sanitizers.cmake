@@ -1,13 +1,13 @@
 # Sets RAGLAN_SANITIZERS, for the compiler, and RAGLAN_KERNEL_CHECKS, for the generators.
 
-if(RAGLAN_CHECKED AND RAGLAN_RACES)
-  message(FATAL_ERROR "RAGLAN_CHECKED and RAGLAN_RACES each need a build of their own")
+if(RAGLAN_CHECKED AND RAGLAN_TSAN)
+  message(FATAL_ERROR "RAGLAN_CHECKED and RAGLAN_TSAN each need a build of their own")
 elseif(RAGLAN_CHECKED)
   set(RAGLAN_SANITIZERS -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow)
   set(RAGLAN_KERNEL_CHECKS --checked)
-elseif(RAGLAN_RACES)
+elseif(RAGLAN_TSAN)
   set(RAGLAN_SANITIZERS -fsanitize=thread)
-  set(RAGLAN_KERNEL_CHECKS --races)
+  set(RAGLAN_KERNEL_CHECKS --tsan)
 else()
   return()
 endif()

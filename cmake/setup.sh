@@ -3,8 +3,9 @@
 #   build     Halide, DLPack, CMake and Ninja, into .tools/
 #   python    NumPy, nanobind and chardet, into .tools/; the system's headers of Python
 #   python3.12  the same for Python 3.12, or for GPU_PYTHON, into .tools/python3.12/
-#   test      pytest and safetensors, into .tools/; the system's PoCL and Oclgrind
-#   wheel     auditwheel, into .tools/
+#   test      pytest, safetensors, ptxas and cuda.h, into .tools/; the system's PoCL and Oclgrind
+#   wheel     auditwheel and scikit-build-core, into .tools/
+#   optional  PyTorch and the other packages that the Python package works with, into .tools/optional/
 #   peers     the libraries that the benchmarks race against, into .tools/peers/
 #   emulation the system's QEMU, and its compiler for AArch64
 #   docs      MkDocs and codespell, into .tools/; the system's KaTeX
@@ -76,11 +77,21 @@ for part in "$@"; do
       ;;
     test)
       install_wheels test --no-warn-conflicts
+      install_wheels cuda --no-deps
       install_missing_programs <<<"pkg-config pkg-config
 oclgrind oclgrind"
       [ -e /etc/OpenCL/vendors/pocl.icd ] || install_packages pocl-opencl-icd ocl-icd-libopencl1
       ;;
     wheel) install_wheels wheel --no-warn-conflicts ;;
+    optional)
+      # conda-forge has a PyTorch for the CPU alone. Without micromamba, pip brings PyPI's, with gigabytes of CUDA.
+      if [ ! -e .tools/optional ] && command -v micromamba >/dev/null; then
+        echo "About to install into .tools/optional/: conda-forge's pytorch-cpu"
+        micromamba create --yes --quiet --prefix "$PWD/.tools/optional" --channel conda-forge pytorch-cpu pip \
+          "python=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')"
+      fi
+      tools=.tools/optional install_wheels optional --no-compile
+      ;;
     peers)
       tools=.tools/peers install_wheels peers --no-compile
       .tools/peers/bin/pip uninstall --quiet --quiet --yes openvino-telemetry # It would report each import.

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "docgen/within.h"
-#include "generators/emitter/code.h"
+#include "generators/interface/emit/code.h"
 
 namespace raglan::docgen {
 namespace {
@@ -71,9 +71,9 @@ void add_breaches(std::vector<Breach>& breaches, const Input& input) {
   }
 }
 
-std::vector<Breach> breaches_of(const gen::Topic& topic) {
+std::vector<Breach> breaches_of(const gen::ReferenceEntry& entry) {
   std::vector<Breach> breaches;
-  if (const decl::Initializer* initializer = topic.initializer) {
+  if (const decl::Initializer* initializer = entry.initializer) {
     if (initializer->floats_only) breaches.push_back({"Integers", "dtype", "int32"});
     for (const int rank : ranks_outside(initializer->ranks)) {
       breaches.push_back({"Rank " + std::to_string(rank), "shape",
@@ -81,8 +81,8 @@ std::vector<Breach> breaches_of(const gen::Topic& topic) {
     }
     return breaches;
   }
-  for (const Input& input : topic.op.inputs) add_breaches(breaches, input);
-  for (const Attr& attr : topic.op.attrs) {
+  for (const Input& input : entry.op.inputs) add_breaches(breaches, input);
+  for (const Attr& attr : entry.op.attrs) {
     if (attr.minimum) {
       breaches.push_back({"`" + attr.name + "` too low", attr.name, std::to_string(*attr.minimum - 1)});
     }
@@ -91,23 +91,23 @@ std::vector<Breach> breaches_of(const gen::Topic& topic) {
 }
 
 /// The call that has the topic's own arguments.
-const Term& own_call(const Script& script, const gen::Topic& topic) {
-  const Op& op = operator_of(topic);
+const Term& own_call(const Script& script, const gen::ReferenceEntry& entry) {
+  const Op& op = operator_of(entry);
   if (script.back().word != op.name) throw std::invalid_argument("it must end in a call of " + op.name);
   const Term& call =
-      topic.initializer == nullptr ? script.back() : *arguments_of(script.back(), op).at("initializer");
-  if (call.word != topic.op.name) throw std::invalid_argument("it must use " + topic.op.name);
+      entry.initializer == nullptr ? script.back() : *arguments_of(script.back(), op).at("initializer");
+  if (call.word != entry.op.name) throw std::invalid_argument("it must use " + entry.op.name);
   return call;
 }
 
 }  // namespace
 
-const Op& operator_of(const gen::Topic& topic) {
-  return topic.initializer == nullptr ? topic.op : gen::topic_named("initialize")->op;
+const Op& operator_of(const gen::ReferenceEntry& entry) {
+  return entry.initializer == nullptr ? entry.op : gen::entry_named("initialize")->op;
 }
 
-std::vector<Case> cases_of(const gen::Topic& topic) {
-  const Op& op = topic.op;
+std::vector<Case> cases_of(const gen::ReferenceEntry& entry) {
+  const Op& op = entry.op;
   std::vector<Case> cases;
   const auto add = [&](Case::Role role, const std::string& title, const std::string& note,
                        const Script& script) {
@@ -118,7 +118,7 @@ std::vector<Case> cases_of(const gen::Topic& topic) {
     for (const decl::Example& example : examples) {
       within(op.name + ": " + example.title, [&] {
         add(role, example.title, example.note, parse(example.call));
-        for (const auto& [name, value] : arguments_of(own_call(cases.back().script, topic), op)) {
+        for (const auto& [name, value] : arguments_of(own_call(cases.back().script, entry), op)) {
           shown.insert(name);
         }
       });
@@ -135,8 +135,8 @@ std::vector<Case> cases_of(const gen::Topic& topic) {
   };
   std::ranges::for_each(op.inputs, require_shown);
   std::ranges::for_each(op.attrs, require_shown);
-  for (const auto& [title, argument, value] : breaches_of(topic)) {
-    add(Case::Role::refusal, title, "", with(cases.at(0).script, operator_of(topic), argument, value));
+  for (const auto& [title, argument, value] : breaches_of(entry)) {
+    add(Case::Role::refusal, title, "", with(cases.at(0).script, operator_of(entry), argument, value));
   }
   return cases;
 }

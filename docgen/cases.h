@@ -1,7 +1,7 @@
 #pragma once
 
 #include "docgen/notation.h"
-#include "generators/emitter/topic.h"
+#include "generators/interface/emit/reference_entry.h"
 
 namespace raglan::docgen {
 
@@ -16,9 +16,9 @@ struct Case {
 };
 
 /// Those that are declared, and a refusal for each declared limit. Throws if none shows some attribute.
-std::vector<Case> cases_of(const gen::Topic& topic);
+std::vector<Case> cases_of(const gen::ReferenceEntry& entry);
 
 /// The operator that the topic's cases call.
-const decl::Op& operator_of(const gen::Topic& topic);
+const decl::Op& operator_of(const gen::ReferenceEntry& entry);
 
 }  // namespace raglan::docgen

@@ -5,7 +5,8 @@
 #include <stdexcept>
 
 #include "docgen/literal.h"
-#include "generators/emitter/code.h"
+#include "generators/interface/emit/code.h"
+#include "generators/interface/emit/signatures.h"
 
 namespace raglan::docgen {
 namespace {
@@ -16,7 +17,9 @@ using decl::Op;
 using gen::join;
 using Texts = std::vector<std::string>;
 
-std::string braced(const auto& items, const auto& text_of) { return "{" + joined(items, text_of) + "}"; }
+std::string braced(const auto& items, const auto& text_of) {
+  return "{" + gen::join(items, ", ", text_of) + "}";
+}
 
 std::string number(const std::string& word) {
   return word == "nan" ? "NAN" : word == "inf" ? "INFINITY" : word == "-inf" ? "-INFINITY" : word;
@@ -27,16 +30,16 @@ std::string plain(const Term& term) {
   return term.kind == Term::Kind::list ? braced(term.items, plain) : number(term.word);
 }
 
-const gen::Topic& topic_called(const Term& call) {
-  const gen::Topic* topic = gen::topic_named(call.word);
-  if (topic == nullptr) throw std::invalid_argument("there is no operator or initializer " + call.word);
-  return *topic;
+const gen::ReferenceEntry& entry_called(const Term& call) {
+  const gen::ReferenceEntry* entry = gen::entry_named(call.word);
+  if (entry == nullptr) throw std::invalid_argument("there is no operator or initializer " + call.word);
+  return *entry;
 }
 
 class Writer {
  public:
-  Writer(const Case& shown, const gen::Topic& topic) {
-    const Op& op = operator_of(topic);
+  Writer(const Case& shown, const gen::ReferenceEntry& entry) {
+    const Op& op = operator_of(entry);
     const auto given = arguments_of(shown.script.back(), op);
     const decl::Output& main = op.outputs[0];
     if (given.contains(main.name)) written_ = given.at(main.name)->word;
@@ -44,10 +47,10 @@ class Writer {
       variable(term, Kind::tensor, term.label);
     }
 
-    const bool with_extras = std::ranges::any_of(op.outputs, [&](const decl::Output& output) {
-      return output.only_when && given.contains(output.name);
+    const auto extra = std::ranges::find_if(op.outputs, [&](const decl::Output& output) {
+      return output.optional && given.contains(output.name);
     });
-    const gen::Signatures functions(op, with_extras, false);
+    const gen::Signatures functions(op, extra != op.outputs.end() ? &*extra : nullptr);
     Texts results;
     std::ranges::transform(functions.outputs, std::back_inserter(results), &decl::Output::name);
     const Texts arguments = arguments_in(shown.script.back(), op);
@@ -59,7 +62,7 @@ class Writer {
           results.size() == 1 ? functions.values + " " + results[0] : "auto [" + join(results) + "]";
       lines.push_back("const " + target + " = *" + functions.name + "(" + join(arguments) + ");");
     }
-    lines.push_back(std::string("std::cout << ") + (topic.op.page.rounded ? "std::setprecision(4) << " : "") +
+    lines.push_back(std::string("std::cout << ") + (entry.op.page.rounded ? "std::setprecision(4) << " : "") +
                     join(results, R"( << '\n' << )") + R"( << '\n';)");
     if (shown.role == Case::Role::example && op.page.picture != decl::Picture::none) {
       add_drawing(op, arguments, results[0]);
@@ -91,7 +94,7 @@ class Writer {
   std::string variable(const Term& term, Kind kind, const std::string& name) {
     if (term.kind == Term::Kind::word && variables_.contains(term.word)) return term.word;
     if (term.kind == Term::Kind::call && term.word != "sequences" && !dtype_named(term.word)) {
-      const Op& op = topic_called(term).op;
+      const Op& op = entry_called(term).op;
       return declare(gen::value_type(op.outputs.at(0).kind), name,
                      " = *" + op.name + "(" + join(arguments_in(term, op)) + ")");
     }
@@ -126,16 +129,16 @@ class Writer {
 
   /// A type and the braces that fill it.
   std::pair<std::string, std::string> initializer(const Term& call) {
-    const gen::Topic& topic = topic_called(call);
-    if (topic.initializer == nullptr) throw std::invalid_argument(call.word + " is no initializer");
-    const auto given = arguments_of(call, topic.op);
+    const gen::ReferenceEntry& entry = entry_called(call);
+    if (entry.initializer == nullptr) throw std::invalid_argument(call.word + " is no initializer");
+    const auto given = arguments_of(call, entry.op);
     Texts fields;
-    for (const decl::Attr& option : topic.op.attrs) {
+    for (const decl::Attr& option : entry.op.attrs) {
       if (given.contains(option.name)) {
         fields.push_back("." + option.name + " = " + value(*given.at(option.name), option));
       }
     }
-    return {"init::" + topic.initializer->type, "{" + join(fields) + "}"};
+    return {"init::" + entry.initializer->type, "{" + join(fields) + "}"};
   }
 
   std::string value(const Term& term, const decl::Attr& attr) {
@@ -192,8 +195,8 @@ class Writer {
 
 }  // namespace
 
-std::vector<std::string> cpp_code(const Case& shown, const gen::Topic& topic) {
-  return Writer(shown, topic).lines;
+std::vector<std::string> cpp_code(const Case& shown, const gen::ReferenceEntry& entry) {
+  return Writer(shown, entry).lines;
 }
 
 std::string wrapped(std::string statement) {

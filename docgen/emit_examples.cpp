@@ -3,7 +3,7 @@
 
 #include "docgen/cpp_code.h"
 #include "docgen/within.h"
-#include "generators/emitter/code.h"
+#include "generators/interface/emit/code.h"
 
 namespace raglan::docgen {
 namespace {
@@ -11,11 +11,11 @@ namespace {
 std::string examples_source() {
   gen::Code code = gen::source_file().line("#include \"docgen/snippet.h\"\n\nnamespace raglan::docgen {\n");
   int count = 0;
-  for (const gen::Topic& topic : gen::all_topics()) {
-    for (const Case& shown : cases_of(topic)) {
+  for (const gen::ReferenceEntry& entry : gen::all_entries()) {
+    for (const Case& shown : cases_of(entry)) {
       code.line("const Snippet case_$(\"$\", [] {", std::to_string(++count), shown.id);
       for (const std::string& statement :
-           within(topic.op.name + ": " + shown.title, [&] { return cpp_code(shown, topic); })) {
+           within(entry.op.name + ": " + shown.title, [&] { return cpp_code(shown, entry); })) {
         for (const std::string& line :
              gen::split(statement.starts_with("draw(") ? statement : wrapped(statement), '\n')) {
           code.line("  $", line);

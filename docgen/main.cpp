@@ -5,7 +5,7 @@
 
 #include "docgen/manual.h"
 #include "docgen/reference.h"
-#include "generators/text.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::docgen {
 namespace {
@@ -58,8 +58,8 @@ Files wanted_files(const fs::path& root) {
 
   const Sandbox sandbox;
   for (const std::string& name : manual) add_manual_page(name, page_at(root / name), files);
-  for (const gen::Topic& topic : gen::all_topics()) add_page(topic, files);
-  add_overviews(gen::all_topics(), files);
+  for (const gen::ReferenceEntry& entry : gen::all_entries()) add_page(entry, files);
+  add_overviews(gen::all_entries(), files);
   return files;
 }
 

@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "docgen/within.h"
-#include "generators/text.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::docgen {
 namespace {

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "generators/text.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::docgen {
 namespace {

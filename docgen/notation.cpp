@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "generators/text.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::docgen {
 namespace {

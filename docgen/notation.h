@@ -17,7 +17,7 @@
 #include <string_view>
 #include <vector>
 
-#include "generators/declaration/op.h"
+#include "generators/interface/schema/op.h"
 
 namespace raglan::docgen {
 

@@ -5,7 +5,7 @@
 namespace raglan::docgen {
 namespace {
 
-using gen::Topic;
+using gen::ReferenceEntry;
 
 /// By their folders under generators/, in the order of the index.
 const std::vector<std::pair<std::string, std::string>> families{{"sequence", "Sequences"},
@@ -24,38 +24,38 @@ const std::vector<std::pair<std::string, std::string>> families{{"sequence", "Se
                                                                 {"init", "Initializers"},
                                                                 {gen::initializer_family, "Initializers"}};
 
-std::size_t place_of(const Topic& topic) {
+std::size_t place_of(const ReferenceEntry& entry) {
   const auto found =
-      std::ranges::find_if(families, [&](const auto& family) { return family.first == topic.family; });
+      std::ranges::find_if(families, [&](const auto& family) { return family.first == entry.family; });
   if (found == families.end()) {
-    throw std::invalid_argument("docgen/overviews.cpp has no title for the family " + topic.family);
+    throw std::invalid_argument("docgen/overviews.cpp has no title for the family " + entry.family);
   }
   return found - families.begin();
 }
 
 /// A section for each family, with a table of the rows that `rows_of` gives for its topics.
-std::string by_family(std::vector<Topic> topics, const Row& headings, const auto& rows_of) {
-  std::ranges::stable_sort(topics, {}, place_of);
+std::string by_family(std::vector<ReferenceEntry> entries, const Row& headings, const auto& rows_of) {
+  std::ranges::stable_sort(entries, {}, place_of);
   std::string text;
-  for (auto topic = topics.begin(); topic != topics.end();) {
-    const std::string& title = families[place_of(*topic)].second;
+  for (auto entry = entries.begin(); entry != entries.end();) {
+    const std::string& title = families[place_of(*entry)].second;
     std::vector<Row> rows;
-    for (; topic != topics.end() && families[place_of(*topic)].second == title; ++topic) {
-      std::ranges::move(rows_of(*topic), std::back_inserter(rows));
+    for (; entry != entries.end() && families[place_of(*entry)].second == title; ++entry) {
+      std::ranges::move(rows_of(*entry), std::back_inserter(rows));
     }
     text += "## " + title + "\n\n" + table(headings, rows);
   }
   return text;
 }
 
-std::string index(const std::vector<Topic>& topics) {
+std::string index(const std::vector<ReferenceEntry>& entries) {
   return page_heading("Reference") +
          "These pages come from the declarations that drive the code. Every result, message and picture in "
          "them\nwas made by running it. See also [dtypes and devices](support.md), and the\n[names in other "
          "libraries](names.md).\n\n" +
-         by_family(topics, {"Name", "Summary"},
-                   [](const Topic& topic) {
-                     return std::vector<Row>{{link_to(topic.op.name), prose(topic.op.summary)}};
+         by_family(entries, {"Name", "Summary"},
+                   [](const ReferenceEntry& entry) {
+                     return std::vector<Row>{{link_to(entry.op.name), prose(entry.op.summary)}};
                    }) +
          "## Shorthand\n\nExamples assume `<raglan/raglan.h>`, `<iomanip>`, `<iostream>` and `using "
          "namespace raglan`.\nThe tables of edge cases write C++ calls more briefly.\n\n" +
@@ -70,52 +70,52 @@ std::string index(const std::vector<Topic>& topics) {
                 {"`xavier(magnitude=2)`", "`init::Xavier{.magnitude = 2}`"}});
 }
 
-std::vector<Row> support_of(const Topic& topic) {
+std::vector<Row> support_of(const ReferenceEntry& entry) {
   std::vector<Row> rows;
   const auto add = [&](const std::string& argument, const decl::DTypes& dtypes,
                        const std::string& otherwise = "–") {
     Row& row =
-        rows.emplace_back(Row{link_to(topic.op.name) + (argument.empty() ? "" : " " + code_span(argument))});
+        rows.emplace_back(Row{link_to(entry.op.name) + (argument.empty() ? "" : " " + code_span(argument))});
     for (const DType dtype : all_dtypes) {
       row.push_back(std::ranges::count(dtypes, dtype) != 0 ? "✓" : otherwise);
     }
-    row.emplace_back(topic.op.page.made_on_host ? "CPU; copied to a GPU" : "CPU, CUDA, OpenCL");
+    row.emplace_back(entry.op.page.made_on_host ? "CPU; copied to a GPU" : "CPU, CUDA, OpenCL");
   };
-  std::vector<decl::Input> inputs = topic.op.inputs;
+  std::vector<decl::Input> inputs = entry.op.inputs;
   std::erase_if(inputs, [](const decl::Input& input) {
     return input.kind == decl::Kind::rank_table || input.optional || !input.same_dtype_as.empty();
   });
   for (const decl::Input& input : inputs) {
     add(inputs.size() > 1 ? input.name : "", input.dtypes, input.any_dtype_when ? "some" : "–");
   }
-  if (topic.initializer != nullptr) {
-    add("", topic.initializer->floats_only ? decl::floats : decl::any_dtype);
-  } else if (const auto& dtype = topic.op.outputs[0].dtype; rows.empty()) {
+  if (entry.initializer != nullptr) {
+    add("", entry.initializer->floats_only ? decl::floats : decl::any_dtype);
+  } else if (const auto& dtype = entry.op.outputs[0].dtype; rows.empty()) {
     add("", dtype ? decl::DTypes{*dtype} : decl::any_dtype);
   }
   return rows;
 }
 
-std::string support(const std::vector<Topic>& topics) {
+std::string support(const std::vector<ReferenceEntry>& entries) {
   Row headings{"Name"};
   for (const DType dtype : all_dtypes) headings.emplace_back(name_of(dtype));
   headings.emplace_back("Devices");
   return page_heading("Dtypes and devices") +
          "The dtypes that each operator takes, or makes if it takes no tensor. \"Some\" depends on an "
          "attribute.\nEach of the [GPU back ends](../gpus.md) takes every dtype that the CPU does.\n\n" +
-         by_family(topics, headings, support_of);
+         by_family(entries, headings, support_of);
 }
 
-std::string names(const std::vector<Topic>& topics) {
+std::string names(const std::vector<ReferenceEntry>& entries) {
   Row headings{"Raglan"};
   for (const Library& library : libraries) headings.emplace_back(library.name);
   return page_heading("Names in other libraries") +
          "Paddle's names are under `fluid.layers` or `fluid` in 1.8, and MXNet's under `mx.nd` or `mx` in "
          "1.9. Each page says how they differ.\n\n" +
-         by_family(topics, headings, [](const Topic& topic) {
-           Row row{link_to(topic.op.name)};
+         by_family(entries, headings, [](const ReferenceEntry& entry) {
+           Row row{link_to(entry.op.name)};
            for (const Library& library : libraries) {
-             const std::string& name = (topic.op.page.*library.peer).name;
+             const std::string& name = (entry.op.page.*library.peer).name;
              row.push_back(name.empty() ? "–" : code_span(name));
            }
            return std::vector<Row>{row};
@@ -124,9 +124,9 @@ std::string names(const std::vector<Topic>& topics) {
 
 }  // namespace
 
-void add_overviews(const std::vector<Topic>& topics, Files& files) {
-  for (auto [name, text] : {std::pair("index", index(topics)), std::pair("support", support(topics)),
-                            std::pair("names", names(topics))}) {
+void add_overviews(const std::vector<ReferenceEntry>& entries, Files& files) {
+  for (auto [name, text] : {std::pair("index", index(entries)), std::pair("support", support(entries)),
+                            std::pair("names", names(entries))}) {
     text.pop_back();
     files[reference_path(name)] = text;
   }

@@ -5,9 +5,10 @@
 #include "docgen/python_code.h"
 #include "docgen/reference.h"
 #include "docgen/within.h"
-#include "generators/emitter/describe.h"
-#include "generators/emitter/emit.h"
-#include "generators/emitter/formula.h"
+#include "generators/interface/emit/describe.h"
+#include "generators/interface/emit/emit.h"
+#include "generators/interface/emit/formula.h"
+#include "generators/interface/emit/signatures.h"
 
 namespace raglan::docgen {
 namespace {
@@ -23,20 +24,20 @@ std::string printed_in_cell(const std::string& printed) {
 
 class PageWriter {
  public:
-  PageWriter(const gen::Topic& topic, Files& files)
-      : topic_(topic),
-        op_(topic.op),
-        cases_(cases_of(topic)),
-        own_names_(gen::names_in(topic)),
+  PageWriter(const gen::ReferenceEntry& entry, Files& files)
+      : entry_(entry),
+        op_(entry.op),
+        cases_(cases_of(entry)),
+        own_names_(gen::names_in(entry)),
         files_(files) {}
 
   std::string text() {
-    const bool is_operator = topic_.initializer == nullptr;
+    const bool is_operator = entry_.initializer == nullptr;
     std::string page =
         page_heading(op_.name) + paragraph(op_.summary) + (is_operator ? functions() : initializer_struct());
     page += "## Rule\n\n" + (op_.formula.empty() ? "" : fenced("math", gen::latex_formula(op_.formula))) +
             paragraph(op_.rule);
-    page += is_operator ? background() : paragraph(gen::describe(*topic_.initializer));
+    page += is_operator ? background() : paragraph(gen::describe(*entry_.initializer));
     page += arguments("Inputs", op_.inputs) + arguments(is_operator ? "Attributes" : "Options", op_.attrs) +
             arguments("Outputs", op_.outputs);
     page += examples();
@@ -51,7 +52,7 @@ class PageWriter {
     return prose(text, [&](std::string_view code) {
       const std::string name(code);
       const bool is_other =
-          gen::topic_named(name) != nullptr && name != op_.name && !own_names_.contains(name);
+          gen::entry_named(name) != nullptr && name != op_.name && !own_names_.contains(name);
       return is_other ? link_to(name) : code_span(name);
     });
   }
@@ -61,21 +62,23 @@ class PageWriter {
   }
 
   [[nodiscard]] std::string in_python() const {
-    const std::string module = topic_.initializer == nullptr ? "raglan." : "raglan.init.";
-    return "In [Python](../python.md): " + code_span(module + gen::python_synopsis(topic_)) + "\n\n";
+    const std::string module = entry_.initializer == nullptr ? "raglan." : "raglan.init.";
+    return "In [Python](../python.md): " + code_span(module + gen::python_synopsis(entry_)) + "\n\n";
   }
 
   [[nodiscard]] std::string in_c() const {
-    return "## In C\n\n" + fenced("c", gen::c_synopsis(topic_)) +
+    return "## In C\n\n" + fenced("c", gen::c_synopsis(entry_)) +
            "[The C interface](../c.md) has the conventions.\n\n";
   }
 
   [[nodiscard]] std::string functions() const {
     gen::Code code;
     if (gen::has_options(op_)) gen::add_options(code, op_, false);
-    for (const gen::Signatures& functions : gen::signatures_of(op_, true)) {
-      if (functions.outputs.size() > 1) gen::add_outputs(code, functions);
-      const std::string one_line = std::regex_replace(functions.allocating, std::regex("(,?)\n +"), "$1");
+    for (const gen::Signatures& functions : gen::signatures_of(op_)) {
+      if (functions.outputs.size() > 1 && gen::is_first_of_its_name(functions))
+        gen::add_outputs(code, functions);
+      const std::string one_line =
+          std::regex_replace(functions.allocating(true), std::regex("(,?)\n +"), "$1");
       code.line("$\n", wrapped(std::regex_replace(one_line, std::regex(",(?! )"), ", ") + ";"));
     }
     return fenced("cpp", code.text()) + in_python() + "In C++ and C, " + code_span(op_.name + "_into") +
@@ -88,9 +91,9 @@ class PageWriter {
   }
 
   [[nodiscard]] std::string initializer_struct() const {
-    return fenced("cpp", gen::struct_of(*topic_.initializer)) + in_python() + "Give it to " +
+    return fenced("cpp", gen::struct_of(*entry_.initializer)) + in_python() + "Give it to " +
            link_to("initialize") + ", whose `name` " +
-           (topic_.initializer->reads_name ? "it reads ahead of" : "may overrule it by") +
+           (entry_.initializer->reads_name ? "it reads ahead of" : "may overrule it by") +
            " [the suffix rule](../initializers.md#the-suffix-rule).\n\n";
   }
 
@@ -100,7 +103,7 @@ class PageWriter {
     for (const auto& argument : all) {
       const gen::Facts facts = gen::facts_of(argument);
       rows.push_back({code_span(argument.name), prose(facts.type), prose(facts.shape), prose(facts.lod),
-                      prose(facts.usual), linked(gen::meaning_of(argument))});
+                      prose(facts.default_value), linked(gen::meaning_of(argument))});
     }
     return "## " + title + "\n\n" + table({"Name", "Type", "Shape", "LoD", "Default", "Meaning"}, rows);
   }
@@ -112,7 +115,7 @@ class PageWriter {
       text += "### " + prose(shown.title) + "\n\n" + paragraph(shown.note);
       text += within(op_.name + ": " + shown.title, [&] {
         return shown_snippet(shown.id, shown.title, reference_path(op_.name), files_,
-                             python_code(shown, topic_));
+                             python_code(shown, entry_));
       });
     }
     return text;
@@ -124,7 +127,7 @@ class PageWriter {
       if (!outcome.refusal.empty()) throw std::invalid_argument("it was refused: " + outcome.refusal);
       return printed_in_cell(outcome.printed);
     }
-    const std::string& name = operator_of(topic_).name;
+    const std::string& name = operator_of(entry_).name;
     if (!outcome.refusal.starts_with(name + ": ")) {
       throw std::invalid_argument(name + " did not refuse it. " + outcome.refusal);
     }
@@ -176,7 +179,7 @@ class PageWriter {
     return "## In other libraries\n\n" + table({"Library", "Name", "How it differs"}, rows);
   }
 
-  const gen::Topic& topic_;
+  const gen::ReferenceEntry& entry_;
   const decl::Op& op_;
   std::vector<Case> cases_;
   std::set<std::string> own_names_;
@@ -185,8 +188,8 @@ class PageWriter {
 
 }  // namespace
 
-void add_page(const gen::Topic& topic, Files& files) {
-  files[reference_path(topic.op.name)] = PageWriter(topic, files).text();
+void add_page(const gen::ReferenceEntry& entry, Files& files) {
+  files[reference_path(entry.op.name)] = PageWriter(entry, files).text();
 }
 
 }  // namespace raglan::docgen

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "docgen/cpp_code.h"
-#include "generators/emitter/code.h"
+#include "generators/interface/emit/code.h"
 
 namespace raglan::docgen {
 namespace {
@@ -18,7 +18,7 @@ using Texts = std::vector<std::string>;
 /// A number, a text, or nested lists of them.
 std::string plain(const Term& term) {
   const std::string& word = term.word;
-  if (term.kind == Term::Kind::list) return "[" + joined(term.items, plain) + "]";
+  if (term.kind == Term::Kind::list) return "[" + gen::join(term.items, ", ", plain) + "]";
   if (word == "nan" || word == "inf" || word == "-inf") return "float(\"" + word + "\")";
   return word == "true" ? "True" : word == "false" ? "False" : word;
 }
@@ -47,17 +47,17 @@ std::string tensor_of(const Term& term) {
 
 class Writer {
  public:
-  Writer(const Case& shown, const gen::Topic& topic) {
+  Writer(const Case& shown, const gen::ReferenceEntry& entry) {
     for (const Term& term : std::span(shown.script).first(shown.script.size() - 1)) {
       variable(term, Kind::tensor, term.label);
     }
-    const Op& op = operator_of(topic);
+    const Op& op = operator_of(entry);
     const auto given = arguments_of(shown.script.back(), op);
     Texts arguments = arguments_in(shown.script.back(), op);
     Texts results;
     for (const decl::Output& output : op.outputs) {
       if (given.contains(output.name)) arguments.push_back(output.name + "=" + plain(*given.at(output.name)));
-      if (given.contains(output.name) || !output.only_when) results.push_back(output.name);
+      if (given.contains(output.name) || !output.optional) results.push_back(output.name);
     }
     const std::string call = "raglan." + op.name + "(" + join(arguments) + ")";
     const bool writes = given.contains(results[0]);
@@ -67,7 +67,7 @@ class Writer {
       if (op.outputs[0].kind == Kind::tensor_list) {
         lines.push_back("for step, tensor in enumerate(" + result + "):\n    print(f\"{step}: {tensor}\")");
       } else {
-        lines.push_back(topic.op.page.rounded ? "print(f\"{" + result + ":.4}\")" : "print(" + result + ")");
+        lines.push_back(entry.op.page.rounded ? "print(f\"{" + result + ":.4}\")" : "print(" + result + ")");
       }
     }
   }
@@ -86,17 +86,17 @@ class Writer {
     if (term.kind == Term::Kind::word && variables_.contains(term.word)) return term.word;
     if (term.kind == Term::Kind::call && term.word != "sequences" && !dtype_named(term.word)) {
       return assign(name, "raglan." + term.word + "(" +
-                              join(arguments_in(term, gen::topic_named(term.word)->op)) + ")");
+                              join(arguments_in(term, gen::entry_named(term.word)->op)) + ")");
     }
     if (kind != Kind::tensor_list) return assign(name, tensor_of(term));
-    return assign(name, "[" + joined(term.items, [&](const Term& item) {
+    return assign(name, "[" + gen::join(term.items, ", ", [&](const Term& item) {
                           return variable(item, Kind::tensor, item_name(name));
                         }) + "]");
   }
 
   std::string initializer(const Term& call) {
-    const gen::Topic& topic = *gen::topic_named(call.word);
-    return "raglan.init." + topic.initializer->type + "(" + join(arguments_in(call, topic.op, false)) + ")";
+    const gen::ReferenceEntry& entry = *gen::entry_named(call.word);
+    return "raglan.init." + entry.initializer->type + "(" + join(arguments_in(call, entry.op, false)) + ")";
   }
 
   std::string value(const Term& term, const decl::Attr& attr) {
@@ -104,16 +104,16 @@ class Writer {
       case AttrType::dtype:
       case AttrType::choice: return gen::string_literal(term.word);
       case AttrType::initializer_list:
-        return "[" + joined(term.items, [&](const Term& item) { return initializer(item); }) + "]";
+        return "[" + gen::join(term.items, ", ", [&](const Term& item) { return initializer(item); }) + "]";
       case AttrType::initializer:
         return attr.name != "initializer" || term.items.empty() ? initializer(term)
                                                                 : assign(attr.name, initializer(term));
       case AttrType::named_tensors:
         return "{" +
-               joined(term.items,
-                      [&](const Term& item) {
-                        return "\"" + item.label + "\": " + variable(item, Kind::tensor, item.label);
-                      }) +
+               gen::join(term.items, ", ",
+                         [&](const Term& item) {
+                           return "\"" + item.label + "\": " + variable(item, Kind::tensor, item.label);
+                         }) +
                "}";
       default: return term.kind == Term::Kind::call ? variable(term, Kind::tensor, attr.name) : plain(term);
     }
@@ -143,9 +143,9 @@ class Writer {
 
 }  // namespace
 
-std::string python_code(const Case& shown, const gen::Topic& topic) {
+std::string python_code(const Case& shown, const gen::ReferenceEntry& entry) {
   std::string code;
-  for (const std::string& line : Writer(shown, topic).lines) code += wrapped(line) + '\n';
+  for (const std::string& line : Writer(shown, entry).lines) code += wrapped(line) + '\n';
   return code;
 }
 

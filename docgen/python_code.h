@@ -5,6 +5,6 @@
 namespace raglan::docgen {
 
 /// A program that prints what the case's C++ prints, given `import raglan`.
-std::string python_code(const Case& shown, const gen::Topic& topic);
+std::string python_code(const Case& shown, const gen::ReferenceEntry& entry);
 
 }  // namespace raglan::docgen

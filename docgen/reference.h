@@ -2,15 +2,15 @@
 #pragma once
 
 #include "docgen/markdown.h"
-#include "generators/emitter/topic.h"
+#include "generators/interface/emit/reference_entry.h"
 
 namespace raglan::docgen {
 
 /// Runs its examples and edge cases, and adds its page and pictures to `files`.
-void add_page(const gen::Topic& topic, Files& files);
+void add_page(const gen::ReferenceEntry& entry, Files& files);
 
 /// The index by family, the table of dtypes and devices, and the table of names in other libraries.
-void add_overviews(const std::vector<gen::Topic>& topics, Files& files);
+void add_overviews(const std::vector<gen::ReferenceEntry>& entries, Files& files);
 
 inline std::string reference_path(const std::string& name) { return "docs/reference/" + name + ".md"; }
 inline std::string link_to(const std::string& name) { return "[" + code_span(name) + "](" + name + ".md)"; }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "generators/declaration/page.h"
+#include "generators/interface/schema/page.h"
 
 namespace raglan::docgen {
 

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "docgen/svg.h"
-#include "generators/text.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::docgen {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "generators/emitter/code.h"
+#include "generators/interface/emit/code.h"
 
 namespace raglan::docgen {
 namespace {

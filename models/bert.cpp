@@ -34,11 +34,11 @@ Bert::Bert(const Settings& settings, const Checkpoint& file) : settings_(setting
         {.query = file.linear(block + names.query, width, width),
          .key = file.linear(block + names.key, width, width),
          .value = file.linear(block + names.value, width, width),
-         .mix = file.linear(block + names.mix, width, width),
-         .mix_norm = file.norm(block + names.mix_norm, width),
-         .widen = file.linear(block + names.widen, width, settings.inner_size, settings.activation),
-         .narrow = file.linear(block + names.narrow, settings.inner_size, width),
-         .final_norm = file.norm(block + names.final_norm, width)});
+         .attn_out = file.linear(block + names.attn_out, width, width),
+         .attn_norm = file.norm(block + names.attn_norm, width),
+         .ffn_up = file.linear(block + names.ffn_up, width, settings.inner_size, settings.activation),
+         .ffn_down = file.linear(block + names.ffn_down, settings.inner_size, width),
+         .ffn_norm = file.norm(block + names.ffn_norm, width)});
   }
   if (settings.labels == 0) return;
   const HeadNames& head = settings.family.head;
@@ -56,21 +56,22 @@ Tensor Bert::add_and_normalize(const Norm& norm, Tensor x, const Tensor& residua
   return x;
 }
 
-Tensor Bert::apply(const Block& block, const Tensor& asking, const Tensor& x, const Context& context) const {
+Tensor Bert::apply(const Block& block, const Tensor& queries, const Tensor& x, const Context& context) const {
   const auto heads = [&](const Linear& layer, const Tensor& rows) {
     return *reshape(*layer(rows, context),
                     {rows.shape()[0], settings_.heads, settings_.hidden_size / settings_.heads}, context);
   };
-  const Tensor attended = *sequence_attention(heads(block.query, asking), heads(block.key, x),
+  const Tensor attended = *sequence_attention(heads(block.query, queries), heads(block.key, x),
                                               heads(block.value, x), {}, context);
   const Tensor mixed = add_and_normalize(
-      block.mix_norm, *block.mix(*reshape(attended, asking.shape(), context), context), asking, context);
+      block.attn_norm, *block.attn_out(*reshape(attended, queries.shape(), context), context), queries,
+      context);
 
-  Tensor wide = *block.widen(mixed, context);
+  Tensor wide = *block.ffn_up(mixed, context);
   if (settings_.estimates_gelu) {
     gelu_into(wide, wide, {.approximate = GeluApproximation::tanh}, context).throw_if_error();
   }
-  return add_and_normalize(block.final_norm, *block.narrow(wide, context), mixed, context);
+  return add_and_normalize(block.ffn_norm, *block.ffn_down(wide, context), mixed, context);
 }
 
 Tensor Bert::states(const Tokens& tokens, Wanted wanted, const Context& context) const {

@@ -21,17 +21,17 @@ class Bert {
 
  private:
   struct Block {
-    Linear query, key, value, mix;
-    Norm mix_norm;
-    Linear widen, narrow;
-    Norm final_norm;
+    Linear query, key, value, attn_out;
+    Norm attn_norm;
+    Linear ffn_up, ffn_down;
+    Norm ffn_norm;
   };
 
   enum class Wanted { all_tokens, first_tokens };
 
   [[nodiscard]] Tensor states(const Tokens& tokens, Wanted wanted, const Context& context) const;
-  /// The next states of the tokens in `asking`, which attend to all those in `x`.
-  [[nodiscard]] Tensor apply(const Block& block, const Tensor& asking, const Tensor& x,
+  /// The next states of the tokens in `queries`, which attend to all those in `x`.
+  [[nodiscard]] Tensor apply(const Block& block, const Tensor& queries, const Tensor& x,
                              const Context& context) const;
   [[nodiscard]] Tensor add_and_normalize(const Norm& norm, Tensor x, const Tensor& residual,
                                          const Context& context) const;

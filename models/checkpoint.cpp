@@ -3,8 +3,8 @@
 #include <raglan/ops/cast.h>
 
 #include "io/formats/formats.h"
+#include "runtime/core/block_cache.h"
 #include "runtime/core/context_internals.h"
-#include "runtime/core/recycler.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 
@@ -30,7 +30,7 @@ Checkpoint::Checkpoint(const std::filesystem::path& file, std::string_view usual
       context_(context),
       for_packing_(*Context::make(
           {.thread_pool = context.thread_pool(),
-           .allocator = std::make_shared<Recycler>(ContextInternals::host_of(context).allocator())})) {
+           .allocator = std::make_shared<BlockCache>(ContextInternals::host_of(context).allocator())})) {
   for (std::string& name : contents_with("", context_).names) names_.insert(std::move(name));
   constexpr std::string_view landmark = "embeddings.word_embeddings.weight";
   std::vector<std::string_view> prefixes;

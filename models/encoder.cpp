@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "models/bert.h"
+#include "runtime/core/block_cache.h"
+#include "runtime/core/columns.h"
+#include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
-#include "runtime/entry/columns.h"
-#include "runtime/entry/sequence_checks.h"
-#include "runtime/layers/home.h"
+#include "runtime/core/sequence_checks.h"
 
 namespace raglan {
 namespace {
@@ -111,8 +113,8 @@ struct Encoder::Model {
       : settings(Settings::read(folder)),
         bert(settings, {settings.weights, settings.family.weights_prefix, context}),
         device(context.device()),
-        recycler(std::make_shared<Recycler>(context.allocator())) {
-    finish_packing(context);
+        block_cache(std::make_shared<BlockCache>(context.allocator())) {
+    if (is_gpu(context)) gpu::wait(context);  // The first call may come in another stream.
   }
 
   /// Fresh memory costs a fault for each page, so the states reuse theirs. A GPU's stream does that itself.
@@ -120,7 +122,7 @@ struct Encoder::Model {
     if (device.kind != DeviceKind::cpu) return context;
     const bool has_workspace = context.workspace() != context.allocator();
     return *Context::make({.thread_pool = context.thread_pool(),
-                           .allocator = recycler,
+                           .allocator = block_cache,
                            .workspace = has_workspace ? context.workspace() : nullptr});
   }
 
@@ -157,7 +159,7 @@ struct Encoder::Model {
   Settings settings;
   Bert bert;
   Device device;
-  std::shared_ptr<Recycler> recycler;
+  std::shared_ptr<BlockCache> block_cache;
 };
 
 Result<Encoder> Encoder::load(const std::filesystem::path& folder, const Context& context) noexcept {

@@ -13,7 +13,7 @@ struct SettingNames {
 };
 
 struct BlockNames {
-  const char *list, *query, *key, *value, *mix, *mix_norm, *widen, *narrow, *final_norm;
+  const char *list, *query, *key, *value, *attn_out, *attn_norm, *ffn_up, *ffn_down, *ffn_norm;
 };
 
 struct HeadNames {

@@ -26,23 +26,13 @@ target_include_directories(raglan_internals INTERFACE "${PROJECT_SOURCE_DIR}" "$
 target_include_directories(raglan_internals SYSTEM INTERFACE "${RAGLAN_HALIDE_INCLUDE_DIR}")
 target_link_libraries(raglan_internals INTERFACE raglan_public)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp entry/*.cpp)
-raglan_add_host_code(raglan_core
-  SOURCES
-    ${sources} launch/blocks.cpp launch/copy.cpp launch/copy_runs.cpp launch/elementwise.cpp launch/forbidden.cpp
-    launch/gather_rows.cpp launch/kernel.cpp launch/loop_nest.cpp launch/parallel.cpp launch/reshaped.cpp
-    launch/segment_reduce.cpp launch/streamed_copy.cpp launch/time_steps.cpp launch/transfer.cpp ops/broadcast.cpp
-    $<$<BOOL:${RAGLAN_CHECKED}>:launch/checked_kernels.cpp> $<$<BOOL:${RAGLAN_RACES}>:launch/raced_kernels.cpp>
-  KERNELS copy copy_runs count_in_range fold_blocks gather_rows move_steps reduce_column reduce_narrow reduce_wide
-          scatter_rows)
-
-get_property(units GLOBAL PROPERTY RAGLAN_UNITS)
-raglan_add_library(raglan STATIC ${units})
+get_property(operator_files GLOBAL PROPERTY RAGLAN_OPERATOR_FILES)
+raglan_add_library(raglan STATIC ${operator_files})
 add_library(Raglan::raglan ALIAS raglan)
 
-add_subdirectory(gpu)
+add_subdirectory(device)
 
-raglan_add_library(raglan_shared SHARED ${units})
+raglan_add_library(raglan_shared SHARED ${operator_files})
 raglan_add_gpu_code(raglan_shared)
 add_library(Raglan::shared ALIAS raglan_shared)
 set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")

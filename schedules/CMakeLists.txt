@@ -5,12 +5,14 @@ raglan_build_tool(merge_tuning)
 target_link_libraries(merge_tuning PRIVATE raglan_tuning_database)
 add_dependencies(raglan_tools merge_tuning)
 
-add_library(raglan_schedule_kit STATIC EXCLUDE_FROM_ALL grid.cpp ladder.cpp prefetch.cpp wide.cpp)
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
+add_library(raglan_schedule_kit STATIC EXCLUDE_FROM_ALL ${sources})
 raglan_halide_tool(raglan_schedule_kit)
 
 # A library for each family, so that editing a schedule recompiles only its own kernels.
-foreach(family attention bags cell copy elementwise flat_reduce ids look_ahead norm product projection random row_moves
-               segment_reduce softmax viterbi)
+file(GLOB families CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */stages.h)
+list(TRANSFORM families REPLACE /stages.h "")
+foreach(family IN LISTS families)
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
   add_library(raglan_schedule_${family} STATIC EXCLUDE_FROM_ALL ${sources})
   raglan_halide_tool(raglan_schedule_${family})

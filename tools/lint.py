@@ -14,9 +14,11 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 TOOLS = Path(sys.executable).parent
 
-# clang-tidy is slow, so by default it reads only the newest of the files that the last commits changed.
-RECENT_COMMITS = 20
-MOST_RECENT_SOURCES = 250
+# clang-tidy takes some 20 minutes for every source. This file names a commit whose sources have all passed, and by
+# default clang-tidy reads everything that has changed since. `--record` moves it forward.
+LAST_TIDIED = ROOT / ".ci/tidied"
+# A change to one of these can give any source a new finding.
+SETTINGS = {".clang-tidy", "cmake/requirements-lint.txt"}
 
 
 def git(*arguments: str) -> list[str]:
@@ -35,38 +37,69 @@ def passes(tool: str, *arguments: str) -> bool:
     return result.returncode == 0
 
 
-def readers_of(sources: list[str]) -> dict[str, list[str]]:
-    """For each file, the sources that the compiler read it for. A source is its own first."""
-    readers = {source: [source] for source in sources}
-    listing = subprocess.check_output([TOOLS / "ninja", "-C", BUILD, "-t", "deps"], text=True)
-    for block in listing.split("\n\n"):
-        files = re.findall(rf"(?m)^ +{re.escape(str(ROOT))}/(?!build/|\.tools/)(.*)", block)
-        for header in files[1:] if files and files[0] in sources else []:
-            readers.setdefault(header, []).append(files[0])
-    return readers
+def includers_of(cpp: list[str]) -> dict[str, list[str]]:
+    """For each header, the files that include it directly."""
+    public = {name.split("/include/")[1]: name for name in cpp if "/include/" in name}
+    includers: dict[str, list[str]] = {}
+    for name in cpp:
+        for header in re.findall(r'(?m)^#include ["<](.*)[">]', (ROOT / name).read_text()):
+            includers.setdefault(public.get(header, header), []).append(name)
+    return includers
 
 
-def lately_changed(sources: list[str]) -> list[str]:
-    """Newest first. A header is checked through a source that includes it."""
-    changed = git("diff", "--name-only", "HEAD") + git("ls-files", "--others", "--exclude-standard")
-    changed += git("log", f"-{RECENT_COMMITS}", "--name-only", "--format=")
-    readers = readers_of(sources)
-    chosen: dict[str, None] = {}
-    for name in ending_in(changed, ".c", ".cpp", ".h"):
-        if not any(reader in chosen for reader in readers.get(name, [])):
-            chosen.update(dict.fromkeys(readers.get(name, [])[:1]))
-    return list(chosen)[:MOST_RECENT_SOURCES]
+def sources_reading(name: str, includers: dict[str, list[str]]) -> list[str]:
+    """The sources that are this file or include it, nearest first."""
+    files = [name]
+    for file in files:
+        files += [other for other in includers.get(file, []) if other not in files]
+    return ending_in(files, ".c", ".cpp")
+
+
+def changed_since(commit: str) -> list[str] | None:
+    """The files that differ from `commit`, other than by their names. None if this clone lacks the commit."""
+    try:
+        changes = git("diff", "--name-only", "--find-renames=100%", "--diff-filter=r", commit, "--")
+    except subprocess.CalledProcessError:
+        return None
+    return changes + git("ls-files", "--others", "--exclude-standard")
+
+
+def sources_to_tidy(cpp: list[str]) -> list[str]:
+    """Enough sources to cover every file that has changed. A header is checked through a source that includes it."""
+    changed = changed_since(LAST_TIDIED.read_text().strip())
+    if changed is None or SETTINGS & set(changed):
+        return ending_in(cpp, ".c", ".cpp")
+    chosen = ending_in(changed, ".c", ".cpp")
+    includers = includers_of(cpp)
+    for header in ending_in(changed, ".h"):
+        readers = sources_reading(header, includers)
+        if not set(readers) & set(chosen):
+            # Only generated code includes some headers, and clang-tidy can read those by themselves.
+            chosen.append(readers[0] if readers else header)
+    return chosen
 
 
 def write_clang_database() -> Path:
-    """The build's commands, less the precompiled headers, which only their own compiler reads."""
-    commands = json.loads((BUILD / "compile_commands.json").read_text())
-    for entry in commands:
-        entry["command"] = re.sub(r'-Winvalid-pch .*cmake_pch\.hxx"?', "", entry["command"])
+    """The build's commands as clang-tidy needs them: one for each source, and with no precompiled headers."""
+    commands = []
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        command = re.sub(r'-Winvalid-pch .*cmake_pch\.hxx"?', "", entry["command"])
+        unit = entry["file"]
+        files = re.findall(r'#include "(.*)"', Path(unit).read_text()) if "/Unity/" in unit else [unit]
+        commands += [entry | {"file": file, "command": command.replace(unit, file)} for file in files]
     folder = BUILD / "lint"
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(commands))
     return folder
+
+
+def record() -> bool:
+    if subprocess.check_output(["git", "status", "--porcelain"], cwd=ROOT):
+        print("Commit your changes first: --record names a commit")
+        return False
+    LAST_TIDIED.write_bytes(subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT))
+    print(f"Now commit {LAST_TIDIED.relative_to(ROOT)}")
+    return True
 
 
 def tidy(sources: list[str]) -> bool:
@@ -81,13 +114,11 @@ def tidy(sources: list[str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "sources", nargs="*", help="the sources for clang-tidy; by default those lately changed"
-    )
-    parser.add_argument("--all", action="store_true", help="run clang-tidy on every source")
-    parser.add_argument(
-        "--format", action="store_true", help="only rewrite the files in the project's format"
-    )
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--only", nargs="+", metavar="SOURCE", help="run clang-tidy on just these")
+    what.add_argument("--all", action="store_true", help="run clang-tidy on every source")
+    what.add_argument("--record", action="store_true", help="if all passes, note this commit in .ci/tidied")
+    what.add_argument("--format", action="store_true", help="only rewrite the files in the project's format")
     options = parser.parse_args()
 
     files = git("ls-files", "--cached", "--others", "--exclude-standard")
@@ -106,10 +137,10 @@ def main() -> int:
             "build/python/raglan",
             *(name for name in python if not name.startswith(("bindings/", "tests/"))),
         ),
-        tidy(sources if options.all else options.sources or lately_changed(sources)),
+        tidy(sources if options.all else options.only or sources_to_tidy(cpp)),
     ]
     print("Lint passed" if all(results) else "Lint failed")
-    return 0 if all(results) else 1
+    return 0 if all(results) and (not options.record or record()) else 1
 
 
 if __name__ == "__main__":

@@ -50,28 +50,46 @@ Value<Handle>& destination(std::string_view name, Handle* handle) {
 
 /// A result that is on its way to the caller, who gets all or none.
 template <class Handle>
-class Gift {
+class OutParam {
  public:
   template <class Given>
-  Gift(std::string_view name, Handle** place, Given&& value)
+  OutParam(std::string_view name, Handle** place, Given&& value)
       : place_(present(name, place)), value_(std::make_unique<Value<Handle>>(std::forward<Given>(value))) {}
 
-  void hand_over() noexcept { *place_ = reinterpret_cast<Handle*>(value_.release()); }
+  void release() noexcept { *place_ = reinterpret_cast<Handle*>(value_.release()); }
 
  private:
   Handle** place_;
   std::unique_ptr<Value<Handle>> value_;
 };
 
-template <class... Handles>
-Status give(Gift<Handles>... gifts) {
-  (gifts.hand_over(), ...);
+/// The same for an output that the options may ask for.
+class OptionalOutParam {
+ public:
+  /// Gives the tensor that the operator is to replace.
+  Tensor* open(raglan_tensor** place) {
+    place_ = place;
+    value_ = std::make_unique<Tensor>();
+    return value_.get();
+  }
+  void release() noexcept {
+    if (value_) *place_ = reinterpret_cast<raglan_tensor*>(value_.release());
+  }
+
+ private:
+  raglan_tensor** place_ = nullptr;
+  std::unique_ptr<Tensor> value_;
+};
+
+/// Hands every result to the caller. Nothing can fail any more.
+Status commit_all(auto&&... out_params) {
+  (out_params.release(), ...);
   return {};
 }
 
 template <class Handle>
-Status give(Handle** out, Result<Value<Handle>> result) {
-  return result ? give(Gift("out", out, *std::move(result))) : result.status();
+Status commit(Handle** out, Result<Value<Handle>> result) {
+  return result ? commit_all(OutParam("out", out, *std::move(result))) : result.status();
 }
 
 template <class T>

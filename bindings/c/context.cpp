@@ -60,7 +60,7 @@ ContextOptions options_of(const raglan_context_options* given) {
 
 raglan_status raglan_context_make(raglan_context** out, const raglan_context_options* options) {
   using namespace raglan;
-  return c::call(__func__, [&] { return c::give(out, Context::make(c::options_of(options))); });
+  return c::call(__func__, [&] { return c::commit(out, Context::make(c::options_of(options))); });
 }
 
 raglan_status raglan_device_count(std::int32_t* out, std::int32_t device_type) {

@@ -38,7 +38,7 @@ raglan_status make_lod(const char* subject, raglan_lod** out, const raglan_lod* 
                        const char* name, const auto* numbers, std::size_t size) {
   return c::call(subject, [&] {
     const std::span given = c::list(name, numbers, size);
-    return c::give(out, with_inner(c::lod(outer), std::vector<std::int64_t>(given.begin(), given.end())));
+    return c::commit(out, with_inner(c::lod(outer), std::vector<std::int64_t>(given.begin(), given.end())));
   });
 }
 
@@ -80,7 +80,7 @@ raglan_status raglan_lod_from_lengths64(raglan_lod** out, const raglan_lod* oute
 }
 
 raglan_status raglan_lod_share(raglan_lod** out, const raglan_lod* lod) {
-  return c::call(__func__, [&] { return c::give(out, c::lod(lod)); });
+  return c::call(__func__, [&] { return c::commit(out, c::lod(lod)); });
 }
 
 void raglan_lod_free(raglan_lod* lod) { free_handle(lod); }
@@ -113,7 +113,7 @@ raglan_status raglan_tensor_view(raglan_tensor** out, const DLTensor* dl, const 
                                  bool read_only) {
   return c::call(__func__, [&] {
     const Tensor dense = dlpack::view_of("dl", *c::present("dl", dl), nullptr, read_only);
-    return c::give(out, named("dl", dense.with_lod(c::lod(lod))));
+    return c::commit(out, named("dl", dense.with_lod(c::lod(lod))));
   });
 }
 
@@ -124,7 +124,7 @@ raglan_status raglan_tensor_from_dlpack(raglan_tensor** out, DLManagedTensorVers
     const auto owner = std::make_shared<dlpack::Owned<DLManagedTensorVersioned>>();
     const Tensor dense =
         dlpack::view_of("managed", managed->dl_tensor, owner, dlpack::is_read_only(*managed));
-    Status given = c::give(out, named("managed", dense.with_lod(c::lod(lod))));
+    Status given = c::commit(out, named("managed", dense.with_lod(c::lod(lod))));
     owner->reset(managed);  // Only now can nothing fail.
     return given;
   });
@@ -141,25 +141,25 @@ raglan_status raglan_tensor_to_dlpack(DLManagedTensorVersioned** out, const ragl
 raglan_status raglan_tensor_empty(raglan_tensor** out, const raglan_spec* spec,
                                   const raglan_context* context) {
   return c::call(__func__,
-                 [&] { return c::give(out, Tensor::empty(c::value("spec", spec), c::context(context))); });
+                 [&] { return c::commit(out, Tensor::empty(c::value("spec", spec), c::context(context))); });
 }
 
 raglan_status raglan_tensor_clone(raglan_tensor** out, const raglan_tensor* tensor,
                                   const raglan_context* context) {
   return c::call(__func__,
-                 [&] { return c::give(out, c::value("tensor", tensor).clone(c::context(context))); });
+                 [&] { return c::commit(out, c::value("tensor", tensor).clone(c::context(context))); });
 }
 
 raglan_status raglan_tensor_to_device(raglan_tensor** out, const raglan_tensor* tensor,
                                       const raglan_context* context) {
   return c::call(__func__,
-                 [&] { return c::give(out, c::value("tensor", tensor).to_device(c::context(context))); });
+                 [&] { return c::commit(out, c::value("tensor", tensor).to_device(c::context(context))); });
 }
 
 raglan_status raglan_tensor_to_host(raglan_tensor** out, const raglan_tensor* tensor,
                                     const raglan_context* context) {
   return c::call(__func__,
-                 [&] { return c::give(out, c::value("tensor", tensor).to_host(c::context(context))); });
+                 [&] { return c::commit(out, c::value("tensor", tensor).to_host(c::context(context))); });
 }
 
 raglan_status raglan_tensor_copy_from(raglan_tensor* tensor, const raglan_tensor* source,
@@ -171,7 +171,7 @@ raglan_status raglan_tensor_copy_from(raglan_tensor* tensor, const raglan_tensor
 
 raglan_status raglan_tensor_with_lod(raglan_tensor** out, const raglan_tensor* tensor,
                                      const raglan_lod* lod) {
-  return c::call(__func__, [&] { return c::give(out, c::value("tensor", tensor).with_lod(c::lod(lod))); });
+  return c::call(__func__, [&] { return c::commit(out, c::value("tensor", tensor).with_lod(c::lod(lod))); });
 }
 
 void raglan_tensor_free(raglan_tensor* tensor) { free_handle(tensor); }
@@ -182,7 +182,7 @@ bool raglan_tensor_is_read_only(const raglan_tensor* tensor) { return peek(tenso
 raglan_status raglan_tensor_list_make(raglan_tensor_list** out, const raglan_tensor* const* tensors,
                                       std::size_t size) {
   return c::call(__func__, [&] {
-    return c::give(out, c::vector<Tensor>("tensors", tensors, size, c::value<raglan_tensor>));
+    return c::commit(out, c::vector<Tensor>("tensors", tensors, size, c::value<raglan_tensor>));
   });
 }
 

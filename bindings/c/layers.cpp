@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "bindings/c/arguments.h"
-#include "runtime/entry/checks.h"
+#include "runtime/core/checks.h"
 
 // Found by argument-dependent lookup, like the handles themselves.
 raglan::Linear value_behind(const raglan_linear*);
@@ -66,10 +66,10 @@ template <class Handle, class All>
 Status give_all(Handle** out, Handle** h_n, Handle** c_n, Result<All> result) {
   if (!result) return result.status();
   if constexpr (requires { result->c_n; }) {
-    return c::give(c::Gift("out", out, result->out), c::Gift("h_n", h_n, result->h_n),
-                   c::Gift("c_n", c_n, result->c_n));
+    return c::commit_all(c::OutParam("out", out, result->out), c::OutParam("h_n", h_n, result->h_n),
+                         c::OutParam("c_n", c_n, result->c_n));
   } else {
-    return c::give(c::Gift("out", out, result->out), c::Gift("h_n", h_n, result->h_n));
+    return c::commit_all(c::OutParam("out", out, result->out), c::OutParam("h_n", h_n, result->h_n));
   }
 }
 
@@ -82,9 +82,9 @@ raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weigh
     const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 2);
     if (fields > 0) given.bias = if_given("bias", options->bias);
     if (fields > 1) given.act = Activation(c::checked_choice("act", options->act, activation_count));
-    return c::give(out,
-                   Linear::make(c::value("weight", weight), WeightOrder(c::checked_choice("order", order, 2)),
-                                given, c::context(context)));
+    return c::commit(
+        out, Linear::make(c::value("weight", weight), WeightOrder(c::checked_choice("order", order, 2)),
+                          given, c::context(context)));
   });
 }
 
@@ -100,7 +100,7 @@ std::int64_t raglan_linear_output_size(const raglan_linear* layer) {
 raglan_status raglan_linear_call(raglan_tensor** out, const raglan_linear* layer, const raglan_tensor* x,
                                  const raglan_context* context) {
   return c::call("Linear", [&] {
-    return c::give(out, c::value("layer", layer)(c::value("x", x), c::context(context)));
+    return c::commit(out, c::value("layer", layer)(c::value("x", x), c::context(context)));
   });
 }
 
@@ -112,7 +112,7 @@ raglan_status raglan_linear_into(raglan_tensor* out, const raglan_linear* layer,
 }
 
 raglan_status raglan_linear_spec(raglan_spec** out, const raglan_linear* layer, const raglan_tensor* x) {
-  return c::call("Linear", [&] { return c::give(out, c::value("layer", layer).spec(c::value("x", x))); });
+  return c::call("Linear", [&] { return c::commit(out, c::value("layer", layer).spec(c::value("x", x))); });
 }
 
 raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_recurrent_kind kind,
@@ -126,7 +126,7 @@ raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_recurrent_kin
                           c::context(context))
             : Layer::from_list(c::vector<Tensor>("weights", weights, size, c::value<raglan_tensor>),
                                options_of(options), c::context(context));
-    return layer ? c::give(c::Gift("out", out, AnyRecurrent(*layer))) : layer.status();
+    return layer ? c::commit_all(c::OutParam("out", out, AnyRecurrent(*layer))) : layer.status();
   };
   return c::call("recurrent", [&] {
     switch (c::checked_choice("kind", kind, 3)) {

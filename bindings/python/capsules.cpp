@@ -6,7 +6,7 @@
 #include "bindings/python/devices.h"
 #include "bindings/python/module.h"
 #include "bindings/python/storage.h"
-#include "runtime/gpu/tracked_memory.h"
+#include "runtime/device/tracked_memory.h"
 
 namespace raglan::python {
 namespace {

@@ -21,9 +21,6 @@ struct Argument {
   nb::handle object;
 };
 
-/// The name that the generated operators.cpp uses for `Argument`.
-using Given = Argument;
-
 /// Converts the argument to a `T`, or refuses it. The generated code specializes this for each enum that the
 /// operators declare.
 template <class T>

@@ -7,7 +7,7 @@
 #include "bindings/python/module.h"
 #include "bindings/python/storage.h"
 #include "runtime/core/context_internals.h"
-#include "runtime/gpu/tracked_memory.h"
+#include "runtime/device/tracked_memory.h"
 
 namespace raglan::python {
 namespace {

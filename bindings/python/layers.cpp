@@ -8,7 +8,7 @@
 #include "bindings/python/module.h"
 #include "runtime/core/tensor_internals.h"
 #include "runtime/core/wording.h"
-#include "runtime/launch/parallel.h"
+#include "runtime/dispatch/parallel.h"
 
 namespace raglan::python {
 

@@ -3,7 +3,7 @@
 #include "bindings/python/callbacks.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/tensor_internals.h"
-#include "runtime/gpu/tracked_memory.h"
+#include "runtime/device/tracked_memory.h"
 
 namespace raglan::python {
 namespace {

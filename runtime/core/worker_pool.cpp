@@ -43,9 +43,9 @@ class SignalsBlocked {
 
 /// The threads of one process. A child of `fork` has none of them and perhaps a locked mutex, so it leaves
 /// its parent's crew alone and makes another.
-class WorkerPool::Crew {
+class WorkerPool::Workers {
  public:
-  ~Crew() {
+  ~Workers() {
     stopping_ = true;
     wake_sleepers();
     for (std::thread& worker : workers_) worker.join();
@@ -55,7 +55,7 @@ class WorkerPool::Crew {
 
   bool try_run(int shares, Job job) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
-    hire(shares - 1);
+    start_threads(shares - 1);
     job_ = job;
     unfinished_ = shares - 1;
     unclaimed_ = shares - 1;
@@ -69,7 +69,7 @@ class WorkerPool::Crew {
   }
 
  private:
-  void hire(int count) {
+  void start_threads(int count) {
     if (std::ssize(workers_) >= count) return;
     const SignalsBlocked blocked;
     try {
@@ -121,7 +121,7 @@ class WorkerPool::Crew {
 };
 
 WorkerPool::~WorkerPool() {
-  if (const Crew* crew = crew_; crew != nullptr && !crew->is_inherited()) delete crew;
+  if (const Workers* workers = workers_; workers != nullptr && !workers->is_inherited()) delete workers;
 }
 
 int WorkerPool::size() const noexcept {
@@ -129,18 +129,18 @@ int WorkerPool::size() const noexcept {
   return size_;
 }
 
-WorkerPool::Crew* WorkerPool::crew_of_this_process() noexcept {
-  Crew* crew = crew_;
-  if (crew != nullptr && !crew->is_inherited()) return crew;
-  Crew* fresh = new (std::nothrow) Crew;
-  if (fresh == nullptr || crew_.compare_exchange_strong(crew, fresh)) return fresh;
+WorkerPool::Workers* WorkerPool::workers_of_this_process() noexcept {
+  Workers* workers = workers_;
+  if (workers != nullptr && !workers->is_inherited()) return workers;
+  Workers* fresh = new (std::nothrow) Workers;
+  if (fresh == nullptr || workers_.compare_exchange_strong(workers, fresh)) return fresh;
   delete fresh;
-  return crew;
+  return workers;
 }
 
 void WorkerPool::run(int shares, Job job) noexcept {
-  Crew* crew = shares > 1 && shares <= size() ? crew_of_this_process() : nullptr;
-  if (crew != nullptr && crew->try_run(shares, job)) return;
+  Workers* workers = shares > 1 && shares <= size() ? workers_of_this_process() : nullptr;
+  if (workers != nullptr && workers->try_run(shares, job)) return;
   for (int share = 0; share < shares; ++share) job(share);
 }
 

@@ -22,11 +22,11 @@ class WorkerPool final : public ThreadPool {
   void run(int shares, Job job) noexcept override;
 
  private:
-  class Crew;
-  Crew* crew_of_this_process() noexcept;
+  class Workers;
+  Workers* workers_of_this_process() noexcept;
 
   mutable std::atomic<int> size_;
-  std::atomic<Crew*> crew_ = nullptr;
+  std::atomic<Workers*> workers_ = nullptr;
 };
 
 }  // namespace raglan

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "runtime/core/lod_levels.h"
+#include "runtime/dispatch/launch.h"
 #include "runtime/init/kind.h"
-#include "runtime/launch/copy.h"
-#include "runtime/launch/twin.h"
+#include "runtime/kernels/copy/copy.h"
 
 namespace raglan::init {
 namespace {
@@ -23,12 +23,15 @@ Tent tent_over(std::int64_t size, bool mxnet_compatible) {
 
 void multiply_tents(const Context& context, Tent across, Tent down, Rows plane) {
   const auto kernel = kernels::bilinear(plane.dtype);
-  for_each_share(context, plane, grain_of(kernel.task_bytes(), plane.row_bytes()),
-                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                   run_kernel(context, {}, kernel, across.centre, across.reach,
-                              down.centre - static_cast<double>(begin), down.reach,
-                              plane.slice(begin, end).buffer());
-                 });
+  for_each_task(context, plane, grain_of(kernel.task_bytes(), plane.row_bytes()),
+                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  run_kernel(context, kernel,
+                             {.x_centre = across.centre,
+                              .x_reach = across.reach,
+                              .y_centre = down.centre - static_cast<double>(begin),
+                              .y_reach = down.reach,
+                              .out = plane.slice(begin, end).buffer()});
+                });
 }
 
 Fill prepare(const Bilinear& bilinear, const Request& request) {

@@ -2,10 +2,10 @@
 #include "runtime/core/device_call.h"
 #include "runtime/core/element.h"
 #include "runtime/core/overlap.h"
+#include "runtime/dispatch/rows.h"
 #include "runtime/init/kind.h"
-#include "runtime/launch/copy.h"
-#include "runtime/launch/rows.h"
-#include "runtime/launch/transfer.h"
+#include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/copy/transfer.h"
 
 namespace raglan::init {
 namespace {

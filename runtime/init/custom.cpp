@@ -1,6 +1,6 @@
 #include "runtime/core/device_call.h"
 #include "runtime/init/kind.h"
-#include "runtime/launch/copy.h"
+#include "runtime/kernels/copy/copy.h"
 
 namespace raglan::init {
 namespace {

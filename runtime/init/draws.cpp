@@ -3,11 +3,11 @@
 #include <cmath>
 #include <limits>
 
+#include "generators/kernels/random/constants.h"
 #include "kernels/draw.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
-#include "runtime/launch/draw_groups.h"
-#include "runtime/launch/gpu_operations.h"
+#include "runtime/kernels/random/draw_groups.h"
 
 namespace raglan::init {
 namespace {
@@ -35,9 +35,15 @@ Fill draws(Distribution distribution, std::string_view name, double scale, Store
     }
     constexpr std::int64_t most_groups = 1 << 20;
     const auto kernel = kernels::draw(distribution, out.dtype());
-    for_each_draw(context, out, kernel.task_bytes(), most_groups, [&](std::int64_t first_group, Rows groups) {
-      kernel(seed, first_group, scale, range.low, range.high, groups.buffer());
-    });
+    for_each_draw(context, out, kernel.task_bytes(), most_groups,
+                  [&](std::uint64_t first_group, Rows groups) {
+                    kernel({.seed = seed,
+                            .first_group = first_group,
+                            .scale = scale,
+                            .low = range.low,
+                            .high = range.high,
+                            .out = groups.buffer()});
+                  });
   };
 }
 

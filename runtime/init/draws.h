@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/init/kind.h"
-#include "runtime/launch/recipes.h"
+#include "runtime/kernels/random/random.h"
 
 namespace raglan::init {
 

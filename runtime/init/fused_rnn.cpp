@@ -1,7 +1,8 @@
 #include <cmath>
 
+#include "generators/kernels/rnn/constants.h"
 #include "runtime/init/kind.h"
-#include "runtime/launch/copy.h"
+#include "runtime/kernels/copy/copy.h"
 
 namespace raglan::init {
 namespace {

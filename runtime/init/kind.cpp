@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/core/checks.h"
 #include "runtime/core/element.h"
-#include "runtime/entry/checks.h"
-#include "runtime/launch/copy.h"
+#include "runtime/kernels/copy/copy.h"
 
 namespace raglan {
 

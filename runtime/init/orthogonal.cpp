@@ -4,31 +4,33 @@
 
 #include <cmath>
 
+#include "generators/kernels/projection/constants.h"
 #include "kernels/remove_projections.h"
 #include "kernels/sum_of_squares.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
 #include "runtime/core/lod_levels.h"
+#include "runtime/dispatch/rows.h"
 #include "runtime/init/draws.h"
-#include "runtime/launch/constants.h"
-#include "runtime/launch/copy.h"
-#include "runtime/launch/rows.h"
-#include "runtime/launch/transfer.h"
+#include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/copy/transfer.h"
 
 namespace raglan::init {
 namespace {
 
 void normalise(const Context& context, Rows row) {
   double squares = 0;
-  kernels::sum_of_squares(row.dtype)(Buffer(row.data, row.element_size(), row.width), 1,
-                                     Buffer::scalar(squares));
+  kernels::sum_of_squares(row.dtype)(
+      {.x = Buffer(row.data, row.element_size(), row.width), .scale = 1, .out = Buffer::scalar(squares)});
   Tensor tensor = row.tensor();
   scale_into(tensor, tensor, {.scale = 1 / std::sqrt(squares)}, context).throw_if_error();
 }
 
 void orthonormalise(const Context& context, Rows rows) {
   const auto kernel = kernels::remove_projections(rows.dtype);
-  const auto remove = [&](Rows basis, Rows from) { kernel(basis.buffer(), from.buffer(), from.buffer()); };
+  const auto remove = [&](Rows basis, Rows from) {
+    kernel({.basis = basis.buffer(), .x = from.buffer(), .out = from.buffer()});
+  };
   for (std::int64_t first = 0; first < rows.count; first += projection_block) {
     const Rows block = rows.slice(first, std::min(first + projection_block, rows.count));
     for (std::int64_t i = 0; i < block.count; ++i) {

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <cstring>
 
+#include "generators/kernels/random/constants.h"
 #include "kernels/redraw.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
 #include "runtime/init/draws.h"
-#include "runtime/launch/draw_groups.h"
-#include "runtime/launch/gpu_operations.h"
+#include "runtime/kernels/random/draw_groups.h"
 
 namespace raglan::init {
 namespace {
@@ -58,7 +58,7 @@ Fill prepare(const TruncatedNormal& normal, const Request& request) {
   to_element("sigma", normal.sigma, request.dtype, Overflow::refused);
   const Proposal proposal = proposal_for(normal.mean, normal.sigma, low_of(normal), high_of(normal));
   // With these finite no value is NaN, which is how the kernel marks one that is yet to be accepted.
-  const double limit = StoredRange(computed_in(request.dtype), 0, HUGE_VAL).high;
+  const double limit = StoredRange(compute_dtype(request.dtype), 0, HUGE_VAL).high;
   if (std::max(std::abs(proposal.shift), std::abs(proposal.scale)) > limit) {
     refuse(StatusCode::invalid_argument, "low and high are too large for {}", request.dtype);
   }
@@ -71,14 +71,27 @@ Fill prepare(const TruncatedNormal& normal, const Request& request) {
     // All the values of a call are drawn again until the last is accepted, so calls are small.
     constexpr std::int64_t most_groups = 2;
     const auto kernel = kernels::redraw(proposal.distribution, out.dtype());
-    for_each_draw(context, out, kernel.task_bytes(), most_groups, [&](std::int64_t first_group, Rows groups) {
-      std::memset(groups.data, 0xff, groups.count * groups.row_bytes());
-      for (std::int32_t attempt = 0, pending = 1; pending > 0; ++attempt) {
-        kernel(seed, first_group, proposal.scale, range.low, range.high, proposal.shift, proposal.least,
-               proposal.most, proposal.odds[0], proposal.odds[1], proposal.odds[2], attempt, groups.buffer(),
-               groups.buffer(), Buffer::scalar(pending));
-      }
-    });
+    for_each_draw(context, out, kernel.task_bytes(), most_groups,
+                  [&](std::uint64_t first_group, Rows groups) {
+                    std::memset(groups.data, 0xff, groups.count * groups.row_bytes());
+                    for (std::int32_t attempt = 0, pending = 1; pending > 0; ++attempt) {
+                      kernel({.seed = seed,
+                              .first_group = first_group,
+                              .scale = proposal.scale,
+                              .low = range.low,
+                              .high = range.high,
+                              .shift = proposal.shift,
+                              .least = proposal.least,
+                              .most = proposal.most,
+                              .odds0 = proposal.odds[0],
+                              .odds1 = proposal.odds[1],
+                              .odds2 = proposal.odds[2],
+                              .attempt = attempt,
+                              .before = groups.buffer(),
+                              .out = groups.buffer(),
+                              .pending = Buffer::scalar(pending)});
+                    }
+                  });
   };
 }
 

@@ -1,11 +1,11 @@
 #include "runtime/layers/layouts.h"
 
+#include "runtime/core/checks.h"
 #include "runtime/core/element.h"
-#include "runtime/entry/checks.h"
+#include "runtime/kernels/rnn/listed.h"
+#include "runtime/kernels/rnn/paddle.h"
 #include "runtime/layers/finder.h"
-#include "runtime/layers/home.h"
-#include "runtime/recurrent/listed.h"
-#include "runtime/recurrent/paddle.h"
+#include "runtime/layers/layer_device.h"
 
 namespace raglan::recurrent {
 namespace {
@@ -49,7 +49,7 @@ class Loader {
     check_options(family, options);
     const bool resets_first = !options.linear_before_reset.value_or(options.layout == WeightLayout::pytorch ||
                                                                     options.layout == WeightLayout::mxnet);
-    design_ = {.cell = family == Cell::gru && resets_first ? Cell::gru_reset : family,
+    config_ = {.cell = family == Cell::gru && resets_first ? Cell::gru_reset : family,
                .projection = options.proj_size.value_or(0),
                .layers = options.num_layers.value_or(1),
                .directions = options.bidirectional == true ? 2 : 1,
@@ -80,7 +80,7 @@ class Loader {
       return std::move(*this).from(with_names(weights, onnx_naming(), 1, 1));
     }
     if (options_.layout == WeightLayout::paddle) {
-      return std::move(*this).from(with_names(weights, paddle_naming(), 2, design_.directions));
+      return std::move(*this).from(with_names(weights, paddle_naming(), 2, config_.directions));
     }
     if (options_.layout == WeightLayout::mxnet && weights.size() == 1) {
       read_flat({"weights[0]", weights[0]});
@@ -92,7 +92,7 @@ class Loader {
 
  private:
   Tensor ready(const Named& weight) {
-    if (computed_in(weight.tensor.dtype()) != DType::float32) {
+    if (compute_dtype(weight.tensor.dtype()) != DType::float32) {
       refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected float32, float16 or bfloat16", weight.name,
              weight.tensor.dtype());
     }
@@ -103,9 +103,9 @@ class Loader {
   [[nodiscard]] NamedTensors with_names(const TensorList& weights, const Naming& naming, int biases,
                                         int parts) const {
     const std::int64_t each = 2 + (has_bias_ ? biases : 0);
-    if (std::ssize(weights) % (each * parts) != 0 || std::ssize(weights) / (each * parts) != design_.layers) {
+    if (std::ssize(weights) % (each * parts) != 0 || std::ssize(weights) / (each * parts) != config_.layers) {
       refuse(StatusCode::invalid_shape, "weights has {} tensor{s}, expected {} for each of {} layer{s}",
-             weights.size(), each * parts, design_.layers);
+             weights.size(), each * parts, config_.layers);
     }
     NamedTensors all;
     for (std::int64_t index = 0; index < std::ssize(weights); ++index) {
@@ -117,36 +117,36 @@ class Loader {
 
   void read_list(const TensorList& weights, std::span<const std::string> names,
                  const Places& places = in_order) {
-    design_ = Listed{weights, has_bias_, names}.measure(design_);
+    config_ = Listed{weights, has_bias_, names}.measure(config_);
     TensorList wide;
     for (const Tensor& weight : weights) {
       wide.push_back(
           ready({names.empty() ? format("weights[{}]", wide.size()) : names[wide.size()], weight}));
     }
-    passes_ = Listed{wide, has_bias_}.given(design_, places);
+    passes_ = Listed{wide, has_bias_}.given(config_, places);
   }
 
   /// PyTorch's state dict, or Gluon's, which differs only in its names.
   void read_passes(const Finder& finder, const Naming& naming) {
     std::vector<std::string_view> roles = naming.roles;
-    design_.layers = finder.layers();
-    design_.directions = finder.directions();
-    design_.projection = 0;
-    if (design_.has_c() && finder.has(roles[4])) {
+    config_.layers = finder.layers();
+    config_.directions = finder.directions();
+    config_.projection = 0;
+    if (config_.has_c() && finder.has(roles[4])) {
       const Named first = finder.get(roles[4]);
       check_rank(first.name.c_str(), first.tensor, 2, 2);
-      design_.projection = first.tensor.shape()[0];
+      config_.projection = first.tensor.shape()[0];
     }
-    if (design_.projection == 0) roles.pop_back();
+    if (config_.projection == 0) roles.pop_back();
     has_bias_ = finder.has(roles[2]) || finder.has(roles[3]);
     if (!has_bias_) roles.erase(roles.begin() + 2, roles.begin() + 4);
 
     TensorList weights;
     std::vector<std::string> names;
-    for (std::int64_t pass = 0; pass < design_.passes(); ++pass) {
+    for (std::int64_t pass = 0; pass < config_.passes(); ++pass) {
       for (const std::string_view role : roles) {
         Named weight =
-            finder.get(role, pass / design_.directions, static_cast<int>(pass % design_.directions));
+            finder.get(role, pass / config_.directions, static_cast<int>(pass % config_.directions));
         weights.push_back(weight.tensor);
         names.push_back(std::move(weight.name));
       }
@@ -159,30 +159,30 @@ class Loader {
     const Named first_w = finder.get("W");
     const Named first_r = finder.get("R");
     for (const Named* matrix : {&first_w, &first_r}) check_rank(matrix->name.c_str(), matrix->tensor, 3, 3);
-    design_.layers = finder.layers();
-    design_.directions = first_r.tensor.shape()[0] > 1 ? 2 : 1;
-    design_.input = first_w.tensor.shape()[2];
-    design_.hidden = std::min(first_r.tensor.shape()[2], max_extent);
-    design_.projection = 0;
+    config_.layers = finder.layers();
+    config_.directions = first_r.tensor.shape()[0] > 1 ? 2 : 1;
+    config_.input = first_w.tensor.shape()[2];
+    config_.hidden = std::min(first_r.tensor.shape()[2], max_extent);
+    config_.projection = 0;
     has_bias_ = finder.has("B");
-    if (design_.has_c() && finder.has("P")) design_.cell = Cell::peephole_lstm;
+    if (config_.has_c() && finder.has("P")) config_.cell = Cell::peephole_lstm;
 
-    const std::int64_t hidden = design_.hidden;
-    const std::int64_t height = design_.gates() * hidden;
-    const Places places = design_.has_c()        ? Places{0, 2, 3, 1}
-                          : design_.gates() == 3 ? Places{1, 0, 2}
+    const std::int64_t hidden = config_.hidden;
+    const std::int64_t height = config_.gates() * hidden;
+    const Places places = config_.has_c()        ? Places{0, 2, 3, 1}
+                          : config_.gates() == 3 ? Places{1, 0, 2}
                                                  : in_order;
-    for (std::int64_t layer = 0; layer < design_.layers; ++layer) {
+    for (std::int64_t layer = 0; layer < config_.layers; ++layer) {
       const auto take = [&](std::string_view role, const Shape& shape) {
         check_shape(finder.get(role, layer), shape);
         return ready(finder.get(role, layer));
       };
-      const std::int64_t ways = design_.directions;
-      const std::int64_t input = design_.input_of(layer);
+      const std::int64_t ways = config_.directions;
+      const std::int64_t input = config_.input_of(layer);
       const Tensor r = take("R", Shape({ways, height, hidden}));
       const Tensor w = take("W", Shape({ways, height, input}));
       const Tensor b = has_bias_ ? take("B", Shape({ways, 2 * height})) : Tensor();
-      const Tensor p = design_.cell == Cell::peephole_lstm ? take("P", Shape({ways, 3 * hidden})) : Tensor();
+      const Tensor p = config_.cell == Cell::peephole_lstm ? take("P", Shape({ways, 3 * hidden})) : Tensor();
       for (std::int64_t way = 0; way < ways; ++way) {
         GivenWeights& pass = passes_.emplace_back();
         pass.input = gates_at(w, way * height * input, input, places);
@@ -191,7 +191,7 @@ class Loader {
           pass.input_bias = gates_at(b, 2 * way * height, 1, places);
           pass.state_bias = gates_at(b, (2 * way + 1) * height, 1, places);
         }
-        if (design_.cell == Cell::peephole_lstm) {
+        if (config_.cell == Cell::peephole_lstm) {
           pass.peepholes = gates_in(matrix_in(p, 3 * way * hidden, 1, 3 * hidden), 3, {0, 2, 1});
         }
       }
@@ -204,33 +204,33 @@ class Loader {
       refuse(StatusCode::invalid_argument, "{} is one vector, so give hidden_size", given.name);
     }
     check_rank(given.name.c_str(), given.tensor, 1, 1);
-    design_.hidden = *options_.hidden_size;
-    design_.projection = 0;
+    config_.hidden = *options_.hidden_size;
+    config_.projection = 0;
     has_bias_ = true;
     // Sizes that pass this cannot overflow below.
     const std::int64_t size = given.tensor.elements();
-    const std::int64_t ways = design_.directions;
-    const bool may_fit = design_.hidden > 0 && design_.layers <= size / design_.hidden / design_.hidden;
-    const std::int64_t height = may_fit ? design_.gates() * design_.hidden : 0;
+    const std::int64_t ways = config_.directions;
+    const bool may_fit = config_.hidden > 0 && config_.layers <= size / config_.hidden / config_.hidden;
+    const std::int64_t height = may_fit ? config_.gates() * config_.hidden : 0;
     const std::int64_t first_matrices =
-        may_fit ? size - height * (design_.passes() * (design_.hidden + 2) +
-                                   (design_.passes() - ways) * design_.input_of(1))
+        may_fit ? size - height * (config_.passes() * (config_.hidden + 2) +
+                                   (config_.passes() - ways) * config_.input_of(1))
                 : -1;
     if (first_matrices < 0 || first_matrices % (ways * height) != 0) {
       refuse(StatusCode::invalid_shape,
              "{} has {} element{s}, which fit no input size with hidden_size {}, {} layer{s} and {} "
              "direction{s}",
-             given.name, size, design_.hidden, design_.layers, ways);
+             given.name, size, config_.hidden, config_.layers, ways);
     }
-    design_.input = first_matrices / (ways * height);
+    config_.input = first_matrices / (ways * height);
 
     const Tensor flat = ready(given);
     std::int64_t used = 0;
     const auto next = [&](std::int64_t depth) {
       return gates_at(flat, std::exchange(used, used + height * depth), depth, in_order);
     };
-    for (std::int64_t index = 0; index < design_.passes(); ++index) {
-      passes_.push_back({.input = next(design_.input_of(index / ways)), .state = next(design_.hidden)});
+    for (std::int64_t index = 0; index < config_.passes(); ++index) {
+      passes_.push_back({.input = next(config_.input_of(index / ways)), .state = next(config_.hidden)});
     }
     for (GivenWeights& pass : passes_) {
       pass.input_bias = next(1);
@@ -240,35 +240,35 @@ class Loader {
 
   /// Each pass is an `fc` and then a `dynamic_lstm` or a `dynamic_gru`.
   void read_paddle(const Finder& finder) {
-    design_.layers = finder.layers();
-    design_.directions = finder.directions();
-    design_.projection = 0;
+    config_.layers = finder.layers();
+    config_.directions = finder.directions();
+    config_.projection = 0;
     has_bias_ = finder.has("bias") || finder.has("fc_bias");
     const Named first_fc = finder.get("fc_w");
     const Named first = finder.get("w");
-    design_.hidden = paddle::measure(design_, first.name, first.tensor, "", std::nullopt).hidden;
-    design_.input = first_fc.tensor.rank() > 0 ? first_fc.tensor.shape()[0] : 0;
-    if (design_.has_c() && finder.has("bias") && finder.get("bias").tensor.elements() > 4 * design_.hidden) {
-      design_.cell = Cell::peephole_lstm;
+    config_.hidden = paddle::measure(config_, first.name, first.tensor, "", std::nullopt).hidden;
+    config_.input = first_fc.tensor.rank() > 0 ? first_fc.tensor.shape()[0] : 0;
+    if (config_.has_c() && finder.has("bias") && finder.get("bias").tensor.elements() > 4 * config_.hidden) {
+      config_.cell = Cell::peephole_lstm;
     }
 
-    const std::int64_t width = design_.gates() * design_.hidden;
+    const std::int64_t width = config_.gates() * config_.hidden;
     const auto gates = [&](const Matrix& all) {
-      return gates_in(all, design_.gates(), paddle::places_of(design_.cell));
+      return gates_in(all, config_.gates(), paddle::places_of(config_.cell));
     };
-    for (std::int64_t index = 0; index < design_.passes(); ++index) {
-      const std::int64_t layer = index / design_.directions;
+    for (std::int64_t index = 0; index < config_.passes(); ++index) {
+      const std::int64_t layer = index / config_.directions;
       const auto take = [&](std::string_view role, std::int64_t rows, std::int64_t columns) {
-        const Named weight = finder.get(role, layer, static_cast<int>(index % design_.directions));
+        const Named weight = finder.get(role, layer, static_cast<int>(index % config_.directions));
         if (!role.ends_with("bias") || weight.tensor.shape() != Shape({columns})) {
           check_shape(weight, Shape({rows, columns}));
         }
         return ready(weight);
       };
-      const Tensor bias = finder.has("bias") ? take("bias", 1, paddle::bias_width(design_)) : Tensor();
+      const Tensor bias = finder.has("bias") ? take("bias", 1, paddle::bias_width(config_)) : Tensor();
       GivenWeights& pass = passes_.emplace_back(
-          paddle::given(design_, take("w", design_.hidden, width), finder.has("bias") ? &bias : nullptr));
-      pass.input = gates(Matrix::of(take("fc_w", design_.input_of(layer), width)));
+          paddle::given(config_, take("w", config_.hidden, width), finder.has("bias") ? &bias : nullptr));
+      pass.input = gates(Matrix::of(take("fc_w", config_.input_of(layer), width)));
       if (finder.has("fc_bias")) pass.input_bias = gates(matrix_in(take("fc_bias", 1, width), 0, 1, width));
     }
   }
@@ -276,8 +276,8 @@ class Loader {
   /// Those of a matrix with a row of `depth` for each unit, from element `first` on.
   [[nodiscard]] Gates gates_at(const Tensor& tensor, std::int64_t first, std::int64_t depth,
                                const Places& places) const {
-    return gates_in(matrix_in(tensor, first, design_.gates() * design_.hidden, depth).transposed(),
-                    design_.gates(), places);
+    return gates_in(matrix_in(tensor, first, config_.gates() * config_.hidden, depth).transposed(),
+                    config_.gates(), places);
   }
 
   Loaded finish() && {
@@ -294,21 +294,21 @@ class Loader {
                text(found));
       }
     };
-    agree("num_layers", options_.num_layers, design_.layers);
-    agree("bidirectional", options_.bidirectional, design_.directions == 2);
+    agree("num_layers", options_.num_layers, config_.layers);
+    agree("bidirectional", options_.bidirectional, config_.directions == 2);
     agree("bias", options_.bias, has_bias_);
-    agree("proj_size", options_.proj_size, design_.projection);
-    agree("hidden_size", options_.hidden_size, design_.hidden);
-    if (design_.is_reversed && design_.directions == 2) {
+    agree("proj_size", options_.proj_size, config_.projection);
+    agree("hidden_size", options_.hidden_size, config_.hidden);
+    if (config_.is_reversed && config_.directions == 2) {
       refuse(StatusCode::invalid_argument, "is_reverse is only for one direction, but the weights have two");
     }
-    return {design_, std::move(passes_), std::move(memory_)};
+    return {config_, std::move(passes_), std::move(memory_)};
   }
 
   const Context& context_;
   const RecurrentOptions& options_;
   bool has_bias_;
-  Design design_;
+  RnnConfig config_;
   std::vector<GivenWeights> passes_;
   TensorList memory_;
 };

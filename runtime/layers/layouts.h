@@ -3,12 +3,13 @@
 
 #include <raglan/layers.h>
 
-#include "runtime/recurrent/stack.h"
+#include "generators/kernels/rnn/constants.h"
+#include "runtime/kernels/rnn/stack.h"
 
 namespace raglan::recurrent {
 
 struct Loaded {
-  Design design;
+  RnnConfig config;
   std::vector<GivenWeights> passes{};
   TensorList memory{};  ///< What `passes` points into.
 };

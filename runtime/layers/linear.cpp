@@ -1,23 +1,24 @@
 #include <raglan/layers.h>
 
+#include "runtime/core/checks.h"
 #include "runtime/core/element.h"
 #include "runtime/core/memory.h"
-#include "runtime/entry/checks.h"
-#include "runtime/entry/outputs.h"
-#include "runtime/entry/sequence_checks.h"
-#include "runtime/launch/affine.h"
-#include "runtime/layers/home.h"
+#include "runtime/core/outputs.h"
+#include "runtime/core/sequence_checks.h"
+#include "runtime/kernels/gemm/affine.h"
+#include "runtime/layers/layer_device.h"
 
 namespace raglan {
 
 struct Linear::Packed : std::enable_shared_from_this<Packed> {
   Packed(const Context& context, DType dtype, const Matrix& given, const std::optional<Tensor>& given_bias,
          Activation act)
-      : home(context),
+      : layer_device(context),
         dtype(dtype),
         act(act),
-        memory(context.allocator(), Matrix::packed_bytes(home.device, given.dtype, given.depth, given.width)),
-        weights(Matrix::packed(home.device, memory.data(), given.dtype, given.depth, given.width)) {
+        memory(context.allocator(),
+               Matrix::packed_bytes(layer_device.device, given.dtype, given.depth, given.width)),
+        weights(Matrix::packed(layer_device.device, memory.data(), given.dtype, given.depth, given.width)) {
     pack(context, given, weights);
     if (given_bias) {
       bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *given_bias));
@@ -43,10 +44,10 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
 
   void run(const Context& context, const Tensor& x, const Tensor& out) const {
     run_affine(context, x, weights.depth, weights, TensorInternals::bytes(bias), act, out);
-    home.outlast_work(context, *this);
+    layer_device.outlast_work(context, *this);
   }
 
-  Home home;
+  LayerDevice layer_device;
   DType dtype;
   Activation act;
   Block memory;
@@ -77,7 +78,7 @@ Result<Linear> Linear::make(const Tensor& weight, WeightOrder order, const Linea
 Result<Tensor> Linear::operator()(const Tensor& x, const Context& context) const noexcept {
   return guarded("Linear", [&] {
     const TensorSpec planned = packed_->plan(x);
-    const Context own = packed_->home.context_for(context);
+    const Context own = packed_->layer_device.context_for(context);
     const DeviceCall call(context);
     use_input("x", x, context);
     Tensor out = allocate_output(context, planned);
@@ -89,7 +90,7 @@ Result<Tensor> Linear::operator()(const Tensor& x, const Context& context) const
 Status Linear::into(Tensor& out, const Tensor& x, const Context& context) const noexcept {
   return guarded("Linear", [&] {
     const TensorSpec planned = packed_->plan(x);
-    const Context own = packed_->home.context_for(context);
+    const Context own = packed_->layer_device.context_for(context);
     const DeviceCall call(context);
     use_input("x", x, context);
     check_device("out", out, context);
@@ -108,6 +109,6 @@ Result<TensorSpec> Linear::spec(const Tensor& x) const noexcept {
 std::int64_t Linear::input_size() const noexcept { return packed_->weights.depth; }
 std::int64_t Linear::output_size() const noexcept { return packed_->weights.width; }
 DType Linear::dtype() const noexcept { return packed_->dtype; }
-Device Linear::device() const noexcept { return packed_->home.device; }
+Device Linear::device() const noexcept { return packed_->layer_device.device; }
 
 }  // namespace raglan

@@ -1,10 +1,11 @@
 #include <raglan/layers.h>
 
-#include "runtime/entry/checks.h"
-#include "runtime/entry/outputs.h"
-#include "runtime/layers/home.h"
+#include "generators/kernels/rnn/constants.h"
+#include "runtime/core/checks.h"
+#include "runtime/core/outputs.h"
+#include "runtime/kernels/rnn/call.h"
+#include "runtime/layers/layer_device.h"
 #include "runtime/layers/layouts.h"
-#include "runtime/recurrent/call.h"
 
 namespace raglan {
 
@@ -17,7 +18,7 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
   }
 
   Packed(const Context& context, const recurrent::Loaded& loaded)
-      : home(context), stack(context, context.allocator(), loaded.design, loaded.passes) {
+      : layer_device(context), stack(context, context.allocator(), loaded.config, loaded.passes) {
     finish_packing(context);
   }
 
@@ -26,21 +27,21 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
     check_has_lod("x", x);
     check_rank("x", x, 2, 2);
     check_extents("x", x.spec());
-    if (state.c_0 && !stack.design.has_c()) refuse(StatusCode::invalid_argument, "c_0 is only for an LSTM");
+    if (state.c_0 && !stack.config.has_c()) refuse(StatusCode::invalid_argument, "c_0 is only for an LSTM");
     for_each_state(state,
                    [&](const char* name, const Tensor& given) { check_same_dtype(name, given, "x", x); });
-    return specs_of(stack.design, {x, state.h_0, state.c_0});
+    return specs_of(stack.config, {x, state.h_0, state.c_0});
   }
 
   [[nodiscard]] LstmOutputs call(const Tensor& x, const InitialState& state, const Context& context) const {
     const recurrent::Specs planned = plan(x, state);
     const DeviceCall call(context);
     const Context own = checked_context(x, state, context);
-    const bool has_c = stack.design.has_c();
+    const bool has_c = stack.config.has_c();
     LstmOutputs made{allocate_output(context, planned.out), allocate_output(context, planned.h_n),
                      has_c ? allocate_output(context, planned.c_n) : Tensor()};
     run_stack(own, stack, {x, state.h_0, state.c_0}, {made.out, &made.h_n, has_c ? &made.c_n : nullptr});
-    home.outlast_work(context, *this);
+    layer_device.outlast_work(context, *this);
     return made;
   }
 
@@ -71,13 +72,13 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
       if (output != nullptr) record_use(*output, gpu::Use::given_output);
     }
     run_stack(own, stack, {x, state.h_0, state.c_0}, {out, &h_n, c_n});
-    home.outlast_work(context, *this);
+    layer_device.outlast_work(context, *this);
     adopt_lod(out, planned.out);
     adopt_lod(h_n, planned.h_n);
     if (c_n != nullptr) adopt_lod(*c_n, planned.c_n);
   }
 
-  Home home;
+  LayerDevice layer_device;
   recurrent::Stack stack;
 
  private:
@@ -88,7 +89,7 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
 
   [[nodiscard]] Context checked_context(const Tensor& x, const InitialState& state,
                                         const Context& context) const {
-    Context own = home.context_for(context);
+    Context own = layer_device.context_for(context);
     use_input("x", x, context);
     for_each_state(state, [&](const char* name, const Tensor& given) { use_input(name, given, context); });
     return own;
@@ -105,12 +106,12 @@ Pair without_c(auto all) {
 
 }  // namespace
 
-std::int64_t RecurrentLayer::input_size() const noexcept { return packed_->stack.design.input; }
-std::int64_t RecurrentLayer::hidden_size() const noexcept { return packed_->stack.design.hidden; }
-std::int64_t RecurrentLayer::proj_size() const noexcept { return packed_->stack.design.projection; }
-std::int64_t RecurrentLayer::num_layers() const noexcept { return packed_->stack.design.layers; }
-bool RecurrentLayer::bidirectional() const noexcept { return packed_->stack.design.directions == 2; }
-Device RecurrentLayer::device() const noexcept { return packed_->home.device; }
+std::int64_t RecurrentLayer::input_size() const noexcept { return packed_->stack.config.input; }
+std::int64_t RecurrentLayer::hidden_size() const noexcept { return packed_->stack.config.hidden; }
+std::int64_t RecurrentLayer::proj_size() const noexcept { return packed_->stack.config.projection; }
+std::int64_t RecurrentLayer::num_layers() const noexcept { return packed_->stack.config.layers; }
+bool RecurrentLayer::bidirectional() const noexcept { return packed_->stack.config.directions == 2; }
+Device RecurrentLayer::device() const noexcept { return packed_->layer_device.device; }
 
 Result<LSTM> LSTM::make(const NamedTensors& weights, const RecurrentOptions& options,
                         const Context& context) noexcept {

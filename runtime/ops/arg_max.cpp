@@ -1,8 +1,9 @@
 #include "host/arg_max.h"
 
 #include "kernels/arg_max.h"
-#include "runtime/launch/twin.h"
-#include "runtime/ops/along_axis.h"
+#include "runtime/dispatch/launch.h"
+#include "runtime/kernels/elementwise/elementwise.h"
+#include "runtime/ops/common/along_axis.h"
 
 namespace raglan::ops {
 namespace {
@@ -20,7 +21,8 @@ void find_maxima(const Context& context, Rows x, const LodLevel& sequences, Rows
       Rows{reinterpret_cast<std::byte*>(indices.data()), DType::int32, positions.count, x.width}.tensor();
   const KernelOffsets offsets(context, sequences);
   const Tensor firsts = Rows::of(offsets.span().first(positions.count)).tensor();
-  map_elements(context, kernels::arg_max(DType::int32), {rows, 0}, {firsts, 0}, positions.tensor());
+  map_elements(context, kernels::arg_max(DType::int32),
+               {.inputs = {rows, firsts}, .outputs = {positions.tensor()}});
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "host/arithmetic.h"
 
-#include "runtime/ops/broadcast.h"
+#include "runtime/ops/common/broadcast.h"
 
 namespace raglan::ops {
 
@@ -8,7 +8,7 @@ TensorSpec plan(const ArithmeticArgs& args) { return Broadcast(args).result(); }
 
 void run(const Context& context, const ArithmeticArgs& args, const Tensor& out) {
   const Broadcast operands(args);
-  map_elements(context, args.kernel(out.dtype()), operands.x, operands.y, out);
+  map_elements(context, args.kernel(out.dtype()), {.inputs = {operands.x, operands.y}, .outputs = {out}});
 }
 
 }  // namespace raglan::ops

@@ -1,6 +1,6 @@
 #include "host/array_to_lod_tensor.h"
 
-#include "runtime/launch/time_steps.h"
+#include "runtime/kernels/row_moves/time_steps.h"
 
 namespace raglan::ops {
 namespace {

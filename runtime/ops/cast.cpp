@@ -1,8 +1,8 @@
 #include "host/cast.h"
 
 #include "kernels/cast.h"
-#include "runtime/launch/copy.h"
-#include "runtime/launch/elementwise.h"
+#include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/elementwise/elementwise.h"
 
 namespace raglan::ops {
 
@@ -12,7 +12,7 @@ void run(const Context& context, const CastArgs& args, const Tensor& out) {
   if (args.dtype == args.x.dtype()) {
     copy_elements(context, args.x, out);
   } else {
-    map_elements(context, kernels::cast(args.x.dtype(), args.dtype), args.x, out);
+    map_elements(context, kernels::cast(args.x.dtype(), args.dtype), {.inputs = {args.x}, .outputs = {out}});
   }
 }
 

@@ -1,7 +1,7 @@
 #include "host/clip.h"
 
 #include "kernels/clip.h"
-#include "runtime/launch/elementwise.h"
+#include "runtime/kernels/elementwise/elementwise.h"
 
 namespace raglan::ops {
 
@@ -18,7 +18,8 @@ TensorSpec plan(const ClipArgs& args) {
 }
 
 void run(const Context& context, const ClipArgs& args, const Tensor& out) {
-  map_elements(context, kernels::clip(out.dtype()), args.x, out, {args.min.bits, args.max.bits});
+  map_elements(context, kernels::clip(out.dtype()),
+               {.inputs = {args.x}, .outputs = {out}, .constants = {args.min.bits, args.max.bits}});
 }
 
 }  // namespace raglan::ops

@@ -3,12 +3,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "generators/kernels/flat_reduce/constants.h"
 #include "kernels/clip_by_norm.h"
 #include "kernels/sum_of_squares.h"
+#include "runtime/core/context_internals.h"
 #include "runtime/core/memory.h"
-#include "runtime/launch/constants.h"
-#include "runtime/launch/elementwise.h"
-#include "runtime/launch/gpu_operations.h"
+#include "runtime/kernels/elementwise/elementwise.h"
+#include "runtime/kernels/flat_reduce/norm.h"
 
 namespace raglan::ops {
 namespace {
@@ -20,7 +21,9 @@ double sum_of_squares(const Context& context, const Tensor& x, double scale) {
   const auto sum_block = [&](std::int64_t block, double& sum) {
     const std::int64_t first = block * flat_block_elements;
     const std::int64_t count = std::min<std::int64_t>(flat_block_elements, x.elements() - first);
-    kernel(Buffer(TensorInternals::bytes(x) + first * size, size, count), scale, Buffer::scalar(sum));
+    kernel({.x = Buffer(TensorInternals::bytes(x) + first * size, size, count),
+            .scale = scale,
+            .out = Buffer::scalar(sum)});
   };
   if (double only = 0; blocks == 1) {
     sum_block(0, only);
@@ -64,10 +67,10 @@ void run(const Context& context, const ClipByNormArgs& args, const Tensor& out) 
   const long double factor = norm <= args.max_norm ? 1 : args.max_norm / norm;
   const long double first = factor < tiny_factor && factor > 0 ? std::sqrt(factor) : 1;
   const auto bits = [&](long double part) {
-    return to_element("", part, computed_in(out.dtype()), Overflow::infinite).bits;
+    return to_element("", part, compute_dtype(out.dtype()), Overflow::infinite).bits;
   };
-  map_elements(context, {kernels::clip_by_norm(out.dtype()), {}}, args.x, out,
-               {bits(first), bits(factor / first)});
+  map_elements(context, kernels::clip_by_norm(out.dtype()),
+               {.inputs = {args.x}, .outputs = {out}, .constants = {bits(first), bits(factor / first)}});
 }
 
 }  // namespace raglan::ops

@@ -1,7 +1,7 @@
 #include "host/concat.h"
 
-#include "runtime/launch/copy.h"
-#include "runtime/ops/joining.h"
+#include "runtime/kernels/copy/copy.h"
+#include "runtime/ops/common/joining.h"
 
 namespace raglan::ops {
 namespace {

@@ -1,13 +1,14 @@
 #include "host/crf_decoding.h"
 
-#include "runtime/entry/columns.h"
-#include "runtime/launch/copy.h"
-#include "runtime/launch/viterbi.h"
+#include "runtime/core/columns.h"
+#include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/flat_reduce/check_range.h"
+#include "runtime/kernels/viterbi/viterbi.h"
 
 namespace raglan::ops {
 namespace {
 
-std::string describe_stray(Found stray, std::int32_t tags) {
+std::string describe_stray(BadElement stray, std::int32_t tags) {
   return format("label holds {} at position {}, but x has {} tag{s}", stray.value, stray.position, tags);
 }
 
@@ -30,8 +31,9 @@ TensorSpec plan(const CrfDecodingArgs& args) {
 void run(const Context& context, const CrfDecodingArgs& args, const Tensor& out) {
   const auto& [x, transition, label] = args;
   const std::int64_t tags = x.shape()[1];
-  const Gate gate =
-      label ? forbid(context, *label, Forbidden::outside("crf_decoding", tags, describe_stray)) : Gate();
+  const ErrorFlag error_flag =
+      label ? check_range(context, *label, RangeCheck::outside("crf_decoding", tags, describe_stray))
+            : ErrorFlag();
   if (tags == 0) {
     if (!label) fill_elements(context, ~std::uint64_t{0}, out);
     return;
@@ -40,7 +42,7 @@ void run(const Context& context, const CrfDecodingArgs& args, const Tensor& out)
           .sequences = last_level(x.lod()),
           .transition = Rows::of(transition),
           .labels = label ? std::optional(Rows::of(*label)) : std::nullopt,
-          .gate = gate,
+          .error_flag = error_flag,
           .path = reinterpret_cast<std::uint64_t*>(TensorInternals::bytes(out))}
       .run(context);
 }

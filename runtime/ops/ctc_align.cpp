@@ -1,12 +1,14 @@
 #include "host/ctc_align.h"
 
-#include "runtime/entry/columns.h"
+#include "runtime/core/columns.h"
+#include "runtime/kernels/ids/selection.h"
 
 namespace raglan::ops {
 
-Selection select(const Context& context, const CtcAlignArgs& args) {
+CtcAlignPlan plan(const Context& context, const CtcAlignArgs& args) {
   check_column("x", args.x);
-  return {context, args.x, {args.blank}, args.merge_repeated ? Repeats::merged : Repeats::kept};
+  return plan_selection<CtcAlignPlan>(context, args.x, {args.blank},
+                                      args.merge_repeated ? Repeats::merged : Repeats::kept);
 }
 
 }  // namespace raglan::ops

@@ -1,14 +1,14 @@
 #include "host/dynamic_gru.h"
 
-#include "runtime/recurrent/call.h"
-#include "runtime/recurrent/paddle.h"
+#include "runtime/kernels/rnn/call.h"
+#include "runtime/kernels/rnn/paddle.h"
 
 namespace raglan::ops {
 namespace {
 
-recurrent::Design design_of(const DynamicGruArgs& args) {
+recurrent::RnnConfig design_of(const DynamicGruArgs& args) {
   return recurrent::paddle::measure({.cell = Cell::gru_reset,
-                                     .dtype = computed_in(args.x.dtype()),
+                                     .dtype = compute_dtype(args.x.dtype()),
                                      .is_reversed = args.is_reverse,
                                      .gate = args.gate_activation,
                                      .candidate = args.candidate_activation,

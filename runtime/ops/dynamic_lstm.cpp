@@ -1,16 +1,16 @@
 #include "host/dynamic_lstm.h"
 
-#include "runtime/recurrent/call.h"
-#include "runtime/recurrent/paddle.h"
+#include "runtime/kernels/rnn/call.h"
+#include "runtime/kernels/rnn/paddle.h"
 
 namespace raglan::ops {
 namespace {
 
-recurrent::Design design_of(const DynamicLstmArgs& args) {
+recurrent::RnnConfig design_of(const DynamicLstmArgs& args) {
   // Without a bias the peepholes are zeros.
   return recurrent::paddle::measure(
       {.cell = args.use_peepholes && args.bias ? Cell::peephole_lstm : Cell::lstm,
-       .dtype = computed_in(args.x.dtype()),
+       .dtype = compute_dtype(args.x.dtype()),
        .is_reversed = args.is_reverse,
        .gate = args.gate_activation,
        .candidate = args.candidate_activation,

@@ -1,9 +1,9 @@
 #include "host/embedding_bag.h"
 
-#include "runtime/entry/columns.h"
-#include "runtime/launch/bags.h"
-#include "runtime/launch/selection.h"
-#include "runtime/ops/table_ids.h"
+#include "runtime/core/columns.h"
+#include "runtime/kernels/bags/bags.h"
+#include "runtime/kernels/ids/selection.h"
+#include "runtime/ops/common/table_ids.h"
 
 namespace raglan::ops {
 
@@ -23,7 +23,7 @@ TensorSpec plan(const EmbeddingBagArgs& args) {
 }
 
 void run(const Context& context, const EmbeddingBagArgs& args, const Tensor& out) {
-  const Gate gate = forbid_stray_ids(context, "embedding_bag", args.ids, args.table);
+  const ErrorFlag error_flag = check_ids(context, "embedding_bag", args.ids, args.table);
   const auto reduce = [&](const Tensor& ids, const std::optional<Tensor>& weights, std::int32_t padding) {
     const SegmentReduce pool{
         .reduction = args.pool_type == BagPoolType::max ? Reduction::max : Reduction::sum,
@@ -33,7 +33,7 @@ void run(const Context& context, const EmbeddingBagArgs& args, const Tensor& out
         .divisor = args.pool_type == BagPoolType::average ? Divisor::length : Divisor::one,
         .pad = args.pad_value.bits};
     Bags{pool, Rows::of(ids), weights ? TensorInternals::bytes(*weights) : nullptr, padding}.run(context,
-                                                                                                 gate);
+                                                                                                 error_flag);
   };
   const std::int32_t padding = padding_row(args.padding_idx, args.table);
   if (padding < 0 || is_gpu(context)) {

@@ -1,8 +1,8 @@
 #include "host/fc.h"
 
-#include "runtime/entry/checks.h"
-#include "runtime/launch/affine.h"
-#include "runtime/launch/widened.h"
+#include "runtime/core/checks.h"
+#include "runtime/kernels/elementwise/widened.h"
+#include "runtime/kernels/gemm/affine.h"
 
 namespace raglan::ops {
 

@@ -1,11 +1,11 @@
 #include "host/gru.h"
 
-#include "runtime/recurrent/call.h"
+#include "runtime/kernels/rnn/call.h"
 
 namespace raglan::ops {
 namespace {
 
-recurrent::Design design_of(const GruArgs& args) {
+recurrent::RnnConfig design_of(const GruArgs& args) {
   return recurrent::Listed{args.weights, args.bias}.measure(
       {.cell = args.linear_before_reset ? Cell::gru : Cell::gru_reset,
        .layers = args.num_layers,

@@ -3,7 +3,7 @@
 #include <raglan/ops/initialize.h>
 
 #include "runtime/init/kind.h"
-#include "runtime/launch/packed.h"
+#include "runtime/kernels/copy/contiguous.h"
 
 namespace raglan {
 namespace ops {
@@ -39,7 +39,7 @@ TensorSpec plan(const InitializeArgs& args) {
 
 void run(const Context& context, const InitializeArgs& args, const Tensor& out) {
   if (out.elements() == 0) return;
-  const PackedOutput packed(context, &out);
+  const ContiguousOutput packed(context, &out);
   prepare(args)(context, *packed.get());
   packed.write_back(context);
 }

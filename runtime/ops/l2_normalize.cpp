@@ -2,21 +2,23 @@
 
 #include "kernels/l2_normalize.h"
 #include "runtime/core/ranking.h"
-#include "runtime/launch/copy.h"
-#include "runtime/launch/copy_runs.h"
-#include "runtime/ops/along_axis.h"
-#include "runtime/ops/norms.h"
+#include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/ops/common/along_axis.h"
+#include "runtime/ops/common/norms.h"
 
 namespace raglan::ops {
 namespace {
 
 void normalize_rows(const Context& context, Rows x, double epsilon, Rows out) {
   const auto kernel = kernels::l2_normalize(x.dtype);
-  for_each_share(context, x, grain_of(kernel.task_bytes(), 2 * x.row_bytes()),
-                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                   run_kernel(context, {}, kernel, x.slice(begin, end).buffer(), epsilon,
-                              out.slice(begin, end).buffer());
-                 });
+  for_each_task(
+      context, x, grain_of(kernel.task_bytes(), 2 * x.row_bytes()),
+      [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+        run_kernel(
+            context, kernel,
+            {.x = x.slice(begin, end).buffer(), .epsilon = epsilon, .out = out.slice(begin, end).buffer()});
+      });
 }
 
 /// `x` and `out` are contiguous, and may be the same.

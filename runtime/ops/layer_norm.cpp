@@ -1,7 +1,7 @@
 #include "host/layer_norm.h"
 
 #include "kernels/layer_norm.h"
-#include "runtime/ops/norms.h"
+#include "runtime/ops/common/norms.h"
 
 namespace raglan::ops {
 
@@ -27,16 +27,22 @@ void run(const Context& context, const LayerNormArgs& args, const Tensor& out) {
   const auto kernel = kernels::layer_norm(out.dtype());
   const Rows x = innermost_rows(args.x);
   const Rows residual = args.residual ? innermost_rows(*args.residual) : x;
-  for_each_share(context, x, grain_of(kernel.task_bytes(), 2 * x.row_bytes()),
-                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                   const auto one_row = [&](const std::optional<Tensor>& given) -> Buffer {
-                     return {given ? given->data() : x.row(begin), x.element_size(), x.width};
-                   };
-                   run_kernel(context, {}, kernel, x.slice(begin, end).buffer(), args.epsilon,
-                              residual.slice(begin, end).buffer(), one_row(args.scale), one_row(args.bias),
-                              args.residual.has_value(), args.scale.has_value(), args.bias.has_value(),
-                              innermost_rows(out).slice(begin, end).buffer());
-                 });
+  for_each_task(context, x, grain_of(kernel.task_bytes(), 2 * x.row_bytes()),
+                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  const auto one_row = [&](const std::optional<Tensor>& given) -> Buffer {
+                    return {given ? given->data() : x.row(begin), x.element_size(), x.width};
+                  };
+                  run_kernel(context, kernel,
+                             {.x = x.slice(begin, end).buffer(),
+                              .epsilon = args.epsilon,
+                              .residual = residual.slice(begin, end).buffer(),
+                              .scale = one_row(args.scale),
+                              .bias = one_row(args.bias),
+                              .has_residual = args.residual.has_value(),
+                              .has_scale = args.scale.has_value(),
+                              .has_bias = args.bias.has_value(),
+                              .out = innermost_rows(out).slice(begin, end).buffer()});
+                });
 }
 
 }  // namespace raglan::ops

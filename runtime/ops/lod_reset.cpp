@@ -1,6 +1,6 @@
 #include "host/lod_reset.h"
 
-#include "runtime/ops/new_level.h"
+#include "runtime/ops/common/new_level.h"
 
 namespace raglan::ops {
 

@@ -1,7 +1,7 @@
 #include "host/lod_tensor_to_array.h"
 
 #include "runtime/core/memory.h"
-#include "runtime/launch/time_steps.h"
+#include "runtime/kernels/row_moves/time_steps.h"
 
 namespace raglan::ops {
 namespace {

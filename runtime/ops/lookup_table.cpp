@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/launch/gather_rows.h"
-#include "runtime/ops/table_ids.h"
+#include "runtime/kernels/row_moves/gather_rows.h"
+#include "runtime/ops/common/table_ids.h"
 
 namespace raglan::ops {
 
@@ -21,11 +21,11 @@ TensorSpec plan(const LookupTableArgs& args) {
 void run(const Context& context, const LookupTableArgs& args, const Tensor& out) {
   const auto& [ids, table, padding_idx] = args;
   const Rows from = Rows::of(table);
-  const Gate gate = forbid_stray_ids(context, "lookup_table", ids, table);
+  const ErrorFlag error_flag = check_ids(context, "lookup_table", ids, table);
   const Rows to{TensorInternals::bytes(out), out.dtype(), ids.elements(), from.width};
   const Absent padding{padding_row(padding_idx, table)};
   gather_rows(context, from, {TensorInternals::bytes(ids), ids.dtype(), ids.elements(), 1}, to, padding,
-              gate);
+              error_flag);
 }
 
 }  // namespace raglan::ops

@@ -1,11 +1,11 @@
 #include "host/lstm.h"
 
-#include "runtime/recurrent/call.h"
+#include "runtime/kernels/rnn/call.h"
 
 namespace raglan::ops {
 namespace {
 
-recurrent::Design design_of(const LstmArgs& args) {
+recurrent::RnnConfig design_of(const LstmArgs& args) {
   return recurrent::Listed{args.weights, args.bias}.measure({.cell = Cell::lstm,
                                                              .projection = args.proj_size,
                                                              .layers = args.num_layers,

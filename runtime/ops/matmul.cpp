@@ -1,7 +1,7 @@
 #include "host/matmul.h"
 
-#include "runtime/launch/product.h"
-#include "runtime/launch/widened.h"
+#include "runtime/kernels/elementwise/widened.h"
+#include "runtime/kernels/gemm/gemm.h"
 
 namespace raglan::ops {
 namespace {
@@ -32,13 +32,13 @@ void check_paired_rows(const MatmulArgs& args) {
 }
 
 /// Joins leading dimensions that one stride walks, and takes the first into the rows if it has only one `y`.
-std::span<const Product::Batch> merge_batches(Aligned x, Aligned y, const Shape& out, Product& product,
-                                              std::array<Product::Batch, max_rank>& batches) {
+std::span<const Gemm::Batch> merge_batches(Aligned x, Aligned y, const Shape& out, Gemm& product,
+                                           std::array<Gemm::Batch, max_rank>& batches) {
   std::size_t count = 0;
   for (int axis = out.rank() - 3; axis >= 0; --axis) {
     if (out[axis] == 1) continue;
-    const Product::Batch next{out[axis], x.stride(axis), y.stride(axis)};
-    Product::Batch* last = count > 0 ? &batches.at(count - 1) : nullptr;
+    const Gemm::Batch next{out[axis], x.stride(axis), y.stride(axis)};
+    Gemm::Batch* last = count > 0 ? &batches.at(count - 1) : nullptr;
     if (last == nullptr && next.weights_stride == 0) {
       product.out.count = product.x.count *= next.extent;
     } else if (last != nullptr && next.x_stride == last->x_stride * last->extent &&
@@ -96,10 +96,10 @@ void run(const Context& context, const MatmulArgs& args, const Tensor& out) {
 
   const Matrix weights = Matrix::of(y);
   const std::int64_t rows = out.shape()[out.rank() - 2];
-  Product product{.x = {x.data(), y.dtype(), rows, weights.depth},
-                  .weights = weights,
-                  .out = {to.data(), y.dtype(), rows, weights.width}};
-  std::array<Product::Batch, max_rank> batches{};
+  Gemm product{.x = {x.data(), y.dtype(), rows, weights.depth},
+               .weights = weights,
+               .out = {to.data(), y.dtype(), rows, weights.width}};
+  std::array<Gemm::Batch, max_rank> batches{};
   product.batches = merge_batches(Aligned::at_end(x.tensor(), out.rank()), Aligned::at_end(y, out.rank()),
                                   out.shape(), product, batches);
   product.run(context);

@@ -1,6 +1,6 @@
 #include "host/max_sequence_len.h"
 
-#include "runtime/launch/copy.h"
+#include "runtime/kernels/copy/copy.h"
 
 namespace raglan::ops {
 

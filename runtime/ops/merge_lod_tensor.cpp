@@ -1,7 +1,7 @@
 #include "host/merge_lod_tensor.h"
 
-#include "runtime/ops/joining.h"
-#include "runtime/ops/sides.h"
+#include "runtime/ops/common/joining.h"
+#include "runtime/ops/common/sides.h"
 
 namespace raglan::ops {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "runtime/ops/along_axis.h"
+#include "runtime/ops/common/along_axis.h"
 
 namespace raglan::ops {
 

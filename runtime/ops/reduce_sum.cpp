@@ -1,6 +1,6 @@
 #include "host/reduce_sum.h"
 
-#include "runtime/ops/along_axis.h"
+#include "runtime/ops/common/along_axis.h"
 
 namespace raglan::ops {
 

@@ -1,8 +1,8 @@
 #include "host/reorder_lod_tensor_by_rank.h"
 
-#include "runtime/launch/copy_runs.h"
-#include "runtime/launch/gather_rows.h"
-#include "runtime/launch/gpu_operations.h"
+#include "runtime/core/context_internals.h"
+#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/kernels/row_moves/gather_rows.h"
 
 namespace raglan::ops {
 

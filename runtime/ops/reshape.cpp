@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/launch/reshaped.h"
+#include "runtime/kernels/copy/reshaped.h"
 
 namespace raglan::ops {
 namespace {

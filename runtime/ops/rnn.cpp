@@ -1,11 +1,11 @@
 #include "host/rnn.h"
 
-#include "runtime/recurrent/call.h"
+#include "runtime/kernels/rnn/call.h"
 
 namespace raglan::ops {
 namespace {
 
-recurrent::Design design_of(const RnnArgs& args) {
+recurrent::RnnConfig design_of(const RnnArgs& args) {
   return recurrent::Listed{args.weights, args.bias}.measure(
       {.cell = Cell::plain,
        .layers = args.num_layers,

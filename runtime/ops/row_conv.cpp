@@ -1,8 +1,9 @@
 #include "host/row_conv.h"
 
 #include "kernels/row_conv.h"
-#include "runtime/launch/gpu_operations.h"
-#include "runtime/launch/product.h"
+#include "runtime/core/context_internals.h"
+#include "runtime/dispatch/launch.h"
+#include "runtime/kernels/gemm/gemm.h"
 
 namespace raglan::ops {
 
@@ -21,14 +22,23 @@ void run(const Context& context, const RowConvArgs& args, const Tensor& out) {
   if (x.empty()) return;
   const LodLevel& sequences = last_level(args.x.lod());
   const Window window{.from = sequences, .to = sequences, .taps = filter.count, .start = 0, .stride = 1};
+  const auto kernel = kernels::row_conv(x.dtype);
+  const auto convolve = [&](std::int64_t first, std::span<const std::int32_t> rows_left) {
+    run_kernel(context, kernel,
+               {.x = x.from(first).buffer(),
+                .filter = filter.buffer(),
+                .rows_left = Buffer(rows_left),
+                .out = Rows::of(out).slice(first, first + std::ssize(rows_left)).buffer()});
+  };
   if (is_gpu(context)) {
-    gpu::row_conv(context, x, window, filter, Rows::of(out));
+    const auto rows_left = gpu::cached_rows_left(context, window);
+    for_each_chunk(x, [&](std::int64_t begin, std::int64_t end) {
+      convolve(begin, {rows_left.get() + begin, rows_left.get() + end});
+    });
     return;
   }
-
-  const auto convolve = kernels::row_conv(x.dtype);
   const std::int64_t grain =
-      grain_of(convolve.task_bytes(), x.row_bytes() * std::min(filter.count, sequences.longest));
+      grain_of(kernel.task_bytes(), x.row_bytes() * std::min(filter.count, sequences.longest));
   Threads(context).split(x.count, grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     std::array<std::int32_t, 256> rows_left;
     for (std::int64_t first = begin; first < end; first += std::ssize(rows_left)) {
@@ -37,8 +47,7 @@ void run(const Context& context, const RowConvArgs& args, const Tensor& out) {
                       [&](std::int64_t row, std::int64_t, std::int64_t, std::int64_t sequence_end) {
                         rows_left[row - first] = static_cast<std::int32_t>(sequence_end - row);
                       });
-      convolve(x.from(first).buffer(), filter.buffer(), Buffer(std::span(rows_left).first(last - first)),
-               Rows::of(out).slice(first, last).buffer());
+      convolve(first, std::span(rows_left).first(last - first));
     }
   });
 }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "runtime/launch/attention.h"
+#include "runtime/kernels/attention/attention.h"
 
 namespace raglan::ops {
 

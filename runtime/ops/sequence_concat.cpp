@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 
-#include "runtime/launch/copy_runs.h"
-#include "runtime/launch/parallel.h"
-#include "runtime/ops/joining.h"
+#include "runtime/dispatch/parallel.h"
+#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/ops/common/joining.h"
 
 namespace raglan::ops {
 

@@ -1,7 +1,7 @@
 #include "host/sequence_enumerate.h"
 
-#include "runtime/entry/columns.h"
-#include "runtime/launch/spread.h"
+#include "runtime/core/columns.h"
+#include "runtime/kernels/row_moves/sequence_map.h"
 
 namespace raglan::ops {
 
@@ -12,8 +12,8 @@ TensorSpec plan(const SequenceEnumerateArgs& args) {
 }
 
 void run(const Context& context, const SequenceEnumerateArgs& args, const Tensor& out) {
-  spread_rows(context, Spread::windows, Rows::of(args.x), last_level(args.x.lod()), Rows::of(out),
-              args.pad_value.bits);
+  map_sequences(context, SequenceMap::windows, Rows::of(args.x), last_level(args.x.lod()), Rows::of(out),
+                args.pad_value.bits);
 }
 
 }  // namespace raglan::ops

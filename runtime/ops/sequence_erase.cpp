@@ -1,12 +1,13 @@
 #include "host/sequence_erase.h"
 
-#include "runtime/entry/columns.h"
+#include "runtime/core/columns.h"
+#include "runtime/kernels/ids/selection.h"
 
 namespace raglan::ops {
 
-Selection select(const Context& context, const SequenceEraseArgs& args) {
+SequenceErasePlan plan(const Context& context, const SequenceEraseArgs& args) {
   check_column("x", args.x);
-  return {context, args.x, args.tokens};
+  return plan_selection<SequenceErasePlan>(context, args.x, args.tokens);
 }
 
 }  // namespace raglan::ops

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/launch/copy_runs.h"
-#include "runtime/launch/spread.h"
+#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/kernels/row_moves/sequence_map.h"
 
 namespace raglan::ops {
 namespace {
@@ -68,7 +68,7 @@ void run(const Context& context, const SequenceExpandArgs& args, const Tensor& o
   const Tensor& x = args.x;
   const LodLevel& repeats = repeats_in(args);
   if (x.lod().empty()) {
-    spread_rows(context, Spread::repeated, Rows::of(x), repeats, Rows::of(out));
+    map_sequences(context, SequenceMap::repeated, Rows::of(x), repeats, Rows::of(out));
     return;
   }
   Runs runs(context, repeats.offsets.back());

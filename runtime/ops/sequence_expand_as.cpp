@@ -1,6 +1,6 @@
 #include "host/sequence_expand_as.h"
 
-#include "runtime/launch/spread.h"
+#include "runtime/kernels/row_moves/sequence_map.h"
 
 namespace raglan::ops {
 
@@ -15,7 +15,7 @@ TensorSpec plan(const SequenceExpandAsArgs& args) {
 }
 
 void run(const Context& context, const SequenceExpandAsArgs& args, const Tensor& out) {
-  spread_rows(context, Spread::repeated, Rows::of(args.x), last_level(args.y.lod()), Rows::of(out));
+  map_sequences(context, SequenceMap::repeated, Rows::of(args.x), last_level(args.y.lod()), Rows::of(out));
 }
 
 }  // namespace raglan::ops

@@ -1,6 +1,6 @@
 #include "host/sequence_first_step.h"
 
-#include "runtime/launch/gather_rows.h"
+#include "runtime/kernels/row_moves/gather_rows.h"
 
 namespace raglan::ops {
 

@@ -4,7 +4,7 @@
 #include "kernels/reduce_column_exponentials.h"
 #include "kernels/reduce_narrow_exponentials.h"
 #include "kernels/reduce_wide_exponentials.h"
-#include "runtime/launch/segment_reduce.h"
+#include "runtime/kernels/segment_reduce/segment_reduce.h"
 
 namespace raglan::ops {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/sequence_mask.h"
-#include "runtime/entry/columns.h"
-#include "runtime/launch/twin.h"
+#include "runtime/core/columns.h"
+#include "runtime/dispatch/launch.h"
 
 namespace raglan::ops {
 namespace {
@@ -50,11 +50,13 @@ void run(const Context& context, const SequenceMaskArgs& args, const Tensor& out
   const Uploaded<std::int32_t> lengths(context, on_host.span());
   const auto kernel = kernels::sequence_mask(mask.element_size());
   const std::uint64_t one = to_element("", 1, mask.dtype, Overflow::refused).bits;
-  for_each_share(context, mask, grain_of(kernel.task_bytes(), mask.row_bytes()),
-                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                   run_kernel(context, {}, kernel, Buffer(part_of(lengths.span(), begin, end)), one,
-                              mask.slice(begin, end).buffer());
-                 });
+  for_each_task(context, mask, grain_of(kernel.task_bytes(), mask.row_bytes()),
+                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  run_kernel(context, kernel,
+                             {.lengths = Buffer(part_of(lengths.span(), begin, end)),
+                              .one = one,
+                              .out = mask.slice(begin, end).buffer()});
+                });
 }
 
 }  // namespace raglan::ops

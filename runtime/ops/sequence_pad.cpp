@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/launch/padding.h"
+#include "runtime/kernels/row_moves/padding.h"
 
 namespace raglan::ops {
 

@@ -1,7 +1,7 @@
 #include "host/sequence_pool.h"
 
-#include "runtime/launch/gather_rows.h"
-#include "runtime/launch/segment_reduce.h"
+#include "runtime/kernels/row_moves/gather_rows.h"
+#include "runtime/kernels/segment_reduce/segment_reduce.h"
 
 namespace raglan::ops {
 namespace {

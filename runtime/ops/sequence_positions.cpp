@@ -1,6 +1,6 @@
 #include "host/sequence_positions.h"
 
-#include "runtime/launch/spread.h"
+#include "runtime/kernels/row_moves/sequence_map.h"
 
 namespace raglan::ops {
 
@@ -9,7 +9,7 @@ TensorSpec plan(const SequencePositionsArgs& args) {
 }
 
 void run(const Context& context, const SequencePositionsArgs& args, const Tensor& out) {
-  spread_rows(context, Spread::numbered, Rows::of(out), last_level(args.x.lod()), Rows::of(out));
+  map_sequences(context, SequenceMap::numbered, Rows::of(out), last_level(args.x.lod()), Rows::of(out));
 }
 
 }  // namespace raglan::ops

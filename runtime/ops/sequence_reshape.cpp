@@ -1,6 +1,6 @@
 #include "host/sequence_reshape.h"
 
-#include "runtime/launch/reshaped.h"
+#include "runtime/kernels/copy/reshaped.h"
 
 namespace raglan::ops {
 

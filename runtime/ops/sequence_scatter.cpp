@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "kernels/sequence_scatter.h"
-#include "runtime/entry/columns.h"
-#include "runtime/launch/twin.h"
+#include "runtime/core/columns.h"
+#include "runtime/dispatch/launch.h"
+#include "runtime/kernels/flat_reduce/check_range.h"
 
 namespace raglan::ops {
 namespace {
 
-std::string describe_stray(Found stray, std::int32_t columns) {
+std::string describe_stray(BadElement stray, std::int32_t columns) {
   return format("index holds {} at position {}, but x has {} column{s}", stray.value, stray.position,
                 columns);
 }
@@ -33,8 +34,8 @@ TensorSpec plan(const SequenceScatterArgs& args) {
 void run(const Context& context, const SequenceScatterArgs& args, const Tensor& out) {
   const Rows x = Rows::of(args.x);
   const Rows index = Rows::of(args.index);
-  const Gate gate =
-      forbid(context, args.index, Forbidden::outside("sequence_scatter", x.width, describe_stray));
+  const ErrorFlag error_flag =
+      check_range(context, args.index, RangeCheck::outside("sequence_scatter", x.width, describe_stray));
   if (x.empty()) return;
   const auto kernel = kernels::sequence_scatter(x.dtype);
   const KernelOffsets offsets(context, last_level(args.index.lod()));
@@ -50,11 +51,15 @@ void run(const Context& context, const SequenceScatterArgs& args, const Tensor& 
   threads.split(x.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
     for (; begin < end; begin += grain) {
       const std::int64_t stop = std::min(begin + grain, end);
-      run_kernel(
-          context, gate, kernel, x.slice(begin, stop).buffer(), index.low_halves(),
-          Rows::of(args.updates).column(), Buffer(part_of(offsets.span(), begin, stop + 1)),
-          Buffer::rows_of(sums.data() + worker * grain * x.width, {x.width, 1}, {stop - begin, x.width}),
-          Rows::of(out).slice(begin, stop).buffer());
+      run_kernel(context, kernel,
+                 {.x = x.slice(begin, stop).buffer(),
+                  .index = index.low_halves(),
+                  .updates = Rows::of(args.updates).column(),
+                  .offsets = Buffer(part_of(offsets.span(), begin, stop + 1)),
+                  .sums = Buffer::rows_of(sums.data() + worker * grain * x.width, {x.width, 1},
+                                          {stop - begin, x.width}),
+                  .out = Rows::of(out).slice(begin, stop).buffer()},
+                 error_flag);
     }
   });
 }

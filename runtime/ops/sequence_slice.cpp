@@ -1,7 +1,7 @@
 #include "host/sequence_slice.h"
 
-#include "runtime/entry/columns.h"
-#include "runtime/launch/copy_runs.h"
+#include "runtime/core/columns.h"
+#include "runtime/kernels/row_moves/copy_runs.h"
 
 namespace raglan::ops {
 

@@ -1,7 +1,7 @@
 #include "host/sequence_unpad.h"
 
-#include "runtime/entry/columns.h"
-#include "runtime/launch/padding.h"
+#include "runtime/core/columns.h"
+#include "runtime/kernels/row_moves/padding.h"
 
 namespace raglan::ops {
 

@@ -1,6 +1,6 @@
 #include "host/split_lod_tensor.h"
 
-#include "runtime/ops/sides.h"
+#include "runtime/ops/common/sides.h"
 
 namespace raglan::ops {
 namespace {

@@ -1,6 +1,6 @@
-#include "schedules/attention/spaces.h"
+#include "schedules/attention/knobs.h"
 #include "schedules/attention/stages.h"
-#include "schedules/ladder.h"
+#include "schedules/common/tails.h"
 
 namespace raglan::schedules {
 namespace {

@@ -1,5 +1,5 @@
 #include "schedules/attention/stages.h"
-#include "schedules/grid.h"
+#include "schedules/common/grid.h"
 
 namespace raglan::schedules {
 
@@ -11,7 +11,7 @@ using Halide::Var;
 
 // A warp goes across keys, and then across columns, and each thread has four queries. So a query's terms and
 // weights are broadcasts, and a row of values is read side by side.
-void schedule_gpu(BlockAttentionStages stages, Scheduler& scheduler) {
+void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
   constexpr int warp = 32;
   constexpr int queries_each = 4;
   const auto [key, column, query] = std::tuple(stages.key, stages.column, stages.query);

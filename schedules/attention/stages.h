@@ -2,7 +2,7 @@
 
 #include <Halide.h>
 
-#include "schedules/scheduler.h"
+#include "schedules/common/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -20,7 +20,7 @@ struct AttentionStages {
 /// For each `tile` of `keys`: `scores(key, query)` from `dots`, their `peak`, the `weights`, and a
 /// `chain(column, query)` over those, which joins the `total`. The update of `out` stores `each` query of
 /// each block.
-struct BlockAttentionStages {
+struct AttentionGpuStages {
   int keys, queries;
   Halide::Func dots{"dots"}, scores{"scores"}, peak{"peak"}, weights{"weights"}, chain{"chain"};
   Halide::Func total{"total"}, out{};
@@ -29,6 +29,6 @@ struct BlockAttentionStages {
 };
 
 void schedule_cpu(AttentionStages stages, Scheduler& scheduler);
-void schedule_gpu(BlockAttentionStages stages, Scheduler& scheduler);
+void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -1,7 +1,7 @@
-#include "schedules/bags/spaces.h"
+#include "schedules/bags/knobs.h"
 #include "schedules/bags/stages.h"
-#include "schedules/ladder.h"
-#include "schedules/prefetch.h"
+#include "schedules/common/prefetch.h"
+#include "schedules/common/tails.h"
 
 namespace raglan::schedules {
 

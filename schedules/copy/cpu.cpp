@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "schedules/copy/spaces.h"
+#include "schedules/common/tails.h"
+#include "schedules/copy/knobs.h"
 #include "schedules/copy/stages.h"
-#include "schedules/ladder.h"
 
 namespace raglan::schedules {
 
@@ -11,8 +11,9 @@ void schedule_cpu(CopyStages stages, Scheduler& scheduler) {
   const int widest = scheduler.lanes(stages.out.type()) * scheduler.knobs["vectors_per_step"];
   // A stride of 0 is a fill or a broadcast.
   for (const int x_stride : {1, 0}) {
-    vectorize_by_ladder(stages.out.specialize(stages.out_stride == 1 && stages.x_stride == x_stride),
-                        stages.column, stages.width, widest);
+    vectorize_with_overlapping_tail(
+        stages.out.specialize(stages.out_stride == 1 && stages.x_stride == x_stride), stages.column,
+        stages.width, widest);
   }
   const int lanes = scheduler.knobs["gathered_lanes"];
   stages.out.specialize(stages.out_stride == 1 && stages.width >= lanes).vectorize(stages.column, lanes);

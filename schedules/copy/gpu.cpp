@@ -1,6 +1,6 @@
-#include "schedules/copy/spaces.h"
+#include "schedules/common/gpu_vectors.h"
+#include "schedules/copy/knobs.h"
 #include "schedules/copy/stages.h"
-#include "schedules/wide.h"
 
 namespace raglan::schedules {
 

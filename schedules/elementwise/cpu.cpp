@@ -1,6 +1,6 @@
-#include "schedules/elementwise/spaces.h"
+#include "schedules/common/prefetch.h"
+#include "schedules/elementwise/knobs.h"
 #include "schedules/elementwise/stages.h"
-#include "schedules/prefetch.h"
 
 namespace raglan::schedules {
 
@@ -18,7 +18,7 @@ void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
     if (stages.tuned) {
       // An overlapping last step is much cheaper than a masked one, but in place it would be applied twice.
       const Halide::Var within;
-      stage.specialize(!stages.in_place && stages.width >= step)
+      stage.specialize(!stages.in_place && stages.out.output_buffers()[0].width() >= step)
           .split(stages.column, stages.column, within, step, TailStrategy::ShiftInwards)
           .vectorize(within, lanes)
           .unroll(within);
@@ -29,12 +29,18 @@ void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
   for (const Halide::ImageParam& operand : stages.operands) {
     prefetch_ahead(scheduler, operand.name(), stages.column, scheduler.knobs["prefetch_bytes"]);
   }
-  if (!stages.y_stride.defined()) {
+  if (stages.operands.size() < 2) {
     vectorize(stages.out);
     return;
   }
-  for (const auto& [x, y] : {std::pair{1, 1}, {1, 0}, {0, 1}}) {
-    vectorize(stages.out.specialize(stages.x_stride == x && stages.y_stride == y));
+  // One loop nest is for dense operands, and one more for each operand that repeats a single element.
+  for (auto repeated = std::ssize(stages.operands); repeated >= 0; --repeated) {
+    Halide::Expr has_these_strides;
+    for (int i = 0; const Halide::ImageParam& operand : stages.operands) {
+      const Halide::Expr matches = operand.dim(0).stride() == (i++ == repeated ? 0 : 1);
+      has_these_strides = has_these_strides.defined() ? has_these_strides && matches : matches;
+    }
+    vectorize(stages.out.specialize(has_these_strides));
   }
   stages.out.specialize_fail("an operand is strided along its rows");
 }

@@ -1,6 +1,6 @@
-#include "schedules/elementwise/spaces.h"
+#include "schedules/common/gpu_vectors.h"
+#include "schedules/elementwise/knobs.h"
 #include "schedules/elementwise/stages.h"
-#include "schedules/wide.h"
 
 namespace raglan::schedules {
 

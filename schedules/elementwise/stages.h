@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "schedules/scheduler.h"
+#include "schedules/common/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -16,13 +16,11 @@ enum class Cost {
 };
 
 /// out(column, row) from the same place in its operands. On the CPU `out` is dense along a row, and so are
-/// the operands, except that one of two may repeat a single element. A GPU takes any strides.
+/// the operands, except that one of several may repeat a single element. A GPU takes any strides.
 struct ElementwiseStages {
   Halide::Func out;
   std::vector<Halide::ImageParam> operands;
   Halide::Var column;
-  Halide::Expr width;
-  Halide::Expr x_stride, y_stride;  ///< Along a row. Undefined if there is one operand.
   Halide::Expr in_place;
   Halide::Type widest;  ///< Of the types computed in.
   Cost cost;

@@ -1,4 +1,4 @@
-#include "schedules/flat_reduce/spaces.h"
+#include "schedules/flat_reduce/knobs.h"
 #include "schedules/flat_reduce/stages.h"
 
 namespace raglan::schedules {

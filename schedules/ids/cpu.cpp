@@ -1,6 +1,6 @@
-#include "schedules/ids/spaces.h"
+#include "schedules/common/tails.h"
+#include "schedules/ids/knobs.h"
 #include "schedules/ids/stages.h"
-#include "schedules/ladder.h"
 
 namespace raglan::schedules {
 
@@ -28,8 +28,8 @@ void schedule_cpu(MarkStages stages, Scheduler& scheduler) {
 // Two rows may name one column, so only the copy has vectors.
 void schedule_cpu(ScatterSumsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::ids_sums);
-  vectorize_by_ladder(stages.out, stages.column, stages.out.output_buffer().width(),
-                      scheduler.lanes(stages.out.type()) * scheduler.knobs["vectors_per_step"]);
+  vectorize_with_overlapping_tail(stages.out, stages.column, stages.out.output_buffer().width(),
+                                  scheduler.lanes(stages.out.type()) * scheduler.knobs["vectors_per_step"]);
   stages.out.update().unscheduled();
 }
 

@@ -1,5 +1,5 @@
-#include "schedules/grid.h"
-#include "schedules/ids/spaces.h"
+#include "schedules/common/grid.h"
+#include "schedules/ids/knobs.h"
 #include "schedules/ids/stages.h"
 
 namespace raglan::schedules {

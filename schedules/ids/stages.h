@@ -2,7 +2,7 @@
 
 #include <Halide.h>
 
-#include "schedules/scheduler.h"
+#include "schedules/common/scheduler.h"
 
 namespace raglan::schedules {
 

@@ -1,4 +1,4 @@
-#include "schedules/norm/spaces.h"
+#include "schedules/norm/knobs.h"
 #include "schedules/norm/stages.h"
 
 namespace raglan::schedules {

@@ -1,4 +1,4 @@
-#include "schedules/projection/spaces.h"
+#include "schedules/projection/knobs.h"
 #include "schedules/projection/stages.h"
 
 namespace raglan::schedules {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "schedules/random/spaces.h"
+#include "schedules/random/knobs.h"
 #include "schedules/random/stages.h"
 
 namespace raglan::schedules {

@@ -1,5 +1,5 @@
-#include "schedules/grid.h"
-#include "schedules/random/spaces.h"
+#include "schedules/common/grid.h"
+#include "schedules/random/knobs.h"
 #include "schedules/random/stages.h"
 
 namespace raglan::schedules {

@@ -1,6 +1,6 @@
-#include "schedules/ladder.h"
-#include "schedules/prefetch.h"
-#include "schedules/row_moves/spaces.h"
+#include "schedules/common/prefetch.h"
+#include "schedules/common/tails.h"
+#include "schedules/row_moves/knobs.h"
 #include "schedules/row_moves/stages.h"
 
 namespace raglan::schedules {
@@ -11,8 +11,8 @@ namespace {
 
 Halide::Stage in_vectors(const Halide::Stage& stage, const Halide::Func& out, const Halide::Var& column,
                          const Scheduler& scheduler) {
-  return vectorize_by_ladder(stage, column, out.output_buffer().width(),
-                             scheduler.lanes(out.type()) * scheduler.knobs["vectors_per_step"]);
+  return vectorize_with_overlapping_tail(stage, column, out.output_buffer().width(),
+                                         scheduler.lanes(out.type()) * scheduler.knobs["vectors_per_step"]);
 }
 
 }  // namespace
@@ -52,13 +52,13 @@ void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler) {
   in_vectors(stages.out.update().reorder(stages.column, stages.row), stages.out, stages.column, scheduler);
 }
 
-void schedule_cpu(SpreadRowsStages stages, Scheduler& scheduler) {
+void schedule_cpu(SequenceMapStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_sequences);
   in_vectors(stages.out.update().reorder(stages.column, stages.row, stages.sequence), stages.out,
              stages.column, scheduler);
 }
 
-void schedule_cpu(SpreadColumnStages stages, Scheduler& scheduler) {
+void schedule_cpu(SequenceMapColumnStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_sequences);
   stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.lane);
 }

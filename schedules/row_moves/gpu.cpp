@@ -1,6 +1,6 @@
-#include "schedules/row_moves/spaces.h"
+#include "schedules/common/gpu_vectors.h"
+#include "schedules/row_moves/knobs.h"
 #include "schedules/row_moves/stages.h"
-#include "schedules/wide.h"
 
 namespace raglan::schedules {
 

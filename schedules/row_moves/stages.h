@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "schedules/scheduler.h"
+#include "schedules/common/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -41,14 +41,14 @@ struct ScatterRowsStages {
 };
 
 /// The update of `out` writes each row of each sequence.
-struct SpreadRowsStages {
+struct SequenceMapStages {
   Halide::Func out;
   Halide::Var column;
   Halide::RVar row, sequence;
 };
 
 /// The update of `out` writes a column in windows, in order.
-struct SpreadColumnStages {
+struct SequenceMapColumnStages {
   Halide::Func out;
   Halide::RVar lane;
 };
@@ -69,8 +69,8 @@ void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler);
 void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler);
 void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler);
-void schedule_cpu(SpreadRowsStages stages, Scheduler& scheduler);
-void schedule_cpu(SpreadColumnStages stages, Scheduler& scheduler);
+void schedule_cpu(SequenceMapStages stages, Scheduler& scheduler);
+void schedule_cpu(SequenceMapColumnStages stages, Scheduler& scheduler);
 void schedule_cpu(MadeRowsStages stages, Scheduler& scheduler);
 
 void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler);

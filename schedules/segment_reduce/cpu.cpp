@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "schedules/prefetch.h"
-#include "schedules/segment_reduce/spaces.h"
+#include "schedules/common/prefetch.h"
+#include "schedules/segment_reduce/knobs.h"
 #include "schedules/segment_reduce/stages.h"
 
 namespace raglan::schedules {

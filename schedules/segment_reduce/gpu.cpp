@@ -1,6 +1,6 @@
-#include "schedules/segment_reduce/spaces.h"
+#include "schedules/common/gpu_vectors.h"
+#include "schedules/segment_reduce/knobs.h"
 #include "schedules/segment_reduce/stages.h"
-#include "schedules/wide.h"
 
 namespace raglan::schedules {
 
@@ -15,7 +15,7 @@ constexpr int warp = 32;
 /// A block is columns by members by teams. Narrow rows leave room for more teams, so a warp is full at any
 /// width: with one column, it reads 32 short sequences, or 8 adjacent rows of each of 4 segments.
 struct Blocks {
-  Blocks(const TeamStages& stages, Scheduler& scheduler)
+  Blocks(const GroupStages& stages, Scheduler& scheduler)
       : lanes(wide_lanes(stages.tensors[0].type())), wide(all_hold_vectors(stages.tensors, lanes)) {
     const Expr width = stages.tensors[0].width();
     const Expr wanted = select(wide, min(width / lanes, scheduler.knobs["most_vectors"]), min(width, warp));
@@ -24,21 +24,21 @@ struct Blocks {
   }
 
   /// `inner` are the loops of one thread.
-  void cover(const TeamStages& stages, const Loops& inner, Scheduler& scheduler) const {
+  void cover(const GroupStages& stages, const Loops& inner, Scheduler& scheduler) const {
     const Halide::RVar group("group");
     Loops order{lane};
     order.insert(order.end(), inner.begin(), inner.end());
-    order.insert(order.end(), {stages.column, stages.storing_member, stages.storing_team, across, group});
+    order.insert(order.end(), {stages.column, stages.storing_lane, stages.storing_group, across, group});
     // Halide cannot know that each row is stored by one thread.
     Halide::Stage any = Func(stages.out).update().allow_race_conditions();
     for (auto [stage, vector] : {std::pair(any.specialize(wide), lanes), std::pair(any, 1)}) {
       stage.split(stages.column, stages.column, lane, vector, TailStrategy::RoundUp)
           .split(stages.column, across, stages.column, clamp(columns, 1, warp), TailStrategy::GuardWithIf)
-          .split(stages.storing_team, group, stages.storing_team, max(teams, 1), TailStrategy::GuardWithIf)
+          .split(stages.storing_group, group, stages.storing_group, max(teams, 1), TailStrategy::GuardWithIf)
           .reorder(order)
           .never_partition_all()
           .vectorize(lane)
-          .gpu_threads(stages.column, stages.storing_member, stages.storing_team);
+          .gpu_threads(stages.column, stages.storing_lane, stages.storing_group);
       block_per_point(stage, {across, group}, {columns, stages.members, teams}, scheduler);
     }
   }
@@ -55,7 +55,7 @@ void keep_in_registers(Func sums, const Func& reader, const Halide::Var& column)
 
 }  // namespace
 
-void schedule_gpu(TeamReduceStages stages, Scheduler& scheduler) {
+void schedule_gpu(GroupReduceStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_any_on_gpu);
   const Halide::Var column = stages.column;
   const Blocks blocks(stages, scheduler);
@@ -77,7 +77,7 @@ void schedule_gpu(TeamReduceStages stages, Scheduler& scheduler) {
   keep_in_registers(stages.total, stages.out, column);
 }
 
-void schedule_gpu(TeamWriteStages stages, Scheduler& scheduler) {
+void schedule_gpu(GroupWriteStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_any_on_gpu);
   stages.out.update().unroll(stages.row);
   Blocks(stages, scheduler).cover(stages, {stages.row, stages.quartet}, scheduler);

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "schedules/scheduler.h"
+#include "schedules/common/scheduler.h"
 
 namespace raglan::schedules {
 
@@ -46,22 +46,22 @@ struct FoldBlocksStages {
 
 /// Each of `strands(column, member, team)` runs down the rows of one member of a team, for the update of
 /// `out`.
-struct TeamStages {
+struct GroupStages {
   std::vector<Halide::Func> strands;
   Halide::Func out;
   Halide::Var column, member, team;
-  Halide::RVar storing_member, storing_team;
+  Halide::RVar storing_lane, storing_group;
   int members;
   std::vector<Halide::OutputImageParam> tensors;  ///< Those that have columns, the input first.
 };
 
 /// `shared` is made of the strands, and `total` joins a team's.
-struct TeamReduceStages : TeamStages {
+struct GroupReduceStages : GroupStages {
   Halide::Func shared, total;
 };
 
 /// Each member stores its rows, four at a time.
-struct TeamWriteStages : TeamStages {
+struct GroupWriteStages : GroupStages {
   Halide::RVar row, quartet;
 };
 
@@ -70,7 +70,7 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler);
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler);
 void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler);
 
-void schedule_gpu(TeamReduceStages stages, Scheduler& scheduler);
-void schedule_gpu(TeamWriteStages stages, Scheduler& scheduler);
+void schedule_gpu(GroupReduceStages stages, Scheduler& scheduler);
+void schedule_gpu(GroupWriteStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -1,6 +1,6 @@
-#include "schedules/ladder.h"
-#include "schedules/prefetch.h"
-#include "schedules/softmax/spaces.h"
+#include "schedules/common/prefetch.h"
+#include "schedules/common/tails.h"
+#include "schedules/softmax/knobs.h"
 #include "schedules/softmax/stages.h"
 
 namespace raglan::schedules {

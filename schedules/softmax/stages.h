@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "schedules/scheduler.h"
+#include "schedules/common/scheduler.h"
 
 namespace raglan::schedules {
 

@@ -1,27 +1,27 @@
 #pragma once
 
-#include "schedules/attention/spaces.h"
-#include "schedules/bags/spaces.h"
-#include "schedules/cell/spaces.h"
-#include "schedules/copy/spaces.h"
-#include "schedules/elementwise/spaces.h"
-#include "schedules/flat_reduce/spaces.h"
-#include "schedules/ids/spaces.h"
-#include "schedules/look_ahead/spaces.h"
-#include "schedules/norm/spaces.h"
-#include "schedules/product/spaces.h"
-#include "schedules/projection/spaces.h"
-#include "schedules/random/spaces.h"
-#include "schedules/row_moves/spaces.h"
-#include "schedules/segment_reduce/spaces.h"
-#include "schedules/softmax/spaces.h"
-#include "schedules/viterbi/spaces.h"
+#include "schedules/attention/knobs.h"
+#include "schedules/bags/knobs.h"
+#include "schedules/copy/knobs.h"
+#include "schedules/elementwise/knobs.h"
+#include "schedules/flat_reduce/knobs.h"
+#include "schedules/gemm/knobs.h"
+#include "schedules/ids/knobs.h"
+#include "schedules/norm/knobs.h"
+#include "schedules/projection/knobs.h"
+#include "schedules/random/knobs.h"
+#include "schedules/rnn/knobs.h"
+#include "schedules/row_conv/knobs.h"
+#include "schedules/row_moves/knobs.h"
+#include "schedules/segment_reduce/knobs.h"
+#include "schedules/softmax/knobs.h"
+#include "schedules/viterbi/knobs.h"
 
 namespace raglan::tuning {
 
 inline const std::vector<const Space*> all_spaces{&attention_any,
                                                   &bags_any,
-                                                  &cell_any,
+                                                  &rnn_any,
                                                   &copy_rows,
                                                   &copy_transposed,
                                                   &copy_rows_on_gpu,
@@ -34,11 +34,11 @@ inline const std::vector<const Space*> all_spaces{&attention_any,
                                                   &ids_marks,
                                                   &ids_sums,
                                                   &ids_any_on_gpu,
-                                                  &look_ahead_any,
-                                                  &look_ahead_any_on_gpu,
+                                                  &row_conv_any,
+                                                  &row_conv_any_on_gpu,
                                                   &norm_any,
-                                                  &product_any,
-                                                  &product_any_on_gpu,
+                                                  &gemm_any,
+                                                  &gemm_any_on_gpu,
                                                   &projection_any,
                                                   &random_any,
                                                   &random_any_on_gpu,

@@ -1,4 +1,4 @@
-#include "schedules/viterbi/spaces.h"
+#include "schedules/viterbi/knobs.h"
 #include "schedules/viterbi/stages.h"
 
 namespace raglan::schedules {

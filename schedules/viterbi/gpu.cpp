@@ -1,5 +1,5 @@
-#include "schedules/grid.h"
-#include "schedules/viterbi/spaces.h"
+#include "schedules/common/grid.h"
+#include "schedules/viterbi/knobs.h"
 #include "schedules/viterbi/stages.h"
 
 namespace raglan::schedules {

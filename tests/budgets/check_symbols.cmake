@@ -12,7 +12,7 @@ if(unwanted)
 endif()
 
 # It only refers to the GPU's code, weakly.
-string(REGEX MATCHALL " ([^vw] (raglankernel_[a-z_]+_gpu|_ZN6raglan3gpu[^\n]*)|U dlopen)\n" unwanted "${symbols}")
-if(unwanted OR NOT symbols MATCHES " w raglankernel_clip_gpu")
+string(REGEX MATCHALL " ([^vw] (raglankernel_launch_[a-z_]+|_ZN6raglan3gpu[^\n]*)|U dlopen)\n" unwanted "${symbols}")
+if(unwanted OR NOT symbols MATCHES " w raglankernel_launch_clip")
   message(FATAL_ERROR "Unwanted GPU symbols: ${unwanted}")
 endif()

@@ -1,7 +1,9 @@
 """What programs and files from a release depend on. A release adds a folder under kept/, and changes none."""
 
 import configparser
+import json
 import pickle
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,6 +21,14 @@ def test_the_interface_is_as_listed(name):
     current, listed = set(interface.INTERFACES[name]()), interface.listed(name)
     assert sorted(listed - current) == [], "programs may depend on these"
     assert sorted(current - listed) == [], "if these are to be kept for good, run `make interface`"
+
+
+@each_release
+def test_the_c_interface_has_a_higher_version_if_it_has_grown(kept):
+    released = json.loads((kept / "c_interface.json").read_text())
+    header = (interface.ROOT / "bindings/c/include/raglan/c/handles.h").read_text()
+    version = int(re.search(r"#define RAGLAN_C_API_VERSION (\d+)", header)[1])
+    assert (version > released["version"]) == (len(interface.listed("c")) > released["lines"])
 
 
 def check_tensors(tensors):

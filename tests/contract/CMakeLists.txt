@@ -8,6 +8,6 @@ endif()
 
 add_test_runs(contract raglan_contract_tests -*.Slow*:Gpu*:Sharing.* LABELS memory)
 add_test(NAME contract.sharing COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=Sharing.*)
-set_tests_properties(contract.sharing PROPERTIES LABELS "memory;threads")
+set_tests_properties(contract.sharing PROPERTIES LABELS memory)
 add_test(NAME contract.slow COMMAND raglan_contract_tests --gtest_filter=*.Slow*)
 set_tests_properties(contract.slow PROPERTIES LABELS slow RESOURCE_LOCK memory TIMEOUT 7200)

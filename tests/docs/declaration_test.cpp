@@ -3,47 +3,47 @@
 
 #include "docgen/cpp_code.h"
 #include "docgen/reference.h"
-#include "generators/emitter/emit.h"
+#include "generators/interface/emit/emit.h"
 #include "tests/support/process.h"
 
 namespace raglan::test {
 namespace {
 
 using decl::Op;
-using gen::Topic;
+using gen::ReferenceEntry;
 
-Topic changed(const std::string& name, const std::function<void(Op&)>& change) {
-  Topic topic = *gen::topic_named(name);
-  change(topic.op);
-  return topic;
+ReferenceEntry changed(const std::string& name, const std::function<void(Op&)>& change) {
+  ReferenceEntry entry = *gen::entry_named(name);
+  change(entry.op);
+  return entry;
 }
 
-std::string page_of(const Topic& topic) {
+std::string page_of(const ReferenceEntry& entry) {
   docgen::Files files;
-  docgen::add_page(topic, files);
-  return files.at(docgen::reference_path(topic.op.name));
+  docgen::add_page(entry, files);
+  return files.at(docgen::reference_path(entry.op.name));
 }
 
 /// What the build would say.
-std::string complaint_about(const Topic& topic) try {
-  gen::validate_prose(topic);
-  for (const docgen::Case& shown : docgen::cases_of(topic)) docgen::cpp_code(shown, topic);
-  page_of(topic);
+std::string complaint_about(const ReferenceEntry& entry) try {
+  gen::validate_prose(entry);
+  for (const docgen::Case& shown : docgen::cases_of(entry)) docgen::cpp_code(shown, entry);
+  page_of(entry);
   return "";
 } catch (const std::invalid_argument& error) {
   return error.what();
 }
 
 struct Fault {
-  const char* topic;
+  const char* entry;
   const char* words;
   void (*plant)(Op&);
 };
 
 void expect_caught(std::initializer_list<Fault> faults) {
-  for (const auto& [topic, words, plant] : faults) {
-    ASSERT_EQ(complaint_about(*gen::topic_named(topic)), "");
-    const std::string complaint = complaint_about(changed(topic, plant));
+  for (const auto& [entry, words, plant] : faults) {
+    ASSERT_EQ(complaint_about(*gen::entry_named(entry)), "");
+    const std::string complaint = complaint_about(changed(entry, plant));
     EXPECT_TRUE(contains(complaint, words)) << "expected " << words << ", got: " << complaint;
   }
 }
@@ -69,8 +69,8 @@ TEST(Declaration, LeavesLimitsToTheirFields) {
   for (const char* text :
        {"Its rank must be at most 6.", "With rank <= 6.", "A rank-6 tensor.", "A 6-D tensor.",
         "Up to six dimensions.", "By default `1`.", "Defaults to true."}) {
-    const Topic topic = changed("clip", [&](Op& op) { op.inputs[0].doc = text; });
-    EXPECT_TRUE(contains(complaint_about(topic), "x states a rank or a default")) << text;
+    const ReferenceEntry entry = changed("clip", [&](Op& op) { op.inputs[0].doc = text; });
+    EXPECT_TRUE(contains(complaint_about(entry), "x states a rank or a default")) << text;
   }
 }
 
@@ -111,23 +111,23 @@ TEST(Declaration, IsHeldToWhatTheCodeDoes) {
 }
 
 TEST(Declaration, OneDefaultReachesTheHeaderTheHelpAndThePage) {
-  const Topic topic = changed("scale", [](Op& op) { op.attrs[1].default_value = "42"; });
-  EXPECT_TRUE(contains(gen::public_header(topic.op), "Scalar bias = 42;"));
-  EXPECT_TRUE(contains(gen::help_page(topic), "bias: number; default `42`"));
-  EXPECT_TRUE(contains(page_of(topic), "| `bias` | number | `42` |"));
+  const ReferenceEntry entry = changed("scale", [](Op& op) { op.attrs[1].default_value = "42"; });
+  EXPECT_TRUE(contains(gen::public_header(entry.op), "Scalar bias = 42;"));
+  EXPECT_TRUE(contains(gen::help_page(entry), "bias: number; default `42`"));
+  EXPECT_TRUE(contains(page_of(entry), "| `bias` | number | `42` |"));
 }
 
 TEST(Declaration, OneRankLimitReachesTheCheckTheHelpAndThePage) {
-  Topic topic = changed("clip", [](Op& op) { op.inputs[0].ranks.max = 6; });
+  ReferenceEntry entry = changed("clip", [](Op& op) { op.inputs[0].ranks.max = 6; });
   EXPECT_TRUE(
-      contains(gen::entry_source({"", "clip", {&topic.op}}, topic.op), R"(check_rank("x", x, 1, 6))"));
-  EXPECT_TRUE(contains(gen::help_page(topic), "rank 1 to 6"));
-  EXPECT_EQ(docgen::cases_of(topic).back().title, "`x` of rank 7");
+      contains(gen::entry_source({"", "clip", {&entry.op}}, entry.op), R"(check_rank("x", x, 1, 6))"));
+  EXPECT_TRUE(contains(gen::help_page(entry), "rank 1 to 6"));
+  EXPECT_EQ(docgen::cases_of(entry).back().title, "`x` of rank 7");
 
   // No call of rank 7 has been compiled, so the page is written with the limit moved the other way.
-  topic.op.inputs[0].ranks = {};
-  EXPECT_TRUE(contains(page_of(topic), "| rank 0 to 9 |"));
-  EXPECT_FALSE(contains(page_of(topic), "`x` of rank 0"));
+  entry.op.inputs[0].ranks = {};
+  EXPECT_TRUE(contains(page_of(entry), "| rank 0 to 9 |"));
+  EXPECT_FALSE(contains(page_of(entry), "`x` of rank 0"));
 }
 
 TEST(Declaration, ItsTextStaysTextOnThePage) {

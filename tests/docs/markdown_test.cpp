@@ -4,7 +4,7 @@
 
 #include "docgen/manual.h"
 #include "docgen/svg.h"
-#include "generators/emitter/formula.h"
+#include "generators/interface/emit/formula.h"
 #include "tests/support/process.h"
 
 namespace raglan::docgen {

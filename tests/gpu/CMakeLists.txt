@@ -3,19 +3,27 @@ add_library(raglan_cuda_stand_in SHARED stand_in/controls.cpp stand_in/driver.cp
 target_include_directories(raglan_cuda_stand_in PUBLIC "${PROJECT_SOURCE_DIR}")
 set_target_properties(raglan_cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
-add_executable(raglan_cuda_tests cuda_glue_test.cpp cuda_header_test.cpp)
+add_executable(raglan_cuda_tests cuda_glue_test.cpp)
 target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_cuda_stand_in raglan_samples GTest::gmock_main)
 target_compile_options(raglan_cuda_tests PRIVATE -O1)
-find_path(RAGLAN_CUDA_INCLUDE_DIR cuda.h PATHS /usr/local/cuda/include)
-if(RAGLAN_CUDA_INCLUDE_DIR)
-  target_include_directories(raglan_cuda_tests SYSTEM PRIVATE "${RAGLAN_CUDA_INCLUDE_DIR}")
-endif()
 add_test(NAME gpu.cuda_glue COMMAND raglan_cuda_tests)
 
 # The device programs are the same in every build.
-if(RAGLAN_PORTABLE OR RAGLAN_SANITIZERS)
+if(RAGLAN_NATIVE_BUILD OR RAGLAN_SANITIZERS)
   return()
 endif()
+
+# `make test` installs NVIDIA's header and assembler from PyPI. Without them these tests fail, rather than pass unseen.
+list(TRANSFORM RAGLAN_WHEEL_FOLDERS APPEND /nvidia/cu13 OUTPUT_VARIABLE toolkits)
+find_path(RAGLAN_CUDA_INCLUDE_DIR cuda.h HINTS ${toolkits} PATHS /usr/local/cuda PATH_SUFFIXES include)
+find_program(RAGLAN_PTXAS ptxas HINTS ${toolkits} PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(RAGLAN_CUDA_INCLUDE_DIR)
+  add_executable(raglan_cuda_header_tests cuda_header_test.cpp)
+  target_include_directories(raglan_cuda_header_tests SYSTEM PRIVATE "${RAGLAN_CUDA_INCLUDE_DIR}")
+  target_link_libraries(raglan_cuda_header_tests PRIVATE raglan_internals GTest::gtest_main)
+  target_compile_options(raglan_cuda_header_tests PRIVATE -O0)
+endif()
+add_test(NAME gpu.cuda_header COMMAND raglan_cuda_header_tests --gtest_brief=1)
 
 # PoCL would otherwise compile each kernel again for each shape of block.
 set(on_opencl "RAGLAN_TEST_DEVICE=opencl;POCL_WORK_GROUP_SPECIALIZATION=0")
@@ -40,6 +48,6 @@ add_test(NAME gpu.outlives_main COMMAND outlives_main)
 
 foreach(name oclgrind ptx)
   add_test(NAME gpu.${name} COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet -rs "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
-  set_tests_properties(gpu.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ passed, [0-9]+ skipped"
-    ENVIRONMENT "RAGLAN_KERNELS=${RAGLAN_GENERATED}/kernels;RAGLAN_TESTS=$<TARGET_FILE:raglan_tests>")
+  set_tests_properties(gpu.${name} PROPERTIES
+    ENVIRONMENT "PTXAS=${RAGLAN_PTXAS};RAGLAN_KERNELS=${RAGLAN_GENERATED}/kernels;RAGLAN_TESTS=$<TARGET_FILE:raglan_tests>")
 endforeach()

@@ -7,7 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "runtime/gpu/cuda_api.h"
+#include "runtime/device/cuda_api.h"
 #include "tests/gpu/stand_in/stand_in.h"
 #include "tests/samples/sample.h"
 
@@ -392,7 +392,7 @@ void expect_all_memory_is_taken_first(const Variant& variant, const Sizes& sizes
 
 TEST_F(CudaGlue, NoOperatorTakesMemoryAfterItsFirstWrite) {
   for (const Variant& variant : all_variants()) {
-    if (variant.op->form == decl::Form::selected) continue;  // Its size needs a kernel's result.
+    if (variant.op->form == decl::Form::data_dependent) continue;  // Its size needs a kernel's result.
     SCOPED_TRACE(variant.title);
     expect_all_memory_is_taken_first(variant, {}, on);
     expect_all_memory_is_taken_first(variant, {.lengths = {300, 2}, .dtype = DType::float16, .depth = 2}, on);

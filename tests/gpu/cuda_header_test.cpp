@@ -1,10 +1,8 @@
 // The library's own declarations of the driver API, against the toolkit's.
+#include <cuda.h>
 #include <gtest/gtest.h>
 
-#include "runtime/gpu/cuda_api.h"
-
-#if __has_include(<cuda.h>)
-#include <cuda.h>
+#include "runtime/device/cuda_api.h"
 
 namespace raglan::gpu::cuda {
 namespace {
@@ -87,6 +85,3 @@ TEST(CudaHeader, HasTheSameNumbers) {
 
 }  // namespace
 }  // namespace raglan::gpu::cuda
-#else
-TEST(CudaHeader, IsThere) { GTEST_SKIP() << "the CUDA Toolkit is not installed"; }
-#endif

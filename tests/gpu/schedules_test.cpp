@@ -81,7 +81,7 @@ TEST_F(GpuSchedules, Bags) {
   }
 }
 
-TEST_F(GpuSchedules, Teams) {
+TEST_F(GpuSchedules, GroupPasses) {
   for (const std::int64_t width : {1, 5, 8, 35}) {
     const Array x = batch({0, 1, 32, 33, 3, 257, 0, 2, 9}, width);
     expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "average"}}}, {.absolute = 1e-5});

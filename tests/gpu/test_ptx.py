@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,8 +11,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 KERNELS = Path(os.environ.get("RAGLAN_KERNELS", ROOT / "build/generated/kernels"))
 PROGRAMS = sorted(KERNELS.glob("*.gpu/*.ptx"))
-PTXAS = shutil.which("ptxas", path=f"{os.environ['PATH']}:/usr/local/cuda/bin")
-REGISTER_CAP = re.search(r"register_cap = (\d+)", (ROOT / "runtime/gpu/cuda_api.h").read_text())[1]
+PTXAS = os.environ.get("PTXAS", "ptxas")
+REGISTER_CAP = re.search(r"register_cap = (\d+)", (ROOT / "runtime/device/cuda_api.h").read_text())[1]
 
 
 def lines_like(pattern, programs=PROGRAMS):
@@ -26,7 +25,6 @@ def test_every_kernel_has_programs():
     assert objects and objects == {path.parent.name for path in PROGRAMS}
 
 
-@pytest.mark.skipif(PTXAS is None, reason="the CUDA Toolkit is not installed, so no PTX was assembled")
 @pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
 def test_each_assembles_with_no_spills_under_the_loaders_cap(architecture):
     def fault_in(path):
@@ -70,10 +68,10 @@ def test_only_the_librarys_sine_and_power_leave_the_registers():
         "copy_8bit_along_rows",
         "gather_rows_16bit_int64",
         "scatter_rows_32bit",
-        "reduce_in_teams_sum_rows_float32_float32",
-        "reduce_in_teams_max_rows_float16_float16",
-        "softmax_team_totals_rows_float32_float32",
-        "softmax_team_weights_weights_float32",
+        "segment_reduce_gpu_sum_rows_float32_float32",
+        "segment_reduce_gpu_max_rows_float16_float16",
+        "softmax_totals_gpu_rows_float32_float32",
+        "softmax_weights_gpu_softmax_float32",
     ],
 )
 def test_the_first_program_loads_and_stores_16_bytes_at_once(variant):

@@ -112,16 +112,18 @@ TEST(Initializers, MixedTakesOrdinaryPatternsAndNamesItsLimits) {
        {R"(\w{1,40}\.\d{1,40}[{^\]]{0,9})", "(?!.*bias)(?!.*gamma)(?![^a]).*", R"(^(?=a)a\b)"}) {
     expect_output(matching(pattern), one_value(1));
   }
+  // A lookahead sees where it is in the name.
+  for (const char* pattern : {R"(a\.(?=\b12))", R"(a\.1(?=\B2))", "a(?!^)", "(?=^a(?!a))"})
+    expect_output(matching(pattern), one_value(1));
+  for (const char* pattern : {R"(.*(?=\bweight))", "a(?=^)", "(?=a(?!.))"}) {
+    expect_refusal(matching(pattern), StatusCode::invalid_argument, "no pattern matches");
+  }
+  expect_refusal(named(std::string(512, 'a'), init::Mixed{{"(?=.*(?=.*(?=.*(?=.*b))))"}, {init::One{}}}),
+                 StatusCode::unsupported, "takes too long");
   const std::vector<std::pair<std::string, std::string>> limits{
-      {"(a{200}){1,200}", "over 1024 parts"},
-      {"a{40}{40,}", "over 1024 parts"},
-      {R"(.*(?=\bweight))", "inside a lookahead"},
-      {"(?=(.(?!a)))", "inside a lookahead"},
-      {R"((a)\1)", "back-reference"},
-      // libstdc++ overflows when it reads such numbers.
-      {R"((a)+\9999999999999999999999)", "back-reference"},
-      {"a{9999999999999999999999,1}", "over 1024 parts"},
-      {std::string(257, 'a'), "256 bytes"}};
+      {"(a{200}){1,200}", "too many parts"}, {"a{999999999}", "too many parts"},
+      {R"((a)\1)", "back-reference"},        {R"((a)+\9999999999999999999999)", "over 9 digits"},
+      {"a{4294967297}", "over 9 digits"},    {std::string(257, 'a'), "256 bytes"}};
   for (const auto& [pattern, words] : limits) {
     expect_refusal(matching(pattern), StatusCode::unsupported, words);
   }

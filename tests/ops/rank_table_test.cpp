@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "generators/kernels/row_moves/constants.h"
 #include "kernels/copy_runs.h"
 #include "kernels/move_steps.h"
-#include "runtime/launch/constants.h"
-#include "runtime/launch/streamed_copy.h"
+#include "runtime/dispatch/streamed_copy.h"
 #include "tests/support/entries.h"
 #include "tests/support/expect.h"
 #include "tests/support/random.h"

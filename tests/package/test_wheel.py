@@ -26,41 +26,36 @@ def test_it_is_small_and_portable(run, wheel):
     assert tag and tag[1] in wheel.name
 
 
-def test_it_passes_its_tests_alone_and_with_the_optional_packages(run, wheel, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path / "clean")
-    python = tmp_path / "clean/bin/python"
-    install = [python, "-m", "pip", "install", "--no-compile"]
-    run(*install, wheel)
-    assert set(re.findall(r"(.*)==", run(python, "-m", "pip", "list", "--format=freeze"))) <= {
-        "numpy",
-        "pip",
-        "raglan-ops",
-        "setuptools",
-    }
-
+@pytest.fixture
+def copy_of_tests(tmp_path):
     for folder in ["docs", "examples", "tests/conformance", "tests/python"]:
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "README.md", tmp_path)
+    return tmp_path
+
+
+def test_it_passes_its_tests_with_numpy_alone(run, wheel, copy_of_tests):
+    run(sys.executable, "-m", "venv", copy_of_tests / "clean")
+    python = copy_of_tests / "clean/bin/python"
+    install = [python, "-m", "pip", "install", "--no-compile"]
+    run(*install, wheel)
+    installed = set(re.findall(r"(.*)==", run(python, "-m", "pip", "list", "--format=freeze")))
+    assert installed <= {"numpy", "pip", "raglan-ops", "setuptools"}
     run(*install, "pytest")
-    assert " passed" in run(python, "-m", "pytest", "--quiet", "tests/python", cwd=tmp_path)
-    run(*install, "-r", ROOT / "cmake/requirements-optional.txt")
-    stand_in = tmp_path / "stand_in/libcuda.so.1"  # PyTorch would load one that is in the working folder.
-    stand_in.parent.mkdir()
-    sources = (ROOT / "tests/gpu/stand_in").glob("*.cpp")
-    run(
-        "c++",
-        "-std=c++20",
-        "-shared",
-        "-fPIC",
-        "-Wl,-soname,libcuda.so.1",
-        f"-I{ROOT}",
-        *sources,
-        "-o",
-        stand_in,
-    )
-    tests = [python, "-m", "pytest", "--quiet", "-rs", "tests/python"]
-    helpers = {"RAGLAN_CUDA_STAND_IN": str(stand_in), "RAGLAN_PROGRAMS": str(ROOT / "build/release/bin")}
-    skips = re.findall(r"^SKIPPED .*", run(*tests, cwd=tmp_path, **helpers), re.MULTILINE)
+    assert " passed" in run(python, "-m", "pytest", "--quiet", "tests/python", cwd=copy_of_tests)
+
+
+def test_it_passes_its_tests_with_the_optional_packages(run, wheel, copy_of_tests):
+    """`make test-wheel` installs those packages. With them, only a missing GPU or network may skip a test."""
+    python, package = ROOT / ".tools/optional/bin/python", copy_of_tests / "installed"
+    run(python, "-m", "pip", "install", "--no-deps", "--target", package, wheel)
+    variables = {
+        "PYTHONPATH": str(package),
+        "RAGLAN_CUDA_STAND_IN": str(ROOT / "build/tests/gpu/libcuda.so.1"),
+        "RAGLAN_PROGRAMS": str(ROOT / "build/bin"),
+    }
+    printed = run(python, "-m", "pytest", "--quiet", "-rs", "tests/python", cwd=copy_of_tests, **variables)
+    skips = re.findall(r"^SKIPPED .*", printed, re.MULTILINE)
     assert [skip for skip in skips if not re.search("the hub cannot be reached|no CUDA device", skip)] == []
     for skip in skips:
         warnings.warn(skip, stacklevel=1)

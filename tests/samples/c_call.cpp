@@ -92,18 +92,21 @@ void CCall::read(const std::string& name, std::int32_t& choice) const {
   }
 }
 
-bool CCall::has_extra_output() const {
-  return std::ranges::any_of(variant_.op->outputs, [&](const decl::Output& output) {
-    if (!output.only_when || form_ == Form::into) {
-      return output.only_when && call_.outputs.contains(output.name);
-    }
-    const auto* word = attr<std::string>(output.only_when->attr);
-    return word != nullptr && std::ranges::count(output.only_when->values, *word) != 0;
-  });
+int CCall::extra_output() const {
+  int number = 0;
+  for (const decl::Output& output : variant_.op->outputs) {
+    if (!output.optional) continue;
+    ++number;
+    const auto* word = output.only_when ? attr<std::string>(output.only_when->attr) : nullptr;
+    const bool exists =
+        !output.only_when || (word != nullptr && std::ranges::count(output.only_when->values, *word) != 0);
+    if (form_ == Form::into ? call_.outputs.contains(output.name) : exists) return number;
+  }
+  return 0;
 }
 
 int CCall::enter() const {
-  const int function = static_cast<int>(form_) + (has_extra_output() ? 3 : 0);
+  const int function = static_cast<int>(form_) + 3 * extra_output();
   on_entry();
   return function;
 }

@@ -86,7 +86,8 @@ class CCall {
   raglan_tensor* handle_of(const Tensor& tensor);
   void* handle_of(const registry::Value& value);
   registry::Value value_of(const decl::Output& output, void* handle);
-  [[nodiscard]] bool has_extra_output() const;
+  /// Which optional output the call makes, counted from 1, or 0 for none.
+  [[nodiscard]] int extra_output() const;
 
   const Variant& variant_;
   registry::Call& call_;

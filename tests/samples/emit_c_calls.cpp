@@ -1,8 +1,9 @@
 // Writes `call_in_c`, of "tests/samples/c_call.h".
 #include <iostream>
 
-#include "generators/emitter/c_types.h"
-#include "generators/emitter/code.h"
+#include "generators/interface/emit/c_types.h"
+#include "generators/interface/emit/code.h"
+#include "generators/interface/emit/signatures.h"
 
 namespace raglan::gen {
 namespace {
@@ -33,7 +34,8 @@ void add_operator(Code& code, const decl::Op& op) {
   const std::vector<std::string> parameters = add_arguments(code.line("  if (op == \"$\") {", op.name), op);
   code.line("    switch (call.enter()) {");
   int number = 0;
-  for (const Signatures& functions : signatures_of(op, false)) {
+  for (const Signatures& functions : signatures_of(op)) {
+    if (functions.takes_options != has_options(op)) continue;
     for (const std::string suffix : {"", "_into", "_spec"}) {
       std::vector<std::string> arguments;
       arguments.reserve(functions.outputs.size());
@@ -43,8 +45,8 @@ void add_operator(Code& code, const decl::Op& op) {
                             std::to_string(arguments.size()) + ")");
       }
       arguments.insert(arguments.end(), parameters.begin(), parameters.end());
-      if (suffix != "_spec" || op.form == decl::Form::selected) arguments.emplace_back("call.context");
-      code.line("      case $: return raglan_$$($);", std::to_string(number++), functions.name, suffix,
+      if (suffix != "_spec" || op.form == decl::Form::data_dependent) arguments.emplace_back("call.context");
+      code.line("      case $: return raglan_$$($);", std::to_string(number++), functions.c_name, suffix,
                 join(arguments));
     }
   }
@@ -54,8 +56,8 @@ void add_operator(Code& code, const decl::Op& op) {
 std::string calls_source() {
   Code code = source_file().line("#include \"tests/samples/c_call.h\"\n");
   code.line("raglan_status raglan::test::call_in_c(const std::string& op, CCall& call) {");
-  for (const decl::Unit& unit : decl::catalog()) {
-    for (const decl::Op* op : unit.ops) add_operator(code, *op);
+  for (const decl::OpFile& file : decl::catalog()) {
+    for (const decl::Op* op : file.ops) add_operator(code, *op);
   }
   return code.line("  return RAGLAN_INTERNAL;\n}").text();
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "generators/declaration/op.h"
+#include "generators/interface/schema/op.h"
 #include "runtime/registry/registry.h"
 
 namespace raglan::test {

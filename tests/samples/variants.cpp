@@ -47,8 +47,8 @@ decl::DTypes Variant::dtypes() const {
 const std::vector<Variant>& all_operators() {
   static const std::vector<Variant> all = [] {
     std::vector<Variant> variants;
-    for (const decl::Unit& unit : decl::catalog()) {
-      for (const decl::Op* op : unit.ops) variants.push_back({op, unit.family});
+    for (const decl::OpFile& file : decl::catalog()) {
+      for (const decl::Op* op : file.ops) variants.push_back({op, file.family});
     }
     return variants;
   }();

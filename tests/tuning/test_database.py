@@ -112,7 +112,7 @@ endfunction()
 include("{paths["source"]}/cmake/Tools.cmake")
 include("{paths["source"]}/cmake/Kernels.cmake")
 raglan_merge_tuning()
-raglan_add_kernels(shared/row_moves CPU_KERNELS copy_runs move_steps)
+raglan_add_kernels(row_moves/row_moves CPU_KERNELS copy_runs move_steps)
 """)
 
     def build(entries):

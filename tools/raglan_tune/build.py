@@ -114,7 +114,7 @@ class Workshop:
         targets = (
             [f"--gpu-host={self.paths['gpu_host']}"]
             if self.side == "gpu"
-            else [f"--isa={isa}" for isa in self.paths["isas"]]
+            else [f"--isa={isa}" for isa in self.paths["isas"][kernel]]
         )
         command = [
             self.paths["generators"][self.side][kernel],

@@ -6,7 +6,7 @@
 #include <deque>
 #include <iostream>
 
-#include "runtime/launch/kernel.h"
+#include "runtime/dispatch/kernel.h"
 #include "tools/trial/case.h"
 #include "tools/trial/cores.h"
 
@@ -53,10 +53,19 @@ Json race(std::deque<Case>& cases, std::size_t candidates, const Context& contex
   return {{"seconds", rounds}, {"was_crowded", 4 * crowded_rounds > rounds.size()}};
 }
 
+/// The name that the tuning database has for this CPU's instruction set.
+const char* best_isa() {
+#ifdef __x86_64__
+  const cpu::Features features = cpu::usable_features();
+  return (features & cpu::avx512) != 0 ? "avx512" : (features & cpu::avx2) != 0 ? "avx2" : "sse41";
+#else
+  return "neon";
+#endif
+}
+
 Json describe(const Context& context) {
-  constexpr std::array isas{"", "neon", "sse41", "avx2", "avx512"};
   const Device device = context.device();
-  return {{"isa", isas.at(static_cast<int>(best_isa()))},
+  return {{"isa", best_isa()},
           {"threads", Context::shared().threads()},
           {"gpu", device == Device() ? "" : devices(device.kind)->at(device.index).name}};
 }

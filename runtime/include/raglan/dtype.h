@@ -35,6 +35,12 @@ inline constexpr std::array all_dtypes{DType::float32,  DType::float64, DType::f
          dtype == DType::bfloat16;
 }
 
+/// The dtype that arithmetic on `dtype` is done in: `float32` for the two 16-bit floats, and otherwise
+/// itself.
+[[nodiscard]] constexpr DType compute_dtype(DType dtype) noexcept {
+  return dtype == DType::float16 || dtype == DType::bfloat16 ? DType::float32 : dtype;
+}
+
 /// The dtype's name in every interface. That of `DType::boolean` is "bool".
 [[nodiscard]] constexpr std::string_view name_of(DType dtype) noexcept {
   switch (dtype) {

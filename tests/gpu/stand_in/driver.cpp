@@ -70,7 +70,7 @@ void read_arguments(Call& call, const Function& function, void* const* arguments
 
 /// No kernel runs, but the host reads the one position that a check writes: this gives its address and value.
 std::optional<std::pair<std::uint64_t, std::int64_t>> check_outcome(Machine& m, const Call& call) {
-  if (call.kernel.find("judge_finds") == std::string::npos) return std::nullopt;
+  if (call.kernel.find("report_first_bad_index") == std::string::npos) return std::nullopt;
   // The position is the one of its outputs that has another 8 bytes after it.
   const auto is_position = [&](std::uint64_t address) {
     return std::ranges::count(call.addresses, address + 8) > 0;

@@ -14,7 +14,7 @@ extern "C" {
 #endif
 
 /* It goes up when something is added. Nothing is ever changed or removed. */
-#define RAGLAN_C_API_VERSION 1
+#define RAGLAN_C_API_VERSION 2
 
 /* That of the library in use. A program needs it to be at least that of its header. */
 RAGLAN_API int32_t raglan_c_api_version(void);

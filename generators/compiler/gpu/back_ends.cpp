@@ -1,0 +1,33 @@
+#include "generators/compiler/gpu/back_ends.h"
+
+namespace raglan::gen {
+
+using Halide::Internal::Call;
+
+std::string compact(const std::string& text) {
+  std::string kept;
+  for (const std::string& whole : Halide::Internal::split_string(text, "\n")) {
+    const std::string line = whole.substr(0, whole.find("//"));
+    const std::size_t first = line.find_first_not_of(" \t");
+    if (first != std::string::npos) {
+      kept += line.substr(first, line.find_last_not_of(" \t") + 1 - first) + '\n';
+    }
+  }
+  for (const auto& [loose, tight] : {std::pair(" \t", " "), {" = ", "="}, {", ", ","}}) {
+    kept = Halide::Internal::replace_all(kept, loose, tight);
+  }
+  return kept;
+}
+
+bool is_libm(const Call* call) {
+  return call->name == "pow" || call->name == "powf" || call->name == "fmod" || call->name == "fmodf";
+}
+
+Halide::Expr through_float64(const Call* call, const std::string& prefix,
+                             std::vector<Halide::Expr> arguments) {
+  const std::string name = call->name.substr(0, call->name.size() - (call->type.bits() == 32 ? 1 : 0));
+  for (Halide::Expr& argument : arguments) argument = Halide::cast<double>(argument);
+  return Halide::cast(call->type, Call::make(Halide::Float(64), prefix + name, arguments, Call::PureExtern));
+}
+
+}  // namespace raglan::gen

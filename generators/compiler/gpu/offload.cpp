@@ -1,0 +1,198 @@
+#include "generators/compiler/gpu/offload.h"
+
+#include <array>
+#include <stdexcept>
+
+#include "generators/compiler/gpu/division.h"
+#include "generators/compiler/gpu/scalarize.h"
+#include "generators/support/storage.h"
+
+namespace raglan::gen {
+namespace {
+
+using namespace Halide;
+using namespace Halide::Internal;
+
+constexpr const char* ptx_marker = "raglan_ptx_of";
+constexpr const char* opencl_marker = "raglan_opencl_c_of";
+
+Expr launch() { return Variable::make(Handle(), launch_argument); }
+
+class Withhold : public IRMutator {
+ public:
+  explicit Withhold(Stmt& kept) : kept_(kept) {}
+
+  using IRMutator::mutate;
+  Stmt mutate(const Stmt& whole) override {
+    kept_ = whole;
+    return Evaluate::make(0);
+  }
+
+ private:
+  Stmt& kept_;
+};
+
+class Grid : public IRVisitor {
+ public:
+  Expr blocks;
+  std::array<Expr, 3> threads{1, 1, 1};
+  Expr shared_bytes = 0;
+
+ private:
+  using IRVisitor::visit;
+
+  void visit(const For* loop) override {
+    if (loop->for_type == ForType::GPUBlock) {
+      if (blocks.defined()) throw std::logic_error("a grid has two loops; use block_per_point");
+      blocks = loop->extent;
+    }
+    for (int d = 0; d < 3; ++d) {
+      if (loop->name.ends_with(gpu_thread_name(d))) threads[d] = loop->extent;
+    }
+    loop->body.accept(this);
+  }
+
+  void visit(const Allocate* allocation) override {
+    if (allocation->memory_type == MemoryType::GPUShared) {
+      shared_bytes = cast<int>(allocation->extents[0]) * allocation->type.bytes();
+    }
+    allocation->body.accept(this);
+  }
+};
+
+/// Halide gives an assertion a thread and a barrier of its own, which stay when the assertion is dropped.
+class DropIdleBarriers : public IRMutator {
+  using IRMutator::visit;
+
+  Stmt visit(const Block* block) override {
+    const auto* guard = block->first.as<IfThenElse>();
+    const auto* rest = block->rest.as<Block>();
+    const auto* next = rest != nullptr ? rest->first.as<Evaluate>() : nullptr;
+    const bool is_idle = guard != nullptr && is_no_op(guard->then_case) && is_no_op(guard->else_case) &&
+                         next != nullptr &&
+                         Call::as_intrinsic(next->value, {Call::gpu_thread_barrier}) != nullptr;
+    return is_idle ? mutate(rest->rest) : IRMutator::visit(block);
+  }
+};
+
+/// A program does nothing if a check before it has closed the call's gate. Barriers stay outside the test,
+/// because PoCL mistranslates one that is conditional.
+class SkipIfErrorFlag : public IRMutator {
+ public:
+  using IRMutator::mutate;
+  Stmt mutate(const Stmt& part) override {
+    if (!part.defined() || part.as<Free>() != nullptr) return part;
+    FindBarrier finder;
+    part.accept(&finder);
+    const auto* loop = part.as<For>();
+    if (finder.found || (loop != nullptr && is_gpu(loop->for_type))) return IRMutator::mutate(part);
+    const Expr flag = Load::make(Int(32), "error_flag", 0, {}, {}, const_true(), {});
+    return IfThenElse::make(Call::make(Int(32), Call::if_then_else,
+                                       {Variable::make(Bool(), "gated"), flag, 0}, Call::PureIntrinsic) == 0,
+                            part);
+  }
+
+ private:
+  struct FindBarrier : IRVisitor {
+    using IRVisitor::visit;
+    void visit(const Call* call) override { found |= call->is_intrinsic(Call::gpu_thread_barrier); }
+    bool found = false;
+  };
+};
+
+Stmt with_error_flag_defined(const Stmt& launcher) {
+  const Expr error_flag = Call::make(Handle(), "raglankernel_error_flag", {launch()}, Call::Extern);
+  const Expr gated = reinterpret(UInt(64), Variable::make(Handle(), "error_flag")) != 0;
+  return LetStmt::make("error_flag", error_flag, LetStmt::make("gated", gated, launcher));
+}
+
+/// Each argument travels in the low bytes of 64 bits.
+Expr slot_of(const DeviceArgument& argument) {
+  if (argument.is_buffer) return reinterpret(UInt(64), Variable::make(Handle(), argument.name));
+  const Expr value = Variable::make(argument.type, argument.name);
+  return cast(UInt(64), value.type().is_float() ? reinterpret(UInt(value.type().bits()), value) : value);
+}
+
+class Offload : public IRMutator {
+ public:
+  Offload(std::string symbol, std::vector<DeviceProgram>& programs)
+      : symbol_(std::move(symbol)), programs_(programs) {}
+
+ private:
+  using IRMutator::visit;
+
+  Stmt visit(const For* loop) override {
+    if (loop->for_type != ForType::GPUBlock) throw std::logic_error(loop->name + " is not on the GPU");
+    Grid grid;
+    loop->accept(&grid);
+    Lets reciprocals;
+    const Stmt body = scalarize(
+        divide_by_reciprocals(SkipIfErrorFlag().mutate(DropIdleBarriers().mutate(loop)), reciprocals));
+    HostClosure closure;
+    closure.include(body.as<For>()->body, loop->name);
+    const DeviceProgram& program =
+        programs_.emplace_back(symbol_ + "_" + std::to_string(count_++), body, closure.arguments());
+
+    std::string layout;
+    std::vector<Expr> slots;
+    for (const DeviceArgument& argument : program.arguments) {
+      layout += argument.is_buffer ? 'p' : static_cast<char>('0' + argument.type.bytes());
+      slots.push_back(slot_of(argument));
+    }
+    const auto text = [&](const char* marker) {
+      return Call::make(type_of<const char*>(), marker, {program.name}, Call::Extern);
+    };
+    Stmt call = Evaluate::make(
+        Call::make(Int(32), "raglankernel_launch",
+                   {launch(), program.name, text(ptx_marker), text(opencl_marker), layout,
+                    Call::make(Handle(), Call::make_struct, slots, Call::Intrinsic), grid.blocks,
+                    grid.threads[0], grid.threads[1], grid.threads[2], grid.shared_bytes},
+                   Call::Extern));
+    for (const auto& [name, value] : reciprocals) call = LetStmt::make(name, value, call);
+    return call;
+  }
+
+  /// A buffer's `host` is the address on the device, so nothing is ever copied or dirty.
+  Expr visit(const Call* call) override {
+    if (call->name.starts_with("halide_copy_to_") || call->name.ends_with("_dirty")) return 0;
+    if (call->name.starts_with("halide_")) throw std::logic_error("a GPU kernel calls " + call->name);
+    return IRMutator::visit(call);
+  }
+
+  Expr visit(const Load* load) override { throw std::logic_error("the host reads " + load->name); }
+  Stmt visit(const Store* store) override { throw std::logic_error("the host writes " + store->name); }
+
+  std::string symbol_;
+  std::vector<DeviceProgram>& programs_;
+  int count_ = 0;
+};
+
+class InsertCode : public IRMutator {
+ public:
+  explicit InsertCode(const DeviceCode& code) : code_(code) {}
+
+ private:
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    if (call->name != ptx_marker && call->name != opencl_marker) return IRMutator::visit(call);
+    return (call->name == ptx_marker ? code_.ptx : code_.opencl_c).at(call->args[0].as<StringImm>()->value);
+  }
+
+  const DeviceCode& code_;
+};
+
+}  // namespace
+
+void withhold_from_offload(Pipeline pipeline, Stmt& lowered) {
+  pipeline.add_custom_lowering_pass(new Withhold(lowered));
+}
+
+Stmt offload(const Stmt& lowered, const std::string& symbol, std::vector<DeviceProgram>& programs) {
+  const Stmt launcher = Offload(symbol, programs).mutate(lowered);
+  return with_error_flag_defined(with_float16_by_hand(launcher));
+}
+
+Stmt with_code(const Stmt& launcher, const DeviceCode& code) { return InsertCode(code).mutate(launcher); }
+
+}  // namespace raglan::gen

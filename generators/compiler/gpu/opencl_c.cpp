@@ -1,0 +1,116 @@
+#include <array>
+#include <bit>
+#include <cctype>
+#include <charconv>
+#include <set>
+#include <unordered_map>
+
+#include "generators/compiler/gpu/back_ends.h"
+#include "generators/compiler/passes/multiply_add.h"
+#include "generators/support/storage.h"
+
+namespace raglan::gen {
+namespace {
+
+using namespace Halide;
+using namespace Halide::Internal;
+
+std::string offset_of(const std::string& buffer) { return buffer + ".offset"; }
+
+class RewriteForOpenCl : public IRMutator {
+ public:
+  explicit RewriteForOpenCl(std::set<std::string> buffers) : buffers_(std::move(buffers)) {}
+
+ private:
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    const std::vector<Expr> arguments = mutate_with_changes(call->args).first;
+    if (is_libm(call)) return through_float64(call, "", arguments);
+    if (call->name == multiply_add_marker) return Call::make(call->type, "fma", arguments, Call::PureExtern);
+    if (call->is_intrinsic(Call::count_leading_zeros)) {
+      return Call::make(call->type, "clz", arguments, Call::PureExtern);
+    }
+    // Halide puts no fence between a loop's reads and its next writes. CUDA's barrier is one anyway.
+    if (call->is_intrinsic(Call::gpu_thread_barrier) && is_const_zero(arguments[0])) {
+      return Call::make(call->type, call->name, {CodeGen_GPU_Dev::MemoryFenceType::Shared}, call->call_type);
+    }
+    return Call::make(call->type, call->name, arguments, call->call_type);
+  }
+
+  /// Halide would print a float64 with only a float32's digits, and an infinity as a name that it then
+  /// mangles.
+  Expr visit(const FloatImm* number) override {
+    return Reinterpret::make(number->type,
+                             number->type.bits() == 32
+                                 ? Expr(std::bit_cast<std::uint32_t>(static_cast<float>(number->value)))
+                                 : Expr(std::bit_cast<std::uint64_t>(number->value)));
+  }
+
+  Expr placed(const std::string& buffer, const Expr& index, const Type& type) {
+    if (!buffers_.contains(buffer)) return mutate(index);
+    const Expr offset = Variable::make(Int(64), offset_of(buffer)) / type.element_of().bytes();
+    const auto* ramp = index.as<Ramp>();
+    return ramp == nullptr ? mutate(index) + offset
+                           : Ramp::make(mutate(ramp->base) + offset, make_one(Int(64)), ramp->lanes);
+  }
+
+  Expr visit(const Load* op) override {
+    return Load::make(op->type, op->name, placed(op->name, op->index, op->type), {}, {}, op->predicate,
+                      op->alignment);
+  }
+
+  Stmt visit(const Store* op) override {
+    return Store::make(op->name, mutate(op->value), placed(op->name, op->index, op->value.type()), {},
+                       op->predicate, op->alignment);
+  }
+
+  std::set<std::string> buffers_;
+};
+
+/// Halide's temporaries, such as _3725, are a third of the text. They become T0, T1 and on, in base 36.
+std::string with_short_temporaries(const std::string& source) {
+  const auto in_name = [](char c) { return c == '_' || std::isalnum(c) != 0; };
+  std::unordered_map<std::string, std::size_t> numbers;
+  std::string text;
+  std::size_t copied = 0;
+  for (std::size_t at = source.find('_', 1); at != std::string::npos; at = source.find('_', at + 1)) {
+    const std::size_t end = source.find_first_not_of("0123456789", at + 1);
+    if (end == at + 1 || in_name(source[at - 1]) || in_name(source.at(end))) continue;
+    const std::size_t number = numbers.try_emplace(source.substr(at, end - at), numbers.size()).first->second;
+    std::array<char, 16> name{'T'};
+    std::to_chars(&name[1], &name.back(), number, 36);
+    text.append(source, copied, at - copied).append(name.data());
+    copied = end;
+  }
+  return text.append(source, copied);
+}
+
+std::string source_of(const DeviceProgram& program) {
+  std::set<std::string> buffers;
+  std::vector<DeviceArgument> arguments;
+  for (const DeviceArgument& argument : program.arguments) {
+    arguments.push_back(argument);
+    if (!argument.is_buffer) continue;
+    buffers.insert(argument.name);
+    arguments.back().size = 0;  // Or it might be put in constant memory.
+    arguments.emplace_back(offset_of(argument.name), false, MemoryType::Auto, Int(64), 0);
+  }
+  const auto generator = new_CodeGen_OpenCL_Dev(
+      Target(Target::OSUnknown, Target::ArchUnknown, 64, {Target::OpenCL, Target::CLDoubles}));
+  generator->init_module();
+  generator->add_kernel(RewriteForOpenCl(buffers).mutate(with_float16_by_hand(program.loop)), program.name,
+                        arguments);
+  const std::string source = with_short_temporaries(compact(generator->compile_to_src().data()));
+  return replace_all(source, "FP_CONTRACT ON", "FP_CONTRACT OFF");
+}
+
+}  // namespace
+
+std::map<std::string, std::string> opencl_c_of(const std::vector<DeviceProgram>& programs) {
+  std::map<std::string, std::string> sources;
+  for (const DeviceProgram& program : programs) sources[program.name] = source_of(program);
+  return sources;
+}
+
+}  // namespace raglan::gen

@@ -1,0 +1,104 @@
+#include <stdexcept>
+
+#include "generators/compiler/gpu/back_ends.h"
+#include "generators/compiler/passes/multiply_add.h"
+#include "generators/support/storage.h"
+
+namespace raglan::gen {
+namespace {
+
+using namespace Halide;
+using namespace Halide::Internal;
+
+/// Halide puts shared memory at address 0, which from sm_80 on is the system's. It has no way to name a
+/// symbol, so it reads this register instead, and the text is then mended.
+constexpr const char* stand_in_register = "envreg0";
+constexpr const char* shared_symbol = "raglan_shared";
+
+Expr intrinsic(const Type& type, const std::string& name, const std::vector<Expr>& arguments) {
+  return Call::make(type, "llvm." + name, arguments, Call::PureExtern);
+}
+
+/// Left alone, LLVM would fuse any product with a sum, and libdevice would flush subnormals.
+class RewriteForPtx : public IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    const std::vector<Expr> arguments = mutate_with_changes(call->args).first;
+    const Type type = call->type;
+    const std::string rounded = type.bits() == 32 ? ".rn.f" : ".rn.d";
+    const std::string sized = ".f" + std::to_string(type.bits());
+    if (call->is_intrinsic(Call::strict_mul)) return intrinsic(type, "nvvm.mul" + rounded, arguments);
+    if (call->is_intrinsic(Call::strict_div)) return intrinsic(type, "nvvm.div" + rounded, arguments);
+    if (call->name.starts_with("sqrt_f")) return intrinsic(type, "nvvm.sqrt" + rounded, arguments);
+    if (call->name.starts_with("floor_f")) return intrinsic(type, "floor" + sized, arguments);
+    if (call->is_intrinsic(Call::abs) && type.is_float()) return intrinsic(type, "fabs" + sized, arguments);
+    if (call->name == multiply_add_marker) return intrinsic(type, "fma" + sized, arguments);
+    if (call->name == from_float16_marker) return cast(type, reinterpret(Float(16), arguments[0]));
+    if (call->name == to_float16_marker) return reinterpret(type, cast(Float(16), arguments[0]));
+    if (is_libm(call)) return through_float64(call, "__nv_", arguments);
+    return Call::make(type, call->name, arguments, call->call_type);
+  }
+
+  Stmt visit(const Allocate* op) override {
+    if (op->memory_type == MemoryType::GPUShared) shared_ = op->name;
+    return IRMutator::visit(op);
+  }
+
+  Expr placed(const Expr& index, const Type& type) {
+    return mutate(index) +
+           intrinsic(Int(32), std::string("nvvm.read.ptx.sreg.") + stand_in_register, {}) / type.bytes();
+  }
+
+  Expr visit(const Load* op) override {
+    if (op->name != shared_) return IRMutator::visit(op);
+    return Load::make(op->type, op->name, placed(op->index, op->type), {}, {}, op->predicate, {});
+  }
+
+  Stmt visit(const Store* op) override {
+    if (op->name != shared_) return IRMutator::visit(op);
+    return Store::make(op->name, mutate(op->value), placed(op->index, op->value.type()), {}, op->predicate,
+                       {});
+  }
+
+  std::string shared_;
+};
+
+std::string with_shared_symbol(const std::string& entry) {
+  const std::string mended = replace_all(entry, std::string("%") + stand_in_register, shared_symbol);
+  return mended == entry ? entry
+                         : std::string(".extern .shared .align 16 .b8 ") + shared_symbol + "[];\n" + mended;
+}
+
+}  // namespace
+
+// Making a module takes Halide longer than compiling a program, so they share one, whose text is then cut up.
+std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& programs) {
+  const Target target(Target::OSUnknown, Target::ArchUnknown, 64,
+                      {Target::CUDA, Target::CUDACapability70, Target::LargeBuffers, Target::StrictFloat});
+  const auto generator = new_CodeGen_PTX_Dev(target);
+  generator->init_module();
+  for (const auto& [name, loop, arguments] : programs) {
+    generator->add_kernel(RewriteForPtx().mutate(loop), name, arguments);
+  }
+  const std::string opening = ".visible .entry ";
+  const std::vector<std::string> parts = split_string(compact(generator->compile_to_src().data()), opening);
+  if (parts.size() != programs.size() + 1) {
+    throw std::logic_error("the PTX has not one entry for each program");
+  }
+
+  // What comes before the entries is three lines of directives, and then the helpers that some of them call.
+  const std::string directives = parts[0].substr(0, parts[0].find('\n', parts[0].find(".address_size")) + 1);
+  std::map<std::string, std::string> modules;
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const bool needs_helpers =
+        parts[i].find("__internal") != std::string::npos || parts[i].find("__cudart") != std::string::npos;
+    const std::string name = parts[i].substr(0, parts[i].find('('));
+    // LLVM names each parameter after its entry, which would be a sixth of the text.
+    const std::string entry = opening + replace_all(parts[i], name + "_param_", "param_");
+    modules[name] = (needs_helpers ? parts[0] : directives) + with_shared_symbol(entry);
+  }
+  return modules;
+}
+
+}  // namespace raglan::gen

@@ -1,0 +1,51 @@
+#include "generators/compiler/options.h"
+
+#include "generators/interface/text/text.h"
+
+namespace raglan::gen {
+namespace {
+
+using Halide::Target;
+
+/// What the tuning database calls it, so that "host" shares the entries of its instruction set.
+std::string tuned_name(const Target& target) {
+  if (target.has_gpu_feature()) return "gpu";
+  if (target.arch == Target::ARM) return "neon";
+  if (target.natural_vector_size<float>() == 16) return "avx512";
+  return target.has_feature(Target::AVX2) ? "avx2" : "sse41";
+}
+
+}  // namespace
+
+Target CompileOptions::target_for(const std::string& isa) const {
+  static const std::map<std::string, std::string> machines{
+      {"host", "host"},
+      {"sse41", "x86-64-linux-sse41"},
+      {"avx2", "x86-64-linux-sse41-avx-avx2-fma-f16c"},
+      {"avx512", "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake"},
+      {"neon", "arm-64-linux"}};
+  std::vector<std::string> features = split(isa, '+');
+  if (!machines.contains(features[0])) throw std::invalid_argument("unknown instruction set " + isa);
+  features[0] = machines.at(features[0]);
+  // CPU kernels are serial and never allocate, and the host has checked their arguments. With the assertions
+  // off they call nothing in Halide's runtime, so none is linked and none can clash with an application's.
+  Target target(join(features, "-") + "-no_runtime-no_bounds_query-large_buffers-strict_float");
+  // An autoscheduler's kernels may allocate, and may refuse a shape, which their assertions then say.
+  if (!autoscheduler.empty()) return target.without_feature(Target::NoRuntime);
+  target.set_feature(checked ? Target::CheckUnsafePromises : Target::NoAsserts);
+  target.set_feature(Target::ASAN, checked);
+  target.set_feature(Target::TSAN, tsan);
+  return target;
+}
+
+Scheduling CompileOptions::scheduling_of(const Kernel::Variant& variant, const std::string& isa) const {
+  // Both back ends come from one lowering. This is the one whose runtime costs Halide nothing to prepare.
+  const Target target =
+      isa.empty() ? target_for(gpu_host).with_feature(Target::OpenCL).with_feature(Target::CLDoubles)
+                  : target_for(isa);
+  const auto dtype = std::ranges::find_if(
+      variant.keys, [](const Key& key) { return key.type == "DType" || key.type == "int"; });
+  return {target, {tuning, dtype != variant.keys.end() ? dtype->name : "any", tuned_name(target)}};
+}
+
+}  // namespace raglan::gen

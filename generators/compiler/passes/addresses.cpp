@@ -1,0 +1,30 @@
+#include "generators/compiler/passes/addresses.h"
+
+namespace raglan::gen {
+namespace {
+
+using Halide::Expr;
+using namespace Halide::Internal;
+
+constexpr const char* marker = "raglan_element_at";
+
+class LoadFromAddresses : public IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    if (call->name != marker) return IRMutator::visit(call);
+    const std::string array = unique_name('a');
+    return Let::make(array, Halide::reinterpret(Halide::Handle(), call->args[0]),
+                     Load::make(call->type, array, call->args[1], {}, {}, const_true(), {}));
+  }
+};
+
+}  // namespace
+
+Expr element_at(const Halide::Type& type, const Expr& address, const Expr& index) {
+  return Call::make(type, marker, {address, index}, Call::PureExtern);
+}
+
+void add_address_pass(Halide::Pipeline pipeline) { pipeline.add_custom_lowering_pass(new LoadFromAddresses); }
+
+}  // namespace raglan::gen

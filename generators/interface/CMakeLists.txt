@@ -1,0 +1,24 @@
+if(RAGLAN_NATIVE_BUILD)
+  foreach(name text emitter)
+    raglan_import_library(raglan_${name})
+  endforeach()
+  target_link_libraries(raglan_emitter INTERFACE raglan_text)
+  raglan_import_tool(emit_interfaces)
+  return()
+endif()
+
+add_library(raglan_text STATIC EXCLUDE_FROM_ALL text/text.cpp)
+raglan_build_tool(raglan_text)
+
+# The declarations, and what turns them into text. docgen and the tests use it too.
+file(GLOB sources CONFIGURE_DEPENDS emit/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(raglan_emitter STATIC EXCLUDE_FROM_ALL ${sources} "${RAGLAN_GENERATED}/catalog.cpp")
+raglan_build_tool(raglan_emitter)
+target_link_libraries(raglan_emitter PUBLIC raglan_text)
+target_precompile_headers(raglan_emitter PRIVATE <algorithm> <filesystem> <functional> <map> <set> <sstream> <variant>)
+
+add_executable(emit_interfaces EXCLUDE_FROM_ALL emit/main.cpp)
+raglan_build_tool(emit_interfaces)
+target_link_libraries(emit_interfaces PRIVATE raglan_emitter)
+add_dependencies(raglan_tools emit_interfaces)

@@ -1,0 +1,30 @@
+// What the generated entry points and an operator's host code agree on: the types and functions of
+// "host/NAME.h".
+#pragma once
+
+#include "generators/interface/emit/code.h"
+
+namespace raglan::gen {
+
+std::string args_type(const decl::OpFile& file);
+std::string plan_type(const decl::OpFile& file);
+/// The spec of `output`, in a plan that is called `planned`.
+std::string planned_spec(const decl::Op& op, const decl::Output& output);
+/// The outputs that the host code writes.
+std::vector<decl::Output> written_outputs(const decl::Op& op);
+/// One of those as a parameter. An optional one is a pointer.
+std::string output_parameter(const decl::Output& output);
+
+/// Whether the host code is told the operator's name and its elementwise kernel, which has that name too.
+/// Operators that share host code differ only in those.
+bool is_given_kernel(const decl::OpFile& file);
+
+/// Whether the host code needs this argument to be contiguous.
+bool needs_contiguous(const auto& argument) {
+  return argument.kind != decl::Kind::rank_table && argument.layout == decl::Layout::rows;
+}
+
+/// Defines `checked_args`, which makes the declared checks and gives the host code's arguments.
+void add_checked_args(Code& code, const decl::OpFile& file, const decl::Op& op);
+
+}  // namespace raglan::gen

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include "generators/interface/emit/code.h"
+#include "generators/interface/emit/emit.h"
+#include "generators/interface/emit/signatures.h"
+
+namespace raglan::gen {
+namespace {
+
+using namespace decl;
+
+bool suits_only_initializers(const Attr& attr) {
+  constexpr std::array types{AttrType::text_list, AttrType::initializer_list, AttrType::constant_value,
+                             AttrType::named_tensors};
+  return std::ranges::count(types, attr.type) != 0 || attr.range != Range::any;
+}
+
+bool suits_elementwise_form(const Op& op) {
+  return op.inputs.size() == 1 && optional_outputs(op).empty() && op.attrs.size() <= 3 &&
+         std::ranges::count(op.attrs, AttrType::element, &Attr::type) == std::ssize(op.attrs) &&
+         (op.outputs.size() == 1 ||
+          std::ranges::all_of(op.outputs, [](const Output& output) { return output.in_place_of.empty(); }));
+}
+
+void validate(const Op& op) {
+  const auto require = [&](bool holds, const std::string& problem) {
+    if (!holds) throw std::invalid_argument(op.name + ": " + problem);
+  };
+  const auto is_input = [&](const std::string& name) {
+    return std::ranges::count(op.inputs, name, &Input::name) == 1;
+  };
+  const auto is_attr = [&](const std::string& name, AttrType type) {
+    return std::ranges::any_of(op.attrs, [&](const Attr& a) { return a.name == name && a.type == type; });
+  };
+  const auto check_condition = [&](const std::optional<Condition>& condition) {
+    if (condition) require(is_attr(condition->attr, AttrType::choice), condition->attr + " is not a choice");
+  };
+
+  require(!op.outputs.empty() && !op.outputs[0].optional, "needs a main output");
+  require(std::ranges::is_sorted(op.outputs, {}, &Output::optional),
+          "has a required output after an optional one");
+  require(op.form != Form::derived || Signatures(op).outputs.size() == 1,
+          "is derived, so has one required output");
+  require(op.form != Form::elementwise || suits_elementwise_form(op),
+          "needs host code, unless it has one input, required outputs and up to three `element` attributes");
+  for (const Input& input : op.inputs) {
+    require(input.same_dtype_as.empty() || is_input(input.same_dtype_as), input.name + " follows no input");
+    require(input.since == 0 || input.optional, input.name + " came after the release, so must be optional");
+    require(!input.optional || input.kind == Kind::tensor, input.name + " is optional, so must be a tensor");
+    require(input.place == Place::device || input.layout == Layout::strided,
+            input.name + " is not on the device, so must be strided");
+    check_condition(input.any_dtype_when);
+  }
+  for (const Attr& attr : op.attrs) {
+    require(attr.since == 0 || !attr.required(), attr.name + " came after the release, so needs a default");
+    require(!suits_only_initializers(attr), attr.name + " suits only an initializer");
+    require((attr.type == AttrType::choice) == (attr.choices != nullptr), attr.name + ": type and choices");
+    require(
+        attr.type != AttrType::element || is_input(attr.dtype_of) || is_attr(attr.dtype_of, AttrType::dtype),
+        attr.name + " takes its dtype from nothing");
+  }
+  for (const Output& output : op.outputs) {
+    require(output.dtype || is_input(output.dtype_of) || is_attr(output.dtype_of, AttrType::dtype),
+            output.name + " takes its dtype from nothing");
+    require(output.shape_of.empty() || is_input(output.shape_of) ||
+                is_attr(output.shape_of, AttrType::integer_list),
+            output.name + " takes its shape from nothing");
+    require(output.rank_of.empty() || is_input(output.rank_of), output.name + " takes its rank from nothing");
+    require(output.lod.rule == LodRule::none || std::ranges::all_of(output.lod.of, is_input),
+            output.name + " takes its LoD from nothing");
+    require(std::ranges::all_of(output.in_place_of, is_input), output.name + " replaces no input");
+    require(output.optional || (output.since == 0 && !output.only_when), output.name + " must be optional");
+    require(!output.optional || output.kind == Kind::tensor,
+            output.name + " is optional, so must be a tensor");
+    check_condition(output.only_when);
+  }
+}
+
+}  // namespace
+
+void validate(const OpFile& file) {
+  for (const Op* op : file.ops) {
+    validate(*op);
+    if (host_header({file.family, file.name, {op, op}}) !=
+        host_header({file.family, file.name, {file.ops[0], op}})) {
+      throw std::invalid_argument(op->name + ": its arguments differ from those of " + file.ops[0]->name);
+    }
+  }
+}
+
+}  // namespace raglan::gen

@@ -1,0 +1,221 @@
+// What can be said about an operator. Only build tools compile this: the emitter writes the typed functions,
+// the argument checks, the registry and the help from it, docgen writes the pages, and generators read the
+// dtypes to build.
+//
+// In prose and in formulas, backticks mark code, and each name between them must exist.
+//
+// An operator's options are its optional inputs, the attributes that are not required, and its optional
+// outputs. One that is added after the operator's release has `since`, the `RAGLAN_C_API_VERSION` that brings
+// it. Options are laid out in that order, so a new one never moves an old one.
+#pragma once
+
+#include <raglan/dtype.h>
+#include <raglan/shape.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "generators/interface/schema/dtypes.h"
+#include "generators/interface/schema/page.h"
+
+namespace raglan::decl {
+
+enum class Kind { tensor, tensor_list, rank_table };
+
+/// How the operator's host code sees a tensor.
+enum class Layout {
+  rows,     ///< Contiguous, copied if need be, with at most 2^31 - 1 rows of as many elements.
+  strided,  ///< As the caller gave it, of any size.
+};
+
+/// Where a tensor's elements are, when the call runs on a GPU.
+enum class Place {
+  device,
+  host,      ///< They decide a shape or a LoD, so the plan reads them.
+  anywhere,  ///< The operator reads only its LoD, or checks for itself.
+};
+
+struct Ranks {
+  int min = 0;
+  int max = max_rank;
+};
+
+/// Holds when the choice attribute `attr` is one of `values`.
+struct Condition {
+  std::string attr;
+  std::vector<std::string> values;
+};
+
+struct Input {
+  std::string name;
+  Kind kind = Kind::tensor;
+  bool optional = false;  ///< Then it is a field of the options.
+  DTypes dtypes = any_dtype;
+  std::optional<Condition> any_dtype_when{};
+  std::string same_dtype_as{};
+  Ranks ranks{};
+  bool needs_lod = false;
+  Layout layout = Layout::rows;
+  Place place = Place::device;
+  int since = 0;
+  std::string doc;
+};
+
+enum class AttrType {
+  boolean,
+  integer,
+  real,
+  integer_list,
+  dtype,
+  choice,
+  element,
+  seed,
+  text,
+  initializer,
+  // Only initializers have options of these types.
+  text_list,
+  initializer_list,
+  constant_value,
+  named_tensors,
+};
+
+/// What a real option of an initializer may be. All but the first are finite.
+enum class Range { any, finite, non_negative, positive };
+
+/// How an `element` attribute becomes a value of its dtype. Integer dtypes must always hold it exactly.
+enum class Conversion {
+  stored,   ///< Rounded to the dtype; refused if that makes it infinite.
+  bound,    ///< Rounded to the dtype, perhaps to infinity.
+  operand,  ///< Rounded to the type that the dtype is computed in; refused likewise.
+};
+
+/// The values of a C++ enum, which operators may share.
+struct Choices {
+  struct Alias {
+    std::string name;
+    std::string means;
+  };
+
+  std::string type;
+  std::vector<std::string> values;
+  std::vector<Alias> aliases{};
+
+  [[nodiscard]] int number_of(const std::string& value) const {
+    const auto found = std::ranges::find(values, value);
+    if (found == values.end()) throw std::invalid_argument(type + " has no " + value);
+    return static_cast<int>(found - values.begin());
+  }
+
+  /// The values, each as its own alias, and then the aliases.
+  [[nodiscard]] std::vector<Alias> spellings() const {
+    std::vector<Alias> all(values.size());
+    std::ranges::transform(values, all.begin(), [](const std::string& value) { return Alias{value, value}; });
+    all.insert(all.end(), aliases.begin(), aliases.end());
+    return all;
+  }
+};
+
+/// A required attribute is a parameter of the function. One that has a default, or is optional, is a field
+/// of its options.
+struct Attr {
+  std::string name;
+  AttrType type;
+  const Choices* choices = nullptr;
+  std::string dtype_of{};  ///< For an `element`: the input, or the dtype attribute, that it takes after.
+  Conversion conversion = Conversion::stored;
+  std::optional<std::int64_t> minimum{};
+  Range range = Range::any;
+  std::string default_value{};  ///< A number, "true", "false" or a choice.
+  bool optional = false;
+  int since = 0;
+  std::string doc;
+
+  [[nodiscard]] bool required() const { return default_value.empty() && !optional; }
+};
+
+enum class LodRule {
+  none,
+  kept,          ///< That of the input.
+  kept_if,       ///< That of one of the inputs if `text` holds, else none.
+  outer_levels,  ///< That of the input, less its last level.
+  rebuilt,       ///< As deep as the input's. `text` says what it holds.
+  other,         ///< As `text` says.
+};
+
+struct OutputLod {
+  LodRule rule = LodRule::none;
+  std::vector<std::string> of{"x"};
+  std::string text{};
+};
+
+/// The contract tests check the host code's plan against the dtype, shape and LoD here.
+struct Output {
+  std::string name = "out";
+  Kind kind = Kind::tensor;
+  std::string dtype_of = "x";    ///< The input or the attribute that gives its dtype,
+  std::optional<DType> dtype{};  ///< unless it is always this.
+  std::string shape_of{};        ///< The input or the attribute that gives its shape;
+  std::string rank_of{};         ///< or the input that gives only its rank;
+  Ranks ranks{};                 ///< or else the ranks that it may have.
+  OutputLod lod{};
+  Layout layout = Layout::rows;
+  Place place = Place::device;
+  std::vector<std::string> in_place_of{};  ///< The inputs that it may be exactly.
+  bool optional = false;                   ///< It is made only on request. These come after the others.
+  std::optional<Condition> only_when{};    ///< For an optional one: the request is refused unless this holds.
+  int since = 0;
+  std::string doc;
+};
+
+/// What the host code in `runtime/ops/` provides. "runtime/ops/common/host.h" describes those functions.
+enum class Form {
+  computed,        ///< `plan` gives the specs of the outputs, and `run` writes them.
+  derived,         ///< `plan` gives the spec, and `derive` returns the result: a view, or a rank table.
+  data_dependent,  ///< The sizes depend on the elements, so `plan` runs kernels and returns what writes the
+                   ///< outputs.
+  /// There is no host code. The elementwise kernel of the operator's name is given its one input, and its
+  /// `element` attributes as constants.
+  elementwise,
+};
+
+struct Op {
+  std::string name;
+  std::string summary;
+  std::string formula{};  ///< In the part of LaTeX that `generators/interface/emit/formula.cpp` lists.
+  std::string rule;
+  Form form = Form::computed;
+  std::vector<Input> inputs{};
+  std::vector<Attr> attrs{};
+  std::vector<Output> outputs{};
+  Page page{};
+};
+
+/// A struct in `raglan::init`. Its name in a spec is that of the struct, in lower case.
+struct Initializer {
+  std::string type;
+  std::vector<std::string> aliases{};
+  std::string summary;
+  std::string formula{};
+  std::string rule;
+  Ranks ranks{};  ///< Of the shapes that it fills.
+  bool floats_only = true;
+  bool reads_name = false;  ///< It comes ahead of the suffix rule.
+  std::vector<Attr> options{};
+  Page page{};
+};
+
+/// The operators of one `.op.h` file, which share one host file and so have the same arguments.
+struct OpFile {
+  std::string family;
+  std::string name;
+  std::vector<const Op*> ops;
+};
+
+/// Every unit that the build lists.
+std::vector<OpFile> catalog();
+
+}  // namespace raglan::decl

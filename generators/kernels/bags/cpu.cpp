@@ -1,0 +1,84 @@
+// Reduces segments of ids, as "generators/kernels/segment_reduce/cpu.cpp" does segments of rows.
+#include "generators/kernels/bags/constants.h"
+#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/reducer.h"
+#include "generators/ops/layers/embedding_bag.op.h"
+#include "generators/support/kernel.h"
+#include "schedules/bags/stages.h"
+
+namespace raglan {
+
+inline gen::Key key_of(BagWeights weights) { return gen::enum_key("BagWeights", {"none", "given"}, weights); }
+
+}  // namespace raglan
+
+namespace raglan::gen {
+namespace {
+
+class ReduceBags : public KernelGenerator<ReduceBags> {
+ public:
+  ReduceBags(Reduction reduction, DType from, DType to, BagWeights weighted)
+      : reduction_(reduction), from_(from), to_(to), is_weighted_(weighted == BagWeights::given) {}
+
+  Input<Buffer<void, 2>> table{"table"};      // (column, id)
+  Input<Buffer<int, 2>> ids{"ids"};           // (0, row)
+  Input<Buffer<void, 2>> weights{"weights"};  // (0, row)
+  Input<Buffer<int, 1>> begins{"begins"};
+  Input<Buffer<int, 1>> ends{"ends"};
+  Input<int> divisor{"divisor"};
+  Input<std::uint64_t> pad{"pad"};
+  Output<Buffer<void, 2>> out{"out"};  // (column, segment)
+
+  void configure() {
+    table.set_type(word_type(from_));
+    weights.set_type(word_type(from_));
+    out.set_type(word_type(to_));
+  }
+
+  void generate() {
+    const Reducer reducer(reduction_);
+    const Var column("column");
+    const Var segment("segment");
+    // A long bag counts as empty here, and gets its result later.
+    const Expr rows = ends(segment) - begins(segment);
+    const Expr length = select(rows > block_rows, 0, rows);
+    RDom r(0, block_rows, "r");
+    stop_at(r, r, length);
+    // With this limit, a prefetch may read ids from any way ahead.
+    const Expr row = inside(ids, 1, begins(segment) + min(r, ids.height() - 1 - begins(segment)));
+
+    Expr term = decode(from_, table(column, inside(table, 1, ids(0, row))));
+    if (is_weighted_) term *= decode(from_, weights(0, row));
+    Func total("total");
+    total(column, segment) = reducer.neutral(term.type());
+    total(column, segment) = reducer.extend(values_of(total(column, segment)), Tuple(term));
+    out(column, segment) = reducer.finish(values_of(total(column, segment)), to_, length, divisor, pad)[0];
+
+    start_at_zero(table, ids, weights, begins, ends, out);
+    apply_schedule(schedules::BagStages{table, total, out, column, segment, r.x, from_ != DType::float64});
+  }
+
+ private:
+  Reduction reduction_;
+  DType from_, to_;
+  bool is_weighted_;
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel bags{"reduce_bags"};
+  for (const DType dtype : decl::embedding_bag.inputs[1].dtypes) {
+    bags.add<ReduceBags>(Reduction::max, dtype, dtype, BagWeights::none);
+    for (const BagWeights weights : {BagWeights::none, BagWeights::given}) {
+      bags.add<ReduceBags>(Reduction::sum, dtype, dtype, weights);
+      // The sums of blocks are not rounded to a storage type.
+      if (compute_dtype(dtype) != dtype) {
+        bags.add<ReduceBags>(Reduction::sum, dtype, compute_dtype(dtype), weights);
+      }
+    }
+  }
+  return {bags};
+}
+
+}  // namespace raglan::gen

@@ -1,0 +1,95 @@
+// The matrix product on a GPU.
+#include "generators/kernels/gemm/tiled_sums.h"
+#include "generators/support/activation.h"
+#include "generators/support/storage.h"
+
+namespace raglan::gen {
+namespace {
+
+template <class Self>
+class GemmGpu : public KernelGenerator<Self> {
+ public:
+  explicit GemmGpu(DType dtype) : dtype_(dtype) {}
+
+  Halide::GeneratorInput<Halide::Buffer<void, 3>> x{"x"};              // (term, row, batch)
+  Halide::GeneratorInput<Halide::Buffer<void, 3>> weights{"weights"};  // (column, term, batch)
+  Halide::GeneratorInput<Halide::Buffer<void, 1>> bias{"bias"};
+  Halide::GeneratorInput<bool> has_bias{"has_bias"};
+  Halide::GeneratorInput<int> activation{"activation"};
+
+  void configure() {
+    x.set_type(word_type(dtype_));
+    weights.set_type(word_type(dtype_));
+    bias.set_type(word_type(dtype_));
+    static_cast<Self*>(this)->out.set_type(word_type(dtype_));
+  }
+
+ protected:
+  void multiply(Halide::Func out, const auto& left) {
+    const schedules::TiledSums tiled = tiled_sums(
+        weights.height(), left,
+        [&](const Expr& column, const Expr& /*gate*/, const Expr& term, const Expr& batch) {
+          return decode(dtype_, weights(nearest(weights, 0, column), inside(weights, 1, term), batch));
+        });
+    const Expr sum = tiled.sums(tiled.column, 0, tiled.row, tiled.batch);
+    out(tiled.column, tiled.row, tiled.batch) = encode(
+        dtype_, activate(activation,
+                         select(has_bias, decode(dtype_, bias(nearest(bias, 0, tiled.column))) + sum, sum)));
+
+    start_at_zero(x, weights, bias, out.output_buffer());
+    this->apply_schedule(schedules::GemmGpuStages{tiled, out});
+  }
+
+  DType dtype_;
+};
+
+class Multiply : public GemmGpu<Multiply> {
+ public:
+  using GemmGpu::GemmGpu;
+
+  Output<Buffer<void, 3>> out{"out"};
+
+  void generate() {
+    multiply(out, [&](const Expr& term, const Expr& row, const Expr& batch) {
+      return decode(dtype_, x(inside(x, 0, term), nearest(x, 1, row), batch));
+    });
+  }
+};
+
+/// A row's terms are those of each tap in turn, which are read where they lie.
+class Convolve : public GemmGpu<Convolve> {
+ public:
+  using GemmGpu::GemmGpu;
+
+  /// (row, field): its place in `x`, and how many rows of its sequence are before that, and from there on.
+  Input<Buffer<int, 2>> places{"places"};
+  Input<std::int64_t> start{"start"};
+  Output<Buffer<void, 3>> out{"out"};
+
+  void generate() {
+    start_at_zero(places);
+    multiply(out, [&](const Expr& term, const Expr& row, const Expr& batch) {
+      const auto field = [&](int index) { return places(nearest(places, 0, row), index); };
+      const Expr tap = term / x.width();
+      const Expr offset = start + tap;
+      const Expr is_there = offset >= -field(1) && offset < field(2);
+      const Expr read = field(0) + select(is_there, cast<int>(offset), 0);
+      const Expr value = decode(dtype_, x(inside(x, 0, term - tap * x.width()), inside(x, 1, read), batch));
+      return select(is_there, value, Halide::Internal::make_zero(value.type()));
+    });
+  }
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel multiply{"gemm_gpu"};
+  Kernel convolve{"conv_gpu"};
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    multiply.add<Multiply>(dtype);
+    convolve.add<Convolve>(dtype);
+  }
+  return {multiply, convolve};
+}
+
+}  // namespace raglan::gen

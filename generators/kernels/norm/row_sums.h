@@ -1,0 +1,78 @@
+// The base of kernels that reduce each row to a few constants, and then map its elements with those.
+#pragma once
+
+#include "generators/kernels/norm/constants.h"
+#include "generators/support/kernel.h"
+#include "generators/support/storage.h"
+#include "schedules/norm/stages.h"
+
+namespace raglan::gen {
+
+template <class Self>
+class NormKernel : public KernelGenerator<Self> {
+ public:
+  explicit NormKernel(DType dtype) : dtype(dtype), type(compute_type(dtype)) {}
+
+  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (column, row)
+  Halide::GeneratorInput<double> epsilon{"epsilon"};
+
+ protected:
+  using Tuple = Halide::Tuple;
+
+  /// Joins each of the values of `term(column)` along `row`, from 0.
+  Tuple along_row(const std::function<Tuple(const Expr& column)>& term,
+                  const std::function<Expr(const Expr&, const Expr&)>& join = std::plus()) {
+    const auto merge = [&](Tuple a, const Tuple& b) {
+      for (std::size_t i = 0; i < a.size(); ++i) a[i] = join(a[i], b[i]);
+      return a;
+    };
+    const Tuple zeros(std::vector<Expr>(term(0).size(), Expr(0.0)));
+    // A GPU's lanes take the last columns too, where the CPU takes those one by one.
+    const bool on_gpu = this->is_for_gpu();
+    const int lanes = on_gpu ? gpu_norm_lanes : norm_lanes;
+    const Halide::RDom window(0, on_gpu ? (x.width() - 1) / lanes + 1 : x.width() / lanes, "window");
+    const Expr at = window * lanes + lane;
+    schedules::RowSum& sum = sums_.emplace_back();
+    sum.lanes(lane, row) = zeros;
+    sum.lanes(lane, row) =
+        merge(values_of(sum.lanes(lane, row)),
+              on_gpu ? select(at < x.width(), term(min(at, x.width() - 1)), zeros) : term(at));
+
+    const int ways = on_gpu ? 8 : 2;
+    Halide::Func wider = sum.lanes;
+    for (int count = lanes / ways; count >= 1; count /= ways) {
+      Tuple joined = values_of(wider(lane, row));
+      for (int way = 1; way < ways; ++way) joined = merge(joined, values_of(wider(lane + way * count, row)));
+      wider = sum.fewer.emplace_back("fewer");
+      wider(lane, row) = joined;
+    }
+    sum.total(row) = values_of(wider(0, row));
+    if (!on_gpu) {
+      const Halide::RDom rest(x.width() / lanes * lanes, x.width() % lanes, "rest");
+      sum.total(row) = merge(values_of(sum.total(row)), term(inside(x, 0, rest)));
+    }
+    return values_of(sum.total(row));
+  }
+
+  /// A power of two that keeps the squares of a row of float64 in its range.
+  Expr safe_scale(const std::function<Expr(const Expr& column)>& value) {
+    const Expr peak = along_row([&](const Expr& at) { return Tuple(abs(value(at))); },
+                                [](const Expr& a, const Expr& b) { return select(b > a, b, a); })[0];
+    return select(peak > Expr(0x1p400), Expr(0x1p-600), peak < Expr(0x1p-400), Expr(0x1p600), Expr(1.0));
+  }
+
+  void schedule_rows(const Halide::Func& out) {
+    start_at_zero(x, out.output_buffer());
+    this->apply_schedule(schedules::NormStages{sums_, constants, out, column, lane, row, gpu_norm_lanes});
+  }
+
+  const DType dtype;
+  const Halide::Type type;
+  const Halide::Var column{"column"}, lane{"lane"}, row{"row"};
+  Halide::Func constants{"constants"};
+
+ private:
+  std::vector<schedules::RowSum> sums_;
+};
+
+}  // namespace raglan::gen

@@ -1,0 +1,18 @@
+// Constants that the rnn kernels and their host code share. They fix the order of sums or what a kernel may
+// read, so they are not tunable.
+#pragma once
+
+#include <cstdint>
+
+namespace raglan {
+
+/// What a recurrent layer does with the sums of a step. The GRU that resets first takes `gru_reset`, and then
+/// `gru_blend` after a second product.
+enum class Cell : std::uint8_t { lstm, peephole_lstm, gru, gru_reset, gru_blend, plain };
+
+/// In the order i f g o for an LSTM, and r z n for a GRU.
+constexpr int gates_of(Cell cell) {
+  return cell <= Cell::peephole_lstm ? 4 : cell == Cell::gru ? 3 : cell == Cell::gru_reset ? 2 : 1;
+}
+
+}  // namespace raglan

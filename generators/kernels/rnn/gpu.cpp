@@ -1,0 +1,113 @@
+// A time step on a GPU: the state's product and the cell, in one launch.
+#include "generators/kernels/gemm/tiled_sums.h"
+#include "generators/kernels/rnn/cells.h"
+
+namespace raglan::gen {
+namespace {
+
+/// `ranked` is (rank, field), longest first: the sequence, its first row, and its last.
+struct Ranked {
+  Ranked(const Halide::ImageParam& ranked, const Expr& rank, const Expr& is_reversed)
+      : sequence(ranked(nearest(ranked, 0, rank), 0)),
+        start(ranked(nearest(ranked, 0, rank), select(is_reversed, 2, 1))),
+        end(ranked(nearest(ranked, 0, rank), select(is_reversed, 1, 2))) {}
+
+  Expr sequence, start, end;
+};
+
+class RnnStepGpu : public CellKernel<RnnStepGpu> {
+ public:
+  using CellKernel::CellKernel;
+
+  Input<Buffer<int, 2>> ranked{"ranked"};  // Those that reach this step.
+  Input<int> step{"step"};
+  Input<bool> is_reversed{"is_reversed"};
+  // In steps; that of `state` is 1. What is from before the start has a row for each sequence.
+  Input<int> operand_age{"operand_age"};
+  Input<Buffer<void, 2>> operand{"operand"};
+  Input<Buffer<void, 3>> weights{"weights"};  // (unit, gate, term)
+  Input<Buffer<void, 2>> bias{"bias"};
+  Input<Buffer<void, 3>> from_input{"from_input"};  // (unit, gate, row)
+  Input<Buffer<void, 2>> state{"state"};
+  Input<Buffer<void, 3>> extra{"extra"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    const Halide::Type word = word_type(dtype_);
+    operand.set_type(word);
+    weights.set_type(word);
+    bias.set_type(word);
+    from_input.set_type(word);
+    state.set_type(word);
+    extra.set_type(word);
+    out.set_type({word, word});
+  }
+
+  void generate() {
+    const auto row_of = [&](const Expr& rank, const Expr& age) {
+      const Ranked own(ranked, rank, is_reversed);
+      return select(step < age, own.sequence, own.start + select(is_reversed, age - step, step - age));
+    };
+    const schedules::TiledSums tiled = tiled_sums(
+        operand.width(),
+        [&](const Expr& term, const Expr& rank, const Expr& /*batch*/) {
+          return decode(dtype_,
+                        operand(inside(operand, 0, term), inside(operand, 1, row_of(rank, operand_age))));
+        },
+        [&](const Expr& unit, const Expr& gate, const Expr& term, const Expr& /*batch*/) {
+          return decode(dtype_, weights(nearest(weights, 0, unit), gate, inside(weights, 2, term)));
+        });
+
+    const Var unit = tiled.column;
+    const RDom rank(0, ranked.width(), "rank");
+    const Expr row = row_of(rank, 0);
+    const Tuple next = next_state(
+        {.from_input =
+             [&](const Expr& place) {
+               return from_input(unit, inside(from_input, 1, place), inside(from_input, 2, row));
+             },
+         .from_state =
+             [&](int gate) { return decode(dtype_, bias(unit, gate)) + tiled.sums(unit, gate, rank, 0); },
+         .state = state(unit, inside(state, 1, row_of(rank, 1))),
+         .extra = [&](int index) { return extra(unit, index, inside(extra, 2, row)); }});
+    const Expr nothing = Halide::undef(word_type(dtype_));
+    out(unit, Var()) = Tuple(nothing, nothing);
+    out(unit, inside(Func(out).output_buffers()[0], 1, row)) =
+        Tuple(next[0], has_second() ? next[1] : nothing);
+
+    start_at_zero(ranked, operand, weights, bias, from_input, state, extra, Func(out).output_buffers()[0]);
+    apply_schedule(schedules::RnnStepGpuStages{tiled, out, rank});
+  }
+};
+
+/// Each sequence's state, from the row where it ended.
+class StoreFinalStates : public KernelGenerator<StoreFinalStates> {
+ public:
+  explicit StoreFinalStates(DType /*dtype*/) {}
+
+  Input<Buffer<int, 2>> ranked{"ranked"};
+  Input<bool> is_reversed{"is_reversed"};
+  Input<Buffer<std::uint32_t, 2>> states{"states"};
+  Output<Buffer<std::uint32_t, 2>> out{"out"};
+
+  void generate() {
+    const Var unit("unit");
+    const RDom rank(0, ranked.width(), "rank");
+    const Ranked own(ranked, rank, is_reversed);
+    out(unit, Var()) = Halide::undef<std::uint32_t>();
+    out(unit, inside(out, 1, own.sequence)) = states(unit, inside(states, 1, own.end));
+
+    start_at_zero(ranked, states, out);
+    apply_schedule(schedules::FinalStateStages{out, unit, rank});
+  }
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel keep{"store_final_states"};
+  keep.add<StoreFinalStates>(DType::float32);
+  return {for_each_cell<RnnStepGpu>("rnn_step_gpu"), keep};
+}
+
+}  // namespace raglan::gen

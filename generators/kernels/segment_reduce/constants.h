@@ -1,0 +1,44 @@
+// Constants that the segment_reduce kernels and their host code share. They fix the order of sums or what a
+// kernel may read, so they are not tunable.
+#pragma once
+
+#include <cstdint>
+
+namespace raglan {
+
+enum class Reduction : std::uint8_t { sum, max, min, max_with_index, log_sum_exp };
+
+/// Whether it rounds as it goes, so that the results of blocks are kept in a wider type.
+constexpr bool accumulates(Reduction reduction) {
+  return reduction == Reduction::sum || reduction == Reduction::log_sum_exp;
+}
+
+/// What a sum is divided by.
+enum class Divisor : std::uint8_t { one, length, root_of_length };
+
+/// A sequence is reduced in blocks of this many rows, counted from its start. The blocks' sums are then added
+/// in float64, in order.
+inline constexpr int block_rows = 256;
+
+/// Rows within both of these limits are added in fours, and wider ones singly.
+inline constexpr int narrow_columns = 32;
+inline constexpr int narrow_bytes = 128;
+
+/// Either way, a row is read up to the next multiple of this many elements.
+inline constexpr int column_granule = 16;
+
+/// Wider rows are reduced in panels of up to this many columns, whose totals fit in L1.
+inline constexpr int panel_columns = 1024;
+
+/// Rows of one element are read this many at a time.
+inline constexpr int window_rows = 8;
+
+/// What a team on a GPU reads or writes: the rows of a tensor, or the results of blocks.
+enum class GroupInput : std::uint8_t { rows, blocks };
+
+/// On a GPU a sequence of up to `rows_per_thread` is reduced by one thread for each column. A longer one
+/// goes, a block at a time, to teams whose members take its rows in turn.
+inline constexpr int group_lanes = 8;
+inline constexpr int rows_per_thread = block_rows / group_lanes;
+
+}  // namespace raglan

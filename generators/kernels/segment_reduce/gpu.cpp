@@ -1,0 +1,77 @@
+// Pooling on a GPU. The results of a long sequence's blocks are rows again, which the same kernel reduces.
+#include <limits>
+
+#include "generators/interface/schema/dtypes.h"
+#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/reducer.h"
+#include "generators/kernels/segment_reduce/thread_groups.h"
+
+namespace raglan::gen {
+namespace {
+
+class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
+ public:
+  SegmentReduceGpu(Reduction reduction, GroupInput input, DType from, DType to)
+      : reducer_(reduction), input_(input), from_(from), to_(to) {}
+
+  Input<Buffer<void, 2>> x{"x"};             // (column, row)
+  Input<Buffer<int, 2>> indices{"indices"};  // Where the blocks' maxima came from.
+  Input<int> divisor{"divisor"};
+  Input<std::uint64_t> pad{"pad"};
+  Output<Buffer<void, 2>> out{"out"};  // Value and index.
+
+  void configure() {
+    x.set_type(word_type(from_));
+    out.set_type({word_type(to_), Int(32)});
+  }
+
+  void generate() {
+    const Merge merge = [this](const auto& a, const auto& b) { return reducer_.merge(a, b); };
+    const Func strand("strand");
+    reduce_strand(strand,
+                  reducer_.state(reducer_.neutral(compute_type(from_)), std::numeric_limits<int>::max()),
+                  merge, [&](const Expr& any_row) {
+                    const Expr row = inside(x, 1, any_row);
+                    return reducer_.state(decode(from_, x(column, row)),
+                                          input_ == GroupInput::blocks ? indices(column, row) : row);
+                  });
+
+    start_at_zero(x, indices);
+    const auto finish = [&](const Tuple& total, const Expr& length) {
+      return reducer_.finish(total, to_, length, divisor, pad);
+    };
+    store(out, strand, merge, finish, [&] {
+      std::vector<Halide::OutputImageParam> tensors{ImageParam(x), Func(out).output_buffers()[0]};
+      if (reducer_.has_index()) tensors.push_back(Func(out).output_buffers()[1]);
+      if (input_ == GroupInput::blocks) tensors.push_back(ImageParam(indices));
+      return tensors;
+    });
+  }
+
+ private:
+  Reducer reducer_;
+  GroupInput input_;
+  DType from_, to_;
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel reduce{.name = "segment_reduce_gpu", .outputs = {"out", "out_indices"}};
+  for (const DType dtype : decl::floats) {
+    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index,
+                                 Reduction::log_sum_exp}) {
+      reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, dtype);
+    }
+    // Only these need to know that their rows are blocks. The sums of blocks are kept in float64.
+    reduce.add<SegmentReduceGpu>(Reduction::max_with_index, GroupInput::blocks, dtype, dtype);
+    if (dtype == DType::float64) continue;
+    for (const auto reduction : {Reduction::sum, Reduction::log_sum_exp}) {
+      reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, DType::float64);
+      reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, DType::float64, dtype);
+    }
+  }
+  return {reduce};
+}
+
+}  // namespace raglan::gen

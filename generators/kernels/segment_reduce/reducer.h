@@ -1,0 +1,100 @@
+// The arithmetic of each `Reduction`, apart from the order in which rows are visited.
+#pragma once
+
+#include <cmath>
+
+#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/support/kernel.h"
+#include "generators/support/maths.h"
+#include "generators/support/storage.h"
+
+namespace raglan {
+
+inline gen::Key key_of(Reduction reduction) {
+  return gen::enum_key("Reduction", {"sum", "max", "min", "max_with_index", "log_sum_exp"}, reduction);
+}
+
+}  // namespace raglan
+
+namespace raglan::gen {
+
+/// Its state is a value. For `max_with_index` the row that it came from follows. For `log_sum_exp` the value
+/// is the peak so far, and the sum of the terms below that peak follows.
+class Reducer {
+ public:
+  using State = Halide::Tuple;
+
+  explicit Reducer(Reduction reduction) : reduction_(reduction) {}
+
+  [[nodiscard]] bool has_index() const { return reduction_ == Reduction::max_with_index; }
+
+  /// The value that changes nothing.
+  [[nodiscard]] Expr neutral(const Halide::Type& type) const {
+    if (reduction_ == Reduction::sum) return Halide::cast(type, 0);
+    return reduction_ == Reduction::min ? type.max() : type.min();
+  }
+
+  [[nodiscard]] State state(const Expr& value, const Expr& row) const {
+    if (reduction_ == Reduction::log_sum_exp) return {value, Halide::cast(value.type(), 1)};
+    return has_index() ? State(value, row) : State(value);
+  }
+
+  /// `later` comes from rows after those of `earlier`.
+  [[nodiscard]] State extend(const State& earlier, const State& later) const {
+    switch (reduction_) {
+      case Reduction::sum: return State(earlier[0] + later[0]);
+      case Reduction::max: return State(maths::max(earlier[0], later[0]));
+      case Reduction::min: return State(maths::min(earlier[0], later[0]));
+      case Reduction::log_sum_exp: return join_exponentials(earlier, later);
+      default: return select(beats(later[0], earlier[0]), later, earlier);
+    }
+  }
+
+  /// The rows of `a` and `b` may come in any order.
+  [[nodiscard]] State merge(const State& a, const State& b) const {
+    if (!has_index()) return extend(a, b);
+    return select(beats(b[0], a[0]) || (!beats(a[0], b[0]) && b[1] < a[1]), b, a);
+  }
+
+  /// The state for one row, which changes nothing unless it `counts`.
+  [[nodiscard]] State state_if(const Expr& counts, const Expr& value, const Expr& row) const {
+    return state(select(counts, value, neutral(value.type())), row);
+  }
+
+  /// The value and the index to store for `length` rows. Without an index nothing is stored for it.
+  [[nodiscard]] State finish(const State& total, DType dtype, const Expr& length, const Expr& divisor,
+                             const Expr& pad) const {
+    Expr value = total[0];
+    if (reduction_ == Reduction::sum) {
+      const Expr n = Halide::cast(value.type(), length);
+      value /= select(divisor == static_cast<int>(Divisor::length), n,
+                      divisor == static_cast<int>(Divisor::root_of_length), sqrt(n), 1);
+    }
+    if (reduction_ == Reduction::log_sum_exp) value += maths::log(total[1]);
+    // With a `select`, Halide would branch around the reduction of an empty segment, and often mispredict.
+    const Expr empty = (length - 1) >> 31;
+    const Expr mask = Halide::cast(word_type(dtype), empty);
+    return {(encode(dtype, convert(value, dtype)) & ~mask) | (Halide::cast(word_type(dtype), pad) & mask),
+            has_index() ? total[1] | empty : Halide::undef<int>()};
+  }
+
+ private:
+  /// A NaN beats every number.
+  static Expr beats(const Expr& a, const Expr& b) { return a > b || (is_nan(a) && !is_nan(b)); }
+
+  /// A NaN reaches the sum through the gap. Terms too small to show are raised, as subnormals are slow.
+  static State join_exponentials(const State& a, const State& b) {
+    const Halide::Type type = a[0].type();
+    const Expr rises = b[0] > a[0];
+    const State high = select(rises, b, a);
+    const State low = select(rises, a, b);
+    const Expr gap = select(a[0] == b[0], 0, low[0] - high[0]);
+    const Expr decay = maths::scaled_decay(select(gap < -70, -70, gap)) *
+                       Halide::Internal::make_const(type, std::ldexp(1.0, -maths::decay_scale_bits));
+    return {high[0], high[1] + low[1] * decay};
+  }
+
+  Reduction reduction_;
+};
+
+}  // namespace raglan::gen

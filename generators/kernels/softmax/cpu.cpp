@@ -1,0 +1,217 @@
+// A softmax in two passes over segments of rows. The first finds each column's peak and the scale that makes
+// its terms sum to 1, and the second writes the weights. Taking each exponential twice is cheaper than
+// storing it.
+#include "generators/interface/schema/dtypes.h"
+#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/softmax/constants.h"
+#include "generators/kernels/softmax/math.h"
+#include "generators/support/kernel.h"
+#include "generators/support/storage.h"
+#include "schedules/softmax/stages.h"
+
+namespace raglan {
+
+inline gen::Key key_of(Windows windows) {
+  return {"Windows", windows == Windows::one ? "short" : "long", static_cast<int>(windows)};
+}
+
+inline gen::Key key_of(PackedWidth width) {
+  return {"PackedWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
+}
+
+}  // namespace raglan
+
+namespace raglan::gen {
+namespace {
+
+using Halide::Func;
+using Halide::RDom;
+using Halide::Var;
+using namespace softmax;
+
+/// `x` starts at the first segment, and none is empty. Windows pass the end of a narrow row, and the host
+/// sees that there is memory there.
+template <class Self>
+class SoftmaxKernel : public KernelGenerator<Self> {
+ public:
+  SoftmaxKernel(PackedWidth width, Windows windows, DType dtype)
+      : packed(static_cast<int>(width)),
+        at_once(softmax_window * static_cast<int>(windows)),
+        dtype(dtype),
+        type(compute_type(dtype)) {}
+
+  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{
+      "x"};  // (column, row). Packed rows are one column of all their elements.
+  Halide::GeneratorInput<Halide::Buffer<int, 1>> offsets{"offsets"};
+
+ protected:
+  [[nodiscard]] Expr start(const Expr& s) const { return offsets(s) - offsets(0); }
+  [[nodiscard]] Expr length(const Expr& s) const { return offsets(s + 1) - offsets(s); }
+  [[nodiscard]] Expr elements(const Expr& s) const { return length(s) * packed; }
+  [[nodiscard]] Expr last_window(const Expr& s) const { return (elements(s) - 1) / at_once; }
+
+  [[nodiscard]] Expr row_in(const auto& buffer, const Expr& s, const Expr& step) const {
+    return inside(buffer, 1, start(s) + step);
+  }
+  [[nodiscard]] Expr window_in(const auto& buffer, const Expr& s, const Expr& window) const {
+    return inside(buffer, 1, start(s) * packed + window * at_once, at_once);
+  }
+
+  [[nodiscard]] Expr value_at(const Expr& at, const Expr& row) const { return decode(dtype, x(at, row)); }
+
+  const int packed, at_once;
+  const DType dtype;
+  const Halide::Type type;
+  const Var column{"column"}, segment{"segment"};
+};
+
+class Totals : public SoftmaxKernel<Totals> {
+ public:
+  using SoftmaxKernel::SoftmaxKernel;
+
+  Output<Buffer<void, 2>> totals{"totals"};  // (column, segment): peak and scale
+
+  void configure() {
+    x.set_type(word_type(dtype));
+    totals.set_type({word_type(type.bytes()), word_type(type.bytes())});
+  }
+
+  void generate() {
+    packed > 0 ? across_lanes() : down_columns();
+    start_at_zero(x, offsets, Func(totals).output_buffers()[0]);
+  }
+
+ private:
+  void store(const Expr& peak, const Expr& sum) {
+    const Halide::Type word = word_type(type.bytes());
+    totals(column, segment) = {reinterpret(word, peak), reinterpret(word, 1 / sum)};
+  }
+
+  void down_columns() {
+    RDom peaking(0, block_rows, "peaking");
+    RDom summing(0, block_rows, "summing");
+    const auto value = [&](RDom& r) {
+      stop_at(r, r, length(segment));
+      return value_at(column, row_in(x, segment, r));
+    };
+
+    Func peak("peak");
+    peak(column, segment) = lowest_peak(type);
+    peak(column, segment) = higher(peak(column, segment), value(peaking));
+    Func sum("sum");
+    sum(column, segment) = make_const(type, 0);
+    sum(column, segment) += maths::scaled_decay(value(summing) - peak(column, segment));
+    store(peak(column, segment), sum(column, segment));
+
+    const Expr width = Func(totals).output_buffers()[0].width();
+    apply_schedule(schedules::SoftmaxTotalsStages{x, peak, sum, totals, column, segment, peaking.x, summing.x,
+                                                  width, dtype == DType::float32});
+  }
+
+  /// The last window comes first, so that a short segment takes no branch and the others need no mask.
+  void across_lanes() {
+    const Var lane("lane");
+    const auto whole_windows = [&](schedules::AcrossLanes& stages, const char* name) {
+      RDom r(0, softmax_packed_block / at_once, name);
+      stop_at(r, r, last_window(segment));
+      stages.window = r.x;
+      return value_at(0, window_in(x, segment, r) + lane);
+    };
+    const Expr last = select(last_window(segment) * at_once + lane < elements(segment),
+                             value_at(0, window_in(x, segment, last_window(segment)) + lane), type.min());
+
+    const auto fold = [&](schedules::AcrossLanes& stages, const auto& join) {
+      Func wider = stages.lanes;
+      for (int half = at_once / 2; half > packed; half /= 2) {
+        Func narrower("half");
+        narrower(lane, segment) = join(wider(lane, segment), wider(lane + half, segment));
+        stages.halvings.push_back(wider = narrower);
+      }
+      stages.total(column, segment) = join(wider(column, segment), wider(column + packed, segment));
+    };
+    schedules::AcrossLanes peak;
+    peak.lanes(lane, segment) = higher(lowest_peak(type), last);
+    peak.lanes(lane, segment) = higher(peak.lanes(lane, segment), whole_windows(peak, "peaking"));
+    fold(peak, higher);
+    schedules::AcrossLanes sum;
+    sum.lanes(lane, segment) = maths::scaled_decay(last - peak.total(lane % packed, segment));
+    sum.lanes(lane, segment) +=
+        maths::scaled_decay(whole_windows(sum, "summing") - peak.total(lane % packed, segment));
+    fold(sum, std::plus<>());
+    store(peak.total(column, segment), sum.total(column, segment));
+
+    x.dim(1).set_stride(1);
+    for (auto& buffer : Func(totals).output_buffers()) buffer.dim(1).set_stride(packed);
+    apply_schedule(schedules::SoftmaxPackedTotalsStages{x, peak, sum, totals, lane, column, segment, packed});
+  }
+};
+
+/// What a window writes past its row or its segment is overwritten by the next.
+class Weights : public SoftmaxKernel<Weights> {
+ public:
+  Weights(SoftmaxMode mode, PackedWidth width, Windows windows, DType dtype)
+      : SoftmaxKernel(width, windows, dtype), mode_(mode) {}
+
+  Input<Buffer<void, 2>> maxima{"maxima"};  // (column, segment)
+  Input<Buffer<void, 2>> scales{"scales"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    x.set_type(word_type(dtype));
+    maxima.set_type(word_type(type.bytes()));
+    scales.set_type(word_type(type.bytes()));
+    out.set_type(word_type(dtype));
+  }
+
+  void generate() {
+    out(column, Var()) = Halide::undef(word_type(dtype));
+    start_at_zero(x, offsets, maxima, scales, out);
+    const Expr segments = offsets.width() - 1;
+    if (packed > 0) {
+      RDom r(0, at_once, 0, softmax_packed_block / at_once, 0, segments);
+      stop_at(r, r.y, last_window(r.z) + 1);
+      out(0, window_in(out, r.z, r.y) + r.x) =
+          weight(value_at(0, window_in(x, r.z, r.y) + r.x), r.x % packed, r.z);
+      x.dim(1).set_stride(1);
+      out.dim(1).set_stride(1);
+      apply_schedule(schedules::SoftmaxPackedWeightsStages{out, r.x});
+    } else {
+      RDom r(0, block_rows, 0, segments);
+      stop_at(r, r.x, length(r.y));
+      out(column, row_in(out, r.y, r.x)) = weight(value_at(column, row_in(x, r.y, r.x)), column, r.y);
+      apply_schedule(
+          schedules::SoftmaxWeightsStages{out, column, r.x, r.y, out.width(), dtype == DType::float32});
+    }
+  }
+
+ private:
+  [[nodiscard]] Expr weight(const Expr& value, const Expr& at, const Expr& s) const {
+    return encode(dtype, softmax::weight(mode_, value, reinterpret(type, maxima(at, s)),
+                                         reinterpret(type, scales(at, s))));
+  }
+
+  SoftmaxMode mode_;
+};
+
+}  // namespace
+
+std::vector<Kernel> kernels() {
+  Kernel totals{.name = "softmax_totals", .outputs = {"maxima", "scales"}};
+  Kernel weights{"softmax_weights"};
+  const auto add = [&](auto... keys) {
+    totals.add<Totals>(keys...);
+    for (const SoftmaxMode mode : {SoftmaxMode::softmax, SoftmaxMode::log_softmax}) {
+      weights.add<Weights>(mode, keys...);
+    }
+  };
+  for (const DType dtype : decl::floats) {
+    for (const PackedWidth width : {PackedWidth::none, PackedWidth::one}) add(width, Windows::one, dtype);
+  }
+  add(PackedWidth::one, Windows::four, DType::float32);
+  for (const PackedWidth width : {PackedWidth::two, PackedWidth::four, PackedWidth::eight}) {
+    for (const Windows windows : {Windows::one, Windows::four}) add(width, windows, DType::float32);
+  }
+  return {totals, weights};
+}
+
+}  // namespace raglan::gen

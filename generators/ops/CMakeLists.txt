@@ -1,0 +1,89 @@
+# The operators. cmake/Operators.cmake explains the keywords.
+
+raglan_add_operator(fill/fill)
+raglan_add_operator(fill/fill_constant)
+raglan_add_operator(fill/fill_constant_batch_size_like)
+raglan_add_operator(fill/full)
+
+raglan_add_kernels(init/bilinear SCHEDULE elementwise KERNELS bilinear)
+raglan_add_operator(init/initialize USES bilinear draw redraw remove_projections sum_of_squares
+  SOURCES init/bilinear.cpp init/constants.cpp init/custom.cpp init/draws.cpp init/fused_rnn.cpp init/kind.cpp
+          init/mixed.cpp init/orthogonal.cpp init/truncated_normal.cpp)
+
+raglan_add_operator(elementwise/arithmetic SCHEDULE elementwise
+  OPERATORS elementwise_add elementwise_sub elementwise_mul elementwise_max elementwise_min)
+raglan_add_operator(elementwise/division SCHEDULE elementwise
+  OPERATORS elementwise_div elementwise_floordiv elementwise_mod)
+raglan_add_operator(elementwise/elementwise_pow SCHEDULE elementwise)
+raglan_add_operator(elementwise/unary SCHEDULE elementwise OPERATORS relu abs sigmoid tanh exp log sqrt)
+raglan_add_operator(elementwise/cast SCHEDULE elementwise)
+raglan_add_operator(elementwise/clip SCHEDULE elementwise)
+raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise
+  CPU_KERNELS clip_by_norm GPU_KERNELS rescale USES sum_of_squares)
+raglan_add_operator(elementwise/gelu SCHEDULE elementwise KERNELS gelu gelu_by_tanh)
+raglan_add_operator(elementwise/leaky_relu SCHEDULE elementwise)
+raglan_add_operator(elementwise/scale SCHEDULE elementwise)
+
+raglan_add_operator(sequence/sequence_pool)
+raglan_add_operator(sequence/sequence_first_step)
+raglan_add_operator(sequence/sequence_last_step)
+raglan_add_operator(sequence/sequence_logsumexp
+  USES fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
+raglan_add_operator(sequence/sequence_softmax NEEDS raglan_softmax)
+
+foreach(name expand expand_as reverse positions enumerate)
+  raglan_add_operator(rearrange/sequence_${name} NEEDS raglan_sequence_map)
+endforeach()
+raglan_add_operator(rearrange/sequence_pad NEEDS raglan_padding)
+raglan_add_operator(rearrange/sequence_unpad NEEDS raglan_padding)
+raglan_add_operator(rearrange/sequence_mask SCHEDULE row_moves)
+raglan_add_operator(rearrange/sequence_concat)
+raglan_add_operator(rearrange/sequence_slice)
+raglan_add_operator(rearrange/sequence_reshape)
+raglan_add_operator(rearrange/sequence_erase NEEDS raglan_ids)
+raglan_add_operator(rearrange/sequence_scatter SCHEDULE ids)
+
+foreach(name lod_reset lod_append split_lod_tensor merge_lod_tensor)
+  raglan_add_operator(lod_edit/${name})
+endforeach()
+
+raglan_add_operator(rank_table/lod_rank_table)
+raglan_add_operator(rank_table/max_sequence_len)
+raglan_add_operator(rank_table/reorder_lod_tensor_by_rank)
+raglan_add_operator(rank_table/lod_tensor_to_array)
+raglan_add_operator(rank_table/array_to_lod_tensor)
+raglan_add_operator(rank_table/shrink_rnn_memory)
+
+raglan_add_operator(layers/lookup_table)
+raglan_add_operator(layers/embedding_bag NEEDS raglan_bags)
+raglan_add_operator(layers/matmul NEEDS raglan_gemm)
+raglan_add_operator(layers/fc NEEDS raglan_gemm)
+raglan_add_operator(layers/sequence_conv NEEDS raglan_gemm)
+raglan_add_operator(layers/row_conv SCHEDULE row_conv)
+
+foreach(name lstm gru rnn dynamic_lstm dynamic_gru)
+  raglan_add_operator(recurrent/${name} NEEDS raglan_rnn)
+endforeach()
+
+raglan_add_operator(attention/sequence_attention NEEDS raglan_attention)
+
+raglan_add_operator(normalize/softmax NEEDS raglan_axes raglan_softmax)
+raglan_add_operator(normalize/log_softmax NEEDS raglan_axes raglan_softmax)
+raglan_add_operator(normalize/layer_norm SCHEDULE norm)
+raglan_add_operator(normalize/l2_normalize SCHEDULE norm NEEDS raglan_axes)
+
+raglan_add_operator(decoding/crf_decoding NEEDS raglan_viterbi)
+raglan_add_operator(decoding/ctc_align NEEDS raglan_ids)
+
+raglan_add_operator(dense/concat)
+raglan_add_operator(dense/gather USES gather_planes NEEDS raglan_axes)
+foreach(name sum mean max)
+  raglan_add_operator(dense/reduce_${name} NEEDS raglan_axes)
+endforeach()
+raglan_add_operator(dense/arg_max SCHEDULE elementwise NEEDS raglan_axes)
+
+raglan_add_operator(views/reshape)
+raglan_add_operator(views/slice)
+raglan_add_operator(views/transpose)
+
+raglan_emit_interfaces(emit_interfaces)

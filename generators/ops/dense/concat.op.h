@@ -1,0 +1,42 @@
+#pragma once
+
+#include "generators/interface/schema/op.h"
+
+namespace raglan::decl {
+
+inline const Op concat{
+    .name = "concat",
+    .summary = "Joins tensors along one dimension.",
+    .rule =
+        "Along dimension 0 it joins batches: either none has a LoD, or all have as many levels, and their "
+        "sequences follow one another. Along another, those that have a LoD must have the same one.",
+    .inputs = {{.name = "xs",
+                .kind = Kind::tensor_list,
+                .ranks = {.min = 1},
+                .layout = Layout::strided,
+                .doc = "One or more, alike in dtype and in every other dimension."}},
+    .attrs = {{.name = "axis",
+               .type = AttrType::integer,
+               .default_value = "0",
+               .doc = "The dimension. A negative one counts from the end."}},
+    .outputs = {{.dtype_of = "xs",
+                 .rank_of = "xs",
+                 .lod = {.rule = LodRule::other,
+                         .of = {"xs"},
+                         .text = "the joined one along dimension 0, and otherwise the shared one"},
+                 .layout = Layout::strided,
+                 .doc = "The tensors, side by side."}},
+    .page = {.picture = Picture::moved,
+             .examples = {{"Batches", "concat([sequences([1, 2], [3]), sequences([4, 5])])"},
+                          {"Features",
+                           "concat([sequences([[1], [2]], [[3]]), [[4, 5], [6, 7], [8, 9]]], axis=1)"}},
+             .edge_cases = {{"An empty tensor, and NaN", "concat([[], [nan]])"}},
+             .refusals = {{"Sizes that differ", "concat([[[1, 2]], [[3]]])"},
+                          {"A LoD on one side", "concat([sequences([1]), [2]])"},
+                          {"No tensors", "concat([])"}},
+             .paddle = {"concat"},
+             .mxnet = {"concat", "It joins along dimension 1 unless told otherwise."},
+             .pytorch = {"torch.cat", "It promotes dtypes."},
+             .onnx = {"Concat"}}};
+
+}  // namespace raglan::decl

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "generators/ops/dense/reduction.h"
+
+namespace raglan::decl {
+
+inline const Op reduce_max =
+    reduction_op({.name = "reduce_max",
+                  .summary = "Takes the largest element along one dimension.",
+                  .rule = "It is NaN if there is one, and the maximum of nothing is -inf.",
+                  .page = {.paddle = {"reduce_max", "It takes several axes."},
+                           .mxnet = {"max", "It takes several axes."},
+                           .pytorch = {"torch.amax", "It takes several axes."},
+                           .onnx = {"ReduceMax", "It takes several axes."}}});
+
+}  // namespace raglan::decl

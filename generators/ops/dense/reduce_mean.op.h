@@ -1,0 +1,16 @@
+#pragma once
+
+#include "generators/ops/dense/reduction.h"
+
+namespace raglan::decl {
+
+inline const Op reduce_mean = reduction_op(
+    {.name = "reduce_mean",
+     .summary = "Averages along one dimension.",
+     .rule = "The mean of nothing is NaN. As in `sequence_pool`, the error does not grow with the size.",
+     .page = {.paddle = {"reduce_mean", "It takes several axes."},
+              .mxnet = {"mean", "It takes several axes."},
+              .pytorch = {"torch.mean", "It takes several axes."},
+              .onnx = {"ReduceMean", "It takes several axes."}}});
+
+}  // namespace raglan::decl

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "generators/ops/dense/reduction.h"
+
+namespace raglan::decl {
+
+inline const Op reduce_sum = reduction_op(
+    {.name = "reduce_sum",
+     .summary = "Adds along one dimension.",
+     .rule = "The sum of nothing is 0. As in `sequence_pool`, the error does not grow with the size.",
+     .page = {.paddle = {"reduce_sum", "It takes several axes."},
+              .mxnet = {"sum", "It takes several axes."},
+              .pytorch = {"torch.sum", "It takes several axes."},
+              .onnx = {"ReduceSum", "It takes several axes."}}});
+
+}  // namespace raglan::decl

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "generators/ops/elementwise/shapes.h"
+
+namespace raglan::decl {
+
+inline const Op elementwise_add =
+    binary_op("[[1, 2], [3, 4]], [10, 20]",
+              {.name = "elementwise_add",
+               .summary = "Adds two tensors, with broadcasting.",
+               .formula = "`out` = `x` + `y`",
+               .rule = "Integers wrap.",
+               .page = {.edge_cases = {{"Overflow", "elementwise_add(int32([2147483647]), int32(1))"}},
+                        .paddle = {"elementwise_add", "It never takes the LoD of `y`."},
+                        .mxnet = {"broadcast_add"},
+                        .pytorch = {"torch.add", "It promotes operands of different dtypes."},
+                        .onnx = {"Add"}}});
+
+inline const Op elementwise_sub =
+    binary_op("[[10, 20], [30, 40]], [1, 2]",
+              {.name = "elementwise_sub",
+               .summary = "Subtracts one tensor from another, with broadcasting.",
+               .formula = "`out` = `x` - `y`",
+               .rule = "The order holds whichever has the higher rank. Integers wrap.",
+               .page = {.edge_cases = {{"`y` has the higher rank", "elementwise_sub(10, [1, 2])"}},
+                        .paddle = {"elementwise_sub", "It never takes the LoD of `y`."},
+                        .mxnet = {"broadcast_sub"},
+                        .pytorch = {"torch.sub", "It promotes operands of different dtypes."},
+                        .onnx = {"Sub"}}});
+
+inline const Op elementwise_mul =
+    binary_op("[[1, 2], [3, 4]], [10, 100]",
+              {.name = "elementwise_mul",
+               .summary = "Multiplies two tensors, with broadcasting.",
+               .formula = R"(`out` = `x` \cdot `y`)",
+               .rule = "Integers wrap.",
+               .page = {.edge_cases = {{"Overflow", "elementwise_mul(int32([2147483647]), int32(2))"}},
+                        .paddle = {"elementwise_mul", "It never takes the LoD of `y`."},
+                        .mxnet = {"broadcast_mul"},
+                        .pytorch = {"torch.mul", "It promotes operands of different dtypes."},
+                        .onnx = {"Mul"}}});
+
+inline const Op elementwise_max =
+    binary_op("[[1, 2], [3, 4]], [0, 9]",
+              {.name = "elementwise_max",
+               .summary = "Takes the larger of two tensors, with broadcasting.",
+               .formula = R"(`out` = \max(`x`, `y`))",
+               .rule = "It is NaN if either is NaN.",
+               .page = {.paddle = {"elementwise_max", "It can drop a NaN."},
+                        .mxnet = {"broadcast_maximum"},
+                        .pytorch = {"torch.maximum", "It promotes operands of different dtypes."},
+                        .onnx = {"Max", "It takes any number of operands."}}});
+
+inline const Op elementwise_min =
+    binary_op("[[1, 2], [3, 4]], [0, 9]",
+              {.name = "elementwise_min",
+               .summary = "Takes the smaller of two tensors, with broadcasting.",
+               .formula = R"(`out` = \min(`x`, `y`))",
+               .rule = "It is NaN if either is NaN.",
+               .page = {.paddle = {"elementwise_min", "It can drop a NaN."},
+                        .mxnet = {"broadcast_minimum"},
+                        .pytorch = {"torch.minimum", "It promotes operands of different dtypes."},
+                        .onnx = {"Min", "It takes any number of operands."}}});
+
+}  // namespace raglan::decl

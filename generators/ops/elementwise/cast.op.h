@@ -1,0 +1,35 @@
+#pragma once
+
+#include "generators/ops/elementwise/shapes.h"
+
+namespace raglan::decl {
+
+inline const Op cast{
+    .name = "cast",
+    .summary = "Converts each element to another dtype.",
+    .rule =
+        "To a float: the nearest, ties to even, with overflow to infinity. From a float to an integer: "
+        "toward zero, saturating, and NaN gives 0. Between integers: wraps. To `bool`: whether it is not 0.",
+    .inputs = {elementwise_input(any_dtype)},
+    .attrs = {{.name = "dtype", .type = AttrType::dtype, .doc = "The dtype of the result."}},
+    .outputs = {{.dtype_of = "dtype",
+                 .shape_of = "x",
+                 .lod = {LodRule::kept},
+                 .layout = Layout::strided,
+                 .doc = "The converted elements."}},
+    .page = {
+        .examples = {{"Floats to integers", "cast([1.9, -1.9, 300], int8)",
+                      "Fractions go toward zero, and 300 stops at the highest `int8`."}},
+        .edge_cases = {{"NaN and infinities", "cast([nan, -inf, inf], int32)"},
+                       {"To a narrower integer", "cast(int32([300, -1]), uint8)"},
+                       {"To a narrower float", "cast([2049, 70000], float16)"},
+                       {"To `bool`", "cast([0, 0.5, nan], bool)"},
+                       {"Empty", "cast([], int64)"}},
+        .refusals = {{"In place", "x = [1, 2]; cast(x, float32, out=x)"}},
+        .paddle = {"cast",
+                   "NaN and overflow give the lowest `int32`, and `float16` ties are not rounded to even."},
+        .mxnet = {"cast", "It does not saturate: NaN and overflow give the lowest `int32`."},
+        .pytorch = {"Tensor.to", "A float outside the integer's range has no defined result."},
+        .onnx = {"Cast", "A float outside the integer's range has no defined result."}}};
+
+}  // namespace raglan::decl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "generators/ops/layers/arguments.h"
+
+namespace raglan::decl {
+
+inline const Op fc{
+    .name = "fc",
+    .summary = "A fully connected layer: a matrix product, a bias and an activation in one pass.",
+    .formula = R"(`out`_{m, n} = `act`(`bias`_{n} + \sum_{k} `x`_{m, k} \cdot `w`_{k, n}))",
+    .rule =
+        "Here m runs over the dimensions of `x` that are kept, and k over the K elements of the others. A "
+        "row of `out` has the same bits whatever other rows there are.",
+    .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 2}, .doc = "The input."},
+               {.name = "w", .same_dtype_as = "x", .ranks = {2, 2}, .doc = "Of shape [K, N]."},
+               zeros_or("bias", {1, 2}, "Of shape [N] or [1, N].")},
+    .attrs = {{.name = "num_flatten_dims",
+               .type = AttrType::integer,
+               .minimum = 1,
+               .default_value = "1",
+               .doc = "How many of the first dimensions of `x` are kept. It must leave one."},
+              last_activation},
+    .outputs = {{.ranks = {.min = 2}, .lod = {LodRule::kept}, .doc = "The kept dimensions, and then N."}},
+    .page = {
+        .picture = Picture::mapped,
+        .prepared_as = "Linear",
+        .examples = {{"A layer on a ragged batch",
+                      "fc(sequences([[1, 2], [3, 4]], [[5, 6]]), [[1, 1], [1, -1]], bias=[-4, 2], act=relu)"},
+                     {"On the last dimension", "fc([[[1, 2], [3, 4]]], [[10], [1]], num_flatten_dims=2)"}},
+        .edge_cases = {{"NaN", "fc([[nan], [-1]], [[1]], act=relu)"},
+                       {"No terms", "fc(float32([], shape=[1, 0]), float32([], shape=[0, 2]), bias=[1, 2])"},
+                       {"Saturation", "fc([[-1000], [1000]], [[1]], act=sigmoid)"}},
+        .refusals = {{"Weights of the wrong height", "fc([[1, 2]], [[1, 2]])"},
+                     {"A bias of the wrong width", "fc([[1]], [[1, 2]], bias=[1])"}},
+        .paddle = {"fc", "It makes its own parameters."},
+        .mxnet = {"FullyConnected", "Its weights are [N, K], and it has no activation."},
+        .pytorch = {"torch.nn.functional.linear",
+                    "Its weights are [N, K]. It keeps all dimensions but the last, and has no activation."},
+        .onnx = {"Gemm", "It takes only matrices, and has no activation."}}};
+
+}  // namespace raglan::decl

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "generators/interface/schema/op.h"
+
+namespace raglan::decl {
+
+inline const Op lookup_table{
+    .name = "lookup_table",
+    .summary = "Replaces each id with that row of a table.",
+    .formula = "`out`_{i} = `table`_{`ids`_{i}}",
+    .rule = "An id equal to `padding_idx` gives zeros. An id outside the table is refused.",
+    .inputs = {{.name = "ids",
+                .dtypes = integers,
+                .doc = "A last dimension of 1 is dropped, unless it is the only one."},
+               {.name = "table", .ranks = {.min = 2, .max = 2}, .doc = "One row for each id."}},
+    .attrs = {{.name = "padding_idx",
+               .type = AttrType::integer,
+               .optional = true,
+               .doc = "The id that gives zeros. A negative one counts from the end, so -1 is the last row."}},
+    .outputs =
+        {{.dtype_of = "table",
+          .ranks = {.min = 1},
+          .lod = {LodRule::kept, {"ids"}},
+          .doc =
+              "Has the dimensions that `ids` keeps, and then the width of `table`; too many are refused."}},
+    .page = {
+        .picture = Picture::mapped,
+        .examples = {{"Words to vectors",
+                      "lookup_table(sequences([2, 0, 2], [1], dtype=int64), [[0, 1], [10, 11], [20, 21]])"},
+                     {"Padding", "lookup_table(int64([2, 0]), [[0, 1], [10, 11], [20, 21]], padding_idx=-1)",
+                      "-1 names the last row. For no padding, leave `padding_idx` out."}},
+        .edge_cases = {{"A column of ids", "lookup_table(int32([[1], [0]]), [[1, 2], [3, 4]])"},
+                       {"NaN", "lookup_table(int32([0]), [[nan, 1]])"},
+                       {"No ids", "lookup_table(int32([]), [[1, 2]])"}},
+        .refusals = {{"An id outside the table", "lookup_table(int32([0, 2]), [[1], [2]])"}},
+        .paddle = {"embedding", "The function of that name outside \"layers\" keeps a last dimension of 1."},
+        .mxnet = {"Embedding",
+                  "It has no `padding_idx`, clips an id that is outside the table, and keeps a last "
+                  "dimension of 1."},
+        .pytorch = {"torch.nn.functional.embedding",
+                    "`padding_idx` only stops the gradient: that row is copied like any other. It keeps a "
+                    "last dimension of 1."},
+        .onnx = {"Gather", "A negative id counts from the end. It keeps a last dimension of 1."}}};
+
+}  // namespace raglan::decl

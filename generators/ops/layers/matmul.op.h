@@ -1,0 +1,40 @@
+#pragma once
+
+#include "generators/interface/schema/op.h"
+
+namespace raglan::decl {
+
+inline const Op matmul{
+    .name = "matmul",
+    .summary = "Multiplies matrices, or batches of them.",
+    .formula = R"(`out`_{m, n} = \sum_{k} `x`_{m, k} \cdot `y`_{k, n})",
+    .rule =
+        "The matrices are the last dimensions of each operand, and those before them broadcast. A row of "
+        "`out` has the same bits whatever other rows there are.",
+    .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 2}, .doc = "Of shape [..., M, K]."},
+               {.name = "y", .same_dtype_as = "x", .ranks = {.min = 2}, .doc = "Of shape [..., K, N]."}},
+    .attrs = {{.name = "transpose_x",
+               .type = AttrType::boolean,
+               .default_value = "false",
+               .doc = "Whether `x` is stored as [..., K, M]."},
+              {.name = "transpose_y",
+               .type = AttrType::boolean,
+               .default_value = "false",
+               .doc = "Whether `y` is stored as [..., N, K]."}},
+    .outputs = {{.ranks = {.min = 2},
+                 .lod = {LodRule::kept_if, {"x"}, "transposing and broadcasting leave its rows as they are"},
+                 .doc = "Of shape [..., M, N]."}},
+    .page = {
+        .examples = {{"Two matrices", "matmul([[1, 2], [3, 4]], [[1, 0, 1], [0, 1, 1]])"},
+                     {"A batch against one matrix",
+                      "matmul([[[1, 2]], [[3, 4]]], [[1, 1], [1, -1], [0, 2]], transpose_y=true)"},
+                     {"The products of columns", "x = [[1, 2], [3, 4]]; matmul(x, x, transpose_x=true)"}},
+        .edge_cases = {{"No terms", "matmul(float32([], shape=[1, 0]), float32([], shape=[0, 2]))"},
+                       {"Zero times infinity", "matmul([[0, 1]], [[inf], [1]])"}},
+        .refusals = {{"Inner sizes that differ", "matmul([[1, 2]], [[1, 2]])"}},
+        .paddle = {"matmul", "It takes vectors too, and scales by \"alpha\"."},
+        .mxnet = {"batch_dot", "It does not broadcast."},
+        .pytorch = {"torch.matmul", "It takes vectors too."},
+        .onnx = {"MatMul", "It takes vectors too."}}};
+
+}  // namespace raglan::decl

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "generators/interface/schema/op.h"
+
+namespace raglan::decl {
+
+inline const Op sequence_last_step{
+    .name = "sequence_last_step",
+    .summary = "Takes the last row of each sequence.",
+    .rule = "This is `sequence_pool` with the type \"last\". An empty sequence gives zeros.",
+    .inputs =
+        {{.name = "x", .ranks = {.min = 1}, .needs_lod = true, .doc = "All the sequences, end to end."}},
+    .outputs = {{.rank_of = "x", .lod = {LodRule::outer_levels}, .doc = "One row for each sequence."}},
+    .page = {.picture = Picture::moved,
+             .examples = {{"Rows of two",
+                           "sequence_last_step(sequences([[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 10]]))"}},
+             .edge_cases = {{"An empty sequence", "sequence_last_step(sequences([1, 2], []))"},
+                            {"NaN", "sequence_last_step(sequences([nan, 1], [2, nan]))"},
+                            {"No sequences", "sequence_last_step(sequences())"}},
+             .refusals = {{"In place", "x = sequences([1], [2]); sequence_last_step(x, out=x)"}},
+             .paddle = {"sequence_last_step"},
+             .mxnet = {"SequenceLast",
+                       "It takes a padded batch, by default with time as dimension 0, and its lengths with "
+                       "\"use_sequence_length\"."}}};
+
+}  // namespace raglan::decl

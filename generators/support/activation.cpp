@@ -1,0 +1,40 @@
+#include "generators/support/activation.h"
+
+#include "generators/interface/schema/activations.h"
+#include "generators/support/maths.h"
+
+namespace raglan::gen {
+
+using Halide::Expr;
+
+Expr is_activation(const Expr& which, const std::string& name) {
+  return which == decl::activations.number_of(name);
+}
+
+maths::Ratio gate_ratio(const Expr& which, const Expr& x) {
+  const maths::Ratio sigmoid = maths::quick_sigmoid(x);
+  const maths::Ratio tanh = maths::quick_tanh(x);
+  const auto pick = [&](const Expr& of_sigmoid, const Expr& of_tanh, const Expr& otherwise) {
+    return select(is_activation(which, "sigmoid"), of_sigmoid, is_activation(which, "tanh"), of_tanh,
+                  otherwise);
+  };
+  return {pick(sigmoid.above, tanh.above, rectify(which, x)),
+          pick(sigmoid.below, tanh.below, Halide::Internal::make_one(x.type()))};
+}
+
+Expr activate_gate(const Expr& which, const Expr& x) {
+  return select(is_activation(which, "sigmoid"), maths::quick_sigmoid(x).value(),
+                is_activation(which, "tanh"), maths::quick_tanh(x).value(), rectify(which, x));
+}
+
+Expr activate(const Expr& which, const Expr& x) {
+  return select(is_activation(which, "gelu"), maths::gelu(x), activate_gate(which, x));
+}
+
+Expr rectify(const Expr& which, const Expr& x) {
+  const Expr floor =
+      select(is_activation(which, "relu"), Halide::Internal::make_zero(x.type()), x.type().min());
+  return select(floor > x, floor, x);
+}
+
+}  // namespace raglan::gen

@@ -1,0 +1,33 @@
+#include "runtime/core/sequence_checks.h"
+
+#include <algorithm>
+
+#include "runtime/core/lod_levels.h"
+#include "runtime/core/refuse.h"
+
+namespace raglan {
+
+void check_same_sequences(std::string_view name, const Lod& lod, std::string_view other_name,
+                          const Lod& other_lod) {
+  if (lod.empty() || other_lod.empty()) return;
+  const LodLevel& level = last_level(lod);
+  const LodLevel& other = last_level(other_lod);
+  if (&level == &other || level.offsets == other.offsets) return;
+  if (level.entries() != other.entries()) {
+    refuse(StatusCode::invalid_lod, "the LoD of {} has {} sequence{s}, but that of {} has {}", name,
+           level.entries(), other_name, other.entries());
+  }
+  const std::int64_t sequence =
+      std::ranges::mismatch(level.offsets, other.offsets).in1 - level.offsets.begin() - 1;
+  refuse(StatusCode::invalid_lod, "the LoDs differ: sequence {} has {} row{s} in {}, but {} in {}", sequence,
+         level.length(sequence), name, other.length(sequence), other_name);
+}
+
+void check_last_axis_is_dense(const Tensor& x, std::string_view advice) {
+  if (x.rank() == 1 && !x.lod().empty()) {
+    refuse(StatusCode::invalid_lod,
+           "x has rank 1 and a LoD, so its last axis runs across all the sequences; {}", advice);
+  }
+}
+
+}  // namespace raglan

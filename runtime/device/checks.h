@@ -1,0 +1,85 @@
+// The checks that kernels make, such as of ids. Their outcomes stay on the device until the host asks.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/core/gpu_calls.h"
+#include "runtime/dispatch/range_check.h"
+
+namespace raglan::gpu {
+
+class Queue;
+
+/// Launches the kernel that writes a check's outcome: what it found, or a position of -1.
+using LaunchCheck = std::function<void(BadElement* outcome)>;
+
+/// Consecutive checks of one thread in one stream. One copy brings all their outcomes to the host.
+class CheckLog {
+ public:
+  static constexpr std::size_t capacity = 256;
+  using Slots = std::bitset<capacity>;
+
+  explicit CheckLog(Queue& queue);
+
+  /// Those of `slots` that are not known to have passed.
+  [[nodiscard]] Slots not_passed(Slots slots) const;
+  [[nodiscard]] bool knows_failure_in(Slots slots) const;
+  /// Those of `slots` that have not been reported as failures: to this thread if it made the checks, and
+  /// otherwise to any thread.
+  [[nodiscard]] Slots unreported(Slots slots) const;
+  /// Returns the first failure among `slots`, which all count as reported from then on. It may download the
+  /// outcomes in `reader`'s stream, and wait for that stream.
+  Status report_failure(Queue& reader, Slots slots);
+
+ private:
+  friend class Checks;
+
+  [[nodiscard]] bool is_this_threads() const;
+  /// Brings the outcomes that the host lacks.
+  void read(Queue& reader);
+  void download(Queue& reader, void* stream);
+
+  const std::weak_ptr<Queue> queue_;
+  const std::weak_ptr<const void> thread_;
+  mutable std::mutex mutex_;
+  BadElement* on_device_ = nullptr;  ///< Null once `Checks` has given it back.
+  std::vector<RangeCheck> checks_;
+  std::vector<BadElement> outcomes_;
+  Slots passed_, failed_;
+  Slots reported_to_owner_, reported_to_anyone_;
+};
+
+/// Some of a log's checks.
+struct CheckSet {
+  std::shared_ptr<CheckLog> log;
+  CheckLog::Slots slots;
+};
+
+/// The logs of one stream whose outcomes are still to be reported.
+class Checks {
+ public:
+  explicit Checks(Queue& queue) : queue_(queue) {}
+
+  CheckSet add(const RangeCheck& check, const LaunchCheck& launch);
+  /// Returns a thread's first failure since the last time. That thread gets it once. Until then, one other
+  /// thread that asks for everyone's can get it too.
+  Status take_failure(Whose whose);
+  /// For the end of the queue, when the device is idle.
+  void release() noexcept;
+
+ private:
+  std::shared_ptr<CheckLog> log_with_room();
+  void erase_finished_logs();
+  void free_device_memory(CheckLog& log);
+
+  Queue& queue_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<CheckLog>> logs_;  ///< Oldest first.
+};
+
+}  // namespace raglan::gpu

@@ -1,0 +1,78 @@
+// For host code that is the same on every device, because its kernels have both schedules.
+#pragma once
+
+#include <functional>
+
+#include "runtime/core/context_internals.h"
+#include "runtime/core/gpu_calls.h"
+#include "runtime/core/lod_levels.h"
+#include "runtime/core/memory.h"
+#include "runtime/dispatch/parallel.h"
+#include "runtime/dispatch/range_check.h"
+#include "runtime/dispatch/rows.h"
+
+namespace raglan {
+
+namespace gpu {
+
+/// Calls `enqueue` with a launch in the context's stream, whose kernels do nothing if `error_flag` is set.
+[[gnu::weak]] void with_launch(const Context& context, const ErrorFlag& error_flag,
+                               const std::function<void(Launch*)>& enqueue);
+[[gnu::weak]] std::shared_ptr<const std::int32_t> cached_offsets(const Context& context,
+                                                                 const LodLevel& level);
+
+}  // namespace gpu
+
+/// Runs `kernel` on the context's device. On a GPU it does nothing if `error_flag` has been set by then.
+template <class Args>
+void run_kernel(const Context& context, const DeviceKernel<Args>& kernel,
+                const std::type_identity_t<Args>& args, const ErrorFlag& error_flag = {}) {
+  const auto enqueue = [&](gpu::Launch* launch) { kernel.gpu.enqueue(launch, args); };
+  is_gpu(context) ? gpu::with_launch(context, error_flag, std::cref(enqueue)) : kernel(args);
+}
+
+/// A GPU's work is all given to it by the calling thread.
+inline Threads threads_of(const Context& context) { return is_gpu(context) ? Threads::calling() : context; }
+
+/// Covers `rows` with calls of `body(begin, end, worker)`, as `Threads::split` does, but in slabs.
+void for_each_task(const Context& context, Rows rows, std::int64_t grain, const auto& body) {
+  if (rows.empty()) return;
+  threads_of(context).split(rows.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
+    for_each_chunk(rows.slice(begin, end),
+                   [&](std::int64_t first, std::int64_t last) { body(begin + first, begin + last, worker); });
+  });
+}
+
+/// Numbers of the host's, where the context's kernels can read them. On the CPU that is where they are.
+template <class T>
+class Uploaded {
+ public:
+  Uploaded(const Context& context, std::span<const T> numbers)
+      : copy_(context, is_gpu(context) ? std::ssize(numbers) : 0), numbers_(numbers) {
+    if (copy_.span().empty()) return;
+    gpu::upload(context, copy_.data(), numbers.data(), numbers.size_bytes());
+    numbers_ = copy_.span();
+  }
+
+  [[nodiscard]] std::span<const T> span() const { return numbers_; }
+
+ private:
+  Scratch<T> copy_;
+  std::span<const T> numbers_;
+};
+
+/// The same for a level's offsets, which go to a GPU only once.
+class KernelOffsets {
+ public:
+  KernelOffsets(const Context& context, const LodLevel& level)
+      : cached_(is_gpu(context) ? gpu::cached_offsets(context, level) : nullptr),
+        offsets_(cached_ ? cached_.get() : level.offsets32.data(), level.offsets32.size()) {}
+
+  [[nodiscard]] std::span<const std::int32_t> span() const { return offsets_; }
+
+ private:
+  std::shared_ptr<const std::int32_t> cached_;
+  std::span<const std::int32_t> offsets_;
+};
+
+}  // namespace raglan

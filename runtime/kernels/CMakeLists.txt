@@ -1,0 +1,45 @@
+# The CPU's host code of each family. A file whose name starts with "gpu" goes into the GPU's library instead.
+
+# raglan_add_family(name [SOURCES file...] [KERNELS kernel...] [NEEDS part...])
+#
+# Makes the part raglan_NAME, of those files or else of the folder NAME.
+function(raglan_add_family name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;NEEDS")
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${name}/*.cpp)
+    list(FILTER arg_SOURCES EXCLUDE REGEX "/gpu[^/]*$")
+  endif()
+  raglan_add_host_code(raglan_${name} SOURCES ${arg_SOURCES} KERNELS ${arg_KERNELS} NEEDS ${arg_NEEDS})
+endfunction()
+
+# Most operators need these, so every library has them.
+raglan_add_family(copy KERNELS copy)
+raglan_add_family(elementwise SOURCES elementwise/elementwise.cpp NEEDS raglan_copy)
+raglan_add_family(flat_reduce KERNELS count_in_range NEEDS raglan_copy)
+raglan_add_family(row_moves SOURCES row_moves/copy_runs.cpp row_moves/gather_rows.cpp row_moves/time_steps.cpp
+  KERNELS copy_runs gather_rows move_steps scatter_rows NEEDS raglan_copy)
+raglan_add_family(segment_reduce KERNELS fold_blocks reduce_column reduce_narrow reduce_wide NEEDS raglan_copy)
+file(GLOB sources CONFIGURE_DEPENDS ../core/*.cpp ../dispatch/*.cpp)
+list(FILTER sources EXCLUDE REGEX "_kernels.cpp$")
+raglan_add_family(core
+  SOURCES ${sources} ../ops/common/broadcast.cpp
+          $<$<BOOL:${RAGLAN_CHECKED}>:../dispatch/checked_kernels.cpp> $<$<BOOL:${RAGLAN_TSAN}>:../dispatch/tsan_kernels.cpp>
+  NEEDS raglan_elementwise raglan_flat_reduce raglan_row_moves raglan_segment_reduce)
+
+# An operator lists those of the rest that it NEEDS.
+raglan_add_family(ids KERNELS mark_rows NEEDS raglan_core)
+raglan_add_family(axes SOURCES ../ops/common/along_axis.cpp NEEDS raglan_core)
+raglan_add_family(bags KERNELS reduce_bags NEEDS raglan_ids)
+raglan_add_family(padding SOURCES row_moves/padding.cpp NEEDS raglan_core)
+raglan_add_family(sequence_map SOURCES row_moves/sequence_map.cpp KERNELS map_sequences map_sequences_column)
+raglan_add_family(softmax KERNELS softmax_totals softmax_weights)
+raglan_add_family(viterbi KERNELS viterbi_step viterbi_trace NEEDS raglan_core)
+raglan_add_family(widened SOURCES elementwise/widened.cpp KERNELS convert_halves NEEDS raglan_core)
+raglan_add_family(gemm KERNELS gemm_microkernel NEEDS raglan_widened)
+raglan_add_family(attention KERNELS attend NEEDS raglan_gemm)
+raglan_add_family(rnn KERNELS update_state NEEDS raglan_gemm)
+
+# The prepared layers have no declaration, but are linked like operators.
+file(GLOB sources CONFIGURE_DEPENDS ../layers/*.cpp)
+raglan_add_host_code(raglan_op_layers SOURCES ${sources} NEEDS raglan_rnn)
+set_property(GLOBAL APPEND PROPERTY RAGLAN_OPERATOR_FILES layers)

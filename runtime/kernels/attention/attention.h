@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/core/lod_levels.h"
+#include "runtime/dispatch/rows.h"
+
+namespace raglan {
+
+/// `sequence_attention`, in `float32`. Each row has all its heads.
+struct Attention {
+  /// Neighbouring queries of one sequence. The first sees keys 0 to `diagonal`, and the last sees `keys`.
+  struct Piece {
+    std::int32_t first_query, queries;
+    std::int32_t first_key, keys;
+    std::int32_t diagonal;
+  };
+
+  Rows q, k, v, out;
+  const LodLevel& query_sequences;
+  const LodLevel& key_sequences;
+  std::int64_t heads, key_heads;
+  float scale;
+  bool causal;
+
+  void run(const Context& context) const;
+
+  [[nodiscard]] std::int64_t most_pieces(std::int64_t size) const {
+    return std::min(query_sequences.entries(), q.count) + q.count / size;
+  }
+
+  /// Cuts each sequence into pieces of `size` queries.
+  void for_each_piece(std::int32_t size, const auto& visit) const {
+    for (std::int64_t s = 0; s < query_sequences.entries(); ++s) {
+      const std::int32_t end = query_sequences.offsets32[s + 1];
+      const auto keys = static_cast<std::int32_t>(key_sequences.length(s));
+      for (std::int32_t first = query_sequences.offsets32[s], count = 0; first < end; first += count) {
+        count = std::min(size, end - first);
+        const std::int32_t seen = causal ? std::max(keys - (end - first - count), 0) : keys;
+        visit(Piece{first, count, key_sequences.offsets32[s], seen, seen - (causal ? count : 1)});
+      }
+    }
+  }
+
+  /// As (element, head, row).
+  static Buffer by_heads(Rows rows, std::int64_t heads) {
+    return {rows.data,
+            rows.element_size(),
+            {rows.width / heads, 1},
+            {heads, rows.width / heads},
+            {rows.count, rows.width}};
+  }
+};
+
+}  // namespace raglan
+
+namespace raglan::gpu {
+
+[[gnu::weak]] void attend(const Context& context, const Attention& job);
+
+}  // namespace raglan::gpu

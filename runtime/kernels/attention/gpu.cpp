@@ -1,0 +1,43 @@
+#include <bit>
+#include <deque>
+#include <map>
+#include <ranges>
+
+#include "generators/kernels/attention/constants.h"
+#include "kernels/attention_gpu.h"
+#include "runtime/device/tables.h"
+#include "runtime/kernels/attention/attention.h"
+
+namespace raglan::gpu {
+
+void attend(const Context& context, const Attention& job) {
+  constexpr int fields = 5;
+  // Every block of a launch passes the barriers of its longest, so those of about one length go together.
+  std::map<std::uint32_t, Numbers, std::greater<>> by_tiles;
+  job.for_each_piece(gpu_attention_queries, [&](const Attention::Piece& piece) {
+    Numbers& numbers = by_tiles[std::max(std::bit_ceil<std::uint32_t>(piece.keys) / gpu_attention_keys, 4U)];
+    numbers.insert(numbers.end(),
+                   {piece.first_query, piece.queries, piece.first_key, piece.keys, piece.diagonal});
+  });
+  std::deque<Table> tables;
+  for (const auto& [tiles, numbers] : by_tiles) tables.emplace_back(context, numbers);
+
+  for (auto table = tables.begin(); const std::uint32_t tiles : std::views::keys(by_tiles)) {
+    const std::span<const std::int32_t> numbers = table++->span();
+    const Rows blocks{nullptr, DType::float32, std::ssize(numbers) / fields, job.out.width};
+    for_each_chunk(blocks, [&](std::int64_t begin, std::int64_t end) {
+      Launcher{context}(
+          kernels::attention_gpu(),
+          {.blocks = Buffer::rows_of(&numbers[begin * fields], {fields, 1}, {end - begin, fields}),
+           .q = Attention::by_heads(job.q, job.heads),
+           .k = Attention::by_heads(job.k, job.key_heads),
+           .v = Attention::by_heads(job.v, job.key_heads),
+           .heads_per_key = static_cast<int>(job.heads / job.key_heads),
+           .most_tiles = static_cast<int>(tiles),
+           .scale = job.scale,
+           .out = Attention::by_heads(job.out, job.heads)});
+    });
+  }
+}
+
+}  // namespace raglan::gpu

@@ -1,0 +1,131 @@
+#include "runtime/kernels/gemm/tiled_gemm.h"
+
+#include "generators/kernels/gemm/constants.h"
+#include "runtime/core/memory.h"
+
+namespace raglan {
+namespace {
+
+constexpr std::array<double, strip_columns> no_bias{};
+
+/// The strip of weights that the tiles of the one before it fetch, in equal parts.
+struct NextPanel {
+  static NextPanel of(const Matrix& all, std::int64_t column, std::int64_t tiles) {
+    const bool is_one_piece = all.is_in_panels() && all.panel_stride == all.depth * panel_lanes;
+    if (!is_one_piece || tiles == 1 || column < 0 || column >= all.width) {
+      return {address_of(no_bias.data()), 0};
+    }
+    const std::int64_t term_bytes = std::int64_t{strip_columns} * size_of(all.dtype);
+    return {address_of(all.columns(column, 0).data),
+            std::min(cache_line, static_cast<int>(parts_in(term_bytes, tiles)))};
+  }
+
+  Address address;
+  int step;  ///< In bytes, for each term of a tile.
+};
+
+}  // namespace
+
+/// One block of the terms.
+struct TiledGemm::Block {
+  const GatheredRows& x;
+  std::int64_t first_tap, taps;
+  std::int64_t first, depth;  ///< Within each tap.
+  Matrix weights;
+  Patch start;
+  Activation activation;
+  Patch out;
+};
+
+TiledGemm::TiledGemm(DType dtype)
+    : plain_(kernels::gemm_microkernel(dtype, Epilogue::plain)),
+      any_(kernels::gemm_microkernel(dtype, Epilogue::any)),
+      copy_(size_of(dtype)) {}
+
+std::int64_t TiledGemm::staging_bytes(const Matrix& weights) {
+  if (weights.is_in_panels()) return 0;
+  return std::min<std::int64_t>(weights.depth, gemm_k_block) * strip_columns * size_of(weights.dtype);
+}
+
+std::int64_t TiledGemm::block_rows(std::int64_t depth) const {
+  const std::int64_t row_bytes = std::clamp<std::int64_t>(depth, gemm_k_block / 2, gemm_k_block) * 4;
+  return rounded_up(grain_of(plain_.task_bytes(), row_bytes), tile_rows());
+}
+
+void TiledGemm::multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias,
+                         Activation activation, std::byte* out, std::int64_t stride,
+                         std::byte* staging) const {
+  const int size = size_of(weights.dtype);
+  const Patch result{out, size, {weights.width, 1}, {x.count, stride}};
+  Patch start{const_cast<std::byte*>(bias), size, {weights.width, 1}, {x.count, 0}};
+  if (bias == nullptr) {
+    start = {reinterpret_cast<std::byte*>(const_cast<double*>(no_bias.data())), size, {0, 0}, start.rows};
+  }
+
+  const std::int64_t taps_at_once =
+      x.taps == 1
+          ? 1
+          : std::clamp<std::int64_t>(gemm_k_block / std::max<std::int64_t>(x.depth, 1), 1, block_taps);
+  for (std::int64_t tap = 0; tap < x.taps; tap += taps_at_once) {
+    const std::int64_t taps = std::min(taps_at_once, x.taps - tap);
+    for (std::int64_t first = 0; first == 0 || first < x.depth; first += gemm_k_block) {
+      const std::int64_t depth = std::min<std::int64_t>(gemm_k_block, x.depth - first);
+      const bool is_last = tap + taps == x.taps && first + depth == x.depth;
+      add_block({x, tap, taps, first, depth, weights.terms(tap * x.depth + first, taps * depth), start,
+                 is_last ? activation : Activation::identity, result},
+                staging);
+      start = result;
+    }
+  }
+}
+
+void TiledGemm::add_block(const Block& block, std::byte* staging) const {
+  const GatheredRows& x = block.x;
+  const Matrix& all = block.weights;
+  const int size = block.out.element_size;
+  // Tiles of two heights, as near as they can be: a low one would wait for its weights.
+  const std::int64_t tiles = x.count <= plain_.tallest_tile ? 1 : parts_in(x.count, tile_rows());
+  const std::int64_t height = x.count / tiles;
+  const std::int64_t in_taller = x.count % tiles * (height + 1);
+
+  const auto add_columns = [&](std::int64_t left, std::int64_t width, const NextPanel& next_panel) {
+    Matrix part = all.columns(left, width);
+    const bool is_whole = width % panel_lanes == 0;
+    // Weights that are read only once or twice are not worth packing.
+    if (!part.is_in_panels() && (part.column_stride != 1 || !is_whole || tiles > 2)) {
+      const Matrix staged = Matrix::packed({}, staging, part.dtype, part.depth, width);
+      pack(copy_, part, staged);
+      part = staged;
+    }
+    Buffer weights(part.depth > 0 ? part.data : block.out.data, size, {panel_lanes, 1},
+                   {part.depth, part.k_stride},
+                   {parts_in(width, panel_lanes), part.is_in_panels() ? part.panel_stride : panel_lanes});
+
+    const auto add_rows = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
+      if (count == 0) return;
+      (block.activation <= Activation::relu && is_whole ? plain_ : any_)(
+          {.addresses = Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1},
+                                        {count, x.taps}),
+           .first = static_cast<int>(block.first),
+           .depth = static_cast<int>(block.depth),
+           .weights = weights,
+           .start = Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
+           .activation = static_cast<int>(block.activation),
+           .height = static_cast<int>(tall),
+           .next_panel = next_panel.address + row / (height + 1) * part.depth * next_panel.step,
+           .next_panel_step = next_panel.step,
+           .out = Buffer(block.out.at(left, row), size, {width, 1}, {count, block.out.rows.stride})});
+    };
+    add_rows(0, in_taller, height + 1);
+    add_rows(in_taller, x.count - in_taller, height);
+  };
+
+  const std::int64_t strips = parts_in(all.width, strip_columns);
+  for (std::int64_t index = 0; index < strips; ++index) {
+    const std::int64_t column = in_turn(index, strips) * strip_columns;
+    add_columns(column, std::min<std::int64_t>(strip_columns, all.width - column),
+                NextPanel::of(all, in_turn(index + 1, strips) * strip_columns, tiles));
+  }
+}
+
+}  // namespace raglan

@@ -1,0 +1,106 @@
+#include "runtime/kernels/row_moves/copy_runs.h"
+
+#include <algorithm>
+
+#include "kernels/copy_runs.h"
+#include "runtime/dispatch/launch.h"
+#include "runtime/dispatch/streamed_copy.h"
+#include "runtime/kernels/row_moves/gather_rows.h"
+
+namespace raglan {
+
+void Runs::prepare() {
+  if (!is_gpu(context_) || row_numbers_) return;
+  const std::span<const std::int32_t> starts = starts_.span().first(count_);
+  const std::span numbers = row_numbers_.emplace(context_, rows()).span();
+  if (rows() == count_) {
+    gpu::upload(context_, numbers.data(), starts.data(), starts.size_bytes());
+  } else {
+    gpu::locate_runs(context_, positions(), starts, numbers);
+  }
+}
+
+std::span<const std::int32_t> Runs::row_numbers() {
+  prepare();
+  return row_numbers_ ? row_numbers_->span() : starts_.span().first(count_);
+}
+
+void Runs::gather(Rows apart, Rows packed) {
+  if (goes_by_rows()) {
+    gather_rows(context_, apart, Rows::of(row_numbers()), packed);
+  } else {
+    copy(apart, starts_, packed, packed_);
+  }
+}
+
+void Runs::scatter(Rows packed, Rows apart) {
+  if (goes_by_rows()) {
+    scatter_rows(context_, packed, row_numbers(), apart);
+  } else {
+    copy(packed, packed_, apart, starts_);
+  }
+}
+
+void Runs::fill(Rows pattern, Rows apart) const {
+  const Table zeros(context_, count_);
+  std::ranges::fill(zeros.span(), 0);
+  copy(pattern, zeros, apart, starts_);
+}
+
+void Runs::scatter_part(Rows packed, Rows apart, std::int64_t begin, std::int64_t end) const {
+  if (begin < end) copy_part(packed, packed_, apart, starts_, begin, end);
+}
+
+std::int64_t Runs::rows_in_part(const Context& context, Rows apart) {
+  if (is_gpu(context) || apart.empty()) return 0;
+  const auto kernel = kernels::copy_runs(apart.element_size());
+  return StreamedCopy::suits(kernel, apart, 1) ? 0 : grain_of(kernel.task_bytes(), 2 * apart.row_bytes());
+}
+
+std::int64_t Runs::run_of(std::int64_t row) const {
+  return std::ranges::upper_bound(positions(), row) - positions().begin() - 1;
+}
+
+void Runs::copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
+                     std::int64_t end) const {
+  const std::int64_t first = run_of(begin);
+  const std::int64_t last = run_of(end - 1) + 1;
+  const auto stretches = [&](Rows rows) -> Buffer {
+    return {rows.data, rows.element_size(), {(end - begin) * rows.width, 1}, {rows.count, rows.width}};
+  };
+  kernels::copy_runs(to.element_size())({.x = stretches(from),
+                                         .sources = Buffer(part_of(sources.span(), first, last)),
+                                         .targets = Buffer(part_of(targets.span(), first, last)),
+                                         .positions = Buffer(part_of(positions(), first, last + 1)),
+                                         .begin = static_cast<std::int32_t>(begin),
+                                         .end = static_cast<std::int32_t>(end),
+                                         .out = stretches(to)});
+}
+
+void Runs::copy(Rows from, const Table& sources, Rows to, const Table& targets) const {
+  if (count_ == 0 || to.empty()) return;
+  const Threads threads = context_;
+  const auto kernel = kernels::copy_runs(to.element_size());
+  const std::int64_t grain = grain_of(kernel.task_bytes(), 2 * to.row_bytes());
+  const auto stream_rows = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+    StreamedCopy copy;
+    for (std::int64_t run = run_of(begin); begin < end; begin = packed_[++run]) {
+      const std::int64_t skipped = begin - packed_[run];
+      const std::int64_t count = std::min<std::int64_t>(packed_[run + 1], end) - begin;
+      copy.add(from.row(sources[run] + skipped), to.row(targets[run] + skipped), count * to.row_bytes());
+    }
+  };
+  // These runs may be only a part of `to`.
+  if (StreamedCopy::suits(kernel, to, count_ * to.count / rows())) {
+    threads.split(rows(), grain, stream_rows);
+    return;
+  }
+  // One call takes no more than a task, so that a stretch's elements can be counted in 32 bits.
+  threads.split(rows(), grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+    for (; begin < end; begin += grain) {
+      copy_part(from, sources, to, targets, begin, std::min(begin + grain, end));
+    }
+  });
+}
+
+}  // namespace raglan

@@ -1,0 +1,124 @@
+#include "runtime/kernels/row_moves/sequence_map.h"
+
+#include <algorithm>
+
+#include "generators/kernels/row_moves/constants.h"
+#include "kernels/map_sequences.h"
+#include "kernels/map_sequences_column.h"
+#include "runtime/dispatch/launch.h"
+#include "runtime/dispatch/streamed_copy.h"
+
+namespace raglan {
+namespace {
+
+/// Each way of writing takes rows `begin..end-1` of `out`.
+class SequenceMapper {
+ public:
+  SequenceMapper(SequenceMap map, Rows x, const LodLevel& sequences, Rows out, std::uint64_t filler)
+      : map_(map),
+        x_(x),
+        out_(out),
+        offsets_(sequences.offsets32),
+        filler_(filler),
+        kernel_(kernels::map_sequences(out.element_size(), map)) {}
+
+  void run(const Context& context) const {
+    if (map_ == SequenceMap::windows) {
+      list_windows(context);
+      return;
+    }
+    const bool streamed = StreamedCopy::suits(kernel_, out_, out_.count);
+    share(context, [&](std::int64_t begin, std::int64_t end) {
+      if (streamed) {
+        stream_rows(begin, end);
+      } else if (out_.width == 1) {
+        write_column(begin, end);
+      } else {
+        write(kernel_, x_.buffer(), begin, end);
+      }
+    });
+  }
+
+ private:
+  using Code = decltype(kernels::map_sequences(1, {}));
+
+  void share(Threads threads, const auto& write_rows) const {
+    threads.split(out_.count, grain_of(kernel_.task_bytes(), 2 * out_.row_bytes()),
+                  [&](std::int64_t begin, std::int64_t end, int /*worker*/) { write_rows(begin, end); });
+  }
+
+  [[nodiscard]] std::int64_t sequence_of(std::int64_t row) const {
+    return std::ranges::upper_bound(offsets_, row) - offsets_.begin() - 1;
+  }
+
+  void write(const Code& kernel, halide_buffer_t* x, std::int64_t begin, std::int64_t end) const {
+    if (begin >= end) return;
+    kernel({.x = x,
+            .offsets = Buffer(offsets_, sequence_of(begin), sequence_of(end - 1) + 2),
+            .filler = filler_,
+            .begin = static_cast<int>(begin),
+            .end = static_cast<int>(end),
+            .out = out_.buffer()});
+  }
+
+  void write_column(std::int64_t begin, std::int64_t end) const {
+    const auto mend_window_before = [&](std::int64_t row) {
+      write(kernel_, x_.buffer(), std::max(begin, row - sequence_map_window), std::min(end, row));
+    };
+    write(kernels::map_sequences_column(out_.element_size(), map_), x_.buffer(), begin,
+          end - sequence_map_window);
+    mend_window_before(end);
+    if (map_ != SequenceMap::reversed || end - begin <= sequence_map_window) return;
+    // No window starts before `x` does, so the rows that come from its first few are wrong.
+    mend_window_before(sequence_map_window);
+    mend_window_before(offsets_[sequence_of(sequence_map_window - 1) + 1]);
+  }
+
+  void stream_rows(std::int64_t begin, std::int64_t end) const {
+    // Reads gain from going forward, and these stores do not care while they fill whole lines.
+    const bool reads_forward = map_ == SequenceMap::reversed && out_.row_bytes() % cache_line == 0;
+    StreamedCopy copy;
+    for (std::int64_t row = begin, s = sequence_of(begin); row < end; ++row) {
+      while (offsets_[s + 1] <= row) ++s;
+      const std::int64_t source =
+          map_ == SequenceMap::repeated ? s : offsets_[s] + (offsets_[s + 1] - 1 - row);
+      const auto [from, to] = reads_forward ? std::pair(row, source) : std::pair(source, row);
+      copy.add(x_.row(from), out_.row(to), out_.row_bytes());
+    }
+  }
+
+  /// Whole windows are read, so those that would pass the end of `x` are read from a longer copy.
+  void list_windows(const Context& context) const {
+    const std::int64_t first_late = std::max<std::int64_t>(0, x_.count - out_.width + 1);
+    const Rows late = x_.from(first_late);
+    const Scratch<std::byte> copy(context, (late.count + out_.width) * x_.element_size());
+    std::copy_n(late.data, late.count * x_.element_size(), copy.data());
+    const auto windows = [&](const std::byte* data, std::int64_t first) -> Buffer {
+      return {data, x_.element_size(), {out_.width, 1}, {x_.count - first, 1, first}};
+    };
+    share(context, [&](std::int64_t begin, std::int64_t end) {
+      write(kernel_, windows(x_.data, 0), begin, std::min(end, first_late));
+      write(kernel_, windows(copy.data(), first_late), std::max(begin, first_late), end);
+    });
+  }
+
+  SequenceMap map_;
+  Rows x_, out_;
+  std::span<const std::int32_t> offsets_;
+  std::uint64_t filler_;
+  Code kernel_;
+};
+
+}  // namespace
+
+void map_sequences(const Context& context, SequenceMap map, Rows x, const LodLevel& sequences, Rows out,
+                   std::uint64_t filler) {
+  if (out.empty()) return;
+  if (is_gpu(context)) {
+    gpu::map_sequences(context, map, x, sequences, out, filler);
+  } else {
+    SequenceMapper(map, x, sequences, out, filler).run(context);
+  }
+}
+
+}  // namespace raglan

@@ -1,0 +1,127 @@
+// How a softmax calls its two kernels on segments of rows.
+#pragma once
+
+#include <algorithm>
+
+#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/softmax/constants.h"
+#include "kernels/softmax_totals.h"
+#include "kernels/softmax_weights.h"
+#include "runtime/dispatch/parallel.h"
+#include "runtime/dispatch/rows.h"
+#include "runtime/dispatch/worker_arrays.h"
+
+namespace raglan::softmax_passes {
+
+using Offsets = std::span<const std::int32_t>;
+
+/// Consecutive segments, none of them empty, with a row of totals for each.
+struct Segments {
+  Offsets offsets;
+  Rows maxima, scales;
+
+  [[nodiscard]] std::int64_t count() const { return maxima.count; }
+  [[nodiscard]] Segments slice(std::int64_t begin, std::int64_t end) const {
+    return {part_of(offsets, begin, end + 1), maxima.slice(begin, end), scales.slice(begin, end)};
+  }
+};
+
+/// The kernels' windows pass the end of a narrow row, so the last segments go through a copy.
+class Passes {
+ public:
+  Passes(const Context& context, SoftmaxMode mode, Rows x, Rows out, int workers, std::int64_t longest,
+         Windows wanted)
+      : x_(x),
+        out_(out),
+        windows_(is_packed() && x.dtype == DType::float32 ? wanted : Windows::one),
+        totals_(kernels::softmax_totals(packed_width(), windows_, x.dtype)),
+        weights_(kernels::softmax_weights(mode, packed_width(), windows_, x.dtype)),
+        spare_rows_(((is_packed() ? softmax_window * static_cast<std::int64_t>(windows_) : columns()) - 1) /
+                    x.width),
+        copy_bytes_(spare_rows_ == 0 ? 0 : (std::min(longest, block()) + 2 * spare_rows_) * x.row_bytes()),
+        copies_(context, workers, 2 * copy_bytes_) {}
+
+  /// The most rows in a segment.
+  [[nodiscard]] std::int64_t block() const {
+    return is_packed() ? softmax_packed_block / x_.width : block_rows;
+  }
+  /// The width that the kernels see.
+  [[nodiscard]] std::int64_t columns() const {
+    constexpr int half = softmax_window / 2;
+    return is_packed()        ? x_.width
+           : x_.width <= half ? half
+                              : std::max<std::int64_t>(x_.width, softmax_window);
+  }
+  [[nodiscard]] std::int64_t grain() const { return grain_of(weights_.task_bytes(), 2 * x_.row_bytes()); }
+
+  void find_totals(int worker, const Segments& segments) const {
+    const auto [clear, last] = cut_at(x_.count, segments);
+    const auto call = [&](const Segments& part, halide_buffer_t* rows) {
+      totals_({.x = rows,
+               .offsets = Buffer(part.offsets),
+               .maxima = part.maxima.buffer(),
+               .scales = part.scales.buffer()});
+    };
+    if (clear.count() > 0) call(clear, within(x_, clear));
+    if (last.count() > 0) call(last, copy_of_x(worker, last));
+  }
+
+  /// The rows from the last segment's end up to `end_row` must be written later.
+  void write_weights(int worker, const Segments& segments, std::int64_t end_row) const {
+    const auto [clear, last] = cut_at(end_row, segments);
+    const auto call = [&](const Segments& part, halide_buffer_t* rows, halide_buffer_t* out) {
+      weights_({.x = rows,
+                .offsets = Buffer(part.offsets),
+                .maxima = part.maxima.buffer(),
+                .scales = part.scales.buffer(),
+                .out = out});
+    };
+    if (clear.count() > 0) call(clear, within(x_, clear), within(out_, clear));
+    if (last.count() == 0) return;
+    std::byte* const weights = copies_[worker] + copy_bytes_;
+    call(last, copy_of_x(worker, last), buffer(weights, last));
+    const Rows target = out_.slice(last.offsets.front(), last.offsets.back());
+    std::copy_n(weights, target.count * target.row_bytes(), target.data);
+  }
+
+ private:
+  [[nodiscard]] bool is_packed() const {
+    return x_.width == 1 || (x_.dtype == DType::float32 && (x_.width == 2 || x_.width == 4 || x_.width == 8));
+  }
+  [[nodiscard]] PackedWidth packed_width() const {
+    return static_cast<PackedWidth>(is_packed() ? x_.width : 0);
+  }
+
+  /// The segments whose windows end by `end_row`, and the rest.
+  [[nodiscard]] std::pair<Segments, Segments> cut_at(std::int64_t end_row, const Segments& segments) const {
+    std::int64_t clear = segments.count();
+    while (clear > 0 && segments.offsets[clear] + spare_rows_ > end_row) --clear;
+    return {segments.slice(0, clear), segments.slice(clear, segments.count())};
+  }
+
+  /// `rows` starts at the first segment, and has spare rows after the last.
+  [[nodiscard]] Buffer buffer(const std::byte* rows, const Segments& segments) const {
+    const std::int64_t count = segments.offsets.back() - segments.offsets.front() + spare_rows_;
+    if (is_packed()) return {rows, x_.element_size(), {1, 1}, {count * x_.width, 1}};
+    return {rows, x_.element_size(), {columns(), 1}, {count, x_.width}};
+  }
+  [[nodiscard]] Buffer within(Rows all, const Segments& segments) const {
+    return buffer(all.row(segments.offsets.front()), segments);
+  }
+
+  [[nodiscard]] Buffer copy_of_x(int worker, const Segments& segments) const {
+    const Rows rows = x_.slice(segments.offsets.front(), segments.offsets.back());
+    std::fill_n(std::copy_n(rows.data, rows.count * rows.row_bytes(), copies_[worker]),
+                spare_rows_ * rows.row_bytes(), std::byte());
+    return buffer(copies_[worker], segments);
+  }
+
+  Rows x_, out_;
+  Windows windows_;
+  decltype(kernels::softmax_totals({}, Windows::one, {})) totals_;
+  decltype(kernels::softmax_weights({}, {}, Windows::one, {})) weights_;
+  std::int64_t spare_rows_, copy_bytes_;
+  WorkerArrays copies_;
+};
+
+}  // namespace raglan::softmax_passes

@@ -1,0 +1,156 @@
+// Short sequences go through both kernels a batch at a time, which stays in cache. A long one is cut into
+// blocks, whose totals are joined in between. Nothing depends on where the batches or the threads' shares are
+// cut.
+#include "runtime/kernels/softmax/softmax.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "generators/kernels/softmax/constants.h"
+#include "runtime/core/context_internals.h"
+#include "runtime/core/element.h"
+#include "runtime/kernels/softmax/passes.h"
+
+namespace raglan {
+namespace {
+
+constexpr std::int64_t batch_elements = 4096;
+constexpr std::int64_t blocks_at_once = 64;
+/// A sequence of more elements than this is itself shared among the threads.
+constexpr std::int64_t shared_elements = 1 << 17;
+
+using namespace softmax_passes;
+
+/// Gives each block the totals of the whole sequence.
+template <class T>
+void join_totals(const Segments& blocks, std::int64_t width) {
+  auto* const maxima = reinterpret_cast<T*>(blocks.maxima.data);
+  auto* const scales = reinterpret_cast<T*>(blocks.scales.data);
+  const std::int64_t stride = blocks.maxima.width;
+  const std::int64_t end = blocks.count() * stride;
+  for (std::int64_t column = 0; column < width; ++column) {
+    T peak = maxima[column];
+    for (std::int64_t at = column; at < end; at += stride) peak = std::max(peak, maxima[at]);
+    double sum = 0;
+    for (std::int64_t at = column; at < end; at += stride) sum += std::exp(maxima[at] - peak) / scales[at];
+    for (std::int64_t at = column; at < end; at += stride) {
+      std::tie(maxima[at], scales[at]) = std::pair(peak, static_cast<T>(1 / sum));
+    }
+  }
+}
+
+class Softmax {
+ public:
+  /// Has room for `workers` at once, with no sequence above `longest` rows.
+  Softmax(const Context& context, const Passes& passes, const Passes& long_passes, Rows x, int workers,
+          std::int64_t longest)
+      : passes_(passes),
+        long_passes_(long_passes),
+        width_(x.width),
+        wide_(compute_dtype(x.dtype)),
+        longest_(longest),
+        batch_rows_(std::clamp<std::int64_t>(batch_elements / x.width, 1, std::min(passes.block(), x.count))),
+        capacity_(std::max(batch_rows_, longest / passes.block() + 1)),
+        offsets_(context, workers, (capacity_ + 2) * size_of(DType::int32)),
+        totals_(context, workers, 2 * capacity_ * passes.columns() * size_of(wide_)) {}
+
+  /// Normalises the sequences that `offsets` bound, except those above `longest` rows, which must be done
+  /// later.
+  void run(int worker, Offsets offsets) const {
+    auto* const batch = reinterpret_cast<std::int32_t*>(offsets_[worker]);
+    for (std::size_t s = 0; s + 1 < offsets.size();) {
+      batch[0] = offsets[s];
+      // Half of the sequences of a graph are empty, so they are dropped without a branch.
+      std::int64_t count = 0;
+      do {
+        batch[count + 1] = offsets[s + 1];
+        count += offsets[s + 1] != offsets[s] ? 1 : 0;
+        ++s;
+      } while (s + 1 < offsets.size() && offsets[s + 1] - batch[0] <= batch_rows_);
+
+      const std::int64_t rows = batch[count] - batch[0];
+      if (rows == 0) continue;
+      if (rows <= passes_.block()) {
+        passes_.find_totals(worker, segments(worker, count));
+        passes_.write_weights(worker, segments(worker, count), offsets.back());
+      } else if (rows <= longest_) {
+        run_long(Threads::calling(), worker, batch[0], batch[1]);
+      }
+    }
+  }
+
+  void run_long(Threads threads, int worker, std::int32_t begin, std::int32_t end) const {
+    auto* const cuts = reinterpret_cast<std::int32_t*>(offsets_[worker]);
+    std::int64_t count = 0;
+    for (std::int64_t row = begin; row < end; row += passes_.block()) {
+      cuts[count++] = static_cast<std::int32_t>(row);
+    }
+    cuts[count] = end;
+
+    const Segments blocks = segments(worker, count);
+    const std::int64_t grain = 4 * (passes_.grain() / passes_.block() + 1);
+    // A kernel counts elements in 32 bits, so even one thread takes the blocks a few at a time.
+    const auto for_each_task = [&](const auto& pass) {
+      threads.split(count, grain, [&](std::int64_t first, std::int64_t last, int helper) {
+        for (; first < last; first += blocks_at_once) {
+          pass(worker + helper, blocks.slice(first, std::min(first + blocks_at_once, last)), cuts[last]);
+        }
+      });
+    };
+    for_each_task([&](int helper, const Segments& part, std::int64_t /*end_row*/) {
+      long_passes_.find_totals(helper, part);
+    });
+    (wide_ == DType::float32 ? join_totals<float> : join_totals<double>)(blocks, width_);
+    for_each_task([&](int helper, const Segments& part, std::int64_t end_row) {
+      long_passes_.write_weights(helper, part, end_row);
+    });
+  }
+
+ private:
+  [[nodiscard]] Segments segments(int worker, std::int64_t count) const {
+    const Rows totals{totals_[worker], wide_, 2 * count, passes_.columns()};
+    return {Offsets(reinterpret_cast<std::int32_t*>(offsets_[worker]), count + 1), totals.slice(0, count),
+            totals.from(count)};
+  }
+
+  const Passes& passes_;
+  const Passes& long_passes_;
+  std::int64_t width_;
+  DType wide_;
+  std::int64_t longest_, batch_rows_, capacity_;
+  WorkerArrays offsets_, totals_;
+};
+
+}  // namespace
+
+void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLevel& sequences, Rows out) {
+  if (x.empty()) return;
+  if (is_gpu(context)) {
+    gpu::softmax_rows(context, mode, x, sequences, out);
+    return;
+  }
+  const Offsets offsets = sequences.offsets32;
+  const Threads threads = context;
+  const int workers = threads.workers(x.count, 1);
+  const Passes passes(context, mode, x, out, workers, sequences.longest, Windows::one);
+  const Passes long_passes(context, mode, x, out, sequences.longest > passes.block() ? workers : 0,
+                           sequences.longest, Windows::four);
+  const std::int64_t unshared_rows =
+      std::min(sequences.longest, std::max(passes.block(), shared_elements / x.width));
+  // Each task searches the offsets and copies its last rows, so there are no more than balance needs.
+  const std::int64_t grain = std::max(passes.grain(), x.count / workers / 24);
+  const Softmax unshared(context, passes, long_passes, x, threads.workers(x.count, grain), unshared_rows);
+  const Softmax shared(context, passes, long_passes, x, sequences.longest > unshared_rows ? 1 : 0,
+                       sequences.longest);
+
+  // A task takes the sequences that start in its rows.
+  threads.split(x.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
+    unshared.run(worker,
+                 {std::ranges::lower_bound(offsets, begin), std::ranges::lower_bound(offsets, end) + 1});
+  });
+  for (std::int64_t s = 0; sequences.longest > unshared_rows && s < sequences.entries(); ++s) {
+    if (sequences.length(s) > unshared_rows) shared.run_long(threads, 0, offsets[s], offsets[s + 1]);
+  }
+}
+
+}  // namespace raglan

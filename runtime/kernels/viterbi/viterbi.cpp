@@ -1,0 +1,142 @@
+// Neighbouring sequences form a group whose scores stay in cache. They step together, so that the long chain
+// of comparisons in one row overlaps those of the others.
+#include "runtime/kernels/viterbi/viterbi.h"
+
+#include <algorithm>
+
+#include "generators/kernels/viterbi/constants.h"
+#include "kernels/viterbi_step.h"
+#include "kernels/viterbi_trace.h"
+#include "runtime/core/element.h"
+#include "runtime/dispatch/launch.h"
+#include "runtime/kernels/copy/copy.h"
+
+namespace raglan {
+namespace {
+
+/// Beyond one granule, pairs of them give more chains at once.
+std::int64_t padded(std::int64_t tags) {
+  const std::int64_t multiple = tags <= tag_granule ? tag_granule : 2 * tag_granule;
+  return rounded_up(tags, multiple);
+}
+
+class Decoder {
+ public:
+  Decoder(const Context& context, const Viterbi& job)
+      : context_(context),
+        job_(job),
+        offsets_(job.sequences.offsets32),
+        step_(kernels::viterbi_step(job.x.dtype)),
+        trace_(kernels::viterbi_trace(job.x.dtype)),
+        wide_(compute_dtype(job.x.dtype)),
+        tags_(is_gpu(context) ? job.x.width : padded(job.x.width)),
+        group_rows_(std::clamp(
+            grain_of(is_gpu(context) ? gpu_group_bytes : step_.task_bytes(), tags_ * (size_of(wide_) + 4)),
+            job.sequences.longest, job.x.count)),
+        all_rows_(threads_of(context).workers(job.x.count, group_rows_) * group_rows_),
+        transition_(
+            TensorInternals::allocate_scratch(context, {job.x.dtype, Shape({job.transition.count, tags_})})),
+        scores_(context, all_rows_ * tags_ * size_of(wide_)),
+        sources_(context, all_rows_ * tags_),
+        starts_(ContextInternals::host_of(context), all_rows_),
+        lengths_(ContextInternals::host_of(context), all_rows_) {
+    if (tags_ > job.x.width) fill_elements(context, 0, transition_);
+    const Tensor given = job.transition.tensor();
+    copy_elements(context, given,
+                  TensorInternals::view(transition_, given.spec(), TensorInternals::strides(transition_)));
+  }
+
+  /// A share has the sequences that start in its rows.
+  void run() const {
+    const auto from_row = [&](std::int64_t row) {
+      return std::ranges::lower_bound(offsets_, row) - offsets_.begin();
+    };
+    threads_of(context_).split(
+        job_.x.count, group_rows_, [&](std::int64_t begin, std::int64_t end, int worker) {
+          for (std::int64_t first = from_row(begin), last = from_row(end); first < last;) {
+            const std::int64_t next = std::min(last, from_row(offsets_[first] + group_rows_ + 1) - 1);
+            decode(first, next, worker * group_rows_);
+            first = next;
+          }
+        });
+  }
+
+ private:
+  static constexpr std::int64_t gpu_group_bytes = std::int64_t{1} << 28;
+
+  /// Lists those that have rows, longest first, at `place` in the tables. Gives their number.
+  [[nodiscard]] std::int64_t rank(std::int64_t first, std::int64_t last, std::int64_t place) const {
+    const auto length = [&](std::int64_t s) { return offsets_[s + 1] - offsets_[s]; };
+    std::int64_t end = place;
+    for (std::int64_t s = first; s < last; ++s) {
+      if (length(s) > 0) starts_[end++] = static_cast<std::int32_t>(s);
+    }
+    std::ranges::sort(part_of(starts_.span(), place, end), std::greater(), length);
+    for (std::int64_t k = place; k < end; ++k) {
+      lengths_[k] = length(starts_[k]);
+      starts_[k] = offsets_[starts_[k]] - offsets_[first];
+    }
+    return end - place;
+  }
+
+  /// Sequences `first..last-1`, in the scratch rows from `place` on.
+  void decode(std::int64_t first, std::int64_t last, std::int64_t place) const {
+    const std::int64_t count = rank(first, last, place);
+    if (count == 0) return;
+    const std::span<const std::int32_t> lengths = lengths_.span().subspan(place, count);
+    const Uploaded<std::int32_t> starts(context_, starts_.span().subspan(place, count));
+    const Rows x = job_.x.slice(offsets_[first], offsets_[last]);
+    Buffer emissions = x.buffer();
+    Buffer transition = Rows::of(transition_).buffer();
+    Buffer scores = Rows{scores_.data(), wide_, all_rows_, tags_}.slice(place, place + x.count).buffer();
+    Buffer sources = Buffer::rows_of(sources_.data() + place * tags_, {tags_, 1}, {x.count, tags_});
+
+    for (std::int32_t t = 0, alive = static_cast<std::int32_t>(count); t < lengths[0]; ++t) {
+      while (lengths[alive - 1] <= t) --alive;
+      run_kernel(context_, step_,
+                 {.x = emissions,
+                  .transition = transition,
+                  .scores = scores,
+                  .starts = Buffer(starts.span().first(alive)),
+                  .t = t,
+                  .new_scores = scores,
+                  .sources = sources},
+                 job_.error_flag);
+    }
+    const std::span path(job_.path + offsets_[first], x.count);
+    const Rows labels = job_.labels
+                            ? job_.labels->slice(offsets_[first], offsets_[last])
+                            : Rows{reinterpret_cast<std::byte*>(path.data()), DType::int64, x.count, 1};
+    run_kernel(context_, trace_,
+               {.x = emissions,
+                .transition = transition,
+                .scores = scores,
+                .starts = Buffer(starts.span()),
+                .lengths = Buffer(Uploaded(context_, lengths).span()),
+                .sources = sources,
+                .labels = labels.low_halves(),
+                .labelled = job_.labels.has_value(),
+                .path = Buffer(path)},
+               job_.error_flag);
+  }
+
+  const Context& context_;
+  const Viterbi& job_;
+  std::span<const std::int32_t> offsets_;
+  decltype(kernels::viterbi_step({})) step_;
+  decltype(kernels::viterbi_trace({})) trace_;
+  DType wide_;
+  std::int64_t tags_, group_rows_, all_rows_;
+  Tensor transition_;
+  Scratch<std::byte> scores_;
+  Scratch<std::uint32_t> sources_;
+  Scratch<std::int32_t> starts_, lengths_;
+};
+
+}  // namespace
+
+void Viterbi::run(const Context& context) const {
+  if (x.count > 0) Decoder(context, *this).run();
+}
+
+}  // namespace raglan

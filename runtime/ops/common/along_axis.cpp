@@ -1,0 +1,64 @@
+#include "runtime/ops/common/along_axis.h"
+
+#include <algorithm>
+
+#include "runtime/core/block_cache.h"
+
+namespace raglan::ops {
+
+AlongAxis::AlongAxis(const Tensor& x, std::int64_t given_axis)
+    : x(x),
+      axis(checked_axis("axis", given_axis, x.rank())),
+      size(x.shape()[axis]),
+      counts_from_end(given_axis < 0) {
+  for (int other = 0; other < x.rank(); ++other) {
+    if (other != axis) (other < axis ? outer : inner) *= x.shape()[other];
+  }
+}
+
+TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
+  if (counts_from_end) {
+    check_last_axis_is_dense(
+        x, "use sequence_pool for one result per sequence, or axis 0 to reduce over all rows");
+  }
+  Strides sizes{};
+  std::int64_t* end = std::copy_n(x.shape().begin(), axis, sizes.data());
+  if (keep_dim) *end++ = 1;
+  end = std::copy(x.shape().begin() + axis + 1, x.shape().end(), end);
+  return {dtype, checked_shape("the result's shape", std::span(sizes.data(), end), dtype),
+          axis == 0 ? Lod() : x.lod()};
+}
+
+void AlongAxis::for_each_part(const Context& context, const Tensor& out, const Visit& visit) const {
+  if (out.elements() == 0) return;
+  // All the parts have the same offsets, and few enough of them to stay in cache.
+  constexpr std::int64_t most_sequences = 1 << 15;
+  const std::int64_t most = std::min(most_sequences, max_extent / std::max<std::int64_t>(size, 1));
+  const std::int64_t each = parts_in(outer, parts_in(outer, most));
+  const Rows rows{TensorInternals::bytes(x), x.dtype(), outer * size, inner};
+  const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
+  const LodLevel lines(offsets_from(each, [&](std::int64_t) { return size; }));
+  if (each == outer) {
+    visit(context, rows, lines, results);
+    return;
+  }
+  // Later parts use the first one's scratch and tables, so that nothing can be refused once it has been
+  // written. To have the same size, the last part repeats a few lines of the one before it.
+  BlockCache recycler(context.workspace());
+  const Context own = ContextInternals::with_workspace(context, recycler);
+  for (std::int64_t next = 0; next < outer; next += each) {
+    const std::int64_t first = std::min(next, outer - each);
+    visit(own, rows.slice(first * size, (first + each) * size), lines, results.slice(first, first + each));
+  }
+}
+
+void AlongAxis::reduce(const Context& context, Reduction reduction, Divisor divisor, double of_nothing,
+                       const Tensor& out) const {
+  const std::uint64_t pad = to_element("", of_nothing, out.dtype(), Overflow::refused).bits;
+  const auto reduce_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows results) {
+    SegmentReduce{reduction, rows, sequences, results, nullptr, divisor, pad}.run(own);
+  };
+  for_each_part(context, out, std::cref(reduce_part));
+}
+
+}  // namespace raglan::ops

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/dispatch/loop_nest.h"
+
+namespace raglan::ops {
+
+/// How two operands line up under the `axis` rule. Two that have a LoD line up by rows.
+struct Broadcast {
+  /// Takes the arguments of any elementwise operator of two operands.
+  explicit Broadcast(const auto& args) : Broadcast(args.x, args.y, args.axis) {}
+  Broadcast(const Tensor& left, const Tensor& right, std::int64_t axis);
+
+  /// Refuses sizes that do not match.
+  [[nodiscard]] TensorSpec result() const;
+
+  int rank;
+  Aligned x, y;
+};
+
+}  // namespace raglan::ops

@@ -1,0 +1,35 @@
+// What `lod_reset` and `lod_append` have in common.
+#pragma once
+
+#include "runtime/core/checks.h"
+#include "runtime/core/columns.h"
+#include "runtime/core/memory.h"
+
+namespace raglan::ops {
+
+/// The values of `y` or, without it, those of the list with that name.
+inline std::vector<std::int64_t> given_offsets(const std::optional<Tensor>& y, const char* name,
+                                               const std::vector<std::int64_t>& list) {
+  if (!y) {
+    if (list.empty()) refuse(StatusCode::invalid_argument, "there are no offsets, expected y or {}", name);
+    return list;
+  }
+  if (y->dtype() != DType::int32 && y->dtype() != DType::int64) {
+    refuse(StatusCode::invalid_dtype, "y has dtype {} and no LoD, expected offsets in int32 or int64",
+           y->dtype());
+  }
+  check_on_host("y", *y);
+  check_column("y", *y);
+  const HostColumn column(*y);
+  check_table_fits("the offsets in y", static_cast<double>(y->shape()[0]), 2 * sizeof(std::int64_t));
+  std::vector<std::int64_t> offsets(y->shape()[0]);
+  for (std::int64_t i = 0; i < std::ssize(offsets); ++i) offsets[i] = column[i];
+  return offsets;
+}
+
+/// `name` is the argument that `make_lod` reads.
+TensorSpec spec_under(const Tensor& x, const char* name, const auto& make_lod) {
+  return guarded(name, [&] { return without_subject(x.with_lod(make_lod())).spec(); }).value();
+}
+
+}  // namespace raglan::ops

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "schedules/tuning/space.h"
-
-namespace raglan::tuning {
-
-inline const Space cell_any{"cell", "any", Side::cpu, {vectors_per_step(4), vector_bytes()}};
-
-}  // namespace raglan::tuning

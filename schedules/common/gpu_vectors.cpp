@@ -1,0 +1,60 @@
+#include "schedules/common/gpu_vectors.h"
+
+#include <algorithm>
+#include <span>
+
+namespace raglan::schedules {
+
+using Halide::Expr;
+using Halide::Stage;
+using Halide::TailStrategy;
+
+Expr holds_vectors(const Halide::OutputImageParam& buffer, int lanes) {
+  const Expr address = Halide::Internal::Variable::make(Halide::Handle(), buffer.name(), buffer.parameter());
+  Expr holds = buffer.dim(0).stride() == 1 && buffer.width() % lanes == 0 &&
+               Halide::reinterpret<std::uint64_t>(address) % (lanes * buffer.type().bytes()) == 0;
+  for (int d = 1; d < buffer.dimensions(); ++d) holds = holds && buffer.dim(d).stride() % lanes == 0;
+  return holds;
+}
+
+Expr all_hold_vectors(const std::vector<Halide::OutputImageParam>& buffers, int lanes) {
+  Expr all = holds_vectors(buffers[0], lanes);
+  for (const auto& buffer : std::span(buffers).subspan(1)) all = all && holds_vectors(buffer, lanes);
+  return all;
+}
+
+namespace {
+
+void vectorize_if(const Expr& condition, Stage stage, const Loops& loops, int lanes, Scheduler& scheduler) {
+  const Halide::Var lane("lane");
+  Stage wide = stage.specialize(condition);
+  wide.split(loops[0], loops[0], lane, lanes, TailStrategy::RoundUp).vectorize(lane);
+  thread_per_point(wide, loops, scheduler);
+}
+
+}  // namespace
+
+void thread_per_vector(const Stage& stage, const Loops& loops,
+                       const std::vector<Halide::OutputImageParam>& tensors, int lanes,
+                       Scheduler& scheduler) {
+  vectorize_if(all_hold_vectors(tensors, lanes), stage, loops, lanes, scheduler);
+  thread_per_point(stage, loops, scheduler);
+}
+
+void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& operands, Scheduler& scheduler) {
+  const std::vector<Halide::Var> position = out.args();
+  const Loops loops(position.begin(), position.end());
+  std::vector<Halide::OutputImageParam> tensors = out.output_buffers();
+  tensors.insert(tensors.end(), operands.begin(), operands.end());
+  int lanes = wide_lanes(out.types()[0]);
+  for (const auto& tensor : tensors) lanes = std::min(lanes, wide_lanes(tensor.type()));
+  for (std::size_t i = 0; operands.size() > 1 && i < operands.size(); ++i) {
+    std::vector<Halide::OutputImageParam> others = tensors;
+    others.erase(others.end() - std::ssize(operands) + i);
+    vectorize_if(operands[i].dim(0).stride() == 0 && all_hold_vectors(others, lanes), out, loops, lanes,
+                 scheduler);
+  }
+  thread_per_vector(out, loops, tensors, lanes, scheduler);
+}
+
+}  // namespace raglan::schedules

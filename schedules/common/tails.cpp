@@ -1,0 +1,50 @@
+#include "schedules/common/tails.h"
+
+namespace raglan::schedules {
+
+using Halide::Stage;
+using Halide::TailStrategy;
+using Halide::Var;
+
+// Halide refuses `ShiftInwards` for an update, which it cannot tell is safe to repeat.
+Stage split_with_overlap(Stage stage, const Var& column, const Var& window, int size) {
+  stage.split(column, window, column, size, TailStrategy::GuardWithIf);
+  const_cast<Halide::Internal::StageSchedule&>(stage.get_schedule()).splits().back().tail =
+      TailStrategy::ShiftInwards;
+  return stage;
+}
+
+Stage in_overlapping_windows(const Stage& stage, const Var& column, const Var& window, int lanes) {
+  return split_with_overlap(stage, column, window, lanes).vectorize(column);
+}
+
+Stage vectorize_with_overlapping_tail(Stage stage, const Var& column, const Halide::Expr& width, int widest) {
+  const Var window("window");
+  in_overlapping_windows(stage.specialize(width > 2 * widest), column, window, widest)
+      .never_partition(window);
+  for (int lanes = widest; lanes >= 1; lanes /= 2) {
+    in_overlapping_windows(stage.specialize(width > lanes), column, window, lanes).unroll(window);
+  }
+  const Stage single = stage.specialize(width == 1);
+  stage.specialize_fail("a row is empty");
+  return single;
+}
+
+void sum_in_bands(Halide::Func out, Halide::Func sums, const std::vector<Halide::VarOrRVar>& order,
+                  const Var& band, int widest, int lanes, int ratio) {
+  const Var column = order[0].var;
+  const Halide::Expr width = out.output_buffers()[0].width();
+  sums.store_in(Halide::MemoryType::Stack).update().reorder(column, sums.rvars()[0]);
+  for (int columns = widest; columns > 1; columns /= ratio) {
+    out.specialize(width >= columns)
+        .split(column, band, column, columns, TailStrategy::ShiftInwards)
+        .reorder(order)
+        .never_partition_all();
+    for (Stage stage : {Stage(out), Stage(sums), sums.update()}) {
+      stage.specialize(width >= columns).vectorize(column, std::min(lanes, columns)).unroll(column);
+    }
+  }
+  out.split(column, band, column, 1).reorder(order);
+}
+
+}  // namespace raglan::schedules
