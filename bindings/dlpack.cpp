@@ -96,8 +96,8 @@ void check_can_share(const Tensor& tensor) {
   if (tensor.device().kind == DeviceKind::opencl) {
     refuse(StatusCode::unsupported, "the tensor is on {}, whose memory cannot be shared", tensor.device());
   }
-  // The end of a stream's last context waits for the device, so none is made unless it is needed.
-  if (is_gpu(tensor.device()) && gpu::has_open_checks(tensor)) {
+  // Destroying a stream's last context waits for the device, so a context is made only if it is needed.
+  if (is_gpu(tensor.device()) && gpu::has_pending_checks(tensor)) {
     gpu::require_valid(*Context::make({.device = tensor.device()}), tensor);
   }
 }

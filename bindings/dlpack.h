@@ -11,19 +11,20 @@ namespace raglan::dlpack {
 Device device_for(std::string_view name, int type, int index);
 DLDevice describe(Device device);
 
-/// Refuses a device, dtype or layout that the library lacks. `name` is for the refusal.
+/// Refuses a device, dtype or layout that Raglan does not support. `name` is used in the error message.
 Tensor view_of(std::string_view name, const DLTensor& given, std::shared_ptr<const void> owner,
                bool read_only);
 
-/// These point into their argument.
+/// The results point into the argument, which must outlive them.
 DLTensor describe(const TensorSpec& spec);
 DLTensor describe(const Tensor& tensor);
 
-/// Another library cannot be told of a late refusal, so this waits for the checks that the elements depend
-/// on.
+/// Refuses a tensor that cannot be exported. DLPack cannot report an error later, so this waits for the GPU
+/// range checks that the elements depend on.
 void check_can_share(const Tensor& tensor);
 
-/// A `DLManagedTensorVersioned` or a `DLManagedTensor`, which keeps the elements until its deleter is called.
+/// Exports a `DLManagedTensorVersioned` or a `DLManagedTensor`, which keeps the elements alive until its
+/// deleter is called.
 template <class Managed>
 Managed* share(const Tensor& tensor) {
   check_can_share(tensor);
@@ -38,7 +39,8 @@ Managed* share(const Tensor& tensor) {
   managed.manager_ctx = made;
   managed.deleter = [](Managed* self) { delete static_cast<Share*>(self->manager_ctx); };
   if constexpr (std::is_same_v<Managed, DLManagedTensorVersioned>) {
-    managed.version = {1, 0};  // Nothing newer is used, and some readers refuse what is newer than they are.
+    // No later feature is used, and some consumers reject a version newer than their own.
+    managed.version = {1, 0};
     managed.flags = tensor.is_read_only() ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
   }
   return &managed;
@@ -53,12 +55,12 @@ struct CallDeleter {
 template <class Managed>
 using Owned = std::unique_ptr<Managed, CallDeleter>;
 
-/// What is written to a copy would be lost, so that counts too.
+/// A tensor that the producer copied counts as read-only too, because writes to the copy would be lost.
 inline bool is_read_only(const DLManagedTensorVersioned& managed) {
   return (managed.flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED)) != 0;
 }
 
-/// Refuses another major version, whose fields lie elsewhere.
+/// Refuses another major version, whose struct layout differs.
 void check_version(std::string_view name, const DLManagedTensorVersioned& managed);
 
 }  // namespace raglan::dlpack

@@ -42,6 +42,6 @@ add_example(rank_paragraphs
   SOURCES rank_paragraphs/corpus.cpp rank_paragraphs/main.cpp rank_paragraphs/score.cpp rank_paragraphs/text.cpp
   OPERATORS arithmetic clip lookup_table reshape sequence_pool)
 target_link_libraries(rank_paragraphs PRIVATE raglan_decode ICU::uc ICU::data)
-# The plain loops get the compiler's best.
+# Optimise the plain loops fully, so that the comparison is fair.
 set_source_files_properties(rank_paragraphs/score.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;$<$<NOT:$<BOOL:${RAGLAN_PORTABLE}>>:-march=native>")

@@ -19,7 +19,7 @@ int main() try {
   const Tensor initial = *Tensor::from_values<float>({0, 0, 1, 1, -1, -1}, {3, 2});
   const Tensor decay = *Tensor::from_values<float>({0.9F, 0.1F}, {2});
 
-  // With the longest first, the sequences that are still going are always the first rows of the state.
+  // Sorted longest first, the sequences that have not ended are always the first rows of the state.
   const raglan::RankTable table = *raglan::lod_rank_table(x);
   const raglan::TensorList steps = *raglan::lod_tensor_to_array(x, table);
   Tensor h = *raglan::reorder_lod_tensor_by_rank(initial, table);

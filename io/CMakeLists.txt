@@ -6,7 +6,7 @@ endif()
 add_library(raglan_json INTERFACE)
 target_include_directories(raglan_json SYSTEM INTERFACE "${RAGLAN_JSON_INCLUDE_DIR}")
 
-# The Python package takes these too. It unpacks .npz files with zipfile, so that it needs no libzip.
+# The Python package links these objects too. It unpacks .npz files with zipfile, so that it needs no libzip.
 add_library(raglan_io_code OBJECT EXCLUDE_FROM_ALL
   atomic_file.cpp contents.cpp read.cpp source.cpp formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
   formats/paddle.cpp formats/safetensors.cpp formats/stored_tensor.cpp spec/parse.cpp spec/print.cpp)
@@ -23,7 +23,7 @@ if(NOT RAGLAN_INSTALL)
   set_target_properties(raglan_io PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
-# libzip's own package file insists on its command-line tools, which Debian ships apart.
+# libzip's own CMake package requires its command-line tools, which Debian ships separately.
 find_path(RAGLAN_ZIP_INCLUDE_DIR zip.h)
 find_library(RAGLAN_ZIP_LIBRARY zip)
 if(RAGLAN_ZIP_INCLUDE_DIR AND RAGLAN_ZIP_LIBRARY)

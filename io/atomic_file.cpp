@@ -13,8 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A link stays a link, even to a file that is yet to be made.
-fs::path behind_links(fs::path path) {
+/// Follows symbolic links, even to a file that does not exist yet, so that the rename replaces the target and
+/// not the link.
+fs::path resolve_links(fs::path path) {
   std::error_code not_a_link;
   for (int hops = 0; hops < 40; ++hops) {
     const fs::path next = fs::read_symlink(path, not_a_link);
@@ -26,33 +27,35 @@ fs::path behind_links(fs::path path) {
 
 }  // namespace
 
-int AtomicFile::open_draft(const fs::path& path) {
+int AtomicFile::open_temporary(const fs::path& path) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) return or_refuse(open(path.c_str(), O_WRONLY | O_CLOEXEC), "write it");
   // Renaming would replace even a file that is protected from writing.
   if (exists) or_refuse(faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS), "write it");
 
-  target_ = behind_links(path);
+  target_ = resolve_links(path);
   std::random_device random;
-  draft_ = target_.parent_path() / format(".raglan-{}-{}.tmp", random(), random());
+  temporary_ = target_.parent_path() / format(".raglan-{}-{}.tmp", random(), random());
   const mode_t mode = exists ? old.st_mode & 0777 : 0666;
-  // A draft with no name leaves nothing behind if the process is killed. Not every file system has them.
+  // An unnamed temporary file leaves nothing behind if the process is killed. Not every file system supports
+  // `O_TMPFILE`.
   int file = access("/proc/self/fd", X_OK) == 0
                  ? open((target_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode)
                  : -1;
   is_nameless_ = file >= 0;
   if (!is_nameless_) {
-    file = or_refuse(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), "write it");
+    file = or_refuse(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), "write it");
   }
-  if (exists) fchmod(file, mode);  // Past the umask. Some file systems have no modes.
+  // Restores the bits that the umask cleared. Some file systems have no modes.
+  if (exists) fchmod(file, mode);
   return file;
 }
 
-AtomicFile::AtomicFile(const fs::path& path) : file_(open_draft(path)) {}
+AtomicFile::AtomicFile(const fs::path& path) : file_(open_temporary(path)) {}
 
 AtomicFile::~AtomicFile() {
-  if (!draft_.empty()) unlink(draft_.c_str());
+  if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
 void AtomicFile::append(Bytes bytes) {
@@ -64,21 +67,22 @@ void AtomicFile::append(Bytes bytes) {
 
 void AtomicFile::append(const Tensor& tensor, const Context& context) {
   const Tensor local = tensor.to_host(context).value();
-  const Tensor packed =
+  const Tensor contiguous =
       local.is_contiguous() ? local : local.clone(ContextInternals::host_of(context)).value();
-  append(Bytes(static_cast<const std::byte*>(packed.data()), packed.elements() * size_of(packed.dtype())));
+  append(Bytes(static_cast<const std::byte*>(contiguous.data()),
+               contiguous.elements() * size_of(contiguous.dtype())));
 }
 
 void AtomicFile::commit() {
-  if (draft_.empty()) return;
+  if (temporary_.empty()) return;
   or_refuse(fsync(file_), "write it");
   if (is_nameless_) {
     const std::string self = format("/proc/self/fd/{}", static_cast<int>(file_));
-    or_refuse(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW), "write it");
+    or_refuse(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW), "write it");
   }
-  or_refuse(std::rename(draft_.c_str(), target_.c_str()), "write it");
-  draft_.clear();
-  // The file is whole either way; this only makes its name outlast a power cut.
+  or_refuse(std::rename(temporary_.c_str(), target_.c_str()), "write it");
+  temporary_.clear();
+  // The file is complete either way. Syncing the folder only makes the rename survive a power cut.
   const Descriptor folder(open((target_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
   if (folder >= 0) fsync(folder);
 }

@@ -10,8 +10,8 @@
 
 namespace raglan::io {
 
-/// Bytes go to a new file beside the target, which takes its place at `commit` and is removed otherwise.
-/// A pipe or a device cannot be replaced, and is written directly.
+/// Writes to a temporary file beside the target. `commit` renames it over the target, and without a commit it
+/// is removed. A pipe or a device cannot be replaced, and is written directly.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);
@@ -21,15 +21,15 @@ class AtomicFile {
 
   void append(Bytes bytes);
   void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
-  /// In row-major order.
+  /// Appends the elements in row-major order.
   void append(const Tensor& tensor, const Context& context);
   void commit();
 
  private:
-  int open_draft(const std::filesystem::path& path);
+  int open_temporary(const std::filesystem::path& path);
 
-  // These come first, since opening the file sets them.
-  std::filesystem::path target_, draft_;
+  // These are declared before `file_`, because its initializer sets them.
+  std::filesystem::path target_, temporary_;
   bool is_nameless_ = false;
   Descriptor file_;
 };

@@ -10,14 +10,14 @@
 
 namespace raglan::io {
 
-/// The result of a system call, or a refusal that says why it could not `act`.
+/// Returns the result of a system call. If the call failed, refuses with "cannot `act`" and the reason.
 template <std::signed_integral Number>
 Number or_refuse(Number result, const char* act) {
   if (result < 0) refuse(StatusCode::io_error, "cannot {}: {}", act, std::generic_category().message(errno));
   return result;
 }
 
-/// An open file.
+/// Owns a file descriptor.
 class Descriptor {
  public:
   explicit Descriptor(int number) : number_(number) {}

@@ -38,25 +38,27 @@ inline bool nests_deeper_than(std::string_view json, int limit) {
 }
 
 /// The message of nlohmann's exception, without its identifier.
-inline std::string json_fault(const std::exception& error) {
+inline std::string json_error_message(const std::exception& error) {
   const std::string_view text = error.what();
   return printable(text.substr(text.find(' ') + 1, 200));
 }
 
-/// Parsed JSON. nlohmann's destructor allocates for any list or object that has items, and so would end the
-/// program when memory runs out. This one empties them first, from the inside out.
+/// Parsed JSON that is safe to destroy when memory has run out. nlohmann's destructor allocates for any
+/// non-empty array or object, and so would terminate the program. This destructor empties the containers
+/// first, innermost first.
 class JsonDocument {
  public:
   JsonDocument() = default;
-  /// Copying and printing JSON recurse, so its depth is limited. `what` and `code` are for the refusals.
-  JsonDocument(std::string_view what, StatusCode code, std::string_view text, int most_nesting)
+  /// Copying and printing JSON are recursive, so the depth is limited. Errors use `what` and `code`.
+  JsonDocument(std::string_view what, StatusCode code, std::string_view text, int max_nesting)
       : JsonDocument() {
-    if (nests_deeper_than(text, most_nesting)) refuse(code, "{} nests more than {} deep", what, most_nesting);
+    if (nests_deeper_than(text, max_nesting)) refuse(code, "{} nests more than {} deep", what, max_nesting);
     std::istringstream stream{std::string(text)};
     try {
-      stream >> root_;  // Unlike `parse`, it holds no part of the result itself.
+      // Unlike `parse`, this builds the tree in `root_`, where our destructor frees it after a failure.
+      stream >> root_;
     } catch (const nlohmann::json::exception& error) {
-      refuse(code, "{} is not JSON: {}", what, json_fault(error));
+      refuse(code, "{} is not JSON: {}", what, json_error_message(error));
     }
     if (!(stream >> std::ws).eof()) {
       refuse(code, "{} is not JSON: it goes on at byte {}", what,
@@ -65,15 +67,16 @@ class JsonDocument {
   }
   JsonDocument(JsonDocument&&) = default;
   JsonDocument& operator=(JsonDocument&&) = default;
-  ~JsonDocument() { dismantle(root_); }  // NOLINT(bugprone-exception-escape): it reads only what has items.
+  // NOLINTNEXTLINE(bugprone-exception-escape): only arrays and objects are iterated, which cannot throw.
+  ~JsonDocument() { clear_recursively(root_); }
 
   const nlohmann::json& operator*() const { return root_; }
   const nlohmann::json* operator->() const { return &root_; }
 
  private:
-  static void dismantle(nlohmann::json& json) {
+  static void clear_recursively(nlohmann::json& json) {
     if (!json.is_structured()) return;
-    for (nlohmann::json& item : json) dismantle(item);
+    for (nlohmann::json& item : json) clear_recursively(item);
     json.clear();
   }
 

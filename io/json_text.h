@@ -1,4 +1,4 @@
-// JSON is written as text, since a tree of nlohmann's cannot be destroyed once memory has run out.
+// JSON is written directly as text, because an nlohmann tree cannot be destroyed once memory has run out.
 #pragma once
 
 #include <nlohmann/json.hpp>

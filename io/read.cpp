@@ -1,4 +1,4 @@
-// Telling the formats apart.
+// Detects a file's format, and calls its reader.
 #include <algorithm>
 
 #include "io/formats/formats.h"
@@ -11,11 +11,11 @@ using namespace std::string_view_literals;
 
 std::optional<Format> format_by_content(std::string_view start) {
   if (start.starts_with(npy_magic)) return Format::npy;
-  // The first eight bytes of safetensors are a length, and so could be anything else's magic.
+  // A safetensors file starts with an 8-byte length, which could equal another format's magic number.
   if (start.size() > 8 && start.substr(4, 5) == "\0\0\0\0{"sv) return Format::safetensors;
   if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6")) return Format::npz;
   if (start.starts_with("\x12\1\0\0\0\0\0\0"sv)) return Format::mxnet;
-  // Paddle has no magic: only a small version, and a small number of levels.
+  // Paddle has no magic number. Its files start with a small version and a small number of LoD levels.
   if (start.size() >= 12 && start.substr(1, 3) == "\0\0\0"sv && start.substr(5, 7) == "\0\0\0\0\0\0\0"sv) {
     return Format::paddle;
   }
@@ -28,7 +28,7 @@ std::optional<Format> format_by_content(std::string_view start) {
          "it is a Python pickle, which is never read; save it as .npz or safetensors");
 }
 
-/// Things that people often have in place of a tensor file.
+/// Gives a specific error for the files that people often mistake for a tensor file.
 void refuse_lookalikes(std::string_view start) {
   if (start.empty()) refuse_file("it is empty");
   const bool is_binary_pickle = start.size() > 1 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
@@ -44,14 +44,14 @@ void refuse_lookalikes(std::string_view start) {
 }
 
 Format format_of(std::string_view start, const std::filesystem::path& extension) {
-  // No format starts with as many zeros: Paddle's description has a size by then.
+  // No format starts with this many zeros: even a Paddle file has a non-zero description size by then.
   if (start.starts_with(std::string(32, '\0'))) {
     refuse_file("it is corrupt: it starts with only zeros, as an interrupted download may");
   }
   if (const auto format = format_by_content(start)) return *format;
   refuse_lookalikes(start);
   if (extension == ".pkl" || extension == ".pickle" || extension == ".pdparams") refuse_pickle();
-  // Its own reader can say what is wrong with a damaged file.
+  // The file is damaged, and the reader for its extension can say what is wrong with it.
   if (extension == ".npy") return Format::npy;
   if (extension == ".npz") return Format::npz;
   if (extension == ".safetensors") return Format::safetensors;

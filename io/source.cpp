@@ -14,13 +14,13 @@ namespace {
 
 constexpr std::size_t small_file_bytes = 1 << 20;
 /// A pipe or a device may never end.
-constexpr std::size_t most_streamed_bytes = std::size_t{1} << 30;
+constexpr std::size_t max_streamed_bytes = std::size_t{1} << 30;
 
 std::vector<std::byte> read_to_end(int file) {
   constexpr std::size_t chunk = 1 << 16;
   std::vector<std::byte> bytes;
   for (std::size_t size = 0;;) {
-    if (size + chunk > most_streamed_bytes) {
+    if (size + chunk > max_streamed_bytes) {
       refuse(StatusCode::too_large, "a stream must be under 1 GiB; save it to a file first");
     }
     bytes.resize(size + chunk);
@@ -33,10 +33,10 @@ std::vector<std::byte> read_to_end(int file) {
   }
 }
 
-struct stat facts_of(int file) {
-  struct stat facts{};
-  or_refuse(fstat(file, &facts), "read it");
-  return facts;
+struct stat stat_of(int file) {
+  struct stat info{};
+  or_refuse(fstat(file, &info), "read it");
+  return info;
 }
 
 [[noreturn]] void refuse_changed() { refuse(StatusCode::io_error, "it changed while it was read"); }
@@ -46,24 +46,24 @@ struct stat facts_of(int file) {
 struct Source::OpenFile {
   explicit OpenFile(const std::filesystem::path& path)
       : descriptor(or_refuse(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "open it")),
-        facts(facts_of(descriptor)) {}
+        info(stat_of(descriptor)) {}
 
   void check_unchanged() const {
-    const struct stat now = facts_of(descriptor);
-    const bool is_same = now.st_size == facts.st_size && now.st_mtim.tv_sec == facts.st_mtim.tv_sec &&
-                         now.st_mtim.tv_nsec == facts.st_mtim.tv_nsec;
-    if (S_ISREG(facts.st_mode) && !is_same) refuse_changed();
+    const struct stat now = stat_of(descriptor);
+    const bool is_same = now.st_size == info.st_size && now.st_mtim.tv_sec == info.st_mtim.tv_sec &&
+                         now.st_mtim.tv_nsec == info.st_mtim.tv_nsec;
+    if (S_ISREG(info.st_mode) && !is_same) refuse_changed();
   }
 
   Descriptor descriptor;
-  struct stat facts;
+  struct stat info;
 };
 
 Source Source::open(const std::filesystem::path& path) {
   const auto file = std::make_shared<const OpenFile>(path);
-  if (S_ISREG(file->facts.st_mode) && std::cmp_greater_equal(file->facts.st_size, small_file_bytes)) {
+  if (S_ISREG(file->info.st_mode) && std::cmp_greater_equal(file->info.st_size, small_file_bytes)) {
     Source source(Bytes{});
-    source.size_ = file->facts.st_size;
+    source.size_ = file->info.st_size;
     source.file_ = file;
     return source;
   }
@@ -88,8 +88,8 @@ void Source::read(std::uint64_t offset, std::span<std::byte> to) const {
   }
 }
 
-std::string Source::bytes_from(std::uint64_t offset, std::uint64_t most) const {
-  std::string bytes(std::min(most, size_ - offset), '\0');
+std::string Source::bytes_from(std::uint64_t offset, std::uint64_t max_bytes) const {
+  std::string bytes(std::min(max_bytes, size_ - offset), '\0');
   read(offset, std::as_writable_bytes(std::span(bytes)));
   return bytes;
 }

@@ -21,10 +21,10 @@ class Source {
   explicit Source(Bytes bytes) : size_(bytes.size()), memory_(bytes.data()) {}
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  /// The range is inside the file.
+  /// The range must be inside the file.
   void read(std::uint64_t offset, std::span<std::byte> to) const;
-  /// At most `most` bytes.
-  [[nodiscard]] std::string bytes_from(std::uint64_t offset, std::uint64_t most = UINT64_MAX) const;
+  /// Returns up to `max_bytes` bytes, starting at `offset`.
+  [[nodiscard]] std::string bytes_from(std::uint64_t offset, std::uint64_t max_bytes = UINT64_MAX) const;
   /// Refuses a file whose size or modification time has changed, since its parts may not belong together.
   void check_unchanged() const;
 
@@ -39,7 +39,7 @@ class Source {
   struct OpenFile;
 
   std::uint64_t size_;
-  const std::byte* memory_;  ///< Null if there is `file_`.
+  const std::byte* memory_;  ///< Null if `file_` is set.
   std::shared_ptr<const void> memory_owner_;
   std::shared_ptr<const OpenFile> file_;
   std::shared_ptr<std::byte> mapping_;

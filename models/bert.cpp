@@ -36,8 +36,8 @@ Bert::Bert(const Settings& settings, const Checkpoint& file) : settings_(setting
          .value = file.linear(block + names.value, width, width),
          .attn_out = file.linear(block + names.attn_out, width, width),
          .attn_norm = file.norm(block + names.attn_norm, width),
-         .ffn_up = file.linear(block + names.ffn_up, width, settings.inner_size, settings.activation),
-         .ffn_down = file.linear(block + names.ffn_down, settings.inner_size, width),
+         .ffn_up = file.linear(block + names.ffn_up, width, settings.intermediate_size, settings.activation),
+         .ffn_down = file.linear(block + names.ffn_down, settings.intermediate_size, width),
          .ffn_norm = file.norm(block + names.ffn_norm, width)});
   }
   if (settings.labels == 0) return;
@@ -63,15 +63,15 @@ Tensor Bert::apply(const Block& block, const Tensor& queries, const Tensor& x, c
   };
   const Tensor attended = *sequence_attention(heads(block.query, queries), heads(block.key, x),
                                               heads(block.value, x), {}, context);
-  const Tensor mixed = add_and_normalize(
+  const Tensor attn_result = add_and_normalize(
       block.attn_norm, *block.attn_out(*reshape(attended, queries.shape(), context), context), queries,
       context);
 
-  Tensor wide = *block.ffn_up(mixed, context);
-  if (settings_.estimates_gelu) {
-    gelu_into(wide, wide, {.approximate = GeluApproximation::tanh}, context).throw_if_error();
+  Tensor intermediate = *block.ffn_up(attn_result, context);
+  if (settings_.uses_tanh_gelu) {
+    gelu_into(intermediate, intermediate, {.approximate = GeluApproximation::tanh}, context).throw_if_error();
   }
-  return add_and_normalize(block.ffn_norm, *block.ffn_down(wide, context), mixed, context);
+  return add_and_normalize(block.ffn_norm, *block.ffn_down(intermediate, context), attn_result, context);
 }
 
 Tensor Bert::states(const Tokens& tokens, Wanted wanted, const Context& context) const {
@@ -84,7 +84,7 @@ Tensor Bert::states(const Tokens& tokens, Wanted wanted, const Context& context)
   }
   x = add_and_normalize(first_norm_, x, look_up(tokens.positions, positions_), context);
   for (const Block& block : blocks_) {
-    // No later block needs the other tokens of the last.
+    // If only each text's first token is needed, the last block computes no other rows.
     const bool only_first = wanted == Wanted::first_tokens && &block == &blocks_.back();
     x = apply(block, only_first ? first_rows(x, context) : x, x, context);
   }

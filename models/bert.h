@@ -1,4 +1,4 @@
-// The network itself.
+// The forward pass of a BERT-family encoder.
 #pragma once
 
 #include "models/checkpoint.h"
@@ -30,7 +30,7 @@ class Bert {
   enum class Wanted { all_tokens, first_tokens };
 
   [[nodiscard]] Tensor states(const Tokens& tokens, Wanted wanted, const Context& context) const;
-  /// The next states of the tokens in `queries`, which attend to all those in `x`.
+  /// Runs one transformer block for the tokens in `queries`, which attend to all the tokens in `x`.
   [[nodiscard]] Tensor apply(const Block& block, const Tensor& queries, const Tensor& x,
                              const Context& context) const;
   [[nodiscard]] Tensor add_and_normalize(const Norm& norm, Tensor x, const Tensor& residual,

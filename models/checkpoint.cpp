@@ -24,7 +24,7 @@ io::Source open_weights(const std::filesystem::path& file) {
 
 }  // namespace
 
-Checkpoint::Checkpoint(const std::filesystem::path& file, std::string_view usual_prefix,
+Checkpoint::Checkpoint(const std::filesystem::path& file, std::string_view default_prefix,
                        const Context& context)
     : file_(open_weights(file)),
       context_(context),
@@ -32,14 +32,15 @@ Checkpoint::Checkpoint(const std::filesystem::path& file, std::string_view usual
           {.thread_pool = context.thread_pool(),
            .allocator = std::make_shared<BlockCache>(ContextInternals::host_of(context).allocator())})) {
   for (std::string& name : contents_with("", context_).names) names_.insert(std::move(name));
-  constexpr std::string_view landmark = "embeddings.word_embeddings.weight";
+  constexpr std::string_view embedding = "embeddings.word_embeddings.weight";
   std::vector<std::string_view> prefixes;
   for (const std::string_view name : names_) {
-    if (name.ends_with(landmark)) prefixes.push_back(name.substr(0, name.size() - landmark.size()));
+    if (name.ends_with(embedding)) prefixes.push_back(name.substr(0, name.size() - embedding.size()));
   }
   std::vector<std::string_view> chosen = prefixes;
   if (chosen.size() > 1) {
-    std::erase_if(chosen, [&](std::string_view prefix) { return !prefix.empty() && prefix != usual_prefix; });
+    std::erase_if(chosen,
+                  [&](std::string_view prefix) { return !prefix.empty() && prefix != default_prefix; });
   }
   if (prefixes.size() > 1 && chosen.size() != 1) {
     refuse(StatusCode::unsupported, "model.safetensors holds several encoders, with the prefixes {}",
@@ -54,7 +55,7 @@ io::Contents Checkpoint::contents_with(std::string_view name, const Context& hos
   return guarded("model.safetensors", [&] { return io::read_source(source, ".safetensors", host); }).value();
 }
 
-// Tensors are read one by one, so that only one at a time is in memory twice.
+// Tensors are read one by one, so that only one at a time exists in both its stored and its final form.
 Tensor Checkpoint::read(const std::string& name, const Shape& shape, const Context& host) const {
   if (!names_.contains(name)) {
     refuse(StatusCode::invalid_file, "model.safetensors has no {}", printable(name));

@@ -18,9 +18,9 @@ struct Norm {
 
 class Checkpoint {
  public:
-  /// If the file has several encoders, it takes the one with `usual_prefix` or with none, as transformers
-  /// does.
-  Checkpoint(const std::filesystem::path& file, std::string_view usual_prefix, const Context& context);
+  /// If the file has several encoders, this takes the one with `default_prefix` or with no prefix, as Hugging
+  /// Face transformers does.
+  Checkpoint(const std::filesystem::path& file, std::string_view default_prefix, const Context& context);
 
   /// What the names of the encoder's own weights start with, such as "bert.".
   [[nodiscard]] const std::string& prefix() const { return prefix_; }
@@ -31,14 +31,15 @@ class Checkpoint {
                               Activation act = Activation::identity) const;
 
  private:
-  /// The file with only that tensor read.
+  /// Returns the file's contents, in which only the tensor `name` has been read.
   [[nodiscard]] io::Contents contents_with(std::string_view name, const Context& host) const;
-  /// The bytes are read into the memory of `host`.
+  /// The file's bytes are read into memory from the allocator of `host`.
   [[nodiscard]] Tensor read(const std::string& name, const Shape& shape, const Context& host) const;
 
-  io::Source file_;  ///< It is opened once, so all weights come from one version even if it is replaced.
+  io::Source file_;  ///< Opened once, so that all weights come from one version even if the file is replaced.
   const Context& context_;
-  /// Weights that are only packed share one buffer, since freeing each would leave holes in the heap.
+  /// Reads the weights that are freed right after packing. Its allocator reuses their memory, since freeing
+  /// each would fragment the heap.
   Context for_packing_;
   std::set<std::string> names_;
   std::string prefix_;

@@ -1,4 +1,4 @@
-// Checks a batch, and takes it through the network in chunks of whole texts.
+// Checks a batch, and runs it through the network in chunks of whole texts.
 #include <raglan/encoder.h>
 #include <raglan/ops/slice.h>
 
@@ -72,7 +72,7 @@ class Batch {
     }
   }
 
-  /// Those of texts `first..last-1`.
+  /// The tokens of texts `first..last-1`.
   [[nodiscard]] models::Tokens tokens(std::int64_t first, std::int64_t last, const Context& context) const {
     std::vector<std::int64_t> lengths;
     std::array<std::vector<std::int64_t>, 3> columns;
@@ -82,7 +82,7 @@ class Batch {
       for (std::int64_t row = offsets[text], next = settings_.first_position(); row < offsets[text + 1];
            ++row) {
         ids.push_back(ids_.at(row));
-        positions.push_back(ids.back() == settings_.skipped_id ? ids.back() : next++);
+        positions.push_back(ids.back() == settings_.padding_id ? ids.back() : next++);
         types.push_back(types_ ? types_->at(row) : 0);
       }
     }
@@ -101,8 +101,9 @@ class Batch {
   std::optional<Column> types_;
 };
 
-/// On the CPU a chunk stays in cache, and each is another pass over the weights.
-std::int64_t most_tokens_in_chunk(const Context& context) {
+/// On the CPU a chunk should be small enough to stay in cache, but each chunk is another pass over the
+/// weights.
+std::int64_t max_tokens_in_chunk(const Context& context) {
   return context.device().kind == DeviceKind::cpu ? std::clamp(context.threads(), 2, 16) * 512 : 16384;
 }
 
@@ -117,7 +118,8 @@ struct Encoder::Model {
     if (is_gpu(context)) gpu::wait(context);  // The first call may come in another stream.
   }
 
-  /// Fresh memory costs a fault for each page, so the states reuse theirs. A GPU's stream does that itself.
+  /// Fresh memory costs a fault for each page, so the CPU allocates hidden states from a block cache. A GPU
+  /// stream already caches its memory.
   [[nodiscard]] Context context_for_states(const Context& context) const {
     if (device.kind != DeviceKind::cpu) return context;
     const bool has_workspace = context.workspace() != context.allocator();
@@ -139,10 +141,10 @@ struct Encoder::Model {
     const Tensor out = *Tensor::empty(DType::float32, {by_token ? offsets.back() : texts, width}, context);
 
     const Context own = context_for_states(context);
-    const std::int64_t most = most_tokens_in_chunk(context);
+    const std::int64_t most = max_tokens_in_chunk(context);
     for (std::int64_t first = 0, last = 0; first < texts; first = last) {
       if (options.between_chunks && first > 0) options.between_chunks().throw_if_error();
-      // Chunks of about one size leave no small one at the end.
+      // Chunks have about equal sizes, so that the last is not tiny.
       const std::int64_t left = offsets.back() - offsets[first];
       const std::int64_t goal = offsets[first] + left / (left / (most + 1) + 1);
       last = first + 1;

@@ -1,4 +1,4 @@
-// What each family calls its settings and its weights.
+// The names of the settings and the weights in each model family.
 #pragma once
 
 #include <raglan/choices.h>
@@ -8,7 +8,7 @@
 namespace raglan::models {
 
 struct SettingNames {
-  const char *hidden_size, *inner_size, *layers, *heads, *activation;
+  const char *hidden_size, *intermediate_size, *layers, *heads, *activation;
   const char* epsilon;  ///< Null if it is always 1e-12.
 };
 
@@ -25,12 +25,13 @@ struct HeadNames {
 
 struct Family {
   const char* model_type;
-  const char* weights_prefix;  ///< In a checkpoint that has a head.
+  const char* weights_prefix;  ///< Used by checkpoints that have a head.
   SettingNames settings;
   BlockNames block;
   HeadNames head;
   bool has_token_types;
-  bool counts_after_padding;  ///< Positions start after the id of the padding, and skip that id.
+  /// Positions start after the padding id, and padding tokens do not advance them.
+  bool positions_start_after_padding;
 };
 
 inline constexpr SettingNames bert_settings{"hidden_size",         "intermediate_size", "num_hidden_layers",

@@ -32,23 +32,24 @@ const json& JsonFile::at(const std::string& key) const {
   return json_->contains(pointer) ? (*json_)[pointer] : nothing;
 }
 
-std::int64_t JsonFile::size(const std::string& key, std::optional<std::int64_t> usual, int least) const {
-  if (usual && !has(key)) return *usual;
+std::int64_t JsonFile::size(const std::string& key, std::optional<std::int64_t> default_value,
+                            int minimum) const {
+  if (default_value && !has(key)) return *default_value;
   const double value = at(key).is_number() ? at(key).get<double>() : -1;
-  if (value < least || value != std::floor(value)) {
-    refuse_value(key, format("a whole number, {} or more", least));
+  if (value < minimum || value != std::floor(value)) {
+    refuse_value(key, format("a whole number, {} or more", minimum));
   }
   return static_cast<std::int64_t>(std::min<double>(value, std::numeric_limits<std::int32_t>::max()));
 }
 
-double JsonFile::number(const std::string& key, double usual) const {
-  if (!has(key)) return usual;
+double JsonFile::number(const std::string& key, double default_value) const {
+  if (!has(key)) return default_value;
   if (!at(key).is_number() || at(key) < 0) refuse_value(key, "a number, 0 or more");
   return at(key);
 }
 
-std::string JsonFile::text(const std::string& key, const std::optional<std::string>& usual) const {
-  if (usual && !has(key)) return *usual;
+std::string JsonFile::text(const std::string& key, const std::optional<std::string>& default_value) const {
+  if (default_value && !has(key)) return *default_value;
   if (!at(key).is_string()) refuse_value(key, "text");
   return at(key);
 }
@@ -57,8 +58,8 @@ bool JsonFile::is_set(const std::string& key) const { return !at(key).empty() &&
 
 void JsonFile::refuse_other_keys(std::initializer_list<std::string_view> known) const {
   for (const auto& item : json_->items()) {
-    const bool says_nothing = item.value().empty() || item.value() == false;
-    if (says_nothing || std::ranges::count(known, item.key()) > 0) continue;
+    const bool is_unset = item.value().empty() || item.value() == false;
+    if (is_unset || std::ranges::count(known, item.key()) > 0) continue;
     refuse(StatusCode::unsupported, "{} has {} = {}, which is not implemented", name_, printable(item.key()),
            excerpt(item.value()));
   }

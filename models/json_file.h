@@ -1,4 +1,4 @@
-// A file of settings, whose every fault is refused with the file's name and the key.
+// A JSON file of settings. Every error message names the file and the key.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +9,8 @@
 
 namespace raglan::models {
 
-/// As `folder / name`, which in libstdc++ 12 frees twice if memory runs out and `folder` ends in a slash.
+/// Replaces `folder / name`, which in libstdc++ 12 frees twice if memory runs out and `folder` ends in a
+/// slash.
 inline std::filesystem::path path_in(const std::filesystem::path& folder, const std::filesystem::path& name) {
   if (folder.empty() || name.is_absolute()) return name;
   return folder.native() + (folder.native().ends_with('/') ? "" : "/") + name.native();
@@ -17,26 +18,28 @@ inline std::filesystem::path path_in(const std::filesystem::path& folder, const 
 
 class JsonFile {
  public:
-  /// One that is not there has no settings.
+  /// A file that does not exist has no settings.
   JsonFile(const std::filesystem::path& folder, const std::filesystem::path& name);
 
   [[nodiscard]] bool exists() const { return !json_->is_null(); }
   [[nodiscard]] bool is_empty() const { return json_->empty(); }
-  /// A key may be a path, such as "0/type". Null counts as left out.
+  /// A key may be a path, such as "0/type". A missing key reads as null.
   [[nodiscard]] const nlohmann::json& at(const std::string& key) const;
   [[nodiscard]] bool has(const std::string& key) const { return !at(key).is_null(); }
-  /// Whether the file gives null itself, for the few keys where Python takes that for false.
+  /// Whether the key is present with the value null, for the few keys where Python treats that as false.
   [[nodiscard]] bool is_null(const std::string& key) const { return json_->contains(key) && !has(key); }
 
-  /// With no `usual` value it is required. A larger number than any size counts as the largest.
-  [[nodiscard]] std::int64_t size(const std::string& key, std::optional<std::int64_t> usual = {},
-                                  int least = 1) const;
-  [[nodiscard]] double number(const std::string& key, double usual) const;
-  [[nodiscard]] std::string text(const std::string& key, const std::optional<std::string>& usual = {}) const;
-  /// Whether it is true, or has any items.
+  /// The key is required unless there is a `default_value`. Values above 2^31 - 1 are clamped to that.
+  [[nodiscard]] std::int64_t size(const std::string& key, std::optional<std::int64_t> default_value = {},
+                                  int minimum = 1) const;
+  [[nodiscard]] double number(const std::string& key, double default_value) const;
+  [[nodiscard]] std::string text(const std::string& key,
+                                 const std::optional<std::string>& default_value = {}) const;
+  /// Whether the value is anything but missing, null, false or an empty array or object.
   [[nodiscard]] bool is_set(const std::string& key) const;
 
-  /// For a file whose every key can change the answer. One that is null, false or empty says nothing.
+  /// Refuses unknown keys, for a file in which any key can change the results. Keys that are null, false or
+  /// empty are ignored.
   void refuse_other_keys(std::initializer_list<std::string_view> known) const;
   [[noreturn]] void refuse_value(const std::string& key, std::string_view expected) const;
   [[noreturn]] void refuse_unimplemented(const std::string& key, std::string_view instead = {}) const;

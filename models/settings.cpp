@@ -12,11 +12,11 @@ namespace {
 
 using std::filesystem::path;
 
-/// The meaning of the text at `key`. Of the full name of a Python class, only the end counts.
+/// Looks up the string at `key` in `known`. A qualified Python class name is matched by its last component.
 template <class T>
 T chosen(const JsonFile& file, const std::string& key, const std::map<std::string_view, T>& known,
-         const std::optional<std::string>& usual = {}) {
-  std::string text = file.text(key, usual);
+         const std::optional<std::string>& default_value = {}) {
+  std::string text = file.text(key, default_value);
   if (text.starts_with("torch.nn.") || text.starts_with("sentence_transformers.")) {
     text.erase(0, text.rfind('.') + 1);
   }
@@ -51,36 +51,36 @@ void read_architecture(const JsonFile& config, Settings& settings) {
   settings.hidden_size = size(&SettingNames::hidden_size);
   settings.layers = size(&SettingNames::layers);
   settings.heads = size(&SettingNames::heads);
-  settings.inner_size = config.size(family.settings.inner_size);
+  settings.intermediate_size = config.size(family.settings.intermediate_size);
   if (settings.hidden_size % settings.heads != 0) {
     config.refuse_value(family.settings.heads, "a divisor of the hidden size");
   }
   settings.words = config.size("vocab_size");
   settings.positions = config.size("max_position_embeddings", 512);
   settings.token_types = family.has_token_types ? config.size("type_vocab_size", 2) : 0;
-  if (family.counts_after_padding) settings.skipped_id = config.size("pad_token_id", 1, 0);
+  if (family.positions_start_after_padding) settings.padding_id = config.size("pad_token_id", 1, 0);
   if (settings.first_position() >= settings.positions) {
     config.refuse_value("pad_token_id", "less than the positions");
   }
   settings.epsilon =
       family.settings.epsilon != nullptr ? config.number(family.settings.epsilon, 1e-12) : 1e-12;
 
-  constexpr Activation apart = Activation::identity;
+  constexpr Activation unfused = Activation::identity;
   settings.activation = chosen<Activation>(config, family.settings.activation,
                                            {{"gelu", Activation::gelu},
                                             {"relu", Activation::relu},
-                                            {"gelu_new", apart},
-                                            {"gelu_fast", apart},
-                                            {"gelu_pytorch_tanh", apart}},
+                                            {"gelu_new", unfused},
+                                            {"gelu_fast", unfused},
+                                            {"gelu_pytorch_tanh", unfused}},
                                            "gelu");
-  settings.estimates_gelu = settings.activation == apart;
+  settings.uses_tanh_gelu = settings.activation == unfused;
 }
 
 void read_head(const JsonFile& config, const JsonFile& package, Settings& settings) {
   if (!config.text("architectures/0", "").ends_with("ForSequenceClassification")) return;
   settings.labels = config.has("id2label") ? std::ssize(config.at("id2label")) : config.size("num_labels", 2);
   settings.score_activation = settings.labels == 1 ? Activation::sigmoid : Activation::identity;
-  // It has moved twice, and the latest place wins.
+  // sentence-transformers has moved this setting twice, and the newest location wins.
   for (const auto& [file, key] : {std::pair(&config, "sbert_ce_default_activation_function"),
                                   {&config, "sentence_transformers/activation_fn"},
                                   {&package, "activation_fn"}}) {
@@ -130,7 +130,8 @@ JsonFile required_file(const path& folder, const path& name) {
   return file;
 }
 
-/// The steps that sentence-transformers takes. Gives the folder of the first, within `folder`.
+/// Reads the sentence-transformers pipeline in modules.json. Returns the folder of the first module, relative
+/// to `folder`.
 path read_modules(const path& folder, Settings& settings) {
   const JsonFile modules(folder, "modules.json");
   constexpr std::array steps{"Transformer", "Pooling", "Normalize"};
@@ -153,8 +154,8 @@ path read_modules(const path& folder, Settings& settings) {
   return modules.text("0/path", "");
 }
 
-/// The settings of the Transformer module, which early versions of sentence-transformers named after the
-/// family.
+/// The settings of the Transformer module. Early versions of sentence-transformers named this file after the
+/// model family.
 JsonFile transformer_file(const path& folder, const path& inner) {
   for (const char* family : {"bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta"}) {
     JsonFile file(folder, path_in(inner, format("sentence_{}_config.json", family)));
@@ -164,7 +165,7 @@ JsonFile transformer_file(const path& folder, const path& inner) {
   return {folder, path_in(inner, "sentence_xlnet_config.json")};
 }
 
-/// The module must pass text through the network, and give the output that its task usually does.
+/// The module must pass text through the network, and return the default output for its task.
 void check_transformer(const JsonFile& module) {
   module.refuse_other_keys({"backend", "do_lower_case", "max_seq_length", "modality_config",
                             "module_output_name", "transformer_task", "unpad_inputs"});
@@ -175,8 +176,8 @@ void check_transformer(const JsonFile& module) {
   if (module.at("modality_config").size() != 1) module.refuse_unimplemented("modality_config", "only text");
   chosen<bool>(module, "modality_config/text/method", {{"forward", true}});
   const std::string output = "modality_config/text/method_output_name";
-  const char* const usual = gives_scores ? "logits" : "last_hidden_state";
-  if (module.at(output) != usual) module.refuse_unimplemented(output, usual);
+  const char* const expected = gives_scores ? "logits" : "last_hidden_state";
+  if (module.at(output) != expected) module.refuse_unimplemented(output, expected);
   chosen<bool>(module, "module_output_name", {{gives_scores ? "scores" : "token_embeddings", true}});
 }
 
@@ -205,9 +206,9 @@ Settings Settings::read(const path& folder) {
 
   const std::int64_t room = settings.positions - settings.first_position();
   const JsonFile tokenizer(folder, path_in(inner, "tokenizer_config.json"));
-  const std::int64_t usual =
+  const std::int64_t tokenizer_limit =
       tokenizer.size(tokenizer.has("model_max_length") ? "model_max_length" : "max_len", room);
-  settings.max_tokens = std::min(module.size("max_seq_length", usual), room);
+  settings.max_tokens = std::min(module.size("max_seq_length", tokenizer_limit), room);
   settings.weights = path_in(folder, path_in(inner, "model.safetensors"));
   return settings;
 }

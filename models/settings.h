@@ -1,4 +1,4 @@
-// What the JSON files of a model's folder say.
+// The settings in the JSON files of a model's folder.
 #pragma once
 
 #include <raglan/choices.h>
@@ -18,20 +18,20 @@ struct Settings {
 
   std::filesystem::path weights;
   Family family{};
-  std::int64_t hidden_size = 0, inner_size = 0, layers = 0, heads = 0;
+  std::int64_t hidden_size = 0, intermediate_size = 0, layers = 0, heads = 0;
   std::int64_t words = 0, positions = 0, token_types = 0;
-  std::optional<std::int64_t> skipped_id;
+  std::optional<std::int64_t> padding_id;  ///< Set only for families whose positions start after this id.
   double epsilon = 0;
   Activation activation = Activation::identity;
-  bool estimates_gelu = false;  ///< By `tanh`, which no product fuses.
+  bool uses_tanh_gelu = false;  ///< GELU's tanh approximation, which no GEMM epilogue fuses.
 
   std::int64_t max_tokens = 0;
-  std::vector<PoolType> poolings{PoolType::average};  ///< Their results stand side by side.
+  std::vector<PoolType> poolings{PoolType::average};  ///< Their results are concatenated.
   bool normalizes = false;
   std::int64_t labels = 0;
   Activation score_activation = Activation::identity;
 
-  [[nodiscard]] std::int64_t first_position() const { return skipped_id ? *skipped_id + 1 : 0; }
+  [[nodiscard]] std::int64_t first_position() const { return padding_id ? *padding_id + 1 : 0; }
 };
 
 }  // namespace raglan::models

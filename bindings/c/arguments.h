@@ -1,4 +1,4 @@
-// What the functions of the C interface are made of. A handle is the address of a C++ value.
+// Helpers for implementing the functions of the C interface. A handle is the address of a C++ value.
 #pragma once
 
 #include <raglan/c/handles.h>
@@ -9,7 +9,7 @@
 
 namespace raglan::c {
 
-// Only the types of these are used.
+// These map each handle to its C++ type. They are never defined: only their return types are used.
 Context value_behind(const raglan_context*);
 Lod value_behind(const raglan_lod*);
 TensorSpec value_behind(const raglan_spec*);
@@ -22,10 +22,10 @@ Initializer value_behind(const raglan_initializer*);
 template <class Handle>
 using Value = decltype(value_behind(std::declval<Handle*>()));
 
-/// Keeps a failure for `raglan_last_error`.
+/// Converts `status` to a C code, and saves a failure for `raglan_last_error`.
 raglan_status report(const Status& status) noexcept;
 
-/// Runs `body`, which gives a status or refuses.
+/// Runs `body`, which returns a status or throws, and reports the outcome as a C code.
 raglan_status call(std::string_view subject, const auto& body) noexcept try {
   return report(body());
 } catch (...) {
@@ -48,7 +48,7 @@ Value<Handle>& destination(std::string_view name, Handle* handle) {
   return *reinterpret_cast<Value<Handle>*>(present(name, handle));
 }
 
-/// A result that is on its way to the caller, who gets all or none.
+/// A result that is held until `commit_all` hands it over, so that the caller gets all results or none.
 template <class Handle>
 class OutParam {
  public:
@@ -63,10 +63,10 @@ class OutParam {
   std::unique_ptr<Value<Handle>> value_;
 };
 
-/// The same for an output that the options may ask for.
+/// An `OutParam` for an optional output, which exists only if the options ask for it.
 class OptionalOutParam {
  public:
-  /// Gives the tensor that the operator is to replace.
+  /// Returns an empty tensor for the operator to assign its output to.
   Tensor* open(raglan_tensor** place) {
     place_ = place;
     value_ = std::make_unique<Tensor>();
@@ -81,7 +81,7 @@ class OptionalOutParam {
   std::unique_ptr<Tensor> value_;
 };
 
-/// Hands every result to the caller. Nothing can fail any more.
+/// Hands every result to the caller. Call it last, when nothing can fail any more.
 Status commit_all(auto&&... out_params) {
   (out_params.release(), ...);
   return {};
@@ -97,7 +97,7 @@ std::span<const T> list(std::string_view name, const T* items, std::size_t size)
   return {size == 0 ? items : present(name, items), size};
 }
 
-/// The list, with each item as `read(name, item)` gives it.
+/// Converts a C array to a vector by calling `read(name, item)` on each item.
 template <class Item, class T>
 std::vector<Item> vector(std::string_view name, const T* items, std::size_t size, const auto& read) {
   std::vector<Item> all;
@@ -107,7 +107,7 @@ std::vector<Item> vector(std::string_view name, const T* items, std::size_t size
   return all;
 }
 
-/// How many members the caller's struct has. Refuses none, and more than the library's.
+/// Returns the number of members in the caller's options struct. Refuses 0, and more than the library knows.
 std::uint32_t checked_fields(std::uint32_t given, std::uint32_t known);
 
 /// Refuses a number that is none of the `count` values of an enum.

@@ -1,4 +1,4 @@
-// A C caller's device, allocator and threads, as the library's.
+// Adapts a C caller's device, allocator and thread pool to a `Context`.
 #include "bindings/c/arguments.h"
 #include "bindings/dlpack.h"
 

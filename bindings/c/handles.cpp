@@ -17,7 +17,7 @@ void free_handle(Handle* handle) {
   delete reinterpret_cast<c::Value<Handle>*>(handle);
 }
 
-/// Functions that cannot fail take a null handle for an empty value.
+/// The value behind `handle`. Functions that cannot fail treat a null handle as an empty value.
 template <class Handle>
 const c::Value<Handle>& peek(const Handle* handle) {
   static const c::Value<Handle> empty;
@@ -33,7 +33,7 @@ const Handle* borrow(const std::vector<c::Value<Handle>>& list, std::size_t inde
   return index < list.size() ? reinterpret_cast<const Handle*>(&list[index]) : nullptr;
 }
 
-/// `with_inner` adds the level that the numbers in the argument `name` describe.
+/// `with_inner` adds a level to `outer` from `numbers`. `name` is that argument's name, for error messages.
 raglan_status make_lod(const char* subject, raglan_lod** out, const raglan_lod* outer, const auto& with_inner,
                        const char* name, const auto* numbers, std::size_t size) {
   return c::call(subject, [&] {
@@ -48,7 +48,7 @@ std::int32_t raglan_c_api_version() { return RAGLAN_C_API_VERSION; }
 // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is a literal.
 const char* raglan_version() { return version.data(); }
 
-// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): so is this.
+// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is a literal.
 const char* raglan_status_name(raglan_status status) { return name_of(StatusCode(status)).data(); }
 
 raglan_scalar raglan_real(double value) { return {value, 0, false}; }
@@ -125,7 +125,7 @@ raglan_status raglan_tensor_from_dlpack(raglan_tensor** out, DLManagedTensorVers
     const Tensor dense =
         dlpack::view_of("managed", managed->dl_tensor, owner, dlpack::is_read_only(*managed));
     Status given = c::commit(out, named("managed", dense.with_lod(c::lod(lod))));
-    owner->reset(managed);  // Only now can nothing fail.
+    owner->reset(managed);  // Ownership passes only now, when nothing can fail.
     return given;
   });
 }

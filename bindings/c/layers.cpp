@@ -6,7 +6,7 @@
 #include "bindings/c/arguments.h"
 #include "runtime/core/checks.h"
 
-// Found by argument-dependent lookup, like the handles themselves.
+// These are global, like the handle types, so that argument-dependent lookup finds them.
 raglan::Linear value_behind(const raglan_linear*);
 std::variant<raglan::LSTM, raglan::GRU, raglan::RNN> value_behind(const raglan_recurrent*);
 
@@ -44,7 +44,7 @@ RecurrentOptions options_of(const raglan_recurrent_options* given) {
   return options;
 }
 
-/// Runs `body(layer)` on the layer as its own type.
+/// Calls `body` with the layer as its concrete type: `LSTM`, `GRU` or `RNN`.
 raglan_status with_layer(const raglan_recurrent* layer, const auto* c_n, const auto& body) {
   constexpr std::array subjects{"LSTM", "GRU", "RNN"};
   return c::call(layer != nullptr ? subjects.at(c::value("layer", layer).index()) : "recurrent", [&] {
@@ -56,14 +56,14 @@ raglan_status with_layer(const raglan_recurrent* layer, const auto* c_n, const a
   });
 }
 
-template <class Answer>
-Answer ask(const raglan_recurrent* layer, Answer (RecurrentLayer::*question)() const noexcept) {
+template <class Value>
+Value get_or_default(const raglan_recurrent* layer, Value (RecurrentLayer::*getter)() const noexcept) {
   if (layer == nullptr) return {};
-  return std::visit([&](const RecurrentLayer& own) { return (own.*question)(); }, c::value("layer", layer));
+  return std::visit([&](const RecurrentLayer& own) { return (own.*getter)(); }, c::value("layer", layer));
 }
 
 template <class Handle, class All>
-Status give_all(Handle** out, Handle** h_n, Handle** c_n, Result<All> result) {
+Status commit_outputs(Handle** out, Handle** h_n, Handle** c_n, Result<All> result) {
   if (!result) return result.status();
   if constexpr (requires { result->c_n; }) {
     return c::commit_all(c::OutParam("out", out, result->out), c::OutParam("h_n", h_n, result->h_n),
@@ -140,19 +140,19 @@ raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_recurrent_kin
 void raglan_recurrent_free(raglan_recurrent* layer) { delete reinterpret_cast<AnyRecurrent*>(layer); }
 
 std::int64_t raglan_recurrent_input_size(const raglan_recurrent* layer) {
-  return ask(layer, &RecurrentLayer::input_size);
+  return get_or_default(layer, &RecurrentLayer::input_size);
 }
 std::int64_t raglan_recurrent_hidden_size(const raglan_recurrent* layer) {
-  return ask(layer, &RecurrentLayer::hidden_size);
+  return get_or_default(layer, &RecurrentLayer::hidden_size);
 }
 std::int64_t raglan_recurrent_proj_size(const raglan_recurrent* layer) {
-  return ask(layer, &RecurrentLayer::proj_size);
+  return get_or_default(layer, &RecurrentLayer::proj_size);
 }
 std::int64_t raglan_recurrent_num_layers(const raglan_recurrent* layer) {
-  return ask(layer, &RecurrentLayer::num_layers);
+  return get_or_default(layer, &RecurrentLayer::num_layers);
 }
 bool raglan_recurrent_bidirectional(const raglan_recurrent* layer) {
-  return ask(layer, &RecurrentLayer::bidirectional);
+  return get_or_default(layer, &RecurrentLayer::bidirectional);
 }
 
 raglan_status raglan_recurrent_call(raglan_tensor** out, raglan_tensor** h_n, raglan_tensor** c_n,
@@ -160,8 +160,9 @@ raglan_status raglan_recurrent_call(raglan_tensor** out, raglan_tensor** h_n, ra
                                     const raglan_tensor* h_0, const raglan_tensor* c_0,
                                     const raglan_context* context) {
   return with_layer(layer, c_n, [&](const auto& own) {
-    return give_all(out, h_n, c_n,
-                    own(c::value("x", x), {if_given("h_0", h_0), if_given("c_0", c_0)}, c::context(context)));
+    return commit_outputs(
+        out, h_n, c_n,
+        own(c::value("x", x), {if_given("h_0", h_0), if_given("c_0", c_0)}, c::context(context)));
   });
 }
 
@@ -186,6 +187,7 @@ raglan_status raglan_recurrent_spec(raglan_spec** out, raglan_spec** h_n, raglan
                                     const raglan_recurrent* layer, const raglan_tensor* x,
                                     const raglan_tensor* h_0, const raglan_tensor* c_0) {
   return with_layer(layer, c_n, [&](const auto& own) {
-    return give_all(out, h_n, c_n, own.spec(c::value("x", x), {if_given("h_0", h_0), if_given("c_0", c_0)}));
+    return commit_outputs(out, h_n, c_n,
+                          own.spec(c::value("x", x), {if_given("h_0", h_0), if_given("c_0", c_0)}));
   });
 }

@@ -9,7 +9,8 @@ using raglan::Tensor;
 
 namespace {
 
-/// Words have one stem if they start alike and differ only in a short ending.
+/// Returns 1 for equal words, 0.5 for words with one stem, and otherwise 0. Two words have one stem if they
+/// start alike and differ only in a short ending.
 float likeness_of(const std::string& a, const std::string& b) {
   if (a == b) return 1;
   const std::ptrdiff_t shared = std::ranges::mismatch(a, b).in1 - a.begin();

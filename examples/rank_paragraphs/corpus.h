@@ -1,4 +1,4 @@
-// From words to tensors.
+// Turns the words of the corpus and of the query into tensors.
 #pragma once
 
 #include <raglan/raglan.h>

@@ -6,7 +6,7 @@
 using raglan::PoolType;
 using raglan::Tensor;
 
-/// One match in 25 words, or two in 100.
+/// The match density above which a term earns no more points: one match in 25 words, or two in 100.
 constexpr float cap = 0.2F;
 
 Tensor score(const Corpus& corpus, const Query& query) {

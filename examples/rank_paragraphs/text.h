@@ -1,4 +1,4 @@
-// From a file's bytes to paragraphs and words, with ICU. All strings are UTF-8.
+// Splits a text file into paragraphs and words, with ICU. All strings are UTF-8.
 #pragma once
 
 #include <string>
@@ -6,18 +6,19 @@
 
 struct Paragraph {
   int line;
-  std::string text;  ///< On one line, with nothing that a terminal would obey.
+  std::string text;  ///< One line, with no control characters.
 };
 
-/// Blank lines part paragraphs. Where none does, each line is one. Throws if the file is not text.
+/// Blank lines separate paragraphs. If there are no such lines, each line is a paragraph. Throws if the file
+/// is not text.
 std::vector<Paragraph> read_paragraphs(const std::string& path);
 
-/// In a form in which equal words are equal strings, whatever their case and however their accents are
-/// stored.
+/// Returns the words, normalised so that equal words are equal strings whatever their case and however their
+/// accents are encoded.
 std::vector<std::string> words_in(const std::string& text);
 
-/// With a question mark for each character that a terminal would obey.
+/// Replaces each control character with a question mark.
 std::string without_controls(const std::string& text);
 
-/// At most `length` characters.
+/// Shortens `text` to at most `length` characters.
 std::string excerpt(const std::string& text, int length);

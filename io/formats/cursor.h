@@ -15,7 +15,7 @@ namespace raglan::io {
   refuse(StatusCode::invalid_file, pattern, values...);
 }
 
-/// Reads little-endian fields in order. `what` names a field for the refusal.
+/// Reads little-endian fields in order. `what` names the field in error messages.
 class Cursor {
  public:
   explicit Cursor(const Source& source) : source_(source) {}
@@ -56,10 +56,10 @@ class Cursor {
     return value;
   }
 
-  /// A 64-bit count of things that each take at least `least_bytes`.
-  std::uint64_t count(std::uint64_t least_bytes, std::string_view what) {
+  /// Reads a 64-bit count of items that each take at least `min_item_bytes`, and checks that they can fit.
+  std::uint64_t count(std::uint64_t min_item_bytes, std::string_view what) {
     const auto value = number<std::uint64_t>(what);
-    if (value > left() / least_bytes) {
+    if (value > left() / min_item_bytes) {
       refuse_file("it is cut short or corrupt: {} is {}, but only {} bytes are left", what, value, left());
     }
     return value;

@@ -16,14 +16,15 @@ Contents read_safetensors(const Source& source, const Context& context);
 Contents read_paddle(const Source& source, const Context& context);
 Contents read_mxnet(const Source& source, const Context& context);
 
-/// Whether it starts as one of those formats does.
+/// Whether the file starts like one of these formats.
 bool is_tensor_file(const Source& source);
-/// With the reader that suits. The extension only decides who explains a damaged file.
+/// Detects the format from the content, and calls its reader. The extension is used only for a damaged file,
+/// to choose the reader that reports the error.
 Contents read_source(const Source& source, const std::filesystem::path& extension, const Context& context);
 Tensor tensor_named(const Contents& contents, std::string_view name);
 
-/// Takes all that comes before an array's data.
+/// Reads everything that comes before an array's data.
 StoredTensor read_npy_header(Cursor& cursor);
-inline constexpr std::size_t most_npy_header_bytes = 1 << 16;
+inline constexpr std::size_t max_npy_header_bytes = 1 << 16;
 
 }  // namespace raglan::io

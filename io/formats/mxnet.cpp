@@ -57,7 +57,7 @@ Tensor read_array(Cursor& cursor, const Context& context) {
 }  // namespace
 
 Contents read_mxnet(const Source& source, const Context& context) {
-  constexpr int least_array_bytes = 20;
+  constexpr int min_array_bytes = 20;
   Cursor cursor(source);
   if (cursor.number<std::uint64_t>("the magic number") != mxnet_magic) {
     refuse_file("it lacks MXNet's magic number");
@@ -65,7 +65,7 @@ Contents read_mxnet(const Source& source, const Context& context) {
   cursor.skip(8, "the reserved field");
 
   Contents contents{Format::mxnet};
-  const std::uint64_t arrays = cursor.count(least_array_bytes, "the number of arrays");
+  const std::uint64_t arrays = cursor.count(min_array_bytes, "the number of arrays");
   for (std::uint64_t i = 0; i < arrays; ++i) {
     contents.tensors.push_back(
         within(format("MXNet array {}", i), [&] { return read_array(cursor, context); }));

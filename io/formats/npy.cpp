@@ -17,7 +17,7 @@ constexpr auto dtype_codes = std::to_array<DTypeCode<std::string_view>>({{"f4", 
                                                                          {"i8", DType::int64},
                                                                          {"b1", DType::boolean}});
 
-/// The few Python literals that a header has.
+/// Parses the few kinds of Python literal that a header contains.
 class Literals {
  public:
   explicit Literals(std::string_view text) : rest_(text) {}
@@ -55,7 +55,7 @@ class Literals {
           std::from_chars(rest_.data(), rest_.data() + rest_.size(), sizes.emplace_back());
       if (error != std::errc()) fail("a size");
       rest_.remove_prefix(end - rest_.data());
-      accept("L");  // As Python 2 wrote it.
+      accept("L");  // Python 2 wrote this suffix on long integers.
     });
     return sizes;
   }
@@ -150,13 +150,13 @@ StoredTensor read_npy_header(Cursor& cursor) {
   }
   const std::uint32_t length = major == 1 ? cursor.number<std::uint16_t>("the header's length")
                                           : cursor.number<std::uint32_t>("the header's length");
-  if (length > most_npy_header_bytes) {
-    refuse_file("the header has {} bytes, but the limit is {}", length, most_npy_header_bytes);
+  if (length > max_npy_header_bytes) {
+    refuse_file("the header has {} bytes, but the limit is {}", length, max_npy_header_bytes);
   }
   return parse_header(cursor.take(length, "the header"));
 }
 
-// Saving to one open file again and again puts arrays end to end.
+// Repeated `numpy.save` calls on one open file put several arrays end to end.
 Contents read_npy(const Source& source, const Context& context) {
   Contents contents{Format::npy};
   Cursor cursor(source);

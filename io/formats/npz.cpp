@@ -28,7 +28,7 @@ class Member {
     }
   }
 
-  /// Reading past the end is what compares the checksum.
+  /// Reads past the end, which makes the zip library verify the checksum.
   void expect_end() {
     std::byte extra{};
     if (stream_->read_some({&extra, 1}) > 0) {
@@ -54,7 +54,7 @@ void check_packing(const ZipEntry& entry) {
 Tensor read_member(ZipArchive& archive, const ZipEntry& entry, const Context& context) {
   check_packing(entry);
   Member member(archive, entry);
-  std::vector<std::byte> start(std::min<std::uint64_t>(entry.size, most_npy_header_bytes + 12));
+  std::vector<std::byte> start(std::min<std::uint64_t>(entry.size, max_npy_header_bytes + 12));
   member.fill(start);
   const Source header(start);
   Cursor cursor(header);
@@ -63,7 +63,8 @@ Tensor read_member(ZipArchive& archive, const ZipEntry& entry, const Context& co
     refuse_file("it is corrupt: {} {} needs {} bytes, but it has {}", stored.spec.dtype, stored.spec.shape,
                 stored.bytes(), held);
   }
-  // Only unpacking can prove a size that is far beyond the file's, so that comes before allocating it.
+  // A claimed size far beyond the compressed size may be forged. Decompress once to verify it before
+  // allocating that much memory.
   if (entry.size > 8 * entry.packed_size) Member(archive, entry).skip(entry.size);
   return stored.read(
       [&](std::span<std::byte> memory) {
@@ -81,7 +82,7 @@ std::vector<ZipEntry> list_members(ZipArchive& archive, std::uint64_t archive_by
       refuse(StatusCode::unsupported,
              "it holds a pickle, as torch.save writes, which is never read; save it as safetensors");
     }
-    // Members that share their bytes would multiply them.
+    // Members with overlapping data could expand to far more than the archive holds, as in a zip bomb.
     if (entry.packed_size > archive_bytes) {
       refuse_file("the zip archive is corrupt: its members are larger than it is");
     }

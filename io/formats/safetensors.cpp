@@ -1,5 +1,5 @@
-// The length of a JSON header, that header, and the tensors' bytes with no gaps. docs/files.md gives the way
-// that LoDs are kept, which later versions must go on reading.
+// A safetensors file: the length of a JSON header, the header, and the tensors' bytes with no gaps.
+// docs/files.md describes how LoDs are stored, and later versions must still read that form.
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::uint64_t most_header_bytes = 100'000'000;  // The format's own limit.
+constexpr std::uint64_t max_header_bytes = 100'000'000;  // The format's own limit.
 constexpr const char* metadata_key = "__metadata__";
 constexpr std::string_view own_prefix = "raglan.";
 constexpr const char* version_key = "raglan.version";
@@ -36,7 +36,7 @@ JsonDocument parse(std::string_view text, std::string_view what) {
   return {what, StatusCode::invalid_file, text, 8};
 }
 
-/// The parser keeps only the last of a repeated key.
+/// Used to detect repeated keys, since the parser silently keeps only the last.
 std::size_t count_top_level_keys(std::string_view json) {
   std::size_t keys = 0;
   int depth = 0;
@@ -80,7 +80,8 @@ Entry read_entry(const std::string& name, const Json& json) {
   return {name, stored, static_cast<std::uint64_t>(offsets[0])};
 }
 
-/// Without this, many small entries could each claim the whole file.
+/// Checks that the entries cover the data with no gaps or overlaps. Otherwise many small entries could each
+/// claim the whole file.
 void check_data_is_covered(std::vector<Entry> entries, std::uint64_t data_bytes) {
   std::ranges::sort(entries, {},
                     [](const Entry& entry) { return std::pair(entry.begin, entry.stored.bytes()); });
@@ -101,7 +102,8 @@ void check_data_is_covered(std::vector<Entry> entries, std::uint64_t data_bytes)
 Tensor tensor_at(const Entry& entry, Cursor cursor, const Source& source, const Context& context) {
   const TensorSpec& spec = entry.stored.spec;
   cursor.skip(entry.begin, "the data before the tensor");
-  // Early writers did not align the data, and a bool's bytes must be looked at.
+  // Some tensors must be copied even from a mapping: early writers did not align the data, and bools must be
+  // normalised to 0 or 1.
   const bool aligned = cursor.position() % size_of(spec.dtype) == 0;
   if (!source.mapping() || !aligned || spec.dtype == DType::boolean) {
     return entry.stored.read(cursor, context);
@@ -128,7 +130,7 @@ Lod parse_lod(const std::string& text) {
   return Lod::from_offsets(levels).value();
 }
 
-/// A LoD whose tensor another tool has since removed is dropped.
+/// Moves each LoD from the metadata to its tensor. A LoD whose tensor another tool has removed is dropped.
 void take_lods_from_metadata(Contents& contents) {
   Metadata& metadata = contents.metadata;
   if (metadata.contains(version_key) && metadata[version_key] != lod_version) {
@@ -149,7 +151,7 @@ std::string list_text(IntList numbers) {
   return '[' + joined(numbers, ",", [](std::int64_t number) { return std::to_string(number); }) + ']';
 }
 
-/// Its values are JSON already.
+/// The members of a JSON object. The values are already JSON text.
 using Members = std::map<std::string, std::string>;
 
 std::string object_text(const Members& members) {
@@ -168,12 +170,12 @@ using Ordered = std::vector<std::pair<std::string, Tensor>>;
 
 std::string header_for(const Ordered& tensors, const Metadata& metadata) {
   Members header;
-  Members notes;
+  Members stored_metadata;
   for (const auto& [key, value] : metadata) {
     if (key.starts_with(own_prefix)) {
       refuse(StatusCode::invalid_argument, "the metadata key {} is reserved", in_quotes(key));
     }
-    notes[key] = json_string(value);
+    stored_metadata[key] = json_string(value);
   }
   std::int64_t end = 0;
   for (const auto& [name, tensor] : tensors) {
@@ -186,10 +188,10 @@ std::string header_for(const Ordered& tensors, const Metadata& metadata) {
                std::ranges::find(dtype_codes, tensor.dtype(), &DTypeCode<std::string_view>::dtype)->code,
                list_text(tensor.shape()));
     if (tensor.lod().empty()) continue;
-    notes[version_key] = json_string(std::string(lod_version));
-    notes[std::string(lod_prefix) + name] = json_string(lod_text(tensor.lod()));
+    stored_metadata[version_key] = json_string(std::string(lod_version));
+    stored_metadata[std::string(lod_prefix) + name] = json_string(lod_text(tensor.lod()));
   }
-  if (!notes.empty()) header[metadata_key] = object_text(notes);
+  if (!stored_metadata.empty()) header[metadata_key] = object_text(stored_metadata);
   return object_text(header);
 }
 
@@ -199,8 +201,8 @@ Contents read_safetensors(const Source& source, const Context& context) {
   Cursor cursor(source);
   const auto length = cursor.number<std::uint64_t>("the header's length");
   cursor.require(length, "the header");
-  if (length > most_header_bytes) {
-    refuse_file("the header has {} bytes, but the limit is {}", length, most_header_bytes);
+  if (length > max_header_bytes) {
+    refuse_file("the header has {} bytes, but the limit is {}", length, max_header_bytes);
   }
   const std::string text = cursor.take(length, "the header");
   const JsonDocument document = parse(text, "the header");
@@ -243,10 +245,10 @@ Status write_safetensors(const std::filesystem::path& path, const NamedTensors& 
     std::string header = header_for(ordered, metadata);
     header.resize((header.size() + 7) / 8 * 8, ' ');
     const std::uint64_t length = header.size();
-    if (length > most_header_bytes) {
+    if (length > max_header_bytes) {
       refuse(StatusCode::too_large,
              "the names, LoDs and metadata take {} bytes, but the format's limit is {}", length,
-             most_header_bytes);
+             max_header_bytes);
     }
 
     AtomicFile file(path);

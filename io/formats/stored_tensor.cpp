@@ -36,7 +36,7 @@ Tensor StoredTensor::read(const std::function<void(std::span<std::byte>)>& fetch
   const std::span memory(TensorInternals::bytes(tensor), bytes());
   fetch(memory);
   if (big_endian) swap_bytes(memory, size_of(spec.dtype));
-  // Any other byte would be undefined behaviour as a C++ bool.
+  // A byte other than 0 or 1 would be undefined behaviour as a C++ bool.
   if (spec.dtype == DType::boolean) {
     std::ranges::replace_if(memory, [](std::byte b) { return b > std::byte{1}; }, std::byte{1});
   }

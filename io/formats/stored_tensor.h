@@ -26,7 +26,7 @@ struct StoredTensor {
   bool column_major = false;
 };
 
-/// What a format calls a dtype.
+/// A file format's code for a dtype.
 template <class Code>
 struct DTypeCode {
   Code code;

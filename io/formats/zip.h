@@ -1,5 +1,5 @@
-// What the reader of .npz files needs of a zip library. A program links one definition of `open_zip`: that of
-// libzip, that of Python's zipfile, or one that refuses.
+// What the .npz reader needs from a zip library. A program links one definition of `open_zip`, which uses
+// libzip, uses Python's zipfile, or always refuses.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ struct ZipEntry {
 class ZipStream {
  public:
   virtual ~ZipStream() = default;
-  /// Gives the count of bytes, which is 0 only at the end, once the checksum has been compared.
+  /// Returns the number of bytes read. That is 0 only at the end, after the checksum has been verified.
   virtual std::size_t read_some(std::span<std::byte> memory) = 0;
 };
 
@@ -35,7 +35,7 @@ class ZipArchive {
   virtual std::unique_ptr<ZipStream> open(const ZipEntry& entry) = 0;
 };
 
-/// `source` outlives the archive, and the archive its streams.
+/// `source` must outlive the archive, and the archive must outlive its streams.
 std::unique_ptr<ZipArchive> open_zip(const Source& source);
 
 }  // namespace raglan::io

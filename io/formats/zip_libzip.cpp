@@ -52,11 +52,11 @@ class LibzipArchive final : public ZipArchive {
   std::vector<ZipEntry> entries() override {
     std::vector<ZipEntry> all;
     for (zip_int64_t index = 0; index < zip_get_num_entries(archive_.get(), 0); ++index) {
-      zip_stat_t facts;
-      if (zip_stat_index(archive_.get(), index, 0, &facts) != 0) {
+      zip_stat_t info;
+      if (zip_stat_index(archive_.get(), index, 0, &info) != 0) {
         refuse_file("the zip archive is corrupt: {}", zip_strerror(archive_.get()));
       }
-      all.push_back({facts.index, facts.name, facts.size, facts.comp_size, facts.comp_method});
+      all.push_back({info.index, info.name, info.size, info.comp_size, info.comp_method});
     }
     return all;
   }
@@ -66,7 +66,7 @@ class LibzipArchive final : public ZipArchive {
   }
 
  private:
-  /// Answers libzip's requests for the file's bytes. A failure is -1.
+  /// The libzip source callback, which supplies the file's bytes. Returns -1 on failure.
   zip_int64_t serve(zip_source_cmd_t command, void* data, zip_uint64_t size) noexcept {
     switch (command) {
       case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_SEEKABLE;
@@ -82,10 +82,10 @@ class LibzipArchive final : public ZipArchive {
         return std::min<zip_int64_t>(to, 0);
       }
       case ZIP_SOURCE_STAT: {
-        auto* const facts = static_cast<zip_stat_t*>(data);
-        facts->size = source_.size();
-        facts->valid |= ZIP_STAT_SIZE;
-        return sizeof *facts;
+        auto* const info = static_cast<zip_stat_t*>(data);
+        info->size = source_.size();
+        info->valid |= ZIP_STAT_SIZE;
+        return sizeof *info;
       }
       default: return 0;
     }

@@ -13,8 +13,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int most_nesting = 8;
-constexpr int most_json_nesting = 3 * most_nesting + max_rank + 3;
+constexpr int max_nesting = 8;
+constexpr int max_json_nesting = 3 * max_nesting + max_rank + 3;
 /// JSON has no NaN or infinity, so each such word passes through the parser as an object with this key.
 constexpr const char* bare_word = "bare word";
 
@@ -37,7 +37,7 @@ io::JsonDocument parse_json(std::string_view spec) {
       copied = i + word.size();
     }
   });
-  return {"the spec", StatusCode::invalid_argument, text.append(spec.substr(copied)), most_json_nesting};
+  return {"the spec", StatusCode::invalid_argument, text.append(spec.substr(copied)), max_json_nesting};
 }
 
 Scalar read_number(std::string_view name, const Json& json) {
@@ -72,7 +72,7 @@ void add_numbers(Numbers& numbers, const Json& json, std::size_t axis) {
 class Reader {
  public:
   explicit Reader(int depth) : depth_(depth) {
-    if (depth > most_nesting) refuse_spec("initializers nest more than {} deep", most_nesting);
+    if (depth > max_nesting) refuse_spec("initializers nest more than {} deep", max_nesting);
   }
 
   [[nodiscard]] Initializer from_text(std::string_view spec) const {

@@ -1,4 +1,4 @@
-// Specs are spaced as Python spaces them, so that MXNet's own come back as they were.
+// Specs are spaced as Python's `json` module spaces them, so that MXNet's own specs round-trip unchanged.
 #include <nlohmann/json.hpp>
 #include <raglan/initializer_spec.h>
 
@@ -36,7 +36,7 @@ std::string list_of(const auto& items, const auto& text_of_item) {
   return '[' + io::joined(items, ", ", text_of_item) + ']';
 }
 
-/// They take no memory as a shape, but each is written out.
+/// A shape with a zero takes no memory however large its outer sizes are, but each empty list is printed.
 void check_empty_lists(IntList shape) {
   constexpr double most = 1 << 20;
   const auto times = [](double count, std::int64_t size) { return count * static_cast<double>(size); };
@@ -46,7 +46,7 @@ void check_empty_lists(IntList shape) {
   }
 }
 
-/// `number_at` counts in row-major order.
+/// `number_at` takes a row-major index.
 std::string nested(IntList shape, std::int64_t index, const auto& number_at) {
   if (shape.empty()) return json_of(number_at(index));
   return list_of(std::views::iota(std::int64_t{0}, shape[0]), [&](std::int64_t i) -> std::string {
@@ -71,7 +71,7 @@ std::string json_of(const ConstantValue& value) {
   });
 }
 
-/// MXNet keeps a single inner spec as a string.
+/// MXNet stores a single nested spec as a string.
 std::string json_of(const Initializer& inner) { return json_of(spec_of(inner)); }
 std::string json_of(const std::optional<double>& number) { return number ? json_of(*number) : ""; }
 

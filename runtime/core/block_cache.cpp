@@ -5,9 +5,9 @@
 namespace raglan {
 namespace {
 
-/// One huge batch should not leave its memory behind for good.
-bool is_wasteful(std::size_t kept, std::size_t wanted) {
-  return kept > (std::size_t{16} << 20) && kept / 4 > wanted;
+/// Whether a cached block is too large to reuse. One huge batch should not hold its memory for good.
+bool is_wasteful(std::size_t cached_bytes, std::size_t wanted) {
+  return cached_bytes > (std::size_t{16} << 20) && cached_bytes / 4 > wanted;
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 
 namespace raglan {
 
-/// Keeps the blocks that it is given back. It takes no lock, so that a process may fork during a call.
+/// An allocator that caches freed blocks for reuse. It is lock-free, so that a process may fork during a
+/// call.
 class BlockCache final : public Allocator {
  public:
   explicit BlockCache(std::shared_ptr<Allocator> source) : source_(std::move(source)) {}
@@ -23,7 +24,8 @@ class BlockCache final : public Allocator {
     std::atomic<void*> memory = nullptr;
   };
 
-  /// The smallest free block that is large enough, or else the one to replace. Null if all are taken.
+  /// Returns the smallest free slot that is large enough, or else the largest free slot, to be replaced.
+  /// Returns null if all slots are taken.
   Slot* best_for(std::size_t bytes);
   void empty(Slot& slot);
 

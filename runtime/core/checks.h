@@ -1,4 +1,5 @@
-// The checks that declarations ask for. Each is a comparison inline, with its message out of the way.
+// The argument checks that operator declarations ask for. Each comparison is inline, and its error message is
+// built out of line.
 #pragma once
 
 #include <raglan/choices.h>

@@ -15,7 +15,7 @@ inline void check_column(const char* name, const Tensor& tensor) {
   }
 }
 
-/// `each` is what it has a value for, such as "sequence of x".
+/// Also checks that the column has `count` values. `each` says what they are for, such as "sequence of x".
 inline void check_column(const char* name, const Tensor& tensor, std::int64_t count, const char* each) {
   check_column(name, tensor);
   if (tensor.shape()[0] != count) {

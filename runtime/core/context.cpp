@@ -11,7 +11,8 @@
 namespace raglan {
 namespace {
 
-/// Points at an immortal object. Having no count, it is copied with no atomic operation.
+/// Points at an object that is never destroyed. The pointer has no reference count, so copying it needs no
+/// atomic operation.
 template <class T>
 std::shared_ptr<T> unowned(T& object) {
   return {std::shared_ptr<T>(), &object};

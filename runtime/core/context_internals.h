@@ -5,13 +5,14 @@
 namespace raglan {
 
 struct ContextInternals {
-  /// The `gpu::Queue` of a GPU's context, which is also its default allocator.
+  /// The `gpu::Queue` of a GPU context, which is also the context's default allocator.
   static Allocator& queue(const Context& context) { return *context.queue_; }
 
-  /// The context itself on the CPU. For a GPU's, the heap and the same threads.
+  /// Returns a CPU context unchanged. For a GPU context, returns a CPU context with the heap allocator and
+  /// the same threads.
   static Context host_of(const Context& context);
 
-  /// `workspace` outlives the result.
+  /// `workspace` must outlive the result.
   static Context with_workspace(Context context, Allocator& workspace) {
     context.workspace_ = {std::shared_ptr<Allocator>(), &workspace};
     return context;
@@ -21,7 +22,7 @@ struct ContextInternals {
 inline bool is_gpu(Device device) { return device.kind != DeviceKind::cpu; }
 inline bool is_gpu(const Context& context) { return is_gpu(context.device()); }
 
-/// Refuses a device that cannot exist, and a GPU in a program that lacks its code.
+/// Refuses a device that cannot exist, and a GPU if the program does not link the GPU code.
 void check_device_is_linked(Device device);
 
 }  // namespace raglan

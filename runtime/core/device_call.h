@@ -1,5 +1,5 @@
-// What a call does with its tensors. On the CPU this only checks their device. On a GPU it also orders the
-// call after their uses in other streams, and records which checks each result depends on.
+// Tracks the tensors that a call uses. On the CPU this only checks their device. On a GPU it also orders the
+// call after their uses in other streams, and records which range checks each result depends on.
 #pragma once
 
 #include "runtime/core/context_internals.h"
@@ -8,7 +8,7 @@
 
 namespace raglan {
 
-/// Lasts from before a call's first use of a tensor until all its work has been put in the stream.
+/// A scope that must last from before a call's first use of a tensor until all its work has been enqueued.
 class DeviceCall {
  public:
   explicit DeviceCall(const Context& context) : is_on_gpu_(is_gpu(context)) {
@@ -24,7 +24,7 @@ class DeviceCall {
   bool is_on_gpu_;
 };
 
-// These need a `DeviceCall` on this thread. A tensor on the host needs no record, and gets none.
+// These need an active `DeviceCall` on this thread. Uses of host tensors are not recorded.
 
 inline void record_use(const Tensor& tensor, gpu::Use use) {
   if (is_gpu(tensor.device())) gpu::track_use(tensor, use);

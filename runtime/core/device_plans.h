@@ -9,13 +9,14 @@
 
 namespace raglan {
 
-/// What a LoD's level or a rank table has had uploaded. Each stream has its own, so none waits for another.
+/// Caches the plans (index tables on a GPU) that were built from a LoD level or a rank table. Each stream has
+/// its own plans, so no stream waits for another's upload.
 class DevicePlans {
  public:
   struct Key {
-    const void* queue;  ///< The plan keeps it alive.
+    const void* queue;  ///< The plan keeps this queue alive.
     const void* kind;
-    Lod subject;  ///< What else the plan depends on.
+    Lod subject;  ///< Another LoD that the plan depends on, if any.
 
     bool operator==(const Key&) const = default;
   };
@@ -25,20 +26,20 @@ class DevicePlans {
     const auto found = std::ranges::find(entries_, key, &Entry::key);
     if (found != entries_.end()) return found->plan;
     entries_.push_back({key, make()});
-    if (entries_.size() > most_entries) entries_.erase(entries_.begin());
+    if (entries_.size() > max_entries) entries_.erase(entries_.begin());
     return entries_.back().plan;
   }
 
  private:
-  /// One table may serve any number of LoDs, so the oldest plans make room.
-  static constexpr std::size_t most_entries = 64;
+  /// One rank table may be used with any number of LoDs, so the oldest plans are evicted.
+  static constexpr std::size_t max_entries = 64;
 
   struct Entry {
     Key key;
     std::shared_ptr<const void> plan;
   };
 
-  mutable std::recursive_mutex mutex_;  // One plan may be made of another.
+  mutable std::recursive_mutex mutex_;  // Building one plan may look up another.
   mutable std::vector<Entry> entries_;
 };
 

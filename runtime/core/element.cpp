@@ -27,7 +27,7 @@ struct HalfFormat {
     if (std::isnan(value)) return sign | infinity | one / 2;
     const int exponent = std::max(std::ilogb(value), 1 - bias);
     if (exponent > bias) return sign | infinity;
-    // The leading 1 adds itself to the exponent field, and so does a carry from rounding.
+    // The implicit leading 1 is added into the exponent field, and so is a carry from rounding.
     const auto steps = std::lrint(std::ldexp(std::fabs(value), fraction_bits - exponent));
     return sign | (((exponent + bias - 1) << fraction_bits) + steps);
   }

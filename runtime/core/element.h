@@ -1,4 +1,4 @@
-// Single elements on the host: attribute values on their way to a kernel, and values being printed.
+// Converts single elements on the host: attribute values for kernels, and values to be printed.
 #pragma once
 
 #include <raglan/dtype.h>
@@ -14,16 +14,17 @@ namespace raglan {
 /// What becomes of a finite value that is too large for a float dtype.
 enum class Overflow { refused, infinite };
 
-/// A number in a dtype.
+/// A number converted to a dtype.
 struct Element {
   Scalar given;
-  std::uint64_t bits;  ///< As a tensor stores it, in the low bytes.
+  std::uint64_t bits;  ///< The value as a tensor stores it, in the low bytes.
 };
 
-/// Rounds `value` to a float dtype; an integer dtype must hold it exactly. `name` is for the refusal.
+/// Rounds `value` to a float dtype; an integer dtype must hold it exactly. `name` is used in the error
+/// message.
 Element to_element(std::string_view name, const Scalar& value, DType dtype, Overflow overflow);
 
-/// Exact, even between a large integer and a float.
+/// A long double holds any int64 or double, so the results compare exactly.
 long double exact_value(const Scalar& number);
 
 Scalar read_element(const void* element, DType dtype);

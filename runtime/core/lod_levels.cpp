@@ -8,7 +8,7 @@
 namespace raglan {
 
 LodLevel::LodLevel(std::vector<std::int64_t> valid_offsets) : offsets(std::move(valid_offsets)) {
-  std::int64_t most = 0;  // A local, since the compiler cannot tell a member from an offset.
+  std::int64_t most = 0;  // A local, because the compiler must assume that `longest` may alias `offsets`.
   for (std::int64_t entry = 0; entry < entries(); ++entry) most = std::max(most, length(entry));
   longest = most;
   if (offsets.back() <= max_extent) offsets32.assign(offsets.begin(), offsets.end());

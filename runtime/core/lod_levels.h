@@ -1,4 +1,4 @@
-// The inside of a `Lod`, and the ways in which operators make one from another.
+// The implementation of `Lod`, and the functions with which operators derive one LoD from another.
 #pragma once
 
 #include <raglan/lod.h>
@@ -13,7 +13,7 @@
 
 namespace raglan {
 
-/// Kernels index with 32 bits, so this is the most rows, or elements in a row, that they take.
+/// Kernels index with 32 bits, so this is the limit on the number of rows, and on the elements in a row.
 inline constexpr std::int64_t max_extent = std::numeric_limits<std::int32_t>::max();
 
 struct LodLevel {
@@ -24,12 +24,12 @@ struct LodLevel {
   [[nodiscard]] std::int64_t length(std::int64_t entry) const { return offsets[entry + 1] - offsets[entry]; }
 
   std::vector<std::int64_t> offsets;
-  std::vector<std::int32_t> offsets32;  ///< For kernels. Empty if the offsets pass `max_extent`.
+  std::vector<std::int32_t> offsets32;  ///< For kernels. Empty if the offsets exceed `max_extent`.
   std::int64_t longest = 0;
   DevicePlans device_plans;
 };
 
-/// Levels are shared one by one, so dropping or adding one copies no offsets.
+/// Each level is shared separately, so dropping or adding a level copies no offsets.
 class LodLevels : public std::vector<std::shared_ptr<const LodLevel>> {
  public:
   using vector::vector;
@@ -39,18 +39,18 @@ class LodLevels : public std::vector<std::shared_ptr<const LodLevel>> {
   }
 
   void add(std::vector<std::int64_t> valid_offsets);
-  /// The levels must fit one another.
+  /// Each level must end at the number of entries in the next.
   Lod to_lod() &&;
 };
 
 inline const LodLevel& level_of(const Lod& lod, int level) { return *LodLevels::of(lod)[level]; }
 inline const LodLevel& last_level(const Lod& lod) { return *LodLevels::of(lod).back(); }
 
-/// `outer` with one more level inside it. Refuses offsets that are not valid there.
+/// Returns `outer` with a new innermost level. Refuses offsets that are not valid for that level.
 Lod with_inner_level(const Lod& outer, std::vector<std::int64_t> offsets);
 Lod with_inner_lengths(const Lod& outer, IntList lengths);
 
-/// `lod` with other lengths for its sequences. The offsets are known to be valid.
+/// Returns `lod` with its last level replaced. The offsets must be valid.
 Lod with_last_level(const Lod& lod, std::vector<std::int64_t> valid_offsets);
 
 /// The offsets of `count` entries, where entry `i` has the length `length_of(i)`.
@@ -63,7 +63,7 @@ std::vector<std::int64_t> offsets_from(std::int64_t count, const auto& length_of
 /// The outermost `count` levels.
 Lod outer_levels(const Lod& lod, int count);
 
-/// The first row under `entry` of `level`. One level past the last, an entry is a row.
+/// The first row under `entry` of `level`. If `level` is the LoD's depth, `entry` is already a row.
 inline std::int64_t first_row(const Lod& lod, int level, std::int64_t entry) {
   for (const auto& inner : LodLevels::of(lod).subspan(level)) entry = inner->offsets[entry];
   return entry;
@@ -72,14 +72,14 @@ inline std::int64_t first_row(const Lod& lod, int level, std::int64_t entry) {
 /// The LoD of the given `entries` of `level`, in that order, with everything under them.
 Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries);
 
-/// Builds a LoD from entries of others, each with everything under it.
+/// Builds a LoD from entries of other LoDs, each with all the levels under it.
 class LodBuilder {
  public:
   explicit LodBuilder(int depth) : offsets_(depth, {0}) {}
 
-  /// Appends entries `begin..end-1` of `level`, which has `depth` levels from there inward.
+  /// Appends entries `begin..end-1` of `level`. `lod` must have `depth` levels from `level` inward.
   void append(const Lod& lod, int level, std::int64_t begin, std::int64_t end);
-  /// What was appended, behind the levels of `outer`.
+  /// Returns the levels of `outer`, followed by the levels that were built.
   Lod finish(const Lod& outer = {}) &&;
 
  private:

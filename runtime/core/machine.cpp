@@ -22,7 +22,7 @@ int cpus_in_affinity_mask() {
   return CPU_COUNT_S(sizeof mask, mask.data());
 }
 
-/// No limit is written "max" in v2 and -1 in v1; neither reads as a positive number.
+/// An unlimited quota is "max" in cgroup v2 and -1 in v1. Neither parses as a positive number.
 [[gnu::cold]] std::int64_t quota_in(const std::string& folder) {
   std::int64_t quota = 0;
   std::int64_t period = 0;
@@ -65,7 +65,7 @@ int cpus_in_affinity_mask() {
 }
 
 bool exceeds_machine(std::int64_t bytes) noexcept try {
-  if (bytes < (1 << 26)) return false;  // Asking takes longer than a small call.
+  if (bytes < (1 << 26)) return false;  // Querying the system takes longer than a small call does.
   static const std::int64_t allowed = cgroup_limit(Resource::memory);
   struct sysinfo machine{};
   if (sysinfo(&machine) != 0) return false;

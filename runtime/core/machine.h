@@ -10,7 +10,8 @@ namespace raglan {
 /// `RAGLAN_NUM_THREADS` if that is a positive number; otherwise the CPUs that this process may use.
 int default_thread_count() noexcept;
 
-/// With overcommit a hopeless request succeeds, and the process is killed when the pages are touched.
+/// Whether `bytes` is more than the RAM that this process may use, plus swap. With overcommit such an
+/// allocation succeeds, and the process is killed when the pages are touched.
 bool exceeds_machine(std::int64_t bytes) noexcept;
 
 enum class Resource : std::uint8_t { cpus, memory };

@@ -14,10 +14,11 @@ inline constexpr int cache_line = 64;
 /// The default allocator.
 Allocator& heap_allocator() noexcept;
 
-/// For a plan whose own tables can be far larger than its arguments. No allocator sees those.
+/// Refuses a host table of `count` entries that cannot fit in memory. It is for plans whose tables can be far
+/// larger than the call's arguments, and do not come from the context's allocator.
 void check_table_fits(std::string_view what, double count, std::int64_t bytes_each);
 
-/// Uninitialised memory on a cache line of its own, given back when this ends.
+/// Owns uninitialised memory that is aligned to a cache line.
 class Block {
  public:
   /// Refuses with `out_of_memory`. Zero bytes take nothing from the allocator.
@@ -34,7 +35,7 @@ class Block {
   std::byte* data_ = nullptr;
 };
 
-/// An array in the context's workspace. Operators take all theirs before they write to an output.
+/// An array in the context's workspace. Operators allocate all their scratch before they write to an output.
 template <class T>
 class Scratch {
  public:

@@ -37,8 +37,9 @@ bool any_overlaps(const TensorList& list, const Tensor& other) {
   });
 }
 
-/// In address order, a tensor can overlap only those that start before it ends.
-void check_mutually_apart(std::string_view name, const TensorList& list) {
+/// Refuses a list whose tensors overlap one another. Sorted by address, a tensor can overlap only the later
+/// ones that start before it ends.
+void check_no_mutual_overlap(std::string_view name, const TensorList& list) {
   struct Placed {
     Footprint footprint;
     std::size_t index;
@@ -81,8 +82,8 @@ void check_output(std::string_view name, const TensorList& out, const std::vecto
   if (out.size() != specs.size()) {
     refuse(StatusCode::invalid_shape, "{} has {} tensor{s}, expected {}", name, out.size(), specs.size());
   }
-  // A list can be as long as the longest sequence, so the usual case, one tensor after another, takes one
-  // pass.
+  // A list can be as long as the longest sequence, so the common case, with the tensors in address order, is
+  // checked in one pass.
   bool in_address_order = true;
   std::intptr_t reached = 0;
   for (std::size_t i = 0; i < out.size(); ++i) {
@@ -90,7 +91,7 @@ void check_output(std::string_view name, const TensorList& out, const std::vecto
     const Footprint footprint = footprint_of(out[i]);
     in_address_order &= footprint.begin >= std::exchange(reached, footprint.end);
   }
-  if (!in_address_order) check_mutually_apart(name, out);
+  if (!in_address_order) check_no_mutual_overlap(name, out);
 }
 
 void check_apart(std::string_view name, const Tensor& out, std::string_view other_name, const Tensor& other) {

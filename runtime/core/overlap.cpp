@@ -8,7 +8,8 @@
 namespace raglan {
 namespace {
 
-/// The sums that can be made by taking each of some strides up to some number of times.
+/// A bounded subset-sum search: finds which offsets can be reached by taking each stride up to a given number
+/// of times.
 class StrideSums {
  public:
   void add_dimensions(const Tensor& tensor) {
@@ -27,7 +28,7 @@ class StrideSums {
     std::int64_t times = 0;
   };
 
-  /// Keeps the terms distinct and the largest stride first, where the fewest choices are.
+  /// Merges equal strides, and keeps the largest first, because it leaves the search the fewest choices.
   void add(std::int64_t stride, std::int64_t times) {
     if (stride == 0) return;
     int place = 0;
@@ -74,8 +75,8 @@ Footprint strided_footprint(const Tensor& tensor) {
 
 bool overlap(const Tensor& a, const Tensor& b) {
   if (!footprints_meet(a, b)) return false;
-  // Count up from the lowest byte of `a` and down from the highest of `b`: they share a byte if the two
-  // walks together cover the distance, give or take the bytes within an element.
+  // Step up from the lowest byte of `a` and down from the highest byte of `b`. The tensors share a byte if
+  // the two offsets can add up to the distance between those bytes, allowing for the bytes within an element.
   StrideSums sums;
   sums.add_dimensions(a);
   sums.add_dimensions(b);
@@ -85,7 +86,7 @@ bool overlap(const Tensor& a, const Tensor& b) {
 
 bool overlaps_itself(const Tensor& tensor) {
   if (tensor.is_contiguous()) return false;
-  // Each dimension must step over all that the dimensions with smaller strides reach.
+  // Each stride must be larger than the combined span of the dimensions with smaller strides.
   for (int axis = 0; axis < tensor.rank(); ++axis) {
     if (tensor.shape()[axis] == 1) continue;
     const std::int64_t stride = std::abs(tensor.strides()[axis]);

@@ -7,7 +7,7 @@
 
 namespace raglan {
 
-/// The addresses from a tensor's lowest byte up to, but not including, `end`.
+/// The address range from a tensor's lowest byte up to, but not including, `end`.
 struct Footprint {
   std::intptr_t begin;
   std::intptr_t end;
@@ -25,19 +25,19 @@ inline Footprint footprint_of(const Tensor& tensor) {
   return {first, first + tensor.elements() * size_of(tensor.dtype())};
 }
 
-/// The quick test, which rules most overlaps out.
+/// A quick bounds test, which rules out most overlaps.
 inline bool footprints_meet(const Tensor& a, const Tensor& b) {
   return footprint_of(a).meets(footprint_of(b));
 }
 
-/// Whether some byte belongs to an element of each. Interleaved slices of one buffer do not overlap. Strides
-/// so irregular that a bounded search cannot tell count as overlapping.
+/// Whether `a` and `b` have a byte in common. Interleaved slices of one buffer do not overlap. If the strides
+/// are so irregular that a bounded search cannot decide, the result is true.
 bool overlap(const Tensor& a, const Tensor& b);
 
-/// Whether two indices may name one element, as with a stride of 0.
+/// Whether two indices may address the same element, as with a stride of 0.
 bool overlaps_itself(const Tensor& tensor);
 
-/// Whether each index names the same memory in both.
+/// Whether each index addresses the same memory in both tensors.
 bool same_elements(const Tensor& a, const Tensor& b);
 
 }  // namespace raglan

@@ -13,7 +13,7 @@
 namespace raglan {
 namespace {
 
-/// Joins `text_at(0)` to `text_at(count - 1)`, with dots for all but `ends` at each end.
+/// Joins `text_at(0)` to `text_at(count - 1)`. A long list shows `ends` items at each end, with dots between.
 std::string join_ends(std::int64_t count, std::int64_t ends, const std::string& separator, auto text_at) {
   std::string text;
   for (std::int64_t i = 0; i < count; ++i) {
@@ -27,7 +27,7 @@ std::string join_ends(std::int64_t count, std::int64_t ends, const std::string& 
   return text;
 }
 
-/// As many digits as tell a float from its neighbours.
+/// The precision that prints just enough digits to identify a float.
 constexpr int exact = 0;
 
 std::string element_text(const std::byte* element, DType dtype, int precision) {

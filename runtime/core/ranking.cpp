@@ -8,7 +8,8 @@
 #include "runtime/core/lod_levels.h"
 
 namespace raglan {
-// A radix sort on how much shorter than the longest each entry is. It is stable, and text needs one pass.
+// A stable radix sort, keyed by how much shorter each entry is than the longest. Lengths below 512, which are
+// typical of text, need one pass.
 void sort_longest_first(const LodLevel& level, std::span<std::int64_t> order, std::span<std::int64_t> spare) {
   constexpr int digit_bits = 9;
   const int passes =

@@ -11,14 +11,14 @@ namespace raglan {
 
 struct LodLevel;
 
-/// Puts the level's entries in `order`, stably. `spare` is as long.
+/// Fills `order` with the level's entry indices, sorted stably. `spare` is scratch of the same size.
 void sort_longest_first(const LodLevel& level, std::span<std::int64_t> order, std::span<std::int64_t> spare);
 
-/// The inside of a `RankTable`.
+/// The implementation of `RankTable`.
 struct Ranking {
-  /// Ranks the entries of `level`, which `lod` has.
+  /// Ranks the entries of `level`, which must exist in `lod`.
   static RankTable of(const Lod& lod, int level);
-  /// The table has entries.
+  /// `table` must not be empty.
   static const DevicePlans& device_plans_of(const RankTable& table) { return table.ranking_->device_plans; }
 
   std::vector<std::int64_t> indices;

@@ -1,5 +1,5 @@
-// Inside the library a refusal is an exception, so that checks read straight through and cost nothing when
-// they pass. `guarded` turns it into a value at every public function.
+// Inside the library a refusal is an exception, so that checks need no error plumbing and cost nothing when
+// they pass. At every public function, `guarded` turns the exception into a `Status`.
 #pragma once
 
 #include <raglan/device.h>
@@ -22,7 +22,8 @@ inline std::string text_of(Device device) { return to_string(device); }
 std::string text_of(const Scalar& number);
 std::string text_of(std::span<const std::int64_t> list);
 
-/// `pattern` with each `{}` replaced by the next of `texts`. `{s}` makes a plural, unless the last was 1.
+/// Replaces each `{}` in `pattern` with the next of `texts`. `{s}` becomes a plural "s", unless the previous
+/// text was "1".
 std::string fill_pattern(std::string_view pattern, std::initializer_list<std::string> texts);
 
 std::string format(std::string_view pattern, const auto&... values) {
@@ -34,13 +35,14 @@ std::string format(std::string_view pattern, const auto&... values) {
   throw Error(Status(code, format(pattern, values...)));
 }
 
-/// The message after its subject, for callers who know that function by another name or not at all.
+/// The message without its "function: " prefix, for callers who know that function by another name or not at
+/// all.
 inline std::string_view cause_of(const Status& failure) {
   const std::size_t colon = failure.message().find(": ");
   return failure.message().substr(colon == std::string_view::npos ? 0 : colon + 2);
 }
 
-/// The value, or a refusal that puts the argument's `name` before the cause.
+/// Returns the value, or refuses with the argument's `name` in front of the cause.
 template <class T>
 T named(std::string_view name, Result<T> result) {
   if (!result) {
@@ -60,7 +62,8 @@ T without_subject(Result<T> result) {
 /// The exception being handled, as a status whose message starts with `subject`.
 [[gnu::cold]] Status current_failure(std::string_view subject) noexcept;
 
-/// Runs `body`, and gives a `Result` of what it returns, or a `Status` if it returns nothing.
+/// Runs `body` and catches any exception. Returns a `Result` of the body's value, or a `Status` if the body
+/// returns void.
 template <std::invocable Body, class Value = std::invoke_result_t<Body>>
 auto guarded(std::string_view subject, Body body) noexcept
     -> std::conditional_t<std::is_void_v<Value>, Status, Result<Value>> {

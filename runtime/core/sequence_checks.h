@@ -11,8 +11,8 @@ namespace raglan {
 void check_same_sequences(std::string_view name, const Lod& lod, std::string_view other_name,
                           const Lod& other_lod);
 
-/// For work along the last dimension. With rank 1 that is the dimension which a LoD cuts, so the work would
-/// run across all the sequences. `advice` says what to call instead.
+/// For operators that work along the last dimension. At rank 1 that is the dimension which the LoD splits, so
+/// the work would run across all the sequences. `advice` says what to call instead.
 void check_last_axis_is_dense(const Tensor& x, std::string_view advice);
 
 }  // namespace raglan

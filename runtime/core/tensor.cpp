@@ -32,7 +32,7 @@ Strides checked_strides(IntList given, const TensorSpec& spec) {
   if (std::ssize(given) != spec.shape.rank()) {
     refuse(StatusCode::invalid_shape, "strides {} do not match shape {}", given, spec.shape);
   }
-  // A quarter of the range leaves room for the sums that the overlap check makes of two tensors.
+  // A quarter of the int64 range leaves room for the overlap check to add the spans of two tensors.
   constexpr long double limit = 0x1p61L;
   long double reach = 0;
   Strides strides{};
@@ -53,9 +53,10 @@ Tensor filled_on_host(const Context& context, const TensorSpec& spec, const auto
     fill(TensorInternals::bytes(tensor));
     return tensor;
   }
-  const Tensor draft = TensorInternals::allocate(Context::shared(), spec);
-  fill(TensorInternals::bytes(draft));
-  gpu::upload(context, TensorInternals::bytes(tensor), draft.data(), draft.elements() * size_of(spec.dtype));
+  const Tensor staging = TensorInternals::allocate(Context::shared(), spec);
+  fill(TensorInternals::bytes(staging));
+  gpu::upload(context, TensorInternals::bytes(tensor), staging.data(),
+              staging.elements() * size_of(spec.dtype));
   return tensor;
 }
 

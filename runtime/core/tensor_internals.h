@@ -11,10 +11,11 @@ namespace raglan {
 
 using Strides = std::array<std::int64_t, max_rank>;
 
-/// Refuses too many dimensions, a negative size, and a product that overflows. `name` is for the refusal.
+/// Refuses too many dimensions, a negative size, and a byte count that overflows. `name` is used in the error
+/// message.
 Shape checked_shape(std::string_view name, IntList sizes, DType dtype);
 void check_dtype_exists(std::string_view name, DType dtype);
-/// For another library's dtype that has no counterpart here.
+/// Refuses another library's dtype that Raglan does not have.
 [[noreturn]] void refuse_dtype(std::string_view name, std::string_view found);
 /// "float32, float64, ..."
 std::string dtypes_in_words();
@@ -30,7 +31,7 @@ inline void check_device(std::string_view name, const TensorList& tensors, const
 Strides row_major_strides(const Shape& shape);
 
 struct TensorInternals {
-  /// New memory on the context's device, from its allocator or its workspace.
+  /// Allocates a tensor on the context's device, from the context's allocator or its workspace.
   static Tensor allocate(const Context& context, const TensorSpec& spec) {
     return allocate(context, context.allocator(), spec);
   }
@@ -39,21 +40,21 @@ struct TensorInternals {
   }
   static Tensor allocate(const Context& context, const std::shared_ptr<Allocator>& allocator,
                          const TensorSpec& spec);
-  /// Memory that outlives the tensor: contiguous and on the host, or as the others say.
+  /// Wraps memory that outlives the tensor. The first overload is for contiguous host memory.
   static Tensor borrow(const void* data, TensorSpec spec);
   static Tensor borrow(const void* data, TensorSpec spec, const Strides& strides, Device device) {
     Tensor tensor = make(const_cast<void*>(data), std::move(spec), strides);
     tensor.device_ = device;
     return tensor;
   }
-  /// Shares the memory of `base`, starting `offset` elements from its first.
+  /// Shares the memory of `base`, starting `offset` elements after its first element.
   static Tensor view(const Tensor& base, TensorSpec spec, const Strides& strides, std::int64_t offset = 0);
 
   static const Strides& strides(const Tensor& tensor) { return tensor.strides_; }
   /// Kernels take inputs and outputs alike as mutable pointers.
   static std::byte* bytes(const Tensor& tensor) { return static_cast<std::byte*>(tensor.data_); }
   static const std::shared_ptr<const void>& owner(const Tensor& tensor) { return tensor.owner_; }
-  /// For a tensor on the host.
+  /// Only for a tensor on the host, since a GPU tensor's owner must be a `TrackedMemory`.
   static void set_owner(Tensor& tensor, std::shared_ptr<const void> owner) {
     tensor.owner_ = std::move(owner);
   }
@@ -74,7 +75,7 @@ inline Shape with_rows(Shape shape, std::int64_t rows) {
   return shape;
 }
 
-/// Entries of level 0, or rows if there is no LoD.
+/// The number of entries in LoD level 0, or of rows if there is no LoD.
 inline std::int64_t item_count(const Tensor& tensor) {
   return tensor.lod().empty() ? tensor.shape()[0] : std::ssize(tensor.lod().offsets(0)) - 1;
 }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t longest_shown = 100;
 
-/// The bytes in the first character, or 0 if it should not be shown.
+/// The length in bytes of the first UTF-8 character, or 0 if it is invalid or a control character.
 std::size_t printable_length(std::string_view text) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   const std::size_t length = std::countl_one(byte(0));
@@ -30,8 +30,9 @@ std::string folded(std::string_view name) {
   return text;
 }
 
-/// The fewest insertions, deletions, changes and swaps of neighbours that turn one into the other.
-std::size_t edits_between(const std::string& a, const std::string& b) {
+/// The edit distance: the fewest insertions, deletions, substitutions and adjacent swaps that turn `a` into
+/// `b`.
+std::size_t edit_distance(const std::string& a, const std::string& b) {
   std::vector<std::vector<std::size_t>> edits(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {
     for (std::size_t j = 0; j <= b.size(); ++j) {
@@ -47,9 +48,10 @@ std::size_t edits_between(const std::string& a, const std::string& b) {
   return edits.back().back();
 }
 
-/// From 0 for the same name to 1 for nothing in common. A part of a name, as "add" is, counts as near.
-double unlikeness(const std::string& typed, const std::string& name) {
-  const double share = static_cast<double>(edits_between(typed, name)) /
+/// Ranges from 0 for the same name to 1 for nothing in common. A substring of `name`, such as "add" in
+/// "elementwise_add", counts as close.
+double dissimilarity(const std::string& typed, const std::string& name) {
+  const double share = static_cast<double>(edit_distance(typed, name)) /
                        static_cast<double>(std::max({typed.size(), name.size(), std::size_t{1}}));
   return typed.size() > 2 && name.find(typed) != std::string::npos ? share / 3 : share;
 }
@@ -74,21 +76,21 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string listed(const std::vector<std::string_view>& names) {
-  constexpr std::size_t most_listed = 12;
+  constexpr std::size_t max_listed = 12;
   std::string text;
-  for (std::size_t i = 0; i < std::min(names.size(), most_listed); ++i) {
+  for (std::size_t i = 0; i < std::min(names.size(), max_listed); ++i) {
     text += (i > 0 ? ", " : "") + printable(names[i].substr(0, longest_shown));
   }
-  return names.empty() ? "none" : names.size() > most_listed ? text + ", ..." : text;
+  return names.empty() ? "none" : names.size() > max_listed ? text + ", ..." : text;
 }
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string_view>& names) {
-  // PyTorch and Paddle say `dim` for `axis`, which no spelling would lead to.
+  // PyTorch and Paddle say `dim` for `axis`, which edit distance would never find.
   if (typed == "dim" && std::ranges::count(names, "axis") > 0) return "; did you mean axis?";
   std::string advice;
   double best = 0.55;
   for (const std::string_view name : names) {
-    if (const double score = unlikeness(folded(typed), folded(name)); score < best) {
+    if (const double score = dissimilarity(folded(typed), folded(name)); score < best) {
       best = score;
       advice = "; did you mean " + printable(name) + "?";
     }

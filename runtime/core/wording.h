@@ -1,4 +1,4 @@
-// Putting text from outside into a message.
+// Formats untrusted text and names for error messages.
 #pragma once
 
 #include <string>
@@ -7,16 +7,17 @@
 
 namespace raglan {
 
-/// `text`, with `\xNN` for each byte of a control character and each that is not UTF-8.
+/// Returns `text` with `\xNN` in place of each byte that belongs to a control character or is not valid
+/// UTF-8.
 std::string printable(std::string_view text);
 
-/// Printable, in quotes, and cut short if it is long.
+/// Returns `printable(text)` in quotes, truncated if it is long.
 std::string in_quotes(std::string_view text);
 
 /// "a, b, c", or "none".
 std::string listed(const std::vector<std::string_view>& names);
 
-/// "; did you mean NAME?" with the name nearest to `typed`, or nothing if none is at all like it.
+/// Returns "; did you mean NAME?" with the name nearest to `typed`, or an empty string if no name is close.
 std::string did_you_mean(std::string_view typed, const std::vector<std::string_view>& names);
 
 }  // namespace raglan

@@ -15,8 +15,9 @@
 namespace raglan {
 namespace {
 
-/// Operators come in bursts, and waking a thread costs more than a small one takes. So poll briefly first.
-bool soon(auto condition) {
+/// Polls `condition` briefly, and returns whether it became true. Operators come in bursts, and waking a
+/// sleeping thread takes longer than a small operator does.
+bool spin_until(auto condition) {
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::microseconds(100);
   while (!condition()) {
@@ -25,7 +26,8 @@ bool soon(auto condition) {
   return true;
 }
 
-/// Threads started under this inherit a full mask, so the application's signals never land on them.
+/// Threads started in this scope inherit a mask that blocks every signal, so the application's signals are
+/// never delivered to them.
 class SignalsBlocked {
  public:
   SignalsBlocked() {
@@ -41,8 +43,8 @@ class SignalsBlocked {
 
 }  // namespace
 
-/// The threads of one process. A child of `fork` has none of them and perhaps a locked mutex, so it leaves
-/// its parent's crew alone and makes another.
+/// The worker threads of one process. A child of `fork` has none of these threads, and the mutex may be
+/// locked, so the child abandons the parent's object and makes its own.
 class WorkerPool::Workers {
  public:
   ~Workers() {
@@ -51,7 +53,7 @@ class WorkerPool::Workers {
     for (std::thread& worker : workers_) worker.join();
   }
 
-  [[nodiscard]] bool is_inherited() const { return born_at_ != fork_depth(); }
+  [[nodiscard]] bool is_inherited() const { return fork_depth_ != fork_depth(); }
 
   bool try_run(int shares, Job job) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
@@ -61,9 +63,9 @@ class WorkerPool::Workers {
     unclaimed_ = shares - 1;
     if (sleepers_ > 0) wake_sleepers();
     job(0);
-    // Taking back what nobody has claimed means that we never wait for a thread to wake.
+    // The caller runs any shares that no worker has claimed, so it never waits for a thread to wake.
     run_unclaimed();
-    while (!soon([this] { return unfinished_ == 0; })) std::this_thread::yield();
+    while (!spin_until([this] { return unfinished_ == 0; })) std::this_thread::yield();
     busy_.store(false, std::memory_order_release);
     return true;
   }
@@ -75,18 +77,18 @@ class WorkerPool::Workers {
     try {
       while (std::ssize(workers_) < count) workers_.emplace_back([this] { work(); });
     } catch (const std::exception&) {
-      return;  // The threads that there are will claim every share.
+      return;  // The threads that did start, and the caller, will claim every share.
     }
   }
 
   void work() {
-    const auto called = [this] { return unclaimed_ > 0 || stopping_; };
+    const auto has_work = [this] { return unclaimed_ > 0 || stopping_; };
     while (!stopping_) {
-      if (!soon(called)) {
+      if (!spin_until(has_work)) {
         std::unique_lock lock(mutex_);
         ++sleepers_;
-        // No loop on `called`: a thread that wakes too late for one job should poll for the next.
-        if (!called()) wake_.wait(lock);  // NOLINT(bugprone-spuriously-wake-up-functions)
+        // No loop on `has_work`: a thread that wakes too late for one job should poll for the next.
+        if (!has_work()) wake_.wait(lock);  // NOLINT(bugprone-spuriously-wake-up-functions)
         --sleepers_;
       }
       run_unclaimed();
@@ -108,7 +110,7 @@ class WorkerPool::Workers {
     wake_.notify_all();
   }
 
-  const unsigned born_at_ = fork_depth();
+  const unsigned fork_depth_ = fork_depth();
   std::vector<std::thread> workers_;
   std::mutex mutex_;
   std::condition_variable wake_;

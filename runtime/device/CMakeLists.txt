@@ -22,8 +22,9 @@ raglan_add_gpu_code(raglan_gpu_code)
 target_link_libraries(raglan_gpu_code PUBLIC raglan)
 set_target_properties(raglan_gpu_code PROPERTIES OUTPUT_NAME raglan_gpu EXPORT_NAME gpu_code LINKER_LANGUAGE CXX)
 
-# The rest of the library refers to this only weakly, which takes nothing out of an archive. So the order of a
-# program's libraries never matters, and `--gc-sections` still drops the kernels that it does not call.
+# The rest of the library refers to the GPU code only through weak symbols, which pull nothing out of an
+# archive, so it is linked whole. The order of a program's libraries then never matters, and `--gc-sections`
+# still drops the kernels that the program does not call.
 add_library(raglan_gpu INTERFACE)
 add_library(Raglan::gpu ALIAS raglan_gpu)
 target_link_libraries(raglan_gpu INTERFACE

@@ -13,7 +13,7 @@ namespace raglan::gpu {
 
 using Loop = LoopNest::Loop;
 
-/// As much of a loop nest as one launch takes.
+/// The part of a loop nest that one kernel launch covers.
 struct Box {
   std::array<Loop, gpu_rank> loops;
   std::array<std::byte*, LoopNest::max_operands> data;
@@ -54,38 +54,38 @@ class BoxOperand {
   halide_buffer_t buffer_{};
 };
 
-/// Where to cut the longest loop, or 0 if the box is one launch.
-inline std::int64_t cut_of(const Box& box, std::int64_t longest) {
+/// Where to split the longest loop, or 0 if the box needs only one launch.
+inline std::int64_t split_point(const Box& box, std::int64_t longest) {
   constexpr std::int64_t widest_vector = 16;
   constexpr std::int64_t worth_two_launches = 1 << 20;
   if (box.points() > max_extent) return static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(longest - 1));
-  // A few odd elements at the end would keep all the rest from moving in vectors.
+  // A short tail would stop the whole launch from using vector loads and stores, so it gets its own launch.
   const bool has_tail =
       box.points() == longest && longest >= worth_two_launches && longest % widest_vector != 0;
   return has_tail ? longest / widest_vector * widest_vector : 0;
 }
 
-void cover(Box box, std::span<const Loop> outside, const auto& visit) {
+void split_into_launches(Box box, std::span<const Loop> outside, const auto& visit) {
   if (!outside.empty()) {
     for (std::int64_t i = 0; i < outside[0].extent; ++i) {
-      cover(box.moved(outside[0], i), outside.subspan(1), visit);
+      split_into_launches(box.moved(outside[0], i), outside.subspan(1), visit);
     }
     return;
   }
   const auto longest = std::ranges::max_element(box.loops, {}, &Loop::extent) - box.loops.begin();
-  if (const std::int64_t cut = cut_of(box, box.loops[longest].extent); cut > 0) {
+  if (const std::int64_t cut = split_point(box, box.loops[longest].extent); cut > 0) {
     Box rest = box.moved(box.loops[longest], cut);
     rest.loops[longest].extent -= cut;
     box.loops[longest].extent = cut;
-    cover(box, {}, visit);
-    cover(rest, {}, visit);
+    split_into_launches(box, {}, visit);
+    split_into_launches(rest, {}, visit);
   } else {
     visit(box);
   }
 }
 
-/// The kernel takes the columns, the rows and the longest other loops. The host runs the rest, and any whose
-/// strides do not fit in 32 bits.
+/// The kernel runs the columns, the rows and the longest of the other loops. The host runs the remaining
+/// loops, and any loop whose strides do not fit in 32 bits.
 void for_each_box(const LoopNest& nest, const auto& visit) {
   std::array<Loop, max_rank> all{};
   const std::span loops(all.begin(), std::ranges::copy(nest.loops(), all.begin()).out);
@@ -96,7 +96,7 @@ void for_each_box(const LoopNest& nest, const auto& visit) {
   Box box{.loops = {}, .data = nest.data(), .sizes = nest.element_sizes()};
   box.loops.fill({1, {}});
   std::ranges::copy(loops.first(inside), box.loops.begin());
-  cover(box, loops.subspan(inside), visit);
+  split_into_launches(box, loops.subspan(inside), visit);
 }
 
 }  // namespace raglan::gpu

@@ -11,10 +11,10 @@ namespace raglan::gpu {
 namespace {
 
 constexpr std::size_t log_bytes = CheckLog::capacity * sizeof(BadElement);
-/// A stream that is never waited for would otherwise gather logs without end.
-constexpr std::size_t most_unread_logs = 64;
+/// Without this limit, a stream that is never synchronised would accumulate logs without end.
+constexpr std::size_t max_unread_logs = 64;
 
-/// It lives as long as the thread does.
+/// A token that identifies the calling thread, and lives as long as the thread does.
 const std::shared_ptr<const void>& this_thread() {
   thread_local const std::shared_ptr<const void> token = std::make_shared<char>();
   return token;
@@ -95,7 +95,7 @@ std::shared_ptr<CheckLog> Checks::log_with_room() {
   for (const std::shared_ptr<CheckLog>& log : logs_ | std::views::reverse) {
     if (log->is_this_threads() && log->checks_.size() < CheckLog::capacity) return log;
   }
-  if (logs_.size() >= most_unread_logs) {
+  if (logs_.size() >= max_unread_logs) {
     for (const std::shared_ptr<CheckLog>& log : logs_) log->read(queue_);
   }
   erase_finished_logs();
@@ -106,7 +106,7 @@ std::shared_ptr<CheckLog> Checks::log_with_room() {
 Status Checks::take_failure(Whose whose) {
   const std::scoped_lock lock(mutex_);
   Status first;
-  // Only the first failure is given, but the thread's later ones count as reported with it.
+  // Only the first failure is returned, but the thread's later failures also count as reported.
   const auto take_from_thread_of = [&](const CheckLog& model) {
     for (const std::shared_ptr<CheckLog>& log : logs_) {
       if (log->thread_.owner_before(model.thread_) || model.thread_.owner_before(log->thread_)) continue;
@@ -142,8 +142,8 @@ void Checks::free_device_memory(CheckLog& log) {
 void Checks::release() noexcept {
   for (const std::shared_ptr<CheckLog>& log : logs_) {
     const std::scoped_lock lock(log->mutex_);
-    // A tensor in another stream may still need these outcomes. This stream may be gone, so the copy goes in
-    // the default one.
+    // A tensor in another stream may still need these outcomes. This queue's stream may have been destroyed,
+    // so the download uses the default stream.
     if (log.use_count() > 1 && log->outcomes_.size() < log->checks_.size()) {
       std::ignore = guarded("", [&] { log->download(queue_, nullptr); });
     }

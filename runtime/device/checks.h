@@ -1,4 +1,5 @@
-// The checks that kernels make, such as of ids. Their outcomes stay on the device until the host asks.
+// The range checks that GPU kernels make, such as checks of ids. Their outcomes stay on the device until the
+// host asks for them.
 #pragma once
 
 #include <bitset>
@@ -15,10 +16,10 @@ namespace raglan::gpu {
 
 class Queue;
 
-/// Launches the kernel that writes a check's outcome: what it found, or a position of -1.
+/// Launches the kernel that writes a check's outcome: the bad element, or a position of -1 if there is none.
 using LaunchCheck = std::function<void(BadElement* outcome)>;
 
-/// Consecutive checks of one thread in one stream. One copy brings all their outcomes to the host.
+/// Consecutive checks made by one thread in one stream. A single download fetches all their outcomes.
 class CheckLog {
  public:
   static constexpr std::size_t capacity = 256;
@@ -26,13 +27,13 @@ class CheckLog {
 
   explicit CheckLog(Queue& queue);
 
-  /// Those of `slots` that are not known to have passed.
+  /// The subset of `slots` that is not known to have passed.
   [[nodiscard]] Slots not_passed(Slots slots) const;
   [[nodiscard]] bool knows_failure_in(Slots slots) const;
-  /// Those of `slots` that have not been reported as failures: to this thread if it made the checks, and
-  /// otherwise to any thread.
+  /// The subset of `slots` that has not been reported as failed. For the thread that made the checks, only
+  /// reports to that thread count; for another thread, a report to any thread counts.
   [[nodiscard]] Slots unreported(Slots slots) const;
-  /// Returns the first failure among `slots`, which all count as reported from then on. It may download the
+  /// Returns the first failure among `slots`, and marks all their failures as reported. It may download the
   /// outcomes in `reader`'s stream, and wait for that stream.
   Status report_failure(Queue& reader, Slots slots);
 
@@ -40,14 +41,14 @@ class CheckLog {
   friend class Checks;
 
   [[nodiscard]] bool is_this_threads() const;
-  /// Brings the outcomes that the host lacks.
+  /// Downloads the outcomes, unless the host already has them all.
   void read(Queue& reader);
   void download(Queue& reader, void* stream);
 
   const std::weak_ptr<Queue> queue_;
   const std::weak_ptr<const void> thread_;
   mutable std::mutex mutex_;
-  BadElement* on_device_ = nullptr;  ///< Null once `Checks` has given it back.
+  BadElement* on_device_ = nullptr;  ///< Null once `Checks` has freed the memory.
   std::vector<RangeCheck> checks_;
   std::vector<BadElement> outcomes_;
   Slots passed_, failed_;
@@ -66,10 +67,10 @@ class Checks {
   explicit Checks(Queue& queue) : queue_(queue) {}
 
   CheckSet add(const RangeCheck& check, const LaunchCheck& launch);
-  /// Returns a thread's first failure since the last time. That thread gets it once. Until then, one other
-  /// thread that asks for everyone's can get it too.
+  /// Returns a thread's first failure that has not been reported yet. The thread that made the check gets it
+  /// once. Until then, one other thread that passes `Whose::everyone` can get it too.
   Status take_failure(Whose whose);
-  /// For the end of the queue, when the device is idle.
+  /// Frees the logs' device memory. The queue's destructor calls this once the device is idle.
   void release() noexcept;
 
  private:

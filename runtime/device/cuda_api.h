@@ -1,5 +1,5 @@
-// The part of CUDA's driver API that is used, so that building needs no toolkit. A test holds it against
-// cuda.h.
+// The part of the CUDA driver API that Raglan uses, declared here so that building needs no toolkit. A test
+// compares it with cuda.h.
 #pragma once
 
 #include <cstddef>
@@ -21,9 +21,9 @@ inline constexpr int not_capturing = 0;
 inline constexpr unsigned event_without_timing = 2;
 inline constexpr std::uintptr_t legacy_stream = 1, per_thread_stream = 2;
 
-/// That of the PTX.
-inline constexpr int least_capability_major = 7;
-/// For each thread. Most kernels take 40 or fewer, and none spills under it.
+/// The compute capability that the PTX targets.
+inline constexpr int min_capability_major = 7;
+/// The most registers that a thread may use. Most kernels need 40 or fewer, and none spills at this limit.
 inline constexpr unsigned register_cap = 128;
 
 struct Api {

@@ -47,21 +47,22 @@ int device_at(int index) {
   return device;
 }
 
-/// Makes a context current, and leaves the thread's own as it was. If it cannot, neither can what follows.
-class Current {
+/// Makes a CUDA context current for a scope, and then restores the thread's own. If the push fails, every
+/// call made through this object fails with that error.
+class ScopedContext {
  public:
-  Current(const cuda::Api& api, Handle context) noexcept
+  ScopedContext(const cuda::Api& api, Handle context) noexcept
       : api_(api), pushed_(api_.push_context.function(context)) {}
-  Current(const Current&) = delete;
-  Current& operator=(const Current&) = delete;
-  ~Current() {
+  ScopedContext(const ScopedContext&) = delete;
+  ScopedContext& operator=(const ScopedContext&) = delete;
+  ~ScopedContext() {
     Handle popped = nullptr;
     if (ok()) api_.pop_context.function(&popped);
   }
 
   [[nodiscard]] bool ok() const { return pushed_ == cuda::success; }
 
-  // NOLINTNEXTLINE(modernize-use-nodiscard): what cleans up has no use for a failure.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): clean-up code ignores failures.
   cuda::Result attempt(const auto& symbol, auto... arguments) const {
     return ok() ? symbol.function(arguments...) : pushed_;
   }
@@ -74,15 +75,16 @@ class Current {
   cuda::Result pushed_;
 };
 
-/// It works in the primary context, which CUDA's runtime, and so PyTorch and the rest, use too.
+/// Works in the device's primary context, which the CUDA runtime, and so PyTorch and other libraries, also
+/// use.
 class CudaDriver final : public Driver {
  public:
   explicit CudaDriver(int index) : index_(index) {
     int major = 0;
     call(api_.device_attribute, &major, cuda::capability_major, device_at(index));
-    if (major < cuda::least_capability_major) {
+    if (major < cuda::min_capability_major) {
       refuse(StatusCode::unsupported, "it has compute capability {}, but the kernels need {} or more", major,
-             cuda::least_capability_major);
+             cuda::min_capability_major);
     }
     call(api_.retain_primary, &context_, device_at(index));
   }
@@ -104,7 +106,8 @@ class CudaDriver final : public Driver {
 
   bool is_capturing(Stream stream) override {
     int status = cuda::not_capturing;
-    if (stream != nullptr) current()(api_.capture_status, stream, &status);  // The default stream never is.
+    // The default stream cannot be captured.
+    if (stream != nullptr) current()(api_.capture_status, stream, &status);
     return status != cuda::not_capturing;
   }
 
@@ -116,11 +119,11 @@ class CudaDriver final : public Driver {
 
   void* allocate(std::size_t bytes) override {
     Address memory = 0;
-    return had_room(api_.allocate, &memory, bytes) ? std::bit_cast<void*>(memory) : nullptr;
+    return try_allocate(api_.allocate, &memory, bytes) ? std::bit_cast<void*>(memory) : nullptr;
   }
   void* allocate_pinned(std::size_t bytes) override {
     void* memory = nullptr;
-    return had_room(api_.allocate_pinned, &memory, bytes, 0) ? memory : nullptr;
+    return try_allocate(api_.allocate_pinned, &memory, bytes, 0) ? memory : nullptr;
   }
   // These fail once the driver has shut down, and then there is nothing to free.
   void free(void* memory) noexcept override { current().attempt(api_.free, address_of(memory)); }
@@ -137,7 +140,7 @@ class CudaDriver final : public Driver {
   }
 
   void launch(Stream stream, const Dispatch& dispatch) override {
-    std::array<void*, Dispatch::most_arguments> arguments{};
+    std::array<void*, Dispatch::max_arguments> arguments{};
     for (std::size_t i = 0; i < dispatch.layout.size(); ++i) {
       arguments.at(i) = const_cast<std::uint64_t*>(dispatch.arguments + i);
     }
@@ -146,30 +149,32 @@ class CudaDriver final : public Driver {
               stream, arguments.data(), nullptr);
   }
 
-  void make_wait(Stream stream, Event event) override { current()(api_.wait_in_stream, stream, event, 0); }
+  void wait_for_event(Stream stream, Event event) override {
+    current()(api_.wait_in_stream, stream, event, 0);
+  }
 
-  Event mark(Stream stream) override {
+  Event record_event(Stream stream) override {
     Event event = nullptr;
     current()(api_.make_event, &event, cuda::event_without_timing);
     const cuda::Result error = current().attempt(api_.record_event, event, stream);
-    if (error != cuda::success) forget(event);
+    if (error != cuda::success) destroy_event(event);
     check(api_.record_event.name, error);
     return event;
   }
-  bool reached(Event event) override {
+  bool is_complete(Event event) override {
     const cuda::Result state = current().attempt(api_.query_event, event);
     if (state != cuda::not_ready) check(api_.query_event.name, state);
     return state == cuda::success;
   }
-  void forget(Event event) noexcept override { current().attempt(api_.destroy_event, event); }
+  void destroy_event(Event event) noexcept override { current().attempt(api_.destroy_event, event); }
 
   void wait_for(Stream stream) override { current()(api_.wait_for_stream, stream); }
   void wait_for_all() noexcept override { current().attempt(api_.wait_for_context); }
 
  private:
-  [[nodiscard]] Current current() const { return {api_, context_}; }
+  [[nodiscard]] ScopedContext current() const { return {api_, context_}; }
 
-  bool had_room(const auto& symbol, auto... arguments) const {
+  bool try_allocate(const auto& symbol, auto... arguments) const {
     const cuda::Result error = current().attempt(symbol, arguments...);
     if (error != cuda::out_of_memory) check(symbol.name, error);
     return error == cuda::success;
@@ -185,7 +190,7 @@ class CudaDriver final : public Driver {
   [[nodiscard]] Handle compile(const Dispatch& dispatch) const {
     std::array<char, 1024> log{};
     std::array options{cuda::jit_max_registers, cuda::jit_error_log, cuda::jit_error_log_bytes};
-    // A number goes in the place of a pointer.
+    // The driver takes numeric options as pointer values.
     std::array values{std::bit_cast<void*>(std::uintptr_t{cuda::register_cap}),
                       static_cast<void*>(log.data()), std::bit_cast<void*>(log.size() - 1)};
     Handle module = nullptr;

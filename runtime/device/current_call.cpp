@@ -15,11 +15,11 @@ struct Call {
   struct Output {
     TrackedMemory* memory;
     bool is_new;
-    bool is_overwritten;  ///< Whether the caller's output is all of that memory.
+    bool is_overwritten;  ///< Whether the output was supplied by the caller and covers all of `memory`.
   };
 
   Queue& queue;
-  Call* outer;  ///< A custom initializer makes calls of its own.
+  Call* outer;  ///< Calls can nest, because a custom initializer makes calls of its own.
   int exceptions_before = std::uncaught_exceptions();
   std::vector<const TrackedMemory*> inputs{};
   std::vector<Output> outputs{};

@@ -5,9 +5,10 @@
 
 namespace raglan::gpu {
 
-/// The call's outputs are right only if this check of its own passes.
+/// Records that the current call's outputs are valid only if `check`, which the call itself makes, passes.
 void depend_on_own_check(const CheckSet& check);
-/// Refuses if an input depends on a failed check. It waits, unless the outcome of each is known.
+/// Refuses if an input depends on a failed check. It waits for the stream, unless every outcome is already
+/// known.
 void require_valid_inputs();
 
 }  // namespace raglan::gpu

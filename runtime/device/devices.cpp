@@ -1,4 +1,4 @@
-// The drivers and the streams that are in use, and what the core asks of them.
+// The registry of open drivers and streams, and the functions through which the core uses them.
 #include <algorithm>
 
 #include "runtime/core/fork.h"
@@ -133,10 +133,10 @@ void drop_later(const Context& context, const std::shared_ptr<const void>& owner
 }
 
 void upload(const Context& context, void* to, const void* from, std::size_t bytes) {
-  // Past this, pinning a copy would cost more than waiting does.
-  constexpr std::size_t most_staged_bytes = std::size_t{16} << 20;
+  // Above this size, staging the data in pinned memory would cost more than waiting for the copy.
+  constexpr std::size_t max_staged_bytes = std::size_t{16} << 20;
   Queue& queue = Queue::of(context);
-  if (bytes <= most_staged_bytes) {
+  if (bytes <= max_staged_bytes) {
     queue.upload(to, from, bytes);
   } else {
     queue.driver.upload(queue.stream, to, from, bytes);

@@ -1,4 +1,5 @@
-// The little that the runtime needs of CUDA or OpenCL. A failure is a refusal, and any thread may call.
+// The interface that the runtime needs from CUDA or OpenCL. Failures are thrown as refusals, and any thread
+// may call.
 #pragma once
 
 #include <raglan/device.h>
@@ -16,9 +17,9 @@ namespace raglan::gpu {
 using Stream = void*;
 using Event = void*;
 
-/// One launch of a device program. Its texts are static, so their addresses identify it.
+/// One kernel launch. Its strings are static, so their addresses identify the kernel.
 struct Dispatch {
-  static constexpr std::size_t most_arguments = 64;
+  static constexpr std::size_t max_arguments = 64;
 
   const char* name;
   const char* ptx;
@@ -30,43 +31,44 @@ struct Dispatch {
   int shared_bytes;
 };
 
-/// One device. It is never destroyed.
+/// The driver of one device. It is never destroyed.
 class Driver {
  public:
   virtual ~Driver() = default;
 
-  /// Refuses a stream that calls cannot run on. Gives the one name that it has here.
+  /// Refuses a stream that calls cannot run on. Returns the canonical handle, since the default stream has
+  /// several.
   virtual Stream checked_stream(Stream stream) = 0;
-  /// Whether its work is being recorded into a graph, rather than run.
+  /// Whether the stream's work is being captured into a graph, rather than run.
   virtual bool is_capturing(Stream stream) = 0;
   virtual bool holds(const void* address) = 0;
 
-  /// Null if there is no such memory. Pinned memory is the host's, and can be copied from without waiting.
+  /// These return null when out of memory. Pinned memory is host memory that can be uploaded asynchronously.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void* allocate_pinned(std::size_t bytes) = 0;
-  /// Nothing may still be using it.
+  /// No work may still be using the memory.
   virtual void free(void* memory) noexcept = 0;
   virtual void free_pinned(void* memory) noexcept = 0;
 
-  // These only put work in the stream, unless the host's memory is not pinned.
+  // These only enqueue work, although a copy may block if its host memory is not pinned.
   virtual void upload(Stream stream, void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(Stream stream, void* to, const void* from, std::size_t bytes) = 0;
   virtual void copy(Stream stream, void* to, const void* from, std::size_t bytes) = 0;
   virtual void launch(Stream stream, const Dispatch& dispatch) = 0;
   /// Later work in `stream` starts after `event`.
-  virtual void make_wait(Stream stream, Event event) = 0;
+  virtual void wait_for_event(Stream stream, Event event) = 0;
 
-  /// The point that a stream's work has now got to.
-  virtual Event mark(Stream stream) = 0;
-  virtual bool reached(Event event) = 0;
-  virtual void forget(Event event) noexcept = 0;
+  /// Returns a new event, which completes when the work that is now in `stream` has finished.
+  virtual Event record_event(Stream stream) = 0;
+  virtual bool is_complete(Event event) = 0;
+  virtual void destroy_event(Event event) noexcept = 0;
 
   virtual void wait_for(Stream stream) = 0;
-  /// For before memory is freed, when its stream may be gone.
+  /// Waits for the whole device. It is used before freeing memory whose stream may have been destroyed.
   virtual void wait_for_all() noexcept = 0;
 };
 
-// Each loads its library at the first call, and refuses with `unsupported` if it cannot.
+// Each of these loads the driver's library at the first call, and refuses with `unsupported` if it cannot.
 std::vector<DeviceInfo> cuda_devices();
 std::vector<DeviceInfo> opencl_devices();
 std::unique_ptr<Driver> open_cuda(int index);

@@ -9,7 +9,7 @@ void raglan::gpu::with_launch(const Context& context, const ErrorFlag& error_fla
   Launcher(context, error_flag).run(enqueue);
 }
 
-// The launchers in the kernels' objects call these two.
+// The generated launch code in each kernel's object file calls these two functions.
 
 extern "C" const void* raglankernel_error_flag(const Launch* launch) { return launch->error_flag; }
 

@@ -10,14 +10,15 @@
 
 namespace raglan::gpu {
 
-/// What a kernel's launcher is given, and hands back to the runtime. No exception can pass through it.
+/// The state that a kernel's generated launch code passes back to the runtime. Exceptions cannot propagate
+/// through that code, so they are stored in `failure`.
 struct Launch {
   Queue& queue;
   const void* error_flag;
   std::exception_ptr failure{};
 };
 
-/// Runs kernels in a context's stream. If the gate has been closed by then, they do nothing.
+/// Runs kernels in a context's stream. A kernel does nothing if the error flag is set when it starts.
 class Launcher {
  public:
   explicit Launcher(const Context& context, const ErrorFlag& error_flag = {})
@@ -48,7 +49,8 @@ struct ScratchRows {
   Rows rows;
 };
 
-/// Calls `visit(panel)` on columns few enough to be rounded up to whole blocks in 32 bits.
+/// Calls `visit(panel)` on panels of at most 2^30 columns, so that a width rounded up to whole thread blocks
+/// still fits in 32 bits.
 void for_each_panel(std::int64_t width, const auto& visit) {
   constexpr std::int64_t most = std::int64_t{1} << 30;
   for (std::int64_t first = 0; first < width; first += most) {

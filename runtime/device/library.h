@@ -1,4 +1,4 @@
-// A driver's library is loaded at first use, so the same program runs where there is none.
+// A driver's library is loaded at first use, so the same program also runs on machines without that driver.
 #pragma once
 
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-// The part of OpenCL 1.2 that is used, so that building needs no headers.
+// The part of OpenCL 1.2 that Raglan uses, declared here so that building needs no OpenCL headers.
 #pragma once
 
 #include <cstddef>
@@ -44,7 +44,7 @@ struct Api {
   Symbol<Result(Handle queue, Handle from, Handle to, std::size_t from_offset, std::size_t to_offset,
                 std::size_t bytes, unsigned waits, const Handle* events, Handle* event)>
       copy{"clEnqueueCopyBuffer"};
-  Symbol<Result(Handle queue, unsigned waits, const Handle* events, Handle* event)> mark{
+  Symbol<Result(Handle queue, unsigned waits, const Handle* events, Handle* event)> enqueue_marker{
       "clEnqueueMarkerWithWaitList"};
   Symbol<Result(Handle event, unsigned name, std::size_t room, void* value, std::size_t* size)> event_info{
       "clGetEventInfo"};
@@ -70,8 +70,8 @@ struct Api {
   void for_each(const auto& visit) {
     [&](auto&... symbols) { (visit(symbols), ...); }(
         platforms, devices, device_info, make_context, make_queue, flush, finish, make_buffer, release_buffer,
-        write, read, copy, mark, event_info, release_event, make_program, build, build_info, release_program,
-        make_kernel, set_argument, launch);
+        write, read, copy, enqueue_marker, event_info, release_event, make_program, build, build_info,
+        release_program, make_kernel, set_argument, launch);
   }
 };
 

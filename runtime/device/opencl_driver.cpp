@@ -18,7 +18,7 @@ namespace {
 using opencl::Handle;
 
 const opencl::Api& api() {
-  // One that is in the program already comes first, as Oclgrind's is.
+  // An OpenCL implementation that is already loaded, such as Oclgrind's, takes precedence.
   static const auto loaded = load_api<opencl::Api>(dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != nullptr
                                                        ? RTLD_DEFAULT
                                                        : open_library("libOpenCL.so.1", "OpenCL"),
@@ -53,7 +53,7 @@ T info_of(Handle device, unsigned name) {
   return value;
 }
 
-/// Having none is an error to OpenCL.
+/// Lists platforms or devices. OpenCL reports an empty list as an error, so an error gives an empty result.
 std::vector<Handle> listed_by(const auto& symbol, auto... arguments) {
   unsigned count = 0;
   if (symbol.function(arguments..., 0, nullptr, &count) != opencl::success || count == 0) return {};
@@ -62,7 +62,7 @@ std::vector<Handle> listed_by(const auto& symbol, auto... arguments) {
   return handles;
 }
 
-/// Those of every platform, the GPUs first.
+/// The devices of every platform, GPUs first.
 const std::vector<Handle>& all_devices() {
   static const auto* const all = [] {
     std::vector<Handle> devices;
@@ -77,11 +77,11 @@ const std::vector<Handle>& all_devices() {
   return *all;
 }
 
-/// OpenCL has no pointers into a buffer, and tensors need them. So each buffer is given a range of addresses,
-/// among those that no CPU can reach.
-class Addresses {
+/// OpenCL has no pointers into a buffer, but tensors need them. So each buffer is assigned a range of fake
+/// addresses, above any that a CPU can access.
+class AddressMap {
  public:
-  struct Place {
+  struct Location {
     Handle buffer = nullptr;
     std::size_t offset = 0;
   };
@@ -100,8 +100,8 @@ class Addresses {
     return ranges_.extract(std::bit_cast<std::uintptr_t>(first)).mapped().buffer;
   }
 
-  /// It has no buffer if the address is in none.
-  Place find(const void* memory) {
+  /// The result has a null buffer if no buffer contains the address.
+  Location find(const void* memory) {
     const auto address = std::bit_cast<std::uintptr_t>(memory);
     const std::scoped_lock lock(mutex_);
     const auto range = ranges_.lower_bound(address);
@@ -119,7 +119,7 @@ class Addresses {
   std::map<std::uintptr_t, Range, std::greater<>> ranges_;
 };
 
-/// It has a context of its own, with one queue.
+/// Owns one OpenCL context, with one command queue.
 class OpenClDriver final : public Driver {
  public:
   explicit OpenClDriver(Handle device) : device_(device) {
@@ -129,7 +129,7 @@ class OpenClDriver final : public Driver {
     context_ = make(api_.make_context, nullptr, 1, &device, nullptr, nullptr);
     queue_ = make(api_.make_queue, context_, device, 0);
     previous_ = newest().exchange(this);
-    settle_at_exit();
+    drain_at_exit();
   }
 
   Stream checked_stream(Stream /*stream*/) override { return nullptr; }
@@ -145,7 +145,7 @@ class OpenClDriver final : public Driver {
   }
   void* allocate_pinned(std::size_t bytes) override { return std::malloc(bytes); }
   void free(void* memory) noexcept override {
-    if (!settled_) api_.release_buffer.function(addresses_.remove(memory));
+    if (!is_drained_) api_.release_buffer.function(addresses_.remove(memory));
   }
   void free_pinned(void* memory) noexcept override { std::free(memory); }
 
@@ -158,13 +158,13 @@ class OpenClDriver final : public Driver {
     enqueue(api_.read, buffer, 0, offset, bytes, to);
   }
   void copy(Stream /*stream*/, void* to, const void* from, std::size_t bytes) override {
-    const Addresses::Place source = addresses_.find(from);
-    const Addresses::Place target = addresses_.find(to);
+    const AddressMap::Location source = addresses_.find(from);
+    const AddressMap::Location target = addresses_.find(to);
     enqueue(api_.copy, source.buffer, target.buffer, source.offset, target.offset, bytes);
   }
 
   void launch(Stream /*stream*/, const Dispatch& dispatch) override {
-    const std::scoped_lock lock(mutex_);  // A kernel holds its arguments.
+    const std::scoped_lock lock(mutex_);  // A kernel's arguments are state shared by all threads.
     Handle& kernel = kernels_[dispatch.opencl_c];
     if (kernel == nullptr) kernel = compile(dispatch);
     unsigned index = 0;
@@ -188,27 +188,27 @@ class OpenClDriver final : public Driver {
     enqueue(api_.launch, kernel, 3, nullptr, global.data(), local.data());
   }
 
-  void make_wait(Stream /*stream*/, Event /*event*/) override {}
+  void wait_for_event(Stream /*stream*/, Event /*event*/) override {}
 
-  Event mark(Stream /*stream*/) override {
+  Event record_event(Stream /*stream*/) override {
     Event event = nullptr;
-    call(api_.mark, queue_, 0, nullptr, &event);
+    call(api_.enqueue_marker, queue_, 0, nullptr, &event);
     api_.flush.function(queue_);
     return event;
   }
-  bool reached(Event event) override {
-    if (settled_) return true;
-    std::int32_t status = 0;  // It falls to 0 as the work goes on, and is negative for a failure.
+  bool is_complete(Event event) override {
+    if (is_drained_) return true;
+    std::int32_t status = 0;  // Counts down to 0 as the work progresses, and is negative after a failure.
     call(api_.event_info, event, opencl::event_status, sizeof status, &status, nullptr);
     return status <= 0;
   }
-  void forget(Event event) noexcept override {
-    if (!settled_) api_.release_event.function(event);
+  void destroy_event(Event event) noexcept override {
+    if (!is_drained_) api_.release_event.function(event);
   }
 
   void wait_for(Stream /*stream*/) override { call(api_.finish, queue_); }
   void wait_for_all() noexcept override {
-    if (!settled_) api_.finish.function(queue_);
+    if (!is_drained_) api_.finish.function(queue_);
   }
 
  private:
@@ -217,25 +217,26 @@ class OpenClDriver final : public Driver {
     return driver;
   }
 
-  /// A static context or tensor may be destroyed after what OpenCL's calls need. The main thread's locals go
-  /// before any static, so one of them waits for the work, and what is destroyed later makes no call.
-  static void settle_at_exit() {
-    struct Watch {
-      ~Watch() {
+  /// A static context or tensor may be destroyed after the OpenCL library has shut down. The main thread's
+  /// thread-locals are destroyed before any static, so a thread-local guard waits for the work and sets
+  /// `is_drained_`. Later destructors then make no OpenCL calls.
+  static void drain_at_exit() {
+    struct ExitGuard {
+      ~ExitGuard() {
         if (gettid() != getpid() || is_inherited(DeviceKind::opencl)) return;
         for (OpenClDriver* driver = newest(); driver != nullptr; driver = driver->previous_) {
           driver->wait_for_all();
-          driver->settled_ = true;
+          driver->is_drained_ = true;
         }
       }
     };
-    thread_local const Watch watch;
+    thread_local const ExitGuard guard;
   }
 
   void enqueue(const auto& symbol, auto... arguments) {
-    settled_ = false;
+    is_drained_ = false;
     call(symbol, queue_, arguments..., 0, nullptr, nullptr);
-    settle_at_exit();
+    drain_at_exit();
   }
 
   [[nodiscard]] Handle compile(const Dispatch& dispatch) const {
@@ -258,8 +259,8 @@ class OpenClDriver final : public Driver {
   Handle device_;
   Handle context_ = nullptr, queue_ = nullptr;
   std::atomic<OpenClDriver*> previous_;
-  std::atomic<bool> settled_;
-  Addresses addresses_;
+  std::atomic<bool> is_drained_;
+  AddressMap addresses_;
   std::mutex mutex_;
   std::unordered_map<const char*, Handle> kernels_;
 };

@@ -12,17 +12,17 @@
 
 namespace raglan::gpu {
 
-/// Whether that kind's driver was first used by a process that this one was forked from. Its threads are
-/// gone, so a call might never return.
+/// Whether this kind of driver was first used before a `fork` that led to this process. The driver's threads
+/// do not survive a fork, so a call into it might never return.
 bool is_inherited(DeviceKind kind) noexcept;
 void check_not_inherited(DeviceKind kind);
-/// Calls `Queue::drop_finished` for every stream of the device, since some are never used again.
+/// Calls `Queue::drop_finished` for every stream of the device, since some streams are never used again.
 void drop_finished(Device device);
 
-/// One stream of one device, which all the contexts on it share.
+/// One stream of one device, shared by all the contexts that use the stream.
 ///
-/// As an allocator it keeps what is given back, and hands it out again at once. That needs no waiting,
-/// because whatever uses it next comes later in the same stream.
+/// It is also a caching allocator, which reuses a freed block at once. That needs no wait, because the next
+/// use of the block comes later in the same stream.
 class Queue final : public Allocator, public std::enable_shared_from_this<Queue> {
  public:
   Queue(Device device, Driver& driver, Stream stream) : device(device), driver(driver), stream(stream) {}
@@ -39,23 +39,24 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
 
   void* allocate(std::size_t bytes, std::size_t alignment) noexcept override;
   void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override;
-  /// Gives the driver back what is kept. It waits for the device, unless there is none.
+  /// Returns the cached blocks to the driver. It waits for the device, unless no device memory is cached.
   void release_cached() noexcept;
 
-  /// Goes through pinned memory, so `from` is free when it returns. It waits only if much is still on its
-  /// way.
+  /// Stages the data in pinned memory, so `from` may be reused as soon as this returns. It waits only if too
+  /// many bytes are still in flight.
   void upload(void* to, const void* from, std::size_t bytes);
 
   /// The stream is only guaranteed to exist while a context uses it, so these count the contexts. Closing the
-  /// last one records an event, which later waits use in place of the stream.
+  /// last context records an event, which later waits use in place of the stream.
   void open();
   void close() noexcept;
 
-  /// Later work in `waiting` starts after all the work that this queue has been given.
+  /// Makes later work in `waiting` start after all the work that is now in this queue.
   void order_before(Stream waiting);
-  /// Drops `owner` some time after that work has ended.
+  /// Releases `owner` some time after the work that is now in this queue has finished.
   void drop_later(const std::shared_ptr<const void>& owner) noexcept;
-  /// Drops the owners whose work has ended. Their deleters may run another library's code, so hold no lock.
+  /// Releases the owners whose work has finished. Their deleters may run another library's code, so the
+  /// caller must hold no lock.
   void drop_finished();
 
   const Device device;
@@ -77,11 +78,12 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
     SharedEvent done;
   };
 
-  /// The end of the work given so far, or null if that is known to be done. Hold the lock.
+  /// An event after all the work enqueued so far, or null if that work is known to be done. The caller must
+  /// hold `mutex_`.
   SharedEvent end_of_work();
 
   void* take(Blocks& blocks, std::size_t bytes);
-  /// Gives the bytes that are still on their way.
+  /// Caches the pinned blocks of finished uploads. Returns the number of bytes still in flight.
   std::size_t reclaim_pinned();
 
   std::mutex mutex_;

@@ -1,4 +1,4 @@
-// Plans of ragged work, which go to a device once and stay with the LoD or the rank table that they came
+// Index tables for ragged work. Each is uploaded once, and cached on the LoD or the rank table that it came
 // from.
 #pragma once
 
@@ -13,7 +13,8 @@ namespace raglan::gpu {
 
 using Numbers = std::vector<std::int32_t>;
 
-/// Numbers on the device. The memory is the stream's own, since it outlives the call.
+/// An array of int32 on the device. It outlives the call, so it comes from the stream's allocator and not the
+/// context's.
 class Table {
  public:
   Table(const Context& context, std::span<const std::int32_t> numbers)
@@ -32,7 +33,8 @@ class Table {
   std::size_t size_;
 };
 
-/// The `Plan(context, sources...)` in `plans` for this stream and `subject`, made if there is none.
+/// Returns the `Plan` cached in `plans` for this stream and `subject`. If there is none, it builds
+/// `Plan(context, sources...)`.
 template <class Plan>
 std::shared_ptr<const Plan> cached(const DevicePlans& plans, const Lod& subject, const Context& context,
                                    const auto&... sources) {

@@ -7,7 +7,7 @@
 
 namespace raglan::gpu {
 
-CheckLog::Slots Dependencies::Entry::open_slots() const {
+CheckLog::Slots Dependencies::Entry::pending_slots() const {
   const CheckLog::Slots slots = checks.log->not_passed(checks.slots);
   return duration == Duration::always ? slots : checks.log->unreported(slots);
 }
@@ -39,7 +39,7 @@ bool Dependencies::has_known_failure() const {
 }
 
 void Dependencies::prune() {
-  for (Entry& entry : entries_) entry.checks.slots = entry.open_slots();
+  for (Entry& entry : entries_) entry.checks.slots = entry.pending_slots();
   std::erase_if(entries_, [](const Entry& entry) { return entry.checks.slots.none(); });
 }
 
@@ -53,22 +53,22 @@ Dependencies Dependencies::take_permanent() {
 }
 
 std::shared_ptr<const void> tracked(std::shared_ptr<const void> owner, std::size_t bytes,
-                                    const Context* home) {
+                                    const Context* allocated_by) {
   return std::make_shared<TrackedMemory>(std::move(owner), bytes,
-                                         home != nullptr ? &Queue::of(*home) : nullptr);
+                                         allocated_by != nullptr ? &Queue::of(*allocated_by) : nullptr);
 }
 
-TrackedMemory::TrackedMemory(std::shared_ptr<const void> owner, std::size_t bytes, Queue* home)
+TrackedMemory::TrackedMemory(std::shared_ptr<const void> owner, std::size_t bytes, Queue* allocating_queue)
     : owner_(std::move(owner)), bytes_(bytes) {
-  if (home != nullptr) users_ = {home_ = home->shared_from_this()};
+  if (allocating_queue != nullptr) users_ = {owning_queue_ = allocating_queue->shared_from_this()};
 }
 
 TrackedMemory::~TrackedMemory() {
   if (users_.empty() || owner_.use_count() == 0 || is_inherited(users_[0]->device.kind)) return;
-  // That stream may be gone, so no event can be put in it.
+  // The other library's stream may have been destroyed, so no event can be recorded in it.
   if (is_used_in_unknown_stream_) users_[0]->driver.wait_for_all();
   for (const std::shared_ptr<Queue>& user : users_) {
-    if (user != home_) user->drop_later(owner_);
+    if (user != owning_queue_) user->drop_later(owner_);
   }
 }
 
@@ -118,10 +118,10 @@ Dependencies TrackedMemory::dependencies() {
   return dependencies_;
 }
 
-void TrackedMemory::record_import(Queue& queue, bool is_its_stream) {
+void TrackedMemory::record_import(Queue& queue, bool same_stream) {
   const std::scoped_lock lock(mutex_);
   users_.assign(1, queue.shared_from_this());
-  if (is_its_stream) home_ = users_[0];
+  if (same_stream) owning_queue_ = users_[0];
   is_shared_ = true;
 }
 
@@ -131,7 +131,7 @@ void TrackedMemory::record_export(std::optional<Stream> stream) {
     // The other library may write too, so it waits for the readers as well.
     for (const std::shared_ptr<Queue>& user : users_) user->order_before(*stream);
   }
-  is_used_in_unknown_stream_ |= !home_ || home_->stream != stream;
+  is_used_in_unknown_stream_ |= !owning_queue_ || owning_queue_->stream != stream;
   is_shared_ = true;
 }
 
@@ -142,7 +142,7 @@ bool TrackedMemory::is_shared() {
 
 bool TrackedMemory::is_shared_outside(const Queue& queue) {
   const std::scoped_lock lock(mutex_);
-  return is_shared_ && (is_used_in_unknown_stream_ || home_.get() != &queue);
+  return is_shared_ && (is_used_in_unknown_stream_ || owning_queue_.get() != &queue);
 }
 
 void require_valid(const Context& context, const Tensor& tensor) {
@@ -151,7 +151,7 @@ void require_valid(const Context& context, const Tensor& tensor) {
   }
 }
 
-bool has_open_checks(const Tensor& tensor) {
+bool has_pending_checks(const Tensor& tensor) {
   TrackedMemory* const memory = TrackedMemory::of(tensor);
   return memory != nullptr && !memory->dependencies().empty();
 }

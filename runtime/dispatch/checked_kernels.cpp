@@ -1,5 +1,5 @@
-// For kernels that keep their assertions: those of RAGLAN_CHECKED, and the tuner's baseline. Like a
-// sanitizer, it stops at the first failure.
+// The failure handler for kernels that are built with assertions: RAGLAN_CHECKED builds, and the tuner's
+// baseline. Like a sanitizer, it aborts at the first failure.
 #include <cstdio>
 #include <cstdlib>
 

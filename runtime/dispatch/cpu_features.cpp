@@ -28,7 +28,7 @@ unsigned saved_state() {
   return low;
 }
 
-// `__builtin_cpu_supports` would bring start-up code with it.
+// This reads CPUID directly, because `__builtin_cpu_supports` would link in start-up code.
 Features detected() {
   constexpr unsigned ymm_state = 0x06;
   constexpr unsigned zmm_state = 0xe6;

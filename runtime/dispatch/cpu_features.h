@@ -8,11 +8,11 @@ namespace raglan::cpu {
 /// A set of the bits below.
 using Features = std::uint32_t;
 
-// Code for the machine that built it, and code for AArch64, needs no check at run time.
+// Kernels for the build machine (`host`) and for AArch64 need no check at run time.
 inline constexpr Features host = 0;
 inline constexpr Features neon = 0;
 
-// The x86 levels. A CPU that has one has those before it.
+// The x86 levels. Each level implies the ones before it.
 inline constexpr Features sse41 = 1U << 0U;
 inline constexpr Features avx2 = 1U << 1U;    ///< With FMA, F16C and BMI2.
 inline constexpr Features avx512 = 1U << 2U;  ///< F, CD, VL, BW and DQ.

@@ -16,7 +16,7 @@ namespace raglan {
 
 // `Args` is the struct that "kernels/NAME.h" declares. It has a member for each argument of the generator, so
 // a call names its arguments: `kernel({.x = rows.buffer(), .out = results.buffer()})`. The build treats a
-// missing one as an error.
+// missing argument as an error.
 
 /// One compiled variant of a kernel for the CPU. It is serial, never allocates and cannot fail.
 template <class Args>
@@ -47,16 +47,17 @@ struct DeviceKernel : Kernel<Args> {
   gpu::Kernel<Args> gpu;
 };
 
-/// A kernel's view of memory, in elements. It lives for one call, as an argument.
+/// A kernel's view of memory, with sizes and strides in elements. It is made as an argument, and lives for
+/// one call.
 class Buffer {
  public:
   struct Dimension {
     std::int64_t extent;
     std::int64_t stride;
-    std::int64_t first = 0;  ///< The index at `data`.
+    std::int64_t first = 0;  ///< The index of the element at `data`.
   };
 
-  /// Tensor data, which travels as unsigned words.
+  /// Tensor data. Kernels take it as unsigned integers of the element's size.
   Buffer(const void* data, int element_size, Dimension columns, Dimension rows)
       : Buffer(data, word(element_size), 2, columns, rows) {}
   Buffer(const void* data, int element_size, Dimension columns, Dimension rows, Dimension planes)
@@ -66,10 +67,10 @@ class Buffer {
   Buffer(const void* data, int element_size, std::int64_t count)
       : Buffer(data, word(element_size), 1, {count, 1}) {}
 
-  /// Numbers of the plan, such as offsets.
+  /// A typed array, such as a plan's offsets.
   template <class T>
   Buffer(std::span<T> values) : Buffer(values, 0, std::ssize(values)) {}
-  /// Some of them, which keep their indices.
+  /// Elements `begin..end-1` of such an array, which keep their original indices.
   template <class T>
   Buffer(std::span<T> values, std::int64_t begin, std::int64_t end)
       : Buffer(values.data() + begin, type_of<T>(), 1, {end - begin, 1, begin}) {}
@@ -86,7 +87,8 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
 
   operator halide_buffer_t*() { return &buffer_; }
-  /// The same layout in other memory, for calls so short that making a buffer would count.
+  /// Points the buffer at other memory with the same layout, for kernel calls so short that building a new
+  /// buffer would be a noticeable cost.
   halide_buffer_t* over(std::byte* data) {
     buffer_.host = reinterpret_cast<std::uint8_t*>(data);
     return &buffer_;

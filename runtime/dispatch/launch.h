@@ -1,4 +1,4 @@
-// For host code that is the same on every device, because its kernels have both schedules.
+// Helpers for host code that is the same on every device, because its kernels have CPU and GPU schedules.
 #pragma once
 
 #include <functional>
@@ -31,10 +31,11 @@ void run_kernel(const Context& context, const DeviceKernel<Args>& kernel,
   is_gpu(context) ? gpu::with_launch(context, error_flag, std::cref(enqueue)) : kernel(args);
 }
 
-/// A GPU's work is all given to it by the calling thread.
+/// The threads that a call's host code may use. For a GPU, the calling thread enqueues all the work.
 inline Threads threads_of(const Context& context) { return is_gpu(context) ? Threads::calling() : context; }
 
-/// Covers `rows` with calls of `body(begin, end, worker)`, as `Threads::split` does, but in slabs.
+/// Covers `rows` with calls of `body(begin, end, worker)`, as `Threads::split` does, but limits each call to
+/// one chunk of `for_each_chunk`.
 void for_each_task(const Context& context, Rows rows, std::int64_t grain, const auto& body) {
   if (rows.empty()) return;
   threads_of(context).split(rows.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
@@ -43,7 +44,7 @@ void for_each_task(const Context& context, Rows rows, std::int64_t grain, const 
   });
 }
 
-/// Numbers of the host's, where the context's kernels can read them. On the CPU that is where they are.
+/// A host array that kernels can read: uploaded on a GPU, used in place on the CPU.
 template <class T>
 class Uploaded {
  public:
@@ -61,7 +62,7 @@ class Uploaded {
   std::span<const T> numbers_;
 };
 
-/// The same for a level's offsets, which go to a GPU only once.
+/// A LoD level's offsets, where kernels can read them. A GPU's copy is uploaded once and cached on the level.
 class KernelOffsets {
  public:
   KernelOffsets(const Context& context, const LodLevel& level)

@@ -10,7 +10,7 @@
 namespace raglan {
 namespace {
 
-/// The size of the fewest equal parts of `total` that are no larger than `limit`.
+/// The part size that splits `total` evenly into the fewest parts that are no larger than `limit`.
 std::int64_t even_part(std::int64_t total, std::int64_t limit) {
   return total <= limit ? total : parts_in(total, parts_in(total, limit));
 }
@@ -37,7 +37,7 @@ LoopNest::LoopNest(Operands outputs, Operands inputs) : inputs_(static_cast<int>
     int index = 0;
     for_each_operand([&](const Aligned& operand) { loop.strides[index++] = operand.stride(axis); });
   }
-  // The loops follow the first output's memory, whatever the order of its dimensions.
+  // The loops follow the memory order of the first output, whatever the order of its dimensions.
   if (!out.is_contiguous()) {
     std::ranges::sort(std::span(loops_).first(depth_), {},
                       [this](const Loop& loop) { return std::abs(loop.strides[inputs_]); });
@@ -67,7 +67,8 @@ void LoopNest::merge_loops() {
   depth_ = std::min(depth_, last + 1);
 }
 
-/// Rows are the loop along which a transposed input is dense or, if tiles would be tiny, the longest loop.
+/// Chooses the loop that becomes a tile's rows: the loop along which a transposed input is contiguous or, if
+/// tiles would be tiny, the longest loop.
 void LoopNest::choose_rows() {
   constexpr std::int64_t tiny_tile = 128;
   const auto outer = std::span(loops_).first(depth_).subspan(1);
@@ -85,9 +86,10 @@ bool LoopNest::is_transposing(const Loop& rows) const {
 }
 
 TileShape LoopNest::tile_of(std::int64_t elements) const {
-  // Each column of a transposed input is another cache line, so the tile needs rows enough to use it up.
+  // Each column of a transposed input is in a different cache line, so a tile is kept narrow, to have enough
+  // rows to use each line fully.
   constexpr std::int64_t transposed_columns = 32;
-  // A long row is cut between cache lines, or the vectors of its later tiles would each straddle two.
+  // A long row is split at cache line boundaries, or each vector of its later tiles would straddle two lines.
   constexpr std::int64_t line = 64;
   const std::int64_t column_limit = !loops_[0].fits_kernel()    ? 1
                                     : is_transposing(loops_[1]) ? transposed_columns

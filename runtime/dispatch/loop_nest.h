@@ -1,4 +1,4 @@
-// Walks tensors of any rank and strides as two-dimensional tiles, which is all that kernels know.
+// Iterates over tensors of any rank and strides in two-dimensional tiles, the only shape that kernels handle.
 #pragma once
 
 #include <array>
@@ -11,8 +11,8 @@
 
 namespace raglan {
 
-/// A tensor whose dimension 0 lines up with `first_axis` of the output. Elsewhere, and where its size is 1,
-/// it repeats.
+/// A broadcast operand: a tensor whose dimension 0 lines up with `first_axis` of the output. It is broadcast
+/// along the axes that it lacks, and along those where its size is 1.
 struct Aligned {
   Aligned(const Tensor& tensor, int first_axis = 0) : tensor(tensor), first_axis(first_axis) {}
 
@@ -34,7 +34,7 @@ using Operands = std::initializer_list<Aligned>;
 
 /// One operand's part of a tile.
 struct Patch {
-  /// It has no initializers, so the patches of a tile that no operand uses cost nothing.
+  /// The members have no initializers, so a tile's unused patches cost nothing to construct.
   struct Side {
     std::int64_t extent, stride;
   };
@@ -62,7 +62,7 @@ struct TileShape {
 /// them.
 class LoopNest {
  public:
-  /// It sizes arrays on the stack, and nothing else depends on it.
+  /// This limit only sizes arrays on the stack.
   static constexpr int max_operands = 8;
   using Tile = std::array<Patch, max_operands>;
 
@@ -70,11 +70,11 @@ class LoopNest {
     std::int64_t extent;
     std::array<std::int64_t, max_operands> strides;
 
-    /// A kernel's strides have 32 bits.
+    /// Whether the strides fit in a kernel's 32 bits.
     [[nodiscard]] bool fits_kernel() const;
   };
 
-  /// The outputs have one shape, which is not empty.
+  /// The outputs must have the same shape, and at least one element.
   LoopNest(Operands outputs, Operands inputs);
 
   [[nodiscard]] int inputs() const { return inputs_; }

@@ -10,7 +10,7 @@ namespace raglan {
 /// The threads that a launch may use: a context's, or only the calling one.
 class Threads {
  public:
-  /// More shares than this would only contend for memory.
+  /// More workers than this would only contend for memory.
   static constexpr int max_workers = 128;
 
   Threads(const Context& context) : pool_(context.thread_pool().get()) {}
@@ -18,26 +18,27 @@ class Threads {
 
   [[nodiscard]] Threads at_most(int count) const {
     Threads fewer = *this;
-    fewer.most_ = count;
+    fewer.worker_limit_ = count;
     return fewer;
   }
 
   /// How many workers `split` would use.
   [[nodiscard]] int workers(std::int64_t count, std::int64_t grain) const {
     if (pool_ == nullptr || count < 2 * grain) return 1;
-    return static_cast<int>(std::min<std::int64_t>(count / grain, std::clamp(pool_->size(), 1, most_)));
+    return static_cast<int>(
+        std::min<std::int64_t>(count / grain, std::clamp(pool_->size(), 1, worker_limit_)));
   }
 
-  /// Covers `0..count` with calls of `body(begin, end, worker)`, each of `grain` or more. No two calls with
-  /// one `worker` run at once. The body may not throw, and so may not allocate.
+  /// Covers `0..count` with calls of `body(begin, end, worker)`, each on at least `grain` items. Two calls
+  /// with the same `worker` never run at once. The body may not throw, and so may not allocate.
   template <class Body>
   void split(std::int64_t count, std::int64_t grain, const Body& body) const {
     const int shares = workers(count, grain);
     if (shares > 1) {
-      share_out(count, grain, shares, &body,
-                [](const void* state, std::int64_t begin, std::int64_t end, int worker) {
-                  (*static_cast<const Body*>(state))(begin, end, worker);
-                });
+      run_in_parallel(count, grain, shares, &body,
+                      [](const void* state, std::int64_t begin, std::int64_t end, int worker) {
+                        (*static_cast<const Body*>(state))(begin, end, worker);
+                      });
     } else if (count > 0) {
       body(0, count, 0);
     }
@@ -47,10 +48,10 @@ class Threads {
   using Call = void (*)(const void* body, std::int64_t begin, std::int64_t end, int worker);
 
   Threads() = default;
-  void share_out(std::int64_t count, std::int64_t grain, int shares, const void* body, Call call) const;
+  void run_in_parallel(std::int64_t count, std::int64_t grain, int shares, const void* body, Call call) const;
 
   ThreadPool* pool_ = nullptr;
-  int most_ = max_workers;
+  int worker_limit_ = max_workers;
 };
 
 /// How many units of `unit_bytes` make a task of `task_bytes`.

@@ -8,7 +8,7 @@
 
 namespace raglan {
 
-/// Contiguous memory seen as `count` rows of `width` elements. It owns nothing.
+/// A non-owning view of contiguous memory as `count` rows of `width` elements.
 struct Rows {
   std::byte* data;
   DType dtype;
@@ -20,7 +20,7 @@ struct Rows {
             row_width(contiguous.shape())};
   }
 
-  /// A row for each number.
+  /// Views an array as rows of one element.
   template <class T>
   static Rows of(std::span<const T> numbers) {
     return {reinterpret_cast<std::byte*>(const_cast<T*>(numbers.data())), dtype_of<T>, std::ssize(numbers),
@@ -38,9 +38,10 @@ struct Rows {
   [[nodiscard]] Rows from(std::int64_t begin) const { return slice(begin, count); }
 
   [[nodiscard]] Buffer buffer() const { return {data, element_size(), {width, 1}, {count, width}}; }
-  /// Rows of one element, as one dimension.
+  /// A one-dimensional buffer, for rows of one element.
   [[nodiscard]] Buffer column() const { return {data, element_size(), count}; }
-  /// Ids that are known to be below 2^31, as (0, row). One kernel then serves both of their dtypes.
+  /// The low 32 bits of ids that are known to be below 2^31, indexed as (0, row). One kernel then handles
+  /// both int32 and int64 ids.
   [[nodiscard]] Buffer low_halves() const {
     return Buffer::rows_of(reinterpret_cast<const std::int32_t*>(data), {1, 1}, {count, element_size() / 4});
   }
@@ -59,8 +60,8 @@ struct Panel {
   }
 };
 
-/// A GPU's launch counts its threads in 32 bits. This covers `rows` with calls of `visit(begin, end)` that
-/// do.
+/// Calls `visit(begin, end)` on chunks of at most 2^30 elements, or of one row if a row is longer, because
+/// GPU thread indices are 32-bit.
 void for_each_chunk(Rows rows, const auto& visit) {
   if (rows.empty()) return;
   const std::int64_t most = std::max<std::int64_t>(1, (std::int64_t{1} << 30) / rows.width);

@@ -10,7 +10,7 @@
 namespace raglan {
 namespace {
 
-constexpr std::int64_t least_stretch_bytes = 192;
+constexpr std::int64_t min_run_bytes = 192;
 constexpr std::int64_t piece_bytes = 256;
 constexpr std::int64_t line_bytes = 64;
 constexpr std::int64_t word_bytes = 4;
@@ -19,7 +19,8 @@ constexpr std::int64_t word_bytes = 4;
 
 #ifdef __SSE2__
 
-// The ends go as words, which the CPU joins with those of the neighbouring pieces into whole lines.
+// The unaligned ends are stored as 4-byte words. The CPU's write combining merges them with the neighbouring
+// pieces into whole cache lines.
 void stream(const std::byte* from, std::byte* to, std::int64_t bytes) {
   constexpr std::int64_t vector_bytes = sizeof(__m128i);
   const auto put_word = [&](std::int64_t at) {
@@ -50,9 +51,9 @@ void stream(const std::byte* from, std::byte* to, std::int64_t bytes) { std::mem
 void publish_streamed() {}
 #endif
 
-bool StreamedCopy::suits(const HostKnobs& knobs, Rows to, std::int64_t stretches) {
+bool StreamedCopy::suits(const HostKnobs& knobs, Rows to, std::int64_t runs) {
   const std::int64_t bytes = to.count * to.row_bytes();
-  return available && bytes >= knobs.streamed_bytes() && bytes >= stretches * least_stretch_bytes &&
+  return available && bytes >= knobs.streamed_bytes() && bytes >= runs * min_run_bytes &&
          to.row_bytes() % word_bytes == 0;
 }
 
@@ -62,7 +63,7 @@ StreamedCopy::~StreamedCopy() {
 }
 
 void StreamedCopy::add(const std::byte* from, std::byte* to, std::int64_t bytes) {
-  // The cuts fall between the lines of the result, since half a line is slow to store.
+  // Pieces are split at the destination's cache line boundaries, since a partial line is slow to store.
   std::int64_t done = 0;
   while (bytes - done >= 2 * piece_bytes) {
     const auto size =
@@ -74,15 +75,18 @@ void StreamedCopy::add(const std::byte* from, std::byte* to, std::int64_t bytes)
 }
 
 inline void StreamedCopy::push(Piece piece) {
-  // A batch is taken from four places in turn, since the memory serves several pages faster than one.
+  // A batch is processed as four interleaved parts, since memory serves several pages at once faster than
+  // one.
   constexpr std::size_t places = 4;
   const std::size_t turn = pushed_ % batch;
   const std::size_t next = pushed_ - turn + turn % places * (batch / places) + turn / places;
   queue_[pushed_++ % queue_.size()] = piece;
 
   constexpr int into_l2 = 2;
-  const Piece& soon = queue_[(next - batch) % queue_.size()];
-  for (std::int64_t at = 0; at < soon.bytes; at += line_bytes) __builtin_prefetch(soon.from + at, 0, into_l2);
+  const Piece& upcoming = queue_[(next - batch) % queue_.size()];
+  for (std::int64_t at = 0; at < upcoming.bytes; at += line_bytes) {
+    __builtin_prefetch(upcoming.from + at, 0, into_l2);
+  }
   const Piece& now = queue_[(next - 2 * batch) % queue_.size()];
   stream(now.from, now.to, now.bytes);
 }

@@ -1,6 +1,7 @@
-// For results that are too large to stay in cache. An ordinary store first reads its cache line, and when
-// rows jump about, that read is not foreseen and halves the speed. A non-temporal store needs none. Halide 21
-// cannot emit one, so this is the one piece of data movement that is not a kernel.
+// Copies with non-temporal stores, for results that are too large to stay in cache. An ordinary store first
+// reads its cache line. When rows are scattered, the hardware cannot prefetch that read, and the speed
+// halves. A non-temporal store needs no read. Halide 21 cannot emit such stores, so this is the only data
+// movement that is not a kernel.
 #pragma once
 
 #include <array>
@@ -12,12 +13,13 @@
 
 namespace raglan {
 
-/// Copies whole words of 4 bytes. Other threads see them after `publish_streamed`.
+/// Copies a multiple of 4 bytes with non-temporal stores. Other threads see the data after
+/// `publish_streamed`.
 void stream(const std::byte* from, std::byte* to, std::int64_t bytes);
 void publish_streamed();
 
-/// One thread's queue of copies, in batches of pieces: one is filled while the one before is prefetched, and
-/// the one before that is copied.
+/// One thread's pipeline of copies. Copies are split into pieces and queued in batches: while one batch is
+/// filled, the previous batch is prefetched, and the batch before that is copied.
 class StreamedCopy {
  public:
 #ifdef __SSE2__
@@ -26,8 +28,8 @@ class StreamedCopy {
   static constexpr bool available = false;
 #endif
 
-  /// Whether to fill `to` in this way, given how many separate stretches it comes from.
-  static bool suits(const HostKnobs& knobs, Rows to, std::int64_t stretches);
+  /// Whether non-temporal stores are worthwhile for filling `to` from `runs` separate contiguous runs.
+  static bool suits(const HostKnobs& knobs, Rows to, std::int64_t runs);
 
   StreamedCopy() = default;
   StreamedCopy(const StreamedCopy&) = delete;

@@ -1,5 +1,5 @@
-// For the kernels of RAGLAN_TSAN. LLVM's ThreadSanitizer calls these, which GCC 12's library lacks. That one
-// watches the plain functions.
+// For RAGLAN_TSAN builds. Kernels instrumented by LLVM's ThreadSanitizer call these functions, which GCC 12's
+// libtsan lacks. That library intercepts the plain functions, so forwarding to them is enough.
 #include <cstring>
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*, readability-identifier-naming)

@@ -5,7 +5,8 @@
 
 namespace raglan::registry {
 
-/// An operator's prose. It stands apart from the registry, so that callers by name need not carry it.
+/// An operator's documentation. It is separate from the registry, so that programs that only call operators
+/// by name need not link it.
 struct Help {
   std::string_view name;
   std::string_view family;

@@ -94,7 +94,7 @@ T Call::attr(const std::string& name) const {
                        std::is_same_v<T, Initializer>) {
     return fetch<T>(attrs, "attribute", name);
   } else if constexpr (std::is_same_v<T, std::uint64_t>) {
-    // Any 64 bits will do, given with or without a sign.
+    // Any 64-bit value is accepted, signed or unsigned.
     const auto number = attr<Scalar>(name);
     return number.integer() != 0 ? number.integer() : whole(name, number);
   } else if constexpr (std::is_same_v<T, double>) {

@@ -20,7 +20,8 @@ using Value = std::variant<Tensor, TensorList, RankTable, TensorSpec, std::vecto
 /// A dtype or a choice is given by its name.
 using Attribute = std::variant<std::string, Scalar, std::vector<Scalar>, Initializer>;
 
-/// The arguments of one call, and its outputs. Reading one that is missing, or of another type, refuses.
+/// The arguments of one call, and its outputs. The accessors refuse a value that is missing or of another
+/// type.
 struct Call {
   std::map<std::string, Value> inputs{};
   std::map<std::string, Attribute> attrs{};
@@ -36,18 +37,18 @@ struct Call {
                            std::initializer_list<std::pair<std::string_view, int>> choices) const;
 };
 
-/// Which typed function to call. `allocate` and `spec` give every output that exists for the arguments;
-/// `into` writes the ones that the call holds.
+/// Which of an operator's typed functions to call. `allocate` and `spec` return every output that exists for
+/// the arguments; `into` writes to the outputs that the `Call` already holds.
 enum class Form { allocate, into, spec };
 
-/// What a front end must make of a user's text.
+/// The type that a front end must parse a user's text into.
 enum class Type { tensor, tensor_list, rank_table, boolean, number, numbers, text, initializer };
 
 struct Parameter {
   std::string_view name;
   Type type;
-  bool required;  ///< For an output: it always exists.
-  bool on_host;   ///< Even if the call runs on a GPU.
+  bool required;  ///< For an output, whether it always exists.
+  bool on_host;   ///< The tensor stays on the host even if the call runs on a GPU.
 };
 
 using Parameters = std::span<const Parameter>;
@@ -69,12 +70,13 @@ Result<const Operator*> find(std::string_view name) noexcept;
 
 Status invoke(const Operator& op, Call& call, Form form, const Context& context = Context::shared()) noexcept;
 
-/// `Form::allocate` on the context's device, for a call whose tensors are on the host, and will be.
+/// Copies a call's host inputs to the context's device, runs `Form::allocate`, and copies the outputs back to
+/// the host.
 Status invoke_from_host(const Operator& op, Call& call, const Context& context) noexcept;
 
 /// The number that a JSON-like string stands for: "nan", "inf" or "-inf".
 std::optional<double> special_number(std::string_view text);
-/// Refuses an unknown name. `argument` is for the refusal.
+/// Refuses an unknown dtype name. `argument` is used in the error message.
 DType checked_dtype(std::string_view argument, std::string_view name);
 
 }  // namespace raglan::registry

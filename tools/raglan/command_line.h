@@ -12,8 +12,8 @@ inline constexpr int success = 0;
 inline constexpr int failure = 1;
 inline constexpr int bad_usage = 2;
 
-/// Gives an exit code if the program should stop: after help, or after a mistake, for which it has named the
-/// nearest right flag or command.
+/// Parses the command line. Returns an exit code if the program should stop: after printing help, or after
+/// reporting a mistake along with the nearest valid flag or command.
 std::optional<int> parse(CLI::App& app, const std::vector<std::string>& words);
 
 }  // namespace raglan::tool

@@ -8,7 +8,7 @@
 
 namespace raglan::tool {
 
-/// `raglan devices`: a line for each, and one for each kind that is missing, saying why.
+/// `raglan devices`: prints a line for each device, and the reason for each kind of device that is missing.
 void list_devices(std::ostream& out);
 
 void add_device_option(CLI::App& app, Device& device);

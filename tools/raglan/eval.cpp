@@ -11,7 +11,7 @@ namespace raglan::tool {
 namespace {
 
 constexpr int max_nesting = 64;
-/// The answer is held as text, and a short call can ask for any number of elements.
+/// The answer is built in memory as text, and a short call can ask for any number of elements.
 constexpr std::int64_t max_answer_elements = std::int64_t{1} << 26;
 
 io::JsonDocument parse_call(std::string_view line) {
@@ -23,7 +23,7 @@ io::JsonDocument parse_call(std::string_view line) {
   return document;
 }
 
-/// A null counts as left out.
+/// A null value counts as omitted.
 void read_section(const Json& json, const char* key, auto& arguments, const auto& read) {
   if (!json.contains(key) || json[key].is_null()) return;
   if (!json[key].is_object()) {

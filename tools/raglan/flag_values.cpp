@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 using Integers = std::vector<std::int64_t>;
 using registry::Type;
 
-bool is_there(const std::string& path) {
+bool path_exists(const std::string& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
 }
@@ -42,7 +42,7 @@ Scalar number_from(std::string_view text) {
   refuse(StatusCode::invalid_argument, "{} is not a number", in_quotes(text));
 }
 
-/// `2,3`, `[2, 3]`, `(2, 3)`, or one to a line.
+/// Parses `2,3`, `[2, 3]`, `(2, 3)`, or one number on each line.
 std::vector<Scalar> numbers_from(std::string_view text) {
   constexpr std::string_view separators = ",;[]()\" \t\r\n";
   if (std::ranges::count(text, '[') > 1) {
@@ -64,10 +64,10 @@ std::vector<Scalar> numbers_from(std::string_view text) {
 
 /// The tensors that FILE or FILE:NAME stands for. A file's own name may have a colon too.
 io::Contents contents_at(const std::string& place) {
-  for (std::size_t colon = place.find(':'); colon != std::string::npos && !is_there(place);
+  for (std::size_t colon = place.find(':'); colon != std::string::npos && !path_exists(place);
        colon = place.find(':', colon + 1)) {
     const std::string path = place.substr(0, colon);
-    if (!is_there(path)) continue;
+    if (!path_exists(path)) continue;
     return {.tensors = {io::read_tensor(path, place.substr(colon + 1)).value()}};
   }
   return io::read(place).value();
@@ -79,7 +79,7 @@ Tensor only_tensor(const io::Contents& contents, const std::string& place) {
          contents.tensors.size(), place, contents.names.empty() ? "0" : printable(contents.names[0]));
 }
 
-/// Names such as "out.9" and "out.10" go in the order of their numbers.
+/// Sorts names such as "out.9" and "out.10" by their numbers.
 TensorList list_at(const std::string& place) {
   const io::Contents contents = contents_at(place);
   if (contents.format != io::Format::safetensors || contents.names.empty()) return contents.tensors;
@@ -106,7 +106,8 @@ std::vector<Scalar> numbers_in(const Tensor& tensor) {
   return numbers;
 }
 
-/// A spreadsheet's error also starts with '#', but it stands for a number that is missing.
+/// A spreadsheet error such as "#N/A" also starts with '#'. It marks a missing number, so it is left in place
+/// to be refused.
 std::string_view without_comment(std::string_view line) {
   const std::size_t mark = std::min(line.find('#'), line.size());
   for (const std::string_view error : {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
@@ -117,7 +118,8 @@ std::string_view without_comment(std::string_view line) {
 
 using Levels = std::vector<std::vector<Scalar>>;
 
-/// Nested lists are several levels. Otherwise it is one row or one column, perhaps with comments.
+/// Nested lists give several LoD levels. Other text is one level, as a row or a column, perhaps with
+/// comments.
 Levels levels_from(std::string_view text) {
   Levels levels;
   if (std::ranges::count(text, '[') > 1) {
@@ -143,15 +145,15 @@ Levels levels_from(std::string_view text) {
   return levels;
 }
 
-/// From the numbers themselves, a tensor file, or a text file.
+/// `place` is the numbers themselves, a tensor file, or a text file.
 Levels levels_at(const std::string& place) {
   if (place.find_first_not_of("0123456789+-,[]() \n") == std::string::npos) return levels_from(place);
-  if (!is_there(place)) return {numbers_in(only_tensor(contents_at(place), place))};
+  if (!path_exists(place)) return {numbers_in(only_tensor(contents_at(place), place))};
   // Read once, since it may be a pipe.
   const io::Source source = guarded(place, [&] { return io::Source::open(place); }).value();
   const auto read = [&]() -> Levels {
-    constexpr std::uint64_t most_text_bytes = 1 << 30;
-    if (source.size() < most_text_bytes && !io::is_tensor_file(source)) {
+    constexpr std::uint64_t max_text_bytes = 1 << 30;
+    if (source.size() < max_text_bytes && !io::is_tensor_file(source)) {
       const std::string text = text::decode(source.bytes_from(0));
       if (text.find('\0') == std::string::npos) return levels_from(text);
     }

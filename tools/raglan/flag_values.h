@@ -1,4 +1,5 @@
-// From the text of `raglan run`'s flags to attributes and inputs. Each function refuses what it cannot read.
+// Converts the text of `raglan run`'s flags to attributes and inputs. Each function refuses what it cannot
+// read.
 #pragma once
 
 #include <string>

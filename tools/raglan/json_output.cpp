@@ -18,7 +18,8 @@ std::string string_json(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-/// A float32 takes the few digits that it needs, unless reading them through a double would give another.
+/// A float32 is printed with its shortest digits, unless parsing those as a double would round to a different
+/// float32.
 std::string real_json(double value, DType dtype) {
   if (!std::isfinite(value)) return '"' + text_of(value) + '"';
   std::array<char, 32> digits{};

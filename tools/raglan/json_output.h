@@ -1,4 +1,4 @@
-// Tensors as JSON text, written as it goes, since a file's tensors may be large.
+// Writes tensors as JSON directly to a stream, since a file's tensors may be large.
 #pragma once
 
 #include <raglan/io.h>
@@ -9,16 +9,17 @@
 
 namespace raglan::tool {
 
-/// `{"tensor": ...}` for a lone tensor without a name, `{"list": [...]}` for others, or `{"tensors": {...}}`.
+/// Writes `{"tensor": ...}` for a single unnamed tensor, `{"list": [...]}` for other unnamed tensors, or
+/// `{"tensors": {...}}` for named ones.
 void write_json(std::ostream& out, const io::Contents& contents);
 
 /// `{"outputs": {...}}`. A rank table is written as its two columns.
 void write_json(std::ostream& out, const registry::Call& answered);
 
-/// `indices` and `lengths`, which view the table.
+/// Returns the tensors `indices` and `lengths`, which are views of the table.
 NamedTensors columns_of(const RankTable& table);
 
-/// A file of one unnamed tensor, in a format that has no notion of a list.
+/// Whether the file holds one unnamed tensor, in a format that has no notion of a list.
 bool holds_lone_tensor(const io::Contents& contents);
 
 }  // namespace raglan::tool

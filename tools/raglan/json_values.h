@@ -1,4 +1,4 @@
-// Tensors, lists, rank tables and attributes from JSON. What is malformed is refused.
+// Reads tensors, lists, rank tables and attributes from JSON, and refuses malformed ones.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -12,7 +12,7 @@ namespace raglan::tool {
 using Json = nlohmann::json;
 
 registry::Value read_value(const std::string& name, const Json& json);
-/// One that `op` lacks is read as text, for the registry to refuse by name.
+/// An attribute that `op` does not have is read as text, so that the registry can refuse it by name.
 registry::Attribute read_attribute(const registry::Operator& op, const std::string& name, const Json& json);
 
 }  // namespace raglan::tool

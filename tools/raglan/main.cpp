@@ -114,7 +114,8 @@ int run(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) try {
   std::ios::sync_with_stdio(false);
-  // A file past the size limit then gets an error and a clean-up, as on a full disk.
+  // Exceeding the file size limit then gives an error and a clean-up, as a full disk does, instead of a
+  // signal.
   std::signal(SIGXFSZ, SIG_IGN);
   const int status = raglan::tool::run({argv + 1, argv + argc});
   if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");

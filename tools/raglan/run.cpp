@@ -18,7 +18,7 @@ namespace {
 using registry::Parameter;
 using registry::Type;
 
-/// `--pool_type`, and `--pool-type` as well.
+/// The spellings of a flag, such as `--pool_type` and `--pool-type`.
 std::string flag(std::string_view name, std::string_view suffix = "") {
   const std::string exact = format("--{}{}", name, suffix);
   std::string dashed = exact;
@@ -48,7 +48,8 @@ struct Flags {
     app.add_flag("--drop-lod", drop_lod, "Save without the LoD, which .npy cannot hold")->group("Outputs");
     app.add_flag("--json", json, "Print every value of every output, as JSON")->group("Outputs");
     add_device_option(app, device);
-    app.add_option("files", bare_files, "The inputs that have no flag, in order")->type_name("FILE[:NAME]");
+    app.add_option("files", positional_files, "The inputs that have no flag, in order")
+        ->type_name("FILE[:NAME]");
   }
 
   static void add_input(CLI::App& app, const Parameter& input, InputFlags& given) {
@@ -72,22 +73,23 @@ struct Flags {
     }
   }
 
-  /// Hands out the bare files, and gives a complaint if they and the inputs do not match.
-  std::string place_bare_files(const registry::Operator& op) {
-    auto next = bare_files.begin();
+  /// Assigns the positional files to the inputs that have no file yet. Returns an error message if they do
+  /// not match, or else an empty string.
+  std::string assign_positional_files(const registry::Operator& op) {
+    auto next = positional_files.begin();
     for (const Parameter& input : op.inputs) {
       InputFlags& given = inputs[std::string(input.name)];
-      if (given.files.empty() && next != bare_files.end()) given.files.push_back(*next++);
+      if (given.files.empty() && next != positional_files.end()) given.files.push_back(*next++);
       if (input.required && !given.given()) return format("--{} is required", input.name);
     }
-    return next == bare_files.end() ? ""
-                                    : format("did not expect {}; the inputs of {} are {}", in_quotes(*next),
-                                             op.name, listed(names_of(op.inputs)));
+    return next == positional_files.end() ? ""
+                                          : format("did not expect {}; the inputs of {} are {}",
+                                                   in_quotes(*next), op.name, listed(names_of(op.inputs)));
   }
 
   std::map<std::string, InputFlags> inputs;
   std::map<std::string, std::optional<std::string>> attrs, outputs;
-  std::vector<std::string> bare_files;
+  std::vector<std::string> positional_files;
   Device device;
   bool drop_lod = false;
   bool json = false;
@@ -132,7 +134,8 @@ bool is_npy(const std::filesystem::path& path) {
   return extension == ".npy";
 }
 
-/// Outputs may share a safetensors file. Nothing is written unless every file can hold what it is given.
+/// Several outputs may go to one safetensors file. Nothing is written unless every file can hold its outputs.
+/// Returns whether any file was written.
 bool save(const registry::Call& call, const Flags& flags) {
   std::map<std::filesystem::path, NamedTensors> files;
   for (const auto& [name, path] : flags.outputs) {
@@ -189,7 +192,7 @@ int run_operator(const registry::Operator& op, const std::vector<std::string>& w
                format("raglan run {}", op.name));
   Flags flags(app, op);
   if (const auto exit_code = parse(app, words)) return *exit_code;
-  if (const std::string complaint = flags.place_bare_files(op); !complaint.empty()) {
+  if (const std::string complaint = flags.assign_positional_files(op); !complaint.empty()) {
     std::cerr << "raglan: " << printable(complaint) << '\n';
     return bad_usage;
   }

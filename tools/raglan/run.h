@@ -7,7 +7,7 @@
 
 namespace raglan::tool {
 
-/// `raglan run OP`, given the words after those. Gives the exit code, or throws `Error`.
+/// Runs `raglan run OP`. `words` are the arguments after OP. Returns the exit code, or throws `Error`.
 int run_operator(const registry::Operator& op, const std::vector<std::string>& words);
 
 }  // namespace raglan::tool

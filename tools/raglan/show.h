@@ -6,7 +6,7 @@
 
 namespace raglan::tool {
 
-/// A lone tensor in full, or else a line for each with its first values.
+/// Prints a single tensor in full, or else a line for each tensor with its first values.
 void show(std::ostream& out, const io::Contents& contents);
 
 }  // namespace raglan::tool

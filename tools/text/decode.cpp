@@ -12,8 +12,8 @@ namespace raglan::text {
 #ifdef RAGLAN_HAS_ICU
 
 std::string decode(std::string_view bytes) {
-  // Given a short file alone, or UTF-8 with fewer than four accents, ICU picks an encoding almost by chance.
-  // A few words of UTF-8 after the file give it enough to go on.
+  // On a short file, or on UTF-8 with fewer than four accents, ICU picks an encoding almost by chance.
+  // Appending a few words of UTF-8 gives the detector enough evidence.
   const std::string sample = std::string(bytes) + " the café and the naïve résumé of the thing";
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));

@@ -5,7 +5,7 @@
 
 namespace raglan::text {
 
-/// The text in a file of under 2 GiB, as UTF-8. ICU detects the encoding; a build without it reads only
+/// Converts the text of a file under 2 GiB to UTF-8. ICU detects the encoding; a build without ICU reads only
 /// UTF-8.
 std::string decode(std::string_view bytes);
 

@@ -1,5 +1,5 @@
-// Tensor files. Link `Raglan::io`. With a GPU's context, tensors are read onto that GPU and can be written
-// from it.
+// Tensor files. Link `Raglan::io`. With a GPU context, tensors are read onto that GPU and can be written from
+// it.
 #pragma once
 
 #include <raglan/tensor.h>
@@ -21,49 +21,51 @@ enum class Format : std::uint8_t { npy, npz, safetensors, paddle, mxnet };
 
 using Metadata = std::map<std::string, std::string>;
 
-/// What a file holds. Every tensor is contiguous, and writing to one never changes the file.
+/// What a file holds. Every tensor is contiguous, and writing to a tensor never changes the file.
 struct Contents {
   Format format = Format::npy;
-  /// In the file's order; those of a safetensors file in the order of their names.
+  /// In the file's order, or sorted by name for a safetensors file.
   TensorList tensors{};
   /// One for each tensor, or none if the file has no names.
   std::vector<std::string> names{};
-  /// A safetensors file's, less the keys that hold LoDs.
+  /// The metadata of a safetensors file, without the keys that hold LoDs.
   Metadata metadata{};
 
-  /// Refused unless there is exactly one.
+  /// Returns the file's only tensor. Refused unless there is exactly one.
   Result<Tensor> only() const noexcept;
-  /// By name, or by position if there are no names.
+  /// Finds a tensor by name, or by position if there are no names.
   Result<Tensor> find(std::string_view name) const noexcept;
-  /// Tensors without names go by their positions: "0", "1" and so on.
+  /// Tensors without names are keyed by their positions: "0", "1" and so on.
   [[nodiscard]] NamedTensors by_name() const;
 };
 
-/// Reads `.npy`, `.npz`, safetensors, or what Paddle or MXNet saved, which it tells apart by content.
-/// The tensors own their elements, so nothing that later happens to the file affects them.
+/// Reads an `.npy`, `.npz`, safetensors, Paddle or MXNet file, and detects the format from the content. The
+/// tensors own their elements, so nothing that later happens to the file affects them.
 Result<Contents> read(const std::filesystem::path& path, const Context& context = Context::shared()) noexcept;
 
-/// As `read`, but the tensors of a safetensors file of 1 MiB or more are views of a mapping of it. While they
-/// live the file may be replaced or removed. Rewriting it in place changes them, or crashes the program.
+/// Like `read`, but a safetensors file of 1 MiB or more is memory-mapped, and its tensors are views of the
+/// mapping. The file may be replaced or removed while they exist. Rewriting it in place changes the tensors,
+/// or crashes the program.
 Result<Contents> read_mapped(const std::filesystem::path& path,
                              const Context& context = Context::shared()) noexcept;
 
-/// One tensor, by its name, or by its position if the file has no names. The other tensors of an `.npz` or
-/// safetensors file are not read, and so may have any dtype.
+/// Reads one tensor, by its name, or by its position if the file has no names. The other tensors of an `.npz`
+/// or safetensors file are not read, and so may have any dtype.
 Result<Tensor> read_tensor(const std::filesystem::path& path, std::string_view name,
                            const Context& context = Context::shared()) noexcept;
 
-/// As `read`, for a file's bytes, which are copied.
+/// Like `read`, for a file's bytes in memory. The bytes are copied.
 Result<Contents> read_bytes(std::span<const std::byte> bytes,
                             const Context& context = Context::shared()) noexcept;
 
-// A write replaces the file in one step, so that a failure leaves the old one whole.
+// A write replaces the file atomically, so a failure leaves the old file intact.
 
 /// Refuses a LoD and `bfloat16`, which the format cannot hold.
 Status write_npy(const std::filesystem::path& path, const Tensor& tensor,
                  const Context& context = Context::shared()) noexcept;
 
-/// Keeps each LoD in the metadata, under keys that start with "raglan.", as those of `metadata` may not.
+/// Stores each LoD in the file's metadata, under keys that start with "raglan.". The keys of `metadata` may
+/// not start with that prefix.
 Status write_safetensors(const std::filesystem::path& path, const NamedTensors& tensors,
                          const Metadata& metadata = {}, const Context& context = Context::shared()) noexcept;
 

@@ -11,42 +11,45 @@
 namespace raglan {
 
 struct EncodeOptions {
-  /// Which text of a pair each token is in: a column of as many integers as the ids. Zeros if it is left out.
+  /// For each token, which text of a pair it belongs to: a column with one integer for each id. Defaults to
+  /// zeros.
   std::optional<Tensor> token_types{};
-  /// A large batch goes through the network in chunks, and this is called between them, on the calling
-  /// thread. If it gives a failure, the call ends with that. It is the way to cancel a long call.
+  /// A large batch goes through the network in chunks, and this function is called between them, on the
+  /// calling thread. If it returns a failure, the call ends with that failure. Use it to cancel a long call.
   std::function<Status()> between_chunks{};
 };
 
-/// It computes in `float32`, never changes, and keeps no file open. Copies share it, and many threads may
-/// call it at once. Call it with a context of the device that it was loaded on.
+/// An encoder computes in `float32`, is immutable, and keeps no file open. Copies share the weights, and many
+/// threads may call one encoder at once. Call it with a context of the device that it was loaded on.
 ///
 /// `ids` is a column of `int32` or `int64` with a LoD, whose sequences are texts with their special tokens.
-/// It may be on the host or on that device. A text's result has the same bits in any batch.
+/// `ids` may be on the host or on the encoder's device. A text's result is bit-identical in any batch.
 class Encoder {
  public:
-  /// Reads a folder as Hugging Face or sentence-transformers save it, and packs its weights. Whatever in it
-  /// is not implemented is refused by name.
+  /// Reads a folder saved by Hugging Face or sentence-transformers, and packs its weights. Any setting that
+  /// is not implemented is refused, with its name in the message.
   static Result<Encoder> load(const std::filesystem::path& folder,
                               const Context& context = Context::shared()) noexcept;
 
-  /// [texts, `output_size`], pooled and normalised as the folder says. A text of no tokens gives zeros.
+  /// Returns [texts, `output_size`], pooled and normalised as the model's settings say. A text with no tokens
+  /// gives zeros.
   Result<Tensor> encode_ids(const Tensor& ids, const EncodeOptions& options = {},
                             const Context& context = Context::shared()) const noexcept;
-  /// [tokens, `hidden_size`], with the LoD of `ids`.
+  /// Returns [tokens, `hidden_size`], with the LoD of `ids`.
   Result<Tensor> token_states(const Tensor& ids, const EncodeOptions& options = {},
                               const Context& context = Context::shared()) const noexcept;
-  /// [texts, `num_labels`], from the head of a reranker or a classifier.
+  /// Returns [texts, `num_labels`], from the head of a reranker or a classifier.
   Result<Tensor> score_ids(const Tensor& ids, const EncodeOptions& options = {},
                            const Context& context = Context::shared()) const noexcept;
 
   [[nodiscard]] std::int64_t hidden_size() const noexcept;
   [[nodiscard]] std::int64_t output_size() const noexcept;
-  /// 0 if it has no head.
+  /// 0 if the model has no head.
   [[nodiscard]] std::int64_t num_labels() const noexcept;
-  /// 0 if it takes none.
+  /// 0 if the model takes no token types.
   [[nodiscard]] std::int64_t num_token_types() const noexcept;
-  /// Where the folder says to cut a text. A longer one is refused only if the model has no positions for it.
+  /// The length at which the model's settings say to truncate a text. A longer text is refused only if the
+  /// model has too few positions for it.
   [[nodiscard]] std::int64_t max_tokens() const noexcept;
   [[nodiscard]] Device device() const noexcept;
 

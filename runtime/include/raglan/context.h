@@ -8,11 +8,11 @@
 
 namespace raglan {
 
-/// A source of memory. Any thread that calls an operator or drops a tensor may call it.
+/// A source of memory. It may be called from any thread that calls an operator or destroys a tensor.
 class RAGLAN_API Allocator {
  public:
   virtual ~Allocator() = default;
-  /// Returns null if there is no such memory. `bytes` is never 0.
+  /// Returns null if the memory cannot be allocated. `bytes` is never 0.
   virtual void* allocate(std::size_t bytes, std::size_t alignment) noexcept = 0;
   virtual void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept = 0;
 };
@@ -20,7 +20,7 @@ class RAGLAN_API Allocator {
 /// Threads that operators may borrow. Implement it to run Raglan on your own pool.
 class RAGLAN_API ThreadPool {
  public:
-  /// One share of an operator's work. It never blocks or throws.
+  /// An operator's parallel work. Each call runs one part of it, called a share, and never blocks or throws.
   struct Job {
     void (*function)(void* state, int share) noexcept;
     void* state;
@@ -29,32 +29,32 @@ class RAGLAN_API ThreadPool {
   };
 
   virtual ~ThreadPool() = default;
-  /// How many shares can usefully run at once, the calling thread's included. It may never change.
+  /// How many shares can usefully run at once, counting the calling thread. The value must never change.
   [[nodiscard]] virtual int size() const noexcept = 0;
   /// Calls `job(0)` to `job(shares - 1)` once each, on any threads and in any order, and returns when all
-  /// have ended. Several threads may be in here at once.
+  /// have finished. Several threads may call `run` at once.
   virtual void run(int shares, Job job) noexcept = 0;
 };
 
 struct ContextOptions {
   /// A GPU needs a program that links `Raglan::gpu`.
   Device device{};
-  /// For CUDA, a `cudaStream_t` or `CUstream` of the device's primary context, which must outlive this
-  /// context and the work given to it. Null is the default stream.
+  /// For CUDA, a `cudaStream_t` or `CUstream` of the device's primary context. The stream must outlive this
+  /// context and the work enqueued in it. Null is the default stream.
   void* stream = nullptr;
   /// The size of a new pool, up to 1024, the calling thread included. 0 shares the default context's pool.
   int threads = 0;
   /// Your own pool, in place of `threads`.
   std::shared_ptr<ThreadPool> thread_pool{};
-  /// Memory for the tensors that are returned. They keep it alive. For CUDA it gives the device's memory,
-  /// and is given it back while the stream may still be using it.
+  /// Allocates the tensors that are returned, which keep it alive. For CUDA it must return device memory, and
+  /// `deallocate` may be called while the stream is still using that memory.
   std::shared_ptr<Allocator> allocator{};
-  /// Scratch memory, all given back before the call returns. By default, `allocator`.
+  /// Allocates scratch memory, which is all freed before the call returns. Defaults to `allocator`.
   std::shared_ptr<Allocator> workspace{};
 };
 
-/// Where operators run: the device, the memory and the threads. Copies share them, and many threads may use
-/// one context at once. Every tensor of a call must be on the context's device.
+/// Where operators run: the device, the memory and the threads. Copies of a context share these, and many
+/// threads may use one context at once. Every tensor of a call must be on the context's device.
 class RAGLAN_API Context {
  public:
   static Result<Context> make(ContextOptions options) noexcept;
@@ -63,11 +63,12 @@ class RAGLAN_API Context {
   /// cgroup quota allow, or as many as the environment variable `RAGLAN_NUM_THREADS` says.
   [[nodiscard]] static const Context& shared() noexcept;
 
-  /// A call on a GPU only puts work in the stream. This waits for it, and gives the first refusal that a
-  /// kernel has made in the stream since the last time, such as of an id outside its table. The calling
-  /// thread's come first.
+  /// Waits for the stream, since a call on a GPU only enqueues work. Returns the first error that a kernel in
+  /// the stream has found since the last `synchronize`, such as an id outside its table. Errors from the
+  /// calling thread's own calls come first.
   Status synchronize() const noexcept;
-  /// Gives the driver back the memory that freed tensors have left on this GPU. It may wait for the device.
+  /// Returns this GPU's cached memory, which freed tensors leave behind, to the driver. It may wait for the
+  /// device.
   void release_cached_memory() const noexcept;
 
   [[nodiscard]] Device device() const noexcept { return device_; }

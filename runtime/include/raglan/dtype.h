@@ -35,13 +35,13 @@ inline constexpr std::array all_dtypes{DType::float32,  DType::float64, DType::f
          dtype == DType::bfloat16;
 }
 
-/// The dtype that arithmetic on `dtype` is done in: `float32` for the two 16-bit floats, and otherwise
-/// itself.
+/// The dtype in which arithmetic on `dtype` is done: `float32` for the two 16-bit floats, and `dtype` itself
+/// for the others.
 [[nodiscard]] constexpr DType compute_dtype(DType dtype) noexcept {
   return dtype == DType::float16 || dtype == DType::bfloat16 ? DType::float32 : dtype;
 }
 
-/// The dtype's name in every interface. That of `DType::boolean` is "bool".
+/// The dtype's name in every interface. `DType::boolean` is named "bool".
 [[nodiscard]] constexpr std::string_view name_of(DType dtype) noexcept {
   switch (dtype) {
     case DType::float32: return "float32";

@@ -16,23 +16,24 @@
 namespace raglan {
 namespace init {
 
-/// The code behind one type of initializer. A program links only that of the types which it names.
+/// The implementation of one type of initializer. A program links the code of only the types that it names.
 struct Kind;
 
 }  // namespace init
 
-/// Any of the values in `raglan::init`, such as `init::Xavier{}`. It never changes, and copies share it.
+/// Holds any initializer from `raglan::init`, such as `init::Xavier{}`. It is immutable, and copies share the
+/// value.
 class RAGLAN_API Initializer {
  public:
   template <class T>
     requires std::same_as<decltype(T::kind), const init::Kind>
   Initializer(T value) : kind_(&T::kind), value_(std::make_shared<const T>(std::move(value))) {}
 
-  // Moving copies, so that none is ever empty.
+  // A move is a copy, so that no initializer is ever empty.
   Initializer(const Initializer&) = default;
   Initializer& operator=(const Initializer&) = default;
 
-  /// Such as "xavier".
+  /// The name of the initializer's type, such as "xavier".
   [[nodiscard]] std::string_view name() const noexcept;
 
   /// The value, or null if it is of another type.
@@ -58,20 +59,20 @@ struct Numbers {
 using ConstantValue = std::variant<std::monostate, Scalar, Tensor, Numbers>;
 
 struct FillOptions {
-  /// Random values depend on this and on their index alone.
+  /// A random element depends only on this seed and on the element's index.
   std::uint64_t seed = 0;
   /// The parameter's name, which turns on the suffix rule of `initialize`.
   std::optional<std::string> name{};
 };
 
-/// `initialize` with the tensor's own dtype and shape. The tensor keeps its LoD.
+/// Fills `tensor` as `initialize` would, using the tensor's own dtype and shape. The tensor keeps its LoD.
 RAGLAN_API Status fill(Tensor& tensor, const Initializer& initializer, const FillOptions& options = {},
                        const Context& context = Context::shared()) noexcept;
 
-/// An initializer of your own. It may stand wherever the others do, as inside `Mixed`.
+/// A user-defined initializer. It can be used wherever a built-in one can, for example inside `Mixed`.
 struct RAGLAN_API Custom {
-  /// Fills `tensor`, which is contiguous, of any dtype, and on the context's device. If it fails or throws,
-  /// so does the call, and the caller's tensor stays as it was.
+  /// Fills `tensor`, which is contiguous, of any dtype, and on the context's device. If this function fails
+  /// or throws, the call fails and the caller's tensor is left unchanged.
   std::function<Status(Tensor& tensor, const FillOptions& options, const Context& context)> fill;
 
   static const Kind kind;

@@ -1,10 +1,10 @@
-// Layers that pack their weights once. A layer never changes, and keeps no reference to the tensors that it
-// was made from. Copies share it, and many threads may call it at once.
+// Layers that pack their weights once. A layer is immutable, and keeps no reference to the tensors that it
+// was made from. Copies share the packed weights, and many threads may call one layer at once.
 //
-// It lives on the device of the context that made it, in memory from that context's allocator, and its
-// weights may come from the host. Call it with a context of that device, in any stream.
-// On the CPU it also keeps its scratch memory, so that a repeated `into` allocates nothing, unless the call's
-// context has a workspace of its own.
+// A layer lives on the device of the context that made it, in memory from that context's allocator. The
+// weights that it is made from may be on the host. Call it with a context of that device, in any stream. On
+// the CPU a layer also caches its scratch memory, so that a repeated `into` allocates nothing, unless the
+// call's context has a workspace of its own.
 #pragma once
 
 #include <raglan/ops/gru.h>
@@ -21,12 +21,12 @@ namespace raglan {
 enum class WeightOrder : std::uint8_t { in_out, out_in };
 
 struct LinearOptions {
-  /// Of shape [out] or [1, out], and the weight's dtype.
+  /// Has shape [out] or [1, out], and the weight's dtype.
   std::optional<Tensor> bias{};
   Activation act = Activation::identity;
 };
 
-/// `fc` on the last dimension of a tensor, with the same bits. It takes any float dtype.
+/// Applies `fc` to the last dimension of a tensor, with bit-identical results. It takes any float dtype.
 class RAGLAN_API Linear {
  public:
   static Result<Linear> make(const Tensor& weight, WeightOrder order, const LinearOptions& options = {},
@@ -52,25 +52,27 @@ class RAGLAN_API Linear {
   std::shared_ptr<const Packed> packed_;
 };
 
-/// Whose names, shapes and order of gates a recurrent layer's weights have.
+/// The framework whose names, shapes and gate order a recurrent layer's weights follow.
 enum class WeightLayout : std::uint8_t { pytorch, onnx, mxnet, paddle };
 
 struct RecurrentOptions {
   WeightLayout layout = WeightLayout::pytorch;
-  /// What the names start with, such as "encoder.lstm". It is needed only if the tensors hold several layers.
+  /// The prefix of the weights' names, such as "encoder.lstm". It is needed only if the tensors hold the
+  /// weights of several layers.
   std::optional<std::string> prefix{};
 
-  // Names show all these, and any that is given must agree. A list, or MXNet's one vector, needs those that
-  // differ from the defaults of `lstm`. Only that vector needs `hidden_size`.
+  // These options are inferred from named weights, and any that is given must agree with the weights. With a
+  // list of weights, or MXNet's single flat vector, give the options that differ from the defaults of `lstm`.
+  // Only the flat vector needs `hidden_size`.
   std::optional<std::int64_t> num_layers{};
   std::optional<bool> bidirectional{};
   std::optional<bool> bias{};
   std::optional<std::int64_t> proj_size{};
   std::optional<std::int64_t> hidden_size{};
 
-  /// For a layer with one direction: whether that is the reverse one.
+  /// Whether a unidirectional layer runs from the last step to the first.
   bool is_reverse = false;
-  /// For a GRU. Left out, it is true for PyTorch and MXNet, and false for ONNX and Paddle.
+  /// For a GRU. The default is true for PyTorch and MXNet, and false for ONNX and Paddle.
   std::optional<bool> linear_before_reset{};
   /// For Paddle's GRU, as in `dynamic_gru`.
   bool origin_mode = false;
@@ -78,8 +80,8 @@ struct RecurrentOptions {
   Nonlinearity nonlinearity = Nonlinearity::tanh;
 };
 
-/// What `LSTM`, `GRU` and `RNN` have in common. They compute in `float32`, and give the bits of the operators
-/// of those names. Weights may also be `float16` or `bfloat16`.
+/// The base of `LSTM`, `GRU` and `RNN`. They compute in `float32`, and their results are bit-identical to
+/// those of `lstm`, `gru` and `rnn`. Weights may also be `float16` or `bfloat16`.
 class RAGLAN_API RecurrentLayer {
  public:
   [[nodiscard]] std::int64_t input_size() const noexcept;
@@ -103,13 +105,14 @@ class RAGLAN_API RecurrentLayer {
   std::shared_ptr<const Packed> packed_;
 };
 
-/// The state before each sequence's first step. A part that is left out is zeros, and only an LSTM has `c_0`.
+/// The state before each sequence's first step. An omitted tensor means zeros. Only an LSTM has `c_0`.
 struct InitialState {
   std::optional<Tensor> h_0{};
   std::optional<Tensor> c_0{};
 };
 
-// In `into`, `h_n` may be `h_0` and `c_n` may be `c_0`, which carries a stream from one chunk to the next.
+// In `into`, `h_n` may be the same tensor as `h_0`, and `c_n` the same as `c_0`. That carries the state of a
+// streamed input from one chunk to the next.
 
 class RAGLAN_API LSTM : public RecurrentLayer {
  public:

@@ -13,9 +13,9 @@ namespace raglan {
 
 /// How the rows of a tensor form sequences: one table of offsets for each level, outermost first.
 ///
-/// A level starts at 0, never decreases, and ends at the number of entries in the level below; the last
-/// level counts rows, and its entries are the sequences. A LoD is validated once and never changes, so
-/// copies share it and any thread may read it.
+/// A level's offsets start at 0, never decrease, and end at the number of entries in the level below. The
+/// last level counts rows, and its entries are the sequences. A LoD is validated once and is immutable, so
+/// copies share the offsets and any thread may read them.
 class RAGLAN_API Lod {
  public:
   /// No levels: the LoD of a dense tensor.
@@ -30,14 +30,15 @@ class RAGLAN_API Lod {
 
   [[nodiscard]] bool empty() const noexcept { return levels_ == nullptr; }
   [[nodiscard]] int depth() const noexcept;
-  /// Entries of the last level, and the rows that they cover. Both are 0 if there are no levels.
+  /// The number of entries in the last level, and the number of rows that they cover. Both are 0 if there are
+  /// no levels.
   [[nodiscard]] std::int64_t sequences() const noexcept;
   [[nodiscard]] std::int64_t rows() const noexcept;
 
-  /// The offsets of a level, counted from the outermost, or from the last if it is negative. Empty if there
-  /// is none.
+  /// The offsets of a level. Level 0 is the outermost, and a negative level counts back from the last. The
+  /// result is empty if there is no such level.
   [[nodiscard]] std::span<const std::int64_t> offsets(int level = -1) const noexcept;
-  /// The differences of those offsets.
+  /// The length of each entry of a level: the differences of its offsets.
   [[nodiscard]] std::vector<std::int64_t> lengths(int level = -1) const;
 
   bool operator==(const Lod& other) const noexcept;

@@ -9,9 +9,9 @@
 
 namespace raglan {
 
-// Text for people to read. Long dimensions and long tables are shortened to their ends. `to_string`
-// gives floats exactly, and `<<` with as many significant digits as the stream's precision. A tensor on
-// a GPU shows no elements.
+// Human-readable text. Long dimensions and long tables show only their first and last items. `to_string`
+// prints floats exactly, and `<<` prints as many significant digits as the stream's precision. The elements
+// of a GPU tensor are not shown.
 
 [[nodiscard]] RAGLAN_API std::string to_string(const Scalar& scalar);
 [[nodiscard]] RAGLAN_API std::string to_string(const Shape& shape);

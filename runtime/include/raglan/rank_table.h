@@ -8,8 +8,8 @@
 
 namespace raglan {
 
-/// The entries of one LoD level, longest first; equal lengths keep their order. `lod_rank_table` makes one.
-/// It never changes, and copies share it.
+/// The entries of one LoD level, sorted stably from longest to shortest. `lod_rank_table` makes a table. It
+/// is immutable, and copies share the data.
 class RAGLAN_API RankTable {
  public:
   /// A table of no entries.
@@ -27,7 +27,7 @@ class RAGLAN_API RankTable {
 
   /// The level that was ranked.
   [[nodiscard]] int level() const noexcept { return lod_.empty() ? 0 : lod_.depth() - 1; }
-  /// That level, behind the levels outside it.
+  /// The ranked LoD, from its outermost level down to the level that was ranked.
   [[nodiscard]] const Lod& lod() const noexcept { return lod_; }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace raglan {
 
-/// A number on its way to becoming a tensor element. Integers stay exact: they never pass through a double.
+/// A number to be converted to a tensor element. Integers stay exact: they never pass through a double.
 class Scalar {
  public:
   template <std::floating_point T>
@@ -18,9 +18,10 @@ class Scalar {
         integer_(static_cast<std::int64_t>(value)),
         is_integer_(std::numeric_limits<T>::is_signed || integer_ >= 0) {}
 
-  /// Whether it was given as an integer that fits `int64`.
+  /// Whether the number was given as an integer that fits `int64`.
   [[nodiscard]] constexpr bool is_integer() const noexcept { return is_integer_; }
-  /// The exact value, if `is_integer()`. An unsigned integer past `int64` gives its bits, and a float 0.
+  /// The exact value, if `is_integer()`. Otherwise it is the bit pattern of an unsigned integer too large for
+  /// `int64`, or 0 for a float.
   [[nodiscard]] constexpr std::int64_t integer() const noexcept { return integer_; }
   /// The nearest double.
   [[nodiscard]] constexpr double real() const noexcept { return real_; }

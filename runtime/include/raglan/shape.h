@@ -27,7 +27,8 @@ class RAGLAN_API Shape {
  public:
   /// Rank 0: one element.
   constexpr Shape() noexcept = default;
-  /// Throws `Error` for more than `max_rank` sizes. Functions that take an `IntList` return that error.
+  /// Throws `Error` for more than `max_rank` sizes. Functions that take an `IntList` return that error
+  /// instead.
   explicit Shape(IntList sizes);
 
   [[nodiscard]] constexpr int rank() const noexcept { return rank_; }

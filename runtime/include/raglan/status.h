@@ -19,14 +19,14 @@ enum class StatusCode {
   invalid_shape = 3,
   invalid_lod = 4,
   out_of_range = 5,  ///< An id or an index points outside its tensor.
-  overlap = 6,       ///< An output shares memory that it may not.
+  overlap = 6,       ///< An output overlaps memory that it must not share.
   too_large = 7,     ///< A size is past a stated limit.
   out_of_memory = 8,
   unsupported = 9,  ///< This build or this machine cannot do it.
   unknown_operator = 10,
   internal = 11,
   io_error = 12,      ///< The system would not open, read or write a file.
-  invalid_file = 13,  ///< A file is cut short, corrupt, or in no known format.
+  invalid_file = 13,  ///< A file is truncated, corrupt, or in no known format.
   device_error = 14,  ///< A GPU's driver failed. The outputs may be partly written.
 };
 
@@ -36,13 +36,13 @@ enum class StatusCode {
 class [[nodiscard, gnu::visibility("default")]] Status {
  public:
   Status() noexcept = default;
-  /// If there is no memory for `message`, the code's name stands in for it.
+  /// If there is no memory to copy `message`, the code's name is used as the message.
   Status(StatusCode code, std::string_view message) noexcept;
 
   [[nodiscard]] bool ok() const noexcept { return code_ == StatusCode::ok; }
   explicit operator bool() const noexcept { return ok(); }
   [[nodiscard]] StatusCode code() const noexcept { return code_; }
-  /// Ends in a null character, and lives as long as any copy of this status.
+  /// The text is null-terminated, and lives as long as any copy of this status.
   [[nodiscard]] std::string_view message() const noexcept { return message_ ? *message_ : name_of(code_); }
 
   /// For callers who prefer exceptions: throws `Error` unless ok.
@@ -59,7 +59,7 @@ class [[nodiscard, gnu::visibility("default")]] Status {
   std::shared_ptr<const std::string> message_;
 };
 
-/// A failed `Status` as an exception. Only asking a failure for its value throws one.
+/// A failed `Status` as an exception. `throw_if_error` throws it, as does reading a failed `Result`.
 class RAGLAN_API Error : public std::exception {
  public:
   explicit Error(Status status) noexcept : status_(std::move(status)) {}

@@ -18,7 +18,7 @@
 
 namespace raglan {
 
-/// A tensor without its data: what an operator's `_spec` function gives, and what `Tensor::empty` takes.
+/// A tensor without its data. An operator's `_spec` function returns one, and `Tensor::empty` takes one.
 struct TensorSpec {
   DType dtype = DType::float32;
   Shape shape{};
@@ -44,12 +44,12 @@ class RAGLAN_API Tensor {
   /// An empty `float32` tensor of shape `[0]`.
   Tensor() noexcept;
 
-  /// New memory, not initialised.
+  /// Allocates a tensor whose elements are not initialised.
   static Result<Tensor> empty(DType dtype, IntList shape,
                               const Context& context = Context::shared()) noexcept;
   static Result<Tensor> empty(const TensorSpec& spec, const Context& context = Context::shared()) noexcept;
 
-  /// New memory that holds a copy of `values`, in row-major order.
+  /// Allocates a tensor and copies `values` into it, in row-major order.
   template <ElementType T>
   static Result<Tensor> from_values(std::span<const T> values, IntList shape,
                                     const Context& context = Context::shared()) noexcept {
@@ -61,8 +61,8 @@ class RAGLAN_API Tensor {
     return from_values(std::span(values), shape, context);
   }
 
-  /// New memory that holds `sequences` end to end, with a LoD of one level. Each is a whole number of rows
-  /// of `row_shape`; by default a row is one element.
+  /// Concatenates `sequences` into a new tensor with a LoD of one level. Each sequence must hold a whole
+  /// number of rows of `row_shape`; by default a row is one element.
   template <ElementType T>
     requires(!std::is_same_v<T, bool>)
   static Result<Tensor> from_sequences(const std::vector<std::vector<T>>& sequences, IntList row_shape = {},
@@ -89,14 +89,15 @@ class RAGLAN_API Tensor {
   /// A contiguous copy in new memory, with the same LoD.
   Result<Tensor> clone(const Context& context = Context::shared()) const noexcept;
 
-  // Copies between the host and the device of `context`, in its stream. One to the host waits. It gives any
-  // late refusal of this thread's calls, or of a call that the elements depend on. The source may be changed
-  // or freed as soon as they return.
+  // These copy between the host and the device of `context`, in the context's stream. A copy to the host
+  // waits for the stream. It fails if a kernel found an error in one of this thread's calls, or in a call
+  // that the elements depend on. The source may be changed or freed as soon as the function returns.
 
-  /// A contiguous copy with the same LoD, or the tensor itself if it is there already.
+  /// Returns a contiguous copy with the same LoD, or the tensor itself if it is already on the target device.
   Result<Tensor> to_device(const Context& context) const noexcept;
   Result<Tensor> to_host(const Context& context) const noexcept;
-  /// Overwrites the elements with those of `source`, which has the same dtype and shape. The LoD stays.
+  /// Overwrites the elements with those of `source`, which must have the same dtype and shape. The tensor
+  /// keeps its LoD.
   Status copy_from(const Tensor& source, const Context& context = Context::shared()) const noexcept;
 
   [[nodiscard]] const TensorSpec& spec() const noexcept { return spec_; }
@@ -114,12 +115,13 @@ class RAGLAN_API Tensor {
   [[nodiscard]] bool is_contiguous() const noexcept { return contiguous_; }
   [[nodiscard]] bool is_read_only() const noexcept { return read_only_; }
 
-  /// The element whose indices are all 0. An empty tensor's may be null. On a GPU it is the device's address.
+  /// The address of the element whose indices are all 0: a device address on a GPU. It may be null for an
+  /// empty tensor.
   [[nodiscard]] const void* data() const noexcept { return data_; }
   /// The same, or null if the tensor is read-only.
   [[nodiscard]] void* mutable_data() const noexcept { return read_only_ ? nullptr : data_; }
 
-  /// The elements where they lie, valid while some tensor holds them. Refused unless the tensor is
+  /// A view of the elements, valid while some tensor holds the memory. Refused unless the tensor is
   /// contiguous, of type `T`, and on the host.
   template <ElementType T>
   Result<std::span<const T>> values() const noexcept {

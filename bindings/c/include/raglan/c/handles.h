@@ -1,4 +1,4 @@
-/* What the operators of the C interface take and give. <raglan/c_api.h> has the conventions. */
+/* The types that the operators of the C interface take and return. <raglan/c_api.h> has the conventions. */
 #pragma once
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
@@ -13,10 +13,11 @@
 extern "C" {
 #endif
 
-/* It goes up when something is added. Nothing is ever changed or removed. */
+/* The version increases when something is added. Nothing is ever changed or removed. */
 #define RAGLAN_C_API_VERSION 2
 
-/* That of the library in use. A program needs it to be at least that of its header. */
+/* The C API version of the library in use. It must be at least the version of the header that the program was
+ * compiled with. */
 RAGLAN_API int32_t raglan_c_api_version(void);
 /* Such as "0.1.0". */
 RAGLAN_API const char* raglan_version(void);
@@ -39,7 +40,7 @@ enum {
   RAGLAN_DEVICE_ERROR = 14
 };
 
-/* The message of this thread's last failure, valid until its next. */
+/* The message of this thread's last failure. It is valid until the thread's next failure. */
 RAGLAN_API const char* raglan_last_error(void);
 /* Such as "invalid_shape". */
 RAGLAN_API const char* raglan_status_name(raglan_status status);
@@ -59,7 +60,7 @@ enum {
   RAGLAN_BOOL
 };
 
-/* A number on its way to becoming an element. An integer stays exact. */
+/* A number to be converted to a tensor element. An integer stays exact. */
 typedef struct raglan_scalar {
   double real;
   int64_t integer;
@@ -73,21 +74,21 @@ RAGLAN_API raglan_scalar raglan_integer(int64_t value);
 
 typedef struct raglan_context raglan_context;
 
-/* Any thread may call it, until the context and the last tensor made with it are freed. */
+/* Any thread may call an allocator, until the context and the last tensor made with it are freed. */
 typedef struct raglan_allocator {
   void* state;
-  void* (*allocate)(void* state, size_t bytes, size_t alignment); /* NULL if there is no such memory. */
+  void* (*allocate)(void* state, size_t bytes, size_t alignment); /* Returns NULL on failure. */
   void (*deallocate)(void* state, void* memory, size_t bytes, size_t alignment);
 } raglan_allocator;
 
 typedef struct raglan_thread_pool {
   void* state;
-  int32_t size; /* How many shares can run at once. */
+  int32_t size; /* How many shares (parts of a job) can run at once. */
   /* Calls `job` for each share from 0 to `shares - 1`, on any threads, and returns when all have ended. */
   void (*run)(void* state, int shares, void (*job)(void* job_state, int share), void* job_state);
 } raglan_thread_pool;
 
-/* The structs that it points to are copied. */
+/* The structs that these options point to are copied. */
 typedef struct raglan_context_options {
   uint32_t fields;
   int32_t threads;                       /* The size of a new pool. 0 shares the default one. */
@@ -102,19 +103,21 @@ typedef struct raglan_context_options {
 RAGLAN_API raglan_status raglan_context_make(raglan_context** out, const raglan_context_options* options);
 RAGLAN_API void raglan_context_free(raglan_context* context);
 
-/* How many devices there are of a `DLDeviceType`. If there are none, it fails and says why. */
+/* Counts the devices of a `DLDeviceType`. If there are none, the call fails and says why. */
 RAGLAN_API raglan_status raglan_device_count(int32_t* out, int32_t device_type);
-/* A call on a GPU only puts work in the stream. This waits for it, and fails with the first refusal that a
- * kernel has made in the stream since the last time, such as of an id outside its table. */
+/* Waits for the stream, since a call on a GPU only enqueues work. Fails with the first error that a kernel in
+ * the stream has found since the last synchronisation, such as an id outside its table. */
 RAGLAN_API raglan_status raglan_context_synchronize(const raglan_context* context);
-/* Gives the driver back the memory that freed tensors have left on the context's GPU. */
+/* Returns the cached memory of the context's GPU, which freed tensors leave behind, to the driver. */
 RAGLAN_API void raglan_context_release_cached_memory(const raglan_context* context);
 
-/* LoDs: how rows form sequences. One is checked when it is made, and serves any number of tensors */
+/* LoDs: how rows form sequences. A LoD is validated when it is made, and any number of tensors can share
+ * it */
 
 typedef struct raglan_lod raglan_lod;
 
-/* Copies `size` offsets, one more than there are entries, as the level inside those of `outer`, if any. */
+/* Makes a LoD from the levels of `outer`, which may be NULL, and a new innermost level. That level is a copy
+ * of the `size` offsets, of which there is one more than there are entries. */
 RAGLAN_API raglan_status raglan_lod_from_offsets32(raglan_lod** out, const raglan_lod* outer,
                                                    const int32_t* offsets, size_t size);
 RAGLAN_API raglan_status raglan_lod_from_offsets64(raglan_lod** out, const raglan_lod* outer,
@@ -124,21 +127,21 @@ RAGLAN_API raglan_status raglan_lod_from_lengths32(raglan_lod** out, const ragla
                                                    const int32_t* lengths, size_t size);
 RAGLAN_API raglan_status raglan_lod_from_lengths64(raglan_lod** out, const raglan_lod* outer,
                                                    const int64_t* lengths, size_t size);
-/* Another handle, to keep one that is borrowed. */
+/* Makes an owned handle to the same LoD, so that a borrowed one can be kept. */
 RAGLAN_API raglan_status raglan_lod_share(raglan_lod** out, const raglan_lod* lod);
 RAGLAN_API void raglan_lod_free(raglan_lod* lod);
 
 RAGLAN_API int32_t raglan_lod_depth(const raglan_lod* lod);
-/* Level 0 is the outermost, and -1 the last. One that does not exist has no entries and NULL offsets. */
+/* Level 0 is the outermost, and -1 the last. A level that does not exist has no entries and NULL offsets. */
 RAGLAN_API int64_t raglan_lod_entries(const raglan_lod* lod, int32_t level);
 RAGLAN_API const int64_t* raglan_lod_offsets(const raglan_lod* lod, int32_t level);
 
-/* Specs: tensors without data, as the `_spec` functions give them */
+/* Specs: tensors without data, as the `_spec` functions return them */
 
 typedef struct raglan_spec raglan_spec;
 typedef struct raglan_spec_list raglan_spec_list;
 
-/* Its data and strides are NULL. Set the data, and it is ready for `raglan_tensor_view`. */
+/* The result has NULL data and strides. Set its data, and it is ready for `raglan_tensor_view`. */
 RAGLAN_API DLTensor raglan_spec_dl(const raglan_spec* spec);
 RAGLAN_API const raglan_lod* raglan_spec_lod(const raglan_spec* spec);
 RAGLAN_API void raglan_spec_free(raglan_spec* spec);
@@ -154,17 +157,18 @@ typedef struct raglan_tensor raglan_tensor;
 typedef struct raglan_tensor_list raglan_tensor_list;
 struct DLManagedTensorVersioned;
 
-/* A view of your memory, which must outlive it and the views that operators make of it. NULL strides mean
- * row-major order. A read-only tensor is refused as an output. */
+/* Makes a view of your memory. The memory must outlive this tensor and any views that operators make of it.
+ * NULL strides mean row-major order. A read-only tensor is refused as an output. */
 RAGLAN_API raglan_status raglan_tensor_view(raglan_tensor** out, const DLTensor* dl, const raglan_lod* lod,
                                             bool read_only);
-/* The same, but if it succeeds it owns `managed`, and calls its deleter after the last view is gone. */
+/* Like `raglan_tensor_view`, but on success the tensor owns `managed`, and calls its deleter after the last
+ * view is freed. */
 RAGLAN_API raglan_status raglan_tensor_from_dlpack(raglan_tensor** out,
                                                    struct DLManagedTensorVersioned* managed,
                                                    const raglan_lod* lod);
-/* Shares the elements with another library, until that calls the deleter. On CUDA, it is for you to
- * order that library's stream after the context's. If the elements depend on a check that a kernel
- * makes, such as of ids, this waits for it and gives its refusal. */
+/* Shares the elements with another library, until that library calls the deleter. On CUDA, you must order
+ * that library's stream after the context's stream. If the elements depend on a range check on the GPU, such
+ * as a check of ids, this function waits for the check and fails if it failed. */
 RAGLAN_API raglan_status raglan_tensor_to_dlpack(struct DLManagedTensorVersioned** out,
                                                  const raglan_tensor* tensor);
 /* New memory, not initialised. */
@@ -173,8 +177,8 @@ RAGLAN_API raglan_status raglan_tensor_empty(raglan_tensor** out, const raglan_s
 /* A contiguous copy. */
 RAGLAN_API raglan_status raglan_tensor_clone(raglan_tensor** out, const raglan_tensor* tensor,
                                              const raglan_context* context);
-/* Copies between the host and the context's device. One to the host synchronises first. The first two give
- * another handle to the tensor if it is there already. */
+/* These three copy between the host and the context's device. A copy to the host synchronises first. If the
+ * tensor is already on the target device, the first two return another handle to it. */
 RAGLAN_API raglan_status raglan_tensor_to_device(raglan_tensor** out, const raglan_tensor* tensor,
                                                  const raglan_context* context);
 RAGLAN_API raglan_status raglan_tensor_to_host(raglan_tensor** out, const raglan_tensor* tensor,
@@ -186,7 +190,7 @@ RAGLAN_API raglan_status raglan_tensor_with_lod(raglan_tensor** out, const ragla
                                                 const raglan_lod* lod);
 RAGLAN_API void raglan_tensor_free(raglan_tensor* tensor);
 
-/* Its strides are never NULL, and its byte offset is 0. On OpenCL its data is NULL. */
+/* The result's strides are never NULL, and its byte offset is 0. On OpenCL its data is NULL. */
 RAGLAN_API DLTensor raglan_tensor_dl(const raglan_tensor* tensor);
 RAGLAN_API const raglan_lod* raglan_tensor_lod(const raglan_tensor* tensor);
 RAGLAN_API bool raglan_tensor_is_read_only(const raglan_tensor* tensor);
@@ -205,10 +209,10 @@ typedef struct raglan_rank_table raglan_rank_table;
 RAGLAN_API int64_t raglan_rank_table_size(const raglan_rank_table* table);
 RAGLAN_API const int64_t* raglan_rank_table_indices(const raglan_rank_table* table);
 RAGLAN_API const int64_t* raglan_rank_table_lengths(const raglan_rank_table* table);
-/* The number of time steps, and the batch size at one of them. */
+/* The number of time steps, and the batch size at `step`. */
 RAGLAN_API int64_t raglan_rank_table_longest(const raglan_rank_table* table);
 RAGLAN_API int64_t raglan_rank_table_longer_than(const raglan_rank_table* table, int64_t step);
-/* The level that was ranked is its last. */
+/* The last level of this LoD is the level that was ranked. */
 RAGLAN_API const raglan_lod* raglan_rank_table_lod(const raglan_rank_table* table);
 RAGLAN_API void raglan_rank_table_free(raglan_rank_table* table);
 

@@ -29,7 +29,7 @@ RAGLAN_API raglan_status raglan_linear_make(raglan_linear** out, const raglan_te
                                             const raglan_context* context);
 RAGLAN_API void raglan_linear_free(raglan_linear* layer);
 
-/* These and their like give 0 for NULL. */
+/* The getters of both kinds of layer return 0 for a NULL layer. */
 RAGLAN_API int64_t raglan_linear_input_size(const raglan_linear* layer);
 RAGLAN_API int64_t raglan_linear_output_size(const raglan_linear* layer);
 
@@ -55,7 +55,7 @@ enum {
   RAGLAN_WEIGHT_LAYOUT_PADDLE
 };
 
-/* A NULL member is left out. */
+/* A NULL member means that the option is not given. */
 typedef struct raglan_recurrent_options {
   uint32_t fields;
   raglan_weight_layout layout;
@@ -74,7 +74,7 @@ typedef struct raglan_recurrent_options {
   {11,    RAGLAN_WEIGHT_LAYOUT_PYTORCH, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, \
    false, RAGLAN_NONLINEARITY_TANH}
 
-/* There are `size` weights, and as many names. With NULL names, the weights are a list. */
+/* `weights` and `names` each have `size` items. If `names` is NULL, the weights are taken as a list. */
 RAGLAN_API raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_recurrent_kind kind,
                                                const char* const* names, const raglan_tensor* const* weights,
                                                size_t size, const raglan_recurrent_options* options,
@@ -87,7 +87,7 @@ RAGLAN_API int64_t raglan_recurrent_proj_size(const raglan_recurrent* layer);
 RAGLAN_API int64_t raglan_recurrent_num_layers(const raglan_recurrent* layer);
 RAGLAN_API bool raglan_recurrent_bidirectional(const raglan_recurrent* layer);
 
-/* A NULL `h_0` or `c_0` is zeros. `c_0` and `c_n` are NULL but for an LSTM. */
+/* A NULL `h_0` or `c_0` means zeros. `c_0` and `c_n` must be NULL unless the layer is an LSTM. */
 RAGLAN_API raglan_status raglan_recurrent_call(raglan_tensor** out, raglan_tensor** h_n, raglan_tensor** c_n,
                                                const raglan_recurrent* layer, const raglan_tensor* x,
                                                const raglan_tensor* h_0, const raglan_tensor* c_0,
