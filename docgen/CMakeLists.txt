@@ -17,7 +17,8 @@ add_custom_command(
   COMMENT "Writing the examples from the declarations"
   VERBATIM)
 
-# Then they are linked with the library and run. Nothing refers to a snippet, so these are not an archive.
+# Then they are linked with the library and run. This is an object library because nothing refers to a
+# snippet, so the linker would drop the snippets from an archive.
 file(GLOB manual CONFIGURE_DEPENDS manual/*.cpp)
 add_library(raglan_pages OBJECT EXCLUDE_FROM_ALL
   manual.cpp markdown.cpp overviews.cpp page.cpp scene.cpp snippet.cpp svg.cpp

@@ -13,24 +13,24 @@ using decl::Attr;
 using decl::Input;
 using decl::Op;
 
-bool mentions(const Term& term, const std::string& name) {
-  return term.word == name ||
-         std::ranges::any_of(term.items, [&](const Term& item) { return mentions(item, name); });
+bool mentions(const Node& node, const std::string& name) {
+  return node.word == name ||
+         std::ranges::any_of(node.items, [&](const Node& item) { return mentions(item, name); });
 }
 
-/// `script` with another value for one argument of its call, and without the names that it no longer needs.
+/// Returns `script` with the argument `name` of its call set to `text`, and with unused variables removed.
 Script with(Script script, const Op& op, const std::string& name, const std::string& text) {
-  Term value = parse("f(" + name + "=" + text + ")")[0].items[0];
+  Node value = parse("f(" + name + "=" + text + ")")[0].items[0];
   if (const auto given = arguments_of(script.back(), op); given.contains(name)) {
     value.label = given.at(name)->label;
     *given.at(name) = value;
   } else {
     script.back().items.push_back(value);
   }
-  for (auto term = script.end() - 1; term != script.begin();) {
-    --term;
-    const auto needs_it = [&](const Term& later) { return mentions(later, term->label); };
-    if (std::none_of(term + 1, script.end(), needs_it)) term = script.erase(term);
+  for (auto node = script.end() - 1; node != script.begin();) {
+    --node;
+    const auto needs_it = [&](const Node& later) { return mentions(later, node->label); };
+    if (std::none_of(node + 1, script.end(), needs_it)) node = script.erase(node);
   }
   return script;
 }
@@ -41,12 +41,12 @@ std::vector<int> ranks_outside(const decl::Ranks& ranks) {
   return outside;
 }
 
-/// One argument that passes a declared limit.
-struct Breach {
+/// A value for one argument that violates a declared limit.
+struct Violation {
   std::string title, argument, value;
 };
 
-void add_breaches(std::vector<Breach>& breaches, const Input& input) {
+void add_violations(std::vector<Violation>& violations, const Input& input) {
   if (input.kind == decl::Kind::rank_table) return;
   const auto add = [&](const std::string& what, DType dtype, int rank, bool with_lod) {
     std::string value = std::string(rank, '[') + "1" + std::string(rank, ']');
@@ -54,7 +54,7 @@ void add_breaches(std::vector<Breach>& breaches, const Input& input) {
       value = std::string(name_of(dtype)) + "(" + value + (with_lod ? ", lod=[[0, 1]])" : ")");
     }
     const bool is_list = input.kind == decl::Kind::tensor_list;
-    breaches.push_back({"`" + input.name + "` " + what, input.name, is_list ? "[" + value + "]" : value});
+    violations.push_back({"`" + input.name + "` " + what, input.name, is_list ? "[" + value + "]" : value});
   };
   const int rank = std::max(input.ranks.min, 1);
   if (!input.same_dtype_as.empty()) add("of another dtype", DType::float64, rank, input.needs_lod);
@@ -71,30 +71,30 @@ void add_breaches(std::vector<Breach>& breaches, const Input& input) {
   }
 }
 
-std::vector<Breach> breaches_of(const gen::ReferenceEntry& entry) {
-  std::vector<Breach> breaches;
+std::vector<Violation> violations_of(const gen::ReferenceEntry& entry) {
+  std::vector<Violation> violations;
   if (const decl::Initializer* initializer = entry.initializer) {
-    if (initializer->floats_only) breaches.push_back({"Integers", "dtype", "int32"});
+    if (initializer->floats_only) violations.push_back({"Integers", "dtype", "int32"});
     for (const int rank : ranks_outside(initializer->ranks)) {
-      breaches.push_back({"Rank " + std::to_string(rank), "shape",
-                          "[" + gen::join(std::vector<std::string>(rank, "4")) + "]"});
+      violations.push_back({"Rank " + std::to_string(rank), "shape",
+                            "[" + gen::join(std::vector<std::string>(rank, "4")) + "]"});
     }
-    return breaches;
+    return violations;
   }
-  for (const Input& input : entry.op.inputs) add_breaches(breaches, input);
+  for (const Input& input : entry.op.inputs) add_violations(violations, input);
   for (const Attr& attr : entry.op.attrs) {
     if (attr.minimum) {
-      breaches.push_back({"`" + attr.name + "` too low", attr.name, std::to_string(*attr.minimum - 1)});
+      violations.push_back({"`" + attr.name + "` too low", attr.name, std::to_string(*attr.minimum - 1)});
     }
   }
-  return breaches;
+  return violations;
 }
 
-/// The call that has the topic's own arguments.
-const Term& own_call(const Script& script, const gen::ReferenceEntry& entry) {
+/// Returns the call that takes the entry's own arguments. For an initializer, it is nested in `initialize`.
+const Node& own_call(const Script& script, const gen::ReferenceEntry& entry) {
   const Op& op = operator_of(entry);
   if (script.back().word != op.name) throw std::invalid_argument("it must end in a call of " + op.name);
-  const Term& call =
+  const Node& call =
       entry.initializer == nullptr ? script.back() : *arguments_of(script.back(), op).at("initializer");
   if (call.word != entry.op.name) throw std::invalid_argument("it must use " + entry.op.name);
   return call;
@@ -135,7 +135,7 @@ std::vector<Case> cases_of(const gen::ReferenceEntry& entry) {
   };
   std::ranges::for_each(op.inputs, require_shown);
   std::ranges::for_each(op.attrs, require_shown);
-  for (const auto& [title, argument, value] : breaches_of(entry)) {
+  for (const auto& [title, argument, value] : violations_of(entry)) {
     add(Case::Role::refusal, title, "", with(cases.at(0).script, operator_of(entry), argument, value));
   }
   return cases;

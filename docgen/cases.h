@@ -5,7 +5,7 @@
 
 namespace raglan::docgen {
 
-/// A call that a page shows.
+/// One call that a reference page shows: an example, an edge case or a refusal.
 struct Case {
   enum class Role { example, edge_case, refusal };
 
@@ -15,10 +15,11 @@ struct Case {
   Script script;
 };
 
-/// Those that are declared, and a refusal for each declared limit. Throws if none shows some attribute.
+/// Returns the declared cases, plus a generated refusal for each declared limit. Throws if some input or
+/// attribute appears in no declared case.
 std::vector<Case> cases_of(const gen::ReferenceEntry& entry);
 
-/// The operator that the topic's cases call.
+/// Returns the operator that the entry's cases call. For an initializer, that is `initialize`.
 const decl::Op& operator_of(const gen::ReferenceEntry& entry);
 
 }  // namespace raglan::docgen

@@ -25,12 +25,12 @@ std::string number(const std::string& word) {
   return word == "nan" ? "NAN" : word == "inf" ? "INFINITY" : word == "-inf" ? "-INFINITY" : word;
 }
 
-/// A number, a text, or nested lists of them.
-std::string plain(const Term& term) {
-  return term.kind == Term::Kind::list ? braced(term.items, plain) : number(term.word);
+/// Returns the C++ literal for a number, a string, or nested lists of them.
+std::string plain(const Node& node) {
+  return node.kind == Node::Kind::list ? braced(node.items, plain) : number(node.word);
 }
 
-const gen::ReferenceEntry& entry_called(const Term& call) {
+const gen::ReferenceEntry& entry_called(const Node& call) {
   const gen::ReferenceEntry* entry = gen::entry_named(call.word);
   if (entry == nullptr) throw std::invalid_argument("there is no operator or initializer " + call.word);
   return *entry;
@@ -43,8 +43,8 @@ class Writer {
     const auto given = arguments_of(shown.script.back(), op);
     const decl::Output& main = op.outputs[0];
     if (given.contains(main.name)) written_ = given.at(main.name)->word;
-    for (const Term& term : std::span(shown.script).first(shown.script.size() - 1)) {
-      variable(term, Kind::tensor, term.label);
+    for (const Node& node : std::span(shown.script).first(shown.script.size() - 1)) {
+      variable(node, Kind::tensor, node.label);
     }
 
     const auto extra = std::ranges::find_if(op.outputs, [&](const decl::Output& output) {
@@ -83,27 +83,27 @@ class Writer {
                     (table == op.inputs.end() ? "" : ", " + arguments[table - op.inputs.begin()]) + ");");
   }
 
-  /// Declares a variable under `name`, or under the like if that is taken.
+  /// Declares a variable and returns its name, which is `name` with underscores added until it is unique.
   std::string declare(const std::string& type, std::string name, const std::string& rest) {
     while (!variables_.insert(name).second) name += '_';
     lines.push_back((name == written_ ? "" : "const ") + type + " " + name + rest + ";");
     return name;
   }
 
-  /// The variable that holds `term`.
-  std::string variable(const Term& term, Kind kind, const std::string& name) {
-    if (term.kind == Term::Kind::word && variables_.contains(term.word)) return term.word;
-    if (term.kind == Term::Kind::call && term.word != "sequences" && !dtype_named(term.word)) {
-      const Op& op = entry_called(term).op;
+  /// Returns the name of the variable that holds `node`, and declares the variable if it is new.
+  std::string variable(const Node& node, Kind kind, const std::string& name) {
+    if (node.kind == Node::Kind::word && variables_.contains(node.word)) return node.word;
+    if (node.kind == Node::Kind::call && node.word != "sequences" && !dtype_named(node.word)) {
+      const Op& op = entry_called(node).op;
       return declare(gen::value_type(op.outputs.at(0).kind), name,
-                     " = *" + op.name + "(" + join(arguments_in(term, op)) + ")");
+                     " = *" + op.name + "(" + join(arguments_in(node, op)) + ")");
     }
     if (kind == Kind::tensor_list) {
-      return declare("TensorList", name, braced(term.items, [&](const Term& item) {
+      return declare("TensorList", name, braced(node.items, [&](const Node& item) {
                        return variable(item, Kind::tensor, item_name(name));
                      }));
     }
-    return declare("Tensor", name, " = *" + made(Literal(term)));
+    return declare("Tensor", name, " = *" + made(Literal(node)));
   }
 
   std::string made(const Literal& tensor) {
@@ -127,10 +127,10 @@ class Writer {
            declare("Lod", "lod", " = *Lod::from_offsets(" + plain(*tensor.lod) + ")") + ")";
   }
 
-  /// A type and the braces that fill it.
-  std::pair<std::string, std::string> initializer(const Term& call) {
+  /// Returns the initializer's C++ type, and the braced list that sets its options.
+  std::pair<std::string, std::string> initializer(const Node& call) {
     const gen::ReferenceEntry& entry = entry_called(call);
-    if (entry.initializer == nullptr) throw std::invalid_argument(call.word + " is no initializer");
+    if (entry.initializer == nullptr) throw std::invalid_argument(call.word + " is not an initializer");
     const auto given = arguments_of(call, entry.op);
     Texts fields;
     for (const decl::Attr& option : entry.op.attrs) {
@@ -141,37 +141,37 @@ class Writer {
     return {"init::" + entry.initializer->type, "{" + join(fields) + "}"};
   }
 
-  std::string value(const Term& term, const decl::Attr& attr) {
-    const auto in_place = [&](const Term& call) {
+  std::string value(const Node& node, const decl::Attr& attr) {
+    const auto in_place = [&](const Node& call) {
       const auto [type, braces] = initializer(call);
       return type + braces;
     };
     switch (attr.type) {
       case AttrType::dtype:
-      case AttrType::choice: return gen::attr_value(attr, term.word);
-      case AttrType::initializer_list: return braced(term.items, in_place);
+      case AttrType::choice: return gen::attr_value(attr, node.word);
+      case AttrType::initializer_list: return braced(node.items, in_place);
       case AttrType::initializer: {
-        if (attr.name != "initializer" || term.items.empty()) return in_place(term);
-        const auto [type, braces] = initializer(term);
+        if (attr.name != "initializer" || node.items.empty()) return in_place(node);
+        const auto [type, braces] = initializer(node);
         return declare(type, attr.name, braces);
       }
       case AttrType::named_tensors:
-        return braced(term.items, [&](const Term& item) {
+        return braced(node.items, [&](const Node& item) {
           return "{\"" + item.label + "\", " + variable(item, Kind::tensor, item.label) + "}";
         });
       case AttrType::constant_value: {
-        if (term.kind != Term::Kind::list) {
-          return term.kind == Term::Kind::call ? variable(term, Kind::tensor, attr.name) : plain(term);
+        if (node.kind != Node::Kind::list) {
+          return node.kind == Node::Kind::call ? variable(node, Kind::tensor, attr.name) : plain(node);
         }
-        const Literal lists(term);
+        const Literal lists(node);
         return "init::Numbers{{" + join(lists.shape) + "}, " + braced(lists.numbers[0], number) + "}";
       }
-      default: return plain(term);
+      default: return plain(node);
     }
   }
 
-  /// In the order of the function's parameters.
-  Texts arguments_in(const Term& call, const Op& op) {
+  /// Returns the arguments of `call` as C++, in the order of the function's parameters.
+  Texts arguments_in(const Node& call, const Op& op) {
     const auto given = arguments_of(call, op);
     Texts arguments;
     Texts options;
@@ -203,7 +203,7 @@ std::string wrapped(std::string statement) {
   constexpr std::size_t columns = 92;
   std::string text;
   while (statement.size() > columns) {
-    // The first line ends at its first bracket, and a later one at its last comma that is least nested.
+    // Break the first line after its first bracket, and later lines after the last of their outermost commas.
     std::size_t cut = text.empty() ? statement.find_first_of("({") : std::string::npos;
     int depth = 0;
     int least = 0;

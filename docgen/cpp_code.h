@@ -5,13 +5,13 @@
 
 namespace raglan::docgen {
 
-/// The statements that make the case's inputs, call the operator, print the result and draw its picture.
+/// Returns statements that make the case's inputs, call the operator, print the result and draw its picture.
 std::vector<std::string> cpp_code(const Case& shown, const gen::ReferenceEntry& entry);
 
-/// `statement` cut into lines that fit a page.
+/// Returns `statement` broken into lines that fit the width of a page.
 std::string wrapped(std::string statement);
 
-/// What to call a variable that holds a tensor of the list `name`.
+/// Returns the name for a variable that holds one tensor of the list `name`.
 inline std::string item_name(const std::string& name) {
   return name == "weights" ? "weight" : name == "xs" ? "part" : "step";
 }

@@ -5,38 +5,38 @@
 namespace raglan::docgen {
 namespace {
 
-/// Appends the numbers of nested lists, and gives their shape.
-std::vector<std::string> flatten(const Term& term, std::vector<std::string>& numbers) {
-  if (term.kind == Term::Kind::word) {
-    numbers.push_back(term.word);
+/// Appends the numbers in nested lists to `numbers`, and returns the lists' shape.
+std::vector<std::string> flatten(const Node& node, std::vector<std::string>& numbers) {
+  if (node.kind == Node::Kind::word) {
+    numbers.push_back(node.word);
     return {};
   }
   std::vector<std::string> shape;
-  for (const Term& item : term.items) {
+  for (const Node& item : node.items) {
     const std::vector<std::string> inner = flatten(item, numbers);
-    if (&item != term.items.data() && inner != shape) {
-      throw std::invalid_argument(to_text({term}) + " is not rectangular");
+    if (&item != node.items.data() && inner != shape) {
+      throw std::invalid_argument(to_text({node}) + " is not rectangular");
     }
     shape = inner;
   }
-  shape.insert(shape.begin(), std::to_string(term.items.size()));
+  shape.insert(shape.begin(), std::to_string(node.items.size()));
   return shape;
 }
 
-DType dtype_in(const Term& term) {
-  if (const auto dtype = dtype_named(term.word)) return *dtype;
-  throw std::invalid_argument(term.word + " is no dtype");
+DType dtype_in(const Node& node) {
+  if (const auto dtype = dtype_named(node.word)) return *dtype;
+  throw std::invalid_argument(node.word + " is not a dtype");
 }
 
 }  // namespace
 
-Literal::Literal(const Term& term) : as_sequences(term.word == "sequences") {
-  if (term.kind != Term::Kind::call) {
-    shape = flatten(term, numbers.emplace_back());
+Literal::Literal(const Node& node) : as_sequences(node.word == "sequences") {
+  if (node.kind != Node::Kind::call) {
+    shape = flatten(node, numbers.emplace_back());
     return;
   }
-  if (!as_sequences) dtype = dtype_in(term);
-  for (const Term& item : term.items) {
+  if (!as_sequences) dtype = dtype_in(node);
+  for (const Node& item : node.items) {
     if (item.label.empty() && as_sequences) {
       const std::vector<std::string> rows = flatten(item, numbers.emplace_back());
       if (rows.size() > 1) shape.assign(rows.begin() + 1, rows.end());
@@ -50,7 +50,7 @@ Literal::Literal(const Term& term) : as_sequences(term.word == "sequences") {
       shape.clear();
       flatten(item, shape);
     } else {
-      throw std::invalid_argument(term.word + " has no place for " + to_text({item}));
+      throw std::invalid_argument(node.word + " does not take " + to_text({item}));
     }
   }
 }

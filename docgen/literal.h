@@ -4,15 +4,15 @@
 
 namespace raglan::docgen {
 
-/// A tensor as the notation spells it out.
+/// A tensor literal, parsed from the notation in "docgen/notation.h".
 struct Literal {
-  explicit Literal(const Term& term);
+  explicit Literal(const Node& node);
 
   DType dtype = DType::float32;
-  std::vector<std::string> shape;  ///< Of one row, if it was given as sequences.
+  std::vector<std::string> shape;  ///< The tensor's shape, or the shape of one row if `as_sequences`.
   bool as_sequences = false;
-  std::vector<std::vector<std::string>> numbers;  ///< Those of each sequence, or else all in one list.
-  const Term* lod = nullptr;
+  std::vector<std::vector<std::string>> numbers;  ///< One list per sequence, or else a single flat list.
+  const Node* lod = nullptr;
 };
 
 }  // namespace raglan::docgen

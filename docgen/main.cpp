@@ -1,4 +1,4 @@
-// Brings the Markdown under a folder up to date, or with --check only says what is not.
+// Regenerates the Markdown under a folder. With --check, it only reports the files that are out of date.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The manual's code writes files, and calls the `raglan` of this build.
+/// Moves into a temporary folder, because the manual's code writes files. Puts this build's `raglan` on PATH.
 class Sandbox {
  public:
   Sandbox() {
@@ -32,14 +32,14 @@ class Sandbox {
   std::string folder_ = fs::absolute(fs::temp_directory_path()) / "raglan-docs-XXXXXX";
 };
 
-/// With line feeds, however it was saved.
+/// Returns the file's text, with CRLF line endings converted to LF.
 std::string page_at(const fs::path& path) {
   std::string text = gen::text_in(path);
   std::erase(text, '\r');
   return text;
 }
 
-/// What every file should hold. A generated one that is no longer wanted is empty.
+/// Returns the text that each file should have. An obsolete generated file gets an empty text.
 Files wanted_files(const fs::path& root) {
   if (!fs::exists(root / "README.md") || !fs::exists(root / "docs")) {
     throw std::invalid_argument(root.string() + " has no README.md and docs/");
@@ -72,7 +72,8 @@ void report_difference(const std::string& path, const std::string& found, const 
   if (new_line != new_lines.end()) std::cerr << "+ " << *new_line << '\n';
 }
 
-/// Whether all was up to date, or now is.
+/// Rewrites the files that are out of date. With `only_check`, reports them instead, and returns false if
+/// there are any.
 bool update(const fs::path& root, bool only_check) {
   bool current = true;
   for (const auto& [path, text] : wanted_files(root)) {

@@ -35,7 +35,8 @@ std::string output_of(const std::string& command) {
   return output.empty() || output.ends_with('\n') ? output : output + '\n';
 }
 
-/// A command goes on after a line that ends in a backslash. All other lines are its old output.
+/// Runs the commands of a console block, and returns each followed by its output. A trailing backslash
+/// continues a command on the next line. All other lines are old output, and are dropped.
 std::string transcript_of(const Lines& lines) {
   require(!lines.empty() && lines[0].starts_with("$ "), "a console block starts with a command");
   std::string text;
@@ -71,7 +72,7 @@ void check_paths(const std::string& line) {
   }
 }
 
-/// Whatever it cannot be sure of it refuses, so that it never writes over prose.
+/// Regenerates the code in one page. It throws on any ambiguous markup, so that it never overwrites prose.
 class PageReader {
  public:
   PageReader(std::string path, const std::string& text)
@@ -83,14 +84,14 @@ class PageReader {
     std::string page;
     while (next_ < lines_.size()) {
       page += lines_[next_++] + '\n';
-      page += within(path_ + ":" + std::to_string(next_), [&] { return sequel(files); });
+      page += within(path_ + ":" + std::to_string(next_), [&] { return regenerate_block(files); });
     }
     files[path_] = page;
   }
 
  private:
-  /// What follows the line just read, if it opens something.
-  std::string sequel(Files& files) {
+  /// If the line just read is a marker or an opening fence, consumes that block and returns its new text.
+  std::string regenerate_block(Files& files) {
     static const std::regex marker(R"(<!-- (snippet|file): (\S+) -->)");
     static const std::regex near_marker(R"(<!--\s*(snippet|file|end)\b)", std::regex::icase);
     static const std::regex opening("```(cmake|console|ini|json|python|sh|text)");

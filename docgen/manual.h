@@ -9,8 +9,8 @@
 
 namespace raglan::docgen {
 
-/// Adds the page at `path`, brought up to date from `text`, and its pictures. Throws on C++ that is typed in,
-/// and on a path in backticks that leads nowhere.
+/// Regenerates the code in `text`, and adds the page to `files` under `path`, with its pictures. Throws if
+/// the page has C++ outside the markers, or a path in backticks that does not exist.
 void add_manual_page(const std::string& path, const std::string& text, Files& files);
 
 }  // namespace raglan::docgen

@@ -11,7 +11,7 @@ namespace {
 
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
-/// Whether `text[at]` would start a heading, a list or a rule there.
+/// Whether `text[at]` would start a Markdown heading, list or horizontal rule.
 bool starts_block(std::string_view text, std::size_t at) {
   const std::size_t first = text.find_first_not_of(' ');
   const char c = text[at];
@@ -50,7 +50,7 @@ std::string prose(const std::string& text, const std::function<std::string(std::
   const std::vector<std::string> parts = gen::split(text, '`');
   std::string markdown = escaped(parts[0]);
   for (std::size_t i = 1; i < parts.size(); ++i) {
-    // The comma keeps a later part from being taken for the start of a line.
+    // The temporary comma stops `escaped` from treating a later part as the start of a line.
     markdown += i % 2 == 1 ? mark(parts[i]) : escaped("," + parts[i]).substr(1);
   }
   return markdown;
@@ -76,7 +76,7 @@ std::string table(const Row& headings, const std::vector<Row>& rows) {
 
 std::string shown_snippet(const std::string& name, const std::string& title, const std::string& page,
                           Files& files, const std::string& python) {
-  const Outcome outcome = run_snippet(name);
+  const SnippetResult outcome = run_snippet(name);
   if (!outcome.refusal.empty()) throw std::invalid_argument("it was refused: " + outcome.refusal);
   std::string text = fenced("cpp", outcome.code) + (python.empty() ? "" : fenced("python", python)) +
                      (outcome.printed.empty() ? "" : fenced("text", outcome.printed));

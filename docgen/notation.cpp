@@ -13,30 +13,30 @@ class Parser {
   explicit Parser(std::string_view text) : rest_(text) {}
 
   Script script() {
-    Script terms{term()};
-    while (skip(';')) terms.push_back(term());
-    if (!rest_.empty() || terms.back().kind != Term::Kind::call) fail("a call at the end");
-    return terms;
+    Script nodes{node()};
+    while (skip(';')) nodes.push_back(node());
+    if (!rest_.empty() || nodes.back().kind != Node::Kind::call) fail("a call at the end");
+    return nodes;
   }
 
  private:
-  Term term() {
-    if (skip('[')) return {.kind = Term::Kind::list, .items = items(']')};
+  Node node() {
+    if (skip('[')) return {.kind = Node::Kind::list, .items = items(']')};
     const std::string first = word();
-    if (skip('(')) return {.kind = Term::Kind::call, .word = first, .items = items(')')};
+    if (skip('(')) return {.kind = Node::Kind::call, .word = first, .items = items(')')};
     if (!skip('=')) return {.word = first};
-    Term value = term();
+    Node value = node();
     value.label = first;
     return value;
   }
 
-  std::vector<Term> items(char closer) {
-    std::vector<Term> terms;
+  std::vector<Node> items(char closer) {
+    std::vector<Node> nodes;
     while (!skip(closer)) {
-      if (!terms.empty() && !skip(',')) fail(std::string("a comma or ") + closer);
-      terms.push_back(term());
+      if (!nodes.empty() && !skip(',')) fail(std::string("a comma or ") + closer);
+      nodes.push_back(node());
     }
-    return terms;
+    return nodes;
   }
 
   std::string word() {
@@ -62,14 +62,14 @@ class Parser {
   std::string_view rest_;
 };
 
-std::string terms_text(const std::vector<Term>& terms, const std::string& separator,
+std::string nodes_text(const std::vector<Node>& nodes, const std::string& separator,
                        const std::string& equals) {
   std::vector<std::string> texts;
-  for (const Term& term : terms) {
-    const std::string items = terms_text(term.items, ", ", "=");
-    texts.push_back((term.label.empty() ? "" : term.label + equals) + term.word);
-    if (term.kind != Term::Kind::word) {
-      texts.back() += term.kind == Term::Kind::list ? "[" + items + "]" : "(" + items + ")";
+  for (const Node& node : nodes) {
+    const std::string items = nodes_text(node.items, ", ", "=");
+    texts.push_back((node.label.empty() ? "" : node.label + equals) + node.word);
+    if (node.kind != Node::Kind::word) {
+      texts.back() += node.kind == Node::Kind::list ? "[" + items + "]" : "(" + items + ")";
     }
   }
   return gen::join(texts, separator);
@@ -79,7 +79,7 @@ std::string terms_text(const std::vector<Term>& terms, const std::string& separa
 
 Script parse(std::string_view text) { return Parser(text).script(); }
 
-std::string to_text(const Script& script) { return terms_text(script, "; ", " = "); }
+std::string to_text(const Script& script) { return nodes_text(script, "; ", " = "); }
 
 template <class Call>
 std::map<std::string, Call*> arguments_of(Call& call, const decl::Op& op) {
@@ -95,7 +95,7 @@ std::map<std::string, Call*> arguments_of(Call& call, const decl::Op& op) {
     const std::string name = has_place ? required[arguments.size()] : item.label;
     if (std::ranges::count(required, name) + std::ranges::count(optional, name) == 0 ||
         !arguments.emplace(name, &item).second) {
-      throw std::invalid_argument(op.name + " has no place for the argument " + to_text({item}));
+      throw std::invalid_argument(op.name + " does not take the argument " + to_text({item}));
     }
   }
   for (const std::string& name : required) {
@@ -104,7 +104,7 @@ std::map<std::string, Call*> arguments_of(Call& call, const decl::Op& op) {
   return arguments;
 }
 
-template std::map<std::string, Term*> arguments_of(Term&, const decl::Op&);
-template std::map<std::string, const Term*> arguments_of(const Term&, const decl::Op&);
+template std::map<std::string, Node*> arguments_of(Node&, const decl::Op&);
+template std::map<std::string, const Node*> arguments_of(const Node&, const decl::Op&);
 
 }  // namespace raglan::docgen

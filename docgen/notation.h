@@ -1,14 +1,14 @@
-// How declarations write their examples, so that one text serves every language. It reads like Python.
+// The Python-like notation for examples in declarations. docgen translates it into C++ and Python.
 //
 //   x = sequences([1, 2], [3]); reorder_lod_tensor_by_rank(x, lod_rank_table(x, level=0))
 //
-// Inputs and required attributes may go by position. In the last call, `out=x` writes into `x`, and
+// Inputs and required attributes may be positional. In the last call, `out=x` writes into `x`, and
 // `max_index=true` asks for that output. The values are:
 //
 //   1.5  nan  -inf  true  "text"  average  int32   attributes, with choices and dtypes as bare words
-//   [[1, 2], [3, 4]]                               a float32 tensor; or a list, where one is wanted
+//   [[1, 2], [3, 4]]                               a float32 tensor; or a list, if the argument is a list
 //   int64([1, 2], lod=[[0, 2]], shape=[2, 1])      a tensor of any dtype; `lod` and `shape` are optional
-//   sequences([1, 2], [], [3], dtype=int64)        a tensor with one level; `dtype` is optional
+//   sequences([1, 2], [], [3], dtype=int64)        a tensor with one LoD level; `dtype` is optional
 //   xavier(magnitude=2)  dict(name=[1, 2])         an initializer; tensors by name
 #pragma once
 
@@ -21,22 +21,23 @@
 
 namespace raglan::docgen {
 
-struct Term {
+/// A node of the syntax tree.
+struct Node {
   enum class Kind { word, list, call };
 
   Kind kind = Kind::word;
-  std::string word{};  ///< A name, a number, text with its quotes, or what is called.
-  std::vector<Term> items{};
-  std::string label{};  ///< What stands before its `=`.
+  std::string word{};  ///< A name, a number, a string with its quotes, or the called function's name.
+  std::vector<Node> items{};
+  std::string label{};  ///< The keyword or variable name before `=`, if there is one.
 };
 
-/// Terms that give names to values, and then the call.
-using Script = std::vector<Term>;
+/// Any variable assignments, followed by the final call.
+using Script = std::vector<Node>;
 
 Script parse(std::string_view text);
 std::string to_text(const Script& script);
 
-/// The arguments of `call` by name, however they were given. `Call` is `Term`, const or not.
+/// Returns the positional and keyword arguments of `call` by name. `Call` is `Node` or `const Node`.
 template <class Call>
 std::map<std::string, Call*> arguments_of(Call& call, const decl::Op& op);
 

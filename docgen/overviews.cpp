@@ -7,7 +7,7 @@ namespace {
 
 using gen::ReferenceEntry;
 
-/// By their folders under generators/, in the order of the index.
+/// Each family's folder under generators/ops/ and its title, in the order of the index.
 const std::vector<std::pair<std::string, std::string>> families{{"sequence", "Sequences"},
                                                                 {"rearrange", "Rearranging sequences"},
                                                                 {"lod_edit", "Editing the LoD"},
@@ -33,7 +33,7 @@ std::size_t place_of(const ReferenceEntry& entry) {
   return found - families.begin();
 }
 
-/// A section for each family, with a table of the rows that `rows_of` gives for its topics.
+/// A section for each family, with a table of the rows that `rows_of` returns for its entries.
 std::string by_family(std::vector<ReferenceEntry> entries, const Row& headings, const auto& rows_of) {
   std::ranges::stable_sort(entries, {}, place_of);
   std::string text;
@@ -50,24 +50,24 @@ std::string by_family(std::vector<ReferenceEntry> entries, const Row& headings, 
 
 std::string index(const std::vector<ReferenceEntry>& entries) {
   return page_heading("Reference") +
-         "These pages come from the declarations that drive the code. Every result, message and picture in "
-         "them\nwas made by running it. See also [dtypes and devices](support.md), and the\n[names in other "
-         "libraries](names.md).\n\n" +
+         "These pages are generated from the same declarations as the code. Every result, message and "
+         "picture in them\ncomes from running the library. See also [dtypes and devices](support.md), and "
+         "the\n[names in other libraries](names.md).\n\n" +
          by_family(entries, {"Name", "Summary"},
                    [](const ReferenceEntry& entry) {
                      return std::vector<Row>{{link_to(entry.op.name), prose(entry.op.summary)}};
                    }) +
          "## Shorthand\n\nExamples assume `<raglan/raglan.h>`, `<iomanip>`, `<iostream>` and `using "
-         "namespace raglan`.\nThe tables of edge cases write C++ calls more briefly.\n\n" +
-         table({"Written", "Means"},
-               {{"`[[1, 2], [3, 4]]`, `5`", "A `float32` tensor"},
-                {"`int32([1, 2], lod=[[0, 2]])`", "A tensor of that dtype, perhaps with a LoD or a `shape`"},
-                {"`sequences([1, 2], [], [3])`", "A tensor with one LoD level"},
-                {"`x = …; f(x)`", "A variable, for the call that follows"},
-                {"`max_index=true`", "The function that gives that output too"},
-                {"`dict(w=[1, 2])`", "Tensors by name"},
-                {"`out=x`", "The `_into` form, writing into `x`"},
-                {"`xavier(magnitude=2)`", "`init::Xavier{.magnitude = 2}`"}});
+         "namespace raglan`.\nThe tables of edge cases write C++ calls in this shorthand.\n\n" +
+         table({"Written", "Means"}, {{"`[[1, 2], [3, 4]]`, `5`", "A `float32` tensor"},
+                                      {"`int32([1, 2], lod=[[0, 2]])`",
+                                       "A tensor of that dtype, with an optional `lod` or `shape`"},
+                                      {"`sequences([1, 2], [], [3])`", "A tensor with one LoD level"},
+                                      {"`x = …; f(x)`", "A variable, for the call that follows"},
+                                      {"`max_index=true`", "A request for that optional output"},
+                                      {"`dict(w=[1, 2])`", "Tensors by name"},
+                                      {"`out=x`", "The `_into` form, writing into `x`"},
+                                      {"`xavier(magnitude=2)`", "`init::Xavier{.magnitude = 2}`"}});
 }
 
 std::vector<Row> support_of(const ReferenceEntry& entry) {
@@ -101,8 +101,9 @@ std::string support(const std::vector<ReferenceEntry>& entries) {
   for (const DType dtype : all_dtypes) headings.emplace_back(name_of(dtype));
   headings.emplace_back("Devices");
   return page_heading("Dtypes and devices") +
-         "The dtypes that each operator takes, or makes if it takes no tensor. \"Some\" depends on an "
-         "attribute.\nEach of the [GPU back ends](../gpus.md) takes every dtype that the CPU does.\n\n" +
+         "The tables show the dtypes that each operator takes, or that it produces if it takes no tensor. "
+         "\"Some\" means that the dtype is accepted only for some values of an attribute.\nEach of the "
+         "[GPU back ends](../gpus.md) takes every dtype that the CPU does.\n\n" +
          by_family(entries, headings, support_of);
 }
 
@@ -111,7 +112,7 @@ std::string names(const std::vector<ReferenceEntry>& entries) {
   for (const Library& library : libraries) headings.emplace_back(library.name);
   return page_heading("Names in other libraries") +
          "Paddle's names are under `fluid.layers` or `fluid` in 1.8, and MXNet's under `mx.nd` or `mx` in "
-         "1.9. Each page says how they differ.\n\n" +
+         "1.9. Each operator's page says how its counterparts differ.\n\n" +
          by_family(entries, headings, [](const ReferenceEntry& entry) {
            Row row{link_to(entry.op.name)};
            for (const Library& library : libraries) {

@@ -1,4 +1,4 @@
-// The one outline that the pages of operators and initializers share.
+// Writes the reference page of an operator or an initializer. All pages have the same outline.
 #include <regex>
 
 #include "docgen/cpp_code.h"
@@ -13,7 +13,7 @@
 namespace raglan::docgen {
 namespace {
 
-/// What was printed, with a line for each spec and one for each tensor's values.
+/// Formats printed tensors for a table cell, with one line for each tensor's spec and one for its values.
 std::string printed_in_cell(const std::string& printed) {
   static const std::regex next_row(",\n *");
   std::vector<std::string> lines = gen::split(std::regex_replace(printed, next_row, ", "), '\n');
@@ -47,7 +47,7 @@ class PageWriter {
   }
 
  private:
-  /// The name of another operator becomes a link.
+  /// Converts `text` to Markdown, in which the names of other operators are links.
   [[nodiscard]] std::string linked(const std::string& text) const {
     return prose(text, [&](std::string_view code) {
       const std::string name(code);
@@ -68,7 +68,7 @@ class PageWriter {
 
   [[nodiscard]] std::string in_c() const {
     return "## In C\n\n" + fenced("c", gen::c_synopsis(entry_)) +
-           "[The C interface](../c.md) has the conventions.\n\n";
+           "[The C interface](../c.md) describes the conventions.\n\n";
   }
 
   [[nodiscard]] std::string functions() const {
@@ -86,14 +86,15 @@ class PageWriter {
            " only describes the result. See [the three forms](../getting-started.md#the-three-forms).\n\n" +
            (op_.page.prepared_as.empty()
                 ? ""
-                : "It prepares its weights at each call. [" + code_span(op_.page.prepared_as) +
-                      "](../layers.md) does that once.\n\n");
+                : "This operator packs its weights in every call. [" + code_span(op_.page.prepared_as) +
+                      "](../layers.md) packs them only once.\n\n");
   }
 
   [[nodiscard]] std::string initializer_struct() const {
-    return fenced("cpp", gen::struct_of(*entry_.initializer)) + in_python() + "Give it to " +
-           link_to("initialize") + ", whose `name` " +
-           (entry_.initializer->reads_name ? "it reads ahead of" : "may overrule it by") +
+    return fenced("cpp", gen::struct_of(*entry_.initializer)) + in_python() + "Pass this initializer to " +
+           link_to("initialize") + ". " +
+           (entry_.initializer->reads_name ? "The initializer reads that call's `name` itself, ahead of"
+                                           : "If that call has a `name`, the initializer is subject to") +
            " [the suffix rule](../initializers.md#the-suffix-rule).\n\n";
   }
 
@@ -122,7 +123,7 @@ class PageWriter {
   }
 
   [[nodiscard]] std::string result_of(const Case& shown) const {
-    const Outcome outcome = run_snippet(shown.id);
+    const SnippetResult outcome = run_snippet(shown.id);
     if (shown.role == Case::Role::edge_case) {
       if (!outcome.refusal.empty()) throw std::invalid_argument("it was refused: " + outcome.refusal);
       return printed_in_cell(outcome.printed);
@@ -143,10 +144,10 @@ class PageWriter {
     if (may_be_input || op_.outputs[0].kind == decl::Kind::rank_table) return "";
     return op_.form == decl::Form::derived
                ? "The `_into` form copies, so its output may not overlap an input. "
-               : "No output may overlap an input, so it does not work in place. ";
+               : "No output may overlap an input, so the operator does not work in place. ";
   }
 
-  /// The pages of the manual that explain its terms.
+  /// Returns a link to the page of the manual that explains the operator's terms, if it needs one.
   [[nodiscard]] std::string background() const {
     const bool is_ragged = std::ranges::any_of(op_.inputs, [](const decl::Input& input) {
       return input.needs_lod || input.kind == decl::Kind::rank_table;
@@ -154,7 +155,7 @@ class PageWriter {
     if (is_ragged) return "[Ragged batches](../lod.md) explains sequences, entries and items.\n\n";
     return op_.rule.find("broadcast") == std::string::npos
                ? ""
-               : "[Broadcasting](../broadcasting.md) has more.\n\n";
+               : "[Broadcasting](../broadcasting.md) explains how shapes are aligned.\n\n";
   }
 
   [[nodiscard]] std::string edge_cases() const {
@@ -165,7 +166,7 @@ class PageWriter {
                       within(op_.name + ": " + shown.title, [&] { return result_of(shown); })});
     }
     return "## Edge cases\n\n" + table({"Case", "Call", "Result"}, rows) + on_aliasing() +
-           "The calls are in [shorthand](index.md#shorthand). For all else, see [the "
+           "The calls are in [shorthand](index.md#shorthand). For other cases, see [the "
            "contract](../contract.md).\n\n";
   }
 

@@ -15,10 +15,10 @@ using decl::Op;
 using gen::join;
 using Texts = std::vector<std::string>;
 
-/// A number, a text, or nested lists of them.
-std::string plain(const Term& term) {
-  const std::string& word = term.word;
-  if (term.kind == Term::Kind::list) return "[" + gen::join(term.items, ", ", plain) + "]";
+/// Returns the Python literal for a number, a string, or nested lists of them.
+std::string plain(const Node& node) {
+  const std::string& word = node.word;
+  if (node.kind == Node::Kind::list) return "[" + gen::join(node.items, ", ", plain) + "]";
   if (word == "nan" || word == "inf" || word == "-inf") return "float(\"" + word + "\")";
   return word == "true" ? "True" : word == "false" ? "False" : word;
 }
@@ -27,15 +27,15 @@ std::string with_dtype(const std::string& arguments, const std::string& dtype) {
   return "(" + arguments + ", dtype=\"" + dtype + "\")";
 }
 
-std::string tensor_of(const Term& term) {
-  if (term.kind != Term::Kind::call) return "raglan.Tensor" + with_dtype(plain(term), "float32");
+std::string tensor_of(const Node& node) {
+  if (node.kind != Node::Kind::call) return "raglan.Tensor" + with_dtype(plain(node), "float32");
   Texts lists;
-  std::map<std::string, std::string> labelled{{"dtype", term.word == "sequences" ? "float32" : term.word}};
-  for (const Term& item : term.items) {
+  std::map<std::string, std::string> labelled{{"dtype", node.word == "sequences" ? "float32" : node.word}};
+  for (const Node& item : node.items) {
     (item.label.empty() ? lists.emplace_back() : labelled[item.label]) = plain(item);
   }
   const std::string& dtype = labelled["dtype"];
-  if (term.word == "sequences") {
+  if (node.word == "sequences") {
     return "raglan.Tensor.from_sequences" + with_dtype("[" + join(lists) + "]", dtype);
   }
   const std::string values = labelled.contains("shape")
@@ -48,8 +48,8 @@ std::string tensor_of(const Term& term) {
 class Writer {
  public:
   Writer(const Case& shown, const gen::ReferenceEntry& entry) {
-    for (const Term& term : std::span(shown.script).first(shown.script.size() - 1)) {
-      variable(term, Kind::tensor, term.label);
+    for (const Node& node : std::span(shown.script).first(shown.script.size() - 1)) {
+      variable(node, Kind::tensor, node.label);
     }
     const Op& op = operator_of(entry);
     const auto given = arguments_of(shown.script.back(), op);
@@ -75,51 +75,51 @@ class Writer {
   Texts lines;
 
  private:
-  /// Sets a variable of that `name`, or of the like if that is taken.
+  /// Assigns a new variable and returns its name, which is `name` with underscores added until it is unique.
   std::string assign(std::string name, const std::string& value) {
     while (!variables_.insert(name).second) name += '_';
     lines.push_back(name + " = " + value);
     return name;
   }
 
-  std::string variable(const Term& term, Kind kind, const std::string& name) {
-    if (term.kind == Term::Kind::word && variables_.contains(term.word)) return term.word;
-    if (term.kind == Term::Kind::call && term.word != "sequences" && !dtype_named(term.word)) {
-      return assign(name, "raglan." + term.word + "(" +
-                              join(arguments_in(term, gen::entry_named(term.word)->op)) + ")");
+  std::string variable(const Node& node, Kind kind, const std::string& name) {
+    if (node.kind == Node::Kind::word && variables_.contains(node.word)) return node.word;
+    if (node.kind == Node::Kind::call && node.word != "sequences" && !dtype_named(node.word)) {
+      return assign(name, "raglan." + node.word + "(" +
+                              join(arguments_in(node, gen::entry_named(node.word)->op)) + ")");
     }
-    if (kind != Kind::tensor_list) return assign(name, tensor_of(term));
-    return assign(name, "[" + gen::join(term.items, ", ", [&](const Term& item) {
+    if (kind != Kind::tensor_list) return assign(name, tensor_of(node));
+    return assign(name, "[" + gen::join(node.items, ", ", [&](const Node& item) {
                           return variable(item, Kind::tensor, item_name(name));
                         }) + "]");
   }
 
-  std::string initializer(const Term& call) {
+  std::string initializer(const Node& call) {
     const gen::ReferenceEntry& entry = *gen::entry_named(call.word);
     return "raglan.init." + entry.initializer->type + "(" + join(arguments_in(call, entry.op, false)) + ")";
   }
 
-  std::string value(const Term& term, const decl::Attr& attr) {
+  std::string value(const Node& node, const decl::Attr& attr) {
     switch (attr.type) {
       case AttrType::dtype:
-      case AttrType::choice: return gen::string_literal(term.word);
+      case AttrType::choice: return gen::string_literal(node.word);
       case AttrType::initializer_list:
-        return "[" + gen::join(term.items, ", ", [&](const Term& item) { return initializer(item); }) + "]";
+        return "[" + gen::join(node.items, ", ", [&](const Node& item) { return initializer(item); }) + "]";
       case AttrType::initializer:
-        return attr.name != "initializer" || term.items.empty() ? initializer(term)
-                                                                : assign(attr.name, initializer(term));
+        return attr.name != "initializer" || node.items.empty() ? initializer(node)
+                                                                : assign(attr.name, initializer(node));
       case AttrType::named_tensors:
         return "{" +
-               gen::join(term.items, ", ",
-                         [&](const Term& item) {
+               gen::join(node.items, ", ",
+                         [&](const Node& item) {
                            return "\"" + item.label + "\": " + variable(item, Kind::tensor, item.label);
                          }) +
                "}";
-      default: return term.kind == Term::Kind::call ? variable(term, Kind::tensor, attr.name) : plain(term);
+      default: return node.kind == Node::Kind::call ? variable(node, Kind::tensor, attr.name) : plain(node);
     }
   }
 
-  Texts arguments_in(const Term& call, const Op& op, bool by_position = true) {
+  Texts arguments_in(const Node& call, const Op& op, bool by_position = true) {
     const auto given = arguments_of(call, op);
     Texts arguments;
     Texts keywords;

@@ -4,7 +4,7 @@
 
 namespace raglan::docgen {
 
-/// A program that prints what the case's C++ prints, given `import raglan`.
+/// Returns Python that prints the same output as the case's C++. It assumes `import raglan`.
 std::string python_code(const Case& shown, const gen::ReferenceEntry& entry);
 
 }  // namespace raglan::docgen

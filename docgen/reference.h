@@ -6,10 +6,10 @@
 
 namespace raglan::docgen {
 
-/// Runs its examples and edge cases, and adds its page and pictures to `files`.
+/// Runs the entry's examples and edge cases, and adds its page and pictures to `files`.
 void add_page(const gen::ReferenceEntry& entry, Files& files);
 
-/// The index by family, the table of dtypes and devices, and the table of names in other libraries.
+/// Adds the index by family, the table of dtypes and devices, and the table of names in other libraries.
 void add_overviews(const std::vector<gen::ReferenceEntry>& entries, Files& files);
 
 inline std::string reference_path(const std::string& name) { return "docs/reference/" + name + ".md"; }
@@ -19,7 +19,7 @@ inline std::string page_heading(const std::string& title) {
   return "# " + escaped(title) + "\n\n" + generated_mark + "\n\n";
 }
 
-/// The other libraries, and where a page has each one's counterpart.
+/// Another library, and the member of `decl::Page` that describes an operator's counterpart in it.
 struct Library {
   const char* name;
   decl::Peer decl::Page::* peer;

@@ -40,7 +40,7 @@ Column column_of(const Side& side) {
   return column;
 }
 
-/// Finds each value of `copy` in `model`, and gives it that colour. The links go from `model` to `copy`.
+/// Colours each value of `copy` like the equal value in `model`. Returns links from `model` to `copy`.
 std::vector<Link> trace(const Column& model, Column& copy) {
   std::map<std::string, std::int64_t> row_of;
   for (std::int64_t row = 0; row < std::ssize(model.rows); ++row) {
@@ -79,7 +79,7 @@ std::vector<Link> trace_runs(const Column& in, const Column& out) {
 
 }  // namespace
 
-// The tensors of `xs` are numbered. Every other list holds time steps.
+// The tensors of `xs` are labelled by index. Every other list holds time steps.
 Side::Side(std::string name, TensorList list) : name(std::move(name)), tensors(std::move(list)) {
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     labels.push_back(this->name == "xs" ? "xs[" + std::to_string(i) + "]" : "step " + std::to_string(i));
@@ -93,7 +93,7 @@ Scene scene_of(decl::Picture picture, const Side& from, const Side& to) {
   Column& in = scene.columns[0];
   Column& out = scene.columns[1];
   if (picture == decl::Picture::moved) {
-    // The parts of a batch take its colours.
+    // When parts are joined into a batch, they are coloured by the batch's sequences.
     const bool from_parts = !from.labels.empty();
     scene.links = from_parts ? trace(out, in) : trace(in, out);
     if (from_parts) std::ranges::for_each(scene.links, [](Link& link) { std::swap(link.from, link.to); });

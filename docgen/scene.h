@@ -13,7 +13,7 @@ namespace raglan::docgen {
 
 using Labels = std::vector<std::string>;
 
-/// A tensor, a list of them, or several that have names of their own.
+/// The input or the output side of a picture: one tensor, a tensor list, or several named tensors.
 struct Side {
   Side(std::string name, const Tensor& tensor) : name(std::move(name)), tensors{tensor} {}
   Side(std::string name, TensorList list);
@@ -21,26 +21,26 @@ struct Side {
 
   std::string name;
   TensorList tensors;
-  Labels labels;  ///< One for each tensor, unless it stands alone.
+  Labels labels;  ///< One label for each tensor. Empty for a single tensor.
 };
 
-/// For a value that comes from no row, such as padding.
+/// The colour of a value that comes from no input row, such as padding.
 inline constexpr int no_colour = -1;
 
 struct Cell {
   std::string text;
-  int colour;  ///< The number of its sequence, or of its row where there is no LoD.
+  int colour;  ///< The index of the cell's sequence, or of its row if there is no LoD.
 
   bool operator==(const Cell&) const = default;
 };
 
-/// The rows of a side, with those of a list's tensors end to end.
+/// The rows of one side. If the side has several tensors, their rows are concatenated.
 struct Column {
   Side side;
   std::vector<std::vector<Cell>> rows;
 };
 
-/// From a row of the first column to a row of the second.
+/// A line from a row of the first column to a row of the second.
 struct Link {
   std::int64_t from, to;
 };

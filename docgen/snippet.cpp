@@ -35,7 +35,7 @@ std::string code_of(const std::string& name, const char* file) {
   return code;
 }
 
-/// Takes what goes to `std::cout`, which starts with the settings that it has in a new program.
+/// Captures the output of `std::cout`, and resets the stream's formatting to the defaults.
 class Capture {
  public:
   Capture() : screen_(std::cout.rdbuf(text.rdbuf())) { std::cout.copyfmt(text); }
@@ -65,7 +65,7 @@ void draw(decl::Picture picture, const Side& from, const Side& to, const std::op
 
 void draw(const Side& alone) { current_picture = to_svg(scene_of(alone)); }
 
-Outcome run_snippet(const std::string& name) {
+SnippetResult run_snippet(const std::string& name) {
   const auto found = snippets().find(name);
   if (found == snippets().end()) throw std::invalid_argument("there is no snippet " + name);
   const Capture capture;

@@ -12,23 +12,23 @@
 
 namespace raglan::docgen {
 
-/// Define one as a constant whose first line ends in `"name", [] {`, and whose last is `});`.
+/// Define a snippet as a constant whose first line ends in `"name", [] {`, and whose last line is `});`.
 struct Snippet {
   Snippet(const char* name, void (*body)(), std::source_location place = std::source_location::current());
 };
 
-/// Gives the running snippet its picture. A call of one line is left out of the quotation.
+/// Sets the picture of the running snippet. Write the call on one line, so that the page leaves it out.
 void draw(decl::Picture picture, const Side& from, const Side& to,
           const std::optional<RankTable>& table = {});
 void draw(const Side& alone);
 
-struct Outcome {
+struct SnippetResult {
   std::string code;
   std::string printed;
-  std::string refusal;  ///< The message of the `Error` that it threw.
+  std::string refusal;  ///< The message of the `Error` that the snippet threw, if any.
   std::string picture;  ///< As SVG.
 };
 
-Outcome run_snippet(const std::string& name);
+SnippetResult run_snippet(const std::string& name);
 
 }  // namespace raglan::docgen

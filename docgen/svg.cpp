@@ -1,4 +1,4 @@
-// Rows run down the picture, as they do in print. The brackets of a LoD stand on a column's outer side.
+// Rows run down the picture, as in printed output. A LoD's brackets are on the column's outer side.
 #include "docgen/svg.h"
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 namespace raglan::docgen {
 namespace {
 
-// Text in a cell is dark on a light fill. All other text is a grey with a contrast near 4:1 on either page.
+// Text in a cell is dark on a light fill. Other text is grey, with about 4:1 contrast on light or dark pages.
 constexpr std::array fills{"#8ec3f5", "#f7b877", "#94d6a4", "#eea3cb",
                            "#c6aef4", "#efdc76", "#86d8d8", "#f4a196"};
 constexpr const char* no_fill = "#d5d9de";
@@ -54,7 +54,7 @@ struct Extent {
   [[nodiscard]] int middle() const { return (top + bottom) / 2; }
 };
 
-/// Where everything in a column lies, down from its first row.
+/// The positions of a column's rows and brackets, measured down from its first row.
 struct Layout {
   struct Bracket {
     int lane;  ///< Counted outward from the cells.
@@ -84,7 +84,7 @@ struct Layout {
   [[nodiscard]] int width() const { return cells * cell_width; }
 
   int cells = 1, cell_width = 38, depth = 0, lanes = 0, height = 0;
-  int overhang = 0;  // Of the longest label, past its lane.
+  int overhang = 0;  // How far the longest label extends past its lane.
   std::vector<Extent> rows;
   std::vector<std::pair<Extent, int>> empty_sequences;  // With their colours.
   std::vector<Bracket> brackets;

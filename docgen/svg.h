@@ -4,7 +4,7 @@
 
 namespace raglan::docgen {
 
-/// It has no background, and its colours read on light and on dark pages.
+/// Draws `scene` on a transparent background, in colours that are legible on light and dark pages.
 std::string to_svg(const Scene& scene);
 
 }  // namespace raglan::docgen

@@ -32,9 +32,10 @@ def on_config(config: MkDocsConfig) -> None:
 
 
 def offline_search(files: Files) -> str:
-    """A browser starts no worker from a file on the disk, but does from its text.
+    """Returns a script that makes search work when the site is opened from the disk.
 
-    Material fetches a stand-in for this from the network, unless a script has "iframe-worker" in its name.
+    Browsers refuse to start a worker from a file: URL, so the script starts it from a blob of its source.
+    Material downloads its own polyfill for this, unless a script has "iframe-worker" in its name.
     """
     worker = next(file for file in files if re.search(r"workers/search\..*\.js$", file.src_uri))
     return f"""if (location.protocol === "file:") {{

@@ -24,7 +24,7 @@ std::string page_of(const ReferenceEntry& entry) {
   return files.at(docgen::reference_path(entry.op.name));
 }
 
-/// What the build would say.
+/// Returns the error that the build would report for `entry`, or an empty string.
 std::string complaint_about(const ReferenceEntry& entry) try {
   gen::validate_prose(entry);
   for (const docgen::Case& shown : docgen::cases_of(entry)) docgen::cpp_code(shown, entry);
@@ -89,7 +89,7 @@ TEST(Declaration, NeedsExamplesThatShowEveryArgument) {
 
 TEST(Declaration, HasOnlyCallsThatFit) {
   expect_caught(
-      {{"relu", "no place for the argument alpha",
+      {{"relu", "does not take the argument alpha",
         [](Op& op) { op.page.examples[0].call = "relu(1, alpha=1)"; }},
        {"relu", "must end in a call of relu", [](Op& op) { op.page.examples[0].call = "abs(1)"; }},
        {"relu", "expected a comma or ]", [](Op& op) { op.page.examples[0].call = "relu([1)"; }},

@@ -13,7 +13,7 @@ namespace {
 
 using namespace decl;
 
-/// What an operator or an initializer takes. `name` is that of its C function.
+/// The C arguments of an operator or an initializer. `name` is the name of its C function.
 struct Arguments {
   Arguments(std::string function, const Op& op) : name(std::move(function)) {
     for (const Input& input : op.inputs) {
@@ -31,7 +31,7 @@ struct Arguments {
     if (!functions.takes_options) options.clear();
   }
 
-  /// `before` has the results.
+  /// `before` holds the output parameters, which come first.
   [[nodiscard]] std::string signature(const std::string& function, std::vector<std::string> before,
                                       bool with_context) const {
     for (const CArgument& argument : required) {
@@ -77,7 +77,7 @@ std::string suffix_of(Variant variant) {
   return std::array{"", "_into", "_spec"}.at(static_cast<int>(variant));
 }
 
-/// Sets the members of `given` that the caller's struct has.
+/// Emits code that copies the caller's options into `given`, reading only as many as `fields` says.
 void add_options_reading(Code& code, const Arguments& arguments, Variant variant = Variant::allocating) {
   if (arguments.options.empty()) return;
   code.line(

@@ -22,7 +22,7 @@ struct Plain {
   std::string default_value;
 };
 
-/// `given` is the expression for what was passed.
+/// `given` is the expression for the value that the C caller passed.
 Plain plain(const Attr& attr, const std::string& given) {
   const std::string& default_value = attr.default_value;
   const auto of_enum = [&](const std::string& type, const std::string& prefix, std::size_t count) {
@@ -105,15 +105,16 @@ CArgument in_c(const Attr& attr) {
 }
 
 CArgument in_c(const Output& output) {
-  return {.name = output.name,
-          .doc = output.doc +
-                 " Point this at a handle to get that output: the function that allocates sets the handle, "
-                 "and `_into` writes into its tensor.",
-          .required = false,
-          .parts = {{"raglan_tensor**", output.name, "NULL"}},
-          .value = "options->" + output.name,
-          .is_given = format("options->$ != nullptr", output.name),
-          .is_output = true};
+  return {
+      .name = output.name,
+      .doc = output.doc +
+             " This output is optional. To get it, point this member at a handle: the allocating function "
+             "sets the handle, and `_into` writes into the handle's tensor.",
+      .required = false,
+      .parts = {{"raglan_tensor**", output.name, "NULL"}},
+      .value = "options->" + output.name,
+      .is_given = format("options->$ != nullptr", output.name),
+      .is_output = true};
 }
 
 std::string c_handle(Kind kind) {

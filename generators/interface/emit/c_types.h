@@ -21,7 +21,7 @@ struct CArgument {
   bool required;
   std::vector<Part> parts{};
   std::string value{};     ///< The C++ expression that gives its value.
-  std::string is_given{};  ///< The condition that it was not left out, if it may be.
+  std::string is_given{};  ///< For an optional argument, the C++ test of whether the caller gave it.
   bool is_output = false;
 };
 
@@ -32,7 +32,7 @@ CArgument in_c(const decl::Output& output);
 
 std::string c_handle(decl::Kind kind);
 std::string c_spec_handle(decl::Kind kind);
-/// "raglan_pool_type".
+/// Returns the C name of an enum, such as "raglan_pool_type".
 std::string c_type(const decl::Choices& choices);
 std::string upper_case(std::string text);
 

@@ -33,8 +33,8 @@ std::string attr_type(const Attr& attr) {
     case AttrType::boolean: return wrapped("bool");
     case AttrType::integer: return wrapped("std::int64_t");
     case AttrType::real: return wrapped("double");
-    // Options outlive the braces that fill them, so a list there must own its values. One that is left out is
-    // empty, as braces cannot fill an optional.
+    // Options outlive their braced initializer, so a list option must own its values. An omitted list is an
+    // empty vector, because a braced list cannot initialize a `std::optional`.
     case AttrType::integer_list: return attr.required() ? "IntList" : "std::vector<std::int64_t>";
     case AttrType::dtype: return wrapped("DType");
     case AttrType::choice: return wrapped(attr.choices->type);

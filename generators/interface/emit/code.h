@@ -1,4 +1,4 @@
-// The vocabulary that the parts of the emitter share: names, C++ types, and a buffer for lines of code.
+// Helpers that the parts of the emitter share: how to spell names, types and values in C++.
 #pragma once
 
 #include <string>
@@ -19,20 +19,20 @@ std::string one_of(std::vector<std::string> words);
 
 std::string value_type(decl::Kind kind);
 std::string spec_type(decl::Kind kind);
-/// As the caller gives it.
+/// Returns the attribute's type in the public C++ interface.
 std::string attr_type(const decl::Attr& attr);
 std::string parameter_type(const decl::Attr& attr);
 std::string input_type(const decl::Input& input);
-/// A value as a declaration writes it, in C++.
+/// Converts a value from its spelling in a declaration to C++.
 std::string attr_value(const decl::Attr& attr, const std::string& value);
 /// The attribute as a member of a struct, with its default.
 std::string field_of(const decl::Attr& attr);
-/// Its options, with no comments.
+/// Returns the initializer's struct of options, without comments.
 std::string struct_of(const decl::Initializer& initializer);
-/// `condition` in C++, given how to spell the attribute.
+/// Returns `condition` as a C++ expression, with `prefix` before the attribute's name.
 std::string holds(const decl::Op& op, const decl::Condition& condition, const std::string& prefix);
 
-/// Whether Python is told the device by name, since there need be no tensor to tell it.
+/// Whether the Python function has a `device` argument, because no required input is on the device.
 bool takes_device(const decl::Op& op);
 
 }  // namespace raglan::gen

@@ -46,7 +46,7 @@ std::string lod_in_words(const OutputLod& lod) {
     case LodRule::kept: return source;
     case LodRule::kept_if:
       return source + (lod.of.size() > 1 ? " (the first that has one)" : "") + ", if " + lod.text;
-    case LodRule::outer_levels: return source + ", less its last level";
+    case LodRule::outer_levels: return source + ", without its last level";
     case LodRule::rebuilt: return source + ", " + lod.text;
     default: return lod.text;
   }
@@ -79,7 +79,7 @@ Facts facts_of(const Input& input) {
   }
   return {.type = (input.optional ? "optional " : "") + type + where(input.place),
           .shape = "rank " + describe(input.ranks),
-          .lod = input.needs_lod ? "must have one" : "with or without"};
+          .lod = input.needs_lod ? "required" : "optional"};
 }
 
 Facts facts_of(const Attr& attr) {
@@ -93,13 +93,13 @@ Facts facts_of(const Output& output) {
   if (output.kind == Kind::rank_table) return {"rank table"};
   std::vector<std::string> remarks;
   if (!output.in_place_of.empty()) {
-    remarks.push_back("It may be " + one_marked(output.in_place_of) + " itself.");
+    remarks.push_back("It may be " + one_marked(output.in_place_of) + " itself, to work in place.");
   }
   if (const auto& when = output.only_when) {
-    remarks.push_back(format("It is made only on request, and only when $ is $.", marked(when->attr),
-                             one_marked(when->values)));
+    remarks.push_back(format("This output is optional, and is available only when $ is $.",
+                             marked(when->attr), one_marked(when->values)));
   } else if (output.optional) {
-    remarks.emplace_back("It is made only on request.");
+    remarks.emplace_back("This output is optional.");
   }
   const std::string dtype = output.dtype                 ? describe(DTypes{*output.dtype})
                             : output.dtype_of == "dtype" ? marked(output.dtype_of)

@@ -11,7 +11,7 @@ std::string describe(const decl::DTypes& dtypes);
 std::string describe(const decl::Ranks& ranks);
 std::string describe(const decl::Condition& condition);
 
-/// What an argument is. A part that does not apply is empty.
+/// An argument's declared properties, in words. A member that does not apply is empty.
 struct Facts {
   std::string type;
   std::string shape{};
@@ -24,19 +24,19 @@ Facts facts_of(const decl::Input& input);
 Facts facts_of(const decl::Attr& attr);
 Facts facts_of(const decl::Output& output);
 
-/// In one line, such as "tensor of int32; rank 1 to 9; LoD: required".
+/// Joins the facts into one line, such as "tensor of int32; rank 1 to 9; LoD: required".
 std::string describe(const Facts& facts);
 
-/// The argument's own text, and the remark on it.
+/// Returns the argument's declared description, followed by any generated remark.
 std::string meaning_of(const auto& argument) {
   const std::string remark = facts_of(argument).remark;
   return remark.empty() ? argument.doc : argument.doc + " " + remark;
 }
 
-/// What an initializer fills, and its other names, as sentences.
+/// Returns sentences that give the ranks and dtypes that an initializer fills, and its aliases.
 std::string describe(const decl::Initializer& initializer);
 
-/// The summary, the formula and the rule, as paragraphs of plain text.
+/// Adds the summary, the formula and the rule, as paragraphs of plain text.
 void add_rule(Code& code, const std::string& prefix, const decl::Op& op);
 
 }  // namespace raglan::gen

@@ -12,7 +12,7 @@ namespace {
 
 using namespace decl;
 
-/// The context in whose memory an output lies.
+/// Returns the expression for the context that holds an output's memory.
 std::string context_of(const Output& output) {
   return output.place == Place::host ? "ContextInternals::host_of(context)" : "context";
 }
@@ -21,7 +21,7 @@ std::string context_of(const Output& output) {
 std::string if_wanted(const Output& output) { return output.optional ? format("if ($) ", output.name) : ""; }
 std::string tensor_of(const Output& output) { return (output.optional ? "*" : "") + output.name; }
 
-/// Has the host code write the outputs, with contiguous copies in place of the tensors that need them.
+/// Emits `execute`, which calls the host code, with contiguous copies of the tensors that need them.
 void add_execute(Code& code, const OpFile& file, const Op& op) {
   const std::vector<Output> written = written_outputs(op);
   code.line(
@@ -83,7 +83,7 @@ void add_plan(Code& code, const Op& op) {
   code.line("  auto planned = ops::plan($args);", runs_kernels ? "context, " : "");
 }
 
-/// Refuses an output that does not exist for these arguments, or is too large.
+/// Emits checks that refuse an output which does not exist for these arguments, or is too large.
 void add_plan_checks(Code& code, const Op& op, const Output& output, const std::string& when) {
   if (output.only_when) {
     code.line("  $if (!$) refuse(StatusCode::invalid_argument, \"$ exists only when $\");", when,
@@ -94,14 +94,14 @@ void add_plan_checks(Code& code, const Op& op, const Output& output, const std::
   }
 }
 
-/// The start of both local functions.
+/// Emits the start of both `allocate_and_run` and `run_into`.
 void add_preamble(Code& code, const Op& op) {
   add_plan(code, op);
   for (const Output& output : op.outputs) add_plan_checks(code, op, output, if_wanted(output));
   if (op.form != Form::data_dependent) add_device_checks(code, op);
 }
 
-/// `parts`, in a `type` if there are several.
+/// Returns the only part, or an expression that constructs a `type` from several parts.
 std::string bundled(const std::string& type, const std::vector<std::string>& parts) {
   return parts.size() == 1 ? parts[0] : format("${$}", type, join(parts));
 }
@@ -128,7 +128,7 @@ void add_allocate_and_run(Code& code, const Op& op) {
   const Output& main = op.outputs[0];
   code.line("  $execute(context, args, planned$);",
             op.form == Form::derived ? format("auto $ = ", main.name) : "", outputs);
-  // A derived tensor is a copy where the strides allow no view.
+  // A derived tensor is a new copy if the input's strides do not allow a view.
   if (op.form == Form::derived && main.kind == Kind::tensor)
     code.line("  record_use($, gpu::Use::new_output);", main.name);
   for (const Output& output : optional_outputs(op)) {
@@ -160,7 +160,8 @@ void add_output_checks(Code& code, const Op& op, const Output& output) {
   }
 }
 
-/// The host code may read a LoD that the plan has built, which the caller's own output does not have yet.
+/// Returns the expression for `output` with its planned LoD. The host code may read a LoD that the plan has
+/// built, and the caller's tensor does not have that LoD yet.
 std::string with_planned_lod(Code& code, const Op& op, const Output& output) {
   const bool is_built = output.lod.rule == LodRule::rebuilt || output.lod.rule == LodRule::other;
   if (!is_built || output.kind != Kind::tensor) return output.name;

@@ -5,10 +5,10 @@
 
 namespace raglan::gen {
 
-/// A declaration's formula, for a terminal or a comment. Throws on LaTeX that it does not know.
+/// Converts a declaration's formula to plain text, for a terminal or a comment. Throws on unsupported LaTeX.
 std::string plain_formula(std::string_view formula);
 
-/// The same as true LaTeX, with the names that were between backticks in a typewriter face.
+/// Converts a declaration's formula to standard LaTeX, with the names in backticks set in a typewriter face.
 std::string latex_formula(std::string_view formula);
 
 }  // namespace raglan::gen

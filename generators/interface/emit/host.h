@@ -8,15 +8,15 @@ namespace raglan::gen {
 
 std::string args_type(const decl::OpFile& file);
 std::string plan_type(const decl::OpFile& file);
-/// The spec of `output`, in a plan that is called `planned`.
+/// Returns the expression for the spec of `output`, given a plan in the variable `planned`.
 std::string planned_spec(const decl::Op& op, const decl::Output& output);
 /// The outputs that the host code writes.
 std::vector<decl::Output> written_outputs(const decl::Op& op);
-/// One of those as a parameter. An optional one is a pointer.
+/// Declares an output as a parameter of the host code. An optional output is a pointer.
 std::string output_parameter(const decl::Output& output);
 
-/// Whether the host code is told the operator's name and its elementwise kernel, which has that name too.
-/// Operators that share host code differ only in those.
+/// Whether the host code receives the operator's name and the elementwise kernel of that name. Operators that
+/// share host code differ only in these two.
 bool is_given_kernel(const decl::OpFile& file);
 
 /// Whether the host code needs this argument to be contiguous.
@@ -24,7 +24,7 @@ bool needs_contiguous(const auto& argument) {
   return argument.kind != decl::Kind::rank_table && argument.layout == decl::Layout::rows;
 }
 
-/// Defines `checked_args`, which makes the declared checks and gives the host code's arguments.
+/// Defines `checked_args`, which makes the declared checks and returns the host code's arguments.
 void add_checked_args(Code& code, const decl::OpFile& file, const decl::Op& op);
 
 }  // namespace raglan::gen

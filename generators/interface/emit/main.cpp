@@ -8,7 +8,7 @@
 namespace raglan::gen {
 namespace {
 
-/// Those of an operator that has gone would otherwise be installed.
+/// Deletes the headers of operators that no longer exist, which would otherwise be installed.
 void remove_stale_headers(const std::filesystem::path& headers, const Ops& ops) {
   for (const auto& header : std::filesystem::directory_iterator(headers / "ops")) {
     if (std::ranges::count(ops, header.path().stem().string(), &decl::Op::name) > 0) continue;

@@ -54,13 +54,14 @@ std::string public_header(const Op& op) {
       code.line("/// Replaces `$`.", op.outputs[0].name);
     } else {
       code.line(
-          "/// Writes into the caller's memory, which must have the result's dtype and shape, and sets");
-      code.line("/// its LoD. A refused call changes nothing.");
+          "/// Writes into the caller's tensor, which must have the result's dtype and shape, and sets");
+      code.line("/// that tensor's LoD. A refused call changes nothing.");
     }
     code.line("RAGLAN_API $;\n", functions.into(true));
-    code.line("/// The dtype, shape and LoD of the result. $\nRAGLAN_API $;\n",
-              op.form == Form::data_dependent ? "It reads the elements, and so waits for a GPU."
-                                              : "It reads only the elements that decide those.",
+    code.line("/// Returns the dtype, shape and LoD of the result.\n/// $\nRAGLAN_API $;\n",
+              op.form == Form::data_dependent
+                  ? "It reads the inputs' elements, so on a GPU it waits for them."
+                  : "It reads an input's elements only if the shape or the LoD depends on them.",
               functions.spec(true));
   }
   return code.line("}  // namespace raglan").text();

@@ -1,4 +1,4 @@
-// The operators as functions of the Python extension. "bindings/python/call.h" has their vocabulary.
+// The operators as functions of the Python extension. They use the helpers in "bindings/python/call.h".
 #include <algorithm>
 
 #include "generators/interface/emit/code.h"
@@ -42,15 +42,16 @@ void add_arguments(Code& code, const Op& op, const PythonParameters& parameters)
     attr.optional = false;
     const std::string type =
         attr.type == AttrType::integer_list ? "std::vector<std::int64_t>" : attr_type(attr);
-    // Elsewhere `axis=None` means every axis and `bias=None` no bias, so neither may pass for a default.
+    // In other libraries `axis=None` means every axis and `bias=None` means no bias, so None must not
+    // silently select the default.
     const bool refuses_none = attr.name == "axis" || attr.type == AttrType::boolean;
     add(attr.name, required, "call.read<" + type + ">(" + parameters.index(attr.name) + ")",
         refuses_none ? "names" : "has");
   }
 }
 
-/// Returns the required outputs, with the optional ones that were asked for. `object_of` gives each for
-/// Python.
+/// Emits code that returns the required outputs, and the optional outputs that the caller asked for.
+/// `object_of` gives the expression for an output's Python object.
 void add_return(Code& code, const Op& op, const auto& object_of) {
   const auto bundle = [&](const Signatures& functions) {
     const std::string objects = join(functions.outputs, ", ", object_of);
@@ -58,8 +59,8 @@ void add_return(Code& code, const Op& op, const auto& object_of) {
                                         : objects;
   };
   const std::vector<Output> optional = optional_outputs(op);
-  // A named tuple can never grow, so there is one for each optional output alone, and a plain tuple for
-  // several.
+  // Adding a field to a named tuple would break callers that unpack it. So each optional output has its own
+  // named tuple, and a request for several returns a plain tuple.
   if (optional.size() > 1) {
     code.line("  if ($ > 1) {\n    nb::list all;", join(optional, " + ", [](const Output& output) {
                 return format("(options.$ != nullptr)", output.name);
@@ -75,7 +76,7 @@ void add_return(Code& code, const Op& op, const auto& object_of) {
   code.line("  return $;", bundle(Signatures(op)));
 }
 
-/// The call where the caller has given a destination for some output. The others are allocated here.
+/// Emits the `_into` call, for when the caller gave a destination for some output. It allocates the others.
 void add_call_into(Code& code, const Op& op, const PythonParameters& parameters) {
   const Signatures own(op);
   const std::string arguments = own.arguments();
@@ -112,8 +113,8 @@ void add_calls(Code& code, const Op& op, const PythonParameters& parameters) {
   }
   const Output& main = op.outputs[0];
   if (main.kind != Kind::rank_table) {
-    // Only a tensor can be allocated from its spec, so a list must be given for any other destination to
-    // count.
+    // Only a tensor can be allocated from its spec. So if the main output is a list, `_into` is used only
+    // when the caller gives that list.
     const std::vector<Output> counted = main.kind == Kind::tensor ? op.outputs : std::vector{main};
     code.line("  if (call.has_destinations({$})) {",
               join(counted, ", ", [&](const Output& output) { return parameters.index(output.name); }));

@@ -95,7 +95,7 @@ std::string parameter_list(const std::vector<Parameter>& parameters, std::size_t
   return "(" + join(parts) + ")";
 }
 
-/// Only MXNet's order of options is one that people know.
+/// Options may be positional only if MXNet has the initializer, because users then know their order.
 bool takes_positions(const Initializer& initializer) { return !initializer.page.mxnet.name.empty(); }
 
 void add_docstring(Code& code, const ReferenceEntry& entry) {
@@ -104,7 +104,7 @@ void add_docstring(Code& code, const ReferenceEntry& entry) {
   code.line(R"(    r"""$    """)", join(lines, "\n").substr(4));
 }
 
-/// One overload. `asked` are the optional outputs that it takes a request for, as `request`.
+/// Emits one overload's stub. The optional outputs in `asked` get the type and the default of `request`.
 void add_stub(Code& code, const Op& op, const std::vector<Output>& asked, const Parameter& request,
               const std::string& result) {
   std::vector<Parameter> parameters = parameters_of(op);
@@ -126,7 +126,7 @@ void add_stubs(Code& code, const Op& op) {
   if (optional.size() > 1) add_stub(code, op, optional, {"", "bool | Array", "False"}, "tuple[Tensor, ...]");
 }
 
-/// `__all__`, and the named tuples.
+/// Emits `__all__` and the named tuples.
 void add_names(Code& code, const Ops& ops) {
   std::vector<std::string> names;
   for (const Op* op : ops) {
@@ -172,13 +172,14 @@ std::string python_docstring(const ReferenceEntry& entry) {
   if (takes_device(entry.op)) {
     text.line("device : optional")
         .paragraph("    ",
-                   "Where to make the result, such as `cuda`. By default, where `out` is, or the CPU.");
+                   "The device for the result, such as `cuda`. By default, the device of `out`, or the CPU.");
   }
   for (const Output& output : entry.op.outputs) {
     if (entry.initializer != nullptr || output.kind == Kind::rank_table) continue;
     text.line("$ : optional", output.name)
-        .paragraph("    ", output.optional ? "True to get this output too, or where to write it."
-                                           : "Where to write the result.");
+        .paragraph("    ", output.optional
+                               ? "True to get this output too, or a tensor or array to write it into."
+                               : "Where to write the result.");
   }
   if (!entry.op.outputs.empty()) text.line("\nReturns\n-------");
   add_items(entry.op.outputs);

@@ -8,8 +8,8 @@
 
 namespace raglan::gen {
 
-/// What may go by position is the inputs, and the attributes that are required. The rest go by keyword, so
-/// that later versions can add to them anywhere.
+/// Required inputs and attributes may be positional, as may optional inputs if no attribute is required. The
+/// other parameters are keyword-only, so that later versions can add to them in any order.
 struct PythonParameters {
   explicit PythonParameters(const decl::Op& op) {
     const auto add = [&](const auto& arguments, const auto& is_wanted) {

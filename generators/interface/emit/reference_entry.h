@@ -10,7 +10,8 @@ namespace raglan::gen {
 
 inline const std::string initializer_family = "initializers";
 
-/// What has a help text and a page. An initializer appears as an operator whose attributes are its options.
+/// An operator or an initializer, each of which has a help text and a reference page. An initializer is
+/// represented as an operator whose attributes are the initializer's options.
 struct ReferenceEntry {
   std::string family;
   decl::Op op;
@@ -19,13 +20,14 @@ struct ReferenceEntry {
 
 /// Every operator, and then every initializer.
 const std::vector<ReferenceEntry>& all_entries();
-/// Null if there is none.
+/// Returns null if no entry has that name.
 const ReferenceEntry* entry_named(const std::string& name);
 
-/// Its arguments, their choices and their parts. An initializer has those of `initialize` too.
+/// Returns the names of the entry's arguments, of their enum values, and of a rank table's parts. For an
+/// initializer, the names from `initialize` are included.
 std::set<std::string> names_in(const ReferenceEntry& entry);
 
-/// As in a spec.
+/// Returns the initializer's name in a spec, which is its type name in lower case.
 std::string name_of(const decl::Initializer& initializer);
 ReferenceEntry entry_of(const decl::Initializer& initializer);
 

@@ -9,7 +9,7 @@ namespace {
 
 using namespace decl;
 
-/// Reads the attribute out of the call as its C++ type.
+/// Returns the expression that reads the attribute from the call, as its C++ type.
 std::string read(Attr attr) {
   const std::string name = string_literal(attr.name);
   if (attr.type == AttrType::choice) {
@@ -24,7 +24,8 @@ std::string read(Attr attr) {
   return "call.attr<" + (is_list ? "std::vector<std::int64_t>" : attr_type(attr)) + ">(" + name + ")";
 }
 
-/// Outside `into`, a call by name gives every optional output that exists for its attributes.
+/// Returns the condition under which an optional output exists. Except in the `into` form, a call by name
+/// returns every optional output that exists for its attributes.
 std::string exists(const Op& op, const Output& output) {
   if (!output.only_when) return "true";
   const Attr& attr = *std::ranges::find(op.attrs, output.only_when->attr, &Attr::name);

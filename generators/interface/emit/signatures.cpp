@@ -21,8 +21,8 @@ std::string member_of(const Output& output) { return format("Tensor* $ = nullptr
 std::string comment_on(const auto& argument) { return argument.doc; }
 std::string comment_on(const Output& output) {
   return output.doc +
-         " Point this at a tensor to get that output: the function that allocates replaces the tensor, and "
-         "`_into` writes into it.";
+         " This output is optional. To get it, point this member at a tensor: the allocating function "
+         "replaces the tensor, and `_into` writes into it.";
 }
 
 std::string context_parameter(bool with_defaults) {

@@ -45,7 +45,8 @@ void validate(const Op& op) {
   require(op.form != Form::elementwise || suits_elementwise_form(op),
           "needs host code, unless it has one input, required outputs and up to three `element` attributes");
   for (const Input& input : op.inputs) {
-    require(input.same_dtype_as.empty() || is_input(input.same_dtype_as), input.name + " follows no input");
+    require(input.same_dtype_as.empty() || is_input(input.same_dtype_as),
+            input.name + ": `same_dtype_as` names no input");
     require(input.since == 0 || input.optional, input.name + " came after the release, so must be optional");
     require(!input.optional || input.kind == Kind::tensor, input.name + " is optional, so must be a tensor");
     require(input.place == Place::device || input.layout == Layout::strided,
@@ -55,21 +56,23 @@ void validate(const Op& op) {
   for (const Attr& attr : op.attrs) {
     require(attr.since == 0 || !attr.required(), attr.name + " came after the release, so needs a default");
     require(!suits_only_initializers(attr), attr.name + " suits only an initializer");
-    require((attr.type == AttrType::choice) == (attr.choices != nullptr), attr.name + ": type and choices");
+    require((attr.type == AttrType::choice) == (attr.choices != nullptr),
+            attr.name + " must have `choices` if and only if its type is `choice`");
     require(
         attr.type != AttrType::element || is_input(attr.dtype_of) || is_attr(attr.dtype_of, AttrType::dtype),
-        attr.name + " takes its dtype from nothing");
+        attr.name + ": `dtype_of` names no input or dtype attribute");
   }
   for (const Output& output : op.outputs) {
     require(output.dtype || is_input(output.dtype_of) || is_attr(output.dtype_of, AttrType::dtype),
-            output.name + " takes its dtype from nothing");
+            output.name + ": `dtype_of` names no input or dtype attribute");
     require(output.shape_of.empty() || is_input(output.shape_of) ||
                 is_attr(output.shape_of, AttrType::integer_list),
-            output.name + " takes its shape from nothing");
-    require(output.rank_of.empty() || is_input(output.rank_of), output.name + " takes its rank from nothing");
+            output.name + ": `shape_of` names no input or integer list attribute");
+    require(output.rank_of.empty() || is_input(output.rank_of), output.name + ": `rank_of` names no input");
     require(output.lod.rule == LodRule::none || std::ranges::all_of(output.lod.of, is_input),
-            output.name + " takes its LoD from nothing");
-    require(std::ranges::all_of(output.in_place_of, is_input), output.name + " replaces no input");
+            output.name + ": each name in `lod.of` must be an input");
+    require(std::ranges::all_of(output.in_place_of, is_input),
+            output.name + ": each name in `in_place_of` must be an input");
     require(output.optional || (output.since == 0 && !output.only_when), output.name + " must be optional");
     require(!output.optional || output.kind == Kind::tensor,
             output.name + " is optional, so must be a tensor");

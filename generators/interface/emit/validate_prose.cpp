@@ -1,4 +1,4 @@
-// The ways in which prose rots, as build failures.
+// Fails the build if a declaration's prose is missing, or is likely to be out of date.
 #include <regex>
 #include <set>
 #include <stdexcept>
@@ -13,8 +13,9 @@ namespace {
 using namespace decl;
 using Names = std::set<std::string>;
 
-/// The topic's own names, and every dtype, operator and initializer. One of those that is also an argument
-/// somewhere, as `scale` is, does not count: it would hide an argument that has been renamed.
+/// Returns the names that the entry's prose may use: its own, and every dtype, operator and initializer. An
+/// operator whose name is also an attribute somewhere, such as `scale`, is left out, because it would hide a
+/// stale reference to a renamed attribute.
 Names names_for(const ReferenceEntry& entry) {
   static const Names shared = [] {
     Names names{"init"};
@@ -43,7 +44,8 @@ class ProseCheck {
     if (!holds) throw std::invalid_argument(subject_ + ": " + problem);
   }
 
-  /// A name is a word between backticks, or one with an underscore. Double quotes hide what they hold.
+  /// Checks that each name exists. A name is a word in backticks, or a word with an underscore. Text in
+  /// double quotes is skipped.
   void check_names(const std::string& place, const std::string& text, bool is_formula = false) const {
     static const std::regex quoted(R"("[^"]*")");
     static const std::regex word(R"(\b[A-Za-z_]\w*)");
@@ -58,7 +60,7 @@ class ProseCheck {
     }
   }
 
-  /// Text that must be there, and that leaves ranks and defaults to the fields which the checks read.
+  /// Checks required text. It must not state a rank or a default, which belong in the declaration's fields.
   void check_text(const std::string& place, const std::string& text) const {
     static const std::string number = R"((\d|\b(two|three|four|five|six|seven|eight|nine)\b))";
     static const std::regex limit(
