@@ -10,15 +10,15 @@
 namespace raglan::init {
 namespace {
 
-/// 1 at `centre`, and 0 at `reach` from it.
+/// A triangular function, which is 1 at `centre` and falls to 0 at a distance of `radius`.
 struct Tent {
-  double centre, reach;
+  double centre, radius;
 };
 
 Tent tent_over(std::int64_t size, bool mxnet_compatible) {
-  const double reach = std::ceil(static_cast<double>(size) / 2);
-  return {mxnet_compatible ? reach - (1 + std::fmod(reach, 2)) / 2 : static_cast<double>(size - 1) / 2,
-          reach};
+  const double radius = std::ceil(static_cast<double>(size) / 2);
+  return {mxnet_compatible ? radius - (1 + std::fmod(radius, 2)) / 2 : static_cast<double>(size - 1) / 2,
+          radius};
 }
 
 void multiply_tents(const Context& context, Tent across, Tent down, Rows plane) {
@@ -27,9 +27,9 @@ void multiply_tents(const Context& context, Tent across, Tent down, Rows plane) 
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                   run_kernel(context, kernel,
                              {.x_centre = across.centre,
-                              .x_reach = across.reach,
+                              .x_reach = across.radius,
                               .y_centre = down.centre - static_cast<double>(begin),
-                              .y_reach = down.reach,
+                              .y_reach = down.radius,
                               .out = plane.slice(begin, end).buffer()});
                 });
 }

@@ -11,19 +11,19 @@ void check(const void* value) {
   }
 }
 
-/// The function fills a draft, since it may fail half-way.
+/// The user's function fills a temporary tensor, so that the output is unchanged if it fails half-way.
 Fill prepare(const void* value, const Request& request) {
   return [&custom = *static_cast<const Custom*>(value), request](const Context& context, const Tensor& out) {
-    Tensor draft = TensorInternals::allocate_scratch(context, {request.dtype, request.shape});
+    Tensor temporary = TensorInternals::allocate_scratch(context, {request.dtype, request.shape});
     guarded("custom", [&] {
-      custom.fill(draft, request.options, context).throw_if_error();
-      use_input("what fill left", draft, context);
-      if (draft.dtype() != request.dtype || draft.shape() != request.shape) {
-        refuse(StatusCode::invalid_shape, "fill left {} {}, expected {} {}", draft.dtype(), draft.shape(),
-               request.dtype, request.shape);
+      custom.fill(temporary, request.options, context).throw_if_error();
+      use_input("what fill left", temporary, context);
+      if (temporary.dtype() != request.dtype || temporary.shape() != request.shape) {
+        refuse(StatusCode::invalid_shape, "fill left {} {}, expected {} {}", temporary.dtype(),
+               temporary.shape(), request.dtype, request.shape);
       }
     }).throw_if_error();
-    copy_elements(context, draft, out);
+    copy_elements(context, temporary, out);
   };
 }
 

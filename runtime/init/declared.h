@@ -1,4 +1,4 @@
-// The vocabulary of the generated "host/initializers.h", which describes each initializer's options.
+// The types that the generated "host/initializers.h" uses to describe each initializer's options.
 #pragma once
 
 #include <array>
@@ -17,8 +17,8 @@ struct Option {
   std::int64_t minimum = std::numeric_limits<std::int64_t>::min();
 };
 
-/// Has `names`, `min_rank`, `max_rank`, `floats_only`, `reads_name`, and `for_each_option(value, visit)`,
-/// which calls `visit` with the `Option` and the member.
+/// Each specialization has `names`, `min_rank`, `max_rank`, `floats_only`, `reads_name`, and
+/// `for_each_option(value, visit)`, which calls `visit` with each `Option` and its member of `value`.
 template <class T>
 struct Declared;
 

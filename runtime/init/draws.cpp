@@ -19,7 +19,7 @@ double stored_at_most(DType dtype, double bound) {
   std::uint64_t bits = to_element("", bound, dtype, Overflow::infinite).bits;
   const double nearest = read_element(&bits, dtype).real();
   if (nearest <= bound) return nearest;
-  // A float's neighbours are those of its bits.
+  // Adjacent floats have adjacent bit patterns, so this steps down to the next lower value.
   std::signbit(nearest) ? ++bits : --bits;
   return read_element(&bits, dtype).real();
 }
@@ -33,17 +33,16 @@ Fill draws(Distribution distribution, std::string_view name, double scale, Store
       gpu::draw(context, distribution, seed, scale, range, out);
       return;
     }
-    constexpr std::int64_t most_groups = 1 << 20;
+    constexpr std::int64_t max_groups = 1 << 20;
     const auto kernel = kernels::draw(distribution, out.dtype());
-    for_each_draw(context, out, kernel.task_bytes(), most_groups,
-                  [&](std::uint64_t first_group, Rows groups) {
-                    kernel({.seed = seed,
-                            .first_group = first_group,
-                            .scale = scale,
-                            .low = range.low,
-                            .high = range.high,
-                            .out = groups.buffer()});
-                  });
+    for_each_draw(context, out, kernel.task_bytes(), max_groups, [&](std::uint64_t first_group, Rows groups) {
+      kernel({.seed = seed,
+              .first_group = first_group,
+              .scale = scale,
+              .low = range.low,
+              .high = range.high,
+              .out = groups.buffer()});
+    });
   };
 }
 

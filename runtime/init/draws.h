@@ -6,7 +6,7 @@
 
 namespace raglan::init {
 
-/// `name` is what a refusal calls the number.
+/// `name` is the name of `scale` or `sigma` in error messages.
 Fill uniform_draws(std::string_view name, double scale, const Request& request);
 Fill normal_draws(std::string_view name, double sigma, const Request& request);
 

@@ -7,9 +7,9 @@
 namespace raglan::init {
 namespace {
 
-constexpr std::int64_t most_layers = 1024;
+constexpr std::int64_t max_layers = 1024;
 
-/// MXNet's names, in the order of the vector.
+/// MXNet's suffixes for the gates, in their order in the flat parameter vector.
 std::vector<std::string_view> gates_of(RnnMode mode) {
   if (mode == RnnMode::lstm) return {"_i", "_f", "_c", "_o"};
   if (mode == RnnMode::gru) return {"_r", "_z", "_o"};
@@ -28,26 +28,27 @@ std::int64_t input_size(const FusedRnn& rnn, std::int64_t length) {
   return static_cast<std::int64_t>((length - rest) / rows);
 }
 
-/// Consecutive stretches of the vector, each with what fills it.
+/// Consecutive parts of the flat parameter vector, each with the function that fills it.
 class Parts {
  public:
   explicit Parts(Request whole) : whole_(std::move(whole)) {}
 
   void add(const Initializer& initializer, const Shape& shape, const std::string& name) {
-    // Steps of 2^64 over the golden ratio keep these seeds apart from those that people pick.
+    // The parts' seeds are 2^64 / golden ratio apart, so that they do not collide with seeds that users are
+    // likely to pick.
     const std::uint64_t seed = whole_.options.seed + (parts_.size() + 1) * 0x9E3779B97F4A7C15;
     parts_.emplace_back(shape, prepare_by_name(initializer, {whole_.dtype, shape, {seed, name}}));
   }
   void add(Fill fill, std::int64_t length) { parts_.emplace_back(Shape({length}), std::move(fill)); }
 
-  /// They fill a draft, since a late one may run out of memory.
+  /// The parts fill a temporary tensor, so that the output is unchanged if a later part runs out of memory.
   void operator()(const Context& context, const Tensor& out) const {
-    const Tensor draft = TensorInternals::allocate_scratch(context, out.spec());
+    const Tensor temporary = TensorInternals::allocate_scratch(context, out.spec());
     for (std::int64_t start = 0; const auto& [shape, fill] : parts_) {
-      fill(context, TensorInternals::view(draft, {out.dtype(), shape}, row_major_strides(shape), start));
+      fill(context, TensorInternals::view(temporary, {out.dtype(), shape}, row_major_strides(shape), start));
       start += shape.elements();
     }
-    copy_elements(context, draft, out);
+    copy_elements(context, temporary, out);
   }
 
  private:
@@ -56,8 +57,8 @@ class Parts {
 };
 
 void check(const FusedRnn& rnn) {
-  if (rnn.num_layers > most_layers) {
-    refuse(StatusCode::too_large, "num_layers is {}, but the limit is {}", rnn.num_layers, most_layers);
+  if (rnn.num_layers > max_layers) {
+    refuse(StatusCode::too_large, "num_layers is {}, but the limit is {}", rnn.num_layers, max_layers);
   }
 }
 

@@ -14,7 +14,8 @@ std::string_view Initializer::name() const noexcept { return kind_->name; }
 namespace init {
 namespace {
 
-/// The number that the suffix rule fills with, or nothing for a weight.
+/// The suffix rule: returns the constant that a parameter with this name is filled with, or nothing for a
+/// weight, which the initializer fills.
 std::optional<int> number_for(std::string_view name) {
   const auto ends_in = [&](std::initializer_list<std::string_view> suffixes) {
     return std::ranges::any_of(suffixes, [&](std::string_view suffix) { return name.ends_with(suffix); });

@@ -1,5 +1,5 @@
-// An initializer works in two steps, so that a refusal comes before anything is written: `prepare` checks the
-// request and gives the function that fills.
+// An initializer works in two steps, so that any refusal comes before anything is written: `prepare` checks
+// the request, and returns the function that fills the tensor.
 #pragma once
 
 #include <functional>
@@ -17,14 +17,16 @@ struct Request {
   FillOptions options;
 };
 
-/// `out` is contiguous, and has elements. It takes all its scratch memory before it writes.
+/// `out` is contiguous and not empty. The function allocates all its scratch memory before it writes to
+/// `out`.
 using Fill = std::function<void(const Context& context, const Tensor& out)>;
 
 struct Kind {
   std::string_view name;
   int min_rank, max_rank;
   bool floats_only;
-  bool reads_name;  ///< It comes ahead of the suffix rule.
+  /// Whether the initializer uses the parameter's name itself, which bypasses the suffix rule.
+  bool reads_name;
   void (*check)(const void* value);
   Fill (*prepare)(const void* value, const Request& request);
 
@@ -32,9 +34,10 @@ struct Kind {
   static const void* value_of(const Initializer& initializer) { return initializer.value_.get(); }
 };
 
-/// Refuses options that no request could make right, in nested initializers too.
+/// Refuses options that are invalid for every dtype and shape, including the options of nested initializers.
 void check_options(const Initializer& initializer);
-/// Applies the suffix rule. The options have been checked.
+/// Prepares `initializer`, or a constant fill if the suffix rule in "docs/initializers.md" selects one for
+/// the parameter's name. The options must already have been checked.
 Fill prepare_by_name(const Initializer& initializer, const Request& request);
 
 Fill fill_with(std::string_view name, const Scalar& value, DType dtype);
@@ -57,7 +60,8 @@ void check_option(const Option& option, const T& value) {
   }
 }
 
-/// For readers of options. The required ones are overwritten, but C++ wants something in them first.
+/// Returns a `T` for a parser to fill in. Required options get placeholder values, because C++ needs them to
+/// construct the object.
 template <class T>
 T blank() {
   if constexpr (std::is_same_v<T, FusedRnn>) {

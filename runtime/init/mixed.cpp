@@ -1,5 +1,5 @@
-// libstdc++ refuses a pattern whose automaton has more states than this, as it would with large counted
-// repeats.
+// libstdc++ rejects a pattern whose automaton has more states than this, which large counted repeats can
+// cause.
 #define _GLIBCXX_REGEX_STATE_LIMIT 5000  // NOLINT(bugprone-reserved-identifier)
 
 #include <algorithm>
@@ -12,25 +12,26 @@ namespace raglan::init {
 namespace {
 
 // The standard library compiles and matches by recursion, so these limits keep its stack and time small.
-constexpr std::size_t most_pattern_bytes = 256;
-constexpr std::size_t most_name_bytes = 512;
-constexpr int most_steps = 1 << 22;
+constexpr std::size_t max_pattern_bytes = 256;
+constexpr std::size_t max_name_bytes = 512;
+constexpr int max_steps = 1 << 22;
 
-/// With traits of its own this file shares no regex code, and so no limit, with the program that links it.
+/// A private traits type gives this file its own regex instantiations, so the state limit is not shared with
+/// the program that links the library.
 struct Traits : std::regex_traits<char> {};
 using Regex = std::basic_regex<char, Traits>;
 
 #ifdef __GLIBCXX__
-/// Without backtracking, which takes exponential time on a pattern such as `(a*)*b`.
+/// `__polynomial` turns off backtracking, which takes exponential time on a pattern such as `(a*)*b`.
 constexpr auto syntax = Regex::ECMAScript | Regex::multiline | std::regex_constants::__polynomial;
 #else
 constexpr auto syntax = Regex::ECMAScript | Regex::multiline;
 #endif
 
 Regex compiled(const std::string& pattern) {
-  if (pattern.size() > most_pattern_bytes) {
+  if (pattern.size() > max_pattern_bytes) {
     refuse(StatusCode::unsupported, "the pattern {} has over {} bytes", in_quotes(pattern),
-           most_pattern_bytes);
+           max_pattern_bytes);
   }
   // libstdc++ 12 overflows as it reads a count or a back-reference of ten digits.
   if (std::regex_search(pattern, Regex(R"([{,\\]\d{10})"))) {
@@ -51,13 +52,13 @@ Regex compiled(const std::string& pattern) {
 }
 
 bool matches_start(const std::string& pattern, const std::string& name) {
-  // libstdc++ takes the start of a lookahead for the start of the text, unless it may look at the character
-  // before. So the name is matched as a second line.
+  // libstdc++ mistakes the start of a lookahead for the start of the text, unless `match_prev_avail` lets it
+  // read the previous character. So the name is matched as the second line of a text.
   const std::string text = "\n" + name;
   int steps = 0;
   const auto counted =
       text | std::views::transform([&](const char& c) -> const char& {
-        if (++steps > most_steps)
+        if (++steps > max_steps)
           refuse(StatusCode::unsupported, "the pattern {} takes too long to match", in_quotes(pattern));
         return c;
       });
@@ -78,8 +79,8 @@ Fill prepare(const Mixed& mixed, const Request& request) {
     refuse(StatusCode::invalid_argument, "name is missing, and it picks the initializer");
   }
   const std::string& name = *request.options.name;
-  if (name.size() > most_name_bytes) {
-    refuse(StatusCode::too_large, "name has {} bytes, but the limit is {}", name.size(), most_name_bytes);
+  if (name.size() > max_name_bytes) {
+    refuse(StatusCode::too_large, "name has {} bytes, but the limit is {}", name.size(), max_name_bytes);
   }
   const auto winner = std::ranges::find_if(
       mixed.patterns, [&](const std::string& pattern) { return matches_start(pattern, name); });

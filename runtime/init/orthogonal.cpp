@@ -1,4 +1,5 @@
-// Gram-Schmidt, a block of rows at a time, which gives the QR factor whose R has a positive diagonal.
+// Orthogonalizes a random matrix by blocked Gram-Schmidt. This gives the Q of the QR decomposition whose R
+// has a positive diagonal.
 #include <raglan/ops/cast.h>
 #include <raglan/ops/scale.h>
 
@@ -34,7 +35,7 @@ void orthonormalise(const Context& context, Rows rows) {
   for (std::int64_t first = 0; first < rows.count; first += projection_block) {
     const Rows block = rows.slice(first, std::min(first + projection_block, rows.count));
     for (std::int64_t i = 0; i < block.count; ++i) {
-      // The second pass removes what rounding left of the first.
+      // The second pass removes the rounding error of the first.
       for (int pass = 0; pass < 2 && i > 0; ++pass) remove(block.slice(0, i), block.slice(i, i + 1));
       normalise(context, block.slice(i, i + 1));
     }
@@ -45,7 +46,8 @@ void orthonormalise(const Context& context, Rows rows) {
   }
 }
 
-/// Each row waits for those before it, so a GPU would spend its time on launches.
+/// Runs `fill` on the host. Each row depends on the rows before it, so a GPU would spend its time on kernel
+/// launches.
 Fill on_host(Fill fill) {
   return [fill = std::move(fill)](const Context& context, const Tensor& out) {
     const Context host = ContextInternals::host_of(context);
@@ -64,7 +66,7 @@ Fill prepare(const Orthogonal& orthogonal, const Request& request) {
     refuse(StatusCode::too_large, "shape is {}, but a side's limit is {}", request.shape,
            max_extent - projection_lanes);
   }
-  // The vectors are rows, padded with zeros to whole steps of the kernel.
+  // Each vector is a row, padded with zeros to a multiple of `projection_lanes`.
   const std::int64_t padding = -length & (projection_lanes - 1);
   const Request padded{DType::float64, Shape({std::min(height, width), length + padding}), request.options};
   const Fill draw = (orthogonal.rand_type == RandType::uniform ? uniform_draws : normal_draws)("", 1, padded);

@@ -13,7 +13,7 @@ Context LayerDevice::context_for(const Context& context) const {
     refuse(StatusCode::invalid_argument, "the layer is on {}, but the context is on {}", device,
            context.device());
   }
-  // A GPU's stream keeps freed memory itself.
+  // A GPU's stream already caches freed memory.
   if (is_gpu(device) || context.workspace() != context.allocator()) return context;
   return ContextInternals::with_workspace(context, block_cache_);
 }

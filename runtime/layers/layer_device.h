@@ -1,4 +1,4 @@
-// Where a prepared layer lives, and the scratch memory that it keeps there between calls.
+// The device that a prepared layer is on, and the scratch memory that the layer caches there between calls.
 #pragma once
 
 #include <raglan/tensor.h>
@@ -14,12 +14,13 @@ class LayerDevice {
   explicit LayerDevice(const Context& context)
       : device(context.device()), stream_(context.stream()), block_cache_(context.allocator()) {}
 
-  /// What a call with `context` runs in. It refuses another device.
+  /// Returns the context in which to run a call, which may use the layer's cache as its workspace. Refuses a
+  /// context on another device.
   [[nodiscard]] Context context_for(const Context& context) const;
 
-  /// Freed memory is used again at once in the layer's own stream. So after a call in another, the layer is
-  /// kept until that work is done.
-  void outlast_work(const Context& context, const auto& layer) const {
+  /// The layer's own stream reuses freed memory immediately. So after a call on another stream, this keeps
+  /// the layer alive until that stream's work has finished.
+  void keep_alive_for(const Context& context, const auto& layer) const {
     if (context.stream() != stream_) gpu::drop_later(context, layer.shared_from_this());
   }
 
@@ -30,13 +31,14 @@ class LayerDevice {
   mutable BlockCache block_cache_;
 };
 
-/// The first call may come in another stream, which would not wait for this one.
+/// Waits until the weights are packed, because the first call may be on another stream, which would not wait
+/// for this one.
 inline void finish_packing(const Context& context) {
   if (is_gpu(context)) gpu::wait(context);
 }
 
-/// A weight as packing reads it: contiguous, on the context's device, and in the dtype that it is computed
-/// in.
+/// Returns `weight` in the form that packing needs: contiguous, on the context's device, and in its compute
+/// dtype.
 Tensor ready_to_pack(const Context& context, std::string_view name, const Tensor& weight);
 
 }  // namespace raglan

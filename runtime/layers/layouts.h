@@ -11,7 +11,7 @@ namespace raglan::recurrent {
 struct Loaded {
   RnnConfig config;
   std::vector<GivenWeights> passes{};
-  TensorList memory{};  ///< What `passes` points into.
+  TensorList memory{};  ///< Owns the memory that `passes` points into.
 };
 
 /// `family` is `Cell::lstm`, `Cell::gru` or `Cell::plain`.

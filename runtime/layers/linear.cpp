@@ -17,8 +17,8 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
         dtype(dtype),
         act(act),
         memory(context.allocator(),
-               Matrix::packed_bytes(layer_device.device, given.dtype, given.depth, given.width)),
-        weights(Matrix::packed(layer_device.device, memory.data(), given.dtype, given.depth, given.width)) {
+               Matrix::packed_bytes(layer_device.device, given.dtype, given.k_size, given.width)),
+        weights(Matrix::packed(layer_device.device, memory.data(), given.dtype, given.k_size, given.width)) {
     pack(context, given, weights);
     if (given_bias) {
       bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *given_bias));
@@ -35,16 +35,16 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
     check_extents("x", x.spec());
     check_last_axis_is_dense(x, "reshape x to [sequences, length], or to [n, 1] if each element is a row");
     Shape shape = x.shape();
-    if (std::exchange(shape[x.rank() - 1], weights.width) != weights.depth) {
+    if (std::exchange(shape[x.rank() - 1], weights.width) != weights.k_size) {
       refuse(StatusCode::invalid_shape, "x has shape {}, expected a last dimension of {}", x.shape(),
-             weights.depth);
+             weights.k_size);
     }
     return {dtype, checked_shape("the result's shape", shape, dtype), x.lod()};
   }
 
   void run(const Context& context, const Tensor& x, const Tensor& out) const {
-    run_affine(context, x, weights.depth, weights, TensorInternals::bytes(bias), act, out);
-    layer_device.outlast_work(context, *this);
+    run_affine(context, x, weights.k_size, weights, TensorInternals::bytes(bias), act, out);
+    layer_device.keep_alive_for(context, *this);
   }
 
   LayerDevice layer_device;
@@ -106,7 +106,7 @@ Result<TensorSpec> Linear::spec(const Tensor& x) const noexcept {
   return guarded("Linear", [&] { return packed_->plan(x); });
 }
 
-std::int64_t Linear::input_size() const noexcept { return packed_->weights.depth; }
+std::int64_t Linear::input_size() const noexcept { return packed_->weights.k_size; }
 std::int64_t Linear::output_size() const noexcept { return packed_->weights.width; }
 DType Linear::dtype() const noexcept { return packed_->dtype; }
 Device Linear::device() const noexcept { return packed_->layer_device.device; }

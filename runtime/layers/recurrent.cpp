@@ -9,7 +9,7 @@
 
 namespace raglan {
 
-/// A layer that has no c leaves `c_n` alone, which may then be null.
+/// A GRU or a plain RNN has no cell state c. It ignores `c_n`, which may then be null.
 class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
  public:
   static std::shared_ptr<const Packed> of(Cell family, const auto& weights, const RecurrentOptions& options,
@@ -41,7 +41,7 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
     LstmOutputs made{allocate_output(context, planned.out), allocate_output(context, planned.h_n),
                      has_c ? allocate_output(context, planned.c_n) : Tensor()};
     run_stack(own, stack, {x, state.h_0, state.c_0}, {made.out, &made.h_n, has_c ? &made.c_n : nullptr});
-    layer_device.outlast_work(context, *this);
+    layer_device.keep_alive_for(context, *this);
     return made;
   }
 
@@ -72,7 +72,7 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
       if (output != nullptr) record_use(*output, gpu::Use::given_output);
     }
     run_stack(own, stack, {x, state.h_0, state.c_0}, {out, &h_n, c_n});
-    layer_device.outlast_work(context, *this);
+    layer_device.keep_alive_for(context, *this);
     adopt_lod(out, planned.out);
     adopt_lod(h_n, planned.h_n);
     if (c_n != nullptr) adopt_lod(*c_n, planned.c_n);
@@ -98,7 +98,7 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
 
 namespace {
 
-/// The outputs or the specs of a layer that has no c.
+/// Converts an LSTM's outputs or specs to those of a layer that has no cell state.
 template <class Pair>
 Pair without_c(auto all) {
   return {std::move(all.out), std::move(all.h_n)};

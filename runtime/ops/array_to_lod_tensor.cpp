@@ -37,7 +37,8 @@ void check_steps(const TensorList& steps, const RankTable& table) {
   }
 }
 
-/// The table's levels, and under each of its entries that entry's item from each step.
+/// Builds the result's LoD: the rank table's levels, and below each ranked entry its item from each time
+/// step.
 Lod joined_lod(const TensorList& steps, const RankTable& table) {
   if (steps.empty() || steps[0].lod().empty()) return table.lod();
   std::vector<std::int64_t> ranks(table.size());

@@ -41,7 +41,8 @@ double sum_of_squares(const Context& context, const Tensor& x, double scale) {
 
 long double euclidean_norm(const Context& context, const Tensor& x) {
   const double sum = sum_of_squares(context, x, 1);
-  // The squares of float64 can overflow or vanish. If they may have, take them again at another scale.
+  // Squares of float64 values can overflow or underflow. If they may have, the sum is recomputed on scaled
+  // values.
   if (x.dtype() == DType::float64 && (std::isinf(sum) || sum < tiny_squares)) {
     const double scale = std::isinf(sum) ? 1 / squares_scale : squares_scale;
     return static_cast<long double>(std::sqrt(sum_of_squares(context, x, scale))) / scale;

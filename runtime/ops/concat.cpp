@@ -29,7 +29,7 @@ Lod shared_lod(const TensorList& xs) {
 
 TensorSpec plan(const ConcatArgs& args) {
   const TensorList& xs = args.xs;
-  const int axis = checked_axis("axis", args.axis, first_of_some(xs).rank());
+  const int axis = checked_axis("axis", args.axis, first_of_nonempty(xs).rank());
   const Shape shape = joined_shape(xs, axis);
   return {xs[0].dtype(), shape, axis == 0 ? joined_lod(xs) : shared_lod(xs)};
 }

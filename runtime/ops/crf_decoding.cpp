@@ -8,8 +8,8 @@
 namespace raglan::ops {
 namespace {
 
-std::string describe_stray(BadElement stray, std::int32_t tags) {
-  return format("label holds {} at position {}, but x has {} tag{s}", stray.value, stray.position, tags);
+std::string describe_bad_element(BadElement bad, std::int32_t tags) {
+  return format("label holds {} at position {}, but x has {} tag{s}", bad.value, bad.position, tags);
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ void run(const Context& context, const CrfDecodingArgs& args, const Tensor& out)
   const auto& [x, transition, label] = args;
   const std::int64_t tags = x.shape()[1];
   const ErrorFlag error_flag =
-      label ? check_range(context, *label, RangeCheck::outside("crf_decoding", tags, describe_stray))
+      label ? check_range(context, *label, RangeCheck::outside("crf_decoding", tags, describe_bad_element))
             : ErrorFlag();
   if (tags == 0) {
     if (!label) fill_elements(context, ~std::uint64_t{0}, out);

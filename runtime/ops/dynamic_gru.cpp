@@ -6,24 +6,24 @@
 namespace raglan::ops {
 namespace {
 
-recurrent::RnnConfig design_of(const DynamicGruArgs& args) {
-  return recurrent::paddle::measure({.cell = Cell::gru_reset,
-                                     .dtype = compute_dtype(args.x.dtype()),
-                                     .is_reversed = args.is_reverse,
-                                     .gate = args.gate_activation,
-                                     .candidate = args.candidate_activation,
-                                     .update_keeps = args.origin_mode},
-                                    "w", args.w, "bias", args.bias);
+recurrent::RnnConfig config_of(const DynamicGruArgs& args) {
+  return recurrent::paddle::infer_sizes({.cell = Cell::gru_reset,
+                                         .dtype = compute_dtype(args.x.dtype()),
+                                         .is_reversed = args.is_reverse,
+                                         .gate = args.gate_activation,
+                                         .candidate = args.candidate_activation,
+                                         .update_keeps = args.origin_mode},
+                                        "w", args.w, "bias", args.bias);
 }
 
 }  // namespace
 
 TensorSpec plan(const DynamicGruArgs& args) {
-  return specs_of(design_of(args), {args.x, args.h_0, std::nullopt}).out;
+  return specs_of(config_of(args), {args.x, args.h_0, std::nullopt}).out;
 }
 
 void run(const Context& context, const DynamicGruArgs& args, const Tensor& out) {
-  run_paddle(context, design_of(args), args.w, args.bias, {args.x, args.h_0, std::nullopt}, {out});
+  run_paddle(context, config_of(args), args.w, args.bias, {args.x, args.h_0, std::nullopt}, {out});
 }
 
 }  // namespace raglan::ops

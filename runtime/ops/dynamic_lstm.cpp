@@ -6,9 +6,9 @@
 namespace raglan::ops {
 namespace {
 
-recurrent::RnnConfig design_of(const DynamicLstmArgs& args) {
-  // Without a bias the peepholes are zeros.
-  return recurrent::paddle::measure(
+recurrent::RnnConfig config_of(const DynamicLstmArgs& args) {
+  // The peephole weights are part of the bias, so without a bias they are zeros.
+  return recurrent::paddle::infer_sizes(
       {.cell = args.use_peepholes && args.bias ? Cell::peephole_lstm : Cell::lstm,
        .dtype = compute_dtype(args.x.dtype()),
        .is_reversed = args.is_reverse,
@@ -21,12 +21,12 @@ recurrent::RnnConfig design_of(const DynamicLstmArgs& args) {
 }  // namespace
 
 DynamicLstmPlan plan(const DynamicLstmArgs& args) {
-  const TensorSpec out = specs_of(design_of(args), {args.x, args.h_0, args.c_0}).out;
+  const TensorSpec out = specs_of(config_of(args), {args.x, args.h_0, args.c_0}).out;
   return {out, out};
 }
 
 void run(const Context& context, const DynamicLstmArgs& args, const Tensor& out, const Tensor& cell) {
-  run_paddle(context, design_of(args), args.w, args.bias, {args.x, args.h_0, args.c_0},
+  run_paddle(context, config_of(args), args.w, args.bias, {args.x, args.h_0, args.c_0},
              {.out = out, .cells = &cell});
 }
 

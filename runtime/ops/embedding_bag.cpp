@@ -40,7 +40,8 @@ void run(const Context& context, const EmbeddingBagArgs& args, const Tensor& out
     reduce(args.ids, args.weights, padding);
     return;
   }
-  // Dropping the padding first costs little beside the rows, and leaves the kernel with no branch.
+  // Removing the padding ids first is cheap compared with reading the table rows, and saves a branch in the
+  // kernel.
   const Selection selection(context, args.ids, {padding});
   const auto selected = [&](const Tensor& column) {
     Tensor kept = TensorInternals::allocate_scratch(

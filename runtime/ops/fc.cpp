@@ -13,11 +13,11 @@ TensorSpec plan(const FcArgs& args) {
     refuse(StatusCode::invalid_argument, "num_flatten_dims is {}, expected 1 to {}, as x has rank {}", kept,
            x.rank() - 1, x.rank());
   }
-  const std::int64_t depth = Shape(IntList(x.begin() + kept, x.end())).elements();
-  if (args.w.shape()[0] != depth) {
+  const std::int64_t k_size = Shape(IntList(x.begin() + kept, x.end())).elements();
+  if (args.w.shape()[0] != k_size) {
     refuse(StatusCode::invalid_shape,
            "w has shape {}, expected {} row{s}, for x of shape {} and num_flatten_dims {}", args.w.shape(),
-           depth, x, kept);
+           k_size, x, kept);
   }
   check_bias(args.bias, args.w.shape()[1]);
   Shape out(IntList(x.begin(), x.begin() + kept + 1));

@@ -9,9 +9,9 @@
 namespace raglan::ops {
 namespace {
 
-std::string describe_stray(BadElement stray, std::int32_t size) {
-  return format("index holds {} at position {}, but x has size {} along that axis", stray.value,
-                stray.position, size);
+std::string describe_bad_element(BadElement bad, std::int32_t size) {
+  return format("index holds {} at position {}, but x has size {} along that axis", bad.value, bad.position,
+                size);
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ TensorSpec plan(const GatherArgs& args) {
 void run(const Context& context, const GatherArgs& args, const Tensor& out) {
   const AlongAxis along(args.x, args.axis);
   const ErrorFlag error_flag =
-      check_range(context, args.index, RangeCheck::outside("gather", along.size, describe_stray));
+      check_range(context, args.index, RangeCheck::outside("gather", along.size, describe_bad_element));
   const Rows index = Rows::of(args.index);
   const auto rows_of = [&](const Tensor& tensor, std::int64_t count) {
     return Rows{TensorInternals::bytes(tensor), tensor.dtype(), along.outer * count, along.inner};

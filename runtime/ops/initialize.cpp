@@ -39,9 +39,9 @@ TensorSpec plan(const InitializeArgs& args) {
 
 void run(const Context& context, const InitializeArgs& args, const Tensor& out) {
   if (out.elements() == 0) return;
-  const ContiguousOutput packed(context, &out);
-  prepare(args)(context, *packed.get());
-  packed.write_back(context);
+  const ContiguousOutput contiguous(context, &out);
+  prepare(args)(context, *contiguous.get());
+  contiguous.write_back(context);
 }
 
 }  // namespace ops

@@ -36,8 +36,9 @@ void normalize_along(const Context& context, const AlongAxis& along, double epsi
   copy_elements(context, lines, axis_last(out));
 }
 
-/// Sorted by length, the sequences of each length form a dense tensor. So each has the bits that it would
-/// have alone, and a GPU needs a launch for each length rather than for each sequence.
+/// After sorting by length, the sequences of each length form a dense tensor. So each sequence's result is
+/// bit-identical to normalizing it alone, and a GPU needs a launch for each length rather than for each
+/// sequence.
 void normalize_sequences(const Context& context, const Tensor& x, double epsilon, const Tensor& out) {
   const RankTable ranked = Ranking::of(x.lod(), x.lod().depth() - 1);
   const std::vector<std::int64_t>& offsets = last_level(x.lod()).offsets;

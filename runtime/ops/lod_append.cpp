@@ -11,7 +11,8 @@ TensorSpec plan(const LodAppendArgs& args) {
            "y has a LoD, expected only offsets; lod_reset takes the LoD of a tensor");
   }
   std::vector<std::int64_t> offsets = given_offsets(y, "level", level);
-  return spec_under(x, y ? "y" : "level", [&] { return with_inner_level(args.x.lod(), std::move(offsets)); });
+  return spec_with_lod(x, y ? "y" : "level",
+                       [&] { return with_inner_level(args.x.lod(), std::move(offsets)); });
 }
 
 Tensor derive(const Context& /*context*/, const LodAppendArgs& args, const TensorSpec& out) {

@@ -6,9 +6,9 @@ namespace raglan::ops {
 
 TensorSpec plan(const LodResetArgs& args) {
   const auto& [x, y, target_lod] = args;
-  if (y && !y->lod().empty()) return spec_under(x, "y", [&] { return args.y->lod(); });
+  if (y && !y->lod().empty()) return spec_with_lod(x, "y", [&] { return args.y->lod(); });
   std::vector<std::int64_t> offsets = given_offsets(y, "target_lod", target_lod);
-  return spec_under(x, y ? "y" : "target_lod", [&] { return with_inner_level({}, std::move(offsets)); });
+  return spec_with_lod(x, y ? "y" : "target_lod", [&] { return with_inner_level({}, std::move(offsets)); });
 }
 
 Tensor derive(const Context& /*context*/, const LodResetArgs& args, const TensorSpec& out) {

@@ -6,7 +6,7 @@
 namespace raglan::ops {
 namespace {
 
-/// An operand as the product sees it.
+/// Returns a view of an operand, with its last two dimensions swapped if it is transposed.
 Tensor oriented(const Tensor& stored, bool is_transposed) {
   if (!is_transposed) return stored;
   const int last = stored.rank() - 1;
@@ -31,8 +31,9 @@ void check_paired_rows(const MatmulArgs& args) {
   }
 }
 
-/// Joins leading dimensions that one stride walks, and takes the first into the rows if it has only one `y`.
-std::span<const Gemm::Batch> merge_batches(Aligned x, Aligned y, const Shape& out, Gemm& product,
+/// Merges adjacent batch dimensions that a single stride can walk. The innermost batch dimensions along which
+/// `y` is broadcast are folded into the GEMM's rows instead.
+std::span<const Gemm::Batch> merge_batches(Aligned x, Aligned y, const Shape& out, Gemm& gemm,
                                            std::array<Gemm::Batch, max_rank>& batches) {
   std::size_t count = 0;
   for (int axis = out.rank() - 3; axis >= 0; --axis) {
@@ -40,7 +41,7 @@ std::span<const Gemm::Batch> merge_batches(Aligned x, Aligned y, const Shape& ou
     const Gemm::Batch next{out[axis], x.stride(axis), y.stride(axis)};
     Gemm::Batch* last = count > 0 ? &batches.at(count - 1) : nullptr;
     if (last == nullptr && next.weights_stride == 0) {
-      product.out.count = product.x.count *= next.extent;
+      gemm.out.count = gemm.x.count *= next.extent;
     } else if (last != nullptr && next.x_stride == last->x_stride * last->extent &&
                next.weights_stride == last->weights_stride * last->extent) {
       last->extent *= next.extent;
@@ -85,7 +86,8 @@ TensorSpec plan(const MatmulArgs& args) {
 
 void run(const Context& context, const MatmulArgs& args, const Tensor& out) {
   if (out.elements() == 0) return;
-  // The CPU transposes its weights a strip at a time, as it packs them.
+  // A GPU needs a row-major copy of a transposed `y`. The CPU transposes `y` a strip at a time, as it packs
+  // it.
   const bool copies_y = args.transpose_y && is_gpu(context);
   const Tensor left = oriented(args.x, args.transpose_x);
   const Tensor right = oriented(args.y, copies_y);
@@ -96,13 +98,13 @@ void run(const Context& context, const MatmulArgs& args, const Tensor& out) {
 
   const Matrix weights = Matrix::of(y);
   const std::int64_t rows = out.shape()[out.rank() - 2];
-  Gemm product{.x = {x.data(), y.dtype(), rows, weights.depth},
-               .weights = weights,
-               .out = {to.data(), y.dtype(), rows, weights.width}};
+  Gemm gemm{.x = {x.data(), y.dtype(), rows, weights.k_size},
+            .weights = weights,
+            .out = {to.data(), y.dtype(), rows, weights.width}};
   std::array<Gemm::Batch, max_rank> batches{};
-  product.batches = merge_batches(Aligned::at_end(x.tensor(), out.rank()), Aligned::at_end(y, out.rank()),
-                                  out.shape(), product, batches);
-  product.run(context);
+  gemm.batches = merge_batches(Aligned::at_end(x.tensor(), out.rank()), Aligned::at_end(y, out.rank()),
+                               out.shape(), gemm, batches);
+  gemm.run(context);
   to.write_back(context);
 }
 

@@ -5,8 +5,8 @@
 namespace raglan::ops {
 namespace {
 
-recurrent::RnnConfig design_of(const RnnArgs& args) {
-  return recurrent::Listed{args.weights, args.bias}.measure(
+recurrent::RnnConfig config_of(const RnnArgs& args) {
+  return recurrent::WeightList{args.weights, args.bias}.infer_sizes(
       {.cell = Cell::plain,
        .layers = args.num_layers,
        .directions = args.bidirectional ? 2 : 1,
@@ -16,13 +16,13 @@ recurrent::RnnConfig design_of(const RnnArgs& args) {
 }  // namespace
 
 RnnPlan plan(const RnnArgs& args) {
-  const recurrent::Specs specs = specs_of(design_of(args), {args.x, args.h_0, std::nullopt});
+  const recurrent::Specs specs = specs_of(config_of(args), {args.x, args.h_0, std::nullopt});
   return {specs.out, specs.h_n};
 }
 
 void run(const Context& context, const RnnArgs& args, const Tensor& out, const Tensor& h_n) {
-  run_listed(context, design_of(args), {args.weights, args.bias}, {args.x, args.h_0, std::nullopt},
-             {out, &h_n});
+  run_weight_list(context, config_of(args), {args.weights, args.bias}, {args.x, args.h_0, std::nullopt},
+                  {out, &h_n});
 }
 
 }  // namespace raglan::ops

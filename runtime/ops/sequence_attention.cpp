@@ -36,7 +36,7 @@ TensorSpec plan(const SequenceAttentionArgs& args) {
 }
 
 void run(const Context& context, const SequenceAttentionArgs& args, const Tensor& out) {
-  const auto depth = static_cast<double>(std::max<std::int64_t>(args.q.shape()[2], 1));
+  const auto head_size = static_cast<double>(std::max<std::int64_t>(args.q.shape()[2], 1));
   Attention{.q = Rows::of(args.q),
             .k = Rows::of(args.k),
             .v = Rows::of(args.v),
@@ -45,7 +45,7 @@ void run(const Context& context, const SequenceAttentionArgs& args, const Tensor
             .key_sequences = last_level(args.k.lod()),
             .heads = args.q.shape()[1],
             .key_heads = args.k.shape()[1],
-            .scale = static_cast<float>(args.scale.value_or(1 / std::sqrt(depth))),
+            .scale = static_cast<float>(args.scale.value_or(1 / std::sqrt(head_size))),
             .causal = args.causal}
       .run(context);
 }

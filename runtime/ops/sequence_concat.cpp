@@ -11,7 +11,7 @@ namespace raglan::ops {
 
 TensorSpec plan(const SequenceConcatArgs& args) {
   const TensorList& xs = args.xs;
-  const Lod& first = first_of_some(xs).lod();
+  const Lod& first = first_of_nonempty(xs).lod();
   const Shape shape = joined_shape(xs, 0);
   check_same_depth(xs);
   std::vector<std::int64_t> offsets(first.sequences() + 1);
@@ -52,7 +52,8 @@ void run(const Context& context, const SequenceConcatArgs& args, const Tensor& o
     for (std::size_t k = 0; k < runs.size(); ++k) runs[k].scatter(Rows::of(args.xs[k]), result);
     return;
   }
-  // The inputs fill in one another's gaps while a part is in cache. It has the sequences that start there.
+  // All the inputs write to one part of the result while that part is in cache. A part consists of the
+  // sequences that start in its rows.
   Threads(context).split(result.count, part, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     for (; begin < end; begin += part) {
       const auto first = std::ranges::lower_bound(joined.offsets, begin) - joined.offsets.begin();

@@ -33,7 +33,7 @@ TensorSpec plan(const SequenceConvArgs& args) {
 void run(const Context& context, const SequenceConvArgs& args, const Tensor& out) {
   const WideInput filter(context, args.filter);
   const WideInput bias(context, args.bias);
-  // Past these bounds, nothing changes.
+  // Clamping the start and the stride prevents overflow, and does not change the result.
   const Window window{
       .from = last_level(args.x.lod()),
       .to = last_level(out.lod()),

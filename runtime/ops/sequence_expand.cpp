@@ -17,7 +17,8 @@ const LodLevel& repeats_in(const SequenceExpandArgs& args) {
   return args.ref_level < 0 ? last_level(lod) : level_of(lod, static_cast<int>(args.ref_level));
 }
 
-/// Two small LoDs can multiply to any size, so this counts before anything is built.
+/// Two small LoDs can expand to an arbitrarily large result, so its size is checked before anything is
+/// allocated.
 void check_expansion_fits(const Lod& lod, const LodLevel& repeats) {
   double entries = 0;
   double rows = 0;

@@ -9,7 +9,8 @@
 namespace raglan::ops {
 namespace {
 
-/// In row-major order, from `axis` inward, starting `offset` elements in.
+/// Visits the elements of `x` in row-major order. `axis` and `offset`, which is in elements, are for the
+/// recursion.
 void for_each_length(const Tensor& x, const auto& visit, int axis = 0, std::int64_t offset = 0) {
   const HostColumn elements(TensorInternals::bytes(x), x.dtype(), 1);
   if (x.rank() == 0) visit(elements[0]);

@@ -10,9 +10,8 @@
 namespace raglan::ops {
 namespace {
 
-std::string describe_stray(BadElement stray, std::int32_t columns) {
-  return format("index holds {} at position {}, but x has {} column{s}", stray.value, stray.position,
-                columns);
+std::string describe_bad_element(BadElement bad, std::int32_t columns) {
+  return format("index holds {} at position {}, but x has {} column{s}", bad.value, bad.position, columns);
 }
 
 }  // namespace
@@ -34,13 +33,13 @@ TensorSpec plan(const SequenceScatterArgs& args) {
 void run(const Context& context, const SequenceScatterArgs& args, const Tensor& out) {
   const Rows x = Rows::of(args.x);
   const Rows index = Rows::of(args.index);
-  const ErrorFlag error_flag =
-      check_range(context, args.index, RangeCheck::outside("sequence_scatter", x.width, describe_stray));
+  const ErrorFlag error_flag = check_range(
+      context, args.index, RangeCheck::outside("sequence_scatter", x.width, describe_bad_element));
   if (x.empty()) return;
   const auto kernel = kernels::sequence_scatter(x.dtype);
   const KernelOffsets offsets(context, last_level(args.index.lod()));
 
-  // Each worker has the sums of as many rows as it takes at a time.
+  // Each worker has accumulators for the `grain` rows that it processes at a time.
   constexpr std::int64_t gpu_bytes = std::int64_t{1} << 28;
   constexpr std::int64_t sum_bytes = sizeof(std::uint64_t);
   const std::int64_t bytes_each = (x.width + 2 * index.count / x.count) * sum_bytes;

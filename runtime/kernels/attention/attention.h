@@ -7,10 +7,11 @@
 
 namespace raglan {
 
-/// `sequence_attention`, in `float32`. Each row has all its heads.
+/// The computation of `sequence_attention`, in `float32`. Each row holds all the heads of one token.
 struct Attention {
-  /// Neighbouring queries of one sequence. The first sees keys 0 to `diagonal`, and the last sees `keys`.
-  struct Piece {
+  /// Consecutive queries of one sequence. The first query attends to keys 0 to `diagonal`, and the last query
+  /// attends to the first `keys` keys.
+  struct QueryBlock {
     std::int32_t first_query, queries;
     std::int32_t first_key, keys;
     std::int32_t diagonal;
@@ -25,24 +26,24 @@ struct Attention {
 
   void run(const Context& context) const;
 
-  [[nodiscard]] std::int64_t most_pieces(std::int64_t size) const {
+  [[nodiscard]] std::int64_t max_query_blocks(std::int64_t size) const {
     return std::min(query_sequences.entries(), q.count) + q.count / size;
   }
 
-  /// Cuts each sequence into pieces of `size` queries.
-  void for_each_piece(std::int32_t size, const auto& visit) const {
+  /// Splits each sequence into blocks of at most `size` queries.
+  void for_each_query_block(std::int32_t size, const auto& visit) const {
     for (std::int64_t s = 0; s < query_sequences.entries(); ++s) {
       const std::int32_t end = query_sequences.offsets32[s + 1];
       const auto keys = static_cast<std::int32_t>(key_sequences.length(s));
       for (std::int32_t first = query_sequences.offsets32[s], count = 0; first < end; first += count) {
         count = std::min(size, end - first);
         const std::int32_t seen = causal ? std::max(keys - (end - first - count), 0) : keys;
-        visit(Piece{first, count, key_sequences.offsets32[s], seen, seen - (causal ? count : 1)});
+        visit(QueryBlock{first, count, key_sequences.offsets32[s], seen, seen - (causal ? count : 1)});
       }
     }
   }
 
-  /// As (element, head, row).
+  /// Views `rows` with the dimensions (element, head, row).
   static Buffer by_heads(Rows rows, std::int64_t heads) {
     return {rows.data,
             rows.element_size(),
@@ -54,6 +55,7 @@ struct Attention {
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void attend(const Context& context, const Attention& job);

@@ -12,12 +12,13 @@ namespace raglan::gpu {
 
 void attend(const Context& context, const Attention& job) {
   constexpr int fields = 5;
-  // Every block of a launch passes the barriers of its longest, so those of about one length go together.
+  // Every thread block of a launch runs as many barriers as the block with the most keys, so blocks with
+  // similar key counts are launched together.
   std::map<std::uint32_t, Numbers, std::greater<>> by_tiles;
-  job.for_each_piece(gpu_attention_queries, [&](const Attention::Piece& piece) {
-    Numbers& numbers = by_tiles[std::max(std::bit_ceil<std::uint32_t>(piece.keys) / gpu_attention_keys, 4U)];
+  job.for_each_query_block(gpu_attention_queries, [&](const Attention::QueryBlock& block) {
+    Numbers& numbers = by_tiles[std::max(std::bit_ceil<std::uint32_t>(block.keys) / gpu_attention_keys, 4U)];
     numbers.insert(numbers.end(),
-                   {piece.first_query, piece.queries, piece.first_key, piece.keys, piece.diagonal});
+                   {block.first_query, block.queries, block.first_key, block.keys, block.diagonal});
   });
   std::deque<Table> tables;
   for (const auto& [tiles, numbers] : by_tiles) tables.emplace_back(context, numbers);

@@ -5,14 +5,14 @@
 
 namespace raglan {
 
-/// Reduces the rows of a table that each sequence of ids names.
+/// An embedding bag: for each sequence of ids, this reduces the table rows that the ids select.
 struct Bags {
-  SegmentReduce pool;  ///< Its `x` is the table, and its sequences are those of `ids`.
+  SegmentReduce pool;  ///< `pool.x` is the table, and `pool.sequences` divides `ids`.
   Rows ids;
   const std::byte* weights;   ///< One for each id, or null.
-  std::int32_t padding = -1;  ///< An id to leave out. Only a GPU takes one.
+  std::int32_t padding = -1;  ///< An id to skip. Only the GPU kernel supports it.
 
-  /// Without weights, a kernel is still given something to read.
+  /// The kernel reads this buffer even without weights, so it then points at the table.
   [[nodiscard]] Buffer weight_buffer() const {
     return {weights != nullptr ? weights : pool.x.data,
             pool.x.element_size(),
@@ -20,12 +20,13 @@ struct Bags {
             {ids.count, weights != nullptr ? 1 : 0}};
   }
 
-  /// Every id is a row of the table, unless `error_flag` is closed.
+  /// Every id must be a valid row of the table, unless `error_flag` is set.
   void run(const Context& context, const ErrorFlag& error_flag) const;
 };
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void reduce_bags(const Context& context, const Bags& bags, const ErrorFlag& error_flag);

@@ -19,7 +19,7 @@ void reduce_bags(const Context& context, const Bags& bags, const ErrorFlag& erro
         kernels::reduce_bags_gpu(job.reduction, dtype, kind_of(pass.from_blocks), kind_of(pass.to_blocks)),
         {.segments = segments,
          .offsets = Buffer(plan->offsets.span()),
-         .sequences = pass.is_first() ? plan->searched : 0,
+         .sequences = pass.is_first() ? plan->sequences_to_scan : 0,
          .x = panel.of(from),
          .counts = panel.of(counts.rows),
          .ids = bags.ids.low_halves(),

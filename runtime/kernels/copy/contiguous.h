@@ -1,4 +1,5 @@
-// Contiguous stand-ins, in the workspace, for the strided tensors given to operators that work on rows.
+// Operators that work on rows need contiguous tensors. These classes replace a strided tensor with a
+// temporary copy in the workspace.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,8 @@
 
 namespace raglan {
 
-/// A tensor or a list, with `make_temporary(tensor)` in place of each tensor that is not contiguous.
+/// Holds a tensor, an optional tensor or a list, with each non-contiguous tensor replaced by
+/// `make_temporary(tensor)`.
 template <class Value>
 class Contiguous {
  public:
@@ -55,7 +57,8 @@ class ContiguousOutput : public Contiguous<Value> {
  public:
   ContiguousOutput(const Context& context, const Value* given)
       : Contiguous<Value>(given, [&](const Tensor& tensor) {
-          // On a GPU it is written back even if a failed check has left it unwritten.
+          // On a GPU the temporary starts as a copy of the output, because it is written back even if a
+          // failed range check stopped the kernel from writing it.
           return is_gpu(context) ? contiguous_copy(context, context.workspace(), tensor)
                                  : TensorInternals::allocate_scratch(context, tensor.spec());
         }) {}

@@ -22,7 +22,7 @@ class PatchCopy {
 /// Copies between any strides. `from` is broadcast to the shape of `to`, and does not overlap it.
 void copy_elements(const Context& context, const Tensor& from, const Tensor& to);
 
-/// `bits` is the element as stored.
+/// Sets every element of `to` to the bit pattern `bits`.
 void fill_elements(const Context& context, std::uint64_t bits, const Tensor& to);
 
 /// A contiguous copy, in memory from `allocator`.
@@ -31,6 +31,7 @@ Tensor contiguous_copy(const Context& context, const std::shared_ptr<Allocator>&
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void copy_elements(const Context& context, const Tensor& from, const Tensor& to);

@@ -7,13 +7,14 @@
 namespace raglan {
 namespace {
 
-/// Each new dimension must come from a stretch of `x` that has one even stride.
+/// Returns the strides that view `x` as `shape`, if there are any. Each new dimension must come from a run of
+/// the dimensions of `x` that can be walked with a single stride.
 std::optional<Strides> strides_for(const Tensor& x, const Shape& shape) {
   if (x.is_contiguous()) return row_major_strides(shape);
   Strides strides{};
   int source = x.rank();
-  std::int64_t stride = 1;  // Of the stretch,
-  std::int64_t unused = 1;  // and its length.
+  std::int64_t stride = 1;  // The stride of the current run.
+  std::int64_t unused = 1;  // The part of the run's length that no new dimension has taken yet.
   for (int axis = shape.rank() - 1; axis >= 0; --axis) {
     while (unused % shape[axis] != 0) {
       if (x.shape()[--source] == 1) continue;

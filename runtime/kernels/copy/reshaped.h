@@ -4,7 +4,8 @@
 
 namespace raglan {
 
-/// The elements of `x` in row-major order, under `spec`: a view or, if its strides allow none, a copy.
+/// Returns the elements of `x`, in row-major order, with the shape and LoD of `spec`. The result is a view if
+/// the strides of `x` allow it, and otherwise a copy.
 Tensor reshaped(const Context& context, const Tensor& x, const TensorSpec& spec);
 
 }  // namespace raglan

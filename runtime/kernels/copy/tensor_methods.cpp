@@ -8,7 +8,8 @@
 namespace raglan {
 namespace {
 
-/// Runs `body` once the work that writes `source` is done, if it must be for the host to read it.
+/// Runs `body`. If `source` is on the context's GPU, this first waits for the stream, so that the host can
+/// read it.
 template <class Body>
 auto after_work_on(const Tensor& source, const Context& context, const char* subject, Body body) noexcept
     -> decltype(guarded(subject, body)) try {

@@ -1,4 +1,5 @@
-// Only contiguous bytes cross between the host and a device. Each side packs or spreads them for itself.
+// Only contiguous bytes are copied between the host and a device. A strided tensor goes through a contiguous
+// temporary copy on its own side.
 #include "runtime/kernels/copy/transfer.h"
 
 #include "runtime/core/context_internals.h"
@@ -23,13 +24,13 @@ void transfer(const Context& context, const Tensor& from, const Tensor& to) {
     copy_elements(target, from, to);
     return;
   }
-  const ContiguousInput packed(source, from);
+  const ContiguousInput contiguous(source, from);
   const bool is_direct = to.is_contiguous() && to.elements() == from.elements();
-  const Tensor landing = is_direct ? to : TensorInternals::allocate_scratch(target, from.spec());
-  (is_gpu(target) ? gpu::upload : gpu::download)(context, TensorInternals::bytes(landing),
-                                                 packed.get()->data(),
+  const Tensor destination = is_direct ? to : TensorInternals::allocate_scratch(target, from.spec());
+  (is_gpu(target) ? gpu::upload : gpu::download)(context, TensorInternals::bytes(destination),
+                                                 contiguous.get()->data(),
                                                  from.elements() * size_of(from.dtype()));
-  if (!is_direct) copy_elements(target, landing, to);
+  if (!is_direct) copy_elements(target, destination, to);
 }
 
 }  // namespace raglan

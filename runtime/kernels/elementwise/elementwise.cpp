@@ -1,5 +1,5 @@
-// Elementwise kernels want long, dense rows. An operand that has none is staged: copied a tile at a time
-// through a buffer that stays in L1. So only the copy kernel needs code for every layout.
+// Elementwise kernels need long, contiguous rows. An operand with any other layout is staged: it is copied,
+// one tile at a time, through a buffer that stays in L1. So only the copy kernel needs code for every layout.
 #include "runtime/kernels/elementwise/elementwise.h"
 
 #include <algorithm>
@@ -18,7 +18,7 @@ constexpr std::int64_t staging_bytes = 8192;
 template <class T>
 using PerOperand = std::array<T, LoopNest::max_operands>;
 
-/// How a call reaches its kernel.
+/// Decides which operands of a call are staged, and whether tiles are flattened.
 struct Route {
   explicit Route(const LoopNest& nest);
 
@@ -30,7 +30,7 @@ bool joins_rows(const LoopNest& nest, int operand) {
   return nest.row_stride(operand) == nest.column_stride(operand) * nest.columns();
 }
 
-/// Rows under two vectors would be all tail.
+/// A row shorter than two vectors would run entirely in the kernel's loop tail.
 bool worth_flattening(std::int64_t columns, std::int64_t rows) { return columns < 16 && rows >= 16; }
 
 Route::Route(const LoopNest& nest) : flat(worth_flattening(nest.columns(), nest.rows())) {
@@ -53,9 +53,9 @@ class TileBuffers {
   void move_to(int operand, std::byte* data) { slots_[operand].buffer.over(data); }
 
  private:
-  /// A small call has no time to initialize the buffers that it does not use.
+  /// The union leaves unused buffers uninitialized, because initializing them would slow a small call down.
   union Slot {
-    Slot() {}  // NOLINT(modernize-use-equals-default): that would be deleted.
+    Slot() {}  // NOLINT(modernize-use-equals-default): a defaulted constructor would be deleted.
     Buffer buffer;
   };
 
@@ -63,7 +63,7 @@ class TileBuffers {
   ElementwiseKernel::Buffers pointers_;
 };
 
-/// Runs the kernel on tiles as they are.
+/// Runs the kernel directly on the tensors' memory, with no staging.
 struct DirectCall {
   const ElementwiseKernel& kernel;
   const Constants& constants;
@@ -76,7 +76,7 @@ struct DirectCall {
   }
 };
 
-/// One task's staging buffers.
+/// Runs the kernel through one task's staging buffers.
 class StagedCall {
  public:
   /// `copies` has an entry for each operand that is staged.
@@ -105,31 +105,33 @@ class StagedCall {
   }
 
   void load(int operand, const Patch& source, const Patch& staged) {
-    // A broadcast operand is the same for tile after tile.
-    Patch& held = held_[operand];
-    const bool is_held = held.data == source.data && held.columns.extent == source.columns.extent &&
-                         held.rows.extent >= source.rows.extent;
-    if (const auto& copy = copies_[operand]; copy && !is_held) {
+    // A broadcast operand often has the same data in consecutive tiles, and is then not copied again.
+    Patch& cached = cached_[operand];
+    const bool is_cached = cached.data == source.data && cached.columns.extent == source.columns.extent &&
+                           cached.rows.extent >= source.rows.extent;
+    if (const auto& copy = copies_[operand]; copy && !is_cached) {
       (*copy)(source, staged);
-      held = source;
+      cached = source;
     }
   }
 
   const DirectCall& call_;
   bool flat_;
   const PerOperand<std::optional<PatchCopy>>& copies_;
-  LoopNest::Tile held_{};
+  LoopNest::Tile cached_{};
   alignas(64) PerOperand<std::array<std::byte, staging_bytes>> buffers_;
 };
 
-/// Writes the result to L1 and from there to memory with non-temporal stores, which saves reading what it
-/// replaces. That gains only if the pieces are so small that the reads of one overlap the writes of the last.
+/// Computes the result into an L1 buffer, and copies it to memory with non-temporal stores, which avoid
+/// reading the destination. This is faster only if the pieces are so small that the loads of one piece
+/// overlap the stores of the previous piece.
 class StreamedCall {
  public:
   static constexpr std::int64_t piece_bytes = 512;
-  static constexpr std::int64_t least_row_bytes = 16 * piece_bytes;
+  static constexpr std::int64_t min_row_bytes = 16 * piece_bytes;
 
-  /// In place, the result is read anyway. Most operators with one input are bound by their arithmetic.
+  /// An in-place call gains nothing, because it reads the destination anyway. Most operators with one input
+  /// are compute-bound, and gain nothing either.
   static bool suits(const HostKnobs& knobs, const ElementwiseCall& call) {
     const Tensor& out = call.outputs.begin()->tensor;
     const int size = size_of(out.dtype());
@@ -194,14 +196,14 @@ class StreamedCall {
   const std::int64_t row_bytes = nest.columns() * nest.element_sizes()[nest.inputs()];
   if (route.flat || route.staged != PerOperand<bool>{}) {
     launch_staged(threads, direct, nest, route);
-  } else if (row_bytes >= StreamedCall::least_row_bytes && StreamedCall::suits(direct.kernel, call)) {
+  } else if (row_bytes >= StreamedCall::min_row_bytes && StreamedCall::suits(direct.kernel, call)) {
     nest.for_each_tile(threads, nest.tile_of(task), task, [&] { return StreamedCall(direct); });
   } else {
     nest.for_each_tile(threads, nest.tile_of(task), task, [&] { return direct; });
   }
 }
 
-/// Whether the input is contiguous, and its shape is the end of the output's.
+/// Whether the input is contiguous, and its shape matches the trailing dimensions of the output.
 bool repeats_as_rows(const Aligned& input, const Tensor& out) {
   const Shape& shape = input.tensor.shape();
   if (!input.tensor.is_contiguous() || input.first_axis + shape.rank() != out.rank()) return false;
@@ -211,7 +213,8 @@ bool repeats_as_rows(const Aligned& input, const Tensor& out) {
   return true;
 }
 
-/// Most small calls are plainly one tile, and making a loop nest would take longer than their arithmetic.
+/// The fast path for a small call that is a single tile, where building a loop nest would take longer than
+/// the arithmetic. Returns false if it does not apply.
 bool launch_as_one_tile(const DirectCall& direct, const ElementwiseCall& call) {
   constexpr std::int64_t small = 1024;
   const Tensor& out = call.outputs.begin()->tensor;

@@ -8,11 +8,10 @@
 
 namespace raglan {
 
-/// The bits of the numbers that a formula reads with `Operands::constant`.
+/// The bit patterns of the scalars that a kernel's formula reads with `Operands::constant`.
 using Constants = std::array<std::uint64_t, 3>;
 
-/// An elementwise kernel, with its number of operands taken out of its type so that one routine launches them
-/// all.
+/// A type-erased elementwise kernel, so that one routine can launch kernels with any number of operands.
 class ElementwiseKernel : public HostKnobs {
  public:
   /// The inputs and then the outputs.
@@ -46,7 +45,7 @@ class ElementwiseKernel : public HostKnobs {
   template <class... Leading>
   using Caller = void (*)(AnyFunction, const Buffers&, const Constants&, bool, Leading...);
 
-  /// Gives `entry` its type back, and passes it the first `count` buffers as separate arguments.
+  /// Casts `entry` back to its real type, and passes it the first `count` buffers as separate arguments.
   template <class Entry, std::size_t count, class... Leading>
   static void call(AnyFunction entry, const Buffers& buffers, const Constants& constants, bool in_place,
                    Leading... leading) {
@@ -80,11 +79,11 @@ class ElementwiseKernel : public HostKnobs {
   std::uint32_t operands_ = 0;
 };
 
-/// The tensors may have any strides and any size. The inputs are broadcast to the outputs, which have one
-/// shape.
+/// The tensors may have any strides and any size. The outputs all have the same shape, and the inputs are
+/// broadcast to it.
 struct ElementwiseCall {
   Operands inputs;
-  /// If there is only one, it may be exactly an input.
+  /// If there is only one output, it may be the same tensor as an input.
   Operands outputs;
   Constants constants{};
   ErrorFlag error_flag{};
@@ -94,6 +93,7 @@ void map_elements(const Context& context, const ElementwiseKernel& kernel, const
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void map_elements(const Context& context, const ElementwiseKernel& kernel,

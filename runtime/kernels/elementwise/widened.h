@@ -1,5 +1,5 @@
-// Products and recurrent layers take contiguous `float32` or `float64`. Any other tensor has a stand-in in
-// the workspace, so `float16` and `bfloat16` are rounded only as results.
+// GEMMs and recurrent layers need contiguous `float32` or `float64` tensors. Any other tensor is replaced by
+// a temporary copy in the workspace, so with `float16` and `bfloat16` only the final results are rounded.
 #pragma once
 
 #include "runtime/core/memory.h"
@@ -7,13 +7,13 @@
 
 namespace raglan {
 
-/// Copies within a dtype, or between a half and `float32`.
+/// Copies between tensors of the same dtype, or converts between a 16-bit float dtype and `float32`.
 void convert_floats(const Context& context, const Tensor& from, const Tensor& to);
 
 class Widened {
  public:
   [[nodiscard]] const Tensor& tensor() const { return tensor_; }
-  // These two are null if there is no tensor.
+  // `get` and `data` return null if no tensor was given.
   [[nodiscard]] const Tensor* get() const { return is_given_ ? &tensor_ : nullptr; }
   [[nodiscard]] std::byte* data() const { return TensorInternals::bytes(tensor_); }
   [[nodiscard]] Rows rows() const { return Rows::of(tensor_); }
@@ -22,7 +22,7 @@ class Widened {
   Widened(const Context& context, const Tensor* given);
 
   bool is_given_;
-  const Tensor* replaced_;  ///< Null if it needs no stand-in.
+  const Tensor* replaced_;  ///< The given tensor, or null if it needs no temporary copy.
   Block memory_;
   Tensor tensor_;
 };

@@ -38,7 +38,7 @@ std::optional<BadElement> find_in_range(const Context& context, const Tensor& in
                          });
   if (!any) return std::nullopt;
 
-  // Only a call that is about to be refused gets here: narrow down to the first.
+  // Find the first bad element. Speed does not matter here, because the call is about to be refused.
   std::int64_t position = 0;
   for (const std::int64_t step : {flat_block_elements, 1}) {
     while (!any_in(position, std::min(step, integers.elements() - position))) position += step;
@@ -50,9 +50,9 @@ std::optional<BadElement> find_in_range(const Context& context, const Tensor& in
 
 ErrorFlag check_range(const Context& context, const Tensor& integers, const RangeCheck& check) {
   if (integers.elements() == 0) return {};
-  const ContiguousInput packed(context, integers);
-  if (is_gpu(context)) return gpu::check_range(context, *packed.get(), check);
-  if (const auto found = find_in_range(context, *packed.get(), check.first, check.last)) {
+  const ContiguousInput contiguous(context, integers);
+  if (is_gpu(context)) return gpu::check_range(context, *contiguous.get(), check);
+  if (const auto found = find_in_range(context, *contiguous.get(), check.first, check.last)) {
     refuse(check.code, "{}", check.describe(*found, check.detail));
   }
   return {};

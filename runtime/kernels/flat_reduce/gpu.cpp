@@ -1,4 +1,4 @@
-// Work that depends on all of a tensor, of which the host never learns the result.
+// Reductions over a whole tensor whose results stay on the GPU, so that the host does not wait for them.
 #include "generators/kernels/flat_reduce/constants.h"
 #include "kernels/first_in_range.h"
 #include "kernels/norm_factor.h"
@@ -18,8 +18,8 @@ namespace {
 
 std::int64_t blocks_in(std::int64_t elements) { return parts_in(elements, flat_block_elements); }
 
-/// Calls `visit(elements, position, first_block, end_block)` for stretches of a contiguous tensor.
-void for_each_stretch(const Tensor& x, const auto& visit) {
+/// Calls `visit(elements, position, first_block, end_block)` for each chunk of a contiguous tensor.
+void for_each_flat_chunk(const Tensor& x, const auto& visit) {
   const Rows all{TensorInternals::bytes(x), x.dtype(), x.elements(), 1};
   for_each_chunk(all, [&](std::int64_t begin, std::int64_t end) {
     visit(Buffer(all.row(begin), all.element_size(), end - begin), begin, blocks_in(begin), blocks_in(end));
@@ -33,16 +33,16 @@ ErrorFlag check_range(const Context& context, const Tensor& contiguous, const Ra
   const auto flag = std::make_shared<const Scratch<std::int32_t>>(context, 1);
   const Scratch<std::int64_t> positions(context, blocks_in(contiguous.elements()));
   const Scratch<std::int64_t> values(context, blocks_in(contiguous.elements()));
-  for_each_stretch(contiguous,
-                   [&](halide_buffer_t* x, std::int64_t position, std::int64_t first, std::int64_t end) {
-                     launch(kernels::first_in_range(contiguous.dtype()),
-                            {.x = x,
-                             .position = position,
-                             .first = static_cast<std::uint64_t>(check.first),
-                             .span = static_cast<std::uint64_t>(check.last) - check.first,
-                             .positions = Buffer(part_of(positions.span(), first, end)),
-                             .values = Buffer(part_of(values.span(), first, end))});
-                   });
+  for_each_flat_chunk(contiguous,
+                      [&](halide_buffer_t* x, std::int64_t position, std::int64_t first, std::int64_t end) {
+                        launch(kernels::first_in_range(contiguous.dtype()),
+                               {.x = x,
+                                .position = position,
+                                .first = static_cast<std::uint64_t>(check.first),
+                                .span = static_cast<std::uint64_t>(check.last) - check.first,
+                                .positions = Buffer(part_of(positions.span(), first, end)),
+                                .values = Buffer(part_of(values.span(), first, end))});
+                      });
   depend_on_own_check(Queue::of(context).checks.add(check, [&](BadElement* outcome) {
     launch(kernels::report_first_bad_index(), {.positions = Buffer(positions.span()),
                                                .values = Buffer(values.span()),
@@ -63,9 +63,9 @@ void clip_by_norm(const Context& context, const Tensor& x, double max_norm, cons
   };
   const Tensor factor = TensorInternals::allocate_scratch(context, {compute_dtype(x.dtype())});
 
-  for_each_stretch(
-      x, [&](halide_buffer_t* stretch, std::int64_t /*position*/, std::int64_t first, std::int64_t end) {
-        launch(kernels::squares_of_blocks(x.dtype()), {.x = stretch,
+  for_each_flat_chunk(
+      x, [&](halide_buffer_t* chunk, std::int64_t /*position*/, std::int64_t first, std::int64_t end) {
+        launch(kernels::squares_of_blocks(x.dtype()), {.x = chunk,
                                                        .plain = sums_at(0, first, end),
                                                        .shrunk = sums_at(1, first, end),
                                                        .grown = sums_at(2, first, end)});

@@ -2,6 +2,7 @@
 
 #include <raglan/tensor.h>
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 /// The norm and the factor stay on the device, so that the host need not wait for them.

@@ -1,4 +1,4 @@
-// What `fc`, `sequence_conv` and `Linear` share.
+// The GEMM with a bias and an activation that `fc`, `sequence_conv` and `Linear` all run.
 #pragma once
 
 #include <raglan/tensor.h>
@@ -7,8 +7,8 @@
 
 namespace raglan {
 
-/// out = activation(x weights + bias), for any float dtype and strides. `weights` and `bias` are widened
-/// already. A row of `x` is its last `x_width` elements.
+/// Computes out = activation(x * weights + bias). `x` and `out` may have any float dtype and any strides, but
+/// `weights` and `bias` must already be in the compute dtype. `x` is read as rows of `x_width` elements.
 void run_affine(const Context& context, const Tensor& x, std::int64_t x_width, const Matrix& weights,
                 const std::byte* bias, Activation activation, const Tensor& out,
                 const Window* window = nullptr);

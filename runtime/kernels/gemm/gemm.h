@@ -9,15 +9,15 @@
 
 namespace raglan {
 
-/// The rows that a convolution reads. Row `i` of a sequence of the result has tap `k` at row
-/// `i * stride + start + k` of that sequence of the input, if there is one.
+/// The input rows that a convolution reads. Tap `t` of row `i` of an output sequence is row
+/// `i * stride + start + t` of the matching input sequence, if that row exists.
 struct Window {
   const LodLevel& from;
   const LodLevel& to;
   std::int64_t taps, start, stride;
 
-  /// Calls `visit(row, first, begin, end)` for those rows of the result: its first tap would be row `first`,
-  /// and its sequence is rows `begin..end-1`.
+  /// Calls `visit(row, first, begin, end)` for output rows `first_row..end_row-1`. The row's input sequence
+  /// is rows `begin..end-1`, and `first` is the input row of its first tap, which may lie outside that range.
   void for_each(std::int64_t first_row, std::int64_t end_row, const auto& visit) const {
     auto sequence = std::ranges::upper_bound(to.offsets, first_row) - to.offsets.begin() - 1;
     for (std::int64_t row = first_row; row < end_row; ++row) {
@@ -28,9 +28,10 @@ struct Window {
   }
 };
 
-/// out = activation(x weights + bias), in `float32` or `float64`. A row's bits depend on no other row.
+/// Computes out = activation(x * weights + bias), in `float32` or `float64`. An output row is bit-identical
+/// whatever other rows are in the batch.
 struct Gemm {
-  /// A dimension along which there are several products. Their results follow one another.
+  /// One batch dimension of a batched GEMM. The outputs of the GEMMs are contiguous.
   struct Batch {
     std::int64_t extent;
     std::int64_t x_stride, weights_stride;  ///< In elements.
@@ -42,21 +43,23 @@ struct Gemm {
   Activation activation = Activation::identity;
   Rows out;
   const Window* window = nullptr;
-  std::span<const Batch> batches{};  ///< Innermost first. The members above are those of the first product.
+  /// The batch dimensions, innermost first. The members above describe the first GEMM of the batch.
+  std::span<const Batch> batches{};
 
   [[nodiscard]] std::int64_t count() const;
-  /// One of the batches' products.
+  /// Returns GEMM number `index` of the batch.
   [[nodiscard]] Gemm at(std::int64_t index) const;
   void run(const Context& context) const;
 };
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void multiply(const Context& context, const Gemm& gemm);
-/// A table on the device. For each row of the window's result, it has the number of rows from there to the
-/// end of the sequence.
+/// Returns a table on the device with an entry for each output row: the number of input rows from that row's
+/// position to the end of its sequence.
 [[gnu::weak]] std::shared_ptr<const std::int32_t> cached_rows_left(const Context& context,
                                                                    const Window& window);
 

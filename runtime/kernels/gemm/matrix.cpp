@@ -8,21 +8,21 @@
 
 namespace raglan {
 
-std::int64_t Matrix::packed_bytes(Device device, DType dtype, std::int64_t depth, std::int64_t width) {
-  if (depth > max_extent / panel_lanes || width > max_extent - panel_lanes) {
+std::int64_t Matrix::packed_bytes(Device device, DType dtype, std::int64_t k_size, std::int64_t width) {
+  if (k_size > max_extent / panel_lanes || width > max_extent - panel_lanes) {
     refuse(StatusCode::too_large, "the weights are {} inputs by {} outputs, but the limits are {} and {}",
-           depth, width, max_extent / panel_lanes, max_extent - panel_lanes);
+           k_size, width, max_extent / panel_lanes, max_extent - panel_lanes);
   }
-  return rounded_up(depth * packed_width(device, width) * size_of(dtype), cache_line);
+  return rounded_up(k_size * packed_width(device, width) * size_of(dtype), cache_line);
 }
 
-Matrix Matrix::packed(Device device, std::byte* data, DType dtype, std::int64_t depth, std::int64_t width) {
-  if (is_gpu(device)) return {data, dtype, depth, width, width};
-  return {data, dtype, depth, width, panel_lanes, 1, std::max<std::int64_t>(depth, 1) * panel_lanes};
+Matrix Matrix::packed(Device device, std::byte* data, DType dtype, std::int64_t k_size, std::int64_t width) {
+  if (is_gpu(device)) return {data, dtype, k_size, width, width};
+  return {data, dtype, k_size, width, panel_lanes, 1, std::max<std::int64_t>(k_size, 1) * panel_lanes};
 }
 
 Tensor Matrix::tensor(Device device) const {
-  return TensorInternals::borrow(data, {dtype, Shape({depth, width})}, {k_stride, column_stride}, device);
+  return TensorInternals::borrow(data, {dtype, Shape({k_size, width})}, {k_stride, column_stride}, device);
 }
 
 std::int64_t packed_width(Device device, std::int64_t width) {
@@ -35,7 +35,7 @@ void pack(const Context& context, const Matrix& from, const Matrix& to) {
     return;
   }
   const PatchCopy copy(size_of(to.dtype));
-  const std::int64_t strip_bytes = 2 * to.depth * strip_columns * size_of(to.dtype);
+  const std::int64_t strip_bytes = 2 * to.k_size * strip_columns * size_of(to.dtype);
   Threads(context).split(parts_in(to.width, strip_columns), grain_of(copy.task_bytes(), strip_bytes),
                          [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                            const std::int64_t first = begin * strip_columns;
@@ -47,15 +47,15 @@ void pack(const Context& context, const Matrix& from, const Matrix& to) {
 void pack(const PatchCopy& copy, const Matrix& from, const Matrix& to) {
   const int size = size_of(to.dtype);
   std::uint64_t zero = 0;
-  for (std::int64_t first = 0; first < to.width && to.depth > 0; first += panel_lanes) {
+  for (std::int64_t first = 0; first < to.width && to.k_size > 0; first += panel_lanes) {
     const std::int64_t count = std::min<std::int64_t>(panel_lanes, to.width - first);
     const auto panel = [&](std::int64_t lanes) {
-      return Patch{to.columns(first, lanes).data, size, {lanes, 1}, {to.depth, panel_lanes}};
+      return Patch{to.columns(first, lanes).data, size, {lanes, 1}, {to.k_size, panel_lanes}};
     };
     if (count < panel_lanes) {
-      copy({reinterpret_cast<std::byte*>(&zero), size, {panel_lanes, 0}, {to.depth, 0}}, panel(panel_lanes));
+      copy({reinterpret_cast<std::byte*>(&zero), size, {panel_lanes, 0}, {to.k_size, 0}}, panel(panel_lanes));
     }
-    copy({from.columns(first, count).data, size, {count, from.column_stride}, {to.depth, from.k_stride}},
+    copy({from.columns(first, count).data, size, {count, from.column_stride}, {to.k_size, from.k_stride}},
          panel(count));
   }
 }

@@ -8,29 +8,29 @@ namespace {
 
 constexpr std::array<double, strip_columns> no_bias{};
 
-/// The strip of weights that the tiles of the one before it fetch, in equal parts.
+/// The next strip of weights. The tiles of the current strip each prefetch an equal share of it.
 struct NextPanel {
   static NextPanel of(const Matrix& all, std::int64_t column, std::int64_t tiles) {
-    const bool is_one_piece = all.is_in_panels() && all.panel_stride == all.depth * panel_lanes;
-    if (!is_one_piece || tiles == 1 || column < 0 || column >= all.width) {
+    const bool is_contiguous = all.is_in_panels() && all.panel_stride == all.k_size * panel_lanes;
+    if (!is_contiguous || tiles == 1 || column < 0 || column >= all.width) {
       return {address_of(no_bias.data()), 0};
     }
-    const std::int64_t term_bytes = std::int64_t{strip_columns} * size_of(all.dtype);
+    const std::int64_t bytes_per_k = std::int64_t{strip_columns} * size_of(all.dtype);
     return {address_of(all.columns(column, 0).data),
-            std::min(cache_line, static_cast<int>(parts_in(term_bytes, tiles)))};
+            std::min(cache_line, static_cast<int>(parts_in(bytes_per_k, tiles)))};
   }
 
   Address address;
-  int step;  ///< In bytes, for each term of a tile.
+  int step;  ///< The bytes that a tile prefetches for each k.
 };
 
 }  // namespace
 
-/// One block of the terms.
+/// One block of the K dimension.
 struct TiledGemm::Block {
   const GatheredRows& x;
   std::int64_t first_tap, taps;
-  std::int64_t first, depth;  ///< Within each tap.
+  std::int64_t first_k, k_size;  ///< The range of k within each tap.
   Matrix weights;
   Patch start;
   Activation activation;
@@ -44,11 +44,11 @@ TiledGemm::TiledGemm(DType dtype)
 
 std::int64_t TiledGemm::staging_bytes(const Matrix& weights) {
   if (weights.is_in_panels()) return 0;
-  return std::min<std::int64_t>(weights.depth, gemm_k_block) * strip_columns * size_of(weights.dtype);
+  return std::min<std::int64_t>(weights.k_size, gemm_k_block) * strip_columns * size_of(weights.dtype);
 }
 
-std::int64_t TiledGemm::block_rows(std::int64_t depth) const {
-  const std::int64_t row_bytes = std::clamp<std::int64_t>(depth, gemm_k_block / 2, gemm_k_block) * 4;
+std::int64_t TiledGemm::block_rows(std::int64_t k_size) const {
+  const std::int64_t row_bytes = std::clamp<std::int64_t>(k_size, gemm_k_block / 2, gemm_k_block) * 4;
   return rounded_up(grain_of(plain_.task_bytes(), row_bytes), tile_rows());
 }
 
@@ -65,13 +65,13 @@ void TiledGemm::multiply(const GatheredRows& x, const Matrix& weights, const std
   const std::int64_t taps_at_once =
       x.taps == 1
           ? 1
-          : std::clamp<std::int64_t>(gemm_k_block / std::max<std::int64_t>(x.depth, 1), 1, block_taps);
+          : std::clamp<std::int64_t>(gemm_k_block / std::max<std::int64_t>(x.k_size, 1), 1, block_taps);
   for (std::int64_t tap = 0; tap < x.taps; tap += taps_at_once) {
     const std::int64_t taps = std::min(taps_at_once, x.taps - tap);
-    for (std::int64_t first = 0; first == 0 || first < x.depth; first += gemm_k_block) {
-      const std::int64_t depth = std::min<std::int64_t>(gemm_k_block, x.depth - first);
-      const bool is_last = tap + taps == x.taps && first + depth == x.depth;
-      add_block({x, tap, taps, first, depth, weights.terms(tap * x.depth + first, taps * depth), start,
+    for (std::int64_t first = 0; first == 0 || first < x.k_size; first += gemm_k_block) {
+      const std::int64_t k_size = std::min<std::int64_t>(gemm_k_block, x.k_size - first);
+      const bool is_last = tap + taps == x.taps && first + k_size == x.k_size;
+      add_block({x, tap, taps, first, k_size, weights.k_slice(tap * x.k_size + first, taps * k_size), start,
                  is_last ? activation : Activation::identity, result},
                 staging);
       start = result;
@@ -83,48 +83,50 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
   const GatheredRows& x = block.x;
   const Matrix& all = block.weights;
   const int size = block.out.element_size;
-  // Tiles of two heights, as near as they can be: a low one would wait for its weights.
+  // The tiles' heights differ by at most one row, because a short leftover tile would be bound by loading its
+  // weights.
   const std::int64_t tiles = x.count <= plain_.tallest_tile ? 1 : parts_in(x.count, tile_rows());
   const std::int64_t height = x.count / tiles;
-  const std::int64_t in_taller = x.count % tiles * (height + 1);
+  const std::int64_t rows_in_tall_tiles = x.count % tiles * (height + 1);
 
   const auto add_columns = [&](std::int64_t left, std::int64_t width, const NextPanel& next_panel) {
     Matrix part = all.columns(left, width);
-    const bool is_whole = width % panel_lanes == 0;
+    const bool has_whole_panels = width % panel_lanes == 0;
     // Weights that are read only once or twice are not worth packing.
-    if (!part.is_in_panels() && (part.column_stride != 1 || !is_whole || tiles > 2)) {
-      const Matrix staged = Matrix::packed({}, staging, part.dtype, part.depth, width);
+    if (!part.is_in_panels() && (part.column_stride != 1 || !has_whole_panels || tiles > 2)) {
+      const Matrix staged = Matrix::packed({}, staging, part.dtype, part.k_size, width);
       pack(copy_, part, staged);
       part = staged;
     }
-    Buffer weights(part.depth > 0 ? part.data : block.out.data, size, {panel_lanes, 1},
-                   {part.depth, part.k_stride},
+    Buffer weights(part.k_size > 0 ? part.data : block.out.data, size, {panel_lanes, 1},
+                   {part.k_size, part.k_stride},
                    {parts_in(width, panel_lanes), part.is_in_panels() ? part.panel_stride : panel_lanes});
 
     const auto add_rows = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
       if (count == 0) return;
-      (block.activation <= Activation::relu && is_whole ? plain_ : any_)(
+      const bool is_plain = block.activation == Activation::identity || block.activation == Activation::relu;
+      (is_plain && has_whole_panels ? plain_ : any_)(
           {.addresses = Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1},
                                         {count, x.taps}),
-           .first = static_cast<int>(block.first),
-           .depth = static_cast<int>(block.depth),
+           .first = static_cast<int>(block.first_k),
+           .depth = static_cast<int>(block.k_size),
            .weights = weights,
            .start = Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
            .activation = static_cast<int>(block.activation),
            .height = static_cast<int>(tall),
-           .next_panel = next_panel.address + row / (height + 1) * part.depth * next_panel.step,
+           .next_panel = next_panel.address + row / (height + 1) * part.k_size * next_panel.step,
            .next_panel_step = next_panel.step,
            .out = Buffer(block.out.at(left, row), size, {width, 1}, {count, block.out.rows.stride})});
     };
-    add_rows(0, in_taller, height + 1);
-    add_rows(in_taller, x.count - in_taller, height);
+    add_rows(0, rows_in_tall_tiles, height + 1);
+    add_rows(rows_in_tall_tiles, x.count - rows_in_tall_tiles, height);
   };
 
   const std::int64_t strips = parts_in(all.width, strip_columns);
   for (std::int64_t index = 0; index < strips; ++index) {
-    const std::int64_t column = in_turn(index, strips) * strip_columns;
+    const std::int64_t column = ordered_index(index, strips) * strip_columns;
     add_columns(column, std::min<std::int64_t>(strip_columns, all.width - column),
-                NextPanel::of(all, in_turn(index + 1, strips) * strip_columns, tiles));
+                NextPanel::of(all, ordered_index(index + 1, strips) * strip_columns, tiles));
   }
 }
 

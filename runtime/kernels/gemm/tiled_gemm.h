@@ -1,4 +1,4 @@
-// One thread's share of a matrix product on the CPU.
+// The single-threaded CPU GEMM: it blocks K and the columns, and calls the microkernel.
 #pragma once
 
 #include <raglan/choices.h>
@@ -11,19 +11,20 @@ namespace raglan {
 using Address = std::uint64_t;
 inline Address address_of(const void* data) { return reinterpret_cast<Address>(data); }
 
-/// The left operand. Each row is `taps` runs of `depth` elements, which may lie anywhere.
+/// A GEMM's left operand, given by an indirection buffer. Each row is `taps` runs of `k_size` elements, and
+/// each run has its own address.
 struct GatheredRows {
-  const Address* addresses;  ///< Those of a row's taps are together.
+  const Address* addresses;  ///< Indexed by `row * taps + tap`.
   std::int64_t count;
   std::int64_t taps;
-  std::int64_t depth;
+  std::int64_t k_size;
 };
 
 class TiledGemm {
  public:
-  /// In multiply-adds. Fetching the weights takes as long as a few rows do.
-  static double work_of(std::int64_t rows, std::int64_t depth, std::int64_t width) {
-    return static_cast<double>(std::max<std::int64_t>(rows, 3)) * static_cast<double>(depth * width);
+  /// Estimates a GEMM's cost in multiply-adds. Loading the weights costs as much as multiplying a few rows.
+  static double work_of(std::int64_t rows, std::int64_t k_size, std::int64_t width) {
+    return static_cast<double>(std::max<std::int64_t>(rows, 3)) * static_cast<double>(k_size * width);
   }
 
   /// Less than about half a microsecond is not worth handing to another thread.
@@ -33,24 +34,26 @@ class TiledGemm {
 
   explicit TiledGemm(DType dtype);
 
-  /// Taller tiles are narrower, and pay only where one of them takes all the rows.
+  /// The default tile height. Taller tiles are narrower, and are faster only when one tile covers all the
+  /// rows.
   [[nodiscard]] std::int64_t tile_rows() const { return plain_.usual_tile; }
 
-  /// Later products take their columns in the other order, so that they start with the weights that are still
-  /// in cache.
-  void turn_around() { is_turned_ = !is_turned_; }
-  [[nodiscard]] std::int64_t in_turn(std::int64_t index, std::int64_t count) const {
-    return is_turned_ ? count - 1 - index : index;
+  /// Makes later GEMMs visit their columns in the opposite order, so that they start with the weights that
+  /// are still in cache.
+  void reverse_column_order() { is_reversed_ = !is_reversed_; }
+  [[nodiscard]] std::int64_t ordered_index(std::int64_t index, std::int64_t count) const {
+    return is_reversed_ ? count - 1 - index : index;
   }
 
-  /// What `multiply` needs for weights that are not packed.
+  /// The size of the `staging` buffer that `multiply` needs for weights that are not packed.
   static std::int64_t staging_bytes(const Matrix& weights);
 
-  /// How many rows of `depth` to take at a time, so that they stay in cache while the weights go by.
-  [[nodiscard]] std::int64_t block_rows(std::int64_t depth) const;
+  /// How many rows of `k_size` elements to multiply at a time, so that the rows stay in cache while the
+  /// weights stream past.
+  [[nodiscard]] std::int64_t block_rows(std::int64_t k_size) const;
 
-  /// out = activation(x weights + bias), where the rows of `out` are `stride` elements apart. `bias` may be
-  /// null.
+  /// Computes out = activation(x * weights + bias). The rows of `out` are `stride` elements apart, and `bias`
+  /// may be null.
   void multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias, Activation activation,
                 std::byte* out, std::int64_t stride, std::byte* staging = nullptr) const;
 
@@ -62,7 +65,7 @@ class TiledGemm {
 
   Code plain_, any_;
   PatchCopy copy_;
-  bool is_turned_ = false;
+  bool is_reversed_ = false;
 };
 
 }  // namespace raglan

@@ -12,7 +12,7 @@
 namespace raglan {
 namespace {
 
-/// Sorted, without those that no id can equal.
+/// Returns the tokens sorted, without those that are out of the range of the ids' dtype.
 std::vector<std::int64_t> searchable(IntList tokens, DType dtype) {
   std::vector<std::int64_t> sorted(tokens.begin(), tokens.end());
   std::erase_if(sorted, [&](std::int64_t token) {
@@ -22,20 +22,21 @@ std::vector<std::int64_t> searchable(IntList tokens, DType dtype) {
   return sorted;
 }
 
-/// `marks` are on the host.
+/// Sets `unlisted_mark` for each id that is not in `tokens`, and `changed_mark` for each id that differs from
+/// the one before it. `marks` is host memory.
 void mark_rows(const Context& context, Rows ids, std::span<const std::int64_t> tokens, std::uint8_t* marks) {
   if (ids.empty()) return;
-  constexpr std::size_t most_tried_in_turn = 32;
+  constexpr std::size_t max_linear_search = 32;
   const auto kernel =
-      kernels::mark_rows(ids.dtype, tokens.size() <= most_tried_in_turn ? Search::every : Search::halving);
-  const Uploaded listed(context, tokens);
+      kernels::mark_rows(ids.dtype, tokens.size() <= max_linear_search ? Search::every : Search::halving);
+  const Uploaded uploaded_tokens(context, tokens);
   const Scratch<std::uint8_t> on_gpu(context, is_gpu(context) ? ids.count : 0);
   const std::span written(is_gpu(context) ? on_gpu.data() : marks, ids.count);
   const auto mark = [&](std::int64_t begin, std::int64_t end, std::int64_t lag) {
     run_kernel(context, kernel,
                {.ids = ids.slice(begin, end).column(),
                 .ids_before = ids.slice(begin - lag, end - lag).column(),
-                .tokens = Buffer(listed.span()),
+                .tokens = Buffer(uploaded_tokens.span()),
                 .marks = Buffer(part_of(written, begin, end))});
   };
   mark(0, 1, 0);
@@ -55,7 +56,7 @@ Selection::Selection(const Context& context, const Tensor& ids, IntList tokens, 
   mark_rows(context, Rows::of(*ContiguousInput(context, ids).get()), searchable(tokens, ids.dtype()),
             marks.data());
 
-  // No run goes on into the next sequence.
+  // A run of repeated ids ends at a sequence boundary.
   const std::vector<std::int64_t>& offsets = last_level(ids.lod()).offsets;
   marks[count] = 0;
   for (const std::int64_t first : offsets) marks[first] |= changed_mark;

@@ -8,16 +8,16 @@ namespace raglan {
 
 enum class Repeats : std::uint8_t { kept, merged };
 
-/// The rows of a column of ids that stay, once runs of one id are perhaps merged and then `tokens` are
-/// dropped. On a GPU, making one waits for the ids.
+/// The rows of a column of ids that remain after optionally merging runs of equal ids, and then dropping the
+/// ids in `tokens`. On a GPU, the constructor waits for the ids.
 class Selection {
  public:
   Selection(const Context& context, const Tensor& ids, IntList tokens, Repeats repeats = Repeats::kept);
 
-  /// That of the ids that stay.
+  /// The spec of the ids that remain.
   [[nodiscard]] const TensorSpec& spec() const { return spec_; }
 
-  /// Takes those rows from any tensor that has a row for each id.
+  /// Gathers the remaining rows from `x`, which is any tensor with a row for each id.
   void gather(const Context& context, const Tensor& x, const Tensor& out) const;
 
  private:
@@ -25,7 +25,7 @@ class Selection {
   Scratch<std::int32_t> rows_;  // On the host.
 };
 
-/// The plan of an operator whose one output is the ids that stay.
+/// Plans an operator whose only output is the ids that remain.
 template <class Plan>
 Plan plan_selection(const Context& context, const Tensor& ids, IntList tokens,
                     Repeats repeats = Repeats::kept) {

@@ -9,15 +9,16 @@
 
 namespace raglan {
 
-/// Random kernels write whole groups. This covers a contiguous tensor with calls of `draw(first_group,
-/// groups)`, where each row of `groups` is one, and there are at most `most_groups`.
-void for_each_draw(Threads threads, const Tensor& out, std::int64_t task_bytes, std::int64_t most_groups,
+/// The random kernels write whole groups of `draw_group` values. This fills a contiguous tensor by calling
+/// `draw(first_group, groups)`, where `groups` has one group in each row and at most `max_groups` rows. A
+/// partial last group goes through a temporary buffer.
+void for_each_draw(Threads threads, const Tensor& out, std::int64_t task_bytes, std::int64_t max_groups,
                    const auto& draw) {
   const Rows whole{TensorInternals::bytes(out), out.dtype(), out.elements() / draw_group, draw_group};
   threads.split(whole.count, grain_of(task_bytes, whole.row_bytes()),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                  for (; begin < end; begin += most_groups) {
-                    draw(begin, whole.slice(begin, std::min(begin + most_groups, end)));
+                  for (; begin < end; begin += max_groups) {
+                    draw(begin, whole.slice(begin, std::min(begin + max_groups, end)));
                   }
                 });
   if (const std::int64_t rest = out.elements() % draw_group; rest > 0) {

@@ -8,8 +8,7 @@
 namespace raglan::gpu {
 namespace {
 
-/// Random kernels write whole groups. This covers a contiguous tensor with calls of `draw(first_group,
-/// groups)`.
+/// The GPU version of `for_each_draw` in "runtime/kernels/random/draw_groups.h".
 void for_each_draw(const Context& context, const Tensor& out, const auto& draw) {
   const Rows whole{TensorInternals::bytes(out), out.dtype(), out.elements() / draw_group, draw_group};
   const std::int64_t rest = out.elements() % draw_group;
@@ -47,9 +46,9 @@ void draw_until_accepted(const Context& context, const init::Proposal& proposal,
                        .shift = proposal.shift,
                        .least = proposal.least,
                        .most = proposal.most,
-                       .odds0 = proposal.odds[0],
-                       .odds1 = proposal.odds[1],
-                       .odds2 = proposal.odds[2],
+                       .odds0 = proposal.log_accept[0],
+                       .odds1 = proposal.log_accept[1],
+                       .odds2 = proposal.log_accept[2],
                        .out = groups.buffer()});
   });
 }

@@ -1,4 +1,4 @@
-// What initializers work out on the host, for the kernels of any device.
+// The parameters that the random initializers compute on the host, and pass to the CPU or GPU kernels.
 #pragma once
 
 #include <raglan/dtype.h>
@@ -10,23 +10,26 @@
 
 namespace raglan::init {
 
-/// The values of a float dtype that lie in a range. Kernels clamp to them, so that rounding cannot leave it.
+/// The lowest and highest values of a float dtype within `least..most`. Kernels clamp to them, so that
+/// rounding cannot take a value out of the range.
 struct StoredRange {
   StoredRange(DType dtype, double least, double most);
 
-  double low, high;  ///< `low` is above `high` if there are none.
+  double low, high;  ///< `low` is above `high` if the dtype has no value in the range.
 };
 
-/// A draw e stands for the value `shift + scale * e`. It is accepted if it lies in `least..most`, and then
-/// with the chance `exp(odds[0] + odds[1] e + odds[2] e^2)`.
+/// A proposal for rejection sampling. A sample e from `distribution` gives the value `shift + scale * e`. The
+/// sample is rejected outside `least..most`, and otherwise accepted with probability
+/// `exp(log_accept[0] + log_accept[1] e + log_accept[2] e^2)`.
 struct Proposal {
   Distribution distribution;
   double shift, scale, least, most;
-  std::array<double, 3> odds;
+  std::array<double, 3> log_accept;
 };
 
 }  // namespace raglan::init
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void draw(const Context& context, Distribution distribution, std::uint64_t seed, double scale,

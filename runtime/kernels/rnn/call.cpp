@@ -15,8 +15,9 @@ Specs specs_of(const RnnConfig& config, const Inputs& inputs) {
   }
   const auto state = [&](const char* name, const std::optional<Tensor>& given, std::int64_t width) {
     const std::int64_t batch = x.lod().sequences();
-    const Shape shape = config.given_places ? checked_shape(name, {batch, width}, x.dtype())
-                                            : checked_shape(name, {config.passes(), batch, width}, x.dtype());
+    const Shape shape = config.precomputed_gates
+                            ? checked_shape(name, {batch, width}, x.dtype())
+                            : checked_shape(name, {config.passes(), batch, width}, x.dtype());
     if (given && given->shape() != shape) {
       refuse(StatusCode::invalid_shape, "{} has shape {}, expected {} for {} sequence{s}", name,
              given->shape(), shape, batch);
@@ -50,16 +51,17 @@ void run_stack(const Context& context, const Stack& stack, const Inputs& inputs,
   for (const WideOutput* output : {&out, &h_n, &c_n, &cells}) output->write_back(context);
 }
 
-void run_listed(const Context& context, const RnnConfig& config, const Listed& weights, const Inputs& inputs,
-                const Outputs& outputs) {
-  run_stack(context, Stack(context, context.workspace(), config, weights.given(config)), inputs, outputs);
+void run_weight_list(const Context& context, const RnnConfig& config, const WeightList& weights,
+                     const Inputs& inputs, const Outputs& outputs) {
+  run_stack(context, Stack(context, context.workspace(), config, weights.split_gates(config)), inputs,
+            outputs);
 }
 
 void run_paddle(const Context& context, const RnnConfig& config, const Tensor& w,
                 const std::optional<Tensor>& bias, const Inputs& inputs, const Outputs& outputs) {
   const WideInput wide_w(context, w);
   const WideInput wide_bias(context, bias);
-  const GivenWeights given = paddle::given(config, wide_w.tensor(), wide_bias.get());
+  const GivenWeights given = paddle::split_gates(config, wide_w.tensor(), wide_bias.get());
   run_stack(context, Stack(context, context.workspace(), config, {&given, 1}), inputs, outputs);
 }
 

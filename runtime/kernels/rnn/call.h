@@ -1,7 +1,8 @@
-// What every recurrent operator and layer does with its tensors.
+// The entry points of the recurrent operators and layers. They check shapes, convert tensors to the compute
+// dtype and run the RNN.
 #pragma once
 
-#include "runtime/kernels/rnn/listed.h"
+#include "runtime/kernels/rnn/weight_list.h"
 
 namespace raglan::recurrent {
 
@@ -12,7 +13,7 @@ struct Inputs {
   const std::optional<Tensor>& c_0;
 };
 
-/// Those that are not wanted are null.
+/// An output that the caller does not want is null.
 struct Outputs {
   const Tensor& out;
   const Tensor* h_n = nullptr;
@@ -24,14 +25,15 @@ struct Specs {
   TensorSpec out, h_n, c_n;
 };
 
-/// Refuses inputs of another shape than `config` takes. Paddle's operators have no dimension for the passes.
+/// Returns the outputs' specs, and refuses inputs whose shapes do not match `config`. The states of Paddle's
+/// operators have no leading dimension for layers and directions.
 Specs specs_of(const RnnConfig& config, const Inputs& inputs);
 
 void run_stack(const Context& context, const Stack& stack, const Inputs& inputs, const Outputs& outputs);
 
-// The operators pack their weights for each call.
-void run_listed(const Context& context, const RnnConfig& config, const Listed& weights, const Inputs& inputs,
-                const Outputs& outputs);
+// Unlike the prepared layers, the operators pack their weights on every call.
+void run_weight_list(const Context& context, const RnnConfig& config, const WeightList& weights,
+                     const Inputs& inputs, const Outputs& outputs);
 void run_paddle(const Context& context, const RnnConfig& config, const Tensor& w,
                 const std::optional<Tensor>& bias, const Inputs& inputs, const Outputs& outputs);
 

@@ -1,5 +1,6 @@
-// A GPU multiplies a pass's whole input at once, and then steps all the sequences together, longest first.
-// Whatever a step leaves for the next is stored at its row.
+// For each layer and direction, a GPU runs the input GEMM for all rows at once, and then advances all the
+// sequences one time step at a time, longest first. The state that a step passes to the next is stored at
+// that step's row.
 #include "generators/kernels/rnn/constants.h"
 #include "kernels/rnn_step_gpu.h"
 #include "kernels/store_final_states.h"
@@ -16,12 +17,13 @@ using recurrent::Pass;
 using recurrent::RnnConfig;
 using recurrent::Strided;
 
-/// The sequences that have rows, longest first.
-class Ranked {
+/// A table on the device of the non-empty sequences, longest first.
+class SequenceTable {
  public:
-  Ranked(const Context& context, const LodLevel& sequences) : table_(context, listed(sequences)) {}
+  SequenceTable(const Context& context, const LodLevel& sequences)
+      : table_(context, build_table(sequences)) {}
 
-  /// Those that are longer than `step`: for each, its number, its first row and its last.
+  /// Returns the index, first row and last row of each sequence that is longer than `step`.
   [[nodiscard]] Buffer alive_at(std::int64_t step) const {
     const auto alive =
         std::ranges::partition_point(lengths_, [&](std::int64_t length) { return length > step; });
@@ -29,9 +31,9 @@ class Ranked {
   }
 
  private:
-  Numbers listed(const LodLevel& sequences) {
+  Numbers build_table(const LodLevel& sequences) {
     std::vector<std::int64_t> memory(2 * sequences.entries());
-    const std::span<const std::int64_t> order = recurrent::ranked(sequences, memory.data());
+    const std::span<const std::int64_t> order = recurrent::longest_first(sequences, memory.data());
     Numbers numbers(3 * order.size());
     for (std::size_t rank = 0; const std::int64_t sequence : order) {
       lengths_.push_back(static_cast<std::int32_t>(sequences.length(sequence)));
@@ -46,34 +48,36 @@ class Ranked {
   Table table_;
 };
 
-class Stepper {
+class GpuRnn {
  public:
-  Stepper(const Context& context, const Job& job)
+  GpuRnn(const Context& context, const Job& job)
       : context_(context),
         job_(job),
         config_(job.stack.config),
         size_(size_of(config_.dtype)),
-        ranked_(cached<Ranked>(job.sequences.device_plans, {}, context, job.sequences)),
+        sequence_table_(cached<SequenceTable>(job.sequences.device_plans, {}, context, job.sequences)),
         zeros_(context, config_.dtype, 4, std::max(config_.hidden, config_.state())),
-        between_(context, job.bytes_between()),
-        from_input_(context, config_.dtype, config_.given_places ? 0 : job.out.count,
+        interlayer_(context, job.interlayer_bytes()),
+        from_input_(context, config_.dtype, config_.precomputed_gates ? 0 : job.out.count,
                     config_.gates() * config_.hidden),
-        halfway_(context, config_.dtype, config_.has_halfway() ? job.out.count : 0, config_.hidden),
-        kept_(context, config_.dtype,
-              gates_of(config_.cell) % 2 == 0 && job.cells == nullptr ? job.out.count : 0, config_.hidden) {}
+        intermediate_(context, config_.dtype, config_.has_second_gemm() ? job.out.count : 0, config_.hidden),
+        carry_(
+            context, config_.dtype,
+            (config_.has_c() || config_.cell == Cell::gru_reset) && job.cells == nullptr ? job.out.count : 0,
+            config_.hidden) {}
 
   void run() const {
     gpu::fill_elements(context_, 0, zeros_.rows.tensor());
-    job_.start(context_);
+    job_.init_final_states(context_);
     for (std::int64_t layer = 0; layer < config_.layers; ++layer) {
       for (int direction = 0; direction < config_.directions; ++direction) {
-        run(job_.pass(layer, direction, between_.data(), zeros_.rows.data));
+        run(job_.pass(layer, direction, interlayer_.data(), zeros_.rows.data));
       }
     }
   }
 
  private:
-  /// One launch of a step. Those of its rows that are null are zeros.
+  /// The arguments of one kernel launch within a time step. An input whose data is null is read as zeros.
   struct Part {
     Cell cell;
     int first_gate = 0;
@@ -87,12 +91,12 @@ class Stepper {
 
   void run(const Pass& pass) const {
     const auto& weights = pass.weights;
-    if (!config_.given_places) {
+    if (!config_.precomputed_gates) {
       Gemm{.x = pass.x, .weights = weights.input, .bias = weights.input_bias.data, .out = from_input_.rows}
           .run(context_);
     }
-    const Strided halfway = Strided::of(halfway_.rows);
-    const Strided kept{job_.cells != nullptr ? job_.cells : kept_.rows.data, kept_.rows.row_bytes()};
+    const Strided intermediate = Strided::of(intermediate_.rows);
+    const Strided carry{job_.cells != nullptr ? job_.cells : carry_.rows.data, carry_.rows.row_bytes()};
 
     for (std::int64_t step = 0; step < job_.sequences.longest; ++step) {
       const Strided h = step == 0 ? pass.h_0 : pass.out;
@@ -101,35 +105,35 @@ class Stepper {
                 .operand_age = 1,
                 .weights = weights.state,
                 .bias = weights.state_bias,
-                .from_input = Strided::of(config_.given_places ? pass.x : from_input_.rows),
+                .from_input = Strided::of(config_.precomputed_gates ? pass.x : from_input_.rows),
                 .state = !config_.has_c() ? h
                          : step == 0      ? pass.c_0
-                                          : kept,
+                                          : carry,
                 .extra = {weights.peepholes.data},
-                .first = config_.has_halfway() ? halfway : pass.out,
-                .second = kept,
+                .first = config_.has_second_gemm() ? intermediate : pass.out,
+                .second = carry,
                 .candidate = config_.candidate};
       launch(pass, step, part, config_.hidden);
       if (config_.cell == Cell::gru_reset) {
         part.cell = Cell::gru_blend;
         part.first_gate = 2;
-        part.operand = halfway;
+        part.operand = intermediate;
         part.operand_age = 0;
-        part.extra = kept;
+        part.extra = carry;
         part.first = pass.out;
         launch(pass, step, part, config_.hidden);
       } else if (config_.projection > 0) {
         launch(pass, step,
                {.cell = Cell::plain,
-                .operand = halfway,
+                .operand = intermediate,
                 .weights = weights.projection,
                 .first = pass.out,
                 .candidate = GateActivation::identity},
                config_.projection);
       }
     }
-    keep(pass, pass.out, pass.h_n, config_.state());
-    keep(pass, kept, pass.c_n, config_.hidden);
+    store_final_states(pass, pass.out, pass.h_n, config_.state());
+    store_final_states(pass, carry, pass.c_n, config_.hidden);
   }
 
   void launch(const Pass& pass, std::int64_t step, const Part& part, std::int64_t units) const {
@@ -138,26 +142,26 @@ class Stepper {
       return data != nullptr ? data + offset * size_ : zeros_.rows.data;
     };
     const auto rows = [&](Strided of, std::int64_t width) {
-      return Buffer(or_zeros(of.data), size_, {width, 1}, {any_row, of.stride / size_});
+      return Buffer(or_zeros(of.data), size_, {width, 1}, {unbounded_rows, of.stride / size_});
     };
     const auto gates = [&](Strided of) {
-      return Buffer(or_zeros(of.data), size_, {units, 1}, {4, units}, {any_row, of.stride / size_});
+      return Buffer(or_zeros(of.data), size_, {units, 1}, {4, units}, {unbounded_rows, of.stride / size_});
     };
     const Matrix& weights = part.weights;
     const std::int64_t first = part.first_gate * units;
     Launcher{context_}(kernels::rnn_step_gpu(config_.dtype, part.cell),
-                       {.places = config_.places(part.first_gate),
+                       {.places = config_.gate_order_bits(part.first_gate),
                         .gate_activation = static_cast<int>(config_.gate),
                         .candidate_activation = static_cast<int>(part.candidate),
                         .cell_activation = static_cast<int>(config_.output),
                         .update_keeps = config_.update_keeps,
-                        .ranked = ranked_->alive_at(step),
+                        .ranked = sequence_table_->alive_at(step),
                         .step = static_cast<int>(step),
                         .is_reversed = pass.is_reversed,
                         .operand_age = part.operand_age,
-                        .operand = rows(part.operand, weights.depth),
+                        .operand = rows(part.operand, weights.k_size),
                         .weights = Buffer(or_zeros(weights.data, first), size_, {units, 1}, {4, units},
-                                          {weights.depth, weights.k_stride}),
+                                          {weights.k_size, weights.k_stride}),
                         .bias = Buffer(or_zeros(part.bias.data, first), size_, {units, 1}, {4, units}),
                         .from_input = gates(part.from_input),
                         .state = rows(part.state, units),
@@ -166,31 +170,32 @@ class Stepper {
                         .second = rows(part.second, units)});
   }
 
-  void keep(const Pass& pass, Strided states, Strided final, std::int64_t width) const {
+  void store_final_states(const Pass& pass, Strided states, Strided final, std::int64_t width) const {
     if (final.data == nullptr || width == 0) return;
-    Launcher{context_}(kernels::store_final_states(config_.dtype),
-                       {.ranked = ranked_->alive_at(0),
-                        .is_reversed = pass.is_reversed,
-                        .states = Buffer(states.data, size_, {width, 1}, {any_row, states.stride / size_}),
-                        .out = Buffer(final.data, size_, {width, 1}, {any_row, final.stride / size_})});
+    Launcher{context_}(
+        kernels::store_final_states(config_.dtype),
+        {.ranked = sequence_table_->alive_at(0),
+         .is_reversed = pass.is_reversed,
+         .states = Buffer(states.data, size_, {width, 1}, {unbounded_rows, states.stride / size_}),
+         .out = Buffer(final.data, size_, {width, 1}, {unbounded_rows, final.stride / size_})});
   }
 
-  /// The kernels find their rows in a table, so a buffer's height means nothing to them.
-  static constexpr std::int64_t any_row = max_extent;
+  /// The kernels look their rows up in a table, so they ignore a buffer's row count.
+  static constexpr std::int64_t unbounded_rows = max_extent;
 
   const Context& context_;
   const Job& job_;
   const RnnConfig& config_;
   int size_;
-  std::shared_ptr<const Ranked> ranked_;
+  std::shared_ptr<const SequenceTable> sequence_table_;
   ScratchRows zeros_;
-  Scratch<std::byte> between_;
-  ScratchRows from_input_, halfway_;
-  ScratchRows kept_;  ///< An LSTM's c, or z between the halves of a step.
+  Scratch<std::byte> interlayer_;
+  ScratchRows from_input_, intermediate_;
+  ScratchRows carry_;  ///< An LSTM's c, or a GRU's z between the two halves of a step.
 };
 
 }  // namespace
 
-void run_rnn(const Context& context, const Job& job) { Stepper(context, job).run(); }
+void run_rnn(const Context& context, const Job& job) { GpuRnn(context, job).run(); }
 
 }  // namespace raglan::gpu

@@ -5,7 +5,7 @@
 
 namespace raglan::recurrent {
 
-std::span<const std::int64_t> ranked(const LodLevel& sequences, std::int64_t* memory) {
+std::span<const std::int64_t> longest_first(const LodLevel& sequences, std::int64_t* memory) {
   const std::span order(memory, sequences.entries());
   sort_longest_first(sequences, order, {memory + order.size(), order.size()});
   return {order.begin(),
@@ -14,7 +14,7 @@ std::span<const std::int64_t> ranked(const LodLevel& sequences, std::int64_t* me
 
 void Job::run(const Context& context) const {
   if (out.empty()) {
-    start(context);
+    init_final_states(context);
   } else if (is_gpu(context)) {
     gpu::run_rnn(context, *this);
   } else {
@@ -22,7 +22,7 @@ void Job::run(const Context& context) const {
   }
 }
 
-void Job::start(const Context& context) const {
+void Job::init_final_states(const Context& context) const {
   for (const auto& [first, last] : {std::pair(h_0, h_n), std::pair(c_0, c_n)}) {
     if (last == nullptr) continue;
     if (first == nullptr) {
@@ -33,11 +33,11 @@ void Job::start(const Context& context) const {
   }
 }
 
-Pass Job::pass(std::int64_t layer, int direction, std::byte* between, std::byte* zeros) const {
+Pass Job::pass(std::int64_t layer, int direction, std::byte* interlayer, std::byte* zeros) const {
   const RnnConfig& config = stack.config;
   const std::int64_t index = layer * config.directions + direction;
   const auto output_of = [&](std::int64_t writer) {
-    return (config.layers - writer) % 2 == 1 ? out : Rows{between, out.dtype, out.count, out.width};
+    return (config.layers - writer) % 2 == 1 ? out : Rows{interlayer, out.dtype, out.count, out.width};
   };
   const auto states = [&](const Tensor* all, std::int64_t width, std::byte* otherwise) {
     const std::int64_t bytes = width * out.element_size();

@@ -5,7 +5,7 @@
 
 namespace raglan::recurrent {
 
-/// Rows that are `stride` bytes apart. With a stride of 0 they are all one.
+/// Rows that are `stride` bytes apart. With a stride of 0, every index gives the same row.
 struct Strided {
   std::byte* data = nullptr;
   std::int64_t stride = 0;
@@ -21,10 +21,11 @@ struct Pass {
   Rows x;
   Strided out;
   Strided h_0, c_0;  ///< A row for each sequence.
-  Strided h_n, c_n;  ///< Null if they are not wanted.
+  Strided h_n, c_n;  ///< Null if the caller does not want the final states.
 };
 
-/// A stack over a batch. The tensors are contiguous, of its dtype, and of the shapes that it needs.
+/// One run of a stack of layers over a batch. The tensors are contiguous, have the stack's dtype, and have
+/// had their shapes checked.
 struct Job {
   const Stack& stack;
   const LodLevel& sequences;
@@ -32,33 +33,36 @@ struct Job {
   const Tensor* h_0 = nullptr;  ///< Null for zeros.
   const Tensor* c_0 = nullptr;
   Rows out;
-  const Tensor* h_n = nullptr;  ///< Null if it is not wanted. It may be `h_0`.
+  const Tensor* h_n = nullptr;  ///< Null if it is not wanted. It may alias `h_0`.
   const Tensor* c_n = nullptr;
-  std::byte* cells = nullptr;  ///< Where an LSTM of one pass leaves every row's c, if that is wanted.
+  /// If not null, receives every row's c. Only for an LSTM with one layer and one direction.
+  std::byte* cells = nullptr;
 
   void run(const Context& context) const;
 
-  // For the engine of each device.
+  // The rest is for the CPU and GPU implementations.
 
-  /// What lies between the layers. Every other one writes to `out`.
-  [[nodiscard]] std::int64_t bytes_between() const {
+  /// The size of the buffer between layers. The layers alternate between that buffer and `out`, so that the
+  /// last layer writes to `out`.
+  [[nodiscard]] std::int64_t interlayer_bytes() const {
     return stack.config.layers > 1 ? out.count * out.row_bytes() : 0;
   }
-  /// Gives every sequence its initial state as its final one, which is right for those that are empty. This
-  /// is the first write.
-  void start(const Context& context) const;
-  /// `zeros` has a row of c, and of h.
-  [[nodiscard]] Pass pass(std::int64_t layer, int direction, std::byte* between, std::byte* zeros) const;
+  /// Copies the initial states to the final states, which is the right result for empty sequences. No output
+  /// is written before this.
+  void init_final_states(const Context& context) const;
+  /// `zeros` is long enough for a row of c and for a row of h.
+  [[nodiscard]] Pass pass(std::int64_t layer, int direction, std::byte* interlayer, std::byte* zeros) const;
 };
 
-/// Those that have rows, longest first. `memory` holds all the sequences twice.
-std::span<const std::int64_t> ranked(const LodLevel& sequences, std::int64_t* memory);
+/// Returns the indices of the non-empty sequences, longest first. `memory` needs room for two entries for
+/// each sequence.
+std::span<const std::int64_t> longest_first(const LodLevel& sequences, std::int64_t* memory);
 
-/// The CPU's engine.
 void run_on_cpu(const Context& context, const Job& job);
 
 }  // namespace raglan::recurrent
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void run_rnn(const Context& context, const recurrent::Job& job);

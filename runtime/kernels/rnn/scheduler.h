@@ -1,6 +1,7 @@
-// The CPU does not step a whole batch at once, which would dwindle to its longest sequence. A walker has a
-// few slots, and puts the next sequence in each as soon as it is free. So every step is a product of about
-// the same height, and threads that share a queue of sequences never wait for each other.
+// The CPU does not advance a whole batch in lockstep, because the batch would shrink until only its longest
+// sequence is left. A scheduler has a few slots instead, and starts the next sequence in a slot as soon as
+// the slot is free. So every step is a GEMM with about the same number of rows, and threads that share a
+// queue of sequences never wait for each other.
 #pragma once
 
 #include <atomic>
@@ -12,12 +13,12 @@
 namespace raglan::recurrent {
 
 /// The sequences that a pass has yet to start, longest first.
-struct alignas(cache_line) Waiting {
+struct alignas(cache_line) SequenceQueue {
   std::span<const std::int64_t> order;
   std::atomic<std::size_t> taken = 0;
 };
 
-/// Cuts a block of memory into arrays. Without memory, it only adds up their sizes.
+/// A bump allocator over one block of memory. Given no memory, it only adds up the sizes.
 class Arena {
  public:
   explicit Arena(std::byte* memory = nullptr) : memory_(memory) {}
@@ -37,63 +38,66 @@ class Arena {
 
 class RnnScheduler {
  public:
-  static constexpr std::int64_t most_slots = 96;
+  static constexpr std::int64_t max_slots = 96;
 
-  /// `helpers` share each step, by units.
-  RnnScheduler(const Job& job, std::int64_t slots, Threads helpers, Arena& memory);
+  /// `step_threads` split the hidden units of each step among them.
+  RnnScheduler(const Job& job, std::int64_t slots, Threads step_threads, Arena& memory);
 
-  /// Runs sequences until none is waiting.
-  void run(const Pass& pass, Waiting& waiting);
+  /// Runs sequences until the queue is empty.
+  void run(const Pass& pass, SequenceQueue& queue);
 
  private:
-  /// One row, and so one step of its sequence.
-  struct Visit {
+  /// One time step of one sequence, which is one row of the input.
+  struct StepEntry {
     std::int64_t sequence;
     std::int32_t row;
-    std::int32_t rows_left;  ///< This one too.
+    std::int32_t rows_left;  ///< Includes this row.
     std::int32_t slot;
     bool is_first;
   };
-  using Step = std::span<const Visit>;
+  using Step = std::span<const StepEntry>;
   struct Units {
     std::int64_t first, count;
   };
 
-  /// Lists the visits of as many steps as fit, and says how many steps they are.
-  std::int64_t plan_steps(const Pass& pass, Waiting& waiting);
+  /// Fills `entries_` with as many steps as fit, and returns the number of steps.
+  std::int64_t plan_steps(const Pass& pass, SequenceQueue& queue);
   void take_step(const Pass& pass, Step step);
-  static std::byte* old_h(const Pass& pass, const Visit& visit);
-  /// An LSTM's part of a step, and then any other cell's.
-  void remember(const Pass& pass, Step step) const;
-  void blend(const Pass& pass, Step step);
+  static std::byte* old_h(const Pass& pass, const StepEntry& entry);
+  void lstm_step(const Pass& pass, Step step) const;
+  void gru_or_plain_step(const Pass& pass, Step step);
   void project(const Pass& pass, Step step);
-  /// Makes `halfway_` the left operand.
-  void turn_to_halfway(Step step);
+  /// Points `addresses_` at `intermediate_`, which makes it the left operand of the next GEMM.
+  void use_intermediate_as_operand(Step step);
   void copy_row(std::byte* from, std::byte* to, std::int64_t width) const;
 
-  void multiply_and_update(const Pass& pass, Step step, Cell cell, int first_gate, const auto& places) const;
-  void share_units(std::int64_t width, const auto& work) const;
-  /// `rows` of `addresses_` times some units of some gates, into those of `out`.
+  void multiply_and_update(const Pass& pass, Step step, Cell cell, int first_gate,
+                           const auto& pointers_for) const;
+  void split_units(std::int64_t width, const auto& work) const;
+  /// Multiplies the first `rows` rows in `addresses_` by the weight columns for `units` of each of `gates`,
+  /// and writes the same columns of `out`.
   void multiply(std::int64_t rows, const Matrix& weights, const Matrix& bias, Units gates, Units units,
                 Strided out) const;
-  /// `places(visit, index)` gives the cell's state, its extra input and its two outputs.
-  void update(const Pass& pass, Step step, Cell cell, int first_gate, Units units, const auto& places) const;
+  /// Runs the cell kernel on each row of the step. `pointers_for(entry, index)` returns the addresses of the
+  /// cell's state, its extra input and its two outputs.
+  void update(const Pass& pass, Step step, Cell cell, int first_gate, Units units,
+              const auto& pointers_for) const;
 
   const Job& job_;
   const RnnConfig& config_;
-  const std::int64_t slots_, most_visits_;
+  const std::int64_t slots_, max_entries_;
   const int element_size_;
-  const Threads helpers_;
-  TiledGemm tiles_;
+  const Threads step_threads_;
+  TiledGemm gemm_;
   const PatchCopy copy_;
 
-  Visit* slot_;  ///< The next visit of each.
-  Visit* visits_;
+  StepEntry* slot_;  ///< The next entry of each slot.
+  StepEntry* entries_;
   std::int32_t* step_ends_;
   Address* addresses_;
-  Strided from_input_;            ///< A row for each visit.
-  Strided from_state_, halfway_;  ///< A row for each visit of a step.
-  Strided kept_;                  ///< A row for each slot: c, or z between the halves of a step.
+  Strided from_input_;                 ///< The input GEMM's output, with a row for each of `entries_`.
+  Strided from_state_, intermediate_;  ///< A row for each entry of the current step.
+  Strided carry_;  ///< A row for each slot: an LSTM's c, or a GRU's z between the two halves of a step.
 };
 
 }  // namespace raglan::recurrent

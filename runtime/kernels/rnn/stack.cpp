@@ -3,26 +3,27 @@
 namespace raglan::recurrent {
 namespace {
 
-/// Has `place(gates)` make each packed matrix.
-std::vector<PassWeights<Matrix>> packed_by(std::span<const GivenWeights> given, const auto& place) {
+/// Builds the weights of every pass, calling `make_matrix(gates)` for each packed matrix.
+std::vector<PassWeights<Matrix>> build_passes(std::span<const GivenWeights> given, const auto& make_matrix) {
   std::vector<PassWeights<Matrix>> passes;
   passes.reserve(given.size());
   for (const GivenWeights& pass : given) {
-    passes.push_back({place(pass.input), place(pass.state), place(pass.input_bias), place(pass.state_bias),
-                      place(pass.peepholes), place(std::span(&pass.projection, 1))});
+    passes.push_back({make_matrix(pass.input), make_matrix(pass.state), make_matrix(pass.input_bias),
+                      make_matrix(pass.state_bias), make_matrix(pass.peepholes),
+                      make_matrix(std::span(&pass.projection, 1))});
   }
   return passes;
 }
 
 std::int64_t bytes_of(Device device, std::span<const Matrix> gates) {
   if (gates.empty()) return 0;
-  return Matrix::packed_bytes(device, gates[0].dtype, gates[0].depth,
+  return Matrix::packed_bytes(device, gates[0].dtype, gates[0].k_size,
                               std::ssize(gates) * packed_width(device, gates[0].width));
 }
 
 std::int64_t bytes_of(Device device, std::span<const GivenWeights> given) {
   std::int64_t bytes = 0;
-  packed_by(given, [&](std::span<const Matrix> gates) {
+  build_passes(given, [&](std::span<const Matrix> gates) {
     bytes += bytes_of(device, gates);
     return Matrix();
   });
@@ -31,23 +32,23 @@ std::int64_t bytes_of(Device device, std::span<const GivenWeights> given) {
 
 }  // namespace
 
-int RnnConfig::places(int first) const {
+int RnnConfig::gate_order_bits(int first) const {
   int bits = 0;
   for (int index = gates() - 1; index >= first; --index) {
-    bits = bits * 4 + given_places.value_or(in_order).at(index);
+    bits = bits * 4 + precomputed_gates.value_or(default_gate_order).at(index);
   }
   return bits;
 }
 
-Gates gates_in(const Matrix& all, int count, const Places& places) {
+Gates gates_in(const Matrix& all, int count, const GateOrder& gate_order) {
   const std::int64_t width = all.width / count;
   Gates gates(count);
-  for (int gate = 0; gate < count; ++gate) gates[gate] = all.columns(places.at(gate) * width, width);
+  for (int gate = 0; gate < count; ++gate) gates[gate] = all.columns(gate_order.at(gate) * width, width);
   return gates;
 }
 
-Matrix matrix_in(const Tensor& tensor, std::int64_t first, std::int64_t depth, std::int64_t width) {
-  return {TensorInternals::bytes(tensor) + first * size_of(tensor.dtype()), tensor.dtype(), depth, width,
+Matrix matrix_in(const Tensor& tensor, std::int64_t first, std::int64_t k_size, std::int64_t width) {
+  return {TensorInternals::bytes(tensor) + first * size_of(tensor.dtype()), tensor.dtype(), k_size, width,
           width};
 }
 
@@ -58,11 +59,12 @@ Stack::Stack(const Context& context, const std::shared_ptr<Allocator>& allocator
       memory_(allocator, bytes_of(context.device(), given)) {
   const Device device = context.device();
   std::byte* next = memory_.data();
-  passes_ = packed_by(given, [&](std::span<const Matrix> gates) {
+  passes_ = build_passes(given, [&](std::span<const Matrix> gates) {
     if (gates.empty() || gates[0].width == 0) return Matrix{.dtype = config.dtype};
     const std::int64_t width = gates[0].width;
     const std::int64_t stride = packed_width(device, width);
-    const Matrix all = Matrix::packed(device, next, config.dtype, gates[0].depth, std::ssize(gates) * stride);
+    const Matrix all =
+        Matrix::packed(device, next, config.dtype, gates[0].k_size, std::ssize(gates) * stride);
     for (std::int64_t first = 0; const Matrix& gate : gates) {
       pack(context, gate, all.columns(first, width));
       first += stride;

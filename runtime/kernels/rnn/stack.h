@@ -11,35 +11,38 @@
 
 namespace raglan::recurrent {
 
-/// For each gate, in the order of `Cell`, its place in some layout.
-using Places = std::array<int, 4>;
-inline constexpr Places in_order{0, 1, 2, 3};
+/// The position of each gate in some weight layout. It is indexed in the kernels' order: i, f, g, o for an
+/// LSTM, and r, z, n for a GRU.
+using GateOrder = std::array<int, 4>;
+inline constexpr GateOrder default_gate_order{0, 1, 2, 3};
 
 constexpr GateActivation activation_of(Nonlinearity nonlinearity) {
   return nonlinearity == Nonlinearity::relu ? GateActivation::relu : GateActivation::tanh;
 }
 
-/// All that the layers of a stack have in common.
+/// The settings that all the layers of a stacked RNN share.
 struct RnnConfig {
-  Cell cell = Cell::plain;  ///< `gru_reset` stands for both halves of its step.
+  /// `gru_reset` means a `gru_reset` half-step followed by a `gru_blend` half-step.
+  Cell cell = Cell::plain;
   DType dtype = DType::float32;
   std::int64_t input = 0, hidden = 0;
   std::int64_t projection = 0;  ///< 0 for none.
   std::int64_t layers = 1;
   int directions = 1;
-  bool is_reversed = false;  ///< For one direction.
+  bool is_reversed = false;  ///< Only for an RNN with one direction.
 
-  /// If the input is multiplied already, the places of its gates.
-  std::optional<Places> given_places{};
+  /// Set if the input has already been multiplied by the input weights. It gives the order of the input's
+  /// gates.
+  std::optional<GateOrder> precomputed_gates{};
   GateActivation gate = GateActivation::sigmoid;
   GateActivation candidate = GateActivation::tanh;
-  GateActivation output = GateActivation::tanh;  ///< Of an LSTM's c.
-  bool update_keeps = true;                      ///< A GRU's z weighs the old state.
+  GateActivation output = GateActivation::tanh;  ///< Applied to an LSTM's c.
+  bool update_keeps = true;  ///< Whether a GRU's z multiplies the old state, rather than the candidate.
 
   [[nodiscard]] bool has_c() const { return gates_of(cell) == 4; }
   [[nodiscard]] int gates() const { return cell == Cell::gru_reset ? 3 : gates_of(cell); }
-  /// Whether a step has a second product, of what its cell gave.
-  [[nodiscard]] bool has_halfway() const { return cell == Cell::gru_reset || projection > 0; }
+  /// Whether each step has a second GEMM, whose left operand is the cell's output.
+  [[nodiscard]] bool has_second_gemm() const { return cell == Cell::gru_reset || projection > 0; }
   /// The width of h.
   [[nodiscard]] std::int64_t state() const { return projection > 0 ? projection : hidden; }
   [[nodiscard]] std::int64_t passes() const { return layers * directions; }
@@ -47,12 +50,13 @@ struct RnnConfig {
     return layer == 0 ? input : directions * state();
   }
 
-  /// The kernels' argument, for the gates from `first` on.
-  [[nodiscard]] int places(int first = 0) const;
+  /// Encodes the positions of the input's gates, from gate `first` on, in two bits each. This is the kernels'
+  /// `places` argument.
+  [[nodiscard]] int gate_order_bits(int first = 0) const;
 };
 
-/// The weights of one direction of one layer. Those that it lacks are empty. A vector is a matrix of one
-/// term.
+/// The weights of one pass, which is one direction of one layer. Absent weights are empty, and a vector is
+/// stored as a matrix with K = 1.
 template <class Gates>
 struct PassWeights {
   Gates input{}, state{};
@@ -61,24 +65,25 @@ struct PassWeights {
   Matrix projection{};
 };
 
-/// A matrix for each gate, as the caller has them.
+/// A view of each gate's matrix in the caller's tensors.
 using Gates = std::vector<Matrix>;
 using GivenWeights = PassWeights<Gates>;
 
-/// The `count` gates that lie side by side in `all`.
-Gates gates_in(const Matrix& all, int count, const Places& places = in_order);
-/// Elements of a contiguous tensor, from `first` on, as a row-major matrix.
-Matrix matrix_in(const Tensor& tensor, std::int64_t first, std::int64_t depth, std::int64_t width);
+/// Splits the columns of `all` into `count` gates, and returns them in the kernels' order.
+Gates gates_in(const Matrix& all, int count, const GateOrder& gate_order = default_gate_order);
+/// Views a contiguous tensor, from element `first` on, as a row-major matrix.
+Matrix matrix_in(const Tensor& tensor, std::int64_t first, std::int64_t k_size, std::int64_t width);
 
-/// The weights, packed for one device in one block of memory. It never changes.
+/// The weights of all layers and directions, packed for one device in one block of memory. They are
+/// immutable.
 class Stack {
  public:
-  /// `given` has each layer's directions in turn, forward first.
+  /// `given` is ordered by layer and then by direction, forward first.
   Stack(const Context& context, const std::shared_ptr<Allocator>& allocator, const RnnConfig& config,
         std::span<const GivenWeights> given);
 
   const RnnConfig config;
-  /// From a unit of one gate to that of the next, in the packed matrices and their products.
+  /// The number of columns from one gate to the next, in the packed matrices and in the GEMMs' outputs.
   const std::int64_t gate_stride;
 
   [[nodiscard]] const PassWeights<Matrix>& weights(std::int64_t pass) const { return passes_[pass]; }

@@ -25,36 +25,37 @@ std::span<const std::int32_t> Runs::row_numbers() {
   return row_numbers_ ? row_numbers_->span() : starts_.span().first(count_);
 }
 
-void Runs::gather(Rows apart, Rows packed) {
-  if (goes_by_rows()) {
-    gather_rows(context_, apart, Rows::of(row_numbers()), packed);
+void Runs::gather(Rows scattered, Rows contiguous) {
+  if (moves_single_rows()) {
+    gather_rows(context_, scattered, Rows::of(row_numbers()), contiguous);
   } else {
-    copy(apart, starts_, packed, packed_);
+    copy(scattered, starts_, contiguous, offsets_);
   }
 }
 
-void Runs::scatter(Rows packed, Rows apart) {
-  if (goes_by_rows()) {
-    scatter_rows(context_, packed, row_numbers(), apart);
+void Runs::scatter(Rows contiguous, Rows scattered) {
+  if (moves_single_rows()) {
+    scatter_rows(context_, contiguous, row_numbers(), scattered);
   } else {
-    copy(packed, packed_, apart, starts_);
+    copy(contiguous, offsets_, scattered, starts_);
   }
 }
 
-void Runs::fill(Rows pattern, Rows apart) const {
+void Runs::fill(Rows pattern, Rows scattered) const {
   const Table zeros(context_, count_);
   std::ranges::fill(zeros.span(), 0);
-  copy(pattern, zeros, apart, starts_);
+  copy(pattern, zeros, scattered, starts_);
 }
 
-void Runs::scatter_part(Rows packed, Rows apart, std::int64_t begin, std::int64_t end) const {
-  if (begin < end) copy_part(packed, packed_, apart, starts_, begin, end);
+void Runs::scatter_part(Rows contiguous, Rows scattered, std::int64_t begin, std::int64_t end) const {
+  if (begin < end) copy_part(contiguous, offsets_, scattered, starts_, begin, end);
 }
 
-std::int64_t Runs::rows_in_part(const Context& context, Rows apart) {
-  if (is_gpu(context) || apart.empty()) return 0;
-  const auto kernel = kernels::copy_runs(apart.element_size());
-  return StreamedCopy::suits(kernel, apart, 1) ? 0 : grain_of(kernel.task_bytes(), 2 * apart.row_bytes());
+std::int64_t Runs::rows_in_part(const Context& context, Rows scattered) {
+  if (is_gpu(context) || scattered.empty()) return 0;
+  const auto kernel = kernels::copy_runs(scattered.element_size());
+  return StreamedCopy::suits(kernel, scattered, 1) ? 0
+                                                   : grain_of(kernel.task_bytes(), 2 * scattered.row_bytes());
 }
 
 std::int64_t Runs::run_of(std::int64_t row) const {
@@ -84,18 +85,18 @@ void Runs::copy(Rows from, const Table& sources, Rows to, const Table& targets) 
   const std::int64_t grain = grain_of(kernel.task_bytes(), 2 * to.row_bytes());
   const auto stream_rows = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     StreamedCopy copy;
-    for (std::int64_t run = run_of(begin); begin < end; begin = packed_[++run]) {
-      const std::int64_t skipped = begin - packed_[run];
-      const std::int64_t count = std::min<std::int64_t>(packed_[run + 1], end) - begin;
+    for (std::int64_t run = run_of(begin); begin < end; begin = offsets_[++run]) {
+      const std::int64_t skipped = begin - offsets_[run];
+      const std::int64_t count = std::min<std::int64_t>(offsets_[run + 1], end) - begin;
       copy.add(from.row(sources[run] + skipped), to.row(targets[run] + skipped), count * to.row_bytes());
     }
   };
-  // These runs may be only a part of `to`.
+  // The runs may cover only a part of `to`, so their count is scaled up to the whole of it.
   if (StreamedCopy::suits(kernel, to, count_ * to.count / rows())) {
     threads.split(rows(), grain, stream_rows);
     return;
   }
-  // One call takes no more than a task, so that a stretch's elements can be counted in 32 bits.
+  // Each kernel call copies at most `grain` rows, so that its element count fits in 32 bits.
   threads.split(rows(), grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     for (; begin < end; begin += grain) {
       copy_part(from, sources, to, targets, begin, std::min(begin + grain, end));

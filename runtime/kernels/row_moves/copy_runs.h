@@ -8,7 +8,8 @@
 
 namespace raglan {
 
-/// Runs of consecutive rows that lie apart in one tensor, and end to end in another.
+/// Copies runs of consecutive rows between a tensor in which the runs are scattered and a tensor in which
+/// they are contiguous.
 class Runs {
  public:
   Runs(const Context& context, std::int64_t capacity)
@@ -19,58 +20,61 @@ class Runs {
     row_numbers_.reset();
   }
 
-  /// Adds rows `begin..end-1` of the tensor in which the runs lie apart.
+  /// Adds rows `begin..end-1` of the scattered tensor as the next run.
   void add(std::int64_t begin, std::int64_t end) {
     starts_[count_] = static_cast<std::int32_t>(begin);
-    packed_[count_ + 1] = static_cast<std::int32_t>(packed_[count_] + end - begin);
+    offsets_[count_ + 1] = static_cast<std::int32_t>(offsets_[count_] + end - begin);
     count_ += end > begin ? 1 : 0;
   }
 
-  /// Takes all the memory that a move needs, once the last run has been added. An operator that writes in
-  /// several steps calls this before the first, so that running out of memory leaves nothing half written.
+  /// Allocates all the memory that a copy needs, after the last run has been added. An operator that writes
+  /// in several steps calls this before the first step, so that running out of memory leaves nothing half
+  /// written.
   void prepare();
-  void gather(Rows apart, Rows packed);
-  void scatter(Rows packed, Rows apart);
-  /// Rows `begin..end-1` of that, on the calling thread of the CPU.
-  void scatter_part(Rows packed, Rows apart, std::int64_t begin, std::int64_t end) const;
-  /// The most rows of `apart` in a task, or 0 if parts are not the way to fill it.
-  [[nodiscard]] static std::int64_t rows_in_part(const Context& context, Rows apart);
-  /// Each run becomes the first rows of `pattern`, which is as long as any. Only for the CPU.
-  void fill(Rows pattern, Rows apart) const;
+  void gather(Rows scattered, Rows contiguous);
+  void scatter(Rows contiguous, Rows scattered);
+  /// Scatters only rows `begin..end-1` of `contiguous`, on the calling CPU thread.
+  void scatter_part(Rows contiguous, Rows scattered, std::int64_t begin, std::int64_t end) const;
+  /// How many rows of `scattered` one task should write with `scatter_part`. Returns 0 if `scatter` should be
+  /// used instead: on a GPU, or for a result that is empty or is written with non-temporal stores.
+  [[nodiscard]] static std::int64_t rows_in_part(const Context& context, Rows scattered);
+  /// Fills each run with the first rows of `pattern`, which is at least as long as the longest run. CPU only.
+  void fill(Rows pattern, Rows scattered) const;
 
  private:
   using Table = Scratch<std::int32_t>;
 
   Runs(const Context& context, const Context& host, std::int64_t capacity)
-      : context_(context), starts_(host, capacity), packed_(host, capacity + 1) {
-    packed_[0] = 0;
+      : context_(context), starts_(host, capacity), offsets_(host, capacity + 1) {
+    offsets_[0] = 0;
   }
 
-  [[nodiscard]] std::int64_t rows() const { return packed_[count_]; }
-  /// Whether to move each row by its own number. A GPU always does.
-  [[nodiscard]] bool goes_by_rows() const { return is_gpu(context_) || rows() == count_; }
+  [[nodiscard]] std::int64_t rows() const { return offsets_[count_]; }
+  /// Whether to gather or scatter single rows by index, rather than copy whole runs. A GPU always does.
+  [[nodiscard]] bool moves_single_rows() const { return is_gpu(context_) || rows() == count_; }
   [[nodiscard]] std::span<const std::int32_t> row_numbers();
   void copy(Rows from, const Table& sources, Rows to, const Table& targets) const;
 
   void copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
                  std::int64_t end) const;
-  [[nodiscard]] std::span<const std::int32_t> positions() const { return packed_.span().first(count_ + 1); }
+  [[nodiscard]] std::span<const std::int32_t> positions() const { return offsets_.span().first(count_ + 1); }
   [[nodiscard]] std::int64_t run_of(std::int64_t row) const;
 
   const Context& context_;
   Table starts_;
-  Table packed_;
+  Table offsets_;
   std::int64_t count_ = 0;
-  std::optional<Table> row_numbers_;  ///< On a GPU, once it is prepared.
+  std::optional<Table> row_numbers_;  ///< Only on a GPU, after `prepare`.
 };
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 /// Run `i` is rows `bounds[i]..bounds[i + 1]-1` of one tensor, and begins at row `starts[i]` of another. For
 /// each row of the first tensor, this writes its row number in the second.
 [[gnu::weak]] void locate_runs(const Context& context, std::span<const std::int32_t> bounds,
-                               std::span<const std::int32_t> starts, std::span<std::int32_t> places);
+                               std::span<const std::int32_t> starts, std::span<std::int32_t> row_indices);
 
 }  // namespace raglan::gpu

@@ -29,8 +29,8 @@ void stream_rows(Rows from, Rows numbers, Rows to, std::int32_t zeroed_index) {
 void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent,
                  const ErrorFlag& error_flag) {
   if (to.empty()) return;
-  // The kernel reads row 0 in place of an absent one, so there must be a row 0. Without one, every id is
-  // refused.
+  // The kernel reads row 0 in place of an absent row, so it cannot run on an empty `from`. If the indices
+  // were range-checked, they all fail the check, and nothing must be written.
   if (from.empty()) {
     if (!error_flag) fill_elements(context, absent.filler, to.tensor());
     return;

@@ -10,31 +10,34 @@
 
 namespace raglan {
 
-/// The index that stands for no row, and what each element of such a row gets.
+/// The index that means "no row", and the bit pattern that fills the output row for that index.
 struct Absent {
   std::int32_t index = -1;
   std::uint64_t filler = 0;
 };
 
-/// Row `r` of `to` becomes row `indices[r]` of `from`. Each index is a row of `from`, or is `absent`.
-/// `indices` has rows of one `int32` or `int64`.
+/// Copies row `indices[r]` of `from` to row `r` of `to`. Each index is a valid row or `absent.index`.
+/// `indices` is a column of `int32` or `int64`.
 void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absent absent = {},
                  const ErrorFlag& error_flag = {});
 
-/// Row `r` of `from` becomes row `indices[r]` of `to`. The indices are on the context's device, and differ.
+/// Copies row `r` of `from` to row `indices[r]` of `to`. The indices are on the context's device, and are all
+/// distinct.
 void scatter_rows(const Context& context, Rows from, std::span<const std::int32_t> indices, Rows to);
 
 enum class End { first, last };
 
-/// The row at one end of each sequence, or -1 for an empty one.
+/// Writes the index of the first or last row of each sequence, or -1 for an empty sequence.
 void find_end_rows(const LodLevel& sequences, End end, std::span<std::int32_t> rows);
 
-/// Row `s` of `out` becomes the row at one end of sequence `s` of `x`, or `filler` if that is empty.
+/// Copies the first or last row of sequence `s` of `x` to row `s` of `out`. An empty sequence gives a row of
+/// `filler`.
 void gather_sequence_ends(const Context& context, const Tensor& x, End end, std::uint64_t filler,
                           const Tensor& out);
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void gather_sequence_ends(const Context& context, const Tensor& x, End end,

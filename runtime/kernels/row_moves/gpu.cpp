@@ -1,5 +1,6 @@
-// Every move of rows is a gather or a scatter, by a table with a number for each row. The host plans only for
-// each sequence or step, and a kernel spreads that over the rows.
+// On a GPU, rows always move by a gather or a scatter with an index for each row. The host builds only a
+// small table, with an entry for each sequence or time step, and a kernel expands that table into the row
+// indices.
 #include <algorithm>
 
 #include "generators/kernels/row_moves/constants.h"
@@ -42,15 +43,15 @@ struct RankedItems : Table {
       : Table(context, Numbers(table.indices().begin(), table.indices().end())) {}
 };
 
-/// Groups of rows that lie end to end in one tensor, and where they start in another, as `locate_rows` reads
-/// it.
+/// The input of `locate_rows`: groups of rows that are contiguous in one tensor, and where each starts in
+/// another tensor.
 struct Groups {
   RowMap map = RowMap::by_runs;
   Numbers bounds{0}, starts{};
 
   void add_rows(std::int64_t count) { bounds.push_back(static_cast<std::int32_t>(bounds.back() + count)); }
 
-  /// The rows under an entry of a level.
+  /// Adds the rows that one entry of a LoD level covers, as one group.
   void add_run(const Lod& lod, int level, std::int64_t entry) {
     const std::int64_t begin = first_row(lod, level, entry);
     const std::int64_t end = first_row(lod, level, entry + 1);
@@ -66,7 +67,7 @@ Groups ranked_runs(const RankTable& table, const Lod& lod) {
   return groups;
 }
 
-/// `nested` is the batch's LoD if it has levels inside the table's.
+/// `nested` is the batch's LoD if it has levels below the ranked level, and is empty otherwise.
 Groups time_steps(const RankTable& table, const Lod& nested) {
   Groups groups{.map = nested.empty() ? RowMap::by_steps : RowMap::by_runs};
   const std::vector<std::int64_t>& offsets = last_level(table.lod()).offsets;
@@ -84,22 +85,22 @@ Groups time_steps(const RankTable& table, const Lod& nested) {
 }
 
 template <Groups (*groups_of)(const RankTable&, const Lod&)>
-class Places {
+class RowIndexPlan {
  public:
-  Places(const Context& context, const RankTable& table, const Lod& lod)
-      : Places(context, groups_of(table, lod)) {}
+  RowIndexPlan(const Context& context, const RankTable& table, const Lod& lod)
+      : RowIndexPlan(context, groups_of(table, lod)) {}
 
-  /// For each row that lies end to end, writes the number of its row in the other tensor.
+  /// For each row of the tensor in which the groups are contiguous, writes its row index in the other tensor.
   static void find(const Context& context, const RankTable& table, const Lod& lod,
-                   std::span<std::int32_t> places) {
-    const auto plan = cached<Places>(Ranking::device_plans_of(table), lod, context, table, lod);
+                   std::span<std::int32_t> row_indices) {
+    const auto plan = cached<RowIndexPlan>(Ranking::device_plans_of(table), lod, context, table, lod);
     Launcher{context}(
         kernels::locate_rows(plan->map_),
-        {.bounds = plan->bounds_.buffer(), .starts = plan->starts_.buffer(), .out = Buffer(places)});
+        {.bounds = plan->bounds_.buffer(), .starts = plan->starts_.buffer(), .out = Buffer(row_indices)});
   }
 
  private:
-  Places(const Context& context, const Groups& groups)
+  RowIndexPlan(const Context& context, const Groups& groups)
       : map_(groups.map), bounds_(context, groups.bounds), starts_(context, groups.starts) {}
 
   RowMap map_;
@@ -113,11 +114,12 @@ std::shared_ptr<const std::int32_t> cached_offsets(const Context& context, const
   return {table, table->span().data()};
 }
 
-void locate_runs(const Context& context, Indices bounds, Indices starts, std::span<std::int32_t> places) {
+void locate_runs(const Context& context, Indices bounds, Indices starts,
+                 std::span<std::int32_t> row_indices) {
   Launcher{context}(kernels::locate_rows(RowMap::by_runs),
                     {.bounds = Buffer(Uploaded(context, bounds).span()),
                      .starts = Buffer(Uploaded(context, starts).span()),
-                     .out = Buffer(places)});
+                     .out = Buffer(row_indices)});
 }
 
 void map_sequences(const Context& context, SequenceMap map, Rows x, const LodLevel& sequences, Rows out,
@@ -157,19 +159,19 @@ void reorder(const Context& context, const Tensor& x, const RankTable& table, co
            cached<RankedItems>(Ranking::device_plans_of(table), {}, context, table)->span(), Rows::of(out));
     return;
   }
-  const Scratch<std::int32_t> places(context, out.shape()[0]);
-  Places<ranked_runs>::find(context, table, x.lod(), places.span());
-  gather(context, Rows::of(x), places.span(), Rows::of(out));
+  const Scratch<std::int32_t> row_indices(context, out.shape()[0]);
+  RowIndexPlan<ranked_runs>::find(context, table, x.lod(), row_indices.span());
+  gather(context, Rows::of(x), row_indices.span(), Rows::of(out));
 }
 
 void move_steps(const Context& context, const RankTable& table, const Lod& batch_lod, Rows batch,
                 const TensorList& steps, StepMove move) {
-  const Scratch<std::int32_t> places(context, batch.count);
-  Places<time_steps>::find(context, table, batch_lod.depth() > table.level() + 1 ? batch_lod : Lod(),
-                           places.span());
+  const Scratch<std::int32_t> row_indices(context, batch.count);
+  RowIndexPlan<time_steps>::find(context, table, batch_lod.depth() > table.level() + 1 ? batch_lod : Lod(),
+                                 row_indices.span());
 
-  // Steps that lie end to end, as `lod_tensor_to_array` makes them, share a launch.
-  Indices rest = places.span();
+  // Steps that are adjacent in memory, as `lod_tensor_to_array` allocates them, share one launch.
+  Indices rest = row_indices.span();
   for (auto step = steps.begin(); step != steps.end();) {
     Rows joined = Rows::of(*step);
     for (++step; step != steps.end() && (step->elements() == 0 || step->data() == joined.row(joined.count));

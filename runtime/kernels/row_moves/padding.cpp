@@ -9,7 +9,7 @@
 namespace raglan {
 namespace {
 
-/// Sequences whose steps can be counted in 32 bits. It is seldom less than the whole batch.
+/// A range of sequences whose padded rows can be indexed in 32 bits. It is nearly always the whole batch.
 struct Chunk {
   Chunk(const Context& context, std::span<const std::int64_t> offsets, std::int64_t steps_each, Rows rows,
         Rows steps)
@@ -27,10 +27,11 @@ struct Chunk {
   std::span<const std::int64_t> offsets;
   std::int64_t steps_each;
   Rows rows, steps;
-  Runs runs;  ///< Where the rows lie among the steps.
+  Runs runs;  ///< Where the sequences' rows are in the padded tensor.
 };
 
-/// Every slab is prepared before any is visited.
+/// The recursion prepares every chunk before it visits any, so running out of memory there leaves nothing
+/// written.
 void for_each_chunk(const Context& context, Rows rows, const LodLevel& sequences, Rows steps,
                     const auto& visit, std::int64_t first = 0) {
   const std::span<const std::int64_t> offsets = sequences.offsets;
@@ -51,7 +52,7 @@ void fill_rows(const Context& context, const std::optional<Tensor>& padding, Row
   }
 }
 
-/// Writes only the padding, from a few rows of it that stay in L1.
+/// Writes only the padding rows, by copying from a few rows of padding that stay in L1.
 void fill_gaps(const Context& context, const std::optional<Tensor>& padding, const Chunk& chunk) {
   constexpr std::int64_t pattern_bytes = 8192;
   const std::int64_t most = std::min(grain_of(pattern_bytes, chunk.steps.row_bytes()), chunk.steps_each);

@@ -1,4 +1,5 @@
-// Between sequences that lie end to end, and the steps of a padded batch, which has as many for each.
+// Converts between a ragged batch (`rows`) and a padded batch (`steps`), which has the same number of rows
+// for every sequence.
 #pragma once
 
 #include "runtime/core/lod_levels.h"
@@ -6,7 +7,7 @@
 
 namespace raglan {
 
-/// `padding` is contiguous, and is one element or one row. Without it the padding is 0.
+/// `padding` is contiguous, and is one element or one row. The default is 0.
 void pad_rows(const Context& context, Rows rows, const LodLevel& sequences,
               const std::optional<Tensor>& padding, Rows steps);
 

@@ -11,7 +11,8 @@
 namespace raglan {
 namespace {
 
-/// Each way of writing takes rows `begin..end-1` of `out`.
+/// Runs a sequence map on the CPU. Each method that takes `begin` and `end` writes rows `begin..end-1` of
+/// `out`.
 class SequenceMapper {
  public:
   SequenceMapper(SequenceMap map, Rows x, const LodLevel& sequences, Rows out, std::uint64_t filler)
@@ -24,7 +25,7 @@ class SequenceMapper {
 
   void run(const Context& context) const {
     if (map_ == SequenceMap::windows) {
-      list_windows(context);
+      write_windows(context);
       return;
     }
     const bool streamed = StreamedCopy::suits(kernel_, out_, out_.count);
@@ -62,20 +63,24 @@ class SequenceMapper {
   }
 
   void write_column(std::int64_t begin, std::int64_t end) const {
-    const auto mend_window_before = [&](std::int64_t row) {
+    // The column kernel writes whole windows, so it stops one window early and the general kernel writes the
+    // rest.
+    const auto rewrite_window_before = [&](std::int64_t row) {
       write(kernel_, x_.buffer(), std::max(begin, row - sequence_map_window), std::min(end, row));
     };
     write(kernels::map_sequences_column(out_.element_size(), map_), x_.buffer(), begin,
           end - sequence_map_window);
-    mend_window_before(end);
+    rewrite_window_before(end);
     if (map_ != SequenceMap::reversed || end - begin <= sequence_map_window) return;
-    // No window starts before `x` does, so the rows that come from its first few are wrong.
-    mend_window_before(sequence_map_window);
-    mend_window_before(offsets_[sequence_of(sequence_map_window - 1) + 1]);
+    // The column kernel cannot load a window that starts before `x`, so the output rows that come from the
+    // first few rows of `x` are wrong, and are written again.
+    rewrite_window_before(sequence_map_window);
+    rewrite_window_before(offsets_[sequence_of(sequence_map_window - 1) + 1]);
   }
 
   void stream_rows(std::int64_t begin, std::int64_t end) const {
-    // Reads gain from going forward, and these stores do not care while they fill whole lines.
+    // Reading in ascending order is faster, and the order of non-temporal stores does not matter as long as
+    // they fill whole cache lines.
     const bool reads_forward = map_ == SequenceMap::reversed && out_.row_bytes() % cache_line == 0;
     StreamedCopy copy;
     for (std::int64_t row = begin, s = sequence_of(begin); row < end; ++row) {
@@ -87,18 +92,19 @@ class SequenceMapper {
     }
   }
 
-  /// Whole windows are read, so those that would pass the end of `x` are read from a longer copy.
-  void list_windows(const Context& context) const {
-    const std::int64_t first_late = std::max<std::int64_t>(0, x_.count - out_.width + 1);
-    const Rows late = x_.from(first_late);
-    const Scratch<std::byte> copy(context, (late.count + out_.width) * x_.element_size());
-    std::copy_n(late.data, late.count * x_.element_size(), copy.data());
+  /// The kernel reads whole windows, so windows that would overrun `x` are read from a padded copy of its
+  /// tail.
+  void write_windows(const Context& context) const {
+    const std::int64_t tail_start = std::max<std::int64_t>(0, x_.count - out_.width + 1);
+    const Rows tail = x_.from(tail_start);
+    const Scratch<std::byte> copy(context, (tail.count + out_.width) * x_.element_size());
+    std::copy_n(tail.data, tail.count * x_.element_size(), copy.data());
     const auto windows = [&](const std::byte* data, std::int64_t first) -> Buffer {
       return {data, x_.element_size(), {out_.width, 1}, {x_.count - first, 1, first}};
     };
     share(context, [&](std::int64_t begin, std::int64_t end) {
-      write(kernel_, windows(x_.data, 0), begin, std::min(end, first_late));
-      write(kernel_, windows(copy.data(), first_late), std::max(begin, first_late), end);
+      write(kernel_, windows(x_.data, 0), begin, std::min(end, tail_start));
+      write(kernel_, windows(copy.data(), tail_start), std::max(begin, tail_start), end);
     });
   }
 

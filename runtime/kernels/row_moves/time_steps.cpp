@@ -12,7 +12,7 @@
 namespace raglan {
 namespace {
 
-/// Where the children are rows.
+/// Moves a batch whose ranked level is its last level, so that a time step has one row of each sequence.
 class RowMove {
  public:
   RowMove(const Context& context, const RankTable& table, Rows batch, const TensorList& steps, StepMove move)
@@ -36,10 +36,11 @@ class RowMove {
     for (std::int64_t t = 0, row = 0; t < std::ssize(steps); row += alive_[t++]) {
       alive_[t] = static_cast<std::int32_t>(steps[t].shape()[0]);
       step_rows_[t] = static_cast<std::int32_t>(row);
-      end_to_end_ =
-          end_to_end_ && static_cast<const std::byte*>(steps[t].data()) - first == row * batch.row_bytes();
+      steps_are_contiguous_ =
+          steps_are_contiguous_ &&
+          static_cast<const std::byte*>(steps[t].data()) - first == row * batch.row_bytes();
     }
-    if (!end_to_end_) std::ranges::fill(step_rows_.span(), 0);
+    if (!steps_are_contiguous_) std::ranges::fill(step_rows_.span(), 0);
   }
 
   void run(Threads threads) const {
@@ -51,14 +52,15 @@ class RowMove {
   }
 
  private:
-  /// Neighbours in the table, which go through all their steps before the next ones start. That keeps few
-  /// enough places in the batch open for the cache and the prefetcher to follow them.
+  /// Sequences that are adjacent in the rank table. A block goes through all its time steps before the next
+  /// block starts, which keeps the number of memory streams small enough for the cache and the prefetcher.
   struct Block {
     std::int64_t first, last, first_step, last_step;
   };
-  static constexpr std::int64_t least_block = 4;
+  static constexpr std::int64_t min_block = 4;
 
-  /// Covers `begin..end`, where rows are counted with the sequences in the table's order.
+  /// Splits rows `begin..end-1` into blocks of up to `size` sequences. The rows are numbered as if the
+  /// sequences were sorted in the table's order.
   void for_each_block(std::int64_t begin, std::int64_t end, std::int64_t size, const auto& visit) const {
     const auto sequence_of = [&](std::int64_t row) {
       return std::ranges::upper_bound(rows_before_.span(), row) - rows_before_.span().begin() - 1;
@@ -76,15 +78,15 @@ class RowMove {
 
   void move_rows(std::int64_t begin, std::int64_t end) const {
     constexpr std::int64_t block_bytes = 2048;
-    // Steps that lie apart take a call each, which wants more to do.
+    // Steps in separate buffers need a kernel call each, so larger blocks amortize the calls.
     const std::int64_t size =
-        std::max<std::int64_t>(block_bytes / batch_.row_bytes(), end_to_end_ ? least_block : 32);
+        std::max<std::int64_t>(block_bytes / batch_.row_bytes(), steps_are_contiguous_ ? min_block : 32);
     for_each_block(begin, end, size, [this](Block block) {
-      const std::int64_t steps_at_once = end_to_end_ ? block.last_step - block.first_step : 1;
+      const std::int64_t steps_at_once = steps_are_contiguous_ ? block.last_step - block.first_step : 1;
       for (std::int64_t t = block.first_step; t < block.last_step; t += steps_at_once) {
         Rows from = batch_;
-        Rows to{TensorInternals::bytes(steps_[end_to_end_ ? 0 : t]), batch_.dtype,
-                end_to_end_ ? batch_.count : alive_[t], batch_.width};
+        Rows to{TensorInternals::bytes(steps_[steps_are_contiguous_ ? 0 : t]), batch_.dtype,
+                steps_are_contiguous_ ? batch_.count : alive_[t], batch_.width};
         if (move_ == StepMove::into_batch) std::swap(from, to);
         kernel_({.x = from.buffer(),
                  .starts = Buffer(starts_.span(), block.first, block.last),
@@ -98,7 +100,7 @@ class RowMove {
   void stream_rows(std::int64_t begin, std::int64_t end) const {
     StreamedCopy copy;
     const std::int64_t bytes = batch_.row_bytes();
-    for_each_block(begin, end, least_block, [&](Block block) {
+    for_each_block(begin, end, min_block, [&](Block block) {
       for (std::int64_t t = block.first_step; t < block.last_step; ++t) {
         for (std::int64_t k = block.first; k < std::min<std::int64_t>(block.last, alive_[t]); ++k) {
           std::byte* from = batch_.data + (starts_[k] + t) * bytes;
@@ -114,12 +116,13 @@ class RowMove {
   const TensorList& steps_;
   StepMove move_;
   decltype(kernels::move_steps(1, {})) kernel_;
-  Scratch<std::int32_t> starts_, rows_before_;  // For each sequence that has rows, in the table's order.
+  Scratch<std::int32_t> starts_, rows_before_;  // For each non-empty sequence, in the table's order.
   Scratch<std::int32_t> alive_, step_rows_;     // For each step.
-  bool end_to_end_ = true;  // The steps are one buffer, as `lod_tensor_to_array` makes them.
+  bool steps_are_contiguous_ = true;  // The steps are one buffer, as `lod_tensor_to_array` makes them.
 };
 
-/// Where the children are entries of an inner level, each a run of rows. Calls `move(runs, step)`.
+/// Moves a batch that has levels below the ranked level, so that a time step has a run of rows from each
+/// ranked entry. Calls `move(runs, step)` for each step.
 void move_runs(const Context& context, const RankTable& table, const Lod& lod, const TensorList& steps,
                const auto& move) {
   const std::vector<std::int64_t>& offsets = last_level(table.lod()).offsets;

@@ -9,15 +9,18 @@
 
 namespace raglan {
 
-/// The entries of the level below the table's that make up `step`, in the table's order.
+/// Returns the entries of the level below the ranked level that make up time step `step`, in the table's
+/// order.
 std::vector<std::int64_t> children_at_step(const RankTable& table, std::int64_t step);
 
-/// All the tensors are contiguous. The batch's LoD has the table's lengths at the table's level.
+/// All the tensors must be contiguous. At the ranked level, `batch_lod` must have the same lengths as the
+/// table.
 void move_steps(const Context& context, const RankTable& table, const Lod& batch_lod, const Tensor& batch,
                 const TensorList& steps, StepMove move);
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void move_steps(const Context& context, const RankTable& table, const Lod& batch_lod,

@@ -9,21 +9,23 @@
 namespace raglan {
 namespace {
 
-/// A long sequence has more than one block's rows, so each of its blocks stands for at least half as many.
-std::int64_t most_blocks(const LodLevel& sequences) {
+/// An upper bound on the number of blocks. A long sequence has more than `block_rows` rows, so its blocks are
+/// at least half full on average.
+std::int64_t max_blocks(const LodLevel& sequences) {
   return sequences.longest <= block_rows ? 0 : 2 * (sequences.offsets.back() / block_rows + 1);
 }
 
-/// For each block: a row of values, a row of indices, and an entry in each of five tables.
+/// Each block needs a row of values, a row of indices, and an entry in each of five tables.
 std::int64_t bytes_per_block(std::int64_t width) {
   constexpr std::int64_t element_bytes = sizeof(double) + sizeof(std::int32_t);
   constexpr std::int64_t table_bytes = 5 * sizeof(std::int32_t);
   return width * element_bytes + table_bytes;
 }
 
-/// The first long sequence from `s` on, or the number of sequences.
+/// Returns the first long sequence from `s` on, or the number of sequences if there is none.
 std::size_t next_long(Bounds offsets, std::size_t s) {
-  // Most sequences of skewed data are so short that a group of them has no room for a long one.
+  // In skewed data most sequences are very short, so this skips any group whose total length fits in one
+  // block.
   constexpr std::size_t group = 16;
   while (s + 1 < offsets.size()) {
     while (s + group + 1 < offsets.size() && offsets[s + group] - offsets[s] <= block_rows) s += group;
@@ -37,8 +39,8 @@ std::size_t next_long(Bounds offsets, std::size_t s) {
 }  // namespace
 
 Blocks::Blocks(const Context& context, const SegmentReduce& job)
-    : memory_(context, most_blocks(job.sequences) * bytes_per_block(job.out.width)) {
-  const std::int64_t capacity = most_blocks(job.sequences);
+    : memory_(context, max_blocks(job.sequences) * bytes_per_block(job.out.width)) {
+  const std::int64_t capacity = max_blocks(job.sequences);
   if (capacity == 0) return;
   auto* next = reinterpret_cast<std::int32_t*>(memory_.data() + capacity * job.out.width * sizeof(double));
   const auto take = [&](std::int64_t count) { return Table(std::exchange(next, next + count), count); };

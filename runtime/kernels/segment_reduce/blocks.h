@@ -1,6 +1,6 @@
-// The order in which the CPU reduces sequences. There are three passes: the short sequences, the blocks of
-// the long ones, and the folding of those blocks. Each is shared among threads by rows, and none depends on
-// where the shares are cut.
+// The CPU reduces sequences in three passes: the short sequences, then the blocks of `block_rows` rows that
+// long sequences are split into, and then the blocks' partial results. The threads split each pass by rows,
+// and the results do not depend on that split.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace raglan {
 
 using Bounds = std::span<const std::int32_t>;
 
-/// Rows of values, with the index of each if the reduction has them.
+/// A reduction's output rows, and the index of each value if the reduction returns indices.
 struct Results {
   Rows values;
   std::int32_t* indices;
@@ -23,7 +23,7 @@ struct Results {
   [[nodiscard]] Results slice(std::int64_t begin, std::int64_t end) const {
     return {values.slice(begin, end), indices != nullptr ? indices + begin * values.width : nullptr};
   }
-  /// A kernel without indices never touches this buffer, but is still given one.
+  /// A kernel that returns no indices never accesses this buffer, but still needs the argument.
   [[nodiscard]] Buffer index_buffer(Panel panel) const {
     const auto* data =
         indices != nullptr ? indices + panel.first : reinterpret_cast<const std::int32_t*>(values.data);
@@ -32,7 +32,7 @@ struct Results {
   [[nodiscard]] Buffer index_buffer() const { return index_buffer({0, values.width}); }
 };
 
-/// What one pass reduces. A segment of more than `block_rows` rows counts as empty.
+/// The segments that one pass reduces. The kernels treat a segment of more than `block_rows` rows as empty.
 struct SegmentList {
   Bounds begins, ends;
   Divisor divisor;
@@ -45,7 +45,8 @@ class Blocks {
   Blocks(const Context& context, const SegmentReduce& job);
 
   [[nodiscard]] SegmentList segments() const { return {begins_, ends_, Divisor::one, results_}; }
-  /// Once the segments are reduced, this writes the long sequences' results.
+  /// Combines the blocks' partial results into the long sequences' results. `segments()` must have been
+  /// reduced first.
   void fold(Threads threads, const SegmentReduce& job, FoldKernel kernel) const;
 
  private:
@@ -57,17 +58,18 @@ class Blocks {
   Results results_{};
 };
 
-/// `pass_for(segments)` gives a callable that reduces segments `first..last-1`, and has `task_bytes()`.
+/// `pass_for(segments)` returns an object that has `task_bytes()`, and that reduces segments `first..last-1`
+/// when it is called with `(first, last)`.
 void reduce_in_blocks(const Context& context, const SegmentReduce& job, FoldKernel fold,
                       const auto& pass_for) {
   const Bounds offsets = job.sequences.offsets32;
-  // The kernels read some row even for an empty sequence.
+  // The kernels read a row even for an empty sequence, so they cannot run on an input with no rows.
   if (offsets.back() == 0) {
     fill_elements(context, job.pad, job.out.tensor());
     if (job.out_index != nullptr) std::fill_n(job.out_index, job.out.count * job.out.width, -1);
     return;
   }
-  // `cost_before(s)` is the rows read and written for the segments before `s`.
+  // `cost_before(s)` is the number of rows read and written for the segments before `s`.
   const auto run = [&](const SegmentList& segments, const auto& cost_before) {
     const auto pass = pass_for(segments);
     const auto numbers = std::views::iota(0, static_cast<std::int32_t>(segments.ends.size()));

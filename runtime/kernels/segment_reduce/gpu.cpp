@@ -19,7 +19,7 @@ void reduce_segments(const Context& context, const SegmentReduce& job) {
     Launcher{context}(kernels::segment_reduce_gpu(job.reduction, input, from.dtype, to.dtype),
                       {.segments = segments,
                        .offsets = Buffer(plan->offsets.span()),
-                       .sequences = pass.is_first() ? plan->searched : 0,
+                       .sequences = pass.is_first() ? plan->sequences_to_scan : 0,
                        .x = panel.of(from),
                        .indices = panel.of(block_indices.rows),
                        .divisor = static_cast<int>(pass.to_blocks ? Divisor::one : job.divisor),

@@ -7,7 +7,7 @@
 namespace raglan::gpu {
 namespace {
 
-/// The kernels read one more segment than there are.
+/// Flattens the segments and appends a dummy segment, because the kernels read one past the end.
 Numbers padded(const Segments& segments) {
   Numbers numbers;
   for (const auto& [begin, end, target, length] : segments) {

@@ -1,4 +1,5 @@
-// The host's side of "generators/kernels/segment_reduce/thread_groups.h".
+// Plans the launches of the GPU kernels that are built on
+// "generators/kernels/segment_reduce/thread_groups.h".
 #pragma once
 
 #include "runtime/device/tables.h"
@@ -8,14 +9,14 @@ namespace raglan::gpu {
 
 struct Segment {
   std::int32_t begin, end;
-  std::int32_t target;  ///< The row of its result.
-  std::int32_t length;  ///< Of its whole sequence.
+  std::int32_t target;  ///< The output row that receives the segment's result.
+  std::int32_t length;  ///< The length of the whole sequence that the segment belongs to.
 };
 using Segments = std::vector<Segment>;
 
-/// The sequences that are too long for one thread. Each one's target is its number.
+/// Returns the sequences that are too long for one thread. The target of each is its sequence index.
 Segments long_sequences(std::span<const std::int32_t> offsets);
-/// Adds a sequence's blocks, with its target.
+/// Splits `sequence` into blocks, which keep its target, and appends them to `blocks`.
 void add_blocks(Segments& blocks, const Segment& sequence);
 
 /// Segments on the device.
@@ -33,21 +34,22 @@ class SegmentTable {
   Table table_;
 };
 
-/// The launches that reduce sequences to a row each. One that is longer than a block is cut into blocks,
-/// whose results are rows of a scratch tensor. Those are a sequence again, 256 times shorter, and so on.
+/// The launches that reduce each sequence to one row. A sequence of more than `block_rows` rows is split into
+/// blocks, whose partial results are rows of a scratch tensor. Those rows form a sequence that is 256 times
+/// shorter, which is reduced in the same way.
 class GroupPasses {
  public:
   struct Pass {
-    std::int64_t begin, end;  ///< In the table.
+    std::int64_t begin, end;  ///< The pass's range of segments in the table.
     bool from_blocks, to_blocks;
 
-    /// Short sequences can go with this one. A pass that has nothing to do is no launch.
+    /// The first pass can also reduce the short sequences. A pass with no work launches nothing.
     [[nodiscard]] bool is_first() const { return !from_blocks && !to_blocks; }
   };
 
   GroupPasses(const Context& context, Segments sequences) : table_(context, plan(std::move(sequences))) {}
 
-  /// The rows of the scratch tensor.
+  /// The number of rows that the scratch tensor needs.
   [[nodiscard]] std::int64_t blocks() const { return blocks_; }
 
   /// Calls `launch(pass, segments, panel)` for each pass in turn.
@@ -65,18 +67,20 @@ class GroupPasses {
   SegmentTable table_;
 };
 
-/// What a reduction needs to know of a LoD. It is cached with the LoD.
+/// The tables that a reduction derives from a LoD level. They are cached with the LoD.
 struct ReductionPlan {
   ReductionPlan(const Context& context, const LodLevel& level)
       : ReductionPlan(context, level, long_sequences(level.offsets32)) {}
-  ReductionPlan(const Context& context, const LodLevel& level, const Segments& long_ones)
+  ReductionPlan(const Context& context, const LodLevel& level, const Segments& long_segments)
       : offsets(context, level),
-        passes(context, long_ones),
-        searched(static_cast<std::int32_t>(std::ssize(long_ones) < level.entries() ? level.entries() : 0)) {}
+        passes(context, long_segments),
+        sequences_to_scan(
+            static_cast<std::int32_t>(std::ssize(long_segments) < level.entries() ? level.entries() : 0)) {}
 
   KernelOffsets offsets;
   GroupPasses passes;
-  std::int32_t searched;  ///< For short sequences.
+  std::int32_t
+      sequences_to_scan;  ///< How many sequences the kernel scans for short ones, or 0 if all are long.
 };
 
 }  // namespace raglan::gpu

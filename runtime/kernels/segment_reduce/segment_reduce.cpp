@@ -17,7 +17,8 @@ namespace {
 /// The kernels read whole vectors, and so may read on into the next row.
 std::int64_t columns_read(std::int64_t columns) { return rounded_up(columns, column_granule); }
 
-/// Windows of narrow rows pass a segment's end. Where that would pass the end of `x`, they read this copy.
+/// The kernels for narrow rows read `window_rows` rows at a time, and so read past the end of a segment.
+/// Segments for which that would overrun `x` are read from this zero-padded copy of its last rows.
 class PaddedTail {
  public:
   PaddedTail(Rows x, std::int32_t first_row) : first_row_(first_row), tail_(x.from(first_row)) {
@@ -32,7 +33,7 @@ class PaddedTail {
             {tail_.count + window_rows, tail_.width, first_row_}};
   }
 
-  /// The first of the segments that need it. A long one is read only at its start.
+  /// Returns the first segment that needs the copy. A long segment does not, because only its start is read.
   static std::int64_t first_segment(Rows x, Bounds begins, Bounds ends) {
     const std::int64_t first = std::ranges::upper_bound(ends, x.count - window_rows) - ends.begin();
     return first < std::ssize(ends) && ends[first] - begins[first] > block_rows ? first + 1 : first;
@@ -76,7 +77,8 @@ class Pass {
   }
 
   void reduce_wide(std::int64_t first, std::int64_t last) const {
-    // Nothing follows the last row, so its segment takes panels that end with the row.
+    // Reading past the last row would overrun `x`, so the segment with that row uses panels that stay within
+    // the row.
     const std::int64_t middle =
         std::clamp(std::ranges::lower_bound(ends_, x_.count) - ends_.begin(), first, last);
     reduce_columns(x_.width, first, middle);

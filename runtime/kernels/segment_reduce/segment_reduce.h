@@ -28,15 +28,16 @@ struct SegmentReduce {
   Rows out;
   std::int32_t* out_index = nullptr;  ///< Shaped like `out`, for `max_with_index`.
   Divisor divisor = Divisor::one;
-  std::uint64_t pad = 0;  ///< The result for an empty sequence, as stored.
+  std::uint64_t pad = 0;  ///< The bits of the result for an empty sequence.
 
   void run(const Context& context) const;
-  /// For a reduction whose CPU kernels are not those of pooling.
+  /// Runs a reduction that has its own CPU kernels, rather than the pooling kernels.
   void run(const Context& context, const ReduceKernels& kernels) const;
 };
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job);

@@ -16,7 +16,7 @@ Numbers without_empty_sequences(Numbers offsets) {
   return offsets;
 }
 
-/// Only long sequences have totals in memory, so the targets count those.
+/// Only long sequences store their maximum and scale in memory, so their targets are renumbered from 0.
 Segments numbered(Segments sequences) {
   for (std::int32_t number = 0; Segment& sequence : sequences) sequence.target = number++;
   return sequences;
@@ -31,18 +31,20 @@ Segments blocks_of(const Segments& sequences) {
 struct Plan {
   Plan(const Context& context, const LodLevel& level)
       : Plan(context, without_empty_sequences(level.offsets32), numbered(long_sequences(level.offsets32))) {}
-  Plan(const Context& context, const Numbers& filled, const Segments& long_ones)
-      : offsets(context, filled),
-        totals(context, long_ones),
-        blocks(context, blocks_of(long_ones)),
-        long_count(std::ssize(long_ones)),
-        searched(static_cast<std::int32_t>(long_count + 1 < std::ssize(filled) ? filled.size() - 1 : 0)) {}
+  Plan(const Context& context, const Numbers& nonempty_offsets, const Segments& long_segments)
+      : offsets(context, nonempty_offsets),
+        totals(context, long_segments),
+        blocks(context, blocks_of(long_segments)),
+        long_count(std::ssize(long_segments)),
+        sequences_to_scan(static_cast<std::int32_t>(
+            long_count + 1 < std::ssize(nonempty_offsets) ? nonempty_offsets.size() - 1 : 0)) {}
 
   Table offsets;
   GroupPasses totals;
   SegmentTable blocks;
   std::int64_t long_count;
-  std::int32_t searched;  ///< For short sequences.
+  std::int32_t
+      sequences_to_scan;  ///< How many sequences the kernel scans for short ones, or 0 if all are long.
 };
 
 }  // namespace
@@ -50,9 +52,9 @@ struct Plan {
 void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLevel& sequences, Rows out) {
   const Launcher launch(context);
   const auto plan = cached<Plan>(sequences.device_plans, {}, context, sequences);
-  const std::int64_t kept_totals = std::max<std::int64_t>(plan->long_count, 1);
-  const ScratchRows maxima(context, compute_dtype(x.dtype), kept_totals, x.width);
-  const ScratchRows scales(context, compute_dtype(x.dtype), kept_totals, x.width);
+  const std::int64_t stored_totals = std::max<std::int64_t>(plan->long_count, 1);
+  const ScratchRows maxima(context, compute_dtype(x.dtype), stored_totals, x.width);
+  const ScratchRows scales(context, compute_dtype(x.dtype), stored_totals, x.width);
   const ScratchRows block_maxima(context, DType::float64, plan->totals.blocks(), x.width);
   const ScratchRows block_sums(context, DType::float64, plan->totals.blocks(), x.width);
 
@@ -73,7 +75,7 @@ void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLev
   for_each_panel(x.width, [&](Panel panel) {
     launch(kernels::softmax_weights_gpu(mode, x.dtype), {.segments = plan->blocks.buffer(),
                                                          .offsets = plan->offsets.buffer(),
-                                                         .sequences = plan->searched,
+                                                         .sequences = plan->sequences_to_scan,
                                                          .x = panel.of(x),
                                                          .maxima = panel.of(maxima.rows),
                                                          .scales = panel.of(scales.rows),

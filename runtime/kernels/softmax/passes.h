@@ -1,4 +1,5 @@
-// How a softmax calls its two kernels on segments of rows.
+// Calls the two CPU softmax kernels on segments of rows. The first kernel finds the totals of each column of
+// a segment: its maximum, and the scale that normalizes its exponentials. The second writes the results.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +16,7 @@ namespace raglan::softmax_passes {
 
 using Offsets = std::span<const std::int32_t>;
 
-/// Consecutive segments, none of them empty, with a row of totals for each.
+/// Consecutive non-empty segments, each with a row of maxima and a row of scales.
 struct Segments {
   Offsets offsets;
   Rows maxima, scales;
@@ -26,7 +27,8 @@ struct Segments {
   }
 };
 
-/// The kernels' windows pass the end of a narrow row, so the last segments go through a copy.
+/// The kernels load and store whole vector windows, which overrun the end of a narrow row. Where that would
+/// leave the tensor or a task's rows, the last segments go through a padded temporary copy.
 class Passes {
  public:
   Passes(const Context& context, SoftmaxMode mode, Rows x, Rows out, int workers, std::int64_t longest,
@@ -41,7 +43,7 @@ class Passes {
         copy_bytes_(spare_rows_ == 0 ? 0 : (std::min(longest, block()) + 2 * spare_rows_) * x.row_bytes()),
         copies_(context, workers, 2 * copy_bytes_) {}
 
-  /// The most rows in a segment.
+  /// The maximum number of rows in a segment.
   [[nodiscard]] std::int64_t block() const {
     return is_packed() ? softmax_packed_block / x_.width : block_rows;
   }
@@ -55,20 +57,21 @@ class Passes {
   [[nodiscard]] std::int64_t grain() const { return grain_of(weights_.task_bytes(), 2 * x_.row_bytes()); }
 
   void find_totals(int worker, const Segments& segments) const {
-    const auto [clear, last] = cut_at(x_.count, segments);
+    const auto [direct, copied] = cut_at(x_.count, segments);
     const auto call = [&](const Segments& part, halide_buffer_t* rows) {
       totals_({.x = rows,
                .offsets = Buffer(part.offsets),
                .maxima = part.maxima.buffer(),
                .scales = part.scales.buffer()});
     };
-    if (clear.count() > 0) call(clear, within(x_, clear));
-    if (last.count() > 0) call(last, copy_of_x(worker, last));
+    if (direct.count() > 0) call(direct, within(x_, direct));
+    if (copied.count() > 0) call(copied, copy_of_x(worker, copied));
   }
 
-  /// The rows from the last segment's end up to `end_row` must be written later.
+  /// The kernel may overwrite rows between the last segment and `end_row`, so those rows must be written
+  /// afterwards.
   void write_weights(int worker, const Segments& segments, std::int64_t end_row) const {
-    const auto [clear, last] = cut_at(end_row, segments);
+    const auto [direct, copied] = cut_at(end_row, segments);
     const auto call = [&](const Segments& part, halide_buffer_t* rows, halide_buffer_t* out) {
       weights_({.x = rows,
                 .offsets = Buffer(part.offsets),
@@ -76,15 +79,16 @@ class Passes {
                 .scales = part.scales.buffer(),
                 .out = out});
     };
-    if (clear.count() > 0) call(clear, within(x_, clear), within(out_, clear));
-    if (last.count() == 0) return;
+    if (direct.count() > 0) call(direct, within(x_, direct), within(out_, direct));
+    if (copied.count() == 0) return;
     std::byte* const weights = copies_[worker] + copy_bytes_;
-    call(last, copy_of_x(worker, last), buffer(weights, last));
-    const Rows target = out_.slice(last.offsets.front(), last.offsets.back());
+    call(copied, copy_of_x(worker, copied), buffer(weights, copied));
+    const Rows target = out_.slice(copied.offsets.front(), copied.offsets.back());
     std::copy_n(weights, target.count * target.row_bytes(), target.data);
   }
 
  private:
+  /// Whether the kernels read several whole rows in each vector window.
   [[nodiscard]] bool is_packed() const {
     return x_.width == 1 || (x_.dtype == DType::float32 && (x_.width == 2 || x_.width == 4 || x_.width == 8));
   }
@@ -92,14 +96,14 @@ class Passes {
     return static_cast<PackedWidth>(is_packed() ? x_.width : 0);
   }
 
-  /// The segments whose windows end by `end_row`, and the rest.
+  /// Splits `segments` into those whose windows stay before `end_row`, and the rest.
   [[nodiscard]] std::pair<Segments, Segments> cut_at(std::int64_t end_row, const Segments& segments) const {
-    std::int64_t clear = segments.count();
-    while (clear > 0 && segments.offsets[clear] + spare_rows_ > end_row) --clear;
-    return {segments.slice(0, clear), segments.slice(clear, segments.count())};
+    std::int64_t direct = segments.count();
+    while (direct > 0 && segments.offsets[direct] + spare_rows_ > end_row) --direct;
+    return {segments.slice(0, direct), segments.slice(direct, segments.count())};
   }
 
-  /// `rows` starts at the first segment, and has spare rows after the last.
+  /// `rows` points at the first segment, and `spare_rows_` more rows follow the last segment.
   [[nodiscard]] Buffer buffer(const std::byte* rows, const Segments& segments) const {
     const std::int64_t count = segments.offsets.back() - segments.offsets.front() + spare_rows_;
     if (is_packed()) return {rows, x_.element_size(), {1, 1}, {count * x_.width, 1}};

@@ -1,6 +1,6 @@
-// Short sequences go through both kernels a batch at a time, which stays in cache. A long one is cut into
-// blocks, whose totals are joined in between. Nothing depends on where the batches or the threads' shares are
-// cut.
+// Short sequences go through both kernels in batches that stay in cache. A long sequence is split into
+// blocks, whose maxima and scales are merged between the two kernels. The results do not depend on how the
+// batches or the threads' tasks are split.
 #include "runtime/kernels/softmax/softmax.h"
 
 #include <algorithm>
@@ -16,32 +16,32 @@ namespace {
 
 constexpr std::int64_t batch_elements = 4096;
 constexpr std::int64_t blocks_at_once = 64;
-/// A sequence of more elements than this is itself shared among the threads.
+/// A sequence with more elements than this is split among the threads.
 constexpr std::int64_t shared_elements = 1 << 17;
 
 using namespace softmax_passes;
 
-/// Gives each block the totals of the whole sequence.
+/// Replaces each block's maxima and scales with those of the whole sequence.
 template <class T>
-void join_totals(const Segments& blocks, std::int64_t width) {
+void merge_totals(const Segments& blocks, std::int64_t width) {
   auto* const maxima = reinterpret_cast<T*>(blocks.maxima.data);
   auto* const scales = reinterpret_cast<T*>(blocks.scales.data);
   const std::int64_t stride = blocks.maxima.width;
   const std::int64_t end = blocks.count() * stride;
   for (std::int64_t column = 0; column < width; ++column) {
-    T peak = maxima[column];
-    for (std::int64_t at = column; at < end; at += stride) peak = std::max(peak, maxima[at]);
+    T maximum = maxima[column];
+    for (std::int64_t at = column; at < end; at += stride) maximum = std::max(maximum, maxima[at]);
     double sum = 0;
-    for (std::int64_t at = column; at < end; at += stride) sum += std::exp(maxima[at] - peak) / scales[at];
+    for (std::int64_t at = column; at < end; at += stride) sum += std::exp(maxima[at] - maximum) / scales[at];
     for (std::int64_t at = column; at < end; at += stride) {
-      std::tie(maxima[at], scales[at]) = std::pair(peak, static_cast<T>(1 / sum));
+      std::tie(maxima[at], scales[at]) = std::pair(maximum, static_cast<T>(1 / sum));
     }
   }
 }
 
 class Softmax {
  public:
-  /// Has room for `workers` at once, with no sequence above `longest` rows.
+  /// Allocates scratch memory for `workers` threads, and for sequences of up to `longest` rows.
   Softmax(const Context& context, const Passes& passes, const Passes& long_passes, Rows x, int workers,
           std::int64_t longest)
       : passes_(passes),
@@ -54,13 +54,13 @@ class Softmax {
         offsets_(context, workers, (capacity_ + 2) * size_of(DType::int32)),
         totals_(context, workers, 2 * capacity_ * passes.columns() * size_of(wide_)) {}
 
-  /// Normalises the sequences that `offsets` bound, except those above `longest` rows, which must be done
-  /// later.
+  /// Normalizes the sequences in `offsets`. Sequences of more than `longest` rows are skipped, and the caller
+  /// must process them afterwards.
   void run(int worker, Offsets offsets) const {
     auto* const batch = reinterpret_cast<std::int32_t*>(offsets_[worker]);
     for (std::size_t s = 0; s + 1 < offsets.size();) {
       batch[0] = offsets[s];
-      // Half of the sequences of a graph are empty, so they are dropped without a branch.
+      // In graph data half of the sequences may be empty, so empty ones are dropped without a branch.
       std::int64_t count = 0;
       do {
         batch[count + 1] = offsets[s + 1];
@@ -91,18 +91,18 @@ class Softmax {
     const std::int64_t grain = 4 * (passes_.grain() / passes_.block() + 1);
     // A kernel counts elements in 32 bits, so even one thread takes the blocks a few at a time.
     const auto for_each_task = [&](const auto& pass) {
-      threads.split(count, grain, [&](std::int64_t first, std::int64_t last, int helper) {
+      threads.split(count, grain, [&](std::int64_t first, std::int64_t last, int thread) {
         for (; first < last; first += blocks_at_once) {
-          pass(worker + helper, blocks.slice(first, std::min(first + blocks_at_once, last)), cuts[last]);
+          pass(worker + thread, blocks.slice(first, std::min(first + blocks_at_once, last)), cuts[last]);
         }
       });
     };
-    for_each_task([&](int helper, const Segments& part, std::int64_t /*end_row*/) {
-      long_passes_.find_totals(helper, part);
+    for_each_task([&](int thread, const Segments& part, std::int64_t /*end_row*/) {
+      long_passes_.find_totals(thread, part);
     });
-    (wide_ == DType::float32 ? join_totals<float> : join_totals<double>)(blocks, width_);
-    for_each_task([&](int helper, const Segments& part, std::int64_t end_row) {
-      long_passes_.write_weights(helper, part, end_row);
+    (wide_ == DType::float32 ? merge_totals<float> : merge_totals<double>)(blocks, width_);
+    for_each_task([&](int thread, const Segments& part, std::int64_t end_row) {
+      long_passes_.write_weights(thread, part, end_row);
     });
   }
 
@@ -137,7 +137,8 @@ void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLev
                            sequences.longest, Windows::four);
   const std::int64_t unshared_rows =
       std::min(sequences.longest, std::max(passes.block(), shared_elements / x.width));
-  // Each task searches the offsets and copies its last rows, so there are no more than balance needs.
+  // Each task has the overhead of searching the offsets and copying its last rows, so there are only as many
+  // tasks as load balancing needs.
   const std::int64_t grain = std::max(passes.grain(), x.count / workers / 24);
   const Softmax unshared(context, passes, long_passes, x, threads.workers(x.count, grain), unshared_rows);
   const Softmax shared(context, passes, long_passes, x, sequences.longest > unshared_rows ? 1 : 0,

@@ -6,11 +6,12 @@
 
 namespace raglan {
 
-/// The softmax down each column of each sequence.
+/// Computes the softmax over the rows of each sequence, separately for each column.
 void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLevel& sequences, Rows out);
 
 }  // namespace raglan
 
+// Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
 [[gnu::weak]] void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLevel& sequences,

@@ -1,5 +1,5 @@
-// Neighbouring sequences form a group whose scores stay in cache. They step together, so that the long chain
-// of comparisons in one row overlaps those of the others.
+// Consecutive sequences are decoded in groups whose scores fit in cache. A group's sequences advance one time
+// step together, so that the CPU can overlap their long dependency chains of comparisons.
 #include "runtime/kernels/viterbi/viterbi.h"
 
 #include <algorithm>
@@ -14,7 +14,8 @@
 namespace raglan {
 namespace {
 
-/// Beyond one granule, pairs of them give more chains at once.
+/// Pads the number of tags for the CPU kernel. More than `tag_granule` tags are padded to a multiple of twice
+/// that, which gives more independent dependency chains.
 std::int64_t padded(std::int64_t tags) {
   const std::int64_t multiple = tags <= tag_granule ? tag_granule : 2 * tag_granule;
   return rounded_up(tags, multiple);
@@ -46,7 +47,7 @@ class Decoder {
                   TensorInternals::view(transition_, given.spec(), TensorInternals::strides(transition_)));
   }
 
-  /// A share has the sequences that start in its rows.
+  /// Each task decodes the sequences that start in its range of rows.
   void run() const {
     const auto from_row = [&](std::int64_t row) {
       return std::ranges::lower_bound(offsets_, row) - offsets_.begin();
@@ -64,32 +65,33 @@ class Decoder {
  private:
   static constexpr std::int64_t gpu_group_bytes = std::int64_t{1} << 28;
 
-  /// Lists those that have rows, longest first, at `place` in the tables. Gives their number.
-  [[nodiscard]] std::int64_t rank(std::int64_t first, std::int64_t last, std::int64_t place) const {
+  /// Writes the starts and lengths of the non-empty sequences in `first..last-1`, longest first, to the
+  /// tables from index `base` on. Returns how many there are.
+  [[nodiscard]] std::int64_t sort_by_length(std::int64_t first, std::int64_t last, std::int64_t base) const {
     const auto length = [&](std::int64_t s) { return offsets_[s + 1] - offsets_[s]; };
-    std::int64_t end = place;
+    std::int64_t end = base;
     for (std::int64_t s = first; s < last; ++s) {
       if (length(s) > 0) starts_[end++] = static_cast<std::int32_t>(s);
     }
-    std::ranges::sort(part_of(starts_.span(), place, end), std::greater(), length);
-    for (std::int64_t k = place; k < end; ++k) {
+    std::ranges::sort(part_of(starts_.span(), base, end), std::greater(), length);
+    for (std::int64_t k = base; k < end; ++k) {
       lengths_[k] = length(starts_[k]);
       starts_[k] = offsets_[starts_[k]] - offsets_[first];
     }
-    return end - place;
+    return end - base;
   }
 
-  /// Sequences `first..last-1`, in the scratch rows from `place` on.
-  void decode(std::int64_t first, std::int64_t last, std::int64_t place) const {
-    const std::int64_t count = rank(first, last, place);
+  /// Decodes sequences `first..last-1`, using the scratch rows from `base` on.
+  void decode(std::int64_t first, std::int64_t last, std::int64_t base) const {
+    const std::int64_t count = sort_by_length(first, last, base);
     if (count == 0) return;
-    const std::span<const std::int32_t> lengths = lengths_.span().subspan(place, count);
-    const Uploaded<std::int32_t> starts(context_, starts_.span().subspan(place, count));
+    const std::span<const std::int32_t> lengths = lengths_.span().subspan(base, count);
+    const Uploaded<std::int32_t> starts(context_, starts_.span().subspan(base, count));
     const Rows x = job_.x.slice(offsets_[first], offsets_[last]);
     Buffer emissions = x.buffer();
     Buffer transition = Rows::of(transition_).buffer();
-    Buffer scores = Rows{scores_.data(), wide_, all_rows_, tags_}.slice(place, place + x.count).buffer();
-    Buffer sources = Buffer::rows_of(sources_.data() + place * tags_, {tags_, 1}, {x.count, tags_});
+    Buffer scores = Rows{scores_.data(), wide_, all_rows_, tags_}.slice(base, base + x.count).buffer();
+    Buffer sources = Buffer::rows_of(sources_.data() + base * tags_, {tags_, 1}, {x.count, tags_});
 
     for (std::int32_t t = 0, alive = static_cast<std::int32_t>(count); t < lengths[0]; ++t) {
       while (lengths[alive - 1] <= t) --alive;

@@ -6,12 +6,12 @@
 
 namespace raglan {
 
-/// The best path through each sequence of `x`, which has at least one tag.
+/// Finds the highest-scoring path of tags through each sequence of `x`. There must be at least one tag.
 struct Viterbi {
   Rows x;
   const LodLevel& sequences;
   Rows transition;
-  std::optional<Rows> labels;  ///< Each is a tag, unless `error_flag` is closed.
+  std::optional<Rows> labels;  ///< Each label must be a valid tag, unless `error_flag` is set.
   ErrorFlag error_flag;
   std::uint64_t* path;
 

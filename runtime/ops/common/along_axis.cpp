@@ -29,11 +29,11 @@ TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
           axis == 0 ? Lod() : x.lod()};
 }
 
-void AlongAxis::for_each_part(const Context& context, const Tensor& out, const Visit& visit) const {
+void AlongAxis::for_each_part(const Context& context, const Tensor& out, const PartVisitor& visit) const {
   if (out.elements() == 0) return;
-  // All the parts have the same offsets, and few enough of them to stay in cache.
-  constexpr std::int64_t most_sequences = 1 << 15;
-  const std::int64_t most = std::min(most_sequences, max_extent / std::max<std::int64_t>(size, 1));
+  // All the parts share one table of offsets, which is small enough to stay in cache.
+  constexpr std::int64_t max_sequences = 1 << 15;
+  const std::int64_t most = std::min(max_sequences, max_extent / std::max<std::int64_t>(size, 1));
   const std::int64_t each = parts_in(outer, parts_in(outer, most));
   const Rows rows{TensorInternals::bytes(x), x.dtype(), outer * size, inner};
   const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
@@ -42,19 +42,19 @@ void AlongAxis::for_each_part(const Context& context, const Tensor& out, const V
     visit(context, rows, lines, results);
     return;
   }
-  // Later parts use the first one's scratch and tables, so that nothing can be refused once it has been
-  // written. To have the same size, the last part repeats a few lines of the one before it.
-  BlockCache recycler(context.workspace());
-  const Context own = ContextInternals::with_workspace(context, recycler);
+  // Later parts reuse the first part's scratch memory and tables, so that no allocation can fail after output
+  // has been written. That needs parts of equal size, so the last part overlaps the one before it.
+  BlockCache cache(context.workspace());
+  const Context own = ContextInternals::with_workspace(context, cache);
   for (std::int64_t next = 0; next < outer; next += each) {
     const std::int64_t first = std::min(next, outer - each);
     visit(own, rows.slice(first * size, (first + each) * size), lines, results.slice(first, first + each));
   }
 }
 
-void AlongAxis::reduce(const Context& context, Reduction reduction, Divisor divisor, double of_nothing,
+void AlongAxis::reduce(const Context& context, Reduction reduction, Divisor divisor, double empty_result,
                        const Tensor& out) const {
-  const std::uint64_t pad = to_element("", of_nothing, out.dtype(), Overflow::refused).bits;
+  const std::uint64_t pad = to_element("", empty_result, out.dtype(), Overflow::refused).bits;
   const auto reduce_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows results) {
     SegmentReduce{reduction, rows, sequences, results, nullptr, divisor, pad}.run(own);
   };

@@ -1,4 +1,5 @@
-// A contiguous tensor is `outer` sequences of `size` rows along any one dimension, so pooling reduces it.
+// Along any axis, a contiguous tensor is `outer` sequences of `size` rows of `inner` elements, so the
+// sequence pooling kernels can reduce it.
 #pragma once
 
 #include <functional>
@@ -11,16 +12,17 @@ namespace raglan::ops {
 struct AlongAxis {
   AlongAxis(const Tensor& x, std::int64_t given_axis);
 
-  /// Without that dimension, or with the size 1 there.
+  /// The spec of a reduction's result. The axis is removed, or has size 1 with `keep_dim`.
   [[nodiscard]] TensorSpec reduced_spec(bool keep_dim, DType dtype) const;
 
-  /// (context, rows, sequences, results)
-  using Visit = std::function<void(const Context&, Rows, const LodLevel&, Rows)>;
-  /// Visits parts that can be counted in 32 bits. They may overlap, so `out` may not be `x`.
-  void for_each_part(const Context& context, const Tensor& out, const Visit& visit) const;
+  /// The arguments are (context, rows, sequences, results).
+  using PartVisitor = std::function<void(const Context&, Rows, const LodLevel&, Rows)>;
+  /// Splits the sequences into parts whose rows can be indexed in 32 bits. Parts may overlap, so `out` must
+  /// not alias `x`.
+  void for_each_part(const Context& context, const Tensor& out, const PartVisitor& visit) const;
 
-  /// `of_nothing` is the result along a size of 0.
-  void reduce(const Context& context, Reduction reduction, Divisor divisor, double of_nothing,
+  /// `empty_result` is the result when the axis has size 0.
+  void reduce(const Context& context, Reduction reduction, Divisor divisor, double empty_result,
               const Tensor& out) const;
 
   const Tensor& x;

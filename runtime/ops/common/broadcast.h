@@ -4,7 +4,8 @@
 
 namespace raglan::ops {
 
-/// How two operands line up under the `axis` rule. Two that have a LoD line up by rows.
+/// Aligns the dimensions of two operands by the `axis` attribute. If both have a LoD, they are aligned at
+/// dimension 0.
 struct Broadcast {
   /// Takes the arguments of any elementwise operator of two operands.
   explicit Broadcast(const auto& args) : Broadcast(args.x, args.y, args.axis) {}

@@ -1,13 +1,16 @@
-// What every operator's host code has at hand. The generated "host/NAME.h" includes this, and declares the
-// functions that the operator's `Form` calls for:
-//   plan(args)                  gives the spec of each output, or refuses. It reads only inputs on the host.
-//   run(context, args, out...)  writes the elements, but only once nothing can be refused any more. An output
-//                               has its LoD by then only if the plan built a new one. An optional output is
-//                               null unless the caller asked for it.
-//   derive(context, args, spec) takes the place of `run` for a result that is not written, such as a view.
-//   plan(context, args)         takes the place of both where sizes depend on the elements. It gives the
-//   specs and
-//                               `write(out...)`. Its inputs are as the caller gave them, with any strides.
+// The includes and functions that every operator's host code uses. The generated "host/NAME.h" includes this
+// file, and declares the functions that the operator's `Form` requires:
+//
+//   plan(args)
+//     Returns the spec of each output, or refuses the call. It may read the elements of host inputs only.
+//   run(context, args, out...)
+//     Writes the elements, but only after everything that can refuse the call. An output already has its LoD
+//     only if the plan built a new LoD. An optional output is null unless the caller asked for it.
+//   derive(context, args, spec)
+//     Replaces `run` for a result that is returned rather than written, such as a view.
+//   plan(context, args)
+//     Replaces both `plan` and `run` when output sizes depend on the elements. It returns the specs and a
+//     function `write(out...)`. Its inputs are exactly as the caller gave them, with any strides.
 #pragma once
 
 #include <raglan/initializer.h>
@@ -27,7 +30,7 @@
 
 namespace raglan::ops {
 
-/// An axis in `0..rank-1`. A negative one counts from the end.
+/// Returns `axis` in the range `0..rank-1`, or refuses it. A negative axis counts from the end.
 inline int checked_axis(const char* name, std::int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
     refuse(StatusCode::invalid_argument, "{} is {}, expected {} to {}", name, axis, -rank, rank - 1);

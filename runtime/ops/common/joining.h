@@ -1,22 +1,22 @@
-// Checks of tensors that are to be joined.
+// Checks for the operators that concatenate or merge tensors.
 #pragma once
 
 #include "runtime/ops/common/host.h"
 
 namespace raglan::ops {
 
-inline bool same_but_along(int axis, Shape a, const Shape& b) {
+inline bool same_except_along(int axis, Shape a, const Shape& b) {
   if (a.rank() != b.rank()) return false;
   a[axis] = b[axis];
   return a == b;
 }
 
-inline const Tensor& first_of_some(const TensorList& xs) {
+inline const Tensor& first_of_nonempty(const TensorList& xs) {
   if (xs.empty()) refuse(StatusCode::invalid_argument, "xs is empty, expected one tensor or more");
   return xs[0];
 }
 
-/// The shape of them all, joined along `axis`.
+/// Returns the shape of `xs` concatenated along `axis`.
 inline Shape joined_shape(const TensorList& xs, int axis) {
   const Tensor& first = xs[0];
   Shape shape = first.shape();
@@ -25,7 +25,7 @@ inline Shape joined_shape(const TensorList& xs, int axis) {
       refuse(StatusCode::invalid_dtype, "xs[{}] has dtype {}, but xs[0] has {}", k, xs[k].dtype(),
              first.dtype());
     }
-    if (!same_but_along(axis, xs[k].shape(), first.shape())) {
+    if (!same_except_along(axis, xs[k].shape(), first.shape())) {
       refuse(StatusCode::invalid_shape,
              "xs[{}] has shape {}, but xs[0] has {}, and only dimension {} may differ", k, xs[k].shape(),
              first.shape(), axis);

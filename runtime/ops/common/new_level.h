@@ -7,7 +7,8 @@
 
 namespace raglan::ops {
 
-/// The values of `y` or, without it, those of the list with that name.
+/// Returns the offsets in the tensor `y` if it is given, and otherwise `list`, which is the attribute called
+/// `name`.
 inline std::vector<std::int64_t> given_offsets(const std::optional<Tensor>& y, const char* name,
                                                const std::vector<std::int64_t>& list) {
   if (!y) {
@@ -27,8 +28,8 @@ inline std::vector<std::int64_t> given_offsets(const std::optional<Tensor>& y, c
   return offsets;
 }
 
-/// `name` is the argument that `make_lod` reads.
-TensorSpec spec_under(const Tensor& x, const char* name, const auto& make_lod) {
+/// Returns the spec of `x` with the LoD from `make_lod()`. A refusal is attributed to the argument `name`.
+TensorSpec spec_with_lod(const Tensor& x, const char* name, const auto& make_lod) {
   return guarded(name, [&] { return without_subject(x.with_lod(make_lod())).spec(); }).value();
 }
 

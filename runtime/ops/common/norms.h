@@ -12,7 +12,7 @@ inline void check_epsilon(double epsilon) {
   }
 }
 
-/// A contiguous tensor with some elements, as rows of its last dimension.
+/// Views a contiguous, non-empty tensor as rows of its last dimension.
 inline Rows innermost_rows(const Tensor& tensor) {
   const std::int64_t width = tensor.shape()[tensor.rank() - 1];
   return {TensorInternals::bytes(tensor), tensor.dtype(), tensor.elements() / width, width};

@@ -19,11 +19,11 @@ inline void softmax_along(const Context& context, SoftmaxMode mode, const Tensor
     softmax_rows(context, mode, Rows::of(x), last_level(x.lod()), Rows::of(out));
     return;
   }
-  const auto weigh_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows /*results*/) {
+  const auto softmax_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows /*results*/) {
     std::byte* const first = TensorInternals::bytes(out) + (rows.data - TensorInternals::bytes(x));
     softmax_rows(own, mode, rows, sequences, {first, rows.dtype, rows.count, rows.width});
   };
-  along.for_each_part(context, out, std::cref(weigh_part));
+  along.for_each_part(context, out, std::cref(softmax_part));
 }
 
 }  // namespace raglan::ops

@@ -6,7 +6,7 @@
 
 namespace raglan::ops {
 
-/// The row that `padding_idx` names, or -1 without one.
+/// Returns the table row that `padding_idx` refers to, or -1 if it is not given.
 inline std::int32_t padding_row(std::optional<std::int64_t> padding_idx, const Tensor& table) {
   const std::int64_t rows = table.shape()[0];
   if (!padding_idx) return -1;
@@ -17,8 +17,8 @@ inline std::int32_t padding_row(std::optional<std::int64_t> padding_idx, const T
 }
 
 inline ErrorFlag check_ids(const Context& context, const char* op, const Tensor& ids, const Tensor& table) {
-  const auto describe = [](BadElement stray, std::int32_t rows) {
-    return format("ids holds {} at position {}, but table has {} row{s}", stray.value, stray.position, rows);
+  const auto describe = [](BadElement bad, std::int32_t rows) {
+    return format("ids holds {} at position {}, but table has {} row{s}", bad.value, bad.position, rows);
   };
   return check_range(context, ids, RangeCheck::outside(op, table.shape()[0], describe));
 }

@@ -1,4 +1,4 @@
-#include "runtime/layers/finder.h"
+#include "runtime/layers/weight_finder.h"
 
 #include <algorithm>
 #include <ranges>
@@ -13,10 +13,11 @@ std::string Naming::name(std::string_view role, std::int64_t layer, bool is_reve
   return format("{}{}{}", role, is_short ? "" : format("_l{}", layer), is_reverse ? "_reverse" : "");
 }
 
-Finder::Finder(const NamedTensors& tensors, Naming naming, const std::optional<std::string>& prefix)
-    : tensors_(tensors), naming_(std::move(naming)), prefix_(prefix_among(prefix)) {
-  constexpr std::int64_t widest_gap = 16;
-  for (std::int64_t layer = 0; layer < layers_ + widest_gap; ++layer) {
+WeightFinder::WeightFinder(const NamedTensors& tensors, Naming naming,
+                           const std::optional<std::string>& prefix)
+    : tensors_(tensors), naming_(std::move(naming)), prefix_(choose_prefix(prefix)) {
+  constexpr std::int64_t max_layer_gap = 16;
+  for (std::int64_t layer = 0; layer < layers_ + max_layer_gap; ++layer) {
     for (const std::string_view role : naming_.roles) {
       for (int direction = 0; direction < 2; ++direction) {
         if (find(role, layer, direction) == tensors_.end()) continue;
@@ -28,7 +29,7 @@ Finder::Finder(const NamedTensors& tensors, Naming naming, const std::optional<s
   }
 }
 
-Named Finder::get(std::string_view role, std::int64_t layer, int direction) const {
+NamedWeight WeightFinder::get(std::string_view role, std::int64_t layer, int direction) const {
   if (const auto found = find(role, layer, direction); found != tensors_.end()) {
     used_.insert(found->first);
     return {printable(found->first), found->second};
@@ -39,16 +40,16 @@ Named Finder::get(std::string_view role, std::int64_t layer, int direction) cons
   const std::string name = printable(prefix_ + naming_.name(role, layer, direction == 1, is_short));
   if (!found_roles_.empty()) refuse(StatusCode::invalid_argument, "weights has no {}", name);
 
-  constexpr std::size_t most_shown = 8;
+  constexpr std::size_t max_shown = 8;
   std::vector<std::string_view> names;
-  for (auto entry = tensors_.begin(); entry != tensors_.end() && names.size() <= most_shown; ++entry) {
-    names.push_back(names.size() < most_shown ? std::string_view(entry->first) : "...");
+  for (auto entry = tensors_.begin(); entry != tensors_.end() && names.size() <= max_shown; ++entry) {
+    names.push_back(names.size() < max_shown ? std::string_view(entry->first) : "...");
   }
   refuse(StatusCode::invalid_argument, "weights has no {}, nor any other name of this layout; it has {}",
          name, listed(names));
 }
 
-void Finder::check_all_used() const {
+void WeightFinder::check_all_used() const {
   for (const auto& [name, tensor] : tensors_) {
     if (used_.contains(name) || !belongs_to_layer(name)) continue;
     refuse(StatusCode::invalid_argument,
@@ -58,7 +59,7 @@ void Finder::check_all_used() const {
   }
 }
 
-bool Finder::belongs_to_layer(std::string_view name) const {
+bool WeightFinder::belongs_to_layer(std::string_view name) const {
   if (!name.starts_with(prefix_)) return false;
   for (std::size_t start = prefix_.size(); start < name.size(); ++start) {
     const bool follows_prefix = start == prefix_.size();
@@ -68,7 +69,7 @@ bool Finder::belongs_to_layer(std::string_view name) const {
   return false;
 }
 
-bool Finder::is_prefix_of_another_layer(std::string_view prefix) const {
+bool WeightFinder::is_prefix_of_another_layer(std::string_view prefix) const {
   return std::ranges::any_of(naming_.roles | std::views::take(2), [&](std::string_view role) {
     const auto has_name = [&](bool is_short) {
       return tensors_.contains(std::string(prefix) + naming_.name(role, 0, false, is_short));
@@ -77,7 +78,7 @@ bool Finder::is_prefix_of_another_layer(std::string_view prefix) const {
   });
 }
 
-bool Finder::is_named_after_a_weight(std::string_view name, bool counts_short_names) const {
+bool WeightFinder::is_named_after_a_weight(std::string_view name, bool counts_short_names) const {
   const auto skip = [&](std::string_view start) {
     const bool found = name.starts_with(start);
     if (found) name.remove_prefix(start.size());
@@ -92,7 +93,8 @@ bool Finder::is_named_after_a_weight(std::string_view name, bool counts_short_na
   return std::ranges::any_of(naming_.roles, [&](std::string_view role) {
     name = rest;
     if (!skip(role)) return false;
-    // Names as short as "w" and "bias" start many others, which count only with a layer's number.
+    // Short roles such as "w" and "bias" are prefixes of many unrelated names, so a longer name matches only
+    // if a layer number follows the role.
     const bool is_distinct = role.find('_') != std::string_view::npos || skip_layer("_l");
     skip("_reverse");
     if (name.empty()) return is_distinct || counts_short_names;
@@ -100,8 +102,9 @@ bool Finder::is_named_after_a_weight(std::string_view name, bool counts_short_na
   });
 }
 
-std::string Finder::prefix_among(const std::optional<std::string>& given) const {
-  // Names as short as "w" end many others, so a prefix with both matrices beats one with either.
+std::string WeightFinder::choose_prefix(const std::optional<std::string>& given) const {
+  // Short roles such as "w" are suffixes of many unrelated names, so a prefix that has both weight matrices
+  // is preferred to a prefix that has only one.
   std::map<std::string_view, int> matrices;
   for (const std::string_view role : naming_.roles | std::views::take(2)) {
     for (const auto& [name, tensor] : tensors_) {
@@ -132,7 +135,8 @@ std::string Finder::prefix_among(const std::optional<std::string>& given) const 
   return prefixes.empty() ? "" : std::string(prefixes[0]);
 }
 
-NamedTensors::const_iterator Finder::find(std::string_view role, std::int64_t layer, int direction) const {
+NamedTensors::const_iterator WeightFinder::find(std::string_view role, std::int64_t layer,
+                                                int direction) const {
   const auto found = tensors_.find(prefix_ + naming_.name(role, layer, direction == 1));
   if (found != tensors_.end() || layer > 0) return found;
   return tensors_.find(prefix_ + naming_.name(role, layer, direction == 1, true));

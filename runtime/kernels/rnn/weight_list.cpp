@@ -1,4 +1,4 @@
-#include "runtime/kernels/rnn/listed.h"
+#include "runtime/kernels/rnn/weight_list.h"
 
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/refuse.h"
@@ -13,8 +13,8 @@ std::int64_t per_pass(const RnnConfig& config, bool has_bias) {
   return 2 + (has_bias ? 2 : 0) + (config.projection > 0 ? 1 : 0);
 }
 
-Role role_at(std::int64_t place, bool has_bias) {
-  return place < 2 || has_bias ? static_cast<Role>(place) : Role::w_hr;
+Role role_at(std::int64_t position, bool has_bias) {
+  return position < 2 || has_bias ? static_cast<Role>(position) : Role::w_hr;
 }
 
 Shape shape_of(Role role, const RnnConfig& config, std::int64_t layer) {
@@ -29,7 +29,7 @@ Shape shape_of(Role role, const RnnConfig& config, std::int64_t layer) {
 
 }  // namespace
 
-RnnConfig Listed::measure(RnnConfig config) const {
+RnnConfig WeightList::infer_sizes(RnnConfig config) const {
   const std::int64_t each = per_pass(config, has_bias);
   const std::int64_t per_layer = each * config.directions;
   if (std::ssize(tensors) % per_layer != 0 || std::ssize(tensors) / per_layer != config.layers) {
@@ -47,7 +47,7 @@ RnnConfig Listed::measure(RnnConfig config) const {
                   index % per_layer < each ? "" : ", reverse");
   };
 
-  // The first w_hh must agree with itself, so it is the one to trust.
+  // The hidden size comes from the first w_hh, because its two dimensions can be checked against each other.
   const Shape& first = tensors[1].shape();
   if (first.rank() == 2) config.hidden = first[0] / config.gates();
   if (config.projection > max_extent || first != shape_of(Role::w_hh, config, 0)) {
@@ -67,11 +67,12 @@ RnnConfig Listed::measure(RnnConfig config) const {
   return config;
 }
 
-std::vector<GivenWeights> Listed::given(const RnnConfig& config, const Places& places) const {
+std::vector<GivenWeights> WeightList::split_gates(const RnnConfig& config,
+                                                  const GateOrder& gate_order) const {
   const std::int64_t each = per_pass(config, has_bias);
   std::vector<GivenWeights> passes(config.passes());
   for (const Tensor* own = tensors.data(); GivenWeights& pass : passes) {
-    const auto gates = [&](const Matrix& all) { return gates_in(all, config.gates(), places); };
+    const auto gates = [&](const Matrix& all) { return gates_in(all, config.gates(), gate_order); };
     pass.input = gates(Matrix::of(own[0]).transposed());
     pass.state = gates(Matrix::of(own[1]).transposed());
     if (has_bias) {

@@ -7,10 +7,10 @@
 
 namespace raglan::ops {
 
-/// The side, true or false, of each entry of a level.
-class Sides {
+/// The mask that sends each entry of a LoD level to the true branch or the false branch.
+class BranchMask {
  public:
-  Sides(const Tensor& x, const Tensor& mask, std::int64_t level)
+  BranchMask(const Tensor& x, const Tensor& mask, std::int64_t level)
       : mask_(mask), level_(static_cast<int>(level)), entries_(mask.shape()[0]) {
     const int depth = x.lod().depth();
     if (level >= std::max(depth, 1)) {
@@ -23,7 +23,7 @@ class Sides {
       check_column("mask", mask, x.shape()[0], "row of x");
     } else {
       check_column("mask", mask, level_of(x.lod(), level_).entries(), "entry of that level of x");
-      // The level above groups those entries, as a LoD on the mask groups its rows.
+      // A LoD on the mask must group its rows as the level above groups those entries.
       if (level_ > 0) check_same_sequences("mask", mask.lod(), "x", outer_levels(x.lod(), level_));
     }
   }
@@ -32,16 +32,17 @@ class Sides {
   [[nodiscard]] std::int64_t entries() const { return entries_; }
   [[nodiscard]] bool of(std::int64_t entry) const { return mask_[entry] != 0; }
 
-  [[nodiscard]] std::int64_t count(bool side) const {
+  [[nodiscard]] std::int64_t count(bool branch) const {
     std::int64_t count = 0;
-    for (std::int64_t entry = 0; entry < entries_; ++entry) count += of(entry) == side ? 1 : 0;
+    for (std::int64_t entry = 0; entry < entries_; ++entry) count += of(entry) == branch ? 1 : 0;
     return count;
   }
 
-  /// Adds the rows of one side to `runs`, in a tensor with `lod` that has both, and prepares them.
-  void find(bool side, const Lod& lod, Runs& runs) const {
+  /// Adds the rows of one branch to `runs`, and prepares `runs`. `lod` is the LoD of the tensor that holds
+  /// both branches.
+  void add_runs(bool branch, const Lod& lod, Runs& runs) const {
     for (std::int64_t entry = 0; entry < entries_; ++entry) {
-      runs.add(first_row(lod, level_, entry), first_row(lod, level_, entry + (of(entry) == side ? 1 : 0)));
+      runs.add(first_row(lod, level_, entry), first_row(lod, level_, entry + (of(entry) == branch ? 1 : 0)));
     }
     runs.prepare();
   }
