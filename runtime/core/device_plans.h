@@ -13,10 +13,18 @@ namespace raglan {
 /// its own plans, so no stream waits for another's upload.
 class DevicePlans {
  public:
+  /// What a plan depends on, besides the level or the table that caches it.
+  struct Parameters {
+    Lod lod{};
+    std::int64_t stride = 1;
+
+    bool operator==(const Parameters&) const = default;
+  };
+
   struct Key {
     const void* queue;  ///< The plan keeps this queue alive.
     const void* kind;
-    Lod subject;  ///< Another LoD that the plan depends on, if any.
+    Parameters parameters;
 
     bool operator==(const Key&) const = default;
   };

@@ -33,15 +33,15 @@ class Table {
   std::size_t size_;
 };
 
-/// Returns the `Plan` cached in `plans` for this stream and `subject`. If there is none, it builds
+/// Returns the `Plan` cached in `plans` for this stream and `parameters`. If there is none, it builds
 /// `Plan(context, sources...)`.
 template <class Plan>
-std::shared_ptr<const Plan> cached(const DevicePlans& plans, const Lod& subject, const Context& context,
-                                   const auto&... sources) {
+std::shared_ptr<const Plan> cached(const DevicePlans& plans, const DevicePlans::Parameters& parameters,
+                                   const Context& context, const auto&... sources) {
   static char kind = 0;
-  return std::static_pointer_cast<const Plan>(plans.find_or_make({&Queue::of(context), &kind, subject}, [&] {
-    return std::make_shared<const Plan>(context, sources...);
-  }));
+  return std::static_pointer_cast<const Plan>(
+      plans.find_or_make({&Queue::of(context), &kind, parameters},
+                         [&] { return std::make_shared<const Plan>(context, sources...); }));
 }
 
 }  // namespace raglan::gpu

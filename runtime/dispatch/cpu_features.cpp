@@ -57,7 +57,8 @@ Features allowed() {
   const char* setting = std::getenv("RAGLAN_MAX_ISA");
   const std::string_view name = setting != nullptr ? setting : "";
   if (name == "sse41") return sse41;
-  return name == "avx2" ? sse41 | avx2 : ~Features{0};
+  if (name == "avx2") return sse41 | avx2;
+  return name == "avx512" ? sse41 | avx2 | avx512 : ~Features{0};
 }
 
 }  // namespace

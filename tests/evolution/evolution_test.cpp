@@ -69,6 +69,7 @@ TEST(Evolution, AnySubsetOfTheOptionalOutputsCanBeAskedFor) {
   EXPECT_THAT(values_of(product), ElementsAre(3, 6));
   EXPECT_THAT(values_of(negated), ElementsAre(-1, -2));
   EXPECT_THAT(values_of(scale_with_negated(x)->negated), ElementsAre(-1, -2));
+  EXPECT_EQ(scale_with_negated(x, {.negated = &negated}).status().code(), StatusCode::invalid_argument);
 
   Tensor out = floats({0, 0});
   const void* memory = product.data();

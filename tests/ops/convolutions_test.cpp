@@ -1,5 +1,6 @@
 // `sequence_conv` and `row_conv`, mostly on small whole numbers, whose sums are exact.
 #include "tests/support/batch.h"
+#include "tests/support/device.h"
 #include "tests/support/plain_layers.h"
 
 namespace raglan::test {
@@ -70,6 +71,29 @@ TEST(SequenceConv, ASequenceGivesTheSameBitsInAnyBatch) {
                                 {{"x", random.ragged(DType::float32, {1, 0, 2, 5, 7, 13, 90}, 200)},
                                  {"filter", weights_for(random, {600, 70}, 600)}},
                                 {{"act", "tanh"}}});
+}
+
+// A GPU caches a table with each LoD, which these calls must not mistake for one another's.
+TEST(SequenceConv, StridesMayFollowEachOtherOnOneLod) {
+  const Context& context = tested_context();
+  const Tensor x = *Tensor::from_sequences<float>({{0, 1, 2, 3, 4, 5, 6}, {7, 8}})->to_device(context);
+  const Tensor one = *fill_constant({1, 1}, DType::float32, 1, context);
+  const auto every = [&](std::int64_t stride, const Tensor& from) {
+    return *sequence_conv(*reshape(from, {-1, 1}, context), one, {.filter_size = 1, .stride = stride},
+                          context);
+  };
+  const auto expect_values = [&](const Tensor& result, const std::vector<float>& expected) {
+    const Tensor on_host = *result.to_host(context);
+    EXPECT_TRUE(std::ranges::equal(*on_host.values<float>(), expected)) << on_host;
+  };
+  const Tensor halved = every(2, x);
+  expect_values(halved, {0, 2, 4, 6, 7});
+  expect_values(every(1, halved), {0, 2, 4, 6, 7});
+  expect_values(*row_conv(halved, *fill_constant({2, 1}, DType::float32, 1, context), context),
+                {2, 6, 10, 6, 7});
+  expect_values(every(2, halved), {0, 4, 7});
+  expect_values(every(3, x), {0, 3, 6, 7});
+  expect_values(every(1, x), {0, 1, 2, 3, 4, 5, 6, 7, 8});
 }
 
 void check_row_conv(const Array& x, const Array& filter) {

@@ -230,7 +230,15 @@ void add_public(Code& code, const Signatures& functions) {
            }),
       own.arguments());
 
-  open(functions.allocating(false));
+  const auto open_writing = [&](const std::string& signature) {
+    open(signature);
+    if (functions.extra == nullptr) return;
+    code.line(
+        R"(  if (options.$) refuse(StatusCode::invalid_argument, "the options ask for $, which $ gives itself");)",
+        functions.extra->name, functions.extra->name, functions.name);
+  };
+
+  open_writing(functions.allocating(false));
   if (functions.extra == nullptr) {
     code.line("  return allocate_and_run($);", arguments);
   } else {
@@ -243,7 +251,7 @@ void add_public(Code& code, const Signatures& functions) {
   }
   code.line("}); }\n");
 
-  open(functions.into(false));
+  open_writing(functions.into(false));
   code.line("  run_into($, $);\n}); }\n", join(own.outputs, ", ", &Output::name), arguments);
 
   open(functions.spec(false));

@@ -10,9 +10,9 @@ namespace {
 /// of rows of the sequence before that row, and the number from that row to the end.
 class WindowTable {
  public:
-  /// The table is cached on the output's LoD, because a strided convolution builds a new LoD for its output.
+  /// The input's sequences and the stride decide the table.
   static std::shared_ptr<const WindowTable> of(const Context& context, const Window& window) {
-    return cached<WindowTable>(window.to.device_plans, {}, context, window);
+    return cached<WindowTable>(window.from.device_plans, {.stride = window.stride}, context, window);
   }
 
   WindowTable(const Context& context, const Window& window)

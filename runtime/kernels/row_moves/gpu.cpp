@@ -93,7 +93,8 @@ class RowIndexPlan {
   /// For each row of the tensor in which the groups are contiguous, writes its row index in the other tensor.
   static void find(const Context& context, const RankTable& table, const Lod& lod,
                    std::span<std::int32_t> row_indices) {
-    const auto plan = cached<RowIndexPlan>(Ranking::device_plans_of(table), lod, context, table, lod);
+    const auto plan =
+        cached<RowIndexPlan>(Ranking::device_plans_of(table), {.lod = lod}, context, table, lod);
     Launcher{context}(
         kernels::locate_rows(plan->map_),
         {.bounds = plan->bounds_.buffer(), .starts = plan->starts_.buffer(), .out = Buffer(row_indices)});
