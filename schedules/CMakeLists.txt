@@ -8,6 +8,7 @@ add_dependencies(raglan_tools merge_tuning)
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(raglan_schedule_kit STATIC EXCLUDE_FROM_ALL ${sources})
 raglan_halide_tool(raglan_schedule_kit)
+target_link_libraries(raglan_schedule_kit PUBLIC raglan_passes)
 
 # A library for each family, so that editing a schedule recompiles only its own kernels.
 file(GLOB families CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */stages.h)

@@ -69,6 +69,7 @@ add_subdirectory(evolution)
 add_subdirectory(fuzz)
 add_subdirectory(gpu)
 add_subdirectory(package)
+add_subdirectory(passes)
 add_subdirectory(tsan)
 add_subdirectory(tuning)
 

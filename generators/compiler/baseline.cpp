@@ -2,6 +2,8 @@
 
 #include <fstream>
 
+#include "generators/compiler/passes/ragged_loops.h"
+
 namespace raglan::gen {
 namespace {
 
@@ -47,23 +49,6 @@ void set_estimates(const Halide::Pipeline& pipeline, const Sizes& sizes) {
 }
 
 }  // namespace
-
-void note_arguments(ir::LoweredFunc& function) {
-  const Halide::Type integer = Halide::Int(32);
-  for (const ir::LoweredArgument& argument : function.args) {
-    const auto note = [&](int dimension, const Expr& size) {
-      const std::string what = function.name + " " + argument.name + " " + std::to_string(dimension);
-      function.body = ir::Block::make(
-          ir::Evaluate::make(ir::Call::make(integer, "raglankernel_note", {what, size}, ir::Call::Extern)),
-          function.body);
-    };
-    if (argument.is_scalar() && argument.type == integer) note(0, ir::Variable::make(integer, argument.name));
-    const Expr buffer = ir::Variable::make(Halide::type_of<halide_buffer_t*>(), argument.name + ".buffer");
-    for (int d = 0; d < int{argument.dimensions}; ++d) {
-      note(d, ir::Call::make(integer, ir::Call::buffer_get_extent, {buffer, d}, ir::Call::Extern));
-    }
-  }
-}
 
 void autoschedule(Scheduling& scheduling, const std::string& symbol, const CompileOptions& options) {
   const Sizes sizes = sizes_of(symbol, options.estimates);

@@ -6,9 +6,6 @@
 
 namespace raglan::gen {
 
-/// Makes it call `raglankernel_note("SYMBOL ARGUMENT DIMENSION", size)` for each extent and integer.
-void note_arguments(Halide::Internal::LoweredFunc& function);
-
 /// Sets `scheduling.instead`, if the estimates show that the variant `symbol` was called.
 void autoschedule(Scheduling& scheduling, const std::string& symbol, const CompileOptions& options);
 

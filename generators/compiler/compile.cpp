@@ -6,6 +6,8 @@
 
 #include "generators/compiler/baseline.h"
 #include "generators/compiler/gpu/back_ends.h"
+#include "generators/compiler/passes/argument_sizes.h"
+#include "generators/compiler/passes/assertions.h"
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/interface/text/text.h"
 
@@ -13,24 +15,6 @@ namespace raglan::gen {
 namespace {
 
 namespace ir = Halide::Internal;
-
-/// Sends a checked kernel's failed assertions to Raglan, so that it needs no Halide runtime either.
-class ReportToRaglan : public ir::IRMutator {
-  using IRMutator::visit;
-
-  // An empty buffer may be null. If one is read, the sanitizer will say so.
-  ir::Stmt visit(const ir::AssertStmt* check) override {
-    const auto* call = check->message.as<ir::Call>();
-    return call != nullptr && call->name == "halide_error_host_is_null" ? ir::Evaluate::make(0)
-                                                                        : IRMutator::visit(check);
-  }
-
-  Halide::Expr visit(const ir::Call* call) override {
-    if (!call->name.starts_with("halide_error")) return IRMutator::visit(call);
-    return ir::Call::make(call->type, "raglankernel_check_failed",
-                          {to_text(Halide::Expr(call)).substr(0, 200)}, ir::Call::Extern);
-  }
-};
 
 /// Halide warns that float16 is emulated even where it only converts, with the CPU's own instructions.
 class QuietAboutFloat16 : public Halide::CompileTimeErrorReporter {
@@ -45,10 +29,10 @@ Halide::Module lower(const Kernel::Variant& variant, const std::string& symbol, 
   Scheduling scheduling = options.scheduling_of(variant, isa);
   if (!options.autoscheduler.empty()) autoschedule(scheduling, symbol, options);
   Halide::Module module = variant.lower(symbol, scheduling);
+  redirect_failed_assertions(module);
   for (ir::LoweredFunc& function : module.functions()) {
     function.linkage = Halide::LinkageType::External;  // No argv wrapper and no metadata.
-    function.body = ReportToRaglan().mutate(function.body);
-    if (options.noting) note_arguments(function);
+    if (options.noting) record_argument_sizes(function);
   }
   return module;
 }

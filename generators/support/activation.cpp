@@ -1,6 +1,7 @@
 #include "generators/support/activation.h"
 
 #include "generators/interface/schema/activations.h"
+#include "generators/support/literal.h"
 #include "generators/support/maths.h"
 
 namespace raglan::gen {
@@ -19,7 +20,7 @@ maths::Ratio gate_ratio(const Expr& which, const Expr& x) {
                   otherwise);
   };
   return {pick(sigmoid.above, tanh.above, rectify(which, x)),
-          pick(sigmoid.below, tanh.below, Halide::Internal::make_one(x.type()))};
+          pick(sigmoid.below, tanh.below, literal(x.type(), 1))};
 }
 
 Expr activate_gate(const Expr& which, const Expr& x) {
@@ -32,8 +33,7 @@ Expr activate(const Expr& which, const Expr& x) {
 }
 
 Expr rectify(const Expr& which, const Expr& x) {
-  const Expr floor =
-      select(is_activation(which, "relu"), Halide::Internal::make_zero(x.type()), x.type().min());
+  const Expr floor = select(is_activation(which, "relu"), literal(x.type(), 0), x.type().min());
   return select(floor > x, floor, x);
 }
 

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "generators/compiler/gpu/offload.h"
+#include "generators/compiler/gpu/bypass.h"
 #include "generators/compiler/passes/ragged_loops.h"
 #include "generators/compiler/passes/tuple_updates.h"
 #include "generators/support/constants.h"
@@ -58,7 +58,7 @@ class KernelGenerator : public Halide::Generator<Self> {
   Halide::Module lower(const std::string& symbol, Scheduling& scheduling) {
     begin(symbol, scheduling);
     Halide::Module module = this->build_module(symbol);
-    if (is_for_gpu()) module.functions().back().body = gpu_body_;
+    if (is_for_gpu()) bypass_.restore(module);
     return module;
   }
 
@@ -80,15 +80,15 @@ class KernelGenerator : public Halide::Generator<Self> {
   void apply_schedule(auto stages) {
     schedules::Scheduler scheduler{this->get_target(), scheduling_->knobs, this->get_pipeline()};
     keep_tuple_updates_whole(scheduler.pipeline);
-    add_ragged_loop_pass(scheduler.pipeline);
     if (scheduling_->instead) {
       scheduling_->instead(scheduler.pipeline);
       return;
     }
+    add_ragged_loop_pass(scheduler.pipeline);
     if constexpr (requires { schedule_gpu(stages, scheduler); }) {
       if (is_for_gpu()) {
         schedule_gpu(stages, scheduler);
-        withhold_from_offload(scheduler.pipeline, gpu_body_);
+        bypass_.attach(scheduler.pipeline);
         return;
       }
     }
@@ -109,7 +109,7 @@ class KernelGenerator : public Halide::Generator<Self> {
   }
 
   Scheduling* scheduling_ = nullptr;
-  Halide::Internal::Stmt gpu_body_;
+  OffloadBypass bypass_;
 };
 
 struct Kernel {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "generators/compiler/passes/multiply_add.h"
+#include "generators/support/literal.h"
 
 namespace raglan::gen::maths {
 namespace {
@@ -54,7 +55,7 @@ struct SplitExp {
   Expr exponent;
 };
 
-Expr like(const Expr& x, double value) { return Halide::Internal::make_const(x.type(), value); }
+Expr like(const Expr& x, double value) { return literal(x.type(), value); }
 
 // With the bound first, each of these is one instruction, and it keeps a NaN.
 Expr at_least(double low, const Expr& x) { return select(like(x, low) > x, like(x, low), x); }
@@ -219,7 +220,7 @@ Expr tanh(const Expr& x) {
 
 Expr sigmoid(const Expr& x) {
   // The exponential of a number that is not positive cannot overflow, and keeps the tiny results.
-  const Expr one = Halide::Internal::make_one(x.type());
+  const Expr one = literal(x.type(), 1);
   const Expr e = maths::exp(copy_sign(x, -one));
   return select(x < 0, e, one) / (one + e);
 }

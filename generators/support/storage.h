@@ -19,12 +19,6 @@ Expr decode(DType dtype, const Expr& word);
 /// `value` is in the compute type or, for an integer, in any type that wraps to the right one.
 Expr encode(DType dtype, const Expr& value);
 
-/// In a GPU kernel these calls stand for the conversions of float16, until code is generated.
-inline constexpr const char* from_float16_marker = "raglan_from_float16";
-inline constexpr const char* to_float16_marker = "raglan_to_float16";
-/// Replaces them with integer arithmetic.
-Halide::Internal::Stmt with_float16_by_hand(const Halide::Internal::Stmt& code);
-
 /// `value` as the compute type of `dtype`, by the rules of `cast`, such that `encode` rounds only once.
 Expr convert(const Expr& value, DType dtype);
 

@@ -1,6 +1,6 @@
+#include "generators/compiler/passes/prefetch.h"
 #include "schedules/bags/knobs.h"
 #include "schedules/bags/stages.h"
-#include "schedules/common/prefetch.h"
 #include "schedules/common/tails.h"
 
 namespace raglan::schedules {
@@ -19,8 +19,8 @@ void schedule_cpu(BagStages stages, Scheduler& scheduler) {
                stages.tuned ? 2 : 4);
 
   const int ahead = scheduler.knobs["prefetch_bytes"] / stages.table.type().bytes();
-  prefetch_past_the_end(scheduler, stages.table.name(), stages.step,
-                        ahead > 0 ? ahead / clamp(width, 16, widest) + 1 : 0);
+  gen::prefetch_past_the_end(scheduler.pipeline, stages.table.name(), stages.step,
+                             ahead > 0 ? ahead / clamp(width, 16, widest) + 1 : 0);
 }
 
 }  // namespace raglan::schedules

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "generators/compiler/passes/addresses.h"
+
 namespace raglan::schedules {
 
 using Halide::Expr;
@@ -10,9 +12,8 @@ using Halide::Stage;
 using Halide::TailStrategy;
 
 Expr holds_vectors(const Halide::OutputImageParam& buffer, int lanes) {
-  const Expr address = Halide::Internal::Variable::make(Halide::Handle(), buffer.name(), buffer.parameter());
   Expr holds = buffer.dim(0).stride() == 1 && buffer.width() % lanes == 0 &&
-               Halide::reinterpret<std::uint64_t>(address) % (lanes * buffer.type().bytes()) == 0;
+               gen::address_of(buffer) % (lanes * buffer.type().bytes()) == 0;
   for (int d = 1; d < buffer.dimensions(); ++d) holds = holds && buffer.dim(d).stride() % lanes == 0;
   return holds;
 }

@@ -1,16 +1,16 @@
 #include "schedules/common/tails.h"
 
+#include "generators/compiler/passes/overlapping_split.h"
+
 namespace raglan::schedules {
 
 using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-// Halide refuses `ShiftInwards` for an update, which it cannot tell is safe to repeat.
 Stage split_with_overlap(Stage stage, const Var& column, const Var& window, int size) {
   stage.split(column, window, column, size, TailStrategy::GuardWithIf);
-  const_cast<Halide::Internal::StageSchedule&>(stage.get_schedule()).splits().back().tail =
-      TailStrategy::ShiftInwards;
+  gen::shift_last_split_inwards(stage, window);
   return stage;
 }
 

@@ -1,4 +1,4 @@
-#include "schedules/common/prefetch.h"
+#include "generators/compiler/passes/prefetch.h"
 #include "schedules/elementwise/knobs.h"
 #include "schedules/elementwise/stages.h"
 
@@ -27,7 +27,7 @@ void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
   };
 
   for (const Halide::ImageParam& operand : stages.operands) {
-    prefetch_ahead(scheduler, operand.name(), stages.column, scheduler.knobs["prefetch_bytes"]);
+    gen::prefetch_ahead(scheduler.pipeline, operand.name(), stages.column, scheduler.knobs["prefetch_bytes"]);
   }
   if (stages.operands.size() < 2) {
     vectorize(stages.out);

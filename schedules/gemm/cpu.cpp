@@ -1,4 +1,4 @@
-#include "schedules/common/prefetch.h"
+#include "generators/compiler/passes/prefetch.h"
 #include "schedules/gemm/knobs.h"
 #include "schedules/gemm/stages.h"
 
@@ -90,17 +90,18 @@ void schedule_cpu(MicrokernelStages stages, Scheduler& scheduler) {
   const TiledGemm tiles(stages, scheduler);
   const Expr panels = (stages.out.output_buffer().width() - 1) / stages.panel_lanes + 1;
   // Weights that are not packed are a whole row apart, where the hardware does not follow them.
-  prefetch_for_later(scheduler, stages.weights.name(), stages.term.x, scheduler.knobs["prefetch_terms"]);
+  gen::prefetch_for_later(scheduler.pipeline, stages.weights.name(), stages.term.x,
+                          scheduler.knobs["prefetch_terms"]);
   // Otherwise the first tile of each strip would wait for L3, and then the others would leave it idle. A low
   // tile has no load to spare.
   const Var band("band");
-  prefetch_next_panel(
-      scheduler, stages.is_plain ? tiles.down() : band, stages.term.x,
+  gen::prefetch_next_panel(
+      scheduler.pipeline, stages.is_plain ? tiles.down() : band, stages.term.x,
       {stages.next_panel, stages.next_panel_step * scheduler.knobs["terms_per_step"], stages.height >= 4});
   if (stages.is_plain) {
     // The next strip of each row is too far from the last row's for the hardware to foresee.
-    prefetch_ahead(scheduler, stages.out.name(), tiles.down(),
-                   stages.strip_columns * stages.sums.type().bytes());
+    gen::prefetch_ahead(scheduler.pipeline, stages.out.name(), tiles.down(),
+                        stages.strip_columns * stages.sums.type().bytes());
     tiles.cover(stages.out, panels);
     tiles.keep_sums_in_registers(stages.out);
     return;

@@ -1,4 +1,4 @@
-#include "schedules/common/prefetch.h"
+#include "generators/compiler/passes/prefetch.h"
 #include "schedules/common/tails.h"
 #include "schedules/row_moves/knobs.h"
 #include "schedules/row_moves/stages.h"
@@ -22,8 +22,8 @@ void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler) {
   in_vectors(stages.out, stages.out, stages.column, scheduler)
       .unroll(stages.row, scheduler.knobs["rows_per_step"], TailStrategy::GuardWithIf);
   const int ahead = scheduler.knobs["prefetch_bytes"] / stages.out.type().bytes();
-  prefetch_for_later(scheduler, stages.x.name(), stages.row,
-                     ahead > 0 ? ahead / max(stages.width, 16) + 1 : 0);
+  gen::prefetch_for_later(scheduler.pipeline, stages.x.name(), stages.row,
+                          ahead > 0 ? ahead / max(stages.width, 16) + 1 : 0);
 }
 
 void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler) {
@@ -32,7 +32,7 @@ void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler) {
              stages.column, scheduler);
   // Each step jumps to another place on both sides, which the CPU's own prefetcher cannot foresee.
   for (const std::string& buffer : {stages.x.name(), stages.out.name()}) {
-    prefetch_for_later(scheduler, buffer, stages.step, scheduler.knobs["prefetch_steps"]);
+    gen::prefetch_for_later(scheduler.pipeline, buffer, stages.step, scheduler.knobs["prefetch_steps"]);
   }
 }
 
@@ -43,8 +43,10 @@ void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler) {
     stages.out.update(i).never_partition_all().allow_race_conditions().vectorize(stages.lanes[i]);
   }
   // A store must first read its line, and the hardware fetches those late.
-  prefetch_ahead(scheduler, stages.out.name(), stages.wide_window, scheduler.knobs["prefetch_bytes"]);
-  prefetch_for_later(scheduler, stages.x.name(), stages.wide_run, scheduler.knobs["prefetch_runs"]);
+  gen::prefetch_ahead(scheduler.pipeline, stages.out.name(), stages.wide_window,
+                      scheduler.knobs["prefetch_bytes"]);
+  gen::prefetch_for_later(scheduler.pipeline, stages.x.name(), stages.wide_run,
+                          scheduler.knobs["prefetch_runs"]);
 }
 
 void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler) {

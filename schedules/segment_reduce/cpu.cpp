@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "schedules/common/prefetch.h"
+#include "generators/compiler/passes/prefetch.h"
 #include "schedules/segment_reduce/knobs.h"
 #include "schedules/segment_reduce/stages.h"
 
@@ -47,8 +47,9 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   // After a panel of a wider row comes that of the next row, not the memory that follows it.
   const Halide::Expr row = Halide::cast<std::int64_t>(stages.x.dim(1).stride());
   const int ahead = scheduler.knobs["prefetch_bytes"];
-  prefetch_ahead(scheduler, stages.x.name(), stages.segment,
-                 ahead == 0 ? 0 : select(row > stages.most_columns, row * stages.x.type().bytes(), ahead));
+  gen::prefetch_ahead(
+      scheduler.pipeline, stages.x.name(), stages.segment,
+      ahead == 0 ? 0 : select(row > stages.most_columns, row * stages.x.type().bytes(), ahead));
 }
 
 // A row is read as the next whole number of vectors, whose spare lanes are never stored.
@@ -87,7 +88,7 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   } else {
     stages.out.vectorize(column, half / 2, TailStrategy::Predicate);
   }
-  prefetch_ahead(scheduler, stages.x.name(), stages.segment, scheduler.knobs["prefetch_bytes"]);
+  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.segment, scheduler.knobs["prefetch_bytes"]);
 }
 
 // Most segments of skewed data fit one window, so they take no branch. Their windows gather in groups, which

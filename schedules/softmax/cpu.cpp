@@ -1,4 +1,4 @@
-#include "schedules/common/prefetch.h"
+#include "generators/compiler/passes/prefetch.h"
 #include "schedules/common/tails.h"
 #include "schedules/softmax/knobs.h"
 #include "schedules/softmax/stages.h"
@@ -32,7 +32,7 @@ void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
     total.compute_at(stages.out, tile).store_in(MemoryType::Stack).vectorize(column);
     total.update().reorder(column, step).vectorize(column);
   }
-  prefetch_ahead(scheduler, stages.x.name(), stages.summing, scheduler.knobs["prefetch_bytes"]);
+  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.summing, scheduler.knobs["prefetch_bytes"]);
 }
 
 void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler) {
@@ -72,7 +72,8 @@ void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
       halving.compute_at(step.total, segment).vectorize(stages.lane);
     }
   }
-  prefetch_ahead(scheduler, stages.x.name(), stages.sum.window, scheduler.knobs["prefetch_bytes"]);
+  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.sum.window,
+                      scheduler.knobs["prefetch_bytes"]);
 }
 
 void schedule_cpu(SoftmaxPackedWeightsStages stages, Scheduler& scheduler) {

@@ -101,7 +101,7 @@ Json run(const Json& job) {
 }  // namespace
 }  // namespace raglan::trial
 
-extern "C" int raglankernel_note(const char* what, int size) {
+extern "C" int raglankernel_record_size(const char* what, int size) {
   int& largest = raglan::trial::noted_sizes()[what];
   largest = std::max(largest, size);
   return 0;

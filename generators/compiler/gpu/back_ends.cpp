@@ -19,10 +19,6 @@ std::string compact(const std::string& text) {
   return kept;
 }
 
-bool is_libm(const Call* call) {
-  return call->name == "pow" || call->name == "powf" || call->name == "fmod" || call->name == "fmodf";
-}
-
 Halide::Expr through_float64(const Call* call, const std::string& prefix,
                              std::vector<Halide::Expr> arguments) {
   const std::string name = call->name.substr(0, call->name.size() - (call->type.bits() == 32 ? 1 : 0));

@@ -17,8 +17,6 @@ std::map<std::string, std::string> opencl_c_of(const std::vector<DeviceProgram>&
 /// Without comments, blank lines and most spaces, which are over a third of it.
 std::string compact(const std::string& text);
 
-/// Whether it was made by `libm`.
-bool is_libm(const Halide::Internal::Call* call);
 /// Such a call, as one of `prefix` + its name on float64. The GPUs' float32 versions are ulps out.
 Halide::Expr through_float64(const Halide::Internal::Call* call, const std::string& prefix,
                              std::vector<Halide::Expr> arguments);

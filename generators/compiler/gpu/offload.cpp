@@ -5,7 +5,9 @@
 
 #include "generators/compiler/gpu/division.h"
 #include "generators/compiler/gpu/scalarize.h"
-#include "generators/support/storage.h"
+#include "generators/compiler/passes/float16.h"
+#include "generators/compiler/passes/pass.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::gen {
 namespace {
@@ -17,20 +19,6 @@ constexpr const char* ptx_marker = "raglan_ptx_of";
 constexpr const char* opencl_marker = "raglan_opencl_c_of";
 
 Expr launch() { return Variable::make(Handle(), launch_argument); }
-
-class Withhold : public IRMutator {
- public:
-  explicit Withhold(Stmt& kept) : kept_(kept) {}
-
-  using IRMutator::mutate;
-  Stmt mutate(const Stmt& whole) override {
-    kept_ = whole;
-    return Evaluate::make(0);
-  }
-
- private:
-  Stmt& kept_;
-};
 
 class Grid : public IRVisitor {
  public:
@@ -122,7 +110,8 @@ class Offload : public IRMutator {
   using IRMutator::visit;
 
   Stmt visit(const For* loop) override {
-    if (loop->for_type != ForType::GPUBlock) throw std::logic_error(loop->name + " is not on the GPU");
+    if (loop->for_type != ForType::GPUBlock)
+      throw std::logic_error(format("$ is not on the GPU", loop->name));
     Grid grid;
     loop->accept(&grid);
     Lets reciprocals;
@@ -131,7 +120,7 @@ class Offload : public IRMutator {
     HostClosure closure;
     closure.include(body.as<For>()->body, loop->name);
     const DeviceProgram& program =
-        programs_.emplace_back(symbol_ + "_" + std::to_string(count_++), body, closure.arguments());
+        programs_.emplace_back(format("$_$", symbol_, count_++), body, closure.arguments());
 
     std::string layout;
     std::vector<Expr> slots;
@@ -155,12 +144,14 @@ class Offload : public IRMutator {
   /// A buffer's `host` is the address on the device, so nothing is ever copied or dirty.
   Expr visit(const Call* call) override {
     if (call->name.starts_with("halide_copy_to_") || call->name.ends_with("_dirty")) return 0;
-    if (call->name.starts_with("halide_")) throw std::logic_error("a GPU kernel calls " + call->name);
+    if (call->name.starts_with("halide_")) throw std::logic_error(format("a GPU kernel calls $", call->name));
     return IRMutator::visit(call);
   }
 
-  Expr visit(const Load* load) override { throw std::logic_error("the host reads " + load->name); }
-  Stmt visit(const Store* store) override { throw std::logic_error("the host writes " + store->name); }
+  Expr visit(const Load* load) override { throw std::logic_error(format("the host reads $", load->name)); }
+  Stmt visit(const Store* store) override {
+    throw std::logic_error(format("the host writes $", store->name));
+  }
 
   std::string symbol_;
   std::vector<DeviceProgram>& programs_;
@@ -184,15 +175,18 @@ class InsertCode : public IRMutator {
 
 }  // namespace
 
-void withhold_from_offload(Pipeline pipeline, Stmt& lowered) {
-  pipeline.add_custom_lowering_pass(new Withhold(lowered));
-}
-
 Stmt offload(const Stmt& lowered, const std::string& symbol, std::vector<DeviceProgram>& programs) {
+  const std::size_t before = programs.size();
   const Stmt launcher = Offload(symbol, programs).mutate(lowered);
-  return with_error_flag_defined(with_float16_by_hand(launcher));
+  if (programs.size() == before) throw std::logic_error(format("$ has no loop over GPU blocks", symbol));
+  return with_error_flag_defined(emulate_float16(launcher));
 }
 
-Stmt with_code(const Stmt& launcher, const DeviceCode& code) { return InsertCode(code).mutate(launcher); }
+Stmt with_code(const Stmt& launcher, const DeviceCode& code) {
+  Stmt result = InsertCode(code).mutate(launcher);
+  if (result.same_as(launcher)) throw std::logic_error("the launcher has no place for a program's text");
+  check_no_markers(result);
+  return result;
+}
 
 }  // namespace raglan::gen

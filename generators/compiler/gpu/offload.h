@@ -26,9 +26,6 @@ struct DeviceCode {
 /// The launcher's first argument, which it hands on to `raglankernel_launch`.
 inline constexpr const char* launch_argument = "launch";
 
-/// Has the pipeline's lowering end by moving its statement to `lowered`, so that Halide offloads nothing.
-void withhold_from_offload(Halide::Pipeline pipeline, Halide::Internal::Stmt& lowered);
-
 /// Gives the launcher of `lowered`, and adds its loops to `programs`, under names that start with `symbol`.
 Halide::Internal::Stmt offload(const Halide::Internal::Stmt& lowered, const std::string& symbol,
                                std::vector<DeviceProgram>& programs);

@@ -3,11 +3,15 @@
 #include <cctype>
 #include <charconv>
 #include <set>
+#include <stdexcept>
 #include <unordered_map>
 
 #include "generators/compiler/gpu/back_ends.h"
+#include "generators/compiler/passes/float16.h"
+#include "generators/compiler/passes/libm.h"
 #include "generators/compiler/passes/multiply_add.h"
-#include "generators/support/storage.h"
+#include "generators/compiler/passes/pass.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::gen {
 namespace {
@@ -47,7 +51,7 @@ class RewriteForOpenCl : public IRMutator {
                                  : Expr(std::bit_cast<std::uint64_t>(number->value)));
   }
 
-  Expr placed(const std::string& buffer, const Expr& index, const Type& type) {
+  Expr with_offset(const std::string& buffer, const Expr& index, const Type& type) {
     if (!buffers_.contains(buffer)) return mutate(index);
     const Expr offset = Variable::make(Int(64), offset_of(buffer)) / type.element_of().bytes();
     const auto* ramp = index.as<Ramp>();
@@ -56,12 +60,12 @@ class RewriteForOpenCl : public IRMutator {
   }
 
   Expr visit(const Load* op) override {
-    return Load::make(op->type, op->name, placed(op->name, op->index, op->type), {}, {}, op->predicate,
+    return Load::make(op->type, op->name, with_offset(op->name, op->index, op->type), {}, {}, op->predicate,
                       op->alignment);
   }
 
   Stmt visit(const Store* op) override {
-    return Store::make(op->name, mutate(op->value), placed(op->name, op->index, op->value.type()), {},
+    return Store::make(op->name, mutate(op->value), with_offset(op->name, op->index, op->value.type()), {},
                        op->predicate, op->alignment);
   }
 
@@ -99,10 +103,14 @@ std::string source_of(const DeviceProgram& program) {
   const auto generator = new_CodeGen_OpenCL_Dev(
       Target(Target::OSUnknown, Target::ArchUnknown, 64, {Target::OpenCL, Target::CLDoubles}));
   generator->init_module();
-  generator->add_kernel(RewriteForOpenCl(buffers).mutate(with_float16_by_hand(program.loop)), program.name,
-                        arguments);
+  const Stmt loop = RewriteForOpenCl(buffers).mutate(emulate_float16(program.loop));
+  check_no_markers(loop);
+  generator->add_kernel(loop, program.name, arguments);
   const std::string source = with_short_temporaries(compact(generator->compile_to_src().data()));
-  return replace_all(source, "FP_CONTRACT ON", "FP_CONTRACT OFF");
+  std::string strict = replace_all(source, "FP_CONTRACT ON", "FP_CONTRACT OFF");
+  if (strict == source)
+    throw std::logic_error(format("the OpenCL of $ has no FP_CONTRACT pragma to turn off", program.name));
+  return strict;
 }
 
 }  // namespace

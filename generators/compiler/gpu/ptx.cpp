@@ -1,8 +1,12 @@
+#include <set>
 #include <stdexcept>
 
 #include "generators/compiler/gpu/back_ends.h"
+#include "generators/compiler/passes/float16.h"
+#include "generators/compiler/passes/libm.h"
 #include "generators/compiler/passes/multiply_add.h"
-#include "generators/support/storage.h"
+#include "generators/compiler/passes/pass.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::gen {
 namespace {
@@ -21,6 +25,10 @@ Expr intrinsic(const Type& type, const std::string& name, const std::vector<Expr
 
 /// Left alone, LLVM would fuse any product with a sum, and libdevice would flush subnormals.
 class RewriteForPtx : public IRMutator {
+ public:
+  [[nodiscard]] bool uses_shared_memory() const { return !shared_.empty(); }
+
+ private:
   using IRMutator::visit;
 
   Expr visit(const Call* call) override {
@@ -45,29 +53,30 @@ class RewriteForPtx : public IRMutator {
     return IRMutator::visit(op);
   }
 
-  Expr placed(const Expr& index, const Type& type) {
+  Expr with_offset(const Expr& index, const Type& type) {
     return mutate(index) +
-           intrinsic(Int(32), std::string("nvvm.read.ptx.sreg.") + stand_in_register, {}) / type.bytes();
+           intrinsic(Int(32), format("nvvm.read.ptx.sreg.$", stand_in_register), {}) / type.bytes();
   }
 
   Expr visit(const Load* op) override {
     if (op->name != shared_) return IRMutator::visit(op);
-    return Load::make(op->type, op->name, placed(op->index, op->type), {}, {}, op->predicate, {});
+    return Load::make(op->type, op->name, with_offset(op->index, op->type), {}, {}, op->predicate, {});
   }
 
   Stmt visit(const Store* op) override {
     if (op->name != shared_) return IRMutator::visit(op);
-    return Store::make(op->name, mutate(op->value), placed(op->index, op->value.type()), {}, op->predicate,
-                       {});
+    return Store::make(op->name, mutate(op->value), with_offset(op->index, op->value.type()), {},
+                       op->predicate, {});
   }
 
   std::string shared_;
 };
 
 std::string with_shared_symbol(const std::string& entry) {
-  const std::string mended = replace_all(entry, std::string("%") + stand_in_register, shared_symbol);
-  return mended == entry ? entry
-                         : std::string(".extern .shared .align 16 .b8 ") + shared_symbol + "[];\n" + mended;
+  const std::string patched = replace_all(entry, format("%$", stand_in_register), shared_symbol);
+  if (patched == entry)
+    throw std::logic_error(format("PTX with shared memory does not read $", stand_in_register));
+  return format(".extern .shared .align 16 .b8 $[];\n$", shared_symbol, patched);
 }
 
 }  // namespace
@@ -78,8 +87,13 @@ std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& prog
                       {Target::CUDA, Target::CUDACapability70, Target::LargeBuffers, Target::StrictFloat});
   const auto generator = new_CodeGen_PTX_Dev(target);
   generator->init_module();
+  std::set<std::string> with_shared_memory;
   for (const auto& [name, loop, arguments] : programs) {
-    generator->add_kernel(RewriteForPtx().mutate(loop), name, arguments);
+    RewriteForPtx rewrite;
+    const Stmt rewritten = rewrite.mutate(loop);
+    check_no_markers(rewritten);
+    if (rewrite.uses_shared_memory()) with_shared_memory.insert(name);
+    generator->add_kernel(rewritten, name, arguments);
   }
   const std::string opening = ".visible .entry ";
   const std::vector<std::string> parts = split_string(compact(generator->compile_to_src().data()), opening);
@@ -96,7 +110,8 @@ std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& prog
     const std::string name = parts[i].substr(0, parts[i].find('('));
     // LLVM names each parameter after its entry, which would be a sixth of the text.
     const std::string entry = opening + replace_all(parts[i], name + "_param_", "param_");
-    modules[name] = (needs_helpers ? parts[0] : directives) + with_shared_symbol(entry);
+    modules[name] = (needs_helpers ? parts[0] : directives) +
+                    (with_shared_memory.contains(name) ? with_shared_symbol(entry) : entry);
   }
   return modules;
 }

@@ -4,6 +4,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "generators/interface/text/text.h"
+
 namespace raglan::gen {
 namespace {
 
@@ -12,7 +14,7 @@ using namespace Halide::Internal;
 
 using Names = std::set<std::string>;
 
-std::string lane_name(const std::string& name, int lane) { return name + ".lane" + std::to_string(lane); }
+std::string lane_name(const std::string& name, int lane) { return format("$.lane$", name, lane); }
 
 /// The pieces in which a dense vector travels. Each is one word, or four of 32 bits.
 class Pieces {
@@ -66,7 +68,8 @@ class Pieces {
 
 /// The index of its first lane, if this moves a dense vector of a tensor.
 Expr dense_start(const auto* access, const Names& allocations) {
-  if (!is_const_one(access->predicate)) throw std::logic_error("a vector of " + access->name + " is masked");
+  if (!is_const_one(access->predicate))
+    throw std::logic_error(format("a vector of $ is masked", access->name));
   return allocations.contains(access->name) ? Expr() : strided_ramp_base(access->index);
 }
 

@@ -1,5 +1,9 @@
 #include "generators/compiler/passes/addresses.h"
 
+#include <stdexcept>
+
+#include "generators/compiler/passes/pass.h"
+
 namespace raglan::gen {
 namespace {
 
@@ -25,6 +29,17 @@ Expr element_at(const Halide::Type& type, const Expr& address, const Expr& index
   return Call::make(type, marker, {address, index}, Call::PureExtern);
 }
 
-void add_address_pass(Halide::Pipeline pipeline) { pipeline.add_custom_lowering_pass(new LoadFromAddresses); }
+void add_address_pass(const Halide::Pipeline& pipeline) {
+  add_pass(pipeline, [](const Stmt& whole) {
+    Stmt result = LoadFromAddresses().mutate(whole);
+    if (result.same_as(whole)) throw std::logic_error("add_address_pass: the pipeline has no element_at");
+    return result;
+  });
+}
+
+Expr address_of(const Halide::OutputImageParam& buffer) {
+  return Halide::reinterpret<std::uint64_t>(
+      Variable::make(Halide::Handle(), buffer.name(), buffer.parameter()));
+}
 
 }  // namespace raglan::gen

@@ -11,6 +11,10 @@ namespace raglan::gen {
 Halide::Expr element_at(const Halide::Type& type, const Halide::Expr& address, const Halide::Expr& index);
 
 /// Makes each of those a load.
-void add_address_pass(Halide::Pipeline pipeline);
+void add_address_pass(const Halide::Pipeline& pipeline);
+
+/// Returns the address of the buffer's first element as a `uint64`, so that a schedule can test its
+/// alignment.
+Halide::Expr address_of(const Halide::OutputImageParam& buffer);
 
 }  // namespace raglan::gen

@@ -1,5 +1,7 @@
 #include "generators/compiler/passes/multiply_add.h"
 
+#include "generators/compiler/passes/pass.h"
+
 namespace raglan::gen {
 namespace {
 
@@ -47,6 +49,7 @@ Halide::Module link_strictly(const std::string& name, const std::vector<Halide::
   for (const Halide::Buffer<>& buffer : linked.buffers()) relaxed.append(buffer);
   for (LoweredFunc function : linked.functions()) {
     function.body = expand.mutate(Strictify().mutate(function.body));
+    check_no_markers(function.body);
     relaxed.append(function);
   }
   Halide::Module result = expand.found ? relaxed : linked;

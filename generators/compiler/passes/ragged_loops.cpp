@@ -1,7 +1,11 @@
 #include "generators/compiler/passes/ragged_loops.h"
 
+#include <algorithm>
 #include <ranges>
 #include <stdexcept>
+
+#include "generators/compiler/passes/pass.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::gen {
 namespace {
@@ -13,6 +17,10 @@ using namespace Halide::Internal;
 constexpr const char* marker = "raglan_is_before";
 
 class TrimLoops : public IRMutator {
+ public:
+  std::vector<std::string> trimmed;
+
+ private:
   using IRMutator::visit;
 
   Stmt visit(const For* loop) override {
@@ -33,6 +41,7 @@ class TrimLoops : public IRMutator {
     const auto* test = condition.as<Call>();
     if (test == nullptr || test->name != marker) return IRMutator::visit(loop);
 
+    trimmed.push_back(loop->name);
     const Expr first = substitute(loop->name, loop->min, test->args[0]);
     return For::make(loop->name, loop->min, simplify(test->args[1] - first), loop->for_type,
                      loop->partition_policy, loop->device_api, mutate(body));
@@ -52,19 +61,41 @@ class Unmark : public IRMutator {
   }
 };
 
+/// Returns the updates that use `stop_at`, under the names that their loops start with.
+std::vector<std::string> marked_stages(const Halide::Pipeline& pipeline) {
+  std::vector<std::string> stages;
+  for (const auto& [name, function] : functions_of(pipeline)) {
+    for (int i = 0; i < std::ssize(function.updates()); ++i) {
+      const Expr predicate = function.update(i).predicate();
+      if (!Unmark().mutate(predicate).same_as(predicate)) stages.push_back(format("$.s$", name, i + 1));
+    }
+  }
+  return stages;
+}
+
 }  // namespace
 
 void stop_at(Halide::RDom& domain, const Halide::RVar& r, const Expr& end) {
   domain.where(Call::make(Halide::Bool(), marker, {r, end}, Call::PureExtern));
 }
 
-void add_ragged_loop_pass(Halide::Pipeline pipeline) { pipeline.add_custom_lowering_pass(new TrimLoops); }
+void add_ragged_loop_pass(const Halide::Pipeline& pipeline) {
+  add_pass(pipeline, [stages = marked_stages(pipeline)](const Stmt& whole) {
+    TrimLoops trim;
+    Stmt result = trim.mutate(whole);
+    for (const std::string& stage : stages) {
+      if (std::ranges::none_of(trim.trimmed,
+                               [&](const std::string& loop) { return loop.starts_with(stage + "."); })) {
+        throw std::logic_error(format("stop_at: no loop of $ was trimmed", stage));
+      }
+    }
+    return result;
+  });
+}
 
 void use_plain_conditions(const Halide::Pipeline& pipeline) {
   Unmark unmark;
-  for (const Halide::Func& output : pipeline.outputs()) {
-    for (auto& [name, stage] : find_transitive_calls(output.function())) stage.mutate(&unmark);
-  }
+  for (auto& [name, function] : functions_of(pipeline)) function.mutate(&unmark);
 }
 
 }  // namespace raglan::gen

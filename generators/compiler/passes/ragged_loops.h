@@ -11,7 +11,7 @@ namespace raglan::gen {
 void stop_at(Halide::RDom& domain, const Halide::RVar& r, const Halide::Expr& end);
 
 /// Gives each such loop its exact extent.
-void add_ragged_loop_pass(Halide::Pipeline pipeline);
+void add_ragged_loop_pass(const Halide::Pipeline& pipeline);
 
 /// Makes each an ordinary `where` instead, which any schedule may split or reorder.
 void use_plain_conditions(const Halide::Pipeline& pipeline);

@@ -1,6 +1,11 @@
 #include "generators/compiler/passes/tuple_updates.h"
 
 #include <map>
+#include <set>
+#include <stdexcept>
+
+#include "generators/compiler/passes/pass.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::gen {
 namespace {
@@ -30,11 +35,16 @@ class FindReads : public IRGraphVisitor {
 };
 
 class Unmark : public IRMutator {
+ public:
+  std::set<std::string> found;
+
  protected:
   using IRMutator::visit;
 
   Expr visit(const Call* call) override {
-    return call->name == marker ? const_false() : IRMutator::visit(call);
+    if (call->name != marker) return IRMutator::visit(call);
+    found.insert(call->args[0].as<StringImm>()->value);
+    return const_false();
   }
 
   Expr visit(const Select* choice) override {
@@ -43,33 +53,44 @@ class Unmark : public IRMutator {
 };
 
 /// Only a read of an earlier value can come too late.
-bool show_reads(const std::string& stage, Definition& update) {
-  bool shown = false;
+bool add_dummy_reads(const std::string& stage, Definition& update) {
+  bool added = false;
   for (int i = 0; Expr& value : update.values()) {
     FindReads reads(stage);
     value.accept(&reads);
     for (const auto& [j, read] : reads.by_value) {
       if (j >= i) break;
       const Expr earlier = Call::make(read->type, stage, update.args(), Call::Halide, read->func, j);
-      value = Select::make(Call::make(Halide::Bool(), marker, {}, Call::Extern), cast(value.type(), earlier),
-                           value);
-      shown = true;
+      value = Select::make(Call::make(Halide::Bool(), marker, {stage}, Call::Extern),
+                           cast(value.type(), earlier), value);
+      added = true;
     }
     ++i;
   }
-  return shown;
+  return added;
 }
 
 }  // namespace
 
-void keep_tuple_updates_whole(Halide::Pipeline pipeline) {
-  std::vector<Function> outputs;
-  for (const Halide::Func& output : pipeline.outputs()) outputs.push_back(output.function());
-  bool marked = false;
-  for (auto& [name, stage] : build_environment(outputs)) {
-    for (int i = 0; i < std::ssize(stage.updates()); ++i) marked |= show_reads(name, stage.update(i));
+void keep_tuple_updates_whole(const Halide::Pipeline& pipeline) {
+  std::set<std::string> marked;
+  for (auto& [name, function] : functions_of(pipeline)) {
+    for (int i = 0; i < std::ssize(function.updates()); ++i) {
+      if (add_dummy_reads(name, function.update(i))) marked.insert(name);
+    }
   }
-  if (marked) pipeline.add_custom_lowering_pass(new Unmark);
+  if (marked.empty()) return;
+  add_pass(pipeline, [marked](const Stmt& whole) {
+    Unmark unmark;
+    Stmt result = unmark.mutate(whole);
+    for (const std::string& name : marked) {
+      if (!unmark.found.contains(name)) {
+        throw std::logic_error(
+            format("the dummy reads in the tuple update of $ did not survive lowering", name));
+      }
+    }
+    return result;
+  });
 }
 
 }  // namespace raglan::gen

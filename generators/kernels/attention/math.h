@@ -2,6 +2,7 @@
 #pragma once
 
 #include "generators/kernels/softmax/math.h"
+#include "generators/support/literal.h"
 
 namespace raglan::gen::attention {
 
@@ -16,7 +17,7 @@ inline Halide::Expr seen_by(const Halide::Expr& query, const Halide::Expr& diago
 
 /// The peak's own term is 1, so a lower sum is that of no keys, whose result is 0.
 inline Halide::Expr divisor_for(const Halide::Expr& sum) {
-  const Halide::Expr one = Halide::Internal::make_one(sum.type());
+  const Halide::Expr one = literal(sum.type(), 1);
   return select(one > sum, one, sum);
 }
 

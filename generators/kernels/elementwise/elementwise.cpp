@@ -124,9 +124,4 @@ Formula binary(const std::function<Expr(const Expr&, const Expr&)>& result, Cost
   return {cost, [=](const Operands& in) { return result(in.x, in.y); }};
 }
 
-Expr libm(const std::string& name, const Expr& x, const Expr& y) {
-  using Halide::Internal::Call;
-  return Call::make(x.type(), x.type().bits() == 32 ? name + "f" : name, {x, y}, Call::PureExtern);
-}
-
 }  // namespace raglan::gen

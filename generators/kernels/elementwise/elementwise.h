@@ -57,7 +57,4 @@ Formula binary(const std::function<Expr(const Expr& x, const Expr& y)>& result, 
 /// The cost of a function from `maths`, which calls libm for float64.
 inline Cost maths_cost(DType dtype) { return dtype == DType::float64 ? Cost::scalar : Cost::heavy; }
 
-/// Calls a function of two arguments from libm, in the precision of `x`.
-Expr libm(const std::string& name, const Expr& x, const Expr& y);
-
 }  // namespace raglan::gen

@@ -1,6 +1,7 @@
 // The matrix product on a GPU.
 #include "generators/kernels/gemm/tiled_sums.h"
 #include "generators/support/activation.h"
+#include "generators/support/literal.h"
 #include "generators/support/storage.h"
 
 namespace raglan::gen {
@@ -75,7 +76,7 @@ class Convolve : public GemmGpu<Convolve> {
       const Expr is_there = offset >= -field(1) && offset < field(2);
       const Expr read = field(0) + select(is_there, cast<int>(offset), 0);
       const Expr value = decode(dtype_, x(inside(x, 0, term - tap * x.width()), inside(x, 1, read), batch));
-      return select(is_there, value, Halide::Internal::make_zero(value.type()));
+      return select(is_there, value, literal(value.type(), 0));
     });
   }
 };

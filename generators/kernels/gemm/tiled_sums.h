@@ -4,6 +4,7 @@
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/kernels/gemm/constants.h"
 #include "generators/support/kernel.h"
+#include "generators/support/literal.h"
 #include "schedules/gemm/stages.h"
 
 namespace raglan::gen {
@@ -22,7 +23,7 @@ inline schedules::TiledSums tiled_sums(
       std::tuple(stages.column, stages.gate, stages.row, stages.batch, stages.term);
   const Halide::Expr readable = min(term, depth - 1);
   const Halide::Expr value = left(readable, row, batch);
-  const Halide::Expr zero = Halide::Internal::make_zero(value.type());
+  const Halide::Expr zero = literal(value.type(), 0);
   stages.left(term, row, batch) = select(term < depth, value, zero);
   stages.right(column, gate, term, batch) = select(term < depth, right(column, gate, readable, batch), zero);
 

@@ -8,6 +8,7 @@
 #include "generators/kernels/random/philox.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/support/kernel.h"
+#include "generators/support/literal.h"
 #include "generators/support/maths.h"
 #include "generators/support/storage.h"
 #include "schedules/random/stages.h"
@@ -34,7 +35,7 @@ struct Bits {
   Expr word;
 
   [[nodiscard]] Halide::Type type() const { return Halide::Float(word.type().bits()); }
-  [[nodiscard]] Expr number(double value) const { return Halide::Internal::make_const(type(), value); }
+  [[nodiscard]] Expr number(double value) const { return literal(type(), value); }
 
   /// Uniform on [-1, 1), in steps that the type holds exactly.
   [[nodiscard]] Expr centred() const {

@@ -7,6 +7,7 @@
 #include "generators/kernels/rnn/constants.h"
 #include "generators/support/activation.h"
 #include "generators/support/kernel.h"
+#include "generators/support/literal.h"
 #include "generators/support/storage.h"
 
 namespace raglan::gen {
@@ -62,7 +63,7 @@ class CellKernel : public KernelGenerator<Self> {
     const auto candidate = [&](const Expr& x) { return activate_gate(candidate_activation, x); };
     const Expr state = decode(dtype_, unit.state);
     const auto blend = [&](const Expr& z, const Expr& n) {
-      const Expr rest = Halide::Internal::make_one(z.type()) - z;
+      const Expr rest = literal(z.type(), 1) - z;
       return z * select(update_keeps, state, n) + rest * select(update_keeps, n, state);
     };
     const auto peeping = [&](const Expr& x, int index, const Expr& c) {

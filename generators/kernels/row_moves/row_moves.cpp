@@ -131,8 +131,7 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
       RDom r(0, window, 0, out.width(), 0, sources.width());
       const Expr skipped = max(begin - positions(r.z), 0);
       const Expr count = (min(positions(r.z + 1), end) - positions(r.z) - skipped) * x.dim(1).stride();
-      const Expr mine =
-          count >= window && (stages.lanes.empty() ? Halide::Internal::const_true() : count < taken_from);
+      const Expr mine = stages.lanes.empty() ? count >= window : count >= window && count < taken_from;
       stop_at(r, r.y, select(mine, (count - 1) / window + 1, 0));
       const Expr at = inside(out, 0, min(r.y * window, count - window), window) + r.x;
       out(at, inside(out, 1, targets(r.z) + skipped)) = x(at, inside(x, 1, sources(r.z) + skipped));

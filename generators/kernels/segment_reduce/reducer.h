@@ -5,6 +5,7 @@
 
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/support/kernel.h"
+#include "generators/support/literal.h"
 #include "generators/support/maths.h"
 #include "generators/support/storage.h"
 
@@ -90,7 +91,7 @@ class Reducer {
     const State low = select(rises, a, b);
     const Expr gap = select(a[0] == b[0], 0, low[0] - high[0]);
     const Expr decay = maths::scaled_decay(select(gap < -70, -70, gap)) *
-                       Halide::Internal::make_const(type, std::ldexp(1.0, -maths::decay_scale_bits));
+                       literal(type, std::ldexp(1.0, -maths::decay_scale_bits));
     return {high[0], high[1] + low[1] * decay};
   }
 

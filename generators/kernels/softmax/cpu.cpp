@@ -6,6 +6,7 @@
 #include "generators/kernels/softmax/constants.h"
 #include "generators/kernels/softmax/math.h"
 #include "generators/support/kernel.h"
+#include "generators/support/literal.h"
 #include "generators/support/storage.h"
 #include "schedules/softmax/stages.h"
 
@@ -99,7 +100,7 @@ class Totals : public SoftmaxKernel<Totals> {
     peak(column, segment) = lowest_peak(type);
     peak(column, segment) = higher(peak(column, segment), value(peaking));
     Func sum("sum");
-    sum(column, segment) = make_const(type, 0);
+    sum(column, segment) = literal(type, 0);
     sum(column, segment) += maths::scaled_decay(value(summing) - peak(column, segment));
     store(peak(column, segment), sum(column, segment));
 

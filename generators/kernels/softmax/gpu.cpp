@@ -5,6 +5,7 @@
 #include "generators/kernels/segment_reduce/thread_groups.h"
 #include "generators/kernels/softmax/constants.h"
 #include "generators/kernels/softmax/math.h"
+#include "generators/support/literal.h"
 
 namespace raglan::gen {
 namespace {
@@ -43,7 +44,7 @@ class SoftmaxKernel : public GroupKernel<Self> {
         [&](const Expr& row) { return Tuple(higher(lowest_peak(type), at(x, row))); }, whose);
     const Halide::Func sum("sum");
     this->reduce_strand(
-        sum, Tuple(make_const(type, 0)), [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0]); },
+        sum, Tuple(literal(type, 0)), [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0]); },
         [&](const Expr& row) { return Tuple(maths::scaled_decay(at(x, row) - peak(column, member, team))); },
         whose);
     return {peak(column, member, team), sum(column, member, team)};
@@ -74,7 +75,7 @@ class Totals : public SoftmaxKernel<Totals> {
     if (input_ == GroupInput::rows) {
       strand(column, member, team) = totals_of_strand(Whose::everyone);
     } else {
-      reduce_strand(strand, {lowest_peak(type), make_const(type, 0)}, join_totals,
+      reduce_strand(strand, {lowest_peak(type), literal(type, 0)}, join_totals,
                     [&](const Expr& row) { return Tuple(at(x, row), at(sums, row)); });
     }
     const auto finish = [&](const Tuple& total, const Expr& /*length*/) {

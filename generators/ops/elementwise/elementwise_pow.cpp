@@ -1,3 +1,4 @@
+#include "generators/compiler/passes/libm.h"
 #include "generators/kernels/elementwise/elementwise.h"
 #include "generators/ops/elementwise/elementwise_pow.op.h"
 

@@ -1,0 +1,61 @@
+#include "generators/compiler/passes/ragged_loops.h"
+
+#include "tests/passes/lowering.h"
+
+namespace raglan::gen {
+namespace {
+
+/// Adds up 0 to `lengths(row) - 1` for each row.
+struct RaggedSum {
+  RaggedSum() {
+    stop_at(r, r, lengths(row));
+    sum(row) += r;
+    sum.update().reorder(r, row);
+  }
+
+  ImageParam lengths{Int(32), 1, "lengths"};
+  RDom r{0, 100, "r"};
+  Var row{"row"};
+  Func sum{"sum"};
+};
+
+TEST(RaggedLoops, GivesTheLoopItsExactExtent) {
+  RaggedSum ragged;
+  Pipeline pipeline(ragged.sum);
+  add_ragged_loop_pass(pipeline);
+  const Stmt code = lowered(pipeline);
+  const For* loop = all<For>(code).back();
+  EXPECT_NE(loop->extent.as<Load>(), nullptr) << code;
+  EXPECT_TRUE(all<IfThenElse>(loop).empty()) << code;
+
+  ragged.lengths.set(buffer_of<int>({3, 0, 5}));
+  EXPECT_THAT(elements_of<int>(pipeline.realize({3}, jit_target())), ElementsAre(3, 0, 10));
+}
+
+TEST(RaggedLoops, HalideClampsAPlainCondition) {
+  const RaggedSum ragged;
+  const Pipeline pipeline(ragged.sum);
+  use_plain_conditions(pipeline);
+  const Stmt code = lowered(pipeline);
+  EXPECT_THAT(to_text(code), Not(HasSubstr("raglan_")));
+  EXPECT_THAT(to_text(code), testing::ContainsRegex("min\\(.*100\\)"));
+}
+
+TEST(RaggedLoops, FailsIfTheScheduleMovesTheTest) {
+  RaggedSum ragged;
+  ragged.sum.update().unroll(ragged.r, 4);
+  const Pipeline pipeline(ragged.sum);
+  add_ragged_loop_pass(pipeline);
+  EXPECT_THAT([&] { lowered(pipeline); }, fails_with("not at the top of its loop"));
+}
+
+TEST(RaggedLoops, FailsIfTheMarkerIsLost) {
+  const RaggedSum ragged;
+  const Pipeline pipeline(ragged.sum);
+  add_ragged_loop_pass(pipeline);
+  use_plain_conditions(pipeline);
+  EXPECT_THAT([&] { lowered(pipeline); }, fails_with("was trimmed"));
+}
+
+}  // namespace
+}  // namespace raglan::gen
