@@ -11,7 +11,7 @@ if(NOT RAGLAN_PORTABLE)
 endif()
 
 # Checks the tuning database, and lays the user's over it.
-set(RAGLAN_MERGED_TUNING "${RAGLAN_GENERATED}/tuning.ini")
+set(RAGLAN_MERGED_TUNING "${RAGLAN_GENERATED}/merged.knobs")
 function(raglan_merge_tuning)
   set(databases "${PROJECT_SOURCE_DIR}/schedules/tuning.ini")
   if(RAGLAN_TUNING)
@@ -22,12 +22,16 @@ function(raglan_merge_tuning)
     list(APPEND databases "${RAGLAN_TUNING}")
   endif()
   if(RAGLAN_NATIVE_BUILD)
-    raglan_import_tool(merge_tuning)
+    raglan_import_tool(list_knobs)
   endif()
+  # pip names its own interpreter, which need not be on the path.
+  find_program(RAGLAN_PYTHON NAMES ${Python_EXECUTABLE} python3 REQUIRED)
+  set(tools "${PROJECT_SOURCE_DIR}/tools")
   add_custom_command(
     OUTPUT "${RAGLAN_MERGED_TUNING}"
-    COMMAND merge_tuning "${RAGLAN_MERGED_TUNING}" ${databases}
-    DEPENDS merge_tuning ${databases}
+    COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${tools}"
+            "${RAGLAN_PYTHON}" -B -m raglan_tune.database $<TARGET_FILE:list_knobs> "${RAGLAN_MERGED_TUNING}" ${databases}
+    DEPENDS list_knobs "${tools}/raglan_tune/database.py" "${tools}/raglan_tune/space.py" ${databases}
     COMMENT "Checking the tuning database"
     VERBATIM)
   add_custom_target(raglan_tuning DEPENDS "${RAGLAN_MERGED_TUNING}")
@@ -39,7 +43,7 @@ endfunction()
 function(raglan_compile_kernel generator kernel device outputs)
   set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
   set(command ${generator} ${kernel} "${RAGLAN_GENERATED}/kernels" "--tuning=${RAGLAN_MERGED_TUNING}" ${ARGN})
-  set(selected "${stem}.${device}.ini")
+  set(selected "${stem}.${device}.knobs")
   if(device STREQUAL cpu)
     list(APPEND selected "${stem}.knobs.cpp")
     add_library(raglan_knobs_${kernel} OBJECT EXCLUDE_FROM_ALL "${stem}.knobs.cpp")
@@ -55,7 +59,7 @@ function(raglan_compile_kernel generator kernel device outputs)
   add_custom_command(
     OUTPUT ${outputs}
     COMMAND ${command} $<$<BOOL:${RAGLAN_LISTINGS}>:--listing>
-    DEPENDS ${generator} "${stem}.${device}.ini"
+    DEPENDS ${generator} "${stem}.${device}.knobs"
     COMMENT "Compiling the kernel ${kernel} for the ${device}"
     COMMAND_EXPAND_LISTS VERBATIM)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_GENERATORS_${device} "\"${kernel}\": \"$<TARGET_FILE:${generator}>\"")

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "generators/compiler/compile.h"
+#include "generators/compiler/knob_files.h"
 #include "generators/compiler/select_knobs.h"
 
 namespace raglan::gen {
@@ -24,7 +25,7 @@ void run(const std::vector<std::string>& words) {
   const std::map<std::string, std::function<void(Value)>> flags{
       {"--isa", [&](Value isa) { options.isas.push_back(isa); }},
       {"--gpu-host", [&](Value isa) { options.gpu_host = isa; }},
-      {"--tuning", [&](Value path) { options.tuning = tuning::read_database(path); }},
+      {"--tuning", [&](Value path) { options.tuning = read_knob_file(path); }},
       {"--select", [&](Value) { selects = true; }},
       {"--header",
        [&](Value sides) {

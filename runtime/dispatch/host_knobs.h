@@ -9,7 +9,7 @@ namespace raglan {
 struct HostKnobs {
   std::int16_t task_kib;
   std::int16_t streamed_mib;
-  std::int16_t tallest_tile, usual_tile;  ///< In rows.
+  std::int16_t max_tile_rows, tile_rows;  ///< In rows.
 
   /// How much to read and write in one thread's task.
   [[nodiscard]] std::int64_t task_bytes() const { return std::int64_t{task_kib} << 10; }

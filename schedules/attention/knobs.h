@@ -4,7 +4,9 @@
 
 namespace raglan::tuning {
 
-inline const Space attention_any{
-    "attention", "any", Side::cpu, {task_kib(32), vectors_per_step(4, 4), {"keys_per_tile", 8, {2, 4, 8}}}};
+inline const Space attention_any{"attention",
+                                 "any",
+                                 Backend::cpu,
+                                 {task_kib(32), vectors_per_step(4, 4), {"keys_per_tile", 8, {2, 4, 8}}}};
 
 }  // namespace raglan::tuning

@@ -17,12 +17,12 @@ class TiledGemm {
       : lanes(scheduler.lanes(stages.sums.type())),
         stages_(stages),
         accumulators_(scheduler.registers() * 3 / 4),
-        widest_(stages.tuned ? scheduler.knobs["widest_panels"] : 1),
-        terms_per_step_(scheduler.knobs["terms_per_step"]) {
-    scheduler.knobs.limit("tallest_tile", stages.tuned ? accumulators_ / vectors_in(1)
-                                                       : std::clamp(accumulators_ / vectors_in(1), 1, 4));
-    tallest = scheduler.knobs["tallest_tile"];
-    scheduler.knobs.limit("usual_tile", tallest);
+        widest_(stages.tuned ? scheduler.knobs["max_panels"] : 1),
+        k_unroll_(scheduler.knobs["k_unroll"]) {
+    scheduler.knobs.limit("max_tile_rows", stages.tuned ? accumulators_ / vectors_in(1)
+                                                        : std::clamp(accumulators_ / vectors_in(1), 1, 4));
+    tallest = scheduler.knobs["max_tile_rows"];
+    scheduler.knobs.limit("tile_rows", tallest);
     // Going down first keeps a tile's weights in the nearest cache.
     if (scheduler.knobs["down_first"] == 0) std::swap(inner_, outer_);
   }
@@ -50,10 +50,8 @@ class TiledGemm {
     for (Stage stage : {Stage(sums), sums.update()}) {
       stage.vectorize(column, lanes, TailStrategy::RoundUp).unroll(column).unroll(row).never_partition_all();
     }
-    if (terms_per_step_ > 1) {
-      sums.update()
-          .unroll(stages_.term.x, terms_per_step_)
-          .partition(stages_.term.x, Halide::Partition::Always);
+    if (k_unroll_ > 1) {
+      sums.update().unroll(stages_.term.x, k_unroll_).partition(stages_.term.x, Halide::Partition::Always);
     }
   }
 
@@ -78,7 +76,7 @@ class TiledGemm {
   }
 
   const MicrokernelStages& stages_;
-  int accumulators_, widest_, terms_per_step_;
+  int accumulators_, widest_, k_unroll_;
   Var across_{"across"}, down_{"down"};
   Var inner_ = down_, outer_ = across_;
 };
@@ -91,13 +89,13 @@ void schedule_cpu(MicrokernelStages stages, Scheduler& scheduler) {
   const Expr panels = (stages.out.output_buffer().width() - 1) / stages.panel_lanes + 1;
   // Weights that are not packed are a whole row apart, where the hardware does not follow them.
   gen::prefetch_for_later(scheduler.pipeline, stages.weights.name(), stages.term.x,
-                          scheduler.knobs["prefetch_terms"]);
+                          scheduler.knobs["prefetch_k"]);
   // Otherwise the first tile of each strip would wait for L3, and then the others would leave it idle. A low
   // tile has no load to spare.
   const Var band("band");
   gen::prefetch_next_panel(
       scheduler.pipeline, stages.is_plain ? tiles.down() : band, stages.term.x,
-      {stages.next_panel, stages.next_panel_step * scheduler.knobs["terms_per_step"], stages.height >= 4});
+      {stages.next_panel, stages.next_panel_step * scheduler.knobs["k_unroll"], stages.height >= 4});
   if (stages.is_plain) {
     // The next strip of each row is too far from the last row's for the hardware to foresee.
     gen::prefetch_ahead(scheduler.pipeline, stages.out.name(), tiles.down(),

@@ -84,7 +84,7 @@ void schedule_gpu(GemmGpuStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::gemm_any_on_gpu);
   const bool is_double = stages.tiled.sums.type().bits() == 64;
   const Share share{.columns = is_double ? 2 : 4,
-                    .rows = std::min(scheduler.knobs["rows_each"], is_double ? 2 : 4)};
+                    .rows = std::min(scheduler.knobs["rows_per_thread"], is_double ? 2 : 4)};
   const Var across("across");
   cover(stages.out, stages.tiled, stages.tiled.row, {stages.tiled.batch}, share, across, scheduler);
   share_tiles(stages.tiled, share, {stages.out, across});

@@ -4,19 +4,19 @@
 
 namespace raglan::tuning {
 
-/// Rows go in tiles of `usual_tile`, unless one of up to `tallest_tile` takes them all. The registers limit
+/// Rows go in tiles of `tile_rows`, unless one of up to `max_tile_rows` takes them all. The registers limit
 /// both.
-inline const Space gemm_any{"product",
+inline const Space gemm_any{"gemm",
                             "any",
-                            Side::cpu,
+                            Backend::cpu,
                             {task_kib(256),
-                             {"tallest_tile", 12, {4, 6, 8, 12}},
-                             {"usual_tile", 6, {2, 3, 4, 5, 6, 8, 12}},
-                             {"widest_panels", 4, {1, 2, 4}},
-                             {"terms_per_step", 1, {1, 2, 4}},
-                             {"prefetch_terms", 0, {0, 4, 8, 16, 32}},
+                             {"max_tile_rows", 12, {4, 6, 8, 12}},
+                             {"tile_rows", 6, {2, 3, 4, 5, 6, 8, 12}},
+                             {"max_panels", 4, {1, 2, 4}},
+                             {"k_unroll", 1, {1, 2, 4}},
+                             {"prefetch_k", 0, {0, 4, 8, 16, 32}},
                              down_first()}};
 inline const Space gemm_any_on_gpu{
-    "product", "any", Side::gpu, {{"rows_each", 4, {1, 2, 4}}, block_threads()}};
+    "gemm", "any", Backend::gpu, {{"rows_per_thread", 4, {1, 2, 4}}, block_threads()}};
 
 }  // namespace raglan::tuning

@@ -5,6 +5,6 @@
 namespace raglan::tuning {
 
 inline const Space norm_any{
-    "norm", "any", Side::cpu, {task_kib(64), {"rows_per_group", 8, powers_of_two(2, 16)}}};
+    "norm", "any", Backend::cpu, {task_kib(64), {"rows_per_group", 8, powers_of_two(2, 16)}}};
 
 }  // namespace raglan::tuning

@@ -4,6 +4,6 @@
 
 namespace raglan::tuning {
 
-inline const Space projection_any{"projection", "any", Side::cpu, {task_kib(64), vector_bytes()}};
+inline const Space projection_any{"projection", "any", Backend::cpu, {task_kib(64), vector_bytes()}};
 
 }  // namespace raglan::tuning

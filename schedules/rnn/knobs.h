@@ -4,6 +4,6 @@
 
 namespace raglan::tuning {
 
-inline const Space rnn_any{"cell", "any", Side::cpu, {vectors_per_step(4), vector_bytes()}};
+inline const Space rnn_any{"rnn", "any", Backend::cpu, {vectors_per_step(4), vector_bytes()}};
 
 }  // namespace raglan::tuning

@@ -6,7 +6,7 @@ namespace raglan::tuning {
 
 inline const Space row_moves_gather{"row_moves",
                                     "gather",
-                                    Side::cpu,
+                                    Backend::cpu,
                                     {task_kib(256),
                                      streamed_mib(),
                                      vectors_per_step(4),
@@ -15,15 +15,15 @@ inline const Space row_moves_gather{"row_moves",
 inline const Space row_moves_steps{
     "row_moves",
     "steps",
-    Side::cpu,
+    Backend::cpu,
     {task_kib(256), streamed_mib(), vectors_per_step(4), {"prefetch_steps", 1, {0, 1, 2, 4, 8}}}};
 inline const Space row_moves_runs{
     "row_moves",
     "runs",
-    Side::cpu,
+    Backend::cpu,
     {task_kib(256), streamed_mib(), prefetch_bytes(2048), {"prefetch_runs", 2, {0, 1, 2, 4}}}};
 inline const Space row_moves_sequences{
-    "row_moves", "sequences", Side::cpu, {task_kib(256), streamed_mib(), vectors_per_step(4)}};
-inline const Space row_moves_any_on_gpu{"row_moves", "any", Side::gpu, {block_threads()}};
+    "row_moves", "sequences", Backend::cpu, {task_kib(256), streamed_mib(), vectors_per_step(4)}};
+inline const Space row_moves_any_on_gpu{"row_moves", "any", Backend::gpu, {block_threads()}};
 
 }  // namespace raglan::tuning

@@ -20,7 +20,7 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   const int granule = stages.granule;
   const int lanes = scheduler.lanes(stages.total.types()[0]);
   const int in_registers =
-      lanes * std::min(scheduler.registers() - 2, scheduler.knobs["most_registers"]) / stages.total.outputs();
+      lanes * std::min(scheduler.registers() - 2, scheduler.knobs["max_registers"]) / stages.total.outputs();
 
   // Halide's selects are slow on vectors wider than a register, so parts are unrolled.
   const auto in_parts_of = [&](int columns, Stage stage) {

@@ -18,7 +18,7 @@ struct Blocks {
   Blocks(const GroupStages& stages, Scheduler& scheduler)
       : lanes(wide_lanes(stages.tensors[0].type())), wide(all_hold_vectors(stages.tensors, lanes)) {
     const Expr width = stages.tensors[0].width();
-    const Expr wanted = select(wide, min(width / lanes, scheduler.knobs["most_vectors"]), min(width, warp));
+    const Expr wanted = select(wide, min(width / lanes, scheduler.knobs["max_vectors"]), min(width, warp));
     columns = 1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1)));
     teams = scheduler.knobs["block_threads"] / stages.members / columns;
   }

@@ -8,12 +8,12 @@ namespace raglan::tuning {
 inline const Space softmax_rows{
     "softmax",
     "rows",
-    Side::cpu,
+    Backend::cpu,
     {task_kib(32), prefetch_bytes(16 << 10, 256 << 10), {"vectors_per_step", 4, {2, 4, 8}}}};
 inline const Space softmax_packed{
     "softmax",
     "packed",
-    Side::cpu,
+    Backend::cpu,
     {task_kib(32), prefetch_bytes(128 << 10, 256 << 10), {"segments_per_group", 16, powers_of_two(16, 256)}}};
 
 }  // namespace raglan::tuning

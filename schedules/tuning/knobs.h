@@ -1,9 +1,17 @@
 #pragma once
 
-#include "schedules/tuning/database.h"
+#include <algorithm>
+#include <map>
+#include <string>
+
 #include "schedules/tuning/space.h"
 
 namespace raglan::tuning {
+
+using Settings = std::map<std::string, int>;
+
+/// The settings of each entry, by its name, which is FAMILY/DTYPE/TARGET/SHAPE.
+using Database = std::map<std::string, Settings>;
 
 /// The knobs of one variant of a kernel, for one target: those of its entry, or else the usual ones.
 class Knobs {
@@ -15,7 +23,7 @@ class Knobs {
   void open(const Space& space) {
     entry_ = space.family + "/" + dtype_ + "/" + target_ + "/" + space.shape;
     if (database_.contains(entry_)) values_ = database_.at(entry_);
-    for (const Knob& knob : space.knobs) values_.try_emplace(knob.name, knob.usual);
+    for (const Knob& knob : space.knobs) values_.try_emplace(knob.name, knob.default_value);
   }
 
   int operator[](const std::string& name) { return read_[name] = values_.at(name); }

@@ -3,23 +3,37 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace raglan::tuning {
 
 struct Knob {
   std::string name;
-  int usual;
+  int default_value;
   std::vector<int> values;  ///< In order, so that neighbours behave alike.
 };
 
-enum class Side { cpu, gpu };
+enum class Backend { cpu, gpu };
 
-/// The knobs of one schedule.
+/// The knobs of one schedule. Each is declared as an `inline const` in its family's knobs.h.
 struct Space {
-  std::string family;
-  std::string shape;  ///< The class of inputs that this schedule is for.
-  Side side;
+  Space(std::string family, std::string shape, Backend backend, std::vector<Knob> knobs)
+      : family(std::move(family)), shape(std::move(shape)), backend(backend), knobs(std::move(knobs)) {
+    all().push_back(this);
+  }
+  Space(const Space&) = delete;
+  Space& operator=(const Space&) = delete;
+
+  /// Every space that this program includes, so that no central list has to name them.
+  static std::vector<const Space*>& all() {
+    static std::vector<const Space*> spaces;
+    return spaces;
+  }
+
+  std::string family;  ///< The name of its folder.
+  std::string shape;   ///< The class of inputs that this schedule is for.
+  Backend backend;
   std::vector<Knob> knobs;
 };
 
@@ -30,23 +44,23 @@ inline std::vector<int> powers_of_two(int lowest, int highest) {
 }
 
 /// CPU kernels are serial. The host shares their work among threads, in tasks that move about this much.
-inline Knob task_kib(int usual) { return {"task_kib", usual, powers_of_two(8, 2048)}; }
+inline Knob task_kib(int default_value) { return {"task_kib", default_value, powers_of_two(8, 2048)}; }
 
 /// The threshold from which the host stores a result past the cache.
 inline Knob streamed_mib() { return {"streamed_mib", 12, {2, 4, 8, 12, 16, 24, 32, 64}}; }
 
 /// How far ahead to fetch. 0 leaves it to the hardware.
-inline Knob prefetch_bytes(int usual, int highest = 16 << 10) {
+inline Knob prefetch_bytes(int default_value, int highest = 16 << 10) {
   std::vector<int> values = powers_of_two(256, highest);
   values.insert(values.begin(), 0);
-  return {"prefetch_bytes", usual, values};
+  return {"prefetch_bytes", default_value, values};
 }
 
 /// Vectors are this wide, unless the CPU's are narrower.
 inline Knob vector_bytes() { return {"vector_bytes", 64, {16, 32, 64}}; }
 
-inline Knob vectors_per_step(int usual, int most = 8) {
-  return {"vectors_per_step", usual, powers_of_two(1, most)};
+inline Knob vectors_per_step(int default_value, int most = 8) {
+  return {"vectors_per_step", default_value, powers_of_two(1, most)};
 }
 
 /// Whether the inner of two loops over tiles goes down the rows, or across them.

@@ -18,5 +18,5 @@ endforeach()
 if(TARGET raglan_python)
   add_test(NAME compatibility COMMAND "${Python_EXECUTABLE}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(compatibility PROPERTIES
-    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RAGLAN_BUILD=${PROJECT_BINARY_DIR}")
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tools;RAGLAN_BUILD=${PROJECT_BINARY_DIR}")
 endif()

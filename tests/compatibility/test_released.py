@@ -4,13 +4,14 @@ import configparser
 import json
 import pickle
 import re
-import subprocess
 from pathlib import Path
 
 import interface
 import pytest
 
 import raglan
+from raglan_tune import database
+from raglan_tune.space import read_spaces
 
 RELEASES = sorted(Path(__file__).with_name("kept").iterdir())
 each_release = pytest.mark.parametrize("kept", RELEASES, ids=lambda folder: folder.name)
@@ -58,19 +59,36 @@ def test_its_pickle_opens_whole(kept):
     assert initializer == raglan.init.Xavier(magnitude=2)
 
 
-@each_release
-def test_its_tuning_database_opens_whole(kept, tmp_path):
-    def settings_in(path):
-        parser = configparser.ConfigParser(interpolation=None)
-        parser.read(path)
-        return {
-            (entry, knob): value
-            for entry in parser.sections()
-            for knob, value in parser[entry].items()
-            if entry != "raglan" and knob not in ("gain", "cpu", "gpu")
-        }
+def tuned_values_in(path):
+    """Returns each entry's numbers in order, so that files can be compared whatever their names."""
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read(path)
+    return [
+        [int(value) for knob, value in parser[entry].items() if knob not in ("gain", "cpu", "gpu")]
+        for entry in parser.sections()[1:]
+    ]
 
-    merge = interface.BUILD / "generators/merge_tuning"
-    subprocess.run([merge, tmp_path / "merged.ini", kept / "tuning.ini"], check=True)
-    assert len(settings_in(kept / "tuning.ini")) > 50
-    assert settings_in(tmp_path / "merged.ini") == settings_in(kept / "tuning.ini")
+
+def open_tuning_database(path):
+    return database.merged([path], read_spaces(interface.BUILD / "generators/list_knobs"))
+
+
+@each_release
+def test_its_tuning_database_opens_whole_and_silently(kept, capsys):
+    entries = open_tuning_database(kept / "tuning.ini")
+    assert capsys.readouterr().err == ""
+    assert sum(map(len, entries.values())) > 50
+    assert [list(knobs.values()) for knobs in entries.values()] == tuned_values_in(kept / "tuning.ini")
+    assert entries["gemm/float32/avx512/any"]["tile_rows"] == 6
+
+
+@each_release
+def test_the_tuner_can_update_its_tuning_database(kept, tmp_path, capsys):
+    path = tmp_path / "tuning.ini"
+    path.write_bytes((kept / "tuning.ini").read_bytes())
+    entry = "rnn/float32/avx512/any"
+    database.store(path, entry, {"vector_bytes": 16})
+    assert open_tuning_database(path) == open_tuning_database(kept / "tuning.ini") | {
+        entry: {"vector_bytes": 16}
+    }
+    assert capsys.readouterr().err == ""

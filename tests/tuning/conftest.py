@@ -19,7 +19,7 @@ def paths(build_folder):
 @pytest.fixture
 def command(build_folder, paths, tmp_path):
     """The tuner, with a folder of its own for its journals, and none of the committed entries."""
-    (tmp_path / "empty.ini").write_text("[raglan]\nformat = 1\n")
+    (tmp_path / "empty.ini").write_text("[raglan]\nformat = 2\n")
     (tmp_path / "build.json").write_text(json.dumps(paths | {"databases": [str(tmp_path / "empty.ini")]}))
     return [build_folder / "bin/raglan-tune", "--build", tmp_path]
 

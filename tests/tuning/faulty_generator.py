@@ -8,7 +8,7 @@ from pathlib import Path
 compiler, generator, *words = sys.argv[1:]
 subprocess.run([generator, *words], check=True)
 folder = Path(words[1])
-group = int(re.search(r"segments_per_group = (\d+)", (folder / "tuning.ini").read_text())[1])
+group = int(re.search(r"segments_per_group (\d+)", (folder / "merged.knobs").read_text())[1])
 if "--select" in words or group == 128:
     sys.exit()
 if group == 256:

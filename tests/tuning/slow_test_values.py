@@ -24,7 +24,7 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
         pytest.skip("that schedule is for the other device")
     space = entry.space
     points = [space.point_of({knob.name: value}) for knob in space.knobs for value in knob.values]
-    libraries = Workshop(build, entry, {}, tmp_path).libraries(list(dict.fromkeys([space.usual, *points])))
+    libraries = Workshop(build, entry, {}, tmp_path).libraries(list(dict.fromkeys([space.default, *points])))
     assert [library for library in libraries if isinstance(library, Exception)] == []
     workload = workload_of(SUITES[name], Wishes(sequences=50), Path(paths["source"], "bench/lengths"))
     assert machine.race(libraries, workload.awkward, workload.searched, 1, 3600).shape[0] == len(libraries)
@@ -34,7 +34,7 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
 def test_the_calls_reach_every_kernel_that_is_tuned(paths, build_folder, tmp_path, name):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
     (entry,) = (entry for entry in build.entries("float32", machine.target) if entry.space.name == name)
-    noting = Workshop(build, entry, {}, tmp_path).library(entry.space.usual, ("--noting",))
+    noting = Workshop(build, entry, {}, tmp_path).library(entry.space.default, ("--noting",))
     workload = workload_of(SUITES[name], Wishes(), Path(paths["source"], "bench/lengths"))
 
     def reached(calls):

@@ -1,27 +1,40 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from raglan_tune import database
+from raglan_tune.space import read_spaces
 
-HEADER = "[raglan]\nformat = 1\n"
+HEADER = "[raglan]\nformat = 2\n"
+FORMAT_1 = "[raglan]\nformat = 1\n"
+GEMM = "gemm/float32/avx2/any"
 WIDE = "segment_reduce/float32/avx2/wide"
 
 
 @pytest.fixture
 def merge(paths, tmp_path):
+    """Runs the module as the build does. With -S it cannot import anything beyond the standard library."""
+
     def run(*texts):
         files = [tmp_path / f"{index}.ini" for index in range(len(texts))]
         for file, text in zip(files, texts, strict=True):
-            file.write_bytes(text.encode())
-        command = [paths["merge_tuning"], tmp_path / "out.ini", *files]
+            file.write_bytes(text.encode() if isinstance(text, str) else text)
+        out = tmp_path / "out.knobs"
+        command = [sys.executable, "-S", "-m", "raglan_tune.database", paths["list_knobs"], out, *files]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
-        return database.settings_in(tmp_path / "out.ini") if result.returncode == 0 else None, result.stderr
+        assert "Traceback" not in result.stderr
+        return database.read_knob_file(out) if result.returncode == 0 else None, result.stderr
 
     return run
+
+
+def test_each_family_is_named_after_its_folder(paths):
+    folders = {path.parent.name for path in Path(paths["source"]).glob("schedules/*/knobs.h")} - {"tuning"}
+    assert {space.family for space in read_spaces(paths["list_knobs"])} == folders
 
 
 def test_the_committed_database_has_nothing_to_warn_of(paths, merge):
@@ -32,12 +45,12 @@ def test_the_committed_database_has_nothing_to_warn_of(paths, merge):
 
 
 def test_a_users_entry_replaces_the_whole_of_ours(merge):
-    ours = f"{HEADER}[{WIDE}]\ntask_kib = 8\nprefetch_bytes = 0\n[cell/float32/neon/any]\nvector_bytes = 16\n"
+    ours = f"{HEADER}[{WIDE}]\ntask_kib = 8\nprefetch_bytes = 0\n[rnn/float32/neon/any]\nvector_bytes = 16\n"
     theirs = f"\ufeff# Mine\n{HEADER}\n[{WIDE}]\ntask_kib=16\ngain = 1.10\ncpu = A [B] = C\n".replace(
         "\n", "\r\n"
     )
     assert merge(ours, theirs) == (
-        {WIDE: {"task_kib": 16}, "cell/float32/neon/any": {"vector_bytes": 16}},
+        {WIDE: {"task_kib": 16}, "rnn/float32/neon/any": {"vector_bytes": 16}},
         "",
     )
 
@@ -59,7 +72,20 @@ def test_what_no_longer_exists_is_ignored_with_a_warning(merge):
         (f"{HEADER}[{WIDE}]\ntask_k", f"[{WIDE}]: expected"),
         (f"{HEADER}[{WIDE}]\n[{WIDE}]\n", f"[{WIDE}]: it is there twice"),
         (f"{HEADER}[{WIDE}]\ngain = 1\ngain = 2\n", "gain is there twice"),
-        ("[raglan]\nformat = 2\n", "format is 2, but this version of Raglan reads only 1"),
+        ("[raglan]\nformat = 3\n", "format is 3, but this version of Raglan reads only 1 and 2"),
+        (f"{HEADER}[{WIDE}]\ngain = much\n", f"0.ini:4: [{WIDE}]: gain is much, expected a number"),
+        (f"{HEADER}[{WIDE}]\ncpu = A\n  task_kib = 8\n", f"0.ini:5: [{WIDE}]: expected"),
+        (f"{HEADER}[{WIDE}]\ntask_kib: 8\n", f"0.ini:4: [{WIDE}]: expected"),
+        (f"{HEADER}[{WIDE}]\ntask kib = 8\n", f"0.ini:4: [{WIDE}]: expected"),
+        (f"{HEADER}[{WIDE}]\ntask_kib =\n", f"0.ini:4: [{WIDE}]: expected"),
+        (f"{HEADER}[{WIDE}] task_kib = 8\n", "starts with"),
+        (f"{HEADER}[DEFAULT]\ntask_kib = 8\n", "0.ini:3: [raglan]: expected"),
+        (f"{FORMAT_1}[product/float32/avx2/any]\n[{GEMM}]\n", f"0.ini:4: [{GEMM}]: it is there twice"),
+        (f"{FORMAT_1}[{GEMM}]\nusual_tile = 2\ntile_rows = 3\n", "tile_rows is there twice"),
+        (
+            f"{FORMAT_1}[product/float32/avx2/any]\nusual_tile = 7\n",
+            "[product/float32/avx2/any]: usual_tile is 7",
+        ),
         (f"[{WIDE}]\n", "starts with"),
         ("", "starts with"),
         ("\0" * 100_000, "the line is too long"),
@@ -70,6 +96,60 @@ def test_a_fault_is_refused_with_its_entry(merge, text, words):
     entries, message = merge(text)
     assert entries is None
     assert words in message
+
+
+def test_only_the_names_must_be_utf_8(merge):
+    assert merge(f"{HEADER}# Gr\xfcn\n[{WIDE}]\ncpu = X\xae\n".encode("cp1252")) == ({WIDE: {}}, "")
+    entries, message = merge(HEADER.encode("utf-16"))
+    assert entries is None
+    assert "expected UTF-8" in message
+
+
+def test_every_name_of_format_1_is_migrated_silently(merge):
+    entries, warnings = merge(f"""{FORMAT_1}
+[product/float32/avx2/any]
+tallest_tile = 8
+usual_tile = 3
+widest_panels = 1
+terms_per_step = 2
+prefetch_terms = 4
+[product/float32/gpu/any]
+rows_each = 2
+[cell/float32/neon/any]
+[look_ahead/float16/gpu/any]
+[{WIDE}]
+most_registers = 16
+[segment_reduce/float32/gpu/any]
+most_vectors = 32
+""")
+    assert warnings == ""
+    assert entries == {
+        GEMM: {"max_tile_rows": 8, "tile_rows": 3, "max_panels": 1, "k_unroll": 2, "prefetch_k": 4},
+        "gemm/float32/gpu/any": {"rows_per_thread": 2},
+        "rnn/float32/neon/any": {},
+        "row_conv/float16/gpu/any": {},
+        WIDE: {"max_registers": 16},
+        "segment_reduce/float32/gpu/any": {"max_vectors": 32},
+    }
+
+
+def test_an_entry_of_format_1_replaces_ours_of_the_new_name(merge):
+    theirs = f"{FORMAT_1}[product/float32/avx2/any]\nusual_tile = 3\n"
+    assert merge(f"{HEADER}[{GEMM}]\ntask_kib = 8\n", theirs) == ({GEMM: {"tile_rows": 3}}, "")
+
+
+def test_storing_into_format_1_migrates_the_file_and_keeps_its_comments(tmp_path):
+    path = tmp_path / "tuning.ini"
+    old = (
+        f"\ufeff# Top\n{FORMAT_1}\n# Why\n[product/float32/avx2/any]\n# usual_tile was 6\nusual_tile = 3\n\n"
+        f"[{WIDE}]\n; Inside\nmost_registers=16\ncpu = product\n"
+    )
+    path.write_bytes(old.replace("\n", "\r\n").encode())
+    database.store(path, GEMM, {"tile_rows": 4})
+    assert path.read_text() == (
+        f"# Top\n{HEADER}\n# Why\n[{GEMM}]\n# usual_tile was 6\ntile_rows = 4\n\n"
+        f"[{WIDE}]\n; Inside\nmax_registers=16\ncpu = product\n"
+    )
 
 
 def test_storing_an_entry_leaves_the_rest_as_it_was_written(tmp_path):
@@ -98,7 +178,7 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path, monkeypatch):
 def test_an_entry_rebuilds_its_own_kernel_and_no_other(paths, build_folder, tmp_path):
     """In a build of its own, which borrows this one's generators."""
     cmake, out, overlay = os.environ["RAGLAN_CMAKE"], tmp_path / "out", tmp_path / "my tuning.ini"
-    generators = Path(paths["merge_tuning"]).parent
+    generators = Path(paths["list_knobs"]).parent
     (tmp_path / "CMakeLists.txt").write_text(f"""
 cmake_minimum_required(VERSION 3.28)
 project(Kernels CXX)
@@ -125,7 +205,8 @@ raglan_add_kernels(row_moves/row_moves CPU_KERNELS copy_runs move_steps)
     overlay.touch()
     subprocess.run([cmake, "-GNinja", "-S", tmp_path, "-B", out, f"-DRAGLAN_TUNING={overlay}"], check=True)
     assert build("") == {"copy_runs", "copy_runs.knobs", "move_steps", "move_steps.knobs"}
-    entry = re.search(r"\[.*/32bit/.*\]\n", (out / "generated/kernels/move_steps.cpu.ini").read_text())[0]
+    selected = database.read_knob_file(out / "generated/kernels/move_steps.cpu.knobs")
+    entry = next(f"[{name}]\n" for name in selected if "/32bit/" in name)
     build(entry)
     code = out / "generated/kernels/move_steps.host.o"
     usual = code.read_bytes()

@@ -28,7 +28,7 @@ def test_it_beats_random_search_with_twice_the_trials():
     for seed in range(20):
         random = np.random.default_rng(seed)
         cost, search = landscape(random), Search(SPACE)
-        points = [SPACE.usual]
+        points = [SPACE.default]
         while len(search.scores) < 30:
             for point in points:
                 assert point not in search.scores

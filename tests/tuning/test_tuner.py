@@ -11,12 +11,17 @@ from raglan_tune import database
 from raglan_tune.build import Build, Workshop
 from raglan_tune.errors import Rejection
 from raglan_tune.journal import Journal
+from raglan_tune.space import read_spaces
 from raglan_tune.suites import SUITES
 from raglan_tune.trial import Machine
 from raglan_tune.tuning import Tuning
 from raglan_tune.workload import Wishes, workload_of
 
 SMALL = ["--sequences", "20", "--threads", "1"]
+
+
+def entries_written(paths, folder):
+    return database.merged([folder / "tuning.ini"], read_spaces(paths["list_knobs"]))
 
 
 def entry_named(build, machine, name):
@@ -54,14 +59,14 @@ def test_a_wrong_a_crashing_a_hanging_and_a_broken_candidate_each_cost_only_them
     ]
     assert "its bits differ in sequence_pool on 10 sequences" in news[0]
     assert any("a planted compile error" in line for line in news)
-    assert tuning.run(entry.space.usual, None, 0).point[1] == 128
+    assert tuning.run(entry.space.default, None, 0).point[1] == 128
 
 
 def test_every_schedule_has_calls_that_run(paths, build_folder, tmp_path):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
     assert {space.name for space in build.spaces} == set(SUITES)
     entry = entry_named(build, machine, "flat_reduce/any")
-    library = Workshop(build, entry, {}, tmp_path).library(entry.space.usual)
+    library = Workshop(build, entry, {}, tmp_path).library(entry.space.default)
     for suite in SUITES.values():
         for dtype in ["float32", "float64", "bfloat16"]:
             workload = workload_of(suite, Wishes(dtype, sequences=2), Path(paths["source"], "bench/lengths"))
@@ -72,7 +77,7 @@ def test_every_schedule_has_calls_that_run(paths, build_folder, tmp_path):
         machine.race([library], [workload.awkward[0] | {"attrs": {"misspelt": 2}}], [], 1, 60)
 
 
-def test_it_tunes_on_a_users_lengths_and_races_the_baseline(tune, tmp_path):
+def test_it_tunes_on_a_users_lengths_and_races_the_baseline(tune, paths, tmp_path):
     (tmp_path / "my lengths.csv").write_bytes(b"\xef\xbb\xbftokens\r\n5\r\n0\r\n40\r\n7\r\n")
     result = tune("clip_by_norm", "flat_reduce", "--list")
     assert "flat_reduce/any: clip_by_norm\n  task_kib            8 16 32 64 128 [256] 512" in result.stdout
@@ -92,15 +97,15 @@ def test_it_tunes_on_a_users_lengths_and_races_the_baseline(tune, tmp_path):
         words in result.stdout for words in ["Before", "Over Adams2019", "copy/32bit/", "Wrote tuning.ini"]
     )
     assert " left " in result.stderr
-    (settings,) = database.settings_in(tmp_path / "tuning.ini").values()
+    (settings,) = entries_written(paths, tmp_path).values()
     assert list(settings) == ["block_side", "down_first"]
     assert "\ngain = " in (tmp_path / "tuning.ini").read_text()
 
 
-def test_it_tunes_for_a_gpu(tune, tmp_path):
+def test_it_tunes_for_a_gpu(tune, paths, tmp_path):
     result = tune("row_conv", "--device", "opencl", "--widths", "8", "--time", "1s", *SMALL)
     assert result.returncode == 0, result.stderr
-    assert list(database.settings_in(tmp_path / "tuning.ini")) == ["look_ahead/float32/gpu/any"]
+    assert list(entries_written(paths, tmp_path)) == ["row_conv/float32/gpu/any"]
 
 
 def test_an_interrupted_run_keeps_its_results_and_goes_on(command, tune, tmp_path):
@@ -140,7 +145,8 @@ def test_an_interrupted_run_keeps_its_results_and_goes_on(command, tune, tmp_pat
         (["--lengths", "missing"], "missing: No such file"),
         (["--database", "missing/tuning.ini"], "cannot write"),
         (["--database", "build.json"], "build.json:1: "),
-        (["cell", "--start", "task_kib=8"], "cell/any has no knob task_kib"),
+        (["rnn/any", "--start", "task_kib=8"], "rnn/any has no knob task_kib"),
+        (["product", "--start", "usual_tile=7"], "tile_rows is 7, expected one of"),
         (["--device", "tpu"], "cannot run on tpu"),
     ],
 )

@@ -4,6 +4,8 @@ import argparse
 import re
 from pathlib import Path
 
+from raglan_tune.database import migrated_entry, migrated_knob
+
 DTYPES = ["float32", "float64", "float16", "bfloat16"]
 
 
@@ -23,7 +25,7 @@ def count_up_to(most: int, text: str) -> int:
 def settings(text: str) -> dict[str, int]:
     if not re.fullmatch(r"\w+=[0-9]{1,9}(,\w+=[0-9]{1,9})*", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a list such as task_kib=8,prefetch_bytes=0")
-    return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", text)}
+    return {migrated_knob(name): int(value) for name, value in re.findall(r"(\w+)=(\d+)", text)}
 
 
 def parse(words: list[str] | None) -> argparse.Namespace:
@@ -36,6 +38,7 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     add(
         "subjects",
         nargs="*",
+        type=migrated_entry,  # Commands that were written for release 0.1 still work.
         metavar="NAME",
         help="an operator, a family, or FAMILY/SHAPE; by default, everything",
     )

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from raglan_tune import database, processes
 from raglan_tune.errors import UsageError
-from raglan_tune.space import Point, Space
+from raglan_tune.space import Point, Space, read_spaces
 from raglan_tune.suites import SUITES
 
 CORES = len(os.sched_getaffinity(0))
@@ -34,24 +33,18 @@ class Build:
         self.paths = json.loads((folder / "build.json").read_text())
         if not all(Path(self.paths[part]).exists() for part in ["trial", "entry"]):
             raise UsageError("this build is not complete; run make, or build the target raglan_tune")
-        listed = processes.output_of([self.paths["merge_tuning"], "--spaces"], "failed", COMPILE_SECONDS)
-        self.spaces = [Space.from_json(space) for space in json.loads(listed)]
+        self.spaces = read_spaces(Path(self.paths["list_knobs"]))
 
-    def settings(self, overlay: Path, scratch: Path) -> dict[str, dict[str, int]]:
-        """What this build would use with `overlay` on top. Its warnings go to the user."""
-        files = dict.fromkeys(
-            [*map(Path, self.paths["databases"]), *([overlay.resolve()] if overlay.exists() else [])]
-        )
-        merged = scratch / "merged.ini"
-        if subprocess.run([self.paths["merge_tuning"], merged, *files], check=False).returncode != 0:
-            raise UsageError("nothing was tuned")
-        return database.settings_in(merged)
+    def settings(self, overlay: Path) -> database.Entries:
+        """Returns the knobs that this build would use with `overlay` on top of its databases."""
+        files = [*map(Path, self.paths["databases"]), *([overlay.resolve()] if overlay.exists() else [])]
+        return database.merged(dict.fromkeys(files), self.spaces)
 
     def entries(self, dtype: str, target: str) -> list[Entry]:
         side = "gpu" if target == "gpu" else "cpu"
         users: dict[str, list[str]] = {}
         for kernel in self.paths["generators"][side]:
-            for name in database.settings_in(Path(self.paths["kernels"], f"{kernel}.{side}.ini")):
+            for name in database.read_knob_file(Path(self.paths["kernels"], f"{kernel}.{side}.knobs")):
                 users.setdefault(name, []).append(kernel)
         return [
             Entry(name, space, tuple(users[name]))
@@ -70,7 +63,7 @@ class Build:
 class Workshop:
     """Makes the candidates of one entry. Those that differ only in what the host reads share code."""
 
-    def __init__(self, build: Build, entry: Entry, others: dict[str, dict[str, int]], folder: Path) -> None:
+    def __init__(self, build: Build, entry: Entry, others: database.Entries, folder: Path) -> None:
         self.paths, self.entry, self.others, self.folder = build.paths, entry, others, folder
         self.side = "gpu" if entry.space.on_gpu else "cpu"
 
@@ -94,9 +87,7 @@ class Workshop:
         folder = self.folder / _digest(repr((point, flags)).encode())
         folder.mkdir(parents=True, exist_ok=True)
         entries = self.others | {self.entry.name: self.entry.space.settings_of(point)}
-        (folder / "tuning.ini").write_text(
-            database.HEADER + "".join(map(database.text_of, entries, entries.values()))
-        )
+        database.write_knob_file(folder / "merged.knobs", entries)
         parts = [
             part for kernel in kernels or self.entry.kernels for part in self._parts(kernel, folder, flags)
         ]
@@ -121,10 +112,10 @@ class Workshop:
             kernel,
             folder,
             *targets,
-            f"--tuning={folder}/tuning.ini",
+            f"--tuning={folder}/merged.knobs",
         ]
         processes.output_of([*command, "--select"], "did not compile", COMPILE_SECONDS)
-        read = database.settings_in(folder / f"{kernel}.{self.side}.ini")[self.entry.name]
+        read = database.read_knob_file(folder / f"{kernel}.{self.side}.knobs")[self.entry.name]
         code = self.folder / f"{kernel}.{_digest(repr((read, flags)).encode())}.o"
         if not code.exists():
             processes.output_of(

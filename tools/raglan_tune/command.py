@@ -47,7 +47,7 @@ class Run:
         self.path: Path = given.database or Path(*build.paths["databases"][1:] or ["tuning.ini"])
         if not os.access(self.path.resolve().parent, os.W_OK):
             raise UsageError(f"cannot write {self.path}: its folder is missing or read-only")
-        self.settings = build.settings(self.path, scratch)
+        self.settings = build.settings(self.path)
         self.progress = Progress(time.monotonic() + given.time)
         self.rows: list[tuple[Entry, Outcome, str | None]] = []
 
@@ -149,7 +149,7 @@ def main(words: list[str] | None = None) -> int:
             signal.signal(number, signal.default_int_handler)
     try:
         execute(arguments.parse(words))
-    except (UsageError, Rejection, OSError) as error:
+    except (UsageError, Rejection, database.DatabaseError, OSError) as error:
         # A file's name may hold characters that a terminal would obey.
         shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(error))
         print(f"raglan-tune: {shown}", file=sys.stderr)

@@ -1,7 +1,13 @@
-"""The knobs of one schedule, as schedules/FAMILY/spaces.h declares them."""
+"""The knobs of each schedule, as schedules/FAMILY/knobs.h declares them.
 
+The build imports this module, so it may use only the standard library.
+"""
+
+import re
+import subprocess
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import TypeAlias
 
 # A value for each knob, in order.
 Point: TypeAlias = tuple[int, ...]
@@ -10,7 +16,7 @@ Point: TypeAlias = tuple[int, ...]
 @dataclass(frozen=True)
 class Knob:
     name: str
-    usual: int
+    default: int
     values: tuple[int, ...]
 
 
@@ -21,25 +27,36 @@ class Space:
     on_gpu: bool
     knobs: tuple[Knob, ...]
 
-    @staticmethod
-    def from_json(json: dict[str, Any]) -> "Space":
-        knobs = tuple(Knob(knob["name"], knob["usual"], tuple(knob["values"])) for knob in json["knobs"])
-        return Space(json["family"], json["shape"], json["on_gpu"], knobs)
-
     @property
     def name(self) -> str:
         return f"{self.family}/{self.shape}"
 
     @property
-    def usual(self) -> Point:
+    def default(self) -> Point:
         return self.point_of({})
 
+    def has_entry(self, name: str) -> bool:
+        """Whether `name` is that of this schedule's entry for some dtype and target."""
+        dtype = r"b?float\d+|u?int\d+|bool|\d+bit|any"
+        target = "gpu" if self.on_gpu else "avx512|avx2|sse41|neon"
+        return re.fullmatch(f"{self.family}/({dtype})/({target})/{self.shape}", name) is not None
+
     def point_of(self, settings: dict[str, int]) -> Point:
-        return tuple(settings.get(knob.name, knob.usual) for knob in self.knobs)
+        return tuple(settings.get(knob.name, knob.default) for knob in self.knobs)
 
     def settings_of(self, point: Point) -> dict[str, int]:
         return {knob.name: value for knob, value in zip(self.knobs, point, strict=True)}
 
     def changes_in(self, point: Point) -> list[str]:
         pairs = zip(self.knobs, point, strict=True)
-        return [f"{knob.name}={value}" for knob, value in pairs if value != knob.usual]
+        return [f"{knob.name}={value}" for knob, value in pairs if value != knob.default]
+
+
+def read_spaces(list_knobs: Path) -> list[Space]:
+    """Runs the build's `list_knobs` program, which prints a line for each knob."""
+    knobs: dict[tuple[str, str, bool], list[Knob]] = {}
+    for line in subprocess.check_output([list_knobs], text=True).splitlines():
+        family, shape, backend, name, default, *values = line.split()
+        knob = Knob(name, int(default), tuple(map(int, values)))
+        knobs.setdefault((family, shape, backend == "gpu"), []).append(knob)
+    return [Space(*key, tuple(found)) for key, found in knobs.items()]

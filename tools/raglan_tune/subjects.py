@@ -50,6 +50,6 @@ def listing(entries: list[Entry]) -> str:
     for entry in entries:
         lines.append(f"{entry.space.name}: {' '.join(sorted(operators_using(entry)))}")
         for knob in entry.space.knobs:
-            values = (f"[{value}]" if value == knob.usual else str(value) for value in knob.values)
+            values = (f"[{value}]" if value == knob.default else str(value) for value in knob.values)
             lines.append(f"  {knob.name:20}{' '.join(values)}")
     return "\n".join(lines)

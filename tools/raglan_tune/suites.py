@@ -181,7 +181,7 @@ SUITES = {
         most_work=1 << 19,
     ),
     "bags/any": Suite(bags, sentences((1024, 16), (1024, 64), (512, 100), (512, 384))),
-    "cell/any": Suite(
+    "rnn/any": Suite(
         cells,
         sentences((32, 64), (16, 100), (8, 256)),
         other_cells,
@@ -225,11 +225,11 @@ SUITES = {
         kernel_dtype="int64",
     ),
     "ids/sums": Suite(lambda batch: [calls.scatter(batch)], sentences((2519, 16), (1024, 1000))),
-    "look_ahead/any": Suite(
+    "row_conv/any": Suite(
         lambda batch: [calls.convolution(batch, "row_conv")], sentences((256, 50), (64, 256), (64, 1024))
     ),
     "norm/any": Suite(lambda batch: unaries(batch, "layer_norm l2_normalize"), DENSE),
-    "product/any": Suite(
+    "gemm/any": Suite(
         products,
         sentences((16, 256), (8, 384), (8, 1536)),
         other_products,

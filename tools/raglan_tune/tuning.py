@@ -61,7 +61,7 @@ class Tuning:
         for event in journal.events:
             self.search.scores[tuple(event["point"])] = event["score"]
         try:
-            self.reference = workshop.library(self.space.usual)
+            self.reference = workshop.library(self.space.default)
             began = time.monotonic()
             machine.race([self.reference] * 2, workload.awkward, workload.searched, ROUNDS, 3600)
         except Rejection as rejection:
@@ -75,7 +75,7 @@ class Tuning:
         deadline -= min((CONTESTS + 1) * 2 * self.trial_seconds, (deadline - began) / 2)
         points = [
             point
-            for point in dict.fromkeys([start] if start else [self.space.usual, incumbent])
+            for point in dict.fromkeys([start] if start else [self.space.default, incumbent])
             if point not in self.search.scores
         ]
         while True:

@@ -85,7 +85,7 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
   const int size = block.out.element_size;
   // The tiles' heights differ by at most one row, because a short leftover tile would be bound by loading its
   // weights.
-  const std::int64_t tiles = x.count <= plain_.tallest_tile ? 1 : parts_in(x.count, tile_rows());
+  const std::int64_t tiles = x.count <= plain_.max_tile_rows ? 1 : parts_in(x.count, tile_rows());
   const std::int64_t height = x.count / tiles;
   const std::int64_t rows_in_tall_tiles = x.count % tiles * (height + 1);
 

@@ -36,7 +36,7 @@ class TiledGemm {
 
   /// The default tile height. Taller tiles are narrower, and are faster only when one tile covers all the
   /// rows.
-  [[nodiscard]] std::int64_t tile_rows() const { return plain_.usual_tile; }
+  [[nodiscard]] std::int64_t tile_rows() const { return plain_.tile_rows; }
 
   /// Makes later GEMMs visit their columns in the opposite order, so that they start with the weights that
   /// are still in cache.
