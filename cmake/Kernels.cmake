@@ -10,7 +10,7 @@ if(NOT RAGLAN_PORTABLE)
   set(RAGLAN_ISAS host)
 endif()
 
-# Checks the tuning database, and lays the user's over it.
+# Checks the tuning databases, and merges the user's over Raglan's own.
 set(RAGLAN_MERGED_TUNING "${RAGLAN_GENERATED}/merged.knobs")
 function(raglan_merge_tuning)
   set(databases "${PROJECT_SOURCE_DIR}/schedules/tuning.ini")
@@ -38,8 +38,9 @@ function(raglan_merge_tuning)
   set_property(TARGET raglan_tuning PROPERTY RAGLAN_DATABASES ${databases})
 endfunction()
 
-# Has `generator` make `outputs` for the `device`, cpu or gpu, with the flags that follow. They depend only on the knobs
-# that this kernel reads. Those that its caller reads are the objects of raglan_knobs_KERNEL.
+# Runs `generator` with the remaining arguments to make `outputs` for `device`, which is cpu or gpu. The
+# outputs depend only on the knobs that this kernel reads. The knobs that the host reads are compiled
+# separately, as raglan_knobs_KERNEL.
 function(raglan_compile_kernel generator kernel device outputs)
   set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
   set(command ${generator} ${kernel} "${RAGLAN_GENERATED}/kernels" "--tuning=${RAGLAN_MERGED_TUNING}" ${ARGN})
@@ -101,14 +102,14 @@ function(raglan_add_kernels path)
       raglan_compile_kernel(${generator} ${kernel} gpu "${stem}.gpu.o;${stem}.h" --gpu-host=${RAGLAN_BASE_ISA} --header=gpu)
       add_custom_target(raglan_kernel_${kernel} DEPENDS "${stem}.gpu.o" "${stem}.h")
     else()
-      set(sides cpu)
+      set(backends cpu)
       if(kernel IN_LIST arg_KERNELS)
-        set(sides both)
+        set(backends both)
         raglan_compile_kernel(${generator} ${kernel} gpu "${stem}.gpu.o" --gpu-host=${RAGLAN_BASE_ISA})
         add_custom_target(raglan_gpu_kernel_${kernel} DEPENDS "${stem}.gpu.o")
       endif()
       list(TRANSFORM isas REPLACE "(.+)" "${stem}.\\1.o" OUTPUT_VARIABLE objects)
-      raglan_compile_kernel(${generator} ${kernel} cpu "${objects};${stem}.h" ${flags} --header=${sides})
+      raglan_compile_kernel(${generator} ${kernel} cpu "${objects};${stem}.h" ${flags} --header=${backends})
       add_custom_target(raglan_kernel_${kernel} DEPENDS ${objects} "${stem}.h")
       list(JOIN isas "\", \"" names)
       set_property(GLOBAL APPEND PROPERTY RAGLAN_KERNEL_ISAS "\"${kernel}\": [\"${names}\"]")

@@ -54,7 +54,7 @@ void autoschedule(Scheduling& scheduling, const std::string& symbol, const Compi
   const Sizes sizes = sizes_of(symbol, options.estimates);
   if (sizes.empty()) return;
   Halide::load_plugin(options.autoscheduler);
-  scheduling.instead = [sizes, target = scheduling.target](const Halide::Pipeline& pipeline) {
+  scheduling.autoschedule_with = [sizes, target = scheduling.target](const Halide::Pipeline& pipeline) {
     use_plain_conditions(pipeline);
     set_estimates(pipeline, sizes);
     pipeline.apply_autoscheduler(target, {"Adams2019", {{"parallelism", "1"}}});

@@ -16,7 +16,8 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-/// Halide warns that float16 is emulated even where it only converts, with the CPU's own instructions.
+/// Hides Halide's warning that float16 is emulated. Halide gives it even for a kernel that only converts
+/// float16, with the CPU's own instructions.
 class QuietAboutFloat16 : public Halide::CompileTimeErrorReporter {
   void warning(const char* message) override {
     if (std::strstr(message, "float16 type operation is emulated") == nullptr) std::cerr << message;
@@ -32,7 +33,7 @@ Halide::Module lower(const Kernel::Variant& variant, const std::string& symbol, 
   redirect_failed_assertions(module);
   for (ir::LoweredFunc& function : module.functions()) {
     function.linkage = Halide::LinkageType::External;  // No argv wrapper and no metadata.
-    if (options.noting) record_argument_sizes(function);
+    if (options.record_sizes) record_argument_sizes(function);
   }
   return module;
 }
@@ -45,7 +46,7 @@ bool is_wanted(const Kernel::Variant& variant, const std::string& isa, const Com
 }
 
 std::string symbol_for(const Kernel& kernel, const Kernel::Variant& variant) {
-  std::string symbol = "raglankernel_" + kernel.name;  // "raglan_" is the C interface's.
+  std::string symbol = "raglankernel_" + kernel.name;  // The prefix "raglan_" belongs to the C interface.
   for (const Key& key : variant.keys) symbol += "_" + key.name;
   return symbol;
 }
@@ -79,7 +80,7 @@ ir::LoweredArgument scalar_parameter(const std::string& name, const Halide::Type
   return {name, Halide::Argument::InputScalar, type, 0, {}};
 }
 
-/// The one function that the host calls: `raglankernel_launch_NAME(launch, variant, arguments...)`.
+/// Makes the one function that the host calls: `raglankernel_launch_NAME(launch, variant, arguments...)`.
 ir::LoweredFunc dispatcher(const Kernel& kernel, const std::vector<ir::LoweredFunc>& launchers) {
   std::vector<ir::LoweredArgument> parameters = launchers[0].args;
   std::vector<Halide::Expr> arguments;

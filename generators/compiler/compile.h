@@ -4,7 +4,8 @@
 
 namespace raglan::gen {
 
-/// Writes NAME.ISA.o for each instruction set; or NAME.gpu.o, with a copy of its PTX in NAME.gpu/.
+/// Writes NAME.ISA.o for each instruction set. For the GPU it writes NAME.gpu.o, and a copy of the PTX in
+/// NAME.gpu/.
 void compile(const Kernel& kernel, const CompileOptions& options);
 
 }  // namespace raglan::gen

@@ -19,8 +19,9 @@ std::string parameter_name(const Kernel& kernel, const std::string& name) {
   const std::size_t dot = name.find('.');
   if (dot == std::string::npos) return name.substr(0, name.find('$'));
   const std::size_t part = std::stoul(name.substr(dot + 1));
-  if (part >= kernel.outputs.size())
+  if (part >= kernel.outputs.size()) {
     throw std::logic_error(format("$ needs a name for each of its outputs", kernel.name));
+  }
   return kernel.outputs[part];
 }
 
@@ -57,25 +58,26 @@ std::string Header::args_struct() const {
   return code.line("};").text();
 }
 
-std::string Header::choice_of(std::size_t variant, Sides sides) const {
+std::string Header::selection_code(std::size_t variant, Backends backends) const {
   std::string on_gpu = format("gpu::Kernel<$>{$, $}", args_type(), gpu_symbol(kernel_), variant);
-  if (sides == Sides::gpu) return format("return $;", on_gpu);
+  if (backends == Backends::gpu) return format("return $;", on_gpu);
   const std::string on_cpu = format("best_of<Kernel<$>>(builds, $ + $)", args_type(), knobs_symbol(kernel_),
                                     variant * builds_[variant].size());
-  return format("static constexpr Build<Kernel<$>> builds[] = {$};\n      return $;", args_type(),
-                join(builds_[variant]),
-                sides == Sides::cpu ? on_cpu : format("DeviceKernel<$>{$, $}", args_type(), on_cpu, on_gpu));
+  return format(
+      "static constexpr Build<Kernel<$>> builds[] = {$};\n      return $;", args_type(),
+      join(builds_[variant]),
+      backends == Backends::cpu ? on_cpu : format("DeviceKernel<$>{$, $}", args_type(), on_cpu, on_gpu));
 }
 
-std::string Header::text(Sides sides) const {
+std::string Header::text(Backends backends) const {
   const bool has_own_args = kernel_.arguments_of.empty();
   Code code;
   code.line("// Generated with the kernel. Do not edit.\n#pragma once\n");
   code.line(R"(#include "$.h")",
             has_own_args ? "runtime/dispatch/kernel" : "kernels/" + kernel_.arguments_of);
   code.line("\nextern \"C\" {\n$", declarations_);
-  if (sides != Sides::gpu) code.line("extern $;", knobs_declaration(kernel_));
-  if (sides != Sides::cpu) {
+  if (backends != Backends::gpu) code.line("extern $;", knobs_declaration(kernel_));
+  if (backends != Backends::cpu) {
     code.line("[[gnu::weak]] int $(raglan::gpu::Launch* launch, int variant, $);", gpu_symbol(kernel_),
               join(parameters_));
   }
@@ -92,7 +94,7 @@ std::string Header::text(Sides sides) const {
             join(names));
   for (std::size_t i = 0; i < builds_.size(); ++i) {
     code.line("    case variant_number($): {\n      $\n    }",
-              join(kernel_.variants[i].keys, ", ", &Key::value), choice_of(i, sides));
+              join(kernel_.variants[i].keys, ", ", &Key::value), selection_code(i, backends));
   }
   code.line("    default: refuse_missing_variant(\"$\");\n  }\n}\n", kernel_.name);
   return code.line("}  // namespace kernels\n}  // namespace raglan").text();

@@ -7,6 +7,7 @@
 #include "generators/compiler/compile.h"
 #include "generators/compiler/knob_files.h"
 #include "generators/compiler/select_knobs.h"
+#include "generators/interface/text/text.h"
 
 namespace raglan::gen {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 constexpr const char* usage =
     "usage: GENERATOR KERNEL FOLDER (--isa=NAME... | --gpu-host=ISA) [--tuning=FILE] [--select] "
     "[--header=cpu|gpu|both]"
-    " [--checked | --tsan] [--listing] [--only=ENTRY [--noting | --autoscheduler=PLUGIN --estimates=FILE]]";
+    " [--checked | --tsan] [--listing] [--only=ENTRY [--record-sizes | --autoscheduler=PLUGIN "
+    "--estimates=FILE]]";
 
 void run(const std::vector<std::string>& words) {
   if (words.size() < 3) throw std::invalid_argument(usage);
@@ -28,14 +30,16 @@ void run(const std::vector<std::string>& words) {
       {"--tuning", [&](Value path) { options.tuning = read_knob_file(path); }},
       {"--select", [&](Value) { selects = true; }},
       {"--header",
-       [&](Value sides) {
-         options.header = sides == "cpu" ? Sides::cpu : sides == "gpu" ? Sides::gpu : Sides::both;
+       [&](Value backends) {
+         options.header = backends == "cpu"   ? Backends::cpu
+                          : backends == "gpu" ? Backends::gpu
+                                              : Backends::both;
        }},
       {"--checked", [&](Value) { options.checked = true; }},
       {"--tsan", [&](Value) { options.tsan = true; }},
       {"--listing", [&](Value) { options.listing = true; }},
       {"--only", [&](Value entry) { options.only = entry; }},
-      {"--noting", [&](Value) { options.noting = true; }},
+      {"--record-sizes", [&](Value) { options.record_sizes = true; }},
       {"--autoscheduler", [&](Value path) { options.autoscheduler = path; }},
       {"--estimates", [&](Value path) { options.estimates = path; }}};
   for (const std::string& word : std::span(words).subspan(2)) {
@@ -46,7 +50,7 @@ void run(const std::vector<std::string>& words) {
   }
   const std::vector<Kernel> all = kernels();
   const auto kernel = std::ranges::find(all, words[0], &Kernel::name);
-  if (kernel == all.end()) throw std::invalid_argument("this generator has no kernel " + words[0]);
+  if (kernel == all.end()) throw std::invalid_argument(format("this generator has no kernel $", words[0]));
   (selects ? select_knobs : compile)(*kernel, options);
 }
 

@@ -7,8 +7,9 @@ namespace {
 
 using Halide::Target;
 
-/// What the tuning database calls it, so that "host" shares the entries of its instruction set.
-std::string tuned_name(const Target& target) {
+/// Returns the target's name in the tuning database. "host" thereby shares the entries of its instruction
+/// set.
+std::string tuning_target_name(const Target& target) {
   if (target.has_gpu_feature()) return "gpu";
   if (target.arch == Target::ARM) return "neon";
   if (target.natural_vector_size<float>() == 16) return "avx512";
@@ -25,12 +26,13 @@ Target CompileOptions::target_for(const std::string& isa) const {
       {"avx512", "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake"},
       {"neon", "arm-64-linux"}};
   std::vector<std::string> features = split(isa, '+');
-  if (!machines.contains(features[0])) throw std::invalid_argument("unknown instruction set " + isa);
+  if (!machines.contains(features[0])) throw std::invalid_argument(format("unknown instruction set $", isa));
   features[0] = machines.at(features[0]);
   // CPU kernels are serial and never allocate, and the host has checked their arguments. With the assertions
-  // off they call nothing in Halide's runtime, so none is linked and none can clash with an application's.
+  // off they call nothing in Halide's runtime, so that runtime is not linked and cannot clash with an
+  // application's own copy.
   Target target(join(features, "-") + "-no_runtime-no_bounds_query-large_buffers-strict_float");
-  // An autoscheduler's kernels may allocate, and may refuse a shape, which their assertions then say.
+  // An autoscheduler's kernels need the runtime: they may allocate, and their assertions may refuse a shape.
   if (!autoscheduler.empty()) return target.without_feature(Target::NoRuntime);
   target.set_feature(checked ? Target::CheckUnsafePromises : Target::NoAsserts);
   target.set_feature(Target::ASAN, checked);
@@ -39,13 +41,14 @@ Target CompileOptions::target_for(const std::string& isa) const {
 }
 
 Scheduling CompileOptions::scheduling_of(const Kernel::Variant& variant, const std::string& isa) const {
-  // Both back ends come from one lowering. This is the one whose runtime costs Halide nothing to prepare.
+  // PTX and OpenCL C both come from one lowering. It targets OpenCL, because that runtime costs Halide
+  // nothing to prepare.
   const Target target =
       isa.empty() ? target_for(gpu_host).with_feature(Target::OpenCL).with_feature(Target::CLDoubles)
                   : target_for(isa);
   const auto dtype = std::ranges::find_if(
       variant.keys, [](const Key& key) { return key.type == "DType" || key.type == "int"; });
-  return {target, {tuning, dtype != variant.keys.end() ? dtype->name : "any", tuned_name(target)}};
+  return {target, {tuning, dtype != variant.keys.end() ? dtype->name : "any", tuning_target_name(target)}};
 }
 
 }  // namespace raglan::gen

@@ -11,21 +11,22 @@ namespace raglan::gen {
 
 struct CompileOptions {
   std::filesystem::path folder;
-  /// Best first. Each is "avx512", "avx2", "sse41", "neon" or "host", perhaps with extensions:
-  /// "avx2+avxvnni".
+  /// The instruction sets to compile for, best first. Each is "avx512", "avx2", "sse41", "neon" or "host",
+  /// and may have extensions, as in "avx2+avxvnni".
   std::vector<std::string> isas;
-  std::string gpu_host;  ///< In place of those: compile for the GPU, and launch from this.
-  std::optional<Sides> header;
+  /// If this is set, the kernel is compiled for the GPU, and its launcher for this instruction set.
+  std::string gpu_host;
+  std::optional<Backends> header;
   tuning::Database tuning;
   bool checked = false;  ///< Keep Halide's assertions, check the promises about indices, and add ASan.
   bool tsan = false;     ///< Add TSan.
   bool listing = false;  ///< Also write the lowered statements and the assembly.
 
-  // For the tuner.
-  std::string only;                 ///< Compile just the CPU variants that this entry is for.
-  bool noting = false;              ///< Make them report their arguments.
-  std::string autoscheduler;        ///< A plugin, to schedule them in place of Raglan.
-  std::filesystem::path estimates;  ///< What they reported.
+  // Only the tuner uses the options below.
+  std::string only;                 ///< Compile only the CPU variants that use this tuning entry.
+  bool record_sizes = false;        ///< Make the kernels record the sizes of their arguments.
+  std::string autoscheduler;        ///< A plugin that schedules the kernels in place of Raglan.
+  std::filesystem::path estimates;  ///< The recorded sizes, for that plugin.
 
   [[nodiscard]] Halide::Target target_for(const std::string& isa) const;
   /// `isa` is empty for the GPU.

@@ -19,8 +19,8 @@ maths::Ratio gate_ratio(const Expr& which, const Expr& x) {
     return select(is_activation(which, "sigmoid"), of_sigmoid, is_activation(which, "tanh"), of_tanh,
                   otherwise);
   };
-  return {pick(sigmoid.above, tanh.above, rectify(which, x)),
-          pick(sigmoid.below, tanh.below, literal(x.type(), 1))};
+  return {pick(sigmoid.numerator, tanh.numerator, rectify(which, x)),
+          pick(sigmoid.denominator, tanh.denominator, literal(x.type(), 1))};
 }
 
 Expr activate_gate(const Expr& which, const Expr& x) {

@@ -1,5 +1,5 @@
-// An activation that the host picks. `which` is the number of a `raglan::Activation`; where a schedule
-// specializes on it, the others' code goes.
+// Activations that the host selects at run time. `which` is the number of a `raglan::Activation`. If a
+// schedule specializes on it, the code for the other activations is dropped.
 #pragma once
 
 #include <Halide.h>
@@ -12,12 +12,13 @@ namespace raglan::gen {
 
 Halide::Expr is_activation(const Halide::Expr& which, const std::string& name);
 
-/// Any of a `raglan::GateActivation`, whose numbers are the same.
+/// These two apply a `raglan::GateActivation`, which is numbered like `raglan::Activation`.
 Halide::Expr activate_gate(const Halide::Expr& which, const Halide::Expr& x);
 maths::Ratio gate_ratio(const Halide::Expr& which, const Halide::Expr& x);
+/// Applies any activation.
 Halide::Expr activate(const Halide::Expr& which, const Halide::Expr& x);
 
-/// The same in one instruction, for `identity` and `relu` only.
+/// Applies `identity` or `relu`, in one instruction.
 Halide::Expr rectify(const Halide::Expr& which, const Halide::Expr& x);
 
 }  // namespace raglan::gen

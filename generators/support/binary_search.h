@@ -4,8 +4,8 @@
 
 namespace raglan::gen {
 
-/// Defines `found(row)` as the last index up to `last` at which a sorted list is at most `value`, or 0. The
-/// search takes the same steps for every row, so rows can share a vector.
+/// Defines `found(row)` as the last index, up to `last`, at which the sorted `list` is at most `value`, or as
+/// 0 if there is none. Every row takes the same number of steps, so the search vectorizes across rows.
 void find_last_at_most(Halide::Func& found, const Halide::Var& row, const Halide::Expr& last,
                        const auto& list, const Halide::Expr& value) {
   const Halide::Expr bits = 32 - count_leading_zeros(last);

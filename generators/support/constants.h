@@ -1,4 +1,5 @@
-// What the host must know about every family's kernels. A family's own constants are in its folder.
+// Constants that the kernels of every family share with the host code. A family's own constants are in its
+// folder.
 #pragma once
 
 namespace raglan {

@@ -1,5 +1,5 @@
 // A kernel is one name with many compiled variants. Its generator file lists them, and the build turns the
-// list into a function in "kernels/NAME.h" that takes the variant's keys and gives the code to run.
+// list into a function in "kernels/NAME.h", which takes a variant's keys and returns the code to run.
 #pragma once
 
 #include <Halide.h>
@@ -38,18 +38,20 @@ inline Key key_of(DType dtype) { return {"DType", std::string(name_of(dtype)), s
 inline constexpr std::array element_sizes{1, 2, 4, 8};
 inline Key key_of(int bytes) { return {"int", std::to_string(8 * bytes) + "bit", bytes}; }
 
-/// What a variant is scheduled by.
+/// What is needed to schedule one variant.
 struct Scheduling {
   Halide::Target target;
   tuning::Knobs knobs;
-  std::function<void(Halide::Pipeline)> instead{};  ///< Takes the place of Raglan's own schedule.
+  /// If set, this schedules the pipeline in place of Raglan's own schedule.
+  std::function<void(Halide::Pipeline)> autoschedule_with{};
 };
 
 /// The base of Raglan's generators. They take their variant as constructor arguments.
 template <class Self>
 class KernelGenerator : public Halide::Generator<Self> {
  public:
-  /// Goes only as far as the schedule, which is quick, and shows which knobs it reads.
+  /// Builds and schedules the pipeline without lowering it. That is quick, and shows which knobs the schedule
+  /// reads.
   void read_knobs(Scheduling& scheduling) {
     begin("unlowered", scheduling);
     this->build_pipeline();
@@ -65,7 +67,8 @@ class KernelGenerator : public Halide::Generator<Self> {
  protected:
   [[nodiscard]] bool is_for_gpu() const { return this->get_target().has_gpu_feature(); }
 
-  /// The dimensions of a kernel that takes any strides. Each one more saves the GPU launches.
+  /// Returns the dimensions of a kernel that takes any strides. A GPU has more of them, since each one saves
+  /// launches.
   [[nodiscard]] std::vector<Halide::Var> strided_position() const {
     std::vector<Halide::Var> position{Halide::Var("column"), Halide::Var("row")};
     if (is_for_gpu()) position.resize(gpu_rank);
@@ -80,8 +83,8 @@ class KernelGenerator : public Halide::Generator<Self> {
   void apply_schedule(auto stages) {
     schedules::Scheduler scheduler{this->get_target(), scheduling_->knobs, this->get_pipeline()};
     keep_tuple_updates_whole(scheduler.pipeline);
-    if (scheduling_->instead) {
-      scheduling_->instead(scheduler.pipeline);
+    if (scheduling_->autoschedule_with) {
+      scheduling_->autoschedule_with(scheduler.pipeline);
       return;
     }
     add_ragged_loop_pass(scheduler.pipeline);
@@ -129,7 +132,7 @@ struct Kernel {
                         }});
   }
 
-  /// The usual case: the generator's arguments are the keys.
+  /// Adds a variant whose keys are the generator's arguments, as is most often the case.
   template <class Generator>
   void add(const auto&... keys) {
     add_as<Generator>({key_of(keys)...}, keys...);
@@ -138,7 +141,8 @@ struct Kernel {
   std::string name;
   /// The names that the host gives the parts of an output that is a tuple.
   std::vector<std::string> outputs{};
-  /// Another kernel with the same arguments. The two then have one type, so the host can choose between them.
+  /// The name of another kernel with the same arguments. The two then have one C++ type, so the host can
+  /// choose between them at run time.
   std::string arguments_of{};
   std::vector<Variant> variants{};
 };
@@ -146,25 +150,25 @@ struct Kernel {
 /// Each generator file defines this.
 std::vector<Kernel> kernels();
 
-/// Says that every index of these buffers starts at 0, which saves arithmetic in each call.
+/// Declares that every dimension of these buffers starts at 0, which saves arithmetic in each call.
 void start_at_zero(auto&&... buffers) {
-  const auto anchor = [](auto& buffer) {
+  const auto set_mins = [](auto& buffer) {
     for (int d = 0; d < buffer.dimensions(); ++d) buffer.dim(d).set_min(0);
   };
-  (anchor(buffers), ...);
+  (set_mins(buffers), ...);
 }
 
-/// A stage's values, even if there is only one.
+/// Returns a stage's values as a tuple, even if there is only one.
 inline Halide::Tuple values_of(const Halide::FuncRef& stage) {
   return stage.size() == 1 ? Halide::Tuple(Halide::Expr(stage)) : Halide::Tuple(stage);
 }
 
-/// Halide otherwise takes a row to be dense.
+/// Lets dimension 0 have any stride. By default Halide assumes that it is dense.
 void allow_any_stride(auto&... buffers) { (buffers.dim(0).set_stride(Halide::Expr()), ...); }
 
-/// `index`, where the host has made sure that `count` indices from it on are inside dimension `d` of
-/// `buffer`. Promise the start of a window and then add the lane: a promise about each lane makes the loads
-/// scalar.
+/// Returns `index`, with a promise that `count` indices from it on are inside dimension `d` of `buffer`. The
+/// host must make sure of that. For a vector, promise its first index and then add the lane, because a
+/// promise about each lane makes the loads scalar.
 Halide::Expr inside(const auto& buffer, int d, const Halide::Expr& index, int count = 1) {
   return Halide::unsafe_promise_clamped(index, buffer.dim(d).min(), buffer.dim(d).max() - (count - 1));
 }

@@ -57,20 +57,21 @@ struct SplitExp {
 
 Expr like(const Expr& x, double value) { return literal(x.type(), value); }
 
-// With the bound first, each of these is one instruction, and it keeps a NaN.
+// With the bound as the first operand, each of these is one instruction, and passes a NaN through.
 Expr at_least(double low, const Expr& x) { return select(like(x, low) > x, like(x, low), x); }
 Expr at_most(double high, const Expr& x) { return select(like(x, high) < x, like(x, high), x); }
 
-/// `result`, or a NaN where `x` is one. Setting every bit is cheaper than a blend.
-Expr or_nan_of(const Expr& x, const Expr& result) {
+/// Returns `result`, or NaN where `x` is NaN. Setting every bit is cheaper than a blend.
+Expr propagate_nan(const Expr& x, const Expr& result) {
   const Halide::Type word = Halide::UInt(x.type().bits());
   return reinterpret(x.type(), reinterpret(word, result) | select(is_nan(x), word.max(), word.min()));
 }
 
 bool is_double(const Expr& x) { return x.type().bits() == 64; }
 
-/// exp(`factor` x) 2^`scale_bits` as exp(`factor` `rest`) `power`, in few instructions. The factor is a power
-/// of two or its negative, and goes into the constants. The power may be infinite, but not subnormal.
+/// Splits exp(`factor` x) * 2^`scale_bits` into exp(`factor` `rest`) * `power`, in few instructions. `factor`
+/// is a power of two or the negative of one, and is folded into the constants. `power` may be infinite, but
+/// not subnormal.
 struct FusedSplitExp {
   FusedSplitExp(const Expr& x, int scale_bits, double factor = 1) : factor(factor) {
     const int fraction_bits = is_double(x) ? 52 : 23;
@@ -81,7 +82,7 @@ struct FusedSplitExp {
     rest = multiply_add(minus_n, like(x, (is_double(x) ? ln2_high_64 : ln2_high) / factor), x) +
            minus_n * like(x, (is_double(x) ? ln2_low_64 : ln2_low) / factor);
     if (!is_double(x)) {
-      // The nearest float to ln 2 is so near that one fused step is enough.
+      // The nearest float32 to ln 2 is so close to it that one fused step is enough.
       rest = select(has_multiply_add(), multiply_add(minus_n, like(x, std::numbers::ln2 / factor), x), rest);
     }
     power = reinterpret(x.type(), reinterpret(Halide::UInt(x.type().bits()), shifted) << fraction_bits);
@@ -110,8 +111,9 @@ struct FusedSplitExp {
   Expr power;
 };
 
-/// Powers of t that meet `function` at Chebyshev's points in -1..1, which is near to the best fit.
-std::vector<long double> interpolated(const auto& function, int count) {
+/// Returns the coefficients of the polynomial that interpolates `function` at `count` Chebyshev nodes in
+/// -1..1. That is close to the minimax fit.
+std::vector<long double> chebyshev_fit(const auto& function, int count) {
   std::vector<long double> points;
   std::vector<long double> differences;
   for (int i = 0; i < count; ++i) {
@@ -129,11 +131,11 @@ std::vector<long double> interpolated(const auto& function, int count) {
   return powers;
 }
 
-/// The chance that a standard normal number is above `a`, which is not negative. Over exp(-a^2 / 2) it is
-/// nearly a multiple of s = 1 / (a + 4), and a polynomial in s does the rest.
+/// Returns the probability that a standard normal number is above `a`, which must not be negative. Divided by
+/// exp(-a^2 / 2), it is nearly proportional to s = 1 / (a + 4), so a polynomial in s corrects the rest.
 Expr normal_tail(const Expr& a) {
   constexpr double shift = 4;
-  const double last = is_double(a) ? 38 : 14;  // From there on it is 0.
+  const double last = is_double(a) ? 38 : 14;  // Beyond this the result is 0.
   const double middle = (1 / shift + 1 / (last + shift)) / 2;
   const double radius = 1 / shift - middle;
   const auto exact = [&](long double t) {
@@ -144,7 +146,7 @@ Expr normal_tail(const Expr& a) {
   const Expr near = at_most(last, a);
   const Expr s = like(a, 1) / (near + like(a, shift));
   const Expr from_middle = s - like(a, middle);
-  const std::vector<long double> powers = interpolated(exact, is_double(a) ? 21 : 9);
+  const std::vector<long double> powers = chebyshev_fit(exact, is_double(a) ? 21 : 9);
   const auto term = [&](int i) { return like(a, static_cast<double>(powers[i] / std::pow(radius, i))); };
   int i = static_cast<int>(powers.size()) - 1;
   Expr sum = term(i);
@@ -156,11 +158,11 @@ Expr normal_tail(const Expr& a) {
 }  // namespace
 
 Expr max(const Expr& a, const Expr& b) {
-  return a.type().is_float() ? or_nan_of(b, select(b > a, b, a)) : Halide::max(a, b);
+  return a.type().is_float() ? propagate_nan(b, select(b > a, b, a)) : Halide::max(a, b);
 }
 
 Expr min(const Expr& a, const Expr& b) {
-  return a.type().is_float() ? or_nan_of(b, select(b < a, b, a)) : Halide::min(a, b);
+  return a.type().is_float() ? propagate_nan(b, select(b < a, b, a)) : Halide::min(a, b);
 }
 
 Expr exp(const Expr& x) {
@@ -198,9 +200,9 @@ Expr log(const Expr& x) {
   const Expr bits = reinterpret<std::uint32_t>(select(subnormal, x * 0x1p23F, x));
   // x = (1 + f) 2^n, with 1 + f between the square roots of 1/2 and 2.
   constexpr int root_half = 0x3f3504f3;
-  const Expr above = reinterpret<int>(bits - root_half);
-  const Expr n = Halide::cast<float>((above >> 23) - select(subnormal, 23, 0));
-  const Expr f = reinterpret<float>((above & 0x7fffff) + root_half) - 1.0F;
+  const Expr offset_bits = reinterpret<int>(bits - root_half);
+  const Expr n = Halide::cast<float>((offset_bits >> 23) - select(subnormal, 23, 0));
+  const Expr f = reinterpret<float>((offset_bits & 0x7fffff) + root_half) - 1.0F;
   const Expr curve = polynomial(f, {-0.49999988F, 0.33333325F, -0.2500161F, 0.20002013F, -0.1660843F,
                                     0.14180596F, -0.132475F, 0.12914729F, -0.0762317F});
   const Expr finite = (f + (f * f * curve + n * ln2_low)) + n * ln2_high;
@@ -219,7 +221,7 @@ Expr tanh(const Expr& x) {
 }
 
 Expr sigmoid(const Expr& x) {
-  // The exponential of a number that is not positive cannot overflow, and keeps the tiny results.
+  // exp(-|x|) cannot overflow, and it preserves tiny results.
   const Expr one = literal(x.type(), 1);
   const Expr e = maths::exp(copy_sign(x, -one));
   return select(x < 0, e, one) / (one + e);
@@ -238,7 +240,7 @@ Ratio quick_tanh(const Expr& x) {
   return {growth, growth + like(x, 2)};
 }
 
-// Taylor's series, cut where the rest is under half an ulp of 1.
+// These are Taylor series, truncated where the remainder is under half an ulp of 1.
 Expr sin_near_zero(const Expr& x) {
   if (is_double(x)) return Halide::sin(x);
   return x * polynomial(x * x, {1, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800});

@@ -11,7 +11,8 @@ namespace {
 using namespace Halide;
 using namespace Halide::ConciseCasts;
 
-/// Rounds to nearest, ties to even. Adding would carry a NaN into infinity or the sign, so it is kept apart.
+/// Rounds to nearest, with ties to even. NaN is handled separately, because the addition could carry it into
+/// infinity or into the sign bit.
 Expr to_bfloat16(const Expr& value) {
   const Expr bits = reinterpret<std::uint32_t>(value);
   return u16(select(is_nan(value), bits | 0x400000, bits + 0x7fff + ((bits >> 16) & 1)) >> 16);

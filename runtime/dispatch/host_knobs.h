@@ -4,16 +4,16 @@
 
 namespace raglan {
 
-/// The knobs of a schedule that its caller obeys. They are data beside the kernel, so that tuning them
-/// recompiles no host code. One that the schedule does not have is 0.
+/// The knobs of a schedule that the host code reads. They are stored as data beside the kernel, so tuning
+/// them recompiles no host code. A knob that the schedule lacks is 0.
 struct HostKnobs {
   std::int16_t task_kib;
   std::int16_t streamed_mib;
-  std::int16_t max_tile_rows, tile_rows;  ///< In rows.
+  std::int16_t max_tile_rows, tile_rows;  ///< The heights of GEMM tiles.
 
-  /// How much to read and write in one thread's task.
+  /// How many bytes one thread's task should read and write.
   [[nodiscard]] std::int64_t task_bytes() const { return std::int64_t{task_kib} << 10; }
-  /// A result this large is stored past the cache.
+  /// A result of at least this size is written with non-temporal stores.
   [[nodiscard]] std::int64_t streamed_bytes() const { return std::int64_t{streamed_mib} << 20; }
 };
 

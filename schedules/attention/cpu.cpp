@@ -9,12 +9,13 @@ using Halide::Func;
 using Halide::MemoryType;
 using Halide::Stage;
 
-/// A panel's scores and weights stay in L1. The dots of a few keys stay in registers, each term a broadcast.
+/// A panel's scores and weights stay in L1. The dot products for a few keys stay in registers, and each
+/// element of a key is broadcast.
 void schedule_weights(AttentionStages& stages, int lanes, int keys) {
   const auto across_lanes = [&](Stage stage) {
     stage.vectorize(stages.lane, lanes).unroll(stages.lane).never_partition_all();
   };
-  for (Func stage : {stages.scores, stages.peak, stages.weights, stages.sum, stages.factor}) {
+  for (Func stage : {stages.scores, stages.row_max, stages.weights, stages.sum, stages.factor}) {
     stage.compute_at(stages.out, stages.each.z)
         .store_in(MemoryType::Stack)
         .bound(stages.lane, 0, stages.panel_lanes);
@@ -34,14 +35,15 @@ void schedule_weights(AttentionStages& stages, int lanes, int keys) {
       stages.dots.update().reorder(stages.lane, stages.key, stages.dots.rvars()[0]).unroll(stages.key));
 }
 
-/// A band of columns stays in registers for a group of queries. The last band overlaps the one before.
+/// For a group of queries, a band of output columns stays in registers. The last band overlaps the one
+/// before.
 void schedule_values(AttentionStages& stages, int lanes, int widest) {
-  const auto [column, member] = std::pair(stages.column, stages.member);
+  const auto [column, in_group] = std::pair(stages.column, stages.in_group);
   const Halide::Var band("band");
   const Halide::Expr width = stages.out.output_buffers()[0].width();
   Func values = stages.values;
-  values.compute_at(stages.out, band).store_in(MemoryType::Stack).bound(member, 0, stages.group_size);
-  for (const int update : {0, 1}) values.update(update).reorder(column, member, values.rvars(update)[0]);
+  values.compute_at(stages.out, band).store_in(MemoryType::Stack).bound(in_group, 0, stages.group_size);
+  for (const int update : {0, 1}) values.update(update).reorder(column, in_group, values.rvars(update)[0]);
   for (int columns = widest; columns >= 1; columns = columns == 8 ? 1 : columns / 2) {
     const auto version = [&](Stage stage) {
       return columns > 1 ? stage.specialize(width >= columns) : stage;
@@ -50,8 +52,8 @@ void schedule_values(AttentionStages& stages, int lanes, int widest) {
     split_with_overlap(storing, column, band, columns)
         .reorder(column, stages.each.x, band, stages.each.y, stages.each.z, stages.head)
         .unroll(stages.each.x);
-    for (Stage stage : {storing, version(values).unroll(member), version(values.update(0)).unroll(member),
-                        version(values.update(1)).unroll(member)}) {
+    for (Stage stage : {storing, version(values).unroll(in_group), version(values.update(0)).unroll(in_group),
+                        version(values.update(1)).unroll(in_group)}) {
       if (columns > 1) stage.vectorize(column, std::min(lanes, columns)).unroll(column);
       stage.never_partition_all();
     }

@@ -9,11 +9,11 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-// A warp goes across keys, and then across columns, and each thread has four queries. So a query's terms and
-// weights are broadcasts, and a row of values is read side by side.
+// The threads of a warp take different keys, and later different columns, and each thread has four queries.
+// So a query's features and weights are broadcast, and the loads from a row of values are coalesced.
 void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
   constexpr int warp = 32;
-  constexpr int queries_each = 4;
+  constexpr int queries_per_thread = 4;
   const auto [key, column, query] = std::tuple(stages.key, stages.column, stages.query);
   const Var x("x");
   const Var y("y");
@@ -23,18 +23,18 @@ void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
   Stage storing = stages.out.update().allow_race_conditions();
   storing.split(column, band, column, 2 * warp, TailStrategy::GuardWithIf)
       .split(column, column, x, warp, TailStrategy::GuardWithIf)
-      .split(stages.each.x, storing_y, stages.each.x, queries_each)
+      .split(stages.each.x, storing_y, stages.each.x, queries_per_thread)
       .reorder(column, stages.each.x, x, storing_y, band, stages.head, stages.each.y)
       .gpu_threads(x, storing_y)
       .never_partition_all();
-  block_per_point(storing, {band, stages.head, stages.each.y}, {warp, stages.queries / queries_each, 1},
+  block_per_point(storing, {band, stages.head, stages.each.y}, {warp, stages.queries / queries_per_thread, 1},
                   scheduler);
 
   const auto among_threads = [&](Stage stage, const Var& across, const Loops& outer = {}) {
     Loops order{across, query, stages.block, stages.head, x, y};
     order.insert(order.end(), outer.begin(), outer.end());
     stage.split(across, x, across, 2, TailStrategy::RoundUp)
-        .split(query, y, query, queries_each, TailStrategy::RoundUp)
+        .split(query, y, query, queries_per_thread, TailStrategy::RoundUp)
         .reorder(order)
         .unroll(across)
         .unroll(query)
@@ -51,16 +51,17 @@ void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
     among_threads(shared(stage).compute_at(stages.total, stages.tile), key);
   }
 
-  const Func peak = stages.peak.in();
-  shared(peak).compute_at(stages.total, stages.tile).gpu_threads(query);
-  stages.peak.compute_at(peak, query);
-  stages.scores.align_storage(key, stages.keys + 1);  // So that the peaks read from different banks.
+  const Func row_max = stages.row_max.in();
+  shared(row_max).compute_at(stages.total, stages.tile).gpu_threads(query);
+  stages.row_max.compute_at(row_max, query);
+  // The padding avoids bank conflicts when the row maxima are computed.
+  stages.scores.align_storage(key, stages.keys + 1);
 
-  for (auto [chain, reader, across] :
-       {std::tuple(stages.dots, stages.scores, key), {stages.chain, stages.total, column}}) {
-    chain.compute_at(reader, x).store_in(MemoryType::Register).unroll(across).unroll(query);
-    chain.update()
-        .reorder(across, query, chain.rvars()[0])
+  for (auto [partial, reader, across] :
+       {std::tuple(stages.dots, stages.scores, key), {stages.partial, stages.total, column}}) {
+    partial.compute_at(reader, x).store_in(MemoryType::Register).unroll(across).unroll(query);
+    partial.update()
+        .reorder(across, query, partial.rvars()[0])
         .unroll(across)
         .unroll(query)
         .never_partition_all();

@@ -6,23 +6,24 @@
 
 namespace raglan::schedules {
 
-/// For each panel of queries in turn: `scores` from `dots(lane, key)`, their `peak`, the `weights`, their
-/// `sum`, and a `factor`. The update of `out` then runs over `each` member, group and panel, and reads
-/// `values(column, member)`.
+/// For each panel of queries, the kernel computes `scores` from `dots(lane, key)`, then their `row_max`, the
+/// `weights`, their `sum` and the normalizing `factor`. The update of `out` reads `values(column, in_group)`.
+/// Its domain `each` runs over the queries of a group, the groups and the panels.
 struct AttentionStages {
   int panel_lanes, group_size;
-  Halide::Func dots{"dots"}, scores{"scores"}, peak{"peak"}, weights{"weights"}, sum{"sum"}, factor{"factor"};
+  Halide::Func dots{"dots"}, scores{"scores"}, row_max{"row_max"}, weights{"weights"}, sum{"sum"},
+      factor{"factor"};
   Halide::Func values{"values"}, out{};
-  Halide::Var lane{"lane"}, key{"key"}, panel{"panel"}, head{"head"}, column{"column"}, member{"member"};
+  Halide::Var lane{"lane"}, key{"key"}, panel{"panel"}, head{"head"}, column{"column"}, in_group{"in_group"};
   Halide::RDom each{};
 };
 
-/// For each `tile` of `keys`: `scores(key, query)` from `dots`, their `peak`, the `weights`, and a
-/// `chain(column, query)` over those, which joins the `total`. The update of `out` stores `each` query of
-/// each block.
+/// For each `tile` of `keys` keys, the kernel computes `scores(key, query)` from `dots`, then their
+/// `row_max`, the `weights`, and the weighted sum `partial(column, query)`, which is merged into `total`. The
+/// update of `out` stores `each` query of each block.
 struct AttentionGpuStages {
   int keys, queries;
-  Halide::Func dots{"dots"}, scores{"scores"}, peak{"peak"}, weights{"weights"}, chain{"chain"};
+  Halide::Func dots{"dots"}, scores{"scores"}, row_max{"row_max"}, weights{"weights"}, partial{"partial"};
   Halide::Func total{"total"}, out{};
   Halide::Var key{"key"}, column{"column"}, query{"query"}, block{"block"}, head{"head"};
   Halide::RDom tile{}, each{};

@@ -5,8 +5,9 @@
 
 namespace raglan::schedules {
 
-// The totals of a band of columns stay in registers. Any row may be the table's last, so no load passes a
-// row's end: the last band overlaps the one before. Prefetches run on into the bags that follow.
+// The totals for a band of columns stay in registers. Any row may be the last in the table, so no load may
+// pass the end of a row, and the last band overlaps the one before. Prefetches run on into the following
+// bags.
 void schedule_cpu(BagStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::bags_any);
   const Halide::Expr width = stages.out.output_buffer().width();

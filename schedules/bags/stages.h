@@ -6,13 +6,13 @@
 
 namespace raglan::schedules {
 
-/// `total(column, segment)` takes in a row of `table` at each step.
+/// `total(column, segment)` accumulates one row of `table` at each `step`.
 struct BagStages {
   Halide::ImageParam table;
   Halide::Func total, out;
   Halide::Var column, segment;
   Halide::RVar step;
-  bool tuned;  ///< Worth a version for each range of widths.
+  bool tuned;  ///< Whether to specialize for each range of widths.
 };
 
 void schedule_cpu(BagStages stages, Scheduler& scheduler);

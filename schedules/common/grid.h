@@ -1,6 +1,5 @@
-// Halide's grids have at most three dimensions, of which only x goes past 65,535 blocks, and its `fuse` loses
-// the bounds of any stage computed inside. So schedules mark loops as parallel, and these join them
-// afterwards.
+// How a GPU schedule makes its grid. It may have any number of loops, which a pass flattens into one
+// dimension. All the grids of one kernel must have the same threads in a block.
 #pragma once
 
 #include <Halide.h>
@@ -12,14 +11,15 @@
 
 namespace raglan::schedules {
 
-/// Innermost first.
+/// A list of loops, innermost first.
 using Loops = std::vector<Halide::VarOrRVar>;
 
-/// Gives each point of `loops` a thread. Neighbours in the first loop share a warp, whatever its extent.
+/// Gives each point of `loops` a thread. Neighbouring points of the first loop share a warp, whatever that
+/// loop's extent.
 void thread_per_point(Halide::Stage stage, const Loops& loops, Scheduler& scheduler);
 
-/// Gives each point of `loops` a block of `threads`, for the loops over threads inside. Halide's own bound on
-/// those is loose when they are not constant.
+/// Gives each point of `loops` a block, for the `gpu_threads` loops inside it. The caller gives the block's
+/// `threads`, because Halide's own bound on them is loose when they are not constant.
 void block_per_point(Halide::Stage stage, const Loops& loops, const std::array<Halide::Expr, 3>& threads,
                      Scheduler& scheduler);
 

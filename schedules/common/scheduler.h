@@ -6,7 +6,7 @@
 
 namespace raglan::schedules {
 
-/// What a schedule works with, beside its stages.
+/// What a schedule needs in addition to its stages.
 struct Scheduler {
   Halide::Target target;
   tuning::Knobs& knobs;
@@ -22,7 +22,7 @@ struct Scheduler {
   }
   /// How many of `type` fit in a vector register.
   [[nodiscard]] int lanes(const Halide::Type& type) const { return target.natural_vector_size(type); }
-  /// The same, for a schedule that has the knob `vector_bytes`.
+  /// Like `lanes`, but limited by the knob `vector_bytes`, which the schedule must have.
   [[nodiscard]] int tuned_lanes(const Halide::Type& type) const {
     return std::min(lanes(type), knobs["vector_bytes"] / type.bytes());
   }

@@ -19,12 +19,13 @@ void schedule_cpu(CopyStages stages, Scheduler& scheduler) {
   stages.out.specialize(stages.out_stride == 1 && stages.width >= lanes).vectorize(stages.column, lanes);
 }
 
-// A square block is loaded as columns, shuffled in registers, and stored as rows. Going down the columns
-// uses up each cache line of the input at once: with a stride of 4 kB, L1 could not keep them.
+// A square block is loaded as columns, transposed in registers, and stored as rows. Going down the columns
+// first uses each cache line of the input at once. That matters with a stride of 4 kB, where L1 could not
+// hold the lines.
 void schedule_cpu(TransposeStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::copy_transposed);
   const int lanes = scheduler.lanes(stages.out.type());
-  const int least = std::min(stages.least_side, lanes);
+  const int smallest = std::min(stages.min_side, lanes);
   const int side = std::min(scheduler.knobs["block_side"], lanes);
   const Halide::Var across("across");
   const Halide::Var down("down");
@@ -38,10 +39,10 @@ void schedule_cpu(TransposeStages stages, Scheduler& scheduler) {
         .unroll(stages.row);
   };
   const Halide::OutputImageParam result = stages.out.output_buffer();
-  if (side > least) {
+  if (side > smallest) {
     in_blocks_of(side, stages.out.specialize(result.width() >= side && result.height() >= side));
   }
-  in_blocks_of(least, stages.out);
+  in_blocks_of(smallest, stages.out);
   Halide::Func block = stages.x.in(stages.out);
   const std::vector<Halide::Var> at = block.args();
   block.compute_at(stages.out, inner)

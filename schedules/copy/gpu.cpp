@@ -17,11 +17,11 @@ void schedule_gpu(FillStages stages, Scheduler& scheduler) {
   map_in_vectors(stages.out, {}, scheduler);
 }
 
-// A square goes through shared memory, so that warps both read and write neighbours. Its spare column puts
-// those that they read on different banks. The last squares overlap those before, so no load has a test.
+// A square tile goes through shared memory, so that both the loads and the stores are coalesced. A column of
+// padding avoids bank conflicts. The last tiles overlap the ones before, so no load needs a bounds test.
 void schedule_gpu(TransposeStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::copy_transposed_on_gpu);
-  const int side = stages.least_side;
+  const int side = stages.min_side;
   const int at_once = scheduler.knobs["rows_at_once"];
   const std::vector<Var> position = stages.out.args();
   const Var across("across");

@@ -12,14 +12,14 @@ struct CopyStages {
   Halide::ImageParam x;
   Halide::Var column, row;
   Halide::Expr width;
-  Halide::Expr x_stride, out_stride;  ///< Along a row.
+  Halide::Expr x_stride, out_stride;  ///< The strides along a row.
 };
 
-/// The same, where `x` is dense down its columns and `out` along its rows.
+/// A copy in which `x` is dense down its columns, and `out` is dense along its rows.
 struct TransposeStages {
   Halide::Func out, x;
   Halide::Var column, row;
-  int least_side;
+  int min_side;
 };
 
 /// Every element of `out` is the same.

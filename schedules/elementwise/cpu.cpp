@@ -16,7 +16,7 @@ void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
   const int step = lanes * scheduler.knobs["vectors_per_step"];
   const auto vectorize = [&](Halide::Stage stage) {
     if (stages.tuned) {
-      // An overlapping last step is much cheaper than a masked one, but in place it would be applied twice.
+      // An overlapping tail is much cheaper than a masked one, but in place it would apply the formula twice.
       const Halide::Var within;
       stage.specialize(!stages.in_place && stages.out.output_buffers()[0].width() >= step)
           .split(stages.column, stages.column, within, step, TailStrategy::ShiftInwards)
@@ -33,7 +33,8 @@ void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler) {
     vectorize(stages.out);
     return;
   }
-  // One loop nest is for dense operands, and one more for each operand that repeats a single element.
+  // There is one loop nest for dense operands, and one more for each operand that may broadcast a single
+  // element.
   for (auto repeated = std::ssize(stages.operands); repeated >= 0; --repeated) {
     Halide::Expr has_these_strides;
     for (int i = 0; const Halide::ImageParam& operand : stages.operands) {

@@ -8,23 +8,24 @@
 
 namespace raglan::schedules {
 
-/// How much arithmetic an element takes, beside the time to move it.
+/// How much arithmetic an element takes, compared with the time to load and store it.
 enum class Cost {
   light,
   heavy,   ///< A polynomial or a division.
-  scalar,  ///< A call or a loop, which no vector can hold.
+  scalar,  ///< A library call or a loop, which cannot be vectorized.
 };
 
-/// out(column, row) from the same place in its operands. On the CPU `out` is dense along a row, and so are
-/// the operands, except that one of several may repeat a single element. A GPU takes any strides.
+/// `out(column, row)` is computed from the same position in each operand. On the CPU, `out` and the operands
+/// are dense along a row, except that one of several operands may broadcast a single element. A GPU takes any
+/// strides.
 struct ElementwiseStages {
   Halide::Func out;
   std::vector<Halide::ImageParam> operands;
   Halide::Var column;
   Halide::Expr in_place;
-  Halide::Type widest;  ///< Of the types computed in.
+  Halide::Type widest;  ///< The widest of the compute types.
   Cost cost;
-  bool tuned;  ///< Worth the code of a second loop nest.
+  bool tuned;  ///< Whether a second, unrolled loop nest is worth its code size.
 };
 
 void schedule_cpu(ElementwiseStages stages, Scheduler& scheduler);

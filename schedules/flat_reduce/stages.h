@@ -6,16 +6,17 @@
 
 namespace raglan::schedules {
 
-/// One number from a flat array: `lanes` runs along its whole vectors, and the few other elements follow.
+/// Reduces a flat array to one number. `lanes` accumulates its whole vectors, and the few remaining elements
+/// are added afterwards.
 struct FlatReduceStages {
   Halide::Func lanes;
   Halide::Var lane;
 };
 
-/// A result for each block: `lanes(lane, block)` runs along it, `fewer` joins those, and `out` joins the
-/// rest.
+/// Reduces each block to one result. `lanes(lane, block)` accumulates the block, `folded` merges groups of
+/// those lanes, and `out` merges the rest.
 struct BlockReduceStages {
-  Halide::Func lanes, fewer, out;
+  Halide::Func lanes, folded, out;
   Halide::Var lane, block;
 };
 

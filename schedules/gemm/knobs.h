@@ -4,8 +4,8 @@
 
 namespace raglan::tuning {
 
-/// Rows go in tiles of `tile_rows`, unless one of up to `max_tile_rows` takes them all. The registers limit
-/// both.
+/// Rows are taken in tiles of `tile_rows`, unless a single tile of up to `max_tile_rows` holds them all. The
+/// number of registers limits both.
 inline const Space gemm_any{"gemm",
                             "any",
                             Backend::cpu,

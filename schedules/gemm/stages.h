@@ -6,31 +6,32 @@
 
 namespace raglan::schedules {
 
-/// The update of `sums(column, row)` runs over `term`, which is (depth, tap). `result` is after the
-/// activation.
+/// The update of `sums(column, row)` runs over the domain `k`, whose dimensions are (k within a tap, tap).
+/// `result` is the sum after the activation.
 struct MicrokernelStages {
   Halide::Func sums, result, out;
   Halide::Var column, row;
-  Halide::RDom term;
+  Halide::RDom k;
   Halide::ImageParam weights;
   Halide::Expr height;
   Halide::Expr next_panel, next_panel_step;
   int panel_lanes;
   int strip_columns;
-  bool is_plain;  ///< Then `out` has whole panels and costs little. Otherwise it has a strip at most.
-  std::vector<Halide::Expr> heavy_activations;  ///< The condition for each.
+  /// If true, `out` is whole panels and the epilogue is cheap. Otherwise `out` is at most one strip wide.
+  bool is_plain;
+  std::vector<Halide::Expr> heavy_activations;  ///< The condition that selects each of them.
   bool tuned;
 };
 
-/// `sums(column, gate, row, batch)` adds up each `tile`'s `chain`, which runs over `term_in_tile` of
-/// `left(term, row, batch)` and `right(column, gate, term, batch)`.
+/// `sums(column, gate, row, batch)` adds the `partial` sum of each `tile` of K. That multiplies `left(k, row,
+/// batch)` by `right(column, gate, k, batch)`, over `k_in_tile`.
 struct TiledSums {
-  Halide::RDom term_in_tile, tile;
-  Halide::Func left{"left"}, right{"right"}, chain{"chain"}, sums{"sums"};
-  Halide::Var column{"column"}, gate{"gate"}, row{"row"}, batch{"batch"}, term{"term"};
+  Halide::RDom k_in_tile, tile;
+  Halide::Func left{"left"}, right{"right"}, partial{"partial"}, sums{"sums"};
+  Halide::Var column{"column"}, gate{"gate"}, row{"row"}, batch{"batch"}, k{"k"};
 };
 
-/// `out(column, row, batch)` reads the one gate.
+/// A plain GEMM, in which `out(column, row, batch)` reads only gate 0.
 struct GemmGpuStages {
   TiledSums tiled;
   Halide::Func out;

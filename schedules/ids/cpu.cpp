@@ -4,7 +4,7 @@
 
 namespace raglan::schedules {
 
-// Rows go across lanes, and each token is a broadcast.
+// Each vector lane takes a row, and each token is broadcast.
 void schedule_cpu(MarkStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::ids_marks);
   const Halide::Var row = stages.row;
@@ -25,7 +25,7 @@ void schedule_cpu(MarkStages stages, Scheduler& scheduler) {
   stages.marks.split(row, window, row, 1);
 }
 
-// Two rows may name one column, so only the copy has vectors.
+// Two rows may update the same column, so only the initial copy is vectorized.
 void schedule_cpu(ScatterSumsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::ids_sums);
   vectorize_with_overlapping_tail(stages.out, stages.column, stages.out.output_buffer().width(),

@@ -10,12 +10,12 @@ void schedule_gpu(MarkStages stages, Scheduler& scheduler) {
   stages.found.compute_at(stages.marks, stages.row);
 }
 
-// With no atomic operations, a sequence's additions keep their order by having one thread.
+// Each sequence has one thread, so its additions stay in order and need no atomic operations.
 void schedule_gpu(ScatterSumsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::ids_any_on_gpu);
   thread_per_point(stages.out, {stages.column, stages.sequence}, scheduler);
-  for (const Halide::Stage& walk : {stages.sums.update(0), stages.sums.update(1), stages.out.update()}) {
-    thread_per_point(walk, {stages.each_sequence}, scheduler);
+  for (const Halide::Stage& update : {stages.sums.update(0), stages.sums.update(1), stages.out.update()}) {
+    thread_per_point(update, {stages.each_sequence}, scheduler);
   }
 }
 

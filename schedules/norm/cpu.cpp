@@ -6,7 +6,8 @@ namespace raglan::schedules {
 using Halide::MemoryType;
 using Halide::TailStrategy;
 
-// A group of rows stays in L1 between the passes, and its roots and quotients share a vector.
+// A group of rows stays in L1 between the two passes, and the group's square roots and divisions are
+// vectorized together.
 void schedule_cpu(NormStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::norm_any);
   const Halide::Var group("group");
@@ -28,8 +29,8 @@ void schedule_cpu(NormStages stages, Scheduler& scheduler) {
         .store_in(MemoryType::Stack);
     sum.total.compute_at(totals, stages.row);
     sum.lanes.compute_at(totals, stages.row).vectorize(stages.lane).update().vectorize(stages.lane);
-    for (Halide::Func& fewer : sum.fewer) {
-      fewer.compute_at(totals, stages.row).vectorize(stages.lane);
+    for (Halide::Func& folded : sum.folded) {
+      folded.compute_at(totals, stages.row).vectorize(stages.lane);
     }
   }
 }

@@ -15,10 +15,10 @@ void schedule_gpu(NormStages stages, Scheduler& /*scheduler*/) {
   };
   share(stages.constants);
   for (RowSum& sum : stages.sums) {
-    const Halide::Func shared = sum.lanes.in(sum.fewer[0]);
+    const Halide::Func shared = sum.lanes.in(sum.folded[0]);
     sum.lanes.compute_at(shared, stages.lane).never_partition_all().update().never_partition_all();
     share(shared).gpu_threads(stages.lane);
-    for (const Halide::Func& fewer : sum.fewer) share(fewer).gpu_threads(stages.lane);
+    for (const Halide::Func& folded : sum.folded) share(folded).gpu_threads(stages.lane);
   }
 }
 

@@ -8,11 +8,11 @@
 
 namespace raglan::schedules {
 
-/// `lanes(lane, row)` runs along a row, each of `fewer` joins some lanes of the one before, and `total(row)`
-/// is what is left.
+/// `lanes(lane, row)` accumulates a row. Each stage of `folded` merges some lanes of the stage before it, and
+/// `total(row)` is the result.
 struct RowSum {
   Halide::Func lanes{"lanes"};
-  std::vector<Halide::Func> fewer;
+  std::vector<Halide::Func> folded;
   Halide::Func total{"total"};
 };
 

@@ -3,7 +3,8 @@
 
 namespace raglan::schedules {
 
-// A row stays in L1 and the basis in L2. All of a row's dot products come first, so it may be overwritten.
+// A row stays in L1 and the basis in L2. All of a row's dot products are computed first, so the row may be
+// overwritten in place.
 void schedule_cpu(ProjectionStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::projection_any);
   const Halide::Var column = stages.column;
@@ -14,7 +15,7 @@ void schedule_cpu(ProjectionStages stages, Scheduler& scheduler) {
       .unroll(column);
   stages.dot.compute_at(stages.out, stages.row)
       .store_in(Halide::MemoryType::Stack)
-      .bound_storage(stages.vector, stages.most_vectors);
+      .bound_storage(stages.vector, stages.max_vectors);
   stages.lanes.compute_at(stages.dot, stages.vector);
   stages.rest.compute_at(stages.out, tile);
   for (Halide::Func sums : {stages.lanes, stages.rest}) {

@@ -7,8 +7,8 @@ namespace raglan::schedules {
 
 using Halide::MemoryType;
 
-// The generator and the maths each take several groups in a loop of their own. Either is one long chain of
-// dependent operations, and a short loop lets the CPU overlap the chains of neighbouring iterations.
+// Philox and the distribution's maths each have their own loop over several groups. Each is a long chain of
+// dependent operations, and a short loop body lets the CPU overlap neighbouring iterations.
 void schedule_cpu(RandomStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::random_any);
   const Halide::Var part("part");

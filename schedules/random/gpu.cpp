@@ -4,7 +4,8 @@
 
 namespace raglan::schedules {
 
-// A thread makes the four values of one counter, in registers. Half a warp stores each of them side by side.
+// A thread computes the four values of one counter in registers. Each of its four stores is coalesced across
+// half a warp.
 void schedule_gpu(CounterStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::random_any_on_gpu);
   // Halide cannot prove that the lanes store to different places.

@@ -8,23 +8,23 @@
 
 namespace raglan::schedules {
 
-/// `rounds` lead to `words(lane, stream, group)`, the generator's four outputs. `values(lane, group)` makes
-/// four values of them, and `out(column, group)` lays those end to end.
+/// The Philox `rounds` produce `words(lane, stream, group)`, a tuple of four. `values(lane, group)` turns
+/// those into four random values, and `out(column, group)` lays them end to end.
 struct RandomStages {
   std::vector<Halide::Func> rounds;
   Halide::Func words, values, out;
   Halide::Var lane, column, group;
   int group_lanes;
-  bool vector_maths;  ///< `values` calls no scalar library function.
+  bool vector_maths;  ///< True if `values` calls no scalar library function.
 };
 
-/// The update of `pending` then counts some elements of `out`.
+/// In addition, the update of `pending` counts the rejected elements of `out`.
 struct RedrawStages : RandomStages {
   Halide::Func pending;
   Halide::RVar counted_column;
 };
 
-/// `sources` lead to the four values of one counter, which the update of `out` stores.
+/// The stages in `sources` compute the four values of one counter, and the update of `out` stores them.
 struct CounterStages {
   std::vector<Halide::Func> sources;
   Halide::Func out;

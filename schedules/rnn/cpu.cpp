@@ -3,7 +3,8 @@
 
 namespace raglan::schedules {
 
-// An activation is one long chain, so several vectors go through it side by side.
+// An activation is a long chain of dependent operations, so several vectors are interleaved to hide its
+// latency.
 void schedule_cpu(CellStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::rnn_any);
   const Halide::Var group("group");
@@ -13,10 +14,10 @@ void schedule_cpu(CellStages stages, Scheduler& scheduler) {
   };
   if (stages.tuned) {
     const int units = lanes * scheduler.knobs["vectors_per_step"];
-    Halide::Stage usual = stages.out.specialize(stages.is_usual);
-    in_groups(usual.specialize(stages.out.output_buffers()[0].width() % units == 0), units,
+    Halide::Stage with_defaults = stages.out.specialize(stages.has_default_activations);
+    in_groups(with_defaults.specialize(stages.out.output_buffers()[0].width() % units == 0), units,
               Halide::TailStrategy::RoundUp);
-    in_groups(usual, lanes, Halide::TailStrategy::Predicate);
+    in_groups(with_defaults, lanes, Halide::TailStrategy::Predicate);
   }
   in_groups(stages.out, lanes, Halide::TailStrategy::GuardWithIf);
 }

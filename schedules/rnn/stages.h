@@ -6,11 +6,11 @@
 
 namespace raglan::schedules {
 
-/// `out(unit)` is a tuple, which may be stored over what it read.
+/// `out(unit)` is a tuple, which may overwrite the inputs in place.
 struct CellStages {
   Halide::Func out;
   Halide::Var unit;
-  Halide::Expr is_usual;  ///< Then the activations are known.
+  Halide::Expr has_default_activations;  ///< Specializing on this fixes the activations.
   bool tuned;
 };
 

@@ -4,7 +4,8 @@
 
 namespace raglan::schedules {
 
-// Going down a band of columns keeps its filter, and the rows that its taps share, in L1.
+// Going down a band of columns keeps the band's filter in L1, together with the input rows that neighbouring
+// outputs share.
 void schedule_cpu(RowConvStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_conv_any);
   const Halide::Var band("band");

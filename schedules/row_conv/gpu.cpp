@@ -4,7 +4,7 @@
 
 namespace raglan::schedules {
 
-// Neighbouring rows read the same ones, which the cache serves.
+// Neighbouring output rows read mostly the same input rows, so the cache serves them without shared memory.
 void schedule_gpu(RowConvStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_conv_any_on_gpu);
   thread_per_point(stages.out, {stages.column, stages.row}, scheduler);

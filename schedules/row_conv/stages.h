@@ -6,7 +6,7 @@
 
 namespace raglan::schedules {
 
-/// The update of `sums(column, row)` runs over the taps, as far as that row's sequence goes.
+/// The update of `sums(column, row)` runs over the taps, and stops at the end of that row's sequence.
 struct RowConvStages {
   Halide::Func sums, out;
   Halide::Var column, row;

@@ -30,7 +30,8 @@ void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_steps);
   in_vectors(stages.out.update().reorder(stages.column, stages.sequence, stages.step), stages.out,
              stages.column, scheduler);
-  // Each step jumps to another place on both sides, which the CPU's own prefetcher cannot foresee.
+  // Each step jumps to another place in both the input and the output, which the hardware prefetcher cannot
+  // predict.
   for (const std::string& buffer : {stages.x.name(), stages.out.name()}) {
     gen::prefetch_for_later(scheduler.pipeline, buffer, stages.step, scheduler.knobs["prefetch_steps"]);
   }
@@ -42,7 +43,7 @@ void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler) {
     // Halide cannot prove that the lanes of one window store to different places.
     stages.out.update(i).never_partition_all().allow_race_conditions().vectorize(stages.lanes[i]);
   }
-  // A store must first read its line, and the hardware fetches those late.
+  // A store must first read its cache line, and the hardware prefetcher is late with those.
   gen::prefetch_ahead(scheduler.pipeline, stages.out.name(), stages.wide_window,
                       scheduler.knobs["prefetch_bytes"]);
   gen::prefetch_for_later(scheduler.pipeline, stages.x.name(), stages.wide_run,
@@ -65,7 +66,7 @@ void schedule_cpu(SequenceMapColumnStages stages, Scheduler& scheduler) {
   stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.lane);
 }
 
-void schedule_cpu(MadeRowsStages stages, Scheduler& scheduler) {
+void schedule_cpu(ComputedRowsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_sequences);
   in_vectors(stages.out, stages.out, stages.column, scheduler);
 }

@@ -19,12 +19,13 @@ void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler) {
                     wide_lanes(stages.out.type()), scheduler);
 }
 
-void schedule_gpu(MadeRowsStages stages, Scheduler& scheduler) {
+void schedule_gpu(ComputedRowsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_any_on_gpu);
   map_in_vectors(stages.out, {}, scheduler);
 }
 
-// A warp's rows take the same path for all but the last steps, so most of its loads are one broadcast.
+// A warp's rows take the same path through the search until its last steps, so most of the warp's loads are
+// broadcasts.
 void schedule_gpu(LocateRowsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_any_on_gpu);
   thread_per_point(stages.out, {stages.row}, scheduler);

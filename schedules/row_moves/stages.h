@@ -8,7 +8,7 @@
 
 namespace raglan::schedules {
 
-/// out(column, row) is some row of the input. It may have planes too.
+/// Each row of `out(column, row)` is a copy of some row of `x`. Both may have a third dimension, of planes.
 struct GatherRowsStages {
   Halide::Func out;
   Halide::ImageParam x;
@@ -24,7 +24,7 @@ struct MoveStepsStages {
   Halide::RVar sequence, step;
 };
 
-/// Update `i` of `out` copies windows, whose elements `lanes[i]` counts.
+/// Update `i` of `out` copies windows of one size, and `lanes[i]` is its loop over a window's elements.
 struct WindowCopyStages {
   Halide::Func out;
   Halide::ImageParam x;
@@ -32,7 +32,7 @@ struct WindowCopyStages {
   Halide::RVar wide_window{}, wide_run{};  ///< The other loops of the first update.
 };
 
-/// The update of `out` puts each row of `x` somewhere.
+/// The update of `out` stores each row of `x` at a row index that it is given.
 struct ScatterRowsStages {
   Halide::Func out;
   Halide::ImageParam x;
@@ -53,8 +53,8 @@ struct SequenceMapColumnStages {
   Halide::RVar lane;
 };
 
-/// out(column, row) reads no rows.
-struct MadeRowsStages {
+/// `out(column, row)` is computed, and not copied from rows of an input.
+struct ComputedRowsStages {
   Halide::Func out;
   Halide::Var column;
 };
@@ -71,11 +71,11 @@ void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler);
 void schedule_cpu(ScatterRowsStages stages, Scheduler& scheduler);
 void schedule_cpu(SequenceMapStages stages, Scheduler& scheduler);
 void schedule_cpu(SequenceMapColumnStages stages, Scheduler& scheduler);
-void schedule_cpu(MadeRowsStages stages, Scheduler& scheduler);
+void schedule_cpu(ComputedRowsStages stages, Scheduler& scheduler);
 
 void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler);
-void schedule_gpu(MadeRowsStages stages, Scheduler& scheduler);
+void schedule_gpu(ComputedRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(LocateRowsStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -11,8 +11,9 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-// Columns go across lanes, so the vector width cannot change the bits. Memory is read strictly in order,
-// which beats every tiling of the columns. The totals stay in registers if they fit, else in L1.
+// Each vector lane takes a column, so the vector width cannot change the bits. Memory is read strictly in
+// order, which is faster than any tiling of the columns. The totals stay in registers if they fit, and
+// otherwise in L1.
 void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_wide);
   const Var column = stages.column;
@@ -30,7 +31,7 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   };
   stages.total.compute_at(stages.out, stages.segment)
       .bound(column, 0, (stages.width + granule - 1) / granule * granule)
-      .bound_storage(column, stages.most_columns)
+      .bound_storage(column, stages.max_columns)
       .store_in(MemoryType::Stack);
   Stage update = stages.total.update().reorder(column, stages.step);
   for (int columns = 3 * granule; stages.tuned && columns <= in_registers; columns += granule) {
@@ -44,26 +45,27 @@ void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler) {
   in_parts_of(granule, update);
   stages.out.vectorize(column, lanes, TailStrategy::ShiftInwards).never_partition_all();
 
-  // After a panel of a wider row comes that of the next row, not the memory that follows it.
+  // If a row is wider than one panel, the next read is the same panel of the next row, so the prefetch is one
+  // row ahead.
   const Halide::Expr row = Halide::cast<std::int64_t>(stages.x.dim(1).stride());
   const int ahead = scheduler.knobs["prefetch_bytes"];
   gen::prefetch_ahead(
       scheduler.pipeline, stages.x.name(), stages.segment,
-      ahead == 0 ? 0 : select(row > stages.most_columns, row * stages.x.type().bytes(), ahead));
+      ahead == 0 ? 0 : select(row > stages.max_columns, row * stages.x.type().bytes(), ahead));
 }
 
-// A row is read as the next whole number of vectors, whose spare lanes are never stored.
+// A row is read as a whole number of vectors, rounded up. The spare lanes are never stored.
 void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_narrow);
   const Var column = stages.column;
   const Var part("part");
   const int lanes = scheduler.lanes(stages.total.types()[0]);
   const int half = stages.granule / 2;
-  // Versions for each width would double the code for the CPUs that gain the least.
+  // On old CPUs, specializing for each width would double the code and gain the least.
   const bool tuned = stages.tuned && !scheduler.is_fallback();
 
   stages.total.compute_at(stages.out, stages.segment)
-      .bound_storage(column, stages.most_columns)
+      .bound_storage(column, stages.max_columns)
       .store_in(MemoryType::Stack);
   for (Stage stage : {Stage(stages.total), stages.total.update().reorder(column, stages.step)}) {
     const auto round_up_to = [&](Stage version, int columns) {
@@ -71,13 +73,13 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
           .vectorize(column, std::min(lanes, columns))
           .unroll(column);
     };
-    for (int columns = stages.most_columns; tuned && columns > half; columns /= 2) {
+    for (int columns = stages.max_columns; tuned && columns > half; columns /= 2) {
       round_up_to(stage.specialize(stages.width > columns / 2), columns);
     }
     round_up_to(stage, tuned ? half : std::min(lanes, half));
   }
   stages.out.never_partition_all();
-  for (int columns = stages.most_columns; tuned && columns > half; columns /= 2) {
+  for (int columns = stages.max_columns; tuned && columns > half; columns /= 2) {
     // With a constant width, the total goes from its registers straight to the output.
     stages.out.specialize(stages.width == columns).vectorize(column, lanes).unroll(column);
     stages.out.specialize(stages.width > columns / 2).vectorize(column, columns / 2);
@@ -91,8 +93,8 @@ void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler) {
   gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.segment, scheduler.knobs["prefetch_bytes"]);
 }
 
-// Most segments of skewed data fit one window, so they take no branch. Their windows gather in groups, which
-// are then folded, divided and stored with every lane at work.
+// Most segments of skewed data fit in one window, so they take no branch. The windows of a group of segments
+// are collected first, so that every vector lane is busy when they are folded, divided and stored.
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_column);
   const Var segment = stages.segment;
@@ -124,7 +126,7 @@ void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   }
 }
 
-// This sees one row for each block of the input, so it is never the bottleneck.
+// This kernel reads only one row for each block of the input, so it is never the bottleneck.
 void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_blocks);
   const Var column = stages.column;

@@ -12,40 +12,41 @@ using Halide::TailStrategy;
 
 constexpr int warp = 32;
 
-/// A block is columns by members by teams. Narrow rows leave room for more teams, so a warp is full at any
-/// width: with one column, it reads 32 short sequences, or 8 adjacent rows of each of 4 segments.
-struct Blocks {
-  Blocks(const GroupStages& stages, Scheduler& scheduler)
+/// A thread block's dimensions are (column, lane, group). Narrow rows leave room for more groups, so a warp
+/// is full at any width. With one column, a warp reads 32 short sequences, or 8 adjacent rows of each of 4
+/// segments.
+struct ThreadBlocks {
+  ThreadBlocks(const GroupStages& stages, Scheduler& scheduler)
       : lanes(wide_lanes(stages.tensors[0].type())), wide(all_hold_vectors(stages.tensors, lanes)) {
     const Expr width = stages.tensors[0].width();
     const Expr wanted = select(wide, min(width / lanes, scheduler.knobs["max_vectors"]), min(width, warp));
     columns = 1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1)));
-    teams = scheduler.knobs["block_threads"] / stages.members / columns;
+    groups = scheduler.knobs["block_threads"] / stages.group_lanes / columns;
   }
 
-  /// `inner` are the loops of one thread.
+  /// Schedules the update of `out` on the grid. `inner` lists the serial loops inside one thread.
   void cover(const GroupStages& stages, const Loops& inner, Scheduler& scheduler) const {
-    const Halide::RVar group("group");
-    Loops order{lane};
+    const Halide::RVar block("block");
+    Loops order{element};
     order.insert(order.end(), inner.begin(), inner.end());
-    order.insert(order.end(), {stages.column, stages.storing_lane, stages.storing_group, across, group});
+    order.insert(order.end(), {stages.column, stages.storing_lane, stages.storing_group, across, block});
     // Halide cannot know that each row is stored by one thread.
     Halide::Stage any = Func(stages.out).update().allow_race_conditions();
     for (auto [stage, vector] : {std::pair(any.specialize(wide), lanes), std::pair(any, 1)}) {
-      stage.split(stages.column, stages.column, lane, vector, TailStrategy::RoundUp)
+      stage.split(stages.column, stages.column, element, vector, TailStrategy::RoundUp)
           .split(stages.column, across, stages.column, clamp(columns, 1, warp), TailStrategy::GuardWithIf)
-          .split(stages.storing_group, group, stages.storing_group, max(teams, 1), TailStrategy::GuardWithIf)
+          .split(stages.storing_group, block, stages.storing_group, max(groups, 1), TailStrategy::GuardWithIf)
           .reorder(order)
           .never_partition_all()
-          .vectorize(lane)
+          .vectorize(element)
           .gpu_threads(stages.column, stages.storing_lane, stages.storing_group);
-      block_per_point(stage, {across, group}, {columns, stages.members, teams}, scheduler);
+      block_per_point(stage, {across, block}, {columns, stages.group_lanes, groups}, scheduler);
     }
   }
 
-  Halide::Var lane{"lane"}, across{"across"};
+  Halide::Var element{"element"}, across{"across"};
   int lanes;
-  Expr wide, columns, teams;
+  Expr wide, columns, groups;
 };
 
 void keep_in_registers(Func sums, const Func& reader, const Halide::Var& column) {
@@ -58,30 +59,30 @@ void keep_in_registers(Func sums, const Func& reader, const Halide::Var& column)
 void schedule_gpu(GroupReduceStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_any_on_gpu);
   const Halide::Var column = stages.column;
-  const Blocks blocks(stages, scheduler);
+  const ThreadBlocks blocks(stages, scheduler);
   blocks.cover(stages, {}, scheduler);
 
   Func shared = stages.shared.in(stages.total);
   shared.compute_at(stages.out, blocks.across)
       .store_in(Halide::MemoryType::GPUShared)
       .bound_storage(column, blocks.columns * select(blocks.wide, blocks.lanes, 1))
-      .bound_storage(stages.team, blocks.teams);
+      .bound_storage(stages.group, blocks.groups);
   for (auto [stage, vector] :
        {std::pair(shared.specialize(blocks.wide), blocks.lanes), std::pair(Halide::Stage(shared), 1)}) {
-    stage.split(column, column, blocks.lane, vector, TailStrategy::RoundUp)
+    stage.split(column, column, blocks.element, vector, TailStrategy::RoundUp)
         .never_partition_all()
-        .vectorize(blocks.lane)
-        .gpu_threads(column, stages.member, stages.team);
+        .vectorize(blocks.element)
+        .gpu_threads(column, stages.lane, stages.group);
   }
-  for (const Func& strand : stages.strands) keep_in_registers(strand, shared, column);
+  for (const Func& partial : stages.partials) keep_in_registers(partial, shared, column);
   keep_in_registers(stages.total, stages.out, column);
 }
 
 void schedule_gpu(GroupWriteStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_any_on_gpu);
   stages.out.update().unroll(stages.row);
-  Blocks(stages, scheduler).cover(stages, {stages.row, stages.quartet}, scheduler);
-  for (const Func& strand : stages.strands) keep_in_registers(strand, stages.out, stages.column);
+  ThreadBlocks(stages, scheduler).cover(stages, {stages.row, stages.quad}, scheduler);
+  for (const Func& partial : stages.partials) keep_in_registers(partial, stages.out, stages.column);
 }
 
 }  // namespace raglan::schedules

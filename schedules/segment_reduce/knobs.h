@@ -11,7 +11,7 @@ inline const Space segment_reduce_column{
     {task_kib(128), {"segments_per_group", 128, powers_of_two(16, 256)}}};
 inline const Space segment_reduce_narrow{
     "segment_reduce", "narrow", Backend::cpu, {task_kib(256), prefetch_bytes(2048)}};
-/// Totals that need more than `max_registers` live in L1.
+/// Totals that need more than `max_registers` registers are held in L1.
 inline const Space segment_reduce_wide{
     "segment_reduce",
     "wide",

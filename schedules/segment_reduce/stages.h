@@ -8,7 +8,8 @@
 
 namespace raglan::schedules {
 
-/// Rows of two or more elements: `total(column, segment)` runs down the segment, a step at a time.
+/// For rows of two or more elements. `total(column, segment)` accumulates the segment's rows, one `step` at a
+/// time.
 struct ReduceRowsStages {
   Halide::ImageParam x;
   Halide::Func total, out;
@@ -16,53 +17,54 @@ struct ReduceRowsStages {
   Halide::RVar step;
   Halide::Expr width;
   int granule;  ///< A row can be read up to a multiple of this.
-  bool tuned;   ///< Worth a version for each range of widths.
+  bool tuned;   ///< Whether to specialize for each range of widths.
 };
 struct ReduceWideStages : ReduceRowsStages {
-  int most_columns;
+  int max_columns;
 };
 struct ReduceNarrowStages : ReduceRowsStages {
-  int most_columns;
+  int max_columns;
 };
 
-/// Rows of one element: `lanes(lane, segment)` takes in one window of the segment after another, and each of
-/// `halvings` joins the neighbouring lanes of the stage before it, down to one lane.
+/// For rows of one element. `lanes(lane, segment)` accumulates the segment one window at a time. Each stage
+/// of `halvings` then merges neighbouring lanes of the stage before it, down to one lane.
 struct ReduceColumnStages {
-  Halide::Func windows;  ///< Where those of each segment lie.
+  Halide::Func windows;  ///< Where each segment's windows lie.
   Halide::Func lanes;
   std::vector<Halide::Func> halvings;
   Halide::Func out;
   Halide::Var lane, column, segment;
   bool tuned;
-  Halide::Expr takes_root;  ///< If it is worth a version of `out` that does not.
+  /// True when `out` takes a square root. It is defined only if the other case is worth specializing.
+  Halide::Expr takes_root;
 };
 
-/// `total(column, sequence)` takes in the results of a long sequence's blocks.
+/// `total(column, sequence)` accumulates the partial results of a long sequence's blocks.
 struct FoldBlocksStages {
   Halide::Func total, out;
   Halide::Var column;
   Halide::RVar block, sequence;
 };
 
-/// Each of `strands(column, member, team)` runs down the rows of one member of a team, for the update of
-/// `out`.
+/// Each stage of `partials(column, lane, group)` reduces the rows of one thread, for the update of `out`.
 struct GroupStages {
-  std::vector<Halide::Func> strands;
+  std::vector<Halide::Func> partials;
   Halide::Func out;
-  Halide::Var column, member, team;
+  Halide::Var column, lane, group;
   Halide::RVar storing_lane, storing_group;
-  int members;
-  std::vector<Halide::OutputImageParam> tensors;  ///< Those that have columns, the input first.
+  int group_lanes;
+  /// The buffers that have a column dimension, with the input first.
+  std::vector<Halide::OutputImageParam> tensors;
 };
 
-/// `shared` is made of the strands, and `total` joins a team's.
+/// `shared` holds each thread's result in shared memory, and `total` merges those of a group.
 struct GroupReduceStages : GroupStages {
   Halide::Func shared, total;
 };
 
-/// Each member stores its rows, four at a time.
+/// Each thread stores its own rows, four at a time.
 struct GroupWriteStages : GroupStages {
-  Halide::RVar row, quartet;
+  Halide::RVar row, quad;
 };
 
 void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler);

@@ -28,11 +28,12 @@ void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
     }
   }
   in_tiles_of(narrowest, stages.out);
-  for (auto [total, step] : {std::pair{stages.peak, stages.peaking}, {stages.sum, stages.summing}}) {
+  for (auto [total, step] : {std::pair{stages.row_max, stages.max_step}, {stages.sum, stages.sum_step}}) {
     total.compute_at(stages.out, tile).store_in(MemoryType::Stack).vectorize(column);
     total.update().reorder(column, step).vectorize(column);
   }
-  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.summing, scheduler.knobs["prefetch_bytes"]);
+  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.sum_step,
+                      scheduler.knobs["prefetch_bytes"]);
 }
 
 void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler) {
@@ -49,7 +50,8 @@ void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler) {
       .never_partition(window);
 }
 
-// Each step is done for a group of segments before the next, so that their long chains of operations overlap.
+// Each stage is computed for a group of segments before the next stage, so that their long dependency chains
+// overlap.
 void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::softmax_packed);
   const Var segment = stages.segment;
@@ -59,8 +61,8 @@ void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
       .bound(stages.column, 0, stages.width)
       .split(segment, group, segment, size, TailStrategy::GuardWithIf);
   if (stages.width > 1) stages.out.vectorize(stages.column);
-  for (AcrossLanes& step : std::array{stages.peak, stages.sum}) {
-    // Without the hoist it takes over the stack slot of an earlier stage, which then cannot live in
+  for (AcrossLanes& step : std::array{stages.row_max, stages.sum}) {
+    // Without the hoist, this stage reuses the stack slot of an earlier stage, which then cannot stay in
     // registers.
     step.total.compute_at(stages.out, group)
         .bound_storage(segment, size)

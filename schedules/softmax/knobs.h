@@ -4,7 +4,7 @@
 
 namespace raglan::tuning {
 
-/// The sums are bound by arithmetic, so they fetch what the next peaks will read.
+/// The summing loop is bound by arithmetic, so it prefetches the rows whose maxima will be found next.
 inline const Space softmax_rows{
     "softmax",
     "rows",

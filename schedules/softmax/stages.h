@@ -8,14 +8,15 @@
 
 namespace raglan::schedules {
 
-/// Rows of 8 elements, or of 16 or more: `peak(column, segment)` and then `sum` run down the segment.
+/// For rows of 8 elements, or of 16 or more. `row_max(column, segment)` and then `sum` each reduce the
+/// segment's rows.
 struct SoftmaxTotalsStages {
   Halide::ImageParam x;
-  Halide::Func peak, sum, out;
+  Halide::Func row_max, sum, out;
   Halide::Var column, segment;
-  Halide::RVar peaking, summing;
+  Halide::RVar max_step, sum_step;
   Halide::Expr width;
-  bool tuned;  ///< Worth a version for each range of widths.
+  bool tuned;  ///< Whether to specialize for each range of widths.
 };
 
 /// The update of `out` writes each row of each segment, in order.
@@ -27,8 +28,8 @@ struct SoftmaxWeightsStages {
   bool tuned;
 };
 
-/// `lanes(lane, segment)` takes in one window after another, and each of `halvings` folds the stage before it
-/// in two.
+/// `lanes(lane, segment)` accumulates one window after another, and each stage of `halvings` merges the two
+/// halves of the stage before it.
 struct AcrossLanes {
   Halide::Func lanes{"lanes"};
   Halide::RVar window;
@@ -36,10 +37,10 @@ struct AcrossLanes {
   Halide::Func total{"total"};
 };
 
-/// Rows of which several fill a window.
+/// For rows so narrow that a window holds several.
 struct SoftmaxPackedTotalsStages {
   Halide::ImageParam x;
-  AcrossLanes peak, sum;
+  AcrossLanes row_max, sum;
   Halide::Func out;
   Halide::Var lane, column, segment;
   int width;

@@ -1,5 +1,6 @@
-// What a schedule may be tuned by. No knob changes a result's bits. Users' databases name these knobs and
-// values, so a value may be added, but never taken away.
+// How a schedule declares its knobs. No knob may change the bits of a result. Users' databases name these
+// knobs and their values, so a value may be added but never removed, and a new name needs a migration in
+// tools/raglan_tune/database.py.
 #pragma once
 
 #include <string>
@@ -11,7 +12,7 @@ namespace raglan::tuning {
 struct Knob {
   std::string name;
   int default_value;
-  std::vector<int> values;  ///< In order, so that neighbours behave alike.
+  std::vector<int> values;  ///< In ascending order. The tuner assumes that neighbouring values perform alike.
 };
 
 enum class Backend { cpu, gpu };
@@ -43,13 +44,14 @@ inline std::vector<int> powers_of_two(int lowest, int highest) {
   return values;
 }
 
-/// CPU kernels are serial. The host shares their work among threads, in tasks that move about this much.
+/// CPU kernels are serial. The host divides their work among threads, in tasks that each read and write about
+/// this much.
 inline Knob task_kib(int default_value) { return {"task_kib", default_value, powers_of_two(8, 2048)}; }
 
-/// The threshold from which the host stores a result past the cache.
+/// The size from which the host writes a result with non-temporal stores.
 inline Knob streamed_mib() { return {"streamed_mib", 12, {2, 4, 8, 12, 16, 24, 32, 64}}; }
 
-/// How far ahead to fetch. 0 leaves it to the hardware.
+/// How far ahead to prefetch. 0 leaves it to the hardware.
 inline Knob prefetch_bytes(int default_value, int highest = 16 << 10) {
   std::vector<int> values = powers_of_two(256, highest);
   values.insert(values.begin(), 0);
@@ -59,8 +61,8 @@ inline Knob prefetch_bytes(int default_value, int highest = 16 << 10) {
 /// Vectors are this wide, unless the CPU's are narrower.
 inline Knob vector_bytes() { return {"vector_bytes", 64, {16, 32, 64}}; }
 
-inline Knob vectors_per_step(int default_value, int most = 8) {
-  return {"vectors_per_step", default_value, powers_of_two(1, most)};
+inline Knob vectors_per_step(int default_value, int highest = 8) {
+  return {"vectors_per_step", default_value, powers_of_two(1, highest)};
 }
 
 /// Whether the inner of two loops over tiles goes down the rows, or across them.

@@ -3,8 +3,8 @@
 
 namespace raglan::schedules {
 
-// The new tags go across lanes, in the widest bands that divide them. Each earlier tag's score is a
-// broadcast.
+// Each vector lane takes a new tag, in the widest bands that divide the number of tags. The score of each
+// previous tag is broadcast.
 void schedule_cpu(ViterbiStepStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::viterbi_any);
   const Halide::Var tag = stages.tag;

@@ -4,7 +4,7 @@
 
 namespace raglan::schedules {
 
-// Halide cannot know that the sequences lie apart.
+// Both schedules allow race conditions, because Halide cannot know that the sequences do not overlap.
 
 void schedule_gpu(ViterbiStepStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::viterbi_any_on_gpu);

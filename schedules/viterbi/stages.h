@@ -6,7 +6,7 @@
 
 namespace raglan::schedules {
 
-/// `best(tag, sequence)` runs over the tags of the row before, for the update of `out`.
+/// `best(tag, sequence)` reduces over the tags of the previous row, and the update of `out` stores it.
 struct ViterbiStepStages {
   Halide::Func best, out;
   Halide::Var tag;

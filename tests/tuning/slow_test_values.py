@@ -1,10 +1,10 @@
-"""Each value of each knob, by itself, compiles and gives the usual bits."""
+"""Each value of each knob, by itself, compiles and gives the default bits."""
 
 from pathlib import Path
 
 import pytest
 
-from raglan_tune.build import Build, Workshop
+from raglan_tune.build import Build, CandidateBuilder
 from raglan_tune.suites import SUITES
 from raglan_tune.trial import Machine
 from raglan_tune.workload import Wishes, workload_of
@@ -24,21 +24,23 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
         pytest.skip("that schedule is for the other device")
     space = entry.space
     points = [space.point_of({knob.name: value}) for knob in space.knobs for value in knob.values]
-    libraries = Workshop(build, entry, {}, tmp_path).libraries(list(dict.fromkeys([space.default, *points])))
+    libraries = CandidateBuilder(build, entry, {}, tmp_path).libraries(
+        list(dict.fromkeys([space.default, *points]))
+    )
     assert [library for library in libraries if isinstance(library, Exception)] == []
     workload = workload_of(SUITES[name], Wishes(sequences=50), Path(paths["source"], "bench/lengths"))
-    assert machine.race(libraries, workload.awkward, workload.searched, 1, 3600).shape[0] == len(libraries)
+    assert machine.compare(libraries, workload.awkward, workload.searched, 1, 3600).shape[0] == len(libraries)
 
 
 @pytest.mark.parametrize("name", [name for name in SUITES if name not in ONLY_ON_GPU])
 def test_the_calls_reach_every_kernel_that_is_tuned(paths, build_folder, tmp_path, name):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
     (entry,) = (entry for entry in build.entries("float32", machine.target) if entry.space.name == name)
-    noting = Workshop(build, entry, {}, tmp_path).library(entry.space.default, ("--noting",))
+    recording = CandidateBuilder(build, entry, {}, tmp_path).library(entry.space.default, ("--record-sizes",))
     workload = workload_of(SUITES[name], Wishes(), Path(paths["source"], "bench/lengths"))
 
     def reached(calls):
-        sizes = " ".join(machine.run([noting], calls, [], 1, 600)["sizes"])
+        sizes = " ".join(machine.run([recording], calls, [], 1, 600)["sizes"])
         return {kernel for kernel in entry.kernels if f"raglankernel_{kernel}_" in sizes}
 
     assert reached(workload.searched)

@@ -209,10 +209,10 @@ raglan_add_kernels(row_moves/row_moves CPU_KERNELS copy_runs move_steps)
     entry = next(f"[{name}]\n" for name in selected if "/32bit/" in name)
     build(entry)
     code = out / "generated/kernels/move_steps.host.o"
-    usual = code.read_bytes()
+    default = code.read_bytes()
 
     assert build(f"{entry}vectors_per_step = 1\n") == {"move_steps"}
-    assert code.read_bytes() != usual
+    assert code.read_bytes() != default
     assert build(f"{entry}vectors_per_step = 1\ntask_kib = 8\n") == {"move_steps.knobs"}
     assert build(f"{entry}vectors_per_step = 1\ntask_kib = 8\ngain = 2\n[{WIDE}]\ntask_kib = 8\n") == set()
     assert f"{entry.strip()}: task_kib is 7" in build(f"{entry}task_kib = 7\n")

@@ -50,7 +50,7 @@ def test_it_ends_when_all_are_tried():
 def verdicts(gains, noise):
     random = np.random.default_rng(0)
     times = random.normal(0, noise, (200, 3, 5, len(gains)))
-    return np.mean([Verdict.of(old, twin, new - gains).is_real for old, twin, new in times])
+    return np.mean([Verdict.of(old, control, new - gains).is_real for old, control, new in times])
 
 
 def test_noise_is_no_gain():
@@ -59,7 +59,7 @@ def test_noise_is_no_gain():
     assert verdicts(np.full(6, 0.08), 0.02) > 0.95
 
 
-def test_a_gain_may_not_cost_one_call_dearly():
+def test_a_gain_may_not_slow_one_call_much():
     assert verdicts(np.array([0.3, 0.3, -0.15]), 0.01) == 0
     old = np.zeros((5, 3))
     assert Verdict.of(old, old, old + np.log([0.7, 0.7, 1.2])).objection == "one call takes 1.20x as long"

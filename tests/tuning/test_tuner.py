@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from raglan_tune import database
-from raglan_tune.build import Build, Workshop
+from raglan_tune.build import Build, CandidateBuilder
 from raglan_tune.errors import Rejection
 from raglan_tune.journal import Journal
 from raglan_tune.space import read_spaces
@@ -44,9 +44,13 @@ def test_a_wrong_a_crashing_a_hanging_and_a_broken_candidate_each_cost_only_them
     script.chmod(0o755)
     entry = entry_named(build, machine, "segment_reduce/column")
     workload = workload_of(SUITES[entry.space.name], Wishes(lengths=(3, 0, 9)), tmp_path)
-    news = []
+    messages = []
     tuning = Tuning(
-        Workshop(build, entry, {}, tmp_path), machine, workload, Journal(tmp_path, ""), news.append
+        CandidateBuilder(build, entry, {}, tmp_path),
+        machine,
+        workload,
+        Journal(tmp_path, ""),
+        messages.append,
     )
 
     tuning.try_all([(64, group) for group in (16, 32, 64, 256, 128)])
@@ -57,8 +61,8 @@ def test_a_wrong_a_crashing_a_hanging_and_a_broken_candidate_each_cost_only_them
         "did not compile",
         None,
     ]
-    assert "its bits differ in sequence_pool on 10 sequences" in news[0]
-    assert any("a planted compile error" in line for line in news)
+    assert "its bits differ in sequence_pool on 10 sequences" in messages[0]
+    assert any("a planted compile error" in line for line in messages)
     assert tuning.run(entry.space.default, None, 0).point[1] == 128
 
 
@@ -66,18 +70,20 @@ def test_every_schedule_has_calls_that_run(paths, build_folder, tmp_path):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
     assert {space.name for space in build.spaces} == set(SUITES)
     entry = entry_named(build, machine, "flat_reduce/any")
-    library = Workshop(build, entry, {}, tmp_path).library(entry.space.default)
+    library = CandidateBuilder(build, entry, {}, tmp_path).library(entry.space.default)
     for suite in SUITES.values():
         for dtype in ["float32", "float64", "bfloat16"]:
             workload = workload_of(suite, Wishes(dtype, sequences=2), Path(paths["source"], "bench/lengths"))
-            assert machine.race([library], workload.awkward[::7], workload.searched[:4], 1, 60).shape[1] > 0
+            assert (
+                machine.compare([library], workload.awkward[::7], workload.searched[:4], 1, 60).shape[1] > 0
+            )
     with pytest.raises(Rejection, match="unknown operator"):
-        machine.race([library], [workload.awkward[0] | {"op": "none"}], [], 1, 60)
+        machine.compare([library], [workload.awkward[0] | {"op": "none"}], [], 1, 60)
     with pytest.raises(Rejection, match="misspelt"):
-        machine.race([library], [workload.awkward[0] | {"attrs": {"misspelt": 2}}], [], 1, 60)
+        machine.compare([library], [workload.awkward[0] | {"attrs": {"misspelt": 2}}], [], 1, 60)
 
 
-def test_it_tunes_on_a_users_lengths_and_races_the_baseline(tune, paths, tmp_path):
+def test_it_tunes_on_a_users_lengths_and_times_the_baseline(tune, paths, tmp_path):
     (tmp_path / "my lengths.csv").write_bytes(b"\xef\xbb\xbftokens\r\n5\r\n0\r\n40\r\n7\r\n")
     result = tune("clip_by_norm", "flat_reduce", "--list")
     assert "flat_reduce/any: clip_by_norm\n  task_kib            8 16 32 64 128 [256] 512" in result.stdout

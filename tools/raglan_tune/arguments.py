@@ -16,9 +16,9 @@ def duration(text: str) -> float:
     return float(parts[1]) * {"s": 1, "m": 60, "h": 3600}[parts[2][0]]
 
 
-def count_up_to(most: int, text: str) -> int:
-    if not re.fullmatch(r"\s*[0-9]{1,9}\s*", text) or not 1 <= int(text) <= most:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {most}")
+def count_up_to(highest: int, text: str) -> int:
+    if not re.fullmatch(r"\s*[0-9]{1,9}\s*", text) or not 1 <= int(text) <= highest:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {highest}")
     return int(text)
 
 
@@ -96,7 +96,7 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     add(
         "--baseline",
         action="store_true",
-        help="then race Halide's Adams2019 autoscheduler, outside the budget",
+        help="also time Halide's Adams2019 autoscheduler, outside the budget",
     )
     add("--build", type=Path, required=True, help=argparse.SUPPRESS)
     given = parser.parse_intermixed_args(words)

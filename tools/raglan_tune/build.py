@@ -55,13 +55,13 @@ class Build:
         ]
 
     def fingerprint(self, entry: Entry) -> list[int]:
-        """Changes when earlier timings no longer hold."""
+        """Returns a value that changes when the generators are rebuilt, which makes earlier timings stale."""
         generators = self.paths["generators"]["gpu" if entry.space.on_gpu else "cpu"]
         return [Path(generators[kernel]).stat().st_mtime_ns for kernel in entry.kernels]
 
 
-class Workshop:
-    """Makes the candidates of one entry. Those that differ only in what the host reads share code."""
+class CandidateBuilder:
+    """Builds the candidates of one entry. Those that differ only in host knobs share their kernel code."""
 
     def __init__(self, build: Build, entry: Entry, others: database.Entries, folder: Path) -> None:
         self.paths, self.entry, self.others, self.folder = build.paths, entry, others, folder
@@ -83,7 +83,7 @@ class Workshop:
                 raise
 
     def library(self, point: Point, flags: tuple[str, ...] = (), kernels: Sequence[str] = ()) -> Path:
-        """Candidates with the same code and data are the same library."""
+        """Builds a candidate's shared library. Candidates with the same code and data get the same file."""
         folder = self.folder / _digest(repr((point, flags)).encode())
         folder.mkdir(parents=True, exist_ok=True)
         entries = self.others | {self.entry.name: self.entry.space.settings_of(point)}
@@ -97,9 +97,9 @@ class Workshop:
             (folder / "library.so").replace(library)
         return library
 
-    def twin_of(self, library: Path) -> Path:
-        """The same code at another address, to show what no gain looks like."""
-        return Path(shutil.copy(library, library.with_suffix(".twin.so")))
+    def copy_of(self, library: Path) -> Path:
+        """Copies a library to load it at another address. Timing the two copies measures the noise."""
+        return Path(shutil.copy(library, library.with_suffix(".copy.so")))
 
     def _parts(self, kernel: str, folder: Path, flags: tuple[str, ...]) -> list[Path]:
         targets = (
@@ -125,7 +125,7 @@ class Workshop:
         return [code] if self.side == "gpu" else [code, folder / f"{kernel}.knobs.cpp"]
 
     def _link(self, parts: list[Path], library: Path) -> None:
-        """The first definition of a kernel wins, and the archives supply all the others."""
+        """The linker takes the first definition of a kernel, so the archives supply only the others."""
         sources = [part.name for part in parts if part.suffix == ".cpp"]
         tables = library.with_name("tables.cpp")
         tables.write_text("".join(f'#include "{name}"\n' for name in sources))

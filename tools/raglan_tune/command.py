@@ -1,4 +1,4 @@
-"""Shares the time among the entries, and stores each as soon as it is settled."""
+"""Divides the time budget among the entries, and stores each entry as soon as it is settled."""
 
 import argparse
 import math
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from raglan_tune import arguments, database, subjects
 from raglan_tune.baseline import against_adams
-from raglan_tune.build import Build, Entry, Workshop
+from raglan_tune.build import Build, CandidateBuilder, Entry
 from raglan_tune.errors import Rejection, UsageError
 from raglan_tune.journal import Journal
 from raglan_tune.lengths import read_lengths
@@ -33,7 +33,7 @@ class Task:
 
     @property
     def weight(self) -> float:
-        """A space needs trials in proportion to its values, not to its points."""
+        """The task's share of the time, which grows with its knobs' values and not their combinations."""
         return 0 if self.is_done else 4 + sum(math.log2(len(knob.values)) for knob in self.entry.space.knobs)
 
     @property
@@ -85,39 +85,41 @@ class Run:
         for index, task in enumerate(tasks):
             self.progress.subject = f"[{index + 1}/{len(tasks)}] {task.entry.space.name}"
             with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
-                workshop = Workshop(self.build, task.entry, self.settings, Path(folder))
+                builder = CandidateBuilder(self.build, task.entry, self.settings, Path(folder))
                 if not task.is_done:
-                    self.tune(task, workshop, task.weight / sum(later.weight for later in tasks[index:]))
+                    self.tune(task, builder, task.weight / sum(later.weight for later in tasks[index:]))
                 outcome = Outcome(**task.journal.events[-1]["outcome"])
                 self.rows.append((task.entry, outcome, None))
                 if self.given.baseline:
                     began = time.monotonic()
                     baseline = against_adams(
-                        workshop,
+                        builder,
                         self.machine,
                         tuple(outcome.point),
                         task.workload.held_back,
-                        self.progress.tell,
+                        self.progress.report,
                     )
                     self.rows[-1] = (task.entry, outcome, baseline)
                     self.progress.deadline += time.monotonic() - began
         for task in tasks:
             task.journal.remove()
 
-    def tune(self, task: Task, workshop: Workshop, share: float) -> None:
+    def tune(self, task: Task, builder: CandidateBuilder, share: float) -> None:
         entry, now, tried = task.entry, time.monotonic(), len(task.journal.events)
-        self.progress.tell(f"resuming after {tried} candidates\n" if tried else "compiling the usual knobs")
-        tuning = Tuning(workshop, self.machine, task.workload, task.journal, self.progress.tell)
+        self.progress.report(
+            f"resuming after {tried} candidates\n" if tried else "compiling the default knobs"
+        )
+        tuning = Tuning(builder, self.machine, task.workload, task.journal, self.progress.report)
         incumbent = entry.space.point_of(self.settings.get(entry.name, {}))
         outcome = tuning.run(incumbent, task.start, now + share * (self.progress.deadline - now))
         self.settings[entry.name] = entry.space.settings_of(outcome.point)
         database.store(
             self.path,
             entry.name,
-            {**self.settings[entry.name], "gain": f"{outcome.gain_over_usual:.2f}", **self.machine.names},
+            {**self.settings[entry.name], "gain": f"{outcome.gain_over_default:.2f}", **self.machine.names},
         )
         task.journal.add(outcome=asdict(outcome))
-        self.progress.tell(
+        self.progress.report(
             f"{outcome.before / outcome.after:.2f}x faster\n" if outcome.is_replaced else "no gain\n"
         )
 
@@ -125,10 +127,10 @@ class Run:
 def execute(given: argparse.Namespace) -> None:
     build = Build(given.build)
     machine = Machine.find(build.paths["trial"], given.device, given.threads)
-    everyone = build.entries(given.dtype, machine.target)
-    if not everyone:
+    all_entries = build.entries(given.dtype, machine.target)
+    if not all_entries:
         raise UsageError(f"this build has no kernels for {machine.target}; the release preset has them all")
-    entries = subjects.chosen(given.subjects, everyone)
+    entries = subjects.chosen(given.subjects, all_entries)
     if given.list:
         print(subjects.listing(entries))
         return
@@ -150,7 +152,7 @@ def main(words: list[str] | None = None) -> int:
     try:
         execute(arguments.parse(words))
     except (UsageError, Rejection, database.DatabaseError, OSError) as error:
-        # A file's name may hold characters that a terminal would obey.
+        # A file's name may hold control characters, which a terminal would interpret.
         shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(error))
         print(f"raglan-tune: {shown}", file=sys.stderr)
         return 1

@@ -3,7 +3,7 @@ class UsageError(Exception):
 
 
 class Rejection(Exception):
-    """Costs one candidate."""
+    """Rejects one candidate. The run goes on with the others."""
 
     def __init__(self, kind: str, detail: str = "") -> None:
         super().__init__(f"{kind}: {detail}" if detail else kind)

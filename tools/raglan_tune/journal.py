@@ -1,4 +1,4 @@
-"""What an unfinished run has found, so that the same command can go on from there."""
+"""Records what an unfinished run has found, so that the same command can resume it."""
 
 import hashlib
 import json
@@ -7,7 +7,9 @@ from typing import Any
 
 
 class Journal:
-    """A line of JSON for each event. `subject` holds all that the timings depend on."""
+    """A file with a line of JSON for each event. Its name is a hash of `subject`, which holds all that the
+    timings depend on.
+    """
 
     def __init__(self, folder: Path, subject: object) -> None:
         folder.mkdir(exist_ok=True)

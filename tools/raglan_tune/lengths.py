@@ -10,7 +10,7 @@ import numpy as np
 
 from raglan_tune.errors import UsageError
 
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 LONGEST = 2**31 - 1
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
@@ -20,9 +20,9 @@ Row = tuple[int, list[str]]
 def read_lengths(path: Path, column: str | None = None) -> list[int]:
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise ValueError(f"it is larger than {MOST_BYTES >> 20} MiB; a sample of the lengths will do")
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB; a sample of the lengths will do")
         lengths = from_npy(data) if data.startswith(b"\x93NUMPY") else from_text(decoded(data), column)
         if not any(lengths):
             raise ValueError("every length is 0" if lengths else "it has no lengths")
@@ -55,7 +55,7 @@ def decoded(data: bytes) -> str:
 
 
 def rows_in(text: str) -> list[Row]:
-    """Each has its line's number. Empty ones are left out."""
+    """Returns the rows that are not empty, each with its line number."""
     first = re.sub(r'"[^"]*"', "", text.lstrip("\r\n ").partition("\n")[0])
     reader = csv.reader(
         io.StringIO(text, newline=None), delimiter=next((mark for mark in "\t;" if mark in first), ",")
@@ -93,7 +93,7 @@ def from_text(text: str, wanted: str | None) -> list[int]:
     if not rows:
         return []
     top_line, top = rows[0]
-    # pandas heads a series ",0". A first cell such as "12x" is a slip, and no name.
+    # pandas writes ",0" as the header of a series. A first cell such as "12x" is a typo, and not a name.
     has_header = top == ["", "0"] or not any(is_number(cell) or re.match(r"[-+]?\d", cell) for cell in top)
     rows = rows[has_header:]
     for line, cells in rows:

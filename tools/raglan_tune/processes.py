@@ -1,4 +1,4 @@
-"""Child processes, none of which outlives its time or the tuner."""
+"""Runs child processes, so that none outlives its time limit or the tuner."""
 
 import contextlib
 import os
@@ -23,7 +23,7 @@ def kill_all() -> None:
 
 
 def output_of(command: Sequence[str | Path], failure: str, seconds: float, given: str = "") -> str:
-    """In a group of its own, so that Ctrl-C does not look like a crash."""
+    """Runs `command` in its own process group, so that Ctrl-C does not look like a crash of the child."""
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, errors="replace", start_new_session=True

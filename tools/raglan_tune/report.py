@@ -8,19 +8,19 @@ from raglan_tune.tuning import Outcome
 
 
 class Progress:
-    """A terminal gets one line that changes. A file gets a line every few seconds."""
+    """On a terminal this rewrites one line. In a file it adds a line every few seconds."""
 
     def __init__(self, deadline: float) -> None:
         self.deadline, self.subject, self.last = deadline, "", 0.0
 
-    def tell(self, news: str) -> None:
-        """News that ends its line is kept."""
+    def report(self, message: str) -> None:
+        """Shows a message. One that ends in a newline is never overwritten or skipped."""
         now = time.monotonic()
         left = max(0, round(self.deadline - now))
-        line = f"{left // 60}:{left % 60:02} left  {self.subject}: {news}"
+        line = f"{left // 60}:{left % 60:02} left  {self.subject}: {message}"
         if sys.stderr.isatty():
             print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
-        elif news.endswith("\n") or now > self.last + 10:
+        elif message.endswith("\n") or now > self.last + 10:
             print(line.rstrip("\n"), file=sys.stderr, flush=True)
             self.last = now
 
@@ -37,9 +37,9 @@ def table(rows: list[tuple[Entry, Outcome, str | None]]) -> str:
             "Before, us",
             "Best found, us",
             "Gain",
-            "Over usual",
+            "Over default",
             "Over Adams2019",
-            "Knobs that differ from the usual",
+            "Knobs that differ from the defaults",
         ]
     ]
     for entry, outcome, baseline in rows:
@@ -51,7 +51,7 @@ def table(rows: list[tuple[Entry, Outcome, str | None]]) -> str:
                 f"{outcome.before * 1e6:,.1f}",
                 f"{outcome.after * 1e6:,.1f}",
                 gain_text(outcome.before / outcome.after if outcome.is_replaced else 1),
-                gain_text(outcome.gain_over_usual),
+                gain_text(outcome.gain_over_default),
                 baseline or "",
                 " ".join(entry.space.changes_in(outcome.point)),
             ]

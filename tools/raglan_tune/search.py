@@ -13,9 +13,9 @@ from raglan_tune.space import Point, Space
 from raglan_tune.trial import Array
 
 NOISE = 0.015
-# Left to the noise alone, a knob stays as it usually is.
+# This penalty keeps a knob at its default when the only difference is noise.
 COST_OF_A_CHANGE = 0.004
-CURIOSITY = 1.5
+EXPLORATION = 1.5
 
 
 class Search:
@@ -23,10 +23,10 @@ class Search:
         self.space = space
         self.points: list[Point] = list(itertools.product(*(knob.values for knob in space.knobs)))
         self.index = {point: index for index, point in enumerate(self.points)}
-        self.places = np.array(
+        self.coordinates = np.array(
             list(itertools.product(*(np.linspace(0, 1, len(knob.values)) for knob in space.knobs)))
         )
-        # A rejected candidate has None.
+        # The score of a rejected candidate is None.
         self.scores: dict[Point, float | None] = {}
 
     @property
@@ -34,21 +34,26 @@ class Search:
         return min((score for score in self.scores.values() if score is not None), default=math.inf)
 
     def propose(self, count: int) -> list[Point]:
-        """Each is the untried point with the best hope, supposing that those before it do as foreseen."""
+        """Returns up to `count` untried points.
+
+        Each has the best lower confidence bound, assuming that the points before it score as predicted.
+        """
         assumed = self._observed()
         chosen: list[Point] = []
         while len(chosen) < count and len(assumed) < len(self.points):
-            mean, spread = self._foresee(assumed)
-            hope = mean - CURIOSITY * spread
-            hope[list(assumed)] = np.inf
-            best = int(hope.argmin())
+            mean, deviation = self._predict(assumed)
+            lower_bound = mean - EXPLORATION * deviation
+            lower_bound[list(assumed)] = np.inf
+            best = int(lower_bound.argmin())
             assumed[best] = float(mean[best])
             chosen.append(self.points[best])
         return chosen
 
     def finalists(self, count: int) -> list[Point]:
-        """The best of those tried. The model's opinion of a point discounts a lucky timing."""
-        mean, _ = self._foresee(self._observed())
+        """Returns the best points tried. Averaging a score with the model's prediction discounts a lucky
+        timing.
+        """
+        mean, _ = self._predict(self._observed())
         ranks = {
             point: (score + mean[self.index[point]]) / 2 + self.cost_of(point)
             for point, score in self.scores.items()
@@ -60,7 +65,7 @@ class Search:
         return COST_OF_A_CHANGE * len(self.space.changes_in(point))
 
     def _observed(self) -> dict[int, float]:
-        """How bad the bad ones are does not matter, so they may not set the scale."""
+        """Returns the scores with the bad ones compressed, so that outliers do not set the model's scale."""
         best = self.best_score
         squashed = {
             point: best + 0.2 * math.log1p((score - best) / 0.2)
@@ -70,16 +75,16 @@ class Search:
         worst = max(squashed.values(), default=0) + 2 * NOISE
         return {self.index[point]: squashed.get(point, worst) for point in self.scores}
 
-    def _foresee(self, observed: dict[int, float]) -> tuple[Array, Array]:
-        """Every point's mean and standard deviation."""
+    def _predict(self, observed: dict[int, float]) -> tuple[Array, Array]:
+        """Returns every point's predicted mean and standard deviation."""
         tried, values = list(observed), np.array(list(observed.values()))
         centre, scale = values.mean(), max(values.std(), 2 * NOISE)
         summed, joint = np.zeros((len(self.points), len(tried))), np.ones((len(self.points), len(tried)))
-        for places in self.places.T:
-            distance = 2.5 * np.abs(places[:, None] - places[tried])
-            likeness = (1 + distance) * np.exp(-distance)
-            summed += likeness / self.places.shape[1]
-            joint *= likeness
+        for coordinates in self.coordinates.T:
+            distance = 2.5 * np.abs(coordinates[:, None] - coordinates[tried])
+            correlation = (1 + distance) * np.exp(-distance)
+            summed += correlation / self.coordinates.shape[1]
+            joint *= correlation
         covariance = 0.8 * summed + 0.2 * joint
         inverse = np.linalg.inv(covariance[tried] + (NOISE / scale) ** 2 * np.eye(len(tried)))
         weights = covariance @ inverse

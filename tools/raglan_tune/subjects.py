@@ -1,4 +1,4 @@
-"""Finds the entries that a user's words name."""
+"""Finds the entries that the names on the command line select."""
 
 import difflib
 
@@ -10,16 +10,16 @@ from raglan_tune.suites import SUITES
 
 
 def operators_using(entry: Entry) -> set[str]:
-    """Those that it is timed on, those that its suite names, and those whose own kernels use it."""
+    """Returns the operators that the entry is timed on, that its suite names, or whose own kernels use it."""
     suite, batch = SUITES[entry.space.name], Batch((1,), 1, "float32")
     timed, checked = ({call["op"] for call in make(batch)} for make in (suite.timed, suite.checked))
     return timed | set(suite.serves.split()) | checked & set(entry.kernels)
 
 
-def chosen(words: list[str], everyone: list[Entry]) -> list[Entry]:
+def chosen(words: list[str], all_entries: list[Entry]) -> list[Entry]:
     names = {
         entry: {entry.name, entry.space.name, entry.space.family, *operators_using(entry)}
-        for entry in everyone
+        for entry in all_entries
     }
     known = sorted(set().union(*names.values()))
     for word in words:
@@ -28,7 +28,7 @@ def chosen(words: list[str], everyone: list[Entry]) -> list[Entry]:
             raise UsageError(
                 f"{word!r} has nothing to tune for this device and dtype.{near} --list shows what does"
             )
-    return [entry for entry in everyone if not words or names[entry] & set(words)]
+    return [entry for entry in all_entries if not words or names[entry] & set(words)]
 
 
 def start_of(entry: Entry, settings: dict[str, int] | None) -> Point | None:

@@ -22,8 +22,8 @@ class Machine:
     threads: tuple[int, ...]
     target: str
     names: dict[str, str]
-    # For each race so far, whether its threads had to share a core.
-    crowded_races: list[bool] = field(default_factory=list, repr=False)
+    # For each comparison so far, whether its threads had to share a core.
+    shared_core_flags: list[bool] = field(default_factory=list, repr=False)
 
     @staticmethod
     def find(program: str, device: str, threads: list[int] | None) -> "Machine":
@@ -47,7 +47,10 @@ class Machine:
         seconds: float,
         give_up_above: float | None = None,
     ) -> dict[str, Any]:
-        """All must give the first one's bits. It ends early if the last is `give_up_above` times slower."""
+        """Runs the libraries, which must all give the same bits as the first.
+
+        The timing ends early if the last library is `give_up_above` times slower than the first.
+        """
         job = {
             "device": self.device,
             "threads": self.threads,
@@ -64,7 +67,7 @@ class Machine:
             raise Rejection("wrong", f"its bits differ in {result['differs_in']}")
         return result
 
-    def race(
+    def compare(
         self,
         libraries: list[Path],
         checked: list[Call],
@@ -73,24 +76,25 @@ class Machine:
         seconds: float,
         give_up_above: float | None = None,
     ) -> Array:
-        """The logarithm of each library's seconds, for each call on each number of threads.
+        """Returns the logarithm of each library's seconds, for each call on each number of threads.
 
-        The best of its turns would be its luckiest. This is its median lead on the others in the same round.
+        A library's best time would only be its luckiest. So this takes its median difference from the mean of
+        all the libraries in the same round.
         """
         result = self.run(libraries, checked, timed, rounds, seconds, give_up_above)
         columns = []
-        for race in result["races"]:
-            times = np.log(race["seconds"])
-            pace = times.mean(1, keepdims=True)
-            # With no cores to run on, the threads' timings favour nobody.
-            leads = 0 * times if race["was_crowded"] else times - pace
-            self.crowded_races.append(race["was_crowded"])
-            columns.append(np.median(pace, 0) + np.median(leads, 0))
+        for comparison in result["comparisons"]:
+            times = np.log(comparison["seconds"])
+            round_mean = times.mean(1, keepdims=True)
+            # Timings of threads that shared a core are meaningless, so they count as a tie.
+            differences = 0 * times if comparison["shared_a_core"] else times - round_mean
+            self.shared_core_flags.append(comparison["shared_a_core"])
+            columns.append(np.median(round_mean, 0) + np.median(differences, 0))
         return np.concatenate(columns, 1)
 
 
 def cpu_name() -> str:
-    """Virtual machines often give several generations one name."""
+    """Adds the family and model numbers, because virtual machines often give several generations one name."""
     fields = dict(re.findall(r"(?m)^(\w[\w ]*?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     numbers = [
         f"{key} {fields[key]}"

@@ -9,8 +9,8 @@ namespace raglan::trial {
 
 using Run = std::function<void(const Context&)>;
 
-/// Its one export. `run` writes the outputs of `call`, through the operator's prepared layer if
-/// `is_prepared`.
+/// A candidate's only export. It sets `run` to a function that writes the outputs of `call`, through the
+/// operator's prepared layer if `is_prepared`.
 extern "C" [[gnu::visibility("default")]] void raglan_prepare_run(Run& run, const std::string& op,
                                                                   bool is_prepared, registry::Call& call,
                                                                   const Context& context);

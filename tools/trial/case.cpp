@@ -18,8 +18,8 @@ Tensor random_tensor(const Json& json) {
   const double high = json.at("high");
   const double low = json.at("low");
   const Tensor unit = *initialize(init::Uniform{1}, json.at("shape").get<Integers>(), {.seed = ++seed});
-  const Tensor spread = *scale(unit, {.scale = (high - low) / 2, .bias = (high + low) / 2});
-  const Tensor tensor = *cast(spread, registry::checked_dtype("dtype", json.at("dtype").get<std::string>()));
+  const Tensor scaled = *scale(unit, {.scale = (high - low) / 2, .bias = (high + low) / 2});
+  const Tensor tensor = *cast(scaled, registry::checked_dtype("dtype", json.at("dtype").get<std::string>()));
   return json.contains("lengths") ? *tensor.with_lod(*Lod::from_lengths({json["lengths"].get<Integers>()}))
                                   : tensor;
 }
@@ -89,7 +89,7 @@ std::size_t Case::first_to_differ(const Context& context) {
 }
 
 std::vector<std::byte> Case::answer_of(std::size_t candidate, const Context& context) {
-  // Otherwise one that wrote nothing would inherit the right answer.
+  // The outputs are overwritten first, or a candidate that wrote nothing would inherit the right answer.
   for (Tensor& output : outputs_) {
     fill_into(output, output, 113, output.device() == context.device() ? context : Context::shared())
         .throw_if_error();
@@ -105,10 +105,10 @@ std::vector<std::byte> Case::answer_of(std::size_t candidate, const Context& con
 
 double Case::seconds_of(std::size_t candidate, const Context& context) {
   constexpr double turn_seconds = 2e-3;
-  constexpr double least_measurable = 30e-6;
+  constexpr double min_measurable = 30e-6;
   double best = std::numeric_limits<double>::infinity();
   double spent = 0;
-  // The first call finds the caches as another case left them.
+  // There are at least two samples, because the first finds the caches as another case left them.
   for (int sample = 0; sample < 2 || spent < turn_seconds; ++sample) {
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < calls_at_once_; ++call) runs_[candidate](context);
@@ -116,7 +116,7 @@ double Case::seconds_of(std::size_t candidate, const Context& context) {
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     best = std::min(best, seconds / calls_at_once_);
     spent += seconds;
-    if (seconds < least_measurable) calls_at_once_ *= 2;
+    if (seconds < min_measurable) calls_at_once_ *= 2;
   }
   return best;
 }

@@ -7,7 +7,7 @@
 namespace raglan::trial {
 namespace {
 
-/// About 30 us of work that waits for nothing but itself.
+/// Does about 30 us of arithmetic, whose speed does not depend on memory traffic.
 void spin(void* /*state*/, int /*share*/) noexcept {
   volatile double value = 1;
   for (int step = 0; step < 5000; ++step) value = 1 / (value + 1);
@@ -21,7 +21,7 @@ double seconds_for(ThreadPool& pool, int shares) {
 
 }  // namespace
 
-void spread_threads(const std::vector<Context>& contexts) {
+void pin_threads(const std::vector<Context>& contexts) {
   cpu_set_t others;
   cpu_set_t own{};
   const int cpu = sched_getcpu();
@@ -35,12 +35,12 @@ void spread_threads(const std::vector<Context>& contexts) {
   sched_setaffinity(0, sizeof own, &own);
 }
 
-bool runs_in_parallel(const Context& context, double patience_seconds) {
+bool runs_in_parallel(const Context& context, double timeout_seconds) {
   if (context.threads() == 1) return true;
   static const double alone =
       std::min(seconds_for(*context.thread_pool(), 1), seconds_for(*context.thread_pool(), 1));
   double spent = 0;
-  while (spent < patience_seconds) {
+  while (spent < timeout_seconds) {
     const double together = seconds_for(*context.thread_pool(), 2);
     if (together < 1.4 * alone) return true;
     spent += together;

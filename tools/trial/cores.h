@@ -1,5 +1,5 @@
-// Turns are so short that a system, or the host of a virtual one, often runs all their threads on one core.
-// Then whatever avoids threads would win.
+// Timed runs are so short that the operating system, or the host of a virtual machine, often puts all their
+// threads on one core. The candidate that uses the fewest threads would then always win.
 #pragma once
 
 #include <raglan/context.h>
@@ -8,11 +8,11 @@
 
 namespace raglan::trial {
 
-/// Gives this thread one CPU, and the pools' threads the rest.
-void spread_threads(const std::vector<Context>& contexts);
+/// Pins this thread to one CPU, and the pools' threads to the others.
+void pin_threads(const std::vector<Context>& contexts);
 
-/// Whether two of the context's threads do nearly twice the work of one, or come to within
-/// `patience_seconds`.
-bool runs_in_parallel(const Context& context, double patience_seconds);
+/// Returns whether two of the context's threads do nearly twice the work of one. It keeps trying for up to
+/// `timeout_seconds`.
+bool runs_in_parallel(const Context& context, double timeout_seconds);
 
 }  // namespace raglan::trial

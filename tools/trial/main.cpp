@@ -17,7 +17,7 @@ using Json = nlohmann::json;
 using Prepare = decltype(&raglan_prepare_run);
 
 /// The largest value of each argument, from kernels that were built to report them.
-std::map<std::string, int>& noted_sizes() {
+std::map<std::string, int>& recorded_sizes() {
   static std::map<std::string, int> sizes;
   return sizes;
 }
@@ -30,15 +30,15 @@ Prepare load(const std::string& path) {
 
 using Table = std::vector<std::vector<double>>;
 
-/// The seconds by round, by candidate and by case. The candidates' turns at a case are side by side, in
-/// rotating order, so that whatever else the machine is doing slows them alike.
-Json race(std::deque<Case>& cases, std::size_t candidates, const Context& context, const Json& job) {
-  const Json& bar = job.at("give_up_above");
-  bool is_hopeless = bar.is_number();
-  std::size_t crowded_rounds = 0;
+/// Returns the seconds by round, by candidate and by case. The candidates run a case one straight after
+/// another, in rotating order, so that other load on the machine slows them all alike.
+Json compare(std::deque<Case>& cases, std::size_t candidates, const Context& context, const Json& job) {
+  const Json& threshold = job.at("give_up_above");
+  bool gives_up = threshold.is_number();
+  std::size_t shared_core_rounds = 0;
   std::vector<Table> rounds;
-  while (rounds.size() < job.at("rounds") && (!is_hopeless || rounds.size() < 2)) {
-    if (!runs_in_parallel(context, rounds.empty() ? 1 : 0.05)) ++crowded_rounds;
+  while (rounds.size() < job.at("rounds") && (!gives_up || rounds.size() < 2)) {
+    if (!runs_in_parallel(context, rounds.empty() ? 1 : 0.05)) ++shared_core_rounds;
     Table& seconds = rounds.emplace_back(candidates, std::vector<double>(cases.size()));
     double log_ratio = 0;
     for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -48,9 +48,9 @@ Json race(std::deque<Case>& cases, std::size_t candidates, const Context& contex
       }
       log_ratio += std::log(seconds.back()[i] / seconds.front()[i]) / static_cast<double>(cases.size());
     }
-    is_hopeless = is_hopeless && std::exp(log_ratio) > bar;
+    gives_up = gives_up && std::exp(log_ratio) > threshold;
   }
-  return {{"seconds", rounds}, {"was_crowded", 4 * crowded_rounds > rounds.size()}};
+  return {{"seconds", rounds}, {"shared_a_core", 4 * shared_core_rounds > rounds.size()}};
 }
 
 /// The name that the tuning database has for this CPU's instruction set.
@@ -78,7 +78,7 @@ Json run(const Json& job) {
   }
   if (!job.contains("candidates")) return describe(contexts.at(0));
 
-  if (device == Device()) spread_threads(contexts);
+  if (device == Device()) pin_threads(contexts);
   setenv("HL_NUM_THREADS", "1", 1);  // For the baseline's runtime.
 
   std::vector<Prepare> candidates;
@@ -93,16 +93,17 @@ Json run(const Json& job) {
       }
     }
   }
-  Json races = Json::array();
-  for (const Context& context : contexts) races.push_back(race(cases, candidates.size(), context, job));
-  return {{"races", races}, {"sizes", noted_sizes()}};
+  Json comparisons = Json::array();
+  for (const Context& context : contexts)
+    comparisons.push_back(compare(cases, candidates.size(), context, job));
+  return {{"comparisons", comparisons}, {"sizes", recorded_sizes()}};
 }
 
 }  // namespace
 }  // namespace raglan::trial
 
 extern "C" int raglankernel_record_size(const char* what, int size) {
-  int& largest = raglan::trial::noted_sizes()[what];
+  int& largest = raglan::trial::recorded_sizes()[what];
   largest = std::max(largest, size);
   return 0;
 }

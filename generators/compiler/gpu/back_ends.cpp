@@ -5,18 +5,18 @@ namespace raglan::gen {
 using Halide::Internal::Call;
 
 std::string compact(const std::string& text) {
-  std::string kept;
+  std::string result;
   for (const std::string& whole : Halide::Internal::split_string(text, "\n")) {
     const std::string line = whole.substr(0, whole.find("//"));
     const std::size_t first = line.find_first_not_of(" \t");
     if (first != std::string::npos) {
-      kept += line.substr(first, line.find_last_not_of(" \t") + 1 - first) + '\n';
+      result += line.substr(first, line.find_last_not_of(" \t") + 1 - first) + '\n';
     }
   }
   for (const auto& [loose, tight] : {std::pair(" \t", " "), {" = ", "="}, {", ", ","}}) {
-    kept = Halide::Internal::replace_all(kept, loose, tight);
+    result = Halide::Internal::replace_all(result, loose, tight);
   }
-  return kept;
+  return result;
 }
 
 Halide::Expr through_float64(const Call* call, const std::string& prefix,

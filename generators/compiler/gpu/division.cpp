@@ -9,7 +9,7 @@ using namespace Halide;
 using namespace Halide::ConciseCasts;
 using namespace Halide::Internal;
 
-/// The names that get their values on the device, those of buffers included.
+/// Collects the names of the variables and buffers whose values are known only on the device.
 class DeviceNames : public IRVisitor {
  public:
   Scope<> names;
@@ -38,7 +38,7 @@ class Divide : public IRMutator {
     Expr factor, shift;
   };
 
-  [[nodiscard]] bool suits(const Expr& divisor) const {
+  [[nodiscard]] bool is_known_to_host(const Expr& divisor) const {
     return divisor.type() == Int(32) && !is_const(divisor) && !expr_uses_vars(divisor, on_device_);
   }
 
@@ -53,18 +53,18 @@ class Divide : public IRMutator {
       known_[divisor] = {on_host(u32((((u64(1) << shift) - d) << 32) / d + 1)), on_host(shift)};
     }
     const auto& [factor, shift] = known_.at(divisor);
-    // Halide rounds down, so a negative dividend is complemented before and after.
+    // Halide's division rounds down, so a negative dividend is complemented first, and so is its quotient.
     const Expr sign = dividend >> 31;
     const Expr n = u32(dividend ^ sign);
     return common_subexpression_elimination(i32((u32((u64(n) * u64(factor)) >> 32) + n) >> shift) ^ sign);
   }
 
   Expr visit(const Div* op) override {
-    return suits(op->b) ? quotient(mutate(op->a), op->b) : IRMutator::visit(op);
+    return is_known_to_host(op->b) ? quotient(mutate(op->a), op->b) : IRMutator::visit(op);
   }
 
   Expr visit(const Mod* op) override {
-    if (!suits(op->b)) return IRMutator::visit(op);
+    if (!is_known_to_host(op->b)) return IRMutator::visit(op);
     const Expr dividend = mutate(op->a);
     return dividend - quotient(dividend, op->b) * op->b;
   }

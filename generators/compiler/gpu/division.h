@@ -10,9 +10,11 @@ namespace raglan::gen {
 
 using Lets = std::vector<std::pair<std::string, Halide::Expr>>;
 
-/// Fused loops find their indices by division, which takes a GPU some twenty instructions. Where the host
-/// knows the divisor, which must be positive, this multiplies instead (Granlund and Montgomery, 1994). It
-/// adds what the host must work out to `reciprocals`.
+/// Replaces integer divisions by multiplications (Granlund and Montgomery, 1994). A flattened grid finds its
+/// indices by division, which takes a GPU about twenty instructions.
+///
+/// Only divisors that the host knows are replaced, and they must be positive. The values that the host must
+/// compute before the launch are added to `reciprocals`.
 Halide::Internal::Stmt divide_by_reciprocals(const Halide::Internal::Stmt& loop, Lets& reciprocals);
 
 }  // namespace raglan::gen

@@ -48,7 +48,8 @@ class Grid : public IRVisitor {
   }
 };
 
-/// Halide gives an assertion a thread and a barrier of its own, which stay when the assertion is dropped.
+/// Halide gives an assertion a thread and a barrier of its own, which remain after the assertion is dropped.
+/// This removes them.
 class DropIdleBarriers : public IRMutator {
   using IRMutator::visit;
 
@@ -63,8 +64,8 @@ class DropIdleBarriers : public IRMutator {
   }
 };
 
-/// A program does nothing if a check before it has closed the call's gate. Barriers stay outside the test,
-/// because PoCL mistranslates one that is conditional.
+/// Makes a program do nothing if an earlier check has set the call's error flag. Barriers stay outside the
+/// test, because PoCL miscompiles a conditional barrier.
 class SkipIfErrorFlag : public IRMutator {
  public:
   using IRMutator::mutate;
@@ -75,9 +76,10 @@ class SkipIfErrorFlag : public IRMutator {
     const auto* loop = part.as<For>();
     if (finder.found || (loop != nullptr && is_gpu(loop->for_type))) return IRMutator::mutate(part);
     const Expr flag = Load::make(Int(32), "error_flag", 0, {}, {}, const_true(), {});
-    return IfThenElse::make(Call::make(Int(32), Call::if_then_else,
-                                       {Variable::make(Bool(), "gated"), flag, 0}, Call::PureIntrinsic) == 0,
-                            part);
+    return IfThenElse::make(
+        Call::make(Int(32), Call::if_then_else, {Variable::make(Bool(), "given_error_flag"), flag, 0},
+                   Call::PureIntrinsic) == 0,
+        part);
   }
 
  private:
@@ -90,11 +92,12 @@ class SkipIfErrorFlag : public IRMutator {
 
 Stmt with_error_flag_defined(const Stmt& launcher) {
   const Expr error_flag = Call::make(Handle(), "raglankernel_error_flag", {launch()}, Call::Extern);
-  const Expr gated = reinterpret(UInt(64), Variable::make(Handle(), "error_flag")) != 0;
-  return LetStmt::make("error_flag", error_flag, LetStmt::make("gated", gated, launcher));
+  const Expr given_error_flag = reinterpret(UInt(64), Variable::make(Handle(), "error_flag")) != 0;
+  return LetStmt::make("error_flag", error_flag,
+                       LetStmt::make("given_error_flag", given_error_flag, launcher));
 }
 
-/// Each argument travels in the low bytes of 64 bits.
+/// Each argument is passed in the low bytes of a 64-bit slot.
 Expr slot_of(const DeviceArgument& argument) {
   if (argument.is_buffer) return reinterpret(UInt(64), Variable::make(Handle(), argument.name));
   const Expr value = Variable::make(argument.type, argument.name);
@@ -141,7 +144,7 @@ class Offload : public IRMutator {
     return call;
   }
 
-  /// A buffer's `host` is the address on the device, so nothing is ever copied or dirty.
+  /// A buffer's `host` field holds its address on the device, so a buffer is never copied and never dirty.
   Expr visit(const Call* call) override {
     if (call->name.starts_with("halide_copy_to_") || call->name.ends_with("_dirty")) return 0;
     if (call->name.starts_with("halide_")) throw std::logic_error(format("a GPU kernel calls $", call->name));

@@ -35,15 +35,16 @@ class RewriteForOpenCl : public IRMutator {
     if (call->is_intrinsic(Call::count_leading_zeros)) {
       return Call::make(call->type, "clz", arguments, Call::PureExtern);
     }
-    // Halide puts no fence between a loop's reads and its next writes. CUDA's barrier is one anyway.
+    // Halide's barrier between one iteration's reads and the next one's writes has no memory fence. In CUDA
+    // every barrier is a fence, but OpenCL must ask for one.
     if (call->is_intrinsic(Call::gpu_thread_barrier) && is_const_zero(arguments[0])) {
       return Call::make(call->type, call->name, {CodeGen_GPU_Dev::MemoryFenceType::Shared}, call->call_type);
     }
     return Call::make(call->type, call->name, arguments, call->call_type);
   }
 
-  /// Halide would print a float64 with only a float32's digits, and an infinity as a name that it then
-  /// mangles.
+  /// Writes a float as its bits. Halide would print a float64 with only the digits of a float32, and an
+  /// infinity as a name that it then mangles.
   Expr visit(const FloatImm* number) override {
     return Reinterpret::make(number->type,
                              number->type.bits() == 32
@@ -72,7 +73,8 @@ class RewriteForOpenCl : public IRMutator {
   std::set<std::string> buffers_;
 };
 
-/// Halide's temporaries, such as _3725, are a third of the text. They become T0, T1 and on, in base 36.
+/// Renames Halide's temporaries, such as _3725, to T0, T1 and so on in base 36. Their names are a third of
+/// the text.
 std::string with_short_temporaries(const std::string& source) {
   const auto in_name = [](char c) { return c == '_' || std::isalnum(c) != 0; };
   std::unordered_map<std::string, std::size_t> numbers;
@@ -97,7 +99,7 @@ std::string source_of(const DeviceProgram& program) {
     arguments.push_back(argument);
     if (!argument.is_buffer) continue;
     buffers.insert(argument.name);
-    arguments.back().size = 0;  // Or it might be put in constant memory.
+    arguments.back().size = 0;  // Halide may put a buffer of known size in constant memory.
     arguments.emplace_back(offset_of(argument.name), false, MemoryType::Auto, Int(64), 0);
   }
   const auto generator = new_CodeGen_OpenCL_Dev(

@@ -14,16 +14,18 @@ namespace {
 using namespace Halide;
 using namespace Halide::Internal;
 
-/// Halide puts shared memory at address 0, which from sm_80 on is the system's. It has no way to name a
-/// symbol, so it reads this register instead, and the text is then mended.
-constexpr const char* stand_in_register = "envreg0";
+/// Halide puts shared memory at address 0, which is reserved for the system from sm_80 on. Halide's IR cannot
+/// name a PTX symbol, so each access adds this register as a placeholder, and the register is then replaced
+/// in the text.
+constexpr const char* placeholder_register = "envreg0";
 constexpr const char* shared_symbol = "raglan_shared";
 
 Expr intrinsic(const Type& type, const std::string& name, const std::vector<Expr>& arguments) {
   return Call::make(type, "llvm." + name, arguments, Call::PureExtern);
 }
 
-/// Left alone, LLVM would fuse any product with a sum, and libdevice would flush subnormals.
+/// Calls explicitly rounded intrinsics. Otherwise LLVM would fuse any multiplication with an addition, and
+/// libdevice would flush subnormals.
 class RewriteForPtx : public IRMutator {
  public:
   [[nodiscard]] bool uses_shared_memory() const { return !shared_.empty(); }
@@ -55,7 +57,7 @@ class RewriteForPtx : public IRMutator {
 
   Expr with_offset(const Expr& index, const Type& type) {
     return mutate(index) +
-           intrinsic(Int(32), format("nvvm.read.ptx.sreg.$", stand_in_register), {}) / type.bytes();
+           intrinsic(Int(32), format("nvvm.read.ptx.sreg.$", placeholder_register), {}) / type.bytes();
   }
 
   Expr visit(const Load* op) override {
@@ -73,15 +75,16 @@ class RewriteForPtx : public IRMutator {
 };
 
 std::string with_shared_symbol(const std::string& entry) {
-  const std::string patched = replace_all(entry, format("%$", stand_in_register), shared_symbol);
+  const std::string patched = replace_all(entry, format("%$", placeholder_register), shared_symbol);
   if (patched == entry)
-    throw std::logic_error(format("PTX with shared memory does not read $", stand_in_register));
+    throw std::logic_error(format("PTX with shared memory does not read $", placeholder_register));
   return format(".extern .shared .align 16 .b8 $[];\n$", shared_symbol, patched);
 }
 
 }  // namespace
 
-// Making a module takes Halide longer than compiling a program, so they share one, whose text is then cut up.
+// Halide takes longer to set up a module than to compile a program. So all the programs are compiled in one
+// module, whose text is then split.
 std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& programs) {
   const Target target(Target::OSUnknown, Target::ArchUnknown, 64,
                       {Target::CUDA, Target::CUDACapability70, Target::LargeBuffers, Target::StrictFloat});
@@ -101,14 +104,14 @@ std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& prog
     throw std::logic_error("the PTX has not one entry for each program");
   }
 
-  // What comes before the entries is three lines of directives, and then the helpers that some of them call.
+  // The text starts with three lines of directives, followed by the helper functions that some entries call.
   const std::string directives = parts[0].substr(0, parts[0].find('\n', parts[0].find(".address_size")) + 1);
   std::map<std::string, std::string> modules;
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const bool needs_helpers =
         parts[i].find("__internal") != std::string::npos || parts[i].find("__cudart") != std::string::npos;
     const std::string name = parts[i].substr(0, parts[i].find('('));
-    // LLVM names each parameter after its entry, which would be a sixth of the text.
+    // LLVM prefixes each parameter with its entry's name, which would make up a sixth of the text.
     const std::string entry = opening + replace_all(parts[i], name + "_param_", "param_");
     modules[name] = (needs_helpers ? parts[0] : directives) +
                     (with_shared_memory.contains(name) ? with_shared_symbol(entry) : entry);

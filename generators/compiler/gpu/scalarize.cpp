@@ -16,7 +16,7 @@ using Names = std::set<std::string>;
 
 std::string lane_name(const std::string& name, int lane) { return format("$.lane$", name, lane); }
 
-/// The pieces in which a dense vector travels. Each is one word, or four of 32 bits.
+/// Loads and stores a dense vector in pieces. A piece is one integer of up to 64 bits, or four of 32 bits.
 class Pieces {
  public:
   Pieces(const Type& vector, Expr first)
@@ -25,15 +25,15 @@ class Pieces {
         bits_(std::min(128, vector.bits() * vector.lanes())),
         type_(bits_ == 128 ? UInt(32, 4) : UInt(bits_)) {}
 
-  [[nodiscard]] int lanes_each() const { return bits_ / element_.bits(); }
+  [[nodiscard]] int lanes_per_piece() const { return bits_ / element_.bits(); }
 
   [[nodiscard]] Expr load(const std::string& buffer, int lane) const {
-    const Expr piece =
-        Load::make(type_, buffer, index(lane / lanes_each()), {}, {}, const_true(type_.lanes()), alignment());
+    const Expr piece = Load::make(type_, buffer, index(lane / lanes_per_piece()), {}, {},
+                                  const_true(type_.lanes()), alignment());
     const auto word = [&](int bit) {
       return type_.is_scalar() ? piece : Shuffle::make_extract_element(piece, bit / type_.bits());
     };
-    const int bit = lane % lanes_each() * element_.bits();
+    const int bit = lane % lanes_per_piece() * element_.bits();
     const Type bits = UInt(element_.bits());
     return reinterpret(element_, element_.bits() > type_.bits()
                                      ? cast(bits, word(bit)) | cast(bits, word(bit + 32)) << 32
@@ -45,7 +45,7 @@ class Pieces {
     std::vector<Expr> words(type_.lanes(), make_zero(word));
     for (int bit = 0; bit < bits_; bit += std::min(element_.bits(), word.bits())) {
       const Expr lane =
-          reinterpret(UInt(element_.bits()), lanes[piece * lanes_each() + bit / element_.bits()]);
+          reinterpret(UInt(element_.bits()), lanes[piece * lanes_per_piece() + bit / element_.bits()]);
       Expr& packed = words[bit / word.bits()];
       packed = packed | cast(word, lane >> bit % element_.bits()) << bit % word.bits();
     }
@@ -55,7 +55,7 @@ class Pieces {
 
  private:
   [[nodiscard]] Expr index(int piece) const {
-    const Expr number = first_ / lanes_each() + piece;
+    const Expr number = first_ / lanes_per_piece() + piece;
     return type_.is_scalar() ? number : Ramp::make(number * 4, make_one(number.type()), 4);
   }
   [[nodiscard]] ModulusRemainder alignment() const { return {type_.lanes(), 0}; }
@@ -66,14 +66,16 @@ class Pieces {
   Type type_;
 };
 
-/// The index of its first lane, if this moves a dense vector of a tensor.
+/// Returns the index of the first lane if `access` is a dense vector of a tensor, and otherwise an undefined
+/// Expr.
 Expr dense_start(const auto* access, const Names& allocations) {
   if (!is_const_one(access->predicate))
     throw std::logic_error(format("a vector of $ is masked", access->name));
   return allocations.contains(access->name) ? Expr() : strided_ramp_base(access->index);
 }
 
-/// One lane of an expression. Each repeats the loads, which the back ends then merge.
+/// Extracts one lane of an expression. Every lane repeats the wide loads, and the back ends merge the
+/// duplicates.
 class Lane : public IRMutator {
  public:
   Lane(int lane, const Names& allocations) : lane_(lane), allocations_(allocations) {}
@@ -143,7 +145,7 @@ class Scalarize : public IRMutator {
     std::vector<Stmt> stores;
     if (const Expr first = dense_start(op, allocations_); first.defined()) {
       const Pieces pieces(type, first);
-      for (int i = 0; i < type.lanes() / pieces.lanes_each(); ++i) {
+      for (int i = 0; i < type.lanes() / pieces.lanes_per_piece(); ++i) {
         stores.push_back(pieces.store(op->name, i, lanes));
       }
     } else {

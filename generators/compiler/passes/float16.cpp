@@ -13,7 +13,7 @@ Expr lacks_float16() { return !target_has_feature(Target::F16C) && !target_has_f
 constexpr int float16_infinity = 0x7c00;
 constexpr int float16_rebias = (127 - 15) << 23;
 
-Expr from_float16_by_hand(const Expr& word) {
+Expr emulated_from_float16(const Expr& word) {
   const Expr magnitude = i32(word & 0x7fff);
   const Expr normal =
       (magnitude << 13) + select(magnitude < float16_infinity, float16_rebias, 2 * float16_rebias);
@@ -21,28 +21,28 @@ Expr from_float16_by_hand(const Expr& word) {
   return reinterpret<float>(u32(bits) | (u32(word) >> 15 << 31));
 }
 
-Expr to_float16_by_hand(const Expr& value) {
+Expr emulated_to_float16(const Expr& value) {
   const Expr bits = reinterpret<std::uint32_t>(value);
   const Expr magnitude = i32(bits & 0x7fffffff);
   const Expr normal =
       min((magnitude - float16_rebias + 0xfff + ((magnitude >> 13) & 1)) >> 13, float16_infinity);
-  // Floats near 0.5 are as far apart as subnormal halves, so adding it does the rounding.
+  // Floats near 0.5 have the same spacing as float16 subnormals, so adding 0.5 does the rounding.
   const Expr subnormal = reinterpret<int>(reinterpret<float>(magnitude) + 0.5F) & 0x7ff;
   const Expr rounded =
       select(magnitude > 0x7f800000, 0x7e00, magnitude < float16_rebias + (1 << 23), subnormal, normal);
   return u16(u32(rounded) | (bits >> 31 << 15));
 }
 
-/// A GPU kernel is lowered once, and each back end then has its own way.
+/// Every GPU kernel is lowered with the OpenCL target, even for PTX.
 Expr on_gpu() { return target_has_feature(Target::OpenCL); }
 
-class ConvertByHand : public Internal::IRMutator {
+class ReplaceMarkers : public Internal::IRMutator {
   using IRMutator::visit;
 
   Expr visit(const Call* call) override {
     if (call->name != from_float16_marker && call->name != to_float16_marker) return IRMutator::visit(call);
     const Expr given = Internal::Variable::make(call->args[0].type(), Internal::unique_name('h'));
-    const Expr result = (call->type.is_float() ? from_float16_by_hand : to_float16_by_hand)(given);
+    const Expr result = (call->type.is_float() ? emulated_from_float16 : emulated_to_float16)(given);
     return Internal::Let::make(given.as<Internal::Variable>()->name, mutate(call->args[0]), result);
   }
 };
@@ -51,14 +51,14 @@ class ConvertByHand : public Internal::IRMutator {
 
 Expr from_float16(const Expr& word) {
   return select(on_gpu(), Call::make(Float(32), from_float16_marker, {word}, Call::PureExtern),
-                lacks_float16(), from_float16_by_hand(word), f32(reinterpret(Float(16), word)));
+                lacks_float16(), emulated_from_float16(word), f32(reinterpret(Float(16), word)));
 }
 
 Expr to_float16(const Expr& value) {
   return select(on_gpu(), Call::make(UInt(16), to_float16_marker, {value}, Call::PureExtern), lacks_float16(),
-                to_float16_by_hand(value), reinterpret<std::uint16_t>(cast(Float(16), value)));
+                emulated_to_float16(value), reinterpret<std::uint16_t>(cast(Float(16), value)));
 }
 
-Internal::Stmt emulate_float16(const Internal::Stmt& code) { return ConvertByHand().mutate(code); }
+Internal::Stmt emulate_float16(const Internal::Stmt& code) { return ReplaceMarkers().mutate(code); }
 
 }  // namespace raglan::gen

@@ -22,7 +22,7 @@ Stmt gpu_loop(const std::string& name, const Expr& extent, ForType type, const S
   return For::make(name, 0, extent, type, Halide::Partition::Never, DeviceAPI::Default_GPU, body);
 }
 
-/// Takes the loops of the grid out of a nest, and leaves their variables undefined.
+/// Removes the grid's loops from a nest, leaving their variables for the caller to define.
 class StripLoops : public IRMutator {
  public:
   explicit StripLoops(const std::array<Expr, 3>& threads) : threads_(threads) {}
@@ -71,7 +71,8 @@ class JoinLoops : public IRMutator {
       body = LetStmt::make(loop->name, loop->min + (loop == outermost ? rest : rest - next * loop->extent),
                            body);
     }
-    // The count of threads may read a buffer's fields, whose names lowering has dropped.
+    // The thread counts may use a buffer's fields, whose definitions lowering has dropped, so those are
+    // unpacked again.
     if (has_blocks) return strip_asserts(unpack_buffers(gpu_loop(block, points, ForType::GPUBlock, body)));
     return gpu_loop(
         block, (points - 1) / threads_[0] + 1, ForType::GPUBlock,

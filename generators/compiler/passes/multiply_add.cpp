@@ -8,7 +8,8 @@ namespace {
 using Halide::Expr;
 using namespace Halide::Internal;
 
-/// Lowering adds arithmetic of its own, which only the target's feature keeps strict.
+/// Marks all arithmetic as strict. Lowering adds some of its own, which is strict only through the target's
+/// `strict_float` feature, and that feature is about to be removed.
 class Strictify : public IRMutator {
  public:
   using IRMutator::mutate;
@@ -53,7 +54,7 @@ Halide::Module link_strictly(const std::string& name, const std::vector<Halide::
     relaxed.append(function);
   }
   Halide::Module result = expand.found ? relaxed : linked;
-  result.set_any_strict_float(true);  // Linking forgets it.
+  result.set_any_strict_float(true);  // `link_modules` drops this flag.
   return result;
 }
 

@@ -37,7 +37,8 @@ bool is_over(const For& loop, const std::string& variable) {
   return loop.name.ends_with("." + variable) || loop.name.ends_with("." + variable + ".rebased");
 }
 
-/// A prefetch may point anywhere, so a checked build must not hold its address to the algorithm's promises.
+/// Removes a checked build's tests of promised indices. A prefetch may point anywhere, so its address must
+/// not be tested.
 class DropChecks : public IRMutator {
   using IRMutator::visit;
 
@@ -95,7 +96,7 @@ class PrefetchAccesses : public IRMutator {
     return Node::make(let->name, value, body);
   }
 
-  /// What `index` will be in the later iteration.
+  /// Returns the value that `index` will have in the later iteration.
   [[nodiscard]] Expr later(Expr index) const {
     if (is_const_zero(ahead_.iterations)) return index;
     for (const auto& [name, value] : std::views::reverse(lets_)) index = substitute(name, value, index);
@@ -106,7 +107,8 @@ class PrefetchAccesses : public IRMutator {
                       DropChecks().mutate(index));
   }
 
-  /// The accesses of an unrolled loop come in order, so counting their bytes finds each new line.
+  /// The accesses of an unrolled loop come in order of address, so counting their bytes shows where each new
+  /// cache line starts.
   Expr with_prefetches(const std::string& name, const Expr& index, Expr value) {
     const auto* ramp = index.as<Ramp>();
     if (loop_ == nullptr || name != ahead_.buffer || ramp == nullptr || !is_const_one(ramp->stride))
@@ -124,7 +126,7 @@ class PrefetchAccesses : public IRMutator {
 
   Lookahead ahead_;
   const For* loop_ = nullptr;
-  std::vector<std::pair<std::string, Expr>> lets_;  // Those inside `loop_`.
+  std::vector<std::pair<std::string, Expr>> lets_;  // The lets inside `loop_`.
   int covered_bytes_ = 0;
 };
 

@@ -13,7 +13,7 @@ namespace {
 using Halide::Expr;
 using namespace Halide::Internal;
 
-/// `r < end`, in a form that Halide's own passes leave alone.
+/// This marker stands for `r < end`.
 constexpr const char* marker = "raglan_is_before";
 
 class TrimLoops : public IRMutator {

@@ -13,7 +13,7 @@ namespace {
 using Halide::Expr;
 using namespace Halide::Internal;
 
-/// False, in a form that Halide's own passes leave alone.
+/// This marker stands for `false`. Its argument is the name of the Func.
 constexpr const char* marker = "raglan_never";
 
 class FindReads : public IRGraphVisitor {
@@ -52,7 +52,7 @@ class Unmark : public IRMutator {
   }
 };
 
-/// Only a read of an earlier value can come too late.
+/// Returns whether any was added. Values are stored in order, so only a read of an earlier value is at risk.
 bool add_dummy_reads(const std::string& stage, Definition& update) {
   bool added = false;
   for (int i = 0; Expr& value : update.values()) {

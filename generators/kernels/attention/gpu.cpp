@@ -1,5 +1,5 @@
-// Attention on a GPU. A block of threads takes a few queries of one head, and joins their tiles of keys as it
-// goes.
+// Attention on a GPU. A block of threads takes a few queries of one head, and merges the results of their key
+// tiles as it goes, as in FlashAttention.
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/kernels/attention/constants.h"
 #include "generators/kernels/attention/math.h"
@@ -15,13 +15,14 @@ using namespace attention;
 
 class AttentionGpu : public KernelGenerator<AttentionGpu> {
  public:
-  /// (field, block): its first query, how many it has, its first key, how many it sees, and its diagonal.
+  /// (field, block). A block's fields are its first query, its number of queries, its first key, its number
+  /// of visible keys, and its diagonal.
   Input<Buffer<int, 2>> blocks{"blocks"};
-  Input<Buffer<std::uint32_t, 3>> q{"q"};  // (term, head, row), as are the others.
+  Input<Buffer<std::uint32_t, 3>> q{"q"};  // (feature, head, row), as are `k` and `v`.
   Input<Buffer<std::uint32_t, 3>> k{"k"};
   Input<Buffer<std::uint32_t, 3>> v{"v"};
   Input<int> heads_per_key{"heads_per_key"};
-  Input<int> most_tiles{"most_tiles"};
+  Input<int> max_tiles{"max_tiles"};
   Input<float> scale{"scale"};
   Output<Buffer<std::uint32_t, 3>> out{"out"};
 
@@ -31,8 +32,8 @@ class AttentionGpu : public KernelGenerator<AttentionGpu> {
     const Var tile("tile");
     const Expr rows = blocks(1, block);
     const Expr keys = blocks(3, block);
-    const auto is_seen = [&](const Expr& at) {
-      return tile * s.keys + at < seen_by(query, blocks(4, block), keys);
+    const auto is_visible = [&](const Expr& at) {
+      return tile * s.keys + at < visible_keys(query, blocks(4, block), keys);
     };
     const auto read = [&](const auto& tensor, const Expr& element, const Expr& at) {
       const Expr row = blocks(2, block) + min(tile * s.keys + at, keys - 1);
@@ -40,38 +41,41 @@ class AttentionGpu : public KernelGenerator<AttentionGpu> {
           tensor(element, inside(tensor, 1, head / heads_per_key), inside(tensor, 2, row)));
     };
 
-    const RDom term(0, q.width(), "term");
-    const Expr asking = inside(q, 2, blocks(0, block) + min(query, rows - 1));
+    const RDom feature(0, q.width(), "feature");
+    const Expr query_row = inside(q, 2, blocks(0, block) + min(query, rows - 1));
     Halide::FuncRef dot = s.dots(key, query, tile, block, head);
     dot = 0.0F;
-    dot = multiply_add(reinterpret<float>(q(term, head, asking)), read(k, term, key), dot);
-    s.scores(key, query, tile, block, head) = select(is_seen(key), dot * scale, Float(32).min());
+    dot = multiply_add(reinterpret<float>(q(feature, head, query_row)), read(k, feature, key), dot);
+    s.scores(key, query, tile, block, head) = select(is_visible(key), dot * scale, Float(32).min());
 
     const RDom each_key(0, s.keys, "each_key");
-    Halide::FuncRef peak = s.peak(query, tile, block, head);
-    peak = lowest_peak(Float(32));
-    peak = higher(peak, s.scores(each_key, query, tile, block, head));
-    s.weights(key, query, tile, block, head) = maths::decay(s.scores(key, query, tile, block, head) - peak);
+    Halide::FuncRef row_max = s.row_max(query, tile, block, head);
+    row_max = initial_max(Float(32));
+    row_max = max_ignoring_nan(row_max, s.scores(each_key, query, tile, block, head));
+    s.weights(key, query, tile, block, head) =
+        maths::decay(s.scores(key, query, tile, block, head) - row_max);
 
     const Expr weight = s.weights(each_key, query, tile, block, head);
-    Halide::FuncRef chain = s.chain(column, query, tile, block, head);
-    chain = {0.0F, 0.0F};
-    chain = {select(is_seen(each_key),
-                    multiply_add(weight, read(v, nearest(v, 0, column), each_key), chain[0]), chain[0]),
-             chain[1] + weight};
+    Halide::FuncRef partial = s.partial(column, query, tile, block, head);
+    partial = {0.0F, 0.0F};
+    partial = {
+        select(is_visible(each_key),
+               multiply_add(weight, read(v, clamp_to_edge(v, 0, column), each_key), partial[0]), partial[0]),
+        partial[1] + weight};
 
-    // The weighted values, the weights, and the peak that both are counted from.
-    s.tile = RDom(0, most_tiles, "tile");
+    // The running totals are the weighted values, the sum of the weights, and the row maximum that both are
+    // relative to.
+    s.tile = RDom(0, max_tiles, "tile");
     s.tile.where(s.tile * s.keys < keys);
     Halide::FuncRef total = s.total(column, query, block, head);
-    total = {Expr(0.0), Expr(0.0), lowest_peak(Float(32))};
-    const Expr tile_peak = s.peak(query, s.tile, block, head);
-    const Expr top = higher(total[2], tile_peak);
+    total = {Expr(0.0), Expr(0.0), initial_max(Float(32))};
+    const Expr tile_max = s.row_max(query, s.tile, block, head);
+    const Expr new_max = max_ignoring_nan(total[2], tile_max);
     const auto joined = [&](int i) {
-      return total[i] * maths::decay(total[2] - top) +
-             s.chain(column, query, s.tile, block, head)[i] * maths::decay(tile_peak - top);
+      return total[i] * maths::decay(total[2] - new_max) +
+             s.partial(column, query, s.tile, block, head)[i] * maths::decay(tile_max - new_max);
     };
-    total = {joined(0), joined(1), top};
+    total = {joined(0), joined(1), new_max};
 
     s.each = RDom(0, s.queries, 0, blocks.height(), "each");
     s.each.where(s.each.x < blocks(1, s.each.y));

@@ -1,4 +1,4 @@
-// The arithmetic of attention, apart from how its queries and keys are tiled.
+// The arithmetic of attention, independent of how its queries and keys are tiled.
 #pragma once
 
 #include "generators/kernels/softmax/math.h"
@@ -6,16 +6,18 @@
 
 namespace raglan::gen::attention {
 
-using softmax::higher;
-using softmax::lowest_peak;
+using softmax::initial_max;
+using softmax::max_ignoring_nan;
 
-/// How many of `keys` a query sees. Query 0 sees up to key `diagonal`.
-inline Halide::Expr seen_by(const Halide::Expr& query, const Halide::Expr& diagonal,
-                            const Halide::Expr& keys) {
+/// Returns how many of the `keys` are visible to a query. Query 0 can attend to the keys up to `diagonal`,
+/// and each later query to one more.
+inline Halide::Expr visible_keys(const Halide::Expr& query, const Halide::Expr& diagonal,
+                                 const Halide::Expr& keys) {
   return clamp(diagonal + query, -1, keys - 1) + 1;
 }
 
-/// The peak's own term is 1, so a lower sum is that of no keys, whose result is 0.
+/// The maximum score contributes 1 to the sum. A lower sum therefore means that no key is visible, and
+/// dividing by 1 then gives the result 0.
 inline Halide::Expr divisor_for(const Halide::Expr& sum) {
   const Halide::Expr one = literal(sum.type(), 1);
   return select(one > sum, one, sum);

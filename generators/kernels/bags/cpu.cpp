@@ -1,4 +1,5 @@
-// Reduces segments of ids, as "generators/kernels/segment_reduce/cpu.cpp" does segments of rows.
+// Embedding bags on the CPU. This reduces the table rows that a segment of ids selects, as
+// segment_reduce/cpu.cpp reduces a segment of consecutive rows.
 #include "generators/kernels/bags/constants.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
@@ -39,12 +40,12 @@ class ReduceBags : public KernelGenerator<ReduceBags> {
     const Reducer reducer(reduction_);
     const Var column("column");
     const Var segment("segment");
-    // A long bag counts as empty here, and gets its result later.
+    // A bag of more than one block is treated as empty here. Later calls reduce it block by block.
     const Expr rows = ends(segment) - begins(segment);
     const Expr length = select(rows > block_rows, 0, rows);
     RDom r(0, block_rows, "r");
     stop_at(r, r, length);
-    // With this limit, a prefetch may read ids from any way ahead.
+    // This clamp lets a prefetch look any distance ahead without reading past the ids.
     const Expr row = inside(ids, 1, begins(segment) + min(r, ids.height() - 1 - begins(segment)));
 
     Expr term = decode(from_, table(column, inside(table, 1, ids(0, row))));
@@ -72,7 +73,7 @@ std::vector<Kernel> kernels() {
     bags.add<ReduceBags>(Reduction::max, dtype, dtype, BagWeights::none);
     for (const BagWeights weights : {BagWeights::none, BagWeights::given}) {
       bags.add<ReduceBags>(Reduction::sum, dtype, dtype, weights);
-      // The sums of blocks are not rounded to a storage type.
+      // The partial sums of blocks stay in the compute type, so that they are rounded only once.
       if (compute_dtype(dtype) != dtype) {
         bags.add<ReduceBags>(Reduction::sum, dtype, compute_dtype(dtype), weights);
       }

@@ -1,4 +1,5 @@
-// Bags on a GPU. The host cannot drop the padding without waiting, so each total carries its count of ids.
+// Embedding bags on a GPU. The host cannot remove padding ids without waiting for the device, so each total
+// carries the count of its real ids.
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "generators/kernels/segment_reduce/thread_groups.h"
@@ -9,7 +10,7 @@ namespace {
 
 class ReduceBagsGpu : public GroupKernel<ReduceBagsGpu> {
  public:
-  /// The results of blocks are kept in float64.
+  /// The partial results of blocks are stored in float64.
   ReduceBagsGpu(Reduction reduction, DType dtype, GroupInput input, GroupInput output)
       : reducer_(reduction),
         from_blocks_(input == GroupInput::blocks),
@@ -18,7 +19,7 @@ class ReduceBagsGpu : public GroupKernel<ReduceBagsGpu> {
         to_(to_blocks_ ? DType::float64 : dtype) {}
 
   Input<Buffer<void, 2>> x{"x"};              // The table, or the blocks' totals.
-  Input<Buffer<int, 2>> counts{"counts"};     // The blocks'.
+  Input<Buffer<int, 2>> counts{"counts"};     // The blocks' counts.
   Input<Buffer<int, 2>> ids{"ids"};           // (0, row)
   Input<Buffer<void, 2>> weights{"weights"};  // (0, row)
   Input<bool> weighted{"weighted"};
@@ -46,16 +47,16 @@ class ReduceBagsGpu : public GroupKernel<ReduceBagsGpu> {
       const Expr weight = select(weighted, decode(from_, weights(0, inside(ids, 1, row))), 1);
       return select(id == padding, nothing, Tuple(decode(from_, x(column, inside(x, 1, id))) * weight, 1));
     };
-    const Func strand("strand");
-    reduce_strand(strand, nothing, merge,
-                  [&](const Expr& row) { return from_blocks_ ? block(row) : looked_up(row); });
+    const Func partial("partial");
+    reduce_own_rows(partial, nothing, merge,
+                    [&](const Expr& row) { return from_blocks_ ? block(row) : looked_up(row); });
 
     start_at_zero(x, counts, ids, weights);
     const auto finish = [&](const Tuple& total, const Expr& /*length*/) {
       return to_blocks_ ? Tuple(encode(to_, convert(total[0], to_)), total[1])
                         : reducer_.finish(Tuple(total[0]), to_, total[1], divisor, pad);
     };
-    store(out, strand, merge, finish, [&] {
+    store(out, partial, merge, finish, [&] {
       std::vector<Halide::OutputImageParam> tensors{ImageParam(x), Func(out).output_buffers()[0]};
       if (to_blocks_) tensors.push_back(Func(out).output_buffers()[1]);
       if (from_blocks_) tensors.push_back(ImageParam(counts));

@@ -1,4 +1,4 @@
-// Copies, fills and broadcasts: each is the same kernel with other strides.
+// Copies, fills and broadcasts, which are all the same kernel with different strides.
 #include "generators/kernels/copy/constants.h"
 #include "generators/support/constants.h"
 #include "generators/support/kernel.h"
@@ -18,7 +18,7 @@ namespace {
 
 class Copy : public KernelGenerator<Copy> {
  public:
-  Copy(int element_size, CopyOrder walk) : word_(word_type(element_size)), walk_(walk) {}
+  Copy(int element_size, CopyOrder order) : word_(word_type(element_size)), order_(order) {}
 
   Input<Buffer<>> x{"x"};  // (column, row)
   Output<Buffer<>> out{"out"};
@@ -35,7 +35,7 @@ class Copy : public KernelGenerator<Copy> {
 
     start_at_zero(x, out);
     allow_any_stride(x);
-    if (walk_ == CopyOrder::transposing) {
+    if (order_ == CopyOrder::transposing) {
       x.dim(1).set_stride(1);
       apply_schedule(schedules::TransposeStages{out, x, at[0], at[1],
                                                 is_for_gpu() ? gpu_transposed_block : transposed_block});
@@ -48,10 +48,10 @@ class Copy : public KernelGenerator<Copy> {
 
  private:
   Halide::Type word_;
-  CopyOrder walk_;
+  CopyOrder order_;
 };
 
-/// A GPU cannot broadcast an element of the host's.
+/// A GPU needs its own fill kernel, because it cannot broadcast an element that is in host memory.
 class Fill : public KernelGenerator<Fill> {
  public:
   explicit Fill(int element_size) : word_(word_type(element_size)) {}
@@ -79,7 +79,7 @@ std::vector<Kernel> kernels() {
   Kernel copy{"copy"};
   Kernel fill{"fill_words"};
   for (const int size : element_sizes) {
-    for (const CopyOrder walk : {CopyOrder::along_rows, CopyOrder::transposing}) copy.add<Copy>(size, walk);
+    for (const CopyOrder order : {CopyOrder::along_rows, CopyOrder::transposing}) copy.add<Copy>(size, order);
     fill.add<Fill>(size);
   }
   return {copy, fill};

@@ -47,8 +47,9 @@ class Elementwise : public KernelGenerator<Elementwise> {
                                              .constant_bits = {constant0, constant1, constant2},
                                              .position = position})
                                     .values;
-    if (results.size() != signature_.outputs.size())
+    if (results.size() != signature_.outputs.size()) {
       throw std::logic_error("the formula needs a value for each output");
+    }
     std::ranges::transform(signature_.outputs, results, results.begin(), encode);
     stages.out(position) = Halide::Tuple(results);
 
@@ -87,8 +88,9 @@ class Elementwise : public KernelGenerator<Elementwise> {
 /// keeps it.
 Signature signature_of(const decl::Op& op, DType dtype) {
   Signature signature;
-  for (const decl::Input& input : op.inputs)
+  for (const decl::Input& input : op.inputs) {
     signature.inputs.push_back(input.dtypes.size() == 1 ? input.dtypes[0] : dtype);
+  }
   for (const decl::Output& output : op.outputs) signature.outputs.push_back(output.dtype.value_or(dtype));
   return signature;
 }
@@ -97,8 +99,9 @@ Signature signature_of(const decl::Op& op, DType dtype) {
 
 void add_elementwise(Kernel& kernel, std::vector<Key> keys, const Signature& signature,
                      const Formula& formula) {
-  while (kernel.outputs.size() < signature.outputs.size())
+  while (kernel.outputs.size() < signature.outputs.size()) {
     kernel.outputs.push_back("out" + std::to_string(kernel.outputs.size()));
+  }
   kernel.add_as<Elementwise>(std::move(keys), signature, formula);
 }
 

@@ -13,17 +13,17 @@ using schedules::Cost;
 
 /// What a formula is given.
 struct Operands {
-  DType dtype;               ///< That of the first input.
+  DType dtype;               ///< The dtype of the first input.
   std::vector<Expr> inputs;  ///< Each in its compute type.
   Expr x, y;                 ///< The first two inputs.
   std::array<Expr, 3> constant_bits;
   std::vector<Halide::Var> position;  ///< For a formula that needs stages of its own.
 
-  /// A constant of the call, which the host sent as a `stored`.
+  /// Returns one of the call's constants, which the host passed in the dtype `stored`.
   [[nodiscard]] Expr constant(int index, DType stored) const {
     return decode(stored, constant_bits.at(index));
   }
-  /// One that it sent in the compute type, as it does for `Conversion::operand`.
+  /// Returns a constant that the host passed in the compute type, as it does for `Conversion::operand`.
   [[nodiscard]] Expr constant(int index) const { return constant(index, compute_dtype(dtype)); }
 };
 

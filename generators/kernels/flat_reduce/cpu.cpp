@@ -32,7 +32,7 @@ class SumOfSquares : public KernelGenerator<SumOfSquares> {
   explicit SumOfSquares(DType dtype) : dtype_(dtype) {}
 
   Input<Buffer<void, 1>> x{"x"};
-  Input<double> scale{"scale"};  // Only the squares of float64 can leave the range, so only it is scaled.
+  Input<double> scale{"scale"};  // Used only for float64, since no other dtype's squares can leave the range.
   Output<Buffer<double, 0>> out{"out"};
 
   void configure() { x.set_type(word_type(dtype_)); }
@@ -50,8 +50,8 @@ class SumOfSquares : public KernelGenerator<SumOfSquares> {
   DType dtype_;
 };
 
-/// How many integers lie in `first..first + span`, wrapping past the highest, so that one test serves for
-/// "inside" and "outside".
+/// Counts the integers in `first..first + span`. The range wraps around past the highest integer, so the same
+/// kernel can count those outside an interval.
 class CountInRange : public KernelGenerator<CountInRange> {
  public:
   explicit CountInRange(DType dtype) : word_(word_type(dtype)) {}

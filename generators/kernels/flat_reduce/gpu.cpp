@@ -1,5 +1,6 @@
-// Reductions of a whole tensor on a GPU, in two steps: a result for each flat block, and then one block of
-// threads that joins those and decides something. The host never sees a number.
+// Reductions of a whole tensor on a GPU, in two steps. The first kernel gives a result for each flat block.
+// The second is one block of threads, which merges those into an error flag or a scale factor. No number goes
+// back to the host.
 #include <cmath>
 #include <limits>
 
@@ -21,14 +22,15 @@ struct Monoid {
   Tuple neutral;
   Tuple (*merge)(const Tuple&, const Tuple&);
 
-  /// Of `term(first)` to `term(first + count - 1)`, as a balanced tree.
+  /// Merges `term(first)` to `term(first + count - 1)` as a balanced tree.
   [[nodiscard]] Tuple fold(int count, const std::function<Tuple(int)>& term, int first = 0) const {
     return count == 1 ? term(first)
                       : merge(fold(count / 2, term, first), fold(count / 2, term, first + count / 2));
   }
 };
 
-/// Defines `out(block)` as `finish` of the merge of that block's terms, out of `count`.
+/// Splits `count` terms into blocks, and defines `out(block)` as `finish` applied to the merge of that
+/// block's terms.
 schedules::BlockReduceStages reduce_blocks(Func out, const Expr& count, const Expr& block_size,
                                            const Monoid& monoid, const std::function<Tuple(Expr)>& term,
                                            const std::function<Tuple(Tuple)>& finish = std::identity()) {
@@ -36,34 +38,35 @@ schedules::BlockReduceStages reduce_blocks(Func out, const Expr& count, const Ex
   static_assert(side * side == gpu_flat_lanes);
   const Var lane("lane");
   const Var block("block");
-  const Halide::RDom quartet(0, (min(count, block_size) - 1) / (4 * gpu_flat_lanes) + 1, "quartet");
+  const Halide::RDom quad(0, (min(count, block_size) - 1) / (4 * gpu_flat_lanes) + 1, "quad");
   const auto step = [&](int index) {
-    const Expr i = block * block_size + (quartet * 4 + index) * gpu_flat_lanes + lane;
+    const Expr i = block * block_size + (quad * 4 + index) * gpu_flat_lanes + lane;
     return select(i < count, term(min(i, count - 1)), monoid.neutral);
   };
   Func lanes("lanes");
   lanes(lane, block) = monoid.neutral;
   lanes(lane, block) = monoid.merge(values_of(lanes(lane, block)), monoid.fold(4, step));
-  Func fewer("fewer");
-  fewer(lane, block) = monoid.fold(side, [&](int i) { return values_of(lanes(i * side + lane, block)); });
-  out(block) = finish(monoid.fold(side, [&](int i) { return values_of(fewer(i, block)); }));
+  Func folded("folded");
+  folded(lane, block) = monoid.fold(side, [&](int i) { return values_of(lanes(i * side + lane, block)); });
+  out(block) = finish(monoid.fold(side, [&](int i) { return values_of(folded(i, block)); }));
   start_at_zero(out.output_buffers()[0]);
-  return {lanes, fewer, out, lane, block};
+  return {lanes, folded, out, lane, block};
 }
 
-/// A position, and the value there.
+/// Of two pairs of a position and a value, keeps the one with the lower position.
 Monoid earliest() {
   return {{Halide::Int(64).max(), i64(0)},
           [](const Tuple& a, const Tuple& b) { return select(b[0] < a[0], b, a); }};
 }
 
-/// The first integer of each block that lies in `first..first + span`, wrapping past the highest.
+/// Finds the first integer of each block that lies in `first..first + span`. The range wraps around past the
+/// highest integer.
 class FirstInRange : public KernelGenerator<FirstInRange> {
  public:
   explicit FirstInRange(DType dtype) : dtype_(dtype) {}
 
   Input<Buffer<void, 1>> x{"x"};
-  Input<std::int64_t> position{"position"};  // Of `x(0)`.
+  Input<std::int64_t> position{"position"};  // The position of `x(0)` in the tensor.
   Input<std::uint64_t> first{"first"};
   Input<std::uint64_t> span{"span"};
   Output<Buffer<void, 1>> out{"out"};
@@ -85,28 +88,29 @@ class FirstInRange : public KernelGenerator<FirstInRange> {
   DType dtype_;
 };
 
-/// Closes the call's gate if anything was found, and records the first find, or a position of -1.
+/// Sets the call's error flag if any block found a bad index, and records the first one. Otherwise the
+/// position is -1.
 class ReportFirstBadIndex : public KernelGenerator<ReportFirstBadIndex> {
  public:
   Input<Buffer<std::int64_t, 1>> positions{"positions"};
   Input<Buffer<std::int64_t, 1>> values{"values"};
-  Output<Buffer<void, 1>> out{"out"};  // The gate, the position and the value.
+  Output<Buffer<void, 1>> out{"out"};  // The error flag, the position and the value.
 
   void configure() { out.set_type({Int(32), Int(64), Int(64)}); }
 
   void generate() {
-    const auto judge = [&](const Tuple& find) {
+    const auto report = [&](const Tuple& find) {
       const Expr found = find[0] != earliest().neutral[0];
       return Tuple(i32(found), select(found, find[0], -1), find[1]);
     };
     start_at_zero(positions, values);
     apply_schedule(reduce_blocks(
         out, positions.width(), positions.width(), earliest(),
-        [&](const Expr& i) { return Tuple(positions(i), values(i)); }, judge));
+        [&](const Expr& i) { return Tuple(positions(i), values(i)); }, report));
   }
 };
 
-/// The squares of float64 can overflow or vanish, so they are also added at two other scales.
+/// The squares of float64 can overflow or underflow, so they are also summed at two other scales.
 Monoid three_sums() {
   return {{f64(0), f64(0), f64(0)},
           [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0], a[1] + b[1], a[2] + b[2]); }};
@@ -139,7 +143,8 @@ class SquaresOfBlocks : public KernelGenerator<SquaresOfBlocks> {
   DType dtype_;
 };
 
-/// What `clip_by_norm` multiplies by. A factor too tiny for `dtype` is given as minus its square root.
+/// Computes the factor that `clip_by_norm` multiplies by. A factor that is too small for `dtype` is stored as
+/// minus its square root.
 class NormFactor : public KernelGenerator<NormFactor> {
  public:
   explicit NormFactor(DType dtype) : dtype_(dtype) {}
@@ -165,7 +170,8 @@ class NormFactor : public KernelGenerator<NormFactor> {
     const Expr overflowed = dtype_ == DType::float64 && sums[0] == Float(64).max();
     const Expr vanished = dtype_ == DType::float64 && sums[0] < Expr(tiny_squares);
     const Expr scale = select(overflowed, Expr(1 / squares_scale), vanished, Expr(squares_scale), f64(1));
-    const Expr norm = sqrt(select(overflowed, sums[1], vanished, sums[2], sums[0]));  // Times `scale`.
+    // The norm, multiplied by `scale`.
+    const Expr norm = sqrt(select(overflowed, sums[1], vanished, sums[2], sums[0]));
     const Expr whole = select(vanished, max_norm * scale / norm, max_norm / norm * scale);
     const Expr root = sqrt(max_norm) / sqrt(norm) * sqrt(scale);
     return select(norm > max_norm * scale || is_nan(norm), select(whole < Expr(tiny_factor), 0 - root, whole),
@@ -179,14 +185,14 @@ class NormFactor : public KernelGenerator<NormFactor> {
 
 std::vector<Kernel> kernels() {
   Kernel find{.name = "first_in_range", .outputs = {"positions", "values"}};
-  Kernel judge{.name = "report_first_bad_index", .outputs = {"error_flag", "position", "value"}};
+  Kernel report{.name = "report_first_bad_index", .outputs = {"error_flag", "position", "value"}};
   Kernel squares{.name = "squares_of_blocks", .outputs = {"plain", "shrunk", "grown"}};
   Kernel factor{"norm_factor"};
   for (const DType dtype : decl::integers) find.add<FirstInRange>(dtype);
-  judge.add<ReportFirstBadIndex>();
+  report.add<ReportFirstBadIndex>();
   for (const DType dtype : decl::floats) squares.add<SquaresOfBlocks>(dtype);
   for (const DType dtype : {DType::float32, DType::float64}) factor.add<NormFactor>(dtype);
-  return {find, judge, squares, factor};
+  return {find, report, squares, factor};
 }
 
 }  // namespace raglan::gen

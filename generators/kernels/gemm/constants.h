@@ -1,4 +1,4 @@
-// Constants that the gemm kernels and their host code share. They fix the order of sums or what a kernel may
+// Constants that the GEMM kernels and their host code share. They fix the order of sums or what a kernel may
 // read, so they are not tunable.
 #pragma once
 
@@ -6,20 +6,22 @@
 
 namespace raglan {
 
-/// What a product does with its sums. A `plain` one has whole panels, and no activation but `relu`.
+/// What a GEMM does with its sums. With `plain`, the output is whole panels, and the only activation is
+/// `relu`.
 enum class Epilogue : std::uint8_t { plain, any };
 
-/// A product's weights are read in panels of this many columns, and worked on in strips of a few panels.
+/// A GEMM's weights are packed in panels of this many columns, and a few panels at a time form a strip.
 inline constexpr int panel_lanes = 16;
 inline constexpr int strip_columns = 4 * panel_lanes;
 
-/// A product adds blocks of up to this many terms, each in one chain that starts at 0, and then adds the
-/// blocks in order. A block of a convolution has whole taps, up to `block_taps` of them, or a part of one.
+/// A GEMM splits K into blocks of up to this size. Each block is summed sequentially from 0, and the blocks
+/// are then added in order. A block of a convolution holds up to `block_taps` whole taps, or a part of one
+/// tap.
 inline constexpr int gemm_k_block = 512;
 inline constexpr int block_taps = 16;
 
-/// On a GPU the blocks of a product have this many terms, which keeps a block within the 32 kB that OpenCL
-/// promises to share.
+/// On a GPU, K is split into tiles of this size. That keeps a thread block within the 32 kB of shared memory
+/// that OpenCL guarantees.
 inline constexpr int gpu_tile_k = 16;
 
 }  // namespace raglan

@@ -1,4 +1,4 @@
-// The matrix product on the CPU: one block of its terms, for some rows and columns.
+// The GEMM microkernel for the CPU. One call adds one block of K, for some rows and columns.
 #include "generators/compiler/passes/addresses.h"
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/kernels/gemm/constants.h"
@@ -13,22 +13,23 @@ namespace {
 using Halide::Func;
 using Halide::RDom;
 
-/// out = activation(start + x weights). A row of x is made of taps that may lie anywhere, each with `depth`
-/// elements from `first` on. Every sum is one chain over its terms, so no tile's shape changes its bits.
+/// Computes out = activation(start + x weights). A row of x is made of taps that may lie at any address, and
+/// each tap has `k_size` elements from `first` on. Every sum is accumulated in order of k, so the shape of a
+/// tile cannot change its bits.
 class GemmMicrokernel : public KernelGenerator<GemmMicrokernel> {
  public:
   GemmMicrokernel(DType dtype, Epilogue epilogue) : dtype_(dtype), epilogue_(epilogue) {}
 
   Input<Buffer<std::uint64_t, 2>> addresses{"addresses"};  // (tap, row)
   Input<int> first{"first"};
-  Input<int> depth{"depth"};
-  Input<Buffer<void, 3>> weights{"weights"};  // (lane, term, panel)
+  Input<int> k_size{"k_size"};
+  Input<Buffer<void, 3>> weights{"weights"};  // (lane, k, panel)
   Input<Buffer<void, 2>> start{"start"};      // (column, row): the bias, or `out` itself.
   Input<int> activation{"activation"};
-  Input<int> height{"height"};                    // Of a tile. It divides the rows.
-  Input<std::uint64_t> next_panel{"next_panel"};  // Where the next call's weights are,
-  Input<int> next_panel_step{
-      "next_panel_step"};  // and how many bytes of them to fetch for each term of a tile.
+  Input<int> height{"height"};  // The rows in a tile. It must divide the number of rows.
+  // The address of the next call's weights, and how many bytes of them to prefetch for each k of a tile.
+  Input<std::uint64_t> next_panel{"next_panel"};
+  Input<int> next_panel_step{"next_panel_step"};
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() {
@@ -40,9 +41,9 @@ class GemmMicrokernel : public KernelGenerator<GemmMicrokernel> {
   void generate() {
     const Var column("column");
     const Var row("row");
-    const RDom term(0, depth, 0, addresses.width(), "term");
-    const Expr x = element_at(compute_type(dtype_), addresses(term.y, row), first + term.x);
-    const Expr weight = weights(column % panel_lanes, term.y * depth + term.x, column / panel_lanes);
+    const RDom k(0, k_size, 0, addresses.width(), "k");
+    const Expr x = element_at(compute_type(dtype_), addresses(k.y, row), first + k.x);
+    const Expr weight = weights(column % panel_lanes, k.y * k_size + k.x, column / panel_lanes);
     Func sums("sums");
     sums(column, row) = cast(compute_type(dtype_), 0);
     sums(column, row) = multiply_add(x, decode(dtype_, weight), sums(column, row));
@@ -61,7 +62,7 @@ class GemmMicrokernel : public KernelGenerator<GemmMicrokernel> {
         .out = out,
         .column = column,
         .row = row,
-        .term = term,
+        .k = k,
         .weights = weights,
         .height = height,
         .next_panel = next_panel,

@@ -1,4 +1,4 @@
-// The matrix product on a GPU.
+// GEMM on a GPU.
 #include "generators/kernels/gemm/tiled_sums.h"
 #include "generators/support/activation.h"
 #include "generators/support/literal.h"
@@ -12,8 +12,8 @@ class GemmGpu : public KernelGenerator<Self> {
  public:
   explicit GemmGpu(DType dtype) : dtype_(dtype) {}
 
-  Halide::GeneratorInput<Halide::Buffer<void, 3>> x{"x"};              // (term, row, batch)
-  Halide::GeneratorInput<Halide::Buffer<void, 3>> weights{"weights"};  // (column, term, batch)
+  Halide::GeneratorInput<Halide::Buffer<void, 3>> x{"x"};              // (k, row, batch)
+  Halide::GeneratorInput<Halide::Buffer<void, 3>> weights{"weights"};  // (column, k, batch)
   Halide::GeneratorInput<Halide::Buffer<void, 1>> bias{"bias"};
   Halide::GeneratorInput<bool> has_bias{"has_bias"};
   Halide::GeneratorInput<int> activation{"activation"};
@@ -29,13 +29,14 @@ class GemmGpu : public KernelGenerator<Self> {
   void multiply(Halide::Func out, const auto& left) {
     const schedules::TiledSums tiled = tiled_sums(
         weights.height(), left,
-        [&](const Expr& column, const Expr& /*gate*/, const Expr& term, const Expr& batch) {
-          return decode(dtype_, weights(nearest(weights, 0, column), inside(weights, 1, term), batch));
+        [&](const Expr& column, const Expr& /*gate*/, const Expr& k, const Expr& batch) {
+          return decode(dtype_, weights(clamp_to_edge(weights, 0, column), inside(weights, 1, k), batch));
         });
     const Expr sum = tiled.sums(tiled.column, 0, tiled.row, tiled.batch);
     out(tiled.column, tiled.row, tiled.batch) = encode(
-        dtype_, activate(activation,
-                         select(has_bias, decode(dtype_, bias(nearest(bias, 0, tiled.column))) + sum, sum)));
+        dtype_,
+        activate(activation,
+                 select(has_bias, decode(dtype_, bias(clamp_to_edge(bias, 0, tiled.column))) + sum, sum)));
 
     start_at_zero(x, weights, bias, out.output_buffer());
     this->apply_schedule(schedules::GemmGpuStages{tiled, out});
@@ -44,38 +45,39 @@ class GemmGpu : public KernelGenerator<Self> {
   DType dtype_;
 };
 
-class Multiply : public GemmGpu<Multiply> {
+class MatMul : public GemmGpu<MatMul> {
  public:
   using GemmGpu::GemmGpu;
 
   Output<Buffer<void, 3>> out{"out"};
 
   void generate() {
-    multiply(out, [&](const Expr& term, const Expr& row, const Expr& batch) {
-      return decode(dtype_, x(inside(x, 0, term), nearest(x, 1, row), batch));
+    multiply(out, [&](const Expr& k, const Expr& row, const Expr& batch) {
+      return decode(dtype_, x(inside(x, 0, k), clamp_to_edge(x, 1, row), batch));
     });
   }
 };
 
-/// A row's terms are those of each tap in turn, which are read where they lie.
+/// A convolution as an implicit GEMM: k runs through each tap in turn, and the taps are read in place.
 class Convolve : public GemmGpu<Convolve> {
  public:
   using GemmGpu::GemmGpu;
 
-  /// (row, field): its place in `x`, and how many rows of its sequence are before that, and from there on.
+  /// (row, field). The fields are the row's index in `x`, the number of rows before it in its sequence, and
+  /// the number from it to the end of the sequence.
   Input<Buffer<int, 2>> places{"places"};
   Input<std::int64_t> start{"start"};
   Output<Buffer<void, 3>> out{"out"};
 
   void generate() {
     start_at_zero(places);
-    multiply(out, [&](const Expr& term, const Expr& row, const Expr& batch) {
-      const auto field = [&](int index) { return places(nearest(places, 0, row), index); };
-      const Expr tap = term / x.width();
+    multiply(out, [&](const Expr& k, const Expr& row, const Expr& batch) {
+      const auto field = [&](int index) { return places(clamp_to_edge(places, 0, row), index); };
+      const Expr tap = k / x.width();
       const Expr offset = start + tap;
       const Expr is_there = offset >= -field(1) && offset < field(2);
       const Expr read = field(0) + select(is_there, cast<int>(offset), 0);
-      const Expr value = decode(dtype_, x(inside(x, 0, term - tap * x.width()), inside(x, 1, read), batch));
+      const Expr value = decode(dtype_, x(inside(x, 0, k - tap * x.width()), inside(x, 1, read), batch));
       return select(is_there, value, literal(value.type(), 0));
     });
   }
@@ -87,7 +89,7 @@ std::vector<Kernel> kernels() {
   Kernel multiply{"gemm_gpu"};
   Kernel convolve{"conv_gpu"};
   for (const DType dtype : {DType::float32, DType::float64}) {
-    multiply.add<Multiply>(dtype);
+    multiply.add<MatMul>(dtype);
     convolve.add<Convolve>(dtype);
   }
   return {multiply, convolve};

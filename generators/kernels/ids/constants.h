@@ -6,10 +6,11 @@
 
 namespace raglan {
 
-/// How an id is looked for in a sorted list.
+/// How an id is looked for in a sorted list: `every` is a linear search, and `halving` is a binary search.
 enum class Search : std::uint8_t { every, halving };
 
-/// The bits that `mark_rows` gives a row.
+/// The bits that `mark_rows` sets for a row: its id is not in the list, or differs from the id of the row
+/// before.
 inline constexpr int unlisted_mark = 1;
 inline constexpr int changed_mark = 2;
 

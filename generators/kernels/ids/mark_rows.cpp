@@ -1,4 +1,5 @@
-// Which rows of a column of ids are to stay. The host makes a `Selection` of the marks.
+// Marks the rows of a column of ids, so that the host can decide which ones stay and make a `Selection` of
+// them.
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/ids/constants.h"
 #include "generators/support/binary_search.h"
@@ -20,7 +21,7 @@ class MarkRows : public KernelGenerator<MarkRows> {
   MarkRows(DType dtype, Search search) : dtype_(dtype), search_(search) {}
 
   Input<Buffer<void, 1>> ids{"ids"};
-  Input<Buffer<void, 1>> ids_before{"ids_before"};  // One row earlier.
+  Input<Buffer<void, 1>> ids_before{"ids_before"};  // The same ids, one row earlier.
   Input<Buffer<std::int64_t, 1>> tokens{"tokens"};  // Sorted, and in the range of the dtype.
   Output<Buffer<std::uint8_t, 1>> marks{"marks"};
 

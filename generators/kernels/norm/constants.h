@@ -4,7 +4,7 @@
 
 namespace raglan {
 
-/// A norm adds a row in float64, in this many lanes.
+/// A normalization sums each row in float64, in this many lanes.
 inline constexpr int norm_lanes = 16;
 inline constexpr int gpu_norm_lanes = 64;
 

@@ -1,4 +1,5 @@
-// The base of kernels that reduce each row to a few constants, and then map its elements with those.
+// The base of kernels that reduce each row to a few constants, and then use those to transform the row's
+// elements.
 #pragma once
 
 #include "generators/kernels/norm/constants.h"
@@ -19,7 +20,7 @@ class NormKernel : public KernelGenerator<Self> {
  protected:
   using Tuple = Halide::Tuple;
 
-  /// Joins each of the values of `term(column)` along `row`, from 0.
+  /// Reduces each value of the tuple `term(column)` along `row` with `join`, starting from 0.
   Tuple along_row(const std::function<Tuple(const Expr& column)>& term,
                   const std::function<Expr(const Expr&, const Expr&)>& join = std::plus()) {
     const auto merge = [&](Tuple a, const Tuple& b) {
@@ -27,7 +28,8 @@ class NormKernel : public KernelGenerator<Self> {
       return a;
     };
     const Tuple zeros(std::vector<Expr>(term(0).size(), Expr(0.0)));
-    // A GPU's lanes take the last columns too, where the CPU takes those one by one.
+    // On a GPU the lanes cover the tail of the row too, with a mask. The CPU adds the tail one element at a
+    // time.
     const bool on_gpu = this->is_for_gpu();
     const int lanes = on_gpu ? gpu_norm_lanes : norm_lanes;
     const Halide::RDom window(0, on_gpu ? (x.width() - 1) / lanes + 1 : x.width() / lanes, "window");
@@ -43,7 +45,7 @@ class NormKernel : public KernelGenerator<Self> {
     for (int count = lanes / ways; count >= 1; count /= ways) {
       Tuple joined = values_of(wider(lane, row));
       for (int way = 1; way < ways; ++way) joined = merge(joined, values_of(wider(lane + way * count, row)));
-      wider = sum.fewer.emplace_back("fewer");
+      wider = sum.folded.emplace_back("folded");
       wider(lane, row) = joined;
     }
     sum.total(row) = values_of(wider(0, row));
@@ -54,11 +56,12 @@ class NormKernel : public KernelGenerator<Self> {
     return values_of(sum.total(row));
   }
 
-  /// A power of two that keeps the squares of a row of float64 in its range.
+  /// Returns a power of two to scale a float64 row by, so that its squares neither overflow nor underflow.
   Expr safe_scale(const std::function<Expr(const Expr& column)>& value) {
-    const Expr peak = along_row([&](const Expr& at) { return Tuple(abs(value(at))); },
-                                [](const Expr& a, const Expr& b) { return select(b > a, b, a); })[0];
-    return select(peak > Expr(0x1p400), Expr(0x1p-600), peak < Expr(0x1p-400), Expr(0x1p600), Expr(1.0));
+    const Expr row_max = along_row([&](const Expr& at) { return Tuple(abs(value(at))); },
+                                   [](const Expr& a, const Expr& b) { return select(b > a, b, a); })[0];
+    return select(row_max > Expr(0x1p400), Expr(0x1p-600), row_max < Expr(0x1p-400), Expr(0x1p600),
+                  Expr(1.0));
   }
 
   void schedule_rows(const Halide::Func& out) {

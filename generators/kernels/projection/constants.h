@@ -4,7 +4,7 @@
 
 namespace raglan {
 
-/// Gram-Schmidt removes this many vectors at a time, and adds a dot product in this many lanes.
+/// Gram-Schmidt projects out this many basis vectors at a time, and sums a dot product in this many lanes.
 inline constexpr int projection_block = 32;
 inline constexpr int projection_lanes = 32;
 

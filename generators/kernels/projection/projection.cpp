@@ -9,8 +9,8 @@ namespace {
 using Halide::Func;
 using Halide::RDom;
 
-/// Takes from each row of `x` its projection on each row of `basis`, of which there are at most
-/// `projection_block`. The width is a multiple of `projection_lanes`, and `out` may be `x`.
+/// Subtracts from each row of `x` its projection on each row of `basis`, which has at most `projection_block`
+/// rows. The width is a multiple of `projection_lanes`, and `out` may be `x`.
 class RemoveProjections : public KernelGenerator<RemoveProjections> {
  public:
   explicit RemoveProjections(DType dtype) : dtype_(dtype) {}

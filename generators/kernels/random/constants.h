@@ -6,10 +6,10 @@
 
 namespace raglan {
 
-/// Standard ones: `uniform` is on [-1, 1) and `unit` on (0, 1].
+/// The standard distributions. `uniform` is on [-1, 1), and `unit` is uniform on (0, 1].
 enum class Distribution : std::uint8_t { uniform, normal, unit, exponential };
 
-/// Random values are made this many at a time. It fixes which bits each index gets.
+/// Random values are made this many at a time. This number decides which random bits each index gets.
 inline constexpr int draw_group = 64;
 
 }  // namespace raglan

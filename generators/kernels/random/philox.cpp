@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::uint64_t round_count = 10;
 
-// Each word lives in the low half of a 64-bit lane, whose high half is never read. That is the form in which
-// x86 multiplies, so no round needs a shuffle.
+// Each word is held in the low half of a 64-bit lane, whose high half is never read. x86's widening multiply
+// takes that form, so no round needs a shuffle.
 Tuple next_state(const Tuple& state, const Expr& key, std::uint64_t number) {
   const auto times = [](std::uint64_t factor, const Expr& word) {
     return (word & Expr(std::uint64_t{0xffffffff})) * Expr(factor);

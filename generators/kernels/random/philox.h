@@ -15,7 +15,7 @@ struct Philox {
   Halide::Func words{"words"};
 };
 
-/// The same with no stages, for a counter that may depend on anything.
+/// Computes the same words as one expression with no stages, for a counter that may depend on anything.
 Halide::Tuple philox_words(const Halide::Tuple& counter, const Halide::Expr& key);
 
 }  // namespace raglan::gen

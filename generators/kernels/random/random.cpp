@@ -1,6 +1,6 @@
 // Value 64 g + 16 w + l of a tensor comes from word w of the Philox counter 16 g + l, so that a vector of
-// counters gives four vectors of values with no shuffle. The counter's other words are the attempt and a
-// stream.
+// counters gives four vectors of values with no shuffle. The counter's other two words are the numbers of the
+// attempt and of the stream.
 #include <numbers>
 
 #include "generators/interface/schema/dtypes.h"
@@ -39,20 +39,21 @@ struct Bits {
 
   /// Uniform on [-1, 1), in steps that the type holds exactly.
   [[nodiscard]] Expr centred() const {
-    const int kept = word.type().bits() == 32 ? 24 : 53;
+    const int precision = word.type().bits() == 32 ? 24 : 53;
     const Expr steps =
-        Halide::reinterpret(Halide::Int(word.type().bits()), word) >> (word.type().bits() - kept);
-    return Halide::cast(type(), steps) * number(std::ldexp(1, 1 - kept));
+        Halide::reinterpret(Halide::Int(word.type().bits()), word) >> (word.type().bits() - precision);
+    return Halide::cast(type(), steps) * number(std::ldexp(1, 1 - precision));
   }
 
-  /// Uniform on (0, 1], with fine steps near 0, where a logarithm makes the tail.
+  /// Uniform on (0, 1]. The steps are fine near 0, because the logarithm of those values gives a
+  /// distribution's tail.
   [[nodiscard]] Expr positive() const {
     const Expr steps = Halide::reinterpret(Halide::Int(word.type().bits()), word >> 1 | 1);
     return Halide::cast(type(), steps) * number(std::ldexp(1, 1 - word.type().bits()));
   }
 };
 
-/// Box and Muller's pair. The angle covers half the circle, and a spare bit picks the half.
+/// The Box-Muller transform. The angle covers half the circle, and a spare bit picks which half.
 std::array<Expr, 2> normal_pair(const Bits& a, const Bits& b) {
   const Expr radius = sqrt(-2 * maths::log(a.positive()));
   const Expr angle = b.centred() * b.number(std::numbers::pi / 2);
@@ -60,7 +61,8 @@ std::array<Expr, 2> normal_pair(const Bits& a, const Bits& b) {
   return {maths::copy_sign(radius, side) * maths::cos_near_zero(angle), radius * maths::sin_near_zero(angle)};
 }
 
-/// The stride stays open. Were it known, Halide would assume that an output which it reads back is aligned.
+/// The stride of a group is left unknown. If Halide knew it, it would assume alignment when it reads the
+/// output back.
 void set_group_bounds(const Func& out) {
   out.output_buffer().dim(0).set_bounds(0, draw_group).dim(1).set_min(0);
 }
@@ -77,7 +79,7 @@ class RandomKernel : public KernelGenerator<Self> {
   Halide::GeneratorInput<double> high{"high"};
 
  protected:
-  /// The generator's four words, by the number of the stream.
+  /// Returns Philox's four words for the stream with a given number.
   using Streams = std::function<Halide::Tuple(int)>;
 
   [[nodiscard]] Halide::Tuple counter(const Expr& attempt, const Expr& stream_number) const {
@@ -93,7 +95,8 @@ class RandomKernel : public KernelGenerator<Self> {
     return [&](int number) { return Halide::Tuple(source.words(lane, number, group)); };
   }
 
-  /// A value may need a second `use` of the generator, which is independent of the first.
+  /// Returns the bits for one value. Rejection sampling needs a second `use`, whose bits are independent of
+  /// the first.
   [[nodiscard]] Bits bits(const Streams& source, int word, int use = 0) const {
     if (dtype != DType::float64) return {source(use)[word]};
     return {u64(source(2 * use)[word]) << 32 | u64(source(2 * use + 1)[word])};
@@ -112,7 +115,7 @@ class RandomKernel : public KernelGenerator<Self> {
     return Halide::cast(compute_type(dtype), parameter);
   }
 
-  [[nodiscard]] Expr limited(const Expr& value) const {
+  [[nodiscard]] Expr clamped(const Expr& value) const {
     const Expr raised = select(value < number(low), number(low), value);
     return select(raised > number(high), number(high), raised);
   }
@@ -121,8 +124,8 @@ class RandomKernel : public KernelGenerator<Self> {
     return {value_of(0), value_of(1), value_of(2), value_of(3)};
   }
 
-  /// The one of `values` that belongs at (column, group).
-  [[nodiscard]] Expr spread() const {
+  /// Selects the element of `values` that belongs at (column, group).
+  [[nodiscard]] Expr value_at_column() const {
     return mux(column / group_lanes, Halide::Tuple(values(column % group_lanes, group)));
   }
 
@@ -133,8 +136,8 @@ class RandomKernel : public KernelGenerator<Self> {
             group,         group_lanes,  dtype != DType::float64 || distribution == Distribution::uniform};
   }
 
-  /// Stores `values` by their own indices. Through `spread`, Halide would have each thread make a whole
-  /// group.
+  /// Stores `values` with a loop over the counters. With `value_at_column`, Halide would make each thread
+  /// compute a whole group.
   schedules::CounterStages store_by_counter(Func out, std::vector<Func> sources = {}) const {
     const Halide::RDom at(0, 4, 0, group_lanes, "at");
     out(column, group) = Halide::undef(word_type(dtype));
@@ -161,14 +164,14 @@ class Draw : public RandomKernel<Draw> {
   void generate() {
     const Philox source = philox(0);
     values(lane, group) =
-        four([&](int word) { return limited(standard_draw(streams_of(source), word) * number(scale)); });
+        four([&](int word) { return clamped(standard_draw(streams_of(source), word) * number(scale)); });
     if (is_for_gpu()) {
       std::vector<Func> sources = source.rounds;
       sources.push_back(source.words);
       apply_schedule(store_by_counter(out, sources));
       return;
     }
-    out(column, group) = encode(dtype, spread());
+    out(column, group) = encode(dtype, value_at_column());
     apply_schedule(stages(source, out));
   }
 };
@@ -198,11 +201,12 @@ class RejectionKernel : public RandomKernel<Self> {
       const Expr log_odds = number(odds0) + draw * (number(odds1) + draw * number(odds2));
       rejected = rejected || maths::log(this->bits(source, word, 1).positive()) > log_odds;
     }
-    return select(rejected, pending_value(), this->limited(number(shift) + draw * number(this->scale)));
+    return select(rejected, pending_value(), this->clamped(number(shift) + draw * number(this->scale)));
   }
 };
 
-/// One attempt, for the values of `before` that are pending. It counts those that still are.
+/// Makes one more attempt for each value of `before` that is pending, and counts the values that are still
+/// pending.
 class Redraw : public RejectionKernel<Redraw> {
  public:
   using RejectionKernel::RejectionKernel;
@@ -222,7 +226,7 @@ class Redraw : public RejectionKernel<Redraw> {
     values(lane, group) = four([&](int word) { return propose(streams_of(source), word); });
     const auto is_pending = [&](const Expr& word) { return is_nan(decode(dtype, word)); };
     out(column, group) =
-        select(is_pending(before(column, group)), encode(dtype, spread()), before(column, group));
+        select(is_pending(before(column, group)), encode(dtype, value_at_column()), before(column, group));
 
     const Halide::RDom all(0, draw_group, 0, out.height());
     pending() += i32(is_pending(out(all.x, all.y)));
@@ -231,7 +235,8 @@ class Redraw : public RejectionKernel<Redraw> {
   }
 };
 
-/// The same attempts, for a GPU, whose host cannot wait to hear whether to try again.
+/// Makes the same attempts as `Redraw`, but in a loop inside the kernel, because the host must not wait for a
+/// GPU to learn whether to try again.
 class DrawUntilAccepted : public RejectionKernel<DrawUntilAccepted> {
  public:
   using RejectionKernel::RejectionKernel;
@@ -244,11 +249,11 @@ class DrawUntilAccepted : public RejectionKernel<DrawUntilAccepted> {
     // About half or more of the attempts succeed, so fewer than one value in 10^24 needs more.
     Halide::RDom attempt(0, 96, "attempt");
     values(lane, group) = four([&](int /*word*/) { return pending_value(); });
-    const Halide::Tuple kept = values(lane, group);
-    attempt.where(is_nan(kept[0]) || is_nan(kept[1]) || is_nan(kept[2]) || is_nan(kept[3]));
+    const Halide::Tuple accepted = values(lane, group);
+    attempt.where(is_nan(accepted[0]) || is_nan(accepted[1]) || is_nan(accepted[2]) || is_nan(accepted[3]));
     const Streams source = [&](int number) { return philox_words(counter(attempt, number), seed); };
     values(lane, group) =
-        four([&](int word) { return select(is_nan(kept[word]), propose(source, word), kept[word]); });
+        four([&](int word) { return select(is_nan(accepted[word]), propose(source, word), accepted[word]); });
     apply_schedule(store_by_counter(out));
   }
 };

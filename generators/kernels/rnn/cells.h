@@ -19,7 +19,8 @@ inline Key key_of(Cell cell) {
   return enum_key("Cell", {"lstm", "peephole_lstm", "gru", "gru_reset", "gru_blend", "plain"}, cell);
 }
 
-/// A variant for each cell. Only Paddle's have `float64`.
+/// Returns a kernel with a variant for each cell. Only the cells of Paddle's operators have `float64`
+/// variants.
 template <class Generator>
 Kernel for_each_cell(const std::string& name) {
   Kernel kernel{.name = name, .outputs = {"first", "second"}};
@@ -37,24 +38,26 @@ class CellKernel : public KernelGenerator<Self> {
  public:
   CellKernel(DType dtype, Cell cell) : dtype_(dtype), cell_(cell) {}
 
-  Halide::GeneratorInput<int> places{
-      "places"};  // Two bits for each gate: its place among those of the input.
+  // Two bits for each gate, which give its position in the gate order of the input.
+  Halide::GeneratorInput<int> places{"places"};
   Halide::GeneratorInput<int> gate_activation{"gate_activation"};
   Halide::GeneratorInput<int> candidate_activation{"candidate_activation"};
   Halide::GeneratorInput<int> cell_activation{"cell_activation"};
-  Halide::GeneratorInput<bool> update_keeps{"update_keeps"};  // A GRU's z weighs the old state, not the new.
+  // If true, a GRU's update gate z multiplies the old state. Otherwise it multiplies the candidate.
+  Halide::GeneratorInput<bool> update_keeps{"update_keeps"};
 
  protected:
-  /// Words of the tensors, but for `from_state`, which is a number.
-  struct Unit {
+  /// The inputs for one hidden unit. `from_state` gives a decoded number, and the others give stored words.
+  struct CellInputs {
     std::function<Expr(const Expr& place)> from_input;
     std::function<Expr(int gate)> from_state;
-    Expr state;                            ///< An LSTM's c, or a GRU's h.
-    std::function<Expr(int index)> extra;  ///< The peepholes, or the z that `gru_blend` is left.
+    Expr state;  ///< An LSTM's c, or a GRU's h.
+    /// The peephole weights or, for `gru_blend`, the z that `gru_reset` stored.
+    std::function<Expr(int index)> extra;
   };
 
-  /// (h, c) for an LSTM, (r h, z) for `gru_reset`, and otherwise h and nothing.
-  [[nodiscard]] Halide::Tuple next_state(const Unit& unit) const {
+  /// Returns (h, c) for an LSTM, (r h, z) for `gru_reset`, and only h for the other cells.
+  [[nodiscard]] Halide::Tuple next_state(const CellInputs& unit) const {
     const auto from_input = [&](int gate) {
       return decode(dtype_, unit.from_input((places >> 2 * gate) & 3));
     };
@@ -66,7 +69,7 @@ class CellKernel : public KernelGenerator<Self> {
       const Expr rest = literal(z.type(), 1) - z;
       return z * select(update_keeps, state, n) + rest * select(update_keeps, n, state);
     };
-    const auto peeping = [&](const Expr& x, int index, const Expr& c) {
+    const auto with_peephole = [&](const Expr& x, int index, const Expr& c) {
       return cell_ == Cell::peephole_lstm ? x + decode(dtype_, unit.extra(index)) * c : x;
     };
     const auto results = [&](const Expr& first, const Expr& second = {}) {
@@ -76,12 +79,12 @@ class CellKernel : public KernelGenerator<Self> {
     switch (cell_) {
       case Cell::lstm:
       case Cell::peephole_lstm: {
-        const auto gated = [&](const Expr& opening, const Expr& which, const Expr& x) {
-          return (gate_ratio(gate_activation, opening) * gate_ratio(which, x)).value();
+        const auto gated = [&](const Expr& gate_input, const Expr& which, const Expr& x) {
+          return (gate_ratio(gate_activation, gate_input) * gate_ratio(which, x)).value();
         };
-        const Expr c = gate(peeping(sum(1), 1, state)) * state +
-                       gated(peeping(sum(0), 0, state), candidate_activation, sum(2));
-        return results(gated(peeping(sum(3), 2, c), cell_activation, c), c);
+        const Expr c = gate(with_peephole(sum(1), 1, state)) * state +
+                       gated(with_peephole(sum(0), 0, state), candidate_activation, sum(2));
+        return results(gated(with_peephole(sum(3), 2, c), cell_activation, c), c);
       }
       case Cell::gru:
         return results(blend(gate(sum(1)), candidate(from_input(2) + gate(sum(0)) * unit.from_state(2))));
@@ -92,11 +95,11 @@ class CellKernel : public KernelGenerator<Self> {
     return results(candidate(sum(0)));
   }
 
-  /// Whether `next_state` has two results. If not, it gives the one twice.
+  /// Whether `next_state` has two results. If not, it returns its one result twice.
   [[nodiscard]] bool has_second() const { return gates_of(cell_) % 2 == 0; }
 
-  /// Nearly every layer's activations.
-  [[nodiscard]] Expr is_usual() const {
+  /// Whether the activations are sigmoid, tanh and tanh, as in nearly every layer.
+  [[nodiscard]] Expr has_default_activations() const {
     return is_activation(gate_activation, "sigmoid") && is_activation(candidate_activation, "tanh") &&
            is_activation(cell_activation, "tanh");
   }

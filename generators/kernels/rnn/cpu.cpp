@@ -1,4 +1,4 @@
-// A recurrent cell on the CPU, for one row whose products are in cache.
+// A recurrent cell on the CPU, for one row whose GEMM results are still in cache.
 #include "generators/kernels/rnn/cells.h"
 #include "schedules/rnn/stages.h"
 
@@ -13,7 +13,7 @@ class UpdateState : public CellKernel<UpdateState> {
   Input<Buffer<void, 2>> from_state{"from_state"};
   Input<Buffer<void, 1>> state{"state"};
   Input<Buffer<void, 2>> extra{"extra"};
-  Output<Buffer<void, 1>> out{"out"};  // The second may be `state`.
+  Output<Buffer<void, 1>> out{"out"};  // The second output may be the same memory as `state`.
 
   void configure() {
     const Halide::Type word = word_type(dtype_);
@@ -35,7 +35,7 @@ class UpdateState : public CellKernel<UpdateState> {
     out(unit) = Tuple(next(unit)[0], has_second() ? next(unit)[1] : Halide::undef(word_type(dtype_)));
 
     start_at_zero(from_input, from_state, state, extra, Halide::Func(out).output_buffers()[0]);
-    apply_schedule(schedules::CellStages{out, unit, is_usual(), dtype_ == DType::float32});
+    apply_schedule(schedules::CellStages{out, unit, has_default_activations(), dtype_ == DType::float32});
   }
 };
 

@@ -1,16 +1,17 @@
-// A time step on a GPU: the state's product and the cell, in one launch.
+// One time step on a GPU. The GEMM on the state and the cell run in a single launch.
 #include "generators/kernels/gemm/tiled_sums.h"
 #include "generators/kernels/rnn/cells.h"
 
 namespace raglan::gen {
 namespace {
 
-/// `ranked` is (rank, field), longest first: the sequence, its first row, and its last.
+/// One row of `ranked`, which is (rank, field) with the longest sequence first. The fields are the sequence's
+/// index, its first row and its last row.
 struct Ranked {
   Ranked(const Halide::ImageParam& ranked, const Expr& rank, const Expr& is_reversed)
-      : sequence(ranked(nearest(ranked, 0, rank), 0)),
-        start(ranked(nearest(ranked, 0, rank), select(is_reversed, 2, 1))),
-        end(ranked(nearest(ranked, 0, rank), select(is_reversed, 1, 2))) {}
+      : sequence(ranked(clamp_to_edge(ranked, 0, rank), 0)),
+        start(ranked(clamp_to_edge(ranked, 0, rank), select(is_reversed, 2, 1))),
+        end(ranked(clamp_to_edge(ranked, 0, rank), select(is_reversed, 1, 2))) {}
 
   Expr sequence, start, end;
 };
@@ -19,13 +20,14 @@ class RnnStepGpu : public CellKernel<RnnStepGpu> {
  public:
   using CellKernel::CellKernel;
 
-  Input<Buffer<int, 2>> ranked{"ranked"};  // Those that reach this step.
+  Input<Buffer<int, 2>> ranked{"ranked"};  // The sequences that reach this step.
   Input<int> step{"step"};
   Input<bool> is_reversed{"is_reversed"};
-  // In steps; that of `state` is 1. What is from before the start has a row for each sequence.
+  // How many steps ago `operand` was computed. For `state` that is always 1. A tensor from before the first
+  // step is an initial state, and has one row for each sequence.
   Input<int> operand_age{"operand_age"};
   Input<Buffer<void, 2>> operand{"operand"};
-  Input<Buffer<void, 3>> weights{"weights"};  // (unit, gate, term)
+  Input<Buffer<void, 3>> weights{"weights"};  // (unit, gate, k)
   Input<Buffer<void, 2>> bias{"bias"};
   Input<Buffer<void, 3>> from_input{"from_input"};  // (unit, gate, row)
   Input<Buffer<void, 2>> state{"state"};
@@ -50,12 +52,12 @@ class RnnStepGpu : public CellKernel<RnnStepGpu> {
     };
     const schedules::TiledSums tiled = tiled_sums(
         operand.width(),
-        [&](const Expr& term, const Expr& rank, const Expr& /*batch*/) {
+        [&](const Expr& k, const Expr& rank, const Expr& /*batch*/) {
           return decode(dtype_,
-                        operand(inside(operand, 0, term), inside(operand, 1, row_of(rank, operand_age))));
+                        operand(inside(operand, 0, k), inside(operand, 1, row_of(rank, operand_age))));
         },
-        [&](const Expr& unit, const Expr& gate, const Expr& term, const Expr& /*batch*/) {
-          return decode(dtype_, weights(nearest(weights, 0, unit), gate, inside(weights, 2, term)));
+        [&](const Expr& unit, const Expr& gate, const Expr& k, const Expr& /*batch*/) {
+          return decode(dtype_, weights(clamp_to_edge(weights, 0, unit), gate, inside(weights, 2, k)));
         });
 
     const Var unit = tiled.column;
@@ -80,7 +82,7 @@ class RnnStepGpu : public CellKernel<RnnStepGpu> {
   }
 };
 
-/// Each sequence's state, from the row where it ended.
+/// Copies each sequence's final state from the row where the sequence ended.
 class StoreFinalStates : public KernelGenerator<StoreFinalStates> {
  public:
   explicit StoreFinalStates(DType /*dtype*/) {}
@@ -105,9 +107,9 @@ class StoreFinalStates : public KernelGenerator<StoreFinalStates> {
 }  // namespace
 
 std::vector<Kernel> kernels() {
-  Kernel keep{"store_final_states"};
-  keep.add<StoreFinalStates>(DType::float32);
-  return {for_each_cell<RnnStepGpu>("rnn_step_gpu"), keep};
+  Kernel final_states{"store_final_states"};
+  final_states.add<StoreFinalStates>(DType::float32);
+  return {for_each_cell<RnnStepGpu>("rnn_step_gpu"), final_states};
 }
 
 }  // namespace raglan::gen

@@ -8,14 +8,17 @@ namespace raglan {
 
 enum class StepMove : std::uint8_t { out_of_batch, into_batch };
 
-/// What the groups of rows are that `locate_rows` is given.
+/// How `locate_rows` maps its groups of rows: as runs, as time steps, or to the number of the group itself.
 enum class RowMap : std::uint8_t { by_runs, by_steps, owners };
 
-/// What each row of a sequence becomes: the row as far from the other end, the row that has the sequence's
-/// number, its own position, or the elements from that row on.
+/// What each output row of a sequence holds:
+/// - `reversed`: the input row at the same distance from the sequence's other end;
+/// - `repeated`: the input row whose index is the sequence's;
+/// - `numbered`: its own position in the sequence;
+/// - `windows`: the input's elements from that row on.
 enum class SequenceMap : std::uint8_t { reversed, repeated, numbered, windows };
 
-/// A column is spread in windows of this many rows.
+/// A sequence map writes rows of one element in windows of this many rows.
 inline constexpr int sequence_map_window = 16;
 
 }  // namespace raglan

@@ -1,4 +1,5 @@
-// Every operator that rearranges rows is a plan in front of one of these. Buffers are (column, row).
+// The kernels that move rows. Every operator that rearranges rows makes a plan on the host and then calls one
+// of these. Buffers are (column, row).
 #include "generators/kernels/row_moves/constants.h"
 #include "generators/support/binary_search.h"
 #include "generators/support/kernel.h"
@@ -99,11 +100,13 @@ class MoveSteps : public KernelGenerator<MoveSteps> {
   StepMove move_;
 };
 
-/// Copies runs of consecutive rows. Run `r` goes from row `sources(r)` to row `targets(r)`. Laid end to end
-/// it would span `positions(r)..positions(r + 1)`, and only the part in `begin..end` is copied.
+/// Copies runs of consecutive rows. Run `r` goes from row `sources(r)` to row `targets(r)`. If all the runs
+/// were laid end to end, it would span `positions(r)..positions(r + 1)`, and only the part within
+/// `begin..end` is copied.
 ///
-/// A run is copied as one flat stretch, so narrow rows cost no more than wide ones. For that, column indices
-/// run on into the rows that follow, and the host declares the buffers as wide as the longest stretch.
+/// A run is copied as one flat range of elements, so narrow rows cost no more than wide ones. To allow that,
+/// column indices run on into the following rows, and the host declares the buffers to be as wide as the
+/// longest range.
 class CopyRuns : public KernelGenerator<CopyRuns> {
  public:
   explicit CopyRuns(int element_size) : word_(word_type(element_size)) {}
@@ -125,19 +128,19 @@ class CopyRuns : public KernelGenerator<CopyRuns> {
     out(Var(), Var()) = Halide::undef(word_);
     schedules::WindowCopyStages stages{out, x};
     // Each run is copied by the widest window that fits it, and its last window overlaps the one before.
-    Expr taken_from = out.width() + 1;
+    Expr previous_window = out.width() + 1;
     for (const int bytes : {128, 16, word_.bytes()}) {
       const int window = bytes / word_.bytes();
       RDom r(0, window, 0, out.width(), 0, sources.width());
       const Expr skipped = max(begin - positions(r.z), 0);
       const Expr count = (min(positions(r.z + 1), end) - positions(r.z) - skipped) * x.dim(1).stride();
-      const Expr mine = stages.lanes.empty() ? count >= window : count >= window && count < taken_from;
-      stop_at(r, r.y, select(mine, (count - 1) / window + 1, 0));
+      const Expr fits = stages.lanes.empty() ? count >= window : count >= window && count < previous_window;
+      stop_at(r, r.y, select(fits, (count - 1) / window + 1, 0));
       const Expr at = inside(out, 0, min(r.y * window, count - window), window) + r.x;
       out(at, inside(out, 1, targets(r.z) + skipped)) = x(at, inside(x, 1, sources(r.z) + skipped));
       if (stages.lanes.empty()) std::tie(stages.wide_window, stages.wide_run) = std::pair(r.y, r.z);
       stages.lanes.push_back(r.x);
-      taken_from = window;
+      previous_window = window;
     }
 
     start_at_zero(x, sources, targets, positions, out);
@@ -176,9 +179,11 @@ class ScatterRows : public KernelGenerator<ScatterRows> {
   Halide::Type word_;
 };
 
-/// A GPU moves runs and steps by first finding each row's place, so that every thread has the same to do.
-/// `bounds` cut the rows into groups. Row `i` of group `g` is row `starts(g) + i` of another tensor if the
-/// groups are runs, and row `starts(i) + g` if they are time steps. For `owners` it gives `g` itself.
+/// Finds each row's index in another tensor. A GPU moves runs and time steps with these indices, so that
+/// every thread has the same amount of work.
+///
+/// `bounds` cuts the rows into groups. Row `i` of group `g` maps to row `starts(g) + i` if the groups are
+/// runs, and to row `starts(i) + g` if they are time steps. For `owners` the result is `g` itself.
 class LocateRows : public KernelGenerator<LocateRows> {
  public:
   explicit LocateRows(RowMap map) : map_(map) {}

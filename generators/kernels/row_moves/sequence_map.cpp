@@ -1,4 +1,5 @@
-// Rows that follow from their place in a sequence, so that the offsets are the whole plan.
+// Sequence maps: each output row follows from its position in its sequence, so the host needs no plan beyond
+// the offsets.
 #include "generators/kernels/row_moves/constants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/storage.h"
@@ -40,7 +41,7 @@ class SequenceMapKernel : public KernelGenerator<Self> {
       case SequenceMap::repeated: return x(column, inside(x, 1, s));
       case SequenceMap::numbered: return Halide::cast(word, row - offsets(s));
       default:
-        // The CPU reads whole windows, from rows that the host declares to overlap.
+        // The CPU reads a whole window as one row of `x`, which the host declares with overlapping rows.
         return select(column < rows_left,
                       this->is_for_gpu() ? x(0, inside(x, 1, row + min(column, rows_left - 1)))
                                          : x(column, inside(x, 1, row)),
@@ -75,9 +76,10 @@ class MapSequences : public SequenceMapKernel<MapSequences> {
   }
 };
 
-/// The same for rows of one element, in whole windows and at least one for each sequence, so that a short one
-/// takes no branch. Each overwrites the excess of the one before. The host mends the window after `end`, and
-/// any that is reversed from the first rows of `x`.
+/// A sequence map for rows of one element. It writes whole windows, and at least one for each sequence, so
+/// that a short sequence takes no branch. Each sequence overwrites what the one before wrote past its end.
+/// The host repairs the window after `end`, and any reversed window that would start before the first row of
+/// `x`.
 class MapSequencesColumn : public SequenceMapKernel<MapSequencesColumn> {
  public:
   using SequenceMapKernel::SequenceMapKernel;
@@ -106,7 +108,7 @@ class MapSequencesColumn : public SequenceMapKernel<MapSequencesColumn> {
   }
 };
 
-/// On a GPU each row is told its sequence, so that every thread has the same to do.
+/// On a GPU, `owners` gives each row's sequence, so that every thread has the same amount of work.
 class MapSequencesGpu : public SequenceMapKernel<MapSequencesGpu> {
  public:
   using SequenceMapKernel::SequenceMapKernel;

@@ -8,7 +8,7 @@ namespace raglan {
 
 enum class Reduction : std::uint8_t { sum, max, min, max_with_index, log_sum_exp };
 
-/// Whether it rounds as it goes, so that the results of blocks are kept in a wider type.
+/// Whether the reduction rounds as it goes. If so, the partial results of blocks are stored in a wider type.
 constexpr bool accumulates(Reduction reduction) {
   return reduction == Reduction::sum || reduction == Reduction::log_sum_exp;
 }
@@ -20,11 +20,12 @@ enum class Divisor : std::uint8_t { one, length, root_of_length };
 /// in float64, in order.
 inline constexpr int block_rows = 256;
 
-/// Rows within both of these limits are added in fours, and wider ones singly.
+/// Rows within both of these limits are narrow, and are added four at a time. Wider rows are added one at a
+/// time.
 inline constexpr int narrow_columns = 32;
 inline constexpr int narrow_bytes = 128;
 
-/// Either way, a row is read up to the next multiple of this many elements.
+/// Both narrow and wide rows are read up to the next multiple of this many elements.
 inline constexpr int column_granule = 16;
 
 /// Wider rows are reduced in panels of up to this many columns, whose totals fit in L1.
@@ -33,11 +34,11 @@ inline constexpr int panel_columns = 1024;
 /// Rows of one element are read this many at a time.
 inline constexpr int window_rows = 8;
 
-/// What a team on a GPU reads or writes: the rows of a tensor, or the results of blocks.
+/// What a GPU's thread groups read or write: the rows of a tensor, or the partial results of blocks.
 enum class GroupInput : std::uint8_t { rows, blocks };
 
-/// On a GPU a sequence of up to `rows_per_thread` is reduced by one thread for each column. A longer one
-/// goes, a block at a time, to teams whose members take its rows in turn.
+/// On a GPU, a sequence of up to `rows_per_thread` rows is reduced by one thread for each column. Each block
+/// of a longer sequence goes to a group of `group_lanes` threads, which take interleaved rows.
 inline constexpr int group_lanes = 8;
 inline constexpr int rows_per_thread = block_rows / group_lanes;
 

@@ -12,7 +12,7 @@ using Halide::Func;
 using Halide::RDom;
 using Halide::Var;
 
-/// The arguments of both ways to reduce segments.
+/// The arguments that the kernels for wide, narrow and one-element rows share.
 template <class Self>
 class SegmentKernel : public KernelGenerator<Self> {
  public:
@@ -32,7 +32,7 @@ class SegmentKernel : public KernelGenerator<Self> {
   }
 
  protected:
-  /// A long sequence counts as empty here, and gets its result later.
+  /// A sequence of more than one block is treated as empty here. `FoldBlocks` stores its result later.
   [[nodiscard]] Expr length() const {
     const Expr rows = ends(segment) - begins(segment);
     return select(rows > block_rows, 0, rows);
@@ -54,8 +54,8 @@ class SegmentKernel : public KernelGenerator<Self> {
   const Var column{"column"}, segment{"segment"};
 };
 
-/// Wide rows: each column is reduced on its own, row after row. The host gives at most `panel_columns` of
-/// them, and sees that a row can be read up to the next multiple of `column_granule`.
+/// For wide rows, each column is reduced on its own, row after row. The host passes at most `panel_columns`
+/// columns, and makes sure that a row can be read up to the next multiple of `column_granule`.
 class ReduceWide : public SegmentKernel<ReduceWide> {
  public:
   using SegmentKernel::SegmentKernel;
@@ -71,7 +71,8 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
         reducer.extend(values_of(total(column, segment)), reducer.state(decode(from, x(column, row)), row));
     store(total(column, segment));
 
-    // An exponential hides the trips of the totals through L1.
+    // With an exponential for each element, keeping the totals in L1 costs nothing extra, so that case is not
+    // specialized.
     const bool is_light = reduction != Reduction::log_sum_exp;
     apply_schedule(schedules::ReduceWideStages{
         {x, total, out, column, segment, r.x, width(), column_granule, is_tuned() && is_light},
@@ -79,29 +80,29 @@ class ReduceWide : public SegmentKernel<ReduceWide> {
   }
 };
 
-/// Narrow rows are taken in windows of four, and the first with no branch: most segments of skewed data end
-/// there. A vector may be wider than a row, so the host declares `x` to be wider.
+/// Narrow rows are taken four at a time. The first four take no branch, because most segments of skewed data
+/// end there. A vector may be wider than a row, so the host declares `x` to be wider than it is.
 class ReduceNarrow : public SegmentKernel<ReduceNarrow> {
  public:
   using SegmentKernel::SegmentKernel;
 
   void generate() {
-    const auto quartet = [&](const Expr& number) {
-      const auto member = [&](int index) {
+    const auto four_rows = [&](const Expr& number) {
+      const auto one_row = [&](int index) {
         const Expr step = number * 4 + index;
         const Expr row = inside(x, 1, begins(segment) + step);
         // This is `step < length()`, in a form that compiles to comparisons of one broadcast with constants.
-        const Expr counts = (column | (index * narrow_columns)) < (length() - number * 4) * narrow_columns;
-        return reducer.state_if(counts, decode(from, x(column, row)), row);
+        const Expr is_inside = (column | (index * narrow_columns)) < (length() - number * 4) * narrow_columns;
+        return reducer.state_if(is_inside, decode(from, x(column, row)), row);
       };
-      return reducer.extend(reducer.extend(member(0), member(1)), reducer.extend(member(2), member(3)));
+      return reducer.extend(reducer.extend(one_row(0), one_row(1)), reducer.extend(one_row(2), one_row(3)));
     };
 
     RDom later(1, block_rows / 4 - 1, "later");
     stop_at(later, later, (length() + 3) / 4);
     Func total("total");
-    total(column, segment) = quartet(0);
-    total(column, segment) = reducer.extend(values_of(total(column, segment)), quartet(later));
+    total(column, segment) = four_rows(0);
+    total(column, segment) = reducer.extend(values_of(total(column, segment)), four_rows(later));
     store(total(column, segment));
 
     apply_schedule(schedules::ReduceNarrowStages{
@@ -124,8 +125,8 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
     stop_at(whole, whole, windows(segment)[0]);
     const Expr row = inside(x, 1, begins(segment) + whole * window_rows, window_rows) + lane;
 
-    // The last window comes first, so that the others need no mask. The host sees that there are rows past
-    // its end.
+    // The last window is read first, so that the others need no mask. The host makes sure that the rows past
+    // its end can be read.
     Func lanes("lanes");
     lanes(lane, segment) = reducer.state_if(lane < windows(segment)[2], decode(from, x(0, last)), last);
     lanes(lane, segment) =
@@ -150,8 +151,8 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
   }
 };
 
-/// Long sequence `s` has `lengths(s)` rows and the blocks from `first_blocks(s)` on. Its result is row
-/// `sequences(s)` of `out`.
+/// Merges the partial results of long sequences. Sequence `s` has `lengths(s)` rows, and its blocks start at
+/// `first_blocks(s)`. Its result goes to row `sequences(s)` of `out`.
 class FoldBlocks : public KernelGenerator<FoldBlocks> {
  public:
   FoldBlocks(Reduction reduction, DType dtype)
@@ -223,7 +224,7 @@ std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Red
     for (const Reduction reduction : reductions) {
       add_segment_kernels(reduction, dtype, dtype);
       fold.add<FoldBlocks>(reduction, dtype);
-      // The sums of blocks are not rounded to a storage type.
+      // The partial sums of blocks stay in the compute type, so that they are rounded only once.
       if (accumulates(reduction) && compute_dtype(dtype) != dtype) {
         add_segment_kernels(reduction, dtype, compute_dtype(dtype));
       }
@@ -234,7 +235,7 @@ std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Red
 
 }  // namespace
 
-// The logarithm of a sum has kernels of its own, so that a program which only pools does not link them.
+// log_sum_exp has kernels of its own, so that a program which only pools does not link them.
 std::vector<Kernel> kernels() {
   std::vector<Kernel> all =
       kernels_for("", {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index});

@@ -1,4 +1,5 @@
-// Pooling on a GPU. The results of a long sequence's blocks are rows again, which the same kernel reduces.
+// Pooling on a GPU. The partial results of a long sequence's blocks form rows again, which the same kernel
+// then reduces.
 #include <limits>
 
 #include "generators/interface/schema/dtypes.h"
@@ -27,20 +28,20 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
 
   void generate() {
     const Merge merge = [this](const auto& a, const auto& b) { return reducer_.merge(a, b); };
-    const Func strand("strand");
-    reduce_strand(strand,
-                  reducer_.state(reducer_.neutral(compute_type(from_)), std::numeric_limits<int>::max()),
-                  merge, [&](const Expr& any_row) {
-                    const Expr row = inside(x, 1, any_row);
-                    return reducer_.state(decode(from_, x(column, row)),
-                                          input_ == GroupInput::blocks ? indices(column, row) : row);
-                  });
+    const Func partial("partial");
+    reduce_own_rows(partial,
+                    reducer_.state(reducer_.neutral(compute_type(from_)), std::numeric_limits<int>::max()),
+                    merge, [&](const Expr& any_row) {
+                      const Expr row = inside(x, 1, any_row);
+                      return reducer_.state(decode(from_, x(column, row)),
+                                            input_ == GroupInput::blocks ? indices(column, row) : row);
+                    });
 
     start_at_zero(x, indices);
     const auto finish = [&](const Tuple& total, const Expr& length) {
       return reducer_.finish(total, to_, length, divisor, pad);
     };
-    store(out, strand, merge, finish, [&] {
+    store(out, partial, merge, finish, [&] {
       std::vector<Halide::OutputImageParam> tensors{ImageParam(x), Func(out).output_buffers()[0]};
       if (reducer_.has_index()) tensors.push_back(Func(out).output_buffers()[1]);
       if (input_ == GroupInput::blocks) tensors.push_back(ImageParam(indices));
@@ -63,7 +64,8 @@ std::vector<Kernel> kernels() {
                                  Reduction::log_sum_exp}) {
       reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, dtype);
     }
-    // Only these need to know that their rows are blocks. The sums of blocks are kept in float64.
+    // Only `max_with_index` needs to know that its input is partial results. The partial sums of blocks are
+    // stored in float64.
     reduce.add<SegmentReduceGpu>(Reduction::max_with_index, GroupInput::blocks, dtype, dtype);
     if (dtype == DType::float64) continue;
     for (const auto reduction : {Reduction::sum, Reduction::log_sum_exp}) {

@@ -1,4 +1,4 @@
-// The arithmetic of each `Reduction`, apart from the order in which rows are visited.
+// The arithmetic of each `Reduction`, independent of the order in which rows are visited.
 #pragma once
 
 #include <cmath>
@@ -19,8 +19,9 @@ inline gen::Key key_of(Reduction reduction) {
 
 namespace raglan::gen {
 
-/// Its state is a value. For `max_with_index` the row that it came from follows. For `log_sum_exp` the value
-/// is the peak so far, and the sum of the terms below that peak follows.
+/// The state of a reduction is a tuple that starts with its value. For `max_with_index` the second element is
+/// the row that the value came from. For `log_sum_exp` the value is the maximum so far, and the second
+/// element is the sum of exp(x - maximum).
 class Reducer {
  public:
   using State = Halide::Tuple;
@@ -29,7 +30,7 @@ class Reducer {
 
   [[nodiscard]] bool has_index() const { return reduction_ == Reduction::max_with_index; }
 
-  /// The value that changes nothing.
+  /// Returns the identity element.
   [[nodiscard]] Expr neutral(const Halide::Type& type) const {
     if (reduction_ == Reduction::sum) return Halide::cast(type, 0);
     return reduction_ == Reduction::min ? type.max() : type.min();
@@ -40,7 +41,7 @@ class Reducer {
     return has_index() ? State(value, row) : State(value);
   }
 
-  /// `later` comes from rows after those of `earlier`.
+  /// Merges two states, of which `later` comes from rows after those of `earlier`.
   [[nodiscard]] State extend(const State& earlier, const State& later) const {
     switch (reduction_) {
       case Reduction::sum: return State(earlier[0] + later[0]);
@@ -51,18 +52,19 @@ class Reducer {
     }
   }
 
-  /// The rows of `a` and `b` may come in any order.
+  /// Merges two states whose rows may be in any order.
   [[nodiscard]] State merge(const State& a, const State& b) const {
     if (!has_index()) return extend(a, b);
     return select(beats(b[0], a[0]) || (!beats(a[0], b[0]) && b[1] < a[1]), b, a);
   }
 
-  /// The state for one row, which changes nothing unless it `counts`.
-  [[nodiscard]] State state_if(const Expr& counts, const Expr& value, const Expr& row) const {
-    return state(select(counts, value, neutral(value.type())), row);
+  /// Returns the state for one row, with the identity as its value unless the row `is_inside` its segment.
+  [[nodiscard]] State state_if(const Expr& is_inside, const Expr& value, const Expr& row) const {
+    return state(select(is_inside, value, neutral(value.type())), row);
   }
 
-  /// The value and the index to store for `length` rows. Without an index nothing is stored for it.
+  /// Returns the value and the index to store for a segment of `length` rows. The index is stored only by
+  /// `max_with_index`.
   [[nodiscard]] State finish(const State& total, DType dtype, const Expr& length, const Expr& divisor,
                              const Expr& pad) const {
     Expr value = total[0];
@@ -83,7 +85,8 @@ class Reducer {
   /// A NaN beats every number.
   static Expr beats(const Expr& a, const Expr& b) { return a > b || (is_nan(a) && !is_nan(b)); }
 
-  /// A NaN reaches the sum through the gap. Terms too small to show are raised, as subnormals are slow.
+  /// A NaN reaches the sum through `gap`. Negligible terms are clamped from below, because subnormals are
+  /// slow.
   static State join_exponentials(const State& a, const State& b) {
     const Halide::Type type = a[0].type();
     const Expr rises = b[0] > a[0];

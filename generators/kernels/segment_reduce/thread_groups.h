@@ -1,6 +1,6 @@
-// How a GPU reduces ragged rows. No thread takes more than `rows_per_thread` of them, its strand. A team of
-// threads either shares one segment, whose rows they take in turn and whose strands the first then joins, or
-// takes a short sequence for each member.
+// How a GPU reduces ragged rows. Threads work in groups of `group_lanes`, and no thread takes more than
+// `rows_per_thread` rows. For a long segment, the lanes of a group reduce interleaved rows, and lane 0 then
+// merges their results. Short sequences get one lane each.
 #pragma once
 
 #include "generators/kernels/segment_reduce/constants.h"
@@ -19,120 +19,120 @@ namespace raglan::gen {
 template <class Self>
 class GroupKernel : public KernelGenerator<Self> {
  public:
-  /// (field, segment): its first row, its end, the row of its result, and the length of its whole sequence.
-  /// One more segment can be read.
+  /// (field, segment). The fields are the segment's first row, its end, the row of its result, and the length
+  /// of its whole sequence. The buffer must be readable for one more segment than it has.
   Halide::GeneratorInput<Halide::Buffer<int, 2>> segments{"segments"};
-  /// The later teams take those of the first `sequences` that are short.
+  /// The groups that come after those of the segments take the short sequences among the first `sequences`.
   Halide::GeneratorInput<Halide::Buffer<int, 1>> offsets{"offsets"};
   Halide::GeneratorInput<int> sequences{"sequences"};
 
  protected:
   using Merge = std::function<Halide::Tuple(const Halide::Tuple&, const Halide::Tuple&)>;
 
-  enum class Whose { everyone, short_sequences };
+  enum class Threads { all, short_sequences };
 
-  /// Defines `strand` as the merge of `term(row)` for each of a member's rows.
-  void reduce_strand(Halide::Func strand, const Halide::Tuple& neutral, const Merge& merge,
-                     const std::function<Halide::Tuple(const Expr& row)>& term,
-                     Whose whose = Whose::everyone) {
-    const Share mine = share_of(member, team);
-    // Four loads are in flight at once. Those past the end repeat the last row, and are dropped.
-    Halide::RDom quartet(0, rows_per_thread / 4, "quartet");
-    stop_at(quartet, quartet,
-            whose == Whose::everyone ? mine.quartets() : select(mine.together, 0, mine.quartets()));
+  /// Defines `partial` as the merge of `term(row)` over each thread's own rows.
+  void reduce_own_rows(Halide::Func partial, const Halide::Tuple& neutral, const Merge& merge,
+                       const std::function<Halide::Tuple(const Expr& row)>& term,
+                       Threads threads = Threads::all) {
+    const ThreadWork work = work_of(lane, group);
+    // Four loads are in flight at once. Loads past the end repeat the last row, and their values are dropped.
+    Halide::RDom quad(0, rows_per_thread / 4, "quad");
+    stop_at(quad, quad,
+            threads == Threads::all ? work.quads() : select(work.is_cooperative, 0, work.quads()));
     const auto step = [&](int index) {
-      const Expr number = quartet * 4 + index;
-      return index == 0 ? term(mine.row(number))
-                        : select(number < mine.rows, term(mine.row(number)), neutral);
+      const Expr number = quad * 4 + index;
+      return index == 0 ? term(work.row(number))
+                        : select(number < work.rows, term(work.row(number)), neutral);
     };
-    strand(column, member, team) = neutral;
-    strand(column, member, team) = merge(values_of(strand(column, member, team)),
+    partial(column, lane, group) = neutral;
+    partial(column, lane, group) = merge(values_of(partial(column, lane, group)),
                                          merge(merge(step(0), step(1)), merge(step(2), step(3))));
-    strands_.push_back(strand);
+    partials_.push_back(partial);
   }
 
-  /// Joins each team's `strands`, stores `finish(total, length)`, and schedules it all. `tensors` are those
-  /// that have columns.
-  void store(Halide::Func out, const Halide::Func& strands, const Merge& merge,
+  /// Merges each group's `partials`, stores `finish(total, length)`, and applies the schedule. `tensors`
+  /// returns the buffers that have a column dimension.
+  void store(Halide::Func out, const Halide::Func& partials, const Merge& merge,
              const std::function<Halide::Tuple(const Halide::Tuple& total, const Expr& length)>& finish,
              const std::function<std::vector<Halide::OutputImageParam>()>& tensors) {
     Halide::RDom other(1, group_lanes - 1, "other");
-    stop_at(other, other, select(team < segments.height() && member == 0, group_lanes, 1));
+    stop_at(other, other, select(group < segments.height() && lane == 0, group_lanes, 1));
     Halide::Func total("total");
-    total(column, member, team) = values_of(strands(column, member, team));
-    total(column, member, team) =
-        merge(values_of(total(column, member, team)), values_of(strands(column, other, team)));
+    total(column, lane, group) = values_of(partials(column, lane, group));
+    total(column, lane, group) =
+        merge(values_of(total(column, lane, group)), values_of(partials(column, other, group)));
 
-    Halide::RDom each(0, group_lanes, 0, teams(), "each");
-    const Share mine = share_of(each.x, each.y);
-    each.where(mine.stores);
-    const Halide::Tuple result = finish(values_of(total(column, each.x, each.y)), mine.length);
+    Halide::RDom each(0, group_lanes, 0, groups(), "each");
+    const ThreadWork work = work_of(each.x, each.y);
+    each.where(work.stores);
+    const Halide::Tuple result = finish(values_of(total(column, each.x, each.y)), work.length);
     std::vector<Expr> nothing;
     for (const Expr& part : result.as_vector()) nothing.push_back(Halide::undef(part.type()));
     out(column, Halide::Var()) = Halide::Tuple(nothing);
-    out(column, inside(out.output_buffers()[0], 1, mine.target)) = result;
+    out(column, inside(out.output_buffers()[0], 1, work.target)) = result;
 
     this->apply_schedule(
-        schedules::GroupReduceStages{stages(out, each.x, each.y, tensors()), strands, total});
+        schedules::GroupReduceStages{stages(out, each.x, each.y, tensors()), partials, total});
   }
 
-  /// In place of that: each member writes `value(row, held)` for each of its rows, where `held` is what
-  /// `constants` gives for it.
+  /// An alternative to `store`, in which each thread writes `value(row, constants_of_row)` for each of its
+  /// rows. The second argument is that thread's element of `constants`.
   void write_rows(Halide::Func out, const Halide::Func& constants,
-                  const std::function<Expr(const Expr& row, const Halide::Tuple& held)>& value,
+                  const std::function<Expr(const Expr& row, const Halide::Tuple& constants_of_row)>& value,
                   const std::function<std::vector<Halide::OutputImageParam>()>& tensors) {
-    // The last row may be written again, so that no load waits for a test.
-    Halide::RDom each(0, 4, 0, rows_per_thread / 4, 0, group_lanes, 0, teams(), "each");
-    const Share mine = share_of(each.z, each.w);
-    stop_at(each, each.y, mine.quartets());
-    const Expr row = mine.row(each.y * 4 + each.x);
+    // The last row may be written more than once, so that no load waits for a bounds test.
+    Halide::RDom each(0, 4, 0, rows_per_thread / 4, 0, group_lanes, 0, groups(), "each");
+    const ThreadWork work = work_of(each.z, each.w);
+    stop_at(each, each.y, work.quads());
+    const Expr row = work.row(each.y * 4 + each.x);
     const Expr result = value(row, values_of(constants(column, each.z, each.w)));
-    strands_.push_back(constants);
+    partials_.push_back(constants);
     out(column, Halide::Var()) = Halide::undef(result.type());
     out(column, inside(out.output_buffer(), 1, row)) = result;
     this->apply_schedule(schedules::GroupWriteStages{stages(out, each.z, each.w, tensors()), each.x, each.y});
   }
 
-  struct Share {
-    Expr together;  ///< Whether the team shares a segment.
+  struct ThreadWork {
+    Expr is_cooperative;  ///< Whether the group's lanes share one segment.
     Expr first_row, rows, stride;
     Expr stores, target, length;
 
-    [[nodiscard]] Expr quartets() const { return (rows + 3) / 4; }
+    [[nodiscard]] Expr quads() const { return (rows + 3) / 4; }
     [[nodiscard]] Expr row(const Expr& number) const { return first_row + min(number, rows - 1) * stride; }
   };
 
-  [[nodiscard]] Share share_of(const Expr& m, const Expr& t) const {
-    const Expr together = t < segments.height();
-    const auto field = [&](int index) { return segments(index, min(t, segments.height())); };
-    const Expr sequence = max(t - segments.height(), 0) * group_lanes + m;
+  [[nodiscard]] ThreadWork work_of(const Expr& lane_index, const Expr& group_index) const {
+    const Expr is_cooperative = group_index < segments.height();
+    const auto field = [&](int index) { return segments(index, min(group_index, segments.height())); };
+    const Expr sequence = max(group_index - segments.height(), 0) * group_lanes + lane_index;
     const Expr readable = min(sequence, offsets.width() - 2);
     const Expr length = offsets(readable + 1) - offsets(readable);
     const Expr is_short = sequence < sequences && length <= rows_per_thread;
-    return {.together = together,
-            .first_row = select(together, field(0) + m, offsets(readable)),
-            .rows = select(together, (field(1) - field(0) - m + group_lanes - 1) / group_lanes, is_short,
-                           length, 0),
-            .stride = select(together, group_lanes, 1),
-            .stores = select(together, m == 0, is_short),
-            .target = select(together, field(2), sequence),
-            .length = select(together, field(3), length)};
+    return {.is_cooperative = is_cooperative,
+            .first_row = select(is_cooperative, field(0) + lane_index, offsets(readable)),
+            .rows = select(is_cooperative, (field(1) - field(0) - lane_index + group_lanes - 1) / group_lanes,
+                           is_short, length, 0),
+            .stride = select(is_cooperative, group_lanes, 1),
+            .stores = select(is_cooperative, lane_index == 0, is_short),
+            .target = select(is_cooperative, field(2), sequence),
+            .length = select(is_cooperative, field(3), length)};
   }
 
-  const Halide::Var column{"column"}, member{"member"}, team{"team"};
+  const Halide::Var column{"column"}, lane{"lane"}, group{"group"};
 
  private:
-  [[nodiscard]] Expr teams() const { return segments.height() + (sequences - 1) / group_lanes + 1; }
+  [[nodiscard]] Expr groups() const { return segments.height() + (sequences - 1) / group_lanes + 1; }
 
   schedules::GroupStages stages(const Halide::Func& out, const Halide::RVar& each_lane,
                                 const Halide::RVar& each_group,
                                 const std::vector<Halide::OutputImageParam>& tensors) {
     segments.dim(1).set_stride(4);
     start_at_zero(segments, offsets, out.output_buffers()[0]);
-    return {strands_, out, column, member, team, each_lane, each_group, group_lanes, tensors};
+    return {partials_, out, column, lane, group, each_lane, each_group, group_lanes, tensors};
   }
 
-  std::vector<Halide::Func> strands_;
+  std::vector<Halide::Func> partials_;
 };
 
 }  // namespace raglan::gen

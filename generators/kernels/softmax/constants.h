@@ -6,7 +6,7 @@
 
 namespace raglan {
 
-/// How many elements a row has, if a window holds several whole rows.
+/// The width of a row, if a window is packed with several whole rows.
 enum class PackedWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, eight = 8 };
 
 /// How many windows of packed rows a softmax takes at a time. Four keep the CPU busier on long sequences.
@@ -15,7 +15,7 @@ enum class Windows : std::uint8_t { one = 1, four = 4 };
 /// What a softmax writes.
 enum class SoftmaxMode : std::uint8_t { softmax, log_softmax };
 
-/// The elements in a window of a softmax, and in a block of its packed rows.
+/// The number of elements in a window of a softmax, and in a block of packed rows.
 inline constexpr int softmax_window = 16;
 inline constexpr int softmax_packed_block = 2048;
 

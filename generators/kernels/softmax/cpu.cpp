@@ -1,6 +1,6 @@
-// A softmax in two passes over segments of rows. The first finds each column's peak and the scale that makes
-// its terms sum to 1, and the second writes the weights. Taking each exponential twice is cheaper than
-// storing it.
+// A softmax in two passes over segments of rows. The first finds each column's maximum and the scale that
+// makes its exponentials sum to 1, and the second writes the weights. Computing each exponential twice is
+// cheaper than storing it.
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
@@ -30,8 +30,8 @@ using Halide::RDom;
 using Halide::Var;
 using namespace softmax;
 
-/// `x` starts at the first segment, and none is empty. Windows pass the end of a narrow row, and the host
-/// sees that there is memory there.
+/// `x` starts at the first segment, and no segment is empty. A window may pass the end of a narrow row, so
+/// the host makes sure that there is memory there.
 template <class Self>
 class SoftmaxKernel : public KernelGenerator<Self> {
  public:
@@ -41,8 +41,8 @@ class SoftmaxKernel : public KernelGenerator<Self> {
         dtype(dtype),
         type(compute_type(dtype)) {}
 
-  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{
-      "x"};  // (column, row). Packed rows are one column of all their elements.
+  // (column, row). Packed rows are passed as a single column of all their elements.
+  Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};
   Halide::GeneratorInput<Halide::Buffer<int, 1>> offsets{"offsets"};
 
  protected:
@@ -70,7 +70,7 @@ class Totals : public SoftmaxKernel<Totals> {
  public:
   using SoftmaxKernel::SoftmaxKernel;
 
-  Output<Buffer<void, 2>> totals{"totals"};  // (column, segment): peak and scale
+  Output<Buffer<void, 2>> totals{"totals"};  // (column, segment): maximum and scale
 
   void configure() {
     x.set_type(word_type(dtype));
@@ -83,33 +83,34 @@ class Totals : public SoftmaxKernel<Totals> {
   }
 
  private:
-  void store(const Expr& peak, const Expr& sum) {
+  void store(const Expr& row_max, const Expr& sum) {
     const Halide::Type word = word_type(type.bytes());
-    totals(column, segment) = {reinterpret(word, peak), reinterpret(word, 1 / sum)};
+    totals(column, segment) = {reinterpret(word, row_max), reinterpret(word, 1 / sum)};
   }
 
   void down_columns() {
-    RDom peaking(0, block_rows, "peaking");
-    RDom summing(0, block_rows, "summing");
+    RDom max_step(0, block_rows, "max_step");
+    RDom sum_step(0, block_rows, "sum_step");
     const auto value = [&](RDom& r) {
       stop_at(r, r, length(segment));
       return value_at(column, row_in(x, segment, r));
     };
 
-    Func peak("peak");
-    peak(column, segment) = lowest_peak(type);
-    peak(column, segment) = higher(peak(column, segment), value(peaking));
+    Func row_max("row_max");
+    row_max(column, segment) = initial_max(type);
+    row_max(column, segment) = max_ignoring_nan(row_max(column, segment), value(max_step));
     Func sum("sum");
     sum(column, segment) = literal(type, 0);
-    sum(column, segment) += maths::scaled_decay(value(summing) - peak(column, segment));
-    store(peak(column, segment), sum(column, segment));
+    sum(column, segment) += maths::scaled_decay(value(sum_step) - row_max(column, segment));
+    store(row_max(column, segment), sum(column, segment));
 
     const Expr width = Func(totals).output_buffers()[0].width();
-    apply_schedule(schedules::SoftmaxTotalsStages{x, peak, sum, totals, column, segment, peaking.x, summing.x,
-                                                  width, dtype == DType::float32});
+    apply_schedule(schedules::SoftmaxTotalsStages{x, row_max, sum, totals, column, segment, max_step.x,
+                                                  sum_step.x, width, dtype == DType::float32});
   }
 
-  /// The last window comes first, so that a short segment takes no branch and the others need no mask.
+  /// The last window is read first, so that a short segment takes no branch and the other windows need no
+  /// mask.
   void across_lanes() {
     const Var lane("lane");
     const auto whole_windows = [&](schedules::AcrossLanes& stages, const char* name) {
@@ -130,24 +131,26 @@ class Totals : public SoftmaxKernel<Totals> {
       }
       stages.total(column, segment) = join(wider(column, segment), wider(column + packed, segment));
     };
-    schedules::AcrossLanes peak;
-    peak.lanes(lane, segment) = higher(lowest_peak(type), last);
-    peak.lanes(lane, segment) = higher(peak.lanes(lane, segment), whole_windows(peak, "peaking"));
-    fold(peak, higher);
+    schedules::AcrossLanes row_max;
+    row_max.lanes(lane, segment) = max_ignoring_nan(initial_max(type), last);
+    row_max.lanes(lane, segment) =
+        max_ignoring_nan(row_max.lanes(lane, segment), whole_windows(row_max, "max_step"));
+    fold(row_max, max_ignoring_nan);
     schedules::AcrossLanes sum;
-    sum.lanes(lane, segment) = maths::scaled_decay(last - peak.total(lane % packed, segment));
+    sum.lanes(lane, segment) = maths::scaled_decay(last - row_max.total(lane % packed, segment));
     sum.lanes(lane, segment) +=
-        maths::scaled_decay(whole_windows(sum, "summing") - peak.total(lane % packed, segment));
+        maths::scaled_decay(whole_windows(sum, "sum_step") - row_max.total(lane % packed, segment));
     fold(sum, std::plus<>());
-    store(peak.total(column, segment), sum.total(column, segment));
+    store(row_max.total(column, segment), sum.total(column, segment));
 
     x.dim(1).set_stride(1);
     for (auto& buffer : Func(totals).output_buffers()) buffer.dim(1).set_stride(packed);
-    apply_schedule(schedules::SoftmaxPackedTotalsStages{x, peak, sum, totals, lane, column, segment, packed});
+    apply_schedule(
+        schedules::SoftmaxPackedTotalsStages{x, row_max, sum, totals, lane, column, segment, packed});
   }
 };
 
-/// What a window writes past its row or its segment is overwritten by the next.
+/// A window may write past the end of its row or its segment. The next window overwrites that.
 class Weights : public SoftmaxKernel<Weights> {
  public:
   Weights(SoftmaxMode mode, PackedWidth width, Windows windows, DType dtype)

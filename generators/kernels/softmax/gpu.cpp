@@ -1,5 +1,5 @@
-// A softmax on a GPU. Teams first find the peak and the scale of each long sequence. A second kernel writes
-// all the weights, and finds a short sequence's totals as it goes.
+// A softmax on a GPU. In the first kernel, thread groups find the maximum and the scale of each long
+// sequence. The second kernel writes all the weights, and finds the totals of short sequences as it goes.
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/thread_groups.h"
@@ -13,11 +13,12 @@ namespace {
 using Halide::Tuple;
 using namespace softmax;
 
-/// Of two peaks, each with the sum of its terms. The lower one's sum is brought to the scale of the higher.
+/// Merges two pairs of a maximum and a sum of exponentials. The sum with the lower maximum is rescaled to the
+/// higher one.
 Tuple join_totals(const Tuple& a, const Tuple& b) {
   const Tuple high = select(b[0] > a[0], b, a);
   const Tuple low = select(b[0] > a[0], a, b);
-  return {high[0], high[1] + low[1] * (maths::scaled_decay(low[0] - high[0]) * highest_scale(a[0].type()))};
+  return {high[0], high[1] + low[1] * (maths::scaled_decay(low[0] - high[0]) * max_scale(a[0].type()))};
 }
 
 template <class Self>
@@ -29,33 +30,35 @@ class SoftmaxKernel : public GroupKernel<Self> {
 
  protected:
   using Base = GroupKernel<Self>;
-  using Base::column, Base::member, Base::team;
+  using Base::column, Base::lane, Base::group;
 
   [[nodiscard]] Expr at(const auto& rows, const Expr& row) const {
     return decode(from, rows(column, inside(rows, 1, row)));
   }
 
-  /// The peak of a member's rows, and the sum of their terms.
-  Tuple totals_of_strand(Base::Whose whose) {
-    const Halide::Func peak("peak");
-    this->reduce_strand(
-        peak, Tuple(lowest_peak(type)),
-        [](const Tuple& a, const Tuple& b) { return Tuple(higher(a[0], b[0])); },
-        [&](const Expr& row) { return Tuple(higher(lowest_peak(type), at(x, row))); }, whose);
+  /// Returns the maximum of a thread's rows, and the sum of their exponentials.
+  Tuple totals_of_own_rows(Base::Threads threads) {
+    const Halide::Func row_max("row_max");
+    this->reduce_own_rows(
+        row_max, Tuple(initial_max(type)),
+        [](const Tuple& a, const Tuple& b) { return Tuple(max_ignoring_nan(a[0], b[0])); },
+        [&](const Expr& row) { return Tuple(max_ignoring_nan(initial_max(type), at(x, row))); }, threads);
     const Halide::Func sum("sum");
-    this->reduce_strand(
+    this->reduce_own_rows(
         sum, Tuple(literal(type, 0)), [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0]); },
-        [&](const Expr& row) { return Tuple(maths::scaled_decay(at(x, row) - peak(column, member, team))); },
-        whose);
-    return {peak(column, member, team), sum(column, member, team)};
+        [&](const Expr& row) {
+          return Tuple(maths::scaled_decay(at(x, row) - row_max(column, lane, group)));
+        },
+        threads);
+    return {row_max(column, lane, group), sum(column, lane, group)};
   }
 
   const DType from;
   const Halide::Type type;
 };
 
-/// `x` holds values, or the peaks of blocks. The second total is the sum for a block, and the scale for a
-/// whole sequence.
+/// `x` holds the input values, or the maxima of blocks. The second output is the sum for a block, and the
+/// scale for a `whole` sequence.
 class Totals : public SoftmaxKernel<Totals> {
  public:
   Totals(GroupInput input, DType from, DType to) : SoftmaxKernel(from), input_(input), to_(to) {}
@@ -71,19 +74,19 @@ class Totals : public SoftmaxKernel<Totals> {
   }
 
   void generate() {
-    Func strand("strand");
+    Func partial("partial");
     if (input_ == GroupInput::rows) {
-      strand(column, member, team) = totals_of_strand(Whose::everyone);
+      partial(column, lane, group) = totals_of_own_rows(Threads::all);
     } else {
-      reduce_strand(strand, {lowest_peak(type), literal(type, 0)}, join_totals,
-                    [&](const Expr& row) { return Tuple(at(x, row), at(sums, row)); });
+      reduce_own_rows(partial, {initial_max(type), literal(type, 0)}, join_totals,
+                      [&](const Expr& row) { return Tuple(at(x, row), at(sums, row)); });
     }
     const auto finish = [&](const Tuple& total, const Expr& /*length*/) {
       return Tuple(encode(to_, convert(total[0], to_)),
                    encode(to_, convert(select(whole, 1 / total[1], total[1]), to_)));
     };
     start_at_zero(x, sums);
-    store(totals, strand, join_totals, finish, [&] {
+    store(totals, partial, join_totals, finish, [&] {
       std::vector<Halide::OutputImageParam> tensors = Func(totals).output_buffers();
       tensors.insert(tensors.begin(), {ImageParam(x), ImageParam(input_ == GroupInput::rows ? x : sums)});
       return tensors;
@@ -95,7 +98,8 @@ class Totals : public SoftmaxKernel<Totals> {
   DType to_;
 };
 
-/// A segment's target is the row of its sequence's totals. There is at least one such row.
+/// A segment's target is the row of `maxima` and `scales` for its sequence. Those buffers have at least one
+/// row.
 class Weights : public SoftmaxKernel<Weights> {
  public:
   Weights(SoftmaxMode mode, DType dtype) : SoftmaxKernel(dtype), mode_(mode) {}
@@ -112,19 +116,19 @@ class Weights : public SoftmaxKernel<Weights> {
   }
 
   void generate() {
-    const Share mine = share_of(member, team);
+    const ThreadWork work = work_of(lane, group);
     const auto found_before = [&](const auto& rows) {
       return decode(compute_dtype(from),
-                    rows(column, inside(rows, 1, select(mine.together, mine.target, 0))));
+                    rows(column, inside(rows, 1, select(work.is_cooperative, work.target, 0))));
     };
-    const Tuple own = totals_of_strand(Whose::short_sequences);
+    const Tuple own = totals_of_own_rows(Threads::short_sequences);
     Func totals("totals");
-    totals(column, member, team) =
-        select(mine.together, Tuple(found_before(maxima), found_before(scales)), Tuple(own[0], 1 / own[1]));
+    totals(column, lane, group) = select(
+        work.is_cooperative, Tuple(found_before(maxima), found_before(scales)), Tuple(own[0], 1 / own[1]));
 
     start_at_zero(x, maxima, scales);
-    const auto weight_of = [&](const Expr& row, const Tuple& held) {
-      return encode(from, weight(mode_, at(x, row), held[0], held[1]));
+    const auto weight_of = [&](const Expr& row, const Tuple& constants_of_row) {
+      return encode(from, weight(mode_, at(x, row), constants_of_row[0], constants_of_row[1]));
     };
     write_rows(out, totals, weight_of, [&] {
       return std::vector<Halide::OutputImageParam>{ImageParam(x), ImageParam(maxima), ImageParam(scales),
@@ -145,7 +149,7 @@ std::vector<Kernel> kernels() {
     for (const SoftmaxMode mode : {SoftmaxMode::softmax, SoftmaxMode::log_softmax}) {
       weights.add<Weights>(mode, dtype);
     }
-    // The totals of blocks are kept in float64.
+    // The totals of blocks are stored in float64.
     totals.add<Totals>(GroupInput::rows, dtype, DType::float64);
     if (dtype != DType::float64) totals.add<Totals>(GroupInput::rows, dtype, DType::float32);
     if (dtype == compute_dtype(dtype)) totals.add<Totals>(GroupInput::blocks, DType::float64, dtype);

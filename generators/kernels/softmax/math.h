@@ -1,4 +1,4 @@
-// The arithmetic of a softmax, apart from the order in which rows are visited.
+// The arithmetic of a softmax, independent of the order in which rows are visited.
 #pragma once
 
 #include <cmath>
@@ -21,28 +21,30 @@ namespace raglan::gen::softmax {
 
 using Halide::Expr;
 
-/// A NaN is passed over here, and reaches the sum through its own term.
-inline Expr higher(const Expr& peak, const Expr& value) { return select(value > peak, value, peak); }
+/// A NaN is skipped here. It still reaches the sum, through its own exponential.
+inline Expr max_ignoring_nan(const Expr& row_max, const Expr& value) {
+  return select(value > row_max, value, row_max);
+}
 
-/// With a peak of -inf, every difference would be NaN.
-inline Expr lowest_peak(const Halide::Type& type) {
+/// The maximum starts at the lowest finite number, because with -inf the difference -inf - -inf would be NaN.
+inline Expr initial_max(const Halide::Type& type) {
   return literal(
       type, type.bits() == 32 ? std::numeric_limits<float>::lowest() : std::numeric_limits<double>::lowest());
 }
 
-/// 1 over the peak's own term.
-inline Expr highest_scale(const Halide::Type& type) {
+/// Returns the highest valid scale, which is 1 over the scaled exponential of the maximum itself.
+inline Expr max_scale(const Halide::Type& type) {
   return literal(type, std::ldexp(1.0, -maths::decay_scale_bits));
 }
 
-/// `scale` is 1 over the sum of the terms. One that is too high is that of all -inf, whose weights must round
-/// to 0.
-inline Expr weight(SoftmaxMode mode, const Expr& value, const Expr& peak, const Expr& scale) {
-  const Expr most = highest_scale(value.type());
-  const Expr capped = select(most < scale, most, scale);
+/// `scale` is 1 over the sum of the exponentials. It exceeds `max_scale` only if every value is -inf, and
+/// capping it makes those weights round to 0.
+inline Expr weight(SoftmaxMode mode, const Expr& value, const Expr& row_max, const Expr& scale) {
+  const Expr limit = max_scale(value.type());
+  const Expr capped = select(limit < scale, limit, scale);
   return mode == SoftmaxMode::softmax
-             ? maths::scaled_decay(value - peak) * capped
-             : (value - peak) +
+             ? maths::scaled_decay(value - row_max) * capped
+             : (value - row_max) +
                    maths::log(capped * literal(value.type(), std::ldexp(1.0, maths::decay_scale_bits)));
 }
 

@@ -1,5 +1,6 @@
-// The Viterbi algorithm, for sequences that step together. For each tag at each row it keeps the score of the
-// best path that arrives there, before that row's own score, and the tag that it comes from.
+// The Viterbi algorithm, for sequences that advance in lockstep. For each tag at each row it stores the score
+// of the best path that arrives there, not counting that row's own score, and the tag that the path comes
+// from.
 #include "generators/kernels/viterbi/constants.h"
 #include "generators/ops/decoding/crf_decoding.op.h"
 #include "generators/support/kernel.h"
@@ -23,7 +24,7 @@ class ViterbiKernel : public KernelGenerator<Self> {
       : dtype(dtype), wide(compute_dtype(dtype)), impossible(compute_type(dtype).min()) {}
 
   Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (tag, row)
-  // These two may have more tags than `x`, whose scores are never read back.
+  // These two may be padded to more tags than `x` has. The scores of the padding are never read back.
   Halide::GeneratorInput<Halide::Buffer<void, 2>> transition{"transition"};
   Halide::GeneratorInput<Halide::Buffer<void, 2>> scores{"scores"};
   Halide::GeneratorInput<Halide::Buffer<int, 1>> starts{"starts"};
@@ -66,7 +67,7 @@ class Step : public ViterbiKernel<Step> {
     const Expr before = score_with(from, starts(sequence) + max(t - 1, 0));
     const Expr after = before + cost(tag, first_step_row + from);
 
-    // The peak of the row before is taken off, so that the scores stay small however long the sequence is.
+    // The previous row's maximum is subtracted, so that the scores stay small however long the sequence is.
     Func best("best");
     best(tag, sequence) = {select(t == 0, cost(tag, start_row), impossible), cast<std::uint32_t>(0),
                            impossible};
@@ -88,7 +89,8 @@ class Step : public ViterbiKernel<Step> {
   }
 };
 
-/// Follows each sequence's sources back from its best last tag, and then compares with any labels.
+/// Backtracks through each sequence from its best last tag, and then compares the path with the labels, if
+/// there are any.
 class Trace : public ViterbiKernel<Trace> {
  public:
   using ViterbiKernel::ViterbiKernel;
@@ -121,13 +123,13 @@ class Trace : public ViterbiKernel<Trace> {
     const Expr later = at(last_row(back.y) - back.x);
     path(at(later - 1)) = cast<std::uint64_t>(sources(inside(x, 0, cast<int>(path(later))), later));
 
-    RDom judged(0, path.width(), 0, select(labelled, starts.width(), 0), "judged");
-    stop_at(judged, judged.x, lengths(judged.y));
-    const Expr row = at(starts(judged.y) + judged.x);
+    RDom compared(0, path.width(), 0, select(labelled, starts.width(), 0), "compared");
+    stop_at(compared, compared.x, lengths(compared.y));
+    const Expr row = at(starts(compared.y) + compared.x);
     path(row) = cast<std::uint64_t>(cast<int>(path(row)) == labels(0, row));
 
     start_at_zero(x, transition, scores, starts, lengths, sources, labels, path);
-    apply_schedule(schedules::ViterbiTraceStages{last, path, {each.x, back.y, judged.y}});
+    apply_schedule(schedules::ViterbiTraceStages{last, path, {each.x, back.y, compared.y}});
   }
 };
 

@@ -1,4 +1,5 @@
-// Pooling counts the row of a maximum from the start of its input. This counts it from that of its sequence.
+// Pooling gives the row of a maximum from the start of its input. This kernel makes that relative to the
+// start of its sequence.
 #include "generators/kernels/elementwise/elementwise.h"
 #include "generators/ops/dense/arg_max.op.h"
 

@@ -7,7 +7,8 @@ namespace {
 /// The factor comes in two parts, because their product may be too small for the compute type.
 Expr rescale(const Operands& in) { return in.x * in.constant(0) * in.constant(1); }
 
-/// On a GPU the factor stays on the device, as `y`. A tiny one comes as minus its square root.
+/// On a GPU the factor stays on the device, and is passed as `y`. A tiny factor is passed as minus its square
+/// root.
 Expr rescale_by_operand(const Expr& x, const Expr& y) {
   const Expr one = Halide::cast(y.type(), 1);
   return x * select(y < 0, 0 - y, one) * maths::copy_sign(y, one);

@@ -10,7 +10,7 @@ using maths::wrapping;
 
 Expr zero_like(const Expr& x) { return Halide::cast(x.type(), 0); }
 
-/// Dividing the lowest integer by -1 traps, so that divisor is dealt with apart.
+/// Dividing the lowest integer by -1 traps, so the callers handle that divisor separately.
 Expr safe_divisor(const Expr& y) { return select(y == -1, 1, y); }
 
 Expr divide(const Expr& x, const Expr& y) {
@@ -18,7 +18,7 @@ Expr divide(const Expr& x, const Expr& y) {
   return select(y == -1, 0 - wrapping(x), wrapping(div_round_to_zero(x, safe_divisor(y))));
 }
 
-/// Exact, and with the sign of `x`. Halide's `%` is neither.
+/// Returns the exact remainder, with the sign of `x`. Halide's `%` has neither property.
 Expr truncated_remainder(const Expr& x, const Expr& y) {
   return x.type().is_float() ? libm("fmod", x, y) : mod_round_to_zero(x, safe_divisor(y));
 }

@@ -22,7 +22,7 @@ Expr integer_power(const Operands& in) {
   return power(in.position)[0];
 }
 
-// Halide's `pow` is tens of ulps out, and wrong at zeros and infinities.
+// Halide's `pow` is off by tens of ulps, and wrong at zeros and infinities.
 Expr power(const Operands& in) { return is_float(in.dtype) ? libm("pow", in.x, in.y) : integer_power(in); }
 
 }  // namespace

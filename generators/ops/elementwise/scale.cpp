@@ -4,7 +4,8 @@
 namespace raglan::gen {
 namespace {
 
-/// The host puts the bias in one of the two places and a zero in the other.
+/// The host passes the bias as constant 0 or constant 2, to add it before or after scaling, and zero as the
+/// other.
 Expr add_multiply_add(const Operands& in) {
   const auto constant = [&](int index) { return maths::wrapping(in.constant(index)); };
   return (maths::wrapping(in.x) + constant(0)) * constant(1) + constant(2);

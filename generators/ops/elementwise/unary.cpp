@@ -6,8 +6,8 @@ namespace {
 
 Expr rectify(const Expr& x) { return select(x < 0, Halide::cast(x.type(), 0), x); }
 
-/// Halide's `abs` keeps the sign of a float's zero. For an integer it gives the unsigned type, which holds
-/// the magnitude of the lowest one.
+/// Halide's `abs` keeps the sign of -0.0, so floats do not use it. For an integer it returns the unsigned
+/// type, which can hold the magnitude of the lowest integer.
 Expr magnitude(const Expr& x) {
   return x.type().is_float() ? maths::copy_sign(x, Halide::cast(x.type(), 1)) : abs(x);
 }

@@ -6,7 +6,8 @@
 namespace raglan::gen {
 namespace {
 
-/// The product of two tents, each 1 at its centre and 0 at its reach from there.
+/// The product of two triangle functions. Each is 1 at its centre, and falls to 0 at the distance `reach`
+/// from there.
 class Bilinear : public KernelGenerator<Bilinear> {
  public:
   explicit Bilinear(DType dtype) : dtype_(dtype) {}

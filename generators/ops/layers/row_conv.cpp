@@ -12,7 +12,7 @@ class RowConv : public KernelGenerator<RowConv> {
 
   Input<Buffer<void, 2>> x{"x"};                 // (column, row)
   Input<Buffer<void, 2>> filter{"filter"};       // (column, tap)
-  Input<Buffer<int, 1>> rows_left{"rows_left"};  // In each row's sequence, from that row on.
+  Input<Buffer<int, 1>> rows_left{"rows_left"};  // How many rows of its sequence remain, from each row on.
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() {

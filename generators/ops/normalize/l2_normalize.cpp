@@ -24,9 +24,10 @@ class L2Normalize : public NormKernel<L2Normalize> {
     })[0];
     const Expr is_short = epsilon * rescaling > sqrt(squares);
     const Expr divisor = select(is_short, epsilon, sqrt(squares));
-    // A product in float64 is as good as a narrower quotient.
+    // For dtypes narrower than float64, multiplying by a float64 reciprocal is as accurate as dividing.
     constants(row) = {is_double ? divisor : 1 / divisor, select(is_short, Expr(1.0), rescaling)};
-    // Growing comes first and shrinking last, so that no small element vanishes on the way.
+    // Scaling up comes before the division and scaling down after it, so that no small element underflows on
+    // the way.
     const Expr factor = constants(row)[1];
     const Expr result = is_double ? value(column) * select(factor > 1, factor, 1) / constants(row)[0] *
                                         select(factor < 1, factor, 1)

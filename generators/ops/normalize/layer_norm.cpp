@@ -4,7 +4,7 @@
 namespace raglan::gen {
 namespace {
 
-/// `x` stands in for an input that is left out.
+/// The host passes `x` in place of any optional input that is left out.
 class LayerNorm : public NormKernel<LayerNorm> {
  public:
   using NormKernel::NormKernel;
@@ -26,11 +26,13 @@ class LayerNorm : public NormKernel<LayerNorm> {
       const Expr value = decode(dtype, x(at, row));
       return select(has_residual, value + decode(dtype, residual(at, row)), value);
     };
-    // A row of huge or tiny numbers is multiplied by a power of two, which changes no other row's bits.
+    // A row of huge or tiny numbers is scaled by a power of two. Other rows have a factor of 1, so their bits
+    // do not change.
     const Moments moments = dtype == DType::float64 ? rescaled_before_sums(z) : rescaled_after_sums(z);
     const Expr mean = cast(type, moments.first + moments.offset);
-    // In a GPU's shared memory, Halide 21 lets allocations of different types overlap. So there these are
-    // stored as the sums are.
+    // Halide 21 lets allocations of different types overlap in a GPU's shared memory, where both the float64
+    // sums and these constants are held. So on a GPU the constants are rounded to the compute type, but
+    // stored as float64 too.
     const auto stored = [&](const Expr& value) {
       return cast(is_for_gpu() ? Float(64) : type, cast(type, value));
     };
@@ -49,21 +51,23 @@ class LayerNorm : public NormKernel<LayerNorm> {
  private:
   using Element = std::function<Expr(const Expr& column)>;
 
-  /// Those of a row that has been multiplied by `factor`, in float64. Its mean is `first + offset`.
+  /// The moments, in float64, of a row that has been multiplied by `factor`. The row's mean is `first +
+  /// offset`.
   struct Moments {
     Expr first, offset, variance, epsilon, factor;
   };
 
   Moments moments_of(const Element& value) {
-    // Counted from the first element, the squares are at most the width times the variance.
+    // Subtracting the first element limits cancellation: the squares are then at most about the width times
+    // the variance.
     const Expr first = value(0);
     const Tuple sums = along_row([&](const Expr& at) {
       const Expr gap = value(at) - first;
       return Tuple(gap, gap * gap);
     });
-    const Expr share = 1 / cast<double>(x.width());
-    const Expr offset = sums[0] * share;
-    return {first, offset, sums[1] * share - offset * offset, epsilon, Expr(1.0)};
+    const Expr inverse_width = 1 / cast<double>(x.width());
+    const Expr offset = sums[0] * inverse_width;
+    return {first, offset, sums[1] * inverse_width - offset * offset, epsilon, Expr(1.0)};
   }
 
   /// float64 holds the square of any narrower float, so only the last pass needs the factor.
@@ -81,7 +85,7 @@ class LayerNorm : public NormKernel<LayerNorm> {
     const Expr safe = safe_scale(z);
     const Expr factor = select(safe > 1 && epsilon > Expr(0x1p-700), Expr(1.0), safe);
     Moments moments = moments_of([&](const Expr& at) { return z(at) * factor; });
-    // An epsilon that vanished would leave a row of equal numbers with 0 / 0.
+    // If epsilon underflowed to 0, a row of equal numbers would give 0 / 0.
     const Expr scaled = epsilon * factor * factor;
     moments.epsilon = select(epsilon > 0 && scaled == 0, Expr(0x1p-1000), scaled);
     moments.factor = factor;

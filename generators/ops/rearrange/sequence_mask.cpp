@@ -11,7 +11,7 @@ class Mask : public KernelGenerator<Mask> {
   explicit Mask(int element_size) : word_(word_type(element_size)) {}
 
   Input<Buffer<int, 1>> lengths{"lengths"};
-  Input<std::uint64_t> one{"one"};  // As the dtype stores it.
+  Input<std::uint64_t> one{"one"};  // The number 1, as the dtype stores it.
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() { out.set_type(word_); }
@@ -22,7 +22,7 @@ class Mask : public KernelGenerator<Mask> {
     out(column, row) = select(column < lengths(row), cast(word_, one), cast(word_, 0));
 
     start_at_zero(lengths, out);
-    apply_schedule(schedules::MadeRowsStages{out, column});
+    apply_schedule(schedules::ComputedRowsStages{out, column});
   }
 
  private:

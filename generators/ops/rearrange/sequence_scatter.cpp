@@ -1,4 +1,5 @@
-// The sums are kept in 64 bits, in a scratch tensor of which only the named columns are ever touched.
+// The sums are accumulated in 64 bits, in a scratch tensor. Only the columns that `index` names are ever
+// touched.
 #include "generators/ops/rearrange/sequence_scatter.op.h"
 #include "generators/support/kernel.h"
 #include "generators/support/storage.h"

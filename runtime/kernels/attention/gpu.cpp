@@ -34,7 +34,7 @@ void attend(const Context& context, const Attention& job) {
            .k = Attention::by_heads(job.k, job.key_heads),
            .v = Attention::by_heads(job.v, job.key_heads),
            .heads_per_key = static_cast<int>(job.heads / job.key_heads),
-           .most_tiles = static_cast<int>(tiles),
+           .max_tiles = static_cast<int>(tiles),
            .scale = job.scale,
            .out = Attention::by_heads(job.out, job.heads)});
     });

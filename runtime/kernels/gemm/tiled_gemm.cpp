@@ -109,7 +109,7 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
           {.addresses = Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1},
                                         {count, x.taps}),
            .first = static_cast<int>(block.first_k),
-           .depth = static_cast<int>(block.k_size),
+           .k_size = static_cast<int>(block.k_size),
            .weights = weights,
            .start = Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
            .activation = static_cast<int>(block.activation),
