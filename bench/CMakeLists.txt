@@ -1,30 +1,34 @@
 add_subdirectory(gpu)
 
-# The race in Python loads this too.
-add_library(fma_peak SHARED EXCLUDE_FROM_ALL fma_peak.cpp)
+# The comparison with other libraries, in Python, loads this too.
+add_library(fma_peak SHARED EXCLUDE_FROM_ALL harness/fma_peak.cpp)
 target_include_directories(fma_peak PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(fma_peak PRIVATE -O3 -march=native -ffp-contract=fast)
 set_target_properties(fma_peak PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
-if(TARGET raglan_samples)
-  add_executable(raglan_scaling EXCLUDE_FROM_ALL data.cpp scaling.cpp)
-  target_compile_definitions(raglan_scaling PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
-  target_link_libraries(raglan_scaling PRIVATE raglan_samples raglan_ledger)
-  add_dependencies(raglan_benchmarks raglan_scaling)
-endif()
-
-find_package(benchmark QUIET)
-if(NOT benchmark_FOUND)
-  message(STATUS "Leaving out the CPU benchmarks: they need Google Benchmark")
+if(NOT TARGET raglan_samples)
+  message(STATUS "Leaving out the CPU benchmarks: they need the tests' samples")
   return()
 endif()
 
-set(plain_loops plain_ids.cpp plain_layers.cpp plain_loops.cpp plain_rearranging.cpp plain_transformer.cpp)
+add_library(raglan_bench_data STATIC EXCLUDE_FROM_ALL harness/data.cpp)
+target_compile_definitions(raglan_bench_data PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(raglan_bench_data PUBLIC raglan_samples)
+
+add_executable(raglan_scaling EXCLUDE_FROM_ALL workloads/scaling.cpp)
+target_link_libraries(raglan_scaling PRIVATE raglan_bench_data raglan_allocation_tracker)
+add_dependencies(raglan_benchmarks raglan_scaling)
+
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  message(STATUS "Leaving out the comparison with plain loops: it needs Google Benchmark")
+  return()
+endif()
+
+file(GLOB loops CONFIGURE_DEPENDS baselines/*.cpp)
+list(APPEND loops harness/memory_loops.cpp)
 add_executable(raglan_bench EXCLUDE_FROM_ALL
-  axes.cpp data.cpp dense.cpp ids.cpp initializers.cpp layers.cpp main.cpp race.cpp rearranging.cpp transformer.cpp row_moves.cpp sequences.cpp
-  ${plain_loops})
-target_include_directories(raglan_bench PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(raglan_bench PRIVATE RAGLAN_LENGTHS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/lengths")
-target_link_libraries(raglan_bench PRIVATE Raglan::raglan benchmark::benchmark fma_peak)
-set_source_files_properties(${plain_loops} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+  harness/comparison.cpp harness/table.cpp workloads/declared.cpp workloads/main.cpp workloads/others.cpp ${loops})
+target_link_libraries(raglan_bench PRIVATE raglan_bench_data benchmark::benchmark fma_peak)
+set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 add_dependencies(raglan_benchmarks raglan_bench)

@@ -93,10 +93,13 @@ function(raglan_add_operator path)
   endif()
 
   list(JOIN arg_OPERATORS ", &" addresses)
+  list(APPEND kernels ${arg_CPU_KERNELS} ${arg_GPU_KERNELS} ${arg_USES})
+  list(TRANSFORM kernels REPLACE "(.+)" "\"\\1\"")
+  list(JOIN kernels ", " kernels)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_OPERATOR_FILES ${name})
   set_property(GLOBAL APPEND PROPERTY RAGLAN_EMITTED ${entries} ${headers} ${c_headers} "${RAGLAN_GENERATED}/host/${name}.h")
   set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG_INCLUDES "#include \"generators/ops/${path}.op.h\"\n")
-  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG "      {\"${group}\", \"${name}\", {&${addresses}}},\n")
+  set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG "      {\"${group}\", \"${name}\", {&${addresses}}, {${kernels}}},\n")
 endfunction()
 
 # Runs the emitter over the operators that have been added.

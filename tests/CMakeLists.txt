@@ -4,6 +4,9 @@ if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   return()
 endif()
 
+# Read before any test adds a kernel of its own.
+get_property(RAGLAN_LIBRARY_GPU_KERNELS GLOBAL PROPERTY RAGLAN_GPU_KERNELS)
+
 add_subdirectory(samples)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)

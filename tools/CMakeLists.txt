@@ -21,5 +21,6 @@ target_link_libraries(raglan_program PRIVATE raglan_decode raglan_eval Raglan::g
 set_target_properties(raglan_program PROPERTIES OUTPUT_NAME raglan)
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT RAGLAN_SANITIZERS)
+  add_subdirectory(workloads)
   add_subdirectory(trial)
 endif()

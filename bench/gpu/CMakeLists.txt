@@ -1,6 +1,6 @@
-add_executable(raglan_gpu_bench EXCLUDE_FROM_ALL ../data.cpp main.cpp workloads.cpp)
+add_executable(raglan_gpu_bench EXCLUDE_FROM_ALL ../harness/data.cpp main.cpp workloads.cpp)
 target_include_directories(raglan_gpu_bench PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(raglan_gpu_bench PRIVATE RAGLAN_LENGTHS_FOLDER="lengths")
+target_compile_definitions(raglan_gpu_bench PRIVATE RAGLAN_LENGTHS_FOLDER="data")
 target_link_libraries(raglan_gpu_bench PRIVATE Raglan::gpu ${CMAKE_DL_LIBS})
 target_link_options(raglan_gpu_bench PRIVATE LINKER:--gc-sections)
 add_dependencies(raglan_benchmarks raglan_gpu_bench)
@@ -35,9 +35,9 @@ configure_file(check.in check @ONLY)
 install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/check" DESTINATION . ${part})
 install(FILES pytorch.py DESTINATION . ${part})
 install(FILES ../../tests/python/conftest.py ../../tests/python/test_cuda.py DESTINATION tests ${part})
-install(DIRECTORY ../lengths DESTINATION . ${part})
+install(DIRECTORY ../data DESTINATION . ${part})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/tests/conformance/" DESTINATION cases ${part})
-# The driver is loaded beside the machine's own C and C++ libraries, so those stay behind.
+# The driver is loaded beside the machine's own C and C++ libraries, so those are not installed.
 install(TARGETS raglan_gpu_bench raglan_tests
   RUNTIME_DEPENDENCIES PRE_EXCLUDE_REGEXES "^(ld-|libc\\.|libm\\.|libgcc_s|libstdc)"
   RUNTIME DESTINATION bin ${part} LIBRARY DESTINATION lib ${part})

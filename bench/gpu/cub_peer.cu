@@ -11,7 +11,8 @@ struct Higher {
 
 extern "C" void use_device(int index) { cudaSetDevice(index); }
 
-/// With no scratch it only says how much it needs. Gives null, or the error.
+/// If `scratch` is null, this only sets `bytes` to the scratch that it needs. It returns null, or an error
+/// message.
 extern "C" const char* segmented_reduce(void* scratch, std::size_t* bytes, const void* x, void* out,
                                         int segments, const void* offsets, bool max) {
   const auto* const values = static_cast<const float*>(x);

@@ -1,9 +1,9 @@
-// Races Raglan on a GPU against a copy of as many bytes, and against CUB where that has the operation.
+// Compares Raglan on a GPU with a copy of as many bytes, and with CUB where CUB has the operation.
 //
 //   raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK]]
 //
-// With no file it only names the device. It runs in the folder that holds lengths/. SHRINK divides the large
-// sizes, for a device that is no GPU.
+// With no file it only names the device. It runs in the folder that holds data/. SHRINK divides the large
+// sizes, for an OpenCL device that is really a CPU.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -18,18 +18,19 @@
 namespace raglan::bench {
 namespace {
 
-using Entrant = std::function<void()>;
+using Runner = std::function<void()>;
 
-/// The best time of a call for each, in microseconds. Calls go back to back, so launching counts too.
-std::vector<double> race(const Context& gpu, const std::vector<Entrant>& entrants) {
+/// Each runner's best time for a call, in microseconds. Calls are queued back to back, so the time to launch
+/// counts too.
+std::vector<double> best_times(const Context& gpu, const std::vector<Runner>& runners) {
   constexpr int rounds = 7;
   constexpr double turn_microseconds = 20'000;
-  std::vector<double> best(entrants.size(), turn_microseconds);
+  std::vector<double> best(runners.size(), turn_microseconds);
   for (int round = 0; round <= rounds; ++round) {
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
+    for (std::size_t i = 0; i < runners.size(); ++i) {
       const int calls = std::max(1, static_cast<int>(turn_microseconds / best[i]));
       const auto start = std::chrono::steady_clock::now();
-      for (int call = 0; call < calls; ++call) entrants[i]();
+      for (int call = 0; call < calls; ++call) runners[i]();
       gpu.synchronize().throw_if_error();
       const double each =
           std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls;
@@ -49,8 +50,8 @@ void expect_agreement(const std::string& who, const Tensor& on_gpu, const Tensor
   }
 }
 
-/// Empty if it cannot run here.
-Entrant cub_for(const Workload& workload, const Tensor& x, const Tensor& out, const Context& gpu) {
+/// Returns an empty function if CUB cannot run this workload here.
+Runner cub_for(const Workload& workload, const Tensor& x, const Tensor& out, const Context& gpu) {
   using Reduce = const char*(void* scratch, std::size_t* bytes, const void* x, void* out, int segments,
                              const void* offsets, bool max);
   if (gpu.device().kind != DeviceKind::cuda || !workload.op.starts_with("pool") || x.shape()[1] != 1) {
@@ -72,7 +73,7 @@ Entrant cub_for(const Workload& workload, const Tensor& x, const Tensor& out, co
   const Tensor scratch = *Tensor::empty(DType::uint8, {static_cast<std::int64_t>(bytes) + 1}, gpu);
   if (error == nullptr) error = call(scratch.mutable_data(), &bytes);
   if (error == nullptr) return [=]() mutable { call(scratch.mutable_data(), &bytes); };
-  std::cerr << "CUB does not race: " << error << '\n';
+  std::cerr << "CUB is not compared: " << error << '\n';
   return {};
 }
 
@@ -90,19 +91,19 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
   const Tensor to = *Tensor::empty(from.spec(), gpu);
 
   // Between contiguous tensors, `copy_from` is the driver's own copy.
-  std::vector<Entrant> entrants{[&] { workload.call(out, inputs, gpu).throw_if_error(); },
-                                [&] { to.copy_from(from, gpu).throw_if_error(); }};
-  const auto check = [&](const std::string& who, const Entrant& entrant) {
+  std::vector<Runner> runners{[&] { workload.call(out, inputs, gpu).throw_if_error(); },
+                              [&] { to.copy_from(from, gpu).throw_if_error(); }};
+  const auto check = [&](const std::string& who, const Runner& runner) {
     fill_into(out, out, NAN, gpu).throw_if_error();
-    entrant();
+    runner();
     expect_agreement(who + "'s " + workload.op, out, expected, gpu);
   };
-  check("Raglan", entrants[0]);
-  if (const Entrant cub = inputs.empty() ? Entrant() : cub_for(workload, inputs[0], out, gpu)) {
-    check("CUB", entrants.emplace_back(cub));
+  check("Raglan", runners[0]);
+  if (const Runner cub = inputs.empty() ? Runner() : cub_for(workload, inputs[0], out, gpu)) {
+    check("CUB", runners.emplace_back(cub));
   }
 
-  const std::vector<double> times = race(gpu, entrants);
+  const std::vector<double> times = best_times(gpu, runners);
   const double of_copy = times[1] / times[0];
   std::cout << std::left << std::setw(44) << workload.op + ", " + workload.label << std::right << std::fixed
             << std::setprecision(1) << std::setw(10) << times[0] << " us" << std::setw(8)

@@ -18,14 +18,14 @@ Call = Callable[[], object]
 
 
 def dense_ways(op: str, x: Any) -> list[Call]:
-    y, out, turned = torch.rand_like(x), torch.empty_like(x), x.T.contiguous()
+    y, out, transposed = torch.rand_like(x), torch.empty_like(x), x.T.contiguous()
     row, square = y[0], x.new_ones(x.shape[1], x.shape[1])
     ways: dict[str, Call] = {
         "add": lambda: torch.add(x, y, out=out),
         "add_row": lambda: torch.add(x, row, out=out),
         "clip": lambda: torch.clamp(x, -0.5, 0.5, out=out),
         "tanh": lambda: torch.tanh(x, out=out),
-        "transpose": lambda: turned.copy_(x.T),
+        "transpose": lambda: transposed.copy_(x.T),
         "normal": out.normal_,
         "fc": lambda: torch.mm(x, square, out=out),
     }
@@ -33,7 +33,7 @@ def dense_ways(op: str, x: Any) -> list[Call]:
 
 
 def ragged_ways(op: str, x: Any, offsets: Any) -> list[Call]:
-    """Its tables of indices are made beforehand, as Raglan's are kept with the LoD."""
+    """PyTorch's index tables are made beforehand, since Raglan caches its own on the LoD."""
     lengths = offsets.diff()
     rows, owners = torch.arange(len(x), device=x.device), torch.repeat_interleave(lengths)
 

@@ -100,7 +100,7 @@ Workload bags(const Batch& batch, std::int64_t width) {
           }};
 }
 
-Workload product(std::int64_t rows, std::int64_t side) {
+Workload gemm(std::int64_t rows, std::int64_t side) {
   return {"fc", std::to_string(rows) + " x " + std::to_string(side),
           [=] { return TensorList{random_tensor({rows, side}), random_weights({side, side}, side)}; },
           like_first,
@@ -109,7 +109,7 @@ Workload product(std::int64_t rows, std::int64_t side) {
           }};
 }
 
-Workload recurrence(const Batch& batch, std::int64_t hidden) {
+Workload lstm_layer(const Batch& batch, std::int64_t hidden) {
   const auto weights = [=] { return random_weights({4 * hidden, hidden}, hidden); };
   return {"lstm", batch.label(hidden),
           [=] { return TensorList{batch.random_rows(hidden), weights(), weights()}; }, like_first,
@@ -140,8 +140,8 @@ std::vector<Workload> gpu_workloads(int shrink) {
   }
   all.insert(all.end(), {softmax(graph, 1), softmax(graph, 8), softmax(many, 384), reorder(many, 256)});
   all.insert(all.end(), {reverse(many, 256), bags(many, 64)});
-  all.insert(all.end(), {product(std::max(1, 8192 / shrink), 1024), product(7, 1024),
-                         recurrence(sentences.first(std::max(1, 256 / shrink)), 256)});
+  all.insert(all.end(), {gemm(std::max(1, 8192 / shrink), 1024), gemm(7, 1024),
+                         lstm_layer(sentences.first(std::max(1, 256 / shrink)), 256)});
   return all;
 }
 

@@ -1,5 +1,5 @@
 add_executable(raglan_allocation_tests allocation_test.cpp out_of_memory_test.cpp)
-target_link_libraries(raglan_allocation_tests PRIVATE raglan_c_calls raglan_ledger)
+target_link_libraries(raglan_allocation_tests PRIVATE raglan_c_calls raglan_allocation_tracker)
 raglan_test_program(raglan_allocation_tests)
 add_test(NAME allocation COMMAND raglan_allocation_tests --gtest_brief=1)
 set_tests_properties(allocation PROPERTIES LABELS memory)

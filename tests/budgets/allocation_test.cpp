@@ -1,10 +1,10 @@
-// What calls allocate, and from where.
+// Checks how much calls allocate, and from which allocator.
 #include <gtest/gtest.h>
 #include <raglan/raglan.h>
 
 #include <functional>
 
-#include "tests/samples/ledger.h"
+#include "tests/samples/allocation_tracker.h"
 #include "tests/samples/sample.h"
 
 namespace raglan::test {
@@ -15,9 +15,9 @@ class AllocationTest : public testing::Test {
   using Call = std::function<Status()>;
 
   static void expect_no_allocation(const Call& call) {
-    ledger = {};
+    allocation_policy = {};
     const Status status = call();
-    EXPECT_EQ(ledger.requests, 0);
+    EXPECT_EQ(allocation_policy.requests, 0);
     EXPECT_TRUE(status.ok()) << status;
   }
 
@@ -31,11 +31,11 @@ class AllocationTest : public testing::Test {
 TEST_F(AllocationTest, ASmallCallWithItsOutputSuppliedHasNone) {
   const Tensor x = *fill_constant({4, 8}, DType::float32, 1)->with_lod(*Lod::from_lengths({{1, 1, 1, 1}}));
   const Tensor row = *fill_constant({8}, DType::float32, 1);
-  const Tensor turned = *transpose(*reshape(x, {8, 4}), {1, 0});
+  const Tensor transposed = *transpose(*reshape(x, {8, 4}), {1, 0});
   const Tensor ids = *Tensor::from_values({3, 2, 1, 0}, {4});
   Tensor out = *Tensor::empty(x.spec());
   expect_no_allocation([&] { return elementwise_add_into(out, x, row, {}, context); });
-  expect_no_allocation([&] { return elementwise_mul_into(out, x, turned, {}, context); });
+  expect_no_allocation([&] { return elementwise_mul_into(out, x, transposed, {}, context); });
   expect_no_allocation([&] { return clip_into(out, x, 0, 1, context); });
   expect_no_allocation([&] { return clip_by_norm_into(out, x, 1, context); });
   expect_no_allocation([&] { return tanh_into(out, out, context); });
@@ -89,14 +89,15 @@ TEST_F(AllocationTest, MemoryFollowsTheRows) {
   constexpr std::int64_t slack = 1 << 16;
   for (const Variant& variant : all_operators()) {
     SCOPED_TRACE(variant.title);
-    const std::int64_t usual = peak_of(variant, {.lengths = std::vector<std::int64_t>(50, 20)});
-    EXPECT_LE(peak_of(variant, {.lengths = std::vector<std::int64_t>(500, 20)}), 11 * usual + slack);
-    EXPECT_LE(peak_of(variant, {.lengths = std::vector<std::int64_t>(50, 200)}), 11 * usual + slack);
-    if (variant.name() == "sequence_pad" || variant.name() == "sequence_mask") continue;
-    // Padded, this would be 250 times the usual batch. A list has a tensor for each step.
+    const std::int64_t base = peak_of(variant, {.lengths = std::vector<std::int64_t>(50, 20)});
+    EXPECT_LE(peak_of(variant, {.lengths = std::vector<std::int64_t>(500, 20)}), 11 * base + slack);
+    EXPECT_LE(peak_of(variant, {.lengths = std::vector<std::int64_t>(50, 200)}), 11 * base + slack);
+    if (variant.traits().pads_to_longest) continue;
+    // With padding, this batch would be 250 times the first. The extra slack is for lists, which have a
+    // tensor for each step.
     std::vector<std::int64_t> skewed(500, 1);
     skewed[100] = 500;
-    EXPECT_LE(peak_of(variant, {.lengths = skewed}), 11 * usual + 3 * slack);
+    EXPECT_LE(peak_of(variant, {.lengths = skewed}), 11 * base + 3 * slack);
   }
 }
 

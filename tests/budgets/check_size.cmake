@@ -1,6 +1,6 @@
 # cmake -DPROGRAM=file [-DEMPTY=file] -DLIMIT=kB -P check_size.cmake
 #
-# With EMPTY, the program is a probe: it must run, and only what it has more counts.
+# With EMPTY, the program is a probe: it must run, and only its size beyond that of EMPTY counts.
 set(empty 0)
 if(EMPTY)
   execute_process(COMMAND "${PROGRAM}" COMMAND_ERROR_IS_FATAL ANY)

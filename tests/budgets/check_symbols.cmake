@@ -11,7 +11,7 @@ if(unwanted)
   message(FATAL_ERROR "Unwanted symbols: ${unwanted}")
 endif()
 
-# It only refers to the GPU's code, weakly.
+# The library refers to the GPU code only through weak symbols.
 string(REGEX MATCHALL " ([^vw] (raglankernel_launch_[a-z_]+|_ZN6raglan3gpu[^\n]*)|U dlopen)\n" unwanted "${symbols}")
 if(unwanted OR NOT symbols MATCHES " w raglankernel_launch_clip")
   message(FATAL_ERROR "Unwanted GPU symbols: ${unwanted}")

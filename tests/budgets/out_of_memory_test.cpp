@@ -1,12 +1,12 @@
-// Every allocation failing in turn: a refusal that has written nothing and leaks nothing, and then the call
-// works.
+// Makes each allocation of a call fail in turn. The call must succeed, or be refused with nothing written and
+// nothing leaked, and the next call must work.
 #include <raglan/encoder.h>
 #include <raglan/initializer_spec.h>
 #include <raglan/io.h>
 
 #include "tests/models/tiny_bert.h"
+#include "tests/samples/allocation_tracker.h"
 #include "tests/samples/c_call.h"
-#include "tests/samples/ledger.h"
 #include "tests/support/guarded.h"
 
 namespace raglan::test {
@@ -14,19 +14,20 @@ namespace {
 
 using registry::Form;
 
-/// The C interface keeps a message for this thread, and one that found no memory holds none.
+/// The C interface holds this thread's last message in memory, unless that allocation failed. This resets it,
+/// so that counts of blocks can be compared.
 void reset_last_error() { ASSERT_NE(raglan_tensor_clone(nullptr, nullptr, nullptr), RAGLAN_OK); }
 
-/// `attempt(plan)` makes the call with `ledger` set to that, checks its outcome, and gives the requests that
-/// it made.
-void fail_each_request(const std::function<int(Ledger plan)>& attempt) {
+/// `attempt(plan)` makes the call with `allocation_policy` set to `plan`, checks its outcome, and returns the
+/// number of allocations that it requested.
+void fail_each_request(const std::function<int(AllocationPolicy plan)>& attempt) {
   const int requests = attempt({});
   for (int failing = 0; failing < requests && !testing::Test::HasFailure(); failing += 1 + failing / 200) {
-    for (const bool stays_out : {false, true}) {
-      SCOPED_TRACE("request " + std::to_string(failing) + (stays_out ? " and the rest" : ""));
+    for (const bool keeps_failing : {false, true}) {
+      SCOPED_TRACE("request " + std::to_string(failing) + (keeps_failing ? " and the rest" : ""));
       reset_last_error();
       const std::int64_t before = blocks_held;
-      attempt({.failing = failing, .stays_out = stays_out});
+      attempt({.failing = failing, .keeps_failing = keeps_failing});
       reset_last_error();
       EXPECT_EQ(blocks_held, before);
     }
@@ -34,15 +35,16 @@ void fail_each_request(const std::function<int(Ledger plan)>& attempt) {
   attempt({});
 }
 
-void expect_out_of_memory_or_success(StatusCode code, std::string_view message, const Ledger& plan) {
+void expect_out_of_memory_or_success(StatusCode code, std::string_view message,
+                                     const AllocationPolicy& plan) {
   EXPECT_TRUE(code == StatusCode::ok || (plan.failing >= 0 && code == StatusCode::out_of_memory)) << message;
 }
 
 void fail_each_request_of(const std::function<Status()>& call) {
-  fail_each_request([&](Ledger plan) {
-    ledger = plan;
+  fail_each_request([&](AllocationPolicy plan) {
+    allocation_policy = plan;
     const Status status = call();
-    const int requests = std::exchange(ledger, {}).requests;
+    const int requests = std::exchange(allocation_policy, {}).requests;
     expect_out_of_memory_or_success(status.code(), status.message(), plan);
     return requests;
   });
@@ -54,7 +56,7 @@ class OutOfMemory : public testing::Test {
                               Layout layout) const {
     registry::Call expected = sample;
     registry::invoke(variant.callable(), expected, Form::allocate).throw_if_error();
-    fail_each_request([&](Ledger plan) {
+    fail_each_request([&](AllocationPolicy plan) {
       registry::Call call = sample;
       std::vector<Guarded> outputs;
       for (const auto& [name, value] : form == Form::into ? expected.outputs : call.outputs) {
@@ -66,8 +68,8 @@ class OutOfMemory : public testing::Test {
       }
       int requests = 0;
       CCall in_c(variant, call, reinterpret_cast<const raglan_context*>(&context));
-      in_c.on_entry = [&] { ledger = plan; };
-      in_c.on_exit = [&] { requests = std::exchange(ledger, {}).requests; };
+      in_c.on_entry = [&] { allocation_policy = plan; };
+      in_c.on_exit = [&] { requests = std::exchange(allocation_policy, {}).requests; };
       const auto code = StatusCode(in_c.invoke(form));
       expect_out_of_memory_or_success(code, raglan_last_error(), plan);
       if (code != StatusCode::ok) {
@@ -95,7 +97,8 @@ TEST_F(OutOfMemory, InEveryOperator) {
   }
 }
 
-// Halves are widened, strides packed, and long sequences cut into blocks, each in scratch of its own.
+// Widening 16-bit floats, copying strided tensors and cutting long sequences into blocks each take more
+// scratch memory.
 TEST_F(OutOfMemory, InEveryOperatorOnItsSlowerPaths) {
   for (const Variant& variant : all_operators()) {
     SCOPED_TRACE(variant.title);
@@ -105,7 +108,7 @@ TEST_F(OutOfMemory, InEveryOperatorOnItsSlowerPaths) {
   }
 }
 
-// Work along an axis goes in parts.
+// An operator that works along an axis splits a large tensor into parts.
 TEST_F(OutOfMemory, AfterTheFirstPart) {
   for (const Variant& variant : all_operators()) {
     if (variant.attr("axis") == nullptr) continue;

@@ -1,5 +1,5 @@
-// An operator's page says what dtype, shape and LoD each output has. These tests hold the host code's plan to
-// that.
+// An operator's page says what dtype, shape and LoD each output has. This test checks that the host code's
+// plan agrees.
 #include "runtime/core/lod_levels.h"
 #include "tests/contract/every.h"
 
@@ -41,9 +41,11 @@ class Declared {
 
   [[nodiscard]] bool follows(const decl::OutputLod& declared, const Lod& lod) const {
     using decl::LodRule;
-    if (declared.rule == LodRule::other) return true;  // It is prose, which the operator's own tests cover.
-    if (declared.rule == LodRule::none || (declared.rule == LodRule::kept_if && lod.empty()))
+    if (declared.rule == LodRule::other)
+      return true;  // The rule is prose, which the operator's own tests cover.
+    if (declared.rule == LodRule::none || (declared.rule == LodRule::kept_if && lod.empty())) {
       return lod.empty();
+    }
     return std::ranges::any_of(declared.of, [&](const std::string& name) {
       const Lod source = input(name).lod();
       if (declared.rule == LodRule::rebuilt) return lod.depth() == source.depth();
@@ -72,8 +74,9 @@ TEST(Outputs, AreAsTheirPagesSay) {
       ++checked;
       for (const decl::Output& output : variant.op->outputs) {
         if (output.optional && !call.outputs.contains(output.name)) continue;
-        for (const Tensor& tensor : tensors_in(call.outputs.at(output.name)))
+        for (const Tensor& tensor : tensors_in(call.outputs.at(output.name))) {
           Declared(variant, call).expect(output, tensor.spec());
+        }
       }
     }
     EXPECT_GT(checked, 3);

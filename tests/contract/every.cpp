@@ -3,8 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <regex>
-
 namespace raglan::test {
 namespace {
 
@@ -35,9 +33,13 @@ void for_every_operator(const Filter& applies, const Check& check) {
   for_every(all_operators(), applies, check);
 }
 
-Filter named(const std::string& pattern) {
-  return [regex = std::regex(pattern)](const Variant& variant) {
-    return std::regex_search(variant.name(), regex);
+Filter with_trait(bool decl::Traits::* trait) {
+  return [trait](const Variant& variant) { return variant.traits().*trait; };
+}
+
+Filter computing(std::vector<decl::Math> functions) {
+  return [functions = std::move(functions)](const Variant& variant) {
+    return std::ranges::count(functions, variant.traits().math) != 0;
   };
 }
 
@@ -93,6 +95,12 @@ TensorList outputs_in(const registry::Call& call) {
   return all;
 }
 
+Arguments arguments_in(const registry::Call& call) {
+  Arguments outputs;
+  for (const auto& [name, value] : call.outputs) outputs[name] = read_all(tensors_in(value));
+  return outputs;
+}
+
 Result<Arrays> results_of(const Case& call, const Context& context) {
   registry::Call made{.attrs = call.attrs};
   for (const auto& [name, input] : call.inputs) {
@@ -116,14 +124,12 @@ testing::AssertionResult accepted(const Case& call) {
 }
 
 bool keeps_sequences_apart(const Variant& variant) {
-  static const Filter mixes = named(
-      "^(clip_by_norm|concat|fill_constant.*|full|initialize|lod_rank_table|lod_tensor_to_array|"
-      "max_sequence_len|reorder_lod_tensor_by_rank|shrink_rnn_memory|transpose)$");
-  return !mixes(variant) && !variant.attrs.contains("axis") && !variant.attrs.contains("transpose_x");
+  return !variant.traits().mixes_sequences && !variant.attrs.contains("axis") &&
+         !variant.attrs.contains("transpose_x");
 }
 
-Tensor in_batch_order(const std::string& output, const Tensor& tensor) {
-  const Tensor ordered = output.ends_with("_n") ? *transpose(tensor, {1, 0, 2}) : tensor;
+Tensor in_batch_order(const decl::Output& output, const Tensor& tensor) {
+  const Tensor ordered = output.holds == decl::Holds::final_states ? *transpose(tensor, {1, 0, 2}) : tensor;
   return *reshape(*ordered.clone()->with_lod({}), {tensor.elements()});
 }
 

@@ -1,4 +1,4 @@
-// Dtypes, special values, and integer arithmetic.
+// Tests of dtypes, special values, and integer arithmetic.
 #include <cmath>
 
 #include "tests/contract/every.h"
@@ -8,9 +8,11 @@
 namespace raglan::test {
 namespace {
 
+using decl::Math;
+
 bool has(const decl::DTypes& dtypes, DType dtype) { return std::ranges::count(dtypes, dtype) != 0; }
 
-/// With the arrays of one dtype, and any dtype attribute, in another.
+/// The call with its arrays of the dtype `from`, and any dtype attribute, changed to `to`.
 Case converted(Case call, const Variant& variant, DType from, DType to) {
   for (const decl::Input& input : variant.op->inputs) {
     for (Array& array : arrays_of(call, input.name)) {
@@ -40,8 +42,8 @@ TEST(Types, NothingIsPromoted) {
     for_each_input(variant, case_of(variant), [](const decl::Input& input, Case call) {
       Array& array = arrays_of(call, input.name).back();
       const bool is_tied = !input.same_dtype_as.empty() || input.kind == decl::Kind::tensor_list;
-      for (const DType usual = array.dtype; const DType dtype : all_dtypes) {
-        if (is_tied ? dtype == usual : has(input.dtypes, dtype)) continue;
+      for (const DType original = array.dtype; const DType dtype : all_dtypes) {
+        if (is_tied ? dtype == original : has(input.dtypes, dtype)) continue;
         array = mapped(array, dtype, [](Number) { return 1; });
         expect_refusal(call, StatusCode::invalid_dtype, "has dtype " + name(dtype));
       }
@@ -94,11 +96,11 @@ TEST(Types, AValueThatTheDtypeCannotHoldIsRefused) {
   });
 }
 
-// Wherever an element matters, a NaN in its place comes out.
+// If changing an input's element changes an output's element, a NaN in that input element must reach it.
 TEST(Nan, Propagates) {
   for_every_variant(taking(DType::float32), [](const Variant& variant) {
-    const Case usual = case_of(variant, {.lengths = {3, 0, 18}, .width = 19, .height = 2});
-    for_each_input(variant, usual, [&](const decl::Input& input, Case call) {
+    const Case sample = case_of(variant, {.lengths = {3, 0, 18}, .width = 19, .height = 2});
+    for_each_input(variant, sample, [&](const decl::Input& input, Case call) {
       Array& array = arrays_of(call, input.name)[0];
       const std::int64_t count = is_float(array.dtype) ? std::ssize(array.values) : 0;
       for (std::int64_t place = count - 1; place >= 0; place -= 1 + count / 4) {
@@ -123,11 +125,12 @@ TEST(Nan, Propagates) {
 }
 
 TEST(Ties, GoToTheFirst) {
-  const auto gives_places = [](const Variant& variant) {
-    const auto holds_places = [](const decl::Output& output) { return output.name.ends_with("index"); };
-    return variant.name().starts_with("arg_") || std::ranges::any_of(variant.op->outputs, holds_places);
+  const auto gives_positions = [](const Variant& variant) {
+    return std::ranges::any_of(variant.op->outputs, [](const decl::Output& output) {
+      return output.holds == decl::Holds::axis_positions || output.holds == decl::Holds::row_positions;
+    });
   };
-  for_every_variant(gives_places, [](const Variant& variant) {
+  for_every_variant(gives_positions, [](const Variant& variant) {
     for (const std::int64_t width : {1, 7, 600}) {
       for (const Array& result :
            *results_of(case_of(variant, {.lengths = {600}, .width = width, .elements = Elements::ones}))) {
@@ -147,7 +150,7 @@ TEST(Ties, GoToTheFirst) {
 }
 
 TEST(Softmax, SubtractsTheMaximumAndGivesNoWeightToMinusInfinity) {
-  for_every_variant(named("softmax"), [](const Variant& variant) {
+  for_every_variant(computing({Math::softmax, Math::log_softmax}), [](const Variant& variant) {
     for (const DType dtype : variant.dtypes()) {
       Case call = case_of(variant, {.dtype = dtype});
       const auto with_all = [&](Number value) {
@@ -157,7 +160,7 @@ TEST(Softmax, SubtractsTheMaximumAndGivesNoWeightToMinusInfinity) {
       const Array even = with_all(0);
       EXPECT_TRUE(matches(with_all(60000), even, {.ulps = 2}));
       EXPECT_TRUE(matches(with_all(-60000), even, {.ulps = 2}));
-      const Number none = variant.name().starts_with("log_") ? -inf : 0;
+      const Number none = variant.traits().math == Math::log_softmax ? -inf : 0;
       EXPECT_EQ(with_all(-inf).values, std::vector(even.values.size(), none));
     }
   });
@@ -183,24 +186,26 @@ TEST(Clip, RefusesCrossedOrNanBounds) {
 }
 
 TEST(IntegerDivision, RoundsAsWrittenAndRefusesZero) {
-  for_every_operator(named("(div|mod)$"), [](const Variant& variant) {
-    const bool is_mod = variant.name().ends_with("mod");
-    const bool floors = variant.name().ends_with("floordiv");
-    for (const DType dtype : variant.dtypes()) {
-      if (is_float(dtype) && !is_mod && !floors) continue;
-      using Numbers = std::vector<Number>;
-      EXPECT_EQ(binary(variant, dtype, {7, -7, 7, -7}, {2, 2, -2, -2}), (is_mod   ? Numbers{1, 1, -1, -1}
-                                                                         : floors ? Numbers{3, -4, -4, 3}
-                                                                                  : Numbers{3, -3, -3, 3}));
-      if (is_float(dtype)) continue;
-      EXPECT_EQ(binary(variant, dtype, {lowest(dtype)}, {-1})[0], is_mod ? 0 : lowest(dtype));
-      expect_refusal({variant.name(), {{"x", column_of({1, 1}, dtype)}, {"y", column_of({1, 0}, dtype)}}},
-                     StatusCode::invalid_argument, "position 1");
-    }
-  });
+  for_every_operator(
+      computing({Math::division, Math::floor_division, Math::floor_modulo}), [](const Variant& variant) {
+        const bool is_mod = variant.traits().math == Math::floor_modulo;
+        const bool floors = variant.traits().math == Math::floor_division;
+        for (const DType dtype : variant.dtypes()) {
+          if (is_float(dtype) && !is_mod && !floors) continue;
+          using Numbers = std::vector<Number>;
+          EXPECT_EQ(binary(variant, dtype, {7, -7, 7, -7}, {2, 2, -2, -2}),
+                    (is_mod   ? Numbers{1, 1, -1, -1}
+                     : floors ? Numbers{3, -4, -4, 3}
+                              : Numbers{3, -3, -3, 3}));
+          if (is_float(dtype)) continue;
+          EXPECT_EQ(binary(variant, dtype, {lowest(dtype)}, {-1})[0], is_mod ? 0 : lowest(dtype));
+          expect_refusal({variant.name(), {{"x", column_of({1, 1}, dtype)}, {"y", column_of({1, 0}, dtype)}}},
+                         StatusCode::invalid_argument, "position 1");
+        }
+      });
 }
 
-// Whatever is computed in 32 bits is then the low half of what is computed in 64.
+// If overflow wraps, a result in 32 bits is the low half of the same result in 64 bits.
 TEST(IntegerOverflow, Wraps) {
   const auto computes_integers = [](const Variant& variant) {
     return variant.dtypes().size() > 2 && has(variant.dtypes(), DType::int32) && !variant.op->inputs.empty();
@@ -223,7 +228,7 @@ TEST(IntegerOverflow, Wraps) {
 }
 
 TEST(Power, IsExactForIntegersAndFollowsCForFloats) {
-  for_every_operator(named("pow"), [](const Variant& variant) {
+  for_every_operator(computing({Math::power}), [](const Variant& variant) {
     EXPECT_EQ(binary(variant, DType::int64, {3, -1, 0}, {39, 63, 0}),
               (std::vector<Number>{4052555153018976267, -1, 1}));
     expect_refusal({variant.name(), {{"x", column_of({1, 1})}, {"y", column_of({1, -1})}}},
@@ -242,11 +247,7 @@ TEST(Power, IsExactForIntegersAndFollowsCForFloats) {
 // A running sum in `float32` would stop at 16,777,216.
 TEST(LongSums, SlowKeepTheirAccuracy) {
   constexpr std::int64_t ones = 17'825'792;
-  const auto sums = [](const Variant& variant) {
-    return variant.op->formula.find("\\sum") != std::string::npos || variant.name().starts_with("reduce_") ||
-           named("norm|scatter")(variant);
-  };
-  for_every_variant(sums, [&](const Variant& variant) {
+  for_every_variant(with_trait(&decl::Traits::reduces), [&](const Variant& variant) {
     if (!has(variant.dtypes(), DType::float64)) return;
     for (Sizes sizes : {Sizes{.lengths = {ones}, .width = 1}, Sizes{.lengths = {1}, .width = ones}}) {
       sizes.height = 1;

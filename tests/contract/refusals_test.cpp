@@ -1,4 +1,4 @@
-// Indices, aliasing, and what a refusal says and leaves.
+// Tests of indices, aliasing, and refusals: their messages, and that they write nothing.
 #include <regex>
 
 #include "tests/contract/every.h"
@@ -83,7 +83,7 @@ void for_each_pair(const Variant& variant, const auto& check) {
   }
 }
 
-Tensor room_beside(const Tensor& tensor) {
+Tensor buffer_beside(const Tensor& tensor) {
   return *Tensor::empty(DType::int64, {4096},
                         tensor.device() == Device() ? Context::shared() : tested_context());
 }
@@ -95,16 +95,16 @@ void move_to(Tensor& input, const Tensor& place) {
 
 TEST(Aliasing, IsAllowedOnlyExactlyAndWhereItIsDeclared) {
   for_every_operator(takes_outputs, [](const Variant& variant) {
-    for_each_pair(variant, [&](Prepared& prepared, Tensor& out, Tensor& in, bool may_be_it) {
+    for_each_pair(variant, [&](Prepared& prepared, Tensor& out, Tensor& in, bool allows_in_place) {
       ASSERT_EQ(prepared.invoke().message(), "ok");
       const Array expected = read(out);
-      const Tensor memory = room_beside(in);
+      const Tensor memory = buffer_beside(in);
       move_to(in, placed(in, memory, 0));
       const Array before = read(in);
       for (const std::int64_t offset : {8, 0}) {
         if (offset >= in.elements() * size_of(in.dtype())) continue;
         out = placed(out, memory, offset);
-        if (may_be_it && offset == 0) {
+        if (allows_in_place && offset == 0) {
           EXPECT_EQ(prepared.invoke().message(), "ok");
           EXPECT_TRUE(matches(read(out), expected));
         } else {
@@ -118,10 +118,10 @@ TEST(Aliasing, IsAllowedOnlyExactlyAndWhereItIsDeclared) {
 
 TEST(Aliasing, ColumnsOfOneBufferAreApart) {
   for_every_operator(takes_outputs, [](const Variant& variant) {
-    for_each_pair(variant, [&](Prepared& prepared, Tensor& out, Tensor& in, bool /*may_be_it*/) {
+    for_each_pair(variant, [&](Prepared& prepared, Tensor& out, Tensor& in, bool /*allows_in_place*/) {
       ASSERT_EQ(prepared.invoke().message(), "ok");
       const Array expected = read(out);
-      const Tensor memory = room_beside(in);
+      const Tensor memory = buffer_beside(in);
       // Each element has 16 bytes, of which the input takes the first half and the output the second.
       const auto column = [&](const Tensor& model, std::int64_t offset) {
         Ints strides(model.strides().begin(), model.strides().end());
@@ -149,18 +149,16 @@ TEST(Aliasing, OutputsMayNotOverlapOneAnother) {
     }
     std::erase_if(outputs, [](const Tensor* tensor) { return tensor->elements() == 0; });
     if (outputs.size() < 2) return;
-    const Tensor memory = room_beside(*outputs[0]);
+    const Tensor memory = buffer_beside(*outputs[0]);
     for (Tensor* tensor : {outputs.front(), outputs.back()}) *tensor = placed(*tensor, memory, 0);
     prepared.expect_refusal(StatusCode::overlap, "overlaps");
   });
 }
 
 TEST(Indices, OutsideTheirTensorAreRefusedWithTheirPosition) {
-  // Their integers point at nothing.
-  const Filter of_values = named("^(ctc_align|sequence_enumerate|sequence_erase|sequence_mask)$");
-  const auto takes_indices = [&](const Variant& variant) {
+  const auto takes_indices = [](const Variant& variant) {
     return std::ranges::count(variant.op->inputs, decl::integers, &decl::Input::dtypes) != 0 &&
-           !of_values(variant);
+           !variant.traits().integers_are_values;
   };
   for_every_variant(takes_indices, [](const Variant& variant) {
     for_each_input(variant, case_of(variant), [&](const decl::Input& input, Case call) {
@@ -197,21 +195,22 @@ TEST(Errors, NameTheOutputThatDoesNotFit) {
   });
 }
 
-// Whether an odd value is valid is each operator's own rule. Its refusal is not.
+// Each operator decides whether an extreme value is valid. If it refuses one, it must name the attribute and
+// write nothing.
 TEST(Errors, NameTheAttributeAndWriteNothing) {
   for_every_operator(takes_outputs, [](const Variant& variant) {
     for (const decl::Attr& attr : variant.op->attrs) {
       if (attr.type != decl::AttrType::integer) continue;
-      for (const std::int64_t odd : {std::int64_t{-100}, std::numeric_limits<std::int64_t>::min(),
-                                     std::int64_t{1} << 40, std::numeric_limits<std::int64_t>::max()}) {
-        SCOPED_TRACE(attr.name + "=" + std::to_string(odd));
+      for (const std::int64_t extreme : {std::int64_t{-100}, std::numeric_limits<std::int64_t>::min(),
+                                         std::int64_t{1} << 40, std::numeric_limits<std::int64_t>::max()}) {
+        SCOPED_TRACE(attr.name + "=" + std::to_string(extreme));
         registry::Call planned = sample_of(variant);
-        planned.attrs[attr.name] = Scalar(odd);
+        planned.attrs[attr.name] = Scalar(extreme);
         const Status status = registry::invoke(variant.callable(), planned, Form::spec);
-        EXPECT_TRUE(!status.ok() || odd >= attr.minimum.value_or(odd));
+        EXPECT_TRUE(!status.ok() || extreme >= attr.minimum.value_or(extreme));
         if (status.ok()) continue;
         Prepared prepared(variant);
-        prepared.call.attrs[attr.name] = Scalar(odd);
+        prepared.call.attrs[attr.name] = Scalar(extreme);
         prepared.expect_refusal(status.code(), status.code() == StatusCode::too_large ? "" : attr.name);
       }
     }

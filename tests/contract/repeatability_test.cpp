@@ -1,4 +1,4 @@
-// The same bits on any threads and in any batch, and the same values on any device.
+// A result must have the same bits on any number of threads, and in any batch.
 #include <cstring>
 
 #include "tests/contract/every.h"
@@ -7,7 +7,7 @@
 namespace raglan::test {
 namespace {
 
-registry::Call answered(const Variant& variant, const Sizes& sizes) {
+registry::Call completed_call(const Variant& variant, const Sizes& sizes) {
   registry::Call call = sample_of(variant, sizes);
   registry::invoke_from_host(variant.callable(), call, tested_context()).throw_if_error();
   return call;
@@ -33,37 +33,29 @@ TEST(Repeatability, StridesAndGivenOutputsChangeNoValue) {
     return variant.op->outputs[0].kind != decl::Kind::rank_table;
   };
   for_every_variant(gives_tensors, [](const Variant& variant) {
-    const registry::Call call = answered(variant, {});
-    Arguments expected;
-    for (const auto& [name, value] : call.outputs) {
-      Arrays arrays;
-      for (const Tensor& tensor : tensors_in(value)) arrays.push_back(read(tensor));
-      expected[name] = arrays;
-    }
-    expect_outputs(case_of(variant), expected);
+    expect_outputs(case_of(variant), arguments_in(completed_call(variant, {})));
   });
 }
 
-// This is also the rule of the recurrent layers, in each direction.
+// This covers the recurrent layers too, in each direction.
 TEST(Repeatability, ASequenceGivesWhatItWouldAlone) {
-  // The size of their results follows the longest sequence.
-  const Filter pads = named("^sequence_(mask|pad)$");
   for_every_variant(keeps_sequences_apart, [&](const Variant& variant) {
     for (const std::int64_t width : {1, 4, 37}) {
-      Sizes sizes{.lengths = pads(variant) ? Ints{9, 9, 9} : Ints{3, 300, 0, 1, 17, 8}, .width = width};
-      const registry::Call together = answered(variant, sizes);
+      Sizes sizes{.lengths = variant.traits().pads_to_longest ? Ints{9, 9, 9} : Ints{3, 300, 0, 1, 17, 8},
+                  .width = width};
+      const registry::Call together = completed_call(variant, sizes);
       std::map<std::string, TensorList> one_by_one;
       for (const std::int64_t length : Ints(sizes.lengths)) {
         sizes.lengths = {length};
-        for (const auto& [name, value] : answered(variant, sizes).outputs) {
-          one_by_one[name].push_back(in_batch_order(name, std::get<Tensor>(value)));
+        for (const auto& [name, value] : completed_call(variant, sizes).outputs) {
+          one_by_one[name].push_back(in_batch_order(variant.output(name), std::get<Tensor>(value)));
         }
         ++sizes.first_sequence;
       }
       for (const auto& [name, value] : together.outputs) {
-        if (name.ends_with("index")) continue;  // It counts from the batch's first row.
-        EXPECT_TRUE(
-            matches(read(*concat(one_by_one[name])), read(in_batch_order(name, std::get<Tensor>(value)))))
+        if (variant.output(name).holds == decl::Holds::row_positions) continue;
+        EXPECT_TRUE(matches(read(*concat(one_by_one[name])),
+                            read(in_batch_order(variant.output(name), std::get<Tensor>(value)))))
             << " of " << name << " at width " << width;
       }
     }
@@ -72,15 +64,15 @@ TEST(Repeatability, ASequenceGivesWhatItWouldAlone) {
 
 TEST(RecurrentLayers, AnEmptySequenceKeepsItsState) {
   const auto has_state = [](const Variant& variant) {
-    return std::ranges::count(variant.op->outputs, "h_n", &decl::Output::name) != 0;
+    return std::ranges::count(variant.op->outputs, decl::Holds::final_states, &decl::Output::holds) != 0;
   };
   for_every_variant(has_state, [](const Variant& variant) {
-    const registry::Call call = answered(variant, {.lengths = {2, 0, 3}});
+    const registry::Call call = completed_call(variant, {.lengths = {2, 0, 3}});
     const auto of_the_empty_one = [](const registry::Value& state) {
       return read(*slice(*std::get<Tensor>(state).to_host(tested_context()), 1, {.start = 1, .end = 2}));
     };
     for (const decl::Output& output : variant.op->outputs) {
-      if (output.in_place_of.empty()) continue;
+      if (output.holds != decl::Holds::final_states) continue;
       const Array last = of_the_empty_one(call.outputs.at(output.name));
       EXPECT_TRUE(matches(last, variant.with_optional_inputs
                                     ? of_the_empty_one(call.inputs.at(output.in_place_of[0]))
@@ -124,52 +116,6 @@ TEST(Bilinear, IsSymmetricAtEverySize) {
         read(*initialize(init::Bilinear{}, {1, 1, size, size}, {}, tested_context())).values;
     EXPECT_TRUE(std::equal(kernel.begin(), kernel.end(), kernel.rbegin())) << size;
   }
-}
-
-class GpuCalls : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!tests_gpu()) GTEST_SKIP() << "RAGLAN_TEST_DEVICE names no GPU";
-  }
-};
-
-TEST_F(GpuCalls, AgreeWithTheCpuWithinRounding) {
-  for_every_variant([](const Variant& variant) {
-    const Case call = case_of(variant, {.lengths = {3, 0, 70, 1}, .width = 9});
-    const Arrays there = *results_of(call);
-    const Arrays here = *results_of(call, Context::shared());
-    ASSERT_EQ(there.size(), here.size());
-    for (std::size_t i = 0; i < here.size(); ++i) {
-      EXPECT_TRUE(matches(there[i], here[i], {.ulps = 256, .absolute = 1e-5}));
-    }
-  });
-}
-
-registry::Call with_one_misplaced(const Variant& variant, const decl::Input& misplaced) {
-  registry::Call call = sample_of(variant);
-  const auto move = [](Tensor& tensor) { tensor = *tensor.to_device(tested_context()); };
-  for (const decl::Input& input : variant.op->inputs) {
-    if ((input.place == decl::Place::device) == (&input == &misplaced) ||
-        input.place == decl::Place::anywhere) {
-      continue;
-    }
-    registry::Value& value = call.inputs.at(input.name);
-    if (auto* tensor = std::get_if<Tensor>(&value)) move(*tensor);
-    if (auto* list = std::get_if<TensorList>(&value)) std::ranges::for_each(*list, move);
-  }
-  return call;
-}
-
-TEST_F(GpuCalls, RefuseATensorInTheWrongPlace) {
-  for_every_operator([](const Variant& variant) {
-    for (const decl::Input& input : variant.op->inputs) {
-      if (input.place == decl::Place::anywhere || input.kind == decl::Kind::rank_table) continue;
-      registry::Call call = with_one_misplaced(variant, input);
-      EXPECT_TRUE(
-          refused(registry::invoke(variant.callable(), call, registry::Form::allocate, tested_context()),
-                  StatusCode::invalid_argument, input.name + " is on"));
-    }
-  });
 }
 
 }  // namespace

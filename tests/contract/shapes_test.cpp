@@ -1,4 +1,4 @@
-// Ranks, empty inputs and LoDs.
+// Tests of ranks, empty inputs and LoDs.
 #include <numeric>
 
 #include "tests/contract/every.h"
@@ -22,10 +22,10 @@ TEST(Samples, CoverTheRegistryAndEveryInput) {
                                  &registry::Operator::name));
   for_every_operator([](const Variant& variant) {
     EXPECT_EQ(sample_of(variant).inputs.size(), variant.op->inputs.size())
-        << "add a recipe to tests/samples/recipes.cpp";
+        << "its declaration needs a `sample` that gives every optional input";
   });
   for_every_variant([](const Variant& variant) {
-    EXPECT_TRUE(accepted(case_of(variant))) << "\nit may need a recipe in tests/samples/recipes.cpp";
+    EXPECT_TRUE(accepted(case_of(variant))) << "\nits declaration may need a `sample`";
   });
 }
 
@@ -37,7 +37,7 @@ TEST(Rank, DimensionsOfOneChangeNoValue) {
       expect_same_values(*results_of(case_of(variant, {.rank = rank})), flat);
     }
     for (const int rank : {0, 1}) {
-      // The only dimension is then the one that the LoD cuts.
+      // An operator may refuse to work along the only dimension, because the LoD divides it into sequences.
       const Status status = results_of(case_of(variant, {.rank = rank})).status();
       EXPECT_TRUE(status.ok() || refused(status, StatusCode::invalid_lod, "across all the sequences"))
           << status;
@@ -87,7 +87,7 @@ TEST(EmptyInput, SlowAMillionSequencesOfIt) {
 }
 
 TEST(Lod, OuterLevelsChangeNoValue) {
-  for_every_operator(std::not_fn(named("^(lod_rank_table|shrink_rnn_memory)$")), [](const Variant& variant) {
+  for_every_operator(std::not_fn(with_trait(&decl::Traits::reads_outer_levels)), [](const Variant& variant) {
     const Case deep = case_of(variant, {.depth = 5});
     ASSERT_TRUE(accepted(deep));
     expect_same_values(*results_of(deep), *results_of(case_of(variant)));
@@ -95,7 +95,7 @@ TEST(Lod, OuterLevelsChangeNoValue) {
 }
 
 TEST(Lod, OffsetsThatAreGivenAreCheckedWithTheirLevelAndPosition) {
-  for_every_operator(named("^lod_(append|reset)$"), [](const Variant& variant) {
+  for_every_operator(with_trait(&decl::Traits::takes_offsets), [](const Variant& variant) {
     for (const auto& [offsets, words] :
          std::map<Ints, std::string>{{{1, 9}, "position 0"},
                                      {{0, 5, 4, 9}, "position 2"},
@@ -153,10 +153,6 @@ TEST(Pooling, AnEmptySequenceGivesThePadValue) {
 }
 
 TEST(Broadcasting, IsTheOperatorOnStretchedOperands) {
-  const auto broadcasts = [](const Variant& variant) {
-    return variant.attr("axis") != nullptr &&
-           std::ranges::count(variant.op->inputs, "y", &decl::Input::name) != 0;
-  };
   struct Pair {
     Ints x, y;
     int axis;
@@ -181,7 +177,7 @@ TEST(Broadcasting, IsTheOperatorOnStretchedOperands) {
     for (const std::int64_t place : places(to, strides)) array.values.push_back(place + 1);
     return array;
   };
-  for_every_operator(broadcasts, [&](const Variant& variant) {
+  for_every_operator(with_trait(&decl::Traits::broadcasts), [&](const Variant& variant) {
     for (const auto& [x, y, axis, y_aligned, out] : pairs) {
       expect_output({variant.name(), {{"x", counted(x)}, {"y", counted(y)}}, {{"axis", Scalar(axis)}}},
                     output_of({variant.name(), {{"x", stretched(x, out)}, {"y", stretched(y_aligned, out)}}}),

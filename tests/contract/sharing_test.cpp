@@ -1,4 +1,4 @@
-// Many threads on one context, one batch and one layer; and `fork` in the middle of that.
+// Many threads share one context, one batch and one layer, and the process may fork while they do.
 #include <raglan/encoder.h>
 
 #include <atomic>
@@ -11,7 +11,7 @@
 namespace raglan::test {
 namespace {
 
-/// Gives the same bits every time.
+/// A call that must give the same bits every time.
 struct Job {
   std::string title;
   std::function<TensorList()> run;
@@ -32,7 +32,8 @@ Job layer_job(const std::string& op, const Context& context) {
           }};
 }
 
-/// Every operator, every prepared layer and an encoder, on inputs that nothing has used yet.
+/// A job for every operator, every prepared layer and an encoder. Their inputs are new, so nothing is cached
+/// on them yet.
 std::vector<Job> all_jobs(const Context& context) {
   std::vector<Job> jobs{layer_job<LSTM>("lstm", context), layer_job<GRU>("gru", context),
                         layer_job<RNN>("rnn", context)};
@@ -97,7 +98,7 @@ TEST_F(Sharing, AChildOfForkCarriesOn) {
   run_all();
 }
 
-// A sanitizer's own allocator may be locked at such a moment.
+// A sanitizer's own allocator may be locked at the moment of the fork.
 #ifndef RAGLAN_SANITIZED
 TEST_F(Sharing, AForkMayComeWhileAnotherThreadIsInTheSameCall) {
   for (std::size_t index = 0; index < jobs.size(); ++index) {

@@ -1,4 +1,4 @@
-// Past 32 bits, past a limit, and past the memory that there is.
+// Tests of sizes that pass 32 bits, a documented limit, or the available memory.
 #include <sys/resource.h>
 
 #include <fstream>
@@ -20,21 +20,22 @@ TEST(Size, PastTheLimitOfRowsIsRefused) {
       if (input.kind != decl::Kind::tensor || input.layout != decl::Layout::rows) continue;
       registry::Call call = sample_of(variant);
       auto& tensor = std::get<Tensor>(call.inputs.at(input.name));
-      const Tensor usual = tensor;
-      if (usual.rank() == 0) continue;
-      Shape shape = usual.shape();
+      const Tensor original = tensor;
+      if (original.rank() == 0) continue;
+      Shape shape = original.shape();
       shape[0] = past_int32;
-      tensor = *Tensor::view(usual.mutable_data(), usual.dtype(), shape, {.strides = Ints(shape.rank())})
-                    ->with_lod(*Lod::from_lengths({{past_int32}}));
+      tensor =
+          *Tensor::view(original.mutable_data(), original.dtype(), shape, {.strides = Ints(shape.rank())})
+               ->with_lod(*Lod::from_lengths({{past_int32}}));
       EXPECT_TRUE(refused(registry::invoke(variant.callable(), call, Form::allocate), StatusCode::too_large,
                           input.name + " has shape"));
     }
   });
 }
 
-// A sanitizer maps terabytes of its own.
+// A sanitizer maps terabytes for itself, so these tests cannot limit the address space under one.
 #ifndef RAGLAN_SANITIZED
-/// The process may map 1 GB more than it has, and is killed if it works for a minute.
+/// The process may map 1 GB more than it has, and is killed after a minute of CPU time.
 void cap_this_process() {
   const rlimit minute{60, 60};
   ASSERT_EQ(setrlimit(RLIMIT_CPU, &minute), 0);
@@ -90,9 +91,8 @@ TEST(Size, SlowTensorsPastInt32Work) {
   constexpr std::int64_t length = 512;
   constexpr std::int64_t width = 128;
   const auto fits_in_memory = [](const Variant& variant) {
-    return taking(DType::float16)(variant) && (keeps_sequences_apart(variant) || variant.family == "fill") &&
-           !named("^(array_to_lod_tensor|merge_lod_tensor|reshape|sequence_concat|sequence_reshape)$")(
-               variant);
+    return taking(DType::float16)(variant) && (keeps_sequences_apart(variant) || variant.traits().fills) &&
+           !variant.traits().skips_huge_test;
   };
   for_every_operator(fits_in_memory, [&](const Variant& variant) {
     Sizes sizes{.lengths = Ints(past_int32 / (length * width) + 2, length),
@@ -110,7 +110,9 @@ TEST(Size, SlowTensorsPastInt32Work) {
       const Tensor& whole = batch.output<Tensor>(name);
       const auto& part = std::get<Tensor>(value);
       const Tensor end = *slice(whole, 0, {.start = whole.shape()[0] - part.shape()[0]});
-      EXPECT_TRUE(matches(read(in_batch_order(name, end)), read(in_batch_order(name, part)))) << name;
+      EXPECT_TRUE(matches(read(in_batch_order(variant.output(name), end)),
+                          read(in_batch_order(variant.output(name), part))))
+          << name;
     }
   });
 }

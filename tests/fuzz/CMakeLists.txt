@@ -1,4 +1,4 @@
-# Without RAGLAN_FUZZ, those that build their own inputs run on a few seeded ones, and the others are only compiled.
+# Without RAGLAN_FUZZ, the fuzzers that build their own calls run on seeded random bytes, and the others are only compiled.
 function(add_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" SEEDED_RUNS "SOURCES;LIBRARIES;DEFINITIONS")
   if(RAGLAN_FUZZ)
@@ -20,8 +20,8 @@ function(add_fuzzer name)
 endfunction()
 
 add_custom_target(raglan_fuzzers)
-add_fuzzer(c SOURCES c_fuzzer.cpp damage.cpp LIBRARIES raglan_c_calls raglan_ledger SEEDED_RUNS 20000)
-add_fuzzer(eval SOURCES eval_fuzzer.cpp LIBRARIES raglan_eval raglan_ledger SEEDED_RUNS 20000)
+add_fuzzer(c SOURCES c_fuzzer.cpp mutate.cpp LIBRARIES raglan_c_calls raglan_allocation_tracker SEEDED_RUNS 20000)
+add_fuzzer(eval SOURCES eval_fuzzer.cpp LIBRARIES raglan_eval raglan_allocation_tracker SEEDED_RUNS 20000)
 add_fuzzer(spec SOURCES spec_fuzzer.cpp)
 foreach(format npy npz safetensors paddle mxnet)
   add_fuzzer(${format} SOURCES reader_fuzzer.cpp DEFINITIONS READER=read_${format})

@@ -1,14 +1,14 @@
-// A nearly valid call of any operator, through the C interface in each of its three forms. They must agree,
-// and a refusal must name the operator and leave all memory as it was.
+// Makes a nearly valid call of any operator through the C interface, in each of its three forms. The forms
+// must agree, and a refusal must name the operator and leave all memory as it was.
 #include <raglan/raglan.h>
 
 #include <cmath>
 
 #include "bindings/dlpack.h"
 #include "runtime/core/overlap.h"
-#include "tests/fuzz/damage.h"
+#include "tests/fuzz/mutate.h"
+#include "tests/samples/allocation_tracker.h"
 #include "tests/samples/c_call.h"
-#include "tests/samples/ledger.h"
 #include "tests/support/pools.h"
 
 namespace raglan::test {
@@ -24,7 +24,7 @@ void for_each_tensor(Values& values, const auto& visit) {
   }
 }
 
-/// The specs and the small tensors' elements. Any NaN is as good as another.
+/// The specs, and the elements of the small tensors, as bytes to compare. All NaNs compare equal.
 std::string contents_of(Values values) {
   std::string all;
   for_each_tensor(values, [&](const Tensor& tensor) {
@@ -41,16 +41,18 @@ std::string contents_of(Values values) {
 
 class Trial {
  public:
-  explicit Trial(Dice& dice)
-      : dice_(dice), variant_(any_variant(dice)), call_(sample_of(variant_, any_sizes(dice, variant_))) {
-    for (std::int64_t edits = dice.below(4); edits > 0; --edits) damage(dice, variant_, call_);
+  explicit Trial(FuzzSource& source)
+      : source_(source),
+        variant_(any_variant(source)),
+        call_(sample_of(variant_, any_sizes(source, variant_))) {
+    for (std::int64_t edits = source.below(4); edits > 0; --edits) mutate(source, variant_, call_);
     for_each_tensor(call_.inputs, [&](Tensor& tensor) {
       if (!is_small(tensor.shape())) return;
-      const Tensor moved = laid_out(dice, tensor.spec());
+      const Tensor moved = with_any_strides(source, tensor.spec());
       moved.copy_from(tensor).throw_if_error();
       tensor = moved;
     });
-    if (dice.one_in(32)) fields_ = dice.below(4);
+    if (source.one_in(32)) fields_ = source.below(4);
   }
 
   void run() {
@@ -60,7 +62,7 @@ class Trial {
     const Values specs = call_.outputs;
     const raglan_status made = invoke(Form::allocate);
     check(contents_of(call_.inputs) == inputs, "inputs are only read");
-    check(planned == RAGLAN_OK || made != RAGLAN_OK, "what has no spec is refused");
+    check(planned == RAGLAN_OK || made != RAGLAN_OK, "a call that has no spec is refused");
     check(made == RAGLAN_OK || call_.outputs.empty(), "a refusal gives no results");
     for (const auto& [name, value] : call_.outputs) {
       const auto* tensor = std::get_if<Tensor>(&value);
@@ -73,7 +75,8 @@ class Trial {
   }
 
  private:
-  /// A plan reads all of a host tensor, and billions of repeats of one length rightly take seconds.
+  /// A plan reads every element of a host tensor, so a tensor that repeats one length billions of times would
+  /// time out.
   [[nodiscard]] bool has_many_values_to_read() const {
     return std::ranges::any_of(variant_.op->inputs, [&](const decl::Input& input) {
       if (input.place != decl::Place::host || !call_.inputs.contains(input.name)) return false;
@@ -86,15 +89,13 @@ class Trial {
     require(holds, promise, variant_.title + "; last: " + raglan_last_error());
   }
 
-  void check_code(raglan_status status) const {
-    check(status != RAGLAN_INTERNAL, "no fault is the library's own");
-  }
+  void check_code(raglan_status status) const { check(status != RAGLAN_INTERNAL, "no error is internal"); }
 
   raglan_status invoke(Form form) {
     CCall in_c(variant_, call_, context());
     in_c.fields = fields_;
-    in_c.on_entry = [] { ledger = {.largest_granted = 1 << 19}; };
-    in_c.on_exit = [] { ledger = {}; };
+    in_c.on_entry = [] { allocation_policy = {.largest_granted = 1 << 19}; };
+    in_c.on_exit = [] { allocation_policy = {}; };
     const raglan_status status = in_c.invoke(form);
     check_code(status);
     check(status == RAGLAN_OK || std::string_view(raglan_last_error()).starts_with(variant_.name() + ": "),
@@ -108,14 +109,14 @@ class Trial {
     return reinterpret_cast<const raglan_context*>(&own);
   }
 
-  /// Over the memory of one of `others`, as far as that reaches.
+  /// Places `out` in the memory of one of `others`, if it fits there.
   void overlap(Tensor& out, const TensorList& others) {
-    const Tensor& other = dice_.one_of(others);
+    const Tensor& other = source_.one_of(others);
     const Footprint room = footprint_of(other);
     const std::int64_t spare = room.end - room.begin - out.elements() * size_of(out.dtype());
     if (other.is_read_only() || other.elements() == 0 || spare < 0) return;
-    const bool exactly = other.dtype() == out.dtype() && other.shape() == out.shape() && !dice_.one_in(3);
-    const auto placed = Tensor::view(std::bit_cast<char*>(room.begin) + dice_.below(spare / 8 + 1) * 8,
+    const bool exactly = other.dtype() == out.dtype() && other.shape() == out.shape() && !source_.one_in(3);
+    const auto placed = Tensor::view(std::bit_cast<char*>(room.begin) + source_.below(spare / 8 + 1) * 8,
                                      out.dtype(), out.shape(), {.owner = std::make_shared<Tensor>(other)});
     if (exactly || placed) out = exactly ? other : *placed;
   }
@@ -128,19 +129,19 @@ class Trial {
       for (const TensorSpec& spec :
            one != nullptr ? std::vector{*one} : std::get<std::vector<TensorSpec>>(value)) {
         if (!is_small(spec.shape)) return;
-        tensors.push_back(laid_out(dice_, {spec.dtype, spec.shape}));
+        tensors.push_back(with_any_strides(source_, {spec.dtype, spec.shape}));
       }
       call_.outputs[name] = one != nullptr ? registry::Value(tensors[0]) : tensors;
     }
     if (variant_.op->outputs[0].kind == decl::Kind::rank_table) call_.outputs["out"] = RankTable();
 
-    bool is_spoiled = false;
+    bool is_mutated = false;
     TensorList others;
     for_each_tensor(call_.inputs, [&](const Tensor& tensor) { others.push_back(tensor); });
     for_each_tensor(call_.outputs, [&](Tensor& out) {
-      if (dice_.one_in(4)) {
-        is_spoiled = true;
-        others.empty() || dice_.one_in(3) ? damage(dice_, out) : overlap(out, others);
+      if (source_.one_in(4)) {
+        is_mutated = true;
+        others.empty() || source_.one_in(3) ? mutate(source_, out) : overlap(out, others);
       }
       others.push_back(out);
     });
@@ -149,13 +150,13 @@ class Trial {
     const raglan_status written = invoke(Form::into);
     if (written != RAGLAN_OK) {
       check(contents_of(call_.inputs) + contents_of(call_.outputs) == before, "a refusal changes nothing");
-      check(is_spoiled || made != RAGLAN_OK || written == RAGLAN_OUT_OF_MEMORY, "right outputs are taken");
+      check(is_mutated || made != RAGLAN_OK || written == RAGLAN_OUT_OF_MEMORY, "valid outputs are accepted");
     } else if (made != RAGLAN_OUT_OF_MEMORY) {
       check(made == RAGLAN_OK && contents_of(call_.outputs) == contents_of(expected), "the forms agree");
     }
   }
 
-  /// The same weights and input, as a prepared layer of any kind.
+  /// Gives the same weights and input to a prepared layer of a random kind.
   void run_layer() {
     CCall handles(variant_, call_, context());
     const raglan_tensor_list* list = nullptr;
@@ -170,59 +171,62 @@ class Trial {
     handles.read("bidirectional", options.bidirectional);
     handles.read("bias", options.bias);
     handles.read("proj_size", options.proj_size);
-    const std::int64_t hidden_size = dice_.odd_integer();
-    if (dice_.one_in(4)) options.hidden_size = &hidden_size;
-    if (dice_.one_in(3)) options.layout = static_cast<std::int32_t>(dice_.below(5));
-    const auto kind = static_cast<std::int32_t>(dice_.below(4));
+    const std::int64_t hidden_size = source_.edge_integer();
+    if (source_.one_in(4)) options.hidden_size = &hidden_size;
+    if (source_.one_in(3)) options.layout = static_cast<std::int32_t>(source_.below(5));
+    const auto kind = static_cast<std::int32_t>(source_.below(4));
 
     raglan_recurrent* layer = nullptr;
     std::array<raglan_tensor*, 3> results{};
-    ledger = {.largest_granted = 1 << 19};
+    allocation_policy = {.largest_granted = 1 << 19};
     check_code(
         raglan_recurrent_make(&layer, kind, nullptr, weights.data(), weights.size(), &options, context()));
     check_code(raglan_recurrent_call(results.data(), &results[1],
                                      kind == RAGLAN_RECURRENT_LSTM ? &results[2] : nullptr, layer, inputs[0],
                                      inputs[1], inputs[2], context()));
-    ledger = {};
+    allocation_policy = {};
     std::ranges::for_each(results, raglan_tensor_free);
     raglan_recurrent_free(layer);
   }
 
-  Dice& dice_;
+  FuzzSource& source_;
   const Variant variant_;
   registry::Call call_;
   std::optional<std::uint32_t> fields_;
 };
 
-/// Any numbers as a LoD and as a `DLTensor`. No element is read, since there may be none.
-void try_descriptions(Dice& dice) {
+/// Passes arbitrary numbers as a LoD and as a `DLTensor`. No element is read, since the memory may not exist.
+void try_descriptions(FuzzSource& source) {
   const auto numbers = [&](std::int64_t count) {
     std::vector<std::int64_t> all(count);
-    std::ranges::generate(all, [&] { return dice.odd_integer(); });
+    std::ranges::generate(all, [&] { return source.edge_integer(); });
     return all;
   };
   raglan_lod* lod = nullptr;
-  for (std::int64_t depth = dice.below(3); depth > 0; --depth) {
-    const std::vector<std::int64_t> level = numbers(dice.below(4));
+  for (std::int64_t depth = source.below(3); depth > 0; --depth) {
+    const std::vector<std::int64_t> level = numbers(source.below(4));
     raglan_lod* outer = lod;
-    const auto make = dice.one_in(2) ? raglan_lod_from_offsets64 : raglan_lod_from_lengths64;
+    const auto make = source.one_in(2) ? raglan_lod_from_offsets64 : raglan_lod_from_lengths64;
     if (make(&lod, outer, level.data(), level.size()) == RAGLAN_OK) raglan_lod_free(outer);
   }
   static std::array<std::int64_t, 4> memory{};
-  const std::int64_t rank = dice.below(12) - 1;
+  const std::int64_t rank = source.below(12) - 1;
   std::vector<std::int64_t> shape = numbers(std::max<std::int64_t>(rank, 0));
   std::vector<std::int64_t> strides = numbers(std::ssize(shape));
-  DLTensor dl = dlpack::describe(TensorSpec{dice.one_of(all_dtypes)});
-  dl = {dice.one_in(8) ? nullptr : memory.data(), dl.device,
-        static_cast<std::int32_t>(rank),          dl.dtype,
-        dice.one_in(16) ? nullptr : shape.data(), dice.one_in(2) ? nullptr : strides.data(),
-        static_cast<std::uint64_t>(dice.below(9))};
-  if (dice.one_in(4)) {
-    dl.dtype = {static_cast<std::uint8_t>(dice.below(9)), static_cast<std::uint8_t>(8 * dice.below(17)),
-                static_cast<std::uint16_t>(dice.below(3))};
+  DLTensor dl = dlpack::describe(TensorSpec{source.one_of(all_dtypes)});
+  dl = {source.one_in(8) ? nullptr : memory.data(),
+        dl.device,
+        static_cast<std::int32_t>(rank),
+        dl.dtype,
+        source.one_in(16) ? nullptr : shape.data(),
+        source.one_in(2) ? nullptr : strides.data(),
+        static_cast<std::uint64_t>(source.below(9))};
+  if (source.one_in(4)) {
+    dl.dtype = {static_cast<std::uint8_t>(source.below(9)), static_cast<std::uint8_t>(8 * source.below(17)),
+                static_cast<std::uint16_t>(source.below(3))};
   }
-  if (dice.one_in(8)) {
-    dl.device = {dice.one_in(2) ? kDLCUDA : kDLCPU, static_cast<std::int32_t>(dice.odd_integer())};
+  if (source.one_in(8)) {
+    dl.device = {source.one_in(2) ? kDLCUDA : kDLCPU, static_cast<std::int32_t>(source.edge_integer())};
   }
 
   raglan_tensor* tensor = nullptr;
@@ -239,7 +243,7 @@ void try_descriptions(Dice& dice) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  raglan::test::Dice dice({data, size});
-  dice.one_in(16) ? raglan::test::try_descriptions(dice) : raglan::test::Trial(dice).run();
+  raglan::test::FuzzSource source({data, size});
+  source.one_in(16) ? raglan::test::try_descriptions(source) : raglan::test::Trial(source).run();
   return 0;
 }

@@ -1,10 +1,10 @@
-// A recorded call with a few edits, to its tree or to its text, through `raglan eval`. The answer must be one
-// line of JSON, with outputs or with a refusal that is not the library's own fault.
+// Makes a few edits to a recorded call's JSON tree or text, and runs it through `raglan eval`. The answer
+// must be one line of JSON, with outputs or with a refusal whose code is not `internal`.
 #include <filesystem>
 #include <fstream>
 
-#include "tests/fuzz/dice.h"
-#include "tests/samples/ledger.h"
+#include "tests/fuzz/fuzz_source.h"
+#include "tests/samples/allocation_tracker.h"
 #include "tools/raglan/eval.h"
 #include "tools/raglan/json_values.h"
 
@@ -36,70 +36,72 @@ const std::vector<Json>& calls() {
 }
 
 template <class Tree>
-Tree& any_part(Dice& dice, Tree& json) {
+Tree& any_part(FuzzSource& source, Tree& json) {
   Tree* part = &json;
-  while (part->is_structured() && !part->empty() && !dice.one_in(12)) part = &dice.one_of(*part);
+  while (part->is_structured() && !part->empty() && !source.one_in(12)) part = &source.one_of(*part);
   return *part;
 }
 
-Json odd_value(Dice& dice) {
+Json edge_value(FuzzSource& source) {
   static const Json others = Json::parse(
       R"([null, true, [], {}, [[]], "", "nan", "-inf", "\u0000", "float16", "bool", "int32", "max", 18446744073709551615])");
-  switch (dice.below(6)) {
-    case 0: return dice.odd_real();
-    case 1: return dice.one_of(others);
-    case 2: return any_part(dice, dice.one_of(calls()));
-    default: return dice.odd_integer();
+  switch (source.below(6)) {
+    case 0: return source.edge_real();
+    case 1: return source.one_of(others);
+    case 2: return any_part(source, source.one_of(calls()));
+    default: return source.edge_integer();
   }
 }
 
-/// With no elements, a few bytes of text can describe any size.
-Json empty_tensor(Dice& dice, const Json& dtype) {
+/// A tensor with no elements can have huge dimensions, and still takes only a few bytes of text.
+Json empty_tensor(FuzzSource& source, const Json& dtype) {
   Json tensor{{"dtype", dtype}, {"data", Json::array()}};
-  for (std::int64_t rank = 1 + dice.below(4); rank > 0; --rank) tensor["shape"].push_back(dice.odd_integer());
-  dice.one_of(tensor["shape"]) = 0;
-  if (dice.one_in(2)) tensor["lod"] = Json::array({{0, tensor["shape"][0]}});
+  for (std::int64_t rank = 1 + source.below(4); rank > 0; --rank)
+    tensor["shape"].push_back(source.edge_integer());
+  source.one_of(tensor["shape"]) = 0;
+  if (source.one_in(2)) tensor["lod"] = Json::array({{0, tensor["shape"][0]}});
   return tensor;
 }
 
-void edit(Dice& dice, Json& call) {
+void edit(FuzzSource& source, Json& call) {
   const auto op =
       registry::find(call.contains("op") && call["op"].is_string() ? call["op"].get<std::string>() : "");
   const auto has = [&](const char* key) { return op && call.contains(key) && call[key].is_object(); };
-  const std::int64_t kind = dice.below(8);
+  const std::int64_t kind = source.below(8);
   if (kind < 2 && has("attrs") && !(*op)->attrs.empty()) {
-    call["attrs"][std::string(dice.one_of((*op)->attrs).name)] = odd_value(dice);
+    call["attrs"][std::string(source.one_of((*op)->attrs).name)] = edge_value(source);
   } else if (kind < 4 && has("inputs") && !call["inputs"].empty()) {
-    Json& input = dice.one_of(call["inputs"]);
-    input = empty_tensor(dice, input.contains("dtype") ? input["dtype"] : Json("float32"));
+    Json& input = source.one_of(call["inputs"]);
+    input = empty_tensor(source, input.contains("dtype") ? input["dtype"] : Json("float32"));
   } else if (kind == 4 && op) {
     const auto all = registry::operators();
-    call["op"] = dice.one_of(all).name;
+    call["op"] = source.one_of(all).name;
   } else {
-    Json& part = any_part(dice, call);
-    part.is_array() && dice.one_in(2) ? part.push_back(odd_value(dice)) : void(part = odd_value(dice));
+    Json& part = any_part(source, call);
+    part.is_array() && source.one_in(2) ? part.push_back(edge_value(source))
+                                        : void(part = edge_value(source));
   }
 }
 
-void answer_one(Dice& dice) {
+void answer_one(FuzzSource& source) {
   static const Context context =
       *Context::make({.threads = 1, .allocator = std::make_shared<CountingAllocator>()});
-  Json call = dice.one_of(calls());
-  for (std::int64_t edits = dice.below(5); edits > 0; --edits) edit(dice, call);
+  Json call = source.one_of(calls());
+  for (std::int64_t edits = source.below(5); edits > 0; --edits) edit(source, call);
   std::string line = call.dump();
-  while (dice.one_in(6)) {
-    line.replace(dice.below(std::ssize(line) + 1), dice.below(3), dice.below(3),
-                 static_cast<char>(dice.below(256)));
+  while (source.one_in(6)) {
+    line.replace(source.below(std::ssize(line) + 1), source.below(3), source.below(3),
+                 static_cast<char>(source.below(256)));
   }
 
-  ledger = {.largest_granted = 1 << 18};
+  allocation_policy = {.largest_granted = 1 << 18};
   const std::string text = tool::evaluate(line, context);
-  ledger = {};
+  allocation_policy = {};
   const Json answer = Json::parse(text, nullptr, false);
   require(answer.is_object() && answer.size() == 1 && text.find('\n') == std::string::npos,
           "the answer is one line of JSON", line);
-  require(answer.contains("outputs") || answer["error"]["code"] != "internal",
-          "no fault is the library's own", line + '\n' + text);
+  require(answer.contains("outputs") || answer["error"]["code"] != "internal", "no error is internal",
+          line + '\n' + text);
 }
 
 }  // namespace
@@ -107,7 +109,7 @@ void answer_one(Dice& dice) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  raglan::test::Dice dice({data, size});
-  raglan::test::answer_one(dice);
+  raglan::test::FuzzSource source({data, size});
+  raglan::test::answer_one(source);
   return 0;
 }

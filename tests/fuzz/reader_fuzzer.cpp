@@ -1,5 +1,5 @@
-// One reader, named by the macro READER, on any bytes: it gives tensors that can be read in full, or a
-// refusal.
+// Gives arbitrary bytes to the reader that the macro READER names. It must return tensors that can be read in
+// full, or a refusal.
 #include <raglan/print.h>
 
 #include <cstdlib>

@@ -41,10 +41,10 @@ def seeds():
     lod = {"raglan.version": "1", "raglan.lod.x": "[[0,2],[0,1,3]]", "format": "pt"}
     record = struct.pack("<IQQ3QIi4B2f", 0, 1, 24, 0, 1, 2, 0, 4, 8, 5, 16, 2, 1, 2)
     array = struct.pack("<Iiiqiiif", 0xF993FAC9, 0, 1, 1, 1, 0, 0, 1) + struct.pack("<5if", 1, 1, 1, 0, 0, 1)
-    rolls = np.random.default_rng(1).integers(0, 256, (500, 200), np.uint8)
+    random_inputs = np.random.default_rng(1).integers(0, 256, (500, 200), np.uint8)
     return {
-        "c": [bytes(roll) for roll in rolls],
-        "eval": [bytes(roll[:40]) for roll in rolls],
+        "c": [bytes(row) for row in random_inputs],
+        "eval": [bytes(row[:40]) for row in random_inputs],
         "spec": [spec.encode() for spec in specs()],
         "npy": [saved(np.save, array) for array in arrays],
         "npz": [saved(save, *arrays[:count]) for save in (np.savez, np.savez_compressed) for count in (1, 4)],

@@ -1,4 +1,5 @@
-// Stands in for libFuzzer, with any compiler: it tries a number of seeded inputs, and steers by nothing.
+// Replaces libFuzzer, so that any compiler will do. It tries a number of seeded random inputs, with no
+// coverage feedback.
 #include <algorithm>
 #include <array>
 #include <cstdint>

@@ -1,4 +1,5 @@
-// Any text as a spec: if it parses, it prints back as the same initializer, which fills or refuses.
+// Parses arbitrary text as a spec. If it parses, it must print back as the same initializer, which must then
+// fill a tensor or refuse.
 #include <raglan/initializer_spec.h>
 #include <raglan/raglan.h>
 

@@ -3,9 +3,11 @@ add_library(raglan_cuda_stand_in SHARED stand_in/controls.cpp stand_in/driver.cp
 target_include_directories(raglan_cuda_stand_in PUBLIC "${PROJECT_SOURCE_DIR}")
 set_target_properties(raglan_cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
-add_executable(raglan_cuda_tests cuda_glue_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cuda_glue/*.cpp)
+add_executable(raglan_cuda_tests ${sources})
 target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_cuda_stand_in raglan_samples GTest::gmock_main)
-target_compile_options(raglan_cuda_tests PRIVATE -O1)
+target_compile_options(raglan_cuda_tests PRIVATE -O0)
+set_target_properties(raglan_cuda_tests PROPERTIES UNITY_BUILD ON)  # The headers take most of the time to compile.
 add_test(NAME gpu.cuda_glue COMMAND raglan_cuda_tests)
 
 # The device programs are the same in every build.
@@ -27,7 +29,7 @@ add_test(NAME gpu.cuda_header COMMAND raglan_cuda_header_tests --gtest_brief=1)
 
 # PoCL would otherwise compile each kernel again for each shape of block.
 set(on_opencl "RAGLAN_TEST_DEVICE=opencl;POCL_WORK_GROUP_SPECIALIZATION=0")
-# Compiling kernels takes most of the time, so the two parts share few of them. The longer starts first.
+# Compiling kernels takes most of the time, so the two halves are split to share few kernels. The longer half starts first.
 set(elementwise "*Binary*:Cast.*:Clip*:Gelu.*:*MathsError*:Scale.*:Unary.*")
 add_test(NAME gpu.opencl.elementwise COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${elementwise}-*.Slow*)
 add_test(NAME gpu.opencl.others COMMAND raglan_tests --gtest_brief=1 --gtest_filter=${RAGLAN_DEVICE_TESTS}:${elementwise})
@@ -46,8 +48,10 @@ target_link_libraries(outlives_main PRIVATE Raglan::gpu ${CMAKE_DL_LIBS})
 set_target_properties(outlives_main PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME gpu.outlives_main COMMAND outlives_main)
 
+list(JOIN RAGLAN_LIBRARY_GPU_KERNELS " " kernels)
 foreach(name oclgrind ptx)
   add_test(NAME gpu.${name} COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet -rs "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(gpu.${name} PROPERTIES
-    ENVIRONMENT "PTXAS=${RAGLAN_PTXAS};RAGLAN_KERNELS=${RAGLAN_GENERATED}/kernels;RAGLAN_TESTS=$<TARGET_FILE:raglan_tests>")
+    ENVIRONMENT "PTXAS=${RAGLAN_PTXAS};RAGLAN_KERNELS=${RAGLAN_GENERATED}/kernels;RAGLAN_TESTS=$<TARGET_FILE:raglan_tests>;\
+RAGLAN_CONTRACT_TESTS=$<TARGET_FILE:raglan_contract_tests>;RAGLAN_GPU_KERNELS=${kernels}")
 endforeach()

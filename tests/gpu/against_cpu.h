@@ -18,7 +18,8 @@ class AgainstCpu : public testing::Test {
     return random.ragged(dtype, lengths, width);
   }
 
-  static Case making(const Initializer& initializer, const Ints& shape, DType dtype = DType::float32) {
+  static Case initializer_call(const Initializer& initializer, const Ints& shape,
+                               DType dtype = DType::float32) {
     return {
         "initialize", {}, {{"initializer", initializer}, {"shape", list_of(shape)}, {"dtype", name(dtype)}}};
   }

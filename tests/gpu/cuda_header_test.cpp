@@ -1,4 +1,4 @@
-// The library's own declarations of the driver API, against the toolkit's.
+// Compares the library's own declarations of the driver API with those in the toolkit's cuda.h.
 #include <cuda.h>
 #include <gtest/gtest.h>
 
@@ -8,9 +8,9 @@ namespace raglan::gpu::cuda {
 namespace {
 
 template <class Mine, class Theirs>
-constexpr bool travels_alike = [] {
+constexpr bool has_same_abi = [] {
   if constexpr (std::is_pointer_v<Mine> && std::is_pointer_v<Theirs>) {
-    // An opaque handle points at nothing here.
+    // The library declares each opaque handle as a pointer to void.
     if constexpr (std::is_void_v<std::remove_pointer_t<Mine>>) {
       return true;
     } else {
@@ -23,11 +23,11 @@ constexpr bool travels_alike = [] {
 
 template <class... Mine, class... Theirs>
 void expect_alike(const Symbol<Result(Mine...)>& mine, CUresult (* /*type*/)(Theirs...), const char* name) {
-  static_assert((travels_alike<Mine, Theirs> && ...));
+  static_assert((has_same_abi<Mine, Theirs> && ...));
   EXPECT_STREQ(mine.name, name);
 }
 
-// The header's macros give each name its version.
+// cuda.h has macros that add a version suffix, such as _v2, to a function's name.
 #define SPELLED(name) #name
 #define THEIRS(name) decltype(&(name)){}, SPELLED(name)
 

@@ -1,4 +1,4 @@
-// What a GPU adds to the contract. The sweeps run there too.
+// Tests the parts of the contract that concern only a GPU. The operators' own tests also run on a GPU.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,7 +33,7 @@ TEST_F(Gpu, CopiesTakeAnyLayoutBothWaysAndKeepTheLod) {
   EXPECT_TRUE(refused(there.copy_from(tensor_of(floats({5})), on), StatusCode::invalid_shape, "shape"));
 }
 
-TEST_F(Gpu, NothingCrossesUnasked) {
+TEST_F(Gpu, NothingMovesBetweenDevicesImplicitly) {
   Tensor here = tensor_of(floats({3}));
   const Tensor there = *here.to_device(on);
   const auto is_mixed = [](const Status& status, const std::string& name) {
@@ -92,19 +92,19 @@ TEST_F(Gpu, ACopyGivesOnlyItsOwnThreadsRefusalsAndSynchronizeGivesAny) {
 TEST_F(Gpu, NothingComputedFromARefusedCallReachesTheHost) {
   const Tensor table = *full({2, 1}, 7, {}, on);
   const auto ids_of = [&](int id) { return *Tensor::from_sequences<int>({{id}}, {}, on); };
-  const Tensor spoiled = *lookup_table(ids_of(5), table, {}, on);
-  const Tensor sound = *relu(*lookup_table(ids_of(1), table, {}, on), on);
+  const Tensor invalid = *lookup_table(ids_of(5), table, {}, on);
+  const Tensor valid = *relu(*lookup_table(ids_of(1), table, {}, on), on);
   Tensor given = *full({1, 1}, 0, {}, on);
-  ASSERT_TRUE(relu_into(given, spoiled, on).ok());
+  ASSERT_TRUE(relu_into(given, invalid, on).ok());
   const Linear layer = *Linear::make(*full({1, 1}, 1), WeightOrder::in_out, {}, on);
-  const TensorList computed{spoiled,
+  const TensorList computed{invalid,
                             given,
-                            *relu(spoiled, on),
-                            *spoiled.clone(on),
-                            *reshape(spoiled, {1}, on),
-                            *layer(spoiled, on),
-                            *initialize(init::Constant{spoiled}, {1, 1}, {}, on)};
-  EXPECT_TRUE(refused(sequence_erase(*cast(spoiled, DType::int32, on), {1}, on).status(),
+                            *relu(invalid, on),
+                            *invalid.clone(on),
+                            *reshape(invalid, {1}, on),
+                            *layer(invalid, on),
+                            *initialize(init::Constant{invalid}, {1, 1}, {}, on)};
+  EXPECT_TRUE(refused(sequence_erase(*cast(invalid, DType::int32, on), {1}, on).status(),
                       StatusCode::out_of_range, "holds 5"));
 
   for (const Tensor& tensor : computed) {
@@ -112,13 +112,13 @@ TEST_F(Gpu, NothingComputedFromARefusedCallReachesTheHost) {
     EXPECT_TRUE(refused(copy(), StatusCode::out_of_range, "holds 5"));
     EXPECT_TRUE(refused(std::async(std::launch::async, copy).get(), StatusCode::out_of_range, "holds 5"));
   }
-  EXPECT_TRUE(refused(relu(spoiled, on).status(), StatusCode::out_of_range, "holds 5"));
+  EXPECT_TRUE(refused(relu(invalid, on).status(), StatusCode::out_of_range, "holds 5"));
   const Tensor weight = *lookup_table(ids_of(6), table, {}, on);
   EXPECT_TRUE(refused(Linear::make(weight, WeightOrder::in_out, {}, on).status(), StatusCode::out_of_range,
                       "holds 6"));
 
-  EXPECT_EQ(read(sound).values, std::vector<Number>{7});
-  ASSERT_TRUE(relu_into(given, sound, on).ok());
+  EXPECT_EQ(read(valid).values, std::vector<Number>{7});
+  ASSERT_TRUE(relu_into(given, valid, on).ok());
   EXPECT_EQ(read(given).values, std::vector<Number>{7});
 }
 
@@ -206,11 +206,13 @@ TEST_F(Gpu, FloatMathsGivesTheBitsOfTheCpu) {
 
 TEST_F(Gpu, UniformDrawsAreTheBitsOfTheCpuAndOthersAreClose) {
   for (const DType dtype : float_dtypes) {
-    expect_as_cpu(making(init::Uniform{0.3}, {5000}, dtype));
-    expect_as_cpu(making(init::Normal{}, {5000}, dtype), {.ulps = 4, .absolute = ulp_at(dtype, 0.01)});
-    expect_as_cpu(making(init::TruncatedNormal{.sigma = 1, .low = 3, .high = 9}, {5000}, dtype), {.ulps = 4});
+    expect_as_cpu(initializer_call(init::Uniform{0.3}, {5000}, dtype));
+    expect_as_cpu(initializer_call(init::Normal{}, {5000}, dtype),
+                  {.ulps = 4, .absolute = ulp_at(dtype, 0.01)});
+    expect_as_cpu(initializer_call(init::TruncatedNormal{.sigma = 1, .low = 3, .high = 9}, {5000}, dtype),
+                  {.ulps = 4});
   }
-  expect_as_cpu(making(init::Orthogonal{}, {9, 5}));
+  expect_as_cpu(initializer_call(init::Orthogonal{}, {9, 5}));
 }
 
 }  // namespace

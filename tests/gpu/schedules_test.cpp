@@ -1,4 +1,5 @@
-// Each GPU schedule against the CPU, on every path that it has. They are small enough for Oclgrind.
+// Compares each shared GPU schedule with the CPU, on every path that it has. The cases are small enough for
+// Oclgrind. An operator's own kernels need no case here, because tests/contract/gpu_test.cpp runs its sample.
 #include "tests/gpu/against_cpu.h"
 #include "tests/support/plain_layers.h"
 
@@ -17,7 +18,7 @@ TEST_F(GpuSchedules, Elementwise) {
       expect_as_cpu({"elementwise_add", {{"x", floats(other)}, {"y", x}}});
     }
   }
-  expect_as_cpu(making(init::Bilinear{}, {2, 2, 4, 6}));
+  expect_as_cpu(initializer_call(init::Bilinear{}, {2, 2, 4, 6}));
 }
 
 TEST_F(GpuSchedules, Copy) {
@@ -81,7 +82,7 @@ TEST_F(GpuSchedules, Bags) {
   }
 }
 
-TEST_F(GpuSchedules, GroupPasses) {
+TEST_F(GpuSchedules, SegmentReduce) {
   for (const std::int64_t width : {1, 5, 8, 35}) {
     const Array x = batch({0, 1, 32, 33, 3, 257, 0, 2, 9}, width);
     expect_as_cpu({"sequence_pool", {{"x", x}}, {{"pool_type", "average"}}}, {.absolute = 1e-5});
@@ -91,7 +92,7 @@ TEST_F(GpuSchedules, GroupPasses) {
   }
 }
 
-TEST_F(GpuSchedules, Products) {
+TEST_F(GpuSchedules, Gemm) {
   constexpr Tolerance close{.absolute = 1e-4};
   for (const Ints& sizes : {Ints{70, 20, 68}, {3, 17, 5}}) {
     const Array x = batch({1, 0, sizes[0] - 1}, sizes[1]);
@@ -105,7 +106,6 @@ TEST_F(GpuSchedules, Products) {
       {.ulps = 1});
   const Array x = batch({1, 0, 9}, 7);
   expect_as_cpu({"sequence_conv", {{"x", x}, {"filter", floats({21, 6})}}, {{"stride", 2}}}, close);
-  expect_as_cpu({"row_conv", {{"x", x}, {"filter", floats({3, 7})}}}, close);
 }
 
 TEST_F(GpuSchedules, Attention) {
@@ -145,8 +145,8 @@ TEST_F(GpuSchedules, Recurrent) {
 }
 
 TEST_F(GpuSchedules, Random) {
-  expect_as_cpu(making(init::Uniform{}, {200}));
-  expect_as_cpu(making(init::TruncatedNormal{}, {200}), {.absolute = 1e-6});
+  expect_as_cpu(initializer_call(init::Uniform{}, {200}));
+  expect_as_cpu(initializer_call(init::TruncatedNormal{}, {200}), {.absolute = 1e-6});
 }
 
 }  // namespace

@@ -1,24 +1,22 @@
-"""Runs the small cases of every schedule on Oclgrind, which reports races and stray accesses."""
+"""Runs every GPU kernel on Oclgrind, which reports data races and out-of-bounds accesses."""
 
 import os
 import re
 import subprocess
 from pathlib import Path
 
+# Each test program, by its environment variable, and the tests in it that are small enough.
+TESTS = {
+    "RAGLAN_TESTS": "GpuSchedules.*",
+    "RAGLAN_CONTRACT_TESTS": "GpuCalls.OwnKernels*",
+}
 
-def test_every_kernel_runs_with_no_report(tmp_path):
-    log = tmp_path / "log"
-    command = [
-        "oclgrind",
-        "--data-races",
-        "--check-api",
-        "--inst-counts",
-        "--log",
-        log,
-        os.environ["RAGLAN_TESTS"],
-    ]
+
+def programs_run_by(executable: str, tests: str, log: Path) -> set[str]:
+    """Fails if a test does, or if Oclgrind reports anything."""
+    oclgrind = ["oclgrind", "--data-races", "--check-api", "--inst-counts", "--log", str(log)]
     result = subprocess.run(
-        [*command, "--gtest_filter=GpuSchedules.*"],
+        [*oclgrind, executable, f"--gtest_filter={tests}"],
         env={**os.environ, "RAGLAN_TEST_DEVICE": "opencl"},
         capture_output=True,
         text=True,
@@ -26,28 +24,16 @@ def test_every_kernel_runs_with_no_report(tmp_path):
     )
     assert log.read_text()[:4000] == ""
     assert result.returncode == 0, re.sub(r"(?m)^ +[\d,]+ - .*\n", "", result.stdout)[-4000:]
+    return set(re.findall(r"for kernel '(raglankernel_\w+)'", result.stdout))
 
-    ran = set(re.findall(r"for kernel 'raglankernel_(\w+)'", result.stdout))
-    programs = Path(os.environ["RAGLAN_KERNELS"]).glob("*.gpu/*.ptx")
-    # The elementwise kernels have one schedule, for which a few of them stand.
-    kernels = {path.parent.stem for path in programs if ".shared" in path.read_text()} | {
-        *("clip", "elementwise_add", "elementwise_pow", "cast", "bilinear", "rescale", "fill_words"),
-        *(
-            "gather_rows",
-            "scatter_rows",
-            "locate_rows",
-            "gather_planes",
-            "map_sequences_gpu",
-            "sequence_mask",
-            "sequence_scatter",
-            "mark_rows",
-            "viterbi_step",
-            "viterbi_trace",
-            "softmax_weights_gpu",
-            "row_conv",
-            "store_final_states",
-            "draw",
-            "draw_until_accepted",
-        ),
-    }
-    assert {kernel for kernel in kernels if not any(name.startswith(kernel + "_") for name in ran)} == set()
+
+def test_every_kernel_runs_with_no_report(tmp_path: Path) -> None:
+    ran: set[str] = set()
+    for variable, tests in TESTS.items():
+        ran |= programs_run_by(os.environ[variable], tests, tmp_path / variable)
+
+    folder, kernels = Path(os.environ["RAGLAN_KERNELS"]), os.environ["RAGLAN_GPU_KERNELS"].split()
+    programs = {kernel: {path.stem for path in folder.glob(f"{kernel}.gpu/*.ptx")} for kernel in kernels}
+    missed = [kernel for kernel in kernels if not programs[kernel] & ran]
+    assert kernels
+    assert missed == [], "a shared kernel needs a case in schedules_test.cpp"

@@ -1,4 +1,4 @@
-"""Every CUDA program in the folder that RAGLAN_KERNELS names."""
+"""Checks every CUDA program in the folder that RAGLAN_KERNELS names."""
 
 import os
 import re
@@ -47,7 +47,7 @@ def test_each_assembles_with_no_spills_under_the_loaders_cap(architecture):
 
 def test_nothing_is_atomic_and_float32_is_neither_flushed_nor_approximate():
     assert not lines_like(r"\b(?:atom|red)\.\S+")
-    # The library's float64 functions refine a rough start, and scale a subnormal before they need one.
+    # The library's float64 functions refine an approximate first guess, and scale a subnormal before that.
     own_maths = [path for path in PROGRAMS if not re.search("float64|pow|mod|floordiv", path.stem)]
     assert not lines_like(r"\S+\.(?:ftz|approx|full)\S*", own_maths)
     assert not lines_like(r"\bmul\.f32"), "ptxas may fuse a product that names no rounding"

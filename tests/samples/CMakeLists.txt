@@ -1,9 +1,9 @@
-# The stress tests, the fuzzers and the benchmark of scaling are made of these.
-add_library(raglan_samples STATIC EXCLUDE_FROM_ALL recipes.cpp sampler.cpp variants.cpp)
+# The contract tests, the fuzzers and the benchmarks make their calls with this.
+add_library(raglan_samples STATIC EXCLUDE_FROM_ALL sample.cpp variants.cpp)
 target_link_libraries(raglan_samples PUBLIC raglan_registry raglan_emitter)
 
-add_library(raglan_ledger OBJECT EXCLUDE_FROM_ALL ledger.cpp)
-target_link_libraries(raglan_ledger PUBLIC raglan_internals)
+add_library(raglan_allocation_tracker OBJECT EXCLUDE_FROM_ALL allocation_tracker.cpp)
+target_link_libraries(raglan_allocation_tracker PUBLIC raglan_internals)
 
 add_executable(emit_c_calls EXCLUDE_FROM_ALL emit_c_calls.cpp)
 raglan_build_tool(emit_c_calls)

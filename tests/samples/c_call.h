@@ -1,4 +1,5 @@
-// Calls any operator through the C interface. `emit_c_calls` writes the part that knows each one's functions.
+// Calls any operator through the C interface. `emit_c_calls` generates the part that knows each operator's C
+// functions.
 #pragma once
 
 #include <raglan/c_api.h>
@@ -14,20 +15,21 @@ namespace raglan::test {
 
 class CCall {
  public:
-  /// A choice or a dtype that is given as a number is passed as it is. What is left out is null, or 0.
+  /// A choice or a dtype that is given as a number is passed as it is. An argument that is left out is null
+  /// or 0.
   CCall(const Variant& variant, registry::Call& call, const raglan_context* context)
       : context(context), variant_(variant), call_(call) {}
 
-  /// As `registry::invoke`, but only `Form::into` can leave out an extra output that exists.
+  /// This works like `registry::invoke`. Only `Form::into` can leave out an optional output that exists.
   raglan_status invoke(registry::Form form);
 
-  /// Run just before and just after the C function.
+  /// These run just before and just after the C function.
   std::function<void()> on_entry = [] {}, on_exit = [] {};
-  /// In place of the true number of members in the options.
+  /// If this is set, it replaces the true number of members in the options.
   std::optional<std::uint32_t> fields;
   const raglan_context* context;
 
-  // For the generated code.
+  // The generated code calls these.
 
   void read(const std::string& name, const raglan_tensor*& tensor);
   void read(const std::string& name, const raglan_tensor_list*& list);
@@ -56,7 +58,7 @@ class CCall {
     given.fields = fields.value_or(given.fields);
     return &given;
   }
-  /// Which of the operator's functions to call: the form, and three more with its extra output.
+  /// The number of the C function to call: that of the form, plus 3 times that of the optional output.
   [[nodiscard]] int enter() const;
   template <class Handle>
   Handle** result(int output) {
@@ -75,7 +77,7 @@ class CCall {
   }
   template <class T>
   T* keep(const std::shared_ptr<T>& owner) {
-    kept_.push_back(owner);
+    owners_.push_back(owner);
     return owner.get();
   }
   template <class Handle>
@@ -93,10 +95,10 @@ class CCall {
   registry::Call& call_;
   registry::Form form_{};
   std::array<void*, 4> results_{};
-  std::vector<std::shared_ptr<const void>> kept_;
+  std::vector<std::shared_ptr<const void>> owners_;
 };
 
-/// Generated.
+/// `emit_c_calls` generates this.
 raglan_status call_in_c(const std::string& op, CCall& call);
 
 }  // namespace raglan::test

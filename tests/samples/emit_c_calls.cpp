@@ -1,4 +1,4 @@
-// Writes `call_in_c`, of "tests/samples/c_call.h".
+// Generates `call_in_c`, which is declared in "tests/samples/c_call.h".
 #include <iostream>
 
 #include "generators/interface/emit/c_types.h"

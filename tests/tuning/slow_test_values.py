@@ -1,19 +1,19 @@
 """Each value of each knob, by itself, compiles and gives the default bits."""
 
+import os
 from pathlib import Path
 
 import pytest
 
 from raglan_tune.build import Build, CandidateBuilder
-from raglan_tune.suites import SUITES
 from raglan_tune.trial import Machine
 from raglan_tune.workload import Wishes, workload_of
 
-ONLY_ON_GPU = ["elementwise/any", "ids/any", "row_moves/any", "segment_reduce/any"]
+SPACES = Build(Path(os.environ["RAGLAN_BUILD"], "tune")).spaces
 
 
 @pytest.mark.parametrize("device", ["cpu", "opencl"])
-@pytest.mark.parametrize("name", SUITES)
+@pytest.mark.parametrize("name", sorted({space.name for space in SPACES}))
 def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name, device):
     monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0")
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], device, None)
@@ -28,16 +28,16 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
         list(dict.fromkeys([space.default, *points]))
     )
     assert [library for library in libraries if isinstance(library, Exception)] == []
-    workload = workload_of(SUITES[name], Wishes(sequences=50), Path(paths["source"], "bench/lengths"))
+    workload = workload_of(entry.suite, Wishes(sequences=50), Path(paths["source"], "bench/data"))
     assert machine.compare(libraries, workload.awkward, workload.searched, 1, 3600).shape[0] == len(libraries)
 
 
-@pytest.mark.parametrize("name", [name for name in SUITES if name not in ONLY_ON_GPU])
+@pytest.mark.parametrize("name", [space.name for space in SPACES if not space.on_gpu])
 def test_the_calls_reach_every_kernel_that_is_tuned(paths, build_folder, tmp_path, name):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
     (entry,) = (entry for entry in build.entries("float32", machine.target) if entry.space.name == name)
     recording = CandidateBuilder(build, entry, {}, tmp_path).library(entry.space.default, ("--record-sizes",))
-    workload = workload_of(SUITES[name], Wishes(), Path(paths["source"], "bench/lengths"))
+    workload = workload_of(entry.suite, Wishes(), Path(paths["source"], "bench/data"))
 
     def reached(calls):
         sizes = " ".join(machine.run([recording], calls, [], 1, 600)["sizes"])

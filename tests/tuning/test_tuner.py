@@ -9,6 +9,7 @@ import pytest
 
 from raglan_tune import database
 from raglan_tune.build import Build, CandidateBuilder
+from raglan_tune.declared import describe
 from raglan_tune.errors import Rejection
 from raglan_tune.journal import Journal
 from raglan_tune.space import read_spaces
@@ -43,7 +44,7 @@ def test_a_wrong_a_crashing_a_hanging_and_a_broken_candidate_each_cost_only_them
     script.write_text(f'#!/bin/sh\nexec {shlex.join(faulty)} "$@"\n')
     script.chmod(0o755)
     entry = entry_named(build, machine, "segment_reduce/column")
-    workload = workload_of(SUITES[entry.space.name], Wishes(lengths=(3, 0, 9)), tmp_path)
+    workload = workload_of(entry.suite, Wishes(lengths=(3, 0, 9)), tmp_path)
     messages = []
     tuning = Tuning(
         CandidateBuilder(build, entry, {}, tmp_path),
@@ -68,19 +69,27 @@ def test_a_wrong_a_crashing_a_hanging_and_a_broken_candidate_each_cost_only_them
 
 def test_every_schedule_has_calls_that_run(paths, build_folder, tmp_path):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
-    assert {space.name for space in build.spaces} == set(SUITES)
+    entries = build.entries("float32", "gpu") + build.entries("float32", machine.target)
+    suites = {entry.space.name: entry.suite for entry in entries}
+    assert {space.name for space in build.spaces} == set(suites) >= set(SUITES)
     entry = entry_named(build, machine, "flat_reduce/any")
     library = CandidateBuilder(build, entry, {}, tmp_path).library(entry.space.default)
-    for suite in SUITES.values():
+    for suite in suites.values():
         for dtype in ["float32", "float64", "bfloat16"]:
-            workload = workload_of(suite, Wishes(dtype, sequences=2), Path(paths["source"], "bench/lengths"))
-            assert (
-                machine.compare([library], workload.awkward[::7], workload.searched[:4], 1, 60).shape[1] > 0
-            )
+            workload = workload_of(suite, Wishes(dtype, sequences=2), Path(paths["source"], "bench/data"))
+            assert machine.compare([library], workload.awkward[::7], workload.searched[:4], 1, 60).shape[1] > 0
     with pytest.raises(Rejection, match="unknown operator"):
         machine.compare([library], [workload.awkward[0] | {"op": "none"}], [], 1, 60)
     with pytest.raises(Rejection, match="misspelt"):
         machine.compare([library], [workload.awkward[0] | {"attrs": {"misspelt": 2}}], [], 1, 60)
+
+
+def test_each_operator_with_a_kernel_of_its_name_has_its_bits_checked(paths, build_folder):
+    build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
+    operators = {op["name"] for op in describe(paths["describe_workloads"])}
+    for entry in build.entries("float32", "gpu") + build.entries("float32", machine.target):
+        workload = workload_of(entry.suite, Wishes(sequences=2), Path(paths["source"], "bench/data"))
+        assert operators & set(entry.kernels) <= {call["op"] for call in workload.awkward}, entry.name
 
 
 def test_it_tunes_on_a_users_lengths_and_times_the_baseline(tune, paths, tmp_path):

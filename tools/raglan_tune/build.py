@@ -6,13 +6,13 @@ import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from raglan_tune import database, processes
+from raglan_tune import database, declared, processes
 from raglan_tune.errors import UsageError
 from raglan_tune.space import Point, Space, read_spaces
-from raglan_tune.suites import SUITES
+from raglan_tune.suites import SUITES, Suite
 
 CORES = len(os.sched_getaffinity(0))
 COMPILE_SECONDS = 300
@@ -25,13 +25,14 @@ class Entry:
     name: str
     space: Space
     kernels: tuple[str, ...]
+    suite: Suite = field(repr=False, compare=False)
 
 
 class Build:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.paths = json.loads((folder / "build.json").read_text())
-        if not all(Path(self.paths[part]).exists() for part in ["trial", "entry"]):
+        if not all(Path(self.paths[part]).exists() for part in ["trial", "entry", "describe_workloads"]):
             raise UsageError("this build is not complete; run make, or build the target raglan_tune")
         self.spaces = read_spaces(Path(self.paths["list_knobs"]))
 
@@ -47,9 +48,17 @@ class Build:
             for name in database.read_knob_file(Path(self.paths["kernels"], f"{kernel}.{side}.knobs")):
                 users.setdefault(name, []).append(kernel)
         return [
-            Entry(name, space, tuple(users[name]))
+            Entry(
+                name,
+                space,
+                tuple(users[name]),
+                declared.suite_for(self.paths["describe_workloads"], space.name, users[name]),
+            )
             for space in self.spaces
-            for key in [SUITES[space.name].kernel_dtype or dtype, f"{dtype[-2:]}bit"]
+            for key in [
+                (space.name in SUITES and SUITES[space.name].kernel_dtype) or dtype,
+                f"{dtype[-2:]}bit",
+            ]
             if space.on_gpu == (side == "gpu")
             and (name := f"{space.family}/{key}/{target}/{space.shape}") in users
         ]

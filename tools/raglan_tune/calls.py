@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-# An input is a random tensor, a list of them, or another call's result.
+# An input is a random tensor, a list of them, a column of given integers, or another call's result.
 Call: TypeAlias = dict[str, Any]
 
 
@@ -38,7 +38,7 @@ class Batch:
 def unary(batch: Batch, op: str, **attrs: Any) -> Call:
     return call(
         op,
-        {"x": batch.dense(batch.rows, batch.width, low=0.01 if op in ("log", "sqrt") else -4, high=4)},
+        {"x": batch.dense(batch.rows, batch.width, low=-4, high=4)},
         **attrs,
     )
 
@@ -104,7 +104,7 @@ def viterbi(batch: Batch) -> Call:
 
 
 def strided_copy(batch: Batch, step: int) -> Call:
-    """Of the first half of each row, or of every second element."""
+    """A copy of the first half of each row, or of every second element."""
     source = batch.dense(batch.rows, 2, batch.width) if step == 1 else batch.dense(batch.rows, batch.width, 2)
     return call("slice", {"x": source}, axis=step, end=1)
 
@@ -123,13 +123,12 @@ def fc(batch: Batch, rows: int, width: int, is_prepared: bool = True, **attrs: A
     )
 
 
-def convolution(batch: Batch, op: str) -> Call:
-    taps = 5 if op == "row_conv" else 3 * batch.width
-    return call(op, {"x": batch.x, "filter": batch.weights(taps, batch.width)})
+def sequence_conv(batch: Batch) -> Call:
+    return call("sequence_conv", {"x": batch.x, "filter": batch.weights(3 * batch.width, batch.width)})
 
 
 def recurrent(batch: Batch, op: str, **attrs: Any) -> Call:
-    """Only Paddle's take every dtype, so they stand in for the others."""
+    """Only Paddle's recurrent operators take every dtype, so they replace the others unless it is float32."""
     gates = {"lstm": 4, "gru": 3, "rnn": 1}[op.removeprefix("dynamic_")] * batch.width
     if op.startswith("dynamic") or batch.dtype != "float32":
         op = "dynamic_lstm" if op.endswith("lstm") else "dynamic_gru"

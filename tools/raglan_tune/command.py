@@ -18,7 +18,6 @@ from raglan_tune.journal import Journal
 from raglan_tune.lengths import read_lengths
 from raglan_tune.report import Progress, table
 from raglan_tune.space import Point
-from raglan_tune.suites import SUITES
 from raglan_tune.trial import Machine
 from raglan_tune.tuning import Outcome, Tuning
 from raglan_tune.workload import Wishes, Workload, workload_of
@@ -57,9 +56,7 @@ class Run:
         wishes = Wishes(given.dtype, tuple(given.widths), tuple(lengths), given.sequences)
         tasks = []
         for entry in entries:
-            workload = workload_of(
-                SUITES[entry.space.name], wishes, Path(self.build.paths["source"], "bench/lengths")
-            )
+            workload = workload_of(entry.suite, wishes, Path(self.build.paths["source"], "bench/data"))
             subject = (
                 entry,
                 workload,

@@ -6,12 +6,11 @@ from raglan_tune.build import Entry
 from raglan_tune.calls import Batch
 from raglan_tune.errors import UsageError
 from raglan_tune.space import Point
-from raglan_tune.suites import SUITES
 
 
 def operators_using(entry: Entry) -> set[str]:
     """Returns the operators that the entry is timed on, that its suite names, or whose own kernels use it."""
-    suite, batch = SUITES[entry.space.name], Batch((1,), 1, "float32")
+    suite, batch = entry.suite, Batch((1,), 1, "float32")
     timed, checked = ({call["op"] for call in make(batch)} for make in (suite.timed, suite.checked))
     return timed | set(suite.serves.split()) | checked & set(entry.kernels)
 

@@ -1,4 +1,8 @@
-"""What each schedule is timed and checked on."""
+"""The calls on which the schedules that many operators share are timed, and their bits checked.
+
+A new operator needs nothing here. declared.py adds the sample of each operator that has a kernel of its own,
+and makes the suite of a schedule that is not listed here from its operators' workloads.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,23 +11,26 @@ from raglan_tune import calls
 from raglan_tune.calls import Batch, Call, call
 
 Calls = Callable[[Batch], list[Call]]
+# The lengths (a file of bench/data/, or one length for all), the number of sequences (0 for the whole file),
+# and the width.
+BatchSize = tuple[str | int, int, int]
 
 
 @dataclass(frozen=True)
 class Suite:
     timed: Calls
-    # The built-in batches: a file of bench/lengths/, how many sequences, and the width.
-    batches: list[tuple[str, int, int]]
-    # With the timed calls, these must reach every kernel that the schedule serves.
+    # The batches that are timed unless the user gives others.
+    batches: list[BatchSize]
+    # These calls are only checked. With the timed ones, they must reach every kernel that uses the schedule.
     checked: Calls = lambda batch: []
-    # The widths that reach it, for float32.
+    # The widths at which a float32 call uses this schedule.
     widths: range = range(1, 1 << 16)
-    # A user's batch is cut to about this much: rows times the width, to the power of `order`.
+    # A batch is cut short so that rows * width**order is at most about this.
     most_work: int = 1 << 24
     order: int = 1
-    # Operators that it serves beside those that are timed.
+    # The operators that use the schedule, other than those that are timed.
     serves: str = ""
-    # What its kernels take, if that is not the dtype of the call.
+    # The dtype of its kernels, if that is not the dtype of the call.
     kernel_dtype: str = ""
 
 
@@ -46,11 +53,7 @@ def light(batch: Batch) -> list[Call]:
 def other_elementwise(batch: Batch) -> list[Call]:
     return [
         *binaries(batch, "sub mul max min div floordiv mod pow"),
-        *unaries(batch, "relu leaky_relu gelu abs sigmoid tanh exp log sqrt"),
-        calls.unary(batch, "gelu", approximate="tanh"),
-        calls.unary(batch, "arg_max", axis=1),
         calls.unary(batch, "scale", scale=3, bias=1),
-        calls.unary(batch, "clip_by_norm", max_norm=1),
         *(
             calls.unary(batch, "cast", dtype=dtype)
             for dtype in ["float16", "bfloat16", "float64", "int32", "uint8"]
@@ -89,7 +92,7 @@ def attention(batch: Batch) -> list[Call]:
     return [call("sequence_attention", {"q": x, "k": x, "v": x}, causal=causal) for causal in (False, True)]
 
 
-def products(batch: Batch) -> list[Call]:
+def gemms(batch: Batch) -> list[Call]:
     """A layer's width is often four times that of its input, or a quarter."""
     width = 4 * batch.width if batch.width <= 1024 else batch.width // 4
     rows = min(batch.rows, max(1, (1 << 27) // (batch.width * width)))
@@ -99,7 +102,7 @@ def products(batch: Batch) -> list[Call]:
     ]
 
 
-def other_products(batch: Batch) -> list[Call]:
+def other_gemms(batch: Batch) -> list[Call]:
     y = batch.dense(2, 35, batch.width)
     return [
         *(
@@ -107,7 +110,7 @@ def other_products(batch: Batch) -> list[Call]:
             for rows in range(1, 14)
         ),
         call("matmul", {"x": batch.dense(2, batch.rows, batch.width), "y": y}, transpose_y=True),
-        calls.convolution(batch, "sequence_conv"),
+        calls.sequence_conv(batch),
         *cells(batch),
     ]
 
@@ -140,11 +143,11 @@ def reorder(batch: Batch) -> list[Call]:
     return [calls.by_rank(batch, "reorder_lod_tensor_by_rank")]
 
 
-def spreads(batch: Batch) -> list[Call]:
+def sequence_maps(batch: Batch) -> list[Call]:
     return [call("sequence_reverse", {"x": batch.x}), calls.expand(batch)]
 
 
-def other_spreads(batch: Batch) -> list[Call]:
+def other_sequence_maps(batch: Batch) -> list[Call]:
     windows = call("sequence_enumerate", {"x": calls.ids_below(batch, 99, "int32")}, win_size=batch.width)
     return [calls.mask(batch), windows]
 
@@ -159,7 +162,7 @@ def other_gathers(batch: Batch) -> list[Call]:
     ]
 
 
-def sentences(*sizes: tuple[int, int]) -> list[tuple[str, int, int]]:
+def sentences(*sizes: tuple[int, int]) -> list[BatchSize]:
     return [("sentences", count, width) for count, width in sizes]
 
 
@@ -225,14 +228,11 @@ SUITES = {
         kernel_dtype="int64",
     ),
     "ids/sums": Suite(lambda batch: [calls.scatter(batch)], sentences((2519, 16), (1024, 1000))),
-    "row_conv/any": Suite(
-        lambda batch: [calls.convolution(batch, "row_conv")], sentences((256, 50), (64, 256), (64, 1024))
-    ),
     "norm/any": Suite(lambda batch: unaries(batch, "layer_norm l2_normalize"), DENSE),
     "gemm/any": Suite(
-        products,
+        gemms,
         sentences((16, 256), (8, 384), (8, 1536)),
-        other_products,
+        other_gemms,
         serves="matmul sequence_conv lstm gru rnn dynamic_lstm dynamic_gru",
     ),
     "projection/any": Suite(
@@ -251,9 +251,9 @@ SUITES = {
     "row_moves/steps": Suite(steps, MOVED),
     "row_moves/runs": Suite(reorder, [*MOVED, ("graph", GRAPH, 4)], serves=IN_RUNS),
     "row_moves/sequences": Suite(
-        spreads,
+        sequence_maps,
         [*MOVED, ("sentences", 2519, 1)],
-        other_spreads,
+        other_sequence_maps,
         serves="sequence_expand sequence_positions sequence_enumerate",
     ),
     "segment_reduce/column": Suite(
@@ -295,7 +295,7 @@ SUITES = {
         widths=range(1, 4096),
         order=2,
     ),
-    # A GPU has fewer schedules than these.
+    # On a GPU, each of these families has one schedule for all shapes.
     "elementwise/any": Suite(light, DENSE, other_elementwise),
     "ids/any": Suite(
         lambda batch: [calls.erase(batch), calls.scatter(batch)],
@@ -305,7 +305,12 @@ SUITES = {
     "row_moves/any": Suite(
         lambda batch: [calls.lookup(batch, "int64"), *reorder(batch)],
         MOVED,
-        lambda batch: [*steps(batch), *spreads(batch), *other_spreads(batch), *other_gathers(batch)],
+        lambda batch: [
+            *steps(batch),
+            *sequence_maps(batch),
+            *other_sequence_maps(batch),
+            *other_gathers(batch),
+        ],
         serves="lod_tensor_to_array array_to_lod_tensor gather sequence_reverse sequence_expand_as "
         + IN_RUNS,
     ),

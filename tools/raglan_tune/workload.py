@@ -11,13 +11,13 @@ from raglan_tune.suites import Calls, Suite
 # Empty sequences, and ones that end at and beside the edges of windows and blocks.
 AWKWARD_LENGTHS = [(0, 1, 0, 0, 7, 8, 9, 33, 2, 0), (0, 0), (1,), (257, 0, 600, 3)]
 AWKWARD_WIDTHS = [1, 2, 3, 4, 7, 8, 16, 17, 31, 32, 33, 64, 77, 129, 384, 515]
-# There is no file of these.
+# The lengths of long texts. They have no file in bench/data/.
 DOCUMENTS = list(range(300, 4000, 37))
 
 
 @dataclass(frozen=True)
 class Wishes:
-    """Whatever is left out is as the suite has it."""
+    """What the user asks for. The suite's own values apply to whatever is left out."""
 
     dtype: str = "float32"
     widths: tuple[int, ...] = ()
@@ -38,7 +38,7 @@ def labelled(make: Calls, batch: Batch) -> list[Call]:
 
 
 def halves_of(lengths: list[int]) -> list[list[int]]:
-    """Both have rows. Whatever order the file is in, they are alike."""
+    """Splits the lengths into two halves with the same distribution, whatever their order. Both have rows."""
     filled = sorted(filter(None, lengths))
     if len(filled) == 1:
         filled.append(filled[0] + 1)
@@ -62,11 +62,17 @@ def drawn(lengths: list[int], count: int, most_rows: int) -> tuple[int, ...]:
     return tuple(batch) if rows else (*batch[1:], min(max(lengths), most_rows))
 
 
+def lengths_named(name: str | int, folder: Path) -> list[int]:
+    if isinstance(name, int):
+        return [name]
+    return DOCUMENTS if name == "documents" else read_lengths(folder / f"{name}.txt")
+
+
 def workload_of(suite: Suite, wishes: Wishes, lengths_folder: Path) -> Workload:
-    """It has no timed calls if none of the widths reaches the schedule."""
+    """The result has no timed calls if none of the widths uses the schedule."""
     batches = suite.batches
     if wishes.widths:
-        # Each is like the built-in batch of the nearest width.
+        # Each width takes its lengths from the built-in batch with the nearest width.
         nearest = {width: min(batches, key=lambda batch: abs(batch[2] - width)) for width in wishes.widths}
         batches = [
             (name, count, width) for width, (name, count, _) in nearest.items() if width in suite.widths
@@ -78,12 +84,12 @@ def workload_of(suite: Suite, wishes: Wishes, lengths_folder: Path) -> Workload:
 
     timed: list[list[Call]] = [[], []]
     for name, count, width in batches:
-        lengths = list(wishes.lengths) or (
-            DOCUMENTS if name == "documents" else read_lengths(lengths_folder / f"{name}.txt")
-        )
+        lengths = list(wishes.lengths) or lengths_named(name, lengths_folder)
         for calls, half in zip(timed, halves_of(lengths), strict=True):
             batch = drawn(
-                half, min(wishes.sequences or count, 1 << 17), max(1, suite.most_work // width**suite.order)
+                half,
+                min(wishes.sequences or count or len(lengths), 1 << 17),
+                max(1, suite.most_work // width**suite.order),
             )
             calls += labelled(suite.timed, Batch(batch, width, wishes.dtype))
 

@@ -28,4 +28,4 @@ file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/tune/build.json" INPUT "${CMAKE_CURR
 configure_file(raglan-tune.in "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/raglan-tune" @ONLY)
 
 add_custom_target(raglan_tune)
-add_dependencies(raglan_tune raglan_trial raglan_candidate)
+add_dependencies(raglan_tune raglan_trial raglan_candidate describe_workloads)

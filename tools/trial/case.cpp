@@ -46,6 +46,10 @@ registry::Call call_of(const Json& json, registry::Form form, const Context& con
 
 registry::Value value_of(const Json& json, const Context& context) {
   if (json.contains("op")) return call_of(json, registry::Form::allocate, context).outputs.at("out");
+  if (json.contains("values")) {
+    const auto values = json["values"].get<Integers>();
+    return *Tensor::from_values(std::span(values), {std::ssize(values)}, context);
+  }
   if (!json.is_array()) return *random_tensor(json).to_device(context);
   TensorList list;
   for (const Json& item : json) list.push_back(std::get<Tensor>(value_of(item, context)));

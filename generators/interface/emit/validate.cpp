@@ -44,6 +44,8 @@ void validate(const Op& op) {
           "is derived, so has one required output");
   require(op.form != Form::elementwise || suits_elementwise_form(op),
           "needs host code, unless it has one input, required outputs and up to three `element` attributes");
+  require(op.traits.reduces || op.formula.find("\\sum") == std::string::npos,
+          "has a sum in its formula, so needs the trait `reduces`");
   for (const Input& input : op.inputs) {
     require(input.same_dtype_as.empty() || is_input(input.same_dtype_as),
             input.name + ": `same_dtype_as` names no input");

@@ -1,4 +1,4 @@
-// Kernels take these by number, so the shorter list is the start of the longer.
+// Kernels take an activation by its number, so the shorter list must be a prefix of the longer one.
 #pragma once
 
 #include "generators/interface/schema/op.h"

@@ -5,7 +5,7 @@
 
 namespace raglan::decl {
 
-/// Values on the host, of shape [n] or [n, 1].
+/// An input on the host, of shape [n] or [n, 1].
 inline Input host_column(const std::string& name, const std::string& doc, const DTypes& dtypes = integers) {
   return {.name = name,
           .dtypes = dtypes,
@@ -15,7 +15,7 @@ inline Input host_column(const std::string& name, const std::string& doc, const 
           .doc = doc};
 }
 
-/// A tensor that is there for its LoD.
+/// An input of which only the LoD is read.
 inline Input lod_of(const std::string& name, const std::string& doc) {
   return {.name = name,
           .ranks = {.min = 1},

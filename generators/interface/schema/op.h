@@ -1,6 +1,7 @@
-// What can be said about an operator. Only build tools compile this: the emitter writes the typed functions,
-// the argument checks, the registry and the help from it, docgen writes the pages, and generators read the
-// dtypes to build.
+// The schema of an operator's declaration. Only build tools and tests compile it. The emitter writes the
+// typed functions, the argument checks, the registry and the help from it, docgen writes the pages,
+// generators read the dtypes to build, and the tests, the benchmarks and the tuner read the traits, the
+// sample and the workloads.
 //
 // In prose and in formulas, backticks mark code, and each name between them must exist.
 //
@@ -21,6 +22,8 @@
 
 #include "generators/interface/schema/dtypes.h"
 #include "generators/interface/schema/page.h"
+#include "generators/interface/schema/traits.h"
+#include "generators/interface/schema/workload.h"
 
 namespace raglan::decl {
 
@@ -28,15 +31,15 @@ enum class Kind { tensor, tensor_list, rank_table };
 
 /// How the operator's host code sees a tensor.
 enum class Layout {
-  rows,     ///< Contiguous, copied if need be, with at most 2^31 - 1 rows of as many elements.
+  rows,     ///< Contiguous, copied if need be. It has up to 2^31 - 1 rows of up to 2^31 - 1 elements.
   strided,  ///< As the caller gave it, of any size.
 };
 
 /// Where a tensor's elements are, when the call runs on a GPU.
 enum class Place {
   device,
-  host,      ///< They decide a shape or a LoD, so the plan reads them.
-  anywhere,  ///< The operator reads only its LoD, or checks for itself.
+  host,      ///< The elements decide a shape or a LoD, so the plan reads them on the host.
+  anywhere,  ///< The operator reads only the LoD, or checks the device itself.
 };
 
 struct Ranks {
@@ -53,7 +56,7 @@ struct Condition {
 struct Input {
   std::string name;
   Kind kind = Kind::tensor;
-  bool optional = false;  ///< Then it is a field of the options.
+  bool optional = false;  ///< An optional input is a field of the options.
   DTypes dtypes = any_dtype;
   std::optional<Condition> any_dtype_when{};
   std::string same_dtype_as{};
@@ -83,14 +86,14 @@ enum class AttrType {
   named_tensors,
 };
 
-/// What a real option of an initializer may be. All but the first are finite.
+/// The values that a real option of an initializer may take. Every range but `any` is finite.
 enum class Range { any, finite, non_negative, positive };
 
 /// How an `element` attribute becomes a value of its dtype. Integer dtypes must always hold it exactly.
 enum class Conversion {
   stored,   ///< Rounded to the dtype; refused if that makes it infinite.
   bound,    ///< Rounded to the dtype, perhaps to infinity.
-  operand,  ///< Rounded to the type that the dtype is computed in; refused likewise.
+  operand,  ///< Rounded to the type that the dtype is computed in; refused if that makes it infinite.
 };
 
 /// The values of a C++ enum, which operators may share.
@@ -110,7 +113,7 @@ struct Choices {
     return static_cast<int>(found - values.begin());
   }
 
-  /// The values, each as its own alias, and then the aliases.
+  /// Every accepted spelling: first the values themselves, and then the aliases.
   [[nodiscard]] std::vector<Alias> spellings() const {
     std::vector<Alias> all(values.size());
     std::ranges::transform(values, all.begin(), [](const std::string& value) { return Alias{value, value}; });
@@ -125,7 +128,7 @@ struct Attr {
   std::string name;
   AttrType type;
   const Choices* choices = nullptr;
-  std::string dtype_of{};  ///< For an `element`: the input, or the dtype attribute, that it takes after.
+  std::string dtype_of{};  ///< For an `element`: the input or the dtype attribute that gives its dtype.
   Conversion conversion = Conversion::stored;
   std::optional<std::int64_t> minimum{};
   Range range = Range::any;
@@ -139,17 +142,25 @@ struct Attr {
 
 enum class LodRule {
   none,
-  kept,          ///< That of the input.
-  kept_if,       ///< That of one of the inputs if `text` holds, else none.
-  outer_levels,  ///< That of the input, less its last level.
-  rebuilt,       ///< As deep as the input's. `text` says what it holds.
-  other,         ///< As `text` says.
+  kept,          ///< The output has the LoD of the input.
+  kept_if,       ///< It has the LoD of one of the inputs if `text` holds, and otherwise none.
+  outer_levels,  ///< It has the LoD of the input, without the last level.
+  rebuilt,       ///< Its LoD has as many levels as the input's. `text` says what they hold.
+  other,         ///< `text` describes its LoD.
 };
 
 struct OutputLod {
   LodRule rule = LodRule::none;
   std::vector<std::string> of{"x"};
   std::string text{};
+};
+
+/// What the elements of an output mean.
+enum class Holds {
+  values,
+  axis_positions,  ///< Positions along the reduced axis. A tie gives the first.
+  row_positions,   ///< Row numbers, counted from the first row of the batch. A tie gives the first.
+  final_states,    ///< The last state of each sequence. The sequences run along axis 1.
 };
 
 /// The contract tests check the host code's plan against the dtype, shape and LoD here.
@@ -164,7 +175,8 @@ struct Output {
   OutputLod lod{};
   Layout layout = Layout::rows;
   Place place = Place::device;
-  std::vector<std::string> in_place_of{};  ///< The inputs that it may be exactly.
+  Holds holds = Holds::values;
+  std::vector<std::string> in_place_of{};  ///< The inputs that it may overwrite in place.
   bool optional = false;                   ///< It is made only on request. These come after the others.
   std::optional<Condition> only_when{};    ///< For an optional one: the request is refused unless this holds.
   int since = 0;
@@ -191,6 +203,9 @@ struct Op {
   std::vector<Input> inputs{};
   std::vector<Attr> attrs{};
   std::vector<Output> outputs{};
+  Traits traits{};
+  void (*sample)(Sample&) = nullptr;  ///< How a valid call differs from the default one. See sample.h.
+  Workloads workloads{};
   Page page{};
 };
 
@@ -201,9 +216,9 @@ struct Initializer {
   std::string summary;
   std::string formula{};
   std::string rule;
-  Ranks ranks{};  ///< Of the shapes that it fills.
+  Ranks ranks{};  ///< The ranks of the shapes that it can fill.
   bool floats_only = true;
-  bool reads_name = false;  ///< It comes ahead of the suffix rule.
+  bool reads_name = false;  ///< It reads the parameter's name before the suffix rule is applied.
   std::vector<Attr> options{};
   Page page{};
 };
@@ -213,9 +228,10 @@ struct OpFile {
   std::string family;
   std::string name;
   std::vector<const Op*> ops;
+  std::vector<std::string> kernels{};  ///< The kernels that its generator defines, and those after USES.
 };
 
-/// Every unit that the build lists.
+/// Every file that generators/ops/CMakeLists.txt lists.
 std::vector<OpFile> catalog();
 
 }  // namespace raglan::decl

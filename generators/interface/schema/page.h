@@ -13,13 +13,13 @@ struct Example {
   std::string note{};
 };
 
-/// How the pictures of the examples join the rows of the input to those of the output.
+/// How an example's picture connects the rows of the input to those of the output.
 enum class Picture {
   none,
-  moved,      ///< By value, so the input's elements must all differ.
-  reduced,    ///< Each sequence to one row.
-  mapped,     ///< Each row to the row of the same number.
-  collapsed,  ///< Each run of equal rows to the next row of that value, if there is one.
+  moved,      ///< Rows with equal values are connected, so the input's elements must all differ.
+  reduced,    ///< Each sequence is connected to one row.
+  mapped,     ///< Each row is connected to the row with the same number.
+  collapsed,  ///< Each run of equal rows is connected to the next row with that value, if there is one.
 };
 
 /// The counterpart in another library, if it has one.
@@ -30,13 +30,13 @@ struct Peer {
 
 struct Page {
   Picture picture = Picture::none;
-  std::vector<std::string> drawn_from{}, drawn_to{};  ///< If not the first input and the first output.
+  std::vector<std::string> drawn_from{}, drawn_to{};  ///< By default, the first input and output.
   bool rounded = false;       ///< Instruction sets differ in the last bits, so results show four digits.
-  bool made_on_host = false;  ///< A GPU gets a copy.
+  bool made_on_host = false;  ///< The result is computed on the host, and copied to a GPU.
   std::string prepared_as{};  ///< The layer that packs its weights once, if there is one.
   std::vector<Example> examples{};
   std::vector<Example> edge_cases{};
-  std::vector<Example> refusals{};  ///< Those that follow from the declared limits are added.
+  std::vector<Example> refusals{};  ///< docgen adds those that follow from the declared limits.
   Peer paddle{}, mxnet{}, pytorch{}, onnx{};
 };
 

@@ -4,16 +4,22 @@
 
 namespace raglan::decl {
 
+inline Workload self_attention(const Batch& batch, std::int64_t heads, std::int64_t head_size) {
+  const Integers shape{batch_rows, heads, head_size};
+  return {.batch = batch, .shapes = {{"q", shape}, {"k", shape}, {"v", shape}}};
+}
+
 inline const Op sequence_attention{
     .name = "sequence_attention",
     .summary = "Scaled dot-product attention within each sequence.",
     .formula =
         R"(`out`_{i} = \sum_{j} \text{softmax}_{j}(`scale` \cdot `q`_{i} \cdot `k`_{j}) \cdot `v`_{j})",
     .rule =
-        "That holds for each head, and j runs over the keys that query i sees: those of its sequence. With "
-        "`causal` the last query sees all of them, and each earlier query one fewer. A query that sees none "
-        "gives zeros, and a key that is not seen has no effect, even as NaN. If there are fewer key heads, "
-        "neighbouring heads share one. No matrix of scores is made, so memory is linear in the lengths.",
+        "The formula holds for each head, and j runs over the keys that query i sees, which are those of its "
+        "own sequence. With `causal` the last query sees all of those keys, and each earlier query sees one "
+        "fewer. A query that sees no key gives zeros, and a key that is not seen has no effect, even if it "
+        "is NaN. If there are fewer key heads than query heads, neighbouring query heads share a key head. "
+        "The matrix of scores is never stored, so memory is linear in the lengths.",
     .inputs = {{.name = "q",
                 .dtypes = {DType::float32},
                 .ranks = {3, 3},
@@ -23,23 +29,36 @@ inline const Op sequence_attention{
                 .same_dtype_as = "q",
                 .ranks = {3, 3},
                 .needs_lod = true,
-                .doc = "The keys, as [key rows, key heads, d], in as many sequences as `q`. The key heads "
-                       "divide the heads."},
+                .doc = "The keys, as [key rows, key heads, d], in as many sequences as `q`. The number of "
+                       "key heads must divide the number of query heads."},
                {.name = "v",
                 .same_dtype_as = "q",
                 .ranks = {3, 3},
                 .needs_lod = true,
                 .doc = "The values, as [key rows, key heads, width], in the sequences of `k`."}},
-    .attrs =
-        {{.name = "scale", .type = AttrType::real, .optional = true, .doc = "Left out, it is 1 / sqrt(d)."},
-         {.name = "causal",
-          .type = AttrType::boolean,
-          .default_value = "false",
-          .doc = "Whether to hide later keys."}},
+    .attrs = {{.name = "scale",
+               .type = AttrType::real,
+               .optional = true,
+               .doc = "The factor on the scores. If it is left out, it is 1 / sqrt(d)."},
+              {.name = "causal",
+               .type = AttrType::boolean,
+               .default_value = "false",
+               .doc = "Whether to hide later keys."}},
     .outputs = {{.dtype_of = "q",
                  .ranks = {3, 3},
                  .lod = {LodRule::kept, {"q"}},
-                 .doc = "Of shape [rows, heads, width]."}},
+                 .doc = "The weighted values, as [rows, heads, width]."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          s.ragged("q", {2, s.width});
+          s.ragged("k", {1, s.width});
+          s.ragged("v", {1, s.height});
+        },
+    .workloads = with_each("causal", {0, 1},
+                           {self_attention(sentences(32), 12, 32), self_attention(paragraphs(32), 12, 64),
+                            self_attention(rows(2048), 1, 64)}) +
+                 Workloads{self_attention(sentences(32), 3, 50)},
     .page = {
         .picture = Picture::mapped,
         .rounded = true,
@@ -49,7 +68,7 @@ inline const Op sequence_attention{
              {"Two new queries, and a longer past",
               "past = float32([[[3]], [[6]], [[9]]], lod=[[0, 3]]); sequence_attention(float32([[[0]], "
               "[[0]]], lod=[[0, 2]]), past, past, causal=true)",
-              "The ends line up."}},
+              "The last query lines up with the last key."}},
         .edge_cases =
             {{"A sequence with no keys",
               "x = float32([[[5]]], lod=[[0, 0, 1]]); sequence_attention(float32([[[1]], [[1]]], lod=[[0, 1, "

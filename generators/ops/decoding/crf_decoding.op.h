@@ -8,9 +8,10 @@ inline const Op crf_decoding{
     .name = "crf_decoding",
     .summary = "Finds the best path of tags through each sequence, by the Viterbi algorithm.",
     .rule =
-        "A path's score is the sum of its tags' scores in `x`, and of its start, its steps and its end in "
-        "`transition`. On a tie the lowest tag wins, for the last row and for each step back. A score of "
-        "-inf forbids a path, and NaN counts as -inf. With no tags, `out` is -1.",
+        "A path's score is the sum of its tags' scores in `x`, plus the scores in `transition` for its first "
+        "tag, each step and its last tag. On a tie the lowest tag wins, both at the last row and at each "
+        "step of the backtrace. A score of -inf forbids a path, and NaN counts as -inf. With no tags, `out` "
+        "is -1.",
     .inputs = {{.name = "x",
                 .dtypes = floats,
                 .ranks = {2, 2},
@@ -19,18 +20,26 @@ inline const Op crf_decoding{
                {.name = "transition",
                 .same_dtype_as = "x",
                 .ranks = {2, 2},
-                .doc = "Has a column for each tag. Row 0 scores the first tag, row 1 the last, and row 2 + a "
-                       "a step from tag a."},
+                .doc = "The transition scores, with a column for each tag. Row 0 scores the first tag of a "
+                       "path, row 1 scores its last tag, and row 2 + a scores a step from tag a."},
                {.name = "label",
                 .optional = true,
                 .dtypes = integers,
                 .ranks = {1, 2},
-                .doc = "A column with a tag for each row. Then `out` is 1 where the path has that tag, and "
-                       "otherwise 0."}},
+                .doc = "A column with a tag for each row. If it is given, `out` is 1 where the path has that "
+                       "tag, and otherwise 0."}},
     .outputs = {{.dtype = DType::int64,
                  .ranks = {2, 2},
                  .lod = {LodRule::kept},
                  .doc = "The tag of each row, in the shape [n, 1]."}},
+    .sample =
+        [](Sample& s) {
+          const std::int64_t tags = s.height;
+          s.ragged("x", {tags});
+          s.fixed("transition", {tags + 2, tags});
+          if (tags > 0) s.indices("label", tags);
+        },
+    .workloads = at_widths(sentences(256), {5, 17, 45, 128}) + at_widths(sentences(1), {17}),
     .page = {
         .picture = Picture::mapped,
         .examples = {{"A change of tag is costly",

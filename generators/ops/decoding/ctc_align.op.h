@@ -8,9 +8,9 @@ inline const Op ctc_align{
     .name = "ctc_align",
     .summary = "Turns the best id at each frame into the labels of a CTC model.",
     .rule =
-        "Within each sequence, runs of one id collapse, and then the blanks go. So a blank keeps a double "
-        "letter apart. `arg_max` gives the ids. The size of `out` depends on them, so on a GPU the call "
-        "waits.",
+        "Within each sequence, each run of equal ids is merged into one, and then the blanks are removed. A "
+        "blank therefore separates a double letter. Use `arg_max` to get the ids from the scores. The size "
+        "of `out` depends on the ids, so on a GPU the call waits for them.",
     .form = Form::data_dependent,
     .inputs = {column_of_ids("x")},
     .attrs = {{.name = "blank",
@@ -20,10 +20,13 @@ inline const Op ctc_align{
               {.name = "merge_repeated",
                .type = AttrType::boolean,
                .default_value = "true",
-               .doc = "Whether runs collapse."}},
+               .doc = "Whether each run of equal ids is merged into one."}},
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "counting the labels"},
                  .doc = "The labels."}},
+    .traits = {.integers_are_values = true},
+    .workloads = {{.batch = sentences(), .width = 1, .vocabulary = 4},
+                  {.batch = graph(), .width = 1, .vocabulary = 4}},
     .page = {
         .picture = Picture::collapsed,
         .examples = {{"Two utterances", "ctc_align(sequences([1, 1, 0, 1, 2], [2, 2, 0], dtype=int64))"}},

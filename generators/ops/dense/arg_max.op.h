@@ -13,6 +13,6 @@ inline const Op arg_max =
                            .mxnet = {"argmax", "It gives floats."},
                            .pytorch = {"torch.argmax", "It refuses a dimension of size 0."},
                            .onnx = {"ArgMax"}}},
-                 DType::int64);
+                 Holds::axis_positions);
 
 }  // namespace raglan::decl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/dense/workloads.h"
 
 namespace raglan::decl {
 
@@ -8,13 +9,16 @@ inline const Op concat{
     .name = "concat",
     .summary = "Joins tensors along one dimension.",
     .rule =
-        "Along dimension 0 it joins batches: either none has a LoD, or all have as many levels, and their "
-        "sequences follow one another. Along another, those that have a LoD must have the same one.",
-    .inputs = {{.name = "xs",
-                .kind = Kind::tensor_list,
-                .ranks = {.min = 1},
-                .layout = Layout::strided,
-                .doc = "One or more, alike in dtype and in every other dimension."}},
+        "Along dimension 0 it joins batches, so their sequences follow one another. Either no tensor has a "
+        "LoD, or all have the same number of levels. Along any other dimension, the tensors that have a LoD "
+        "must have the same one.",
+    .inputs =
+        {{.name = "xs",
+          .kind = Kind::tensor_list,
+          .ranks = {.min = 1},
+          .layout = Layout::strided,
+          .doc =
+              "One or more tensors, with the same dtype and the same size in every dimension but `axis`."}},
     .attrs = {{.name = "axis",
                .type = AttrType::integer,
                .default_value = "0",
@@ -26,6 +30,8 @@ inline const Op concat{
                          .text = "the joined one along dimension 0, and otherwise the shared one"},
                  .layout = Layout::strided,
                  .doc = "The tensors, side by side."}},
+    .traits = {.mixes_sequences = true},
+    .workloads = along_middle_axis("xs"),
     .page = {.picture = Picture::moved,
              .examples = {{"Batches", "concat([sequences([1, 2], [3]), sequences([4, 5])])"},
                           {"Features",

@@ -1,20 +1,31 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/dense/workloads.h"
 
 namespace raglan::decl {
+
+/// Each takes as many entries as the axis has.
+inline Workloads gather_workloads() {
+  Workloads workloads = along_middle_axis("x");
+  for (Workload& workload : workloads) {
+    workload.vocabulary = workload.shapes.at("x")[1];
+    workload.shapes["index"] = {workload.vocabulary};
+  }
+  return workloads;
+}
 
 inline const Op gather{
     .name = "gather",
     .summary = "Takes entries along one dimension.",
     .rule =
-        "Entry i of `out` along `axis` is the entry of `x` that `index` holds at i. One that is negative or "
-        "too large is refused.",
+        "Entry i of `out` along `axis` is the entry of `x` that `index` holds at i. An index that is "
+        "negative or too large is refused.",
     .inputs = {{.name = "x", .ranks = {.min = 1}, .doc = "The tensor to take from."},
                {.name = "index",
                 .dtypes = integers,
                 .ranks = {1, 1},
-                .doc = "The entries, in any order and perhaps repeated."}},
+                .doc = "The indices of the entries to take. They may come in any order, and may repeat."}},
     .attrs = {{.name = "axis",
                .type = AttrType::integer,
                .default_value = "0",
@@ -22,7 +33,14 @@ inline const Op gather{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::other,
                          .text = "that of `index` along dimension 0, and otherwise that of `x`"},
-                 .doc = "Has the size of `index` along `axis`."}},
+                 .doc = "The entries. Its size along `axis` is the size of `index`."}},
+    .sample =
+        [](Sample& s) {
+          s.fixed("x",
+                  s.number("axis") == 0 ? Integers{s.table_rows, s.width} : Integers{s.width, s.table_rows});
+          s.indices("index", s.table_rows);
+        },
+    .workloads = gather_workloads(),
     .page = {.picture = Picture::moved,
              .examples = {{"The neighbours of each node",
                            "gather([[1, 2], [3, 4], [5, 6]], sequences([1, 2], [0], [], dtype=int64))"},

@@ -7,7 +7,7 @@ namespace raglan::decl {
 inline const Op reduce_max =
     reduction_op({.name = "reduce_max",
                   .summary = "Takes the largest element along one dimension.",
-                  .rule = "It is NaN if there is one, and the maximum of nothing is -inf.",
+                  .rule = "The result is NaN if any element is NaN. The maximum of no elements is -inf.",
                   .page = {.paddle = {"reduce_max", "It takes several axes."},
                            .mxnet = {"max", "It takes several axes."},
                            .pytorch = {"torch.amax", "It takes several axes."},

@@ -4,13 +4,14 @@
 
 namespace raglan::decl {
 
-inline const Op reduce_mean = reduction_op(
-    {.name = "reduce_mean",
-     .summary = "Averages along one dimension.",
-     .rule = "The mean of nothing is NaN. As in `sequence_pool`, the error does not grow with the size.",
-     .page = {.paddle = {"reduce_mean", "It takes several axes."},
-              .mxnet = {"mean", "It takes several axes."},
-              .pytorch = {"torch.mean", "It takes several axes."},
-              .onnx = {"ReduceMean", "It takes several axes."}}});
+inline const Op reduce_mean =
+    reduction_op({.name = "reduce_mean",
+                  .summary = "Averages along one dimension.",
+                  .rule = "The mean of no elements is NaN. As in `sequence_pool`, the rounding error does "
+                          "not grow with the number of elements.",
+                  .page = {.paddle = {"reduce_mean", "It takes several axes."},
+                           .mxnet = {"mean", "It takes several axes."},
+                           .pytorch = {"torch.mean", "It takes several axes."},
+                           .onnx = {"ReduceMean", "It takes several axes."}}});
 
 }  // namespace raglan::decl

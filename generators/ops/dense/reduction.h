@@ -1,12 +1,13 @@
 // What the declarations of reductions along a dimension have in common.
 #pragma once
 
-#include "generators/interface/schema/op.h"
+#include "generators/ops/dense/workloads.h"
 
 namespace raglan::decl {
 
-/// Completes `op`, which has its prose and its peers.
-inline Op reduction_op(Op op, std::optional<DType> dtype = {}) {
+/// Adds the arguments, the workloads and the examples to `op`, which gives its own prose and peers.
+inline Op reduction_op(Op op, Holds holds = Holds::values) {
+  const bool gives_values = holds == Holds::values;
   op.inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 1}, .doc = "The tensor to reduce."}};
   op.attrs = {{.name = "axis",
                .type = AttrType::integer,
@@ -14,10 +15,13 @@ inline Op reduction_op(Op op, std::optional<DType> dtype = {}) {
               {.name = "keep_dim",
                .type = AttrType::boolean,
                .default_value = "false",
-               .doc = "Whether that dimension stays, with the size 1."}};
-  op.outputs = {{.dtype = dtype,
+               .doc = "Whether `out` keeps the reduced dimension, with a size of 1."}};
+  op.outputs = {{.dtype = gives_values ? std::nullopt : std::optional(DType::int64),
                  .lod = {.rule = LodRule::kept_if, .text = "`axis` is not dimension 0"},
-                 .doc = "One result for each line along `axis`."}};
+                 .holds = holds,
+                 .doc = "One result for each slice along `axis`."}};
+  op.traits.reduces = gives_values;
+  op.workloads = along_middle_axis("x");
 
   const auto call = [&](const std::string& arguments) { return op.name + "(" + arguments + ")"; };
   op.page.picture = Picture::mapped;

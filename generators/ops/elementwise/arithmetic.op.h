@@ -4,12 +4,23 @@
 
 namespace raglan::decl {
 
+inline Workloads broadcast_workloads() {
+  const auto operands = [](const Integers& x, const Integers& y, int axis) {
+    return Workload{.attrs = {{"axis", axis}}, .shapes = {{"x", x}, {"y", y}}};
+  };
+  return {operands({64, 128, 32}, {128}, 1), operands({4096, 384}, {384}, 1),
+          operands({16384, 64}, {64}, 1),    operands({65536, 16}, {16}, 1),
+          operands({65536, 3}, {3}, 1),      operands({65536, 3}, {65536}, 0),
+          operands({16, 64, 7, 7}, {64}, 1), operands({2048, 2048}, {2048, 2048}, 0)};
+}
+
 inline const Op elementwise_add =
     binary_op("[[1, 2], [3, 4]], [10, 20]",
               {.name = "elementwise_add",
                .summary = "Adds two tensors, with broadcasting.",
                .formula = "`out` = `x` + `y`",
                .rule = "Integers wrap.",
+               .workloads = broadcast_workloads(),
                .page = {.edge_cases = {{"Overflow", "elementwise_add(int32([2147483647]), int32(1))"}},
                         .paddle = {"elementwise_add", "It never takes the LoD of `y`."},
                         .mxnet = {"broadcast_add"},
@@ -21,7 +32,7 @@ inline const Op elementwise_sub =
               {.name = "elementwise_sub",
                .summary = "Subtracts one tensor from another, with broadcasting.",
                .formula = "`out` = `x` - `y`",
-               .rule = "The order holds whichever has the higher rank. Integers wrap.",
+               .rule = "`y` is subtracted from `x` even if `y` has the higher rank. Integers wrap.",
                .page = {.edge_cases = {{"`y` has the higher rank", "elementwise_sub(10, [1, 2])"}},
                         .paddle = {"elementwise_sub", "It never takes the LoD of `y`."},
                         .mxnet = {"broadcast_sub"},
@@ -34,6 +45,7 @@ inline const Op elementwise_mul =
                .summary = "Multiplies two tensors, with broadcasting.",
                .formula = R"(`out` = `x` \cdot `y`)",
                .rule = "Integers wrap.",
+               .workloads = broadcast_workloads(),
                .page = {.edge_cases = {{"Overflow", "elementwise_mul(int32([2147483647]), int32(2))"}},
                         .paddle = {"elementwise_mul", "It never takes the LoD of `y`."},
                         .mxnet = {"broadcast_mul"},
@@ -45,7 +57,7 @@ inline const Op elementwise_max =
               {.name = "elementwise_max",
                .summary = "Takes the larger of two tensors, with broadcasting.",
                .formula = R"(`out` = \max(`x`, `y`))",
-               .rule = "It is NaN if either is NaN.",
+               .rule = "The result is NaN if either operand is NaN.",
                .page = {.paddle = {"elementwise_max", "It can drop a NaN."},
                         .mxnet = {"broadcast_maximum"},
                         .pytorch = {"torch.maximum", "It promotes operands of different dtypes."},
@@ -56,7 +68,7 @@ inline const Op elementwise_min =
               {.name = "elementwise_min",
                .summary = "Takes the smaller of two tensors, with broadcasting.",
                .formula = R"(`out` = \min(`x`, `y`))",
-               .rule = "It is NaN if either is NaN.",
+               .rule = "The result is NaN if either operand is NaN.",
                .page = {.paddle = {"elementwise_min", "It can drop a NaN."},
                         .mxnet = {"broadcast_minimum"},
                         .pytorch = {"torch.minimum", "It promotes operands of different dtypes."},

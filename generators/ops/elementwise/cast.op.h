@@ -8,8 +8,9 @@ inline const Op cast{
     .name = "cast",
     .summary = "Converts each element to another dtype.",
     .rule =
-        "To a float: the nearest, ties to even, with overflow to infinity. From a float to an integer: "
-        "toward zero, saturating, and NaN gives 0. Between integers: wraps. To `bool`: whether it is not 0.",
+        "A cast to a float rounds to the nearest value, with ties to even, and overflows to infinity. A cast "
+        "from a float to an integer rounds toward zero and saturates, and NaN gives 0. A cast between "
+        "integers wraps. A cast to `bool` is true for any value but 0.",
     .inputs = {elementwise_input(any_dtype)},
     .attrs = {{.name = "dtype", .type = AttrType::dtype, .doc = "The dtype of the result."}},
     .outputs = {{.dtype_of = "dtype",
@@ -19,7 +20,7 @@ inline const Op cast{
                  .doc = "The converted elements."}},
     .page = {
         .examples = {{"Floats to integers", "cast([1.9, -1.9, 300], int8)",
-                      "Fractions go toward zero, and 300 stops at the highest `int8`."}},
+                      "Fractions are rounded toward zero, and 300 saturates at the highest `int8`."}},
         .edge_cases = {{"NaN and infinities", "cast([nan, -inf, inf], int32)"},
                        {"To a narrower integer", "cast(int32([300, -1]), uint8)"},
                        {"To a narrower float", "cast([2049, 70000], float16)"},

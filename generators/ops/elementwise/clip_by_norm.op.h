@@ -14,6 +14,7 @@ inline const Op clip_by_norm{
     .inputs = {{.name = "x", .dtypes = floats, .doc = "The tensor to limit."}},
     .attrs = {{.name = "max_norm", .type = AttrType::real, .doc = "The limit, above 0."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .in_place_of = {"x"}, .doc = "The scaled tensor."}},
+    .traits = {.reduces = true, .mixes_sequences = true},
     .page = {
         .rounded = true,
         .examples = {{"A norm of 5", "clip_by_norm([3, 4], max_norm=1)"}},

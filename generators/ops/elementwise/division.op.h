@@ -10,6 +10,7 @@ inline const Op elementwise_div = binary_op(
      .summary = "Divides one tensor by another, with broadcasting.",
      .formula = R"(`out` = \frac{`x`}{`y`})",
      .rule = "Integers round toward zero, and an integer zero in `y` is refused.",
+     .traits = {.math = Math::division},
      .page = {
          .examples = {{"Integers", "elementwise_div(int32([7, -7]), int32(2))",
                        "`elementwise_floordiv` rounds down instead."}},
@@ -28,6 +29,7 @@ inline const Op elementwise_floordiv = binary_op(
      .formula = R"(`out` = \left\lfloor \frac{`x`}{`y`} \right\rfloor)",
      .rule = "This is Python's `x // y`. A float zero in `y` gives the IEEE quotient, and an integer zero is "
              "refused.",
+     .traits = {.math = Math::floor_division},
      .page = {.examples = {{"Signs", "elementwise_floordiv(int32([7, -7, 7, -7]), int32([2, 2, -2, -2]))"}},
               .edge_cases = {{"A float zero", "elementwise_floordiv([1, -1, 0], 0)"}},
               .refusals = {{"An integer zero", "elementwise_floordiv(int32(6), int32([3, 0]))"}},
@@ -41,6 +43,7 @@ inline const Op elementwise_mod = binary_op(
      .formula = R"(`out` = `x` - `y` \cdot \left\lfloor \frac{`x`}{`y`} \right\rfloor)",
      .rule = "This is Python's `x % y`, which has the sign of `y`. A float zero in `y` gives NaN, and an "
              "integer zero is refused.",
+     .traits = {.math = Math::floor_modulo},
      .page = {
          .examples = {{"Signs", "elementwise_mod(int32([7, -7, 7, -7]), int32([2, 2, -2, -2]))"}},
          .edge_cases = {{"A float zero", "elementwise_mod([1], 0)"}},

@@ -11,6 +11,7 @@ inline const Op elementwise_pow = binary_op(
      .formula = "`out` = `x`^{`y`}",
      .rule = "Floats follow C's pow. Integer powers are exact and wrap, and a negative integer in `y` is "
              "refused.",
+     .traits = {.math = Math::power},
      .page = {
          .edge_cases = {{"The power 0", "elementwise_pow([0, nan], 0)"},
                         {"A negative base", "elementwise_pow(-8, [2, 0.5])"},

@@ -14,7 +14,7 @@ inline Output like_x_in_place(const std::string& doc) {
       .shape_of = "x", .lod = {LodRule::kept}, .layout = Layout::strided, .in_place_of = {"x"}, .doc = doc};
 }
 
-/// Completes `op`, which has its prose and its own examples.
+/// Adds the arguments and the common edge cases to `op`, which gives its own prose and examples.
 inline Op unary_op(const DTypes& dtypes, Op op) {
   op.form = Form::elementwise;
   op.inputs = {elementwise_input(dtypes)};
@@ -24,11 +24,13 @@ inline Op unary_op(const DTypes& dtypes, Op op) {
   return op;
 }
 
-/// The same. `operands` are a square matrix and a vector, on which the examples show `axis`.
+/// Does the same for a binary operator. `operands` are a square matrix and a vector, for the examples of
+/// `axis`.
 inline Op binary_op(const std::string& operands, Op op) {
   op.rule +=
-      " The operands broadcast: in each dimension their sizes must be equal, or one of them 1, which "
-      "stretches. Two operands with a LoD must have the same sequences, and line up by rows.";
+      " The operands broadcast: in each dimension their sizes must be equal, or one of them must be 1 and is "
+      "repeated. If both operands have a LoD, they must have the same sequences, and they are aligned by "
+      "rows.";
   op.inputs = {{.name = "x", .dtypes = numbers, .layout = Layout::strided, .doc = "The left operand."},
                {.name = "y", .same_dtype_as = "x", .layout = Layout::strided, .doc = "The right operand."}};
   op.attrs = {{.name = "axis",
@@ -36,12 +38,14 @@ inline Op binary_op(const std::string& operands, Op op) {
                .minimum = -1,
                .default_value = "-1",
                .doc = "The dimension at which the operand of lower rank (`y` if the ranks are equal) starts; "
-                      "its trailing 1s may hang over the end. -1 aligns the shapes at their ends."}};
+                      "its trailing sizes of 1 may extend past the other's last dimension. -1 aligns the "
+                      "shapes at their ends."}};
   op.outputs = {{.lod = {LodRule::kept_if, {"x", "y"}, "its rows are those of the result"},
                  .layout = Layout::strided,
                  .in_place_of = {"x", "y"},
-                 .doc = "Has the broadcast shape."}};
+                 .doc = "The result, in the broadcast shape."}};
 
+  op.traits.broadcasts = true;
   const auto call = [&](const std::string& arguments) { return op.name + "(" + arguments + ")"; };
   Page& page = op.page;
   page.examples.insert(

@@ -16,18 +16,19 @@ inline const Op relu =
                                 .pytorch = {"torch.relu"},
                                 .onnx = {"Relu"}}});
 
-inline const Op abs =
-    unary_op(numbers, {.name = "abs",
-                       .summary = "Takes the magnitude of each element.",
-                       .formula = "`out` = |`x`|",
-                       .rule = "The lowest integer has no magnitude in its dtype, and stays as it is.",
-                       .page = {.examples = {{"Both signs", "abs([-2, 0, 0.5])"}},
-                                .edge_cases = {{"NaN and infinities", "abs([nan, -inf, inf])"},
-                                               {"The lowest integer", "abs(int32([-2147483648]))"}},
-                                .paddle = {"abs"},
-                                .mxnet = {"abs"},
-                                .pytorch = {"torch.abs"},
-                                .onnx = {"Abs"}}});
+inline const Op abs = unary_op(
+    numbers,
+    {.name = "abs",
+     .summary = "Takes the magnitude of each element.",
+     .formula = "`out` = |`x`|",
+     .rule = "The magnitude of the lowest integer does not fit its dtype, so that integer is unchanged.",
+     .page = {.examples = {{"Both signs", "abs([-2, 0, 0.5])"}},
+              .edge_cases = {{"NaN and infinities", "abs([nan, -inf, inf])"},
+                             {"The lowest integer", "abs(int32([-2147483648]))"}},
+              .paddle = {"abs"},
+              .mxnet = {"abs"},
+              .pytorch = {"torch.abs"},
+              .onnx = {"Abs"}}});
 
 inline const Op sigmoid =
     unary_op(floats, {.name = "sigmoid",
@@ -75,6 +76,7 @@ inline const Op log =
                       .summary = "Takes the natural logarithm of each element.",
                       .formula = R"(`out` = \ln(`x`))",
                       .rule = "As in C, 0 gives -inf, and a negative number NaN.",
+                      .traits = {.needs_positive_input = true},
                       .page = {.rounded = true,
                                .examples = {{"Positive numbers", "log([0.5, 1, 10])"}},
                                .edge_cases = {{"NaN and infinities", "log([nan, -inf, inf])"},
@@ -89,6 +91,7 @@ inline const Op sqrt =
                       .summary = "Takes the square root of each element.",
                       .formula = R"(`out` = \sqrt{`x`})",
                       .rule = "It is correctly rounded. A negative number gives NaN.",
+                      .traits = {.needs_positive_input = true},
                       .page = {.examples = {{"Positive numbers", "sqrt([0.25, 2, 9])"}},
                                .edge_cases = {{"NaN and infinities", "sqrt([nan, -inf, inf])"},
                                               {"0 and below", "sqrt([0, -1])"}},

@@ -14,6 +14,7 @@ inline const Op fill_constant{
               {.name = "dtype", .type = AttrType::dtype, .doc = "The dtype of the result."},
               fill_value("dtype")},
     .outputs = {new_tensor},
+    .traits = {.mixes_sequences = true, .fills = true},
     .page = {.examples = {{"A matrix", "fill_constant([2, 3], int64, value=7)"}},
              .edge_cases = {{"Rank 0", "fill_constant([], float32, value=1.5)"},
                             {"NaN", "fill_constant([2], float32, value=nan)"},

@@ -13,7 +13,7 @@ inline const Op fill_constant_batch_size_like{
     .inputs = {{.name = "x",
                 .ranks = {.min = 1},
                 .layout = Layout::strided,
-                .doc = "Lends a size. Its elements are not read."}},
+                .doc = "The tensor that gives the size. Its elements are not read."}},
     .attrs = {{.name = "shape",
                .type = AttrType::integer_list,
                .doc = "The sizes. The one at `output_dim_idx` is ignored, and is usually written -1."},
@@ -28,11 +28,17 @@ inline const Op fill_constant_batch_size_like{
                .type = AttrType::integer,
                .minimum = 0,
                .default_value = "0",
-               .doc = "The place in `shape` to write."}},
+               .doc = "The position in `shape` that takes that size."}},
     .outputs = {{.dtype_of = "dtype",
                  .ranks = {.min = 1},
                  .layout = Layout::strided,
-                 .doc = "Has `shape`, with one size replaced."}},
+                 .doc = "The filled tensor. It has `shape`, with one size replaced."}},
+    .traits = {.mixes_sequences = true, .fills = true},
+    .sample =
+        [](Sample& s) {
+          s.ragged("x", {s.width});
+          s.set("shape", Integers{s.height, s.width});
+        },
     .page = {.examples =
                  {{"A row for each sequence",
                    "fill_constant_batch_size_like(sequences([1, 2, 3], [4, 5]), [-1, 3], float32, value=0)",

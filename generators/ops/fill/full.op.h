@@ -17,6 +17,7 @@ inline const Op full{
                .default_value = "float32",
                .doc = "The dtype of the result."}},
     .outputs = {new_tensor},
+    .traits = {.mixes_sequences = true, .fills = true},
     .page = {.examples = {{"A matrix", "full([2, 3], value=0.5)"}},
              .edge_cases = {{"A whole float for integers", "full([2], value=4.0, dtype=int32)"},
                             {"NaN", "full([2], value=nan, dtype=float64)"},

@@ -1,4 +1,4 @@
-// The initializers that leave the work to others.
+// The initializers that delegate to other initializers.
 #pragma once
 
 #include "generators/ops/init/options.h"
@@ -12,7 +12,8 @@ inline const Initializer mixed{
     .summary = "Picks an initializer by the parameter's name.",
     .rule =
         "The first pattern that matches at the start of the name wins, and the suffix rule then applies to "
-        "its initializer. No name, one of more than 512 bytes, or no match, is refused.",
+        "its initializer. The call is refused if there is no name, if the name has more than 512 bytes, or "
+        "if no pattern matches.",
     .floats_only = false,
     .reads_name = true,
     .options = {{.name = "patterns",
@@ -20,7 +21,9 @@ inline const Initializer mixed{
                  .doc = "ECMAScript regular expressions of up to 256 bytes, with no back-references. A "
                         "pattern is refused if its counted repeats make it larger than a few thousand parts, "
                         "or if matching it takes over 4 million steps."},
-                {.name = "initializers", .type = AttrType::initializer_list, .doc = "One for each pattern."}},
+                {.name = "initializers",
+                 .type = AttrType::initializer_list,
+                 .doc = "One initializer for each pattern."}},
     .page = {
         .examples =
             {{"By the start of the name",
@@ -39,18 +42,19 @@ inline const Initializer load{
     .type = "Load",
     .summary = "Copies the tensor that has the parameter's name.",
     .rule =
-        "A stored tensor wins over the suffix rule, and must have exactly the dtype and shape. One on the "
-        "host is copied "
-        "to a GPU. It has no spec.",
+        "A stored tensor wins over the suffix rule, and must have exactly the dtype and shape. A stored "
+        "tensor on the host is copied to the GPU if the call runs on one. This initializer has no spec.",
     .floats_only = false,
     .reads_name = true,
-    .options = {{.name = "tensors",
-                 .type = AttrType::named_tensors,
-                 .doc = R"(A prefix "arg:" or "aux:" on a name is ignored.)"},
-                {.name = "default_init",
-                 .type = AttrType::initializer,
-                 .optional = true,
-                 .doc = "For any other name, which is otherwise refused."}},
+    .options =
+        {{.name = "tensors",
+          .type = AttrType::named_tensors,
+          .doc = R"(A prefix "arg:" or "aux:" on a name is ignored.)"},
+         {.name = "default_init",
+          .type = AttrType::initializer,
+          .optional = true,
+          .doc =
+              "The initializer for a name that has no stored tensor. Without it, such a name is refused."}},
     .page = {
         .examples = {{"From a checkpoint",
                       R"(initialize(load(tensors=dict(fc_bias=[1, 2])), [2], name="fc_bias"))",
@@ -69,15 +73,15 @@ inline const Initializer fused_rnn{
     .type = "FusedRnn",
     .summary = "Fills the one flat vector of MXNet's fused recurrent layer.",
     .rule =
-        "It holds the input and state matrices of each layer and direction, and then their biases. The size "
-        "of the input follows from its length. Biases are 0, except that both forget biases of an LSTM are "
-        "`forget_bias`.",
+        "The vector holds the input and state matrices of each layer and direction, and then their biases. "
+        "The input size is inferred from the vector's length. Biases are 0, except that both forget biases "
+        "of an LSTM are `forget_bias`.",
     .ranks = {.min = 1, .max = 1},
     .options =
         {{.name = "init",
           .type = AttrType::initializer,
-          .doc = "Fills each gate's matrix apart, with a seed of its own, and under MXNet's name for it, "
-                 "such as \"l0_i2h_f_weight\"."},
+          .doc = "The initializer of the matrices. It fills each gate's matrix separately, with its own seed "
+                 "and under MXNet's name for that matrix, such as \"l0_i2h_f_weight\"."},
          {.name = "num_hidden", .type = AttrType::integer, .minimum = 1, .doc = "The size of the state."},
          {.name = "num_layers",
           .type = AttrType::integer,

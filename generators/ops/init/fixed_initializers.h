@@ -1,4 +1,4 @@
-// The initializers that draw nothing.
+// The initializers that use no random numbers.
 #pragma once
 
 #include "generators/ops/init/options.h"
@@ -39,13 +39,13 @@ inline const Initializer constant{
     .type = "Constant",
     .summary = "Sets the elements to given values.",
     .rule =
-        "One number fills any shape, as in `full`. Nested lists or a tensor must have exactly the shape, or "
-        "no dimensions, and a tensor the dtype too.",
+        "One number fills any shape, as in `full`. Nested lists or a tensor must have exactly the requested "
+        "shape, or no dimensions. A tensor must also have the requested dtype.",
     .floats_only = false,
     .options = {{.name = "value",
                  .type = AttrType::constant_value,
                  .optional = true,
-                 .doc = "Left out only if `initialize` has the input `value`."}},
+                 .doc = "The values. This may be left out only if `initialize` is given the input `value`."}},
     .page = {
         .examples = {{"A scalar", "initialize(constant(value=0.5), [2, 3])", "One number fills any shape."},
                      {"A tensor", "initialize(constant(value=float32([[1, 2, 3], [4, 5, 6]])), [2, 3])",
@@ -72,8 +72,8 @@ inline const Initializer bilinear{
     .options = {{.name = "mxnet_compatible",
                  .type = AttrType::boolean,
                  .default_value = "false",
-                 .doc = "Takes MXNet's kernel, which uses the width for both axes, and is off centre if that "
-                        "is 2 or 3 more than a multiple of 4."}},
+                 .doc = "Whether to make MXNet's kernel, which uses the width for both axes, and is off "
+                        "centre if the width is 2 or 3 more than a multiple of 4."}},
     .page = {.examples = {{"For twice the size", "initialize(bilinear(), [1, 1, 4, 4])"},
                           {"MXNet's kernel", "initialize(bilinear(mxnet_compatible=true), [1, 1, 3, 3])",
                            "At size 3 it is off centre."}},

@@ -9,13 +9,14 @@ inline const Op initialize{
     .summary = "Makes a parameter with an initializer.",
     .rule =
         "Without `name` the initializer fills the tensor. With one, the suffix rule decides: the initializer "
-        "applies to a name that ends in \"weight\". One that ends in \"bias\", \"beta\", \"min\", "
-        "\"moving_mean\", \"moving_inv_var\" or \"moving_avg\" gets zeros, and one that ends in \"gamma\", "
-        "\"max\" or \"moving_var\" ones. Any other is refused.",
+        "applies to a name that ends in \"weight\". A name that ends in \"bias\", \"beta\", \"min\", "
+        "\"moving_mean\", \"moving_inv_var\" or \"moving_avg\" gets zeros, and a name that ends in "
+        "\"gamma\", \"max\" or \"moving_var\" gets ones. Any other name is refused.",
     .inputs = {{.name = "value",
                 .optional = true,
                 .layout = Layout::strided,
-                .doc = "Only for the initializer `constant`, in place of its option."}},
+                .doc = "The values for the initializer `constant`, in place of its option. No other "
+                       "initializer takes it."}},
     .attrs = {{.name = "initializer",
                .type = AttrType::initializer,
                .doc = "In C++ a value such as `init::Xavier{}`, and as text its spec, such as `xavier` or "
@@ -30,10 +31,16 @@ inline const Op initialize{
               {.name = "seed",
                .type = AttrType::seed,
                .default_value = "0",
-               .doc =
-                   "Random values depend on this and on their index alone, so give each parameter its own."},
+               .doc = "A random value depends only on the seed and the element's index, so give each "
+                      "parameter its own seed."},
               {.name = "name", .type = AttrType::text, .optional = true, .doc = "The parameter's name."}},
     .outputs = {new_tensor},
+    .traits = {.mixes_sequences = true},
+    .sample =
+        [](Sample& s) {
+          s.fixed("value", {s.rows, s.width});
+          if (s.with_optional_inputs) s.set("initializer", "constant");
+        },
     .page = {
         .rounded = true,
         .examples = {{"A weight", "initialize(xavier(), [2, 3], seed=1)"},

@@ -5,18 +5,23 @@
 
 namespace raglan::decl {
 
-inline Attr real(const std::string& name, Range range, const std::string& usual, const std::string& doc) {
+inline Attr real(const std::string& name, Range range, const std::string& default_value,
+                 const std::string& doc) {
   return {.name = name,
           .type = AttrType::real,
           .range = range,
-          .default_value = usual,
-          .optional = usual.empty(),
+          .default_value = default_value,
+          .optional = default_value.empty(),
           .doc = doc};
 }
 
-inline Attr choice(const std::string& name, const Choices& choices, const std::string& usual,
+inline Attr choice(const std::string& name, const Choices& choices, const std::string& default_value,
                    const std::string& doc) {
-  return {.name = name, .type = AttrType::choice, .choices = &choices, .default_value = usual, .doc = doc};
+  return {.name = name,
+          .type = AttrType::choice,
+          .choices = &choices,
+          .default_value = default_value,
+          .doc = doc};
 }
 
 inline const Attr forget_bias = real("forget_bias", Range::any, "1", "The bias of the forget gate.");

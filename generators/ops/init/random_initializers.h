@@ -1,4 +1,4 @@
-// The initializers that draw.
+// The initializers that draw random numbers.
 #pragma once
 
 #include "generators/ops/init/options.h"
@@ -10,7 +10,7 @@ inline const Choices rand_types{.type = "RandType", .values = {"uniform", "norma
 inline const Choices factor_types{.type = "FactorType", .values = {"avg", "in", "out"}};
 
 inline const Attr factor_type =
-    choice("factor_type", factor_types, "avg", "Which fan to take: in, out, or their mean.");
+    choice("factor_type", factor_types, "avg", "Whether to use the fan-in, the fan-out, or their mean.");
 
 inline const Initializer uniform{
     .type = "Uniform",
@@ -51,12 +51,13 @@ inline const Initializer truncated_normal{
     .summary = "Draws from a normal distribution within two bounds.",
     .formula = R"(`out` \sim N(`mean`, `sigma`^{2}) \mid `low` \le `out` \le `high`)",
     .rule =
-        "A draw outside is made again, never clamped. However far out the bounds lie, about two tries are "
-        "enough on average.",
-    .options = {real("mean", Range::finite, "0", "Of the whole distribution."),
-                real("sigma", Range::positive, "0.01", "Its standard deviation."),
-                real("low", Range::any, "", "The lowest value. Without it, `mean - 2 * sigma`."),
-                real("high", Range::any, "", "The highest, above `low`. Without it, `mean + 2 * sigma`.")},
+        "A value outside the bounds is drawn again, and never clamped. However far out the bounds lie, about "
+        "two tries are enough on average.",
+    .options = {real("mean", Range::finite, "0", "The mean of the distribution before truncation."),
+                real("sigma", Range::positive, "0.01", "The standard deviation before truncation."),
+                real("low", Range::any, "", "The lower bound. If it is left out, it is `mean - 2 * sigma`."),
+                real("high", Range::any, "",
+                     "The upper bound, above `low`. If it is left out, it is `mean + 2 * sigma`.")},
     .page = {
         .rounded = true,
         .examples = {{"Only positive values", "initialize(truncatednormal(sigma=1, low=0), [2, 3], seed=1)",
@@ -77,15 +78,15 @@ inline const Initializer xavier{
     .summary = "Draws at a scale that follows the fan of the weights (Glorot).",
     .formula = R"(s = \sqrt{\frac{`magnitude`}{\text{fan}}})",
     .rule =
-        "Values are uniform between -s and s, or normal with a deviation of s. The fan in is `shape[1]` and "
-        "the fan out `shape[0]`, each times the sizes that follow those two.",
+        "Values are uniform between -s and s, or normal with a deviation of s. The fan-in is `shape[1]` and "
+        "the fan-out is `shape[0]`, each multiplied by the remaining sizes.",
     .ranks = {.min = 2},
     .options = {choice("rnd_type", rnd_types, "uniform", "The distribution."), factor_type,
                 real("magnitude", Range::non_negative, "3", "The square of s, at a fan of 1.")},
     .page = {
         .rounded = true,
         .examples = {{"Three inputs, two outputs", "initialize(xavier(), [2, 3], seed=1)"},
-                     {"Normal draws, by the fan in",
+                     {"Normal draws, by the fan-in",
                       "initialize(xavier(rnd_type=gaussian, factor_type=in, magnitude=2), [2, 3], seed=1)"}},
         .edge_cases = {{"A bias, by its name", R"(initialize(xavier(), [2], name="fc_bias"))"},
                        {"Empty", "initialize(xavier(), [0, 3])"}},
@@ -110,17 +111,18 @@ inline const Initializer msra_prelu{
         .refusals = {{"NaN", "initialize(msraprelu(slope=nan), [2, 3])"}},
         .paddle =
             {"initializer.MSRA",
-             "It has no slope, takes the fan in, and by default draws uniformly. A matrix is [in, out]."},
+             "It has no slope, takes the fan-in, and by default draws uniformly. A matrix is [in, out]."},
         .mxnet = {"init.MSRAPrelu"},
-        .pytorch = {"torch.nn.init.kaiming_normal_", "By default it takes the fan in, and a slope of 0."}}};
+        .pytorch = {"torch.nn.init.kaiming_normal_", "By default it takes the fan-in, and a slope of 0."}}};
 
 inline const Initializer orthogonal{
     .type = "Orthogonal",
     .summary = "Makes a random matrix with orthogonal rows, or columns if it is tall.",
     .formula = R"(`out` \cdot `out`^{T} = `scale`^{2} \cdot I)",
     .rule =
-        "The matrix has `shape[0]` rows. If it is tall, the formula holds for its transpose. Draws are made "
-        "orthonormal in order, in `float64`. For a GPU it is made on the host, and copied.",
+        "The matrix has `shape[0]` rows. If it is tall, the formula holds for its transpose. Random vectors "
+        "are orthonormalised one after another, in `float64`. For a GPU the matrix is made on the host, and "
+        "copied.",
     .ranks = {.min = 2},
     .options = {real("scale", Range::finite, "1.414", "The length of each row or column."),
                 choice("rand_type", rand_types, "uniform", "The distribution of the draws.")},

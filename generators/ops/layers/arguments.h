@@ -9,13 +9,13 @@ inline const Attr last_activation{.name = "act",
                                   .type = AttrType::choice,
                                   .choices = &activations,
                                   .default_value = "identity",
-                                  .doc = "What is applied last."};
+                                  .doc = "The activation, which is applied last."};
 
-inline Attr activation(const std::string& name, const std::string& usual, const std::string& doc) {
+inline Attr activation(const std::string& name, const std::string& default_value, const std::string& doc) {
   return {.name = name,
           .type = AttrType::choice,
           .choices = &gate_activations,
-          .default_value = usual,
+          .default_value = default_value,
           .doc = doc};
 }
 
@@ -26,7 +26,7 @@ inline Input zeros_or(const std::string& name, Ranks ranks, const std::string& d
           .same_dtype_as = "x",
           .ranks = ranks,
           .layout = Layout::strided,
-          .doc = doc + " Zeros if it is left out."};
+          .doc = doc + " It is zeros if it is left out."};
 }
 
 }  // namespace raglan::decl

@@ -12,9 +12,9 @@ inline const Op embedding_bag{
     .summary = "Looks up each sequence of ids, and pools its rows.",
     .formula = R"(`out`_{s} = \sum_{r \in s} `weights`_{r} \cdot `table`_{`ids`_{r}})",
     .rule =
-        "That is `sum`. `average` (or `mean`) divides by the number of ids, and `max` takes the largest, or "
-        "NaN if there is one. It is `lookup_table` and then `sequence_pool`, with no tensor in between. An "
-        "id outside the table is refused.",
+        "The formula is that of `sum`. `average` (or `mean`) divides by the number of ids, and `max` takes "
+        "the largest value, or NaN if there is one. The result is that of `lookup_table` followed by "
+        "`sequence_pool`, without the intermediate tensor. An id outside the table is refused.",
     .inputs = {column_of_ids("ids", "A column of ids. Each sequence is a bag."),
                {.name = "table", .dtypes = floats, .ranks = {2, 2}, .doc = "One row for each id."},
                {.name = "weights",
@@ -30,8 +30,7 @@ inline const Op embedding_bag{
               {.name = "padding_idx",
                .type = AttrType::integer,
                .optional = true,
-               .doc =
-                   "An id that is left out, of an average's count too. A negative one counts from the end."},
+               .doc = "An id to skip. An average does not count it. A negative one counts from the end."},
               {.name = "pad_value",
                .type = AttrType::element,
                .dtype_of = "table",
@@ -41,6 +40,20 @@ inline const Op embedding_bag{
                  .ranks = {2, 2},
                  .lod = {LodRule::outer_levels, {"ids"}},
                  .doc = "One row for each bag."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          s.indices("ids", s.table_rows);
+          s.fixed("table", {s.table_rows, s.width});
+          if (s.choice("pool_type") == "sum") s.ragged("weights", {});
+        },
+    .workloads = with_each("pool_type", {"sum", "max"},
+                           {{.batch = sentences(), .width = 64, .vocabulary = 1'000'000},
+                            {.batch = sentences(), .width = 1, .vocabulary = 30522},
+                            {.batch = sentences(), .width = 16, .vocabulary = 30522},
+                            {.batch = sentences(), .width = 100, .vocabulary = 30522},
+                            {.batch = sentences(), .width = 384, .vocabulary = 30522},
+                            {.batch = graph(), .width = 32, .vocabulary = 63596}}),
     .page = {
         .picture = Picture::reduced,
         .examples = {{"The mean of each bag",

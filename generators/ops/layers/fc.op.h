@@ -9,18 +9,37 @@ inline const Op fc{
     .summary = "A fully connected layer: a matrix product, a bias and an activation in one pass.",
     .formula = R"(`out`_{m, n} = `act`(`bias`_{n} + \sum_{k} `x`_{m, k} \cdot `w`_{k, n}))",
     .rule =
-        "Here m runs over the dimensions of `x` that are kept, and k over the K elements of the others. A "
-        "row of `out` has the same bits whatever other rows there are.",
+        "Here m runs over the dimensions of `x` that are kept, and k runs over the K elements of the other "
+        "dimensions. The bits of a row of `out` do not depend on the other rows.",
     .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 2}, .doc = "The input."},
-               {.name = "w", .same_dtype_as = "x", .ranks = {2, 2}, .doc = "Of shape [K, N]."},
-               zeros_or("bias", {1, 2}, "Of shape [N] or [1, N].")},
+               {.name = "w", .same_dtype_as = "x", .ranks = {2, 2}, .doc = "The weights, of shape [K, N]."},
+               zeros_or("bias", {1, 2}, "The bias, of shape [N] or [1, N].")},
     .attrs = {{.name = "num_flatten_dims",
                .type = AttrType::integer,
                .minimum = 1,
                .default_value = "1",
-               .doc = "How many of the first dimensions of `x` are kept. It must leave one."},
+               .doc = "How many leading dimensions of `x` are kept. At least one dimension must remain to be "
+                      "summed over."},
               last_activation},
-    .outputs = {{.ranks = {.min = 2}, .lod = {LodRule::kept}, .doc = "The kept dimensions, and then N."}},
+    .outputs = {{.ranks = {.min = 2},
+                 .lod = {LodRule::kept},
+                 .doc = "The result. It has the kept dimensions of `x`, and then one of size N."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          Integers row_shape(s.number("num_flatten_dims"), 1);
+          row_shape.back() = s.width;
+          s.ragged("x", row_shape);
+          s.weights("w", {s.width, s.height}, s.width);
+          s.fixed("bias", {s.height});
+        },
+    .workloads = {{rows(1), 384, 1536},
+                  {rows(7), 384, 1536},
+                  {rows(64), 384, 1536},
+                  {rows(1035), 384, 1536},
+                  {rows(1), 128, 384},
+                  {rows(1035), 1536, 384},
+                  {rows(1001), 300, 77}},
     .page = {
         .picture = Picture::mapped,
         .prepared_as = "Linear",

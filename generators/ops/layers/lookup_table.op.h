@@ -11,18 +11,26 @@ inline const Op lookup_table{
     .rule = "An id equal to `padding_idx` gives zeros. An id outside the table is refused.",
     .inputs = {{.name = "ids",
                 .dtypes = integers,
-                .doc = "A last dimension of 1 is dropped, unless it is the only one."},
+                .doc = "The ids. A last dimension of size 1 is dropped, unless it is the only dimension."},
                {.name = "table", .ranks = {.min = 2, .max = 2}, .doc = "One row for each id."}},
     .attrs = {{.name = "padding_idx",
                .type = AttrType::integer,
                .optional = true,
                .doc = "The id that gives zeros. A negative one counts from the end, so -1 is the last row."}},
-    .outputs =
-        {{.dtype_of = "table",
-          .ranks = {.min = 1},
-          .lod = {LodRule::kept, {"ids"}},
-          .doc =
-              "Has the dimensions that `ids` keeps, and then the width of `table`; too many are refused."}},
+    .outputs = {{.dtype_of = "table",
+                 .ranks = {.min = 1},
+                 .lod = {LodRule::kept, {"ids"}},
+                 .doc = "The rows. It has the remaining dimensions of `ids`, and then the width of `table`. "
+                        "The call is refused if that makes too many dimensions."}},
+    .sample =
+        [](Sample& s) {
+          s.indices("ids", s.table_rows);
+          s.fixed("table", {s.table_rows, s.width});
+        },
+    .workloads = {{.batch = rows(16384), .width = 1, .vocabulary = 30522},
+                  {.batch = rows(16384), .width = 16, .vocabulary = 30522},
+                  {.batch = rows(16384), .width = 64, .vocabulary = 30522},
+                  {.batch = rows(16384), .width = 384, .vocabulary = 30522}},
     .page = {
         .picture = Picture::mapped,
         .examples = {{"Words to vectors",

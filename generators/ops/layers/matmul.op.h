@@ -9,10 +9,16 @@ inline const Op matmul{
     .summary = "Multiplies matrices, or batches of them.",
     .formula = R"(`out`_{m, n} = \sum_{k} `x`_{m, k} \cdot `y`_{k, n})",
     .rule =
-        "The matrices are the last dimensions of each operand, and those before them broadcast. A row of "
-        "`out` has the same bits whatever other rows there are.",
-    .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 2}, .doc = "Of shape [..., M, K]."},
-               {.name = "y", .same_dtype_as = "x", .ranks = {.min = 2}, .doc = "Of shape [..., K, N]."}},
+        "The matrices are the last dimensions of each operand, and the dimensions before them broadcast. The "
+        "bits of a row of `out` do not depend on the other rows.",
+    .inputs = {{.name = "x",
+                .dtypes = floats,
+                .ranks = {.min = 2},
+                .doc = "The left operand, of shape [..., M, K]."},
+               {.name = "y",
+                .same_dtype_as = "x",
+                .ranks = {.min = 2},
+                .doc = "The right operand, of shape [..., K, N]."}},
     .attrs = {{.name = "transpose_x",
                .type = AttrType::boolean,
                .default_value = "false",
@@ -23,7 +29,17 @@ inline const Op matmul{
                .doc = "Whether `y` is stored as [..., N, K]."}},
     .outputs = {{.ranks = {.min = 2},
                  .lod = {LodRule::kept_if, {"x"}, "transposing and broadcasting leave its rows as they are"},
-                 .doc = "Of shape [..., M, N]."}},
+                 .doc = "The product, of shape [..., M, N]."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          s.number("transpose_x") != 0 ? s.fixed("x", {s.width, s.rows}) : s.ragged("x", {s.width});
+          s.weights("y",
+                    s.number("transpose_y") != 0 ? Integers{s.height, s.width} : Integers{s.width, s.height},
+                    s.width);
+        },
+    .workloads = {{.width = 1024, .shapes = {{"x", {1, 1024, 1024}}, {"y", {1, 1024, 1024}}}},
+                  {.width = 64, .shapes = {{"x", {96, 64, 64}}, {"y", {96, 64, 64}}}}},
     .page = {
         .examples = {{"Two matrices", "matmul([[1, 2], [3, 4]], [[1, 0, 1], [0, 1, 1]])"},
                      {"A batch against one matrix",

@@ -6,7 +6,7 @@ namespace raglan::decl {
 
 inline const Op row_conv{
     .name = "row_conv",
-    .summary = "Looks ahead in each sequence, channel by channel.",
+    .summary = "Convolves each channel of a sequence with the rows ahead (a lookahead convolution).",
     .formula = R"(`out`_{t, c} = \sum_{k} `x`_{t + k, c} \cdot `filter`_{k, c})",
     .rule = "Here k runs over the rows of `filter`, for as long as row t + k is in the sequence of t.",
     .inputs =
@@ -14,8 +14,18 @@ inline const Op row_conv{
          {.name = "filter",
           .same_dtype_as = "x",
           .ranks = {2, 2},
-          .doc = "A row of C for each tap. There is at least one."}},
+          .doc = "A row of C weights for each tap. There must be at least one tap."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The result."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          const std::int64_t taps = std::max<std::int64_t>(s.height, 3);
+          s.weights("filter", {taps, s.width}, taps);
+        },
+    .workloads = {{sentences(256), 50, 5},
+                  {sentences(256), 256, 5},
+                  {sentences(64), 256, 5},
+                  {sentences(64), 1024, 5}},
     .page = {
         .picture = Picture::mapped,
         .examples = {{"One row ahead", "row_conv(sequences([[1], [2], [3]], [[4]]), [[10], [1]])"}},

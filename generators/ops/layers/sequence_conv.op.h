@@ -18,7 +18,7 @@ inline const Op sequence_conv{
           .same_dtype_as = "x",
           .ranks = {2, 2},
           .doc = "A block of C rows for each tap, with N columns."},
-         zeros_or("bias", {1, 2}, "Of shape [N] or [1, N].")},
+         zeros_or("bias", {1, 2}, "The bias, of shape [N] or [1, N].")},
     .attrs = {{.name = "filter_size",
                .type = AttrType::integer,
                .minimum = 1,
@@ -27,7 +27,7 @@ inline const Op sequence_conv{
               {.name = "padding_start",
                .type = AttrType::integer,
                .optional = true,
-               .doc = "The place of the first tap, from the row itself. If it is left out, the first tap is "
+               .doc = "The offset of the first tap from the current row. If it is left out, the first tap is "
                       "half of `filter_size` back, rounded down."},
               {.name = "stride",
                .type = AttrType::integer,
@@ -40,6 +40,14 @@ inline const Op sequence_conv{
                          {"x"},
                          "each length of the last level is divided by `stride`, and rounded up"},
                  .doc = "Rows of N channels."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          const std::int64_t fan_in = s.number("filter_size") * s.width;
+          s.weights("filter", {fan_in, s.height}, fan_in);
+          s.fixed("bias", {s.height});
+        },
+    .workloads = at_widths(sentences(256), {50, 256}),
     .page = {.examples = {{"Each row with its neighbours",
                            "sequence_conv(sequences([[1], [2], [3]], [[4]]), [[100], [10], [1]])"},
                           {"Every other pair of rows",

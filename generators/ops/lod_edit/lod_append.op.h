@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "generators/interface/schema/op.h"
 
 namespace raglan::decl {
@@ -9,7 +11,8 @@ inline const Op lod_append{
     .summary = "Views a tensor with one more LoD level, inside the others.",
     .rule =
         "The new level's offsets are the values of `y` or, without it, those in `level`. The old last level "
-        "then counts its entries, so there must be one for each row of `x`, unless `x` has no LoD.",
+        "then counts the new level's entries, so the new level must have one entry for each row of `x`, "
+        "unless `x` has no LoD.",
     .form = Form::derived,
     .inputs = {{.name = "x", .ranks = {.min = 1}, .layout = Layout::strided, .doc = "The tensor to view."},
                {.name = "y",
@@ -27,6 +30,14 @@ inline const Op lod_append{
                  .lod = {.rule = LodRule::other, .text = "that of `x`, and then the new level"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .traits = {.takes_offsets = true},
+    .sample =
+        [](Sample& s) {
+          Integers each_row(s.rows + 1);
+          std::iota(each_row.begin(), each_row.end(), 0);
+          s.ragged("x", {s.width});
+          s.with_optional_inputs ? s.column("y", each_row) : s.set("level", each_row);
+        },
     .page = {
         .picture = Picture::moved,
         .examples = {{"A second level", "lod_append(sequences([1], [2, 3, 4]), level=[0, 2, 2, 3, 4])"}},

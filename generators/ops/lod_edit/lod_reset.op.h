@@ -8,9 +8,9 @@ inline const Op lod_reset{
     .name = "lod_reset",
     .summary = "Views a tensor under another LoD.",
     .rule =
-        "The new LoD is the whole LoD of `y`, if that has one. Otherwise it is one level, whose offsets (not "
-        "lengths) are the values of `y` or, without `y`, those in `target_lod`. It must end at the rows of "
-        "`x`.",
+        "The new LoD is the whole LoD of `y`, if `y` has one. Otherwise it is one level, whose offsets (not "
+        "lengths) are the values of `y` or, without `y`, those in `target_lod`. The last offset must be the "
+        "number of rows of `x`.",
     .form = Form::derived,
     .inputs = {{.name = "x", .ranks = {.min = 1}, .layout = Layout::strided, .doc = "The tensor to view."},
                {.name = "y",
@@ -28,6 +28,13 @@ inline const Op lod_reset{
                  .lod = {.rule = LodRule::other, .text = "the new one"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .traits = {.takes_offsets = true},
+    .sample =
+        [](Sample& s) {
+          const Integers offsets{0, s.rows};
+          s.ragged("x", {s.width});
+          s.with_optional_inputs ? s.column("y", offsets) : s.set("target_lod", offsets);
+        },
     .page = {.picture = Picture::moved,
              .examples = {{"From a list", "lod_reset(sequences([1, 2], [3, 4]), target_lod=[0, 1, 4])"},
                           {"From another batch",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/ops/lod_edit/mask.h"
+#include "generators/ops/rearrange/workloads.h"
 
 namespace raglan::decl {
 
@@ -8,25 +9,34 @@ inline const Op merge_lod_tensor{
     .name = "merge_lod_tensor",
     .summary = "Interleaves the items of two tensors, as a mask says.",
     .rule =
-        "The inverse of `split_lod_tensor`: for each value of `mask` it takes the next item of that side. "
-        "The sides may have been changed since, so long as each keeps its number of items.",
+        "This is the inverse of `split_lod_tensor`. For each value of `mask` it takes the next item of "
+        "`in_true` or `in_false`. Those two may have been changed since the split, so long as each keeps its "
+        "number of items.",
     .inputs = {{.name = "x",
                 .ranks = {.min = 1},
                 .layout = Layout::strided,
                 .place = Place::anywhere,
                 .doc = "The batch that was split. Its elements are not read."},
                side_mask,
-               {.name = "in_true", .ranks = {.min = 1}, .doc = "Has an item for each true value."},
+               {.name = "in_true", .ranks = {.min = 1}, .doc = "The items for the true values of `mask`."},
                {.name = "in_false",
                 .same_dtype_as = "in_true",
                 .ranks = {.min = 1},
-                .doc = "Has one for each false value, and the row shape and LoD depth of `in_true`."}},
+                .doc = "The items for the false values. It has the row shape and LoD depth of `in_true`."}},
     .attrs = {masked_level},
     .outputs = {{.dtype_of = "in_true",
                  .rank_of = "in_true",
                  .lod = {.rule = LodRule::other,
                          .text = "the levels of `x` outside `level`, then those of the sides"},
                  .doc = "The items in the order of `mask`."}},
+    .traits = {.skips_huge_test = true},
+    .sample =
+        [](Sample& s) {
+          s.per_sequence("mask", {});
+          s.output_of("in_true", "split_lod_tensor", "out_true");
+          s.output_of("in_false", "split_lod_tensor", "out_false");
+        },
+    .workloads = sequence_copy_workloads(),
     .page = {
         .picture = Picture::moved,
         .drawn_from = {"in_true", "in_false"},

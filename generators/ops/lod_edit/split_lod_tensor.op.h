@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/ops/lod_edit/mask.h"
+#include "generators/ops/rearrange/workloads.h"
 
 namespace raglan::decl {
 
@@ -8,8 +9,8 @@ inline const Op split_lod_tensor{
     .name = "split_lod_tensor",
     .summary = "Sends each entry of a LoD level to one of two tensors.",
     .rule =
-        "Each entry goes, with everything under it, to the side that `mask` names. Both sides keep their "
-        "order.",
+        "Each entry goes, with everything under it, to `out_true` or `out_false` as `mask` says. Both "
+        "outputs keep the order of `x`.",
     .inputs = {{.name = "x", .ranks = {.min = 1}, .doc = "The batch."}, side_mask},
     .attrs = {masked_level},
     .outputs = {{.name = "out_true",
@@ -19,7 +20,9 @@ inline const Op split_lod_tensor{
                 {.name = "out_false",
                  .rank_of = "x",
                  .lod = {.rule = LodRule::other, .text = "the levels of `x` from `level` inward"},
-                 .doc = "The others."}},
+                 .doc = "The entries where `mask` is false."}},
+    .sample = [](Sample& s) { s.per_sequence("mask", {}); },
+    .workloads = sequence_copy_workloads(),
     .page = {.picture = Picture::moved,
              .drawn_to = {"out_true", "out_false"},
              .examples = {{"Sequences", "split_lod_tensor(sequences([1, 2], [3], [4, 5]), bool([1, 0, 1]))"},

@@ -13,13 +13,18 @@ inline const Attr last_axis{.name = "axis",
 inline const std::string within_sequences =
     " Along dimension 0 of a tensor with a LoD, it works within each sequence.";
 
-/// Completes `op`, which has its prose and its peers.
+inline Workloads row_workloads() {
+  return {{rows(256), 384}, {rows(1024), 100}, {rows(16384), 5}, {rows(32), 30522}};
+}
+
+/// Adds the arguments, the workloads and the examples to `op`, which gives its own prose and peers.
 inline Op softmax_op(Op op) {
   op.rule += within_sequences;
   op.inputs = {{.name = "x", .dtypes = floats, .doc = "The scores."}};
   op.attrs = {last_axis};
   op.outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The result for each element."}};
 
+  op.workloads = row_workloads();
   const auto call = [&](const std::string& arguments) { return op.name + "(" + arguments + ")"; };
   op.page.picture = Picture::mapped;
   op.page.rounded = true;

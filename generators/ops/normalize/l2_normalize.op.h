@@ -6,22 +6,24 @@ namespace raglan::decl {
 
 inline const Op l2_normalize{
     .name = "l2_normalize",
-    .summary = "Scales each line along a dimension to a length of 1.",
+    .summary = "Scales each vector along a dimension to a Euclidean norm of 1.",
     .formula = R"(`out`_{i} = \frac{`x`_{i}}{\max(\sqrt{\sum_{j} `x`_{j}^{2}}, `epsilon`)})",
     .rule =
-        "Here i and j run along `axis`. The squares neither overflow nor vanish. Any dimension but the last "
-        "takes a copy of `x`." +
+        "Here i and j run along `axis`. The squares neither overflow nor underflow. Along any dimension but "
+        "the last, the operator makes a copy of `x`." +
         within_sequences,
     .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 1}, .doc = "The tensor to normalise."}},
     .attrs = {last_axis,
               {.name = "epsilon",
                .type = AttrType::real,
                .default_value = "1e-12",
-               .doc = "The least divisor. It is 0 or more."}},
+               .doc = "The lower bound of the divisor. It is 0 or more."}},
     .outputs = {{.shape_of = "x",
                  .lod = {LodRule::kept},
                  .in_place_of = {"x"},
                  .doc = "The result for each element."}},
+    .traits = {.reduces = true},
+    .workloads = row_workloads(),
     .page = {
         .picture = Picture::mapped,
         .rounded = true,
@@ -29,7 +31,7 @@ inline const Op l2_normalize{
         .edge_cases = {{"Down the columns", "l2_normalize([[3, 0], [4, 2]], axis=0)"},
                        {"Within each sequence", "l2_normalize(sequences([3, 4], [6, 8], [2]))"},
                        {"Zeros, and huge numbers", "l2_normalize([[0, 0], [3e30, 4e30]])"},
-                       {"Shorter than the least divisor", "l2_normalize([3, 4], epsilon=10)"},
+                       {"A norm below `epsilon`", "l2_normalize([3, 4], epsilon=10)"},
                        {"NaN and infinity", "l2_normalize([[nan, 1], [inf, 1]])"},
                        {"Empty", "l2_normalize([])"},
                        {"In place", "x = [3, 4]; l2_normalize(x, out=x)"}},

@@ -10,31 +10,39 @@ inline const Op layer_norm{
     .formula =
         R"(`out` = \frac{z - \text{mean}(z)}{\sqrt{\text{var}(z) + `epsilon`}} \cdot `scale` + `bias`, \quad z = `x` + `residual`)",
     .rule =
-        "It works along the last dimension. The variance is divided by the width. Both sums are kept in "
-        "`float64`, so a large mean costs no accuracy.",
+        "It works along the last dimension. The variance is divided by the width. Both sums are accumulated "
+        "in `float64`, so a large mean costs no accuracy.",
     .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 1}, .doc = "The tensor to normalise."},
                {.name = "scale",
                 .optional = true,
                 .same_dtype_as = "x",
                 .ranks = {1, 1},
-                .doc = "A factor for each column. Ones if it is left out."},
+                .doc = "A factor for each column. It is ones if it is left out."},
                {.name = "bias",
                 .optional = true,
                 .same_dtype_as = "x",
                 .ranks = {1, 1},
-                .doc = "A number for each column. Zeros if it is left out."},
+                .doc = "A number for each column. It is zeros if it is left out."},
                {.name = "residual",
                 .optional = true,
                 .same_dtype_as = "x",
-                .doc = "Added first. It has the shape of `x`, and its sequences if both have a LoD."}},
+                .doc = "A tensor to add to `x` first. It has the shape of `x`, and the same sequences if "
+                       "both have a LoD."}},
     .attrs = {{.name = "epsilon",
                .type = AttrType::real,
                .default_value = "1e-5",
-               .doc = "Added to the variance. It is 0 or more."}},
+               .doc = "A number that is added to the variance. It is 0 or more."}},
     .outputs = {{.shape_of = "x",
                  .lod = {LodRule::kept},
                  .in_place_of = {"x", "residual"},
                  .doc = "The result for each element."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          for (const char* name : {"x", "residual"}) s.ragged(name, {s.width});
+          for (const char* name : {"scale", "bias"}) s.fixed(name, {s.width});
+        },
+    .workloads = row_workloads(),
     .page = {
         .picture = Picture::mapped,
         .rounded = true,

@@ -4,14 +4,16 @@
 
 namespace raglan::decl {
 
-inline const Op log_softmax =
-    softmax_op({.name = "log_softmax",
-                .summary = "The logarithm of a softmax, which stays finite where that would be 0.",
-                .formula = R"(`out`_{i} = (`x`_{i} - m) - \ln \sum_{j} e^{`x`_{j} - m})",
-                .rule = "Here i and j run along `axis`, and m is the maximum there. All -inf stays -inf. A "
-                        "NaN or +inf makes its whole line NaN. A lone number is its own line.",
-                .page = {.mxnet = {"log_softmax"},
-                         .pytorch = {"torch.log_softmax", "All -inf gives NaN."},
-                         .onnx = {"LogSoftmax"}}});
+inline const Op log_softmax = softmax_op(
+    {.name = "log_softmax",
+     .summary =
+         "Computes the logarithm of a softmax, and stays finite where the softmax would underflow to 0.",
+     .formula = R"(`out`_{i} = (`x`_{i} - m) - \ln \sum_{j} e^{`x`_{j} - m})",
+     .rule = "Here i and j run along `axis`, and m is the maximum there. A slice that is all -inf stays "
+             "-inf. A NaN or +inf makes its whole slice NaN. A scalar counts as a slice of one element.",
+     .traits = {.math = Math::log_softmax, .reduces = true},
+     .page = {.mxnet = {"log_softmax"},
+              .pytorch = {"torch.log_softmax", "All -inf gives NaN."},
+              .onnx = {"LogSoftmax"}}});
 
 }  // namespace raglan::decl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/rank_table/workloads.h"
 
 namespace raglan::decl {
 
@@ -8,17 +9,21 @@ inline const Op array_to_lod_tensor{
     .name = "array_to_lod_tensor",
     .summary = "Joins time steps into a batch in its original order.",
     .rule =
-        "The inverse of `lod_tensor_to_array`. There are as many steps as the longest length, and step t has "
-        "an item for each length above t. No steps give `float32` of shape [0].",
+        "This is the inverse of `lod_tensor_to_array`. There are as many steps as the longest length, and "
+        "step t has an item for each length above t. An empty list of steps gives a `float32` tensor of "
+        "shape [0].",
     .inputs = {{.name = "x",
                 .kind = Kind::tensor_list,
                 .ranks = {.min = 1},
-                .doc = "The steps, alike in dtype, row shape and LoD depth."},
+                .doc = "The steps, which all have the same dtype, row shape and LoD depth."},
                {.name = "rank_table", .kind = Kind::rank_table, .doc = "The table that the steps follow."}},
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::other,
                          .text = "the table's outer levels, the ranked level, then the levels of the steps"},
                  .doc = "The batch."}},
+    .traits = {.skips_huge_test = true},
+    .sample = [](Sample& s) { s.output_of("x", "lod_tensor_to_array"); },
+    .workloads = ranked_move_workloads(),
     .page = {.picture = Picture::moved,
              .examples = {{"There and back",
                            "batch = sequences([1, 2], [3], [4, 5, 6]); table = lod_rank_table(batch); steps "

@@ -7,7 +7,9 @@ namespace raglan::decl {
 inline const Op lod_rank_table{
     .name = "lod_rank_table",
     .summary = "Sorts the entries of one LoD level by length, longest first.",
-    .rule = "Equal lengths keep their order. A length counts entries of the next level, or rows at the last.",
+    .rule =
+        "Entries of equal length keep their order. An entry's length is its number of entries in the next "
+        "level, or its number of rows if the level is the last.",
     .form = Form::derived,
     .inputs = {lod_of("x", "The batch.")},
     .attrs = {{.name = "level",
@@ -15,12 +17,12 @@ inline const Op lod_rank_table{
                .minimum = 0,
                .default_value = "0",
                .doc = "The level to rank; 0 is the outermost."}},
-    .outputs =
-        {{.kind = Kind::rank_table,
-          .dtype = DType::int64,
-          .ranks = {.min = 1, .max = 1},
-          .doc =
-              "Holds `indices` and `lengths`, with an element for each entry. Its spec is that of either."}},
+    .outputs = {{.kind = Kind::rank_table,
+                 .dtype = DType::int64,
+                 .ranks = {.min = 1, .max = 1},
+                 .doc = "The table. Its `indices` and `lengths` have an element for each entry, and its spec "
+                        "is the spec of either one."}},
+    .traits = {.mixes_sequences = true, .reads_outer_levels = true},
     .page = {
         .examples = {{"One level", "lod_rank_table(sequences([1, 2], [3], [4, 5], [6, 7, 8, 9]))",
                       "Sequences 0 and 2 tie, and keep their order."},

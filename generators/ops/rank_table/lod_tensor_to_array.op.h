@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/rank_table/workloads.h"
 
 namespace raglan::decl {
 
@@ -14,12 +15,16 @@ inline const Op lod_tensor_to_array{
     .inputs = {{.name = "x",
                 .ranks = {.min = 1},
                 .needs_lod = true,
-                .doc = "At the table's level it has the table's lengths."},
-               {.name = "rank_table", .kind = Kind::rank_table, .doc = "Gives the level and the order."}},
+                .doc = "The batch. Its lengths at the table's level must be those of the table."},
+               {.name = "rank_table",
+                .kind = Kind::rank_table,
+                .doc = "The table that gives the level and the order."}},
     .outputs = {{.kind = Kind::tensor_list,
                  .rank_of = "x",
                  .lod = {.rule = LodRule::other, .text = "the levels below the table's"},
-                 .doc = "As many steps as the longest length."}},
+                 .doc = "The steps. There are as many as the longest length."}},
+    .traits = {.mixes_sequences = true},
+    .workloads = ranked_move_workloads(),
     .page = {
         .picture = Picture::moved,
         .examples =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/rank_table/workloads.h"
 
 namespace raglan::decl {
 
@@ -9,17 +10,19 @@ inline const Op reorder_lod_tensor_by_rank{
     .summary = "Puts the items of a tensor in the order of a rank table.",
     .formula = "`out`_{k} = `x`_{`indices`_{k}}",
     .rule =
-        "k counts items, and `indices` are those of `rank_table`. An item is an entry of LoD level 0 with "
-        "everything under it, or a row if there is no LoD.",
+        "Here k counts items, and `indices` are those of `rank_table`. An item is an entry of LoD level 0 "
+        "with everything under it, or a row if there is no LoD.",
     .inputs = {{.name = "x",
                 .ranks = {.min = 1},
-                .doc = "Has one item for each entry of the table; their lengths are free."},
+                .doc = "A tensor with one item for each entry of the table. The items may have any lengths."},
                {.name = "rank_table",
                 .kind = Kind::rank_table,
-                .doc = "May come from any level of any tensor."}},
+                .doc = "The order. The table may come from any level of any tensor."}},
     .outputs = {{.shape_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "in the new order"},
                  .doc = "The items in the table's order."}},
+    .traits = {.mixes_sequences = true},
+    .workloads = ranked_move_workloads(),
     .page = {
         .picture = Picture::moved,
         .examples =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/rearrange/workloads.h"
 
 namespace raglan::decl {
 
@@ -10,15 +11,19 @@ inline const Op sequence_concat{
     .rule =
         "Sequence s of `out` is sequence s of each tensor in turn. To put whole batches one after another, "
         "use `concat`.",
-    .inputs = {{.name = "xs",
-                .kind = Kind::tensor_list,
-                .ranks = {.min = 1},
-                .needs_lod = true,
-                .doc = "One or more, alike in dtype, row shape, outer levels and number of sequences."}},
+    .inputs =
+        {{.name = "xs",
+          .kind = Kind::tensor_list,
+          .ranks = {.min = 1},
+          .needs_lod = true,
+          .doc =
+              "One or more batches, with the same dtype, row shape, outer levels and number of sequences."}},
     .outputs = {{.dtype_of = "xs",
                  .rank_of = "xs",
                  .lod = {LodRule::rebuilt, {"xs"}, "with the lengths added"},
                  .doc = "The joined sequences."}},
+    .traits = {.skips_huge_test = true},
+    .workloads = sequence_copy_workloads(),
     .page = {
         .picture = Picture::moved,
         .examples = {{"Two batches", "sequence_concat([sequences([1, 2], [3]), sequences([4], [5, 6])])"}},

@@ -1,8 +1,17 @@
 #pragma once
 
+#include <numeric>
+
 #include "generators/interface/schema/inputs.h"
 
 namespace raglan::decl {
+
+/// The tokens are a quarter of the vocabulary.
+inline Workload erasing(const Batch& batch, std::int64_t token_count) {
+  Integers tokens(token_count);
+  std::iota(tokens.begin(), tokens.end(), 0);
+  return {.batch = batch, .width = 1, .vocabulary = 4 * token_count, .attrs = {{"tokens", tokens}}};
+}
 
 inline const Op sequence_erase{
     .name = "sequence_erase",
@@ -16,6 +25,10 @@ inline const Op sequence_erase{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "counting the rows that are left"},
                  .doc = "The rows that are left."}},
+    .traits = {.integers_are_values = true},
+    .sample = [](Sample& s) { s.set("tokens", Integers{2, 3}); },
+    .workloads = {erasing(sentences(), 4), erasing(sentences(), 200), erasing(graph(), 4),
+                  erasing(graph(), 200)},
     .page = {.picture = Picture::moved,
              .examples = {{"Stop words",
                            "sequence_erase(sequences([1, 2, 3], [4], [5, 6], dtype=int64), [2, 4])"}},

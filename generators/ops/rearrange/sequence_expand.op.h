@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/inputs.h"
+#include "generators/ops/rearrange/workloads.h"
 
 namespace raglan::decl {
 
@@ -8,11 +9,13 @@ inline const Op sequence_expand{
     .name = "sequence_expand",
     .summary = "Repeats each item as often as a level of another LoD says.",
     .rule =
-        "Item k of `x` comes as many times as length k of that level of `y`, so 0 drops it. Each copy is an "
-        "item of its own. An item is an entry of LoD level 0 with everything under it, or a row if there is "
-        "no LoD.",
-    .inputs = {{.name = "x", .ranks = {.min = 1}, .doc = "Has one item for each entry of that level."},
-               lod_of("y", "Its lengths are the repeats.")},
+        "Item k of `x` is repeated as many times as length k in level `ref_level` of `y`, so a length of 0 "
+        "drops it. Each copy is an item of its own. An item is an entry of LoD level 0 with everything under "
+        "it, or a row if there is no LoD.",
+    .inputs = {{.name = "x",
+                .ranks = {.min = 1},
+                .doc = "A tensor with one item for each entry of that level of `y`."},
+               lod_of("y", "The batch whose lengths are the repeat counts.")},
     .attrs = {{.name = "ref_level",
                .type = AttrType::integer,
                .minimum = -1,
@@ -21,6 +24,12 @@ inline const Op sequence_expand{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "with each item repeated"},
                  .doc = "The copies."}},
+    .sample =
+        [](Sample& s) {
+          s.per_sequence("x", {s.width});
+          s.ragged("y", {0});
+        },
+    .workloads = sequence_copy_workloads(),
     .page = {
         .picture = Picture::moved,
         .examples =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/rearrange/workloads.h"
 
 namespace raglan::decl {
 
@@ -17,12 +18,13 @@ inline const Op sequence_pad{
                {.name = "pad_value",
                 .optional = true,
                 .same_dtype_as = "x",
-                .doc = "One element, or one row. Without it the padding is 0."}},
+                .doc = "The padding, as one element or one row. Without it the padding is 0."}},
     .attrs = {{.name = "maxlen",
                .type = AttrType::integer,
                .minimum = -1,
                .default_value = "-1",
-               .doc = "The number of steps, where -1 is the longest length. Less than that is refused."}},
+               .doc = "The number of steps, where -1 is the longest length. A number below the longest "
+                      "length is refused."}},
     .outputs = {{.ranks = {.min = 2}, .doc = "The padded batch."},
                 {.name = "length",
                  .dtype = DType::int64,
@@ -30,6 +32,9 @@ inline const Op sequence_pad{
                  .layout = Layout::strided,
                  .place = Place::host,
                  .doc = "The length of each sequence, as `sequence_unpad` and `sequence_mask` take it."}},
+    .traits = {.pads_to_longest = true},
+    .sample = [](Sample& s) { s.fixed("pad_value", {}); },
+    .workloads = padding_workloads(),
     .page = {
         .picture = Picture::moved,
         .examples = {{"To the longest length", "sequence_pad(sequences([1, 2, 3], [], [4]))"},

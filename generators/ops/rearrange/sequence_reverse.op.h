@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/inputs.h"
+#include "generators/ops/rearrange/workloads.h"
 
 namespace raglan::decl {
 
@@ -10,6 +11,7 @@ inline const Op sequence_reverse{
     .rule = "The sequences keep their order, and so do the elements of a row.",
     .inputs = {batch_of(any_dtype)},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The reversed sequences."}},
+    .workloads = sequence_copy_workloads(),
     .page = {.picture = Picture::moved,
              .examples = {{"Rows of two",
                            "sequence_reverse(sequences([[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 10]]))"}},

@@ -8,18 +8,27 @@ inline const Op sequence_scatter{
     .name = "sequence_scatter",
     .summary = "Adds each sequence's values into one row, at the columns that it names.",
     .rule =
-        "`out` starts as `x`. Each row t of sequence s then adds that row of `updates` to row s, at the "
-        "column that `index` holds there. Repeated columns add up, in `float64` for floats, and are rounded "
-        "once. Integers wrap. On a GPU one thread does a sequence's additions.",
+        "`out` starts as `x`. For each row t of sequence s, element t of `updates` is then added to row s, "
+        "in the column that element t of `index` names. Updates to the same column are summed, in `float64` "
+        "for floats, and rounded once. Integers wrap. On a GPU one thread does a sequence's additions.",
     .inputs =
         {{.name = "x", .dtypes = numbers, .ranks = {2, 2}, .doc = "One row for each sequence of `index`."},
-         column_of_ids("index", "A column, in which each value is a column of `x`."),
+         column_of_ids("index", "A column of indices. Each names a column of `x`."),
          {.name = "updates",
           .same_dtype_as = "x",
           .ranks = {1, 2},
           .needs_lod = true,
-          .doc = "A column with the LoD of `index`."}},
+          .doc = "The values to add, as a column with the LoD of `index`."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .in_place_of = {"x"}, .doc = "The sums."}},
+    .traits = {.reduces = true},
+    .sample =
+        [](Sample& s) {
+          s.per_sequence("x", {s.table_rows});
+          s.indices("index", s.table_rows);
+          s.ragged("updates", {});
+        },
+    .workloads = {{.batch = sentences(), .width = 1, .vocabulary = 16},
+                  {.batch = sentences(), .width = 1, .vocabulary = 1000}},
     .page = {
         .picture = Picture::mapped,
         .examples = {{"Counting words",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/inputs.h"
+#include "generators/ops/rearrange/workloads.h"
 
 namespace raglan::decl {
 
@@ -16,6 +17,18 @@ inline const Op sequence_slice{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "with the lengths in `length`"},
                  .doc = "The ranges."}},
+    .sample =
+        [](Sample& s) {
+          Integers offset = s.lengths;
+          Integers length = s.lengths;
+          for (std::size_t i = 0; i < offset.size(); ++i) {
+            offset[i] /= 3;
+            length[i] -= offset[i];
+          }
+          s.column("offset", offset);
+          s.column("length", length);
+        },
+    .workloads = sequence_copy_workloads(),
     .page = {.picture = Picture::moved,
              .examples = {{"A range of each",
                            "sequence_slice(sequences([1, 2, 3, 4], [5, 6]), int64([1, 0]), int64([2, 1]))"}},

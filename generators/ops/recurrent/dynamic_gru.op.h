@@ -6,7 +6,7 @@ namespace raglan::decl {
 
 inline const Op dynamic_gru{
     .name = "dynamic_gru",
-    .summary = "Runs Paddle's gated recurrent unit, which resets first, over each sequence.",
+    .summary = "Runs Paddle's GRU, which applies the reset gate before the product, over each sequence.",
     .formula =
         R"(u = s(a_{u} + h W_{u}), \quad r = s(a_{r} + h W_{r}), \quad h' = (1 - u) \cdot h + u \cdot g(a_{c} + (r \cdot h) W_{c}))",
     .rule = "Here a is the row of `x` plus `bias`. Its blocks of H columns are in the order u, r, c.",
@@ -14,9 +14,9 @@ inline const Op dynamic_gru{
                {.name = "w",
                 .same_dtype_as = "x",
                 .ranks = {2, 2},
-                .doc = "Of shape [H, 3H], but not such a matrix. Its elements, in order, are one of [H, 2H] "
-                       "with the columns for u and then r, and one of [H, H] for c."},
-               zeros_or("bias", {1, 2}, "A row of 3H."),
+                .doc = "The state weights. The shape is [H, 3H], but in memory they are a matrix of [H, 2H] "
+                       "with the columns for u and then r, followed by a matrix of [H, H] for c."},
+               zeros_or("bias", {1, 2}, "The bias, as a row of 3H."),
                dynamic::initial("h_0")},
     .attrs = {{.name = "origin_mode",
                .type = AttrType::boolean,
@@ -26,6 +26,8 @@ inline const Op dynamic_gru{
               dynamic::gate_activation,
               dynamic::candidate_activation},
     .outputs = {dynamic::out},
+    .sample = [](Sample& s) { dynamic::sample(s, 3); },
+    .workloads = {{sentences(64), 256}},
     .page = {
         .picture = Picture::mapped,
         .rounded = true,

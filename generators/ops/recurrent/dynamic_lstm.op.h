@@ -12,12 +12,13 @@ inline const Op dynamic_lstm{
     .rule =
         "Here a is the row of `x`, plus h times `w`, plus `bias`. Its blocks of H columns are in the order "
         "c, i, f, o. Without peepholes, the terms in p are absent.",
-    .inputs = {dynamic::x("4H"),
-               {.name = "w", .same_dtype_as = "x", .ranks = {2, 2}, .doc = "Of shape [H, 4H]."},
-               zeros_or("bias", {1, 2},
-                        "A row of 4H. With peepholes it has 7H, and ends with p for i, f and o."),
-               dynamic::initial("h_0"),
-               dynamic::initial("c_0")},
+    .inputs =
+        {dynamic::x("4H"),
+         {.name = "w", .same_dtype_as = "x", .ranks = {2, 2}, .doc = "The state weights, of shape [H, 4H]."},
+         zeros_or("bias", {1, 2},
+                  "The bias, as a row of 4H. With peepholes it has 7H, and ends with p for i, f and o."),
+         dynamic::initial("h_0"),
+         dynamic::initial("c_0")},
     .attrs = {{.name = "use_peepholes",
                .type = AttrType::boolean,
                .default_value = "true",
@@ -26,8 +27,11 @@ inline const Op dynamic_lstm{
               dynamic::gate_activation,
               activation("cell_activation", "tanh", "The function k."),
               dynamic::candidate_activation},
-    .outputs = {dynamic::out,
-                {.name = "cell", .rank_of = "x", .lod = {LodRule::kept}, .doc = "Each row's c."}},
+    .outputs =
+        {dynamic::out,
+         {.name = "cell", .rank_of = "x", .lod = {LodRule::kept}, .doc = "The cell state c at each row."}},
+    .sample = [](Sample& s) { dynamic::sample(s, 4); },
+    .workloads = with_each("use_peepholes", {0}, {{sentences(64), 256}}),
     .page = {
         .rounded = true,
         .prepared_as = "LSTM",

@@ -21,12 +21,14 @@ inline const Op gru{
                .default_value = "true",
                .doc = "If it is false, r multiplies h before the product of gate n, and not u after it."}},
     .outputs = {stacked::out, stacked::final_state("h_n", "h_0")},
+    .sample = [](Sample& s) { stacked::sample(s, 3); },
+    .workloads = with_each("bias", {0}, {{sentences(64), 256}}),
     .page = {
         .rounded = true,
         .prepared_as = "GRU",
         .examples = {{"One layer",
                       "w = [[1], [1], [1]]; b = [0, 0, 1]; gru(sequences([[1], [2]], [[3]]), [w, w, b, b])"},
-                     {"Resetting first",
+                     {"The reset gate before the product",
                       "w = [[1], [1], [1]]; b = [0, 0, 1]; gru(sequences([[1], [2]], [[3]]), [w, w, b, b], "
                       "linear_before_reset=false)"},
                      {"Two layers in both directions",
@@ -40,9 +42,9 @@ inline const Op gru{
         .refusals = {{"Rows of the wrong width",
                       "w = [[1], [1], [1]]; gru(sequences([[1, 2]]), [w, w], bias=false)"}},
         .mxnet = stacked::mxnet,
-        .pytorch = stacked::pytorch("GRU", " It never resets first."),
+        .pytorch = stacked::pytorch("GRU", " It always applies the reset gate after the product."),
         .onnx = {"GRU",
                  "It is one layer on a padded batch, with the gates in the order z, r, n. By default it "
-                 "resets first."}}};
+                 "applies the reset gate before the product."}}};
 
 }  // namespace raglan::decl

@@ -15,17 +15,20 @@ inline const Op lstm{
     .inputs = {stacked::x,
                stacked::weights("4H", " With a projection, \"w_hr\" of shape [`proj_size`, H] comes last."),
                stacked::initial("h_0"), stacked::initial("c_0")},
-    .attrs =
-        {stacked::num_layers,
-         stacked::bidirectional,
-         stacked::bias,
-         {.name = "proj_size",
-          .type = AttrType::integer,
-          .minimum = 0,
-          .default_value = "0",
-          .doc = "If it is not 0, each h is multiplied by \"w_hr\". It is then the width of h, in `h_0` and "
-                 "\"w_hh\" too."}},
+    .attrs = {stacked::num_layers,
+              stacked::bidirectional,
+              stacked::bias,
+              {.name = "proj_size",
+               .type = AttrType::integer,
+               .minimum = 0,
+               .default_value = "0",
+               .doc = "If it is not 0, each h is multiplied by \"w_hr\". The width of h is then `proj_size`, "
+                      "in `h_0` and \"w_hh\" too."}},
     .outputs = {stacked::out, stacked::final_state("h_n", "h_0"), stacked::final_state("c_n", "c_0")},
+    .sample = [](Sample& s) { stacked::sample(s, 4); },
+    .workloads = with_each(
+        "bias", {0},
+        at_widths(sentences(64), {32, 100, 200, 256}) + Workloads{{sentences(1), 128}, {sentences(), 64}}),
     .page = {
         .rounded = true,
         .prepared_as = "LSTM",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/inputs.h"
+#include "generators/ops/sequence/workloads.h"
 
 namespace raglan::decl {
 
@@ -9,15 +10,17 @@ inline const Op sequence_logsumexp{
     .summary = "Reduces each sequence to the logarithm of the sum of its exponentials.",
     .formula = R"(`out`_{s} = m + \ln \sum_{r \in s} e^{`x`_{r} - m})",
     .rule =
-        "Here r runs over the rows of sequence s, and m is their maximum, so nothing overflows. Each "
-        "position in the row is reduced on its own.",
+        "Here r runs over the rows of sequence s, and m is their maximum, so nothing overflows. Each column "
+        "is reduced separately.",
     .inputs = {batch_of(floats)},
     .attrs = {{.name = "pad_value",
                .type = AttrType::element,
                .dtype_of = "x",
                .default_value = "0",
-               .doc = "The result for an empty sequence. The mathematical one is -inf."}},
+               .doc = "The result for an empty sequence. The mathematical result would be -inf."}},
     .outputs = {{.rank_of = "x", .lod = {LodRule::outer_levels}, .doc = "One row for each sequence."}},
+    .traits = {.reduces = true},
+    .workloads = score_workloads(),
     .page = {
         .picture = Picture::reduced,
         .rounded = true,

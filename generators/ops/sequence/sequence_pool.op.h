@@ -8,6 +8,16 @@ inline const Choices pool_types{.type = "PoolType",
                                 .values = {"sum", "average", "max", "min", "sqrt", "first", "last"},
                                 .aliases = {{"mean", "average"}}};
 
+inline Workloads pooling_workloads() {
+  const Workloads batches =
+      at_widths(sentences(256), {384}) + at_widths(sentences(512), {100, 64, 16}) +
+      at_widths(sentences(), {64, 16, 7, 3, 1}) + at_widths(graph(), {64, 32, 16, 3, 1}) +
+      at_widths(rows(1'000'000), {64, 1}) +
+      Workloads{{graph().times(10), 1}, {sentences().times(10), 64}, {equal_lengths(2048, 32), 64}};
+  return with_each("pool_type", {"average", "max"}, batches) +
+         with_each("pool_type", {"last"}, {{sentences(), 64}});
+}
+
 inline const Op sequence_pool{
     .name = "sequence_pool",
     .summary = "Reduces each sequence to one row.",
@@ -15,7 +25,7 @@ inline const Op sequence_pool{
     .rule =
         "Here r runs over the n rows of sequence s, and d is 1 for `sum`, n for `average` (or `mean`), and "
         "the square root of n for `sqrt`. `max` and `min` take the extreme, or NaN if there is one. `first` "
-        "and `last` copy that row. Each position in the row is reduced on its own.",
+        "and `last` copy that row. Each column is reduced separately.",
     .inputs = {{.name = "x",
                 .dtypes = floats,
                 .any_dtype_when = Condition{"pool_type", {"first", "last"}},
@@ -33,11 +43,14 @@ inline const Op sequence_pool{
                 {.name = "max_index",
                  .dtype = DType::int32,
                  .rank_of = "x",
+                 .holds = Holds::row_positions,
                  .optional = true,
                  .only_when = Condition{"pool_type", {"max"}},
                  .since = 2,
                  .doc = "For each element of `out`, the first row of `x` that holds the maximum or a NaN, "
                         "counted from the start of `x`; -1 for an empty sequence."}},
+    .traits = {.reduces = true},
+    .workloads = pooling_workloads(),
     .page = {
         .picture = Picture::reduced,
         .examples =

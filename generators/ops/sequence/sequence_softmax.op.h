@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generators/interface/schema/op.h"
+#include "generators/ops/sequence/workloads.h"
 
 namespace raglan::decl {
 
@@ -9,14 +10,17 @@ inline const Op sequence_softmax{
     .summary = "Normalises over the rows of each sequence.",
     .formula = R"(`out`_{r} = \frac{e^{`x`_{r} - m}}{\sum_{q \in s} e^{`x`_{q} - m}})",
     .rule =
-        "Here s is the sequence of row r, and m its maximum. Each position in the row is normalised on its "
-        "own. All -inf gives zeros. A NaN or +inf makes that position NaN throughout its sequence.",
+        "Here s is the sequence of row r, and m its maximum. Each column is normalised separately. A column "
+        "that is all -inf in a sequence gives zeros there. A NaN or +inf makes its column NaN throughout its "
+        "sequence.",
     .inputs = {{.name = "x",
                 .dtypes = floats,
                 .ranks = {.min = 1},
                 .needs_lod = true,
                 .doc = "All the sequences, end to end."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The weights."}},
+    .traits = {.math = Math::softmax, .reduces = true},
+    .workloads = score_workloads(),
     .page = {.picture = Picture::mapped,
              .rounded = true,
              .examples = {{"Scores to weights", "sequence_softmax(sequences([1, 2, 3], [7], [5, 5]))"},

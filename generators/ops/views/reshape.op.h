@@ -14,10 +14,17 @@ inline const Op reshape{
     .inputs = {{.name = "x", .layout = Layout::strided, .doc = "The tensor to view."}},
     .attrs = {{.name = "shape",
                .type = AttrType::integer_list,
-               .doc = "The new sizes. One may be -1, and is worked out."}},
+               .doc = "The new sizes. One size may be -1, and is then inferred."}},
     .outputs = {{.lod = {.rule = LodRule::kept_if, .text = "it has as many rows"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`, or else a copy, with the sizes in `shape`."}},
+    .traits = {.skips_huge_test = true},
+    .sample =
+        [](Sample& s) {
+          // The default `x` has the requested rank.
+          const std::int64_t elements = (s.rank > 0 ? s.rows : 1) * (s.rank > 1 ? s.width : 1);
+          s.set("shape", Integers{1, elements});
+        },
     .page = {.picture = Picture::moved,
              .examples = {{"Two rows to three", "reshape([[1, 2, 3], [4, 5, 6]], [-1, 2])"}},
              .edge_cases = {{"As many rows, and NaN", "reshape(sequences([1, nan], [3]), [3, 1])"},

@@ -30,6 +30,7 @@ inline const Op slice{
                  .lod = {.rule = LodRule::kept_if, .text = "`axis` is not dimension 0"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .sample = [](Sample& s) { s.set("step", 2); },
     .page = {
         .picture = Picture::moved,
         .examples = {{"Every other row", "slice([[1, 2], [3, 4], [5, 6], [7, 8]], axis=0, start=1, step=2)"},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "generators/interface/schema/op.h"
 
 namespace raglan::decl {
@@ -12,11 +14,18 @@ inline const Op transpose{
     .inputs = {{.name = "x", .layout = Layout::strided, .doc = "The tensor to view."}},
     .attrs = {{.name = "perm",
                .type = AttrType::integer_list,
-               .doc = "Names each dimension of `x` once, counted from 0."}},
+               .doc = "The new order. It names each dimension of `x` once, counted from 0."}},
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::kept_if, .text = "dimension 0 stays first"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .traits = {.mixes_sequences = true},
+    .sample =
+        [](Sample& s) {
+          Integers reversed(s.rank);
+          std::iota(reversed.rbegin(), reversed.rend(), 0);
+          s.set("perm", reversed);
+        },
     .page = {.picture = Picture::moved,
              .examples = {{"A matrix", "transpose([[1, 2, 3], [4, 5, 6]], [1, 0])"}},
              .edge_cases = {{"Dimension 0 stays, and NaN", "transpose(sequences([[[1, nan]]]), [0, 2, 1])"},

@@ -29,13 +29,13 @@ unsigned last_register_cap() { return machine().register_cap; }
 
 }  // namespace stand_in
 
-// For Python.
+// Python's tests call these through ctypes.
 
 extern "C" void* stand_in_make_stream(int device) { return stand_in::make_stream(device); }
 extern "C" void stand_in_destroy_stream(void* stream) { stand_in::destroy_stream(stream); }
 extern "C" void stand_in_fail_next_check() { stand_in::fail_next_check(); }
 
-/// A line of the function and its stream for each call, and then the violations.
+/// The log has a line with the function and the stream of each call, and then a line for each violation.
 extern "C" const char* stand_in_take_log() {
   static std::string log;
   log.clear();

@@ -1,4 +1,4 @@
-// The numbers here are cuda.h's, written apart from the library's own copy.
+// The constants here are copied from cuda.h, independently of the library's own copy.
 #include <bit>
 #include <cstring>
 #include <optional>
@@ -68,10 +68,11 @@ void read_arguments(Call& call, const Function& function, void* const* arguments
   }
 }
 
-/// No kernel runs, but the host reads the one position that a check writes: this gives its address and value.
+/// No kernel runs, but the host reads the error flag that a range check writes. This returns its address and
+/// value.
 std::optional<std::pair<std::uint64_t, std::int64_t>> check_outcome(Machine& m, const Call& call) {
   if (call.kernel.find("report_first_bad_index") == std::string::npos) return std::nullopt;
-  // The position is the one of its outputs that has another 8 bytes after it.
+  // The flag is the argument that has another argument 8 bytes after it.
   const auto is_position = [&](std::uint64_t address) {
     return std::ranges::count(call.addresses, address + 8) > 0;
   };

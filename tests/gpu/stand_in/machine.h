@@ -51,7 +51,8 @@ struct Function {
 struct Allocation {
   int device;
   std::size_t size;
-  std::shared_ptr<void> bytes{};  ///< Mapped when a copy first needs them, since there may be gigabytes.
+  std::shared_ptr<void>
+      bytes{};  ///< These are mapped when a copy first needs them, since there may be gigabytes.
 };
 
 struct Machine {

@@ -1,8 +1,8 @@
 // A stand-in for NVIDIA's driver, built as libcuda.so.1. It has two devices and runs no kernel. It records
-// each call, and notes whatever the driver API's documentation forbids.
+// each call, and records a violation for whatever the driver API's documentation forbids.
 //
-// Work in a stream happens only when the host or another stream waits for it, and the devices' addresses are
-// none that the host can read, so a missing wait or a stray access shows.
+// Work in a stream happens only when the host or another stream waits for it, and the host cannot read the
+// devices' addresses. A missing wait or a host access to device memory therefore makes a test fail.
 #pragma once
 
 #include <array>
@@ -14,12 +14,12 @@ namespace stand_in {
 
 struct Call {
   std::string function;
-  int device = -1;  ///< Of the context that was current.
+  int device = -1;  ///< The device of the context that was current.
   void* stream = nullptr;
   std::size_t bytes = 0;
   std::string kernel{};
   std::array<unsigned, 3> grid{}, block{};
-  std::vector<std::uint64_t> addresses{};  ///< Those among a launch's arguments.
+  std::vector<std::uint64_t> addresses{};  ///< The addresses among a launch's arguments.
 };
 
 inline constexpr std::size_t device_bytes = std::size_t{80} << 30;
@@ -34,12 +34,12 @@ void fail_next(const std::string& function, int error);
 void fail_next_check();
 
 void* make_stream(int device);
-/// Its work goes on, but any later use of it is a violation.
+/// The stream's pending work still runs, but any later use of it is a violation.
 void destroy_stream(void* stream);
 void set_capturing(void* stream, bool is_capturing);
-/// Memory that is the caller's own.
+/// Allocates device memory as the library's caller would. `live_objects` does not count it.
 void* make_buffer(int device, std::size_t bytes);
-/// The driver's allocations, pinned ones too, and events.
+/// The number of device allocations, pinned allocations and events that exist.
 int live_objects();
 /// How many contexts this thread has pushed and not popped.
 int context_depth();

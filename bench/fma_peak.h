@@ -1,6 +1,0 @@
-#pragma once
-
-#include <cstdint>
-
-/// Does about `count` multiply-adds of `float32` in registers, as fast as one core can, and says how many.
-extern "C" std::int64_t multiply_adds_at_peak(std::int64_t count);

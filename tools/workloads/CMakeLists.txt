@@ -1,0 +1,3 @@
+add_executable(describe_workloads main.cpp)
+raglan_build_tool(describe_workloads)
+target_link_libraries(describe_workloads PRIVATE raglan_emitter raglan_json)
