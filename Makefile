@@ -4,9 +4,10 @@
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
 #   make test        the quick tests
 #   make bench       the benchmarks whose names match the regular expression FILTER
-#   make bench-peers race the Python package against its peers, RUNS times, on the workloads that match FILTER
+#   make bench-peers compare the Python package with its peers, RUNS times, on the workloads that match FILTER.
+#                    PUBLISH=1 rewrites docs/benchmarks.md. AGAINST=FOLDER compares with another build's package instead
 #   make bench-start the time, the memory and the disk that one sentence's vector takes, beside its peers'
-#   make bench-scaling  each family's time and peak memory at ten times the usual size
+#   make bench-scaling  each family's time and peak memory at ten times a base size
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
 #   make gpu-check   build/gpu-check.tar.xz, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
@@ -38,6 +39,7 @@ TIME ?= 10m
 override FILE := $(value FILE)
 override QUERY := $(value QUERY)
 override FILTER := $(value FILTER)
+override AGAINST := $(value AGAINST)
 override PREFIX := $(value PREFIX)
 override SOURCE := $(value SOURCE)
 override TUNING := $(value TUNING)
@@ -45,7 +47,7 @@ override NAMES := $(value NAMES)
 override TIME := $(value TIME)
 override WIDTHS := $(value WIDTHS)
 override LENGTHS := $(value LENGTHS)
-export FILE QUERY FILTER PREFIX SOURCE TUNING NAMES TIME WIDTHS LENGTHS
+export FILE QUERY FILTER AGAINST PREFIX SOURCE TUNING NAMES TIME WIDTHS LENGTHS
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
@@ -82,7 +84,8 @@ bench:
 bench-peers:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python fma_peak)
-	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/race.py --filter="$$FILTER" --runs=$(RUNS) build/peers
+	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/compare.py --filter="$$FILTER" --runs=$(RUNS) \
+	  $(if $(filter-out 0,$(PUBLISH)),--publish) $${AGAINST:+--against="$${AGAINST/#\~/$$HOME}"} build/peers
 
 bench-start:
 	cmake/setup.sh build python packages peers

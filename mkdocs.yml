@@ -25,7 +25,9 @@ nav:
       - program.md
       - migrating.md
   - Reference: []
-  - Performance: performance.md
+  - Performance:
+      - performance.md
+      - benchmarks.md
   - Tuning: tuning.md
   - Development:
       - building.md

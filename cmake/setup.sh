@@ -6,7 +6,7 @@
 #   test      pytest, safetensors, ptxas and cuda.h, into .tools/; the system's PoCL and Oclgrind
 #   wheel     auditwheel and scikit-build-core, into .tools/
 #   optional  PyTorch and the other packages that the Python package works with, into .tools/optional/
-#   peers     the libraries that the benchmarks race against, into .tools/peers/
+#   peers     the libraries that the benchmarks compare with, into .tools/peers/
 #   emulation the system's QEMU, and its compiler for AArch64
 #   docs      MkDocs and codespell, into .tools/; the system's KaTeX
 #   fuzz      the system's Clang, with libFuzzer
@@ -95,7 +95,7 @@ oclgrind oclgrind"
     peers)
       tools=.tools/peers install_wheels peers --no-compile
       .tools/peers/bin/pip uninstall --quiet --quiet --yes openvino-telemetry # It would report each import.
-      tools=.tools/peers install_wheels fbgemm --no-deps || echo "FBGEMM does not install here, so it will not race"
+      tools=.tools/peers install_wheels fbgemm --no-deps || echo "FBGEMM does not install here, so it will not be compared"
       ;;
     emulation) install_missing_programs <<LIST ;;
 g++-aarch64-linux-gnu aarch64-linux-gnu-g++

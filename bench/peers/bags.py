@@ -8,13 +8,13 @@ import engines
 import numpy as np
 import openvino.opset16 as ov
 import torch
-from method import Array, Entrant, Race, Workload, empty, random, read_limit
+from method import Array, Comparison, Runner, Workload, empty, random, read_limit
 from sequences import lengths_in
 
 import raglan
 
 
-def bags(pool_type: Any, lengths: Array, words: int, width: int) -> Race:
+def bags(pool_type: Any, lengths: Array, words: int, width: int) -> Comparison:
     table, out = random(words, width), empty(len(lengths), width)
     offsets = np.concatenate([[0], np.cumsum(lengths)])
     ids = np.random.default_rng(0).integers(words, size=offsets[-1])
@@ -27,21 +27,24 @@ def bags(pool_type: Any, lengths: Array, words: int, width: int) -> Race:
             ids_t, table_t, offsets_t, mode=mode, include_last_offset=True
         )
 
-    peers: dict[str, Entrant] = {"PyTorch embedding_bag": partial(in_pytorch, mode)}
-    if mode == "mean":
-        # Only its sum has a fast path.
-        peers["PyTorch embedding_bag sum"] = lambda: in_pytorch("sum").mul_(shares_t)
-    if mode != "max":
-        peers["OpenVINO EmbeddingBagOffsets"] = engines.openvino_graph(
-            lambda *nodes: ov.embedding_bag_offsets(*nodes, reduction=mode),
-            [table, ids.astype(np.int32), offsets[:-1].astype(np.int32)],
-            out,
-        )
-    return Race(
+    def make_peers() -> dict[str, Runner]:
+        peers: dict[str, Runner] = {"PyTorch embedding_bag": partial(in_pytorch, mode)}
+        if mode == "mean":
+            # PyTorch's embedding_bag has a fast path only for sums.
+            peers["PyTorch embedding_bag sum"] = lambda: in_pytorch("sum").mul_(shares_t)
+        if mode != "max":
+            peers["OpenVINO EmbeddingBagOffsets"] = engines.openvino_graph(
+                lambda *nodes: ov.embedding_bag_offsets(*nodes, reduction=mode),
+                [table, ids.astype(np.int32), offsets[:-1].astype(np.int32)],
+                out,
+            )
+        return peers
+
+    return Comparison(
         lambda: raglan.embedding_bag(tensor, table, pool_type=pool_type, out=out),
-        peers,
+        make_peers,
         out,
-        read_limit(random(len(ids), width)),
+        lambda: read_limit(random(len(ids), width)),
     )
 
 

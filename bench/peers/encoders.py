@@ -1,4 +1,4 @@
-"""The Encoder group. Peers get their batches sorted, grouped and padded for nothing."""
+"""The Encoder group. The peers' times leave out sorting, grouping and padding their batches."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ import openvino
 import torch
 from huggingface_hub import hf_hub_download
 from layers import Deferred, peak_limit
-from method import LONG_CALLS, USUAL, Array, Entrant, Race, Workload, empty
+from method import DEFAULT_PACE, LONG_CALLS, Array, Comparison, Runner, Workload, empty
 from onnxruntime.transformers.optimizer import optimize_model
 from sequences import lengths_in
 
@@ -31,7 +31,7 @@ def exported() -> str:
 
 @cache
 def fused() -> bytes:
-    """By ONNX Runtime's own tool for transformers."""
+    """The model after ONNX Runtime's own optimizer for transformers."""
     with tempfile.TemporaryDirectory() as folder:
         optimize_model(exported(), "bert", HEADS, WIDTH, opt_level=0).save_model_to_file(
             f"{folder}/model.onnx"
@@ -58,7 +58,7 @@ def in_openvino(threads: int) -> Engine:
     return lambda inputs: request.infer(inputs, share_inputs=True, share_outputs=True)[0]
 
 
-def in_groups(engine: Engine, texts: list[Array], size: int, workers: int = 1) -> Entrant:
+def in_groups(engine: Engine, texts: list[Array], size: int, workers: int = 1) -> Runner:
     order = np.argsort([-len(text) for text in texts], kind="stable")
     groups = []
     for members in np.split(order, range(size, len(order), size)):
@@ -79,27 +79,31 @@ def in_groups(engine: Engine, texts: list[Array], size: int, workers: int = 1) -
     return run
 
 
-def encode(lengths: Array) -> Race:
+def encode(lengths: Array) -> Comparison:
     encoder, threads = raglan.Encoder.load(MODEL), torch.get_num_threads()
     texts = [np.random.default_rng(seed).integers(1000, 30000, size) for seed, size in enumerate(lengths)]
     ids = raglan.Tensor.from_sequences(texts)
-    peers = {}
-    for size in sorted({min(size, len(texts)) for size in GROUP_SIZES}):
-        label = f" in groups of {size}" if len(texts) > 1 else ""
-        for name, model in {"ONNX Runtime": exported(), "ONNX Runtime fused": fused()}.items():
-            peers[name + label] = in_groups(in_onnx_runtime(model, threads), texts, size)
-            if 1 < threads < len(texts):
-                peers[f"{name}{label}, side by side"] = in_groups(
-                    in_onnx_runtime(model, 1), texts, size, threads
-                )
-        peers[f"OpenVINO{label}"] = in_groups(in_openvino(threads), texts, size)
+
+    def make_peers() -> dict[str, Runner]:
+        peers = {}
+        for size in sorted({min(size, len(texts)) for size in GROUP_SIZES}):
+            label = f" in groups of {size}" if len(texts) > 1 else ""
+            for name, model in {"ONNX Runtime": exported(), "ONNX Runtime fused": fused()}.items():
+                peers[name + label] = in_groups(in_onnx_runtime(model, threads), texts, size)
+                if 1 < threads < len(texts):
+                    peers[f"{name}{label}, side by side"] = in_groups(
+                        in_onnx_runtime(model, 1), texts, size, threads
+                    )
+            peers[f"OpenVINO{label}"] = in_groups(in_openvino(threads), texts, size)
+        return peers
+
     work = int(LAYERS * WIDTH * (lengths * (12 * WIDTH + 2 * lengths)).sum())
-    return Race(
+    return Comparison(
         lambda: encoder.encode_ids(ids),
-        peers,
+        make_peers,
         empty(len(texts), WIDTH),
-        peak_limit(work),
-        pace=LONG_CALLS if len(texts) > 1 else USUAL,
+        lambda: peak_limit(work),
+        pace=LONG_CALLS if len(texts) > 1 else DEFAULT_PACE,
     )
 
 

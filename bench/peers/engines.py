@@ -1,6 +1,6 @@
 """One operator as a compiled model in ONNX Runtime or OpenVINO, bound to the caller's memory.
 
-Neither keeps that memory alive, so each entrant names it.
+Neither keeps that memory alive, so each runner holds a reference to it.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import onnx
 import onnxruntime
 import openvino
 import torch
-from method import Array, Entrant
+from method import Array, Runner
 
 Call: TypeAlias = "tuple[list[Array], Array]"
 
@@ -23,7 +23,7 @@ def onnx_model(
     attributes: dict[str, Any],
     is_dynamic: bool = False,
 ) -> bytes:
-    """A dynamic one fixes only the last dimension of each tensor."""
+    """A dynamic model fixes only the last dimension of each tensor."""
 
     def declared(name: str, array: Array) -> Any:
         shape = [None] * (array.ndim - 1) + [array.shape[-1]] if is_dynamic else array.shape
@@ -43,12 +43,12 @@ def onnx_model(
     return bytes(model.SerializeToString())
 
 
-def calls_in_onnx_runtime(model: bytes, calls: list[Call], threads: int) -> list[Entrant]:
+def calls_in_onnx_runtime(model: bytes, calls: list[Call], threads: int) -> list[Runner]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
-    def bound(inputs: list[Array], out: Array) -> Entrant:
+    def bound(inputs: list[Array], out: Array) -> Runner:
         binding = session.io_binding()
         for index, array in enumerate(inputs):
             binding.bind_cpu_input(f"x{index}", array)
@@ -58,7 +58,7 @@ def calls_in_onnx_runtime(model: bytes, calls: list[Call], threads: int) -> list
     return [bound(*call) for call in calls]
 
 
-def calls_in_openvino(model: Any, calls: list[Call], threads: int) -> list[Entrant]:
+def calls_in_openvino(model: Any, calls: list[Call], threads: int) -> list[Runner]:
     settings = {
         "INFERENCE_NUM_THREADS": threads,
         "INFERENCE_PRECISION_HINT": "f32",
@@ -66,7 +66,7 @@ def calls_in_openvino(model: Any, calls: list[Call], threads: int) -> list[Entra
     }
     compiled = openvino.Core().compile_model(model, "CPU", settings)
 
-    def bound(inputs: list[Array], out: Array) -> Entrant:
+    def bound(inputs: list[Array], out: Array) -> Runner:
         request = compiled.create_infer_request()
         for index, array in enumerate(inputs):
             request.set_input_tensor(index, openvino.Tensor(array, shared_memory=True))
@@ -78,23 +78,23 @@ def calls_in_openvino(model: Any, calls: list[Call], threads: int) -> list[Entra
     return [bound(*call) for call in calls]
 
 
-def in_onnx_runtime(model: bytes, inputs: list[Array], out: Array) -> Entrant:
+def in_onnx_runtime(model: bytes, inputs: list[Array], out: Array) -> Runner:
     return calls_in_onnx_runtime(model, [(inputs, out)], torch.get_num_threads())[0]
 
 
-def in_openvino(model: Any, inputs: list[Array], out: Array) -> Entrant:
+def in_openvino(model: Any, inputs: list[Array], out: Array) -> Runner:
     return calls_in_openvino(model, [(inputs, out)], torch.get_num_threads())[0]
 
 
-def openvino_graph(build: Callable[..., Any], inputs: list[Array], out: Array) -> Entrant:
-    """For what ONNX has no operator for. `build` takes a node for each input."""
+def openvino_graph(build: Callable[..., Any], inputs: list[Array], out: Array) -> Runner:
+    """For an operation that ONNX has no operator for. `build` takes a node for each input."""
     parameters = [openvino.opset16.parameter(array.shape, array.dtype) for array in inputs]
     return in_openvino(openvino.Model([build(*parameters)], parameters), inputs, out)
 
 
 def in_both(
     op: str, inputs: list[Array], out: Array, constants: list[Array] | None = None, **attributes: Any
-) -> dict[str, Entrant]:
+) -> dict[str, Runner]:
     model = onnx_model(op, inputs, constants or [], out, attributes)
     return {
         f"ONNX Runtime {op}": in_onnx_runtime(model, inputs, out),

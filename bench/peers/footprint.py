@@ -1,4 +1,4 @@
-"""What it costs each library to give one sentence's vector, in a new process, from a model on the disk."""
+"""Measures each library's cost of one sentence's vector, in a new process, with the model on the disk."""
 
 import os
 import re
@@ -32,7 +32,7 @@ PROGRAMS = {
 
 
 def needs(package: str, found: dict[str, metadata.Distribution]) -> dict[str, metadata.Distribution]:
-    """It, and those of its requirements that are installed, all the way down."""
+    """The package and its installed requirements, recursively."""
     for distribution in metadata.distributions(name=package):
         if found.setdefault(distribution.name, distribution) is distribution:
             for requirement in distribution.requires or []:
@@ -42,7 +42,7 @@ def needs(package: str, found: dict[str, metadata.Distribution]) -> dict[str, me
 
 
 def installed_bytes(package: str) -> int:
-    """Beyond NumPy and the tokenizer, which all of them need."""
+    """The size leaves out NumPy and the tokenizer, which every library needs."""
     if package == "raglan":
         return sum(file.stat().st_size for file in Path(raglan.__file__).parent.glob("*.*"))
     common = needs("tokenizers", needs("numpy", {}))
@@ -51,7 +51,7 @@ def installed_bytes(package: str) -> int:
 
 
 def start(program: str) -> tuple[float, int]:
-    """The seconds until its vector, and its peak memory."""
+    """The seconds until the program has its vector, and its peak memory in bytes."""
     report = (
         "\nimport time; print(time.time(), open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )

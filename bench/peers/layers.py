@@ -1,6 +1,6 @@
 """The Matrix product and Recurrent groups. Every library prepares its weights beforehand.
 
-Peers also get their batches sorted and padded for nothing, and leave their results so.
+The peers' times leave out sorting and padding their batches, and putting their results back in order.
 """
 
 import ctypes
@@ -14,26 +14,26 @@ import engines
 import numpy as np
 import openvino
 import torch
-from method import Array, Entrant, Limit, Race, Workload, empty, random
+from method import Array, Comparison, Limit, Runner, Workload, empty, random
 from sequences import Batch, lengths_in
 
 import raglan
 
 GROUP_SIZES = [4, 8, 16, 32, 64]
-# ONNX's gates, as places among PyTorch's.
+# For each of ONNX's gates, its index in PyTorch's order.
 ONNX_GATES = {"LSTM": [0, 3, 1, 2], "GRU": [1, 0, 2]}
 
 
 def peak_limit(multiply_adds: int) -> Limit:
-    """One core's peak, for each thread."""
+    """The time of the multiply-adds if each thread runs at one core's peak."""
     at_peak = ctypes.CDLL(str(Path(raglan.__file__).parents[2] / "lib/libfma_peak.so")).multiply_adds_at_peak
     at_peak.argtypes, at_peak.restype = [ctypes.c_int64], ctypes.c_int64
-    # A run as long as the workload's meets as many interruptions.
+    # The limit runs for as long as the workload, so that it is interrupted as often.
     count = max(multiply_adds // torch.get_num_threads(), 10**7)
     return Limit([partial(at_peak, count)], multiply_adds / at_peak(count) / torch.get_num_threads())
 
 
-def product(rows: int, depth: int, width: int) -> Race:
+def gemm(rows: int, depth: int, width: int) -> Comparison:
     x, w, bias, out = (
         random(rows, depth),
         random(width, depth, seed=1),
@@ -43,23 +43,27 @@ def product(rows: int, depth: int, width: int) -> Race:
     layer = raglan.Linear(w, "out_in", bias=bias)
     x_t, w_t, bias_t, out_t = map(torch.from_numpy, (x, w, bias, out))
     w_by_input = w_t.T.contiguous()
-    peers: dict[str, Entrant] = {
-        "PyTorch addmm": lambda: torch.addmm(bias_t, x_t, w_by_input, out=out_t),
-        "PyTorch addmm, transposed": lambda: torch.addmm(bias_t, x_t, w_t.T, out=out_t),
-        "NumPy matmul": partial(
-            lambda w: np.add(np.matmul(x, w, out=out), bias, out=out), w_by_input.numpy()
-        ),
-        **engines.in_both("Gemm", [x], out, [w, bias], transB=1),
-    }
-    if torch.backends.mkldnn.is_available():
-        for_onednn = torch.ops.mkldnn._reorder_linear_weight(w_t, rows)
-        peers["PyTorch oneDNN, packed"] = lambda: torch.ops.mkldnn._linear_pointwise(
-            x_t, for_onednn, bias_t, "none", [], ""
-        )
-    if torch.backends.mkl.is_available():
-        for_mkl = torch.ops.mkl._mkl_reorder_linear_weight(w_t, rows)
-        peers["PyTorch MKL, packed"] = lambda: torch.ops.mkl._mkl_linear(x_t, for_mkl, w_t, bias_t, rows)
-    return Race(lambda: layer(x, out=out), peers, out, peak_limit(rows * depth * width))
+
+    def make_peers() -> dict[str, Runner]:
+        peers: dict[str, Runner] = {
+            "PyTorch addmm": lambda: torch.addmm(bias_t, x_t, w_by_input, out=out_t),
+            "PyTorch addmm, transposed": lambda: torch.addmm(bias_t, x_t, w_t.T, out=out_t),
+            "NumPy matmul": partial(
+                lambda w: np.add(np.matmul(x, w, out=out), bias, out=out), w_by_input.numpy()
+            ),
+            **engines.in_both("Gemm", [x], out, [w, bias], transB=1),
+        }
+        if torch.backends.mkldnn.is_available():
+            for_onednn = torch.ops.mkldnn._reorder_linear_weight(w_t, rows)
+            peers["PyTorch oneDNN, packed"] = lambda: torch.ops.mkldnn._linear_pointwise(
+                x_t, for_onednn, bias_t, "none", [], ""
+            )
+        if torch.backends.mkl.is_available():
+            for_mkl = torch.ops.mkl._mkl_reorder_linear_weight(w_t, rows)
+            peers["PyTorch MKL, packed"] = lambda: torch.ops.mkl._mkl_linear(x_t, for_mkl, w_t, bias_t, rows)
+        return peers
+
+    return Comparison(lambda: layer(x, out=out), make_peers, out, lambda: peak_limit(rows * depth * width))
 
 
 class Deferred:
@@ -94,16 +98,16 @@ class Groups:
 
         return Deferred(unpadded)
 
-    def in_turn(self, runs: list[Entrant]) -> Entrant:
+    def in_turn(self, runs: list[Runner]) -> Runner:
         return lambda: self.answer([run() for run in runs])
 
-    def side_by_side(self, runs: list[Entrant]) -> Entrant:
+    def side_by_side(self, runs: list[Runner]) -> Runner:
         """Each thread takes the longest group that is left."""
         pool = ThreadPoolExecutor(torch.get_num_threads())
         return lambda: self.answer(list(pool.map(lambda run: run(), runs)))
 
 
-def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str, Entrant]:
+def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str, Runner]:
     """One model serves all the groups, so that its weights stay in cache."""
 
     def in_onnx_order(weight: Any) -> Array:
@@ -118,7 +122,7 @@ def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str
     calls = [([x], out) for x, out in zip(groups.inputs, outs, strict=True)]
     any_shape = engines.onnx_model(kind, *calls[0][:1], constants, outs[0], attributes, is_dynamic=True)
 
-    def engines_on(threads: int) -> dict[str, list[Entrant]]:
+    def engines_on(threads: int) -> dict[str, list[Runner]]:
         return {
             "ONNX Runtime": engines.calls_in_onnx_runtime(any_shape, calls, threads),
             "OpenVINO": engines.calls_in_openvino(openvino.Core().read_model(any_shape), calls, threads),
@@ -137,7 +141,7 @@ def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str
     return peers
 
 
-def recurrent(kind: str, lengths: Array, hidden: int) -> Race:
+def recurrent(kind: str, lengths: Array, hidden: int) -> Comparison:
     torch.manual_seed(0)
     module, batch = getattr(torch.nn, kind)(hidden, hidden).eval(), Batch(lengths, hidden)
     layer, out = getattr(raglan, kind)(module.state_dict()), empty(len(batch.x), hidden)
@@ -150,13 +154,18 @@ def recurrent(kind: str, lengths: Array, hidden: int) -> Race:
     def unpacked(result: Any) -> Deferred:
         return Deferred(lambda: torch.cat(torch.nn.utils.rnn.unpack_sequence(result)).numpy())
 
-    peers: dict[str, Entrant] = {"PyTorch packed": lambda: unpacked(module(packed)[0])}
-    for size in sorted({min(size, len(lengths)) for size in [*GROUP_SIZES, len(lengths)]}):
-        groups, label = Groups(batch, size), f" in groups of {size}" if size < len(lengths) else ""
-        runs: list[Entrant] = [partial(lambda x: module(x)[0], torch.from_numpy(x)) for x in groups.inputs]
-        peers |= {f"PyTorch{label}": groups.in_turn(runs), **engine_peers(kind, module, groups, label)}
+    def make_peers() -> dict[str, Runner]:
+        peers: dict[str, Runner] = {"PyTorch packed": lambda: unpacked(module(packed)[0])}
+        for size in sorted({min(size, len(lengths)) for size in [*GROUP_SIZES, len(lengths)]}):
+            groups, label = Groups(batch, size), f" in groups of {size}" if size < len(lengths) else ""
+            runs: list[Runner] = [partial(lambda x: module(x)[0], torch.from_numpy(x)) for x in groups.inputs]
+            peers |= {f"PyTorch{label}": groups.in_turn(runs), **engine_peers(kind, module, groups, label)}
+        return peers
+
     work = len(batch.x) * len(ONNX_GATES[kind]) * hidden * 2 * hidden
-    return Race(lambda: layer(batch.tensor, out=out, **outputs).out, peers, out, peak_limit(work))
+    return Comparison(
+        lambda: layer(batch.tensor, out=out, **outputs).out, make_peers, out, lambda: peak_limit(work)
+    )
 
 
 def workloads() -> Iterator[Workload]:
@@ -165,7 +174,7 @@ def workloads() -> Iterator[Workload]:
             yield Workload(
                 "Matrix product",
                 f"fc [{rows}, {depth}] [{depth}, {width}]",
-                partial(product, rows, depth, width),
+                partial(gemm, rows, depth, width),
             )
     sentences = lengths_in("sentences")
     uneven = {"64 sentences": sentences[:64], "1 sentence": sentences[:1], "256 sentences": sentences[:256]}

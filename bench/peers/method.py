@@ -1,4 +1,4 @@
-"""What a race is, and how it is run."""
+"""Defines a comparison of Raglan with its peers, and how it is timed."""
 
 import time
 import timeit
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 Array: TypeAlias = "np.ndarray[Any, Any]"
-Entrant: TypeAlias = Callable[[], Any]
+Runner: TypeAlias = Callable[[], Any]
 
 TURN_SECONDS = 0.02
 SAMPLE_SECONDS = 0.0002
@@ -20,44 +20,47 @@ CLOSE = 1.25
 @dataclass(frozen=True)
 class Pace:
     turns: int
-    # For a race within the factor CLOSE.
+    # The number of turns if Raglan and the fastest peer are within the factor CLOSE.
     close_turns: int
-    # After so many turns, only the peers within this factor of the fastest go on.
+    # Pairs of a turn and a factor. After that turn, only the peers within that factor of the fastest go on.
     cuts: tuple[tuple[int, float], ...]
     # A short call must first bring its data back into the caches.
     first_calls: int
 
 
-USUAL = Pace(15, 50, ((3, 5.0), (12, 1.3)), 2)
+DEFAULT_PACE = Pace(15, 50, ((3, 5.0), (12, 1.3)), 2)
 LONG_CALLS = Pace(8, 12, ((1, 1.6), (3, 1.15), (6, 1.05)), 1)
 
 
 @dataclass
 class Limit:
-    """Plain ways to move memory, or to multiply. The fastest, times `scale`, is the least time."""
+    """Plain ways to do the same memory traffic or arithmetic. The limit is the best time times `scale`."""
 
-    ways: list[Entrant]
+    ways: list[Runner]
     scale: float = 1
 
 
 @dataclass
-class Race:
-    """Each entrant returns its answer. A peer's name starts with its library's."""
+class Comparison:
+    """Each runner returns its answer. A peer's name starts with its library's.
 
-    raglan: Entrant
-    peers: dict[str, Entrant]
+    The peers and the limit are made on demand, because compiling the peers' models is slow.
+    """
+
+    raglan: Runner
+    make_peers: Callable[[], dict[str, Runner]]
     out: Array
-    limit: Limit | None = None
+    make_limit: Callable[[], Limit] | None = None
     tolerance: float = 1e-5
     digest: Callable[[Array], Array] = np.copy
-    pace: Pace = USUAL
+    pace: Pace = DEFAULT_PACE
 
 
 @dataclass
 class Workload:
     group: str
     name: str
-    prepare: Callable[[], Race] = field(repr=False)
+    prepare: Callable[[], Comparison] = field(repr=False)
     in_mean: bool = True
 
 
@@ -83,15 +86,14 @@ def read_limit(x: Array) -> Limit:
     return Limit([x.max, torch.from_numpy(x).sum])
 
 
-def compare_answers(race: Race) -> None:
-    def answer_of(entrant: Entrant) -> Array:
-        race.out.fill(np.nan)
-        return race.digest(np.asarray(entrant()).reshape(race.out.shape))
+def answer_of(comparison: Comparison, runner: Runner) -> Array:
+    comparison.out.fill(np.nan)
+    return comparison.digest(np.asarray(runner()).reshape(comparison.out.shape))
 
-    ours = answer_of(race.raglan)
-    for name, peer in race.peers.items():
-        atol = race.tolerance * np.abs(ours).max()
-        np.testing.assert_allclose(answer_of(peer), ours, rtol=0, atol=atol, equal_nan=False, err_msg=name)
+
+def assert_close(name: str, theirs: Array, ours: Array, tolerance: float) -> None:
+    atol = tolerance * np.abs(ours).max()
+    np.testing.assert_allclose(theirs, ours, rtol=0, atol=atol, equal_nan=False, err_msg=name)
 
 
 def wait_for_idle_threads() -> None:
@@ -104,9 +106,9 @@ def wait_for_idle_threads() -> None:
     raise RuntimeError("a library's threads never stop spinning")
 
 
-def take_turn(entrant: Entrant, first_calls: int) -> float:
+def take_turn(runner: Runner, first_calls: int) -> float:
     wait_for_idle_threads()
-    timer = timeit.Timer(entrant)
+    timer = timeit.Timer(runner)
     best = min(timer.repeat(first_calls, 1))
     calls = max(1, round(SAMPLE_SECONDS / best))
     end = time.perf_counter() + TURN_SECONDS
@@ -115,16 +117,16 @@ def take_turn(entrant: Entrant, first_calls: int) -> float:
     return best
 
 
-def best_seconds(entrants: list[Entrant], peers: range, pace: Pace) -> list[float]:
-    """Raglan is the first entrant."""
-    best = [np.inf] * len(entrants)
-    running = list(range(len(entrants)))
+def best_seconds(runners: list[Runner], peers: range, pace: Pace) -> list[float]:
+    """Raglan is the first runner."""
+    best = [np.inf] * len(runners)
+    running = list(range(len(runners)))
     for turn in range(1, pace.close_turns + 1):
-        # The best of several equal peers is also the luckiest, so Raglan gets as many chances.
-        rivals = sum(index in peers for index in running) if turn > pace.turns else 1
-        # Each finds the caches as the one before left them, so none may always follow the same.
-        for index in np.random.default_rng(turn).permutation(running + [0] * (rivals - 1)):
-            best[index] = min(best[index], take_turn(entrants[index], pace.first_calls))
+        # The best time of several equal peers is partly luck, so Raglan gets as many turns as they do.
+        chances = sum(index in peers for index in running) if turn > pace.turns else 1
+        # A runner finds the caches as the previous one left them, so the order is shuffled.
+        for index in np.random.default_rng(turn).permutation(running + [0] * (chances - 1)):
+            best[index] = min(best[index], take_turn(runners[index], pace.first_calls))
         fastest = min(best[index] for index in peers)
         running = [
             index

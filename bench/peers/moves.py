@@ -1,4 +1,4 @@
-"""The Moving rows group. Peers get every table of indices ready made, as Raglan gets its LoD."""
+"""The Moving rows group. Peers are given their index tables in advance, just as Raglan is given its LoD."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,13 +7,13 @@ from typing import Any
 import engines
 import numpy as np
 import torch
-from method import Array, Entrant, Limit, Race, Workload, copy_limit, empty, random
+from method import Array, Comparison, Limit, Runner, Workload, copy_limit, empty, random
 from sequences import Batch, fbgemm, lengths_in
 
 import raglan
 
 
-def gathers(x: Array, rows: Array, out: Array) -> dict[str, Entrant]:
+def gathers(x: Array, rows: Array, out: Array) -> dict[str, Runner]:
     x_t, rows_t, out_t = map(torch.from_numpy, (x, rows, out))
     return {
         "PyTorch index_select": lambda: torch.index_select(x_t, 0, rows_t, out=out_t),
@@ -21,10 +21,14 @@ def gathers(x: Array, rows: Array, out: Array) -> dict[str, Entrant]:
     } | engines.in_both("Gather", [x, rows], out)
 
 
-def gathering(ours: Entrant, x: Array, rows: Array, out: Array, **others: Entrant) -> Race:
+def gathering(ours: Runner, x: Array, rows: Array, out: Array, **others: Runner) -> Comparison:
     """The limit is a copy of as many rows as the result has."""
-    limit = copy_limit(x[: len(out)] if len(x) >= len(out) else random(*out.shape), out)
-    return Race(ours, gathers(x, rows, out) | others, out, limit)
+    return Comparison(
+        ours,
+        lambda: gathers(x, rows, out) | others,
+        out,
+        lambda: copy_limit(x[: len(out)] if len(x) >= len(out) else random(*out.shape), out),
+    )
 
 
 def positions(batch: Batch) -> Array:
@@ -48,14 +52,14 @@ def padded_rows(batch: Batch) -> Array:
     return np.asarray(batch.owners * batch.lengths.max() + positions(batch))
 
 
-def reorder(batch: Batch) -> Race:
+def reorder(batch: Batch) -> Comparison:
     table, out = raglan.lod_rank_table(batch.tensor), empty(*batch.x.shape)
     return gathering(
         lambda: raglan.reorder_lod_tensor_by_rank(batch.tensor, table, out=out), batch.x, by_rank(batch), out
     )
 
 
-def to_array(batch: Batch) -> Race:
+def to_array(batch: Batch) -> Comparison:
     table, out = raglan.lod_rank_table(batch.tensor), empty(*batch.x.shape)
     steps, lengths = steps_in(out, batch), torch.from_numpy(-np.sort(-batch.lengths))
     # This peer is given its batch sorted, padded and with time first.
@@ -75,41 +79,45 @@ def to_array(batch: Batch) -> Race:
     )
 
 
-def from_array(batch: Batch) -> Race:
+def from_array(batch: Batch) -> Comparison:
     table, out, steps = raglan.lod_rank_table(batch.tensor), empty(*batch.x.shape), steps_in(batch.x, batch)
     return gathering(
         lambda: raglan.array_to_lod_tensor(steps, table, out=out), batch.x, np.argsort(by_step(batch)), out
     )
 
 
-def pad(batch: Batch) -> Race:
+def pad(batch: Batch) -> Comparison:
     count, steps = len(batch.lengths), int(batch.lengths.max())
     out, length = empty(count, steps, batch.width), np.empty(count, np.int64)
     flat, places = out.reshape(-1, batch.width), padded_rows(batch)
     x_t, flat_t, places_t, offsets_t = map(torch.from_numpy, (batch.x, flat, places, batch.offsets))
-    # These peers find a row of zeros after the batch.
+    # The peers that gather are given an extra row of zeros after the batch.
     sources = np.full(len(flat), len(batch.x))
     sources[places] = np.arange(len(batch.x))
-    peers = gathers(np.concatenate([batch.x, 0 * batch.x[:1]]), sources, flat) | {
-        "PyTorch index_copy_": lambda: flat_t.zero_().index_copy_(0, places_t, x_t),
-        "PyTorch jagged to padded": lambda: torch.ops.aten._jagged_to_padded_dense_forward(
-            x_t, [offsets_t], [steps]
-        ),
-    }
-    if fbgemm():
-        peers["FBGEMM jagged_2d_to_dense"] = partial(fbgemm().jagged_2d_to_dense, x_t, offsets_t, steps)
-    return Race(
+
+    def make_peers() -> dict[str, Runner]:
+        peers = gathers(np.concatenate([batch.x, 0 * batch.x[:1]]), sources, flat) | {
+            "PyTorch index_copy_": lambda: flat_t.zero_().index_copy_(0, places_t, x_t),
+            "PyTorch jagged to padded": lambda: torch.ops.aten._jagged_to_padded_dense_forward(
+                x_t, [offsets_t], [steps]
+            ),
+        }
+        if fbgemm():
+            peers["FBGEMM jagged_2d_to_dense"] = partial(fbgemm().jagged_2d_to_dense, x_t, offsets_t, steps)
+        return peers
+
+    return Comparison(
         lambda: raglan.sequence_pad(batch.tensor, out=out, length=length)[0],
-        peers,
+        make_peers,
         out,
-        Limit([flat_t.zero_, lambda: flat.fill(0)]),
+        lambda: Limit([flat_t.zero_, lambda: flat.fill(0)]),
     )
 
 
-def unpad(batch: Batch) -> Race:
+def unpad(batch: Batch) -> Comparison:
     padded, out = raglan.sequence_pad(batch.tensor).out.numpy(), empty(*batch.x.shape)
     padded_t, offsets_t = map(torch.from_numpy, (padded, batch.offsets))
-    others: dict[str, Entrant] = {
+    others: dict[str, Runner] = {
         "PyTorch padded to jagged": lambda: torch.ops.aten._padded_dense_to_jagged_forward(
             padded_t, [offsets_t], len(out)
         )
@@ -127,13 +135,13 @@ def unpad(batch: Batch) -> Race:
     )
 
 
-def reverse(batch: Batch) -> Race:
+def reverse(batch: Batch) -> Comparison:
     out, rows = empty(*batch.x.shape), batch.offsets[batch.owners + 1] - 1 - positions(batch)
     return gathering(lambda: raglan.sequence_reverse(batch.tensor, out=out), batch.x, rows, out)
 
 
-def concat(batch: Batch) -> Race:
-    """The peers find both batches in one tensor."""
+def concat(batch: Batch) -> Comparison:
+    """The peers are given both batches in one tensor."""
     other = Batch(batch.lengths[::-1], batch.width)
     both, out = random(2 * len(batch.x), batch.width), empty(2 * len(batch.x), batch.width)
     xs = [
@@ -144,7 +152,7 @@ def concat(batch: Batch) -> Race:
     return gathering(lambda: raglan.sequence_concat(xs, out=out), both, rows, out)
 
 
-def expand(batch: Batch) -> Race:
+def expand(batch: Batch) -> Comparison:
     x, out = random(len(batch.lengths), batch.width), empty(*batch.x.shape)
     x_t, lengths_t = map(torch.from_numpy, (x, batch.lengths))
     others: dict[str, Any] = {
@@ -154,7 +162,7 @@ def expand(batch: Batch) -> Race:
     return gathering(lambda: raglan.sequence_expand(x, batch.tensor, out=out), x, batch.owners, out, **others)
 
 
-def prepare(move: Callable[[Batch], Race], width: int) -> Race:
+def prepare(move: Callable[[Batch], Comparison], width: int) -> Comparison:
     return move(Batch(lengths_in("sentences"), width))
 
 

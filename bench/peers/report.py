@@ -1,9 +1,29 @@
-"""Results as JSON, tables and a chart."""
+"""Writes the results as JSON, as a page of tables, and as a chart."""
 
 import json
+import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean
+
+PAGE = """<!-- `make bench-peers PUBLISH=1` writes this page. Do not edit it. -->
+
+# Benchmarks
+
+These are the results of `make bench-peers`. [Performance](performance.md) describes the method.
+
+Measured with: {caption}
+
+A ratio is Raglan's speed over that of the fastest peer. A group's figure is the geometric mean of its
+workloads' ratios. A workload marked † is left out of that figure, because it needs no padding and so is the
+peers' best case.
+
+{summary}
+
+![Raglan's speed over the fastest peer's, for each workload, on one thread and on two](comparison.svg)
+
+{tables}
+"""
 
 
 @dataclass
@@ -19,12 +39,12 @@ class Result:
     limit: float | None
 
     @property
-    def rival(self) -> str:
+    def fastest_peer(self) -> str:
         return min(self.peers, key=self.peers.__getitem__)
 
     @property
     def ratio(self) -> float:
-        return self.peers[self.rival] / self.raglan
+        return self.peers[self.fastest_peer] / self.raglan
 
     @property
     def share(self) -> str:
@@ -32,7 +52,7 @@ class Result:
 
     def summary(self) -> str:
         ours = f"{microseconds(self.raglan):>7} µs {self.share:>5}"
-        return f"{self.workload:36} on {self.threads}: {ours} {self.ratio:6.2f}x {self.rival}"
+        return f"{self.workload:36} on {self.threads}: {ours} {self.ratio:6.2f}x {self.fastest_peer}"
 
 
 def microseconds(seconds: float) -> str:
@@ -44,7 +64,7 @@ def on_each_count(results: list[Result]) -> list[tuple[Result, Result]]:
     return list(zip(one, two, strict=True))
 
 
-def tables(results: list[Result]) -> str:
+def summary_table(results: list[Result]) -> str:
     lines = ["| Group | 1 thread | Lowest | 2 threads | Lowest |", "|---|--:|--:|--:|--:|"]
     for group in dict.fromkeys(result.group for result in results if result.in_mean):
         cells = [group]
@@ -56,20 +76,23 @@ def tables(results: list[Result]) -> str:
             ]
             cells += [f"{geometric_mean(ratios):.2f}x", f"{min(ratios):.2f}x"]
         lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
 
-    lines += [
+
+def group_table(group: str, results: list[Result]) -> str:
+    columns = "µs | Of limit | Against | Fastest peer"
+    lines = [
+        f"## {group}",
         "",
-        "| Workload | {0} | 2 threads: {0} |".format("µs | Of limit | Against | Fastest peer"),
+        f"| Workload | {columns} | 2 threads: {columns} |",
+        "|---|" + "--:|--:|--:|---|" * 2,
     ]
-    lines.append("|---|" + "--:|--:|--:|---|" * 2)
-    for pair in on_each_count(results):
+    for pair in on_each_count([result for result in results if result.group == group]):
         cells = [pair[0].workload + ("" if pair[0].in_mean else " †")]
         for result in pair:
-            cells += [microseconds(result.raglan), result.share, f"{result.ratio:.2f}x", result.rival]
+            cells += [microseconds(result.raglan), result.share, f"{result.ratio:.2f}x", result.fastest_peer]
         lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(
-        [*lines, "", "† The peers' best case, with no padding. It is not in its group's figures."]
-    )
+    return "\n".join(lines)
 
 
 def draw_chart(path: Path, caption: str, results: list[Result]) -> None:
@@ -110,9 +133,21 @@ def draw_chart(path: Path, caption: str, results: list[Result]) -> None:
 def write(folder: Path, machine: dict[str, str], results: list[Result]) -> None:
     caption = ", ".join(f"{name} {value}" for name, value in machine.items()).removeprefix("CPU ") + "."
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "race.json").write_text(
+    (folder / "comparison.json").write_text(
         json.dumps({"machine": machine, "results": list(map(asdict, results))}, indent=1)
     )
-    (folder / "race.md").write_text(f"{caption}\n\n{tables(results)}\n")
-    draw_chart(folder / "race.svg", caption, results)
-    print(f"\n{tables(results)}\n\nWrote race.json, race.md and race.svg in {folder}")
+    tables = "\n\n".join(
+        group_table(group, results) for group in dict.fromkeys(result.group for result in results)
+    )
+    summary = summary_table(results)
+    (folder / "benchmarks.md").write_text(
+        PAGE.format(caption=caption, summary=summary, tables=tables), encoding="utf-8"
+    )
+    draw_chart(folder / "comparison.svg", caption, results)
+    print(f"\n{summary}\n\nWrote comparison.json, benchmarks.md and comparison.svg in {folder}")
+
+
+def publish(folder: Path, docs: Path) -> None:
+    for name in ["benchmarks.md", "comparison.svg"]:
+        shutil.copyfile(folder / name, docs / name)
+    print(f"Copied the page and the chart to {docs}. Now update the figures in performance.md and README.md")

@@ -1,4 +1,4 @@
-"""The Pooling and Softmax groups. Peers get every table of indices ready made, as Raglan gets its LoD."""
+"""The Pooling and Softmax groups. Peers are given their index tables in advance, like a LoD."""
 
 import logging
 from collections.abc import Iterator
@@ -10,15 +10,15 @@ import engines
 import numpy as np
 import openvino.opset16 as ov
 import torch
-from method import Array, Entrant, Race, Workload, copy_limit, empty, random, read_limit
+from method import Array, Comparison, Runner, Workload, copy_limit, empty, random, read_limit
 
 import raglan
 
 
 @cache
 def fbgemm() -> Any:
-    """Its operators, or None. It loads only beside the PyTorch that it was built for."""
-    logging.disable()  # It says so at length.
+    """FBGEMM's operators, or None. FBGEMM loads only with the PyTorch that it was built for."""
+    logging.disable()  # It logs many lines when it fails to load.
     try:
         import fbgemm_gpu  # noqa: F401
     except (ImportError, OSError, AttributeError, RuntimeError):
@@ -29,7 +29,7 @@ def fbgemm() -> Any:
 
 
 def lengths_in(name: str) -> Array:
-    return np.loadtxt(Path(__file__).parents[1] / f"lengths/{name}.txt", np.int64)
+    return np.loadtxt(Path(__file__).parents[1] / f"data/{name}.txt", np.int64)
 
 
 class Batch:
@@ -43,7 +43,7 @@ class Batch:
         self.dense = self.x.reshape(len(lengths), -1, width) if np.ptp(lengths) == 0 else None
 
     def padded_groups(self) -> Iterator[tuple[Any, Any, Any]]:
-        """Sequences of about one length: their places, their padded rows, and which of those are real."""
+        """For each group of similar lengths: its sequences, their padded row numbers, and which are real."""
         classes = np.ceil(2 * np.log2(self.lengths[self.filled]))
         for kind in np.unique(classes):
             members = self.filled[classes == kind]
@@ -53,15 +53,15 @@ class Batch:
             yield torch.from_numpy(members), torch.from_numpy(rows), torch.from_numpy(steps < lengths)
 
 
-def average_peers(batch: Batch, out: Array) -> dict[str, Entrant]:
+def average_peers(batch: Batch, out: Array) -> dict[str, Runner]:
     x, offsets, rows = batch.x, batch.offsets.astype(np.int32), np.arange(len(batch.x), dtype=np.int32)
     shares = (1 / np.maximum(batch.lengths, 1)).astype(np.float32)[:, None]
     x_t, out_t, offsets_t, rows_t, shares_t, owners_t = map(
         torch.from_numpy, (x, out, offsets, rows, shares, batch.owners)
     )
     means = torch.sparse_csr_tensor(offsets_t, rows_t, shares_t[owners_t, 0], check_invariants=True)
-    peers: dict[str, Entrant] = {
-        # Only its sum has a fast path.
+    peers: dict[str, Runner] = {
+        # PyTorch's embedding_bag has a fast path only for sums.
         "PyTorch embedding_bag sum": lambda: torch.embedding_bag(
             x_t, rows_t, offsets_t, include_last_offset=True
         )[0].mul_(shares_t),
@@ -81,7 +81,7 @@ def average_peers(batch: Batch, out: Array) -> dict[str, Entrant]:
     return peers
 
 
-def max_peers(batch: Batch, out: Array) -> dict[str, Entrant]:
+def max_peers(batch: Batch, out: Array) -> dict[str, Runner]:
     x_t, out_t, owners_t = map(torch.from_numpy, (batch.x, out, batch.owners))
     groups, each_owner = list(batch.padded_groups()), owners_t[:, None].expand_as(x_t)
 
@@ -104,7 +104,7 @@ def max_peers(batch: Batch, out: Array) -> dict[str, Entrant]:
     }
 
 
-def pool(is_max: bool, lengths: Array, width: int) -> Race:
+def pool(is_max: bool, lengths: Array, width: int) -> Comparison:
     batch, out = Batch(lengths, width), empty(len(lengths), width)
     x, filled, starts = batch.x, batch.filled, batch.offsets[batch.filled]
     x_t, out_t, offsets_t, rows_t = map(torch.from_numpy, (x, out, batch.offsets, np.arange(len(x))))
@@ -123,29 +123,32 @@ def pool(is_max: bool, lengths: Array, width: int) -> Race:
         reduced = torch.segment_reduce(x_t, mode, offsets=offsets_t, unsafe=True)
         return reduced if len(filled) == len(out) else reduced.nan_to_num_(0, neginf=0)
 
-    peers = (max_peers if is_max else average_peers)(batch, out) | {
-        "NumPy reduceat": in_numpy,
-        "PyTorch segment_reduce": by_segments,
-        "PyTorch embedding_bag": lambda: torch.nn.functional.embedding_bag(
-            rows_t, x_t, offsets_t, mode=mode, include_last_offset=True
-        ),
-    }
-    if batch.dense is not None:
-        peers["PyTorch dense"] = partial(
-            torch.amax if is_max else torch.mean, torch.from_numpy(batch.dense), 1, out=out_t
-        )
-        peers |= engines.in_both(f"Reduce{mode.title()}", [batch.dense], out, [np.array([1])], keepdims=0)
+    def make_peers() -> dict[str, Runner]:
+        peers = (max_peers if is_max else average_peers)(batch, out) | {
+            "NumPy reduceat": in_numpy,
+            "PyTorch segment_reduce": by_segments,
+            "PyTorch embedding_bag": lambda: torch.nn.functional.embedding_bag(
+                rows_t, x_t, offsets_t, mode=mode, include_last_offset=True
+            ),
+        }
+        if batch.dense is not None:
+            peers["PyTorch dense"] = partial(
+                torch.amax if is_max else torch.mean, torch.from_numpy(batch.dense), 1, out=out_t
+            )
+            peers |= engines.in_both(f"Reduce{mode.title()}", [batch.dense], out, [np.array([1])], keepdims=0)
+        return peers
+
     pool_type: Any = "max" if is_max else "average"
-    return Race(
+    return Comparison(
         lambda: raglan.sequence_pool(batch.tensor, pool_type, out=out),
-        peers,
+        make_peers,
         out,
-        read_limit(x),
+        lambda: read_limit(x),
         tolerance=1e-4,
     )
 
 
-def softmax(lengths: Array, width: int) -> Race:
+def softmax(lengths: Array, width: int) -> Comparison:
     batch = Batch(lengths, width)
     x, out, starts, counts = (
         batch.x,
@@ -177,23 +180,30 @@ def softmax(lengths: Array, width: int) -> Race:
             out_t.index_copy_(0, targets, padded.softmax(1).view(-1, width).index_select(0, real))
         return out_t
 
-    peers: dict[str, Entrant] = {
-        "NumPy reduceat": in_numpy,
-        "PyTorch segment_reduce": by_segments,
-        "PyTorch padded groups": in_padded_groups,
-    }
-    if fbgemm():
-        peers["FBGEMM jagged_softmax"] = partial(
-            fbgemm().jagged_softmax_forward, x_t, offsets_t, int(lengths.max())
-        )
-    if batch.dense is not None:
-        dense = batch.dense[..., 0] if width == 1 else batch.dense
-        peers["PyTorch dense"] = partial(
-            torch.softmax, torch.from_numpy(dense), 1, out=out_t.view(dense.shape)
-        )
-        peers |= engines.in_both("Softmax", [dense], out.reshape(dense.shape), axis=1)
-    return Race(
-        lambda: raglan.sequence_softmax(batch.tensor, out=out), peers, out, copy_limit(x, out), tolerance=1e-3
+    def make_peers() -> dict[str, Runner]:
+        peers: dict[str, Runner] = {
+            "NumPy reduceat": in_numpy,
+            "PyTorch segment_reduce": by_segments,
+            "PyTorch padded groups": in_padded_groups,
+        }
+        if fbgemm():
+            peers["FBGEMM jagged_softmax"] = partial(
+                fbgemm().jagged_softmax_forward, x_t, offsets_t, int(lengths.max())
+            )
+        if batch.dense is not None:
+            dense = batch.dense[..., 0] if width == 1 else batch.dense
+            peers["PyTorch dense"] = partial(
+                torch.softmax, torch.from_numpy(dense), 1, out=out_t.view(dense.shape)
+            )
+            peers |= engines.in_both("Softmax", [dense], out.reshape(dense.shape), axis=1)
+        return peers
+
+    return Comparison(
+        lambda: raglan.sequence_softmax(batch.tensor, out=out),
+        make_peers,
+        out,
+        lambda: copy_limit(x, out),
+        tolerance=1e-3,
     )
 
 

@@ -1,0 +1,39 @@
+"""All the workloads of the comparison, in the order of the tables."""
+
+import re
+
+import bags
+import dense
+import encoders
+import layers
+import method
+import moves
+import sequences
+
+GROUPS = [
+    "Dense",
+    "Pooling",
+    "Softmax",
+    "Moving rows",
+    "Bags",
+    "Random",
+    "Matrix product",
+    "Recurrent",
+    "Encoder",
+    "Python call",
+]
+
+
+def workloads_matching(pattern: re.Pattern[str]) -> list[method.Workload]:
+    known = sorted(
+        [
+            *dense.workloads(),
+            *sequences.workloads(),
+            *moves.workloads(),
+            *bags.workloads(),
+            *layers.workloads(),
+            *encoders.workloads(),
+        ],
+        key=lambda workload: GROUPS.index(workload.group),
+    )
+    return [workload for workload in known if pattern.search(f"{workload.group} {workload.name}")]
