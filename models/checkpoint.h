@@ -8,7 +8,7 @@
 #include <set>
 #include <string>
 
-#include "io/source.h"
+#include "io/support/source.h"
 
 namespace raglan::models {
 

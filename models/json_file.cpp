@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/source.h"
+#include "io/support/source.h"
 #include "runtime/core/refuse.h"
 
 namespace raglan::models {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "io/json_document.h"
+#include "io/support/json_document.h"
 
 namespace raglan::models {
 

@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 TOOLS = Path(sys.executable).parent
 
-# clang-tidy takes some 20 minutes for every source. This file names a commit whose sources have all passed, and by
-# default clang-tidy reads everything that has changed since. `--record` moves it forward.
+# clang-tidy takes some 20 minutes to read every source. This file names a commit whose sources have all
+# passed, and by default clang-tidy reads everything that has changed since. `--record` moves it forward.
 LAST_TIDIED = ROOT / ".ci/tidied"
 # A change to one of these can give any source a new finding.
 SETTINGS = {".clang-tidy", "cmake/requirements-lint.txt"}
@@ -65,7 +65,7 @@ def changed_since(commit: str) -> list[str] | None:
 
 
 def sources_to_tidy(cpp: list[str]) -> list[str]:
-    """Enough sources to cover every file that has changed. A header is checked through a source that includes it."""
+    """Sources that cover every changed file. A header is checked through a source that includes it."""
     changed = changed_since(LAST_TIDIED.read_text().strip())
     if changed is None or SETTINGS & set(changed):
         return ending_in(cpp, ".c", ".cpp")

@@ -106,7 +106,7 @@ DType from_python(const Argument& argument) {
                                : name_in(callbacks().dtype_name(argument.object));
   if (const std::optional<DType> dtype = dtype_named(name)) return *dtype;
   refuse(StatusCode::invalid_dtype, "{} is {}, expected one of {}", argument.name, in_quotes(name),
-         dtypes_in_words());
+         dtype_names());
 }
 
 int choice(const Argument& argument, std::initializer_list<std::pair<std::string_view, int>> choices) {

@@ -5,8 +5,8 @@
 #include "bindings/python/devices.h"
 #include "bindings/python/errors.h"
 #include "bindings/python/module.h"
-#include "io/atomic_file.h"
 #include "io/formats/formats.h"
+#include "io/support/atomic_file.h"
 
 namespace raglan::python {
 namespace {

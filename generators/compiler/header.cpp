@@ -61,10 +61,10 @@ std::string Header::args_struct() const {
 std::string Header::selection_code(std::size_t variant, Backends backends) const {
   std::string on_gpu = format("gpu::Kernel<$>{$, $}", args_type(), gpu_symbol(kernel_), variant);
   if (backends == Backends::gpu) return format("return $;", on_gpu);
-  const std::string on_cpu = format("best_of<Kernel<$>>(builds, $ + $)", args_type(), knobs_symbol(kernel_),
-                                    variant * builds_[variant].size());
+  const std::string on_cpu = format("select_isa<Kernel<$>>(builds, $ + $)", args_type(),
+                                    knobs_symbol(kernel_), variant * builds_[variant].size());
   return format(
-      "static constexpr Build<Kernel<$>> builds[] = {$};\n      return $;", args_type(),
+      "static constexpr IsaBuild<Kernel<$>> builds[] = {$};\n      return $;", args_type(),
       join(builds_[variant]),
       backends == Backends::cpu ? on_cpu : format("DeviceKernel<$>{$, $}", args_type(), on_cpu, on_gpu));
 }

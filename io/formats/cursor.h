@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "io/source.h"
+#include "io/support/source.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "io/atomic_file.h"
 #include "io/formats/formats.h"
+#include "io/support/atomic_file.h"
 
 namespace raglan::io {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "io/atomic_file.h"
 #include "io/formats/formats.h"
-#include "io/json_document.h"
-#include "io/json_text.h"
+#include "io/support/atomic_file.h"
+#include "io/support/json_document.h"
+#include "io/support/json_text.h"
 #include "runtime/core/lod_levels.h"
 
 namespace raglan::io {

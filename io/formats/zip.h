@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/source.h"
+#include "io/support/source.h"
 
 namespace raglan::io {
 

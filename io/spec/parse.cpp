@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "io/json_document.h"
+#include "io/support/json_document.h"
 #include "runtime/core/element.h"
 #include "runtime/init/kind.h"
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "io/json_text.h"
+#include "io/support/json_text.h"
 #include "runtime/core/element.h"
 #include "runtime/init/kind.h"
 

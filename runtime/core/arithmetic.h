@@ -5,9 +5,9 @@
 
 namespace raglan {
 
-constexpr std::int64_t parts_in(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
-constexpr std::int64_t rounded_up(std::int64_t count, std::int64_t unit) {
-  return parts_in(count, unit) * unit;
+constexpr std::int64_t ceil_div(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
+constexpr std::int64_t round_up(std::int64_t count, std::int64_t unit) {
+  return ceil_div(count, unit) * unit;
 }
 
 }  // namespace raglan

@@ -68,7 +68,7 @@ const Context& Context::shared() noexcept {
 }
 
 Status Context::synchronize() const noexcept try {
-  return queue_ ? gpu::synchronize(*this, gpu::Whose::everyone) : Status();
+  return queue_ ? gpu::synchronize(*this, gpu::CheckScope::all_threads) : Status();
 } catch (...) {
   return current_failure("Context::synchronize");
 }

@@ -48,15 +48,15 @@ enum class Use {
 /// known.
 [[gnu::weak]] void require_valid(const Context& context, const Tensor& tensor);
 
-enum class Whose { this_thread, everyone };
+enum class CheckScope { this_thread, all_threads };
 
 /// Waits for the stream. Returns the first check that has failed since the last call, among the checks of
 /// this thread or of all threads.
-[[gnu::weak]] Status synchronize(const Context& context, Whose whose);
+[[gnu::weak]] Status synchronize(const Context& context, CheckScope scope);
 /// Waits for the stream, without reporting failed checks.
 [[gnu::weak]] void wait(const Context& context);
 /// Releases `owner` some time after the work that is now in the stream has finished.
-[[gnu::weak]] void drop_later(const Context& context, const std::shared_ptr<const void>& owner);
+[[gnu::weak]] void release_after_stream(const Context& context, const std::shared_ptr<const void>& owner);
 /// `from` may be changed or freed as soon as this returns.
 [[gnu::weak]] void upload(const Context& context, void* to, const void* from, std::size_t bytes);
 /// Waits for the copy. Refuses if an input of the current call depends on a failed check.

@@ -94,22 +94,23 @@ void check_output(std::string_view name, const TensorList& out, const std::vecto
   if (!in_address_order) check_no_mutual_overlap(name, out);
 }
 
-void check_apart(std::string_view name, const Tensor& out, std::string_view other_name, const Tensor& other) {
+void check_no_overlap(std::string_view name, const Tensor& out, std::string_view other_name,
+                      const Tensor& other) {
   if (footprints_meet(out, other) && overlap(out, other)) refuse_overlap(name, other_name);
 }
 
-void check_apart(std::string_view name, const Tensor& out, std::string_view other_name,
-                 const TensorList& others) {
+void check_no_overlap(std::string_view name, const Tensor& out, std::string_view other_name,
+                      const TensorList& others) {
   if (any_overlaps(others, out)) refuse_overlap(name, other_name);
 }
 
-void check_apart(std::string_view name, const TensorList& out, std::string_view other_name,
-                 const Tensor& other) {
+void check_no_overlap(std::string_view name, const TensorList& out, std::string_view other_name,
+                      const Tensor& other) {
   if (any_overlaps(out, other)) refuse_overlap(name, other_name);
 }
 
-void check_apart_or_same(std::string_view name, const Tensor& out, std::string_view other_name,
-                         const Tensor& other) {
+void check_no_partial_overlap(std::string_view name, const Tensor& out, std::string_view other_name,
+                              const Tensor& other) {
   if (footprints_meet(out, other) && !same_elements(out, other) && overlap(out, other)) {
     refuse(StatusCode::overlap, "{} overlaps {}, expected other memory or exactly the same elements", name,
            other_name);

@@ -22,13 +22,14 @@ TensorList allocate_output(const Context& context, const std::vector<TensorSpec>
 void check_output(std::string_view name, const Tensor& out, const TensorSpec& spec);
 void check_output(std::string_view name, const TensorList& out, const std::vector<TensorSpec>& specs);
 
-void check_apart(std::string_view name, const Tensor& out, std::string_view other_name, const Tensor& other);
-void check_apart(std::string_view name, const Tensor& out, std::string_view other_name,
-                 const TensorList& others);
-void check_apart(std::string_view name, const TensorList& out, std::string_view other_name,
-                 const Tensor& other);
-void check_apart_or_same(std::string_view name, const Tensor& out, std::string_view other_name,
-                         const Tensor& other);
+void check_no_overlap(std::string_view name, const Tensor& out, std::string_view other_name,
+                      const Tensor& other);
+void check_no_overlap(std::string_view name, const Tensor& out, std::string_view other_name,
+                      const TensorList& others);
+void check_no_overlap(std::string_view name, const TensorList& out, std::string_view other_name,
+                      const Tensor& other);
+void check_no_partial_overlap(std::string_view name, const Tensor& out, std::string_view other_name,
+                              const Tensor& other);
 
 inline void adopt_lod(Tensor& out, const TensorSpec& spec) { TensorInternals::set_lod(out, spec.lod); }
 

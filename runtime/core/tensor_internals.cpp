@@ -41,14 +41,14 @@ void check_dtype_exists(std::string_view name, DType dtype) {
   }
 }
 
-std::string dtypes_in_words() {
+std::string dtype_names() {
   std::string known;
   for (const DType dtype : all_dtypes) known += format(known.empty() ? "{}" : ", {}", dtype);
   return known;
 }
 
 void refuse_dtype(std::string_view name, std::string_view found) {
-  refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected one of {}", name, found, dtypes_in_words());
+  refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected one of {}", name, found, dtype_names());
 }
 
 void refuse_device(std::string_view name, const Tensor& tensor, const Context& context) {

@@ -18,7 +18,7 @@ void check_dtype_exists(std::string_view name, DType dtype);
 /// Refuses another library's dtype that Raglan does not have.
 [[noreturn]] void refuse_dtype(std::string_view name, std::string_view found);
 /// "float32, float64, ..."
-std::string dtypes_in_words();
+std::string dtype_names();
 
 [[noreturn]] void refuse_device(std::string_view name, const Tensor& tensor, const Context& context);
 inline void check_device(std::string_view name, const Tensor& tensor, const Context& context) {

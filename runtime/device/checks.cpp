@@ -103,7 +103,7 @@ std::shared_ptr<CheckLog> Checks::log_with_room() {
   return logs_.emplace_back(std::make_shared<CheckLog>(queue_));
 }
 
-Status Checks::take_failure(Whose whose) {
+Status Checks::take_failure(CheckScope scope) {
   const std::scoped_lock lock(mutex_);
   Status first;
   // Only the first failure is returned, but the thread's later failures also count as reported.
@@ -117,7 +117,7 @@ Status Checks::take_failure(Whose whose) {
   const auto own = std::ranges::find_if(logs_, &CheckLog::is_this_threads);
   if (own != logs_.end()) take_from_thread_of(**own);
   for (const std::shared_ptr<CheckLog>& log : logs_) {
-    if (whose == Whose::everyone && first.ok()) take_from_thread_of(*log);
+    if (scope == CheckScope::all_threads && first.ok()) take_from_thread_of(*log);
   }
   erase_finished_logs();
   return first;

@@ -68,8 +68,8 @@ class Checks {
 
   CheckSet add(const RangeCheck& check, const LaunchCheck& launch);
   /// Returns a thread's first failure that has not been reported yet. The thread that made the check gets it
-  /// once. Until then, one other thread that passes `Whose::everyone` can get it too.
-  Status take_failure(Whose whose);
+  /// once. Until then, one other thread that passes `CheckScope::all_threads` can get it too.
+  Status take_failure(CheckScope scope);
   /// Frees the logs' device memory. The queue's destructor calls this once the device is idle.
   void release() noexcept;
 

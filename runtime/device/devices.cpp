@@ -123,13 +123,13 @@ void wait(const Context& context) {
   drop_finished(queue.device);
 }
 
-Status synchronize(const Context& context, Whose whose) {
+Status synchronize(const Context& context, CheckScope scope) {
   wait(context);
-  return Queue::of(context).checks.take_failure(whose);
+  return Queue::of(context).checks.take_failure(scope);
 }
 
-void drop_later(const Context& context, const std::shared_ptr<const void>& owner) {
-  Queue::of(context).drop_later(owner);
+void release_after_stream(const Context& context, const std::shared_ptr<const void>& owner) {
+  Queue::of(context).release_after_stream(owner);
 }
 
 void upload(const Context& context, void* to, const void* from, std::size_t bytes) {

@@ -139,7 +139,7 @@ void Queue::drop_finished() {
   }
 }
 
-void Queue::drop_later(const std::shared_ptr<const void>& owner) noexcept {
+void Queue::release_after_stream(const std::shared_ptr<const void>& owner) noexcept {
   const Status deferred = guarded("", [&] {
     gpu::drop_finished(device);
     const std::scoped_lock lock(mutex_);

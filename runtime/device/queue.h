@@ -54,7 +54,7 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   /// Makes later work in `waiting` start after all the work that is now in this queue.
   void order_before(Stream waiting);
   /// Releases `owner` some time after the work that is now in this queue has finished.
-  void drop_later(const std::shared_ptr<const void>& owner) noexcept;
+  void release_after_stream(const std::shared_ptr<const void>& owner) noexcept;
   /// Releases the owners whose work has finished. Their deleters may run another library's code, so the
   /// caller must hold no lock.
   void drop_finished();

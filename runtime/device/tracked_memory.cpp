@@ -68,7 +68,7 @@ TrackedMemory::~TrackedMemory() {
   // The other library's stream may have been destroyed, so no event can be recorded in it.
   if (is_used_in_unknown_stream_) users_[0]->driver.wait_for_all();
   for (const std::shared_ptr<Queue>& user : users_) {
-    if (user != owning_queue_) user->drop_later(owner_);
+    if (user != owning_queue_) user->release_after_stream(owner_);
   }
 }
 

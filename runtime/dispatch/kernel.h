@@ -121,7 +121,7 @@ class Buffer {
 
 /// A variant's code for one instruction set.
 template <class Code>
-struct Build {
+struct IsaBuild {
   cpu::Features needs;
   decltype(Code::entry) entry;
 };
@@ -131,8 +131,8 @@ struct Build {
 
 /// The first of `builds` that this CPU can run. `knobs` has a row for each build.
 template <class Code>
-Code best_of(std::span<const Build<Code>> builds, const HostKnobs* knobs) {
-  for (const Build<Code>& build : builds) {
+Code select_isa(std::span<const IsaBuild<Code>> builds, const HostKnobs* knobs) {
+  for (const IsaBuild<Code>& build : builds) {
     if (build.needs == 0 || (build.needs & ~cpu::usable_features()) == 0) return {*knobs, build.entry};
     ++knobs;
   }

@@ -12,7 +12,7 @@ namespace {
 
 /// The part size that splits `total` evenly into the fewest parts that are no larger than `limit`.
 std::int64_t even_part(std::int64_t total, std::int64_t limit) {
-  return total <= limit ? total : parts_in(total, parts_in(total, limit));
+  return total <= limit ? total : ceil_div(total, ceil_div(total, limit));
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ LoopNest::LoopNest(Operands outputs, Operands inputs) : inputs_(static_cast<int>
   const auto for_each_operand = [&](const auto& visit) {
     for (const Operands operands : {inputs, outputs}) std::ranges::for_each(operands, visit);
   };
-  for_each_operand([this](const Aligned& operand) {
+  for_each_operand([this](const BroadcastOperand& operand) {
     data_[operands_] = TensorInternals::bytes(operand.tensor);
     element_bytes_ += sizes_[operands_++] = size_of(operand.tensor.dtype());
   });
@@ -35,7 +35,7 @@ LoopNest::LoopNest(Operands outputs, Operands inputs) : inputs_(static_cast<int>
     if (out.shape()[axis] == 1) continue;
     Loop& loop = loops_[depth_++] = {out.shape()[axis], {}};
     int index = 0;
-    for_each_operand([&](const Aligned& operand) { loop.strides[index++] = operand.stride(axis); });
+    for_each_operand([&](const BroadcastOperand& operand) { loop.strides[index++] = operand.stride(axis); });
   }
   // The loops follow the memory order of the first output, whatever the order of its dimensions.
   if (!out.is_contiguous()) {
@@ -102,7 +102,7 @@ TileShape LoopNest::tile_of(std::int64_t elements) const {
 }
 
 std::int64_t LoopNest::count_tiles(TileShape shape) const {
-  std::int64_t count = parts_in(columns(), shape.columns) * parts_in(rows(), shape.rows);
+  std::int64_t count = ceil_div(columns(), shape.columns) * ceil_div(rows(), shape.rows);
   for (int i = 2; i < depth_; ++i) count *= loops_[i].extent;
   return count;
 }
@@ -118,7 +118,7 @@ LoopNest::Cursor LoopNest::cursor_at(TileShape shape, std::int64_t index) const 
   Cursor cursor{first_tile(shape), {}};
   for (int loop = 0; index > 0; ++loop) {
     const std::int64_t step = shape.step_in(loop);
-    const std::int64_t steps = parts_in(loops_[loop].extent, step);
+    const std::int64_t steps = ceil_div(loops_[loop].extent, step);
     move(cursor, loop, step, index % steps * step);
     index /= steps;
   }
@@ -139,7 +139,7 @@ void LoopNest::advance(Cursor& cursor, TileShape shape) const {
 void LoopNest::move(Cursor& cursor, int loop, std::int64_t step, std::int64_t start) const {
   const std::int64_t distance = start - std::exchange(cursor.starts[loop], start);
   for (int operand = 0; operand < operands_; ++operand) {
-    Patch& patch = cursor.tile[operand];
+    OperandTile& patch = cursor.tile[operand];
     patch.data += distance * loops_[loop].strides[operand] * patch.element_size;
     if (loop < 2) {
       (loop == 0 ? patch.columns : patch.rows).extent = std::min(step, loops_[loop].extent - start);

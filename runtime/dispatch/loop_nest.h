@@ -13,10 +13,10 @@ namespace raglan {
 
 /// A broadcast operand: a tensor whose dimension 0 lines up with `first_axis` of the output. It is broadcast
 /// along the axes that it lacks, and along those where its size is 1.
-struct Aligned {
-  Aligned(const Tensor& tensor, int first_axis = 0) : tensor(tensor), first_axis(first_axis) {}
+struct BroadcastOperand {
+  BroadcastOperand(const Tensor& tensor, int first_axis = 0) : tensor(tensor), first_axis(first_axis) {}
 
-  static Aligned at_end(const Tensor& tensor, int rank) { return {tensor, rank - tensor.rank()}; }
+  static BroadcastOperand at_end(const Tensor& tensor, int rank) { return {tensor, rank - tensor.rank()}; }
 
   [[nodiscard]] std::int64_t size(int axis) const {
     const int own = axis - first_axis;
@@ -30,10 +30,10 @@ struct Aligned {
   int first_axis;
 };
 
-using Operands = std::initializer_list<Aligned>;
+using Operands = std::initializer_list<BroadcastOperand>;
 
 /// One operand's part of a tile.
-struct Patch {
+struct OperandTile {
   /// The members have no initializers, so a tile's unused patches cost nothing to construct.
   struct Side {
     std::int64_t extent, stride;
@@ -64,7 +64,7 @@ class LoopNest {
  public:
   /// This limit only sizes arrays on the stack.
   static constexpr int max_operands = 8;
-  using Tile = std::array<Patch, max_operands>;
+  using Tile = std::array<OperandTile, max_operands>;
 
   struct Loop {
     std::int64_t extent;

@@ -42,7 +42,7 @@ struct Rows {
   [[nodiscard]] Buffer column() const { return {data, element_size(), count}; }
   /// The low 32 bits of ids that are known to be below 2^31, indexed as (0, row). One kernel then handles
   /// both int32 and int64 ids.
-  [[nodiscard]] Buffer low_halves() const {
+  [[nodiscard]] Buffer as_int32() const {
     return Buffer::rows_of(reinterpret_cast<const std::int32_t*>(data), {1, 1}, {count, element_size() / 4});
   }
   [[nodiscard]] Tensor tensor() const {
@@ -72,7 +72,7 @@ void for_each_chunk(Rows rows, const auto& visit) {
 
 /// Elements `begin..end-1`.
 template <class T>
-std::span<T> part_of(std::span<T> all, std::int64_t begin, std::int64_t end) {
+std::span<T> subrange(std::span<T> all, std::int64_t begin, std::int64_t end) {
   return all.subspan(begin, end - begin);
 }
 

@@ -21,7 +21,7 @@ constexpr std::int64_t word_bytes = 4;
 
 // The unaligned ends are stored as 4-byte words. The CPU's write combining merges them with the neighbouring
 // pieces into whole cache lines.
-void stream(const std::byte* from, std::byte* to, std::int64_t bytes) {
+void copy_nontemporal(const std::byte* from, std::byte* to, std::int64_t bytes) {
   constexpr std::int64_t vector_bytes = sizeof(__m128i);
   const auto put_word = [&](std::int64_t at) {
     int word = 0;
@@ -44,14 +44,16 @@ void stream(const std::byte* from, std::byte* to, std::int64_t bytes) {
   for (; at < bytes; at += word_bytes) put_word(at);
 }
 
-void publish_streamed() { _mm_sfence(); }
+void store_fence() { _mm_sfence(); }
 #else
 
-void stream(const std::byte* from, std::byte* to, std::int64_t bytes) { std::memcpy(to, from, bytes); }
-void publish_streamed() {}
+void copy_nontemporal(const std::byte* from, std::byte* to, std::int64_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+void store_fence() {}
 #endif
 
-bool StreamedCopy::suits(const HostKnobs& knobs, Rows to, std::int64_t runs) {
+bool StreamedCopy::is_worthwhile(const HostKnobs& knobs, Rows to, std::int64_t runs) {
   const std::int64_t bytes = to.count * to.row_bytes();
   return available && bytes >= knobs.streamed_bytes() && bytes >= runs * min_run_bytes &&
          to.row_bytes() % word_bytes == 0;
@@ -59,7 +61,7 @@ bool StreamedCopy::suits(const HostKnobs& knobs, Rows to, std::int64_t runs) {
 
 StreamedCopy::~StreamedCopy() {
   for (std::size_t left = 3 * batch; left > 0; --left) push({});
-  publish_streamed();
+  store_fence();
 }
 
 void StreamedCopy::add(const std::byte* from, std::byte* to, std::int64_t bytes) {
@@ -88,7 +90,7 @@ inline void StreamedCopy::push(Piece piece) {
     __builtin_prefetch(upcoming.from + at, 0, into_l2);
   }
   const Piece& now = queue_[(next - 2 * batch) % queue_.size()];
-  stream(now.from, now.to, now.bytes);
+  copy_nontemporal(now.from, now.to, now.bytes);
 }
 
 }  // namespace raglan

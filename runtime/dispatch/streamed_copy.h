@@ -14,9 +14,9 @@
 namespace raglan {
 
 /// Copies a multiple of 4 bytes with non-temporal stores. Other threads see the data after
-/// `publish_streamed`.
-void stream(const std::byte* from, std::byte* to, std::int64_t bytes);
-void publish_streamed();
+/// `store_fence`.
+void copy_nontemporal(const std::byte* from, std::byte* to, std::int64_t bytes);
+void store_fence();
 
 /// One thread's pipeline of copies. Copies are split into pieces and queued in batches: while one batch is
 /// filled, the previous batch is prefetched, and the batch before that is copied.
@@ -29,7 +29,7 @@ class StreamedCopy {
 #endif
 
   /// Whether non-temporal stores are worthwhile for filling `to` from `runs` separate contiguous runs.
-  static bool suits(const HostKnobs& knobs, Rows to, std::int64_t runs);
+  static bool is_worthwhile(const HostKnobs& knobs, Rows to, std::int64_t runs);
 
   StreamedCopy() = default;
   StreamedCopy(const StreamedCopy&) = delete;

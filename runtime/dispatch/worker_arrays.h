@@ -9,7 +9,7 @@ namespace raglan {
 class WorkerArrays {
  public:
   WorkerArrays(const Context& context, int workers, std::int64_t bytes)
-      : stride_(rounded_up(bytes, cache_line)), all_(context, workers * stride_) {}
+      : stride_(round_up(bytes, cache_line)), all_(context, workers * stride_) {}
 
   std::byte* operator[](int worker) const { return all_.data() + worker * stride_; }
 

@@ -27,9 +27,9 @@ void multiply_tents(const Context& context, Tent across, Tent down, Rows plane) 
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                   run_kernel(context, kernel,
                              {.x_centre = across.centre,
-                              .x_reach = across.radius,
+                              .x_radius = across.radius,
                               .y_centre = down.centre - static_cast<double>(begin),
-                              .y_reach = down.radius,
+                              .y_radius = down.radius,
                               .out = plane.slice(begin, end).buffer()});
                 });
 }

@@ -21,7 +21,7 @@ class LayerDevice {
   /// The layer's own stream reuses freed memory immediately. So after a call on another stream, this keeps
   /// the layer alive until that stream's work has finished.
   void keep_alive_for(const Context& context, const auto& layer) const {
-    if (context.stream() != stream_) gpu::drop_later(context, layer.shared_from_this());
+    if (context.stream() != stream_) gpu::release_after_stream(context, layer.shared_from_this());
   }
 
   const Device device;

@@ -65,7 +65,7 @@ class Loader {
                .directions = options.bidirectional == true ? 2 : 1,
                .is_reversed = options.is_reverse,
                .candidate = activation_of(options.nonlinearity),
-               .update_keeps = options.layout != WeightLayout::paddle || options.origin_mode};
+               .z_scales_state = options.layout != WeightLayout::paddle || options.origin_mode};
   }
 
   Loaded from(const NamedTensors& weights) && {

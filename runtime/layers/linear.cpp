@@ -95,7 +95,7 @@ Status Linear::into(Tensor& out, const Tensor& x, const Context& context) const 
     use_input("x", x, context);
     check_device("out", out, context);
     check_output("out", out, planned);
-    check_apart("out", out, "x", x);
+    check_no_overlap("out", out, "x", x);
     record_use(out, gpu::Use::given_output);
     packed_->run(own, x, out);
     adopt_lod(out, planned);

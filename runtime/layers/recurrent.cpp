@@ -54,19 +54,19 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
                            std::string_view may_be) {
       check_device(name, output, context);
       check_output(name, output, spec);
-      check_apart(name, output, "x", x);
+      check_no_overlap(name, output, "x", x);
       for_each_state(state, [&](const char* other, const Tensor& given) {
-        other == may_be ? check_apart_or_same(name, output, other, given)
-                        : check_apart(name, output, other, given);
+        other == may_be ? check_no_partial_overlap(name, output, other, given)
+                        : check_no_overlap(name, output, other, given);
       });
     };
     check("out", out, planned.out, "");
     check("h_n", h_n, planned.h_n, "h_0");
-    check_apart("out", out, "h_n", h_n);
+    check_no_overlap("out", out, "h_n", h_n);
     if (c_n != nullptr) {
       check("c_n", *c_n, planned.c_n, "c_0");
-      check_apart("out", out, "c_n", *c_n);
-      check_apart("c_n", *c_n, "h_n", h_n);
+      check_no_overlap("out", out, "c_n", *c_n);
+      check_no_overlap("c_n", *c_n, "h_n", h_n);
     }
     for (const Tensor* output : {&out, &h_n, c_n}) {
       if (output != nullptr) record_use(*output, gpu::Use::given_output);

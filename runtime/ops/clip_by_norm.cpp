@@ -17,7 +17,7 @@ namespace {
 double sum_of_squares(const Context& context, const Tensor& x, double scale) {
   const auto kernel = kernels::sum_of_squares(x.dtype());
   const int size = size_of(x.dtype());
-  const std::int64_t blocks = parts_in(x.elements(), flat_block_elements);
+  const std::int64_t blocks = ceil_div(x.elements(), flat_block_elements);
   const auto sum_block = [&](std::int64_t block, double& sum) {
     const std::int64_t first = block * flat_block_elements;
     const std::int64_t count = std::min<std::int64_t>(flat_block_elements, x.elements() - first);

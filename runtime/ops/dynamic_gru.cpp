@@ -12,7 +12,7 @@ recurrent::RnnConfig config_of(const DynamicGruArgs& args) {
                                          .is_reversed = args.is_reverse,
                                          .gate = args.gate_activation,
                                          .candidate = args.candidate_activation,
-                                         .update_keeps = args.origin_mode},
+                                         .z_scales_state = args.origin_mode},
                                         "w", args.w, "bias", args.bias);
 }
 

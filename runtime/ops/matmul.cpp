@@ -33,8 +33,8 @@ void check_paired_rows(const MatmulArgs& args) {
 
 /// Merges adjacent batch dimensions that a single stride can walk. The innermost batch dimensions along which
 /// `y` is broadcast are folded into the GEMM's rows instead.
-std::span<const Gemm::Batch> merge_batches(Aligned x, Aligned y, const Shape& out, Gemm& gemm,
-                                           std::array<Gemm::Batch, max_rank>& batches) {
+std::span<const Gemm::Batch> merge_batches(BroadcastOperand x, BroadcastOperand y, const Shape& out,
+                                           Gemm& gemm, std::array<Gemm::Batch, max_rank>& batches) {
   std::size_t count = 0;
   for (int axis = out.rank() - 3; axis >= 0; --axis) {
     if (out[axis] == 1) continue;
@@ -58,8 +58,8 @@ TensorSpec plan(const MatmulArgs& args) {
   const Tensor left = oriented(args.x, args.transpose_x);
   const Tensor right = oriented(args.y, args.transpose_y);
   const int rank = std::max(left.rank(), right.rank());
-  const Aligned x = Aligned::at_end(left, rank);
-  const Aligned y = Aligned::at_end(right, rank);
+  const BroadcastOperand x = BroadcastOperand::at_end(left, rank);
+  const BroadcastOperand y = BroadcastOperand::at_end(right, rank);
   if (x.size(rank - 1) != y.size(rank - 2)) {
     refuse(StatusCode::invalid_shape,
            "x of shape {} and y of shape {} have the inner sizes {} and {}, expected them to be equal",
@@ -102,8 +102,8 @@ void run(const Context& context, const MatmulArgs& args, const Tensor& out) {
             .weights = weights,
             .out = {to.data(), y.dtype(), rows, weights.width}};
   std::array<Gemm::Batch, max_rank> batches{};
-  gemm.batches = merge_batches(Aligned::at_end(x.tensor(), out.rank()), Aligned::at_end(y, out.rank()),
-                               out.shape(), gemm, batches);
+  gemm.batches = merge_batches(BroadcastOperand::at_end(x.tensor(), out.rank()),
+                               BroadcastOperand::at_end(y, out.rank()), out.shape(), gemm, batches);
   gemm.run(context);
   to.write_back(context);
 }

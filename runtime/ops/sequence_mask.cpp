@@ -54,7 +54,7 @@ void run(const Context& context, const SequenceMaskArgs& args, const Tensor& out
   for_each_task(context, mask, grain_of(kernel.task_bytes(), mask.row_bytes()),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                   run_kernel(context, kernel,
-                             {.lengths = Buffer(part_of(lengths.span(), begin, end)),
+                             {.lengths = Buffer(subrange(lengths.span(), begin, end)),
                               .one = one,
                               .out = mask.slice(begin, end).buffer()});
                 });

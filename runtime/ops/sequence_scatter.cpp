@@ -52,9 +52,9 @@ void run(const Context& context, const SequenceScatterArgs& args, const Tensor& 
       const std::int64_t stop = std::min(begin + grain, end);
       run_kernel(context, kernel,
                  {.x = x.slice(begin, stop).buffer(),
-                  .index = index.low_halves(),
+                  .index = index.as_int32(),
                   .updates = Rows::of(args.updates).column(),
-                  .offsets = Buffer(part_of(offsets.span(), begin, stop + 1)),
+                  .offsets = Buffer(subrange(offsets.span(), begin, stop + 1)),
                   .sums = Buffer::rows_of(sums.data() + worker * grain * x.width, {x.width, 1},
                                           {stop - begin, x.width}),
                   .out = Rows::of(out).slice(begin, stop).buffer()},

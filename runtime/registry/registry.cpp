@@ -66,8 +66,7 @@ std::optional<double> special_number(std::string_view text) {
 
 DType checked_dtype(std::string_view argument, std::string_view name) {
   if (const auto dtype = dtype_named(name)) return *dtype;
-  refuse(StatusCode::invalid_dtype, "{} is {}, expected one of {}", argument, in_quotes(name),
-         dtypes_in_words());
+  refuse(StatusCode::invalid_dtype, "{} is {}, expected one of {}", argument, in_quotes(name), dtype_names());
 }
 
 template <class T>

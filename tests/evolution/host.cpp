@@ -45,10 +45,10 @@ ChoosePlan plan(const ChooseArgs& args) {
 }
 
 void run(const Context& context, const ChooseArgs& args, const Tensor& out, const Tensor& is_positive) {
-  map_elements(
-      context, kernels::choose(out.dtype()),
-      {.inputs = {args.x, Aligned::at_end(args.y, out.rank()), Aligned::at_end(args.mask, out.rank())},
-       .outputs = {out, is_positive}});
+  map_elements(context, kernels::choose(out.dtype()),
+               {.inputs = {args.x, BroadcastOperand::at_end(args.y, out.rank()),
+                           BroadcastOperand::at_end(args.mask, out.rank())},
+                .outputs = {out, is_positive}});
 }
 
 CountRunsPlan plan(const Context& /*context*/, const CountRunsArgs& args) {

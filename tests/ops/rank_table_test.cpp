@@ -131,7 +131,7 @@ TEST(RowMoves, ResultsTooLargeForTheCacheMatchPlainLoops) {
   const std::int64_t rows = std::reduce(lengths.begin(), lengths.end());
   const Array x =
       random.ragged(DType::float32, lengths, (knobs.streamed_bytes() / 4 / rows + 64) | 1, Values::small);
-  ASSERT_TRUE(StreamedCopy::suits(knobs, {nullptr, x.dtype, rows, x.width()}, rows) ||
+  ASSERT_TRUE(StreamedCopy::is_worthwhile(knobs, {nullptr, x.dtype, rows, x.width()}, rows) ||
               !StreamedCopy::available);
   check_reorder(x, x.lod[0]);
   check_steps(x, 0);

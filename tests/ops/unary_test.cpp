@@ -25,19 +25,6 @@ TEST(Unary, ReluMatchesPlainLoops) {
   sweep("relu", number_dtypes, [](Number x) { return x < 0 ? 0 : x; }, either_zero);
 }
 
-TEST(Unary, LeakyReluMatchesPlainLoops) {
-  Random random(2);
-  for (const DType dtype : float_dtypes) {
-    for (const Ints& shape : shapes_for(dtype)) {
-      const Array x = random.array(dtype, shape, Values::extreme);
-      const double alpha = random.one_of(std::array{0.25, -3.0, 0.0});
-      const Case call{"leaky_relu", {{"x", x}}, {{"alpha", alpha}}};
-      expect_output(call, mapped(x, dtype, [&](Number v) { return v > 0 ? v : v * alpha; }));
-      expect_works_in_place(call, "x");
-    }
-  }
-}
-
 TEST(Unary, AbsMatchesPlainLoops) {
   sweep("abs", number_dtypes, [](Number x) { return std::abs(x); });
 }

@@ -8,7 +8,19 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-FOLDERS = "bench bindings docgen examples generators io models runtime schedules tests tools".split()
+FOLDERS = [
+    "bench",
+    "bindings",
+    "docgen",
+    "examples",
+    "generators",
+    "io",
+    "models",
+    "runtime",
+    "schedules",
+    "tests",
+    "tools",
+]
 CPP = {
     path.relative_to(ROOT).as_posix(): path.read_text()
     for folder in FOLDERS

@@ -77,7 +77,9 @@ def test_every_schedule_has_calls_that_run(paths, build_folder, tmp_path):
     for suite in suites.values():
         for dtype in ["float32", "float64", "bfloat16"]:
             workload = workload_of(suite, Wishes(dtype, sequences=2), Path(paths["source"], "bench/data"))
-            assert machine.compare([library], workload.awkward[::7], workload.searched[:4], 1, 60).shape[1] > 0
+            assert (
+                machine.compare([library], workload.awkward[::7], workload.searched[:4], 1, 60).shape[1] > 0
+            )
     with pytest.raises(Rejection, match="unknown operator"):
         machine.compare([library], [workload.awkward[0] | {"op": "none"}], [], 1, 60)
     with pytest.raises(Rejection, match="misspelt"):

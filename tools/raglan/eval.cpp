@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "io/json_document.h"
+#include "io/support/json_document.h"
 #include "runtime/core/refuse.h"
 #include "tools/raglan/json_output.h"
 #include "tools/raglan/json_values.h"

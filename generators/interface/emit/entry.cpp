@@ -140,10 +140,10 @@ void add_allocate_and_run(Code& code, const Op& op) {
 
 void add_output_checks(Code& code, const Op& op, const Output& output) {
   const std::string when = if_wanted(output);
-  const auto apart_from = [&](const std::string& name, const std::string& is_given,
-                              const std::string& tensor) {
+  const auto check_against = [&](const std::string& name, const std::string& is_given,
+                                 const std::string& tensor) {
     const bool may_be = std::ranges::count(output.in_place_of, name) != 0;
-    code.line(R"(  $$check_$("$", $, "$", $);)", when, is_given, may_be ? "apart_or_same" : "apart",
+    code.line(R"(  $$check_$("$", $, "$", $);)", when, is_given, may_be ? "no_partial_overlap" : "no_overlap",
               output.name, tensor_of(output), name, tensor);
   };
   code.line(
@@ -152,11 +152,11 @@ void add_output_checks(Code& code, const Op& op, const Output& output) {
   code.line("  $check_output(\"$\", $, $);", when, output.name, tensor_of(output), planned_spec(op, output));
   for (const Input& input : op.inputs) {
     if (input.kind == Kind::rank_table) continue;
-    apart_from(input.name, input.optional ? format("if (args.$) ", input.name) : "",
-               (input.optional ? "*args." : "") + input.name);
+    check_against(input.name, input.optional ? format("if (args.$) ", input.name) : "",
+                  (input.optional ? "*args." : "") + input.name);
   }
   for (const Output* other = op.outputs.data(); other != &output; ++other) {
-    if (other->kind != Kind::rank_table) apart_from(other->name, if_wanted(*other), tensor_of(*other));
+    if (other->kind != Kind::rank_table) check_against(other->name, if_wanted(*other), tensor_of(*other));
   }
 }
 

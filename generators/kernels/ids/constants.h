@@ -6,8 +6,8 @@
 
 namespace raglan {
 
-/// How an id is looked for in a sorted list: `every` is a linear search, and `halving` is a binary search.
-enum class Search : std::uint8_t { every, halving };
+/// How an id is looked for in a sorted list.
+enum class Search : std::uint8_t { linear, binary };
 
 /// The bits that `mark_rows` sets for a row: its id is not in the list, or differs from the id of the row
 /// before.

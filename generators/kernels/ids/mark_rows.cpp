@@ -9,7 +9,7 @@
 
 namespace raglan {
 
-inline gen::Key key_of(Search search) { return gen::enum_key("Search", {"every", "halving"}, search); }
+inline gen::Key key_of(Search search) { return gen::enum_key("Search", {"linear", "binary"}, search); }
 
 }  // namespace raglan
 
@@ -37,7 +37,7 @@ class MarkRows : public KernelGenerator<MarkRows> {
 
     Func found("found");
     Expr is_listed;
-    if (search_ == Search::every) {
+    if (search_ == Search::linear) {
       const RDom each(0, tokens.width(), "each");
       found(row) = cast(id.type(), 0);
       found(row) = select(token(each) == id, cast(id.type(), 1), found(row));
@@ -65,7 +65,7 @@ class MarkRows : public KernelGenerator<MarkRows> {
 std::vector<Kernel> kernels() {
   Kernel mark{"mark_rows"};
   for (const DType dtype : decl::integers) {
-    for (const Search search : {Search::every, Search::halving}) mark.add<MarkRows>(dtype, search);
+    for (const Search search : {Search::linear, Search::binary}) mark.add<MarkRows>(dtype, search);
   }
   return {mark};
 }

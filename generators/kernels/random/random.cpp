@@ -185,9 +185,9 @@ class RejectionKernel : public RandomKernel<Self> {
   Halide::GeneratorInput<double> shift{"shift"};
   Halide::GeneratorInput<double> least{"least"};
   Halide::GeneratorInput<double> most{"most"};
-  Halide::GeneratorInput<double> odds0{"odds0"};
-  Halide::GeneratorInput<double> odds1{"odds1"};
-  Halide::GeneratorInput<double> odds2{"odds2"};
+  Halide::GeneratorInput<double> log_accept0{"log_accept0"};
+  Halide::GeneratorInput<double> log_accept1{"log_accept1"};
+  Halide::GeneratorInput<double> log_accept2{"log_accept2"};
 
  protected:
   using RandomKernel<Self>::number;
@@ -198,7 +198,7 @@ class RejectionKernel : public RandomKernel<Self> {
     const Expr draw = this->standard_draw(source, word);
     Expr rejected = draw < number(least) || draw > number(most);
     if (this->distribution != Distribution::normal) {
-      const Expr log_odds = number(odds0) + draw * (number(odds1) + draw * number(odds2));
+      const Expr log_odds = number(log_accept0) + draw * (number(log_accept1) + draw * number(log_accept2));
       rejected = rejected || maths::log(this->bits(source, word, 1).positive()) > log_odds;
     }
     return select(rejected, pending_value(), this->clamped(number(shift) + draw * number(this->scale)));

@@ -13,10 +13,10 @@
 namespace raglan::gen {
 
 inline constexpr std::array all_cells{Cell::lstm,      Cell::peephole_lstm, Cell::gru,
-                                      Cell::gru_reset, Cell::gru_blend,     Cell::plain};
+                                      Cell::gru_reset, Cell::gru_update,    Cell::plain};
 
 inline Key key_of(Cell cell) {
-  return enum_key("Cell", {"lstm", "peephole_lstm", "gru", "gru_reset", "gru_blend", "plain"}, cell);
+  return enum_key("Cell", {"lstm", "peephole_lstm", "gru", "gru_reset", "gru_update", "plain"}, cell);
 }
 
 /// Returns a kernel with a variant for each cell. Only the cells of Paddle's operators have `float64`
@@ -44,7 +44,7 @@ class CellKernel : public KernelGenerator<Self> {
   Halide::GeneratorInput<int> candidate_activation{"candidate_activation"};
   Halide::GeneratorInput<int> cell_activation{"cell_activation"};
   // If true, a GRU's update gate z multiplies the old state. Otherwise it multiplies the candidate.
-  Halide::GeneratorInput<bool> update_keeps{"update_keeps"};
+  Halide::GeneratorInput<bool> z_scales_state{"z_scales_state"};
 
  protected:
   /// The inputs for one hidden unit. `from_state` gives a decoded number, and the others give stored words.
@@ -52,7 +52,7 @@ class CellKernel : public KernelGenerator<Self> {
     std::function<Expr(const Expr& place)> from_input;
     std::function<Expr(int gate)> from_state;
     Expr state;  ///< An LSTM's c, or a GRU's h.
-    /// The peephole weights or, for `gru_blend`, the z that `gru_reset` stored.
+    /// The peephole weights or, for `gru_update`, the z that `gru_reset` stored.
     std::function<Expr(int index)> extra;
   };
 
@@ -67,7 +67,7 @@ class CellKernel : public KernelGenerator<Self> {
     const Expr state = decode(dtype_, unit.state);
     const auto blend = [&](const Expr& z, const Expr& n) {
       const Expr rest = literal(z.type(), 1) - z;
-      return z * select(update_keeps, state, n) + rest * select(update_keeps, n, state);
+      return z * select(z_scales_state, state, n) + rest * select(z_scales_state, n, state);
     };
     const auto with_peephole = [&](const Expr& x, int index, const Expr& c) {
       return cell_ == Cell::peephole_lstm ? x + decode(dtype_, unit.extra(index)) * c : x;
@@ -89,7 +89,7 @@ class CellKernel : public KernelGenerator<Self> {
       case Cell::gru:
         return results(blend(gate(sum(1)), candidate(from_input(2) + gate(sum(0)) * unit.from_state(2))));
       case Cell::gru_reset: return results(gate(sum(0)) * state, gate(sum(1)));
-      case Cell::gru_blend: return results(blend(decode(dtype_, unit.extra(0)), candidate(sum(0))));
+      case Cell::gru_update: return results(blend(decode(dtype_, unit.extra(0)), candidate(sum(0))));
       case Cell::plain: break;
     }
     return results(candidate(sum(0)));

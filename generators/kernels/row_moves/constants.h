@@ -9,7 +9,7 @@ namespace raglan {
 enum class StepMove : std::uint8_t { out_of_batch, into_batch };
 
 /// How `locate_rows` maps its groups of rows: as runs, as time steps, or to the number of the group itself.
-enum class RowMap : std::uint8_t { by_runs, by_steps, owners };
+enum class RowMap : std::uint8_t { by_runs, by_steps, sequence_ids };
 
 /// What each output row of a sequence holds:
 /// - `reversed`: the input row at the same distance from the sequence's other end;

@@ -12,7 +12,9 @@ inline gen::Key key_of(StepMove move) {
   return gen::enum_key("StepMove", {"out_of_batch", "into_batch"}, move);
 }
 
-inline gen::Key key_of(RowMap map) { return gen::enum_key("RowMap", {"by_runs", "by_steps", "owners"}, map); }
+inline gen::Key key_of(RowMap map) {
+  return gen::enum_key("RowMap", {"by_runs", "by_steps", "sequence_ids"}, map);
+}
 
 }  // namespace raglan
 
@@ -183,7 +185,7 @@ class ScatterRows : public KernelGenerator<ScatterRows> {
 /// every thread has the same amount of work.
 ///
 /// `bounds` cuts the rows into groups. Row `i` of group `g` maps to row `starts(g) + i` if the groups are
-/// runs, and to row `starts(i) + g` if they are time steps. For `owners` the result is `g` itself.
+/// runs, and to row `starts(i) + g` if they are time steps. For `sequence_ids` the result is `g` itself.
 class LocateRows : public KernelGenerator<LocateRows> {
  public:
   explicit LocateRows(RowMap map) : map_(map) {}
@@ -231,7 +233,8 @@ std::vector<Kernel> kernels() {
     runs.add<CopyRuns>(size);
     scatter.add<ScatterRows>(size);
   }
-  for (const RowMap map : {RowMap::by_runs, RowMap::by_steps, RowMap::owners}) locate.add<LocateRows>(map);
+  for (const RowMap map : {RowMap::by_runs, RowMap::by_steps, RowMap::sequence_ids})
+    locate.add<LocateRows>(map);
   return {gather, planes, steps, runs, scatter, locate};
 }
 

@@ -108,20 +108,20 @@ class MapSequencesColumn : public SequenceMapKernel<MapSequencesColumn> {
   }
 };
 
-/// On a GPU, `owners` gives each row's sequence, so that every thread has the same amount of work.
+/// On a GPU, `sequence_ids` gives each row's sequence, so that every thread has the same amount of work.
 class MapSequencesGpu : public SequenceMapKernel<MapSequencesGpu> {
  public:
   using SequenceMapKernel::SequenceMapKernel;
 
-  Input<Buffer<int, 1>> owners{"owners"};
+  Input<Buffer<int, 1>> sequence_ids{"sequence_ids"};
   Output<Buffer<void, 2>> out{"out"};
 
   void generate() {
     const Var column("column");
     const Var row("row");
-    out(column, row) = value(column, row, inside(offsets, 0, owners(row), 2));
+    out(column, row) = value(column, row, inside(offsets, 0, sequence_ids(row), 2));
 
-    start_at_zero(x, offsets, owners);
+    start_at_zero(x, offsets, sequence_ids);
     out.dim(0).set_min(0);
     apply_schedule(schedules::GatherRowsStages{out, x, column, row, out.width()});
   }

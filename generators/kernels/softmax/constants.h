@@ -7,7 +7,7 @@
 namespace raglan {
 
 /// The width of a row, if a window is packed with several whole rows.
-enum class PackedWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, eight = 8 };
+enum class NarrowRowWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, eight = 8 };
 
 /// How many windows of packed rows a softmax takes at a time. Four keep the CPU busier on long sequences.
 enum class Windows : std::uint8_t { one = 1, four = 4 };

@@ -16,8 +16,8 @@ inline gen::Key key_of(Windows windows) {
   return {"Windows", windows == Windows::one ? "short" : "long", static_cast<int>(windows)};
 }
 
-inline gen::Key key_of(PackedWidth width) {
-  return {"PackedWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
+inline gen::Key key_of(NarrowRowWidth width) {
+  return {"NarrowRowWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
 }
 
 }  // namespace raglan
@@ -35,7 +35,7 @@ using namespace softmax;
 template <class Self>
 class SoftmaxKernel : public KernelGenerator<Self> {
  public:
-  SoftmaxKernel(PackedWidth width, Windows windows, DType dtype)
+  SoftmaxKernel(NarrowRowWidth width, Windows windows, DType dtype)
       : packed(static_cast<int>(width)),
         at_once(softmax_window * static_cast<int>(windows)),
         dtype(dtype),
@@ -153,7 +153,7 @@ class Totals : public SoftmaxKernel<Totals> {
 /// A window may write past the end of its row or its segment. The next window overwrites that.
 class Weights : public SoftmaxKernel<Weights> {
  public:
-  Weights(SoftmaxMode mode, PackedWidth width, Windows windows, DType dtype)
+  Weights(SoftmaxMode mode, NarrowRowWidth width, Windows windows, DType dtype)
       : SoftmaxKernel(width, windows, dtype), mode_(mode) {}
 
   Input<Buffer<void, 2>> maxima{"maxima"};  // (column, segment)
@@ -209,10 +209,11 @@ std::vector<Kernel> kernels() {
     }
   };
   for (const DType dtype : decl::floats) {
-    for (const PackedWidth width : {PackedWidth::none, PackedWidth::one}) add(width, Windows::one, dtype);
+    for (const NarrowRowWidth width : {NarrowRowWidth::none, NarrowRowWidth::one})
+      add(width, Windows::one, dtype);
   }
-  add(PackedWidth::one, Windows::four, DType::float32);
-  for (const PackedWidth width : {PackedWidth::two, PackedWidth::four, PackedWidth::eight}) {
+  add(NarrowRowWidth::one, Windows::four, DType::float32);
+  for (const NarrowRowWidth width : {NarrowRowWidth::two, NarrowRowWidth::four, NarrowRowWidth::eight}) {
     for (const Windows windows : {Windows::one, Windows::four}) add(width, windows, DType::float32);
   }
   return {totals, weights};

@@ -13,9 +13,9 @@ class Bilinear : public KernelGenerator<Bilinear> {
   explicit Bilinear(DType dtype) : dtype_(dtype) {}
 
   Input<double> x_centre{"x_centre"};
-  Input<double> x_reach{"x_reach"};
+  Input<double> x_radius{"x_radius"};
   Input<double> y_centre{"y_centre"};
-  Input<double> y_reach{"y_reach"};
+  Input<double> y_radius{"y_radius"};
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() { out.set_type(word_type(dtype_)); }
@@ -26,7 +26,7 @@ class Bilinear : public KernelGenerator<Bilinear> {
     const auto tent = [](const Expr& i, const Expr& centre, const Expr& reach) {
       return 1 - abs(cast<double>(i) - centre) / reach;
     };
-    out(x, y) = encode(dtype_, convert(tent(y, y_centre, y_reach) * tent(x, x_centre, x_reach), dtype_));
+    out(x, y) = encode(dtype_, convert(tent(y, y_centre, y_radius) * tent(x, x_centre, x_radius), dtype_));
 
     start_at_zero(out);
     apply_schedule(schedules::ElementwiseStages{.out = out,

@@ -47,7 +47,7 @@ class CpuAttention {
                max_rows_ * value_size_ * (sizeof(double) + 3 * sizeof(float))) {}
 
   void run(const QueryBlock& block, std::int64_t head, std::int64_t end_head, int worker) const {
-    const std::int64_t head_bytes = rounded_up(block.queries, panel_lanes) * head_size_ * 4;
+    const std::int64_t head_bytes = round_up(block.queries, panel_lanes) * head_size_ * 4;
     const std::int64_t at_once =
         block.keys > attention_keys ? 1 : grain_of(all_keys_.task_bytes(), head_bytes);
     for (; head < end_head; head += at_once) {
@@ -83,7 +83,7 @@ class CpuAttention {
     const std::int64_t begin = block.first_key + first_key;
     const std::int64_t end = begin + std::min<std::int64_t>(attention_keys, block.keys - first_key);
     code({.q = Buffer(queries.data, 4, {panel_lanes, 1}, {queries.k_size, panel_lanes},
-                      {parts_in(queries.width, panel_lanes), queries.panel_stride}),
+                      {ceil_div(queries.width, panel_lanes), queries.panel_stride}),
           .k = Attention::by_heads(job_.k.slice(begin, end), job_.key_heads),
           .v = Attention::by_heads(job_.v.slice(begin, end), job_.key_heads),
           .first_head = static_cast<int>(head),
@@ -121,7 +121,7 @@ class CpuAttention {
   const Attention& job_;
   Code all_keys_ = kernels::attend(DType::float32, Keys::all),
        some_keys_ = kernels::attend(DType::float32, Keys::some);
-  PatchCopy copy_{4};
+  TileCopy copy_{4};
   std::int64_t head_size_, value_size_, max_rows_;
   WorkerArrays panels_, tiles_;
 };
@@ -129,7 +129,7 @@ class CpuAttention {
 /// Estimates the cost of one head of a block, as panels of queries times keys. Capping the number of keys
 /// prevents the total cost from overflowing.
 std::int64_t work_of(const QueryBlock& block) {
-  return parts_in(block.queries, panel_lanes) * (std::min(block.keys, 1 << 20) + 8);
+  return ceil_div(block.queries, panel_lanes) * (std::min(block.keys, 1 << 20) + 8);
 }
 
 }  // namespace
@@ -158,7 +158,7 @@ void Attention::run(const Context& context) const {
     for (auto p = std::ranges::upper_bound(starts, begin) - starts.begin() - 1; p < count && starts[p] < end;
          ++p) {
       const auto head_at = [&](std::int64_t work) {
-        return std::min(parts_in(std::max<std::int64_t>(work - starts[p], 0), work_of(blocks[p])), heads);
+        return std::min(ceil_div(std::max<std::int64_t>(work - starts[p], 0), work_of(blocks[p])), heads);
       };
       attention.run(blocks[p], head_at(begin), head_at(end), worker);
     }

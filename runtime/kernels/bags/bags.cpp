@@ -21,10 +21,10 @@ struct Pass {
   void operator()(std::int64_t first, std::int64_t last) const {
     if (first == last) return;
     kernel({.table = bags.pool.x.buffer(),
-            .ids = bags.ids.low_halves(),
+            .ids = bags.ids.as_int32(),
             .weights = bags.weight_buffer(),
-            .begins = Buffer(part_of(segments.begins, first, last)),
-            .ends = Buffer(part_of(segments.ends, first, last)),
+            .begins = Buffer(subrange(segments.begins, first, last)),
+            .ends = Buffer(subrange(segments.ends, first, last)),
             .divisor = static_cast<int>(segments.divisor),
             .pad = bags.pool.pad,
             .out = segments.out.values.slice(first, last).buffer()});

@@ -22,7 +22,7 @@ void reduce_bags(const Context& context, const Bags& bags, const ErrorFlag& erro
          .sequences = pass.is_first() ? plan->sequences_to_scan : 0,
          .x = panel.of(from),
          .counts = panel.of(counts.rows),
-         .ids = bags.ids.low_halves(),
+         .ids = bags.ids.as_int32(),
          .weights = bags.weight_buffer(),
          .weighted = bags.weights != nullptr,
          .padding = bags.padding,

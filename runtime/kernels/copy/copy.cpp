@@ -9,11 +9,11 @@
 
 namespace raglan {
 
-PatchCopy::PatchCopy(int element_size)
+TileCopy::TileCopy(int element_size)
     : along_rows_(kernels::copy(element_size, CopyOrder::along_rows)),
       transposing_(kernels::copy(element_size, CopyOrder::transposing)) {}
 
-void PatchCopy::operator()(const Patch& from, const Patch& to) const {
+void TileCopy::operator()(const OperandTile& from, const OperandTile& to) const {
   const bool transposes = to.columns.stride == 1 && from.rows.stride == 1 &&
                           std::abs(from.columns.stride) > 1 &&
                           std::min(to.columns.extent, to.rows.extent) >= transposed_block;
@@ -26,8 +26,8 @@ void copy_elements(const Context& context, const Tensor& from, const Tensor& to)
     gpu::copy_elements(context, from, to);
     return;
   }
-  const PatchCopy copy(size_of(to.dtype()));
-  const LoopNest nest({to}, {Aligned::at_end(from, to.rank())});
+  const TileCopy copy(size_of(to.dtype()));
+  const LoopNest nest({to}, {BroadcastOperand::at_end(from, to.rank())});
   const std::int64_t task = nest.task_elements(copy.task_bytes());
   nest.for_each_tile(context, nest.tile_of(task), task,
                      [&] { return [&](const LoopNest::Tile& tile) { copy(tile[0], tile[1]); }; });

@@ -8,11 +8,11 @@
 namespace raglan {
 
 /// Copies one tile, with the kernel that suits its strides.
-class PatchCopy {
+class TileCopy {
  public:
-  explicit PatchCopy(int element_size);
+  explicit TileCopy(int element_size);
 
-  void operator()(const Patch& from, const Patch& to) const;
+  void operator()(const OperandTile& from, const OperandTile& to) const;
   [[nodiscard]] std::int64_t task_bytes() const { return along_rows_.task_bytes(); }
 
  private:

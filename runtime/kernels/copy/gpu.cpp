@@ -28,7 +28,7 @@ void copy_elements(const Context& context, const Tensor& from, const Tensor& to)
     return;
   }
   const Launcher launch(context);
-  for_each_box(LoopNest({to}, {Aligned::at_end(from, to.rank())}), [&](const Box& box) {
+  for_each_box(LoopNest({to}, {BroadcastOperand::at_end(from, to.rank())}), [&](const Box& box) {
     launch(kernels::copy(size, transposes(box) ? CopyOrder::transposing : CopyOrder::along_rows).gpu,
            {.x = BoxOperand(box, 0), .out = BoxOperand(box, 1)});
   });

@@ -14,7 +14,7 @@ template <class Body>
 auto after_work_on(const Tensor& source, const Context& context, const char* subject, Body body) noexcept
     -> decltype(guarded(subject, body)) try {
   const bool waits = is_gpu(source.device()) && source.device() == context.device();
-  Status waited = waits ? gpu::synchronize(context, gpu::Whose::this_thread) : Status();
+  Status waited = waits ? gpu::synchronize(context, gpu::CheckScope::this_thread) : Status();
   if (!waited.ok()) return waited;
   return guarded(subject, body);
 } catch (...) {
@@ -57,7 +57,7 @@ Status Tensor::copy_from(const Tensor& source, const Context& context) const noe
     check_reachable("the tensor", *this, context);
     check_reachable("source", source, context);
     check_output("the tensor", *this, source.spec());
-    check_apart("the tensor", *this, "source", source);
+    check_no_overlap("the tensor", *this, "source", source);
     const DeviceCall call(context);
     record_use(source, gpu::Use::input);
     record_use(*this, gpu::Use::given_output);

@@ -80,7 +80,7 @@ struct DirectCall {
 class StagedCall {
  public:
   /// `copies` has an entry for each operand that is staged.
-  StagedCall(const DirectCall& call, bool flat, const PerOperand<std::optional<PatchCopy>>& copies)
+  StagedCall(const DirectCall& call, bool flat, const PerOperand<std::optional<TileCopy>>& copies)
       : call_(call), flat_(flat), copies_(copies) {}
 
   void operator()(const LoopNest::Tile& given) {
@@ -97,16 +97,16 @@ class StagedCall {
   }
 
  private:
-  Patch staged(int operand, const Patch& source) {
+  OperandTile staged(int operand, const OperandTile& source) {
     return {buffers_[operand].data(),
             source.element_size,
             {source.columns.extent, 1},
             {source.rows.extent, source.columns.extent}};
   }
 
-  void load(int operand, const Patch& source, const Patch& staged) {
+  void load(int operand, const OperandTile& source, const OperandTile& staged) {
     // A broadcast operand often has the same data in consecutive tiles, and is then not copied again.
-    Patch& cached = cached_[operand];
+    OperandTile& cached = cached_[operand];
     const bool is_cached = cached.data == source.data && cached.columns.extent == source.columns.extent &&
                            cached.rows.extent >= source.rows.extent;
     if (const auto& copy = copies_[operand]; copy && !is_cached) {
@@ -117,7 +117,7 @@ class StagedCall {
 
   const DirectCall& call_;
   bool flat_;
-  const PerOperand<std::optional<PatchCopy>>& copies_;
+  const PerOperand<std::optional<TileCopy>>& copies_;
   LoopNest::Tile cached_{};
   alignas(64) PerOperand<std::array<std::byte, staging_bytes>> buffers_;
 };
@@ -132,22 +132,22 @@ class StreamedCall {
 
   /// An in-place call gains nothing, because it reads the destination anyway. Most operators with one input
   /// are compute-bound, and gain nothing either.
-  static bool suits(const HostKnobs& knobs, const ElementwiseCall& call) {
+  static bool is_worthwhile(const HostKnobs& knobs, const ElementwiseCall& call) {
     const Tensor& out = call.outputs.begin()->tensor;
     const int size = size_of(out.dtype());
     return StreamedCopy::available && call.inputs.size() > 1 && call.outputs.size() == 1 && size >= 4 &&
            out.elements() * size >= knobs.streamed_bytes() &&
-           std::ranges::none_of(call.inputs,
-                                [&](const Aligned& input) { return input.tensor.data() == out.data(); });
+           std::ranges::none_of(
+               call.inputs, [&](const BroadcastOperand& input) { return input.tensor.data() == out.data(); });
   }
 
   explicit StreamedCall(const DirectCall& call) : call_(call) {}
   StreamedCall(const StreamedCall&) = delete;
   StreamedCall& operator=(const StreamedCall&) = delete;
-  ~StreamedCall() { publish_streamed(); }
+  ~StreamedCall() { store_fence(); }
 
   void operator()(const LoopNest::Tile& tile) {
-    const Patch& out = tile[call_.inputs];
+    const OperandTile& out = tile[call_.inputs];
     const std::int64_t piece = piece_bytes / out.element_size;
     for (std::int64_t row = 0; row < out.rows.extent; ++row) {
       const std::int64_t to_line = -reinterpret_cast<std::uintptr_t>(out.at(0, row)) % 64 / out.element_size;
@@ -162,7 +162,7 @@ class StreamedCall {
  private:
   void run(const LoopNest::Tile& tile, std::int64_t row, std::int64_t begin, std::int64_t end,
            std::int64_t step) {
-    const Patch& out = tile[call_.inputs];
+    const OperandTile& out = tile[call_.inputs];
     LoopNest::Tile pieces;
     for (int i = 0; i < call_.operands; ++i)
       pieces[i] = {piece_.data(), tile[i].element_size, {step, tile[i].columns.stride}, {1, 0}};
@@ -170,7 +170,7 @@ class StreamedCall {
     for (std::int64_t column = begin; column < end; column += step) {
       for (int i = 0; i < call_.inputs; ++i) buffers.move_to(i, tile[i].at(column, row));
       call_.kernel(buffers.pointers(), call_.constants, false);
-      stream(piece_.data(), out.at(column, row), step * out.element_size);
+      copy_nontemporal(piece_.data(), out.at(column, row), step * out.element_size);
     }
   }
 
@@ -180,7 +180,7 @@ class StreamedCall {
 
 [[gnu::noinline]] void launch_staged(Threads threads, const DirectCall& direct, const LoopNest& nest,
                                      const Route& route) {
-  PerOperand<std::optional<PatchCopy>> copies;
+  PerOperand<std::optional<TileCopy>> copies;
   for (int i = 0; i < nest.operands(); ++i) {
     if (route.staged[i]) copies[i].emplace(nest.element_sizes()[i]);
   }
@@ -196,7 +196,7 @@ class StreamedCall {
   const std::int64_t row_bytes = nest.columns() * nest.element_sizes()[nest.inputs()];
   if (route.flat || route.staged != PerOperand<bool>{}) {
     launch_staged(threads, direct, nest, route);
-  } else if (row_bytes >= StreamedCall::min_row_bytes && StreamedCall::suits(direct.kernel, call)) {
+  } else if (row_bytes >= StreamedCall::min_row_bytes && StreamedCall::is_worthwhile(direct.kernel, call)) {
     nest.for_each_tile(threads, nest.tile_of(task), task, [&] { return StreamedCall(direct); });
   } else {
     nest.for_each_tile(threads, nest.tile_of(task), task, [&] { return direct; });
@@ -204,7 +204,7 @@ class StreamedCall {
 }
 
 /// Whether the input is contiguous, and its shape matches the trailing dimensions of the output.
-bool repeats_as_rows(const Aligned& input, const Tensor& out) {
+bool repeats_as_rows(const BroadcastOperand& input, const Tensor& out) {
   const Shape& shape = input.tensor.shape();
   if (!input.tensor.is_contiguous() || input.first_axis + shape.rank() != out.rank()) return false;
   for (int axis = 0; axis < shape.rank(); ++axis) {
@@ -220,7 +220,7 @@ bool launch_as_one_tile(const DirectCall& direct, const ElementwiseCall& call) {
   const Tensor& out = call.outputs.begin()->tensor;
   if (out.elements() > small) return false;
   std::int64_t columns = out.elements();
-  for (const Aligned& input : call.inputs) {
+  for (const BroadcastOperand& input : call.inputs) {
     if (!repeats_as_rows(input, out)) return false;
     columns = std::min(columns, input.tensor.elements());
   }
@@ -228,8 +228,8 @@ bool launch_as_one_tile(const DirectCall& direct, const ElementwiseCall& call) {
   if (worth_flattening(columns, rows)) return false;
 
   LoopNest::Tile tile;
-  Patch* patch = tile.data();
-  const auto add = [&](const Aligned& operand) {
+  OperandTile* patch = tile.data();
+  const auto add = [&](const BroadcastOperand& operand) {
     const Tensor& tensor = operand.tensor;
     const bool is_one_row = tensor.elements() == columns;
     *patch++ = {TensorInternals::bytes(tensor),

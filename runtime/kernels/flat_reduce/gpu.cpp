@@ -16,7 +16,7 @@
 namespace raglan::gpu {
 namespace {
 
-std::int64_t blocks_in(std::int64_t elements) { return parts_in(elements, flat_block_elements); }
+std::int64_t blocks_in(std::int64_t elements) { return ceil_div(elements, flat_block_elements); }
 
 /// Calls `visit(elements, position, first_block, end_block)` for each chunk of a contiguous tensor.
 void for_each_flat_chunk(const Tensor& x, const auto& visit) {
@@ -40,8 +40,8 @@ ErrorFlag check_range(const Context& context, const Tensor& contiguous, const Ra
                                 .position = position,
                                 .first = static_cast<std::uint64_t>(check.first),
                                 .span = static_cast<std::uint64_t>(check.last) - check.first,
-                                .positions = Buffer(part_of(positions.span(), first, end)),
-                                .values = Buffer(part_of(values.span(), first, end))});
+                                .positions = Buffer(subrange(positions.span(), first, end)),
+                                .values = Buffer(subrange(values.span(), first, end))});
                       });
   depend_on_own_check(Queue::of(context).checks.add(check, [&](BadElement* outcome) {
     launch(kernels::report_first_bad_index(), {.positions = Buffer(positions.span()),
@@ -59,7 +59,7 @@ void clip_by_norm(const Context& context, const Tensor& x, double max_norm, cons
   const std::int64_t blocks = blocks_in(x.elements());
   const Scratch<double> sums(context, 3 * blocks);
   const auto sums_at = [&](int scale, std::int64_t first, std::int64_t end) {
-    return Buffer(part_of(sums.span().subspan(scale * blocks), first, end));
+    return Buffer(subrange(sums.span().subspan(scale * blocks), first, end));
   };
   const Tensor factor = TensorInternals::allocate_scratch(context, {compute_dtype(x.dtype())});
 

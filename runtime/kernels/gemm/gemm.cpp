@@ -18,22 +18,22 @@ struct Tasks {
     constexpr std::int64_t tasks_each = 16;
     constexpr std::int64_t min_task_rows = 48;
     const std::int64_t rows = gemm.out.count;
-    const std::int64_t strips = parts_in(gemm.out.width, strip_columns);
+    const std::int64_t strips = ceil_div(gemm.out.width, strip_columns);
     const std::int64_t k_size = std::max<std::int64_t>(gemm.weights.k_size, panel_lanes);
     const double work = static_cast<double>(gemm.count()) * TiledGemm::work_of(rows, k_size, gemm.out.width);
     workers = TiledGemm::threads_for(work, threads);
 
-    const std::int64_t wanted = workers == 1 ? 1 : parts_in(workers * tasks_each, gemm.count());
+    const std::int64_t wanted = workers == 1 ? 1 : ceil_div(workers * tasks_each, gemm.count());
     height =
         std::min(tiles.block_rows(k_size), std::max<std::int64_t>(max_addresses / taps, tiles.tile_rows()));
     // Each block of rows reads all the weights again, so small blocks are avoided.
     const std::int64_t max_row_tasks =
-        std::max(rows / min_task_rows, parts_in(workers, strips * gemm.count()));
-    row_tasks = std::max(parts_in(rows, height), std::min(parts_in(wanted, strips), max_row_tasks));
-    height = std::min(rounded_up(parts_in(rows, row_tasks), tiles.tile_rows()), rows);
-    row_tasks = parts_in(rows, height);
-    width = parts_in(strips, parts_in(wanted, row_tasks)) * strip_columns;
-    column_tasks = parts_in(gemm.out.width, width);
+        std::max(rows / min_task_rows, ceil_div(workers, strips * gemm.count()));
+    row_tasks = std::max(ceil_div(rows, height), std::min(ceil_div(wanted, strips), max_row_tasks));
+    height = std::min(round_up(ceil_div(rows, row_tasks), tiles.tile_rows()), rows);
+    row_tasks = ceil_div(rows, height);
+    width = ceil_div(strips, ceil_div(wanted, row_tasks)) * strip_columns;
+    column_tasks = ceil_div(gemm.out.width, width);
   }
 
   int workers;
@@ -91,7 +91,7 @@ void Gemm::run(const Context& context) const {
   const Scratch<std::byte> zeros(context, window != nullptr ? x.row_bytes() : 0);
   std::ranges::fill(zeros.span(), std::byte{0});
   const std::int64_t staging_bytes = TiledGemm::staging_bytes(weights);
-  const std::int64_t bytes_each = staging_bytes + rounded_up(tasks.height * taps * 8, cache_line);
+  const std::int64_t bytes_each = staging_bytes + round_up(tasks.height * taps * 8, cache_line);
   const Scratch<std::byte> scratch(context, tasks.workers * bytes_each);
 
   const auto run_task = [&](std::int64_t task, std::byte* staging) {

@@ -13,7 +13,7 @@ std::int64_t Matrix::packed_bytes(Device device, DType dtype, std::int64_t k_siz
     refuse(StatusCode::too_large, "the weights are {} inputs by {} outputs, but the limits are {} and {}",
            k_size, width, max_extent / panel_lanes, max_extent - panel_lanes);
   }
-  return rounded_up(k_size * packed_width(device, width) * size_of(dtype), cache_line);
+  return round_up(k_size * packed_width(device, width) * size_of(dtype), cache_line);
 }
 
 Matrix Matrix::packed(Device device, std::byte* data, DType dtype, std::int64_t k_size, std::int64_t width) {
@@ -26,7 +26,7 @@ Tensor Matrix::tensor(Device device) const {
 }
 
 std::int64_t packed_width(Device device, std::int64_t width) {
-  return is_gpu(device) ? width : rounded_up(width, panel_lanes);
+  return is_gpu(device) ? width : round_up(width, panel_lanes);
 }
 
 void pack(const Context& context, const Matrix& from, const Matrix& to) {
@@ -34,9 +34,9 @@ void pack(const Context& context, const Matrix& from, const Matrix& to) {
     copy_elements(context, from.tensor(context.device()), to.tensor(context.device()));
     return;
   }
-  const PatchCopy copy(size_of(to.dtype));
+  const TileCopy copy(size_of(to.dtype));
   const std::int64_t strip_bytes = 2 * to.k_size * strip_columns * size_of(to.dtype);
-  Threads(context).split(parts_in(to.width, strip_columns), grain_of(copy.task_bytes(), strip_bytes),
+  Threads(context).split(ceil_div(to.width, strip_columns), grain_of(copy.task_bytes(), strip_bytes),
                          [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                            const std::int64_t first = begin * strip_columns;
                            const std::int64_t count = std::min(end * strip_columns, to.width) - first;
@@ -44,13 +44,13 @@ void pack(const Context& context, const Matrix& from, const Matrix& to) {
                          });
 }
 
-void pack(const PatchCopy& copy, const Matrix& from, const Matrix& to) {
+void pack(const TileCopy& copy, const Matrix& from, const Matrix& to) {
   const int size = size_of(to.dtype);
   std::uint64_t zero = 0;
   for (std::int64_t first = 0; first < to.width && to.k_size > 0; first += panel_lanes) {
     const std::int64_t count = std::min<std::int64_t>(panel_lanes, to.width - first);
     const auto panel = [&](std::int64_t lanes) {
-      return Patch{to.columns(first, lanes).data, size, {lanes, 1}, {to.k_size, panel_lanes}};
+      return OperandTile{to.columns(first, lanes).data, size, {lanes, 1}, {to.k_size, panel_lanes}};
     };
     if (count < panel_lanes) {
       copy({reinterpret_cast<std::byte*>(&zero), size, {panel_lanes, 0}, {to.k_size, 0}}, panel(panel_lanes));

@@ -57,6 +57,6 @@ std::int64_t packed_width(Device device, std::int64_t width);
 /// Copies `from` into `to`, which has the same shape and is all or part of a packed matrix.
 void pack(const Context& context, const Matrix& from, const Matrix& to);
 /// Packs on the CPU, using only the calling thread.
-void pack(const PatchCopy& copy, const Matrix& from, const Matrix& to);
+void pack(const TileCopy& copy, const Matrix& from, const Matrix& to);
 
 }  // namespace raglan

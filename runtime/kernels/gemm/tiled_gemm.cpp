@@ -17,7 +17,7 @@ struct NextPanel {
     }
     const std::int64_t bytes_per_k = std::int64_t{strip_columns} * size_of(all.dtype);
     return {address_of(all.columns(column, 0).data),
-            std::min(cache_line, static_cast<int>(parts_in(bytes_per_k, tiles)))};
+            std::min(cache_line, static_cast<int>(ceil_div(bytes_per_k, tiles)))};
   }
 
   Address address;
@@ -32,9 +32,9 @@ struct TiledGemm::Block {
   std::int64_t first_tap, taps;
   std::int64_t first_k, k_size;  ///< The range of k within each tap.
   Matrix weights;
-  Patch start;
+  OperandTile start;
   Activation activation;
-  Patch out;
+  OperandTile out;
 };
 
 TiledGemm::TiledGemm(DType dtype)
@@ -49,15 +49,15 @@ std::int64_t TiledGemm::staging_bytes(const Matrix& weights) {
 
 std::int64_t TiledGemm::block_rows(std::int64_t k_size) const {
   const std::int64_t row_bytes = std::clamp<std::int64_t>(k_size, gemm_k_block / 2, gemm_k_block) * 4;
-  return rounded_up(grain_of(plain_.task_bytes(), row_bytes), tile_rows());
+  return round_up(grain_of(plain_.task_bytes(), row_bytes), tile_rows());
 }
 
 void TiledGemm::multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias,
                          Activation activation, std::byte* out, std::int64_t stride,
                          std::byte* staging) const {
   const int size = size_of(weights.dtype);
-  const Patch result{out, size, {weights.width, 1}, {x.count, stride}};
-  Patch start{const_cast<std::byte*>(bias), size, {weights.width, 1}, {x.count, 0}};
+  const OperandTile result{out, size, {weights.width, 1}, {x.count, stride}};
+  OperandTile start{const_cast<std::byte*>(bias), size, {weights.width, 1}, {x.count, 0}};
   if (bias == nullptr) {
     start = {reinterpret_cast<std::byte*>(const_cast<double*>(no_bias.data())), size, {0, 0}, start.rows};
   }
@@ -85,7 +85,7 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
   const int size = block.out.element_size;
   // The tiles' heights differ by at most one row, because a short leftover tile would be bound by loading its
   // weights.
-  const std::int64_t tiles = x.count <= plain_.max_tile_rows ? 1 : parts_in(x.count, tile_rows());
+  const std::int64_t tiles = x.count <= plain_.max_tile_rows ? 1 : ceil_div(x.count, tile_rows());
   const std::int64_t height = x.count / tiles;
   const std::int64_t rows_in_tall_tiles = x.count % tiles * (height + 1);
 
@@ -100,7 +100,7 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
     }
     Buffer weights(part.k_size > 0 ? part.data : block.out.data, size, {panel_lanes, 1},
                    {part.k_size, part.k_stride},
-                   {parts_in(width, panel_lanes), part.is_in_panels() ? part.panel_stride : panel_lanes});
+                   {ceil_div(width, panel_lanes), part.is_in_panels() ? part.panel_stride : panel_lanes});
 
     const auto add_rows = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
       if (count == 0) return;
@@ -122,7 +122,7 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
     add_rows(rows_in_tall_tiles, x.count - rows_in_tall_tiles, height);
   };
 
-  const std::int64_t strips = parts_in(all.width, strip_columns);
+  const std::int64_t strips = ceil_div(all.width, strip_columns);
   for (std::int64_t index = 0; index < strips; ++index) {
     const std::int64_t column = ordered_index(index, strips) * strip_columns;
     add_columns(column, std::min<std::int64_t>(strip_columns, all.width - column),

@@ -64,7 +64,7 @@ class TiledGemm {
   void add_block(const Block& block, std::byte* staging) const;
 
   Code plain_, any_;
-  PatchCopy copy_;
+  TileCopy copy_;
   bool is_reversed_ = false;
 };
 

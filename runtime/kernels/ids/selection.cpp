@@ -28,7 +28,7 @@ void mark_rows(const Context& context, Rows ids, std::span<const std::int64_t> t
   if (ids.empty()) return;
   constexpr std::size_t max_linear_search = 32;
   const auto kernel =
-      kernels::mark_rows(ids.dtype, tokens.size() <= max_linear_search ? Search::every : Search::halving);
+      kernels::mark_rows(ids.dtype, tokens.size() <= max_linear_search ? Search::linear : Search::binary);
   const Uploaded uploaded_tokens(context, tokens);
   const Scratch<std::uint8_t> on_gpu(context, is_gpu(context) ? ids.count : 0);
   const std::span written(is_gpu(context) ? on_gpu.data() : marks, ids.count);
@@ -37,7 +37,7 @@ void mark_rows(const Context& context, Rows ids, std::span<const std::int64_t> t
                {.ids = ids.slice(begin, end).column(),
                 .ids_before = ids.slice(begin - lag, end - lag).column(),
                 .tokens = Buffer(uploaded_tokens.span()),
-                .marks = Buffer(part_of(written, begin, end))});
+                .marks = Buffer(subrange(written, begin, end))});
   };
   mark(0, 1, 0);
   for_each_task(context, ids.from(1), grain_of(kernel.task_bytes(), ids.row_bytes()),

@@ -46,9 +46,9 @@ void draw_until_accepted(const Context& context, const init::Proposal& proposal,
                        .shift = proposal.shift,
                        .least = proposal.least,
                        .most = proposal.most,
-                       .odds0 = proposal.log_accept[0],
-                       .odds1 = proposal.log_accept[1],
-                       .odds2 = proposal.log_accept[2],
+                       .log_accept0 = proposal.log_accept[0],
+                       .log_accept1 = proposal.log_accept[1],
+                       .log_accept2 = proposal.log_accept[2],
                        .out = groups.buffer()});
   });
 }

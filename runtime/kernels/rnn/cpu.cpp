@@ -13,7 +13,7 @@ struct ThreadPlan {
     constexpr std::int64_t min_rows_per_step = 4;
     const RnnConfig& config = job.stack.config;
     // This many slots can all stay busy until the longest sequence ends.
-    const std::int64_t busy = parts_in(job.out.count, job.sequences.longest);
+    const std::int64_t busy = ceil_div(job.out.count, job.sequences.longest);
     const double step = TiledGemm::work_of(busy, config.state(), config.gates() * job.stack.gate_stride);
     const double pass = step * static_cast<double>(job.sequences.longest);
 
@@ -25,8 +25,8 @@ struct ThreadPlan {
         config.hidden >= std::int64_t{2} * strip_columns;
     (shares_steps ? schedulers : step_threads) = 1;
 
-    const std::int64_t share = parts_in(busy, parts_in(schedulers, config.directions));
-    slots = parts_in(share, parts_in(share, RnnScheduler::max_slots));
+    const std::int64_t share = ceil_div(busy, ceil_div(schedulers, config.directions));
+    slots = ceil_div(share, ceil_div(share, RnnScheduler::max_slots));
   }
 
   int schedulers, step_threads;

@@ -115,7 +115,7 @@ class GpuRnn {
                 .candidate = config_.candidate};
       launch(pass, step, part, config_.hidden);
       if (config_.cell == Cell::gru_reset) {
-        part.cell = Cell::gru_blend;
+        part.cell = Cell::gru_update;
         part.first_gate = 2;
         part.operand = intermediate;
         part.operand_age = 0;
@@ -154,7 +154,7 @@ class GpuRnn {
                         .gate_activation = static_cast<int>(config_.gate),
                         .candidate_activation = static_cast<int>(part.candidate),
                         .cell_activation = static_cast<int>(config_.output),
-                        .update_keeps = config_.update_keeps,
+                        .z_scales_state = config_.z_scales_state,
                         .ranked = sequence_table_->alive_at(step),
                         .step = static_cast<int>(step),
                         .is_reversed = pass.is_reversed,

@@ -26,7 +26,7 @@ RnnScheduler::RnnScheduler(const Job& job, std::int64_t slots, Threads step_thre
     : job_(job),
       config_(job.stack.config),
       slots_(slots),
-      max_entries_(rounded_up(std::min(rows_ahead, job.out.count), slots)),
+      max_entries_(round_up(std::min(rows_ahead, job.out.count), slots)),
       element_size_(size_of(config_.dtype)),
       step_threads_(step_threads),
       gemm_(config_.dtype),
@@ -42,7 +42,7 @@ RnnScheduler::RnnScheduler(const Job& job, std::int64_t slots, Threads step_thre
   };
   const std::int64_t gate = job.stack.gate_stride;
   from_input_ = rows(config_.precomputed_gates ? 0 : max_entries_, config_.gates() * gate);
-  from_state_ = rows(slots, std::max(config_.gates() * gate, rounded_up(config_.projection, panel_lanes)));
+  from_state_ = rows(slots, std::max(config_.gates() * gate, round_up(config_.projection, panel_lanes)));
   intermediate_ = rows(config_.has_second_gemm() ? slots : 0, gate);
   carry_ = rows(slots, gate);
 }
@@ -127,7 +127,7 @@ void RnnScheduler::gru_or_plain_step(const Pass& pass, Step step) {
     });
     use_intermediate_as_operand(step);
   }
-  multiply_and_update(pass, step, resets_first ? Cell::gru_blend : config_.cell, resets_first ? 2 : 0,
+  multiply_and_update(pass, step, resets_first ? Cell::gru_update : config_.cell, resets_first ? 2 : 0,
                       [&](const StepEntry& entry, std::int64_t /*i*/) {
                         std::byte* const z = carry_.row(entry.slot);
                         return CellPointers{old_h(pass, entry), z, pass.out.row(entry.row), z};
@@ -164,13 +164,13 @@ void RnnScheduler::multiply_and_update(const Pass& pass, Step step, Cell cell, i
 
 // A thread gets the same hidden units at every step, so its part of the weights stays in its own cache.
 void RnnScheduler::split_units(std::int64_t width, const auto& work) const {
-  const int parts = step_threads_.workers(parts_in(width, strip_columns), 1);
+  const int parts = step_threads_.workers(ceil_div(width, strip_columns), 1);
   if (parts == 1) {
     work(Units{0, width});
     return;
   }
-  const std::int64_t each = rounded_up(parts_in(width, parts), strip_columns);
-  step_threads_.split(parts_in(width, each), 1, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+  const std::int64_t each = round_up(ceil_div(width, parts), strip_columns);
+  step_threads_.split(ceil_div(width, each), 1, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     work(Units{begin * each, std::min(end * each, width) - begin * each});
   });
 }
@@ -178,7 +178,7 @@ void RnnScheduler::split_units(std::int64_t width, const auto& work) const {
 void RnnScheduler::multiply(std::int64_t rows, const Matrix& weights, const Matrix& bias, Units gates,
                             Units units, Strided out) const {
   const std::int64_t gate_stride = job_.stack.gate_stride;
-  const std::int64_t width = rounded_up(units.count, panel_lanes);
+  const std::int64_t width = round_up(units.count, panel_lanes);
   const std::int64_t at_once = width == gate_stride ? gates.count : 1;
   const std::int64_t gemm_count = gates.count / at_once;
   for (std::int64_t index = 0; index < gemm_count; ++index) {
@@ -215,7 +215,7 @@ void RnnScheduler::update(const Pass& pass, Step step, Cell cell, int first_gate
             .gate_activation = static_cast<int>(config_.gate),
             .candidate_activation = static_cast<int>(config_.candidate),
             .cell_activation = static_cast<int>(config_.output),
-            .update_keeps = config_.update_keeps,
+            .z_scales_state = config_.z_scales_state,
             .from_input = from_input.over(input + offset),
             .from_state =
                 from_state.over(from_state_.row(i++) + first_gate * gate_stride * element_size_ + offset),

@@ -26,7 +26,7 @@ class Arena {
   template <class T = std::byte>
   T* take(std::int64_t count) {
     const std::int64_t start =
-        std::exchange(used_, used_ + rounded_up(count * std::int64_t{sizeof(T)}, cache_line));
+        std::exchange(used_, used_ + round_up(count * std::int64_t{sizeof(T)}, cache_line));
     return memory_ != nullptr ? reinterpret_cast<T*>(memory_ + start) : nullptr;
   }
   [[nodiscard]] std::int64_t used() const { return used_; }
@@ -89,7 +89,7 @@ class RnnScheduler {
   const int element_size_;
   const Threads step_threads_;
   TiledGemm gemm_;
-  const PatchCopy copy_;
+  const TileCopy copy_;
 
   StepEntry* slot_;  ///< The next entry of each slot.
   StepEntry* entries_;

@@ -22,7 +22,7 @@ constexpr GateActivation activation_of(Nonlinearity nonlinearity) {
 
 /// The settings that all the layers of a stacked RNN share.
 struct RnnConfig {
-  /// `gru_reset` means a `gru_reset` half-step followed by a `gru_blend` half-step.
+  /// `gru_reset` means a `gru_reset` half-step followed by a `gru_update` half-step.
   Cell cell = Cell::plain;
   DType dtype = DType::float32;
   std::int64_t input = 0, hidden = 0;
@@ -37,7 +37,7 @@ struct RnnConfig {
   GateActivation gate = GateActivation::sigmoid;
   GateActivation candidate = GateActivation::tanh;
   GateActivation output = GateActivation::tanh;  ///< Applied to an LSTM's c.
-  bool update_keeps = true;  ///< Whether a GRU's z multiplies the old state, rather than the candidate.
+  bool z_scales_state = true;  ///< Whether a GRU's z multiplies the old state, rather than the candidate.
 
   [[nodiscard]] bool has_c() const { return gates_of(cell) == 4; }
   [[nodiscard]] int gates() const { return cell == Cell::gru_reset ? 3 : gates_of(cell); }

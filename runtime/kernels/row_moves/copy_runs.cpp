@@ -54,8 +54,9 @@ void Runs::scatter_part(Rows contiguous, Rows scattered, std::int64_t begin, std
 std::int64_t Runs::rows_in_part(const Context& context, Rows scattered) {
   if (is_gpu(context) || scattered.empty()) return 0;
   const auto kernel = kernels::copy_runs(scattered.element_size());
-  return StreamedCopy::suits(kernel, scattered, 1) ? 0
-                                                   : grain_of(kernel.task_bytes(), 2 * scattered.row_bytes());
+  return StreamedCopy::is_worthwhile(kernel, scattered, 1)
+             ? 0
+             : grain_of(kernel.task_bytes(), 2 * scattered.row_bytes());
 }
 
 std::int64_t Runs::run_of(std::int64_t row) const {
@@ -70,9 +71,9 @@ void Runs::copy_part(Rows from, const Table& sources, Rows to, const Table& targ
     return {rows.data, rows.element_size(), {(end - begin) * rows.width, 1}, {rows.count, rows.width}};
   };
   kernels::copy_runs(to.element_size())({.x = stretches(from),
-                                         .sources = Buffer(part_of(sources.span(), first, last)),
-                                         .targets = Buffer(part_of(targets.span(), first, last)),
-                                         .positions = Buffer(part_of(positions(), first, last + 1)),
+                                         .sources = Buffer(subrange(sources.span(), first, last)),
+                                         .targets = Buffer(subrange(targets.span(), first, last)),
+                                         .positions = Buffer(subrange(positions(), first, last + 1)),
                                          .begin = static_cast<std::int32_t>(begin),
                                          .end = static_cast<std::int32_t>(end),
                                          .out = stretches(to)});
@@ -92,7 +93,7 @@ void Runs::copy(Rows from, const Table& sources, Rows to, const Table& targets) 
     }
   };
   // The runs may cover only a part of `to`, so their count is scaled up to the whole of it.
-  if (StreamedCopy::suits(kernel, to, count_ * to.count / rows())) {
+  if (StreamedCopy::is_worthwhile(kernel, to, count_ * to.count / rows())) {
     threads.split(rows(), grain, stream_rows);
     return;
   }

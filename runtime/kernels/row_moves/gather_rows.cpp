@@ -37,7 +37,8 @@ void gather_rows(const Context& context, Rows from, Rows indices, Rows to, Absen
   }
   const auto gather = kernels::gather_rows(to.element_size(), indices.dtype);
   const auto stream = indices.dtype == DType::int32 ? stream_rows<std::int32_t> : stream_rows<std::int64_t>;
-  const bool streamed = !is_gpu(context) && absent.filler == 0 && StreamedCopy::suits(gather, to, to.count);
+  const bool streamed =
+      !is_gpu(context) && absent.filler == 0 && StreamedCopy::is_worthwhile(gather, to, to.count);
   for_each_task(context, to, grain_of(gather.task_bytes(), 2 * to.row_bytes() + indices.row_bytes()),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                   streamed ? stream(from, indices.slice(begin, end), to.slice(begin, end), absent.index)
@@ -57,7 +58,7 @@ void scatter_rows(const Context& context, Rows from, std::span<const std::int32_
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                   run_kernel(context, scatter,
                              {.x = from.slice(begin, end).buffer(),
-                              .indices = Buffer(part_of(indices, begin, end)),
+                              .indices = Buffer(subrange(indices, begin, end)),
                               .out = to.buffer()});
                 });
 }

@@ -127,16 +127,17 @@ void map_sequences(const Context& context, SequenceMap map, Rows x, const LodLev
                    std::uint64_t filler) {
   const Launcher launch(context);
   const KernelOffsets offsets(context, sequences);
-  const Scratch<std::int32_t> owners(context, out.count);
-  launch(kernels::locate_rows(RowMap::owners),
-         {.bounds = Buffer(offsets.span()), .starts = Buffer(offsets.span()), .out = Buffer(owners.span())});
+  const Scratch<std::int32_t> sequence_ids(context, out.count);
+  launch(kernels::locate_rows(RowMap::sequence_ids), {.bounds = Buffer(offsets.span()),
+                                                      .starts = Buffer(offsets.span()),
+                                                      .out = Buffer(sequence_ids.span())});
   for_each_chunk(out, [&](std::int64_t begin, std::int64_t end) {
     launch(
         kernels::map_sequences_gpu(out.element_size(), map),
         {.x = x.buffer(),
          .offsets = Buffer(offsets.span()),
          .filler = filler,
-         .owners = Buffer(owners.span()),
+         .sequence_ids = Buffer(sequence_ids.span()),
          .out = Buffer(out.row(begin), out.element_size(), {out.width, 1}, {end - begin, out.width, begin})});
   });
 }

@@ -37,7 +37,7 @@ void for_each_chunk(const Context& context, Rows rows, const LodLevel& sequences
   const std::span<const std::int64_t> offsets = sequences.offsets;
   const std::int64_t each = steps.count / sequences.entries();
   const std::int64_t last = std::min(first + max_extent / each, sequences.entries());
-  Chunk chunk(context, part_of(offsets, first, last + 1), each, rows.slice(offsets[first], offsets[last]),
+  Chunk chunk(context, subrange(offsets, first, last + 1), each, rows.slice(offsets[first], offsets[last]),
               steps.slice(first * each, last * each));
   if (last < sequences.entries()) for_each_chunk(context, rows, sequences, steps, visit, last);
   visit(chunk);

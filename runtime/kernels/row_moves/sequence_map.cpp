@@ -28,7 +28,7 @@ class SequenceMapper {
       write_windows(context);
       return;
     }
-    const bool streamed = StreamedCopy::suits(kernel_, out_, out_.count);
+    const bool streamed = StreamedCopy::is_worthwhile(kernel_, out_, out_.count);
     share(context, [&](std::int64_t begin, std::int64_t end) {
       if (streamed) {
         stream_rows(begin, end);

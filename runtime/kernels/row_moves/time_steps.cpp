@@ -44,7 +44,7 @@ class RowMove {
   }
 
   void run(Threads threads) const {
-    const bool streamed = StreamedCopy::suits(kernel_, batch_, batch_.count);
+    const bool streamed = StreamedCopy::is_worthwhile(kernel_, batch_, batch_.count);
     threads.split(batch_.count, grain_of(kernel_.task_bytes(), 2 * batch_.row_bytes()),
                   [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                     streamed ? stream_rows(begin, end) : move_rows(begin, end);

@@ -74,9 +74,9 @@ void Blocks::fold(Threads threads, const SegmentReduce& job, FoldKernel kernel) 
                 [&](std::int64_t begin, std::int64_t end, int) {
                   code({.values = results_.values.buffer(),
                         .indices = results_.index_buffer(),
-                        .first_blocks = Buffer(part_of(first_blocks_, begin, end)),
-                        .lengths = Buffer(part_of(lengths_, begin, end)),
-                        .sequences = Buffer(part_of(sequences_, begin, end)),
+                        .first_blocks = Buffer(subrange(first_blocks_, begin, end)),
+                        .lengths = Buffer(subrange(lengths_, begin, end)),
+                        .sequences = Buffer(subrange(sequences_, begin, end)),
                         .divisor = static_cast<int>(job.divisor),
                         .out = out.values.buffer(),
                         .out_indices = out.index_buffer()});

@@ -15,7 +15,7 @@ namespace raglan {
 namespace {
 
 /// The kernels read whole vectors, and so may read on into the next row.
-std::int64_t columns_read(std::int64_t columns) { return rounded_up(columns, column_granule); }
+std::int64_t columns_read(std::int64_t columns) { return round_up(columns, column_granule); }
 
 /// The kernels for narrow rows read `window_rows` rows at a time, and so read past the end of a segment.
 /// Segments for which that would overrun `x` are read from this zero-padded copy of its last rows.
@@ -102,8 +102,8 @@ class Pass {
   void reduce(halide_buffer_t* rows, Panel panel, std::int64_t first, std::int64_t last) const {
     const Results part = out_.slice(first, last);
     kernel_({.x = rows,
-             .begins = Buffer(part_of(begins_, first, last)),
-             .ends = Buffer(part_of(ends_, first, last)),
+             .begins = Buffer(subrange(begins_, first, last)),
+             .ends = Buffer(subrange(ends_, first, last)),
              .divisor = static_cast<int>(divisor_),
              .pad = pad_,
              .out = panel.of(part.values),

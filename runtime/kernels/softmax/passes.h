@@ -23,7 +23,7 @@ struct Segments {
 
   [[nodiscard]] std::int64_t count() const { return maxima.count; }
   [[nodiscard]] Segments slice(std::int64_t begin, std::int64_t end) const {
-    return {part_of(offsets, begin, end + 1), maxima.slice(begin, end), scales.slice(begin, end)};
+    return {subrange(offsets, begin, end + 1), maxima.slice(begin, end), scales.slice(begin, end)};
   }
 };
 
@@ -92,8 +92,8 @@ class Passes {
   [[nodiscard]] bool is_packed() const {
     return x_.width == 1 || (x_.dtype == DType::float32 && (x_.width == 2 || x_.width == 4 || x_.width == 8));
   }
-  [[nodiscard]] PackedWidth packed_width() const {
-    return static_cast<PackedWidth>(is_packed() ? x_.width : 0);
+  [[nodiscard]] NarrowRowWidth packed_width() const {
+    return static_cast<NarrowRowWidth>(is_packed() ? x_.width : 0);
   }
 
   /// Splits `segments` into those whose windows stay before `end_row`, and the rest.

@@ -18,7 +18,7 @@ namespace {
 /// that, which gives more independent dependency chains.
 std::int64_t padded(std::int64_t tags) {
   const std::int64_t multiple = tags <= tag_granule ? tag_granule : 2 * tag_granule;
-  return rounded_up(tags, multiple);
+  return round_up(tags, multiple);
 }
 
 class Decoder {
@@ -73,7 +73,7 @@ class Decoder {
     for (std::int64_t s = first; s < last; ++s) {
       if (length(s) > 0) starts_[end++] = static_cast<std::int32_t>(s);
     }
-    std::ranges::sort(part_of(starts_.span(), base, end), std::greater(), length);
+    std::ranges::sort(subrange(starts_.span(), base, end), std::greater(), length);
     for (std::int64_t k = base; k < end; ++k) {
       lengths_[k] = length(starts_[k]);
       starts_[k] = offsets_[starts_[k]] - offsets_[first];
@@ -116,7 +116,7 @@ class Decoder {
                 .starts = Buffer(starts.span()),
                 .lengths = Buffer(Uploaded(context_, lengths).span()),
                 .sources = sources,
-                .labels = labels.low_halves(),
+                .labels = labels.as_int32(),
                 .labelled = job_.labels.has_value(),
                 .path = Buffer(path)},
                job_.error_flag);

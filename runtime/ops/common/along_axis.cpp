@@ -34,7 +34,7 @@ void AlongAxis::for_each_part(const Context& context, const Tensor& out, const P
   // All the parts share one table of offsets, which is small enough to stay in cache.
   constexpr std::int64_t max_sequences = 1 << 15;
   const std::int64_t most = std::min(max_sequences, max_extent / std::max<std::int64_t>(size, 1));
-  const std::int64_t each = parts_in(outer, parts_in(outer, most));
+  const std::int64_t each = ceil_div(outer, ceil_div(outer, most));
   const Rows rows{TensorInternals::bytes(x), x.dtype(), outer * size, inner};
   const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
   const LodLevel lines(offsets_from(each, [&](std::int64_t) { return size; }));

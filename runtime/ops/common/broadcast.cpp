@@ -9,8 +9,8 @@ namespace raglan::ops {
 
 Broadcast::Broadcast(const Tensor& left, const Tensor& right, std::int64_t axis)
     : rank(std::max(left.rank(), right.rank())),
-      x(Aligned::at_end(left, rank)),
-      y(Aligned::at_end(right, rank)) {
+      x(BroadcastOperand::at_end(left, rank)),
+      y(BroadcastOperand::at_end(right, rank)) {
   if (!left.lod().empty() && !right.lod().empty()) {
     check_same_sequences("y", right.lod(), "x", left.lod());
     if (axis > 0) {
@@ -21,7 +21,7 @@ Broadcast::Broadcast(const Tensor& left, const Tensor& right, std::int64_t axis)
     return;
   }
   if (axis == -1) return;
-  Aligned& lower = left.rank() < right.rank() ? x : y;
+  BroadcastOperand& lower = left.rank() < right.rank() ? x : y;
   int needed = lower.tensor.rank();
   while (needed > 0 && lower.tensor.shape()[needed - 1] == 1) --needed;
   if (axis > rank - needed) {
@@ -48,7 +48,7 @@ TensorSpec Broadcast::result() const {
   }
   if (grew) checked_shape("the result's shape", out.shape, out.dtype);
 
-  const Aligned& ragged = x.tensor.lod().empty() ? y : x;
+  const BroadcastOperand& ragged = x.tensor.lod().empty() ? y : x;
   if (rank > 0 && ragged.first_axis == 0 && ragged.size(0) == out.shape[0]) out.lod = ragged.tensor.lod();
   return out;
 }

@@ -15,7 +15,7 @@ struct Broadcast {
   [[nodiscard]] TensorSpec result() const;
 
   int rank;
-  Aligned x, y;
+  BroadcastOperand x, y;
 };
 
 }  // namespace raglan::ops

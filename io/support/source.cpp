@@ -1,4 +1,4 @@
-#include "io/source.h"
+#include "io/support/source.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "io/descriptor.h"
+#include "io/support/descriptor.h"
 
 namespace raglan::io {
 namespace {

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <string_view>
 
-#include "io/descriptor.h"
-#include "io/source.h"
+#include "io/support/descriptor.h"
+#include "io/support/source.h"
 
 namespace raglan::io {
 
