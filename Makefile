@@ -1,4 +1,4 @@
-# A thin front for the CMake presets. Each target first installs what it needs.
+# A thin wrapper around the CMake presets. Each target first installs what it needs.
 #
 #   make             the library, the program, the examples, the tests and the benchmarks
 #   make run         rank the paragraphs of FILE, by default the manual, against QUERY
@@ -6,13 +6,13 @@
 #   make bench       the benchmarks whose names match the regular expression FILTER
 #   make bench-peers compare the Python package with its peers, RUNS times, on the workloads that match FILTER.
 #                    PUBLISH=1 rewrites docs/benchmarks.md. AGAINST=FOLDER compares with another build's package instead
-#   make bench-start the time, the memory and the disk that one sentence's vector takes, beside its peers'
+#   make bench-start compare the time, memory and disk space needed to embed one sentence with the peers'
 #   make bench-scaling  each family's time and peak memory at ten times a base size
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
 #   make gpu-check   build/gpu-check.tar.xz, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
-#   make test-wheel  that, and then its tests in a clean environment
+#   make test-wheel  build the wheel, and run its tests in a clean environment
 #   make test-models four published models against their own packages; it downloads 750 MB
 #   make test-cpus   the recorded cases on an emulated old x86, and on an emulated AArch64
 #   make test-sanitizers  the stress tests under AddressSanitizer and UBSan, and a few operators under ThreadSanitizer
@@ -35,7 +35,7 @@ PREFIX ?= /usr/local
 SOURCE ?= .
 TIME ?= 10m
 
-# Users' text reaches programs through the environment, so neither make nor the shell reads it.
+# User-supplied text reaches programs through the environment, so neither make nor the shell expands it.
 override FILE := $(value FILE)
 override QUERY := $(value QUERY)
 override FILTER := $(value FILTER)
@@ -97,7 +97,7 @@ bench-scaling:
 	$(call build,dev,raglan_scaling)
 	build/bin/raglan_scaling
 
-# The file need not exist yet, so the build does without it.
+# The TUNING file may not exist yet, so the tuner is built without it.
 tune:
 	cmake/setup.sh build python packages
 	TUNING= && $(call build,$(PRESET),raglan_tune)
@@ -120,7 +120,7 @@ install:
 	$(call build,dev,raglan_package)
 	.tools/bin/cmake --install build --strip --prefix "$${PREFIX/#\~/$$HOME}"
 
-# This folder's wheel is the package in build/python. Any other is compiled by pip.
+# If SOURCE is this folder, the wheel is packed from build/python. pip compiles any other source.
 wheel:
 	cmake/setup.sh build wheel
 	rm -rf build/wheel dist/raglan_ops-*.whl

@@ -1,6 +1,6 @@
 add_subdirectory(gpu)
 
-# The comparison with other libraries, in Python, loads this too.
+# The Python benchmarks that compare Raglan with other libraries also load this library.
 add_library(fma_peak SHARED EXCLUDE_FROM_ALL harness/fma_peak.cpp)
 target_include_directories(fma_peak PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(fma_peak PRIVATE -O3 -march=native -ffp-contract=fast)

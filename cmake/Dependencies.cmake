@@ -1,4 +1,5 @@
-# Finds Halide and DLPack's header, which only the build needs. Both come in Python wheels, so it looks in those too.
+# Finds Halide and DLPack's header, which only the build needs. Both ship in Python wheels, so installed
+# wheels are searched too.
 
 file(TO_CMAKE_PATH "$ENV{CMAKE_PREFIX_PATH}" prefixes)
 set(RAGLAN_WHEEL_FOLDERS "${PROJECT_BINARY_DIR}/wheels")
@@ -24,7 +25,8 @@ function(raglan_fetch_wheel name)
 endfunction()
 
 macro(raglan_find_halide)
-  # These forward to the wheel in the Python that the package is built for, which may be another one.
+  # Ignore these config files: they forward to the Halide wheel of the Python that the package is built for,
+  # which may not be the Python that installed Halide.
   list(APPEND CMAKE_IGNORE_PATH "${PROJECT_SOURCE_DIR}/.tools/share/cmake/Halide"
                                 "${PROJECT_SOURCE_DIR}/.tools/share/cmake/HalideHelpers")
   list(TRANSFORM RAGLAN_WHEEL_FOLDERS APPEND /halide/lib64/cmake OUTPUT_VARIABLE hints)

@@ -1,4 +1,4 @@
-# A package that may be moved: every path in it is relative.
+# Installs a relocatable package: every path in it is relative.
 
 include(CMakePackageConfigHelpers)
 
@@ -6,7 +6,7 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Raglan")
 install(TARGETS raglan raglan_gpu raglan_gpu_code raglan_shared raglan_public EXPORT Raglan)
 install(DIRECTORY runtime/include/ bindings/c/include/ "${RAGLAN_GENERATED}/include/" TYPE INCLUDE
         FILES_MATCHING PATTERN *.h)
-# Beside the header that includes it, where it cannot hide a copy of the user's.
+# dlpack.h goes beside the header that includes it, so that it cannot shadow the user's own copy.
 install(FILES "${RAGLAN_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/raglan/c/dlpack")
 if(TARGET raglan_io)
   install(TARGETS raglan_io raglan_models EXPORT Raglan)

@@ -1,4 +1,4 @@
-# From a generator's source file to the static objects of its kernels.
+# Rules that compile a generator's source file into the static objects of its kernels.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(RAGLAN_ISAS neon)
@@ -24,7 +24,7 @@ function(raglan_merge_tuning)
   if(RAGLAN_NATIVE_BUILD)
     raglan_import_tool(list_knobs)
   endif()
-  # pip names its own interpreter, which need not be on the path.
+  # pip passes its own interpreter in Python_EXECUTABLE, which need not be on the PATH.
   find_program(RAGLAN_PYTHON NAMES ${Python_EXECUTABLE} python3 REQUIRED)
   set(tools "${PROJECT_SOURCE_DIR}/tools")
   add_custom_command(
@@ -71,10 +71,10 @@ endfunction()
 #
 # Builds the generator program FOLDER/NAME.cpp, and with it the kernels. Each kernel gets a target raglan_kernel_KERNEL for
 # its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
-#   SCHEDULE     the folder under schedules/ that it uses, if that is not FOLDER
-#   KERNELS      those with a CPU schedule and a GPU schedule. CPU_KERNELS and GPU_KERNELS have only one
-#   X86_ISAS     the instruction sets of a portable build, best first, if these kernels want others than RAGLAN_ISAS.
-#                One may have extensions from runtime/dispatch/cpu_features.h, as in avx2+avxvnni
+#   SCHEDULE     the folder under schedules/ that the generator uses, if that is not FOLDER
+#   KERNELS      kernels with both a CPU and a GPU schedule. CPU_KERNELS and GPU_KERNELS have only one
+#   X86_ISAS     the instruction sets of a portable build, best first, if they differ from RAGLAN_ISAS.
+#                An entry may add extensions from runtime/dispatch/cpu_features.h, as in avx2+avxvnni
 function(raglan_add_kernels path)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS;X86_ISAS")
   if(NOT arg_SCHEDULE)

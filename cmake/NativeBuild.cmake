@@ -1,5 +1,5 @@
-# Takes the generators from another build for this machine, which this one drives. A cross build could not run its
-# own, and the presets share those of one build to save compiling them again.
+# Imports the generators from a separate native build, which this build configures and runs. A cross build
+# cannot run its own generators, and the presets share one native build to avoid recompiling them.
 
 if(NOT RAGLAN_NATIVE_BUILD)
   set(RAGLAN_NATIVE_BUILD "${PROJECT_BINARY_DIR}/native")
@@ -8,7 +8,8 @@ if(CMAKE_CROSSCOMPILING)
   set(native_compiler --unset=CXX --unset=CMAKE_TOOLCHAIN_FILE)
 endif()
 
-# Once made, it keeps itself current. Another CMake, such as the one that pip brings, would have it rebuild every kernel.
+# Configure the native build only once, since it then reconfigures itself. Configuring it with a different
+# CMake, such as pip's, would rebuild every kernel.
 if(NOT EXISTS "${RAGLAN_NATIVE_BUILD}/cmake_install.cmake")
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -E env ${native_compiler}
@@ -34,7 +35,7 @@ function(raglan_import_library name)
   raglan_locate_import(${name} lib/lib${name}.a)
 endfunction()
 
-# Call it after the last import.
+# Call this function after the last native tool has been imported.
 function(raglan_build_native_tools)
   get_property(tools GLOBAL PROPERTY RAGLAN_NATIVE_TOOLS)
   add_custom_target(raglan_native_tools

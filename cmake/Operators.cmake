@@ -1,9 +1,9 @@
-# From declarations and host code to the library.
+# Rules that build the library from operator declarations and host code.
 
 # raglan_library_code(target [headers])
 #
-# Settings for the library's own C++. Parsing headers would take most of its time to compile, so it reuses the precompiled
-# ones of the target `headers`, which by default are the standard library's.
+# Applies the settings for the library's own C++. Parsing headers would dominate compile time, so `target`
+# reuses the precompiled headers of the target `headers`, by default the standard library's.
 function(raglan_library_code target)
   raglan_library_flags(${target})
   set(headers ${ARGN} raglan_standard_headers)
@@ -13,7 +13,7 @@ endfunction()
 
 function(raglan_library_flags target)
   target_link_libraries(${target} PRIVATE raglan_internals)
-  # Kernels take their arguments as a struct, and one that a call leaves out must not silently be 0.
+  # Kernels take their arguments as a struct, and an omitted argument must not silently become 0.
   target_compile_options(${target} PRIVATE
     -ffunction-sections -fdata-sections -fno-semantic-interposition -Werror=missing-field-initializers)
   set_target_properties(${target} PROPERTIES
@@ -34,7 +34,8 @@ raglan_precompile(raglan_operator_headers
 
 # raglan_add_host_code(target SOURCES file... KERNELS kernel... NEEDS part... [PRECOMPILED headers])
 #
-# A part of the library. Its RAGLAN_OBJECTS property lists its own objects, its kernels' and those of the other parts.
+# Adds a part of the library. The target's RAGLAN_OBJECTS property lists its own object files, and the object
+# files of its KERNELS and of the parts that it NEEDS.
 function(raglan_add_host_code target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" PRECOMPILED "SOURCES;KERNELS;NEEDS")
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
@@ -57,7 +58,7 @@ endfunction()
 # form is `elementwise`.
 #   OPERATORS    their names, if there are several
 #   SCHEDULE     the folder under schedules/ that generators/ops/GROUP/NAME.cpp uses, if that file exists
-#   KERNELS      that file's kernels, as for raglan_add_kernels, unless it has one with each operator's name
+#   KERNELS      that file's kernels, as for raglan_add_kernels. By default, one named after each operator
 #   CPU_KERNELS
 #   GPU_KERNELS
 #   X86_ISAS
@@ -87,7 +88,8 @@ function(raglan_add_operator path)
   file(GLOB host CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/ops/${name}.cpp")
   raglan_add_host_code(raglan_op_${name} SOURCES ${host} ${arg_SOURCES} ${entries} PRECOMPILED raglan_operator_headers
     KERNELS ${kernels} ${arg_CPU_KERNELS} ${arg_USES} NEEDS raglan_core ${arg_NEEDS})
-  # An operator compiles as one unit with its host code. Operators that share a file stay apart, so that each links alone.
+  # An operator compiles as one unit with its host code. Operators that share a file compile separately, so
+  # that each can be linked without the others.
   if(arg_OPERATORS STREQUAL name AND NOT arg_SOURCES)
     set_target_properties(raglan_op_${name} PROPERTIES UNITY_BUILD ON)
   endif()
@@ -125,8 +127,8 @@ endfunction()
 
 # raglan_add_library(target STATIC|SHARED NAME...)
 #
-# A library of the core and those operators. The whole library is one; a smaller one lets an example build without
-# waiting for kernels that it never calls.
+# Adds a library that holds the core and the named operators. The full library is built this way. A smaller
+# library lets an example build without waiting for kernels that it never calls.
 function(raglan_add_library target type)
   add_library(${target} ${type} EXCLUDE_FROM_ALL)
   list(TRANSFORM ARGN PREPEND raglan_op_ OUTPUT_VARIABLE parts)

@@ -12,7 +12,7 @@ else()
   return()
 endif()
 
-# Before GCC 14 their shadow memory clashes with the widest randomisation of addresses.
+# Before GCC 14, the sanitizers' shadow memory conflicts with high-entropy ASLR, so tests disable ASLR.
 execute_process(COMMAND setarch -R true RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
 if(NOT failed)
   set(CMAKE_TEST_LAUNCHER setarch -R)

@@ -2,14 +2,15 @@
 
 set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
 
-# Compiling one takes longer than running it.
+# Build tools are not optimised, because compiling a tool takes longer than running it.
 function(raglan_build_tool target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")
   target_compile_options(${target} PRIVATE -O0)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/generators")
 endfunction()
 
-# The same, for code that uses the Halide compiler. It all shares one precompiled Halide.h.
+# Like raglan_build_tool, for code that uses the Halide compiler. These targets share one precompiled
+# Halide.h.
 function(raglan_halide_tool target)
   raglan_build_tool(${target})
   target_link_libraries(${target} PRIVATE Halide::Halide)

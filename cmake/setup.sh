@@ -43,14 +43,14 @@ install_wheels() {
   cp "$wanted" "$installed"
 }
 
-# Reads lines of a package and one of its programs.
+# Each input line names a package and a program that the package provides.
 install_missing_programs() {
   local -a missing=()
   while read -r package program; do command -v "$program" >/dev/null || missing+=("$package"); done
   if [ ${#missing[@]} -gt 0 ]; then install_packages "${missing[@]}"; fi
 }
 
-# Reads lines of a package and one of its headers.
+# Each input line names a package and a header that the package provides.
 install_missing_libraries() {
   local -a missing=()
   while read -r package header; do
@@ -94,7 +94,8 @@ oclgrind oclgrind"
       ;;
     peers)
       tools=.tools/peers install_wheels peers --no-compile
-      .tools/peers/bin/pip uninstall --quiet --quiet --yes openvino-telemetry # It would report each import.
+      # This package would send telemetry on each import.
+      .tools/peers/bin/pip uninstall --quiet --quiet --yes openvino-telemetry
       tools=.tools/peers install_wheels fbgemm --no-deps || echo "FBGEMM does not install here, so it will not be compared"
       ;;
     emulation) install_missing_programs <<LIST ;;

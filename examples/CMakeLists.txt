@@ -18,7 +18,7 @@ add_example(step_rnn
             sequence_last_step shrink_rnn_memory unary)
 
 if(TARGET raglan_io)
-  # Raglan::io as it is without libzip, so that these programs need only the C and C++ libraries.
+  # These examples use Raglan::io without libzip, so that they need only the C and C++ libraries.
   add_example(saved_lstm SOURCES saved_lstm.cpp ../io/formats/zip_absent.cpp OPERATORS layers)
   add_example(embed_ids SOURCES embed_ids.cpp ../io/formats/zip_absent.cpp
     OPERATORS arithmetic cast concat fill gelu l2_normalize layer_norm layers lookup_table reshape sequence_attention

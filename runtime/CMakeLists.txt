@@ -1,6 +1,6 @@
 configure_file(include/raglan/version.h.in "${RAGLAN_GENERATED}/include/raglan/version.h" @ONLY)
 
-# What a user of the library needs.
+# The usage requirements for code that uses the library.
 add_library(raglan_public INTERFACE)
 target_include_directories(raglan_public INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/bindings/c/include>"
@@ -20,7 +20,8 @@ if(RAGLAN_SANITIZERS)
   target_link_options(raglan_public INTERFACE ${RAGLAN_SANITIZERS})
 endif()
 
-# What the library's own code and its tests need besides. Of Halide, that is one C header and no library.
+# Extra requirements for the library's own code and its tests. They need one C header from Halide, and no
+# Halide library.
 add_library(raglan_internals INTERFACE)
 target_include_directories(raglan_internals INTERFACE "${PROJECT_SOURCE_DIR}" "${RAGLAN_GENERATED}")
 target_include_directories(raglan_internals SYSTEM INTERFACE "${RAGLAN_HALIDE_INCLUDE_DIR}")
@@ -36,12 +37,12 @@ raglan_add_library(raglan_shared SHARED ${operator_files})
 raglan_add_gpu_code(raglan_shared)
 add_library(Raglan::shared ALIAS raglan_shared)
 set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
-# The default pool's threads outlive `dlclose`, so their code must too.
+# The default pool's threads outlive `dlclose`, so the library must stay loaded.
 target_link_options(raglan_shared PRIVATE
   "LINKER:--version-script=${exports}" LINKER:--gc-sections LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(raglan_shared PROPERTIES
   OUTPUT_NAME raglan EXPORT_NAME shared LINK_DEPENDS "${exports}" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
-  VERSION ${PROJECT_VERSION} SOVERSION 0)  # For good: the C interface only grows.
+  VERSION ${PROJECT_VERSION} SOVERSION 0)  # Never bumped: the C interface only grows.
 if(RAGLAN_INSTALL)
   set_target_properties(raglan raglan_gpu_code raglan_shared PROPERTIES EXCLUDE_FROM_ALL OFF)
 endif()

@@ -4,7 +4,7 @@ if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   return()
 endif()
 
-# Read before any test adds a kernel of its own.
+# Read the list of GPU kernels before any test adds a kernel of its own.
 get_property(RAGLAN_LIBRARY_GPU_KERNELS GLOBAL PROPERTY RAGLAN_GPU_KERNELS)
 
 add_subdirectory(samples)
@@ -31,7 +31,7 @@ raglan_test_program(raglan_tests)
 target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::gpu)
 add_dependencies(raglan_tests raglan_program raglan_examples)
 
-# Runs the tests that match `filter`, in two halves, on each instruction set of the build.
+# Runs the tests that match `filter`, in two shards, on each instruction set of the build.
 function(add_test_runs name program filter)
   foreach(isa IN LISTS RAGLAN_ISAS)
     foreach(half 0 1)
@@ -42,7 +42,7 @@ function(add_test_runs name program filter)
   endforeach()
 endfunction()
 
-# The tests that reach a GPU if RAGLAN_TEST_DEVICE names one.
+# The tests that run on a GPU if RAGLAN_TEST_DEVICE names a GPU.
 set(RAGLAN_DEVICE_TESTS "*-*.Slow*:Context.*:First.*:HalfFloats.*:Lod.*:Outputs.*:Overlap.*:Program.*:RankParagraphs.*\
 :Read.*:Result.*:Spec.*:StepRnn.*:Tensor.*:Threads.*")
 
@@ -51,7 +51,7 @@ add_test_runs(slow raglan_tests *.Slow*:-Huge.* LABELS slow TIMEOUT 7200)
 add_test(NAME huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
 set_tests_properties(huge PROPERTIES LABELS slow RESOURCE_LOCK memory)
 
-# It needs NumPy and safetensors, which `make test` installs into .tools/, with pytest.
+# This test needs NumPy and safetensors, which `make test` installs into .tools/, with pytest.
 find_program(RAGLAN_PYTHON python3 REQUIRED)
 add_test(NAME python_packages COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/io/test_with_python_packages.py")
 set_tests_properties(python_packages PROPERTIES

@@ -1,4 +1,5 @@
-// Recorded calls with their answers, one JSON object a line, sent through `raglan eval`'s own code.
+// Runs recorded calls through the code of `raglan eval`, and compares the results with the recorded answers.
+// Each case is one line of JSON.
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -77,8 +78,8 @@ void expect_recorded_error(const Json& recorded, const Json& answer) {
       << message << " names none of " << recorded["error"];
 }
 
-/// One line for each case. `RAGLAN_EVAL` may hold a shell command that answers, such as one under an
-/// emulator.
+/// Returns one line of output for each case. If `RAGLAN_EVAL` is set, that shell command evaluates the cases
+/// instead, for example under an emulator.
 std::string answers_to(const std::string& cases) {
   if (const char* command = std::getenv("RAGLAN_EVAL")) {
     const Outcome outcome = run_program({"/bin/sh", "-c", command}, cases);

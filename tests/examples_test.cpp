@@ -19,7 +19,7 @@ std::string ranking(const std::string& bytes, const std::string& query) {
   return outcome.out.substr(0, outcome.out.find("Scoring takes"));
 }
 
-/// `text` is Latin-1 with line feeds.
+/// Re-encodes `text`, which is Latin-1 with line feeds, using `encode` and the given line ending.
 std::string saved_as(const std::string& text, const std::string& line_end, const auto& encode) {
   std::string bytes;
   for (const char c : text) {

@@ -84,7 +84,7 @@ TEST(Program, AnswersAMalformedLineAndGoesOn) {
   EXPECT_EQ(answers.back().at("outputs").at("out").at("data"), Json::array({0}));
 }
 
-// A sanitizer maps terabytes of its own.
+// Sanitizers map terabytes of address space, so they cannot run under a memory cap.
 #ifndef RAGLAN_SANITIZED
 TEST(Program, RefusesHugeRequestsUnderAMemoryCap) {
   const std::string no_bytes =

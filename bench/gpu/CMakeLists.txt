@@ -37,7 +37,7 @@ install(FILES pytorch.py DESTINATION . ${part})
 install(FILES ../../tests/python/conftest.py ../../tests/python/test_cuda.py DESTINATION tests ${part})
 install(DIRECTORY ../data DESTINATION . ${part})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/tests/conformance/" DESTINATION cases ${part})
-# The driver is loaded beside the machine's own C and C++ libraries, so those are not installed.
+# The GPU driver needs the target machine's own C and C++ libraries, so the bundle leaves these libraries out.
 install(TARGETS raglan_gpu_bench raglan_tests
   RUNTIME_DEPENDENCIES PRE_EXCLUDE_REGEXES "^(ld-|libc\\.|libm\\.|libgcc_s|libstdc)"
   RUNTIME DESTINATION bin ${part} LIBRARY DESTINATION lib ${part})

@@ -10,7 +10,8 @@ endif()
 add_library(raglan_text STATIC EXCLUDE_FROM_ALL text/text.cpp)
 raglan_build_tool(raglan_text)
 
-# The declarations, and what turns them into text. docgen and the tests use it too.
+# The operator declarations and the emitters that generate code from them. docgen and the tests also link this
+# library.
 file(GLOB sources CONFIGURE_DEPENDS emit/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(raglan_emitter STATIC EXCLUDE_FROM_ALL ${sources} "${RAGLAN_GENERATED}/catalog.cpp")

@@ -1,8 +1,9 @@
-# The CPU's host code of each family. A file whose name starts with "gpu" goes into the GPU's library instead.
+# The host code of each kernel family. A file whose name starts with "gpu" goes into the GPU library, and the
+# other files go into the CPU library.
 
 # raglan_add_family(name [SOURCES file...] [KERNELS kernel...] [NEEDS part...])
 #
-# Makes the part raglan_NAME, of those files or else of the folder NAME.
+# Adds the library part raglan_NAME, built from SOURCES, or by default from the files in the folder NAME.
 function(raglan_add_family name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;NEEDS")
   if(NOT arg_SOURCES)
@@ -26,7 +27,7 @@ raglan_add_family(core
           $<$<BOOL:${RAGLAN_CHECKED}>:../dispatch/checked_kernels.cpp> $<$<BOOL:${RAGLAN_TSAN}>:../dispatch/tsan_kernels.cpp>
   NEEDS raglan_elementwise raglan_flat_reduce raglan_row_moves raglan_segment_reduce)
 
-# An operator lists those of the rest that it NEEDS.
+# The remaining families are linked only if an operator lists them under NEEDS.
 raglan_add_family(ids KERNELS mark_rows NEEDS raglan_core)
 raglan_add_family(axes SOURCES ../ops/common/along_axis.cpp NEEDS raglan_core)
 raglan_add_family(bags KERNELS reduce_bags NEEDS raglan_ids)

@@ -1,4 +1,4 @@
-# Against the shared library, so that it shows what is exported too.
+# The test links the shared library, so it also checks which symbols are exported.
 add_executable(raglan_c_tests c_api_test.c)
 target_compile_options(raglan_c_tests PRIVATE -pedantic-errors -Werror)
 target_link_libraries(raglan_c_tests PRIVATE Raglan::shared)

@@ -194,7 +194,7 @@ static void initializers_nest(void) {
   raglan_initializer_free(mixed);
 }
 
-/* It has one block, whose state is a count of its users. */
+/* An allocator with a single block. Its state, `users`, counts the block's current users. */
 static void* take_block(void* users, size_t bytes, size_t alignment) {
   static char block[1 << 23];
   if (*(int*)users > 0 || bytes + alignment > sizeof block) return NULL;

@@ -1,4 +1,5 @@
-# These are the same in every build, and need the one that has the generators and the Python package.
+# These tests give the same results in every build, so they run only in the build that has the generators and
+# the Python package.
 if(RAGLAN_NATIVE_BUILD OR RAGLAN_SANITIZERS)
   return()
 endif()

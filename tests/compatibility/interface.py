@@ -1,4 +1,4 @@
-"""Lists the public interfaces, a line for each promise, so that growth only ever adds lines.
+"""Lists the public interfaces with one line per guarantee, so that a compatible change only adds lines.
 
 `make interface` runs this to bring interface/*.txt up to date. It refuses to drop a line.
 """
@@ -33,7 +33,7 @@ def in_c():
     yield from re.findall(r"typedef (?:int32_t|struct \w+) raglan_\w+", code)
     for name, body in re.findall(r"struct (raglan_\w+) \{ ([^}]*?); \}", code):
         members = body.split("; ")
-        if members[0] != "uint32_t fields":  # Nothing would tell the library that it had grown.
+        if members[0] != "uint32_t fields":  # Without this mask, the library cannot detect added members.
             yield f"{name} has {len(members)} members"
         yield from (f"{name} #{place} {member}" for place, member in enumerate(members))
     for body in re.findall(r"enum \{ (RAGLAN_[^}]*?),? \}", code):
@@ -57,7 +57,7 @@ def function_line(scope, function):
 
 
 def members_of(scope, node):
-    """Those of a namespace or of a class."""
+    """Yields the listing's lines for the public members of a namespace or a class."""
 
     def public(kind):
         return [item for item in getattr(node, kind, []) if getattr(item, "access", None) in (None, "public")]
@@ -95,7 +95,7 @@ def in_cpp():
 
 
 def parameters_of(name, function):
-    """Those that are required stand in one line, since none may be added."""
+    """Lists a function's parameters. The required parameters share one line, since none may be added."""
     given = function.args
     positional = [*given.posonlyargs, *given.args]
     required = len(positional) - len(given.defaults)
@@ -164,7 +164,7 @@ def in_python():
 
 
 def in_commands():
-    """The flags of `raglan run` follow from the operators' names, so a few operators stand for all."""
+    """Lists the commands' flags. `raglan run` derives its flags from the operators, so a few are enough."""
     program = {"raglan": [BUILD / "bin/raglan"], "raglan-tune": [BUILD / "bin/raglan-tune"]}
     program["python"] = [sys.executable]
     commands = ["raglan", "raglan-tune", "python -m raglan embed", "python -m raglan search"]

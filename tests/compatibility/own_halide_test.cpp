@@ -1,4 +1,5 @@
-// An application that has a Halide runtime of its own, with its own hooks. Neither side notices the other.
+// An application with its own Halide runtime and hooks. The application and Raglan must not affect each
+// other.
 #include <HalideBuffer.h>
 #include <gtest/gtest.h>
 #include <raglan/raglan.h>

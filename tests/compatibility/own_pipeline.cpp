@@ -1,4 +1,5 @@
-// Writes an application's own Halide pipeline, with Halide's whole runtime, to the given stem.
+// Compiles an application's own Halide pipeline, with the full Halide runtime, into a static library. The
+// argument is the output path without its extension.
 #include <Halide.h>
 
 int main(int argc, char** argv) {
@@ -11,7 +12,7 @@ int main(int argc, char** argv) {
   out(i) = doubled(i) + 1;
   doubled.compute_root();  // On Halide's heap.
   out.parallel(i, 1024, Halide::TailStrategy::GuardWithIf);
-  // The runtimes of both GPU interfaces come too, since Raglan talks to the same drivers.
+  // Include Halide's CUDA and OpenCL runtimes too, since Raglan uses the same drivers.
   const Halide::Target target =
       Halide::get_host_target().with_feature(Halide::Target::CUDA).with_feature(Halide::Target::OpenCL);
   out.compile_to_static_library(argv[1], {x}, "own_pipeline", target);

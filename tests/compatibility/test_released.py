@@ -1,4 +1,4 @@
-"""What programs and files from a release depend on. A release adds a folder under kept/, and changes none."""
+"""Checks that released programs and files still work. A release adds a folder under kept/, and edits none."""
 
 import configparser
 import json

@@ -17,6 +17,6 @@ if(RAGLAN_NATIVE_BUILD)
   return()
 endif()
 
-# It needs MkDocs and codespell, which `make test` installs into .tools/.
+# This test needs MkDocs and codespell, which `make test` installs into .tools/.
 add_test(NAME docs.site COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_site.py")
 set_tests_properties(docs.site PROPERTIES ENVIRONMENT "DOCGEN=$<TARGET_FILE:docgen>")

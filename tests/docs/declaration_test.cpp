@@ -98,7 +98,7 @@ TEST(Declaration, HasOnlyCallsThatFit) {
 }
 
 TEST(Declaration, IsHeldToWhatTheCodeDoes) {
-  // The calls stay in their order, and so are still the ones that were compiled.
+  // The edit preserves the order of the calls, so they still match the compiled snippets.
   expect_caught({{"clip", "Crossed bounds: it was refused: clip: min is 2",
                   [](Op& op) {
                     op.page.edge_cases.push_back(op.page.refusals[0]);
@@ -124,7 +124,7 @@ TEST(Declaration, OneRankLimitReachesTheCheckTheHelpAndThePage) {
   EXPECT_TRUE(contains(gen::help_page(entry), "rank 1 to 6"));
   EXPECT_EQ(docgen::cases_of(entry).back().title, "`x` of rank 7");
 
-  // No call of rank 7 has been compiled, so the page is written with the limit moved the other way.
+  // No call of rank 7 has been compiled, so this relaxes the rank limit instead of tightening it.
   entry.op.inputs[0].ranks = {};
   EXPECT_TRUE(contains(page_of(entry), "| rank 0 to 9 |"));
   EXPECT_FALSE(contains(page_of(entry), "`x` of rank 0"));

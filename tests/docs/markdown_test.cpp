@@ -54,7 +54,7 @@ TEST(Picture, RefusesRowsThatCannotBeTraced) {
   EXPECT_THROW(scene_of(decl::Picture::moved, {"x", x}, {"out", x}), std::invalid_argument);
 }
 
-/// The page brought up to date, or else the complaint.
+/// Returns the regenerated page, or the error message if generation fails.
 std::string refreshed(const std::string& text) try {
   Files files;
   add_manual_page("docs/page.md", text, files);

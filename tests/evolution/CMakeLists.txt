@@ -40,7 +40,7 @@ target_compile_options(raglan_evolution_tests PRIVATE -O0)
 add_test(NAME evolution COMMAND raglan_evolution_tests --gtest_brief=1)
 set_tests_properties(evolution PROPERTIES ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 
-# Python's functions are only compiled. tests/compatibility lists their parameters.
+# The Python bindings are compiled but not run. tests/compatibility lists their parameters.
 if(TARGET raglan_python)
   add_library(raglan_later_python OBJECT "${later}/python.cpp")
   target_link_libraries(raglan_later_python PRIVATE raglan_later raglan_internals nanobind-static)

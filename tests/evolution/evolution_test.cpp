@@ -1,4 +1,4 @@
-// Calls the operators of "declarations.h", both as old source does and with what they have gained.
+// Calls the operators of "declarations.h", both as existing source code does and with their new options.
 #include <gmock/gmock.h>
 #include <raglan/c/clip.h>
 #include <raglan/c/scale.h>
@@ -107,7 +107,7 @@ TEST(Evolution, SeveralOutputsMayDependOnTheData) {
             StatusCode::invalid_shape);
 }
 
-/// An operand of `rows` by `columns`, where a side of 1 is broadcast.
+/// An operand of `rows` by `columns`. A dimension of size 1 is broadcast.
 struct Grid {
   std::int64_t rows, columns;
 
@@ -145,7 +145,7 @@ void expect_chooses(const Context& context, Grid full, Grid of_y, Grid of_mask) 
 TEST(Evolution, AnElementwiseKernelTakesThreeInputsAndGivesTwoOutputs) {
   for (const Device device : {Device(), Device{DeviceKind::opencl, 0}}) {
     const Context context = *Context::make({.device = device});
-    // The sizes reach the call of one tile, rows that are joined, rows as they are, and several threads.
+    // The sizes cover four paths: a single tile, rows merged together, unmerged rows, and several threads.
     for (const Grid full : {Grid{2, 5}, Grid{700, 3}, Grid{9, 256}, Grid{40, 9001}}) {
       const std::array shapes{full, Grid{1, full.columns}, Grid{full.rows, 1}, Grid{1, 1}};
       for (const Grid of_y : shapes) {

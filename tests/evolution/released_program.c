@@ -24,7 +24,7 @@ int main(void) {
   const DLTensor dl = {
       .data = values, .device = {kDLCPU, 0}, .ndim = 1, .dtype = {kDLFloat, 32, 1}, .shape = shape};
 
-  // A library that read past the members that this program knows would find wild pointers.
+  // If the library read past the members that this program knows, it would find wild pointers in `after`.
   struct {
     raglan_scale_options options;
     unsigned char after[64];

@@ -1,4 +1,5 @@
-# The stand-in has the driver's own name, so a program that links it gets it from `dlopen` too.
+# The stand-in has the real CUDA driver's library name, so in a program that links the stand-in, `dlopen`
+# returns it too.
 add_library(raglan_cuda_stand_in SHARED stand_in/controls.cpp stand_in/driver.cpp)
 target_include_directories(raglan_cuda_stand_in PUBLIC "${PROJECT_SOURCE_DIR}")
 set_target_properties(raglan_cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
@@ -15,7 +16,7 @@ if(RAGLAN_NATIVE_BUILD OR RAGLAN_SANITIZERS)
   return()
 endif()
 
-# `make test` installs NVIDIA's header and assembler from PyPI. Without them these tests fail, rather than pass unseen.
+# `make test` installs cuda.h and ptxas from PyPI. Without them these tests fail instead of silently passing.
 list(TRANSFORM RAGLAN_WHEEL_FOLDERS APPEND /nvidia/cu13 OUTPUT_VARIABLE toolkits)
 find_path(RAGLAN_CUDA_INCLUDE_DIR cuda.h HINTS ${toolkits} PATHS /usr/local/cuda PATH_SUFFIXES include)
 find_program(RAGLAN_PTXAS ptxas HINTS ${toolkits} PATHS /usr/local/cuda PATH_SUFFIXES bin)
@@ -27,7 +28,7 @@ if(RAGLAN_CUDA_INCLUDE_DIR)
 endif()
 add_test(NAME gpu.cuda_header COMMAND raglan_cuda_header_tests --gtest_brief=1)
 
-# PoCL would otherwise compile each kernel again for each shape of block.
+# PoCL would otherwise recompile each kernel for each work-group size.
 set(on_opencl "RAGLAN_TEST_DEVICE=opencl;POCL_WORK_GROUP_SPECIALIZATION=0")
 # Compiling kernels takes most of the time, so the two halves are split to share few kernels. The longer half starts first.
 set(elementwise "*Binary*:Cast.*:Clip*:Gelu.*:*MathsError*:Scale.*:Unary.*")

@@ -6,7 +6,7 @@
 
 namespace raglan::test {
 
-/// The numbers' own bytes, end to end.
+/// Concatenates the raw bytes of the numbers.
 std::string packed(const auto&... numbers) {
   return (std::string(reinterpret_cast<const char*>(&numbers), sizeof numbers) + ...);
 }
@@ -19,7 +19,7 @@ inline std::string safetensors(const std::string& header, const std::string& dat
   return packed(header.size()) + header + data;
 }
 
-/// `levels` holds their count, and each one's size and offsets.
+/// `levels` holds the encoded LoD: the number of levels, then each level's size and offsets.
 inline std::string paddle_record(const std::string& levels, const std::string& description,
                                  const std::string& data) {
   return packed(0) + levels + packed(0, static_cast<int>(description.size())) + description + data;

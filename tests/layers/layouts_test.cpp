@@ -1,10 +1,10 @@
-// Each library's layout of one layer gives the bits that PyTorch's does.
+// Checks that a layer gives the same bits from each library's weight layout as from PyTorch's.
 #include "tests/layers/fixture.h"
 
 namespace raglan::test {
 namespace {
 
-/// The elements of `parts` one after another, with the gates of each taken in the order `gates`.
+/// Concatenates `parts`, reordering the gate blocks of each part as `gates` lists them.
 Tensor joined(const Arrays& parts, const Ints& shape, const Ints& gates = {0}) {
   Array all{.shape = shape};
   for (const Array& part : parts) {

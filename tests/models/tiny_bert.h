@@ -1,4 +1,4 @@
-// A small BERT with random weights, as a folder and as plain loops.
+// A small BERT with random weights. It can be saved as a model folder, or evaluated with plain loops.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -17,7 +17,7 @@ class TinyBert {
   /// Writes the folder, with `prefix` before the names of all but the last layer.
   std::filesystem::path save(const std::string& prefix = "");
 
-  /// A row for each token of one text.
+  /// Returns the hidden states of one text, with one row for each token.
   [[nodiscard]] std::vector<Doubles> states(const Ints& ids, const Ints& types) const;
   [[nodiscard]] Doubles scores(const Doubles& first_state) const;
 

@@ -11,7 +11,7 @@ namespace {
 const std::vector<Ints> shapes{{0},     {1},      {300},    {5, 0},     {0, 5},         {40, 3},
                                {7, 33}, {3, 270}, {270, 2}, {3, 4, 17}, {2, 1, 2, 3, 1}};
 
-/// A tensor as three dimensions, with `axis` in the middle.
+/// A view of a tensor as three dimensions, with `axis` in the middle.
 struct Lines {
   Lines(const Array& x, std::int64_t axis)
       : x(x),
@@ -30,7 +30,7 @@ struct Lines {
   std::int64_t outer, size, inner;
 };
 
-/// Calls `visit(x, axis)` for each axis of each shape. Some have a LoD.
+/// Calls `visit(x, axis)` for each axis of each shape. Some of the inputs have a LoD.
 void for_each_axis(Random& random, DType dtype, const auto& visit) {
   for (const Ints& shape : shapes) {
     for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) {
@@ -41,7 +41,7 @@ void for_each_axis(Random& random, DType dtype, const auto& visit) {
   }
 }
 
-/// Either name of an axis.
+/// Returns `axis` or its negative equivalent, at random.
 std::int64_t named(std::int64_t axis, const Array& x, Random& random) {
   return axis - random.between(0, 1) * std::ssize(x.shape);
 }
@@ -76,7 +76,8 @@ class ReductionTest : public testing::TestWithParam<std::string> {
         out.values.push_back(stored_as(out.dtype, reduced(op, lines, plane, column)));
       }
     }
-    const bool crosses_sequences = x.shape.size() == 1 && !x.lod.empty();  // Only axis 0 may say so.
+    // Only an explicit axis 0 may reduce across sequences.
+    const bool crosses_sequences = x.shape.size() == 1 && !x.lod.empty();
     expect_output(
         {op, {{"x", x}}, {{"axis", crosses_sequences ? 0 : named(axis, x, random)}, {"keep_dim", keep_dim}}},
         out, {.ulps = op == "reduce_mean" ? 2 : either_zero.ulps});

@@ -64,14 +64,14 @@ std::vector<Binary> binary_operators() {
       {"elementwise_pow", [](double x, double y) { return std::pow(x, y); }, wrapping_power, {.ulps = 1}}};
 }
 
-/// `shape` with 1s before it up to `first_axis`, and after it up to `rank`.
+/// Pads `shape` to `rank` dimensions with 1s, so that its own dimensions start at `first_axis`.
 Ints lined_up(Ints shape, std::int64_t first_axis, std::size_t rank) {
   shape.insert(shape.begin(), first_axis, 1);
   shape.resize(rank, 1);
   return shape;
 }
 
-/// Which element of an operand each element of the result reads.
+/// For each element of the result, returns the index of the operand's element that is broadcast to it.
 Ints stretched(const Ints& shape, const Ints& result) {
   Ints strides(shape.size());
   for (std::int64_t axis = std::ssize(shape) - 1, stride = 1; axis >= 0; stride *= shape[axis--]) {

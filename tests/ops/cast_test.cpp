@@ -8,7 +8,7 @@
 namespace raglan::test {
 namespace {
 
-/// Rounds once, as `stored_as` may not for a 16-bit float.
+/// Rounds `value` to `dtype` in one step. `stored_as` may round twice for a 16-bit float.
 Number nearest(DType dtype, Number value) {
   return std::isfinite(value) ? std::nearbyint(value / ulp_at(dtype, value)) * ulp_at(dtype, value) : value;
 }

@@ -73,7 +73,7 @@ TEST(SequenceConv, ASequenceGivesTheSameBitsInAnyBatch) {
                                 {{"act", "tanh"}}});
 }
 
-// A GPU caches a table with each LoD, which these calls must not mistake for one another's.
+// On a GPU, a table is cached with each LoD. A call must not reuse the table of a different stride.
 TEST(SequenceConv, StridesMayFollowEachOtherOnOneLod) {
   const Context& context = tested_context();
   const Tensor x = *Tensor::from_sequences<float>({{0, 1, 2, 3, 4, 5, 6}, {7, 8}})->to_device(context);

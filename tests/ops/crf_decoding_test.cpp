@@ -12,7 +12,7 @@ struct Best {
   std::int64_t tag = 0;
 };
 
-/// The first of the highest, where NaN is never one.
+/// Returns the highest score and its tag. The first tag wins a tie, and NaN never wins.
 Best best_of(std::int64_t tags, const auto& score_of) {
   Best best;
   for (std::int64_t tag = 0; tag < tags; ++tag) {
@@ -56,7 +56,7 @@ Case decoding(const Array& x, const Array& transition) {
 
 class CrfDecoding : public testing::Test {
  protected:
-  /// Small whole numbers add exactly, and tie often.
+  /// The scores are small integers, so their sums are exact and often tie.
   Array transition_for(const Array& x) {
     return random.array(x.dtype, {x.width() + 2, x.width()}, Values::small);
   }

@@ -7,11 +7,11 @@ namespace {
 
 struct Dynamic {
   bool is_lstm;
-  bool is_variant;  ///< With peepholes, or in `origin_mode`.
+  bool is_variant;  ///< Whether the LSTM has peepholes, or the GRU uses `origin_mode`.
   DType dtype = DType::float32;
   std::int64_t hidden = 5;
   bool is_reverse = false;
-  bool has_options = true;  ///< The bias and the states.
+  bool has_options = true;  ///< Whether the call passes the bias and the initial states.
   std::string gate = "sigmoid", candidate = "tanh", cell = "tanh";
 
   Case random_case(Random& random, const Ints& lengths) const {
@@ -65,7 +65,8 @@ class PlainLoops {
     return {input(name).values.begin() + s * n_, input(name).values.begin() + (s + 1) * n_};
   }
 
-  /// A column of `x` and the bias, plus `h` times the elements of `w` from `first` on, `stride` apart.
+  /// Returns `x[row, column] + bias[column]`, plus the dot product of `h` with the elements of `w` that start
+  /// at `first` and lie `stride` apart.
   [[nodiscard]] double sum(std::int64_t row, std::int64_t column, const Doubles& h, std::int64_t first,
                            std::int64_t stride) const {
     Number total = x_.at(row, column) + bias_[column];

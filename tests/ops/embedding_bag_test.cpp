@@ -51,7 +51,7 @@ struct Bag {
 
 class EmbeddingBagTest : public testing::TestWithParam<std::string> {
  protected:
-  /// Sums of small whole numbers are exact, so one id missed or read twice shows.
+  /// Sums of small integers are exact, so an id that is skipped or read twice changes the result.
   Bag bag(DType dtype, const Ints& lengths, std::int64_t width) {
     Bag made{GetParam(), random.ragged_ids(random.one_of(id_dtypes), lengths, 5),
              random.array(dtype, {5, width}, Values::small)};

@@ -34,7 +34,7 @@ TEST(Gelu, MatchesPlainLoopsOverTheWholeRange) {
   }
 }
 
-// The square of x is rounded on its way into the exponential, which costs an ulp for each 1 in it.
+// x^2 is rounded before it enters the exponential, so the error in ulps grows in proportion to x^2.
 TEST(Gelu, TheNegativeTailKeepsItsDigits) {
   for (const auto& [dtype, last] : {std::pair(DType::float32, 9), {DType::float64, 20}}) {
     const Array x = mapped(Random(2).array(dtype, {2000}), dtype,

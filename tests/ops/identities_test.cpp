@@ -1,4 +1,5 @@
-// What one operator undoes, or shortens, in others. Each holds on seeded batches of any depth and dtype.
+// Identities between operators: one operator inverts another, or is shorthand for several. Each identity is
+// checked on seeded batches of any LoD depth and dtype.
 #include "tests/support/device.h"
 #include "tests/support/entries.h"
 #include "tests/support/expect.h"

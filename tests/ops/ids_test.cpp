@@ -8,7 +8,8 @@
 namespace raglan::test {
 namespace {
 
-/// Columns of both dtypes and shapes: empty ones, short ones, deep ones, and one for several threads.
+/// Returns id columns of both dtypes and both shapes. They include empty, short and deeply nested columns,
+/// and a column large enough to be split among threads.
 Arrays columns_of_ids(Random& random, std::int64_t count) {
   Arrays columns{random.ragged_ids(DType::int64, random.lengths(6000, 60), count)};
   for (const DType dtype : id_dtypes) {
@@ -50,7 +51,7 @@ TEST(SequenceEnumerate, MatchesPlainLoops) {
   }
 }
 
-// Long lists are searched another way.
+// Long token lists use a different search algorithm from short lists.
 TEST(SequenceErase, MatchesPlainLoopsWithListsOfAnyLength) {
   Random random(3);
   for (const Array& x : columns_of_ids(random, 100)) {

@@ -112,7 +112,7 @@ TEST(Initializers, MixedTakesOrdinaryPatternsAndNamesItsLimits) {
        {R"(\w{1,40}\.\d{1,40}[{^\]]{0,9})", "(?!.*bias)(?!.*gamma)(?![^a]).*", R"(^(?=a)a\b)"}) {
     expect_output(matching(pattern), one_value(1));
   }
-  // A lookahead sees where it is in the name.
+  // Anchors and word boundaries inside a lookahead are evaluated against the whole name.
   for (const char* pattern : {R"(a\.(?=\b12))", R"(a\.1(?=\B2))", "a(?!^)", "(?=^a(?!a))"})
     expect_output(matching(pattern), one_value(1));
   for (const char* pattern : {R"(.*(?=\bweight))", "a(?=^)", "(?=a(?!.))"}) {

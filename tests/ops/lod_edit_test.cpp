@@ -49,7 +49,7 @@ TEST(LodEdits, RefuseOffsetsThatDoNotFit) {
                  StatusCode::invalid_dtype, "y has dtype float32");
 }
 
-/// `share` of ten entries go to the true side.
+/// Each entry's mask is true with probability `share` / 10.
 void check_sides(const Array& x, int level, int share, Random& random) {
   Ints mask;
   std::array<Ints, 2> entries;

@@ -18,10 +18,10 @@ struct Function {
   Status (*raglan)(Tensor& out, const Tensor& x, const Context& context);
   double (*libm)(double);
   double most_ulp = 4;
-  double smallest = 0;  ///< A smaller result may be 0.
+  double smallest = 0;  ///< A result smaller than this may be flushed to 0.
 };
 
-/// As the layers have it, after a product with 1.
+/// Evaluates the activation as the layers do: fused into a GEMM, here with a 1x1 weight of 1.
 template <Activation Act>
 Status fused_into(Tensor& out, const Tensor& x, const Context& context) {
   Tensor column = *reshape(out, {-1, 1}, context);

@@ -1,4 +1,4 @@
-// No operator combines the rows of one sequence with those of another, or rounds a plain number to infinity.
+// Checks that no operator mixes the rows of different sequences, or rounds a scalar argument to infinity.
 #include "tests/support/device.h"
 #include "tests/support/expect.h"
 

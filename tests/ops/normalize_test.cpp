@@ -21,7 +21,7 @@ Array along(Array x, std::size_t axis, const std::function<void(Line&)>& change)
     };
     Line line;
     for (std::int64_t i = 0; i < size; ++i) line.push_back(at(i));
-    // Along dimension 0, each sequence is a line of its own.
+    // Along dimension 0, each sequence is normalized separately.
     const Ints bounds = axis == 0 && !x.lod.empty() ? x.lod.back() : Ints{0, size};
     for (std::size_t s = 0; s + 1 < bounds.size(); ++s) {
       Line part(line.begin() + bounds[s], line.begin() + bounds[s + 1]);
@@ -98,7 +98,7 @@ TEST(Softmax, RankZeroIsOneElement) {
   expect_refusal({"softmax", x, {{"axis", 1}}}, StatusCode::invalid_argument, "axis is 1");
 }
 
-/// The bits of `given` say which optional inputs there are.
+/// `given` is a bit mask of the optional inputs to pass.
 void check_layer_norm(const Array& x, std::int64_t given, Random& random) {
   const std::int64_t width = x.shape.back();
   Case call{"layer_norm", {{"x", x}}};

@@ -1,4 +1,4 @@
-// `fc` and `matmul`. Sums of small whole numbers are exact, so most cases ask for the very value.
+// `fc` and `matmul`. Sums of small integers are exact, so most cases require an exact match.
 #include "tests/support/batch.h"
 #include "tests/support/plain_layers.h"
 
@@ -108,7 +108,8 @@ TEST(Fc, NanAndInfinityStayInTheirRowOrColumn) {
   }
 }
 
-/// Where the matrix of an operand starts, for matrix `index` of a result with those leading dimensions.
+/// Returns the offset of the operand's matrix that is broadcast to matrix `index` of the result. `leading`
+/// holds the result's batch dimensions.
 std::int64_t matrix_start(const Ints& shape, const Ints& leading, std::int64_t index) {
   std::int64_t start = 0;
   std::int64_t stride = shape.back() * shape[shape.size() - 2];

@@ -26,7 +26,7 @@ Words philox(Words counter, std::uint64_t key) {
   return counter;
 }
 
-/// On [-1, 1), as docs/initializers.md defines it.
+/// Returns element `index` of the uniform stream on [-1, 1), as docs/initializers.md defines it.
 Number uniform_at(std::int64_t index, std::uint64_t seed, DType dtype) {
   const auto counter = static_cast<std::uint32_t>(index / 64 * 16 + index % 16);
   const auto word = [&](std::uint32_t stream) -> std::uint64_t {
@@ -54,7 +54,8 @@ Law normal_law(double sigma) {
   return {0, sigma, [=](double x) { return upper_tail(-x / sigma); }};
 }
 
-/// By adding up the density, which works however far out or narrow the range is.
+/// Computes the truncated normal distribution by integrating its density numerically, which works even if the
+/// range is narrow or far out in a tail.
 Law truncated_law(double mean, double sigma, double low, double high) {
   const double peak = std::clamp(mean, low, high);
   const double reach = 9 * sigma / std::max(1.0, std::abs(peak - mean) / sigma / 3);
@@ -79,7 +80,7 @@ void expect_follows(const Sample& sample, const Law& law) {
   EXPECT_NEAR(mean_of(sample), law.mean, 5 * law.deviation / root_n);
   EXPECT_NEAR(std::sqrt(covariance(sample, sample)), law.deviation, 4 * law.deviation / root_n);
   EXPECT_LT(distance_from(sample, law.cdf), 2.7 / root_n);
-  // Values 16, 32 and 48 apart share a counter.
+  // Values that are 16, 32 or 48 elements apart can come from the same Philox counter.
   for (const std::size_t lag : {1, 2, 4, 16, 32, 48, 64}) {
     EXPECT_LT(
         std::abs(correlation(std::span(sample).first(sample.size() - lag), std::span(sample).subspan(lag))),

@@ -49,7 +49,7 @@ void check_steps(const Array& x, int level) {
   expect_output({"lod_tensor_to_array", {{"x", x}, {"rank_table", table}}}, steps);
   if (steps.empty()) return;
   expect_output({"array_to_lod_tensor", {{"x", steps}, {"rank_table", table}}}, x);
-  // Steps that lie end to end, as these do, take another path.
+  // These time steps are adjacent in memory, so they take a different code path.
   EXPECT_TRUE(matches(read(*array_to_lod_tensor(*lod_tensor_to_array(tensor_of(x), table), table)), x));
 }
 

@@ -1,4 +1,4 @@
-// The operators that move the rows of sequences, whatever those hold.
+// The operators that move the rows of sequences without interpreting their values.
 #include <algorithm>
 
 #include "tests/support/entries.h"
@@ -8,7 +8,7 @@
 namespace raglan::test {
 namespace {
 
-/// Something with the LoD of `x`, and nothing to read.
+/// Returns an array that has the given LoD and no elements.
 Array lod_only(const Levels& lod) { return {DType::int8, {lod.back().back(), 0}, {}, lod}; }
 
 void check_reverse(const Array& x, Random& /*random*/) {
@@ -63,7 +63,7 @@ void check_expand(const Array& x, Random& random) {
                 entries_of(x, 0, repeated(repeats[0])));
 }
 
-/// Repeats some rows to the lengths of `y`.
+/// Checks `sequence_expand_as`, which repeats each random row to the length of a sequence of `y`.
 void check_expand_as(const Array& y, Random& random) {
   Ints shape = y.shape;
   shape[0] = std::ssize(y.lod.back()) - 1;
@@ -123,7 +123,7 @@ TEST_P(Rearranging, MatchesPlainLoopsAtEveryWidth) {
   }
 }
 
-// A column is moved in windows, which overlap its ends and its short sequences.
+// A one-column tensor is copied in windows, which can extend past its ends and span short sequences.
 TEST_P(Rearranging, MatchesPlainLoopsOnColumns) {
   for (const DType dtype : dtype_of_each_size) {
     for (const Ints& lengths : random.batches(1)) check(random.ragged(dtype, lengths, 1));

@@ -14,7 +14,7 @@ const std::vector<Stacked> cells{{.op = "lstm"}, {.op = "lstm", .projection = 2}
 void check(const Stacked& stack, const Case& call) { expect_outputs(call, stack.plain_outputs(call), close); }
 
 TEST(Recurrent, TwoBidirectionalLayersOf200MatchFloat64OnSentences) {
-  // The first of bench/data/sentences.txt.
+  // The lengths of the first sentences in bench/data/sentences.txt.
   const Ints lengths{35, 52, 40, 18, 12, 30, 15, 47, 58, 23, 16, 24, 27, 22, 24, 28, 17, 17, 75, 35};
   const Stacked stack{.op = "lstm", .input = 200, .hidden = 200, .layers = 2, .bidirectional = true};
   Random random(1);

@@ -17,7 +17,7 @@ TEST(Scale, MatchesPlainLoops) {
                         {{"scale", scalar_of(dtype, factor)},
                          {"bias", scalar_of(dtype, bias)},
                          {"bias_after_scale", after}}};
-        // The product may be rounded before the sum cancels it.
+        // The multiplication may be rounded before the addition cancels most of its value.
         const Tolerance tolerance{.ulps = 2,
                                   .absolute = ulp_at(dtype == DType::float64 ? dtype : DType::float32, 16)};
         expect_output(

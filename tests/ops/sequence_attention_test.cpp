@@ -30,7 +30,7 @@ struct Attending {
     return call;
   }
 
-  /// Of one head of one query, over keys `begin..end-1`.
+  /// Appends the reference output for one head of one query, attending to keys `begin..end-1`.
   void append_plain(Array& out, std::int64_t query, std::int64_t head, std::int64_t begin,
                     std::int64_t end) const {
     const std::int64_t depth = q.shape[2];

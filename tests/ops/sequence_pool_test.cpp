@@ -58,7 +58,7 @@ void check(const std::string& type, const Array& x, Number rounding = 0) {
   const bool divides = type == "average" || type == "sqrt";
   expect_outputs(pooling(type, x), expected, {.ulps = divides ? 2 : either_zero.ulps, .absolute = rounding});
   if (type == "max") {
-    // Without `max_index` it is another kernel.
+    // A call without `max_index` runs a different kernel.
     const Tensor out = *sequence_pool(tensor_of(x), PoolType::max, {.pad_value = pad_value});
     EXPECT_TRUE(matches(read(out), std::get<Array>(expected.at("out")), either_zero)) << x.spec();
   }
@@ -70,7 +70,7 @@ class SequencePoolTest : public testing::TestWithParam<std::string> {
   Random random{1};
 };
 
-// Sums of small whole numbers are exact, so one row missed or read twice shows.
+// Sums of small integers are exact, so a row that is skipped or read twice changes the result.
 TEST_P(SequencePoolTest, Float32MatchesPlainLoopsAtEveryWidth) {
   for (const std::int64_t width : sweep_widths) {
     for (const Ints& lengths : random.batches(width)) {

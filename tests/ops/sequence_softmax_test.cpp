@@ -29,7 +29,7 @@ void check(const Array& x) {
       normalise_column(out, offsets[s], offsets[s + 1], column);
     }
   }
-  // Rounding `x - max` costs up to 4 ulp here, and the sum of a block as much again and more.
+  // Rounding `x - max` costs up to 4 ulp here, and summing a block adds more than that again.
   expect_output({"sequence_softmax", {{"x", x}}}, out, {.ulps = size_of(x.dtype) == 2 ? 1.0 : 32.0});
 }
 
@@ -92,7 +92,7 @@ TEST(SequenceSoftmax, BlocksOfALongSequenceAreJoinedWhateverTheyHold) {
   for (const DType dtype : float_dtypes) {
     for (const std::int64_t width : {1, 2, 8, 17}) {
       const std::int64_t rows = width < 8 ? 4100 : 520;
-      // Each sequence gets its value in the first three quarters, and so in whole blocks.
+      // Each value fills the first three quarters of one sequence, so that it covers whole blocks.
       const std::array<Number, 5> starts{-inf, nan, inf, lowest(dtype), 3};
       Array x = random.ragged(dtype, Ints(starts.size() + 2, rows), width);
       const auto sequence = [&](std::size_t s) {

@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture(scope="session")
 def run():
-    """Runs a command with no hint of where the checkout keeps its tools, and gives what it printed."""
+    """Runs a command without the variables that point to the checkout's tools, and returns its output."""
 
     def run(*command, cwd=None, **variables):
         hints = ("CMAKE_PREFIX_PATH", "PYTHONPATH", "MAKEFLAGS")

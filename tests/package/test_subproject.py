@@ -1,4 +1,4 @@
-"""Each of these builds the whole library again, with a Halide that it fetches."""
+"""Uses Raglan as a CMake subproject. Each test fetches Halide and rebuilds the whole library."""
 
 from pathlib import Path
 

@@ -46,7 +46,7 @@ def test_it_passes_its_tests_with_numpy_alone(run, wheel, copy_of_tests):
 
 
 def test_it_passes_its_tests_with_the_optional_packages(run, wheel, copy_of_tests):
-    """`make test-wheel` installs those packages. With them, only a missing GPU or network may skip a test."""
+    """`make test-wheel` installs the optional packages, so only a missing GPU or network may skip a test."""
     python, package = ROOT / ".tools/optional/bin/python", copy_of_tests / "installed"
     run(python, "-m", "pip", "install", "--no-deps", "--target", package, wheel)
     variables = {
@@ -70,7 +70,7 @@ Renew the passport before the trip in March.
 
 
 def use_text(run, python, folder):
-    """The manual's commands, with a query that shares no word with its line, and then its program."""
+    """Runs the manual's commands, with a query that shares no word with its answer, then its program."""
     manual = (ROOT / "docs/encoders.md").read_text()
     commands = re.findall(r"^python (-m raglan .*)", manual, re.MULTILINE)
     (folder / "notes.txt").write_text(NOTES)

@@ -85,7 +85,8 @@ TEST(Result, ThrowsOnlyWhenAFailureIsAskedForItsValue) {
   }
 }
 
-/// Every finite value and its successor, which checks decoding against the format's definition too.
+/// Checks rounding between every finite value and its successor. This also checks decoding against the
+/// format's definition.
 template <class Half>
 void expect_ties_to_even() {
   Number value = 0;

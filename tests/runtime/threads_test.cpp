@@ -16,13 +16,13 @@
 namespace raglan::test {
 namespace {
 
-/// Large enough to be shared.
+/// Fills and checks a tensor that is large enough to be split among threads.
 bool fills_correctly(const Context& context, int value) {
   const Tensor x = *fill_constant({1 << 19}, DType::int32, value, context);
   return std::ranges::count(*x.values<int>(), value) == x.elements();
 }
 
-/// Each share waits for all the others, so this gives up unless they really run at once.
+/// Each share of the job waits for all the others, so this gives up unless they run concurrently.
 bool runs_shares_at_once(ThreadPool& pool) {
   struct Meeting {
     int expected;

@@ -1,4 +1,4 @@
-# The contract tests, the fuzzers and the benchmarks make their calls with this.
+# The contract tests, the fuzzers and the benchmarks build their operator calls with this library.
 add_library(raglan_samples STATIC EXCLUDE_FROM_ALL sample.cpp variants.cpp)
 target_link_libraries(raglan_samples PUBLIC raglan_registry raglan_emitter)
 

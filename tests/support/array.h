@@ -1,4 +1,4 @@
-// The tests' own picture of a tensor: plain vectors, which plain loops can read and write.
+// The tests' reference representation of a tensor: plain vectors, which plain loops can read and write.
 #pragma once
 
 #include <raglan/raglan.h>
@@ -22,7 +22,7 @@ inline constexpr std::array float_dtypes{DType::float32, DType::float64, DType::
 inline constexpr std::array number_dtypes{DType::float32,  DType::float64, DType::float16,
                                           DType::bfloat16, DType::int32,   DType::int64};
 inline constexpr std::array id_dtypes{DType::int32, DType::int64};
-/// Data moves by element size, so one dtype of each covers them all.
+/// Operators that only move data dispatch on element size, so one dtype of each size covers every path.
 inline constexpr std::array dtype_of_each_size{DType::float32, DType::int64, DType::float16, DType::uint8};
 
 struct Array {
@@ -37,21 +37,21 @@ struct Array {
     return values[row * width() + column];
   }
   [[nodiscard]] TensorSpec spec() const;
-  /// No rows yet, of the same dtype and row shape.
+  /// Returns an array with the same dtype and row shape, and no rows.
   [[nodiscard]] Array without_rows() const;
   void append_row(const Array& from, std::int64_t row);
 };
 
 using Arrays = std::vector<Array>;
 
-/// The nearest value of a float dtype; an integer wraps.
+/// Converts `value` to `dtype`. A float dtype rounds to nearest, and an integer dtype wraps around.
 Number stored_as(DType dtype, Number value);
 Number lowest(DType dtype);
 Number highest(DType dtype);
-/// The distance between neighbours of a float dtype, at `value`.
+/// Returns the spacing between adjacent values of a float dtype at `value`.
 Number ulp_at(DType dtype, Number value);
 
-/// `function` of each element, as `dtype` stores it.
+/// Applies `function` to each element, and converts the results to `dtype`.
 Array mapped(Array array, DType dtype, const auto& function) {
   for (Number& value : array.values) value = stored_as(dtype, function(value));
   array.dtype = dtype;
@@ -60,7 +60,7 @@ Array mapped(Array array, DType dtype, const auto& function) {
 
 std::int64_t product(const Ints& sizes);
 Ints offsets_of(const Ints& lengths);
-/// Where each element lies, in row-major order, as a count of elements from the first.
+/// Returns each element's offset from the first element, counted in elements and listed in row-major order.
 Ints places(const Ints& shape, std::span<const std::int64_t> strides);
 
 Array read(const Tensor& anywhere);

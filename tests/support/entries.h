@@ -5,7 +5,7 @@
 
 namespace raglan::test {
 
-/// Copies an entry of `level` with everything under it to `depth` in `to`.
+/// Appends an entry of `level` in `from`, with everything nested under it, to level `depth` of `to`.
 inline void append_entry(Array& to, std::size_t depth, const Array& from, std::size_t level,
                          std::int64_t entry) {
   if (level == from.lod.size()) {
@@ -36,7 +36,7 @@ inline Ints lengths_of(const Ints& offsets) {
   return lengths;
 }
 
-/// `x` with other sequences: `write(out, s, begin, end)` appends the rows that are to stand for sequence `s`.
+/// Returns `x` with each sequence replaced. `write(out, s, begin, end)` appends the new rows of sequence `s`.
 Array rewritten(const Array& x, const auto& write) {
   Array out = x.without_rows();
   out.lod = x.lod;
@@ -48,7 +48,7 @@ Array rewritten(const Array& x, const auto& write) {
   return out;
 }
 
-/// The spec of one row for each sequence of `x`, with no values yet.
+/// Returns an array shaped to hold one row for each sequence of `x`, with no values yet.
 inline Array pooled_from(const Array& x) {
   Array out = x.without_rows();
   out.lod.assign(x.lod.begin(), x.lod.end() - 1);

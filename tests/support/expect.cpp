@@ -21,13 +21,13 @@ bool is_close(DType dtype, Number actual, Number expected, Tolerance tolerance) 
     return actual == expected && std::signbit(actual) == std::signbit(expected);
   }
   if (actual == expected) return true;
-  // Infinity is the neighbour of the highest value.
+  // Infinity counts as one ulp above the highest finite value.
   const Number limit = highest(dtype) + ulp_at(dtype, inf);
   const Number error = std::abs(std::clamp(actual, -limit, limit) - std::clamp(expected, -limit, limit));
   return error <= tolerance.ulps * ulp_at(dtype, expected) + tolerance.absolute;
 }
 
-/// A list as it is, and a single value as a list of one.
+/// Returns a list unchanged, and wraps a single value in a list.
 template <class One>
 std::vector<One> as_list(const auto& variant) {
   const auto* one = std::get_if<One>(&variant);
@@ -53,7 +53,7 @@ Status invoke_and_wait(const registry::Operator& op, registry::Call& call, Form 
   return status ? tested_context().synchronize() : status;
 }
 
-/// One call, on guarded memory. Its tensors take their layouts from `layouts` in turn.
+/// One operator call on guarded memory. Its tensors cycle through `layouts`.
 class Trial {
  public:
   explicit Trial(const Case& given, std::vector<Layout> layouts = {Layout::at_end})
@@ -107,7 +107,7 @@ class Trial {
   std::vector<Guarded> outputs_;
 };
 
-/// Over many calls, each layout meets each other one.
+/// Returns different layouts on each call, so that over many calls every pair of layouts occurs together.
 std::vector<Layout> mixed_layouts() {
   static std::size_t calls = 0;
   constexpr std::size_t count = all_layouts.size();
@@ -155,7 +155,7 @@ testing::AssertionResult matches(const Array& actual, const Array& expected, Tol
 }
 
 void expect_outputs(const Case& call, const Arguments& expected, Tolerance tolerance) {
-  if (testing::Test::HasFailure()) return;  // In a sweep, the first failure says it all.
+  if (testing::Test::HasFailure()) return;  // Skip the rest of a sweep after its first failure.
   SCOPED_TRACE(describe(call));
   Trial planned(call, {Layout::at_start});
   Trial alone = planned;

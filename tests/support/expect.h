@@ -1,4 +1,4 @@
-// Holds one call of an operator against the right answer, in every form that the operator has.
+// Checks an operator call against its expected result, in every form that the operator has.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -21,23 +21,25 @@ struct Case {
   std::map<std::string, registry::Attribute> attrs{};
 };
 
-/// An element may be off by the sum of the two. The default asks for the very value, and a zero's sign.
+/// The allowed error of an element is the sum of `ulps` and `absolute`. The default requires an exact match,
+/// including the sign of zero.
 struct Tolerance {
   double ulps = 0;
   Number absolute = 0;
 };
 
-/// For results where either zero will do.
+/// Requires an exact match, except that +0 and -0 are equal.
 inline constexpr Tolerance either_zero{.ulps = 0.25};
 
-/// Where the tensor of that name belongs, on the tested device or on the host.
+/// Returns the context where the named tensor must live: the device under test, or the host.
 const Context& home_of(registry::Parameters parameters, const std::string& name);
 
 bool same_bits(const Tensor& a, const Tensor& b);
 testing::AssertionResult matches(const Array& actual, const Array& expected, Tolerance tolerance = {});
 
-/// Checks the spec; the allocating form on one thread; and that the form which writes into guarded outputs
-/// gives the same bits on several threads, and the same values on strided tensors.
+/// Checks the inferred output spec, and the result of the allocating form on one thread. Then checks that the
+/// form that writes into guarded outputs gives the same bits on several threads, and the same values on
+/// strided tensors.
 void expect_outputs(const Case& call, const Arguments& expected, Tolerance tolerance = {});
 inline void expect_output(const Case& call, const Argument& out, Tolerance tolerance = {}) {
   expect_outputs(call, {{"out", out}}, tolerance);
@@ -46,11 +48,12 @@ inline void expect_output(const Case& call, const Argument& out, Tolerance toler
 /// Checks that the call gives the same result when it writes over the input `overwritten`.
 void expect_works_in_place(const Case& call, const std::string& overwritten);
 
-/// The message must start with the operator and contain `words`, and outputs must stay untouched.
+/// Checks that the call is refused. The message must start with the operator's name and contain `words`, and
+/// the outputs must stay untouched.
 void expect_refusal(const Case& call, StatusCode code, const std::string& words);
 testing::AssertionResult refused(const Status& status, StatusCode code, const std::string& words);
 
-/// The output `out` of the allocating form.
+/// Runs the operator's allocating form, and returns its output `out`.
 Array output_of(const Case& call);
 
 Scalar scalar_of(DType dtype, Number value);

@@ -1,5 +1,5 @@
-// A tensor in memory that notices stray accesses: guard bytes fill every gap, and a page that faults lies at
-// each end. When a GPU is tested, the tensor is there, in a copy of that memory.
+// A tensor that detects stray memory accesses: guard bytes fill every gap, and an inaccessible page lies at
+// each end. When a GPU is tested, the tensor lives in a copy of that memory on the GPU.
 #pragma once
 
 #include <cstddef>
@@ -11,8 +11,8 @@
 namespace raglan::test {
 
 enum class Layout {
-  at_end,        ///< Contiguous, and its last byte is the last that can be read.
-  at_start,      ///< Contiguous, and its first byte is the first.
+  at_end,        ///< Contiguous, and ends just before an inaccessible page.
+  at_start,      ///< Contiguous, and starts just after an inaccessible page.
   padded,        ///< A gap follows each dimension.
   every_other,   ///< A gap follows each element.
   reversed,      ///< Every stride is negative.
@@ -41,7 +41,7 @@ class Guarded {
   Context home_;
   std::span<std::byte> usable_;
   Tensor on_host_, tensor_;
-  Tensor all_bytes_;  ///< Where `tensor_` is.
+  Tensor all_bytes_;  ///< The whole buffer that contains `tensor_`.
 };
 
 }  // namespace raglan::test

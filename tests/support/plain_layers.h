@@ -11,7 +11,7 @@ using Doubles = std::vector<double>;
 inline const std::array<std::string, 5> activation_names{"identity", "relu", "sigmoid", "tanh", "gelu"};
 double activated(const std::string& activation, double x);
 
-/// Small enough that a sum of `terms` products stays near 1.
+/// Returns random weights that are small enough for a dot product of `terms` terms to stay near 1.
 Array weights_for(Random& random, const Ints& shape, std::int64_t terms, DType dtype = DType::float32);
 
 /// A call of `lstm`, `gru` or `rnn`.

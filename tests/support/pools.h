@@ -13,7 +13,8 @@ inline const Context& with_threads(int threads) {
   return contexts.at(threads);
 }
 
-/// A caller's pool that claims many threads, and runs their shares last first on the calling one.
+/// A custom pool that reports several threads, but runs their shares of the work in reverse order on the
+/// calling thread.
 class BackwardPool : public ThreadPool {
  public:
   [[nodiscard]] int size() const noexcept override { return 7; }

@@ -16,7 +16,7 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Makes the file and the folders above it, and gives its path.
+  /// Creates the file and its parent folders, and returns the file's path.
   std::filesystem::path write(const std::string& name, const std::string& bytes);
 
  private:
@@ -26,7 +26,7 @@ class TemporaryFolder {
 std::string contents_of(const std::filesystem::path& path);
 
 struct Outcome {
-  int exit_code;  ///< -1 after a signal.
+  int exit_code;  ///< -1 if a signal killed the program.
   std::string out, err;
 };
 

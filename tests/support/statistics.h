@@ -31,7 +31,7 @@ inline double correlation(std::span<const double> a, std::span<const double> b) 
   return covariance(a, b) / std::sqrt(covariance(a, a) * covariance(b, b));
 }
 
-/// Kolmogorov and Smirnov's.
+/// Returns the Kolmogorov-Smirnov distance between `values` and `cdf`.
 inline double distance_from(std::vector<double> values, const std::function<double(double)>& cdf) {
   std::ranges::sort(values);
   const auto n = static_cast<double>(values.size());

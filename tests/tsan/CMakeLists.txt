@@ -1,4 +1,5 @@
-# ThreadSanitizer needs all that it runs to be compiled for it. This program links only a few operators, so it builds quickly.
+# ThreadSanitizer needs all the code that it runs to be instrumented. This program links only a few operators,
+# so it builds quickly.
 raglan_add_library(raglan_for_tsan STATIC
   arithmetic embedding_bag fill_constant layers lod_rank_table lod_tensor_to_array sequence_pool sequence_softmax)
 add_executable(raglan_tsan_tests shared_context_test.cpp)

@@ -1,4 +1,4 @@
-# A user's project. WAY says how it gets Raglan, from SOURCE if it is not installed.
+# A user's project. WAY selects how it gets Raglan, and SOURCE locates Raglan if it is not installed.
 cmake_minimum_required(VERSION 3.28)
 project(Consumer C CXX)
 
@@ -23,7 +23,7 @@ foreach(library raglan shared)
   endforeach()
 endforeach()
 
-# Another library may bring in the CPU's target too, in any order.
+# Another library may also link the CPU target, Raglan::raglan, so any link order must work.
 add_executable(on_gpu on_gpu.cpp)
 target_link_libraries(on_gpu PRIVATE Raglan::raglan Raglan::gpu)
 target_link_options(on_gpu PRIVATE LINKER:--gc-sections)
