@@ -64,14 +64,16 @@ def changed_since(commit: str) -> list[str] | None:
     return changes + git("ls-files", "--others", "--exclude-standard")
 
 
-def sources_to_tidy(cpp: list[str]) -> list[str]:
-    """Sources that cover every changed file. A header is checked through a source that includes it."""
+def files_to_tidy(cpp: list[str]) -> list[str]:
     changed = changed_since(LAST_TIDIED.read_text().strip())
-    if changed is None or SETTINGS & set(changed):
-        return ending_in(cpp, ".c", ".cpp")
-    chosen = ending_in(changed, ".c", ".cpp")
+    return cpp if changed is None or SETTINGS & set(changed) else changed
+
+
+def sources_covering(files: list[str], cpp: list[str]) -> list[str]:
+    """What clang-tidy must be given to read `files`. A header is read through a source that includes it."""
+    chosen = ending_in(files, ".c", ".cpp")
     includers = includers_of(cpp)
-    for header in ending_in(changed, ".h"):
+    for header in ending_in(files, ".h"):
         readers = sources_reading(header, includers)
         if not set(readers) & set(chosen):
             # Only generated code includes some headers, and clang-tidy can read those by themselves.
@@ -126,7 +128,6 @@ def main() -> int:
     if options.format:
         return 0 if passes("clang-format", "-i", *cpp) and passes("ruff", "format", *python) else 1
 
-    sources = ending_in(files, ".c", ".cpp")
     results = [
         passes("clang-format", "--dry-run", "--Werror", *cpp),
         passes("ruff", "format", "--diff", *python),
@@ -137,7 +138,7 @@ def main() -> int:
             "build/python/raglan",
             *(name for name in python if not name.startswith(("bindings/", "tests/"))),
         ),
-        tidy(sources if options.all else options.only or sources_to_tidy(cpp)),
+        tidy(options.only or sources_covering(cpp if options.all else files_to_tidy(cpp), cpp)),
     ]
     print("Lint passed" if all(results) else "Lint failed")
     return 0 if all(results) and (not options.record or record()) else 1
