@@ -7,40 +7,40 @@ namespace {
 
 using gen::ReferenceEntry;
 
-/// Each family's folder under generators/ops/ and its title, in the order of the index.
-const std::vector<std::pair<std::string, std::string>> families{{"sequence", "Sequences"},
-                                                                {"rearrange", "Rearranging sequences"},
-                                                                {"lod_edit", "Editing the LoD"},
-                                                                {"decoding", "Decoding"},
-                                                                {"rank_table", "Rank tables and time steps"},
-                                                                {"layers", "Layers"},
-                                                                {"recurrent", "Recurrent layers"},
-                                                                {"attention", "Attention"},
-                                                                {"normalize", "Normalising"},
-                                                                {"elementwise", "Elementwise"},
-                                                                {"dense", "Joining, gathering and reducing"},
-                                                                {"views", "Views"},
-                                                                {"fill", "Filling"},
-                                                                {"init", "Initializers"},
-                                                                {gen::initializer_family, "Initializers"}};
+/// Each group's folder under generators/ops/ and its title, in the order of the index.
+const std::vector<std::pair<std::string, std::string>> groups{{"sequence", "Sequences"},
+                                                              {"rearrange", "Rearranging sequences"},
+                                                              {"lod_edit", "Editing the LoD"},
+                                                              {"decoding", "Decoding"},
+                                                              {"rank_table", "Rank tables and time steps"},
+                                                              {"layers", "Layers"},
+                                                              {"recurrent", "Recurrent layers"},
+                                                              {"attention", "Attention"},
+                                                              {"normalize", "Normalising"},
+                                                              {"elementwise", "Elementwise"},
+                                                              {"dense", "Joining, gathering and reducing"},
+                                                              {"views", "Views"},
+                                                              {"fill", "Filling"},
+                                                              {"init", "Initializers"},
+                                                              {gen::initializer_group, "Initializers"}};
 
 std::size_t place_of(const ReferenceEntry& entry) {
   const auto found =
-      std::ranges::find_if(families, [&](const auto& family) { return family.first == entry.family; });
-  if (found == families.end()) {
-    throw std::invalid_argument("docgen/overviews.cpp has no title for the family " + entry.family);
+      std::ranges::find_if(groups, [&](const auto& group) { return group.first == entry.group; });
+  if (found == groups.end()) {
+    throw std::invalid_argument("docgen/overviews.cpp has no title for the group " + entry.group);
   }
-  return found - families.begin();
+  return found - groups.begin();
 }
 
-/// A section for each family, with a table of the rows that `rows_of` returns for its entries.
-std::string by_family(std::vector<ReferenceEntry> entries, const Row& headings, const auto& rows_of) {
+/// A section for each group, with a table of the rows that `rows_of` returns for its entries.
+std::string by_group(std::vector<ReferenceEntry> entries, const Row& headings, const auto& rows_of) {
   std::ranges::stable_sort(entries, {}, place_of);
   std::string text;
   for (auto entry = entries.begin(); entry != entries.end();) {
-    const std::string& title = families[place_of(*entry)].second;
+    const std::string& title = groups[place_of(*entry)].second;
     std::vector<Row> rows;
-    for (; entry != entries.end() && families[place_of(*entry)].second == title; ++entry) {
+    for (; entry != entries.end() && groups[place_of(*entry)].second == title; ++entry) {
       std::ranges::move(rows_of(*entry), std::back_inserter(rows));
     }
     text += "## " + title + "\n\n" + table(headings, rows);
@@ -53,10 +53,10 @@ std::string index(const std::vector<ReferenceEntry>& entries) {
          "These pages are generated from the same declarations as the code. Every result, message and "
          "picture in them\ncomes from running the library. See also [dtypes and devices](support.md), and "
          "the\n[names in other libraries](names.md).\n\n" +
-         by_family(entries, {"Name", "Summary"},
-                   [](const ReferenceEntry& entry) {
-                     return std::vector<Row>{{link_to(entry.op.name), prose(entry.op.summary)}};
-                   }) +
+         by_group(entries, {"Name", "Summary"},
+                  [](const ReferenceEntry& entry) {
+                    return std::vector<Row>{{link_to(entry.op.name), prose(entry.op.summary)}};
+                  }) +
          "## Shorthand\n\nExamples assume `<raglan/raglan.h>`, `<iomanip>`, `<iostream>` and `using "
          "namespace raglan`.\nThe tables of edge cases write C++ calls in this shorthand.\n\n" +
          table({"Written", "Means"}, {{"`[[1, 2], [3, 4]]`, `5`", "A `float32` tensor"},
@@ -104,7 +104,7 @@ std::string support(const std::vector<ReferenceEntry>& entries) {
          "The tables show the dtypes that each operator takes, or that it produces if it takes no tensor. "
          "\"Some\" means that the dtype is accepted only for some values of an attribute.\nEach of the "
          "[GPU back ends](../gpus.md) takes every dtype that the CPU does.\n\n" +
-         by_family(entries, headings, support_of);
+         by_group(entries, headings, support_of);
 }
 
 std::string names(const std::vector<ReferenceEntry>& entries) {
@@ -113,7 +113,7 @@ std::string names(const std::vector<ReferenceEntry>& entries) {
   return page_heading("Names in other libraries") +
          "Paddle's names are under `fluid.layers` or `fluid` in 1.8, and MXNet's under `mx.nd` or `mx` in "
          "1.9. Each operator's page says how its counterparts differ.\n\n" +
-         by_family(entries, headings, [](const ReferenceEntry& entry) {
+         by_group(entries, headings, [](const ReferenceEntry& entry) {
            Row row{link_to(entry.op.name)};
            for (const Library& library : libraries) {
              const std::string& name = (entry.op.page.*library.peer).name;

@@ -75,8 +75,9 @@ class PageWriter {
     gen::Code code;
     if (gen::has_options(op_)) gen::add_options(code, op_, false);
     for (const gen::Signatures& functions : gen::signatures_of(op_)) {
-      if (functions.outputs.size() > 1 && gen::is_first_of_its_name(functions))
+      if (functions.outputs.size() > 1 && gen::is_first_of_its_name(functions)) {
         gen::add_outputs(code, functions);
+      }
       const std::string one_line =
           std::regex_replace(functions.allocating(true), std::regex("(,?)\n +"), "$1");
       code.line("$\n", wrapped(std::regex_replace(one_line, std::regex(",(?! )"), ", ") + ";"));

@@ -9,7 +9,7 @@ namespace raglan::docgen {
 /// Runs the entry's examples and edge cases, and adds its page and pictures to `files`.
 void add_page(const gen::ReferenceEntry& entry, Files& files);
 
-/// Adds the index by family, the table of dtypes and devices, and the table of names in other libraries.
+/// Adds the index by group, the table of dtypes and devices, and the table of names in other libraries.
 void add_overviews(const std::vector<gen::ReferenceEntry>& entries, Files& files);
 
 inline std::string reference_path(const std::string& name) { return "docs/reference/" + name + ".md"; }

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 TOOLS = Path(sys.executable).parent
 
-# clang-tidy takes some 20 minutes to read every source. This file names a commit whose sources have all
+# clang-tidy takes over 10 minutes to read every source. This file names a commit whose sources have all
 # passed, and by default clang-tidy reads everything that has changed since. `--record` moves it forward.
 LAST_TIDIED = ROOT / ".ci/tidied"
 # A change to one of these can give any source a new finding.

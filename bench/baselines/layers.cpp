@@ -122,8 +122,9 @@ Baseline matmul_baseline(const Call& call) {
   const Tensor y = input(call, "y");
   const Size side = x.shape()[1];
   return with_products(x, side * side, [=](float* out) {
-    for (Size at = 0; at < x.elements(); at += side * side)
+    for (Size at = 0; at < x.elements(); at += side * side) {
       multiply(floats(x) + at, side, {floats(y) + at, side, side}, out + at);
+    }
   });
 }
 

@@ -72,8 +72,9 @@ Baseline attention_baseline(Call& call) {
   const Size depth = x.shape()[2];
   const Size width = x.shape()[1] * depth;
   Size multiply_adds = 0;
-  for (const Size length : x.lod().lengths(0))
+  for (const Size length : x.lod().lengths(0)) {
     multiply_adds += length * (length + (causal ? 1 : length)) * width;
+  }
   return {.limit = Limit::arithmetic, .multiply_adds = multiply_adds, .loop = [=](float* out) {
             attend({floats(x), offsets_of(x), width}, depth, causal, out);
           }};

@@ -60,8 +60,9 @@ bool answers_agree(const Comparison& comparison) {
 /// The tensors that the limit only reads.
 TensorList only_read(const Comparison& comparison) {
   if (comparison.baseline.limit == Limit::fill) return {};
-  if (comparison.baseline.limit == Limit::copy)
+  if (comparison.baseline.limit == Limit::copy) {
     return {comparison.baseline.inputs.begin() + 1, comparison.baseline.inputs.end()};
+  }
   TensorList all = comparison.baseline.inputs;
   all.push_back(comparison.result);
   return all;

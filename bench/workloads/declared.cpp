@@ -27,10 +27,12 @@ std::string describe_attrs(const decl::AttrValues& attrs) {
   std::string text;
   for (const auto& [name, value] : attrs) {
     if (const auto* word = std::get_if<std::string>(&value)) text += " " + *word;
-    if (const auto* number = std::get_if<std::int64_t>(&value))
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
       text += " " + name + "=" + std::to_string(*number);
-    if (const auto* list = std::get_if<decl::Integers>(&value))
+    }
+    if (const auto* list = std::get_if<decl::Integers>(&value)) {
       text += " " + std::to_string(list->size()) + " " + name;
+    }
   }
   return text;
 }
@@ -142,8 +144,9 @@ void add_workload(const std::string& title, const decl::Op& op, const decl::Work
 
 void add_declared_workloads() {
   for (const test::Variant& variant : test::all_operators()) {
-    for (const decl::Workload& workload : gen::workloads_of(*variant.op))
+    for (const decl::Workload& workload : gen::workloads_of(*variant.op)) {
       add_workload(variant.name(), *variant.op, workload);
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 // Measures each operator's time and peak memory at a base size, and with ten times the sequences, the lengths
-// or the width. A row of the table has a family's worst ratios, which are 10 where cost follows size.
+// or the width. A row of the table has a group's worst ratios, which are 10 where cost follows size.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -54,20 +54,20 @@ void print_table() {
   for (std::int64_t& length : tenfold[1].lengths) length *= 10;
   tenfold[2].width *= 10;
 
-  std::map<std::string, std::array<Worst, 4>> families;
+  std::map<std::string, std::array<Worst, 4>> groups;
   for (const test::Variant& variant : test::all_operators()) {
     const Cost small = cost_of(variant, base);
-    std::array<Worst, 4>& worst = families[variant.family];
+    std::array<Worst, 4>& worst = groups[variant.group];
     for (std::size_t way = 0; way < tenfold.size(); ++way) {
       const Cost large = cost_of(variant, tenfold.at(way));
       worst.at(way).add(large.seconds / small.seconds, variant.name());
       worst.back().add(large.bytes / std::max(small.bytes, 1.0), variant.name());
     }
   }
-  std::cout << "| Family | Time, more sequences | Time, longer ones | Time, wider rows | Peak memory |\n"
+  std::cout << "| Group | Time, more sequences | Time, longer ones | Time, wider rows | Peak memory |\n"
                "|---|---|---|---|---|\n";
-  for (const auto& [family, worst] : families) {
-    std::cout << "| " << family;
+  for (const auto& [group, worst] : groups) {
+    std::cout << "| " << group;
     for (const auto& [ratio, op] : worst) std::printf(" | %.1fx `%s`", ratio, op.c_str());
     std::cout << " |\n";
   }

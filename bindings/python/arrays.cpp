@@ -139,7 +139,7 @@ TensorList from_python(const Argument& argument) {
 }
 
 nb::object to_python(Tensor tensor) {
-  forbid_resize(tensor);
+  make_non_resizable(tensor);
   return nb::cast(std::move(tensor));
 }
 

@@ -34,8 +34,8 @@ void check_storage(std::string_view name, const Tensor& tensor) {
   if (const nb::handle storage = storage_of(tensor)) call_python(storage.attr("check"), to_python(name));
 }
 
-void forbid_resize(const Tensor& tensor) {
-  if (const nb::handle storage = storage_of(tensor)) call_python(storage.attr("forbid_resize"));
+void make_non_resizable(const Tensor& tensor) {
+  if (const nb::handle storage = storage_of(tensor)) call_python(storage.attr("make_non_resizable"));
 }
 
 }  // namespace raglan::python

@@ -11,6 +11,6 @@ std::shared_ptr<const void> with_storage(std::shared_ptr<const void> memory, nb:
 /// Refuses a tensor whose memory has been moved since it was viewed.
 void check_storage(std::string_view name, const Tensor& tensor);
 /// Stops the owner from resizing the memory, where PyTorch allows that. Use it if a view outlives the call.
-void forbid_resize(const Tensor& tensor);
+void make_non_resizable(const Tensor& tensor);
 
 }  // namespace raglan::python

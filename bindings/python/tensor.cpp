@@ -22,7 +22,7 @@ void construct(Tensor* self, nb::handle array, nb::handle lod, nb::handle length
   if (!lod.is_none()) tensor = named("lod", tensor.with_lod(from_python<Lod>({"lod", lod})));
   if (!lengths.is_none()) tensor = named("lengths", tensor.with_lod(lod_of_lengths(lengths)));
   check_storage("array", tensor);
-  forbid_resize(tensor);
+  make_non_resizable(tensor);
   new (self) Tensor(std::move(tensor));
 } catch (const Error&) {
   throw Error(current_failure("Tensor"));

@@ -7,7 +7,6 @@
 namespace raglan::gen {
 namespace {
 
-using Halide::Expr;
 namespace ir = Halide::Internal;
 
 using Sizes = std::map<std::pair<std::string, int>, int>;

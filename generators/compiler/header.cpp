@@ -59,7 +59,7 @@ std::string Header::args_struct() const {
 }
 
 std::string Header::selection_code(std::size_t variant, Backends backends) const {
-  std::string on_gpu = format("gpu::Kernel<$>{$, $}", args_type(), gpu_symbol(kernel_), variant);
+  const std::string on_gpu = format("gpu::Kernel<$>{$, $}", args_type(), gpu_symbol(kernel_), variant);
   if (backends == Backends::gpu) return format("return $;", on_gpu);
   const std::string on_cpu = format("select_isa<Kernel<$>>(builds, $ + $)", args_type(),
                                     knobs_symbol(kernel_), variant * builds_[variant].size());

@@ -134,7 +134,7 @@ int WorkerPool::size() const noexcept {
 WorkerPool::Workers* WorkerPool::workers_of_this_process() noexcept {
   Workers* workers = workers_;
   if (workers != nullptr && !workers->is_inherited()) return workers;
-  Workers* fresh = new (std::nothrow) Workers;
+  auto* fresh = new (std::nothrow) Workers;
   if (fresh == nullptr || workers_.compare_exchange_strong(workers, fresh)) return fresh;
   delete fresh;
   return workers;

@@ -1,5 +1,6 @@
 #include "runtime/dispatch/cpu_features.h"
 
+#include <array>
 #include <cstdlib>
 #include <string_view>
 
@@ -22,10 +23,9 @@ bool has(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
 /// The registers that the operating system saves when it switches threads.
 unsigned saved_state() {
-  unsigned low = 0;
-  unsigned high = 0;
-  asm volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
-  return low;
+  std::array<unsigned, 2> halves{};
+  asm volatile("xgetbv" : "=a"(halves[0]), "=d"(halves[1]) : "c"(0));
+  return halves[0];
 }
 
 // This reads CPUID directly, because `__builtin_cpu_supports` would link in start-up code.

@@ -21,7 +21,7 @@ namespace raglan {
 /// One compiled variant of a kernel for the CPU. It is serial, never allocates and cannot fail.
 template <class Args>
 struct Kernel : HostKnobs {
-  typename Args::template Entry<> entry;
+  Args::template Entry<> entry;
 
   void operator()(const Args& args) const { args.pass_to(entry); }
 };
@@ -33,7 +33,7 @@ struct Launch;
 /// One compiled variant of a kernel for a GPU, which a `Launcher` runs. Its buffers hold device addresses.
 template <class Args>
 struct Kernel {
-  typename Args::template Entry<Launch*, int> entry;
+  Args::template Entry<Launch*, int> entry;
   int variant;
 
   void enqueue(Launch* launch, const Args& args) const { args.pass_to(entry, launch, variant); }
@@ -89,7 +89,7 @@ class Buffer {
   operator halide_buffer_t*() { return &buffer_; }
   /// Points the buffer at other memory with the same layout, for kernel calls so short that building a new
   /// buffer would be a noticeable cost.
-  halide_buffer_t* over(std::byte* data) {
+  halide_buffer_t* rebind(std::byte* data) {
     buffer_.host = reinterpret_cast<std::uint8_t*>(data);
     return &buffer_;
   }

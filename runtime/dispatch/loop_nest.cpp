@@ -109,8 +109,9 @@ std::int64_t LoopNest::count_tiles(TileShape shape) const {
 
 LoopNest::Tile LoopNest::first_tile(TileShape shape) const {
   Tile tile;
-  for (int i = 0; i < operands_; ++i)
+  for (int i = 0; i < operands_; ++i) {
     tile[i] = {data_[i], sizes_[i], {shape.columns, column_stride(i)}, {shape.rows, row_stride(i)}};
+  }
   return tile;
 }
 
@@ -139,10 +140,11 @@ void LoopNest::advance(Cursor& cursor, TileShape shape) const {
 void LoopNest::move(Cursor& cursor, int loop, std::int64_t step, std::int64_t start) const {
   const std::int64_t distance = start - std::exchange(cursor.starts[loop], start);
   for (int operand = 0; operand < operands_; ++operand) {
-    OperandTile& patch = cursor.tile[operand];
-    patch.data += distance * loops_[loop].strides[operand] * patch.element_size;
+    OperandTile& operand_tile = cursor.tile[operand];
+    operand_tile.data += distance * loops_[loop].strides[operand] * operand_tile.element_size;
     if (loop < 2) {
-      (loop == 0 ? patch.columns : patch.rows).extent = std::min(step, loops_[loop].extent - start);
+      (loop == 0 ? operand_tile.columns : operand_tile.rows).extent =
+          std::min(step, loops_[loop].extent - start);
     }
   }
 }

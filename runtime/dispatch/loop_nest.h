@@ -34,7 +34,7 @@ using Operands = std::initializer_list<BroadcastOperand>;
 
 /// One operand's part of a tile.
 struct OperandTile {
-  /// The members have no initializers, so a tile's unused patches cost nothing to construct.
+  /// The members have no initializers, so a tile's unused operand tiles cost nothing to construct.
   struct Side {
     std::int64_t extent, stride;
   };

@@ -1,6 +1,6 @@
 // libstdc++ rejects a pattern whose automaton has more states than this, which large counted repeats can
 // cause.
-#define _GLIBCXX_REGEX_STATE_LIMIT 5000  // NOLINT(bugprone-reserved-identifier)
+#define _GLIBCXX_REGEX_STATE_LIMIT 1100  // NOLINT(bugprone-reserved-identifier)
 
 #include <algorithm>
 #include <ranges>
@@ -14,7 +14,7 @@ namespace {
 // The standard library compiles and matches by recursion, so these limits keep its stack and time small.
 constexpr std::size_t max_pattern_bytes = 256;
 constexpr std::size_t max_name_bytes = 512;
-constexpr int max_steps = 1 << 22;
+constexpr int max_steps = 1 << 18;
 
 /// A private traits type gives this file its own regex instantiations, so the state limit is not shared with
 /// the program that links the library.
@@ -34,7 +34,7 @@ Regex compiled(const std::string& pattern) {
            max_pattern_bytes);
   }
   // libstdc++ 12 overflows as it reads a count or a back-reference of ten digits.
-  if (std::regex_search(pattern, Regex(R"([{,\\]\d{10})"))) {
+  if (std::regex_search(pattern, Regex(R"((\\|\{(\d*,)?)\d{10})"))) {
     refuse(StatusCode::unsupported, "the pattern {} has a number of over 9 digits", in_quotes(pattern));
   }
   try {
@@ -58,9 +58,10 @@ bool matches_start(const std::string& pattern, const std::string& name) {
   int steps = 0;
   const auto counted =
       text | std::views::transform([&](const char& c) -> const char& {
-        if (++steps > max_steps)
+        if (++steps > max_steps) {
           refuse(StatusCode::unsupported, "the pattern {} takes too long to match", in_quotes(pattern));
-        return c;
+        }
+        return c;  // NOLINT(bugprone-return-const-ref-from-parameter): it lies in `text`.
       });
   return std::regex_search(counted.begin() + 1, counted.end(), compiled(pattern),
                            std::regex_constants::match_continuous | std::regex_constants::match_prev_avail);
@@ -81,6 +82,9 @@ Fill prepare(const Mixed& mixed, const Request& request) {
   const std::string& name = *request.options.name;
   if (name.size() > max_name_bytes) {
     refuse(StatusCode::too_large, "name has {} bytes, but the limit is {}", name.size(), max_name_bytes);
+  }
+  if (name.find_first_of("\r\n") != std::string::npos) {
+    refuse(StatusCode::invalid_argument, "the name {} has a line break", in_quotes(name));
   }
   const auto winner = std::ranges::find_if(
       mixed.patterns, [&](const std::string& pattern) { return matches_start(pattern, name); });

@@ -168,8 +168,9 @@ class Loader {
   void read_onnx(const WeightFinder& finder) {
     const NamedWeight first_w = finder.get("W");
     const NamedWeight first_r = finder.get("R");
-    for (const NamedWeight* matrix : {&first_w, &first_r})
+    for (const NamedWeight* matrix : {&first_w, &first_r}) {
       check_rank(matrix->name.c_str(), matrix->tensor, 3, 3);
+    }
     config_.layers = finder.layers();
     config_.directions = first_r.tensor.shape()[0] > 1 ? 2 : 1;
     config_.input = first_w.tensor.shape()[2];

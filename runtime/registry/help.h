@@ -9,13 +9,13 @@ namespace raglan::registry {
 /// by name need not link it.
 struct Help {
   std::string_view name;
-  std::string_view family;
+  std::string_view group;
   std::string_view summary;
   std::string_view page;
 };
 
-/// The pages of this family describe initializers, not operators.
-inline constexpr std::string_view initializer_family = "initializers";
+/// The pages of this group describe initializers, not operators.
+inline constexpr std::string_view initializer_group = "initializers";
 
 std::span<const Help> help_pages();
 

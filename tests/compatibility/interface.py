@@ -69,8 +69,8 @@ def members_of(scope, node):
     yield from (f"{scope}::{alias.alias} = {alias.type.format()}" for alias in public("using_alias"))
     yield from (f"concept {scope}::{concept.name}" for concept in public("concepts"))
     for place, field in enumerate(field for field in public("fields") if not field.static):
-        usual = f" = {field.value.format()}" if field.value else ""
-        yield f"{scope} #{place} {field.type.format()} {field.name}{usual}"
+        default = f" = {field.value.format()}" if field.value else ""
+        yield f"{scope} #{place} {field.type.format()} {field.name}{default}"
     for enum in public("enums"):
         for place, constant in enumerate(enum.values):
             value = constant.value.format() if constant.value else place
@@ -101,12 +101,14 @@ def parameters_of(name, function):
     required = len(positional) - len(given.defaults)
     keywords = list(zip(given.kwonlyargs, given.kw_defaults, strict=True))
     names = [parameter.arg for parameter in positional[:required] if parameter.arg not in ("self", "cls")]
-    yield f"{name}({', '.join([*names, *(f'{each.arg}=' for each, usual in keywords if usual is None)])})"
-    for place, (parameter, usual) in enumerate(
+    yield f"{name}({', '.join([*names, *(f'{each.arg}=' for each, default in keywords if default is None)])})"
+    for place, (parameter, default) in enumerate(
         zip(positional[required:], given.defaults, strict=True), len(names)
     ):
-        yield f"{name} #{place} {parameter.arg}={ast.unparse(usual)}"
-    yield from (f"{name} {parameter.arg}={ast.unparse(usual)}" for parameter, usual in keywords if usual)
+        yield f"{name} #{place} {parameter.arg}={ast.unparse(default)}"
+    yield from (
+        f"{name} {parameter.arg}={ast.unparse(default)}" for parameter, default in keywords if default
+    )
 
 
 def definition_lines(name, node, classes):

@@ -41,8 +41,9 @@ class Declared {
 
   [[nodiscard]] bool follows(const decl::OutputLod& declared, const Lod& lod) const {
     using decl::LodRule;
-    if (declared.rule == LodRule::other)
-      return true;  // The rule is prose, which the operator's own tests cover.
+    if (declared.rule == LodRule::other) {
+      return true;
+    }  // The rule is prose, which the operator's own tests cover.
     if (declared.rule == LodRule::none || (declared.rule == LodRule::kept_if && lod.empty())) {
       return lod.empty();
     }

@@ -19,7 +19,7 @@ class Prepared {
     registry::invoke(variant.callable(), call, Form::spec).throw_if_error();
     for (auto& [name, value] : call.inputs) {
       TensorList tensors = tensors_in(value);
-      for (Tensor& tensor : tensors) tensor = *tensor.to_device(home_of(variant.callable().inputs, name));
+      for (Tensor& tensor : tensors) tensor = *tensor.to_device(context_for(variant.callable().inputs, name));
       if (!tensors.empty()) {
         value = std::holds_alternative<Tensor>(value) ? registry::Value(tensors[0]) : tensors;
       }
@@ -36,7 +36,8 @@ class Prepared {
   }
 
   Tensor guarded(const std::string& output, const TensorSpec& spec) {
-    return outputs_.emplace_back(spec, Layout::at_end, home_of(variant_.callable().outputs, output)).tensor();
+    return outputs_.emplace_back(spec, Layout::at_end, context_for(variant_.callable().outputs, output))
+        .tensor();
   }
   static Tensor& first_of(registry::Value& value) {
     auto* list = std::get_if<TensorList>(&value);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct raglan_scale_options {
+typedef struct raglan_scale_options {  // NOLINT(readability-identifier-naming): this is C.
   uint32_t fields;
   raglan_scalar scale;
   raglan_scalar bias;

@@ -56,8 +56,9 @@ Json edge_value(FuzzSource& source) {
 /// A tensor with no elements can have huge dimensions, and still takes only a few bytes of text.
 Json empty_tensor(FuzzSource& source, const Json& dtype) {
   Json tensor{{"dtype", dtype}, {"data", Json::array()}};
-  for (std::int64_t rank = 1 + source.below(4); rank > 0; --rank)
+  for (std::int64_t rank = 1 + source.below(4); rank > 0; --rank) {
     tensor["shape"].push_back(source.edge_integer());
+  }
   source.one_of(tensor["shape"]) = 0;
   if (source.one_in(2)) tensor["lod"] = Json::array({{0, tensor["shape"][0]}});
   return tensor;

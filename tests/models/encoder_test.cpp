@@ -158,7 +158,7 @@ TEST(Encoder, RefusesByNameWhatItDoesNotImplement) {
   }
 }
 
-TEST(Encoder, TakesTheUsualOneOfSeveralEncodersOrRefuses) {
+TEST(Encoder, TakesTheDefaultOneOfSeveralEncodersOrRefuses) {
   const Tensor ids = *Tensor::from_sequences<int>({{1, 2, 3}});
   TinyBert bert;
   const Tensor expected = *Encoder::load(bert.save())->encode_ids(ids);

@@ -69,12 +69,12 @@ Doubles TinyBert::linear(const std::string& name, const Doubles& x, const std::s
 Doubles TinyBert::normalized(const std::string& name, Doubles x, const Doubles& residual) const {
   std::ranges::transform(x, residual, x.begin(), std::plus());
   const double mean = std::reduce(x.begin(), x.end()) / width;
-  const double spread =
+  const double stddev =
       std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0) / width - mean * mean + epsilon);
   const std::vector<Number>& scale = weights.at(name + ".weight").values;
   const std::vector<Number>& bias = weights.at(name + ".bias").values;
   for (std::int64_t i = 0; i < width; ++i) {
-    x[i] = static_cast<double>((x[i] - mean) / spread * scale[i] + bias[i]);
+    x[i] = static_cast<double>((x[i] - mean) / stddev * scale[i] + bias[i]);
   }
   return x;
 }

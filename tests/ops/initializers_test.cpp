@@ -113,17 +113,25 @@ TEST(Initializers, MixedTakesOrdinaryPatternsAndNamesItsLimits) {
     expect_output(matching(pattern), one_value(1));
   }
   // Anchors and word boundaries inside a lookahead are evaluated against the whole name.
-  for (const char* pattern : {R"(a\.(?=\b12))", R"(a\.1(?=\B2))", "a(?!^)", "(?=^a(?!a))"})
+  for (const char* pattern : {R"(a\.(?=\b12))", R"(a\.1(?=\B2))", "a(?!^)", "(?=^a(?!a))"}) {
     expect_output(matching(pattern), one_value(1));
+  }
   for (const char* pattern : {R"(.*(?=\bweight))", "a(?=^)", "(?=a(?!.))"}) {
     expect_refusal(matching(pattern), StatusCode::invalid_argument, "no pattern matches");
   }
   expect_refusal(named(std::string(512, 'a'), init::Mixed{{"(?=.*(?=.*(?=.*(?=.*b))))"}, {init::One{}}}),
                  StatusCode::unsupported, "takes too long");
+  expect_refusal(named("a\nb", init::Mixed{{"a$"}, {init::One{}}}), StatusCode::invalid_argument,
+                 "line break");
+  expect_output(matching("[a,1234567890]"), one_value(1));
   const std::vector<std::pair<std::string, std::string>> limits{
-      {"(a{200}){1,200}", "too many parts"}, {"a{999999999}", "too many parts"},
-      {R"((a)\1)", "back-reference"},        {R"((a)+\9999999999999999999999)", "over 9 digits"},
-      {"a{4294967297}", "over 9 digits"},    {std::string(257, 'a'), "256 bytes"}};
+      {"(a{200}){1,200}", "too many parts"},
+      {"(){1000}", "too many parts"},
+      {"a{999999999}", "too many parts"},
+      {R"((a)\1)", "back-reference"},
+      {R"((a)+\9999999999999999999999)", "over 9 digits"},
+      {"a{4294967297}", "over 9 digits"},
+      {std::string(257, 'a'), "256 bytes"}};
   for (const auto& [pattern, words] : limits) {
     expect_refusal(matching(pattern), StatusCode::unsupported, words);
   }

@@ -28,8 +28,9 @@ TEST(Division, MultipliesToTheSameQuotient) {
   for (const int d : {1, 2, 3, 7, 641, 1 << 16, (1 << 30) + 1, highest}) {
     divisor.set(d);
     const Buffer<int> found = out.realize({dividends.width()}, jit_target());
-    for (int n = 0; n < dividends.width(); ++n)
+    for (int n = 0; n < dividends.width(); ++n) {
       EXPECT_EQ(found(n), div_imp(dividends(n), d)) << dividends(n) << " / " << d;
+    }
   }
 }
 

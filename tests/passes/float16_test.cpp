@@ -24,7 +24,7 @@ TEST(Float16, EveryValueSurvivesTheEmulation) {
     const float16_t expected = float16_t::make_from_bits(word);
     ASSERT_TRUE(expected.is_nan()
                     ? std::isnan(values(word)) && float16_t::make_from_bits(words(word)).is_nan()
-                    : values(word) == static_cast<float>(expected) && words(word) == word)
+                    : values(word) == static_cast<float>(expected) && std::cmp_equal(words(word), word))
         << word;
   }
 }

@@ -9,8 +9,9 @@ namespace {
 struct FourLoops {
   FourLoops() {
     out(loops) = loops[0] + 2 * loops[1] + 6 * loops[2] + 24 * loops[3];
-    for (int d = 0, stride = 1; d < 4; stride *= d + 2, ++d)
+    for (int d = 0, stride = 1; d < 4; stride *= d + 2, ++d) {
       out.output_buffer().dim(d).set_bounds(0, d + 2).set_stride(stride);
+    }
     pipeline = out;
   }
 

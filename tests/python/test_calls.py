@@ -99,3 +99,9 @@ def test_none_is_refused_as_an_axis_or_a_flag():
         raglan.softmax([[1.0]], axis=None)
     with pytest.raises(raglan.Error, match="transpose_x is of type NoneType"):
         raglan.matmul([[1.0]], [[1.0]], transpose_x=None)
+
+
+@pytest.mark.parametrize("flag", [True, False])
+def test_a_flag_is_no_destination_for_the_only_output(flag):
+    with pytest.raises(raglan.Error):
+        raglan.sequence_pool(raglan.Tensor([1.0, 2.0], lod=[[0, 2]]), "max", out=flag)

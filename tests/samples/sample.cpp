@@ -161,8 +161,9 @@ class CallBuilder {
 
   [[nodiscard]] double random_element(const SampleInput& input, std::minstd_rand& draw) const {
     if (input.dtype == DType::boolean) return static_cast<double>(draw() % 2);
-    if (!is_float(input.dtype))
+    if (!is_float(input.dtype)) {
       return static_cast<double>(input.limit > 0 ? draw() % input.limit : 1 + draw() % 9);
+    }
     if (sizes_.elements == Elements::ones) return 1;
     const double value = static_cast<double>(draw()) * 0x1p-30 - 1;
     if (sizes_.elements != Elements::realistic) return value;

@@ -14,7 +14,7 @@ namespace raglan::test {
 /// An operator, with the attributes that differ from those of its default call.
 struct Variant : gen::CallVariant {
   const decl::Op* op;
-  std::string family;
+  std::string group;
   bool has_own_kernels;  ///< Its line in generators/ops/CMakeLists.txt names kernels.
 
   [[nodiscard]] const std::string& name() const { return op->name; }

@@ -27,8 +27,9 @@ const std::vector<Variant>& all_operators() {
   static const std::vector<Variant> all = [] {
     std::vector<Variant> variants;
     for (const decl::OpFile& file : decl::catalog()) {
-      for (const decl::Op* op : file.ops)
-        variants.push_back({{op->name}, op, file.family, !file.kernels.empty()});
+      for (const decl::Op* op : file.ops) {
+        variants.push_back({{op->name}, op, file.group, !file.kernels.empty()});
+      }
     }
     return variants;
   }();
@@ -40,7 +41,7 @@ const std::vector<Variant>& all_variants() {
     std::vector<Variant> variants;
     for (const Variant& base : all_operators()) {
       for (const gen::CallVariant& call : gen::variants_of(*base.op)) {
-        variants.push_back({call, base.op, base.family, base.has_own_kernels});
+        variants.push_back({call, base.op, base.group, base.has_own_kernels});
       }
     }
     return variants;

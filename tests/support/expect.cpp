@@ -65,7 +65,7 @@ class Trial {
       }
       TensorList tensors;
       for (const Array& array : as_list<Array>(input)) {
-        tensors.push_back(Guarded(array, next_layout(), home_of(op_.inputs, name)).tensor());
+        tensors.push_back(Guarded(array, next_layout(), context_for(op_.inputs, name)).tensor());
       }
       call_.inputs[name] = std::holds_alternative<Array>(input) ? registry::Value(tensors[0]) : tensors;
     }
@@ -76,7 +76,7 @@ class Trial {
     if (form == Form::into) {
       if (const Status planned = invoke(Form::spec); !planned.ok()) return planned;
       for (auto& [name, output] : call_.outputs) {
-        output = guarded_output(output, home_of(op_.outputs, name));
+        output = guarded_output(output, context_for(op_.outputs, name));
       }
     }
     return invoke_and_wait(op_, call_, form, context);
@@ -92,10 +92,10 @@ class Trial {
  private:
   Layout next_layout() { return layouts_[placed_++ % layouts_.size()]; }
 
-  registry::Value guarded_output(const registry::Value& planned, const Context& home) {
+  registry::Value guarded_output(const registry::Value& planned, const Context& context) {
     TensorList tensors;
     for (const TensorSpec& spec : as_list<TensorSpec>(planned)) {
-      tensors.push_back(outputs_.emplace_back(spec, next_layout(), home).tensor());
+      tensors.push_back(outputs_.emplace_back(spec, next_layout(), context).tensor());
     }
     return std::holds_alternative<TensorSpec>(planned) ? registry::Value(tensors[0]) : tensors;
   }
@@ -130,7 +130,7 @@ testing::AssertionResult all_match(const TensorList& actual, const Arrays& expec
 
 }  // namespace
 
-const Context& home_of(registry::Parameters parameters, const std::string& name) {
+const Context& context_for(registry::Parameters parameters, const std::string& name) {
   return registry::is_on_host(parameters, name) ? Context::shared() : tested_context();
 }
 

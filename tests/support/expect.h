@@ -32,7 +32,7 @@ struct Tolerance {
 inline constexpr Tolerance either_zero{.ulps = 0.25};
 
 /// Returns the context where the named tensor must live: the device under test, or the host.
-const Context& home_of(registry::Parameters parameters, const std::string& name);
+const Context& context_for(registry::Parameters parameters, const std::string& name);
 
 bool same_bits(const Tensor& a, const Tensor& b);
 testing::AssertionResult matches(const Array& actual, const Array& expected, Tolerance tolerance = {});

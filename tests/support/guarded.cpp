@@ -28,7 +28,7 @@ Ints strides_for(const Shape& shape, Layout layout) {
 
 }  // namespace
 
-Guarded::Guarded(const TensorSpec& spec, Layout layout, Context home) : home_(std::move(home)) {
+Guarded::Guarded(const TensorSpec& spec, Layout layout, Context context) : context_(std::move(context)) {
   const Ints strides = strides_for(spec.shape, layout);
   const int size = size_of(spec.dtype);
   std::int64_t reach = size;
@@ -48,15 +48,15 @@ Guarded::Guarded(const TensorSpec& spec, Layout layout, Context home) : home_(st
   std::byte* first = (layout == Layout::at_start ? usable_.first(reach) : usable_.last(reach)).data();
   if (layout == Layout::reversed) first += reach - size;
   on_host_ = *Tensor::view(first, spec.dtype, spec.shape, {.strides = strides, .owner = owner});
-  all_bytes_ =
-      *Tensor::view(usable_.data(), DType::uint8, {std::ssize(usable_)}, {.owner = owner})->to_device(home_);
+  all_bytes_ = *Tensor::view(usable_.data(), DType::uint8, {std::ssize(usable_)}, {.owner = owner})
+                    ->to_device(context_);
   tensor_ = *Tensor::view(
       static_cast<std::byte*>(all_bytes_.mutable_data()) + (first - usable_.data()), spec.dtype, spec.shape,
       {.strides = strides, .owner = std::make_shared<Tensor>(all_bytes_), .device = all_bytes_.device()});
 }
 
-Guarded::Guarded(const Array& array, Layout layout, Context home)
-    : Guarded(array.spec(), layout, std::move(home)) {
+Guarded::Guarded(const Array& array, Layout layout, Context context)
+    : Guarded(array.spec(), layout, std::move(context)) {
   overwrite(array);
   tensor_ = *tensor_.with_lod(array.spec().lod);
   mprotect(usable_.data(), usable_.size(), PROT_READ);
@@ -64,13 +64,13 @@ Guarded::Guarded(const Array& array, Layout layout, Context home)
 
 void Guarded::overwrite(const Array& array) const {
   write(array, on_host_);
-  if (home_.device() == Device()) return;
-  all_bytes_.copy_from(*Tensor::view(usable_.data(), DType::uint8, all_bytes_.shape()), home_)
+  if (context_.device() == Device()) return;
+  all_bytes_.copy_from(*Tensor::view(usable_.data(), DType::uint8, all_bytes_.shape()), context_)
       .throw_if_error();
 }
 
 std::vector<std::byte> Guarded::bytes_now() const {
-  const Tensor bytes = *all_bytes_.to_host(home_);
+  const Tensor bytes = *all_bytes_.to_host(context_);
   const auto* first = static_cast<const std::byte*>(bytes.data());
   return {first, first + bytes.elements()};
 }

@@ -25,9 +25,9 @@ inline constexpr std::array all_layouts{Layout::at_end,      Layout::at_start, L
 class Guarded {
  public:
   /// An output, which has no LoD yet. Its elements start as guard bytes too.
-  Guarded(const TensorSpec& spec, Layout layout, Context home = tested_context());
+  Guarded(const TensorSpec& spec, Layout layout, Context context = tested_context());
   /// An input, which faults if it is written.
-  Guarded(const Array& array, Layout layout, Context home = tested_context());
+  Guarded(const Array& array, Layout layout, Context context = tested_context());
 
   [[nodiscard]] const Tensor& tensor() const { return tensor_; }
   void overwrite(const Array& array) const;
@@ -38,7 +38,7 @@ class Guarded {
  private:
   [[nodiscard]] std::vector<std::byte> bytes_now() const;
 
-  Context home_;
+  Context context_;
   std::span<std::byte> usable_;
   Tensor on_host_, tensor_;
   Tensor all_bytes_;  ///< The whole buffer that contains `tensor_`.

@@ -21,7 +21,7 @@ namespace {
 void list_pages(bool of_initializers) {
   std::vector<registry::Help> pages;
   std::ranges::copy_if(registry::help_pages(), std::back_inserter(pages), [&](const registry::Help& help) {
-    return (help.family == registry::initializer_family) == of_initializers;
+    return (help.group == registry::initializer_group) == of_initializers;
   });
   std::size_t widest = 0;
   for (const registry::Help& help : pages) widest = std::max(widest, help.name.size());

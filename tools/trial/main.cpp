@@ -94,8 +94,9 @@ Json run(const Json& job) {
     }
   }
   Json comparisons = Json::array();
-  for (const Context& context : contexts)
+  for (const Context& context : contexts) {
     comparisons.push_back(compare(cases, candidates.size(), context, job));
+  }
   return {{"comparisons", comparisons}, {"sizes", recorded_sizes()}};
 }
 

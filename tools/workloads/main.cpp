@@ -18,8 +18,9 @@ using Json = nlohmann::json;
 
 Json json_of(const decl::AttrValues& attrs) {
   Json json = Json::object();
-  for (const auto& [name, value] : attrs)
+  for (const auto& [name, value] : attrs) {
     json[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
   return json;
 }
 
@@ -55,8 +56,9 @@ Json describe_operators() {
     for (const decl::Op* op : file.ops) {
       Json json{{"name", op->name}, {"kernels", file.kernels}};
       // Operators that share a file each have a kernel of their own name.
-      if (file.ops.size() > 1 && std::ranges::count(file.kernels, op->name) != 0)
+      if (file.ops.size() > 1 && std::ranges::count(file.kernels, op->name) != 0) {
         json["kernels"] = Json::array({op->name});
+      }
       for (const decl::Workload& workload : workloads_of(*op)) json["workloads"].push_back(json_of(workload));
       for (const CallVariant& variant : variants_of(*op)) {
         json["variants"].push_back(
@@ -70,8 +72,9 @@ Json describe_operators() {
 
 /// The range of an input's random elements. The tuner truncates them to make integers.
 std::pair<double, double> range_of(const decl::Op& op, const SampleInput& input) {
-  if (!is_float(input.dtype))
+  if (!is_float(input.dtype)) {
     return input.limit > 0 ? std::pair(0.0, static_cast<double>(input.limit) - 0.5) : std::pair(1.0, 9.5);
+  }
   if (input.fan_in > 0) return {-1 / std::sqrt(input.fan_in), 1 / std::sqrt(input.fan_in)};
   return {op.traits.needs_positive_input ? 0.01 : -4, 4};
 }
@@ -95,8 +98,9 @@ Json describe_input(const decl::Op& op, const decl::SampleRequest& request, cons
     case SampleInput::Kind::fixed: break;
     case SampleInput::Kind::column: return {{"values", input.values}};
     case SampleInput::Kind::output_of:
-      if (input.output != "out")
+      if (input.output != "out") {
         throw std::invalid_argument(op.name + ": the tuner can only pass on an output named out");
+      }
       return describe_call(op_named(input.op), request);
     case SampleInput::Kind::rank_table:
       return describe_call(op_named("lod_rank_table"), {.lengths = sample.lengths});
@@ -144,8 +148,9 @@ Json describe_calls(const Json& requests) {
 
 int main(int argc, char** argv) try {
   using namespace raglan::gen;
-  if (argc > 2 || (argc == 2 && std::string_view(argv[1]) != "--calls"))
+  if (argc > 2 || (argc == 2 && std::string_view(argv[1]) != "--calls")) {
     throw std::invalid_argument("usage: describe_workloads [--calls]");
+  }
   std::cout << (argc == 2 ? describe_calls(nlohmann::json::parse(std::cin)) : describe_operators()) << '\n';
   return 0;
 } catch (const std::exception& error) {

@@ -17,8 +17,9 @@ void OffloadBypass::attach(const Halide::Pipeline& pipeline) {
 }
 
 void OffloadBypass::restore(Halide::Module& module) const {
-  if (!lowered_.defined())
+  if (!lowered_.defined()) {
     throw std::logic_error(format("$ did not bypass Halide's GPU offloading", module.name()));
+  }
   module.functions().back().body = lowered_;
 }
 

@@ -113,8 +113,9 @@ class Offload : public IRMutator {
   using IRMutator::visit;
 
   Stmt visit(const For* loop) override {
-    if (loop->for_type != ForType::GPUBlock)
+    if (loop->for_type != ForType::GPUBlock) {
       throw std::logic_error(format("$ is not on the GPU", loop->name));
+    }
     Grid grid;
     loop->accept(&grid);
     Lets reciprocals;

@@ -110,8 +110,9 @@ std::string source_of(const DeviceProgram& program) {
   generator->add_kernel(loop, program.name, arguments);
   const std::string source = with_short_temporaries(compact(generator->compile_to_src().data()));
   std::string strict = replace_all(source, "FP_CONTRACT ON", "FP_CONTRACT OFF");
-  if (strict == source)
+  if (strict == source) {
     throw std::logic_error(format("the OpenCL of $ has no FP_CONTRACT pragma to turn off", program.name));
+  }
   return strict;
 }
 

@@ -76,8 +76,9 @@ class RewriteForPtx : public IRMutator {
 
 std::string with_shared_symbol(const std::string& entry) {
   const std::string patched = replace_all(entry, format("%$", placeholder_register), shared_symbol);
-  if (patched == entry)
+  if (patched == entry) {
     throw std::logic_error(format("PTX with shared memory does not read $", placeholder_register));
+  }
   return format(".extern .shared .align 16 .b8 $[];\n$", shared_symbol, patched);
 }
 

@@ -69,8 +69,9 @@ class Pieces {
 /// Returns the index of the first lane if `access` is a dense vector of a tensor, and otherwise an undefined
 /// Expr.
 Expr dense_start(const auto* access, const Names& allocations) {
-  if (!is_const_one(access->predicate))
+  if (!is_const_one(access->predicate)) {
     throw std::logic_error(format("a vector of $ is masked", access->name));
+  }
   return allocations.contains(access->name) ? Expr() : strided_ramp_base(access->index);
 }
 

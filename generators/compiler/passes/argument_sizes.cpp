@@ -25,8 +25,9 @@ void record_argument_sizes(LoweredFunc& function) {
       record(d, Call::make(integer, Call::buffer_get_extent, {buffer, d}, Call::Extern));
     }
   }
-  if (function.body.same_as(original))
+  if (function.body.same_as(original)) {
     throw std::logic_error(format("$ has no sizes to record", function.name));
+  }
 }
 
 }  // namespace raglan::gen

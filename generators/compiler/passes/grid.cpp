@@ -90,8 +90,9 @@ class GridPass : public IRMutator {
   using IRMutator::mutate;
   Stmt mutate(const Stmt& whole) override {
     Stmt flattened = JoinLoops(threads).mutate(whole);
-    if (flattened.same_as(whole))
+    if (flattened.same_as(whole)) {
       throw std::logic_error("the GPU schedule has no parallel loops to make a grid of");
+    }
     return flattened;
   }
 
@@ -105,8 +106,9 @@ void flatten_parallel_loops(Halide::Pipeline pipeline, const std::array<Expr, 3>
     const auto* earlier = dynamic_cast<const GridPass*>(added.pass);
     if (earlier == nullptr) continue;
     if (std::ranges::equal(threads, earlier->threads,
-                           [](const Expr& a, const Expr& b) { return equal(a, b); }))
+                           [](const Expr& a, const Expr& b) { return equal(a, b); })) {
       return;
+    }
     throw std::logic_error("the grids of one kernel must all have the same threads in a block");
   }
   pipeline.add_custom_lowering_pass(new GridPass(threads));

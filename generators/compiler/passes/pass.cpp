@@ -24,8 +24,9 @@ class RefuseMarkers : public IRGraphVisitor {
   using IRGraphVisitor::visit;
 
   void visit(const Call* call) override {
-    if (call->name.starts_with("raglan_"))
+    if (call->name.starts_with("raglan_")) {
       throw std::logic_error(format("no pass replaced the marker $", call->name));
+    }
     IRGraphVisitor::visit(call);
   }
 };

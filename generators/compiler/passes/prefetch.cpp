@@ -111,8 +111,9 @@ class PrefetchAccesses : public IRMutator {
   /// cache line starts.
   Expr with_prefetches(const std::string& name, const Expr& index, Expr value) {
     const auto* ramp = index.as<Ramp>();
-    if (loop_ == nullptr || name != ahead_.buffer || ramp == nullptr || !is_const_one(ramp->stride))
+    if (loop_ == nullptr || name != ahead_.buffer || ramp == nullptr || !is_const_one(ramp->stride)) {
       return value;
+    }
     const Halide::Type type = value.type();
     for (; covered_bytes_ < type.bytes() * type.lanes(); covered_bytes_ += line_bytes) {
       const Expr prefetch = prefetch_line(name, Halide::cast<std::int64_t>(later(ramp->base)) * type.bytes() +
@@ -146,8 +147,9 @@ class PrefetchNextPanel : public IRMutator {
       const ScopedValue current(outer_done_, is_over(*loop, outer_) ? done : outer_done_);
       return IRMutator::visit(loop);
     }
-    if (!outer_done_.defined())
+    if (!outer_done_.defined()) {
       throw std::logic_error(format("prefetch: $ is in no loop over $", loop->name, outer_));
+    }
     matched = true;
     const Expr address =
         panel_.address + Halide::cast<std::uint64_t>((outer_done_ * loop->extent + done) * panel_.step);
@@ -199,8 +201,9 @@ void prefetch_next_panel(const Halide::Pipeline& pipeline, const Halide::VarOrRV
   add_pass(pipeline, [outer = outer.name(), inner = inner.name(), panel](const Stmt& whole) {
     PrefetchNextPanel prefetch(outer, inner, panel);
     Stmt result = prefetch.mutate(whole);
-    if (!prefetch.matched)
+    if (!prefetch.matched) {
       throw std::logic_error(format("prefetch: no loop over $ is inside one over $", inner, outer));
+    }
     return result;
   });
 }

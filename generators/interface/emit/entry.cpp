@@ -21,6 +21,25 @@ std::string context_of(const Output& output) {
 std::string if_wanted(const Output& output) { return output.optional ? format("if ($) ", output.name) : ""; }
 std::string tensor_of(const Output& output) { return (output.optional ? "*" : "") + output.name; }
 
+/// Emits contiguous copies of the inputs that need them, and returns the expression for the host code's
+/// arguments.
+std::string add_contiguous_inputs(Code& code, const OpFile& file, const Op& op) {
+  if (op.form == Form::derived || op.form == Form::data_dependent ||
+      std::ranges::none_of(op.inputs, needs_contiguous<Input>)) {
+    return "args";
+  }
+  std::vector<std::string> fields;
+  for (const Input& input : op.inputs) {
+    if (needs_contiguous(input)) {
+      code.line("  const ContiguousInput contiguous_$(context, args.$);", input.name, input.name);
+    }
+    fields.push_back(format(needs_contiguous(input) ? "*contiguous_$.get()" : "args.$", input.name));
+  }
+  for (const Attr& attr : op.attrs) fields.push_back("args." + attr.name);
+  if (is_given_kernel(file)) fields.emplace_back("args.op, args.kernel");
+  return format("ops::${$}", args_type(file), join(fields));
+}
+
 /// Emits `execute`, which calls the host code, with contiguous copies of the tensors that need them.
 void add_execute(Code& code, const OpFile& file, const Op& op) {
   const std::vector<Output> written = written_outputs(op);
@@ -29,19 +48,7 @@ void add_execute(Code& code, const OpFile& file, const Op& op) {
       "[[maybe_unused]] const auto& planned$) {",
       args_type(file),
       join(written, "", [](const Output& output) { return ", " + output_parameter(output); }));
-  std::string args = "args";
-  if (op.form != Form::derived && op.form != Form::data_dependent &&
-      std::ranges::any_of(op.inputs, needs_contiguous<Input>)) {
-    std::vector<std::string> fields;
-    for (const Input& input : op.inputs) {
-      if (needs_contiguous(input))
-        code.line("  const ContiguousInput contiguous_$(context, args.$);", input.name, input.name);
-      fields.push_back(format(needs_contiguous(input) ? "*contiguous_$.get()" : "args.$", input.name));
-    }
-    for (const Attr& attr : op.attrs) fields.push_back("args." + attr.name);
-    if (is_given_kernel(file)) fields.emplace_back("args.op, args.kernel");
-    args = format("ops::${$}", args_type(file), join(fields));
-  }
+  const std::string args = add_contiguous_inputs(code, file, op);
   std::vector<std::string> outputs;
   for (const Output& output : written) {
     if (needs_contiguous(output)) {
@@ -129,8 +136,9 @@ void add_allocate_and_run(Code& code, const Op& op) {
   code.line("  $execute(context, args, planned$);",
             op.form == Form::derived ? format("auto $ = ", main.name) : "", outputs);
   // A derived tensor is a new copy if the input's strides do not allow a view.
-  if (op.form == Form::derived && main.kind == Kind::tensor)
+  if (op.form == Form::derived && main.kind == Kind::tensor) {
     code.line("  record_use($, gpu::Use::new_output);", main.name);
+  }
   for (const Output& output : optional_outputs(op)) {
     code.line("  if ($) *$ = std::move(new_$);", output.name, output.name, output.name);
   }

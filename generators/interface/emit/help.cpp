@@ -40,7 +40,7 @@ std::string help_source() {
   code.line("std::span<const Help> help_pages() {\n  static constexpr Help pages[] = {");
   for (const ReferenceEntry& entry : all_entries()) {
     code.line("      {\"$\", $, $,\n       $},", entry.op.name,
-              entry.initializer != nullptr ? "initializer_family" : string_literal(entry.family),
+              entry.initializer != nullptr ? "initializer_group" : string_literal(entry.group),
               string_literal(entry.op.summary), string_literal(help_page(entry)));
   }
   return code.line("  };\n  return pages;\n}\n\n}  // namespace raglan::registry").text();

@@ -16,8 +16,7 @@ void add_elementwise_host(Code& code, const OpFile& file, const Op& op) {
         output.dtype ? format("DType($)", static_cast<int>(*output.dtype)) : "x.dtype()";
     return format("{$, x.shape(), x.lod()}", dtype);
   };
-  std::vector<std::string> constants;
-  for (const Attr& attr : op.attrs) constants.push_back(format("args.$.bits", attr.name));
+  const auto constant = [](const Attr& attr) { return format("args.$.bits", attr.name); };
   code.line("inline $ plan(const $& args) {\n  const Tensor& x = args.$;", plan_type(file), args_type(file),
             op.inputs[0].name);
   code.line(has_plan_struct(op) ? "  return {$};\n}\n" : "  return $;\n}\n", join(op.outputs, ", ", spec));
@@ -27,7 +26,7 @@ void add_elementwise_host(Code& code, const OpFile& file, const Op& op) {
   code.line(
       "  map_elements(context, args.kernel(x.dtype()), {.inputs = {x}, .outputs = {$}, .constants = "
       "{$}});\n}",
-      join(op.outputs, ", ", &Output::name), join(constants));
+      join(op.outputs, ", ", &Output::name), join(op.attrs, ", ", constant));
 }
 
 }  // namespace

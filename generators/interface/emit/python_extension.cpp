@@ -71,8 +71,9 @@ void add_return(Code& code, const Op& op, const auto& object_of) {
     }
     code.line("    return nb::tuple(all);\n  }");
   }
-  for (const Output& output : optional)
+  for (const Output& output : optional) {
     code.line("  if (options.$) return $;", output.name, bundle(Signatures(op, &output)));
+  }
   code.line("  return $;", bundle(Signatures(op)));
 }
 
@@ -93,7 +94,13 @@ void add_call_into(Code& code, const Op& op, const PythonParameters& parameters)
       code.line("  if (options.$) $ = $;", output.name, output.name,
                 destination_or_new(output, Signatures(op, &output)));
     } else if (op.outputs.size() > 1 && output.kind == Kind::tensor) {
-      code.line("  auto $ = $;", output.name, destination_or_new(output, own));
+      // Where it is the only output of the call, what the caller gave must be a destination.
+      const std::string has_others =
+          own.outputs.size() > 1 ? "true" : join(optional_outputs(op), " || ", [](const Output& other) {
+            return "options." + other.name;
+          });
+      code.line("  auto $ = $ ? $ : call.destination<Tensor>($);", output.name, has_others,
+                destination_or_new(output, own), index(output));
     } else {
       code.line("  auto $ = call.destination<$>($);", output.name, value_type(output.kind), index(output));
     }
@@ -135,7 +142,7 @@ void add_function(Code& code, const Op& op) {
   code.line("nb::object call_$(Call& call) {", op.name);
   add_arguments(code, op, parameters);
   add_calls(code, op, parameters);
-  const ReferenceEntry entry{.family = "", .op = op};
+  const ReferenceEntry entry{.group = "", .op = op};
   std::ranges::transform(parameters.names, parameters.names.begin(), string_literal);
   code.line("}\n\nFunction $_function{\"$\", {$}, $, call_$,\n    $, $};\n", op.name, op.name,
             join(parameters.names), std::to_string(parameters.required), op.name,

@@ -114,15 +114,16 @@ void add_stub(Code& code, const Op& op, const std::vector<Output>& asked, const 
   }
   code.line("\n$def $$ -> $:", optional_outputs(op).empty() ? "" : "@overload\n", op.name,
             parameter_list(parameters, PythonParameters(op).positional, true), result);
-  add_docstring(code, {.family = "", .op = op});
+  add_docstring(code, {.group = "", .op = op});
 }
 
 void add_stubs(Code& code, const Op& op) {
   const Signatures own(op);
   const std::vector<Output> optional = optional_outputs(op);
   add_stub(code, op, {}, {}, own.outputs.size() > 1 ? own.values : given_type(own.outputs[0].kind));
-  for (const Output& output : optional)
+  for (const Output& output : optional) {
     add_stub(code, op, {output}, {"", "Literal[True] | Array"}, Signatures(op, &output).values);
+  }
   if (optional.size() > 1) add_stub(code, op, optional, {"", "bool | Array", "False"}, "tuple[Tensor, ...]");
 }
 

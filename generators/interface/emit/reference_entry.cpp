@@ -33,7 +33,7 @@ const std::vector<ReferenceEntry>& all_entries() {
   static const std::vector<ReferenceEntry> all = [] {
     std::vector<ReferenceEntry> entries;
     for (const decl::OpFile& file : decl::catalog()) {
-      for (const decl::Op* op : file.ops) entries.push_back({file.family, *op});
+      for (const decl::Op* op : file.ops) entries.push_back({file.group, *op});
     }
     std::ranges::transform(decl::initializers, std::back_inserter(entries), entry_of);
     return entries;
@@ -61,7 +61,7 @@ std::string name_of(const decl::Initializer& initializer) {
 }
 
 ReferenceEntry entry_of(const decl::Initializer& initializer) {
-  return {.family = initializer_family,
+  return {.group = initializer_group,
           .op = {.name = name_of(initializer),
                  .summary = initializer.summary,
                  .formula = initializer.formula,

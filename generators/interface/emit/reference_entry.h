@@ -8,12 +8,12 @@
 
 namespace raglan::gen {
 
-inline const std::string initializer_family = "initializers";
+inline const std::string initializer_group = "initializers";
 
 /// An operator or an initializer, each of which has a help text and a reference page. An initializer is
 /// represented as an operator whose attributes are the initializer's options.
 struct ReferenceEntry {
-  std::string family;
+  std::string group;
   decl::Op op;
   const decl::Initializer* initializer = nullptr;
 };

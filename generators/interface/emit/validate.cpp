@@ -87,8 +87,8 @@ void validate(const Op& op) {
 void validate(const OpFile& file) {
   for (const Op* op : file.ops) {
     validate(*op);
-    if (host_header({file.family, file.name, {op, op}}) !=
-        host_header({file.family, file.name, {file.ops[0], op}})) {
+    if (host_header({file.group, file.name, {op, op}}) !=
+        host_header({file.group, file.name, {file.ops[0], op}})) {
       throw std::invalid_argument(op->name + ": its arguments differ from those of " + file.ops[0]->name);
     }
   }

@@ -218,14 +218,14 @@ struct Initializer {
   std::string rule;
   Ranks ranks{};  ///< The ranks of the shapes that it can fill.
   bool floats_only = true;
-  bool reads_name = false;  ///< It reads the parameter's name before the suffix rule is applied.
+  bool reads_name = false;  ///< It is applied before a name's suffix, such as "bias", picks a constant.
   std::vector<Attr> options{};
   Page page{};
 };
 
 /// The operators of one `.op.h` file, which share one host file and so have the same arguments.
 struct OpFile {
-  std::string family;
+  std::string group;
   std::string name;
   std::vector<const Op*> ops;
   std::vector<std::string> kernels{};  ///< The kernels that its generator defines, and those after USES.

@@ -12,7 +12,7 @@ struct Traits {
   bool reduces = false;
   /// Its inputs `x` and `y` broadcast against each other.
   bool broadcasts = false;
-  /// The batch's result is not the results of its sequences, each computed alone, put end to end.
+  /// Running each sequence alone and concatenating the results does not give the batch's result.
   bool mixes_sequences = false;
   /// The size of its result depends on the longest sequence.
   bool pads_to_longest = false;

@@ -31,8 +31,9 @@ std::string format(std::string_view pattern, const auto&... values) {
 template <class Items = std::vector<std::string>, class TextOf = std::identity>
 std::string join(const Items& items, std::string_view separator = ", ", const TextOf& text_of = {}) {
   std::ostringstream text;
-  for (std::string_view before; const auto& item : items)
+  for (std::string_view before; const auto& item : items) {
     text << std::exchange(before, separator) << std::invoke(text_of, item);
+  }
   return text.str();
 }
 

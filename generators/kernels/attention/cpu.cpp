@@ -9,7 +9,7 @@
 
 namespace raglan {
 
-inline gen::Key key_of(Keys keys) { return gen::enum_key("Keys", {"all", "some"}, keys); }
+static gen::Key key_of(Keys keys) { return gen::enum_key("Keys", {"all", "some"}, keys); }
 
 }  // namespace raglan
 

@@ -9,7 +9,7 @@
 
 namespace raglan {
 
-inline gen::Key key_of(BagWeights weights) { return gen::enum_key("BagWeights", {"none", "given"}, weights); }
+static gen::Key key_of(BagWeights weights) { return gen::enum_key("BagWeights", {"none", "given"}, weights); }
 
 }  // namespace raglan
 

@@ -7,7 +7,7 @@
 
 namespace raglan {
 
-inline gen::Key key_of(CopyOrder order) {
+static gen::Key key_of(CopyOrder order) {
   return gen::enum_key("CopyOrder", {"along_rows", "transposing"}, order);
 }
 

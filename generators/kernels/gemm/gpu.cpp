@@ -65,14 +65,14 @@ class Convolve : public GemmGpu<Convolve> {
 
   /// (row, field). The fields are the row's index in `x`, the number of rows before it in its sequence, and
   /// the number from it to the end of the sequence.
-  Input<Buffer<int, 2>> places{"places"};
+  Input<Buffer<int, 2>> window_table{"window_table"};
   Input<std::int64_t> start{"start"};
   Output<Buffer<void, 3>> out{"out"};
 
   void generate() {
-    start_at_zero(places);
+    start_at_zero(window_table);
     multiply(out, [&](const Expr& k, const Expr& row, const Expr& batch) {
-      const auto field = [&](int index) { return places(clamp_to_edge(places, 0, row), index); };
+      const auto field = [&](int index) { return window_table(clamp_to_edge(window_table, 0, row), index); };
       const Expr tap = k / x.width();
       const Expr offset = start + tap;
       const Expr is_there = offset >= -field(1) && offset < field(2);

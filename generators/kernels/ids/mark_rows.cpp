@@ -9,7 +9,7 @@
 
 namespace raglan {
 
-inline gen::Key key_of(Search search) { return gen::enum_key("Search", {"linear", "binary"}, search); }
+static gen::Key key_of(Search search) { return gen::enum_key("Search", {"linear", "binary"}, search); }
 
 }  // namespace raglan
 

@@ -15,7 +15,7 @@
 
 namespace raglan {
 
-inline gen::Key key_of(Distribution distribution) {
+static gen::Key key_of(Distribution distribution) {
   return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);
 }
 

@@ -39,7 +39,7 @@ class CellKernel : public KernelGenerator<Self> {
   CellKernel(DType dtype, Cell cell) : dtype_(dtype), cell_(cell) {}
 
   // Two bits for each gate, which give its position in the gate order of the input.
-  Halide::GeneratorInput<int> places{"places"};
+  Halide::GeneratorInput<int> gate_order_bits{"gate_order_bits"};
   Halide::GeneratorInput<int> gate_activation{"gate_activation"};
   Halide::GeneratorInput<int> candidate_activation{"candidate_activation"};
   Halide::GeneratorInput<int> cell_activation{"cell_activation"};
@@ -59,7 +59,7 @@ class CellKernel : public KernelGenerator<Self> {
   /// Returns (h, c) for an LSTM, (r h, z) for `gru_reset`, and only h for the other cells.
   [[nodiscard]] Halide::Tuple next_state(const CellInputs& unit) const {
     const auto from_input = [&](int gate) {
-      return decode(dtype_, unit.from_input((places >> 2 * gate) & 3));
+      return decode(dtype_, unit.from_input((gate_order_bits >> 2 * gate) & 3));
     };
     const auto sum = [&](int gate) { return from_input(gate) + unit.from_state(gate); };
     const auto gate = [&](const Expr& x) { return activate_gate(gate_activation, x); };

@@ -25,7 +25,7 @@ class RnnStepGpu : public CellKernel<RnnStepGpu> {
   Input<bool> is_reversed{"is_reversed"};
   // How many steps ago `operand` was computed. For `state` that is always 1. A tensor from before the first
   // step is an initial state, and has one row for each sequence.
-  Input<int> operand_age{"operand_age"};
+  Input<int> operand_steps_back{"operand_steps_back"};
   Input<Buffer<void, 2>> operand{"operand"};
   Input<Buffer<void, 3>> weights{"weights"};  // (unit, gate, k)
   Input<Buffer<void, 2>> bias{"bias"};
@@ -54,7 +54,7 @@ class RnnStepGpu : public CellKernel<RnnStepGpu> {
         operand.width(),
         [&](const Expr& k, const Expr& rank, const Expr& /*batch*/) {
           return decode(dtype_,
-                        operand(inside(operand, 0, k), inside(operand, 1, row_of(rank, operand_age))));
+                        operand(inside(operand, 0, k), inside(operand, 1, row_of(rank, operand_steps_back))));
         },
         [&](const Expr& unit, const Expr& gate, const Expr& k, const Expr& /*batch*/) {
           return decode(dtype_, weights(clamp_to_edge(weights, 0, unit), gate, inside(weights, 2, k)));

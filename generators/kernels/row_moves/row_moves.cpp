@@ -8,11 +8,11 @@
 
 namespace raglan {
 
-inline gen::Key key_of(StepMove move) {
+static gen::Key key_of(StepMove move) {
   return gen::enum_key("StepMove", {"out_of_batch", "into_batch"}, move);
 }
 
-inline gen::Key key_of(RowMap map) {
+static gen::Key key_of(RowMap map) {
   return gen::enum_key("RowMap", {"by_runs", "by_steps", "sequence_ids"}, map);
 }
 
@@ -233,8 +233,9 @@ std::vector<Kernel> kernels() {
     runs.add<CopyRuns>(size);
     scatter.add<ScatterRows>(size);
   }
-  for (const RowMap map : {RowMap::by_runs, RowMap::by_steps, RowMap::sequence_ids})
+  for (const RowMap map : {RowMap::by_runs, RowMap::by_steps, RowMap::sequence_ids}) {
     locate.add<LocateRows>(map);
+  }
   return {gather, planes, steps, runs, scatter, locate};
 }
 

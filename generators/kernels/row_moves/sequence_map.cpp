@@ -7,7 +7,7 @@
 
 namespace raglan {
 
-inline gen::Key key_of(SequenceMap map) {
+static gen::Key key_of(SequenceMap map) {
   return gen::enum_key("SequenceMap", {"reversed", "repeated", "numbered", "windows"}, map);
 }
 

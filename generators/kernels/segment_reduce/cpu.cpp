@@ -144,10 +144,10 @@ class ReduceColumn : public SegmentKernel<ReduceColumn> {
 
     x.dim(1).set_stride(1);
     for (auto& buffer : Func(out).output_buffers()) buffer.dim(1).set_stride(1);
-    const bool has_root = is_tuned() && reduction == Reduction::sum;
+    const bool specializes_sqrt = is_tuned() && reduction == Reduction::sum;
     apply_schedule(schedules::ReduceColumnStages{
         windows, lanes, halvings, out, lane, column, segment, is_tuned(),
-        has_root ? divisor == static_cast<int>(Divisor::root_of_length) : Expr()});
+        specializes_sqrt ? divisor == static_cast<int>(Divisor::root_of_length) : Expr()});
   }
 };
 

@@ -22,7 +22,8 @@ class GroupKernel : public KernelGenerator<Self> {
   /// (field, segment). The fields are the segment's first row, its end, the row of its result, and the length
   /// of its whole sequence. The buffer must be readable for one more segment than it has.
   Halide::GeneratorInput<Halide::Buffer<int, 2>> segments{"segments"};
-  /// The groups that come after those of the segments take the short sequences among the first `sequences`.
+  /// Each segment gets one thread group. Later groups take one short sequence for each lane, from the first
+  /// `sequences`.
   Halide::GeneratorInput<Halide::Buffer<int, 1>> offsets{"offsets"};
   Halide::GeneratorInput<int> sequences{"sequences"};
 

@@ -12,11 +12,11 @@
 
 namespace raglan {
 
-inline gen::Key key_of(Windows windows) {
+static gen::Key key_of(Windows windows) {
   return {"Windows", windows == Windows::one ? "short" : "long", static_cast<int>(windows)};
 }
 
-inline gen::Key key_of(NarrowRowWidth width) {
+static gen::Key key_of(NarrowRowWidth width) {
   return {"NarrowRowWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
 }
 
@@ -209,8 +209,9 @@ std::vector<Kernel> kernels() {
     }
   };
   for (const DType dtype : decl::floats) {
-    for (const NarrowRowWidth width : {NarrowRowWidth::none, NarrowRowWidth::one})
+    for (const NarrowRowWidth width : {NarrowRowWidth::none, NarrowRowWidth::one}) {
       add(width, Windows::one, dtype);
+    }
   }
   add(NarrowRowWidth::one, Windows::four, DType::float32);
   for (const NarrowRowWidth width : {NarrowRowWidth::two, NarrowRowWidth::four, NarrowRowWidth::eight}) {

@@ -12,15 +12,15 @@ inline const Initializer mixed{
     .summary = "Picks an initializer by the parameter's name.",
     .rule =
         "The first pattern that matches at the start of the name wins, and the suffix rule then applies to "
-        "its initializer. The call is refused if there is no name, if the name has more than 512 bytes, or "
-        "if no pattern matches.",
+        "its initializer. The call is refused if there is no name, if the name has more than 512 bytes or "
+        "with a line break, or if no pattern matches.",
     .floats_only = false,
     .reads_name = true,
     .options = {{.name = "patterns",
                  .type = AttrType::text_list,
                  .doc = "ECMAScript regular expressions of up to 256 bytes, with no back-references. A "
-                        "pattern is refused if its counted repeats make it larger than a few thousand parts, "
-                        "or if matching it takes over 4 million steps."},
+                        "pattern is refused if its counted repeats make it larger than about 1,000 states, "
+                        "or if matching it takes over 262,144 steps."},
                 {.name = "initializers",
                  .type = AttrType::initializer_list,
                  .doc = "One initializer for each pattern."}},

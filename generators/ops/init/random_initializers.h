@@ -39,7 +39,7 @@ inline const Initializer normal{
              .examples = {{"The standard normal", "initialize(normal(sigma=1), [2, 3], seed=1)"}},
              .edge_cases = {{"Fewer values, same seed", "initialize(normal(sigma=1), [2], seed=1)"},
                             {"Empty", "initialize(normal(), [0])"}},
-             .refusals = {{"No spread", "initialize(normal(sigma=0), [2])"},
+             .refusals = {{"A sigma of zero", "initialize(normal(sigma=0), [2])"},
                           {"NaN", "initialize(normal(sigma=nan), [2])"}},
              .paddle = {"initializer.Normal", "It takes a mean too, and its deviation is 1 by default."},
              .mxnet = {"init.Normal"},

@@ -24,7 +24,7 @@ inline Input weights(const std::string& height, const std::string& more = "") {
           .dtypes = {DType::float32},
           .doc = "For each layer, and each direction with the forward one first: \"w_ih\" of shape [" +
                  height + ", I] and \"w_hh\" of shape [" + height +
-                 ", H]; then, if `bias`, \"b_ih\" and \"b_hh\" of shape [" + height +
+                 R"(, H]; then, if `bias`, "b_ih" and "b_hh" of shape [)" + height +
                  "]. Above the first layer, I is the width of `out`." + more};
 }
 

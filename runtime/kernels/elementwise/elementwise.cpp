@@ -50,7 +50,7 @@ class TileBuffers {
   }
 
   [[nodiscard]] const ElementwiseKernel::Buffers& pointers() const { return pointers_; }
-  void move_to(int operand, std::byte* data) { slots_[operand].buffer.over(data); }
+  void move_to(int operand, std::byte* data) { slots_[operand].buffer.rebind(data); }
 
  private:
   /// The union leaves unused buffers uninitialized, because initializing them would slow a small call down.
@@ -164,8 +164,9 @@ class StreamedCall {
            std::int64_t step) {
     const OperandTile& out = tile[call_.inputs];
     LoopNest::Tile pieces;
-    for (int i = 0; i < call_.operands; ++i)
+    for (int i = 0; i < call_.operands; ++i) {
       pieces[i] = {piece_.data(), tile[i].element_size, {step, tile[i].columns.stride}, {1, 0}};
+    }
     TileBuffers buffers(pieces, call_.operands);
     for (std::int64_t column = begin; column < end; column += step) {
       for (int i = 0; i < call_.inputs; ++i) buffers.move_to(i, tile[i].at(column, row));
@@ -228,14 +229,14 @@ bool launch_as_one_tile(const DirectCall& direct, const ElementwiseCall& call) {
   if (worth_flattening(columns, rows)) return false;
 
   LoopNest::Tile tile;
-  OperandTile* patch = tile.data();
+  OperandTile* operand_tile = tile.data();
   const auto add = [&](const BroadcastOperand& operand) {
     const Tensor& tensor = operand.tensor;
     const bool is_one_row = tensor.elements() == columns;
-    *patch++ = {TensorInternals::bytes(tensor),
-                size_of(tensor.dtype()),
-                {columns, 1},
-                {rows, is_one_row ? 0 : columns}};
+    *operand_tile++ = {TensorInternals::bytes(tensor),
+                       size_of(tensor.dtype()),
+                       {columns, 1},
+                       {rows, is_one_row ? 0 : columns}};
     return tensor.is_contiguous() && (is_one_row || tensor.elements() == out.elements());
   };
   if (!std::ranges::all_of(call.inputs, add) || !std::ranges::all_of(call.outputs, add)) return false;

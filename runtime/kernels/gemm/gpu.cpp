@@ -70,7 +70,7 @@ void multiply_batch(const Launcher& launch, const Gemm& gemm, const Gemm::Batch&
                                               .bias = bias,
                                               .has_bias = has_bias,
                                               .activation = activation,
-                                              .places = table->all(begin, end),
+                                              .window_table = table->all(begin, end),
                                               .start = gemm.window->start,
                                               .out = to});
       } else {

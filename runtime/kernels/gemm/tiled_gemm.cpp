@@ -108,10 +108,11 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
       (is_plain && has_whole_panels ? plain_ : any_)(
           {.addresses = Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1},
                                         {count, x.taps}),
-           .first = static_cast<int>(block.first_k),
+           .k_begin = static_cast<int>(block.first_k),
            .k_size = static_cast<int>(block.k_size),
            .weights = weights,
-           .start = Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
+           .accumulator_init =
+               Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
            .activation = static_cast<int>(block.activation),
            .height = static_cast<int>(tall),
            .next_panel = next_panel.address + row / (height + 1) * part.k_size * next_panel.step,

@@ -82,7 +82,7 @@ class GpuRnn {
     Cell cell;
     int first_gate = 0;
     Strided operand;
-    int operand_age = 0;
+    int operand_steps_back = 0;
     Matrix weights, bias{};
     Strided from_input{}, state{}, extra{};
     Strided first, second{};
@@ -102,7 +102,7 @@ class GpuRnn {
       const Strided h = step == 0 ? pass.h_0 : pass.out;
       Part part{.cell = config_.cell,
                 .operand = h,
-                .operand_age = 1,
+                .operand_steps_back = 1,
                 .weights = weights.state,
                 .bias = weights.state_bias,
                 .from_input = Strided::of(config_.precomputed_gates ? pass.x : from_input_.rows),
@@ -118,7 +118,7 @@ class GpuRnn {
         part.cell = Cell::gru_update;
         part.first_gate = 2;
         part.operand = intermediate;
-        part.operand_age = 0;
+        part.operand_steps_back = 0;
         part.extra = carry;
         part.first = pass.out;
         launch(pass, step, part, config_.hidden);
@@ -150,7 +150,7 @@ class GpuRnn {
     const Matrix& weights = part.weights;
     const std::int64_t first = part.first_gate * units;
     Launcher{context_}(kernels::rnn_step_gpu(config_.dtype, part.cell),
-                       {.places = config_.gate_order_bits(part.first_gate),
+                       {.gate_order_bits = config_.gate_order_bits(part.first_gate),
                         .gate_activation = static_cast<int>(config_.gate),
                         .candidate_activation = static_cast<int>(part.candidate),
                         .cell_activation = static_cast<int>(config_.output),
@@ -158,7 +158,7 @@ class GpuRnn {
                         .ranked = sequence_table_->alive_at(step),
                         .step = static_cast<int>(step),
                         .is_reversed = pass.is_reversed,
-                        .operand_age = part.operand_age,
+                        .operand_steps_back = part.operand_steps_back,
                         .operand = rows(part.operand, weights.k_size),
                         .weights = Buffer(or_zeros(weights.data, first), size_, {units, 1}, {4, units},
                                           {weights.k_size, weights.k_stride}),

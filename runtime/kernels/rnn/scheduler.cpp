@@ -211,18 +211,18 @@ void RnnScheduler::update(const Pass& pass, Step step, Cell cell, int first_gate
     const CellPointers at = pointers_for(entry, i);
     std::byte* const input =
         config_.precomputed_gates ? pass.x.row(entry.row) : from_input_.row(&entry - entries_);
-    kernel({.places = order,
+    kernel({.gate_order_bits = order,
             .gate_activation = static_cast<int>(config_.gate),
             .candidate_activation = static_cast<int>(config_.candidate),
             .cell_activation = static_cast<int>(config_.output),
             .z_scales_state = config_.z_scales_state,
-            .from_input = from_input.over(input + offset),
+            .from_input = from_input.rebind(input + offset),
             .from_state =
-                from_state.over(from_state_.row(i++) + first_gate * gate_stride * element_size_ + offset),
-            .state = state.over(at.state + offset),
-            .extra = extra.over((at.extra != nullptr ? at.extra : at.state) + offset),
-            .first = first.over(at.first + offset),
-            .second = second.over(at.second + offset)});
+                from_state.rebind(from_state_.row(i++) + first_gate * gate_stride * element_size_ + offset),
+            .state = state.rebind(at.state + offset),
+            .extra = extra.rebind((at.extra != nullptr ? at.extra : at.state) + offset),
+            .first = first.rebind(at.first + offset),
+            .second = second.rebind(at.second + offset)});
   }
 }
 

@@ -51,7 +51,7 @@ struct RnnConfig {
   }
 
   /// Encodes the positions of the input's gates, from gate `first` on, in two bits each. This is the kernels'
-  /// `places` argument.
+  /// `gate_order_bits` argument.
   [[nodiscard]] int gate_order_bits(int first = 0) const;
 };
 

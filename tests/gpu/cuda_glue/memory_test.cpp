@@ -5,6 +5,7 @@
 namespace raglan::test {
 namespace {
 
+using testing::HasSubstr;
 using testing::IsEmpty;
 
 TEST_F(CudaGlue, AnUploadKeepsItsOwnCopyUntilTheStreamIsPastIt) {

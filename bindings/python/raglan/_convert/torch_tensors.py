@@ -24,7 +24,7 @@ class StorageGuard:
     """Keeps the memory of a viewed PyTorch tensor alive, and detects when PyTorch moves it.
 
     Holding the tensor would not be enough, because `half()` and `set_()` give it another storage.
-    The extension calls `forbid_resize` and `check`.
+    The extension calls `make_non_resizable` and `check`.
     """
 
     __slots__ = ("_extent", "_storage")
@@ -33,7 +33,7 @@ class StorageGuard:
         self._storage = value.untyped_storage()
         self._extent = (self._storage.data_ptr(), self._storage.nbytes())
 
-    def forbid_resize(self) -> None:
+    def make_non_resizable(self) -> None:
         """Views the storage from NumPy, after which PyTorch never resizes it. A GPU has no equivalent."""
         if self._storage.device.type == "cpu" and self._storage.resizable():
             torch = sys.modules["torch"]
