@@ -9,17 +9,39 @@
 #include "runtime/init/kind.h"
 
 namespace raglan::init {
+
+// The matcher is a template of these two types. If they were local to this file, the compiler would inline
+// the whole matcher into its recursive function, whose stack frames would be several times larger.
+// NOLINTBEGIN(misc-use-internal-linkage)
+
+/// A private traits type gives this file its own regex instantiations, so the state limit is not shared with
+/// the program that links the library.
+struct RegexTraits : std::regex_traits<char> {};
+
+/// Counts the characters that a match reads.
+struct StepCounter {
+  static constexpr int max_steps = 1 << 18;
+
+  const std::string& pattern;
+  int steps = 0;
+
+  [[gnu::noinline]] const char& operator()(const char& c) {
+    if (++steps > max_steps) {
+      refuse(StatusCode::unsupported, "the pattern {} takes too long to match", in_quotes(pattern));
+    }
+    return c;  // NOLINT(bugprone-return-const-ref-from-parameter): it lies in the text.
+  }
+};
+
+// NOLINTEND(misc-use-internal-linkage)
+
 namespace {
 
 // The standard library compiles and matches by recursion, so these limits keep its stack and time small.
 constexpr std::size_t max_pattern_bytes = 256;
 constexpr std::size_t max_name_bytes = 512;
-constexpr int max_steps = 1 << 18;
 
-/// A private traits type gives this file its own regex instantiations, so the state limit is not shared with
-/// the program that links the library.
-struct Traits : std::regex_traits<char> {};
-using Regex = std::basic_regex<char, Traits>;
+using Regex = std::basic_regex<char, RegexTraits>;
 
 #ifdef __GLIBCXX__
 /// `__polynomial` turns off backtracking, which takes exponential time on a pattern such as `(a*)*b`.
@@ -55,14 +77,8 @@ bool matches_start(const std::string& pattern, const std::string& name) {
   // libstdc++ mistakes the start of a lookahead for the start of the text, unless `match_prev_avail` lets it
   // read the previous character. So the name is matched as the second line of a text.
   const std::string text = "\n" + name;
-  int steps = 0;
-  const auto counted =
-      text | std::views::transform([&](const char& c) -> const char& {
-        if (++steps > max_steps) {
-          refuse(StatusCode::unsupported, "the pattern {} takes too long to match", in_quotes(pattern));
-        }
-        return c;  // NOLINT(bugprone-return-const-ref-from-parameter): it lies in `text`.
-      });
+  StepCounter counter{pattern};
+  const auto counted = text | std::views::transform(std::ref(counter));
   return std::regex_search(counted.begin() + 1, counted.end(), compiled(pattern),
                            std::regex_constants::match_continuous | std::regex_constants::match_prev_avail);
 }

@@ -8,9 +8,11 @@
 #include "schedules/attention/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(Keys keys) { return gen::enum_key("Keys", {"all", "some"}, keys); }
+gen::Key key_of(Keys keys) { return gen::enum_key("Keys", {"all", "some"}, keys); }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {

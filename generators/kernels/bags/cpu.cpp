@@ -8,9 +8,11 @@
 #include "schedules/bags/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(BagWeights weights) { return gen::enum_key("BagWeights", {"none", "given"}, weights); }
+gen::Key key_of(BagWeights weights) { return gen::enum_key("BagWeights", {"none", "given"}, weights); }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {

@@ -6,11 +6,11 @@
 #include "schedules/copy/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(CopyOrder order) {
-  return gen::enum_key("CopyOrder", {"along_rows", "transposing"}, order);
-}
+gen::Key key_of(CopyOrder order) { return gen::enum_key("CopyOrder", {"along_rows", "transposing"}, order); }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {

@@ -8,9 +8,11 @@
 #include "schedules/ids/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(Search search) { return gen::enum_key("Search", {"linear", "binary"}, search); }
+gen::Key key_of(Search search) { return gen::enum_key("Search", {"linear", "binary"}, search); }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {

@@ -14,11 +14,13 @@
 #include "schedules/random/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(Distribution distribution) {
+gen::Key key_of(Distribution distribution) {
   return gen::enum_key("Distribution", {"uniform", "normal", "unit", "exponential"}, distribution);
 }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {

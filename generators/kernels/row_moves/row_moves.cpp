@@ -7,15 +7,13 @@
 #include "schedules/row_moves/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(StepMove move) {
-  return gen::enum_key("StepMove", {"out_of_batch", "into_batch"}, move);
-}
+gen::Key key_of(StepMove move) { return gen::enum_key("StepMove", {"out_of_batch", "into_batch"}, move); }
 
-static gen::Key key_of(RowMap map) {
-  return gen::enum_key("RowMap", {"by_runs", "by_steps", "sequence_ids"}, map);
-}
+gen::Key key_of(RowMap map) { return gen::enum_key("RowMap", {"by_runs", "by_steps", "sequence_ids"}, map); }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {

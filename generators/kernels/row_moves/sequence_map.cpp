@@ -6,11 +6,13 @@
 #include "schedules/row_moves/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(SequenceMap map) {
+gen::Key key_of(SequenceMap map) {
   return gen::enum_key("SequenceMap", {"reversed", "repeated", "numbered", "windows"}, map);
 }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {

@@ -11,15 +11,17 @@
 #include "schedules/softmax/stages.h"
 
 namespace raglan {
+inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
 
-static gen::Key key_of(Windows windows) {
+gen::Key key_of(Windows windows) {
   return {"Windows", windows == Windows::one ? "short" : "long", static_cast<int>(windows)};
 }
 
-static gen::Key key_of(NarrowRowWidth width) {
+gen::Key key_of(NarrowRowWidth width) {
   return {"NarrowRowWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
 }
 
+}  // namespace
 }  // namespace raglan
 
 namespace raglan::gen {
