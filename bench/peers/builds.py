@@ -20,7 +20,7 @@ prepared: list[method.Comparison] = []
 
 
 def package_folder() -> Path:
-    return Path(raglan.__file__).resolve().parents[1]
+    return Path(raglan.__file__).parents[1].resolve()  # In a build, the file itself links to the source.
 
 
 def prepare(pattern: re.Pattern[str], index: int, threads: int) -> tuple[method.Array, float, method.Pace]:
