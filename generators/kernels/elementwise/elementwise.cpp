@@ -86,12 +86,15 @@ class Elementwise : public KernelGenerator<Elementwise> {
 
 /// The dtypes of the tensors of `op`, in the variant for `dtype`. A tensor that is declared with one dtype
 /// keeps it.
+/// Optional tensors are left out, so that the kernel stays as it is when its operator gains one.
 Signature signature_of(const decl::Op& op, DType dtype) {
   Signature signature;
   for (const decl::Input& input : op.inputs) {
-    signature.inputs.push_back(input.dtypes.size() == 1 ? input.dtypes[0] : dtype);
+    if (!input.optional) signature.inputs.push_back(input.dtypes.size() == 1 ? input.dtypes[0] : dtype);
   }
-  for (const decl::Output& output : op.outputs) signature.outputs.push_back(output.dtype.value_or(dtype));
+  for (const decl::Output& output : op.outputs) {
+    if (!output.optional) signature.outputs.push_back(output.dtype.value_or(dtype));
+  }
   return signature;
 }
 
