@@ -13,8 +13,8 @@
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
 #   make test-wheel  build the wheel, and run its tests in a clean environment
-#   make test-models four published models against their own packages; it downloads 750 MB
-#   make test-cpus   the recorded cases on an emulated old x86, and on an emulated AArch64
+#   make test-models five published models against their own packages, and in each precision; it downloads 1.2 GB
+#   make test-cpus   under emulation, the recorded cases on an old x86 and on AArch64, and every low-precision kernel
 #   make test-sanitizers  the stress tests under AddressSanitizer and UBSan, and a few operators under ThreadSanitizer
 #   make docs        bring the pages up to date, check them, and build the site in build/site/
 #   make fuzz        the libFuzzer targets in NAMES, or all, for SECONDS_EACH
@@ -140,14 +140,18 @@ test-wheel: wheel
 test-models:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python)
-	RAGLAN_ALL_MODELS=1 PYTHONPATH=build/python .tools/peers/bin/python -m pytest --quiet -rsP tests/python/test_published_models.py
+	RAGLAN_ALL_MODELS=1 PYTHONPATH=build/python .tools/peers/bin/python -m pytest --quiet -rsP tests/python/test_published_*.py
 
 test-cpus:
 	cmake/setup.sh build packages emulation
-	$(call build,dev,raglan_tests)
-	$(call build,aarch64,raglan_program)
+	$(call build,dev,raglan_tests raglan_isa_tests)
+	$(call build,aarch64,raglan_program raglan_isa_tests)
 	RAGLAN_EVAL="qemu-x86_64 -cpu Nehalem build/bin/raglan eval" $(RECORDED_CASES)
 	RAGLAN_EVAL="qemu-aarch64 -L /usr/aarch64-linux-gnu build/aarch64/bin/raglan eval" $(RECORDED_CASES)
+	qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu cortex-a53 build/aarch64/bin/raglan_isa_tests neon
+	qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu neoverse-n1 build/aarch64/bin/raglan_isa_tests dotprod
+	tests/isas/in_bochs.sh 'for isa in avxvnni avx512 avx512vnni avx512bf16 amx-interpreted; do raglan_isa_tests $$isa; done' \
+	  build/bin/raglan_isa_tests
 
 test-sanitizers:
 	cmake/setup.sh build packages

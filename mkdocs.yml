@@ -19,6 +19,7 @@ nav:
       - gpus.md
       - layers.md
       - encoders.md
+      - precision.md
       - models.md
       - initializers.md
       - files.md
@@ -28,6 +29,7 @@ nav:
   - Performance:
       - performance.md
       - benchmarks.md
+      - precision-benchmarks.md
   - Tuning: tuning.md
   - Development:
       - building.md

@@ -1,8 +1,10 @@
 # Rules that compile a generator's source file into the static objects of its kernels.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(RAGLAN_ARCHITECTURE ARM)
   set(RAGLAN_ISAS neon)
 else()
+  set(RAGLAN_ARCHITECTURE X86)
   set(RAGLAN_ISAS avx512 avx2 sse41)
 endif()
 list(GET RAGLAN_ISAS -1 RAGLAN_BASE_ISA)
@@ -67,22 +69,22 @@ function(raglan_compile_kernel generator kernel device outputs)
 endfunction()
 
 # raglan_add_kernels(FOLDER/NAME [SCHEDULE family] [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...]
-#                    [X86_ISAS isa...])
+#                    [X86_ISAS isa...] [ARM_ISAS isa...])
 #
 # Builds the generator program FOLDER/NAME.cpp, and with it the kernels. Each kernel gets a target raglan_kernel_KERNEL for
 # its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
 #   SCHEDULE     the folder under schedules/ that the generator uses, if that is not FOLDER
 #   KERNELS      kernels with both a CPU and a GPU schedule. CPU_KERNELS and GPU_KERNELS have only one
-#   X86_ISAS     the instruction sets of a portable build, best first, if they differ from RAGLAN_ISAS.
-#                An entry may add extensions from runtime/dispatch/cpu_features.h, as in avx2+avxvnni
+#   X86_ISAS     the instruction sets to build for, best first, in place of RAGLAN_ISAS. They hold even if the
+#   ARM_ISAS     build is not portable. generators/compiler/isas.cpp has their names
 function(raglan_add_kernels path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS;X86_ISAS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS;X86_ISAS;ARM_ISAS")
   if(NOT arg_SCHEDULE)
     cmake_path(GET path PARENT_PATH arg_SCHEDULE)
   endif()
   set(isas ${RAGLAN_ISAS})
-  if(arg_X86_ISAS AND sse41 IN_LIST RAGLAN_ISAS)
-    set(isas ${arg_X86_ISAS})
+  if(arg_${RAGLAN_ARCHITECTURE}_ISAS)
+    set(isas ${arg_${RAGLAN_ARCHITECTURE}_ISAS})
   endif()
   string(REPLACE / _ generator generate_${path})
   if(RAGLAN_NATIVE_BUILD)

@@ -7,7 +7,7 @@
 #   wheel     auditwheel and scikit-build-core, into .tools/
 #   optional  PyTorch and the other packages that the Python package works with, into .tools/optional/
 #   peers     the libraries that the benchmarks compare with, into .tools/peers/
-#   emulation the system's QEMU, and its compiler for AArch64
+#   emulation the system's QEMU and compiler for AArch64; Debian 13's Bochs and Linux, into .tools/bochs/
 #   docs      MkDocs and codespell, into .tools/; the system's KaTeX
 #   fuzz      the system's Clang, with libFuzzer
 #   lint      clang-format, clang-tidy, ruff and mypy, into .tools/
@@ -98,10 +98,19 @@ oclgrind oclgrind"
       .tools/peers/bin/pip uninstall --quiet --quiet --yes openvino-telemetry
       tools=.tools/peers install_wheels fbgemm --no-deps || echo "FBGEMM does not install here, so it will not be compared"
       ;;
-    emulation) install_missing_programs <<LIST ;;
-g++-aarch64-linux-gnu aarch64-linux-gnu-g++
+    emulation)
+      install_missing_programs <<<"g++-aarch64-linux-gnu aarch64-linux-gnu-g++
+mmdebstrap mmdebstrap
 qemu-user qemu-aarch64
-LIST
+xorriso xorriso"
+      # Debian 12's Bochs has no AVX-512 BF16. These packages are only unpacked.
+      if [ ! -e .tools/bochs/usr/bin/bochs-bin ]; then
+        echo "About to unpack into .tools/bochs/: Debian 13's Bochs, and a Linux for it to boot"
+        rm -rf .tools/bochs
+        mmdebstrap --quiet --variant=extract --include=bochs,bochs-term,bochsbios,vgabios,ncurses-base \
+          --include=busybox-static,isolinux,syslinux-common,linux-image-cloud-amd64 trixie .tools/bochs
+      fi
+      ;;
     docs)
       install_wheels docs --no-warn-conflicts
       [ -e "${KATEX_DIR:-/usr/share/javascript/katex}" ] || install_packages libjs-katex

@@ -3,6 +3,7 @@
 #include <raglan/ops.h>
 
 #include <algorithm>
+#include <array>
 
 namespace raglan::models {
 namespace {
@@ -15,9 +16,23 @@ Tensor first_rows(const Tensor& x, const Context& context) {
   return *sequence_slice(x, *fill(counts, 0), counts, context);
 }
 
+/// The three projections are joined, so that their input is read and converted once. But `int8` scales each
+/// input channel to suit the weights, and the values need other scales than the queries and the keys. Keeping
+/// the values apart there removes a fifth of the error of MiniLM's vectors.
+std::vector<Linear> projections(const Checkpoint& file, const std::string& block, const Settings& settings,
+                                Precision precision) {
+  const auto joined = [&](const std::vector<std::string>& names) {
+    return file.linear(names, settings.hidden_size, settings.hidden_size, precision);
+  };
+  const BlockNames& names = settings.family.block;
+  const auto [query, key, value] = std::array{block + names.query, block + names.key, block + names.value};
+  if (precision.name() == "int8") return {joined({query, key}), joined({value})};
+  return {joined({query, key, value})};
+}
+
 }  // namespace
 
-Bert::Bert(const Settings& settings, const Checkpoint& file) : settings_(settings) {
+Bert::Bert(const Settings& settings, const Checkpoint& file, Precision precision) : settings_(settings) {
   const std::int64_t width = settings.hidden_size;
   const std::string embeddings = file.prefix() + "embeddings.";
   words_ = file.table(embeddings + "word_embeddings", settings.words, width);
@@ -31,20 +46,20 @@ Bert::Bert(const Settings& settings, const Checkpoint& file) : settings_(setting
   for (std::int64_t layer = 0; layer < settings.layers; ++layer) {
     const std::string block = file.prefix() + names.list + "." + std::to_string(layer) + ".";
     blocks_.push_back(
-        {.query = file.linear(block + names.query, width, width),
-         .key = file.linear(block + names.key, width, width),
-         .value = file.linear(block + names.value, width, width),
-         .attn_out = file.linear(block + names.attn_out, width, width),
+        {.qkv = projections(file, block, settings, precision),
+         .attn_out = file.linear({block + names.attn_out}, width, width, precision),
          .attn_norm = file.norm(block + names.attn_norm, width),
-         .ffn_up = file.linear(block + names.ffn_up, width, settings.intermediate_size, settings.activation),
-         .ffn_down = file.linear(block + names.ffn_down, settings.intermediate_size, width),
+         .ffn_up = file.linear({block + names.ffn_up}, width, settings.intermediate_size, precision,
+                               settings.activation),
+         .ffn_down = file.linear({block + names.ffn_down}, settings.intermediate_size, width, precision),
          .ffn_norm = file.norm(block + names.ffn_norm, width)});
   }
   if (settings.labels == 0) return;
+  // The head runs once for each text, so a lower precision would cost accuracy and save no time.
   const HeadNames& head = settings.family.head;
-  head_ = {
-      file.linear((head.hidden_has_prefix ? file.prefix() : "") + head.hidden, width, width, head.activation),
-      file.linear(head.labels, width, settings.labels, settings.score_activation)};
+  head_ = {file.linear({(head.hidden_has_prefix ? file.prefix() : "") + head.hidden}, width, width,
+                       Precision::float32, head.activation),
+           file.linear({head.labels}, width, settings.labels, Precision::float32, settings.score_activation)};
 }
 
 Tensor Bert::add_and_normalize(const Norm& norm, Tensor x, const Tensor& residual,
@@ -56,15 +71,24 @@ Tensor Bert::add_and_normalize(const Norm& norm, Tensor x, const Tensor& residua
   return x;
 }
 
-Tensor Bert::apply(const Block& block, const Tensor& queries, const Tensor& x, const Context& context) const {
-  const auto heads = [&](const Linear& layer, const Tensor& rows) {
-    return *reshape(*layer(rows, context),
-                    {rows.shape()[0], settings_.heads, settings_.hidden_size / settings_.heads}, context);
+Tensor Bert::apply(const Block& block, const Tensor& x, Wanted wanted, const Context& context) const {
+  const auto wanted_rows = [&](const Tensor& all) {
+    return wanted == Wanted::first_tokens ? first_rows(all, context) : all;
   };
-  const Tensor attended = *sequence_attention(heads(block.query, queries), heads(block.key, x),
-                                              heads(block.value, x), {}, context);
+  const std::int64_t heads = settings_.heads;
+  TensorList qkv;
+  for (const Linear& layer : block.qkv) {
+    const std::int64_t count = layer.output_size() / settings_.hidden_size * heads;
+    const Tensor joined =
+        *reshape(*layer(x, context), {x.shape()[0], count, settings_.hidden_size / heads}, context);
+    for (std::int64_t first = 0; first < count; first += heads) {
+      qkv.push_back(*slice(joined, 1, {.start = first, .end = first + heads}, context));
+    }
+  }
+  const Tensor attended = *sequence_attention(wanted_rows(qkv[0]), qkv[1], qkv[2], {}, context);
+  const Tensor residual = wanted_rows(x);
   const Tensor attn_result = add_and_normalize(
-      block.attn_norm, *block.attn_out(*reshape(attended, queries.shape(), context), context), queries,
+      block.attn_norm, *block.attn_out(*reshape(attended, residual.shape(), context), context), residual,
       context);
 
   Tensor intermediate = *block.ffn_up(attn_result, context);
@@ -85,8 +109,7 @@ Tensor Bert::states(const Tokens& tokens, Wanted wanted, const Context& context)
   x = add_and_normalize(first_norm_, x, look_up(tokens.positions, positions_), context);
   for (const Block& block : blocks_) {
     // If only each text's first token is needed, the last block computes no other rows.
-    const bool only_first = wanted == Wanted::first_tokens && &block == &blocks_.back();
-    x = apply(block, only_first ? first_rows(x, context) : x, x, context);
+    x = apply(block, x, &block == &blocks_.back() ? wanted : Wanted::all_tokens, context);
   }
   return x;
 }

@@ -13,7 +13,7 @@ struct Tokens {
 
 class Bert {
  public:
-  Bert(const Settings& settings, const Checkpoint& file);
+  Bert(const Settings& settings, const Checkpoint& file, Precision precision);
 
   [[nodiscard]] Tensor token_states(const Tokens& tokens, const Context& context) const;
   [[nodiscard]] Tensor vectors(const Tokens& tokens, const Context& context) const;
@@ -21,7 +21,8 @@ class Bert {
 
  private:
   struct Block {
-    Linear query, key, value, attn_out;
+    std::vector<Linear> qkv;  ///< Their outputs, side by side, are the queries, the keys and the values.
+    Linear attn_out;
     Norm attn_norm;
     Linear ffn_up, ffn_down;
     Norm ffn_norm;
@@ -30,8 +31,8 @@ class Bert {
   enum class Wanted { all_tokens, first_tokens };
 
   [[nodiscard]] Tensor states(const Tokens& tokens, Wanted wanted, const Context& context) const;
-  /// Runs one transformer block for the tokens in `queries`, which attend to all the tokens in `x`.
-  [[nodiscard]] Tensor apply(const Block& block, const Tensor& queries, const Tensor& x,
+  /// Runs one transformer block on `x`, and returns the rows that are `wanted`.
+  [[nodiscard]] Tensor apply(const Block& block, const Tensor& x, Wanted wanted,
                              const Context& context) const;
   [[nodiscard]] Tensor add_and_normalize(const Norm& norm, Tensor x, const Tensor& residual,
                                          const Context& context) const;

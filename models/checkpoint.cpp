@@ -1,6 +1,7 @@
 #include "models/checkpoint.h"
 
 #include <raglan/ops/cast.h>
+#include <raglan/ops/concat.h>
 
 #include "io/formats/formats.h"
 #include "runtime/core/block_cache.h"
@@ -81,10 +82,17 @@ Norm Checkpoint::norm(const std::string& name, std::int64_t width) const {
           read(name + (is_old ? ".beta" : ".bias"), Shape({width}), context_)};
 }
 
-Linear Checkpoint::linear(const std::string& name, std::int64_t in, std::int64_t out, Activation act) const {
-  const Tensor weight = read(name + ".weight", Shape({out, in}), for_packing_);
+Linear Checkpoint::linear(const std::vector<std::string>& names, std::int64_t in, std::int64_t out,
+                          Precision precision, Activation act) const {
+  const auto joined = [&](const char* suffix, const Shape& shape) {
+    TensorList parts;
+    for (const std::string& name : names) parts.push_back(read(name + suffix, shape, for_packing_));
+    return parts.size() == 1 ? parts[0]
+                             : *concat(parts, {.axis = 0}, is_gpu(context_) ? context_ : for_packing_);
+  };
+  const Tensor weight = joined(".weight", Shape({out, in}));
   return *Linear::make(weight, WeightOrder::out_in,
-                       {.bias = read(name + ".bias", Shape({out}), for_packing_), .act = act}, context_);
+                       {.bias = joined(".bias", Shape({out})), .act = act, .precision = precision}, context_);
 }
 
 }  // namespace raglan::models

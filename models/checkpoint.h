@@ -27,8 +27,9 @@ class Checkpoint {
 
   [[nodiscard]] Tensor table(const std::string& name, std::int64_t rows, std::int64_t width) const;
   [[nodiscard]] Norm norm(const std::string& name, std::int64_t width) const;
-  [[nodiscard]] Linear linear(const std::string& name, std::int64_t in, std::int64_t out,
-                              Activation act = Activation::identity) const;
+  /// Joins the layers `names` into one, whose output has the `out` columns of each in turn.
+  [[nodiscard]] Linear linear(const std::vector<std::string>& names, std::int64_t in, std::int64_t out,
+                              Precision precision, Activation act = Activation::identity) const;
 
  private:
   /// Returns the file's contents, in which only the tensor `name` has been read.

@@ -102,17 +102,20 @@ class Batch {
 };
 
 /// On the CPU a chunk should be small enough to stay in cache, but each chunk is another pass over the
-/// weights.
-std::int64_t max_tokens_in_chunk(const Context& context) {
-  return context.device().kind == DeviceKind::cpu ? std::clamp(context.threads(), 2, 16) * 512 : 16384;
+/// weights. A lower precision has smaller weights, and less time in which to wait for its hidden states.
+std::int64_t max_tokens_in_chunk(const Context& context, Precision precision) {
+  if (context.device().kind != DeviceKind::cpu) return 16384;
+  const std::int64_t threads = std::clamp(context.threads(), 1, 16);
+  return precision == Precision::float32 ? std::max<std::int64_t>(threads, 2) * 512 : threads * 192;
 }
 
 }  // namespace
 
 struct Encoder::Model {
-  Model(const std::filesystem::path& folder, const Context& context)
+  Model(const std::filesystem::path& folder, Precision precision, const Context& context)
       : settings(Settings::read(folder)),
-        bert(settings, {settings.weights, settings.family.weights_prefix, context}),
+        bert(settings, {settings.weights, settings.family.weights_prefix, context}, precision),
+        precision(precision),
         device(context.device()),
         block_cache(std::make_shared<BlockCache>(context.allocator())) {
     if (is_gpu(context)) gpu::wait(context);  // The first call may come in another stream.
@@ -141,7 +144,7 @@ struct Encoder::Model {
     const Tensor out = *Tensor::empty(DType::float32, {by_token ? offsets.back() : texts, width}, context);
 
     const Context own = context_for_states(context);
-    const std::int64_t most = max_tokens_in_chunk(context);
+    const std::int64_t most = max_tokens_in_chunk(context, precision);
     for (std::int64_t first = 0, last = 0; first < texts; first = last) {
       if (options.between_chunks && first > 0) options.between_chunks().throw_if_error();
       // Chunks have about equal sizes, so that the last is not tiny.
@@ -160,12 +163,19 @@ struct Encoder::Model {
 
   Settings settings;
   Bert bert;
+  Precision precision;
   Device device;
   std::shared_ptr<BlockCache> block_cache;
 };
 
 Result<Encoder> Encoder::load(const std::filesystem::path& folder, const Context& context) noexcept {
-  return guarded(folder.native(), [&] { return Encoder(std::make_shared<const Model>(folder, context)); });
+  return load(folder, {}, context);
+}
+
+Result<Encoder> Encoder::load(const std::filesystem::path& folder, const EncoderLoadOptions& options,
+                              const Context& context) noexcept {
+  return guarded(folder.native(),
+                 [&] { return Encoder(std::make_shared<const Model>(folder, options.precision, context)); });
 }
 
 Result<Tensor> Encoder::encode_ids(const Tensor& ids, const EncodeOptions& options,
@@ -198,6 +208,7 @@ std::int64_t Encoder::output_size() const noexcept {
 std::int64_t Encoder::num_labels() const noexcept { return model_->settings.labels; }
 std::int64_t Encoder::num_token_types() const noexcept { return model_->settings.token_types; }
 std::int64_t Encoder::max_tokens() const noexcept { return model_->settings.max_tokens; }
+Precision Encoder::precision() const noexcept { return model_->precision; }
 Device Encoder::device() const noexcept { return model_->device; }
 
 }  // namespace raglan

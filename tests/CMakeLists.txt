@@ -1,3 +1,5 @@
+add_subdirectory(isas)
+
 find_package(GTest 1.11 QUIET)
 if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
   message(STATUS "Leaving out the tests: they need GoogleTest, the raglan program and the examples")

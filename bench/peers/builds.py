@@ -10,8 +10,8 @@ from pathlib import Path
 
 import catalog
 import method
-import report
 import torch
+from results import Result
 
 import raglan
 
@@ -52,7 +52,7 @@ def process_for(folder: Path) -> Iterator[ProcessPoolExecutor]:
         yield process
 
 
-def run_on(threads: int, pattern: re.Pattern[str], other_folder: Path) -> list[report.Result]:
+def run_on(threads: int, pattern: re.Pattern[str], other_folder: Path) -> list[Result]:
     """The other build is the only peer in each result, and every workload counts in its group's figures."""
     results = []
     with process_for(package_folder()) as this, process_for(other_folder) as other:
@@ -66,7 +66,7 @@ def run_on(threads: int, pattern: re.Pattern[str], other_folder: Path) -> list[r
                     times[process].append(process.submit(take_turn).result())
             peers = {"the other build": min(times[other])}
             results.append(
-                report.Result(workload.group, workload.name, True, threads, min(times[this]), peers, None)
+                Result(workload.group, workload.name, True, threads, min(times[this]), peers, None)
             )
             print(results[-1].summary(), flush=True)
     return results

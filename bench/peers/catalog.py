@@ -6,6 +6,8 @@ import bags
 import dense
 import encoders
 import layers
+import low_precision_encoders
+import low_precision_layers
 import method
 import moves
 import sequences
@@ -21,6 +23,10 @@ GROUPS = [
     "Recurrent",
     "Encoder",
     "Python call",
+    "Encoder, int8",
+    "Encoder, bfloat16",
+    "Linear, int8",
+    "Recurrent, int8",
 ]
 
 
@@ -33,6 +39,8 @@ def workloads_matching(pattern: re.Pattern[str]) -> list[method.Workload]:
             *bags.workloads(),
             *layers.workloads(),
             *encoders.workloads(),
+            *low_precision_encoders.workloads(),
+            *low_precision_layers.workloads(),
         ],
         key=lambda workload: GROUPS.index(workload.group),
     )

@@ -17,40 +17,69 @@ import method
 import report
 import sequences
 import torch
+from results import Cosines, Result
 
 import raglan
 
 ROOT = Path(__file__).resolve().parents[2]
-PEERS = {"PyTorch": "torch", "NumPy": "numpy", "ONNX Runtime": "onnxruntime", "OpenVINO": "openvino"}
+LOWER_PRECISIONS = "int8|bfloat16"
+PEERS = {
+    "PyTorch": "torch",
+    "NumPy": "numpy",
+    "ONNX Runtime": "onnxruntime",
+    "OpenVINO": "openvino",
+    "NNCF": "nncf",
+    "CTranslate2": "ctranslate2",
+}
 
 
-def run_on(threads: int, pattern: re.Pattern[str]) -> list[report.Result]:
-    warnings.filterwarnings("ignore", "Sparse CSR")
+def check_answers(comparison: method.Comparison, peers: dict[str, method.Runner]) -> Cosines:
+    """In float32 the answers must agree. For a lower precision, this returns the accuracy of each."""
+    answer_of = partial(method.answer_of, comparison)
+    exact = answer_of(comparison.float32 or comparison.raglan)
+    if comparison.float32:
+        runners = {"Raglan": comparison.raglan} | peers
+        return {name: method.cosines(name, answer_of(runner), exact) for name, runner in runners.items()}
+    for name, peer in peers.items():
+        method.assert_close(name, answer_of(peer), exact, comparison.tolerance)
+    return {}
+
+
+def compare(workload: method.Workload, threads: int) -> Result:
+    comparison = workload.prepare()
+    peers = comparison.make_peers()
+    cosines = check_answers(comparison, peers)
+    limit = comparison.make_limit() if comparison.make_limit else method.Limit([])
+    others, end = [comparison.float32] if comparison.float32 else limit.ways, 1 + len(peers)
+    seconds = method.best_seconds(
+        [comparison.raglan, *peers.values(), *others], range(1, end), comparison.pace
+    )
+    return Result(
+        workload.group,
+        workload.name,
+        workload.in_mean,
+        threads,
+        raglan=seconds[0],
+        peers=dict(zip(peers, seconds[1:end], strict=True)),
+        limit=min(seconds[end:]) * limit.scale if limit.ways else None,
+        float32=seconds[end] if comparison.float32 else None,
+        cosines=cosines,
+    )
+
+
+def run_on(threads: int, pattern: re.Pattern[str]) -> list[Result]:
+    warnings.filterwarnings("ignore", "Sparse CSR|.*quantiz")
     torch.set_grad_enabled(False)
     torch.set_num_threads(threads)
     raglan.set_num_threads(threads)
     results = []
     for workload in catalog.workloads_matching(pattern):
-        comparison = workload.prepare()
-        runners = comparison.make_peers()
-        ours = method.answer_of(comparison, comparison.raglan)
-        for name, peer in runners.items():
-            method.assert_close(name, method.answer_of(comparison, peer), ours, comparison.tolerance)
-        del ours
-        limit, end = comparison.make_limit() if comparison.make_limit else method.Limit([]), 1 + len(runners)
-        seconds = method.best_seconds(
-            [comparison.raglan, *runners.values(), *limit.ways], range(1, end), comparison.pace
-        )
-        peers = dict(zip(runners, seconds[1:end], strict=True))
-        floor = min(seconds[end:]) * limit.scale if limit.ways else None
-        results.append(
-            report.Result(workload.group, workload.name, workload.in_mean, threads, seconds[0], peers, floor)
-        )
+        results.append(compare(workload, threads))
         print(results[-1].summary(), flush=True)
     return results
 
 
-def run_alone(threads: int, pattern: re.Pattern[str]) -> list[report.Result]:
+def run_alone(threads: int, pattern: re.Pattern[str]) -> list[Result]:
     """Runs in a new process, because some libraries size their pools once, as they load."""
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
@@ -99,8 +128,8 @@ def main() -> None:
         help="compare only with the raglan package in FOLDER, and write no files",
     )
     given = parser.parse_args()
-    if given.publish and given.filter != ".":
-        parser.error("--publish needs every workload, so it takes no filter")
+    if given.publish and given.filter not in (".", LOWER_PRECISIONS):
+        parser.error(f"--publish needs a whole page's workloads, so its only filter is {LOWER_PRECISIONS}")
     if given.against and not (given.against / "raglan/__init__.py").is_file():
         parser.error(f"{given.against} holds no raglan package")
     try:
@@ -121,9 +150,9 @@ def main() -> None:
         )
         print(report.summary_table(medians))
         return
-    report.write(given.folder, machine(), medians)
+    written = report.write(given.folder, machine(), medians)
     if given.publish:
-        report.publish(given.folder, ROOT / "docs")
+        report.publish(written, ROOT / "docs")
 
 
 if __name__ == "__main__":

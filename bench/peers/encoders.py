@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
+from threading import get_ident
 
 import numpy as np
 import onnxruntime
@@ -23,6 +24,8 @@ LAYERS, WIDTH, HEADS = 6, 384, 12
 GROUP_SIZES = [1, 2, 4, 8]
 
 Engine = Callable[[dict[str, Array]], Array]
+# Makes an engine for a number of threads in all, and a number of workers that will call it at once.
+Engines = Callable[[int, int], Engine]
 
 
 def exported() -> str:
@@ -48,14 +51,21 @@ def in_onnx_runtime(model: str | bytes, threads: int) -> Engine:
 
 
 @cache
-def in_openvino(threads: int) -> Engine:
-    settings = {
-        "INFERENCE_NUM_THREADS": threads,
-        "INFERENCE_PRECISION_HINT": "f32",
-        "ENABLE_CPU_PINNING": False,
-    }
-    request = openvino.Core().compile_model(exported(), "CPU", settings).create_infer_request()
-    return lambda inputs: request.infer(inputs, share_inputs=True, share_outputs=True)[0]
+def in_openvino(model: str, threads: int, precision: str | None = "f32", streams: int = 1) -> Engine:
+    """With no `precision`, OpenVINO picks its own. Each of the `streams` serves one calling thread."""
+    settings = {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": streams, "ENABLE_CPU_PINNING": False}
+    hint = {"INFERENCE_PRECISION_HINT": precision} if precision else {}
+    compiled = openvino.Core().compile_model(model, "CPU", settings | hint)
+    request_of = cache(lambda thread: compiled.create_infer_request())
+    return lambda inputs: request_of(get_ident()).infer(inputs, share_inputs=True, share_outputs=True)[0]
+
+
+def onnx_runtime_on(model: str | bytes) -> Engines:
+    return lambda threads, workers: in_onnx_runtime(model, threads // workers)
+
+
+def openvino_on(model: str, precision: str | None) -> Engines:
+    return lambda threads, workers: in_openvino(model, threads, precision, workers)
 
 
 def in_groups(engine: Engine, texts: list[Array], size: int, workers: int = 1) -> Runner:
@@ -79,23 +89,32 @@ def in_groups(engine: Engine, texts: list[Array], size: int, workers: int = 1) -
     return run
 
 
+def in_every_way(peers: dict[str, Engines], texts: list[Array]) -> dict[str, Runner]:
+    """Each peer runs sorted groups of each size, with its threads on one group or on a group each."""
+    threads, ways = torch.get_num_threads(), {}
+    for size in sorted({min(size, len(texts)) for size in GROUP_SIZES}):
+        label = f" in groups of {size}" if len(texts) > 1 else ""
+        for name, engines in peers.items():
+            ways[name + label] = in_groups(engines(threads, 1), texts, size)
+            if 1 < threads < len(texts):
+                ways[f"{name}{label}, side by side"] = in_groups(
+                    engines(threads, threads), texts, size, threads
+                )
+    return ways
+
+
 def encode(lengths: Array) -> Comparison:
-    encoder, threads = raglan.Encoder.load(MODEL), torch.get_num_threads()
+    encoder = raglan.Encoder.load(MODEL)
     texts = [np.random.default_rng(seed).integers(1000, 30000, size) for seed, size in enumerate(lengths)]
     ids = raglan.Tensor.from_sequences(texts)
 
     def make_peers() -> dict[str, Runner]:
-        peers = {}
-        for size in sorted({min(size, len(texts)) for size in GROUP_SIZES}):
-            label = f" in groups of {size}" if len(texts) > 1 else ""
-            for name, model in {"ONNX Runtime": exported(), "ONNX Runtime fused": fused()}.items():
-                peers[name + label] = in_groups(in_onnx_runtime(model, threads), texts, size)
-                if 1 < threads < len(texts):
-                    peers[f"{name}{label}, side by side"] = in_groups(
-                        in_onnx_runtime(model, 1), texts, size, threads
-                    )
-            peers[f"OpenVINO{label}"] = in_groups(in_openvino(threads), texts, size)
-        return peers
+        peers = {
+            "ONNX Runtime": onnx_runtime_on(exported()),
+            "ONNX Runtime fused": onnx_runtime_on(fused()),
+            "OpenVINO": openvino_on(exported(), "f32"),
+        }
+        return in_every_way(peers, texts)
 
     work = int(LAYERS * WIDTH * (lengths * (12 * WIDTH + 2 * lengths)).sum())
     return Comparison(

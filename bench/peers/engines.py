@@ -3,7 +3,10 @@
 Neither keeps that memory alive, so each runner holds a reference to it.
 """
 
+import logging
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import onnx
@@ -11,6 +14,7 @@ import onnxruntime
 import openvino
 import torch
 from method import Array, Runner
+from onnxruntime.quantization import quantize_dynamic
 
 Call: TypeAlias = "tuple[list[Array], Array]"
 
@@ -39,8 +43,19 @@ def onnx_model(
         [declared("out", out)],
         list(map(onnx.numpy_helper.from_array, constants, names[len(inputs) :])),
     )
-    model = onnx.helper.make_model(graph, ir_version=9, opset_imports=[onnx.helper.make_opsetid("", 18)])
+    opsets = [onnx.helper.make_opsetid("", 18), onnx.helper.make_opsetid("com.microsoft", 1)]
+    model = onnx.helper.make_model(graph, ir_version=9, opset_imports=opsets[: 1 + ("domain" in attributes)])
     return bytes(model.SerializeToString())
+
+
+def quantized_dynamically(model: bytes) -> bytes:
+    """The model after ONNX Runtime's own quantizer, with int8 weights and a scale for each column."""
+    logging.getLogger().setLevel(logging.ERROR)  # The quantizer warns about each node that it leaves alone.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.onnx")
+        options = {"DefaultTensorType": onnx.TensorProto.FLOAT}
+        quantize_dynamic(onnx.load_from_string(model), path, per_channel=True, extra_options=options)
+        return path.read_bytes()
 
 
 def calls_in_onnx_runtime(model: bytes, calls: list[Call], threads: int) -> list[Runner]:

@@ -22,6 +22,7 @@ inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_
 """
 PROGRAMS = {
     "raglan": "import raglan; raglan.Encoder.load(FOLDER).encode(TEXT)",
+    "raglan in int8": "import raglan; raglan.Encoder.load(FOLDER, precision='int8').encode(TEXT)",
     "onnxruntime": TOKENS
     + "import onnxruntime as ort; ort.InferenceSession(ONNX).run(None, inputs)[0].mean(1)",
     "openvino": TOKENS + "from openvino import compile_model\n"
@@ -70,9 +71,10 @@ def main() -> None:
     exported = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
     names = f"FOLDER, ONNX, TEXT = {folder!r}, {exported!r}, 'How do threads keep the same bits?'\n"
     print("| Library | First vector, s | Peak memory, MB | Installed, MB |\n|---|--:|--:|--:|")
-    for package, program in PROGRAMS.items():
+    for name, program in PROGRAMS.items():
+        package = name.split()[0]
         seconds, peak = min(start(names + program) for _ in range(3))
-        print(f"| {package} | {seconds:.2f} | {peak / 1e6:,.0f} | {installed_bytes(package) / 1e6:,.0f} |")
+        print(f"| {name} | {seconds:.2f} | {peak / 1e6:,.0f} | {installed_bytes(package) / 1e6:,.0f} |")
 
 
 if __name__ == "__main__":

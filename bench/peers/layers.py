@@ -19,6 +19,7 @@ from sequences import Batch, lengths_in
 
 import raglan
 
+GEMM_SHAPES = [(rows, *size) for size in [(256, 1024), (384, 1536), (1536, 384)] for rows in [1, 7, 64, 1035]]
 GROUP_SIZES = [4, 8, 16, 32, 64]
 # For each of ONNX's gates, its index in PyTorch's order.
 ONNX_GATES = {"LSTM": [0, 3, 1, 2], "GRU": [1, 0, 2]}
@@ -107,8 +108,11 @@ class Groups:
         return lambda: self.answer(list(pool.map(lambda run: run(), runs)))
 
 
-def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str, Runner]:
-    """One model serves all the groups, so that its weights stay in cache."""
+def engine_peers(kind: str, module: Any, groups: Groups, label: str, in_int8: bool) -> dict[str, Runner]:
+    """One model serves all the groups, so that its weights stay in cache.
+
+    Only ONNX Runtime's LSTM has a dynamic int8 form. The others stay in float32.
+    """
 
     def in_onnx_order(weight: Any) -> Array:
         return np.concatenate(
@@ -122,17 +126,21 @@ def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str
     calls = [([x], out) for x, out in zip(groups.inputs, outs, strict=True)]
     any_shape = engines.onnx_model(kind, *calls[0][:1], constants, outs[0], attributes, is_dynamic=True)
 
+    is_quantized = in_int8 and kind == "LSTM"
+    onnx_name = "ONNX Runtime int8" if is_quantized else "ONNX Runtime"
+    for_onnx = engines.quantized_dynamically(any_shape) if is_quantized else any_shape
+
     def engines_on(threads: int) -> dict[str, list[Runner]]:
         return {
-            "ONNX Runtime": engines.calls_in_onnx_runtime(any_shape, calls, threads),
+            onnx_name: engines.calls_in_onnx_runtime(for_onnx, calls, threads),
             "OpenVINO": engines.calls_in_openvino(openvino.Core().read_model(any_shape), calls, threads),
         }
 
     threads = torch.get_num_threads()
     peers = {f"{name}{label}": groups.in_turn(runs) for name, runs in engines_on(threads).items()}
     if threads > 1 and len(calls) > 1:
-        runs = engines.calls_in_onnx_runtime(any_shape, calls, 1)
-        peers[f"ONNX Runtime{label}, side by side"] = groups.side_by_side(runs)
+        runs = engines.calls_in_onnx_runtime(for_onnx, calls, 1)
+        peers[f"{onnx_name}{label}, side by side"] = groups.side_by_side(runs)
     if len(calls) == 1:
         fixed = engines.onnx_model(kind, *calls[0][:1], constants, outs[0], attributes)
         peers[f"OpenVINO{label}, fixed shape"] = groups.in_turn(
@@ -141,10 +149,12 @@ def engine_peers(kind: str, module: Any, groups: Groups, label: str) -> dict[str
     return peers
 
 
-def recurrent(kind: str, lengths: Array, hidden: int) -> Comparison:
+def recurrent(kind: str, lengths: Array, hidden: int, in_int8: bool = False) -> Comparison:
     torch.manual_seed(0)
-    module, batch = getattr(torch.nn, kind)(hidden, hidden).eval(), Batch(lengths, hidden)
-    layer, out = getattr(raglan, kind)(module.state_dict()), empty(len(batch.x), hidden)
+    exact, batch = getattr(torch.nn, kind)(hidden, hidden).eval(), Batch(lengths, hidden)
+    layer, out = getattr(raglan, kind)(exact.state_dict()), empty(len(batch.x), hidden)
+    module = torch.ao.quantization.quantize_dynamic(torch.nn.Sequential(exact))[0] if in_int8 else exact
+    pytorch = "PyTorch int8" if in_int8 else "PyTorch"
     outputs = {name: empty(1, len(lengths), hidden) for name in layer(batch.tensor)._fields[1:]}
 
     packed = torch.nn.utils.rnn.pack_sequence(
@@ -155,27 +165,31 @@ def recurrent(kind: str, lengths: Array, hidden: int) -> Comparison:
         return Deferred(lambda: torch.cat(torch.nn.utils.rnn.unpack_sequence(result)).numpy())
 
     def make_peers() -> dict[str, Runner]:
-        peers: dict[str, Runner] = {"PyTorch packed": lambda: unpacked(module(packed)[0])}
+        peers: dict[str, Runner] = {f"{pytorch} packed": lambda: unpacked(module(packed)[0])}
         for size in sorted({min(size, len(lengths)) for size in [*GROUP_SIZES, len(lengths)]}):
             groups, label = Groups(batch, size), f" in groups of {size}" if size < len(lengths) else ""
             runs: list[Runner] = [partial(lambda x: module(x)[0], torch.from_numpy(x)) for x in groups.inputs]
-            peers |= {f"PyTorch{label}": groups.in_turn(runs), **engine_peers(kind, module, groups, label)}
+            peers |= {
+                pytorch + label: groups.in_turn(runs),
+                **engine_peers(kind, exact, groups, label, in_int8),
+            }
         return peers
 
+    def runner(layer: Any) -> Runner:
+        return lambda: layer(batch.tensor, out=out, **outputs).out
+
+    if in_int8:
+        quantized = getattr(raglan, kind)(exact.state_dict(), precision="int8")
+        return Comparison(runner(quantized), make_peers, out, tolerance=0.1, float32=runner(layer))
     work = len(batch.x) * len(ONNX_GATES[kind]) * hidden * 2 * hidden
-    return Comparison(
-        lambda: layer(batch.tensor, out=out, **outputs).out, make_peers, out, lambda: peak_limit(work)
-    )
+    return Comparison(runner(layer), make_peers, out, lambda: peak_limit(work))
 
 
 def workloads() -> Iterator[Workload]:
-    for depth, width in [(256, 1024), (384, 1536), (1536, 384)]:
-        for rows in [1, 7, 64, 1035]:
-            yield Workload(
-                "Matrix product",
-                f"fc [{rows}, {depth}] [{depth}, {width}]",
-                partial(gemm, rows, depth, width),
-            )
+    for rows, depth, width in GEMM_SHAPES:
+        yield Workload(
+            "Matrix product", f"fc [{rows}, {depth}] [{depth}, {width}]", partial(gemm, rows, depth, width)
+        )
     sentences = lengths_in("sentences")
     uneven = {"64 sentences": sentences[:64], "1 sentence": sentences[:1], "256 sentences": sentences[:256]}
     batches = uneven | {"64 of 32 rows": np.full(64, 32), "256 of 32 rows": np.full(256, 32)}

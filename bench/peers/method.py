@@ -15,6 +15,7 @@ Runner: TypeAlias = Callable[[], Any]
 TURN_SECONDS = 0.02
 SAMPLE_SECONDS = 0.0002
 CLOSE = 1.25
+MIN_COSINE = 0.9
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Comparison:
     tolerance: float = 1e-5
     digest: Callable[[Array], Array] = np.copy
     pace: Pace = DEFAULT_PACE
+    # For a lower precision, Raglan's own float32. It is timed too, and each answer's accuracy is against it.
+    float32: Runner | None = None
 
 
 @dataclass
@@ -94,6 +97,15 @@ def answer_of(comparison: Comparison, runner: Runner) -> Array:
 def assert_close(name: str, theirs: Array, ours: Array, tolerance: float) -> None:
     atol = tolerance * np.abs(ours).max()
     np.testing.assert_allclose(theirs, ours, rtol=0, atol=atol, equal_nan=False, err_msg=name)
+
+
+def cosines(name: str, rows: Array, exact: Array) -> tuple[float, float]:
+    """Returns the mean and the worst cosine of the rows to the exact ones."""
+    a, b = rows.astype(np.float64), exact.astype(np.float64)
+    each = (a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
+    if not each.mean() > MIN_COSINE:
+        raise AssertionError(f"{name} computes something else: its mean cosine is {each.mean():.3f}")
+    return float(each.mean()), float(each.min())
 
 
 def wait_for_idle_threads() -> None:

@@ -25,9 +25,13 @@ std::optional<Tensor> if_given(std::string_view name, const raglan_tensor* tenso
   return tensor != nullptr ? std::optional(c::value(name, tensor)) : std::nullopt;
 }
 
+Precision precision_of(const raglan_precision* given) {
+  return given != nullptr ? *reinterpret_cast<const Precision*>(given) : Precision::float32;
+}
+
 RecurrentOptions options_of(const raglan_recurrent_options* given) {
   RecurrentOptions options;
-  const std::uint32_t fields = given == nullptr ? 0 : c::checked_fields(given->fields, 11);
+  const std::uint32_t fields = given == nullptr ? 0 : c::checked_fields(given->fields, 12);
   if (fields > 0) options.layout = WeightLayout(c::checked_choice("layout", given->layout, 4));
   if (fields > 1 && given->prefix != nullptr) options.prefix = given->prefix;
   if (fields > 2) options.num_layers = if_given(given->num_layers);
@@ -41,6 +45,7 @@ RecurrentOptions options_of(const raglan_recurrent_options* given) {
   if (fields > 10) {
     options.nonlinearity = Nonlinearity(c::checked_choice("nonlinearity", given->nonlinearity, 2));
   }
+  if (fields > 11) options.precision = precision_of(given->precision);
   return options;
 }
 
@@ -79,9 +84,10 @@ raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weigh
                                  const raglan_linear_options* options, const raglan_context* context) {
   return c::call("Linear", [&] {
     LinearOptions given;
-    const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 2);
+    const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 3);
     if (fields > 0) given.bias = if_given("bias", options->bias);
     if (fields > 1) given.act = Activation(c::checked_choice("act", options->act, activation_count));
+    if (fields > 2) given.precision = precision_of(options->precision);
     return c::commit(
         out, Linear::make(c::value("weight", weight), WeightOrder(c::checked_choice("order", order, 2)),
                           given, c::context(context)));

@@ -4,6 +4,7 @@
 
 #include <nanobind/nanobind.h>
 #include <raglan/initializer.h>
+#include <raglan/precision.h>
 #include <raglan/rank_table.h>
 
 #include <optional>
@@ -36,6 +37,7 @@ template <> std::vector<std::int64_t> from_python(const Argument& argument);
 template <> std::string from_python(const Argument& argument);
 template <> DType from_python(const Argument& argument);
 template <> Device from_python(const Argument& argument);
+template <> Precision from_python(const Argument& argument);
 template <> Lod from_python(const Argument& argument);
 template <> Tensor from_python(const Argument& argument);
 template <> TensorList from_python(const Argument& argument);

@@ -7,11 +7,12 @@
 namespace raglan::python {
 namespace {
 
-Encoder load(const nb::bytes& folder, nb::handle device) {
+Encoder load(const nb::bytes& folder, nb::handle device, nb::handle precision) {
+  const EncoderLoadOptions options{.precision = from_python<Precision>({"precision", precision})};
   const std::string path(folder.c_str(), folder.size());
   const Context context = context_on(device.is_none() ? Device() : from_python<Device>({"device", device}));
   const WithoutGil released;
-  return *Encoder::load(path, context);
+  return *Encoder::load(path, options, context);
 }
 
 /// Lets Ctrl-C end a long call.
@@ -40,12 +41,13 @@ Function encoder_function{"Encoder", {"self", "ids", "token_types"}, 3, call_enc
 
 void add_encoder(nb::module_& module) {
   nb::class_<Encoder> type(module, "PackedEncoder");
-  type.def_static("load", load, nb::arg("folder"), nb::arg("device").none())
+  type.def_static("load", load, nb::arg("folder"), nb::arg("device").none(), nb::arg("precision").none())
       .def_prop_ro("hidden_size", [](const Encoder& encoder) { return encoder.hidden_size(); })
       .def_prop_ro("output_size", [](const Encoder& encoder) { return encoder.output_size(); })
       .def_prop_ro("num_labels", [](const Encoder& encoder) { return encoder.num_labels(); })
       .def_prop_ro("num_token_types", [](const Encoder& encoder) { return encoder.num_token_types(); })
       .def_prop_ro("max_tokens", [](const Encoder& encoder) { return encoder.max_tokens(); })
+      .def_prop_ro("precision", [](const Encoder& encoder) { return to_python(encoder.precision().name()); })
       .def_prop_ro("device", [](const Encoder& encoder) { return to_python(to_string(encoder.device())); });
   type.attr("encode") = make_function<encoder_function<&Encoder::encode_ids>>();
   type.attr("token_states") = make_function<encoder_function<&Encoder::token_states>>();

@@ -29,6 +29,12 @@ WeightLayout from_python(const Argument& argument) {
 }
 
 template <>
+Precision from_python(const Argument& argument) {
+  constexpr std::array all{Precision::float32, Precision::bfloat16, Precision::int8};
+  return all.at(choice(argument, {{"float32", 0}, {"bfloat16", 1}, {"int8", 2}}));
+}
+
+template <>
 std::vector<std::string> from_python(const Argument& argument) {
   return list_of<std::string>(argument, "a list of names");
 }
@@ -43,7 +49,7 @@ void read_optional(Call& call, int index, std::optional<T>& option) {
 nb::object pack_linear(Call& call) {
   const auto weight = call.read<Tensor>(0);
   const auto order = call.read<WeightOrder>(1);
-  LinearOptions options{.act = call.read<Activation>(3)};
+  LinearOptions options{.act = call.read<Activation>(3), .precision = call.read<Precision>(5)};
   if (call.has(2)) options.bias = call.borrow(2, weight.dtype());
   if (call.has(4)) call.read<Device>(4);
   return nb::cast(
@@ -60,7 +66,7 @@ nb::object call_linear(Call& call) {
 }
 
 Function linear_pack_function{
-    "Linear", {"weight", "order", "bias", "act", "device"}, 5, pack_linear, nullptr};
+    "Linear", {"weight", "order", "bias", "act", "device", "precision"}, 6, pack_linear, nullptr};
 Function linear_call_function{"Linear", {"self", "x", "out"}, 3, call_linear, nullptr};
 
 template <class Layer>
@@ -69,7 +75,8 @@ nb::object pack_recurrent(Call& call) {
   RecurrentOptions options{.layout = call.read<WeightLayout>(3),
                            .is_reverse = call.read<bool>(10),
                            .origin_mode = call.read<bool>(12),
-                           .nonlinearity = call.read<Nonlinearity>(13)};
+                           .nonlinearity = call.read<Nonlinearity>(13),
+                           .precision = call.read<Precision>(14)};
   if (call.has(2)) call.read<Device>(2);
   read_optional(call, 4, options.prefix);
   read_optional(call, 5, options.num_layers);
@@ -160,8 +167,8 @@ template <class Layer>
 Function pack_function{
     layer_name<Layer>,
     {"weights", "names", "device", "layout", "prefix", "num_layers", "bidirectional", "bias", "proj_size",
-     "hidden_size", "is_reverse", "linear_before_reset", "origin_mode", "nonlinearity"},
-    14,
+     "hidden_size", "is_reverse", "linear_before_reset", "origin_mode", "nonlinearity", "precision"},
+    15,
     pack_recurrent<Layer>,
     nullptr};
 template <class Layer>
@@ -176,6 +183,7 @@ void add_recurrent(nb::module_& module) {
       .def_prop_ro("proj_size", [](const Layer& layer) { return layer.proj_size(); })
       .def_prop_ro("num_layers", [](const Layer& layer) { return layer.num_layers(); })
       .def_prop_ro("bidirectional", [](const Layer& layer) { return layer.bidirectional(); })
+      .def_prop_ro("precision", [](const Layer& layer) { return to_python(layer.precision().name()); })
       .def_prop_ro("device", [](const Layer& layer) { return to_python(to_string(layer.device())); });
   type.attr("pack") = make_function<pack_function<Layer>>();
   type.attr("call") = make_function<call_function<Layer>>();
@@ -188,6 +196,7 @@ void add_layers(nb::module_& module) {
   linear.def_prop_ro("input_size", [](const Linear& layer) { return layer.input_size(); })
       .def_prop_ro("output_size", [](const Linear& layer) { return layer.output_size(); })
       .def_prop_ro("dtype", [](const Linear& layer) { return to_python(name_of(layer.dtype())); })
+      .def_prop_ro("precision", [](const Linear& layer) { return to_python(layer.precision().name()); })
       .def_prop_ro("device", [](const Linear& layer) { return to_python(to_string(layer.device())); });
   linear.attr("pack") = make_function<linear_pack_function>();
   linear.attr("call") = make_function<linear_call_function>();

@@ -6,8 +6,10 @@
 
 #include "generators/compiler/baseline.h"
 #include "generators/compiler/gpu/back_ends.h"
+#include "generators/compiler/isas.h"
 #include "generators/compiler/passes/argument_sizes.h"
 #include "generators/compiler/passes/assertions.h"
+#include "generators/compiler/passes/llvm_target.h"
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/interface/text/text.h"
 
@@ -62,17 +64,17 @@ void write_object(const std::string& name, const std::vector<Halide::Module>& mo
 }
 
 void compile_for_cpu(const Kernel& kernel, const CompileOptions& options, Header& header) {
+  const LlvmTarget llvm_target;
   for (const std::string& isa : options.isas) {
     std::vector<Halide::Module> modules;
     for (const Kernel::Variant& variant : kernel.variants) {
       if (!is_wanted(variant, isa, options)) continue;
-      modules.push_back(
-          lower(variant, symbol_for(kernel, variant) + "_" + join(split(isa, '+'), "_"), isa, options));
+      modules.push_back(lower(variant, symbol_for(kernel, variant) + "_" + isa, isa, options));
       header.add_build(modules.size() - 1, isa, modules.back().functions().back());
     }
-    if (!modules.empty()) {
-      write_object(kernel.name, modules, options.folder / (kernel.name + "." + isa), options);
-    }
+    if (modules.empty()) continue;
+    llvm_target.set(modules, Isa::named(isa).llvm_cpu, Isa::named(isa).llvm_features);
+    write_object(kernel.name, modules, options.folder / (kernel.name + "." + isa), options);
   }
 }
 

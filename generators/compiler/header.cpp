@@ -42,7 +42,7 @@ void Header::add_build(std::size_t variant, const std::string& isa,
                        const Halide::Internal::LoweredFunc& function) {
   set_parameters(function.args);
   declarations_ += format("int $($);\n", function.name, join(parameters_));
-  builds_[variant].push_back(format("{cpu::$, $}", join(split(isa, '+'), " | cpu::"), function.name));
+  builds_[variant].push_back(format("{cpu::$, $}", isa, function.name));
 }
 
 std::string Header::args_type() const {

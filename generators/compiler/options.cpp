@@ -1,16 +1,16 @@
 #include "generators/compiler/options.h"
 
-#include "generators/interface/text/text.h"
+#include "generators/compiler/isas.h"
 
 namespace raglan::gen {
 namespace {
 
 using Halide::Target;
 
-/// Returns the target's name in the tuning database. "host" thereby shares the entries of its instruction
-/// set.
-std::string tuning_target_name(const Target& target) {
-  if (target.has_gpu_feature()) return "gpu";
+/// Returns the target's name in the tuning database. "host" shares the entries of its instruction set.
+std::string tuning_target_name(const std::string& isa, const Target& target) {
+  if (isa.empty()) return "gpu";
+  if (isa != "host") return isa;
   if (target.arch == Target::ARM) return "neon";
   if (target.natural_vector_size<float>() == 16) return "avx512";
   return target.has_feature(Target::AVX2) ? "avx2" : "sse41";
@@ -19,19 +19,10 @@ std::string tuning_target_name(const Target& target) {
 }  // namespace
 
 Target CompileOptions::target_for(const std::string& isa) const {
-  static const std::map<std::string, std::string> machines{
-      {"host", "host"},
-      {"sse41", "x86-64-linux-sse41"},
-      {"avx2", "x86-64-linux-sse41-avx-avx2-fma-f16c"},
-      {"avx512", "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake"},
-      {"neon", "arm-64-linux"}};
-  std::vector<std::string> features = split(isa, '+');
-  if (!machines.contains(features[0])) throw std::invalid_argument(format("unknown instruction set $", isa));
-  features[0] = machines.at(features[0]);
   // CPU kernels are serial and never allocate, and the host has checked their arguments. With the assertions
   // off they call nothing in Halide's runtime, so that runtime is not linked and cannot clash with an
   // application's own copy.
-  Target target(join(features, "-") + "-no_runtime-no_bounds_query-large_buffers-strict_float");
+  Target target(Isa::named(isa).halide_target + "-no_runtime-no_bounds_query-large_buffers-strict_float");
   // An autoscheduler's kernels need the runtime: they may allocate, and their assertions may refuse a shape.
   if (!autoscheduler.empty()) return target.without_feature(Target::NoRuntime);
   target.set_feature(checked ? Target::CheckUnsafePromises : Target::NoAsserts);
@@ -48,7 +39,9 @@ Scheduling CompileOptions::scheduling_of(const Kernel::Variant& variant, const s
                   : target_for(isa);
   const auto dtype = std::ranges::find_if(
       variant.keys, [](const Key& key) { return key.type == "DType" || key.type == "int"; });
-  return {target, {tuning, dtype != variant.keys.end() ? dtype->name : "any", tuning_target_name(target)}};
+  return {target,
+          {tuning, dtype != variant.keys.end() ? dtype->name : "any", tuning_target_name(isa, target)},
+          isa.empty() ? schedules::Extension::none : Isa::named(isa).extension};
 }
 
 }  // namespace raglan::gen

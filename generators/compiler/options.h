@@ -11,8 +11,7 @@ namespace raglan::gen {
 
 struct CompileOptions {
   std::filesystem::path folder;
-  /// The instruction sets to compile for, best first. Each is "avx512", "avx2", "sse41", "neon" or "host",
-  /// and may have extensions, as in "avx2+avxvnni".
+  /// The instruction sets to compile for, best first, by their names in isas.cpp.
   std::vector<std::string> isas;
   /// If this is set, the kernel is compiled for the GPU, and its launcher for this instruction set.
   std::string gpu_host;

@@ -69,7 +69,7 @@ raglan_add_operator(attention/sequence_attention NEEDS raglan_attention)
 
 raglan_add_operator(normalize/softmax NEEDS raglan_axes raglan_softmax)
 raglan_add_operator(normalize/log_softmax NEEDS raglan_axes raglan_softmax)
-raglan_add_operator(normalize/layer_norm SCHEDULE norm)
+raglan_add_operator(normalize/layer_norm SCHEDULE norm KERNELS layer_norm CPU_KERNELS layer_norm_quick)
 raglan_add_operator(normalize/l2_normalize SCHEDULE norm NEEDS raglan_axes)
 
 raglan_add_operator(decoding/crf_decoding NEEDS raglan_viterbi)

@@ -42,6 +42,7 @@ inline Key key_of(int bytes) { return {"int", std::to_string(8 * bytes) + "bit",
 struct Scheduling {
   Halide::Target target;
   tuning::Knobs knobs;
+  schedules::Extension extension = schedules::Extension::none;
   /// If set, this schedules the pipeline in place of Raglan's own schedule.
   std::function<void(Halide::Pipeline)> autoschedule_with{};
 };
@@ -66,6 +67,7 @@ class KernelGenerator : public Halide::Generator<Self> {
 
  protected:
   [[nodiscard]] bool is_for_gpu() const { return this->get_target().has_gpu_feature(); }
+  [[nodiscard]] schedules::Extension extension() const { return scheduling_->extension; }
 
   /// Returns the dimensions of a kernel that takes any strides. A GPU has more of them, since each one saves
   /// launches.
@@ -81,7 +83,7 @@ class KernelGenerator : public Halide::Generator<Self> {
 
   /// Applies the family's `schedule_cpu` or `schedule_gpu`, which is found by the type of `stages`.
   void apply_schedule(auto stages) {
-    schedules::Scheduler scheduler{this->get_target(), scheduling_->knobs, this->get_pipeline()};
+    schedules::Scheduler scheduler{this->get_target(), scheduling_->knobs, this->get_pipeline(), extension()};
     keep_tuple_updates_whole(scheduler.pipeline);
     if (scheduling_->autoschedule_with) {
       scheduling_->autoschedule_with(scheduler.pipeline);

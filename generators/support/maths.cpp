@@ -2,6 +2,7 @@
 // before rounding.
 #include "generators/support/maths.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -192,6 +193,20 @@ Expr gelu(const Expr& x) {
 Expr gelu_by_tanh(const Expr& x) {
   const double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
   return x * quick_sigmoid(x * multiply_add(x * x, like(x, 0.044715 * slope), like(x, slope))).value();
+}
+
+Expr quick_gelu(const Expr& x) {
+  // The normal distribution function is about 1/2 + t P(t^2), where t is x limited to -4..4. P is a minimax
+  // fit of the absolute error of GELU.
+  constexpr std::array terms{0.39787033F,   -0.06455448F,    0.008763717F, -0.00081219216F,
+                             4.776432e-05F, -1.5888467e-06F, 2.258855e-08F};
+  const Expr bounded_below = at_least(-4, x);
+  const Expr t = at_most(4, bounded_below);
+  Expr sum = terms.back();
+  for (const float term : terms | std::views::reverse | std::views::drop(1)) {
+    sum = multiply_add(sum, t * t, term);
+  }
+  return bounded_below * multiply_add(sum, t, 0.5F);
 }
 
 Expr log(const Expr& x) {

@@ -46,6 +46,9 @@ Expr decay(const Expr& x);
 /// GELU, which is x times the standard normal distribution function, and its common approximation by `tanh`.
 Expr gelu(const Expr& x);
 Expr gelu_by_tanh(const Expr& x);
+/// A `float32` GELU for the lower precisions, in a third of the instructions. Its error is under 2e-4, or
+/// 4e-5 x if that is more.
+Expr quick_gelu(const Expr& x);
 
 // These take angles from -pi/2 to pi/2.
 Expr sin_near_zero(const Expr& x);

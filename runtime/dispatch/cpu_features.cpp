@@ -6,6 +6,10 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#else
+#include <sys/auxv.h>
 #endif
 
 namespace raglan::cpu {
@@ -32,9 +36,9 @@ unsigned saved_state() {
 Features detected() {
   constexpr unsigned ymm_state = 0x06;
   constexpr unsigned zmm_state = 0xe6;
+  constexpr unsigned tile_state = 0x60000;
+  constexpr unsigned amx_bf16_tile_int8 = 1U << 22U | 1U << 24U | 1U << 25U;
   constexpr unsigned skylake = bit_AVX512F | bit_AVX512CD | bit_AVX512VL | bit_AVX512BW | bit_AVX512DQ;
-  constexpr unsigned ice_lake =
-      bit_AVX512VBMI | bit_AVX512VBMI2 | bit_GFNI | bit_AVX512VNNI | bit_AVX512BITALG | bit_AVX512VPOPCNTDQ;
   const Leaf basic(1, 0);
   const Leaf extended(7, 0);
   const Leaf newest(7, 1);
@@ -43,22 +47,34 @@ Features detected() {
       !has(extended.ebx, bit_AVX2 | bit_BMI | bit_BMI2)) {
     return sse41;
   }
-  const Features found = sse41 | avx2 | (has(newest.eax, bit_AVXVNNI) ? avxvnni : 0);
+  Features found = sse41 | avx2 | (has(newest.eax, bit_AVXVNNI) ? avxvnni : 0);
   if (!has(saved_state(), zmm_state) || !has(extended.ebx, skylake)) return found;
-  const bool is_zen4 =
-      has(extended.ebx, bit_AVX512IFMA) && has(extended.ecx, ice_lake) && has(newest.eax, bit_AVX512BF16);
-  return found | avx512 | (is_zen4 ? avx512_zen4 : 0);
+  found |= avx512 | (has(extended.ecx, bit_AVX512VNNI) ? avx512vnni : 0);
+  if (!has(newest.eax, bit_AVX512BF16)) return found;
+  const bool has_amx = has(extended.edx, amx_bf16_tile_int8) && has(saved_state(), tile_state);
+  return found | avx512bf16 | (has_amx ? amx : 0);
+}
+
+bool request_amx() {
+  constexpr int arch_req_xcomp_perm = 0x1023;
+  constexpr int xfeature_xtiledata = 18;
+  return syscall(SYS_arch_prctl, arch_req_xcomp_perm, xfeature_xtiledata) == 0;
 }
 #else
-Features detected() { return 0; }
+Features detected() { return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 ? dotprod : 0; }
+bool request_amx() { return false; }
 #endif
 
 Features allowed() {
   const char* setting = std::getenv("RAGLAN_MAX_ISA");
   const std::string_view name = setting != nullptr ? setting : "";
+  if (name == "neon") return ~dotprod;
   if (name == "sse41") return sse41;
   if (name == "avx2") return sse41 | avx2;
-  return name == "avx512" ? sse41 | avx2 | avx512 : ~Features{0};
+  if (name == "avxvnni") return sse41 | avx2 | avxvnni;
+  if (name == "avx512") return sse41 | avx2 | avx512;
+  if (name == "avx512vnni") return sse41 | avx2 | avx512 | avx512vnni;
+  return name == "avx512bf16" ? ~amx : ~Features{0};
 }
 
 }  // namespace
@@ -66,6 +82,11 @@ Features allowed() {
 Features usable_features() {
   static const Features usable = detected() & allowed();
   return usable;
+}
+
+bool is_amx_permitted() {
+  static const bool is_permitted = request_amx();
+  return is_permitted;
 }
 
 }  // namespace raglan::cpu

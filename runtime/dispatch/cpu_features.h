@@ -8,21 +8,28 @@ namespace raglan::cpu {
 /// A set of the bits below.
 using Features = std::uint32_t;
 
-// Kernels for the build machine (`host`) and for AArch64 need no check at run time.
+// Kernels for the build machine (`host`) and for plain AArch64 need no check at run time.
 inline constexpr Features host = 0;
 inline constexpr Features neon = 0;
 
-// The x86 levels. Each level implies the ones before it.
 inline constexpr Features sse41 = 1U << 0U;
-inline constexpr Features avx2 = 1U << 1U;    ///< With FMA, F16C and BMI2.
-inline constexpr Features avx512 = 1U << 2U;  ///< F, CD, VL, BW and DQ.
+inline constexpr Features avx2 = 1U << 1U;        ///< With FMA, F16C and BMI2.
+inline constexpr Features avxvnni = 1U << 2U;     ///< With `avx2`.
+inline constexpr Features avx512 = 1U << 3U;      ///< F, CD, VL, BW and DQ.
+inline constexpr Features avx512vnni = 1U << 4U;  ///< With `avx512`.
+inline constexpr Features avx512bf16 = 1U << 5U;  ///< With `avx512`.
+inline constexpr Features amx = 1U << 6U;         ///< For `int8` and `bfloat16`, with `avx512bf16`.
+inline constexpr Features dotprod = 1U << 7U;     ///< AArch64's `sdot`.
 
-// Extensions that a kernel may add to a level, as in `avx2+avxvnni`. They have the names of Halide's target
-// features.
-inline constexpr Features avxvnni = 1U << 3U;
-inline constexpr Features avx512_zen4 = 1U << 4U;  ///< All of Ice Lake's AVX-512, and BF16.
-
-/// What this CPU has, limited to the level that the environment variable `RAGLAN_MAX_ISA` names.
+/// What this CPU has, limited to the instruction set that the environment variable `RAGLAN_MAX_ISA` names.
 Features usable_features();
+
+/// Asks Linux, the first time, to let this process use AMX. That makes every signal's stack frame larger, so
+/// it waits until a kernel needs it. Linux refuses if a thread has a signal stack that is too small.
+bool is_amx_permitted();
+
+inline bool can_run(Features needs) {
+  return needs == 0 || ((needs & ~usable_features()) == 0 && (needs != amx || is_amx_permitted()));
+}
 
 }  // namespace raglan::cpu

@@ -133,7 +133,7 @@ struct IsaBuild {
 template <class Code>
 Code select_isa(std::span<const IsaBuild<Code>> builds, const HostKnobs* knobs) {
   for (const IsaBuild<Code>& build : builds) {
-    if (build.needs == 0 || (build.needs & ~cpu::usable_features()) == 0) return {*knobs, build.entry};
+    if (cpu::can_run(build.needs)) return {*knobs, build.entry};
     ++knobs;
   }
   refuse_old_cpu();

@@ -44,3 +44,9 @@ raglan_add_family(rnn KERNELS update_state NEEDS raglan_gemm)
 file(GLOB sources CONFIGURE_DEPENDS ../layers/*.cpp)
 raglan_add_host_code(raglan_op_layers SOURCES ${sources} NEEDS raglan_rnn)
 set_property(GLOBAL APPEND PROPERTY RAGLAN_OPERATOR_FILES layers)
+
+# The lower precisions are linked like an operator too, so that a smaller library can leave them out.
+file(GLOB sources CONFIGURE_DEPENDS gemm/low_precision/*.cpp)
+raglan_add_host_code(raglan_op_precisions SOURCES ${sources}
+  KERNELS add_shares_of_squares gemm_bfloat16 gemm_int8 quantize_row round_to_bfloat16 NEEDS raglan_gemm)
+set_property(GLOBAL APPEND PROPERTY RAGLAN_OPERATOR_FILES precisions)

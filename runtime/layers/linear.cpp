@@ -11,17 +11,23 @@
 namespace raglan {
 
 struct Linear::Packed : std::enable_shared_from_this<Packed> {
-  Packed(const Context& context, DType dtype, const Matrix& given, const std::optional<Tensor>& given_bias,
-         Activation act)
+  Packed(const Context& context, DType dtype, const Matrix& given, const LinearOptions& options)
       : layer_device(context),
         dtype(dtype),
-        act(act),
-        memory(context.allocator(),
-               Matrix::packed_bytes(layer_device.device, given.dtype, given.k_size, given.width)),
-        weights(Matrix::packed(layer_device.device, memory.data(), given.dtype, given.k_size, given.width)) {
-    pack(context, given, weights);
-    if (given_bias) {
-      bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *given_bias));
+        act(options.act),
+        precision(options.precision),
+        input_size(given.k_size),
+        output_size(given.width) {
+    if (const WeightPacker* packer = WeightPacker::of(precision, layer_device.device, dtype)) {
+      low_precision = packer->pack(context, {&given, 1});
+    } else {
+      memory.emplace(context.allocator(),
+                     Matrix::packed_bytes(layer_device.device, given.dtype, given.k_size, given.width));
+      weights = Matrix::packed(layer_device.device, memory->data(), given.dtype, given.k_size, given.width);
+      pack(context, given, weights);
+    }
+    if (options.bias) {
+      bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *options.bias));
     }
     finish_packing(context);
   }
@@ -35,22 +41,30 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
     check_extents("x", x.spec());
     check_last_axis_is_dense(x, "reshape x to [sequences, length], or to [n, 1] if each element is a row");
     Shape shape = x.shape();
-    if (std::exchange(shape[x.rank() - 1], weights.width) != weights.k_size) {
+    if (std::exchange(shape[x.rank() - 1], output_size) != input_size) {
       refuse(StatusCode::invalid_shape, "x has shape {}, expected a last dimension of {}", x.shape(),
-             weights.k_size);
+             input_size);
     }
     return {dtype, checked_shape("the result's shape", shape, dtype), x.lod()};
   }
 
   void run(const Context& context, const Tensor& x, const Tensor& out) const {
-    run_affine(context, x, weights.k_size, weights, TensorInternals::bytes(bias), act, out);
+    if (low_precision) {
+      run_affine(context, x, input_size, *low_precision, TensorInternals::bytes(bias), act, out, output_size);
+    } else {
+      run_affine(context, x, input_size, weights, TensorInternals::bytes(bias), act, out);
+    }
     layer_device.keep_alive_for(context, *this);
   }
 
   LayerDevice layer_device;
   DType dtype;
   Activation act;
-  Block memory;
+  Precision precision;
+  std::int64_t input_size, output_size;
+  // The weights are held in only one of these two forms.
+  std::unique_ptr<const LowPrecisionWeights> low_precision;
+  std::optional<Block> memory;
   Matrix weights;
   Tensor bias;
 };
@@ -71,7 +85,7 @@ Result<Linear> Linear::make(const Tensor& weight, WeightOrder order, const Linea
 
     const Tensor ready = ready_to_pack(context, "weight", weight);
     const Matrix given = is_transposed ? Matrix::of(ready).transposed() : Matrix::of(ready);
-    return Linear(std::make_shared<const Packed>(context, weight.dtype(), given, options.bias, options.act));
+    return Linear(std::make_shared<const Packed>(context, weight.dtype(), given, options));
   });
 }
 
@@ -106,9 +120,10 @@ Result<TensorSpec> Linear::spec(const Tensor& x) const noexcept {
   return guarded("Linear", [&] { return packed_->plan(x); });
 }
 
-std::int64_t Linear::input_size() const noexcept { return packed_->weights.k_size; }
-std::int64_t Linear::output_size() const noexcept { return packed_->weights.width; }
+std::int64_t Linear::input_size() const noexcept { return packed_->input_size; }
+std::int64_t Linear::output_size() const noexcept { return packed_->output_size; }
 DType Linear::dtype() const noexcept { return packed_->dtype; }
+Precision Linear::precision() const noexcept { return packed_->precision; }
 Device Linear::device() const noexcept { return packed_->layer_device.device; }
 
 }  // namespace raglan

@@ -14,11 +14,15 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
  public:
   static std::shared_ptr<const Packed> of(Cell family, const auto& weights, const RecurrentOptions& options,
                                           const Context& context) {
-    return std::make_shared<const Packed>(context, recurrent::load(context, family, weights, options));
+    return std::make_shared<const Packed>(context, recurrent::load(context, family, weights, options),
+                                          options.precision);
   }
 
-  Packed(const Context& context, const recurrent::Loaded& loaded)
-      : layer_device(context), stack(context, context.allocator(), loaded.config, loaded.passes) {
+  Packed(const Context& context, const recurrent::Loaded& loaded, Precision precision)
+      : layer_device(context),
+        precision(precision),
+        stack(context, context.allocator(), loaded.config, loaded.passes,
+              WeightPacker::of(precision, context.device(), loaded.config.dtype)) {
     finish_packing(context);
   }
 
@@ -79,6 +83,7 @@ class RecurrentLayer::Packed : public std::enable_shared_from_this<Packed> {
   }
 
   LayerDevice layer_device;
+  Precision precision;
   recurrent::Stack stack;
 
  private:
@@ -111,6 +116,7 @@ std::int64_t RecurrentLayer::hidden_size() const noexcept { return packed_->stac
 std::int64_t RecurrentLayer::proj_size() const noexcept { return packed_->stack.config.projection; }
 std::int64_t RecurrentLayer::num_layers() const noexcept { return packed_->stack.config.layers; }
 bool RecurrentLayer::bidirectional() const noexcept { return packed_->stack.config.directions == 2; }
+Precision RecurrentLayer::precision() const noexcept { return packed_->precision; }
 Device RecurrentLayer::device() const noexcept { return packed_->layer_device.device; }
 
 Result<LSTM> LSTM::make(const NamedTensors& weights, const RecurrentOptions& options,

@@ -1,6 +1,8 @@
 #include "host/layer_norm.h"
 
+#include "generators/kernels/norm/constants.h"
 #include "kernels/layer_norm.h"
+#include "kernels/layer_norm_quick.h"
 #include "runtime/ops/common/norms.h"
 
 namespace raglan::ops {
@@ -24,8 +26,11 @@ TensorSpec plan(const LayerNormArgs& args) {
 
 void run(const Context& context, const LayerNormArgs& args, const Tensor& out) {
   if (out.elements() == 0) return;
-  const auto kernel = kernels::layer_norm(out.dtype());
   const Rows x = innermost_rows(args.x);
+  auto kernel = kernels::layer_norm(x.dtype);
+  if (x.dtype == DType::float32 && x.width >= quick_norm_lanes) {
+    kernel = {kernels::layer_norm_quick(x.dtype), kernel.gpu};
+  }
   const Rows residual = args.residual ? innermost_rows(*args.residual) : x;
   for_each_task(context, x, grain_of(kernel.task_bytes(), 2 * x.row_bytes()),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {

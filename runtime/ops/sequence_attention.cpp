@@ -2,11 +2,29 @@
 
 #include <cmath>
 
+#include "runtime/core/checks.h"
 #include "runtime/kernels/attention/attention.h"
+#include "runtime/kernels/copy/copy.h"
 
 namespace raglan::ops {
+namespace {
+
+/// Returns `tensor` if each of its rows is contiguous, and otherwise a copy.
+Tensor with_contiguous_rows(const Context& context, const Tensor& tensor) {
+  const Shape& shape = tensor.shape();
+  const auto& strides = tensor.strides();
+  const bool has_only_gaps = strides[2] == 1 && (strides[1] == shape[2] || shape[1] == 1) &&
+                             strides[0] >= 0 && strides[0] <= max_extent;
+  return has_only_gaps || tensor.is_contiguous() ? tensor
+                                                 : contiguous_copy(context, context.workspace(), tensor);
+}
+
+}  // namespace
 
 TensorSpec plan(const SequenceAttentionArgs& args) {
+  check_extents("q", args.q.spec());
+  check_extents("k", args.k.spec());
+  check_extents("v", args.v.spec());
   const Shape& q = args.q.shape();
   const Shape& k = args.k.shape();
   const Shape& v = args.v.shape();
@@ -37,14 +55,15 @@ TensorSpec plan(const SequenceAttentionArgs& args) {
 
 void run(const Context& context, const SequenceAttentionArgs& args, const Tensor& out) {
   const auto head_size = static_cast<double>(std::max<std::int64_t>(args.q.shape()[2], 1));
-  Attention{.q = Rows::of(args.q),
-            .k = Rows::of(args.k),
-            .v = Rows::of(args.v),
-            .out = Rows::of(out),
+  const Tensor q = with_contiguous_rows(context, args.q);
+  const Tensor k = with_contiguous_rows(context, args.k);
+  const Tensor v = with_contiguous_rows(context, args.v);
+  Attention{.q = Attention::Heads::of(q),
+            .k = Attention::Heads::of(k),
+            .v = Attention::Heads::of(v),
+            .out = Attention::Heads::of(out),
             .query_sequences = last_level(args.q.lod()),
             .key_sequences = last_level(args.k.lod()),
-            .heads = args.q.shape()[1],
-            .key_heads = args.k.shape()[1],
             .scale = static_cast<float>(args.scale.value_or(1 / std::sqrt(head_size))),
             .causal = args.causal}
       .run(context);

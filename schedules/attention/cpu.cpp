@@ -44,6 +44,7 @@ void schedule_values(AttentionStages& stages, int lanes, int widest) {
   Func values = stages.values;
   values.compute_at(stages.out, band).store_in(MemoryType::Stack).bound(in_group, 0, stages.group_size);
   for (const int update : {0, 1}) values.update(update).reorder(column, in_group, values.rvars(update)[0]);
+  values.update(1).unroll(values.rvars(1)[0]);
   for (int columns = widest; columns >= 1; columns = columns == 8 ? 1 : columns / 2) {
     const auto version = [&](Stage stage) {
       return columns > 1 ? stage.specialize(width >= columns) : stage;

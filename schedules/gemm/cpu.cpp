@@ -1,3 +1,5 @@
+#include "generators/compiler/passes/amx.h"
+#include "generators/compiler/passes/dot_product.h"
 #include "generators/compiler/passes/prefetch.h"
 #include "schedules/gemm/knobs.h"
 #include "schedules/gemm/stages.h"
@@ -11,57 +13,51 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-class TiledGemm {
+/// The loop over the tiles of rows, where the epilogue is separate from the tiles.
+const Var band("band");
+
+/// Tiles of the output whose sums stay in vector registers.
+class RegisterTiles {
  public:
-  TiledGemm(const MicrokernelStages& stages, Scheduler& scheduler)
-      : lanes(scheduler.lanes(stages.sums.type())),
-        stages_(stages),
-        accumulators_(scheduler.registers() * 3 / 4),
-        max_panels_(stages.tuned ? scheduler.knobs["max_panels"] : 1),
-        k_unroll_(scheduler.knobs["k_unroll"]) {
-    scheduler.knobs.limit("max_tile_rows", stages.tuned ? accumulators_ / vectors_in(1)
-                                                        : std::clamp(accumulators_ / vectors_in(1), 1, 4));
-    max_rows = scheduler.knobs["max_tile_rows"];
-    scheduler.knobs.limit("tile_rows", max_rows);
-    // Going down first keeps a tile's weights in the nearest cache.
-    if (scheduler.knobs["down_first"] == 0) std::swap(inner_, outer_);
+  struct Limits {
+    int accumulators, max_panels, max_rows;
+    int k_unroll = 1;
+    /// `Always` moves the tail of an unrolled loop out of it. Halide refuses that if there is no tail.
+    Halide::Partition k_partition = Halide::Partition::Never;
+    bool down_first = true;  ///< Going down first keeps a tile's weights in the nearest cache.
+  };
+
+  RegisterTiles(const MicrokernelStages& stages, Scheduler& scheduler, const Limits& limits)
+      : stages_(stages), limits_(limits), lanes_(scheduler.lanes(stages.sums.type())) {
+    scheduler.knobs.limit("max_tile_rows",
+                          std::clamp(limits.accumulators / vectors_in(1), 1, limits.max_rows));
+    limits_.max_rows = scheduler.knobs["max_tile_rows"];
+    scheduler.knobs.limit("tile_rows", limits_.max_rows);
+    if (!limits.down_first) std::swap(inner_, outer_);
   }
 
-  /// Splits `stage` into tiles whose sums stay in registers. Each tile height is specialized, for the widest
-  /// tile that fits and for the narrower ones.
-  void tile_output(Stage stage, const Expr& panels) const {
-    for (int rows = max_rows; rows >= 1; --rows) {
-      Stage of_height = stage.specialize(stages_.height == rows);
-      for (int wide = max_panels_; wide > 1; wide /= 2) {
-        if (rows * vectors_in(wide) <= accumulators_) {
+  /// Splits `reader`, which reads the sums, into tiles. Each tile height is specialized, for the widest tile
+  /// that fits and for the narrower ones.
+  void compute_in(Func reader) const {
+    const Expr panels = (stages_.out.output_buffer().width() - 1) / stages_.panel_lanes + 1;
+    for (int rows = limits_.max_rows; rows >= 1; --rows) {
+      Stage of_height = reader.specialize(stages_.height == rows);
+      for (int wide = limits_.max_panels; wide > 1; wide /= 2) {
+        if (rows * vectors_in(wide) <= limits_.accumulators) {
           tile(of_height.specialize(panels % wide == 0), wide, rows);
         }
       }
       tile(of_height, 1, rows);
     }
-    stage.specialize_fail("the tile is too tall");
-  }
-
-  void keep_sums_in_registers(const Func& reader) const {
-    const auto [column, row] = std::pair(stages_.column, stages_.row);
-    Func sums = stages_.sums;
-    sums.compute_at(reader, inner_).store_in(Halide::MemoryType::Stack);
-    sums.update().reorder(column, row, stages_.k.x, stages_.k.y);
-    for (Stage stage : {Stage(sums), sums.update()}) {
-      stage.vectorize(column, lanes, TailStrategy::RoundUp).unroll(column).unroll(row).never_partition_all();
-    }
-    if (k_unroll_ > 1) {
-      sums.update().unroll(stages_.k.x, k_unroll_).partition(stages_.k.x, Halide::Partition::Always);
-    }
+    reader.specialize_fail("the tile is too tall");
+    keep_sums_in_registers(reader);
   }
 
   [[nodiscard]] const Var& down() const { return down_; }
-
-  int lanes;
-  int max_rows;
+  [[nodiscard]] int max_rows() const { return limits_.max_rows; }
 
  private:
-  [[nodiscard]] int vectors_in(int panels) const { return panels * stages_.panel_lanes / lanes; }
+  [[nodiscard]] int vectors_in(int panels) const { return panels * stages_.panel_lanes / lanes_; }
 
   void tile(Stage stage, int panels, int rows) const {
     const auto [column, row] = std::pair(stages_.column, stages_.row);
@@ -69,57 +65,135 @@ class TiledGemm {
         .tile(column, row, across_, down_, column, row, panels * stages_.panel_lanes, rows,
               TailStrategy::RoundUp)
         .reorder(column, row, inner_, outer_)
-        .vectorize(column, lanes)
+        .vectorize(column, lanes_)
         .unroll(column)
         .unroll(row)
         .never_partition_all();
   }
 
+  void keep_sums_in_registers(const Func& reader) const {
+    const auto [column, row] = std::pair(stages_.column, stages_.row);
+    Func sums = stages_.sums;
+    sums.compute_at(reader, inner_).store_in(Halide::MemoryType::Stack);
+    std::vector<Halide::VarOrRVar> order{column, row};
+    std::ranges::copy(sums.rvars(), std::back_inserter(order));
+    sums.update().reorder(order);
+    for (Stage stage : {Stage(sums), sums.update()}) {
+      stage.vectorize(column, lanes_, TailStrategy::RoundUp).unroll(column).unroll(row).never_partition_all();
+    }
+    if (limits_.k_unroll > 1) {
+      sums.update().unroll(stages_.k.x, limits_.k_unroll).partition(stages_.k.x, limits_.k_partition);
+    }
+  }
+
   const MicrokernelStages& stages_;
-  int accumulators_, max_panels_, k_unroll_;
+  Limits limits_;
+  int lanes_;
   Var across_{"across"}, down_{"down"};
   Var inner_ = down_, outer_ = across_;
 };
 
-}  // namespace
+/// Without this prefetch, the first tile of each strip would wait for L3, and the other tiles would leave L3
+/// idle. A tile of under four rows has no load slot to spare for it.
+void prefetch_weights(const MicrokernelStages& stages, const Scheduler& scheduler, const Var& tiles,
+                      int words_per_step) {
+  gen::prefetch_next_panel(scheduler.pipeline, tiles, stages.k.x,
+                           {stages.next_panel, stages.next_panel_step * words_per_step, stages.height >= 4});
+}
 
-void schedule_cpu(MicrokernelStages stages, Scheduler& scheduler) {
-  scheduler.knobs.open(tuning::gemm_any);
-  const TiledGemm tiles(stages, scheduler);
-  const Expr panels = (stages.out.output_buffer().width() - 1) / stages.panel_lanes + 1;
-  // In unpacked weights, consecutive k are a whole row apart, which the hardware prefetcher does not follow.
-  gen::prefetch_for_later(scheduler.pipeline, stages.weights.name(), stages.k.x,
-                          scheduler.knobs["prefetch_k"]);
-  // Without this prefetch, the first tile of each strip would wait for L3, and the other tiles would leave L3
-  // idle. A tile of under four rows has no load slot to spare for it.
-  const Var band("band");
-  gen::prefetch_next_panel(
-      scheduler.pipeline, stages.is_plain ? tiles.down() : band, stages.k.x,
-      {stages.next_panel, stages.next_panel_step * scheduler.knobs["k_unroll"], stages.height >= 4});
-  if (stages.is_plain) {
-    // The output rows are too far apart for the hardware prefetcher, so each row's next strip is prefetched.
-    gen::prefetch_ahead(scheduler.pipeline, stages.out.name(), tiles.down(),
-                        stages.strip_columns * stages.sums.type().bytes());
-    tiles.tile_output(stages.out, panels);
-    tiles.keep_sums_in_registers(stages.out);
-    return;
-  }
+/// The output rows are too far apart for the hardware prefetcher, so each row's next strip is prefetched.
+void prefetch_output(const MicrokernelStages& stages, const Scheduler& scheduler, const Var& tiles) {
+  gen::prefetch_ahead(scheduler.pipeline, stages.out.name(), tiles,
+                      stages.strip_columns * stages.out.type().bytes());
+}
 
-  // The sums go through a buffer in L1, so that the activation's code appears once and not in every tile.
+/// The sums go through `buffer` in L1, so that the activation's code appears once and not in every tile.
+void schedule_epilogue(MicrokernelStages& stages, const Scheduler& scheduler, const Func& buffer,
+                       int max_rows) {
+  const int lanes = scheduler.lanes(stages.sums.type());
   stages.out.split(stages.row, band, stages.row, stages.height, TailStrategy::RoundUp)
-      .vectorize(stages.column, tiles.lanes, TailStrategy::GuardWithIf)
+      .vectorize(stages.column, lanes, TailStrategy::GuardWithIf)
       .never_partition(band, stages.row);
-  const Func spilled = stages.sums.in();
-  for (Func stage : {spilled, stages.result}) {
+  for (Func stage : {buffer, stages.result}) {
     stage.compute_at(stages.out, band)
         .store_in(Halide::MemoryType::Stack)
         .bound_storage(stages.column, stages.strip_columns)
-        .bound_storage(stages.row, tiles.max_rows);
+        .bound_storage(stages.row, max_rows);
   }
-  stages.result.vectorize(stages.column, tiles.lanes, TailStrategy::GuardWithIf).never_partition(stages.row);
+  stages.result.vectorize(stages.column, lanes, TailStrategy::GuardWithIf).never_partition(stages.row);
   for (const Expr& condition : stages.heavy_activations) stages.result.specialize(condition);
-  tiles.tile_output(spilled, panels);
-  tiles.keep_sums_in_registers(spilled);
+}
+
+void schedule_low_precision_tiles(MicrokernelStages& stages, Scheduler& scheduler, int accumulators,
+                                  int k_unroll, int words_per_iteration) {
+  const RegisterTiles tiles(stages, scheduler,
+                            {.accumulators = accumulators,
+                             .max_panels = scheduler.knobs["max_panels"],
+                             .max_rows = accumulators,
+                             .k_unroll = k_unroll});
+  prefetch_weights(stages, scheduler, band, words_per_iteration);
+  prefetch_output(stages, scheduler, band);
+  schedule_epilogue(stages, scheduler, stages.sums.in(), tiles.max_rows());
+  tiles.compute_in(stages.sums.in());
+}
+
+void schedule_amx(MicrokernelStages& stages, Scheduler& scheduler) {
+  scheduler.knobs.open(stages.sums.type().is_int() ? tuning::gemm_int8_amx : tuning::gemm_bfloat16_amx);
+  schedule_epilogue(stages, scheduler, stages.sums, 2 * gen::amx_tile_size);
+  const Var panel("panel");
+  stages.sums.update()
+      .split(stages.column, panel, stages.column, stages.panel_lanes, TailStrategy::RoundUp)
+      .reorder(stages.column, stages.k.x, stages.row, panel)
+      .vectorize(stages.column)
+      .never_partition_all();
+  gen::add_amx_pass(scheduler.pipeline, stages.sums.name(), scheduler.knobs["max_panels"]);
+  prefetch_output(stages, scheduler, band);
+}
+
+}  // namespace
+
+void schedule_cpu(FloatGemmStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::gemm_any);
+  const bool is_tuned = stages.sums.type() == Halide::Float(32);
+  const int accumulators = scheduler.registers() * 3 / 4;
+  const int k_unroll = scheduler.knobs["k_unroll"];
+  const RegisterTiles tiles(stages, scheduler,
+                            {.accumulators = accumulators,
+                             .max_panels = is_tuned ? scheduler.knobs["max_panels"] : 1,
+                             .max_rows = is_tuned ? accumulators : 4,
+                             .k_unroll = k_unroll,
+                             .k_partition = Halide::Partition::Always,
+                             .down_first = scheduler.knobs["down_first"] != 0});
+  // In unpacked weights, consecutive k are a whole row apart, which the hardware prefetcher does not follow.
+  gen::prefetch_for_later(scheduler.pipeline, stages.weights.name(), stages.k.x,
+                          scheduler.knobs["prefetch_k"]);
+  prefetch_weights(stages, scheduler, stages.is_plain ? tiles.down() : band, k_unroll);
+  if (stages.is_plain) {
+    prefetch_output(stages, scheduler, tiles.down());
+    tiles.compute_in(stages.out);
+  } else {
+    schedule_epilogue(stages, scheduler, stages.sums.in(), tiles.max_rows());
+    tiles.compute_in(stages.sums.in());
+  }
+}
+
+void schedule_cpu(LowPrecisionGemmStages stages, Scheduler& scheduler) {
+  if (scheduler.extension == Extension::amx) {
+    schedule_amx(stages, scheduler);
+    return;
+  }
+  scheduler.knobs.open(stages.sums.type().is_int() ? tuning::gemm_int8 : tuning::gemm_bfloat16);
+  // A step of two words holds twice the operands in registers, and its partial sums too.
+  const int accumulators = scheduler.registers() * (stages.words_per_step == 1 ? 3 : 2) / 4;
+  schedule_low_precision_tiles(stages, scheduler, accumulators, scheduler.knobs["k_unroll"],
+                               scheduler.knobs["k_unroll"] * stages.words_per_step);
+  gen::add_dot_product_pass(scheduler.pipeline);
+}
+
+void schedule_cpu(WidenedGemmStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::gemm_bfloat16);
+  // The loop is unrolled by one word, whatever `k_unroll` is, and the operands of both halves need registers.
+  schedule_low_precision_tiles(stages, scheduler, std::min(scheduler.registers() * 3 / 4, 16), 2, 1);
 }
 
 }  // namespace raglan::schedules

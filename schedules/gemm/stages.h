@@ -17,10 +17,45 @@ struct MicrokernelStages {
   Halide::Expr next_panel, next_panel_step;
   int panel_lanes;
   int strip_columns;
+  std::vector<Halide::Expr> heavy_activations;  ///< The condition that selects each of them.
+};
+
+struct FloatGemmStages : MicrokernelStages {
   /// If true, `out` is whole panels and the epilogue is cheap. Otherwise `out` is at most one strip wide.
   bool is_plain;
-  std::vector<Halide::Expr> heavy_activations;  ///< The condition that selects each of them.
-  bool tuned;
+};
+
+/// The update of `sums` is a dot product of words, from "passes/dot_product.h". `out` is at most one strip
+/// wide.
+struct LowPrecisionGemmStages : MicrokernelStages {
+  int words_per_step;
+};
+
+/// The update of `sums` widens one half of a word of weights for each k. `out` is at most one strip wide.
+struct WidenedGemmStages : MicrokernelStages {};
+
+/// Each stage of `rotation(lane, vector, block)` reads the one before. `peaks(lane)` reduces the last stage,
+/// and gives the `peak` and the `factor` that `words` needs. `totals(lane)` reduces `words` to a `total`, and
+/// both are undefined for weights.
+struct QuantizerStages {
+  int lanes, vectors, max_blocks;
+  std::vector<Halide::Func> rotation{};
+  std::size_t stages_within_vectors = 0;  ///< The first stages mix lanes, and the others mix vectors.
+  Halide::Func peaks{"peaks"}, peak{"peak"}, factor{"factor"}, totals{"totals"}, total{"total"};
+  Halide::Func words{}, header{};
+  Halide::Var lane{"lane"}, vector{"vector"}, block{"block"};
+};
+
+/// The updates of `by_lane` and `shares` run over `r`, whose dimensions are (lane, vector).
+struct SharesStages {
+  Halide::Func by_lane, total, shares;
+  Halide::RDom r;
+};
+
+/// The update of `words` runs over `r`, whose dimensions are (word of a pair, pair, block).
+struct RoundingStages {
+  Halide::Func words;
+  Halide::RDom r;
 };
 
 /// `sums(column, gate, row, batch)` adds the `partial` sum of each `tile` of K. That multiplies `left(k, row,
@@ -51,7 +86,12 @@ struct FinalStateStages {
   Halide::RVar rank;
 };
 
-void schedule_cpu(MicrokernelStages stages, Scheduler& scheduler);
+void schedule_cpu(FloatGemmStages stages, Scheduler& scheduler);
+void schedule_cpu(LowPrecisionGemmStages stages, Scheduler& scheduler);
+void schedule_cpu(WidenedGemmStages stages, Scheduler& scheduler);
+void schedule_cpu(QuantizerStages stages, Scheduler& scheduler);
+void schedule_cpu(SharesStages stages, Scheduler& scheduler);
+void schedule_cpu(RoundingStages stages, Scheduler& scheduler);
 void schedule_gpu(GemmGpuStages stages, Scheduler& scheduler);
 void schedule_gpu(RnnStepGpuStages stages, Scheduler& scheduler);
 void schedule_gpu(FinalStateStages stages, Scheduler& scheduler);

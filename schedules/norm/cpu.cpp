@@ -3,36 +3,68 @@
 
 namespace raglan::schedules {
 
+namespace {
+
+using Halide::Func;
 using Halide::MemoryType;
 using Halide::TailStrategy;
 
-// A group of rows stays in L1 between the two passes, and the group's square roots and divisions are
-// vectorized together.
-void schedule_cpu(NormStages stages, Scheduler& scheduler) {
-  scheduler.knobs.open(tuning::norm_any);
-  const Halide::Var group("group");
-  const int rows = scheduler.knobs["rows_per_group"];
-  stages.out.split(stages.row, group, stages.row, rows, TailStrategy::GuardWithIf)
-      .vectorize(stages.column, scheduler.lanes(Halide::Float(32)), TailStrategy::GuardWithIf)
-      .never_partition(group, stages.row);
-  stages.constants.compute_at(stages.out, group)
-      .bound_storage(stages.row, rows)
-      .hoist_storage_root()
-      .store_in(MemoryType::Stack)
-      .vectorize(stages.row, std::min(rows, 4), TailStrategy::GuardWithIf);
-  for (RowSum& sum : stages.sums) {
-    const Halide::Func totals = sum.total.in();
-    Halide::Func(totals)
-        .compute_at(stages.out, group)
-        .bound_storage(stages.row, rows)
-        .hoist_storage_root()
-        .store_in(MemoryType::Stack);
-    sum.total.compute_at(totals, stages.row);
-    sum.lanes.compute_at(totals, stages.row).vectorize(stages.lane).update().vectorize(stages.lane);
-    for (Halide::Func& folded : sum.folded) {
-      folded.compute_at(totals, stages.row).vectorize(stages.lane);
+void compute_lanes_at(RowSum& sum, const Halide::LoopLevel& level, const Halide::Var& lane) {
+  sum.lanes.compute_at(level).vectorize(lane).update().reorder(lane, sum.lanes.rvars()[0]).vectorize(lane);
+  for (Func& folded : sum.folded) folded.compute_at(level).vectorize(lane);
+}
+
+/// A group of rows stays in L1 between the two passes, and the group's square roots and divisions are
+/// vectorized together.
+class RowGroups {
+ public:
+  RowGroups(NormStages& stages, Scheduler& scheduler) : stages_(stages) {
+    scheduler.knobs.open(tuning::norm_any);
+    rows_ = scheduler.knobs["rows_per_group"];
+    stages.out.split(stages.row, group_, stages.row, rows_, TailStrategy::GuardWithIf)
+        .vectorize(stages.column, scheduler.lanes(Halide::Float(32)), TailStrategy::GuardWithIf)
+        .never_partition(group_, stages.row);
+    across_rows(stages.constants);
+  }
+
+  void schedule_sums() const {
+    for (RowSum& sum : stages_.sums) {
+      const Halide::LoopLevel each_row(compute_for_each(sum.total.in()), stages_.row);
+      sum.total.compute_at(each_row);
+      compute_lanes_at(sum, each_row, stages_.lane);
     }
   }
+
+  void across_rows(const Func& stage) const {
+    compute_for_each(stage).vectorize(stages_.row, std::min(rows_, 4), TailStrategy::GuardWithIf);
+  }
+
+  [[nodiscard]] Func compute_for_each(Func stage) const {
+    return stage.compute_at(stages_.out, group_)
+        .bound_storage(stages_.row, rows_)
+        .hoist_storage_root()
+        .store_in(MemoryType::Stack);
+  }
+
+ private:
+  NormStages& stages_;
+  Halide::Var group_{"group"};
+  int rows_ = 0;
+};
+
+}  // namespace
+
+void schedule_cpu(NormStages stages, Scheduler& scheduler) { RowGroups(stages, scheduler).schedule_sums(); }
+
+void schedule_cpu(QuickNormStages stages, Scheduler& scheduler) {
+  const RowGroups groups(stages, scheduler);
+  groups.schedule_sums();
+  QuickSum& quick = stages.quick;
+  groups.across_rows(quick.moments);
+  quick.total.compute_at(groups.compute_for_each(quick.total.in()), stages.row);
+  compute_lanes_at(quick, {quick.total, quick.total.rvars()[0]}, stages.lane);
+  if (scheduler.is_fallback()) return;  // Each case repeats all the code, and old CPUs are too rare for that.
+  for (const Halide::Expr& condition : quick.common_cases) stages.out.specialize(condition);
 }
 
 }  // namespace raglan::schedules

@@ -24,7 +24,20 @@ struct NormStages {
   int gpu_lanes;
 };
 
+/// A `RowSum` whose `lanes(lane, block, row)` and `folded` are for one block, and whose `total` adds the
+/// blocks.
+struct QuickSum : RowSum {
+  Halide::Func moments{"moments"};
+  std::vector<Halide::Expr> common_cases{};  ///< Each settles all the conditions in `out`.
+};
+
+/// `quick.moments(row)` says whether the `quick` sum is accurate. `sums` reads only the rows where it is not.
+struct QuickNormStages : NormStages {
+  QuickSum quick;
+};
+
 void schedule_cpu(NormStages stages, Scheduler& scheduler);
+void schedule_cpu(QuickNormStages stages, Scheduler& scheduler);
 void schedule_gpu(NormStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -39,3 +39,13 @@ endfunction()
 
 add_program_budget(saved_lstm 1000)
 add_program_budget(embed_ids 2000)
+
+# A program links the kernels of only the precisions that it names, even if the linker drops no sections.
+foreach(precision float32 bfloat16 int8)
+  add_executable(precision_probe_${precision} size_probe.cpp)
+  target_compile_definitions(precision_probe_${precision} PRIVATE PRECISION=${precision})
+  target_link_libraries(precision_probe_${precision} PRIVATE Raglan::raglan)
+  add_test(NAME size.${precision}
+           COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DPROGRAM=$<TARGET_FILE:precision_probe_${precision}>
+                   -DPRECISION=${precision} -P "${CMAKE_CURRENT_SOURCE_DIR}/check_precisions.cmake")
+endforeach()

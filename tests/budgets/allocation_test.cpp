@@ -57,14 +57,29 @@ TEST_F(AllocationTest, ResultsAndScratchComeFromTheirOwnAllocators) {
 TEST_F(AllocationTest, ARepeatedCallOfALayerHasNone) {
   const Context plain = *Context::make({.threads = 2, .allocator = allocator});
   const Tensor w = *fill_constant({256, 64}, DType::float32, 0.01);
-  const LSTM lstm = *LSTM::from_list({w, w, w, w}, {.num_layers = 2, .bias = false}, plain);
-  const Linear linear = *Linear::make(*slice(w, 0, {.end = 64}), WeightOrder::out_in, {}, plain);
   const Tensor x = *w.with_lod(*Lod::from_lengths({{100, 0, 56, 100}}));
-  LstmOutputs outputs = *lstm(x, {}, plain);
-  Tensor out = *linear(x, plain);
-  expect_no_allocation(
-      [&] { return lstm.into(outputs.out, outputs.h_n, outputs.c_n, x, {outputs.h_n, outputs.c_n}, plain); });
-  expect_no_allocation([&] { return linear.into(out, x, plain); });
+  for (const Precision precision : {Precision::float32, Precision::bfloat16, Precision::int8}) {
+    const LSTM lstm =
+        *LSTM::from_list({w, w, w, w}, {.num_layers = 2, .bias = false, .precision = precision}, plain);
+    const Linear linear =
+        *Linear::make(*slice(w, 0, {.end = 64}), WeightOrder::out_in, {.precision = precision}, plain);
+    LstmOutputs outputs = *lstm(x, {}, plain);
+    Tensor out = *linear(x, plain);
+    expect_no_allocation([&] {
+      return lstm.into(outputs.out, outputs.h_n, outputs.c_n, x, {outputs.h_n, outputs.c_n}, plain);
+    });
+    expect_no_allocation([&] { return linear.into(out, x, plain); });
+  }
+}
+
+TEST_F(AllocationTest, ALayerKeepsOnlyItsPackedWeights) {
+  const Tensor w = *fill_constant({1024, 256}, DType::float32, 0.01);
+  for (const auto& [precision, bytes_each] : {std::pair(Precision::bfloat16, 2.0), {Precision::int8, 1.0}}) {
+    const Linear linear = *Linear::make(w, WeightOrder::in_out, {.precision = precision}, context);
+    const GRU gru = *GRU::from_list({*slice(w, 0, {.end = 768}), *slice(w, 0, {.end = 768})},
+                                    {.bias = false, .precision = precision}, context);
+    EXPECT_NEAR(static_cast<double>(allocator->held) / ((1024 + 2 * 768) * 256), bytes_each, 0.03);
+  }
 }
 
 TEST_F(AllocationTest, ALayersScratchFollowsTheRowsAndNotThePadding) {

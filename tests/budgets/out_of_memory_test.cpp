@@ -180,6 +180,9 @@ TEST_F(OutOfMemory, InAnEncoder) {
   const std::filesystem::path folder = model.save();
   const Tensor ids = *Tensor::from_sequences<int>({{1, 2, 3}, {4}});
   const Encoder encoder = *Encoder::load(folder, context);
+  // The encoder's cache of memory takes a few calls to settle, and the test compares the blocks that are
+  // held.
+  for (int call = 0; call < 3; ++call) ASSERT_TRUE(encoder.encode_ids(ids, {}, context).ok());
   fail_each_request_of([&] { return encoder.encode_ids(ids, {}, context).status(); });
   fail_each_request_of([&] { return Encoder::load(folder, context).status(); });
 }

@@ -1,4 +1,5 @@
-// The smallest program that calls one operator, chosen by a macro. With none defined it is empty.
+// The smallest program that calls one operator or precision, chosen by a macro. With none defined it is
+// empty.
 #include <raglan/raglan.h>
 
 int main([[maybe_unused]] int argc, char** /*argv*/) {
@@ -8,5 +9,10 @@ int main([[maybe_unused]] int argc, char** /*argv*/) {
 #elif defined(PROBE_sequence_pool)
   const auto x = raglan::Tensor::from_sequences<float>({{1, 2}, {3}});
   return x && raglan::sequence_pool(*x, static_cast<raglan::PoolType>(argc)) ? 0 : 1;
+#elif defined(PRECISION)
+  const auto x = raglan::Tensor::from_values({2.0F}, {1, 1});
+  const auto layer =
+      raglan::Linear::make(*x, raglan::WeightOrder::in_out, {.precision = raglan::Precision::PRECISION});
+  return layer && (*layer)(*x) && raglan::LSTM::from_list({}) ? 0 : 1;
 #endif
 }

@@ -252,6 +252,22 @@ static void layers_are_made_once_and_called(void) {
   OK(raglan_linear_call(&out, add_one, x, NULL));
   HOLDS(out, float, 2, 3, 7, 6);
 
+  /* bfloat16 holds these small integers exactly, but int8 does not. */
+  REFUSED(raglan_precision_named(&biased.precision, "int4"), RAGLAN_INVALID_ARGUMENT, "int4");
+  OK(raglan_precision_named(&biased.precision, "bfloat16"));
+  CHECK(biased.precision == RAGLAN_PRECISION_BFLOAT16);
+  for (int is_int8 = 0; is_int8 < 2; ++is_int8) {
+    raglan_linear* rounded = NULL;
+    raglan_tensor* result = NULL;
+    if (is_int8) biased.precision = RAGLAN_PRECISION_INT8;
+    OK(raglan_linear_make(&rounded, one, RAGLAN_WEIGHT_ORDER_OUT_IN, &biased, NULL));
+    OK(raglan_linear_call(&result, rounded, x, NULL));
+    const float third = ((const float*)raglan_tensor_dl(result).data)[2];
+    CHECK(third > 6.8F && third < 7.2F && (third != 7) == is_int8);
+    raglan_tensor_free(result);
+    raglan_linear_free(rounded);
+  }
+
   raglan_recurrent_options options = RAGLAN_RECURRENT_OPTIONS;
   options.nonlinearity = RAGLAN_NONLINEARITY_RELU;
   const char* names[] = {"weight_ih_l0", "weight_hh_l0"};

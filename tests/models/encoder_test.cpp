@@ -52,6 +52,27 @@ TEST(Encoder, MatchesPlainLoopsWithAnyPrefixAndDtype) {
   }
 }
 
+TEST(Encoder, ALowerPrecisionIsCloseAndHasTheSameBitsInAnyBatch) {
+  TinyBert bert;
+  const std::filesystem::path folder = bert.save();
+  const Array ids = Random(4).ragged_ids(DType::int32, {200, 0, 9, 150, 30}, TinyBert::words);
+  const Tensor last_text =
+      *slice(*tensor_of(ids).with_lod({}), 0, {.start = 359})->with_lod(*Lod::from_lengths({{30}}));
+  const Array exact = vectors_of(loaded(folder), ids);
+  for (const auto& [precision, error] : {std::pair(Precision::int8, 0.1), {Precision::bfloat16, 0.03}}) {
+    const Result<Encoder> encoder = Encoder::load(folder, {.precision = precision}, tested_context());
+    if (tests_gpu()) {
+      EXPECT_TRUE(refused(encoder.status(), StatusCode::unsupported, std::string(precision.name())));
+      continue;
+    }
+    EXPECT_EQ(encoder->precision(), precision);
+    const Tensor vectors = *encoder->encode_ids(tensor_of(ids));
+    EXPECT_TRUE(matches(read(vectors), exact, {.absolute = error}));
+    EXPECT_FALSE(matches(read(vectors), exact, close));
+    EXPECT_TRUE(matches(read(*encoder->encode_ids(last_text)), read(*slice(vectors, 0, {.start = 4}))));
+  }
+}
+
 TEST(Encoder, PoolsAndNormalisesAsTheFolderSays) {
   TinyBert bert;
   Array ids = Random(3).ragged_ids(DType::int32, {4, 0, 9}, TinyBert::words);

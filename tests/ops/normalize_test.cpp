@@ -145,6 +145,32 @@ TEST(LayerNorm, SurvivesALargeMeanAndKeepsNanInItsRow) {
   }
 }
 
+TEST(LayerNorm, EachRowOfABatchGetsSumsThatSuitIt) {
+  Random random(4);
+  for (const std::int64_t width : {32, 45, 1024, 5000}) {
+    Array x{DType::float32, {0, width}};
+    // The means lie on both sides of the point where float32 sums stop being accurate enough.
+    for (const auto& [mean, size] : {std::pair<Number, Number>(0, 1),
+                                     {0.5, 1},
+                                     {1, 1},
+                                     {1.5, 1},
+                                     {4, 1},
+                                     {1e4, 1},
+                                     {0, 1e11},
+                                     {0, 1e19},
+                                     {0, 1e37},
+                                     {0, 1e-11},
+                                     {0, 1e-25},
+                                     {7, 0}}) {
+      for (const Number value : random.array(DType::float32, {width}).values) {
+        x.values.push_back(stored_as(DType::float32, mean + size * std::sin(1000 * value)));
+      }
+      ++x.shape[0];
+    }
+    check_layer_norm(x, 0, random);
+  }
+}
+
 TEST(LayerNorm, KeepsHugeAndTinyRowsInRange) {
   const Number root = std::numbers::sqrt2_v<Number>;
   for (const DType dtype : {DType::float32, DType::bfloat16, DType::float64}) {

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "tests/support/device.h"
 #include "tests/support/entries.h"
 #include "tests/support/expect.h"
 #include "tests/support/random.h"
@@ -148,6 +149,17 @@ TEST(SequenceAttention, ASequenceGivesTheSameBitsInAnyBatch) {
     for (Array* array : {&alone.q, &alone.k, &alone.v}) *array = entries_of(*array, 0, {s});
     EXPECT_TRUE(matches(output_of(alone.call()), entries_of(together, 0, {s})));
   }
+}
+
+TEST(SequenceAttention, TakesSlicesOfJoinedProjections) {
+  const Context& on = tested_context();
+  Array x = Random(7).ragged(DType::float32, {5, 0, 300}, 120);
+  x.shape = {x.rows(), 6, 20};
+  const Tensor joined = *tensor_of(x).to_device(on);
+  const auto part = [&](int first) { return *slice(joined, 1, {.start = first, .end = first + 2}, on); };
+  EXPECT_TRUE(
+      matches(read(*sequence_attention(part(0), part(2), part(4), {}, on)),
+              read(*sequence_attention(*part(0).clone(on), *part(2).clone(on), *part(4).clone(on), {}, on))));
 }
 
 TEST(SequenceAttention, RefusesOperandsThatDoNotFit) {

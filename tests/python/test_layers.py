@@ -100,3 +100,18 @@ def test_a_layer_lives_on_one_device():
 def test_a_layer_is_immutable():
     with pytest.raises(AttributeError, match="bias cannot be set"):
         raglan.Linear([[1.0]], "in_out").bias = [1.0]
+
+
+@pytest.mark.parametrize(("precision", "error"), [("bfloat16", 0.02), ("int8", 0.08)])
+def test_a_lower_precision_is_close_and_is_shown(precision, error):
+    def outputs(**options):
+        layers = [kind(state_dict(gates), **options) for kind, _, gates in KINDS]
+        linear = raglan.Linear(floats(3, 9), "in_out", **options)
+        return [*layers, linear], [*(layer(X).out.numpy() for layer in layers), linear(X).numpy()]
+
+    for layer, found, default, exact in zip(*outputs(precision=precision), *outputs(), strict=True):
+        assert 0 < np.abs(found - exact).max() < error
+        assert (layer.precision, default.precision) == (precision, "float32")
+        assert f"precision={precision}" in repr(layer) and "precision" not in repr(default)
+    with pytest.raises(raglan.Error, match=r"precision.*float16.*int8"):
+        raglan.Linear(floats(3, 9), "in_out", precision="float16")

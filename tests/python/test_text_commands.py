@@ -186,3 +186,18 @@ def test_control_characters_in_names_are_escaped_in_messages(run, model, tmp_pat
         run(b"", "search", "cat", "--model", name),
     ]:
         assert "red\\x1b[31m" in stderr and not {"\x1b", "\x9b"} & set(stderr)
+
+
+def test_vectors_in_a_lower_precision_serve_any_search(run, model, tmp_path):
+    content = "\n".join(LINES).encode()
+    assert run(content, "embed", "-o", "out.npy", "--precision", "int8")[0] == 0
+    assert (np.load(tmp_path / "out.npy") == raglan.Encoder.load(model, precision="int8").encode(LINES)).all()
+    search = ("search", "dogs ran", "--top", "1", "--vectors", "out.npy")
+    assert run(content, *search)[1].endswith("4\tdogs ran\n")
+
+    # With no record, the vectors are checked, which needs their precision.
+    (tmp_path / "out.npy.raglan.json").unlink()
+    code, _, stderr = run(content, *search)
+    assert (code, "--precision" in stderr) == (1, True)
+    assert run(content, *search, "--precision", "int8")[1].endswith("4\tdogs ran\n")
+    assert not (tmp_path / "out.npy.raglan.json").exists()

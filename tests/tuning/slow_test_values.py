@@ -18,10 +18,15 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
     monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0")
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], device, None)
     entry = next(
-        (entry for entry in build.entries("float32", machine.target) if entry.space.name == name), None
+        (
+            entry
+            for entry in build.entries("float32", machine.target, machine.extensions)
+            if entry.space.name == name
+        ),
+        None,
     )
     if entry is None:
-        pytest.skip("that schedule is for the other device")
+        pytest.skip("that schedule is for another device or CPU")
     space = entry.space
     points = [space.point_of({knob.name: value}) for knob in space.knobs for value in knob.values]
     libraries = CandidateBuilder(build, entry, {}, tmp_path).libraries(
@@ -35,7 +40,12 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
 @pytest.mark.parametrize("name", [space.name for space in SPACES if not space.on_gpu])
 def test_the_calls_reach_every_kernel_that_is_tuned(paths, build_folder, tmp_path, name):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
-    (entry,) = (entry for entry in build.entries("float32", machine.target) if entry.space.name == name)
+    entries = {
+        entry.space.name: entry for entry in build.entries("float32", machine.target, machine.extensions)
+    }
+    if name.removesuffix("_amx") in ("gemm/int8", "gemm/bfloat16") and name not in entries:
+        pytest.skip("a CPU runs either the AMX schedule or the other one")
+    entry = entries[name]
     recording = CandidateBuilder(build, entry, {}, tmp_path).library(entry.space.default, ("--record-sizes",))
     workload = workload_of(entry.suite, Wishes(), Path(paths["source"], "bench/data"))
 

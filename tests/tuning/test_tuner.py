@@ -70,6 +70,7 @@ def test_a_wrong_a_crashing_a_hanging_and_a_broken_candidate_each_cost_only_them
 def test_every_schedule_has_calls_that_run(paths, build_folder, tmp_path):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
     entries = build.entries("float32", "gpu") + build.entries("float32", machine.target)
+    entries += build.entries("float32", "avx512", ["amx"])  # Any CPU can run those calls.
     suites = {entry.space.name: entry.suite for entry in entries}
     assert {space.name for space in build.spaces} == set(suites) >= set(SUITES)
     entry = entry_named(build, machine, "flat_reduce/any")

@@ -41,12 +41,16 @@ class Build:
         files = [*map(Path, self.paths["databases"]), *([overlay.resolve()] if overlay.exists() else [])]
         return database.merged(dict.fromkeys(files), self.spaces)
 
-    def entries(self, dtype: str, target: str) -> list[Entry]:
+    def entries(self, dtype: str, target: str, extensions: Sequence[str] = ()) -> list[Entry]:
+        """Returns the entries of the kernels that would run on a machine with those instruction sets."""
         side = "gpu" if target == "gpu" else "cpu"
         users: dict[str, list[str]] = {}
         for kernel in self.paths["generators"][side]:
+            isas = self.paths["isas"][kernel] if side == "cpu" else []
+            running = next((isa for isa in isas if isa == target or isa in extensions), target)
             for name in database.read_knob_file(Path(self.paths["kernels"], f"{kernel}.{side}.knobs")):
-                users.setdefault(name, []).append(kernel)
+                if name.split("/")[2] == running:
+                    users.setdefault(name, []).append(kernel)
         return [
             Entry(
                 name,
@@ -59,8 +63,9 @@ class Build:
                 (space.name in SUITES and SUITES[space.name].kernel_dtype) or dtype,
                 f"{dtype[-2:]}bit",
             ]
+            for isa in [target, *extensions]
             if space.on_gpu == (side == "gpu")
-            and (name := f"{space.family}/{key}/{target}/{space.shape}") in users
+            and (name := f"{space.family}/{key}/{isa}/{space.shape}") in users
         ]
 
     def fingerprint(self, entry: Entry) -> list[int]:

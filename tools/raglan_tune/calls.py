@@ -8,7 +8,7 @@ Call: TypeAlias = dict[str, Any]
 
 
 def call(op: str, inputs: dict[str, Any], is_prepared: bool = False, **attrs: Any) -> Call:
-    return {"op": op, "inputs": inputs, "attrs": attrs, "is_prepared": is_prepared}
+    return {"op": op, "inputs": inputs, "attrs": attrs, "is_prepared": is_prepared, "precision": "float32"}
 
 
 @dataclass(frozen=True)

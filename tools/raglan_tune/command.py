@@ -124,7 +124,7 @@ class Run:
 def execute(given: argparse.Namespace) -> None:
     build = Build(given.build)
     machine = Machine.find(build.paths["trial"], given.device, given.threads)
-    all_entries = build.entries(given.dtype, machine.target)
+    all_entries = build.entries(given.dtype, machine.target, machine.extensions)
     if not all_entries:
         raise UsageError(f"this build has no kernels for {machine.target}; the release preset has them all")
     entries = subjects.chosen(given.subjects, all_entries)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+CPU_TARGETS = ["sse41", "avx2", "avxvnni", "avx512", "avx512vnni", "avx512bf16", "amx", "neon", "dotprod"]
+
 # A value for each knob, in order.
 Point: TypeAlias = tuple[int, ...]
 
@@ -38,7 +40,7 @@ class Space:
     def has_entry(self, name: str) -> bool:
         """Whether `name` is that of this schedule's entry for some dtype and target."""
         dtype = r"b?float\d+|u?int\d+|bool|\d+bit|any"
-        target = "gpu" if self.on_gpu else "avx512|avx2|sse41|neon"
+        target = "gpu" if self.on_gpu else "|".join(CPU_TARGETS)
         return re.fullmatch(f"{self.family}/({dtype})/({target})/{self.shape}", name) is not None
 
     def point_of(self, settings: dict[str, int]) -> Point:

@@ -115,6 +115,23 @@ def other_gemms(batch: Batch) -> list[Call]:
     ]
 
 
+def low_precision_suite(precision: str) -> Suite:
+    def layers(batch: Batch, sizes: list[tuple[int, int]]) -> list[Call]:
+        return [calls.fc(replace(batch, dtype="float32"), *size) | {"precision": precision} for size in sizes]
+
+    def timed(batch: Batch) -> list[Call]:
+        width = 4 * batch.width if batch.width <= 1024 else batch.width // 4
+        rows = min(batch.rows, max(1, (1 << 27) // (batch.width * width)))
+        return layers(batch, [(count, width) for count in dict.fromkeys([1, 11, rows])])
+
+    return Suite(
+        timed,
+        sentences((16, 256), (8, 384), (8, 1536)),
+        lambda batch: layers(batch, [(rows, 64 + rows % 3 * 17) for rows in [*range(1, 14), 17, 33]]),
+        kernel_dtype=precision,
+    )
+
+
 def cells(batch: Batch) -> list[Call]:
     return [calls.recurrent(batch, "lstm"), calls.recurrent(batch, "gru")]
 
@@ -235,6 +252,11 @@ SUITES = {
         other_gemms,
         serves="matmul sequence_conv lstm gru rnn dynamic_lstm dynamic_gru",
     ),
+    **{
+        f"gemm/{precision}{suffix}": low_precision_suite(precision)
+        for precision in ["int8", "bfloat16"]
+        for suffix in ["", "_amx"]
+    },
     "projection/any": Suite(
         lambda batch: [calls.initialize(batch, "orthogonal", min(batch.width, 256))],
         sentences((1, 100), (1, 256), (1, 1000)),

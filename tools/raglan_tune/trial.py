@@ -22,6 +22,8 @@ class Machine:
     threads: tuple[int, ...]
     target: str
     names: dict[str, str]
+    # The dot-product extensions that a CPU has beyond `target`.
+    extensions: tuple[str, ...] = ()
     # For each comparison so far, whether its threads had to share a core.
     shared_core_flags: list[bool] = field(default_factory=list, repr=False)
 
@@ -36,7 +38,7 @@ class Machine:
         if found["gpu"]:
             return Machine(program, device, (1,), "gpu", {"cpu": cpu_name(), "gpu": found["gpu"]})
         counts = tuple(sorted(set(threads or [1, found["threads"]])))
-        return Machine(program, device, counts, found["isa"], {"cpu": cpu_name()})
+        return Machine(program, device, counts, found["isa"], {"cpu": cpu_name()}, tuple(found["extensions"]))
 
     def run(
         self,

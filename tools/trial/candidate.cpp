@@ -6,12 +6,16 @@
 namespace raglan::trial {
 namespace {
 
-Run prepared(const std::string& op, registry::Call& call, const Context& context) {
+Run prepared(const std::string& op, const std::string& precision, registry::Call& call,
+             const Context& context) {
   const Tensor x = call.input<Tensor>("x");
   auto& out = call.output<Tensor>("out");
   if (op == "fc") {
-    return [x, &out, layer = *Linear::make(call.input<Tensor>("w"), WeightOrder::in_out, {}, context)](
-               const Context& on) { layer.into(out, x, on).throw_if_error(); };
+    return [x, &out,
+            layer = *Linear::make(call.input<Tensor>("w"), WeightOrder::in_out,
+                                  {.precision = *Precision::named(precision)}, context)](const Context& on) {
+      layer.into(out, x, on).throw_if_error();
+    };
   }
   const auto& weights = call.input<TensorList>("weights");
   auto& h_n = call.output<Tensor>("h_n");
@@ -26,10 +30,10 @@ Run prepared(const std::string& op, registry::Call& call, const Context& context
 
 }  // namespace
 
-void raglan_prepare_run(Run& run, const std::string& op, bool is_prepared, registry::Call& call,
-                        const Context& context) {
+void raglan_prepare_run(Run& run, const std::string& op, bool is_prepared, const std::string& precision,
+                        registry::Call& call, const Context& context) {
   if (is_prepared) {
-    run = prepared(op, call, context);
+    run = prepared(op, precision, call, context);
     return;
   }
   registry::Call own = call;

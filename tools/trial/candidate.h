@@ -10,9 +10,11 @@ namespace raglan::trial {
 using Run = std::function<void(const Context&)>;
 
 /// A candidate's only export. It sets `run` to a function that writes the outputs of `call`, through the
-/// operator's prepared layer if `is_prepared`.
+/// operator's prepared layer if `is_prepared`. Only a `Linear` takes the `precision`.
 extern "C" [[gnu::visibility("default")]] void raglan_prepare_run(Run& run, const std::string& op,
-                                                                  bool is_prepared, registry::Call& call,
+                                                                  bool is_prepared,
+                                                                  const std::string& precision,
+                                                                  registry::Call& call,
                                                                   const Context& context);
 
 }  // namespace raglan::trial

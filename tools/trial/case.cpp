@@ -80,7 +80,8 @@ Case::Case(const Json& json, std::span<decltype(&raglan_prepare_run)> candidates
     call_.attrs.at("initializer") = *init::to_spec(call_.attr<Initializer>("initializer"));
   }
   for (const auto prepare : candidates) {
-    prepare(runs_.emplace_back(), json.at("op"), json.at("is_prepared"), call_, context);
+    prepare(runs_.emplace_back(), json.at("op"), json.at("is_prepared"), json.at("precision"), call_,
+            context);
   }
 }
 

@@ -63,9 +63,23 @@ const char* best_isa() {
 #endif
 }
 
+/// The names of the dot-product extensions that kernels may use here.
+std::vector<std::string> extensions() {
+  std::vector<std::string> names;
+  for (const auto& [name, feature] : {std::pair("avxvnni", cpu::avxvnni),
+                                      {"avx512vnni", cpu::avx512vnni},
+                                      {"avx512bf16", cpu::avx512bf16},
+                                      {"amx", cpu::amx},
+                                      {"dotprod", cpu::dotprod}}) {
+    if (cpu::can_run(feature)) names.emplace_back(name);
+  }
+  return names;
+}
+
 Json describe(const Context& context) {
   const Device device = context.device();
   return {{"isa", best_isa()},
+          {"extensions", extensions()},
           {"threads", Context::shared().threads()},
           {"gpu", device == Device() ? "" : devices(device.kind)->at(device.index).name}};
 }

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 from raglan._errors import Error
 from raglan._initializer import Initializer
 from raglan._ops import GruOutputs, LstmOutputs, RnnOutputs
-from raglan._types import DType, DTypeLike, Levels, NDArray, TensorLike
+from raglan._types import DType, DTypeLike, Levels, NDArray, Precision, TensorLike
 
 version: str
 
@@ -176,9 +176,10 @@ class PackedEncoder:
     num_labels: int
     num_token_types: int
     max_tokens: int
+    precision: Precision
     device: str
     @staticmethod
-    def load(folder: bytes, device: object) -> PackedEncoder: ...
+    def load(folder: bytes, device: object, precision: object) -> PackedEncoder: ...
     @staticmethod
     def encode(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
     @staticmethod

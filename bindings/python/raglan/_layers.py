@@ -12,7 +12,7 @@ from raglan._core import Tensor
 from raglan._errors import Error
 from raglan._frozen import Frozen
 from raglan._ops import GruOutputs, LstmOutputs, RnnOutputs
-from raglan._types import DType, TensorLike
+from raglan._types import DType, Precision, TensorLike, precision_in_repr
 
 Weights: TypeAlias = Mapping[str, Any] | Iterable[TensorLike] | str | os.PathLike[str]
 Layout: TypeAlias = Literal["pytorch", "onnx", "mxnet", "paddle"]
@@ -25,6 +25,10 @@ class _Layer(Frozen):
     @property
     def input_size(self) -> int:
         return int(self._packed.input_size)
+
+    @property
+    def precision(self) -> str:
+        return str(self._packed.precision)
 
     @property
     def device(self) -> str:
@@ -45,7 +49,8 @@ class _Layer(Frozen):
 class Linear(_Layer):
     """Applies `fc` to the last dimension of a tensor, with its weight packed once.
 
-    `order` says whether `weight` is "in_out", as in `fc`, or "out_in", as in PyTorch.
+    `order` says whether `weight` is "in_out", as in `fc`, or "out_in", as in PyTorch. `precision` is the
+    arithmetic of the product. "bfloat16" and "int8" are faster and less accurate, and run only on the CPU.
     """
 
     __module__ = "raglan"
@@ -57,6 +62,7 @@ class Linear(_Layer):
         *,
         bias: TensorLike | None = None,
         act: Literal["identity", "relu", "sigmoid", "tanh", "gelu"] = "identity",
+        precision: Precision = "float32",
         device: object = None,
     ) -> None:
         self._packed = _core.PackedLinear.pack(
@@ -65,6 +71,7 @@ class Linear(_Layer):
             gradients.detached("Linear: bias", bias),
             act,
             device,
+            precision,
         )
 
     def __call__(self, x: TensorLike, *, out: TensorLike | None = None) -> Tensor:
@@ -79,7 +86,8 @@ class Linear(_Layer):
         return DType(self._packed.dtype)
 
     def __repr__(self) -> str:
-        return f"Linear({self.input_size}, {self.output_size}, dtype={self.dtype}, device={self.device})"
+        sizes = f"{self.input_size}, {self.output_size}"
+        return f"Linear({sizes}, dtype={self.dtype}{precision_in_repr(self.precision)}, device={self.device})"
 
 
 class _Recurrent(_Layer):
@@ -100,17 +108,18 @@ class _Recurrent(_Layer):
         linear_before_reset: bool | None = None,
         origin_mode: bool = False,
         nonlinearity: Literal["tanh", "relu"] = "tanh",
+        precision: Precision = "float32",
         device: object = None,
     ) -> None:
         """`weights` is a dict such as a model's `state_dict()`, the path of a file that holds one, or a list.
 
         The sizes are inferred from named weights, and any size that you pass must agree with them. With a
         list, pass each size that differs from its default in `lstm`. `prefix` picks one of several layers in
-        a model.
+        a model. `precision` is the arithmetic of the matrix products, as for `Linear`.
         """
         names, tensors, unusable = _weights.collect(type(self).__name__, weights)
         sizes = (num_layers, bidirectional, bias, proj_size, hidden_size)
-        variants = (is_reverse, linear_before_reset, origin_mode, nonlinearity)
+        variants = (is_reverse, linear_before_reset, origin_mode, nonlinearity, precision)
         try:
             self._packed = self._packed_type.pack(tensors, names, device, layout, prefix, *sizes, *variants)
         except Error as error:
@@ -140,7 +149,8 @@ class _Recurrent(_Layer):
         projection = f", proj_size={self.proj_size}" if self.proj_size else ""
         return (
             f"{type(self).__name__}({self.input_size}, {self.hidden_size}, num_layers={self.num_layers}, "
-            f"bidirectional={self.bidirectional}{projection}, device={self.device})"
+            f"bidirectional={self.bidirectional}{projection}{precision_in_repr(self.precision)}, "
+            f"device={self.device})"
         )
 
 

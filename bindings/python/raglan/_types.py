@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol, SupportsIndex, TypeAlias
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
+
+Precision: TypeAlias = Literal["float32", "bfloat16", "int8"]
 
 
 class DType(str):
@@ -30,6 +32,11 @@ def dtype_name(dtype: Any) -> str:
         except TypeError:
             pass
     return str(dtype).removeprefix("torch.")
+
+
+def precision_in_repr(precision: str) -> str:
+    """A layer's `repr` shows its precision only if that is not the default."""
+    return "" if precision == "float32" else f", precision={precision}"
 
 
 class HasDLPack(Protocol):

@@ -24,7 +24,6 @@ using Halide::Var;
 using namespace attention;
 
 constexpr int keys_per_step = 8;
-constexpr int group_size = 4;
 
 class Attend : public KernelGenerator<Attend> {
  public:
@@ -43,6 +42,8 @@ class Attend : public KernelGenerator<Attend> {
   void configure() { out.set_type({UInt(32), UInt(32), UInt(32)}); }
 
   void generate() {
+    // With more registers, more queries share each load of a value. That does not change the order of a sum.
+    stages_.group_size = get_target().arch == Target::ARM || natural_vector_size<float>() == 16 ? 8 : 4;
     compute_weights();
     sum_values();
     start_at_zero(q, k, v, result());
@@ -54,7 +55,7 @@ class Attend : public KernelGenerator<Attend> {
   [[nodiscard]] Halide::OutputImageParam result() const { return Func(out).output_buffers()[0]; }
   [[nodiscard]] Expr queries() const { return result().dim(2).extent(); }
   [[nodiscard]] Expr visible(const Expr& panel, const Expr& lane) const {
-    return visible_keys(min(panel * panel_lanes + lane, queries() - 1), diagonal, k.dim(2).extent());
+    return visible_keys(panel * panel_lanes + lane, diagonal, k.dim(2).extent());
   }
   [[nodiscard]] Expr read(const auto& rows, const Expr& column, const Expr& key) const {
     return reinterpret<float>(
@@ -105,11 +106,12 @@ class Attend : public KernelGenerator<Attend> {
     s.factor(lane, panel, head) = 1 / divisor_for(s.sum(lane, panel, head));
   }
 
-  /// The queries of a group share each load of a value. Only the last few keys are not visible to all of
-  /// them, and need a mask.
+  /// The queries of a group share each load of a value. With a causal mask, the last few keys are not visible
+  /// to all of them. The schedule unrolls that triangle, so the mask costs nothing.
   void sum_values() {
     schedules::AttentionStages& s = stages_;
     const auto [column, in_group, panel, head] = std::tuple(s.column, s.in_group, s.panel, s.head);
+    const int group_size = s.group_size;
     const Var group("group");
     const Expr first = group * group_size;
     Halide::FuncRef total = s.values(column, in_group, group, panel, head);
@@ -121,11 +123,11 @@ class Attend : public KernelGenerator<Attend> {
     RDom shared(0, attention_keys, "shared");
     stop_at(shared, shared, visible(panel, first));
     RDom masked(0, group_size - 1, "masked");
-    stop_at(masked, masked, visible(panel, first + group_size - 1) - visible(panel, first));
-    const Expr late = visible(panel, first) + masked;
+    const Expr late = diagonal + panel * panel_lanes + first + 1 + masked;
+    masked.where(late >= 0 && late < k.dim(2).extent());
     total = 0.0F;
     total = with_key(shared);
-    total = select(late < visible(panel, first + in_group), with_key(late), total);
+    total = select(masked < in_group, with_key(late), total);
 
     s.each = RDom(0, group_size, 0, panel_lanes / group_size, 0, q.dim(2).extent(), "each");
     const Expr lane = s.each.y * group_size + s.each.x;
@@ -144,7 +146,7 @@ class Attend : public KernelGenerator<Attend> {
   }
 
   bool is_whole_;
-  schedules::AttentionStages stages_{.panel_lanes = panel_lanes, .group_size = group_size};
+  schedules::AttentionStages stages_{.panel_lanes = panel_lanes};
 };
 
 }  // namespace

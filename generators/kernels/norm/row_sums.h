@@ -32,7 +32,7 @@ class NormKernel : public KernelGenerator<Self> {
     // time.
     const bool on_gpu = this->is_for_gpu();
     const int lanes = on_gpu ? gpu_norm_lanes : norm_lanes;
-    const Halide::RDom window(0, on_gpu ? (x.width() - 1) / lanes + 1 : x.width() / lanes, "window");
+    const Halide::RDom window = domain(0, on_gpu ? (x.width() - 1) / lanes + 1 : x.width() / lanes, "window");
     const Expr at = window * lanes + lane;
     schedules::RowSum& sum = sums_.emplace_back();
     sum.lanes(lane, row) = zeros;
@@ -50,7 +50,7 @@ class NormKernel : public KernelGenerator<Self> {
     }
     sum.total(row) = values_of(wider(0, row));
     if (!on_gpu) {
-      const Halide::RDom rest(x.width() / lanes * lanes, x.width() % lanes, "rest");
+      const Halide::RDom rest = domain(x.width() / lanes * lanes, x.width() % lanes, "rest");
       sum.total(row) = merge(values_of(sum.total(row)), term(inside(x, 0, rest)));
     }
     return values_of(sum.total(row));
@@ -64,17 +64,26 @@ class NormKernel : public KernelGenerator<Self> {
                   Expr(1.0));
   }
 
-  void schedule_rows(const Halide::Func& out) {
+  schedules::NormStages stages_of(const Halide::Func& out) {
     start_at_zero(x, out.output_buffer());
-    this->apply_schedule(schedules::NormStages{sums_, constants, out, column, lane, row, gpu_norm_lanes});
+    return {sums_, constants, out, column, lane, row, gpu_norm_lanes};
   }
+  void schedule_rows(const Halide::Func& out) { this->apply_schedule(stages_of(out)); }
 
   const DType dtype;
   const Halide::Type type;
   const Halide::Var column{"column"}, lane{"lane"}, row{"row"};
   Halide::Func constants{"constants"};
+  /// If this is defined, `along_row` reads nothing in the rows where it is true.
+  Expr is_row_skipped;
 
  private:
+  Halide::RDom domain(const Expr& first, const Expr& count, const char* name) const {
+    Halide::RDom r(first, count, name);
+    if (is_row_skipped.defined()) stop_at(r, r, first + select(is_row_skipped, 0, count));
+    return r;
+  }
+
   std::vector<schedules::RowSum> sums_;
 };
 

@@ -19,22 +19,26 @@ inline const Op sequence_attention{
         "own sequence. With `causal` the last query sees all of those keys, and each earlier query sees one "
         "fewer. A query that sees no key gives zeros, and a key that is not seen has no effect, even if it "
         "is NaN. If there are fewer key heads than query heads, neighbouring query heads share a key head. "
-        "The matrix of scores is never stored, so memory is linear in the lengths.",
+        "The matrix of scores is never stored, so memory is linear in the lengths. The inputs may be slices "
+        "of one matrix of joined projections, and are then not copied.",
     .inputs = {{.name = "q",
                 .dtypes = {DType::float32},
                 .ranks = {3, 3},
                 .needs_lod = true,
+                .layout = Layout::strided,
                 .doc = "The queries, as [rows, heads, d]."},
                {.name = "k",
                 .same_dtype_as = "q",
                 .ranks = {3, 3},
                 .needs_lod = true,
+                .layout = Layout::strided,
                 .doc = "The keys, as [key rows, key heads, d], in as many sequences as `q`. The number of "
                        "key heads must divide the number of query heads."},
                {.name = "v",
                 .same_dtype_as = "q",
                 .ranks = {3, 3},
                 .needs_lod = true,
+                .layout = Layout::strided,
                 .doc = "The values, as [key rows, key heads, width], in the sequences of `k`."}},
     .attrs = {{.name = "scale",
                .type = AttrType::real,

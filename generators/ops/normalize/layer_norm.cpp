@@ -4,10 +4,13 @@
 namespace raglan::gen {
 namespace {
 
-/// The host passes `x` in place of any optional input that is left out.
+using Halide::Func;
+
+/// The host passes `x` in place of any optional input that is left out. The quick version is for `float32` on
+/// the CPU. It takes the sums in float64 only for the rows that need them.
 class LayerNorm : public NormKernel<LayerNorm> {
  public:
-  using NormKernel::NormKernel;
+  LayerNorm(DType dtype, bool is_quick) : NormKernel(dtype), is_quick_(is_quick) {}
 
   Input<Buffer<void, 2>> residual{"residual"};
   Input<Buffer<void, 1>> scale{"scale"};
@@ -28,16 +31,9 @@ class LayerNorm : public NormKernel<LayerNorm> {
     };
     // A row of huge or tiny numbers is scaled by a power of two. Other rows have a factor of 1, so their bits
     // do not change.
-    const Moments moments = dtype == DType::float64 ? rescaled_before_sums(z) : rescaled_after_sums(z);
-    const Expr mean = cast(type, moments.first + moments.offset);
-    // Halide 21 lets allocations of different types overlap in a GPU's shared memory, where both the float64
-    // sums and these constants are held. So on a GPU the constants are rounded to the compute type, but
-    // stored as float64 too.
-    const auto stored = [&](const Expr& value) {
-      return cast(is_for_gpu() ? Float(64) : type, cast(type, value));
-    };
-    constants(row) = {stored(moments.factor), stored(mean), stored((moments.first - mean) + moments.offset),
-                      stored(1 / sqrt(moments.variance + moments.epsilon))};
+    constants(row) = constants_for(is_quick_                 ? quick_moments(z)
+                                   : dtype == DType::float64 ? rescaled_before_sums(z)
+                                                             : rescaled_after_sums(z));
     const auto constant = [&](int index) { return cast(type, constants(row)[index]); };
 
     const Expr standard = ((z(column) * constant(0) - constant(1)) - constant(2)) * constant(3);
@@ -45,7 +41,13 @@ class LayerNorm : public NormKernel<LayerNorm> {
     out(column, row) = encode(dtype, select(has_bias, scaled + decode(dtype, bias(column)), scaled));
 
     start_at_zero(residual, scale, bias);
-    schedule_rows(out);
+    if (is_quick_) {
+      quick_.common_cases = {has_residual && has_scale && has_bias, !has_residual && has_scale && has_bias,
+                             !has_residual && !has_scale && !has_bias};
+      apply_schedule(schedules::QuickNormStages{stages_of(out), quick_});
+    } else {
+      schedule_rows(out);
+    }
   }
 
  private:
@@ -56,6 +58,63 @@ class LayerNorm : public NormKernel<LayerNorm> {
   struct Moments {
     Expr first, offset, variance, epsilon, factor;
   };
+
+  /// Returns the factor, the mean in two parts, and 1 over the standard deviation.
+  [[nodiscard]] Tuple constants_for(const Moments& moments) const {
+    const Expr mean = cast(type, moments.first + moments.offset);
+    // Halide 21 lets allocations of different types overlap in a GPU's shared memory, where both the float64
+    // sums and these constants are held. So on a GPU the constants are rounded to the compute type, but
+    // stored as float64 too.
+    const auto stored = [&](const Expr& value) {
+      return cast(is_for_gpu() ? Float(64) : type, cast(type, value));
+    };
+    return {stored(moments.factor), stored(mean), stored((moments.first - mean) + moments.offset),
+            stored(1 / sqrt(moments.variance + moments.epsilon))};
+  }
+
+  /// Returns moments from `float32` sums of the elements and their squares, where those are accurate, and
+  /// otherwise from float64 sums. They are not if the mean is large beside the deviation, or if a square may
+  /// have overflowed or underflowed.
+  Moments quick_moments(const Element& z) {
+    constexpr int lanes = quick_norm_lanes;
+    constexpr int windows_in_block = quick_norm_block / lanes;
+    const Var block("block");
+    const auto terms = [](const Expr& value) { return Tuple(value, value * value); };
+    const auto add = [](const Tuple& a, const Tuple& b) { return Tuple(a[0] + b[0], a[1] + b[1]); };
+
+    // The first block starts from the row's tail. That is read with the last window, and masked.
+    const Expr windows = x.width() / lanes;
+    const Expr in_last = inside(x, 0, x.width() - lanes, lanes) + lane;
+    Halide::FuncRef by_lane = quick_.lanes(lane, block, row);
+    by_lane = terms(select(in_last < select(block == 0, windows * lanes, x.width()), 0.0F, z(in_last)));
+    Halide::RDom window(0, windows_in_block, "window");
+    stop_at(window, window, min(windows - block * windows_in_block, windows_in_block));
+    by_lane = add(by_lane, terms(z(inside(x, 0, (block * windows_in_block + window) * lanes, lanes) + lane)));
+
+    Func wider = quick_.lanes;
+    for (int count = lanes / 2; count >= 1; count /= 2) {
+      const Tuple joined = add(wider(lane, block, row), wider(lane + count, block, row));
+      wider = quick_.folded.emplace_back("folded");
+      wider(lane, block, row) = joined;
+    }
+    const Halide::RDom blocks(0, (windows - 1) / windows_in_block + 1, "blocks");
+    Halide::FuncRef total = quick_.total(row);
+    total = Tuple(Expr(0.0), Expr(0.0));
+    total = add(total, Tuple(cast<double>(wider(0, blocks, row)[0]), cast<double>(wider(0, blocks, row)[1])));
+
+    const Expr inverse_width = 1 / cast<double>(x.width());
+    const Expr mean = total[0] * inverse_width;
+    const Expr variance = total[1] * inverse_width - mean * mean;
+    Halide::FuncRef quick = quick_.moments(row);
+    quick =
+        Tuple(mean, variance,
+              cast<int>(mean * mean < 4 * variance && variance > Expr(0x1p-80) && variance < Expr(0x1p80)));
+    is_row_skipped = Expr(quick[2]) != 0;
+    const Moments exact = rescaled_after_sums(z);
+    const auto pick = [&](const Expr& a, const Expr& b) { return select(is_row_skipped, a, b); };
+    return {pick(Expr(0.0), exact.first), pick(quick[0], exact.offset), pick(quick[1], exact.variance),
+            pick(epsilon, exact.epsilon), pick(Expr(1.0), exact.factor)};
+  }
 
   Moments moments_of(const Element& value) {
     // Subtracting the first element limits cancellation: the squares are then at most about the width times
@@ -91,14 +150,21 @@ class LayerNorm : public NormKernel<LayerNorm> {
     moments.factor = factor;
     return moments;
   }
+
+  bool is_quick_;
+  schedules::QuickSum quick_;
 };
 
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel norm{decl::layer_norm.name};
-  for (const DType dtype : decl::layer_norm.inputs[0].dtypes) norm.add<LayerNorm>(dtype);
-  return {norm};
+  for (const DType dtype : decl::layer_norm.inputs[0].dtypes) {
+    norm.add_as<LayerNorm>({key_of(dtype)}, dtype, false);
+  }
+  Kernel quick{.name = "layer_norm_quick", .arguments_of = norm.name};
+  quick.add_as<LayerNorm>({key_of(DType::float32)}, DType::float32, true);
+  return {norm, quick};
 }
 
 }  // namespace raglan::gen

@@ -1,6 +1,7 @@
 // Published encoders of the BERT family, on token ids with no padding. Link `Raglan::models`.
 #pragma once
 
+#include <raglan/precision.h>
 #include <raglan/tensor.h>
 
 #include <filesystem>
@@ -9,6 +10,11 @@
 #include <optional>
 
 namespace raglan {
+
+struct EncoderLoadOptions {
+  /// For the matrix products of the transformer's blocks. All else is computed in `float32`.
+  Precision precision = Precision::float32;
+};
 
 struct EncodeOptions {
   /// For each token, which text of a pair it belongs to: a column with one integer for each id. Defaults to
@@ -19,7 +25,7 @@ struct EncodeOptions {
   std::function<Status()> between_chunks{};
 };
 
-/// An encoder computes in `float32`, is immutable, and keeps no file open. Copies share the weights, and many
+/// An encoder is immutable, and keeps no file open. Copies share the weights, and many
 /// threads may call one encoder at once. Call it with a context of the device that it was loaded on.
 ///
 /// `ids` is a column of `int32` or `int64` with a LoD, whose sequences are texts with their special tokens.
@@ -29,6 +35,8 @@ class Encoder {
   /// Reads a folder saved by Hugging Face or sentence-transformers, and packs its weights. Any setting that
   /// is not implemented is refused, with its name in the message.
   static Result<Encoder> load(const std::filesystem::path& folder,
+                              const Context& context = Context::shared()) noexcept;
+  static Result<Encoder> load(const std::filesystem::path& folder, const EncoderLoadOptions& options,
                               const Context& context = Context::shared()) noexcept;
 
   /// Returns [texts, `output_size`], pooled and normalised as the model's settings say. A text with no tokens
@@ -51,6 +59,7 @@ class Encoder {
   /// The length at which the model's settings say to truncate a text. A longer text is refused only if the
   /// model has too few positions for it.
   [[nodiscard]] std::int64_t max_tokens() const noexcept;
+  [[nodiscard]] Precision precision() const noexcept;
   [[nodiscard]] Device device() const noexcept;
 
   // A move is a copy, so that no encoder is ever empty.

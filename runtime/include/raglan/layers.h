@@ -10,6 +10,7 @@
 #include <raglan/ops/gru.h>
 #include <raglan/ops/lstm.h>
 #include <raglan/ops/rnn.h>
+#include <raglan/precision.h>
 
 #include <memory>
 #include <optional>
@@ -24,9 +25,11 @@ struct LinearOptions {
   /// Has shape [out] or [1, out], and the weight's dtype.
   std::optional<Tensor> bias{};
   Activation act = Activation::identity;
+  Precision precision = Precision::float32;
 };
 
-/// Applies `fc` to the last dimension of a tensor, with bit-identical results. It takes any float dtype.
+/// Applies `fc` to the last dimension of a tensor, with bit-identical results unless its precision is lower.
+/// It takes any float dtype, but the lower precisions do not take `float64`.
 class RAGLAN_API Linear {
  public:
   static Result<Linear> make(const Tensor& weight, WeightOrder order, const LinearOptions& options = {},
@@ -39,6 +42,7 @@ class RAGLAN_API Linear {
   [[nodiscard]] std::int64_t input_size() const noexcept;
   [[nodiscard]] std::int64_t output_size() const noexcept;
   [[nodiscard]] DType dtype() const noexcept;
+  [[nodiscard]] Precision precision() const noexcept;
   [[nodiscard]] Device device() const noexcept;
 
   // A move is a copy, so that no layer is ever empty.
@@ -78,10 +82,11 @@ struct RecurrentOptions {
   bool origin_mode = false;
   /// For an RNN.
   Nonlinearity nonlinearity = Nonlinearity::tanh;
+  Precision precision = Precision::float32;
 };
 
-/// The base of `LSTM`, `GRU` and `RNN`. They compute in `float32`, and their results are bit-identical to
-/// those of `lstm`, `gru` and `rnn`. Weights may also be `float16` or `bfloat16`.
+/// The base of `LSTM`, `GRU` and `RNN`. By default they compute in `float32`, and their results are
+/// bit-identical to those of `lstm`, `gru` and `rnn`. Weights may also be `float16` or `bfloat16`.
 class RAGLAN_API RecurrentLayer {
  public:
   [[nodiscard]] std::int64_t input_size() const noexcept;
@@ -90,6 +95,7 @@ class RAGLAN_API RecurrentLayer {
   [[nodiscard]] std::int64_t proj_size() const noexcept;
   [[nodiscard]] std::int64_t num_layers() const noexcept;
   [[nodiscard]] bool bidirectional() const noexcept;
+  [[nodiscard]] Precision precision() const noexcept;
   [[nodiscard]] Device device() const noexcept;
 
   RecurrentLayer(const RecurrentLayer&) = default;

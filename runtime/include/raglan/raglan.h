@@ -7,6 +7,7 @@
 #include <raglan/layers.h>
 #include <raglan/lod.h>
 #include <raglan/ops.h>
+#include <raglan/precision.h>
 #include <raglan/print.h>
 #include <raglan/rank_table.h>
 #include <raglan/scalar.h>

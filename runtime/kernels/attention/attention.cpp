@@ -37,8 +37,8 @@ class CpuAttention {
  public:
   CpuAttention(const Context& context, const Attention& job, int workers)
       : job_(job),
-        head_size_(job.q.width / job.heads),
-        value_size_(job.out.width / job.heads),
+        head_size_(job.q.head_size),
+        value_size_(job.out.head_size),
         max_rows_(std::min<std::int64_t>(job.query_sequences.longest, attention_queries)),
         panels_(context, workers,
                 std::max(all_keys_.task_bytes(),
@@ -52,23 +52,23 @@ class CpuAttention {
         block.keys > attention_keys ? 1 : grain_of(all_keys_.task_bytes(), head_bytes);
     for (; head < end_head; head += at_once) {
       const std::int64_t heads = std::min(at_once, end_head - head);
-      const Matrix given{job_.q.row(block.first_query) + head * head_size_ * 4,
+      const Matrix given{reinterpret_cast<std::byte*>(job_.q.at(block.first_query, head)),
                          DType::float32,
                          heads * head_size_,
                          block.queries,
                          1,
-                         job_.q.width};
+                         job_.q.row_stride};
       const Matrix queries = Matrix::packed({}, panels_[worker], DType::float32, given.k_size, given.width);
       pack(copy_, given, queries);
-      float* const out = reinterpret_cast<float*>(job_.out.row(block.first_query)) + head * value_size_;
+      float* const out = job_.out.at(block.first_query, head);
       if (block.keys > attention_keys) {
         merge_key_tiles(block, queries, head, out, worker);
       } else if (block.keys > 0) {
-        Buffer results(out, 4, {value_size_, 1}, {heads, value_size_}, {block.queries, job_.out.width});
+        Buffer results(out, 4, {value_size_, 1}, {heads, value_size_}, {block.queries, job_.out.row_stride});
         attend(all_keys_, block, queries, head, 0, results, results, results);
       } else {
         for (int row = 0; row < block.queries; ++row) {
-          std::fill_n(out + row * job_.out.width, heads * value_size_, 0);
+          std::fill_n(out + row * job_.out.row_stride, heads * value_size_, 0);
         }
       }
     }
@@ -84,10 +84,10 @@ class CpuAttention {
     const std::int64_t end = begin + std::min<std::int64_t>(attention_keys, block.keys - first_key);
     code({.q = Buffer(queries.data, 4, {panel_lanes, 1}, {queries.k_size, panel_lanes},
                       {ceil_div(queries.width, panel_lanes), queries.panel_stride}),
-          .k = Attention::by_heads(job_.k.slice(begin, end), job_.key_heads),
-          .v = Attention::by_heads(job_.v.slice(begin, end), job_.key_heads),
+          .k = job_.k.buffer(begin, end),
+          .v = job_.v.buffer(begin, end),
           .first_head = static_cast<int>(head),
-          .heads_per_key = static_cast<int>(job_.heads / job_.key_heads),
+          .heads_per_key = static_cast<int>(job_.q.heads / job_.k.heads),
           .diagonal = static_cast<int>(std::min<std::int64_t>(block.diagonal - first_key, attention_keys)),
           .scale = job_.scale,
           .out = out,
@@ -113,7 +113,7 @@ class CpuAttention {
     }
     for (std::int64_t row = 0; row < block.queries; ++row) {
       const double factor = 1 / std::max(running[row].sum, 1.0);
-      std::ranges::transform(totals.subspan(row * value_size_, value_size_), out + row * job_.out.width,
+      std::ranges::transform(totals.subspan(row * value_size_, value_size_), out + row * job_.out.row_stride,
                              [&](double total) { return static_cast<float>(total * factor); });
     }
   }
@@ -135,7 +135,8 @@ std::int64_t work_of(const QueryBlock& block) {
 }  // namespace
 
 void Attention::run(const Context& context) const {
-  if (out.empty()) return;
+  const std::int64_t heads = q.heads;
+  if (out.rows * heads * out.head_size == 0) return;
   if (is_gpu(context)) {
     gpu::attend(context, *this);
     return;
@@ -149,8 +150,8 @@ void Attention::run(const Context& context) const {
   });
 
   const Threads threads = context;
-  const std::int64_t grain = grain_of(kernels::attend(DType::float32, Keys::all).task_bytes(),
-                                      (q.row_bytes() + out.row_bytes()) / heads);
+  const std::int64_t grain =
+      grain_of(kernels::attend(DType::float32, Keys::all).task_bytes(), (q.head_size + out.head_size) * 4);
   const CpuAttention attention(context, *this, threads.workers(work_before[count], grain));
   // `begin..end-1` is a range of cumulative cost. A task runs the heads that start in its range.
   threads.split(work_before[count], grain, [&](std::int64_t begin, std::int64_t end, int worker) {

@@ -17,17 +17,38 @@ struct Attention {
     std::int32_t diagonal;
   };
 
-  Rows q, k, v, out;
+  /// Rows that may have gaps between them, as when q, k and v are columns of one matrix.
+  struct Heads {
+    std::byte* data;
+    std::int64_t rows, heads, head_size;
+    std::int64_t row_stride;  ///< In elements.
+
+    static Heads of(const Tensor& tensor) {
+      const Shape& shape = tensor.shape();
+      return {TensorInternals::bytes(tensor), shape[0], shape[1], shape[2],
+              shape[0] > 1 ? tensor.strides()[0] : 0};
+    }
+
+    [[nodiscard]] float* at(std::int64_t row, std::int64_t head) const {
+      return reinterpret_cast<float*>(data) + row * row_stride + head * head_size;
+    }
+    /// Views rows `begin..end-1` with the dimensions (element, head, row).
+    [[nodiscard]] Buffer buffer(std::int64_t begin, std::int64_t end) const {
+      return {at(begin, 0), 4, {head_size, 1}, {heads, head_size}, {end - begin, row_stride}};
+    }
+    [[nodiscard]] Buffer buffer() const { return buffer(0, rows); }
+  };
+
+  Heads q, k, v, out;
   const LodLevel& query_sequences;
   const LodLevel& key_sequences;
-  std::int64_t heads, key_heads;
   float scale;
   bool causal;
 
   void run(const Context& context) const;
 
   [[nodiscard]] std::int64_t max_query_blocks(std::int64_t size) const {
-    return std::min(query_sequences.entries(), q.count) + q.count / size;
+    return std::min(query_sequences.entries(), q.rows) + q.rows / size;
   }
 
   /// Splits each sequence into blocks of at most `size` queries.
@@ -41,15 +62,6 @@ struct Attention {
         visit(QueryBlock{first, count, key_sequences.offsets32[s], seen, seen - (causal ? count : 1)});
       }
     }
-  }
-
-  /// Views `rows` with the dimensions (element, head, row).
-  static Buffer by_heads(Rows rows, std::int64_t heads) {
-    return {rows.data,
-            rows.element_size(),
-            {rows.width / heads, 1},
-            {heads, rows.width / heads},
-            {rows.count, rows.width}};
   }
 };
 

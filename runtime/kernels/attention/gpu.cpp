@@ -25,18 +25,19 @@ void attend(const Context& context, const Attention& job) {
 
   for (auto table = tables.begin(); const std::uint32_t tiles : std::views::keys(by_tiles)) {
     const std::span<const std::int32_t> numbers = table++->span();
-    const Rows blocks{nullptr, DType::float32, std::ssize(numbers) / fields, job.out.width};
+    const Rows blocks{nullptr, DType::float32, std::ssize(numbers) / fields,
+                      job.out.heads * job.out.head_size};
     for_each_chunk(blocks, [&](std::int64_t begin, std::int64_t end) {
       Launcher{context}(
           kernels::attention_gpu(),
           {.blocks = Buffer::rows_of(&numbers[begin * fields], {fields, 1}, {end - begin, fields}),
-           .q = Attention::by_heads(job.q, job.heads),
-           .k = Attention::by_heads(job.k, job.key_heads),
-           .v = Attention::by_heads(job.v, job.key_heads),
-           .heads_per_key = static_cast<int>(job.heads / job.key_heads),
+           .q = job.q.buffer(),
+           .k = job.k.buffer(),
+           .v = job.v.buffer(),
+           .heads_per_key = static_cast<int>(job.q.heads / job.k.heads),
            .max_tiles = static_cast<int>(tiles),
            .scale = job.scale,
-           .out = Attention::by_heads(job.out, job.heads)});
+           .out = job.out.buffer()});
     });
   }
 }

@@ -4,6 +4,7 @@
 #include <raglan/tensor.h>
 
 #include "runtime/kernels/gemm/gemm.h"
+#include "runtime/kernels/gemm/low_precision.h"
 
 namespace raglan {
 
@@ -12,5 +13,10 @@ namespace raglan {
 void run_affine(const Context& context, const Tensor& x, std::int64_t x_width, const Matrix& weights,
                 const std::byte* bias, Activation activation, const Tensor& out,
                 const Window* window = nullptr);
+
+/// The same in a lower precision. `out` has rows of `out_width` elements.
+void run_affine(const Context& context, const Tensor& x, std::int64_t x_width,
+                const LowPrecisionWeights& weights, const std::byte* bias, Activation activation,
+                const Tensor& out, std::int64_t out_width);
 
 }  // namespace raglan

@@ -8,11 +8,15 @@
 
 namespace raglan {
 
-std::int64_t Matrix::packed_bytes(Device device, DType dtype, std::int64_t k_size, std::int64_t width) {
+void Matrix::check_size(std::int64_t k_size, std::int64_t width) {
   if (k_size > max_extent / panel_lanes || width > max_extent - panel_lanes) {
     refuse(StatusCode::too_large, "the weights are {} inputs by {} outputs, but the limits are {} and {}",
            k_size, width, max_extent / panel_lanes, max_extent - panel_lanes);
   }
+}
+
+std::int64_t Matrix::packed_bytes(Device device, DType dtype, std::int64_t k_size, std::int64_t width) {
+  check_size(k_size, width);
   return round_up(k_size * packed_width(device, width) * size_of(dtype), cache_line);
 }
 

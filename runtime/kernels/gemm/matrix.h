@@ -6,6 +6,9 @@
 
 namespace raglan {
 
+using Address = std::uint64_t;
+inline Address address_of(const void* data) { return reinterpret_cast<Address>(data); }
+
 /// A non-owning view of a GEMM's right operand, with K = `k_size` rows and N = `width` columns.
 ///
 /// On the CPU a packed matrix is a series of contiguous panels of `panel_lanes` columns, and the last panel
@@ -25,7 +28,9 @@ struct Matrix {
             tensor.strides()[last - 1],     tensor.strides()[last]};
   }
 
-  /// Returns the size of a packed matrix. Refuses a K or a width too large for the kernels' 32-bit indices.
+  /// Refuses a K or a width too large for the kernels' 32-bit indices.
+  static void check_size(std::int64_t k_size, std::int64_t width);
+  /// Checks the size of a packed matrix, and returns it.
   static std::int64_t packed_bytes(Device device, DType dtype, std::int64_t k_size, std::int64_t width);
   /// Views `data`, which has `packed_bytes` bytes, as a matrix that is packed for `device`.
   static Matrix packed(Device device, std::byte* data, DType dtype, std::int64_t k_size, std::int64_t width);

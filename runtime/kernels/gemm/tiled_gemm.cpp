@@ -1,30 +1,9 @@
 #include "runtime/kernels/gemm/tiled_gemm.h"
 
 #include "generators/kernels/gemm/constants.h"
-#include "runtime/core/memory.h"
+#include "runtime/kernels/gemm/strips.h"
 
 namespace raglan {
-namespace {
-
-constexpr std::array<double, strip_columns> no_bias{};
-
-/// The next strip of weights. The tiles of the current strip each prefetch an equal share of it.
-struct NextPanel {
-  static NextPanel of(const Matrix& all, std::int64_t column, std::int64_t tiles) {
-    const bool is_contiguous = all.is_in_panels() && all.panel_stride == all.k_size * panel_lanes;
-    if (!is_contiguous || tiles == 1 || column < 0 || column >= all.width) {
-      return {address_of(no_bias.data()), 0};
-    }
-    const std::int64_t bytes_per_k = std::int64_t{strip_columns} * size_of(all.dtype);
-    return {address_of(all.columns(column, 0).data),
-            std::min(cache_line, static_cast<int>(ceil_div(bytes_per_k, tiles)))};
-  }
-
-  Address address;
-  int step;  ///< The bytes that a tile prefetches for each k.
-};
-
-}  // namespace
 
 /// One block of the K dimension.
 struct TiledGemm::Block {
@@ -57,10 +36,7 @@ void TiledGemm::multiply(const GatheredRows& x, const Matrix& weights, const std
                          std::byte* staging) const {
   const int size = size_of(weights.dtype);
   const OperandTile result{out, size, {weights.width, 1}, {x.count, stride}};
-  OperandTile start{const_cast<std::byte*>(bias), size, {weights.width, 1}, {x.count, 0}};
-  if (bias == nullptr) {
-    start = {reinterpret_cast<std::byte*>(const_cast<double*>(no_bias.data())), size, {0, 0}, start.rows};
-  }
+  OperandTile start = start_from(bias, result);
 
   const std::int64_t taps_at_once =
       x.taps == 1
@@ -83,17 +59,13 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
   const GatheredRows& x = block.x;
   const Matrix& all = block.weights;
   const int size = block.out.element_size;
-  // The tiles' heights differ by at most one row, because a short leftover tile would be bound by loading its
-  // weights.
-  const std::int64_t tiles = x.count <= plain_.max_tile_rows ? 1 : ceil_div(x.count, tile_rows());
-  const std::int64_t height = x.count / tiles;
-  const std::int64_t rows_in_tall_tiles = x.count % tiles * (height + 1);
+  const RowTiles tiles(x.count, plain_);
 
   const auto add_columns = [&](std::int64_t left, std::int64_t width, const NextPanel& next_panel) {
     Matrix part = all.columns(left, width);
     const bool has_whole_panels = width % panel_lanes == 0;
     // Weights that are read only once or twice are not worth packing.
-    if (!part.is_in_panels() && (part.column_stride != 1 || !has_whole_panels || tiles > 2)) {
+    if (!part.is_in_panels() && (part.column_stride != 1 || !has_whole_panels || tiles.count > 2)) {
       const Matrix staged = Matrix::packed({}, staging, part.dtype, part.k_size, width);
       pack(copy_, part, staged);
       part = staged;
@@ -102,32 +74,29 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
                    {part.k_size, part.k_stride},
                    {ceil_div(width, panel_lanes), part.is_in_panels() ? part.panel_stride : panel_lanes});
 
-    const auto add_rows = [&](std::int64_t row, std::int64_t count, std::int64_t tall) {
-      if (count == 0) return;
-      const bool is_plain = block.activation == Activation::identity || block.activation == Activation::relu;
+    const bool is_plain = block.activation == Activation::identity || block.activation == Activation::relu;
+    tiles.for_each_height([&](std::int64_t tile, std::int64_t row, std::int64_t count, int height) {
       (is_plain && has_whole_panels ? plain_ : any_)(
-          {.addresses = Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1},
-                                        {count, x.taps}),
-           .k_begin = static_cast<int>(block.first_k),
-           .k_size = static_cast<int>(block.k_size),
-           .weights = weights,
+          {.weights = weights,
            .accumulator_init =
                Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
            .activation = static_cast<int>(block.activation),
-           .height = static_cast<int>(tall),
-           .next_panel = next_panel.address + row / (height + 1) * part.k_size * next_panel.step,
+           .height = height,
+           .next_panel = next_panel.address + tile * part.k_size * next_panel.step,
            .next_panel_step = next_panel.step,
+           .addresses = Buffer::rows_of(x.addresses + row * x.taps + block.first_tap, {block.taps, 1},
+                                        {count, x.taps}),
+           .k_begin = static_cast<int>(block.first_k),
+           .k_size = static_cast<int>(block.k_size),
            .out = Buffer(block.out.at(left, row), size, {width, 1}, {count, block.out.rows.stride})});
-    };
-    add_rows(0, rows_in_tall_tiles, height + 1);
-    add_rows(rows_in_tall_tiles, x.count - rows_in_tall_tiles, height);
+    });
   };
 
   const std::int64_t strips = ceil_div(all.width, strip_columns);
   for (std::int64_t index = 0; index < strips; ++index) {
     const std::int64_t column = ordered_index(index, strips) * strip_columns;
     add_columns(column, std::min<std::int64_t>(strip_columns, all.width - column),
-                NextPanel::of(all, ordered_index(index + 1, strips) * strip_columns, tiles));
+                NextPanel::of(all, ordered_index(index + 1, strips) * strip_columns, tiles.count));
   }
 }
 

@@ -8,9 +8,6 @@
 
 namespace raglan {
 
-using Address = std::uint64_t;
-inline Address address_of(const void* data) { return reinterpret_cast<Address>(data); }
-
 /// A GEMM's left operand, given by an indirection buffer. Each row is `taps` runs of `k_size` elements, and
 /// each run has its own address.
 struct GatheredRows {
@@ -41,6 +38,7 @@ class TiledGemm {
   /// Makes later GEMMs visit their columns in the opposite order, so that they start with the weights that
   /// are still in cache.
   void reverse_column_order() { is_reversed_ = !is_reversed_; }
+  [[nodiscard]] bool is_reversed() const { return is_reversed_; }
   [[nodiscard]] std::int64_t ordered_index(std::int64_t index, std::int64_t count) const {
     return is_reversed_ ? count - 1 - index : index;
   }

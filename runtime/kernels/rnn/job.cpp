@@ -45,6 +45,7 @@ Pass Job::pass(std::int64_t layer, int direction, std::byte* interlayer, std::by
                           : Strided{otherwise};
   };
   return {.weights = stack.weights(index),
+          .low_precision = stack.low_precision(index),
           .is_reversed = config.is_reversed || direction == 1,
           .x = layer == 0 ? x : output_of(layer - 1),
           .out = {output_of(layer).data + direction * config.state() * out.element_size(), out.row_bytes()},

@@ -17,6 +17,7 @@ struct Strided {
 /// One direction of one layer, over a batch.
 struct Pass {
   const PassWeights<Matrix>& weights;
+  const LowPrecisionPass& low_precision;
   bool is_reversed;
   Rows x;
   Strided out;

@@ -34,7 +34,8 @@ RnnScheduler::RnnScheduler(const Job& job, std::int64_t slots, Threads step_thre
       slot_(memory.take<StepEntry>(slots)),
       entries_(memory.take<StepEntry>(max_entries_)),
       step_ends_(memory.take<std::int32_t>(max_entries_)),
-      addresses_(memory.take<Address>(max_entries_)) {
+      addresses_(memory.take<Address>(max_entries_)),
+      converted_(memory.take(job.stack.converted_bytes(max_entries_))) {
   const auto rows = [&](std::int64_t count, std::int64_t width) {
     // The stride avoids multiples of 4 kB, which would map all the rows to the same cache sets.
     const std::int64_t stride = width * element_size_ | cache_line;
@@ -53,9 +54,10 @@ void RnnScheduler::run(const Pass& pass, SequenceQueue& queue) {
     if (!config_.precomputed_gates) {
       const std::int64_t rows = step_ends_[steps - 1];
       for (std::int64_t i = 0; i < rows; ++i) addresses_[i] = address_of(pass.x.row(entries_[i].row));
-      split_units(config_.hidden, [&](Units units) {
-        multiply(rows, pass.weights.input, pass.weights.input_bias, {0, config_.gates()}, units, from_input_);
-      });
+      const Weights weights{pass.weights.input, pass.low_precision.input.get(), pass.weights.input_bias.data};
+      convert_rows(rows, weights);
+      split_units(config_.hidden,
+                  [&](Units units) { multiply(rows, weights, {0, config_.gates()}, units, from_input_); });
     }
     for (std::int64_t begin = 0; const std::int64_t end : std::span(step_ends_, steps)) {
       take_step(pass, {entries_ + std::exchange(begin, end), entries_ + end});
@@ -136,8 +138,10 @@ void RnnScheduler::gru_or_plain_step(const Pass& pass, Step step) {
 
 void RnnScheduler::project(const Pass& pass, Step step) {
   use_intermediate_as_operand(step);
+  const Weights weights{pass.weights.projection, pass.low_precision.projection.get(), nullptr};
+  convert_rows(std::ssize(step), weights);
   split_units(config_.projection, [&](Units units) {
-    multiply(std::ssize(step), pass.weights.projection, {}, {0, 1}, units, from_state_);
+    multiply(std::ssize(step), weights, {0, 1}, units, from_state_);
     const std::int64_t offset = units.first * element_size_;
     for (std::int64_t i = 0; i < std::ssize(step); ++i) {
       copy_row(from_state_.row(i) + offset, pass.out.row(step[i].row) + offset, units.count);
@@ -155,9 +159,10 @@ void RnnScheduler::copy_row(std::byte* from, std::byte* to, std::int64_t width) 
 
 void RnnScheduler::multiply_and_update(const Pass& pass, Step step, Cell cell, int first_gate,
                                        const auto& pointers_for) const {
+  const Weights weights{pass.weights.state, pass.low_precision.state.get(), pass.weights.state_bias.data};
+  convert_rows(std::ssize(step), weights);
   split_units(config_.hidden, [&](Units units) {
-    multiply(std::ssize(step), pass.weights.state, pass.weights.state_bias, {first_gate, gates_of(cell)},
-             units, from_state_);
+    multiply(std::ssize(step), weights, {first_gate, gates_of(cell)}, units, from_state_);
     update(pass, step, cell, first_gate, units, pointers_for);
   });
 }
@@ -175,8 +180,14 @@ void RnnScheduler::split_units(std::int64_t width, const auto& work) const {
   });
 }
 
-void RnnScheduler::multiply(std::int64_t rows, const Matrix& weights, const Matrix& bias, Units gates,
-                            Units units, Strided out) const {
+void RnnScheduler::convert_rows(std::int64_t rows, const Weights& weights) const {
+  if (weights.low_precision != nullptr) {
+    weights.low_precision->convert({addresses_, addresses_ + rows}, converted_);
+  }
+}
+
+void RnnScheduler::multiply(std::int64_t rows, const Weights& weights, Units gates, Units units,
+                            Strided out) const {
   const std::int64_t gate_stride = job_.stack.gate_stride;
   const std::int64_t width = round_up(units.count, panel_lanes);
   const std::int64_t at_once = width == gate_stride ? gates.count : 1;
@@ -184,9 +195,22 @@ void RnnScheduler::multiply(std::int64_t rows, const Matrix& weights, const Matr
   for (std::int64_t index = 0; index < gemm_count; ++index) {
     const std::int64_t first =
         (gates.first + gemm_.ordered_index(index, gemm_count)) * gate_stride + units.first;
-    gemm_.multiply({addresses_, rows, 1, weights.k_size}, weights.columns(first, at_once * width),
-                   bias.data != nullptr ? bias.data + first * element_size_ : nullptr, Activation::identity,
-                   out.data + first * element_size_, out.stride / element_size_);
+    const std::byte* const bias = weights.bias != nullptr ? weights.bias + first * element_size_ : nullptr;
+    std::byte* const to = out.data + first * element_size_;
+    if (weights.low_precision != nullptr) {
+      weights.low_precision->multiply({.x = converted_,
+                                       .rows = rows,
+                                       .columns = {first, at_once * width},
+                                       .bias = bias,
+                                       .activation = Activation::identity,
+                                       .out = to,
+                                       .out_stride = out.stride / element_size_,
+                                       .is_reversed = gemm_.is_reversed()});
+    } else {
+      gemm_.multiply({addresses_, rows, 1, weights.matrix.k_size},
+                     weights.matrix.columns(first, at_once * width), bias, Activation::identity, to,
+                     out.stride / element_size_);
+    }
   }
 }
 

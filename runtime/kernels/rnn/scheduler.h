@@ -59,6 +59,12 @@ class RnnScheduler {
   struct Units {
     std::int64_t first, count;
   };
+  /// One GEMM's weights. `matrix` is empty if they are in a lower precision.
+  struct Weights {
+    const Matrix& matrix;
+    const LowPrecisionWeights* low_precision;
+    const std::byte* bias;
+  };
 
   /// Fills `entries_` with as many steps as fit, and returns the number of steps.
   std::int64_t plan_steps(const Pass& pass, SequenceQueue& queue);
@@ -74,10 +80,12 @@ class RnnScheduler {
   void multiply_and_update(const Pass& pass, Step step, Cell cell, int first_gate,
                            const auto& pointers_for) const;
   void split_units(std::int64_t width, const auto& work) const;
-  /// Multiplies the first `rows` rows in `addresses_` by the weight columns for `units` of each of `gates`,
+  /// Converts the first `rows` rows in `addresses_`, if the weights need that. The threads then share the
+  /// result.
+  void convert_rows(std::int64_t rows, const Weights& weights) const;
+  /// Multiplies those rows by the weight columns for `units` of each of `gates`,
   /// and writes the same columns of `out`.
-  void multiply(std::int64_t rows, const Matrix& weights, const Matrix& bias, Units gates, Units units,
-                Strided out) const;
+  void multiply(std::int64_t rows, const Weights& weights, Units gates, Units units, Strided out) const;
   /// Runs the cell kernel on each row of the step. `pointers_for(entry, index)` returns the addresses of the
   /// cell's state, its extra input and its two outputs.
   void update(const Pass& pass, Step step, Cell cell, int first_gate, Units units,
@@ -95,6 +103,7 @@ class RnnScheduler {
   StepEntry* entries_;
   std::int32_t* step_ends_;
   Address* addresses_;
+  std::byte* converted_;
   Strided from_input_;                 ///< The input GEMM's output, with a row for each of `entries_`.
   Strided from_state_, intermediate_;  ///< A row for each entry of the current step.
   Strided carry_;  ///< A row for each slot: an LSTM's c, or a GRU's z between the two halves of a step.

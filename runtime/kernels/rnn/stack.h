@@ -7,7 +7,7 @@
 
 #include "generators/kernels/rnn/constants.h"
 #include "runtime/core/memory.h"
-#include "runtime/kernels/gemm/matrix.h"
+#include "runtime/kernels/gemm/low_precision.h"
 
 namespace raglan::recurrent {
 
@@ -74,23 +74,35 @@ Gates gates_in(const Matrix& all, int count, const GateOrder& gate_order = defau
 /// Views a contiguous tensor, from element `first` on, as a row-major matrix.
 Matrix matrix_in(const Tensor& tensor, std::int64_t first, std::int64_t k_size, std::int64_t width);
 
-/// The weights of all layers and directions, packed for one device in one block of memory. They are
-/// immutable.
+/// A pass's matrices in a lower precision. Its `PassWeights` then has only the vectors. In `float32` these
+/// are null.
+struct LowPrecisionPass {
+  std::unique_ptr<const LowPrecisionWeights> input, state, projection;
+};
+
+/// The weights of all layers and directions, packed for one device. They are immutable.
 class Stack {
  public:
-  /// `given` is ordered by layer and then by direction, forward first.
+  /// `given` is ordered by layer and then by direction, forward first. If there is a `packer`, it packs the
+  /// matrices that the GEMMs read.
   Stack(const Context& context, const std::shared_ptr<Allocator>& allocator, const RnnConfig& config,
-        std::span<const GivenWeights> given);
+        std::span<const GivenWeights> given, const WeightPacker* packer = nullptr);
 
   const RnnConfig config;
   /// The number of columns from one gate to the next, in the packed matrices and in the GEMMs' outputs.
   const std::int64_t gate_stride;
 
   [[nodiscard]] const PassWeights<Matrix>& weights(std::int64_t pass) const { return passes_[pass]; }
+  [[nodiscard]] const LowPrecisionPass& low_precision(std::int64_t pass) const {
+    return low_precision_[pass];
+  }
+  /// The memory that any of the low-precision GEMMs needs for converting `rows` rows.
+  [[nodiscard]] std::int64_t converted_bytes(std::int64_t rows) const;
 
  private:
   Block memory_;
   std::vector<PassWeights<Matrix>> passes_;
+  std::vector<LowPrecisionPass> low_precision_;
 };
 
 }  // namespace raglan::recurrent

@@ -6,12 +6,13 @@ import argparse
 import os
 import sys
 from contextlib import suppress
-from typing import NoReturn
+from typing import NoReturn, get_args
 
 from raglan._core import set_num_threads
 from raglan._errors import Error, printable
 from raglan._text import commands
 from raglan._text.lines import open_lines
+from raglan._types import Precision
 
 _DESCRIPTION = "Sentence vectors for a file of one text a line."
 
@@ -39,6 +40,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     common.add_argument(
         "--prompt", help="put before each line, such as 'passage: ' for E5 (the model's saved one)"
+    )
+    common.add_argument(
+        "--precision",
+        choices=get_args(Precision),
+        default="float32",
+        help="of the matrix products; int8 is the fastest (%(default)s)",
     )
     common.add_argument("--device", default="cpu", help="cpu, cuda or opencl (%(default)s)")
     common.add_argument("--threads", type=_positive, help="by default, one for each CPU")

@@ -23,6 +23,8 @@ from raglan._text.saved_vectors import Record, SavedVectors
 Batches = Iterator[tuple[list[str], Floats]]
 
 _BATCH_SIZE = 128
+# How far a saved vector may be from its recomputed one, as a share of its length.
+_TOLERANCES = {"float32": 1e-4, "bfloat16": 0.015, "int8": 0.08}
 # The keys are the names that sentence-transformers saves. A distance is negated, so that the nearest line
 # always has the highest score.
 _SIMILARITIES: dict[str, Callable[[Floats, Floats], Floats]] = {
@@ -74,7 +76,7 @@ def embed(args: argparse.Namespace, lines: Lines) -> None:
     saved_vectors.check_replaceable(args.output)
     if args.file != "-" and os.path.exists(args.output) and os.path.samefile(args.output, args.file):
         raise Error(f"{args.output} is the input; give -o another name")
-    encoder = Encoder.load(args.model, device=args.device)
+    encoder = Encoder.load(args.model, precision=args.precision, device=args.device)
     model, prompt = encoder._files.digest(), _line_prompt(args, encoder)
     shape = (lines.count, encoder.output_size)
     batches = (vectors for _, vectors in _vectors_of(lines, encoder, prompt))
@@ -83,13 +85,13 @@ def embed(args: argparse.Namespace, lines: Lines) -> None:
     print(printable(f"Wrote {shape[0]:,} x {shape[1]} to {args.output}"), file=sys.stderr)
 
 
-def _first_wrong_row(saved: SavedVectors, rows: Floats, recomputed: Floats) -> int | None:
+def _first_wrong_row(saved: SavedVectors, encoder: Encoder, rows: Floats, recomputed: Floats) -> int | None:
     """Returns the index of the first saved row that differs from its recomputed one, or None.
 
     The comparison has a tolerance, because another CPU rounds differently, and because the file may have been
     converted to a narrower float type.
     """
-    tolerance = max(1e-4, float(np.finfo(saved.dtype).eps))
+    tolerance = max(_TOLERANCES[encoder.precision], float(np.finfo(saved.dtype).eps))
     is_right = np.linalg.norm(rows - recomputed, axis=1) <= tolerance * np.linalg.norm(recomputed, axis=1)
     return None if is_right.all() else int(is_right.argmin())
 
@@ -103,7 +105,10 @@ def _find_prompt(args: argparse.Namespace, lines: Lines, encoder: Encoder, saved
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", TruncationWarning)
             for prompt in candidates:
-                if _first_wrong_row(saved, rows[:1], encoder.encode(texts[:1], prompt=prompt)) is None:
+                if (
+                    _first_wrong_row(saved, encoder, rows[:1], encoder.encode(texts[:1], prompt=prompt))
+                    is None
+                ):
                     return prompt
         break
     return candidates[0]
@@ -112,7 +117,7 @@ def _find_prompt(args: argparse.Namespace, lines: Lines, encoder: Encoder, saved
 def _check_vectors(args: argparse.Namespace, lines: Lines, encoder: Encoder, saved: SavedVectors) -> None:
     """Refuses saved vectors that were not made from these lines, this model and this prompt.
 
-    A matching record is trusted. Otherwise every line is embedded again to compare, and a record is written.
+    A matching record is trusted. Otherwise every line is embedded again to compare.
     """
     model, record = encoder._files.digest(), saved_vectors.read_record(args.vectors)
     if record is not None and record.vectors == saved.digest:
@@ -130,18 +135,21 @@ def _check_vectors(args: argparse.Namespace, lines: Lines, encoder: Encoder, sav
     for (_, rows), (_, recomputed) in zip(
         saved.with_rows(_batches(lines)), _vectors_of(lines, encoder, prompt), strict=True
     ):
-        if (wrong := _first_wrong_row(saved, rows, recomputed)) is not None:
+        if (wrong := _first_wrong_row(saved, encoder, rows, recomputed)) is not None:
             raise Error(
                 f"{args.vectors} does not hold this model's vector for line {done + wrong + 1} of "
-                f"{lines.name}; embed it again, or give the --model and --prompt that it was made with"
+                f"{lines.name}; embed it again, or give the --model, --prompt and --precision that it "
+                "was made with"
             )
         done += len(rows)
-    saved_vectors.write_record(args.vectors, Record(saved.digest, lines.digest, model, prompt))
+    # The tolerance of a lower precision could hide a small edit of a line, so such a check is not recorded.
+    if encoder.precision == "float32":
+        saved_vectors.write_record(args.vectors, Record(saved.digest, lines.digest, model, prompt))
 
 
 def search(args: argparse.Namespace, lines: Lines) -> None:
     """Prints the lines that are most similar to the query."""
-    encoder = Encoder.load(args.model, device=args.device)
+    encoder = Encoder.load(args.model, precision=args.precision, device=args.device)
     similarity = str(encoder._sentence_transformers_config.get("similarity_fn_name") or "cosine")
     if similarity not in _SIMILARITIES:
         raise Error(f"{args.model} has similarity_fn_name = {similarity}, which is not implemented")

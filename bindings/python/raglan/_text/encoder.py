@@ -15,7 +15,7 @@ from raglan._core import Tensor
 from raglan._errors import Error
 from raglan._frozen import Frozen
 from raglan._text import inputs
-from raglan._types import TensorLike
+from raglan._types import Precision, TensorLike, precision_in_repr
 
 if TYPE_CHECKING:
     from raglan._text.model_files import ModelFiles
@@ -49,8 +49,13 @@ class Encoder(Frozen):
         raise TypeError("an Encoder is made by Encoder.load")
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str], *, device: object = None) -> Encoder:
-        """Loads a model from a folder, or from the Hugging Face hub if no folder has that name."""
+    def load(
+        cls, folder: str | os.PathLike[str], *, precision: Precision = "float32", device: object = None
+    ) -> Encoder:
+        """Loads a model from a folder, or from the Hugging Face hub if no folder has that name.
+
+        `precision` is the arithmetic of the matrix products. "int8" is the fastest, and needs no calibration.
+        """
         # These are imported here, because most programs never load a model.
         from raglan._text.hub import find_folder
         from raglan._text.model_files import ModelFiles
@@ -58,7 +63,7 @@ class Encoder(Frozen):
         encoder = cls.__new__(cls)
         found = find_folder(folder)
         encoder._files = ModelFiles(found.absolute())
-        encoder._packed = _core.PackedEncoder.load(os.fsencode(found), device)
+        encoder._packed = _core.PackedEncoder.load(os.fsencode(found), device, precision)
         if ModelFiles(found.absolute()) != encoder._files:
             raise Error(f"{folder}: it changed while it was read", "io_error")
         return encoder
@@ -131,11 +136,16 @@ class Encoder(Frozen):
         return self._packed.max_tokens
 
     @property
+    def precision(self) -> Precision:
+        return self._packed.precision
+
+    @property
     def device(self) -> str:
         return self._packed.device
 
     def __repr__(self) -> str:
-        return f"Encoder({str(self._files.folder)!r}, output_size={self.output_size}, device={self.device})"
+        settings = f"output_size={self.output_size}{precision_in_repr(self.precision)}, device={self.device}"
+        return f"Encoder({str(self._files.folder)!r}, {settings})"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("an Encoder's packed weights suit only this process; load it in each")

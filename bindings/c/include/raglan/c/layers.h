@@ -5,6 +5,7 @@
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
 #include <raglan/c/choices.h>
 #include <raglan/c/handles.h>
+#include <raglan/c/precision.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,8 +22,9 @@ typedef struct raglan_linear_options {
   uint32_t fields;
   const raglan_tensor* bias;
   raglan_activation act;
+  const raglan_precision* precision;
 } raglan_linear_options;
-#define RAGLAN_LINEAR_OPTIONS {2, NULL, RAGLAN_ACTIVATION_IDENTITY}
+#define RAGLAN_LINEAR_OPTIONS {3, NULL, RAGLAN_ACTIVATION_IDENTITY, NULL}
 
 RAGLAN_API raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weight,
                                             raglan_weight_order order, const raglan_linear_options* options,
@@ -69,10 +71,11 @@ typedef struct raglan_recurrent_options {
   const bool* linear_before_reset;
   bool origin_mode;
   raglan_nonlinearity nonlinearity;
+  const raglan_precision* precision;
 } raglan_recurrent_options;
 #define RAGLAN_RECURRENT_OPTIONS                                                         \
-  {11,    RAGLAN_WEIGHT_LAYOUT_PYTORCH, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, \
-   false, RAGLAN_NONLINEARITY_TANH}
+  {12,    RAGLAN_WEIGHT_LAYOUT_PYTORCH, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, \
+   false, RAGLAN_NONLINEARITY_TANH,     NULL}
 
 /* `weights` and `names` each have `size` items. If `names` is NULL, the weights are taken as a list. */
 RAGLAN_API raglan_status raglan_recurrent_make(raglan_recurrent** out, raglan_recurrent_kind kind,

@@ -1,0 +1,13 @@
+# cmake -DNM=program -DPROGRAM=file -DPRECISION=name -P check_precisions.cmake
+execute_process(COMMAND "${NM}" "${PROGRAM}" OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+foreach(lower bfloat16 int8)
+  if(symbols MATCHES " raglankernel_gemm_${lower}_")
+    list(APPEND linked ${lower})
+  endif()
+endforeach()
+if(NOT symbols MATCHES "PackedWeights")
+  list(APPEND linked float32)
+endif()
+if(NOT linked STREQUAL PRECISION)
+  message(FATAL_ERROR "A program that names only ${PRECISION} links the code of ${linked}")
+endif()
