@@ -75,8 +75,9 @@ endfunction()
 # its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
 #   SCHEDULE     the folder under schedules/ that the generator uses, if that is not FOLDER
 #   KERNELS      kernels with both a CPU and a GPU schedule. CPU_KERNELS and GPU_KERNELS have only one
-#   X86_ISAS     the instruction sets to build for, best first, in place of RAGLAN_ISAS. They hold even if the
-#   ARM_ISAS     build is not portable. generators/compiler/isas.cpp has their names
+#   X86_ISAS, ARM_ISAS
+#                the instruction sets to build for, best first, in place of RAGLAN_ISAS. They apply even if the
+#                build is not portable. generators/compiler/isas.cpp lists the names
 function(raglan_add_kernels path)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS;X86_ISAS;ARM_ISAS")
   if(NOT arg_SCHEDULE)

@@ -16,9 +16,9 @@ Tensor first_rows(const Tensor& x, const Context& context) {
   return *sequence_slice(x, *fill(counts, 0), counts, context);
 }
 
-/// The three projections are joined, so that their input is read and converted once. But `int8` scales each
-/// input channel to suit the weights, and the values need other scales than the queries and the keys. Keeping
-/// the values apart there removes a fifth of the error of MiniLM's vectors.
+/// The q, k and v projections are fused, so that their input is read and converted once. In `int8`, v stays
+/// separate, because its weights need different per-channel factors from those of q and k. That reduces the
+/// error of MiniLM's vectors by a fifth.
 std::vector<Linear> projections(const Checkpoint& file, const std::string& block, const Settings& settings,
                                 Precision precision) {
   const auto joined = [&](const std::vector<std::string>& names) {
@@ -26,6 +26,7 @@ std::vector<Linear> projections(const Checkpoint& file, const std::string& block
   };
   const BlockNames& names = settings.family.block;
   const auto [query, key, value] = std::array{block + names.query, block + names.key, block + names.value};
+  // Naming `Precision::int8` here would link its kernels into every program that uses the encoder.
   if (precision.name() == "int8") return {joined({query, key}), joined({value})};
   return {joined({query, key, value})};
 }
@@ -108,7 +109,7 @@ Tensor Bert::states(const Tokens& tokens, Wanted wanted, const Context& context)
   }
   x = add_and_normalize(first_norm_, x, look_up(tokens.positions, positions_), context);
   for (const Block& block : blocks_) {
-    // If only each text's first token is needed, the last block computes no other rows.
+    // If only each text's first token is needed, the last block drops the other rows after the projections.
     x = apply(block, x, &block == &blocks_.back() ? wanted : Wanted::all_tokens, context);
   }
   return x;

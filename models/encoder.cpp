@@ -102,7 +102,8 @@ class Batch {
 };
 
 /// On the CPU a chunk should be small enough to stay in cache, but each chunk is another pass over the
-/// weights. A lower precision has smaller weights, and less time in which to wait for its hidden states.
+/// weights. A lower precision uses smaller chunks: its weights are cheaper to read again, and its faster
+/// GEMMs make cache misses on the hidden states matter more.
 std::int64_t max_tokens_in_chunk(const Context& context, Precision precision) {
   if (context.device().kind != DeviceKind::cpu) return 16384;
   const std::int64_t threads = std::clamp(context.threads(), 1, 16);

@@ -59,18 +59,21 @@ def draw_accuracy(path: Path, caption: str, results: list[Result]) -> None:
             points[f"Raglan {result.group.split()[-1]}" if engine == "Raglan" else engine] = seconds, mean
     axes = new_axes(4.6)
     exact = 1e-6  # The axis is logarithmic, so any smaller error is drawn here.
-    by_speed = sorted(points.items(), key=lambda point: -point[1][0])
-    for rank, (name, (seconds, mean)) in enumerate(by_speed):
-        at, colour = (64 / seconds, max(1 - mean, exact)), BLUE if name.startswith("Raglan") else ORANGE
-        axes.scatter(*at, s=45, color=colour)
-        # Points in float32 are level with each other, so their labels go on separate lines.
-        lift = 8 + 11 * (rank % 3) if at[1] == exact else 7
-        axes.annotate(name, at, xytext=(0, lift), textcoords="offset points", ha="center", fontsize=8)
+    markers = iter("sD^vPX")
+    for name, (seconds, mean) in points.items():
+        at = 64 / seconds, max(1 - mean, exact)
+        if name.startswith("Raglan"):
+            axes.scatter(*at, s=55, color=BLUE)
+            axes.annotate(name, at, xytext=(0, 8), textcoords="offset points", ha="center", color=BLUE)
+        else:
+            # The peers lie too close together for labels.
+            axes.scatter(*at, s=45, marker=next(markers), facecolor="none", edgecolor=ORANGE, label=name)
+    axes.legend(loc="center left", frameon=False, fontsize=8)
     axes.set_yscale("log")
-    axes.set_ylim(0.08, exact / 6)
+    axes.set_ylim(0.04, exact / 3)
     axes.set_yticks([1e-2, 1e-3, 1e-4, 1e-5, exact], ["0.99", "0.999", "0.9999", "0.99999", "1"])
     axes.minorticks_off()
-    axes.set_xlim(0, 1.12 * 64 / by_speed[-1][1][0])
+    axes.set_xlim(0, 1.12 * 64 / min(seconds for seconds, _ in points.values()))
     axes.set_xlabel("Sentences a second, on one thread")
     axes.set_ylabel("Mean cosine to float32")
     axes.set_title("all-MiniLM-L6-v2: further right is faster, and higher is more accurate")

@@ -49,6 +49,8 @@ def compare(workload: method.Workload, threads: int) -> Result:
     comparison = workload.prepare()
     peers = comparison.make_peers()
     cosines = check_answers(comparison, peers)
+    if torch.get_num_threads() != threads:
+        raise RuntimeError("a peer has changed OpenMP's number of threads, so the others would be slowed")
     limit = comparison.make_limit() if comparison.make_limit else method.Limit([])
     others, end = [comparison.float32] if comparison.float32 else limit.ways, 1 + len(peers)
     seconds = method.best_seconds(
@@ -68,7 +70,7 @@ def compare(workload: method.Workload, threads: int) -> Result:
 
 
 def run_on(threads: int, pattern: re.Pattern[str]) -> list[Result]:
-    warnings.filterwarnings("ignore", "Sparse CSR|.*quantiz")
+    warnings.filterwarnings("ignore", "Sparse CSR|.*quantiz|.*were cut")
     torch.set_grad_enabled(False)
     torch.set_num_threads(threads)
     raglan.set_num_threads(threads)

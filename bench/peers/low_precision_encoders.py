@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Literal
 
 import ctranslate2
 import numpy as np
 import openvino
 import texts
+import torch
 from encoders import MODEL, WIDTH, Engine, exported, fused, in_every_way, onnx_runtime_on, openvino_on
 from engines import quantized_dynamically
 from huggingface_hub import hf_hub_download
 from method import DEFAULT_PACE, LONG_CALLS, Array, Comparison, Runner, Workload, empty
 
 import raglan
-from raglan._types import Precision
 
+Precision = Literal["float32", "bfloat16", "int8"]
 CONVERTED = Path(__file__).resolve().parents[2] / "build/peers/models"
 CALIBRATION_SENTENCES = 300
 
@@ -60,6 +62,8 @@ def in_ctranslate2(threads: int, workers: int) -> Engine:
         encoder = ctranslate2.Encoder(
             folder, compute_type="int8", inter_threads=workers, intra_threads=threads // workers
         )
+    # CTranslate2 has just changed OpenMP's number of threads, which PyTorch and the other peers go by.
+    torch.set_num_threads(threads)
 
     def run(inputs: dict[str, Array]) -> Array:
         ids, lengths = (

@@ -46,8 +46,8 @@ Expr decay(const Expr& x);
 /// GELU, which is x times the standard normal distribution function, and its common approximation by `tanh`.
 Expr gelu(const Expr& x);
 Expr gelu_by_tanh(const Expr& x);
-/// A `float32` GELU for the lower precisions, in a third of the instructions. Its error is under 2e-4, or
-/// 4e-5 x if that is more.
+/// A `float32` GELU for the lower precisions, in a third of the instructions. Its absolute error is under
+/// 2e-4, or under 1e-6 * x if that is larger.
 Expr quick_gelu(const Expr& x);
 
 // These take angles from -pi/2 to pi/2.

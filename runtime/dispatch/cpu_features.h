@@ -14,11 +14,11 @@ inline constexpr Features neon = 0;
 
 inline constexpr Features sse41 = 1U << 0U;
 inline constexpr Features avx2 = 1U << 1U;        ///< With FMA, F16C and BMI2.
-inline constexpr Features avxvnni = 1U << 2U;     ///< With `avx2`.
+inline constexpr Features avxvnni = 1U << 2U;     ///< Implies `avx2`.
 inline constexpr Features avx512 = 1U << 3U;      ///< F, CD, VL, BW and DQ.
-inline constexpr Features avx512vnni = 1U << 4U;  ///< With `avx512`.
-inline constexpr Features avx512bf16 = 1U << 5U;  ///< With `avx512`.
-inline constexpr Features amx = 1U << 6U;         ///< For `int8` and `bfloat16`, with `avx512bf16`.
+inline constexpr Features avx512vnni = 1U << 4U;  ///< Implies `avx512`.
+inline constexpr Features avx512bf16 = 1U << 5U;  ///< Implies `avx512`.
+inline constexpr Features amx = 1U << 6U;         ///< AMX-INT8 and AMX-BF16. Implies `avx512bf16`.
 inline constexpr Features dotprod = 1U << 7U;     ///< AArch64's `sdot`.
 
 /// What this CPU has, limited to the instruction set that the environment variable `RAGLAN_MAX_ISA` names.

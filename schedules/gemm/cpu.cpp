@@ -192,7 +192,8 @@ void schedule_cpu(LowPrecisionGemmStages stages, Scheduler& scheduler) {
 
 void schedule_cpu(WidenedGemmStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::gemm_bfloat16);
-  // The loop is unrolled by one word, whatever `k_unroll` is, and the operands of both halves need registers.
+  // The loop over k is always unrolled by 2, which is one word of weights, so `k_unroll` is ignored. The
+  // operands of both steps need registers.
   schedule_low_precision_tiles(stages, scheduler, std::min(scheduler.registers() * 3 / 4, 16), 2, 1);
 }
 

@@ -63,7 +63,8 @@ void schedule_cpu(QuickNormStages stages, Scheduler& scheduler) {
   groups.across_rows(quick.moments);
   quick.total.compute_at(groups.compute_for_each(quick.total.in()), stages.row);
   compute_lanes_at(quick, {quick.total, quick.total.rvars()[0]}, stages.lane);
-  if (scheduler.is_fallback()) return;  // Each case repeats all the code, and old CPUs are too rare for that.
+  // Each specialization duplicates the code, which is not worth its size for SSE4.1.
+  if (scheduler.is_fallback()) return;
   for (const Halide::Expr& condition : quick.common_cases) stages.out.specialize(condition);
 }
 

@@ -28,7 +28,8 @@ struct NormStages {
 /// blocks.
 struct QuickSum : RowSum {
   Halide::Func moments{"moments"};
-  std::vector<Halide::Expr> common_cases{};  ///< Each settles all the conditions in `out`.
+  /// The conditions to specialize `out` on. Each fixes whether there is a residual, a scale and a bias.
+  std::vector<Halide::Expr> common_cases{};
 };
 
 /// `quick.moments(row)` says whether the `quick` sum is accurate. `sums` reads only the rows where it is not.

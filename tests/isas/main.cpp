@@ -47,6 +47,8 @@ class Checker {
     }
     rows.emplace_back(256, 0);
     check(rows, rows, {std::ssize(rows)});
+    // By itself, a column has factors that keep its elements equal after the rotation.
+    for (const int column : {0, 4}) check(rows, {rows[column]}, {std::ssize(rows)});
   }
 
   void check_activations() {

@@ -18,7 +18,7 @@ constexpr std::size_t k_block = 4096;
 void flip_signs(Floats& row) {
   constexpr std::array<unsigned, 8> signs{0x243f, 0x6a88, 0x85a3, 0x08d3, 0x1319, 0x8a2e, 0x0370, 0x7344};
   for (std::size_t k = 0; k < row.size(); ++k) {
-    row[k] *= (signs.at(k / 16 % 8) >> k % 16 & 1U) == 0 ? 0x1p-12F : -0x1p-12F;
+    row[k] *= (signs.at(k / 16 % 8) >> k % 16 & 1U) == 0 ? 0x1p-16F : -0x1p-16F;
   }
 }
 
@@ -43,8 +43,11 @@ Floats factors_for(const std::vector<double>& shares) {
   const double mean = std::reduce(shares.begin(), shares.end()) / static_cast<double>(shares.size());
   Floats factors;
   for (const double share : shares) {
-    factors.push_back(
-        static_cast<float>(std::round(16 * std::clamp(std::pow(share / mean, 0.25), 0.25, 2.0)) / 16));
+    const double rms = std::sqrt(share / mean);
+    const double factor = rms < 1.0 / 16 ? 4 * rms : rms > 4 ? rms / 2 : std::sqrt(rms);
+    int exponent = 0;
+    const double fraction = std::round(32 * std::frexp(std::max(factor, 0x1p-40), &exponent)) / 32;
+    factors.push_back(static_cast<float>(std::ldexp(fraction, exponent)));
   }
   return factors;
 }
@@ -67,7 +70,7 @@ struct Quantized {
       }
     }
     const float limit = is_input ? 2 * 126.9F : 127;
-    scale = peak * (1 / (limit * (0x1p-12F * std::sqrt(float{hadamard_size}))));
+    scale = peak * (1 / (limit * (0x1p-16F * std::sqrt(float{hadamard_size}))));
     for (const float value : row) {
       elements.push_back(peak > 0 ? static_cast<int>(std::rint(value * (limit / peak))) : 0);
     }

@@ -132,6 +132,19 @@ TEST_P(LowPrecision, HugeTinyAndUnevenRowsAreAsAccurate) {
   check(with_outlier, w);
 }
 
+TEST_P(LowPrecision, FeaturesMayHaveVeryDifferentUnits) {
+  Array w = weights_for(random, {61, 40}, 61);
+  Array x = random.array(DType::float32, {30, 61});
+  const auto unit_of = [](std::size_t feature) {
+    return std::ldexp(1.0L, static_cast<int>(feature / 2) - 15);
+  };
+  for (std::size_t i = 0; i < x.values.size(); ++i) x.values[i] *= unit_of(i % 61);
+  for (std::size_t i = 0; i < w.values.size(); ++i) w.values[i] /= unit_of(i / 40);
+  // The channels' factors cancel the units to within 4 times, so the error is at most 4 times its usual 1.5%.
+  const Tensor rows = tensor_of(x);
+  EXPECT_LT(relative_error(read(*linear(w)(rows)), read(*linear(w, {}, Precision::float32)(rows))), 0.06);
+}
+
 TEST_P(LowPrecision, ASmallColumnIsAsAccurateAsALargeOne) {
   Array w = weights_for(random, {200, 40}, 200);
   for (std::size_t i = 0; i < w.values.size(); ++i) {

@@ -50,7 +50,8 @@ class Linear(_Layer):
     """Applies `fc` to the last dimension of a tensor, with its weight packed once.
 
     `order` says whether `weight` is "in_out", as in `fc`, or "out_in", as in PyTorch. `precision` is the
-    arithmetic of the product. "bfloat16" and "int8" are faster and less accurate, and run only on the CPU.
+    arithmetic of the product. "bfloat16" and "int8" use less memory, are less accurate, and run only on the
+    CPU. "int8" is the fastest.
     """
 
     __module__ = "raglan"

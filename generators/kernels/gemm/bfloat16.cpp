@@ -14,8 +14,8 @@ class RoundToBfloat16 : public RowConverter<RoundToBfloat16> {
   using RowConverter::RowConverter;
 
   void generate() {
-    // The order of K is free, as long as both operands have the same. Pairing elements that are a vector
-    // apart needs no shuffle.
+    // The elements of K may be stored in any order, as long as both operands use the same order. Pairing
+    // elements that are a vector apart needs no shuffle.
     constexpr int pairs = bfloat16_k_multiple / 2;
     const bool is_widened = is_input && !multiplies_bfloat16(extension());
     const int words_per_pair = is_widened ? 2 : 1;

@@ -31,7 +31,7 @@ inline constexpr int low_precision_k_block = 4096;
 inline constexpr int int8_k_multiple = 128;
 inline constexpr int bfloat16_k_multiple = 32;
 /// The quantizer's factors include this, so that no sum of its rotation can overflow.
-inline constexpr float int8_headroom = 0x1p-12F;
+inline constexpr float int8_headroom = 0x1p-16F;
 /// An AMX tile may read this many rows beyond the last row of the input.
 inline constexpr int low_precision_spare_rows = 15;
 

@@ -8,7 +8,8 @@
 
 namespace raglan::gen {
 
-/// The types of a GEMM's elements. In memory, each is an unsigned word, or a part of a 32-bit one.
+/// The element types of a GEMM. Buffers hold them as unsigned integers, and types narrower than 32 bits are
+/// packed into 32-bit words.
 struct GemmTypes {
   Halide::Type input, weight, accumulator, output;
 };

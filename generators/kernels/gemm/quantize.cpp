@@ -19,9 +19,10 @@ using Halide::RDom;
 constexpr int lanes = 16;
 constexpr int vectors = int8_k_multiple / lanes;
 
-/// Without VNNI, x86 multiplies two words of the input by weights of up to 255, and adds four of the products
-/// in an `int16`. So the positive elements among those four may total at most 128, and so may the negative
-/// ones. Rounding adds at most 2 to this limit. Every CPU keeps to it, so that all give the same result.
+/// Without VNNI, x86 adds four products of an input element and a weight of up to 255 in an `int16`. So the
+/// positive elements among the four must sum to at most 128, and the negative ones to at least -128. Rounding
+/// can add 2, so the limit before rounding is just under 127. Every CPU uses this limit, so that all give the
+/// same result.
 constexpr float max_input_total = 126.9F;
 constexpr float max_weight = 127;
 
@@ -110,8 +111,8 @@ class QuantizeRow : public RowConverter<QuantizeRow> {
     return max(twice_total(0), twice_total(2));
   }
 
-  /// Each lane of a block gives two neighbouring words, from vectors 0 to 3 and 4 to 7. The order of K is
-  /// free, as long as both operands have the same.
+  /// Each lane of a block gives two neighbouring words, from vectors 0 to 3 and 4 to 7. The elements of K may
+  /// be stored in any order, as long as both operands use the same order.
   void pack() {
     const Var index("index");
     Expr word = Expr(0U);

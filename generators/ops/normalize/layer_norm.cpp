@@ -72,9 +72,8 @@ class LayerNorm : public NormKernel<LayerNorm> {
             stored(1 / sqrt(moments.variance + moments.epsilon))};
   }
 
-  /// Returns moments from `float32` sums of the elements and their squares, where those are accurate, and
-  /// otherwise from float64 sums. They are not if the mean is large beside the deviation, or if a square may
-  /// have overflowed or underflowed.
+  /// Returns the moments from `float32` sums of the elements and their squares. It falls back to float64 sums
+  /// if the mean is at least twice the standard deviation, or if a square may have overflowed or underflowed.
   Moments quick_moments(const Element& z) {
     constexpr int lanes = quick_norm_lanes;
     constexpr int windows_in_block = quick_norm_block / lanes;

@@ -10,9 +10,8 @@ inline const Op layer_norm{
     .formula =
         R"(`out` = \frac{z - \text{mean}(z)}{\sqrt{\text{var}(z) + `epsilon`}} \cdot `scale` + `bias`, \quad z = `x` + `residual`)",
     .rule =
-        "It works along the last dimension. The variance is divided by the width. A row with a large mean is "
-        "summed "
-        "in `float64`, so that costs no accuracy.",
+        "It works along the last dimension. The variance is divided by the width. A large mean costs no "
+        "accuracy, because such a row is summed in `float64`.",
     .inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 1}, .doc = "The tensor to normalise."},
                {.name = "scale",
                 .optional = true,

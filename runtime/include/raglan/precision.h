@@ -17,7 +17,8 @@ class WeightPacker;
 /// names.
 class RAGLAN_API Precision {
  public:
-  /// The default, which rounds nothing.
+  /// The default. The operands are not narrowed: products are computed in `float32`, or in `float64` for
+  /// `float64` weights.
   static const Precision float32;
   /// Both operands are rounded to `bfloat16`, and their products are summed in `float32`.
   static const Precision bfloat16;

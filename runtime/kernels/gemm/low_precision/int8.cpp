@@ -14,9 +14,18 @@ float sign_of(std::size_t k) {
   return (digits_of_pi.at(k / 16 % 8) >> k % 16 & 1U) == 0 ? 1 : -1;
 }
 
-/// Each input channel is multiplied by a factor, and its weights are divided by it, as in SmoothQuant. The
-/// factor is the square root of the size of those weights, which gives the least error if nothing is known
-/// about the input. It also shrinks a trained network's outlier channels, because they have small weights.
+/// `rms` is that of an input channel's weights, relative to all channels. Its square root gives the least
+/// error if the channels' inputs are about equally large. Far from 1 it more likely makes up for the unit of
+/// a feature, so there the factor follows `rms` itself, and the error does not depend on those units.
+float factor_for(double rms) {
+  const double factor = std::max(std::clamp(std::sqrt(rms), rms / 2, rms * 4), 0x1p-40);
+  // With five significant bits, the factor rarely depends on the order in which `rms` was summed.
+  const double unit = std::ldexp(1.0, std::ilogb(factor) - 4);
+  return static_cast<float>(std::round(factor / unit) * unit);
+}
+
+/// Each input channel is multiplied by a factor, and its weights are divided by it, as in SmoothQuant. That
+/// shrinks a trained network's outlier activations, because their channels have small weights.
 void choose_factors(const Context& context, std::span<const Matrix> parts, std::span<float> for_input,
                     std::span<float> for_weights) {
   const std::int64_t size = std::ssize(for_input);
@@ -41,10 +50,7 @@ void choose_factors(const Context& context, std::span<const Matrix> parts, std::
   const double total = std::reduce(shares.data(), shares.data() + size);
   for (std::int64_t k = 0; k < size; ++k) {
     const double ratio = total > 0 ? shares[k] / total * static_cast<double>(parts[0].k_size) : 1;
-    // The limits bound the harm to unusual weights. Sixteenths hide the last bits, which may vary between
-    // CPUs.
-    const auto factor =
-        static_cast<float>(std::round(16 * std::clamp(std::sqrt(std::sqrt(ratio)), 0.25, 2.0)) / 16);
+    const float factor = factor_for(std::sqrt(ratio));
     for_input[k] = sign_of(k) * int8_headroom * factor;
     for_weights[k] = sign_of(k) * int8_headroom / factor;
   }

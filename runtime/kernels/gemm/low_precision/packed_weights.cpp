@@ -121,7 +121,7 @@ void PackedWeights::pack_panel(const KBlock& block, const Matrix& from, std::spa
 }
 
 std::int64_t PackedWeights::converted_bytes(std::int64_t rows) const {
-  // The room after the last row also serves `convert`, for a block that it must pad.
+  // AMX may read past the last row. `convert` also uses that space to stage a block that needs padding.
   return rows * row_bytes_ + std::max(low_precision_spare_rows * row_bytes_, staging_bytes());
 }
 
@@ -201,14 +201,15 @@ void PackedWeights::run(const Context& context, Rows x, const std::byte* bias, A
       std::clamp<std::int64_t>(format_.multiply.task_bytes() / row_bytes_, 32, max_rows - 32);
   const Tasks tasks(x, out.width, max_height, format_.multiply.tile_rows, context);
   const WorkerArrays converted(context, tasks.workers, converted_bytes(tasks.height));
-  // For each worker, 1 more than the first row that it has converted.
-  std::array<std::int64_t, Threads::max_workers> held{};
+  // For each worker, the first row of the block that it last converted, or -1.
+  std::array<std::int64_t, Threads::max_workers> converted_block;
+  std::fill_n(converted_block.begin(), tasks.workers, -1);
 
   const auto run_task = [&](std::int64_t task, int worker) {
     const std::int64_t row = task / tasks.column_tasks * tasks.height;
     const std::int64_t rows = std::min(tasks.height, x.count - row);
-    if (held[worker] != row + 1) {
-      held[worker] = row + 1;
+    if (converted_block[worker] != row) {
+      converted_block[worker] = row;
       std::array<Address, max_rows> addresses;
       for (std::int64_t i = 0; i < rows; ++i) addresses[i] = address_of(x.row(row + i));
       convert(std::span(addresses).first(rows), converted[worker]);

@@ -7,8 +7,8 @@
 
 namespace raglan {
 
-/// Copies one block of K of up to a panel of columns, so that each column is a row of `to`, padded with
-/// zeros.
+/// Transposes `from`, which has at most `panel_lanes` columns, into the rows of `to`. The rest of `to` is
+/// filled with zeros.
 void stage_columns(const TileCopy& copy, const Matrix& from, Rows to);
 
 /// The kernels of one precision, and the sizes of what they read.
@@ -16,7 +16,7 @@ struct LowPrecisionFormat {
   Kernel<kernels::GemmInt8Args> multiply;
   Kernel<kernels::QuantizeRowArgs> convert_input, convert_weights;
   int k_multiple;
-  int input_bytes, weight_bytes;  ///< The room for one element.
+  int input_bytes, weight_bytes;  ///< The bytes reserved for each converted element.
   /// If not null, this chooses the `factors` of the two converters, for one block of K of the weights.
   void (*choose_factors)(const Context& context, std::span<const Matrix> parts, std::span<float> for_input,
                          std::span<float> for_weights) = nullptr;
