@@ -29,10 +29,10 @@ ORDER = {"int8": (0.97, 0.6), "bfloat16": (0.99, 0.15)}
 TOP_TEN_FOUND = 0.98
 
 OTHER_LANGUAGES = [
-    "Eine Funktion gibt einen Wert zurück, wenn sie endet.",
+    "Eine Schleife wiederholt ihren Rumpf mehrmals.",
     "La boucle s'arrête quand la condition devient fausse.",
-    "Los módulos se importan una sola vez por proceso.",
-    "Una classe può ereditare da più classi di base.",
+    "Los módulos se cargan una sola vez por proceso.",
+    "Ogni oggetto ha un tipo e un valore.",
     "Исключение прерывает обычный ход программы.",
     "字典把键映射到值。",
     "リストの要素は後から変更できます。",
