@@ -84,6 +84,8 @@ if(RAGLAN_EXTRAS AND NOT CMAKE_CROSSCOMPILING)
   if(NOT RAGLAN_SANITIZERS)
     add_subdirectory(bench)
   endif()
+elseif(RAGLAN_EXTRAS)
+  add_subdirectory(tests/isas EXCLUDE_FROM_ALL) # These tests run under emulation.
 endif()
 if(RAGLAN_NATIVE_BUILD)
   raglan_build_native_tools()
