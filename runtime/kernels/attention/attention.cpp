@@ -150,8 +150,9 @@ void Attention::run(const Context& context) const {
   });
 
   const Threads threads = context;
+  // Tasks are small, so that even the heads of one short text are shared among threads.
   const std::int64_t grain =
-      grain_of(kernels::attend(DType::float32, Keys::all).task_bytes(), (q.head_size + out.head_size) * 4);
+      grain_of(kernels::attend(DType::float32, Keys::all).task_bytes(), (q.head_size + out.head_size) * 8);
   const CpuAttention attention(context, *this, threads.workers(work_before[count], grain));
   // `begin..end-1` is a range of cumulative cost. A task runs the heads that start in its range.
   threads.split(work_before[count], grain, [&](std::int64_t begin, std::int64_t end, int worker) {

@@ -126,7 +126,10 @@ std::int64_t PackedWeights::converted_bytes(std::int64_t rows) const {
 }
 
 void PackedWeights::convert(std::span<const Address> rows, std::byte* converted) const {
-  std::byte* const staging = converted + std::ssize(rows) * row_bytes_;
+  convert(rows, converted, converted + std::ssize(rows) * row_bytes_);
+}
+
+void PackedWeights::convert(std::span<const Address> rows, std::byte* converted, std::byte* staging) const {
   for (std::int64_t index = 0; index < k_blocks_; ++index) {
     const KBlock block = k_block(index);
     const bool is_padded = block.size < block.padded_size;
@@ -205,17 +208,30 @@ void PackedWeights::run(const Context& context, Rows x, const std::byte* bias, A
   std::array<std::int64_t, Threads::max_workers> converted_block;
   std::fill_n(converted_block.begin(), tasks.workers, -1);
 
+  const auto convert_rows = [&](std::int64_t begin, std::int64_t end, std::byte* to, int worker) {
+    std::array<Address, max_rows> addresses;
+    for (std::int64_t row = begin; row < end; ++row) addresses[row - begin] = address_of(x.row(row));
+    convert(std::span(addresses).first(end - begin), to, converted[worker] + tasks.height * row_bytes_);
+  };
+  const Threads threads = Threads(context).at_most(tasks.workers);
+  // If there is only one block of rows, each thread converts a part of it, and all read the one result.
+  const bool is_shared = tasks.row_tasks == 1;
+  if (is_shared) {
+    threads.split(x.count, std::max<std::int64_t>(x.count / tasks.workers, 2),
+                  [&](std::int64_t begin, std::int64_t end, int worker) {
+                    convert_rows(begin, end, converted[0] + begin * row_bytes_, worker);
+                  });
+  }
+
   const auto run_task = [&](std::int64_t task, int worker) {
     const std::int64_t row = task / tasks.column_tasks * tasks.height;
     const std::int64_t rows = std::min(tasks.height, x.count - row);
-    if (converted_block[worker] != row) {
+    if (!is_shared && converted_block[worker] != row) {
       converted_block[worker] = row;
-      std::array<Address, max_rows> addresses;
-      for (std::int64_t i = 0; i < rows; ++i) addresses[i] = address_of(x.row(row + i));
-      convert(std::span(addresses).first(rows), converted[worker]);
+      convert_rows(row, row + rows, converted[worker], worker);
     }
     const std::int64_t column = task % tasks.column_tasks * tasks.width;
-    multiply({.x = converted[worker],
+    multiply({.x = converted[is_shared ? 0 : worker],
               .rows = rows,
               .columns = {column, std::min(tasks.width, out.width - column)},
               .bias = bias != nullptr ? bias + column * word_bytes : nullptr,
@@ -223,11 +239,10 @@ void PackedWeights::run(const Context& context, Rows x, const std::byte* bias, A
               .out = out.row(row) + column * word_bytes,
               .out_stride = out.width});
   };
-  Threads(context)
-      .at_most(tasks.workers)
-      .split(tasks.row_tasks * tasks.column_tasks, 1, [&](std::int64_t begin, std::int64_t end, int worker) {
-        for (std::int64_t task = begin; task < end; ++task) run_task(task, worker);
-      });
+  threads.split(tasks.row_tasks * tasks.column_tasks, 1,
+                [&](std::int64_t begin, std::int64_t end, int worker) {
+                  for (std::int64_t task = begin; task < end; ++task) run_task(task, worker);
+                });
 }
 
 }  // namespace raglan

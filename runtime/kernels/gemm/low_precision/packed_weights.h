@@ -51,6 +51,8 @@ class PackedWeights final : public LowPrecisionWeights {
   /// `staging` has room for two panels of rows of `staging_bytes`.
   void pack_panel(const KBlock& block, const Matrix& from, std::span<const float> factors,
                   std::int64_t first_column, std::byte* staging) const;
+  /// `staging` has room for one row of `staging_bytes`.
+  void convert(std::span<const Address> rows, std::byte* converted, std::byte* staging) const;
   void add_strip(const Product& product, const KBlock& block, std::int64_t column,
                  std::int64_t next_column) const;
 
