@@ -8,6 +8,7 @@
 #                    PUBLISH=1 rewrites docs/benchmarks.md. AGAINST=FOLDER compares with another build's package instead
 #   make bench-start compare the time, memory and disk space needed to embed one sentence with the peers'
 #   make bench-scaling  each family's time and peak memory at ten times a base size
+#   make bench-traffic  count the launches, uploads and bytes of the GPU workloads that match FILTER. It needs no GPU
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
 #   make gpu-check   build/gpu-check.tar.xz, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
@@ -57,7 +58,7 @@ PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-dep
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start bench-scaling tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -97,6 +98,11 @@ bench-scaling:
 	$(call build,dev,raglan_scaling)
 	build/bin/raglan_scaling
 
+bench-traffic:
+	cmake/setup.sh build packages
+	$(call build,dev,raglan_gpu_traffic)
+	build/bin/raglan_gpu_traffic "$$FILTER"
+
 # The TUNING file may not exist yet, so the tuner is built without it.
 tune:
 	cmake/setup.sh build python packages
@@ -134,7 +140,7 @@ wheel:
 
 test-wheel: wheel
 	cmake/setup.sh build python test packages optional
-	$(call build,dev,saved_lstm raglan_cuda_stand_in)
+	$(call build,dev,saved_lstm raglan_mock_cuda)
 	.tools/bin/python -m pytest --quiet --durations=0 tests/package/test_wheel.py
 
 test-models:

@@ -62,7 +62,7 @@ set_tests_properties(python_packages PROPERTIES
 if(TARGET raglan_python)
   add_test(NAME python COMMAND "${Python_EXECUTABLE}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/python")
   set_tests_properties(python PROPERTIES ENVIRONMENT 
-    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RAGLAN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};RAGLAN_CUDA_STAND_IN=$<TARGET_FILE:raglan_cuda_stand_in>")
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RAGLAN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};RAGLAN_MOCK_CUDA=$<TARGET_FILE:raglan_mock_cuda>")
 endif()
 
 add_subdirectory(budgets)

@@ -9,6 +9,11 @@ if(NOT TARGET raglan_tests)
   return()
 endif()
 
+add_executable(raglan_gpu_traffic EXCLUDE_FROM_ALL ../harness/data.cpp traffic.cpp workloads.cpp)
+target_compile_definitions(raglan_gpu_traffic PRIVATE RAGLAN_LENGTHS_FOLDER="${PROJECT_SOURCE_DIR}/bench/data")
+target_link_libraries(raglan_gpu_traffic PRIVATE Raglan::gpu raglan_mock_cuda)
+add_dependencies(raglan_benchmarks raglan_gpu_traffic)
+
 # The folder that `make gpu-check` fills: `cmake --install BUILD --component gpu_check --prefix FOLDER`.
 set(part COMPONENT gpu_check EXCLUDE_FROM_ALL)
 add_custom_target(raglan_gpu_check)

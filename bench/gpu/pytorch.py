@@ -13,6 +13,8 @@ import torch
 
 ROUNDS = 7
 TURN_SECONDS = 0.02
+# These workloads have no counterpart below.
+NOT_COMPARED = ("crf", "attention")
 
 Call = Callable[[], object]
 
@@ -26,6 +28,8 @@ def dense_ways(op: str, x: Any) -> list[Call]:
         "clip": lambda: torch.clamp(x, -0.5, 0.5, out=out),
         "tanh": lambda: torch.tanh(x, out=out),
         "transpose": lambda: transposed.copy_(x.T),
+        "layer_norm": lambda: torch.nn.functional.layer_norm(x, x.shape[1:]),
+        "row_softmax": lambda: torch.softmax(x, 1, out=out),
         "normal": out.normal_,
         "fc": lambda: torch.mm(x, square, out=out),
     }
@@ -87,6 +91,8 @@ def main() -> None:
     print(f"Raglan's speed over that of PyTorch {torch.__version__}, in the fastest of its ways")
     for line in Path(sys.argv[2]).read_text().splitlines():
         op, label, ours, dtype, rows, width, offsets = line.split("\t")
+        if op in NOT_COMPARED:
+            continue
         x = torch.rand(int(rows), int(width), dtype=getattr(torch, dtype), device=device)
         table = torch.tensor([int(offset) for offset in offsets.split()], device=device)
         ways = ragged_ways(op, x, table) if offsets else dense_ways(op, x)

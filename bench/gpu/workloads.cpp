@@ -38,6 +38,14 @@ void add_dense(std::vector<Workload>& all, std::int64_t rows) {
                  [](Tensor& out, const TensorList& in, const Context& on) {
                    return transpose_into(out, in[0], {1, 0}, on);
                  }});
+  all.push_back({"layer_norm", label, matrices(1, DType::float32), like_first,
+                 [](Tensor& out, const TensorList& in, const Context& on) {
+                   return layer_norm_into(out, in[0], {}, on);
+                 }});
+  all.push_back({"row_softmax", label, matrices(1, DType::float32), like_first,
+                 [](Tensor& out, const TensorList& in, const Context& on) {
+                   return softmax_into(out, in[0], {}, on);
+                 }});
   all.push_back({"normal", label, matrices(0, DType::float32),
                  [=](const TensorList&) { return TensorSpec{DType::float32, Shape({rows, width})}; },
                  [](Tensor& out, const TensorList&, const Context& on) {
@@ -121,6 +129,24 @@ Workload lstm_layer(const Batch& batch, std::int64_t hidden) {
           }};
 }
 
+Workload attention(const Batch& batch, std::int64_t heads, std::int64_t head_size) {
+  const auto rows = [=] { return *reshape(batch.random_rows(heads * head_size), {-1, heads, head_size}); };
+  return {"attention", batch.label(heads) + " x " + std::to_string(head_size),
+          [=] { return TensorList{rows(), rows(), rows()}; }, like_first,
+          [](Tensor& out, const TensorList& in, const Context& on) {
+            return sequence_attention_into(out, in[0], in[1], in[2], {}, on);
+          }};
+}
+
+Workload crf(const Batch& batch, std::int64_t tags) {
+  return {"crf", batch.label(tags),
+          [=] { return TensorList{batch.random_rows(tags), random_tensor({tags + 2, tags})}; },
+          [](const TensorList& in) { return *crf_decoding_spec(in[0], in[1]); },
+          [](Tensor& out, const TensorList& in, const Context& on) {
+            return crf_decoding_into(out, in[0], in[1], {}, on);
+          }};
+}
+
 }  // namespace
 
 std::vector<Workload> gpu_workloads(int shrink) {
@@ -129,6 +155,7 @@ std::vector<Workload> gpu_workloads(int shrink) {
   const Batch many =
       shrink == 1 ? sentences.repeated(4)
                   : sentences.first(4 * static_cast<int>(sentences.lengths.size()) / std::max(4, shrink));
+  const Batch few = sentences.first(std::max(1, 256 / shrink));
   const Batch one{"one sequence", {1'000'000 / shrink}};
 
   std::vector<Workload> all;
@@ -140,8 +167,8 @@ std::vector<Workload> gpu_workloads(int shrink) {
   }
   all.insert(all.end(), {softmax(graph, 1), softmax(graph, 8), softmax(many, 384), reorder(many, 256)});
   all.insert(all.end(), {reverse(many, 256), bags(many, 64)});
-  all.insert(all.end(), {gemm(std::max(1, 8192 / shrink), 1024), gemm(7, 1024),
-                         lstm_layer(sentences.first(std::max(1, 256 / shrink)), 256)});
+  all.insert(all.end(), {gemm(std::max(1, 8192 / shrink), 1024), gemm(7, 1024), lstm_layer(few, 256),
+                         attention(few, 12, 32), crf(few, 32)});
   return all;
 }
 

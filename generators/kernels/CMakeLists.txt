@@ -27,4 +27,4 @@ raglan_add_kernels(segment_reduce/cpu
 raglan_add_kernels(segment_reduce/gpu GPU_KERNELS segment_reduce_gpu)
 raglan_add_kernels(softmax/cpu CPU_KERNELS softmax_totals softmax_weights)
 raglan_add_kernels(softmax/gpu SCHEDULE segment_reduce GPU_KERNELS softmax_totals_gpu softmax_weights_gpu)
-raglan_add_kernels(viterbi/viterbi KERNELS viterbi_step viterbi_trace)
+raglan_add_kernels(viterbi/viterbi KERNELS viterbi_step viterbi_trace GPU_KERNELS viterbi_all_steps_gpu)

@@ -3,6 +3,7 @@
 #include <raglan/lod.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -16,7 +17,9 @@ class DevicePlans {
   /// What a plan depends on, besides the level or the table that caches it.
   struct Parameters {
     Lod lod{};
-    std::int64_t stride = 1;
+    std::array<std::int64_t, 2> sizes{};
+    std::vector<std::int32_t>
+        contents{};  ///< Of a table that the host builds anyway, and need not upload again.
 
     bool operator==(const Parameters&) const = default;
   };
@@ -36,6 +39,12 @@ class DevicePlans {
     entries_.push_back({key, make()});
     if (entries_.size() > max_entries) entries_.erase(entries_.begin());
     return entries_.back().plan;
+  }
+
+  void clear() {
+    std::vector<Entry> dropped;  // The plans are destroyed after the lock is released.
+    const std::scoped_lock lock(mutex_);
+    dropped.swap(entries_);
   }
 
  private:

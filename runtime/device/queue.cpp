@@ -79,6 +79,7 @@ void Queue::deallocate(void* memory, std::size_t bytes, std::size_t /*alignment*
 void Queue::release_cached() noexcept {
   // If the driver fails here, the blocks of unfinished uploads just stay pinned.
   std::ignore = guarded("", [&] { reclaim_pinned(); });
+  plans.clear();
   std::unique_lock lock(mutex_);
   const Blocks blocks = std::exchange(idle_, {});
   const Blocks pinned = std::exchange(idle_pinned_, {});
@@ -112,10 +113,12 @@ void Queue::open() {
 
 void Queue::close() noexcept {
   if (is_inherited(device.kind)) return;
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto record_end = [&] { closed_at_ = end_of_work(); };
   if (contexts_ == 1 && stream != nullptr && !guarded("", record_end)) driver.wait_for_all();
-  --contexts_;
+  if (--contexts_ > 0) return;
+  lock.unlock();
+  plans.clear();
 }
 
 Queue::SharedEvent Queue::end_of_work() {

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "runtime/core/context_internals.h"
+#include "runtime/core/device_plans.h"
 #include "runtime/device/checks.h"
 #include "runtime/device/driver.h"
 
@@ -63,6 +64,8 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   Driver& driver;
   void* const stream;
   Checks checks{*this};
+  /// The plans that belong to no LoD. They keep this queue alive, so closing its last context drops them.
+  DevicePlans plans;
 
  private:
   using Blocks = std::multimap<std::size_t, void*>;

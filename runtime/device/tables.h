@@ -36,11 +36,11 @@ class Table {
 /// Returns the `Plan` cached in `plans` for this stream and `parameters`. If there is none, it builds
 /// `Plan(context, sources...)`.
 template <class Plan>
-std::shared_ptr<const Plan> cached(const DevicePlans& plans, const DevicePlans::Parameters& parameters,
+std::shared_ptr<const Plan> cached(const DevicePlans& plans, DevicePlans::Parameters parameters,
                                    const Context& context, const auto&... sources) {
   static char kind = 0;
   return std::static_pointer_cast<const Plan>(
-      plans.find_or_make({&Queue::of(context), &kind, parameters},
+      plans.find_or_make({&Queue::of(context), &kind, std::move(parameters)},
                          [&] { return std::make_shared<const Plan>(context, sources...); }));
 }
 

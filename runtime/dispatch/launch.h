@@ -20,6 +20,13 @@ namespace gpu {
                                const std::function<void(Launch*)>& enqueue);
 [[gnu::weak]] std::shared_ptr<const std::int32_t> cached_offsets(const Context& context,
                                                                  const LodLevel& level);
+[[gnu::weak]] std::shared_ptr<const std::int32_t> cached_table(const Context& context,
+                                                               std::span<const std::int32_t> numbers,
+                                                               const LodLevel& level);
+/// Returns a level of `count` entries of one `length`. The stream caches it, and with it the tables made from
+/// it.
+[[gnu::weak]] std::shared_ptr<const LodLevel> cached_even_level(const Context& context, std::int64_t count,
+                                                                std::int64_t length);
 
 }  // namespace gpu
 
@@ -50,7 +57,7 @@ class Uploaded {
  public:
   Uploaded(const Context& context, std::span<const T> numbers)
       : copy_(context, is_gpu(context) ? std::ssize(numbers) : 0), numbers_(numbers) {
-    if (copy_.span().empty()) return;
+    if (!is_gpu(context)) return;
     gpu::upload(context, copy_.data(), numbers.data(), numbers.size_bytes());
     numbers_ = copy_.span();
   }
@@ -62,18 +69,26 @@ class Uploaded {
   std::span<const T> numbers_;
 };
 
-/// A LoD level's offsets, where kernels can read them. A GPU's copy is uploaded once and cached on the level.
-class KernelOffsets {
+/// A table that was built from a LoD level, where kernels can read it. A GPU's copy is cached on the level,
+/// so a table with the same contents is not uploaded again.
+class LodTable {
  public:
-  KernelOffsets(const Context& context, const LodLevel& level)
-      : cached_(is_gpu(context) ? gpu::cached_offsets(context, level) : nullptr),
-        offsets_(cached_ ? cached_.get() : level.offsets32.data(), level.offsets32.size()) {}
+  LodTable(const Context& context, std::span<const std::int32_t> numbers, const LodLevel& level)
+      : LodTable(numbers, is_gpu(context) ? gpu::cached_table(context, numbers, level) : nullptr) {}
 
-  [[nodiscard]] std::span<const std::int32_t> span() const { return offsets_; }
+  static LodTable of_offsets(const Context& context, const LodLevel& level) {
+    return {level.offsets32, is_gpu(context) ? gpu::cached_offsets(context, level) : nullptr};
+  }
+
+  [[nodiscard]] std::span<const std::int32_t> span() const { return numbers_; }
 
  private:
+  LodTable(std::span<const std::int32_t> numbers, std::shared_ptr<const std::int32_t> cached)
+      : cached_(std::move(cached)),
+        numbers_(cached_.use_count() > 0 ? cached_.get() : numbers.data(), numbers.size()) {}
+
   std::shared_ptr<const std::int32_t> cached_;
-  std::span<const std::int32_t> offsets_;
+  std::span<const std::int32_t> numbers_;
 };
 
 }  // namespace raglan

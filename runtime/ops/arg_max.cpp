@@ -19,7 +19,7 @@ void find_maxima(const Context& context, Rows x, const LodLevel& sequences, Rows
       .run(context);
   const Tensor rows =
       Rows{reinterpret_cast<std::byte*>(indices.data()), DType::int32, positions.count, x.width}.tensor();
-  const KernelOffsets offsets(context, sequences);
+  const LodTable offsets = LodTable::of_offsets(context, sequences);
   const Tensor firsts = Rows::of(offsets.span().first(positions.count)).tensor();
   map_elements(context, kernels::arg_max(DType::int32),
                {.inputs = {rows, firsts}, .outputs = {positions.tensor()}});

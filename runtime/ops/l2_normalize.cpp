@@ -42,7 +42,7 @@ void normalize_along(const Context& context, const AlongAxis& along, double epsi
 void normalize_sequences(const Context& context, const Tensor& x, double epsilon, const Tensor& out) {
   const RankTable ranked = Ranking::of(x.lod(), x.lod().depth() - 1);
   const std::vector<std::int64_t>& offsets = last_level(x.lod()).offsets;
-  Runs runs(context, ranked.size());
+  Runs runs(context, ranked.size(), &last_level(x.lod()));
   for (const std::int64_t sequence : ranked.indices()) runs.add(offsets[sequence], offsets[sequence + 1]);
   const Tensor sorted = TensorInternals::allocate_scratch(context, x.spec());
   runs.gather(Rows::of(x), Rows::of(sorted));

@@ -39,7 +39,7 @@ void run(const Context& context, const SequenceConcatArgs& args, const Tensor& o
   std::deque<Runs> runs;
   for (const Tensor& x : args.xs) {
     const LodLevel& sequences = last_level(x.lod());
-    runs.emplace_back(context, joined.entries());
+    runs.emplace_back(context, joined.entries(), &sequences);
     for (std::int64_t s = 0; s < joined.entries(); ++s) {
       runs.back().add(next[s], next[s] + sequences.length(s));
       next[s] += sequences.length(s);

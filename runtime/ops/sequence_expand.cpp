@@ -72,7 +72,7 @@ void run(const Context& context, const SequenceExpandArgs& args, const Tensor& o
     map_sequences(context, SequenceMap::repeated, Rows::of(x), repeats, Rows::of(out));
     return;
   }
-  Runs runs(context, repeats.offsets.back());
+  Runs runs(context, repeats.offsets.back(), &repeats);
   for (std::int64_t item = 0; item < repeats.entries(); ++item) {
     const std::int64_t begin = first_row(x.lod(), 0, item);
     const std::int64_t end = first_row(x.lod(), 0, item + 1);

@@ -37,7 +37,7 @@ void run(const Context& context, const SequenceScatterArgs& args, const Tensor& 
       context, args.index, RangeCheck::outside("sequence_scatter", x.width, describe_bad_element));
   if (x.empty()) return;
   const auto kernel = kernels::sequence_scatter(x.dtype);
-  const KernelOffsets offsets(context, last_level(args.index.lod()));
+  const LodTable offsets = LodTable::of_offsets(context, last_level(args.index.lod()));
 
   // Each worker has accumulators for the `grain` rows that it processes at a time.
   constexpr std::int64_t gpu_bytes = std::int64_t{1} << 28;

@@ -47,18 +47,35 @@ void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
   shared(stages.total).compute_at(stages.out, band).bound_extent(column, 2 * warp);
   among_threads(stages.total, column);
   among_threads(stages.total.update(), column, {stages.tile});
-  for (const Func& stage : {stages.scores, stages.weights}) {
+  for (const Func& stage : {stages.dots, stages.weights}) {
     among_threads(shared(stage).compute_at(stages.total, stages.tile), key);
   }
+  among_threads(stages.dots.update(), key, {stages.chunk});
+
+  // Each key is in another row of global memory, so the threads first copy a chunk of features to shared
+  // memory, with coalesced loads.
+  for (auto [copy, row] : {std::pair(stages.query_features, query), {stages.key_features, key}}) {
+    const Var in_warp("in_warp");
+    copy.compute_at(stages.dots, stages.chunk)
+        .store_in(MemoryType::GPUShared)
+        .split(row, row, in_warp, warp / stages.features, TailStrategy::RoundUp)
+        .split(row, row, y, stages.queries / queries_per_thread, TailStrategy::RoundUp)
+        .fuse(stages.feature, in_warp, x)
+        .reorder(row, stages.block, stages.head, x, y)
+        .unroll(row)
+        .gpu_threads(x, y)
+        .never_partition_all();
+  }
+  stages.key_features.align_storage(stages.feature, stages.features + 1);
 
   const Func row_max = stages.row_max.in();
   shared(row_max).compute_at(stages.total, stages.tile).gpu_threads(query);
   stages.row_max.compute_at(row_max, query);
   // The padding avoids bank conflicts when the row maxima are computed.
-  stages.scores.align_storage(key, stages.keys + 1);
+  stages.dots.align_storage(key, stages.keys + 1);
 
   for (auto [partial, reader, across] :
-       {std::tuple(stages.dots, stages.scores, key), {stages.partial, stages.total, column}}) {
+       {std::tuple(stages.chunk_dots, stages.dots, key), {stages.partial, stages.total, column}}) {
     partial.compute_at(reader, x).store_in(MemoryType::Register).unroll(across).unroll(query);
     partial.update()
         .reorder(across, query, partial.rvars()[0])
@@ -66,6 +83,7 @@ void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
         .unroll(query)
         .never_partition_all();
   }
+  stages.chunk_dots.update().unroll(stages.chunk_dots.rvars()[0]);
 }
 
 }  // namespace raglan::schedules

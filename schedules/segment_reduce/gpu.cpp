@@ -83,6 +83,11 @@ void schedule_gpu(GroupWriteStages stages, Scheduler& scheduler) {
   stages.out.update().unroll(stages.row);
   ThreadBlocks(stages, scheduler).cover(stages, {stages.row, stages.quad}, scheduler);
   for (const Func& partial : stages.partials) keep_in_registers(partial, stages.out, stages.column);
+  // A quad's loads all come before its stores, because `ptxas` cannot move a load above a store.
+  stages.values.compute_at(stages.out, stages.quad)
+      .store_in(Halide::MemoryType::Register)
+      .vectorize(stages.column)
+      .unroll(stages.values.args()[1]);
 }
 
 }  // namespace raglan::schedules

@@ -62,8 +62,9 @@ struct GroupReduceStages : GroupStages {
   Halide::Func shared, total;
 };
 
-/// Each thread stores its own rows, four at a time.
+/// Each thread stores its own rows, four at a time, from `values(column, row in the quad, ...)`.
 struct GroupWriteStages : GroupStages {
+  Halide::Func values;
   Halide::RVar row, quad;
 };
 

@@ -4,12 +4,27 @@
 
 namespace raglan::schedules {
 
-// Both schedules allow race conditions, because Halide cannot know that the sequences do not overlap.
+// These schedules allow race conditions, because Halide cannot know that the sequences do not overlap.
 
 void schedule_gpu(ViterbiStepStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::viterbi_any_on_gpu);
   thread_per_point(stages.out.update().reorder(stages.tag, stages.sequence).allow_race_conditions(),
                    {stages.tag, stages.sequence}, scheduler);
+  stages.best.compute_at(stages.out, stages.tag);
+}
+
+// A thread reads from global memory only the score that it stored itself. The others reach it through shared
+// memory.
+void schedule_gpu(ViterbiAllStepsStages stages, Scheduler& /*scheduler*/) {
+  stages.out.update()
+      .allow_race_conditions()
+      .reorder(stages.tag, stages.step, stages.sequence)
+      .gpu_blocks(stages.sequence)
+      .gpu_threads(stages.tag)
+      .never_partition_all();
+  stages.before.compute_at(stages.out, stages.step)
+      .store_in(Halide::MemoryType::GPUShared)
+      .gpu_threads(stages.tag);
   stages.best.compute_at(stages.out, stages.tag);
 }
 

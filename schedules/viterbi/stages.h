@@ -15,6 +15,14 @@ struct ViterbiStepStages {
   bool tuned;
 };
 
+/// For each `step` of each `sequence`, `best` reduces over `before`, and the update of `out` stores it. The
+/// next step's `before` reads, at the same tag, what that update stored.
+struct ViterbiAllStepsStages {
+  Halide::Func before, best, out;
+  Halide::Var tag;
+  Halide::RVar step, sequence;
+};
+
 /// Update `i` of `path` is a loop over `sequences[i]`. The first reads `last`.
 struct ViterbiTraceStages {
   Halide::Func last, path;
@@ -25,6 +33,7 @@ void schedule_cpu(ViterbiStepStages stages, Scheduler& scheduler);
 void schedule_cpu(ViterbiTraceStages stages, Scheduler& scheduler);
 
 void schedule_gpu(ViterbiStepStages stages, Scheduler& scheduler);
+void schedule_gpu(ViterbiAllStepsStages stages, Scheduler& scheduler);
 void schedule_gpu(ViterbiTraceStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

@@ -1,12 +1,13 @@
-# The stand-in has the real CUDA driver's library name, so in a program that links the stand-in, `dlopen`
-# returns it too.
-add_library(raglan_cuda_stand_in SHARED stand_in/controls.cpp stand_in/driver.cpp)
-target_include_directories(raglan_cuda_stand_in PUBLIC "${PROJECT_SOURCE_DIR}")
-set_target_properties(raglan_cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+# The mock has the real CUDA driver's library name, so in a program that links the mock, `dlopen` returns it too.
+file(GLOB sources CONFIGURE_DEPENDS mock_cuda/*.cpp ptx/*.cpp)
+add_library(raglan_mock_cuda SHARED ${sources})
+target_include_directories(raglan_mock_cuda PUBLIC "${PROJECT_SOURCE_DIR}")
+target_compile_options(raglan_mock_cuda PRIVATE -O2 -fno-semantic-interposition)
+set_target_properties(raglan_mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 VISIBILITY_INLINES_HIDDEN ON)
 
 file(GLOB sources CONFIGURE_DEPENDS cuda_glue/*.cpp)
-add_executable(raglan_cuda_tests ${sources})
-target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_cuda_stand_in raglan_samples GTest::gmock_main)
+add_executable(raglan_cuda_tests ${sources} interpreter_test.cpp)
+target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_mock_cuda raglan_samples GTest::gmock_main)
 target_compile_options(raglan_cuda_tests PRIVATE -O0)
 set_target_properties(raglan_cuda_tests PROPERTIES UNITY_BUILD ON)  # The headers take most of the time to compile.
 add_test(NAME gpu.cuda_glue COMMAND raglan_cuda_tests)
@@ -41,6 +42,18 @@ set_tests_properties(gpu.opencl.contract PROPERTIES ENVIRONMENT "${on_opencl}")
 add_test(NAME gpu.opencl.huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
 set_tests_properties(gpu.opencl.huge PROPERTIES ENVIRONMENT "${on_opencl}" LABELS slow RESOURCE_LOCK memory)
 
+list(JOIN RAGLAN_LIBRARY_GPU_KERNELS " " kernels)
+
+# CUDA's programs run on the mock's interpreter. The contract calls every operator, so no new one can be missed.
+set(on_mock "RAGLAN_TEST_DEVICE=cuda;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:raglan_mock_cuda>")
+add_test(NAME gpu.cuda.recorded COMMAND raglan_tests --gtest_brief=1 --gtest_filter=*Conformance*:Gpu*)
+add_test(NAME gpu.cuda.contract COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=GpuCalls.*:Aliasing.*)
+add_test(NAME gpu.cuda.sweeps COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/slow_test_sweeps.py")
+set_tests_properties(gpu.cuda.recorded gpu.cuda.contract PROPERTIES ENVIRONMENT "${on_mock}")
+set_tests_properties(gpu.cuda.sweeps PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON
+  ENVIRONMENT "${on_mock};RAGLAN_KERNELS=${RAGLAN_GENERATED}/kernels;RAGLAN_TESTS=$<TARGET_FILE:raglan_tests>;\
+RAGLAN_CONTRACT_TESTS=$<TARGET_FILE:raglan_contract_tests>;RAGLAN_GPU_KERNELS=${kernels};RAGLAN_DEVICE_TESTS=${RAGLAN_DEVICE_TESTS}")
+
 add_test(NAME gpu.example COMMAND on_gpu opencl)
 set_tests_properties(gpu.example PROPERTIES PASS_REGULAR_EXPRESSION "\\[3, -1, 5\\]")
 
@@ -49,7 +62,6 @@ target_link_libraries(outlives_main PRIVATE Raglan::gpu ${CMAKE_DL_LIBS})
 set_target_properties(outlives_main PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME gpu.outlives_main COMMAND outlives_main)
 
-list(JOIN RAGLAN_LIBRARY_GPU_KERNELS " " kernels)
 foreach(name oclgrind ptx)
   add_test(NAME gpu.${name} COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet -rs "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(gpu.${name} PROPERTIES

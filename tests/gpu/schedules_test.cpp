@@ -70,6 +70,7 @@ TEST_F(GpuSchedules, Ids) {
       {"sequence_scatter", {{"x", floats({4, 3})}, {"index", ids}, {"updates", batch({2, 0, 40, 7}, 1)}}});
   expect_as_cpu(
       {"crf_decoding", {{"x", batch({2, 0, 40, 7}, 3)}, {"transition", floats({5, 3})}, {"label", ids}}});
+  expect_as_cpu({"crf_decoding", {{"x", batch({2}, 257)}, {"transition", floats({259, 257})}}});
 }
 
 TEST_F(GpuSchedules, Bags) {

@@ -53,6 +53,10 @@ def test_nothing_is_atomic_and_float32_is_neither_flushed_nor_approximate():
     assert not lines_like(r"\bmul\.f32"), "ptxas may fuse a product that names no rounding"
 
 
+def test_no_load_assumes_that_the_launch_leaves_its_memory_alone():
+    assert not lines_like(r"\bld\S*\.nc\b")
+
+
 def test_only_the_librarys_sine_and_power_leave_the_registers():
     assert not lines_like(
         r"\.local\S*", [path for path in PROGRAMS if not re.search("normal_float64|pow", path.stem)]
@@ -77,4 +81,4 @@ def test_only_the_librarys_sine_and_power_leave_the_registers():
 def test_the_first_program_loads_and_stores_16_bytes_at_once(variant):
     program = [path for path in PROGRAMS if path.stem == f"raglankernel_{variant}_0"]
     for access in ["ld", "st"]:
-        assert lines_like(rf"{access}\.global(?:\.nc)?\.(?:v4\.b32|v2\.b64)", program)
+        assert lines_like(rf"{access}\.global\.(?:v4\.b32|v2\.b64)", program)

@@ -51,7 +51,7 @@ def test_it_passes_its_tests_with_the_optional_packages(run, wheel, copy_of_test
     run(python, "-m", "pip", "install", "--no-deps", "--target", package, wheel)
     variables = {
         "PYTHONPATH": str(package),
-        "RAGLAN_CUDA_STAND_IN": str(ROOT / "build/tests/gpu/libcuda.so.1"),
+        "RAGLAN_MOCK_CUDA": str(ROOT / "build/tests/gpu/libcuda.so.1"),
         "RAGLAN_PROGRAMS": str(ROOT / "build/bin"),
     }
     printed = run(python, "-m", "pytest", "--quiet", "-rs", "tests/python", cwd=copy_of_tests, **variables)

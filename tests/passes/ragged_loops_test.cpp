@@ -32,6 +32,25 @@ TEST(RaggedLoops, GivesTheLoopItsExactExtent) {
   EXPECT_THAT(elements_of<int>(pipeline.realize({3}, jit_target())), ElementsAre(3, 0, 10));
 }
 
+TEST(RaggedLoops, TrimsALoopInWhichAnotherStageIsComputed) {
+  ImageParam lengths(Int(32), 1, "lengths");
+  const Var x("x");
+  Func square("square");
+  square(x) = x * x;
+  RDom r(0, 100, "r");
+  stop_at(r, r, lengths(0));
+  Func sum("sum");
+  sum() += square(r);
+  square.compute_at(sum, r.x);
+  Pipeline pipeline(sum);
+  add_ragged_loop_pass(pipeline);
+  const Stmt code = lowered(pipeline);
+  EXPECT_TRUE(all<IfThenElse>(all<For>(code).back()).empty()) << code;
+
+  lengths.set(buffer_of<int>({4}));
+  EXPECT_THAT(elements_of<int>(pipeline.realize(std::vector<int>(), jit_target())), ElementsAre(14));
+}
+
 TEST(RaggedLoops, HalideClampsAPlainCondition) {
   const RaggedSum ragged;
   const Pipeline pipeline(ragged.sum);

@@ -1,4 +1,4 @@
-"""Which CUDA streams calls use and wait for. A mock of the CUDA driver records each driver call."""
+"""Exchanges tensors through DLPack on the mock of the CUDA driver, which records each call and runs it late."""
 
 import os
 import subprocess
@@ -9,13 +9,12 @@ import pytest
 
 PRELUDE = """
 import ctypes, os, sys, types, weakref
-driver = ctypes.CDLL(os.environ["RAGLAN_CUDA_STAND_IN"])
-driver.stand_in_make_stream.restype, driver.stand_in_take_log.restype = ctypes.c_void_p, ctypes.c_char_p
+driver = ctypes.CDLL(os.environ["RAGLAN_MOCK_CUDA"])
+driver.mock_cuda_make_stream.restype, driver.mock_cuda_take_log.restype = ctypes.c_void_p, ctypes.c_char_p
 import raglan
 
 def streams_of(*functions):  # Clears the log, and returns the stream of each call to these functions.
-    lines = [line.split(" ", 1) for line in driver.stand_in_take_log().decode().splitlines()]
-    assert [rest for first, rest in lines if first == "violation"] == []
+    lines = [line.split(" ", 1) for line in driver.mock_cuda_take_log().decode().splitlines()]
     return [int(stream) for function, stream in lines if function in functions]
 
 class Foreign:
@@ -23,13 +22,21 @@ class Foreign:
     def __dlpack_device__(self): return (2, 0)
     def __dlpack__(self, **_): return self.tensor.__dlpack__(stream=-1)
 
-mine, theirs = driver.stand_in_make_stream(0), driver.stand_in_make_stream(0)
+mine, theirs = driver.mock_cuda_make_stream(0), driver.mock_cuda_make_stream(0)
 x = raglan.Tensor([1.0, 2.0]).to("cuda")
 streams_of()
 """
 
 
-@pytest.mark.skipif("RAGLAN_CUDA_STAND_IN" not in os.environ, reason="it needs the mock of the CUDA driver")
+pytestmark = pytest.mark.skipif("RAGLAN_MOCK_CUDA" not in os.environ, reason="it needs the mock CUDA driver")
+
+
+def run(program):
+    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(program)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+
+
 @pytest.mark.parametrize(
     "program",
     [
@@ -93,7 +100,7 @@ streams_of()
         assert streams_of("cuMemAlloc_v2") == []
         """,
         """
-        second = driver.stand_in_make_stream(1)
+        second = driver.mock_cuda_make_stream(1)
         with raglan.stream(second):
             raglan.elementwise_mul(raglan.full([2], 1, device="cuda:1"), 2)
         assert streams_of("cuLaunchKernel", "cuMemcpyHtoDAsync_v2") == [second] * 3
@@ -101,7 +108,7 @@ streams_of()
         """
         with raglan.stream(mine):
             made, other = raglan.Tensor([3.0]).to("cuda"), raglan.Tensor([4.0]).to("cuda")
-        driver.stand_in_destroy_stream(ctypes.c_void_p(mine))
+        driver.mock_cuda_destroy_stream(ctypes.c_void_p(mine))
         streams_of()
         other.__dlpack__(stream=theirs)
         assert streams_of("cuStreamWaitEvent") == [theirs]
@@ -118,7 +125,7 @@ streams_of()
             raglan.relu(imported)
         del stream
         assert alive()
-        driver.stand_in_destroy_stream(ctypes.c_void_p(mine))
+        driver.mock_cuda_destroy_stream(ctypes.c_void_p(mine))
         del imported
         raglan.synchronize()
         streams_of()
@@ -132,8 +139,7 @@ streams_of()
         """
         ids, table = raglan.Tensor([0]).to("cuda"), raglan.full([1, 2], 1, device="cuda")
         raglan.relu(raglan.lookup_table(ids, table)).__dlpack__()
-        driver.stand_in_fail_next_check()
-        later = raglan.relu(raglan.lookup_table(ids, table))
+        later = raglan.relu(raglan.lookup_table(raglan.Tensor([1]).to("cuda"), table))
         for share in [
             lambda: raglan.relu(later, out=Foreign(table)),
             later.__dlpack__,
@@ -160,10 +166,45 @@ streams_of()
     ],
 )
 def test_cuda_follows_dlpacks_stream_rule(program):
-    result = subprocess.run(
-        [sys.executable, "-c", PRELUDE + textwrap.dedent(program)],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert result.returncode == 0, result.stderr
+    run(program)
+
+
+def test_values_cross_between_the_streams_of_two_libraries():
+    # The other library calls the driver itself. Its copies run late, so a missing wait gives stale values.
+    run("""
+        pointer, size, Floats = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_float * 2
+        context, event = pointer(), pointer()
+        assert driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 100) == 0
+        assert driver.cuCtxPushCurrent_v2(context) == driver.cuEventCreate(ctypes.byref(event), 0) == 0
+        ctypes.pythonapi.PyCapsule_GetPointer.restype = ctypes.POINTER(pointer)
+
+        def address_in(capsule):
+            return pointer(ctypes.pythonapi.PyCapsule_GetPointer(ctypes.py_object(capsule), b"dltensor")[0])
+
+        class Producer(Foreign):
+            def __init__(self, values, orders_streams):
+                self.tensor, self.orders_streams = x, orders_streams
+                to = address_in(super().__dlpack__())
+                assert driver.cuMemcpyHtoDAsync_v2(to, Floats(*values), size(8), pointer(theirs)) == 0
+
+            def __dlpack__(self, stream, **_):
+                if self.orders_streams:
+                    assert driver.cuEventRecord(event, pointer(theirs)) == 0
+                    assert driver.cuStreamWaitEvent(pointer(stream), event, 0) == 0
+                return super().__dlpack__()
+
+        def consume(tensor):
+            capsule, values = tensor.__dlpack__(stream=theirs), Floats()
+            assert driver.cuMemcpyDtoHAsync_v2(values, address_in(capsule), size(8), pointer(theirs)) == 0
+            assert driver.cuStreamSynchronize(pointer(theirs)) == 0
+            return list(values)
+
+        def round_trips(orders_streams):
+            with raglan.stream(mine):
+                return [consume(raglan.relu(Producer([-1, i], orders_streams))) for i in range(20)]
+
+        raglan.synchronize()
+        expected = [[0, i] for i in range(20)]
+        assert round_trips(True) == expected
+        assert round_trips(False) != expected
+    """)

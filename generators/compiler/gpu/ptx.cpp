@@ -82,6 +82,12 @@ std::string with_shared_symbol(const std::string& entry) {
   return format(".extern .shared .align 16 .b8 $[];\n$", shared_symbol, patched);
 }
 
+/// Halide tells LLVM that no two buffers overlap, so LLVM reads the inputs with `ld.global.nc`. That load is
+/// undefined for memory that the launch writes, as it does when an operator works in place.
+std::string with_coherent_loads(const std::string& text) {
+  return replace_all(text, "ld.global.nc.", "ld.global.");
+}
+
 }  // namespace
 
 // Halide takes longer to set up a module than to compile a program. So all the programs are compiled in one
@@ -100,7 +106,8 @@ std::map<std::string, std::string> ptx_of(const std::vector<DeviceProgram>& prog
     generator->add_kernel(rewritten, name, arguments);
   }
   const std::string opening = ".visible .entry ";
-  const std::vector<std::string> parts = split_string(compact(generator->compile_to_src().data()), opening);
+  const std::vector<std::string> parts =
+      split_string(with_coherent_loads(compact(generator->compile_to_src().data())), opening);
   if (parts.size() != programs.size() + 1) {
     throw std::logic_error("the PTX has not one entry for each program");
   }

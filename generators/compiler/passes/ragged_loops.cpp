@@ -16,6 +16,48 @@ using namespace Halide::Internal;
 /// This marker stands for `r < end`.
 constexpr const char* marker = "raglan_is_before";
 
+/// Removes the test from the body of one loop. Halide repeats it for each stage that is computed in that
+/// loop.
+class RemoveTest : public IRMutator {
+ public:
+  Expr test;  ///< The marker, in terms of variables that are defined outside the body.
+
+ private:
+  using IRMutator::visit;
+
+  Stmt visit(const For* inner) override { return inner; }
+
+  Stmt visit(const LetStmt* let) override {
+    lets_.push_back(let);
+    const Stmt body = mutate(let->body);
+    lets_.pop_back();
+    if (body.same_as(let->body)) return let;
+    // Halide names the test of an inner stage, and also makes that stage's allocation depend on it.
+    return LetStmt::make(let->name, as_test(let->value).defined() ? const_true() : let->value, body);
+  }
+
+  Stmt visit(const IfThenElse* guard) override {
+    const Expr found = as_test(guard->condition);
+    if (!found.defined()) return guard;
+    test = found;
+    return guard->then_case;
+  }
+
+  /// Returns `condition` with its variables expanded, or nothing if it is not this loop's test.
+  [[nodiscard]] Expr as_test(Expr condition) const {
+    if (!condition.type().is_bool()) return {};
+    for (const LetStmt* let : std::views::reverse(lets_)) {
+      if (expr_uses_var(condition, let->name)) condition = Let::make(let->name, let->value, condition);
+    }
+    condition = substitute_in_all_lets(condition);
+    const auto* call = condition.as<Call>();
+    if (call == nullptr || call->name != marker) return {};
+    return !test.defined() || equal(call->args[0], test.as<Call>()->args[0]) ? condition : Expr();
+  }
+
+  std::vector<const LetStmt*> lets_;
+};
+
 class TrimLoops : public IRMutator {
  public:
   std::vector<std::string> trimmed;
@@ -24,26 +66,14 @@ class TrimLoops : public IRMutator {
   using IRMutator::visit;
 
   Stmt visit(const For* loop) override {
-    std::vector<std::pair<std::string, Expr>> lets;
-    Stmt body = loop->body;
-    for (const LetStmt* let = nullptr; (let = body.as<LetStmt>()) != nullptr; body = Stmt(let->body)) {
-      lets.emplace_back(let->name, let->value);
-    }
-    const auto* guard = body.as<IfThenElse>();
-    if (guard == nullptr) return IRMutator::visit(loop);
-    Expr condition = guard->condition;
-    body = guard->then_case;
-    for (const auto& [name, value] : std::views::reverse(lets)) {
-      condition = Let::make(name, value, condition);
-      body = LetStmt::make(name, value, body);
-    }
-    condition = substitute_in_all_lets(condition);
-    const auto* test = condition.as<Call>();
-    if (test == nullptr || test->name != marker) return IRMutator::visit(loop);
+    RemoveTest remove;
+    const Stmt body = remove.mutate(loop->body);
+    if (!remove.test.defined()) return IRMutator::visit(loop);
 
     trimmed.push_back(loop->name);
-    const Expr first = substitute(loop->name, loop->min, test->args[0]);
-    return For::make(loop->name, loop->min, simplify(test->args[1] - first), loop->for_type,
+    const std::vector<Expr>& index_and_end = remove.test.as<Call>()->args;
+    const Expr first = substitute(loop->name, loop->min, index_and_end[0]);
+    return For::make(loop->name, loop->min, simplify(index_and_end[1] - first), loop->for_type,
                      loop->partition_policy, loop->device_api, mutate(body));
   }
 

@@ -27,7 +27,8 @@ class AttentionGpu : public KernelGenerator<AttentionGpu> {
   Output<Buffer<std::uint32_t, 3>> out{"out"};
 
   void generate() {
-    schedules::AttentionGpuStages s{.keys = gpu_attention_keys, .queries = gpu_attention_queries};
+    schedules::AttentionGpuStages s{
+        .keys = gpu_attention_keys, .queries = gpu_attention_queries, .features = gpu_tile_k};
     const auto [key, column, query, block, head] = std::tuple(s.key, s.column, s.query, s.block, s.head);
     const Var tile("tile");
     const Expr rows = blocks(1, block);
@@ -41,14 +42,29 @@ class AttentionGpu : public KernelGenerator<AttentionGpu> {
           tensor(element, inside(tensor, 1, head / heads_per_key), inside(tensor, 2, row)));
     };
 
-    const RDom feature(0, q.width(), "feature");
+    // The features are padded with zeros to whole chunks, and each chunk has a partial sum, as in a GEMM.
+    const Var feature = s.feature;
+    const Expr readable = inside(q, 0, min(feature, q.width() - 1));
     const Expr query_row = inside(q, 2, blocks(0, block) + min(query, rows - 1));
+    s.query_features(feature, query, block, head) =
+        select(feature < q.width(), reinterpret<float>(q(readable, head, query_row)), 0.0F);
+    s.key_features(feature, key, tile, block, head) =
+        select(feature < q.width(), read(k, readable, key), 0.0F);
+    const Var chunk("chunk");
+    const RDom in_chunk(0, s.features, "in_chunk");
+    const Expr summed = chunk * s.features + in_chunk;
+    Halide::FuncRef chunk_dot = s.chunk_dots(key, query, chunk, tile, block, head);
+    chunk_dot = 0.0F;
+    chunk_dot = multiply_add(s.query_features(summed, query, block, head),
+                             s.key_features(summed, key, tile, block, head), chunk_dot);
+    s.chunk = RDom(0, (q.width() - 1) / s.features + 1, "chunk");
     Halide::FuncRef dot = s.dots(key, query, tile, block, head);
     dot = 0.0F;
-    dot = multiply_add(reinterpret<float>(q(feature, head, query_row)), read(k, feature, key), dot);
+    dot += s.chunk_dots(key, query, s.chunk, tile, block, head);
     s.scores(key, query, tile, block, head) = select(is_visible(key), dot * scale, Float(32).min());
 
-    const RDom each_key(0, s.keys, "each_key");
+    RDom each_key(0, s.keys, "each_key");
+    stop_at(each_key, each_key, min(keys - tile * s.keys, s.keys));
     Halide::FuncRef row_max = s.row_max(query, tile, block, head);
     row_max = initial_max(Float(32));
     row_max = max_ignoring_nan(row_max, s.scores(each_key, query, tile, block, head));

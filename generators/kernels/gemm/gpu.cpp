@@ -1,4 +1,5 @@
 // GEMM on a GPU.
+#include "generators/compiler/passes/aliases.h"
 #include "generators/kernels/gemm/tiled_sums.h"
 #include "generators/support/activation.h"
 #include "generators/support/literal.h"
@@ -34,9 +35,8 @@ class GemmGpu : public KernelGenerator<Self> {
         });
     const Expr sum = tiled.sums(tiled.column, 0, tiled.row, tiled.batch);
     out(tiled.column, tiled.row, tiled.batch) = encode(
-        dtype_,
-        activate(activation,
-                 select(has_bias, decode(dtype_, bias(clamp_to_edge(bias, 0, tiled.column))) + sum, sum)));
+        dtype_, activate(activation,
+                         branch(has_bias, decode(dtype_, bias(inside(bias, 0, tiled.column))) + sum, sum)));
 
     start_at_zero(x, weights, bias, out.output_buffer());
     this->apply_schedule(schedules::GemmGpuStages{tiled, out});

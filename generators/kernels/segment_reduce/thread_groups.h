@@ -83,15 +83,21 @@ class GroupKernel : public KernelGenerator<Self> {
                   const std::function<Expr(const Expr& row, const Halide::Tuple& constants_of_row)>& value,
                   const std::function<std::vector<Halide::OutputImageParam>()>& tensors) {
     // The last row may be written more than once, so that no load waits for a bounds test.
+    const Halide::Var in_quad("in_quad");
+    const Halide::Var quad("quad");
+    Halide::Func values("values");
+    values(column, in_quad, quad, lane, group) =
+        value(work_of(lane, group).row(quad * 4 + in_quad), values_of(constants(column, lane, group)));
+    partials_.push_back(constants);
+
     Halide::RDom each(0, 4, 0, rows_per_thread / 4, 0, group_lanes, 0, groups(), "each");
     const ThreadWork work = work_of(each.z, each.w);
     stop_at(each, each.y, work.quads());
-    const Expr row = work.row(each.y * 4 + each.x);
-    const Expr result = value(row, values_of(constants(column, each.z, each.w)));
-    partials_.push_back(constants);
-    out(column, Halide::Var()) = Halide::undef(result.type());
-    out(column, inside(out.output_buffer(), 1, row)) = result;
-    this->apply_schedule(schedules::GroupWriteStages{stages(out, each.z, each.w, tensors()), each.x, each.y});
+    out(column, Halide::Var()) = Halide::undef(values.type());
+    out(column, inside(out.output_buffer(), 1, work.row(each.y * 4 + each.x))) =
+        values(column, each.x, each.y, each.z, each.w);
+    this->apply_schedule(
+        schedules::GroupWriteStages{stages(out, each.z, each.w, tensors()), values, each.x, each.y});
   }
 
   struct ThreadWork {

@@ -1,6 +1,7 @@
 // The Viterbi algorithm, for sequences that advance in lockstep. For each tag at each row it stores the score
 // of the best path that arrives there, not counting that row's own score, and the tag that the path comes
 // from.
+#include "generators/compiler/passes/aliases.h"
 #include "generators/kernels/viterbi/constants.h"
 #include "generators/ops/decoding/crf_decoding.op.h"
 #include "generators/support/kernel.h"
@@ -43,6 +44,28 @@ class ViterbiKernel : public KernelGenerator<Self> {
     return decode(dtype, transition(tag, row));
   }
 
+  /// Defines `best` at `position`, which starts with `tag`, as the best way into that tag at step `t`.
+  /// `before` is the score of the tag `from` at the step before. The three values are the score, the tag that
+  /// it comes from, and the maximum of `before`.
+  void find_best(const Halide::Func& best, const std::vector<Halide::Var>& position, const Expr& t,
+                 const RDom& from, const Expr& before) const {
+    const Halide::Var tag = position[0];
+    const Expr after = before + cost(tag, first_step_row + from);
+    best(position) = {select(t == 0, cost(tag, start_row), impossible), Expr(0U), impossible};
+    const Halide::Tuple so_far = best(position);
+    best(position) = {select(after > so_far[0], after, so_far[0]),
+                      select(after > so_far[0], Halide::cast<std::uint32_t>(from), so_far[1]),
+                      select(before > so_far[2], before, so_far[2])};
+  }
+
+  /// The previous row's maximum is subtracted, so that the scores stay small however long the sequence is.
+  void store(Halide::Func out, const Halide::Var& tag, const Expr& row, const Halide::Tuple& best) {
+    out(tag, Halide::Var()) = {Halide::undef(word_type(wide)), Halide::undef<std::uint32_t>()};
+    out(tag, inside(out.output_buffers()[0], 1, row)) = {
+        encode(wide, best[0] - select(is_finite(best[2]), best[2], 0)), best[1]};
+    start_at_zero(x, transition, scores, starts, out.output_buffers()[0]);
+  }
+
   const DType dtype, wide;
   const Expr impossible;
 };
@@ -64,28 +87,46 @@ class Step : public ViterbiKernel<Step> {
     const Var tag("tag");
     const Var sequence("sequence");
     const RDom from(0, select(t == 0, 0, x.width()), "from");
-    const Expr before = score_with(from, starts(sequence) + max(t - 1, 0));
-    const Expr after = before + cost(tag, first_step_row + from);
-
-    // The previous row's maximum is subtracted, so that the scores stay small however long the sequence is.
     Func best("best");
-    best(tag, sequence) = {select(t == 0, cost(tag, start_row), impossible), cast<std::uint32_t>(0),
-                           impossible};
-    const Tuple so_far = best(tag, sequence);
-    best(tag, sequence) = {select(after > so_far[0], after, so_far[0]),
-                           select(after > so_far[0], cast<std::uint32_t>(from), so_far[1]),
-                           select(before > so_far[2], before, so_far[2])};
-
+    find_best(best, {tag, sequence}, t, from, score_with(from, starts(sequence) + max(t - 1, 0)));
     const RDom each(0, starts.width(), "each");
-    const Tuple found = best(tag, each);
-    out(tag, sequence) = {Halide::undef(word_type(wide)), Halide::undef<std::uint32_t>()};
-    const Halide::OutputImageParam result = Func(out).output_buffers()[0];
-    out(tag, inside(result, 1, starts(each) + t)) = {
-        encode(wide, found[0] - select(is_finite(found[2]), found[2], 0)), found[1]};
-
-    start_at_zero(x, transition, scores, starts, Func(out).output_buffers()[0]);
+    store(out, tag, starts(each) + t, best(tag, each));
     apply_schedule(
         schedules::ViterbiStepStages{best, out, tag, each.x, tag_granule, dtype == DType::float32});
+  }
+};
+
+/// Does the work of every `Step` in one launch on a GPU. `scores` is the same memory as `out`.
+class AllSteps : public ViterbiKernel<AllSteps> {
+ public:
+  using ViterbiKernel::ViterbiKernel;
+
+  Input<Buffer<int, 1>> lengths{"lengths"};
+  Output<Buffer<void, 2>> out{"out"};  // (tag, row): score and source
+
+  void configure() {
+    configure_inputs();
+    out.set_type({word_type(wide), UInt(32)});
+  }
+
+  void generate() {
+    const Var tag("tag");
+    const Var t("t");
+    const Var sequence("sequence");
+    Func before("before");
+    before(tag, t, sequence) = score_with(tag, starts(sequence) + max(t - 1, 0));
+    RDom from(0, x.width(), "from");
+    stop_at(from, from, select(t == 0, 0, x.width()));
+    Func best("best");
+    find_best(best, {tag, t, sequence}, t, from, before(from, t, sequence));
+
+    RDom each(0, x.height(), 0, starts.width(), "each");
+    stop_at(each, each.x, lengths(each.y));
+    store(out, tag, starts(each.y) + each.x, best(tag, each.x, each.y));
+    start_at_zero(lengths);
+    Func(out).output_buffers()[0].dim(0).set_extent(x.width());
+    read_through_output(get_pipeline(), ImageParam(scores).name(), Func(out).output_buffers()[0]);
+    apply_schedule(schedules::ViterbiAllStepsStages{before, best, out, tag, each.x, each.y});
   }
 };
 
@@ -137,12 +178,14 @@ class Trace : public ViterbiKernel<Trace> {
 
 std::vector<Kernel> kernels() {
   Kernel step{.name = "viterbi_step", .outputs = {"new_scores", "sources"}};
+  Kernel all_steps{.name = "viterbi_all_steps_gpu", .outputs = {"new_scores", "sources"}};
   Kernel trace{"viterbi_trace"};
   for (const DType dtype : decl::crf_decoding.inputs[0].dtypes) {
     step.add<Step>(dtype);
+    all_steps.add<AllSteps>(dtype);
     trace.add<Trace>(dtype);
   }
-  return {step, trace};
+  return {step, all_steps, trace};
 }
 
 }  // namespace raglan::gen

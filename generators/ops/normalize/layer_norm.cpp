@@ -1,3 +1,4 @@
+#include "generators/compiler/passes/aliases.h"
 #include "generators/kernels/norm/row_sums.h"
 #include "generators/ops/normalize/layer_norm.op.h"
 
@@ -27,7 +28,7 @@ class LayerNorm : public NormKernel<LayerNorm> {
   void generate() {
     const auto z = [&](const Expr& at) {
       const Expr value = decode(dtype, x(at, row));
-      return select(has_residual, value + decode(dtype, residual(at, row)), value);
+      return select(has_residual, value + read_if(has_residual, residual(at, row)), value);
     };
     // A row of huge or tiny numbers is scaled by a power of two. Other rows have a factor of 1, so their bits
     // do not change.
@@ -37,8 +38,8 @@ class LayerNorm : public NormKernel<LayerNorm> {
     const auto constant = [&](int index) { return cast(type, constants(row)[index]); };
 
     const Expr standard = ((z(column) * constant(0) - constant(1)) - constant(2)) * constant(3);
-    const Expr scaled = select(has_scale, standard * decode(dtype, scale(column)), standard);
-    out(column, row) = encode(dtype, select(has_bias, scaled + decode(dtype, bias(column)), scaled));
+    const Expr scaled = select(has_scale, standard * read_if(has_scale, scale(column)), standard);
+    out(column, row) = encode(dtype, select(has_bias, scaled + read_if(has_bias, bias(column)), scaled));
 
     start_at_zero(residual, scale, bias);
     if (is_quick_) {
@@ -58,6 +59,12 @@ class LayerNorm : public NormKernel<LayerNorm> {
   struct Moments {
     Expr first, offset, variance, epsilon, factor;
   };
+
+  /// A GPU must not read a placeholder, because another block may be overwriting it. On the CPU a
+  /// placeholder is a row of the same task.
+  [[nodiscard]] Expr read_if(const Expr& is_given, const Expr& word) const {
+    return decode(dtype, is_for_gpu() ? branch(is_given, word, cast(word.type(), 0)) : word);
+  }
 
   /// Returns the factor, the mean in two parts, and 1 over the standard deviation.
   [[nodiscard]] Tuple constants_for(const Moments& moments) const {

@@ -25,8 +25,9 @@ struct Attention {
 
     static Heads of(const Tensor& tensor) {
       const Shape& shape = tensor.shape();
+      // An empty tensor may have a null pointer, to which no stride may be added.
       return {TensorInternals::bytes(tensor), shape[0], shape[1], shape[2],
-              shape[0] > 1 ? tensor.strides()[0] : 0};
+              shape[0] > 1 && tensor.elements() > 0 ? tensor.strides()[0] : 0};
     }
 
     [[nodiscard]] float* at(std::int64_t row, std::int64_t head) const {

@@ -6,6 +6,7 @@
 #include "generators/kernels/attention/constants.h"
 #include "kernels/attention_gpu.h"
 #include "runtime/device/tables.h"
+#include "runtime/dispatch/launch.h"
 #include "runtime/kernels/attention/attention.h"
 
 namespace raglan::gpu {
@@ -20,8 +21,8 @@ void attend(const Context& context, const Attention& job) {
     numbers.insert(numbers.end(),
                    {block.first_query, block.queries, block.first_key, block.keys, block.diagonal});
   });
-  std::deque<Table> tables;
-  for (const auto& [tiles, numbers] : by_tiles) tables.emplace_back(context, numbers);
+  std::deque<LodTable> tables;
+  for (const auto& [tiles, numbers] : by_tiles) tables.emplace_back(context, numbers, job.query_sequences);
 
   for (auto table = tables.begin(); const std::uint32_t tiles : std::views::keys(by_tiles)) {
     const std::span<const std::int32_t> numbers = table++->span();

@@ -12,7 +12,7 @@ class WindowTable {
  public:
   /// The input's sequences and the stride decide the table.
   static std::shared_ptr<const WindowTable> of(const Context& context, const Window& window) {
-    return cached<WindowTable>(window.from.device_plans, {.stride = window.stride}, context, window);
+    return cached<WindowTable>(window.from.device_plans, {.sizes = {window.stride}}, context, window);
   }
 
   WindowTable(const Context& context, const Window& window)
@@ -58,9 +58,7 @@ void multiply_batch(const Launcher& launch, const Gemm& gemm, const Gemm::Batch&
       Buffer right(weights_data, size, {panel.count, 1}, {weights.k_size, weights.k_stride},
                    {batch.extent, batch.weights_stride});
       const bool has_bias = gemm.bias != nullptr;
-      // Without a bias the kernel still loads one and ignores it. The buffer then points at the weights, so
-      // that the load does not race with a store to the output.
-      Buffer bias(has_bias ? gemm.bias + panel.first * size : weights_data, size, has_bias ? panel.count : 1);
+      Buffer bias(has_bias ? gemm.bias + panel.first * size : nullptr, size, panel.count);
       Buffer to(result, size, {panel.count, 1}, {end - begin, out.width},
                 {batch.extent, out.count * out.width});
       const int activation = static_cast<int>(gemm.activation);

@@ -13,10 +13,14 @@ void Runs::prepare() {
   if (!is_gpu(context_) || row_numbers_) return;
   const std::span<const std::int32_t> starts = starts_.span().first(count_);
   const std::span numbers = row_numbers_.emplace(context_, rows()).span();
-  if (rows() == count_) {
+  if (built_from_ != nullptr) {
+    gpu::locate_runs(context_, LodTable(context_, positions(), *built_from_).span(),
+                     LodTable(context_, starts, *built_from_).span(), numbers);
+  } else if (rows() == count_) {
     gpu::upload(context_, numbers.data(), starts.data(), starts.size_bytes());
   } else {
-    gpu::locate_runs(context_, positions(), starts, numbers);
+    gpu::locate_runs(context_, Uploaded(context_, positions()).span(), Uploaded(context_, starts).span(),
+                     numbers);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "runtime/core/context_internals.h"
+#include "runtime/core/lod_levels.h"
 #include "runtime/core/memory.h"
 #include "runtime/dispatch/rows.h"
 
@@ -12,8 +13,10 @@ namespace raglan {
 /// they are contiguous.
 class Runs {
  public:
-  Runs(const Context& context, std::int64_t capacity)
-      : Runs(context, ContextInternals::host_of(context), capacity) {}
+  /// If the runs depend only on LoDs, `built_from` should be one of their levels. A GPU then caches the runs
+  /// on it.
+  Runs(const Context& context, std::int64_t capacity, const LodLevel* built_from = nullptr)
+      : Runs(context, ContextInternals::host_of(context), capacity, built_from) {}
 
   void clear() {
     count_ = 0;
@@ -44,8 +47,8 @@ class Runs {
  private:
   using Table = Scratch<std::int32_t>;
 
-  Runs(const Context& context, const Context& host, std::int64_t capacity)
-      : context_(context), starts_(host, capacity), offsets_(host, capacity + 1) {
+  Runs(const Context& context, const Context& host, std::int64_t capacity, const LodLevel* built_from)
+      : context_(context), built_from_(built_from), starts_(host, capacity), offsets_(host, capacity + 1) {
     offsets_[0] = 0;
   }
 
@@ -61,6 +64,7 @@ class Runs {
   [[nodiscard]] std::int64_t run_of(std::int64_t row) const;
 
   const Context& context_;
+  const LodLevel* built_from_;
   Table starts_;
   Table offsets_;
   std::int64_t count_ = 0;
@@ -73,7 +77,7 @@ class Runs {
 namespace raglan::gpu {
 
 /// Run `i` is rows `bounds[i]..bounds[i + 1]-1` of one tensor, and begins at row `starts[i]` of another. For
-/// each row of the first tensor, this writes its row number in the second.
+/// each row of the first tensor, this writes its row number in the second. All three arrays are on the GPU.
 [[gnu::weak]] void locate_runs(const Context& context, std::span<const std::int32_t> bounds,
                                std::span<const std::int32_t> starts, std::span<std::int32_t> row_indices);
 

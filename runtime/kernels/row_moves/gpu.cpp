@@ -23,10 +23,6 @@ void gather(const Context& context, Rows from, Indices indices, Rows to, Absent 
   gather_rows(context, from, Rows::of(indices), to, absent);
 }
 
-struct Offsets : Table {
-  Offsets(const Context& context, const LodLevel& level) : Table(context, level.offsets32) {}
-};
-
 template <End end>
 struct EndRows : Table {
   EndRows(const Context& context, const LodLevel& level) : Table(context, rows_of(level)) {}
@@ -110,23 +106,16 @@ class RowIndexPlan {
 
 }  // namespace
 
-std::shared_ptr<const std::int32_t> cached_offsets(const Context& context, const LodLevel& level) {
-  const auto table = cached<Offsets>(level.device_plans, {}, context, level);
-  return {table, table->span().data()};
-}
-
 void locate_runs(const Context& context, Indices bounds, Indices starts,
                  std::span<std::int32_t> row_indices) {
   Launcher{context}(kernels::locate_rows(RowMap::by_runs),
-                    {.bounds = Buffer(Uploaded(context, bounds).span()),
-                     .starts = Buffer(Uploaded(context, starts).span()),
-                     .out = Buffer(row_indices)});
+                    {.bounds = Buffer(bounds), .starts = Buffer(starts), .out = Buffer(row_indices)});
 }
 
 void map_sequences(const Context& context, SequenceMap map, Rows x, const LodLevel& sequences, Rows out,
                    std::uint64_t filler) {
   const Launcher launch(context);
-  const KernelOffsets offsets(context, sequences);
+  const LodTable offsets = LodTable::of_offsets(context, sequences);
   const Scratch<std::int32_t> sequence_ids(context, out.count);
   launch(kernels::locate_rows(RowMap::sequence_ids), {.bounds = Buffer(offsets.span()),
                                                       .starts = Buffer(offsets.span()),

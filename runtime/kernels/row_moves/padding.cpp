@@ -11,9 +11,13 @@ namespace {
 
 /// A range of sequences whose padded rows can be indexed in 32 bits. It is nearly always the whole batch.
 struct Chunk {
-  Chunk(const Context& context, std::span<const std::int64_t> offsets, std::int64_t steps_each, Rows rows,
-        Rows steps)
-      : offsets(offsets), steps_each(steps_each), rows(rows), steps(steps), runs(context, sequences()) {
+  Chunk(const Context& context, const LodLevel& level, std::span<const std::int64_t> offsets,
+        std::int64_t steps_each, Rows rows, Rows steps)
+      : offsets(offsets),
+        steps_each(steps_each),
+        rows(rows),
+        steps(steps),
+        runs(context, sequences(), &level) {
     for (std::int64_t s = 0; s < sequences(); ++s) runs.add(first_step(s), first_pad(s));
     runs.prepare();
   }
@@ -37,8 +41,8 @@ void for_each_chunk(const Context& context, Rows rows, const LodLevel& sequences
   const std::span<const std::int64_t> offsets = sequences.offsets;
   const std::int64_t each = steps.count / sequences.entries();
   const std::int64_t last = std::min(first + max_extent / each, sequences.entries());
-  Chunk chunk(context, subrange(offsets, first, last + 1), each, rows.slice(offsets[first], offsets[last]),
-              steps.slice(first * each, last * each));
+  Chunk chunk(context, sequences, subrange(offsets, first, last + 1), each,
+              rows.slice(offsets[first], offsets[last]), steps.slice(first * each, last * each));
   if (last < sequences.entries()) for_each_chunk(context, rows, sequences, steps, visit, last);
   visit(chunk);
 }

@@ -72,12 +72,12 @@ struct ReductionPlan {
   ReductionPlan(const Context& context, const LodLevel& level)
       : ReductionPlan(context, level, long_sequences(level.offsets32)) {}
   ReductionPlan(const Context& context, const LodLevel& level, const Segments& long_segments)
-      : offsets(context, level),
+      : offsets(LodTable::of_offsets(context, level)),
         passes(context, long_segments),
         sequences_to_scan(
             static_cast<std::int32_t>(std::ssize(long_segments) < level.entries() ? level.entries() : 0)) {}
 
-  KernelOffsets offsets;
+  LodTable offsets;
   GroupPasses passes;
   std::int32_t
       sequences_to_scan;  ///< How many sequences the kernel scans for short ones, or 0 if all are long.

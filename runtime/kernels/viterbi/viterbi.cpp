@@ -10,6 +10,7 @@
 #include "runtime/core/element.h"
 #include "runtime/dispatch/launch.h"
 #include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/viterbi/all_steps.h"
 
 namespace raglan {
 namespace {
@@ -86,24 +87,31 @@ class Decoder {
     const std::int64_t count = sort_by_length(first, last, base);
     if (count == 0) return;
     const std::span<const std::int32_t> lengths = lengths_.span().subspan(base, count);
-    const Uploaded<std::int32_t> starts(context_, starts_.span().subspan(base, count));
+    const LodTable starts(context_, starts_.span().subspan(base, count), job_.sequences);
+    const LodTable kernel_lengths(context_, lengths, job_.sequences);
     const Rows x = job_.x.slice(offsets_[first], offsets_[last]);
     Buffer emissions = x.buffer();
     Buffer transition = Rows::of(transition_).buffer();
     Buffer scores = Rows{scores_.data(), wide_, all_rows_, tags_}.slice(base, base + x.count).buffer();
     Buffer sources = Buffer::rows_of(sources_.data() + base * tags_, {tags_, 1}, {x.count, tags_});
 
-    for (std::int32_t t = 0, alive = static_cast<std::int32_t>(count); t < lengths[0]; ++t) {
-      while (lengths[alive - 1] <= t) --alive;
-      run_kernel(context_, step_,
-                 {.x = emissions,
-                  .transition = transition,
-                  .scores = scores,
-                  .starts = Buffer(starts.span().first(alive)),
-                  .t = t,
-                  .new_scores = scores,
-                  .sources = sources},
-                 job_.error_flag);
+    Buffer all_starts(starts.span());
+    kernels::ViterbiStepArgs step{.x = emissions,
+                                  .transition = transition,
+                                  .scores = scores,
+                                  .starts = all_starts,
+                                  .t = 0,
+                                  .new_scores = scores,
+                                  .sources = sources};
+    if (is_gpu(context_) && tags_ <= gpu_max_block_tags) {
+      gpu::run_all_steps(context_, job_, step, kernel_lengths.span());
+    } else {
+      for (std::int64_t alive = count; step.t < lengths[0]; ++step.t) {
+        while (lengths[alive - 1] <= step.t) --alive;
+        Buffer alive_starts(starts.span().first(alive));
+        step.starts = alive_starts;
+        run_kernel(context_, step_, step, job_.error_flag);
+      }
     }
     const std::span path(job_.path + offsets_[first], x.count);
     const Rows labels = job_.labels
@@ -113,8 +121,8 @@ class Decoder {
                {.x = emissions,
                 .transition = transition,
                 .scores = scores,
-                .starts = Buffer(starts.span()),
-                .lengths = Buffer(Uploaded(context_, lengths).span()),
+                .starts = all_starts,
+                .lengths = Buffer(kernel_lengths.span()),
                 .sources = sources,
                 .labels = labels.as_int32(),
                 .labelled = job_.labels.has_value(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/block_cache.h"
+#include "runtime/dispatch/launch.h"
 
 namespace raglan::ops {
 
@@ -37,9 +38,12 @@ void AlongAxis::for_each_part(const Context& context, const Tensor& out, const P
   const std::int64_t each = ceil_div(outer, ceil_div(outer, most));
   const Rows rows{TensorInternals::bytes(x), x.dtype(), outer * size, inner};
   const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
-  const LodLevel lines(offsets_from(each, [&](std::int64_t) { return size; }));
+  const std::shared_ptr<const LodLevel> lines =
+      is_gpu(context)
+          ? gpu::cached_even_level(context, each, size)
+          : std::make_shared<const LodLevel>(offsets_from(each, [&](std::int64_t) { return size; }));
   if (each == outer) {
-    visit(context, rows, lines, results);
+    visit(context, rows, *lines, results);
     return;
   }
   // Later parts reuse the first part's scratch memory and tables, so that no allocation can fail after output
@@ -48,7 +52,7 @@ void AlongAxis::for_each_part(const Context& context, const Tensor& out, const P
   const Context own = ContextInternals::with_workspace(context, cache);
   for (std::int64_t next = 0; next < outer; next += each) {
     const std::int64_t first = std::min(next, outer - each);
-    visit(own, rows.slice(first * size, (first + each) * size), lines, results.slice(first, first + each));
+    visit(own, rows.slice(first * size, (first + each) * size), *lines, results.slice(first, first + each));
   }
 }
 

@@ -17,8 +17,8 @@ TEST_F(CudaGlue, ListsTheDevicesAndRefusesOthers) {
   const std::vector<DeviceInfo> all = *devices(DeviceKind::cuda);
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(all[1].device, second_gpu);
-  EXPECT_EQ(all[1].name, "Second");
-  EXPECT_EQ(all[1].memory_bytes, stand_in::device_bytes);
+  EXPECT_EQ(all[1].name, "Second mock");
+  EXPECT_EQ(all[1].memory_bytes, mock_cuda::device_bytes);
   EXPECT_THAT(message(Context::make({.device = {DeviceKind::cuda, 2}})),
               HasSubstr("cuda:2 is not available: this machine has 2"));
   EXPECT_THAT(message(Context::make({.device = second_gpu, .stream = stream})),
@@ -34,16 +34,16 @@ TEST_F(CudaGlue, AFailureOfTheDriverIsAStatusAndTheNextCallWorks) {
                                "cuMemHostAlloc", "cuMemcpyHtoDAsync_v2", "cuEventCreate", "cuEventRecord"}) {
     const Context fresh = *Context::make({.device = second_gpu});
     const Tensor x = batch_on(fresh, {1, 2}, 3, std::exchange(dtype, DType::float64));
-    stand_in::fail_next(function, illegal_address);
+    mock_cuda::fail_next(function, illegal_address);
     const Status status = sequence_pool(x, PoolType::min, {}, fresh).status();
     EXPECT_EQ(status.code(), StatusCode::device_error);
     EXPECT_EQ(status.message(),
-              "sequence_pool: " + std::string(function) + " failed: it was told to (CUDA_ERROR_STAND_IN)");
+              "sequence_pool: " + std::string(function) + " failed: it was told to (CUDA_ERROR_MOCK)");
     EXPECT_EQ(message(sequence_pool(x, PoolType::min, {}, fresh)), "ok");
   }
-  stand_in::fail_next("cuMemAlloc_v2", illegal_address);
+  mock_cuda::fail_next("cuMemAlloc_v2", illegal_address);
   EXPECT_THAT(message(full({1 << 20}, 1, {}, on)), HasSubstr("cuMemAlloc_v2 failed"));
-  stand_in::fail_next("cuStreamSynchronize", illegal_address);
+  mock_cuda::fail_next("cuStreamSynchronize", illegal_address);
   EXPECT_EQ(on.synchronize().code(), StatusCode::device_error);
 }
 
@@ -58,7 +58,7 @@ TEST_F(CudaGlue, TheCInterfaceTakesAStreamAndCudaTensors) {
   ASSERT_EQ(raglan_context_make(&c_context, &options), RAGLAN_OK);
 
   std::int64_t size = 8;
-  const DLTensor dl{stand_in::make_buffer(0, 64), {kDLCUDA, 0}, 1, {kDLFloat, 32, 1}, &size, nullptr, 32};
+  const DLTensor dl{mock_cuda::make_buffer(0, 64), {kDLCUDA, 0}, 1, {kDLFloat, 32, 1}, &size, nullptr, 32};
   raglan_tensor* x = nullptr;
   raglan_tensor* out = nullptr;
   raglan_tensor* on_host = nullptr;

@@ -1,4 +1,4 @@
-// The tests in this folder check what the library asks of CUDA's driver, as the stand-in records it.
+// The tests in this folder check what the library asks of CUDA's driver, on the mock of that driver.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -7,12 +7,12 @@
 #include <bit>
 #include <set>
 
-#include "tests/gpu/stand_in/stand_in.h"
+#include "tests/gpu/mock_cuda/mock_cuda.h"
 
 namespace raglan::test {
 
-using stand_in::Call;
-using stand_in::take_calls;
+using mock_cuda::Call;
+using mock_cuda::take_calls;
 
 inline constexpr Device first_gpu{DeviceKind::cuda, 0};
 inline constexpr Device second_gpu{DeviceKind::cuda, 1};
@@ -35,18 +35,27 @@ inline Tensor batch_on(const Context& on, IntList lengths, std::int64_t width, D
   return *Tensor::empty({dtype, Shape({lod.rows(), width}), lod}, on);
 }
 
+inline std::vector<float> values_in(const Tensor& tensor, const Context& on) {
+  const Tensor copy = *tensor.to_host(on);
+  const std::span<const float> values = *copy.values<float>();
+  return {values.begin(), values.end()};
+}
+
 /// Each test must leave nothing behind, and break none of the driver's rules.
 class CudaGlue : public testing::Test {
  protected:
+  void SetUp() override { take_calls(); }
+
   void TearDown() override {
     context.reset();
-    EXPECT_EQ(stand_in::live_objects(), 0);
-    EXPECT_EQ(stand_in::context_depth(), 0);
-    EXPECT_THAT(stand_in::take_violations(), testing::IsEmpty());
-    take_calls();
+    mock_cuda::set_skips_kernels(false);
+    mock_cuda::set_ptx_editor(nullptr);
+    EXPECT_EQ(mock_cuda::live_objects(), 0);
+    EXPECT_EQ(mock_cuda::context_depth(), 0);
+    EXPECT_THAT(mock_cuda::take_violations(), testing::IsEmpty());
   }
 
-  void* stream = stand_in::make_stream(0);
+  void* stream = mock_cuda::make_stream(0);
   std::optional<Context> context = *Context::make({.device = first_gpu, .stream = stream});
   const Context& on = *context;
 };

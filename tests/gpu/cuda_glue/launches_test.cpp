@@ -17,7 +17,7 @@ using testing::Not;
 class Operators {
  public:
   explicit Operators(const Context& on)
-      : on_(on), x_(batch_on(on, {3, 0, 40, 70'000}, 4)), ids_(*Tensor::empty(DType::int64, {9}, on)) {}
+      : on_(on), x_(batch_on(on, {3, 0, 40, 70'000}, 4)), ids_(*full({9}, 1, {.dtype = DType::int64}, on)) {}
 
   void run() const {
     const Tensor across = *transpose(x_, {1, 0}, on_);
@@ -53,11 +53,11 @@ TEST_F(CudaGlue, TheFirstCallsNeverWaitAndLaterOnesOnlyLaunch) {
   EXPECT_THAT(functions_in(again),
               ElementsAre("cuLaunchKernel", "cuMemcpyDtoDAsync_v2", "cuStreamIsCapturing"));
   EXPECT_THAT(again, Each(AllOf(Field(&Call::stream, stream), Field(&Call::device, 0))));
-  EXPECT_EQ(stand_in::last_register_cap(), gpu::cuda::register_cap);
+  EXPECT_EQ(mock_cuda::last_register_cap(), gpu::cuda::register_cap);
 }
 
 TEST_F(CudaGlue, ALaunchGetsTheCallersOwnMemory) {
-  auto* const mine = static_cast<float*>(stand_in::make_buffer(0, 4000));
+  auto* const mine = static_cast<float*>(mock_cuda::make_buffer(0, 4000));
   Tensor view = *Tensor::view(mine + 100, {900}, {.device = first_gpu});
   take_calls();
   ASSERT_TRUE(relu_into(view, view, on).ok());
@@ -75,6 +75,7 @@ TEST_F(CudaGlue, ALaunchGetsTheCallersOwnMemory) {
 }
 
 TEST_F(CudaGlue, GridsStayInRangeAndFollowTheRows) {
+  mock_cuda::set_skips_kernels(true);
   constexpr std::int64_t most = (std::int64_t{1} << 31) - 1;
   const auto blocks_of = [&](const Result<Tensor>& result) {
     EXPECT_EQ(message(result), "ok");
@@ -99,6 +100,16 @@ TEST_F(CudaGlue, GridsStayInRangeAndFollowTheRows) {
   };
   EXPECT_EQ(pooled(std::vector<std::int64_t>(256'000, 2)), 1000) << "short sequences share a block";
   EXPECT_EQ(pooled({8'192'000}), 1000 + 4 + 1) << "a long sequence is split among many blocks";
+}
+
+TEST_F(CudaGlue, CrfDecodingLaunchesNoMoreForALongerSequence) {
+  const auto launches = [&](std::int64_t length) {
+    const Tensor x = batch_on(on, {length, 2}, 9);
+    take_calls();
+    EXPECT_EQ(message(crf_decoding(x, *Tensor::empty(DType::float32, {11, 9}, on), {}, on)), "ok");
+    return only("cuLaunchKernel", take_calls()).size();
+  };
+  EXPECT_EQ(launches(500), launches(2));
 }
 
 TEST_F(CudaGlue, SoftmaxTakesNothingForEmptySequencesAndNoScratchForShortOnes) {

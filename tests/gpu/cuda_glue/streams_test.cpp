@@ -23,7 +23,7 @@ TEST_F(CudaGlue, ThreadsShareDevicesStreamsAndLods) {
                                         PoolType::max, {}, mine)),
                   "ok");
       }
-      EXPECT_EQ(stand_in::context_depth(), 0);
+      EXPECT_EQ(mock_cuda::context_depth(), 0);
     });
   }
   threads.clear();
@@ -36,39 +36,54 @@ TEST_F(CudaGlue, ThreadsShareDevicesStreamsAndLods) {
 TEST_F(CudaGlue, AStreamThatIsBeingCapturedIsRefusedBeforeAnyWork) {
   const Tensor x = *full({2}, 1, {}, on);
   take_calls();
-  stand_in::set_capturing(stream, true);
+  mock_cuda::set_capturing(stream, true);
   for (const Status& status : {relu(x, on).status(), x.clone(on).status(), x.to_host(on).status(),
                                Tensor::from_values({1.F}, {1}, on).status(), on.synchronize()}) {
     EXPECT_EQ(status.code(), StatusCode::unsupported);
     EXPECT_THAT(std::string(status.message()), HasSubstr("CUDA graph"));
   }
   EXPECT_THAT(functions_in(take_calls()), ElementsAre("cuStreamIsCapturing"));
-  stand_in::set_capturing(stream, false);
+  mock_cuda::set_capturing(stream, false);
 }
 
 TEST_F(CudaGlue, AnotherStreamWaitsForATensorEvenOnceItsOwnIsGone) {
-  const Context other = *Context::make({.device = first_gpu, .stream = stand_in::make_stream(0)});
+  const Context other = *Context::make({.device = first_gpu, .stream = mock_cuda::make_stream(0)});
   const Tensor early = *Tensor::from_values({5.F}, {1}, on);
   EXPECT_EQ((*early.clone(other)->to_host(other)->values<float>())[0], 5);
 
   const Tensor late = *Tensor::from_values({6.F}, {1}, on);
-  stand_in::fail_next_check();
-  const Tensor invalid = *lookup_table(*Tensor::empty(DType::int32, {1}, on), batch_on(on, {1}, 1), {}, on);
+  const Tensor invalid = *lookup_table(*Tensor::from_values({7}, {1}, on), batch_on(on, {1}, 1), {}, on);
   context.reset();
-  stand_in::destroy_stream(stream);
+  mock_cuda::destroy_stream(stream);
   const Tensor copy = *late.to_host(other);
   EXPECT_EQ((*copy.values<float>())[0], 6);
   EXPECT_EQ(invalid.to_host(other).status().code(), StatusCode::out_of_range);
 }
 
+// The mock orders the streams anew at each wait, so each round is another chance for one to overtake another.
+TEST_F(CudaGlue, ReadsAndWritesInThreeStreamsKeepTheirOrder) {
+  const std::array contexts{on, *Context::make({.device = first_gpu}),
+                            *Context::make({.device = first_gpu, .stream = mock_cuda::make_stream(0)})};
+  Tensor x = *full({2}, 0, {}, on);
+  for (int round = 0; round < 30; ++round) {
+    const auto in_stream = [&](int turn) -> const Context& { return contexts.at((round + turn) % 3); };
+    fill_into(x, x, round, in_stream(0)).throw_if_error();
+    const Tensor before = *elementwise_add(x, x, {}, in_stream(1));
+    fill_into(x, x, -1, in_stream(2)).throw_if_error();
+    EXPECT_THAT(values_in(before, in_stream(0)), ElementsAre(2 * round, 2 * round));
+    EXPECT_THAT(values_in(x, in_stream(1)), ElementsAre(-1, -1));
+  }
+}
+
 TEST_F(CudaGlue, MemoryIsNotUsedAgainWhileAnotherStreamReadsIt) {
-  const Context other = *Context::make({.device = first_gpu, .stream = stand_in::make_stream(0)});
+  const Context other = *Context::make({.device = first_gpu, .stream = mock_cuda::make_stream(0)});
   Tensor x = *Tensor::from_values({5.F}, {1}, on);
   const void* const address = x.data();
   const Tensor copy = *x.clone(other);
   x = Tensor();
   EXPECT_NE(Tensor::empty(DType::float32, {1}, on)->data(), address);
 
+  mock_cuda::set_skips_kernels(true);
   const auto layer_and_result = [&] {
     return *(*Linear::make(*full({1000, 1000}, 1), WeightOrder::in_out, {}, on))(batch_on(other, {1}, 1000),
                                                                                  other);
