@@ -155,7 +155,7 @@ std::vector<Workload> gpu_workloads(int shrink) {
   const Batch many =
       shrink == 1 ? sentences.repeated(4)
                   : sentences.first(4 * static_cast<int>(sentences.lengths.size()) / std::max(4, shrink));
-  const Batch few = sentences.first(std::max(1, 256 / shrink));
+  const Batch few = sentences.first(std::max(8, 256 / shrink));
   const Batch one{"one sequence", {1'000'000 / shrink}};
 
   std::vector<Workload> all;

@@ -42,7 +42,8 @@ void thread_per_vector(const Stage& stage, const Loops& loops,
   thread_per_point(stage, loops, scheduler);
 }
 
-void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& operands, Scheduler& scheduler) {
+void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& operands, Scheduler& scheduler,
+                    Broadcast broadcast) {
   const std::vector<Halide::Var> position = out.args();
   const Loops loops(position.begin(), position.end());
   std::vector<Halide::OutputImageParam> tensors = out.output_buffers();
@@ -50,12 +51,15 @@ void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& ope
   int lanes = wide_lanes(out.types()[0]);
   for (const auto& tensor : tensors) lanes = std::min(lanes, wide_lanes(tensor.type()));
   for (std::size_t i = 0; operands.size() > 1 && i < operands.size(); ++i) {
+    if (broadcast != Broadcast::any_or_none && i + 1 < operands.size()) continue;
     std::vector<Halide::OutputImageParam> others = tensors;
     others.erase(others.end() - std::ssize(operands) + i);
     vectorize_if(operands[i].dim(0).stride() == 0 && all_hold_vectors(others, lanes), out, loops, lanes,
                  scheduler);
   }
-  thread_per_vector(out, loops, tensors, lanes, scheduler);
+  if (broadcast != Broadcast::last)
+    vectorize_if(all_hold_vectors(tensors, lanes), out, loops, lanes, scheduler);
+  thread_per_point(out, loops, scheduler);
 }
 
 }  // namespace raglan::schedules

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "schedules/common/broadcast.h"
 #include "schedules/common/grid.h"
 
 namespace raglan::schedules {
@@ -24,6 +25,7 @@ void thread_per_vector(const Halide::Stage& stage, const Loops& loops,
 
 /// Applies `thread_per_vector` to an elementwise `out`. If there are several `operands`, one of them may be
 /// broadcast along a row.
-void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& operands, Scheduler& scheduler);
+void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& operands, Scheduler& scheduler,
+                    Broadcast broadcast = Broadcast::any_or_none);
 
 }  // namespace raglan::schedules

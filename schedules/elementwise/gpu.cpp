@@ -10,7 +10,7 @@ void schedule_gpu(ElementwiseStages stages, Scheduler& scheduler) {
     const std::vector<Halide::Var> position = stages.out.args();
     thread_per_point(stages.out, {position.begin(), position.end()}, scheduler);
   } else {
-    map_in_vectors(stages.out, stages.operands, scheduler);
+    map_in_vectors(stages.out, stages.operands, scheduler, stages.broadcast);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "schedules/common/broadcast.h"
 #include "schedules/common/scheduler.h"
 
 namespace raglan::schedules {
@@ -25,6 +26,7 @@ struct ElementwiseStages {
   Halide::Expr in_place;
   Halide::Type widest;  ///< The widest of the compute types.
   Cost cost;
+  Broadcast broadcast = Broadcast::any_or_none;
   bool tuned;  ///< Whether a second, unrolled loop nest is worth its code size.
 };
 

@@ -195,6 +195,36 @@ TEST_F(Gpu, BlocksOfBlocksAreJoined) {
   }
 }
 
+TEST_F(Gpu, BlocksOfBlocksOfABagAreJoined) {
+  const Array ids = random.ragged_ids(DType::int32, {256 * 256 + 1, 5}, 50);
+  for (const char* pool_type : {"average", "max"}) {
+    expect_as_cpu({"embedding_bag", {{"ids", ids}, {"table", floats({50, 1})}}, {{"pool_type", pool_type}}},
+                  {.ulps = 1, .absolute = 1e-6});
+  }
+}
+
+TEST_F(Gpu, RowsOfWholeVectorsWorkInEveryDtype) {
+  for (const DType dtype : dtype_of_each_size) {
+    for (const DType id_dtype : id_dtypes) {
+      expect_as_cpu({"gather",
+                     {{"x", random.array(dtype, {2, 3, 32})}, {"index", random.ids(id_dtype, {5}, 3)}},
+                     {{"axis", 1}}});
+    }
+  }
+  for (const DType dtype : float_dtypes)
+    expect_as_cpu(initializer_call(init::Bilinear{}, {2, 1, 16, 16}, dtype));
+}
+
+TEST_F(Gpu, CrfDecodingTakesAsManyTagsAsABlockHasThreadsAndMore) {
+  for (const DType dtype : float_dtypes) {
+    for (const std::int64_t tags : {256, 257}) {
+      expect_as_cpu(
+          {"crf_decoding",
+           {{"x", batch({3, 0, 1}, tags, dtype)}, {"transition", floats({tags + 2, tags}, dtype)}}});
+    }
+  }
+}
+
 TEST_F(Gpu, AnOddTailIsALaunchOfItsOwn) {
   expect_as_cpu({"scale", {{"x", floats({(1 << 20) + 5})}}, {{"scale", 0.3}, {"bias", 0.1}}});
 }

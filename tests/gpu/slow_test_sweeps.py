@@ -34,4 +34,5 @@ def test_the_sweeps_pass_and_launch_every_program(tmp_path):
     folder, kernels = Path(os.environ["RAGLAN_KERNELS"]), os.environ["RAGLAN_GPU_KERNELS"].split()
     programs = {path.stem for kernel in kernels for path in folder.glob(f"{kernel}.gpu/*.ptx")}
     assert programs
-    assert sorted(programs - set(launched.read_text().split())) == [], "these programs were never launched"
+    missed = sorted(programs - set(launched.read_text().split()))
+    assert not missed, f"these programs were never launched: {' '.join(missed)}"

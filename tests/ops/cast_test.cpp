@@ -26,7 +26,7 @@ TEST(Cast, EveryPairMatchesPlainLoops) {
   Random random(1);
   for (const DType from : all_dtypes) {
     for (const DType to : all_dtypes) {
-      for (const Ints& shape : {Ints{}, {0}, {70, 3}, {3, 333}}) {
+      for (const Ints& shape : {Ints{}, {0}, {70, 3}, {3, 333}, {4, 64}}) {
         check(random.array(from, shape, Values::extreme), to);
       }
     }

@@ -34,6 +34,7 @@ class Elementwise : public KernelGenerator<Elementwise> {
                                         .in_place = in_place,
                                         .widest = widest_type(),
                                         .cost = formula_.cost,
+                                        .broadcast = signature_.broadcast,
                                         .tuned = is_all_float32()};
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       values.push_back(decode(signature_.inputs[i], (*inputs_[i])(position)));

@@ -9,6 +9,7 @@
 
 namespace raglan::gen {
 
+using schedules::Broadcast;
 using schedules::Cost;
 
 /// What a formula is given.
@@ -27,9 +28,10 @@ struct Operands {
   [[nodiscard]] Expr constant(int index) const { return constant(index, compute_dtype(dtype)); }
 };
 
-/// The dtypes of one variant's tensors.
+/// The dtypes of one variant's tensors, and how the host lays them out.
 struct Signature {
   std::vector<DType> inputs, outputs;
+  Broadcast broadcast = Broadcast::any_or_none;
 };
 
 /// The value of each output, in its compute type.

@@ -125,6 +125,8 @@ class MapSequencesGpu : public SequenceMapKernel<MapSequencesGpu> {
 
     start_at_zero(x, offsets, sequence_ids);
     out.dim(0).set_min(0);
+    // For these maps `x` is a column. Saying so removes the vectorized program, which could never run.
+    if (map == SequenceMap::windows || map == SequenceMap::numbered) x.dim(0).set_extent(1);
     apply_schedule(schedules::GatherRowsStages{out, x, column, row, out.width()});
   }
 };

@@ -8,7 +8,8 @@ namespace raglan::gen {
 std::vector<Kernel> kernels() {
   Kernel position{decl::arg_max.name};
   add_elementwise(
-      position, {key_of(DType::int32)}, {{DType::int32, DType::int32}, {DType::int64}},
+      position, {key_of(DType::int32)},
+      {{DType::int32, DType::int32}, {DType::int64}, Broadcast::last_or_none},
       binary([](const Expr& row, const Expr& first) { return Halide::cast<std::int64_t>(row - first); }));
   return {position};
 }

@@ -19,7 +19,7 @@ Expr rescale_by_operand(const Expr& x, const Expr& y) {
 std::vector<Kernel> kernels() {
   Kernel on_gpu{"rescale"};
   for (const DType dtype : decl::floats) {
-    add_elementwise(on_gpu, {key_of(dtype)}, {{dtype, compute_dtype(dtype)}, {dtype}},
+    add_elementwise(on_gpu, {key_of(dtype)}, {{dtype, compute_dtype(dtype)}, {dtype}, Broadcast::last},
                     binary(rescale_by_operand));
   }
   return {elementwise(decl::clip_by_norm, {.result = rescale}), on_gpu};

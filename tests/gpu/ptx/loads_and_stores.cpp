@@ -11,22 +11,25 @@ enum class Space : std::uint8_t { generic, global, shared, local, constant };
 /// Generic addresses in this window are local. All others are global.
 constexpr Bits local_window = Bits{1} << 40, window_size = Bits{1} << 32;
 
-std::byte* inside(std::span<const std::byte> memory, Bits offset, Bits size, const char* space) {
-  if (offset > memory.size() || size > memory.size() - offset) {
-    throw Fault(std::string("the address is outside the ") + space + " memory");
-  }
+[[noreturn, gnu::noinline]] void fault(const char* problem) { throw Fault(problem); }
+
+inline std::byte* inside(std::span<const std::byte> memory, Bits offset, Bits size, const char* problem) {
+  if (offset > memory.size() || size > memory.size() - offset) fault(problem);
   return const_cast<std::byte*>(memory.data()) + offset;
 }
 
 template <Space space>
-std::byte* locate(Thread& thread, Bits address, Bits size, Access access) {
-  if (address % size != 0) throw Fault("the address is misaligned");
+[[gnu::always_inline]] inline std::byte* locate(Thread& thread, Bits address, Bits size, Access access) {
+  if (address % size != 0) fault("the address is misaligned");
   // Addresses in the small spaces have 32 bits, and the rest of the register is ignored.
   const Bits low = static_cast<std::uint32_t>(address);
-  if (space == Space::shared) return inside(thread.shared, low - first_shared_address, size, "shared");
-  if (space == Space::constant) return inside(thread.constant, low, size, "constant");
+  if (space == Space::shared)
+    return inside(thread.shared, low - first_shared_address, size,
+                  "the address is outside the shared memory");
+  if (space == Space::constant)
+    return inside(thread.constant, low, size, "the address is outside the constant memory");
   if (space == Space::local || (space == Space::generic && address - local_window < window_size)) {
-    return inside(thread.local, low, size, "local");
+    return inside(thread.local, low, size, "the address is outside the local memory");
   }
   return thread.global->locate(thread, address, size, access);
 }
