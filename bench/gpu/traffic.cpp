@@ -50,7 +50,7 @@ int main(int argc, char** argv) try {
   using namespace raglan;
   const Context gpu = *Context::make({.device = {DeviceKind::cuda, 0}});
   std::cout
-      << "| Workload | Launches | Uploads | Bytes moved, over the tensors' size | Of those bytes, used |\n"
+      << "| Workload | Launches | Uploads | Traffic / size of inputs and output | Coalescing efficiency |\n"
          "|---|--:|--:|--:|--:|\n";
   for (const bench::Workload& workload : bench::gpu_workloads(bench::shrink)) {
     if (argc < 2 || std::regex_search(workload.op + ", " + workload.label, std::regex(argv[1])))

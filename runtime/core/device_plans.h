@@ -10,16 +10,16 @@
 
 namespace raglan {
 
-/// Caches the plans (index tables on a GPU) that were built from a LoD level or a rank table. Each stream has
-/// its own plans, so no stream waits for another's upload.
+/// Caches the plans (index tables on a GPU) that were built from a LoD level, a rank table or a shape. Each
+/// stream has its own plans, so no stream waits for another's upload.
 class DevicePlans {
  public:
   /// What a plan depends on, besides the level or the table that caches it.
   struct Parameters {
     Lod lod{};
-    std::array<std::int64_t, 2> sizes{};
-    std::vector<std::int32_t>
-        contents{};  ///< Of a table that the host builds anyway, and need not upload again.
+    std::array<std::int64_t, 2> sizes{};  ///< Such as a stride, or a count and a length.
+    /// The table itself, if the host rebuilds it in every call. An equal table is not uploaded again.
+    std::vector<std::int32_t> contents{};
 
     bool operator==(const Parameters&) const = default;
   };
@@ -35,7 +35,7 @@ class DevicePlans {
   std::shared_ptr<const void> find_or_make(const Key& key, const auto& make) const {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find(entries_, key, &Entry::key);
-    if (found != entries_.end()) return found->plan;
+    if (found != entries_.end()) return std::ranges::rotate(found, found + 1, entries_.end()).begin()->plan;
     entries_.push_back({key, make()});
     if (entries_.size() > max_entries) entries_.erase(entries_.begin());
     return entries_.back().plan;
@@ -48,7 +48,7 @@ class DevicePlans {
   }
 
  private:
-  /// One rank table may be used with any number of LoDs, so the oldest plans are evicted.
+  /// There is no limit to the number of different `Parameters`, so the least recently used plans are evicted.
   static constexpr std::size_t max_entries = 64;
 
   struct Entry {

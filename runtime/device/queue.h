@@ -40,7 +40,8 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
 
   void* allocate(std::size_t bytes, std::size_t alignment) noexcept override;
   void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override;
-  /// Returns the cached blocks to the driver. It waits for the device, unless no device memory is cached.
+  /// Drops `plans`, and returns the cached blocks to the driver. It waits for the device, unless no device
+  /// memory is cached.
   void release_cached() noexcept;
 
   /// Stages the data in pinned memory, so `from` may be reused as soon as this returns. It waits only if too
@@ -64,7 +65,8 @@ class Queue final : public Allocator, public std::enable_shared_from_this<Queue>
   Driver& driver;
   void* const stream;
   Checks checks{*this};
-  /// The plans that belong to no LoD. They keep this queue alive, so closing its last context drops them.
+  /// The plans that belong to no LoD. Each holds a reference to this queue, so closing the last context drops
+  /// them to break the cycle.
   DevicePlans plans;
 
  private:

@@ -20,13 +20,13 @@ std::shared_ptr<const std::int32_t> cached_table(const Context& context,
   return {table, table->span().data()};
 }
 
-std::shared_ptr<const LodLevel> cached_even_level(const Context& context, std::int64_t count,
-                                                  std::int64_t length) {
-  struct EvenLevel : LodLevel {
-    EvenLevel(const Context& /*context*/, std::int64_t count, std::int64_t length)
+std::shared_ptr<const LodLevel> cached_uniform_level(const Context& context, std::int64_t count,
+                                                     std::int64_t length) {
+  struct UniformLevel : LodLevel {
+    UniformLevel(const Context& /*context*/, std::int64_t count, std::int64_t length)
         : LodLevel(offsets_from(count, [&](std::int64_t) { return length; })) {}
   };
-  return cached<EvenLevel>(Queue::of(context).plans, {.sizes = {count, length}}, context, count, length);
+  return cached<UniformLevel>(Queue::of(context).plans, {.sizes = {count, length}}, context, count, length);
 }
 
 }  // namespace raglan::gpu

@@ -1,5 +1,5 @@
 // Index tables for ragged work. Each is uploaded once, and cached on the LoD or the rank table that it came
-// from.
+// from, or on the stream if it depends only on a shape.
 #pragma once
 
 #include <span>

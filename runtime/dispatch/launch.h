@@ -23,10 +23,10 @@ namespace gpu {
 [[gnu::weak]] std::shared_ptr<const std::int32_t> cached_table(const Context& context,
                                                                std::span<const std::int32_t> numbers,
                                                                const LodLevel& level);
-/// Returns a level of `count` entries of one `length`. The stream caches it, and with it the tables made from
-/// it.
-[[gnu::weak]] std::shared_ptr<const LodLevel> cached_even_level(const Context& context, std::int64_t count,
-                                                                std::int64_t length);
+/// Returns a LoD level of `count` sequences, each of `length` rows. The stream caches the level, and so also
+/// the index tables built from it.
+[[gnu::weak]] std::shared_ptr<const LodLevel> cached_uniform_level(const Context& context, std::int64_t count,
+                                                                   std::int64_t length);
 
 }  // namespace gpu
 
@@ -69,8 +69,8 @@ class Uploaded {
   std::span<const T> numbers_;
 };
 
-/// A table that was built from a LoD level, where kernels can read it. A GPU's copy is cached on the level,
-/// so a table with the same contents is not uploaded again.
+/// A table that the host built from a LoD level, for kernels to read. The CPU uses it in place. A GPU's copy
+/// is cached on the level, so a table with the same contents is not uploaded again.
 class LodTable {
  public:
   LodTable(const Context& context, std::span<const std::int32_t> numbers, const LodLevel& level)

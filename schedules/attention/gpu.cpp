@@ -10,7 +10,7 @@ using Halide::TailStrategy;
 using Halide::Var;
 
 // The threads of a warp take different keys, and later different columns, and each thread has four queries.
-// So a query's features and weights are broadcast, and the loads from a row of values are coalesced.
+// So a query's features and weights are broadcast, and a warp reads one row of values at a time.
 void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
   constexpr int warp = 32;
   constexpr int queries_per_thread = 4;
@@ -52,8 +52,8 @@ void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
   }
   among_threads(stages.dots.update(), key, {stages.chunk});
 
-  // Each key is in another row of global memory, so the threads first copy a chunk of features to shared
-  // memory, with coalesced loads.
+  // A warp's threads take different keys, whose rows are far apart in global memory. So the threads first
+  // copy a chunk of features to shared memory, with coalesced loads.
   for (auto [copy, row] : {std::pair(stages.query_features, query), {stages.key_features, key}}) {
     const Var in_warp("in_warp");
     copy.compute_at(stages.dots, stages.chunk)

@@ -20,8 +20,8 @@ struct AttentionStages {
 
 /// For each `tile` of `keys` keys, the kernel computes `scores(key, query)` from `dots`, then their
 /// `row_max`, the `weights`, and the weighted sum `partial(column, query)`, which is merged into `total`. The
-/// update of `out` stores `each` query of each block. `dots` adds up `chunk_dots`, which are the products of
-/// `query_features` and `key_features` over each `chunk` of `features` features.
+/// update of `out` stores `each` query of each block. `dots` adds up `chunk_dots`, which are the dot products
+/// of `query_features` and `key_features` over each `chunk` of `features` features.
 struct AttentionGpuStages {
   int keys, queries, features;
   Halide::Func query_features{"query_features"}, key_features{"key_features"}, chunk_dots{"chunk_dots"};

@@ -23,8 +23,8 @@ Halide::Expr all_hold_vectors(const std::vector<Halide::OutputImageParam>& buffe
 void thread_per_vector(const Halide::Stage& stage, const Loops& loops,
                        const std::vector<Halide::OutputImageParam>& tensors, int lanes, Scheduler& scheduler);
 
-/// Applies `thread_per_vector` to an elementwise `out`. If there are several `operands`, one of them may be
-/// broadcast along a row.
+/// Schedules an elementwise `out`, with a vectorized program for each case that `broadcast` names, and a
+/// scalar program for the rest.
 void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& operands, Scheduler& scheduler,
                     Broadcast broadcast = Broadcast::any_or_none);
 

@@ -13,8 +13,8 @@ void schedule_gpu(ViterbiStepStages stages, Scheduler& scheduler) {
   stages.best.compute_at(stages.out, stages.tag);
 }
 
-// A thread reads from global memory only the score that it stored itself. The others reach it through shared
-// memory.
+// Of the previous step's scores, a thread loads from global memory only the one that it stored itself. It
+// gets the other tags' scores from shared memory.
 void schedule_gpu(ViterbiAllStepsStages stages, Scheduler& /*scheduler*/) {
   stages.out.update()
       .allow_race_conditions()

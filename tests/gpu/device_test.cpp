@@ -203,7 +203,7 @@ TEST_F(Gpu, BlocksOfBlocksOfABagAreJoined) {
   }
 }
 
-TEST_F(Gpu, RowsOfWholeVectorsWorkInEveryDtype) {
+TEST_F(Gpu, VectorizedGatherAndBilinearWorkInEveryDtype) {
   for (const DType dtype : dtype_of_each_size) {
     for (const DType id_dtype : id_dtypes) {
       expect_as_cpu({"gather",
@@ -215,7 +215,7 @@ TEST_F(Gpu, RowsOfWholeVectorsWorkInEveryDtype) {
     expect_as_cpu(initializer_call(init::Bilinear{}, {2, 1, 16, 16}, dtype));
 }
 
-TEST_F(Gpu, CrfDecodingTakesAsManyTagsAsABlockHasThreadsAndMore) {
+TEST_F(Gpu, CrfDecodingWorksAtAndPastTheTagLimitOfOneBlock) {
   for (const DType dtype : float_dtypes) {
     for (const std::int64_t tags : {256, 257}) {
       expect_as_cpu(

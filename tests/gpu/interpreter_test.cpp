@@ -69,6 +69,7 @@ TEST(Interpreter, NanIsCanonicalAndUnordered) {
   EXPECT_EQ(in_32_bits("max.f32 %r0,0f7FC00000,0fBF800000"), 0xbf800000);
   EXPECT_EQ(in_32_bits("max.f32 %r0,0fBF800000,0f7FC00000"), 0xbf800000);
   EXPECT_EQ(in_32_bits("max.f32 %r0,0f80000000,0f00000000"), 0);
+  EXPECT_EQ(in_32_bits("copysign.f32 %r0,0fBF800000,0f7FC00001"), 0xffc00001);
   EXPECT_FALSE(holds("setp.ne.f32 %p,0f7FC00000,0f00000000"));
   EXPECT_TRUE(holds("setp.neu.f32 %p,0f7FC00000,0f00000000"));
 }
@@ -95,9 +96,10 @@ TEST(Interpreter, RefusesWhatItDoesNotKnow) {
   for (const auto& [body, cause] : {std::pair("atom.global.add.u32 %r0,[%out],1;", "unknown instruction"),
                                     {"add.ftz.f32 %r0,%r0,%r0;", "unknown instruction, in line 8"},
                                     {"ld.global.nc.b32 %r0,[%out];", "unknown instruction"},
-                                    {"add.s32 %r0,%r0;", "unknown form of operands"},
+                                    {"add.s32 %r0,%r0;", "wrong number of operands"},
                                     {"mov.u32 %r0,%envreg0;", "%envreg0 is not declared"},
                                     {"mov.f32 %r0,1.5;", "unknown form of number"},
+                                    {"add.f32 %r0,%r0,0d3FF0000000000000;", "converting a constant"},
                                     {"bra $nowhere;", "there is no label $nowhere"}}) {
     EXPECT_THAT([code = body] { run_body(code); }, ThrowsMessage<Fault>(HasSubstr(cause))) << body;
   }

@@ -53,7 +53,7 @@ def test_nothing_is_atomic_and_float32_is_neither_flushed_nor_approximate():
     assert not lines_like(r"\bmul\.f32"), "ptxas may fuse a product that names no rounding"
 
 
-def test_no_load_assumes_that_the_launch_leaves_its_memory_alone():
+def test_no_load_is_non_coherent():
     assert not lines_like(r"\bld\S*\.nc\b")
 
 

@@ -1,4 +1,4 @@
-"""Exchanges tensors through DLPack on the mock of the CUDA driver, which records each call and runs it late."""
+"""Exchanges tensors through DLPack on the mock of the CUDA driver, which defers work until the host waits."""
 
 import os
 import subprocess

@@ -3,17 +3,9 @@
 
 #include <raglan/context.h>
 
-#include <cstdlib>
-
 namespace raglan::test {
 
-inline const Context& tested_context() {
-  static const Context context = [] {
-    const char* name = std::getenv("RAGLAN_TEST_DEVICE");
-    return *Context::make({.device = name == nullptr ? Device() : *device_named(name)});
-  }();
-  return context;
-}
+const Context& tested_context();
 
 inline bool tests_gpu() { return tested_context().device() != Device(); }
 

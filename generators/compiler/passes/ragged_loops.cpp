@@ -16,8 +16,8 @@ using namespace Halide::Internal;
 /// This marker stands for `r < end`.
 constexpr const char* marker = "raglan_is_before";
 
-/// Removes the test from the body of one loop. Halide repeats it for each stage that is computed in that
-/// loop.
+/// Removes the test of `stop_at` from the body of one loop. Halide repeats it for each stage that is computed
+/// in that loop.
 class RemoveTest : public IRMutator {
  public:
   Expr test;  ///< The marker, in terms of variables that are defined outside the body.
@@ -32,7 +32,8 @@ class RemoveTest : public IRMutator {
     const Stmt body = mutate(let->body);
     lets_.pop_back();
     if (body.same_as(let->body)) return let;
-    // Halide names the test of an inner stage, and also makes that stage's allocation depend on it.
+    // For an inner stage, Halide binds the test to a variable, which is also the condition of that stage's
+    // allocation. So the variable is set to true.
     return LetStmt::make(let->name, as_test(let->value).defined() ? const_true() : let->value, body);
   }
 

@@ -28,7 +28,7 @@ struct Operands {
   [[nodiscard]] Expr constant(int index) const { return constant(index, compute_dtype(dtype)); }
 };
 
-/// The dtypes of one variant's tensors, and how the host lays them out.
+/// The dtypes of one variant's tensors, and which of its inputs the host may broadcast.
 struct Signature {
   std::vector<DType> inputs, outputs;
   Broadcast broadcast = Broadcast::any_or_none;

@@ -1,4 +1,4 @@
-// The Viterbi algorithm, for sequences that advance in lockstep. For each tag at each row it stores the score
+// The Viterbi algorithm. For each tag at each row it stores the score
 // of the best path that arrives there, not counting that row's own score, and the tag that the path comes
 // from.
 #include "generators/compiler/passes/aliases.h"

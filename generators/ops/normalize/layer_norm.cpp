@@ -60,8 +60,8 @@ class LayerNorm : public NormKernel<LayerNorm> {
     Expr first, offset, variance, epsilon, factor;
   };
 
-  /// A GPU must not read a placeholder, because another block may be overwriting it. On the CPU a
-  /// placeholder is a row of the same task.
+  /// An absent input is really `x`. In an in-place call on a GPU, another block may be writing those rows, so
+  /// the load must be skipped. On the CPU they belong to the same task, so the load is harmless.
   [[nodiscard]] Expr read_if(const Expr& is_given, const Expr& word) const {
     return decode(dtype, is_for_gpu() ? branch(is_given, word, cast(word.type(), 0)) : word);
   }

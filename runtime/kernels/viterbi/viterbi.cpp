@@ -1,5 +1,5 @@
-// Consecutive sequences are decoded in groups whose scores fit in cache. A group's sequences advance one time
-// step together, so that the CPU can overlap their long dependency chains of comparisons.
+// Consecutive sequences are decoded in groups whose scores fit in cache. On the CPU a group's sequences
+// advance one time step together, so that it can overlap their long dependency chains of comparisons.
 #include "runtime/kernels/viterbi/viterbi.h"
 
 #include <algorithm>

@@ -40,7 +40,7 @@ void AlongAxis::for_each_part(const Context& context, const Tensor& out, const P
   const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
   const std::shared_ptr<const LodLevel> lines =
       is_gpu(context)
-          ? gpu::cached_even_level(context, each, size)
+          ? gpu::cached_uniform_level(context, each, size)
           : std::make_shared<const LodLevel>(offsets_from(each, [&](std::int64_t) { return size; }));
   if (each == outer) {
     visit(context, rows, *lines, results);

@@ -16,7 +16,8 @@ class PlantedFault : public CudaGlue {
         [=](const std::string& text) { return std::regex_replace(text, std::regex(pattern), replacement); });
   }
 
-  /// The wait must fail as it would on a GPU. Taking the violation makes the device usable again.
+  /// The wait must fail with `device_error`, and name the cause. Taking the violation makes the device usable
+  /// again.
   void expect_fault(const Result<Tensor>& result, const std::string& cause) {
     ASSERT_TRUE(result.ok());
     const Status status = on.synchronize();

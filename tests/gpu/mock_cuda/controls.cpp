@@ -5,7 +5,7 @@
 namespace mock_cuda {
 namespace {
 
-/// Returns what is in `record`, and leaves it empty but switched on.
+/// Returns what is in `record`, clears it, and turns recording on.
 template <class T>
 T take(std::optional<T>& record) {
   const std::scoped_lock lock(machine().mutex);

@@ -34,8 +34,9 @@ bool is_within_limits(Machine& m, const Module& module, unsigned shared_bytes) {
                    "the grid is out of range") &&
          m.require(threads - 1 < 1024 && block[2] <= 64, "the block is out of range") &&
          m.require(threads * module.register_cap <= 65536, "the block may need too many registers") &&
-         m.require(shared_bytes <= 48 << 10, "so much shared memory needs an attribute") &&
-         m.require((shared_bytes > 0) == module.code->has_shared_memory, "shared memory is not as declared");
+         m.require(shared_bytes <= 48 << 10, "more than 48 KiB of shared memory needs cuFuncSetAttribute") &&
+         m.require((shared_bytes > 0) == module.code->has_shared_memory,
+                   "the launch must request shared memory only if the PTX declares it");
 }
 
 std::vector<ptx::Bits> read_arguments(Machine& m, const ptx::Function& function, void* const* arguments) {
@@ -64,7 +65,7 @@ extern "C" {
 int cuModuleLoadDataEx(Module** module, const char* image, unsigned count, const int* options,
                        void* const* values) {
   constexpr int max_registers = 0;
-  return answer(__func__, Needs::context, [&](Machine& m) {
+  return handle_call(__func__, Needs::context, [&](Machine& m) {
     m.register_cap = 255;
     for (unsigned i = 0; i < count; ++i) {
       if (options[i] == max_registers) m.register_cap = std::bit_cast<std::uintptr_t>(values[i]);
@@ -83,7 +84,7 @@ int cuModuleLoadDataEx(Module** module, const char* image, unsigned count, const
 }
 
 int cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
-  return answer(__func__, Needs::context, [&](Machine&) {
+  return handle_call(__func__, Needs::context, [&](Machine&) {
     if (!module->code->kernels.contains(name)) return not_found;
     *kernel = &module->kernels.emplace_back(Kernel{module, name});
     return 0;
@@ -93,11 +94,11 @@ int cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
 int cuLaunchKernel(Kernel* kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x, unsigned y,
                    unsigned z, unsigned shared_bytes, void* stream, void* const* arguments,
                    void* const* extra) {
-  return answer(__func__, Needs::context, [&](Machine& m) {
+  return handle_call(__func__, Needs::context, [&](Machine& m) {
     m.call.kernel = kernel->name;
     m.call.grid = {grid_x, grid_y, grid_z};
     m.call.block = {x, y, z};
-    if (!m.require(extra == nullptr, "the arguments are given twice")) return invalid_value;
+    if (!m.require(extra == nullptr, "`extra` must be null")) return invalid_value;
     if (!is_within_limits(m, *kernel->module, shared_bytes)) return invalid_value;
 
     std::shared_ptr<const ptx::Module> code = kernel->module->code;

@@ -63,7 +63,7 @@ Machine& machine() {
   return *only;
 }
 
-int answer(const char* function, Needs needs, const std::function<int(Machine&)>& body) {
+int handle_call(const char* function, Needs needs, const std::function<int(Machine&)>& body) {
   Machine& m = machine();
   const std::scoped_lock lock(m.mutex);
   const auto& [contexts, depth] = context_stack;

@@ -63,6 +63,6 @@ inline thread_local ContextStack context_stack{};
 enum class Needs : std::uint8_t { nothing, context };
 
 /// Records a call, and runs its body unless the call is to fail.
-int answer(const char* function, Needs needs, const std::function<int(Machine&)>& body);
+int handle_call(const char* function, Needs needs, const std::function<int(Machine&)>& body);
 
 }  // namespace mock_cuda

@@ -81,10 +81,9 @@ class Memory {
 
   bool unpin(const std::byte* memory) { return pinned_.erase(memory) == 1; }
 
-  [[nodiscard]] bool is_pinned(const void* memory) const {
-    const auto found = pinned_.lower_bound(static_cast<const std::byte*>(memory));
-    return found != pinned_.end() &&
-           std::less<>()(memory, static_cast<const void*>(found->first + found->second.size()));
+  [[nodiscard]] bool is_pinned(const std::byte* memory, std::size_t bytes = 1) const {
+    const auto found = pinned_.lower_bound(memory);
+    return found != pinned_.end() && std::less_equal<>()(memory + bytes, found->first + found->second.size());
   }
 
  private:

@@ -1,8 +1,9 @@
 // A mock of NVIDIA's driver, built as libcuda.so.1. It has two devices, and runs kernels on the interpreter
 // in tests/gpu/ptx/. A program uses it if it links it, or if its folder is in LD_LIBRARY_PATH.
 //
-// A violation is a kernel's fault, or a call that the driver API's documentation forbids. As on a real
-// device, every later wait then fails. So does the process, unless a test takes the violation.
+// A violation is a kernel's fault, or a misuse of a context, a stream, an event or memory. Every later wait
+// then fails, as it does after a kernel's fault on a real device. The process also exits with a failure,
+// unless a test has called `take_violations`.
 //
 // Work in a stream happens only when the host waits, and the host cannot read the devices' addresses. So a
 // missing wait gives a wrong answer, and a host access to device memory crashes.
@@ -29,8 +30,8 @@ struct Call {
 
 inline constexpr std::size_t device_bytes = std::size_t{80} << 30;
 
-// These three give what has happened since they were last called. Calls and traffic are recorded only after
-// they have first been taken. Pushing and popping contexts is left out.
+// These three give what has happened since they were last called. Recording of calls starts at the first
+// `take_calls`, and of traffic at the first `take_traffic`. Pushing and popping contexts is left out.
 std::vector<Call> take_calls();
 std::vector<std::string> take_violations();
 std::map<std::string, ptx::Traffic> take_traffic();  ///< For each kernel that has run.

@@ -16,6 +16,7 @@ struct Event {
 
   const Stream* stream = nullptr;
   std::size_t position = 0;
+  int device = 0;
 };
 
 struct Stream {
@@ -24,7 +25,7 @@ struct Stream {
     Event after{};  ///< The work cannot start until this is reached.
   };
 
-  [[nodiscard]] Event end() const { return {this, done + pending.size()}; }
+  [[nodiscard]] Event end() const { return {this, done + pending.size(), device}; }
   [[nodiscard]] bool can_run() const { return !pending.empty() && pending.front().after.is_reached(); }
 
   int device;

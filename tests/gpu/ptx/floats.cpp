@@ -14,10 +14,10 @@ class Half {
 
   static Half nearest(double value) {
     if (std::isnan(value)) return Half(0x7fff);
-    const double size = std::min(std::abs(value), 65536.0);
-    const int exponent = std::max(std::ilogb(size), -14);
+    const double magnitude = std::min(std::abs(value), 65536.0);
+    const int exponent = std::max(std::ilogb(magnitude), -14);
     // The leading bit of the significand, and any carry from rounding it, go into the exponent's field.
-    const auto significand = static_cast<Bits>(std::nearbyint(std::ldexp(size, 10 - exponent)));
+    const auto significand = static_cast<Bits>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
     return Half((std::signbit(value) ? 0x8000 : 0) + (static_cast<Bits>(exponent + 14) << 10) + significand);
   }
 
@@ -26,10 +26,10 @@ class Half {
   [[nodiscard]] double value() const {
     const int field = bits_ >> 10 & 31;
     const int fraction = bits_ & 1023;
-    const double size = field == 31  ? (fraction == 0 ? INFINITY : NAN)
-                        : field == 0 ? std::ldexp(fraction, -24)
-                                     : std::ldexp(1024 + fraction, field - 25);
-    return bits_ >> 15 != 0 ? -size : size;
+    const double magnitude = field == 31  ? (fraction == 0 ? INFINITY : NAN)
+                             : field == 0 ? std::ldexp(fraction, -24)
+                                          : std::ldexp(1024 + fraction, field - 25);
+    return bits_ >> 15 != 0 ? -magnitude : magnitude;
   }
 
  private:
@@ -82,7 +82,8 @@ void add_rounding_to_integers(Operations& table, const std::string& opcode, cons
 
 template <class T>
 void add_for_any_float(Operations& table, const std::string& type) {
-  // The default rounding is to nearest. It also allows fusing, which tests/gpu/test_ptx.py rules out.
+  // With no rounding modifier, an instruction rounds to nearest, and `ptxas` may fuse it into an FMA. The
+  // interpreter never fuses. tests/gpu/test_ptx.py checks that no `f32` product lacks a modifier.
   for (const std::string& suffix : {type, ".rn" + type}) {
     table["add" + suffix] = operation([](T a, T b) { return rounded_to<T>(value_of(a) + value_of(b)); });
     table["sub" + suffix] = operation([](T a, T b) { return rounded_to<T>(value_of(a) - value_of(b)); });
@@ -120,7 +121,11 @@ void add_for_single_or_double(Operations& table, const std::string& type) {
   table["sqrt.rn" + type] = operation([](T a) { return std::sqrt(a); });
   table["abs" + type] = operation([](T a) { return std::abs(a); });
   table["neg" + type] = operation([](T a) { return -a; });
-  table["copysign" + type] = operation([](T sign, T size) { return std::copysign(size, sign); });
+  // This one only moves a bit, so it keeps a NaN as it is.
+  table["copysign" + type] = operation([](Bits sign, Bits magnitude) {
+    constexpr Bits sign_bit = Bits{1} << (8 * sizeof(T) - 1);
+    return (sign & sign_bit) | (magnitude & ~sign_bit);
+  });
   table["min" + type] = operation([](T a, T b) { return minimum(a, b); });
   table["max" + type] = operation([](T a, T b) { return -minimum(-a, -b); });
 }
@@ -144,7 +149,8 @@ void add_float_operations(Operations& table) {
   add_conversions<Half, float>(table, ".f16", ".f32");
   add_conversions<Half, double>(table, ".f16", ".f64");
   add_conversions<float, double>(table, ".f32", ".f64");
-  // The hardware may be off by one unit in the last place. So is this, wherever the result is inexact.
+  // The hardware may be off by one ulp. To expose code that assumes better, this returns the second-nearest
+  // float whenever the result is inexact.
   table["rcp.approx.ftz.f32"] = operation([](float a) {
     const double exact = 1.0 / flushed(a);
     const auto nearest = static_cast<float>(exact);

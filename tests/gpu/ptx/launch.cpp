@@ -6,7 +6,7 @@
 namespace ptx {
 namespace {
 
-/// Uninitialized memory holds NaN, or -1.
+/// This reads as NaN or -1. Shared memory is filled with it for each block, and local memory for each launch.
 constexpr std::byte poison{0xff};
 
 std::size_t product(const Extents& extents) { return std::size_t{extents[0]} * extents[1] * extents[2]; }

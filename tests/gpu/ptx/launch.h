@@ -18,8 +18,9 @@ struct Launch {
 };
 
 /// Runs one thread at a time, as far as its next barrier. The order of the blocks, and that of a block's
-/// threads after each barrier, are drawn from `random`, so a race gives a wrong answer. Throws a `Fault`
-/// where a GPU would fault, or where its result would be undefined. `traffic` may be null.
+/// threads after each barrier, are drawn from `random`, so a race is likely to change the answer. Throws a
+/// `Fault` for a misaligned or out-of-bounds access, for threads at different barriers, and for a race
+/// between blocks in an allocation that several arguments point into. `traffic` may be null.
 void run(const Launch& launch, std::span<const Region> regions, std::mt19937& random, Traffic* traffic);
 
 }  // namespace ptx

@@ -63,7 +63,7 @@ void add_access(Operations& table, const std::string& modifiers) {
 template <Space space>
 void add_space(Operations& table, const std::string& space_name) {
   for_each_integer_type([&]<class T>(T, const std::string& name) {
-    for (const std::string& type : names_when_moved<T>(name)) {
+    for (const std::string& type : equivalent_suffixes<T>(name)) {
       add_access<space, T, 1>(table, space_name + type);
       add_access<space, T, 2>(table, space_name + ".v2" + type);
       add_access<space, T, 4>(table, space_name + ".v4" + type);

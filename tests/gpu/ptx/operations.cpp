@@ -18,7 +18,7 @@ void add_packing(Operations& table, const std::string& whole) {
 
 void add_moves(Operations& table) {
   for_each_integer_type([&]<class T>(T, const std::string& name) {
-    for (const std::string& type : names_when_moved<T>(name)) {
+    for (const std::string& type : equivalent_suffixes<T>(name)) {
       // A parameter is kept in a register.
       for (const char* move : {"mov", "ld.param", "st.param"}) {
         table[move + type] = operation([](T a) { return a; });
@@ -36,7 +36,7 @@ void add_control_flow(Operations& table) {
     thread.next = thread.registers[instruction.operands[0]];
   };
   const auto barrier = [](const Instruction& instruction, Thread& thread) {
-    if (thread.registers[instruction.operands[0]] != 0) throw Fault("only barrier 0 is known");
+    if (thread.registers[instruction.operands[0]] != 0) throw Fault("only barrier 0 is supported");
     thread.state = Thread::State::at_barrier;
   };
   table["bra"] = {branch, 1};

@@ -82,9 +82,10 @@ void for_each_integer_type(const auto& visit) {
   visit(std::uint64_t(), ".u64");
 }
 
-/// The type's name, followed for an unsigned integer by those of the types that are moved in the same way.
+/// Returns `name`. For an unsigned type it adds the `.b` and `.f` types of that width, which `mov`, `ld`,
+/// `st` and `selp` treat alike.
 template <class T>
-std::vector<std::string> names_when_moved(const std::string& name) {
+std::vector<std::string> equivalent_suffixes(const std::string& name) {
   if (std::is_signed_v<T>) return {name};
   const std::string width = name.substr(2);
   if (sizeof(T) < 4) return {name, ".b" + width};

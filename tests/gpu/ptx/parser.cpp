@@ -8,7 +8,8 @@
 namespace ptx {
 namespace {
 
-/// A register that has not been written holds this, which is a NaN and an illegal address.
+/// Registers start a launch with this value, which is a NaN and an illegal address. They are not reset
+/// between blocks, or between threads that share them.
 constexpr Bits undefined = 0x7ff7'dead'7fc0'7e01;
 
 class Parser {
@@ -113,7 +114,7 @@ class Parser {
     parse_list("(", ")", [&] {
       tokens_.expect(".param");
       const std::string type(tokens_.take());
-      if (type == ".align") throw Fault("arrays are not known as parameters");
+      if (type == ".align") throw Fault("array parameters are not supported");
       const bool is_pointer = tokens_.accept(".ptr");
       if (tokens_.accept(".align")) tokens_.take_number();
       parameters.push_back({declare(tokens_.take()), std::stoi(type.substr(2)) / 8, is_pointer});
@@ -221,6 +222,8 @@ class Parser {
     std::vector<Slot> operands;
     Bits offset = 0;
     parse_items(";", [&] {
+      if (tokens_.peek().starts_with("0d") && !opcode.ends_with("64"))
+        throw Fault("converting a constant is not supported");
       if (tokens_.peek() == "{") {
         if (opcode.starts_with("mov.")) opcode += operands.empty() ? " unpack" : " pack";
         parse_list("{", "}", [&] { operands.push_back(parse_value()); });
@@ -233,7 +236,7 @@ class Parser {
       }
     });
     if (offset != 0 && opcode.find(".param.") != std::string::npos) {
-      throw Fault("a part of a parameter is not known as an operand");
+      throw Fault("an offset into a parameter is not supported");
     }
     module_.has_barriers |= opcode.starts_with("bar");
     emit(opcode, operands, offset);
@@ -272,7 +275,7 @@ class Parser {
   void emit(const std::string& opcode, const std::vector<Slot>& operands, Bits offset = 0) {
     const auto found = operations().find(opcode);
     if (found == operations().end()) throw Fault("unknown instruction");
-    if (operands.size() != found->second.operands) throw Fault("unknown form of operands");
+    if (operands.size() != found->second.operands) throw Fault("wrong number of operands");
     module_.code.push_back(
         {.execute = found->second.execute, .guard = always_, .line = tokens_.line(), .offset = offset});
     std::ranges::copy(operands, module_.code.back().operands.begin());
