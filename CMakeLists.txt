@@ -64,6 +64,7 @@ add_subdirectory(generators/ops)
 add_subdirectory(bindings/c)
 add_subdirectory(runtime)
 add_subdirectory(io)
+add_subdirectory(text)
 add_subdirectory(models)
 
 if(RAGLAN_PYTHON_PACKAGE)

@@ -7,6 +7,7 @@
 #   make bench-peers compare the Python package with its peers, RUNS times, on the workloads that match FILTER.
 #                    PUBLISH=1 rewrites docs/benchmarks.md. AGAINST=FOLDER compares with another build's package instead
 #   make bench-start compare the time, memory and disk space needed to embed one sentence with the peers'
+#   make bench-tokenizer  compare the tokenizer with Hugging Face's, in its versions 0.23 and 1
 #   make bench-scaling  each family's time and peak memory at ten times a base size
 #   make bench-traffic  count the launches, uploads and bytes of the GPU workloads that match FILTER. It needs no GPU
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
@@ -58,7 +59,7 @@ PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-dep
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -92,6 +93,14 @@ bench-start:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python)
 	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/footprint.py
+
+bench-tokenizer:
+	cmake/setup.sh build python packages peers
+	$(call build,dev,raglan_python)
+	.tools/peers/bin/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target build/tokenizers-1 'tokenizers>=1,<2'
+	for path in build/python build/python:build/tokenizers-1; do for threads in 1 2; do \
+	  PYTHONPATH=$$path .tools/peers/bin/python bench/peers/tokenizing.py $$threads || exit; \
+	done; done
 
 bench-scaling:
 	cmake/setup.sh build packages
@@ -134,7 +143,7 @@ wheel:
 	  cmake/setup.sh python packages && $(call build,dev,raglan_python) && \
 	  $(PIP_WHEEL) --no-build-isolation --config-settings=cmake.define.RAGLAN_WHEEL_FROM="$$PWD/build" .; \
 	else \
-	  $(PIP_WHEEL) --config-settings=cmake.define.RAGLAN_TUNING=$(TUNING_PATH) "$$SOURCE"; \
+	  cmake/setup.sh packages && $(PIP_WHEEL) --config-settings=cmake.define.RAGLAN_TUNING=$(TUNING_PATH) "$$SOURCE"; \
 	fi
 	.tools/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
@@ -170,6 +179,7 @@ docs:
 	cmake/setup.sh build docs packages
 	$(call build,$(PRESET),docgen)
 	$(BIN)/docgen .
+	.tools/bin/python docgen/classes.py
 	.tools/bin/codespell
 	NO_MKDOCS_2_WARNING=1 .tools/bin/mkdocs build
 	echo "Open build/site/index.html"

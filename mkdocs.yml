@@ -19,6 +19,7 @@ nav:
       - gpus.md
       - layers.md
       - encoders.md
+      - tokenizing.md
       - precision.md
       - models.md
       - initializers.md
@@ -26,6 +27,11 @@ nav:
       - program.md
       - migrating.md
   - Reference: []
+  - Classes:
+      - classes/tensor.md
+      - classes/lod.md
+      - classes/encoder.md
+      - classes/tokenizer.md
   - Performance:
       - performance.md
       - benchmarks.md

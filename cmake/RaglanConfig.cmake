@@ -1,5 +1,6 @@
 # Raglan::raglan is the static library for the CPU, and Raglan::gpu adds the GPUs. Raglan::shared has both.
-# Raglan::io reads tensor files, and Raglan::models runs published encoders.
+# Raglan::io reads tensor files, and Raglan::models runs published encoders on token ids.
+# Raglan::text adds the tokenizer and the C interface to all three. Raglan::text_shared is their shared library.
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)

@@ -125,6 +125,8 @@ libcli11-dev CLI/CLI.hpp
 libgmock-dev gmock/gmock.h
 libgtest-dev gtest/gtest.h
 libicu-dev unicode/brkiter.h
+libpcre2-dev pcre2.h
+libutf8proc-dev utf8proc.h
 libzip-dev zip.h
 nlohmann-json3-dev nlohmann/json.hpp
 LIST

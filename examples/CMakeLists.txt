@@ -30,6 +30,19 @@ if(TARGET raglan_io)
   endforeach()
 endif()
 
+if(TARGET raglan_text)
+  # Every library but those of C and C++ is linked statically, so the program's size is all that it needs.
+  add_executable(embed_text embed_text.c)
+  find_library(RAGLAN_UTF8PROC_ARCHIVE libutf8proc.a)
+  find_library(RAGLAN_PCRE2_ARCHIVE libpcre2-8.a)
+  target_link_libraries(embed_text PRIVATE Raglan::text)
+  if(RAGLAN_UTF8PROC_ARCHIVE AND RAGLAN_PCRE2_ARCHIVE)
+    target_link_libraries(embed_text PRIVATE "${RAGLAN_UTF8PROC_ARCHIVE}" "${RAGLAN_PCRE2_ARCHIVE}")
+  endif()
+  target_link_options(embed_text PRIVATE LINKER:--gc-sections,--as-needed $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-s>)
+  add_dependencies(raglan_examples embed_text)
+endif()
+
 add_executable(on_gpu on_gpu.cpp)
 target_link_libraries(on_gpu PRIVATE Raglan::gpu)
 

@@ -8,7 +8,8 @@ target_include_directories(raglan_json SYSTEM INTERFACE "${RAGLAN_JSON_INCLUDE_D
 
 # The Python package links these objects too. It unpacks .npz files with zipfile, so that it needs no libzip.
 add_library(raglan_io_code OBJECT EXCLUDE_FROM_ALL
-  contents.cpp read.cpp support/atomic_file.cpp support/source.cpp formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
+  contents.cpp read.cpp support/atomic_file.cpp support/json_file.cpp support/source.cpp
+  formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
   formats/paddle.cpp formats/safetensors.cpp formats/stored_tensor.cpp spec/parse.cpp spec/print.cpp)
 raglan_library_code(raglan_io_code)
 target_include_directories(raglan_io_code PUBLIC include)
@@ -26,11 +27,17 @@ endif()
 # libzip's own CMake package requires its command-line tools, which Debian ships separately.
 find_path(RAGLAN_ZIP_INCLUDE_DIR zip.h)
 find_library(RAGLAN_ZIP_LIBRARY zip)
-if(RAGLAN_ZIP_INCLUDE_DIR AND RAGLAN_ZIP_LIBRARY)
-  target_include_directories(raglan_io PRIVATE "${RAGLAN_ZIP_INCLUDE_DIR}")
-  target_link_libraries(raglan_io PRIVATE "$<BUILD_INTERFACE:${RAGLAN_ZIP_LIBRARY}>" $<INSTALL_INTERFACE:zip>)
-  target_sources(raglan_io PRIVATE formats/zip_libzip.cpp)
-else()
-  target_sources(raglan_io PRIVATE formats/zip_absent.cpp)
+if(NOT RAGLAN_ZIP_INCLUDE_DIR OR NOT RAGLAN_ZIP_LIBRARY)
   message(STATUS "Raglan::io will refuse .npz files: they need libzip")
 endif()
+
+function(raglan_add_zip_reader target)
+  if(RAGLAN_ZIP_INCLUDE_DIR AND RAGLAN_ZIP_LIBRARY)
+    target_include_directories(${target} PRIVATE "${RAGLAN_ZIP_INCLUDE_DIR}")
+    target_link_libraries(${target} PRIVATE "$<BUILD_INTERFACE:${RAGLAN_ZIP_LIBRARY}>" $<INSTALL_INTERFACE:zip>)
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/formats/zip_libzip.cpp")
+  else()
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/formats/zip_absent.cpp")
+  endif()
+endfunction()
+raglan_add_zip_reader(raglan_io)

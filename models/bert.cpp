@@ -58,8 +58,10 @@ Bert::Bert(const Settings& settings, const Checkpoint& file, Precision precision
   if (settings.labels == 0) return;
   // The head runs once for each text, so a lower precision would cost accuracy and save no time.
   const HeadNames& head = settings.family.head;
-  head_ = {file.linear({(head.hidden_has_prefix ? file.prefix() : "") + head.hidden}, width, width,
+  head_ =
+      Head{file.linear({(head.hidden_has_prefix ? file.prefix() : "") + head.hidden}, width, width,
                        Precision::float32, head.activation),
+           file.linear({head.labels}, width, settings.labels, Precision::float32),
            file.linear({head.labels}, width, settings.labels, Precision::float32, settings.score_activation)};
 }
 
@@ -128,10 +130,17 @@ Tensor Bert::vectors(const Tokens& tokens, const Context& context) const {
   return settings_.normalizes ? *l2_normalize(pooled, {}, context) : pooled;
 }
 
+Tensor Bert::classify(const Tokens& tokens, Linear Head::* last, const Context& context) const {
+  const Head& head = head_.value();  // NOLINT(bugprone-unchecked-optional-access): `Encoder` has checked.
+  const Tensor x = *sequence_first_step(states(tokens, Wanted::first_tokens, context), context);
+  return *(head.*last)(*head.hidden(x, context), context);
+}
+
 Tensor Bert::scores(const Tokens& tokens, const Context& context) const {
-  Tensor x = *sequence_first_step(states(tokens, Wanted::first_tokens, context), context);
-  for (const Linear& layer : head_) x = *layer(x, context);
-  return x;
+  return classify(tokens, &Head::scores, context);
+}
+Tensor Bert::logits(const Tokens& tokens, const Context& context) const {
+  return classify(tokens, &Head::logits, context);
 }
 
 }  // namespace raglan::models

@@ -18,8 +18,14 @@ class Bert {
   [[nodiscard]] Tensor token_states(const Tokens& tokens, const Context& context) const;
   [[nodiscard]] Tensor vectors(const Tokens& tokens, const Context& context) const;
   [[nodiscard]] Tensor scores(const Tokens& tokens, const Context& context) const;
+  [[nodiscard]] Tensor logits(const Tokens& tokens, const Context& context) const;
 
  private:
+  /// `scores` is `logits` with the model's activation.
+  struct Head {
+    Linear hidden, logits, scores;
+  };
+
   struct Block {
     std::vector<Linear> qkv;  ///< Their outputs, side by side, are the queries, the keys and the values.
     Linear attn_out;
@@ -31,6 +37,7 @@ class Bert {
   enum class Wanted { all_tokens, first_tokens };
 
   [[nodiscard]] Tensor states(const Tokens& tokens, Wanted wanted, const Context& context) const;
+  [[nodiscard]] Tensor classify(const Tokens& tokens, Linear Head::* last, const Context& context) const;
   /// Runs one transformer block on `x`, and returns the rows that are `wanted`.
   [[nodiscard]] Tensor apply(const Block& block, const Tensor& x, Wanted wanted,
                              const Context& context) const;
@@ -41,7 +48,7 @@ class Bert {
   Tensor words_, positions_, types_;
   Norm first_norm_;
   std::vector<Block> blocks_;
-  std::vector<Linear> head_;
+  std::optional<Head> head_;
 };
 
 }  // namespace raglan::models

@@ -132,6 +132,14 @@ struct Encoder::Model {
                            .workspace = has_workspace ? context.workspace() : nullptr});
   }
 
+  [[nodiscard]] std::int64_t labels() const {
+    if (settings.labels == 0) {
+      refuse(StatusCode::unsupported,
+             "this model has no sequence-classification head, so it gives only vectors");
+    }
+    return settings.labels;
+  }
+
   [[nodiscard]] Tensor run(decltype(&Bert::vectors) network, std::int64_t width, const Tensor& ids,
                            const EncodeOptions& options, const Context& context) const {
     if (context.device() != device) {
@@ -193,13 +201,14 @@ Result<Tensor> Encoder::token_states(const Tensor& ids, const EncodeOptions& opt
 
 Result<Tensor> Encoder::score_ids(const Tensor& ids, const EncodeOptions& options,
                                   const Context& context) const noexcept {
-  return guarded("Encoder", [&] {
-    if (num_labels() == 0) {
-      refuse(StatusCode::unsupported,
-             "this model has no sequence-classification head, so it gives only vectors");
-    }
-    return model_->run(&Bert::scores, num_labels(), ids, options, context);
-  });
+  return guarded("Encoder",
+                 [&] { return model_->run(&Bert::scores, model_->labels(), ids, options, context); });
+}
+
+Result<Tensor> Encoder::logits_of_ids(const Tensor& ids, const EncodeOptions& options,
+                                      const Context& context) const noexcept {
+  return guarded("Encoder",
+                 [&] { return model_->run(&Bert::logits, model_->labels(), ids, options, context); });
 }
 
 std::int64_t Encoder::hidden_size() const noexcept { return model_->settings.hidden_size; }
@@ -209,6 +218,9 @@ std::int64_t Encoder::output_size() const noexcept {
 std::int64_t Encoder::num_labels() const noexcept { return model_->settings.labels; }
 std::int64_t Encoder::num_token_types() const noexcept { return model_->settings.token_types; }
 std::int64_t Encoder::max_tokens() const noexcept { return model_->settings.max_tokens; }
+std::int64_t Encoder::max_positions() const noexcept {
+  return model_->settings.positions - model_->settings.first_position();
+}
 Precision Encoder::precision() const noexcept { return model_->precision; }
 Device Encoder::device() const noexcept { return model_->device; }
 

@@ -3,28 +3,16 @@
 #include <algorithm>
 #include <map>
 
-#include "models/json_file.h"
+#include "io/support/model_folder.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 
 namespace raglan::models {
 namespace {
 
+using io::JsonFile;
+using io::path_in;
 using std::filesystem::path;
-
-/// Looks up the string at `key` in `known`. A qualified Python class name is matched by its last component.
-template <class T>
-T chosen(const JsonFile& file, const std::string& key, const std::map<std::string_view, T>& known,
-         const std::optional<std::string>& default_value = {}) {
-  std::string text = file.text(key, default_value);
-  if (text.starts_with("torch.nn.") || text.starts_with("sentence_transformers.")) {
-    text.erase(0, text.rfind('.') + 1);
-  }
-  if (known.contains(text)) return known.at(text);
-  std::vector<std::string_view> names(known.size());
-  std::ranges::transform(known, names.begin(), [](const auto& entry) { return entry.first; });
-  file.refuse_unimplemented(key, "one of " + listed(names));
-}
 
 void refuse_if_set(const JsonFile& file, std::initializer_list<const char*> keys) {
   for (const char* key : keys) {
@@ -35,14 +23,14 @@ void refuse_if_set(const JsonFile& file, std::initializer_list<const char*> keys
 void read_architecture(const JsonFile& config, Settings& settings) {
   std::map<std::string_view, Family> by_type;
   for (const Family& family : families) by_type.emplace(family.model_type, family);
-  const Family& family = settings.family = chosen(config, "model_type", by_type);
+  const Family& family = settings.family = config.chosen("model_type", by_type);
   refuse_if_set(config, {"add_cross_attention", "auto_map", "configuration_files", "is_causal", "is_decoder",
                          "per_layer_config", "pruned_heads", "quantization_config"});
   if (config.text("architectures/0", "").ends_with("ForCausalLM")) {
     config.refuse_unimplemented("architectures");
   }
-  chosen<bool>(config, "transformers_weights", {{"model.safetensors", true}}, "model.safetensors");
-  chosen<bool>(config, "position_embedding_type", {{"absolute", true}}, "absolute");
+  config.chosen<bool>("transformers_weights", {{"model.safetensors", true}}, "model.safetensors");
+  config.chosen<bool>("position_embedding_type", {{"absolute", true}}, "absolute");
 
   // For the hidden size, the layers and the heads, BERT's key wins if the config also has the family's own.
   const auto size = [&](const char* SettingNames::* setting) {
@@ -66,13 +54,13 @@ void read_architecture(const JsonFile& config, Settings& settings) {
       family.settings.epsilon != nullptr ? config.number(family.settings.epsilon, 1e-12) : 1e-12;
 
   constexpr Activation unfused = Activation::identity;
-  settings.activation = chosen<Activation>(config, family.settings.activation,
-                                           {{"gelu", Activation::gelu},
-                                            {"relu", Activation::relu},
-                                            {"gelu_new", unfused},
-                                            {"gelu_fast", unfused},
-                                            {"gelu_pytorch_tanh", unfused}},
-                                           "gelu");
+  settings.activation = config.chosen<Activation>(family.settings.activation,
+                                                  {{"gelu", Activation::gelu},
+                                                   {"relu", Activation::relu},
+                                                   {"gelu_new", unfused},
+                                                   {"gelu_fast", unfused},
+                                                   {"gelu_pytorch_tanh", unfused}},
+                                                  "gelu");
   settings.uses_tanh_gelu = settings.activation == unfused;
 }
 
@@ -85,8 +73,8 @@ void read_head(const JsonFile& config, const JsonFile& package, Settings& settin
                                   {&config, "sentence_transformers/activation_fn"},
                                   {&package, "activation_fn"}}) {
     if (!file->has(key)) continue;
-    settings.score_activation = chosen<Activation>(
-        *file, key,
+    settings.score_activation = file->chosen<Activation>(
+        key,
         {{"Identity", Activation::identity}, {"Sigmoid", Activation::sigmoid}, {"Tanh", Activation::tanh}});
   }
 }
@@ -101,12 +89,11 @@ std::vector<PoolType> read_poolings(const JsonFile& file) {
   }
   std::vector<PoolType> poolings;
   const auto add = [&](const std::string& key) {
-    poolings.push_back(chosen<PoolType>(file, key,
-                                        {{"cls", PoolType::first},
-                                         {"max", PoolType::max},
-                                         {"mean", PoolType::average},
-                                         {"mean_sqrt_len_tokens", PoolType::sqrt},
-                                         {"lasttoken", PoolType::last}}));
+    poolings.push_back(file.chosen<PoolType>(key, {{"cls", PoolType::first},
+                                                   {"max", PoolType::max},
+                                                   {"mean", PoolType::average},
+                                                   {"mean_sqrt_len_tokens", PoolType::sqrt},
+                                                   {"lasttoken", PoolType::last}}));
   };
   if (file.at("pooling_mode").is_array()) {
     while (poolings.size() < file.at("pooling_mode").size()) add(format("pooling_mode/{}", poolings.size()));
@@ -130,16 +117,15 @@ JsonFile required_file(const path& folder, const path& name) {
   return file;
 }
 
-/// Reads the sentence-transformers pipeline in modules.json. Returns the folder of the first module, relative
-/// to `folder`.
-path read_modules(const path& folder, Settings& settings) {
+/// Reads the sentence-transformers pipeline in modules.json.
+void read_modules(const path& folder, Settings& settings) {
   const JsonFile modules(folder, "modules.json");
   constexpr std::array steps{"Transformer", "Pooling", "Normalize"};
   std::size_t count = 0;
   for (; modules.has(format("{}", count)); ++count) {
     const std::string key = format("{}/type", count);
     if (count == steps.size()) modules.refuse_unimplemented(key);
-    chosen<bool>(modules, key, {{steps.at(count), true}});
+    modules.chosen<bool>(key, {{steps.at(count), true}});
   }
   if (count > 1) {
     settings.poolings = read_poolings(required_file(folder, path_in(modules.text("1/path"), "config.json")));
@@ -148,37 +134,25 @@ path read_modules(const path& folder, Settings& settings) {
   if (const std::string own = modules.text("2/path", ""); !own.empty()) {
     const JsonFile normalize(folder, path_in(own, "config.json"));
     for (const char* key : {"module_input_name", "module_output_name"}) {
-      chosen<bool>(normalize, key, {{"sentence_embedding", true}}, "sentence_embedding");
+      normalize.chosen<bool>(key, {{"sentence_embedding", true}}, "sentence_embedding");
     }
   }
-  return modules.text("0/path", "");
-}
-
-/// The settings of the Transformer module. Early versions of sentence-transformers named this file after the
-/// model family.
-JsonFile transformer_file(const path& folder, const path& inner) {
-  for (const char* family : {"bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta"}) {
-    JsonFile file(folder, path_in(inner, format("sentence_{}_config.json", family)));
-    if (file.is_empty()) continue;
-    return file;
-  }
-  return {folder, path_in(inner, "sentence_xlnet_config.json")};
 }
 
 /// The module must pass text through the network, and return the default output for its task.
 void check_transformer(const JsonFile& module) {
   module.refuse_other_keys({"backend", "do_lower_case", "max_seq_length", "modality_config",
                             "module_output_name", "transformer_task", "unpad_inputs"});
-  const bool gives_scores =
-      chosen<bool>(module, "transformer_task",
-                   {{"feature-extraction", false}, {"sequence-classification", true}}, "feature-extraction");
+  const bool gives_scores = module.chosen<bool>(
+      "transformer_task", {{"feature-extraction", false}, {"sequence-classification", true}},
+      "feature-extraction");
   if (!module.has("modality_config")) return;
   if (module.at("modality_config").size() != 1) module.refuse_unimplemented("modality_config", "only text");
-  chosen<bool>(module, "modality_config/text/method", {{"forward", true}});
+  module.chosen<bool>("modality_config/text/method", {{"forward", true}});
   const std::string output = "modality_config/text/method_output_name";
   const char* const expected = gives_scores ? "logits" : "last_hidden_state";
   if (module.at(output) != expected) module.refuse_unimplemented(output, expected);
-  chosen<bool>(module, "module_output_name", {{gives_scores ? "scores" : "token_embeddings", true}});
+  module.chosen<bool>("module_output_name", {{gives_scores ? "scores" : "token_embeddings", true}});
 }
 
 }  // namespace
@@ -188,7 +162,8 @@ Settings Settings::read(const path& folder) {
     refuse(StatusCode::io_error, "there is no such folder");
   }
   Settings settings;
-  const path inner = read_modules(folder, settings);
+  read_modules(folder, settings);
+  const path inner = io::transformer_folder(folder);
   for (const path& where : {path(), inner}) {
     if (!JsonFile(folder, path_in(where, "adapter_config.json")).exists()) continue;
     refuse(StatusCode::unsupported,
@@ -196,18 +171,23 @@ Settings Settings::read(const path& folder) {
   }
   const JsonFile config = required_file(folder, path_in(inner, "config.json"));
   const JsonFile package(folder, "config_sentence_transformers.json");
-  const JsonFile module = transformer_file(folder, inner);
+  const JsonFile module = io::transformer_settings(folder, inner);
   read_architecture(config, settings);
   read_head(config, package, settings);
   refuse_if_set(package, {"truncate_dim"});
-  chosen<bool>(package, "model_type", {{"SentenceTransformer", true}, {"CrossEncoder", true}},
-               "SentenceTransformer");
+  package.chosen<bool>("model_type", {{"SentenceTransformer", true}, {"CrossEncoder", true}},
+                       "SentenceTransformer");
   check_transformer(module);
 
   const std::int64_t room = settings.positions - settings.first_position();
   const JsonFile tokenizer(folder, path_in(inner, "tokenizer_config.json"));
-  const std::int64_t tokenizer_limit =
-      tokenizer.size(tokenizer.has("model_max_length") ? "model_max_length" : "max_len", room);
+  // transformers lays the older file over the newer one, unless the newer one lists the added tokens.
+  const JsonFile token_map(folder, path_in(inner, "special_tokens_map.json"));
+  const auto limit = [&](const char* key, std::int64_t otherwise) {
+    return (token_map.has(key) && !tokenizer.has("added_tokens_decoder") ? token_map : tokenizer)
+        .size(key, otherwise);
+  };
+  const std::int64_t tokenizer_limit = limit("model_max_length", limit("max_len", room));
   settings.max_tokens = std::min(module.size("max_seq_length", tokenizer_limit), room);
   settings.weights = path_in(folder, path_in(inner, "model.safetensors"));
   return settings;

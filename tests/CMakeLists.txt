@@ -1,8 +1,8 @@
 add_subdirectory(isas)
 
 find_package(GTest 1.11 QUIET)
-if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs)
-  message(STATUS "Leaving out the tests: they need GoogleTest, the raglan program and the examples")
+if(NOT GTest_FOUND OR NOT TARGET raglan_program OR NOT TARGET rank_paragraphs OR NOT TARGET raglan_text)
+  message(STATUS "Leaving out the tests: they need GoogleTest, the raglan program, Raglan::text and the examples")
   return()
 endif()
 
@@ -13,7 +13,7 @@ add_subdirectory(samples)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(raglan_test_support STATIC EXCLUDE_FROM_ALL ${sources} models/tiny_bert.cpp)
-target_link_libraries(raglan_test_support PUBLIC raglan_registry Raglan::models raglan_json GTest::gtest_main)
+target_link_libraries(raglan_test_support PUBLIC raglan_registry Raglan::text raglan_json GTest::gtest_main)
 target_compile_definitions(raglan_test_support PUBLIC
   RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_compile_options(raglan_test_support PUBLIC $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-O1>)
@@ -27,7 +27,7 @@ function(raglan_test_program target)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp layers/*_test.cpp
-  models/*_test.cpp ops/*_test.cpp runtime/*_test.cpp)
+  models/*_test.cpp ops/*_test.cpp runtime/*_test.cpp text/*_test.cpp)
 add_executable(raglan_tests ${sources})
 raglan_test_program(raglan_tests)
 target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::gpu)

@@ -43,7 +43,7 @@ def needs(package: str, found: dict[str, metadata.Distribution]) -> dict[str, me
 
 
 def installed_bytes(package: str) -> int:
-    """The size leaves out NumPy and the tokenizer, which every library needs."""
+    """The size leaves out NumPy, and the tokenizer that the other libraries need. Raglan's has its own."""
     if package == "raglan":
         return sum(file.stat().st_size for file in Path(raglan.__file__).parent.glob("*.*"))
     common = needs("tokenizers", needs("numpy", {}))

@@ -2,7 +2,9 @@
 
 import random
 import re
+import sysconfig
 from functools import cache
+from pathlib import Path
 from pydoc_data.topics import topics
 
 QUERY = "how do threads share the variables of a module"
@@ -22,3 +24,14 @@ def sentences() -> list[str]:
         dict.fromkeys(each for part in paragraphs() for each in re.split(r"(?<=\.) (?=[A-Z])", part))
     )
     return random.Random(0).sample(found, len(found))
+
+
+def docstring_sentences(count: int) -> list[str]:
+    """The reference is too short for this many different sentences, so they come from the standard library."""
+    found: dict[str, None] = {}
+    for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py")) + sorted(
+        Path(sysconfig.get_path("stdlib")).glob("[a-z]*/*.py")
+    ):
+        for docstring in re.findall(r'"""(.*?)"""', path.read_text(errors="ignore"), re.DOTALL):
+            found |= dict.fromkeys(re.findall(r"[A-Z][^.]{30,300}\.", " ".join(docstring.split())))
+    return random.Random(0).sample(list(found), count)

@@ -2,9 +2,14 @@
 #pragma once
 
 #include <raglan/c/handles.h>
+#include <raglan/c/precision.h>
 #include <raglan/initializer.h>
+#include <raglan/precision.h>
 #include <raglan/rank_table.h>
 
+#include <optional>
+
+#include "runtime/core/internal_api.h"
 #include "runtime/core/refuse.h"
 
 namespace raglan::c {
@@ -23,7 +28,7 @@ template <class Handle>
 using Value = decltype(value_behind(std::declval<Handle*>()));
 
 /// Converts `status` to a C code, and saves a failure for `raglan_last_error`.
-raglan_status report(const Status& status) noexcept;
+RAGLAN_INTERNAL_API raglan_status report(const Status& status) noexcept;
 
 /// Runs `body`, which returns a status or throws, and reports the outcome as a C code.
 raglan_status call(std::string_view subject, const auto& body) noexcept try {
@@ -108,7 +113,7 @@ std::vector<Item> vector(std::string_view name, const T* items, std::size_t size
 }
 
 /// Returns the number of members in the caller's options struct. Refuses 0, and more than the library knows.
-std::uint32_t checked_fields(std::uint32_t given, std::uint32_t known);
+RAGLAN_INTERNAL_API std::uint32_t checked_fields(std::uint32_t given, std::uint32_t known);
 
 /// Refuses a number that is none of the `count` values of an enum.
 std::uint8_t checked_choice(std::string_view name, std::int32_t given, int count);
@@ -119,6 +124,15 @@ inline const Context& context(const raglan_context* given) {
   return given == nullptr ? Context::shared() : value("context", given);
 }
 
+template <class T>
+std::optional<T> if_given(const T* pointer) {
+  return pointer != nullptr ? std::optional(*pointer) : std::nullopt;
+}
+
+inline Precision precision(const raglan_precision* given) {
+  return given != nullptr ? *reinterpret_cast<const Precision*>(given) : Precision::float32;
+}
+
 inline Lod lod(const raglan_lod* given) { return given == nullptr ? Lod() : value("lod", given); }
 
 std::vector<std::int64_t> integers(std::string_view name, const std::int64_t* items, std::size_t size);
@@ -126,7 +140,7 @@ std::vector<std::string> texts(std::string_view name, const char* const* items, 
 std::vector<Initializer> initializers(std::string_view name, const raglan_initializer* const* items,
                                       std::size_t size);
 init::ConstantValue constant(std::string_view name, const raglan_scalar* number, const raglan_tensor* tensor);
-NamedTensors tensors_by_name(std::string_view name, const char* const* names,
-                             const raglan_tensor* const* tensors, std::size_t size);
+RAGLAN_INTERNAL_API NamedTensors tensors_by_name(std::string_view name, const char* const* names,
+                                                 const raglan_tensor* const* tensors, std::size_t size);
 
 }  // namespace raglan::c

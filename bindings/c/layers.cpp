@@ -16,17 +16,10 @@ namespace {
 
 using AnyRecurrent = c::Value<raglan_recurrent>;
 
-template <class T>
-std::optional<T> if_given(const T* pointer) {
-  return pointer != nullptr ? std::optional(*pointer) : std::nullopt;
-}
+using c::if_given;
 
 std::optional<Tensor> if_given(std::string_view name, const raglan_tensor* tensor) {
   return tensor != nullptr ? std::optional(c::value(name, tensor)) : std::nullopt;
-}
-
-Precision precision_of(const raglan_precision* given) {
-  return given != nullptr ? *reinterpret_cast<const Precision*>(given) : Precision::float32;
 }
 
 RecurrentOptions options_of(const raglan_recurrent_options* given) {
@@ -45,7 +38,7 @@ RecurrentOptions options_of(const raglan_recurrent_options* given) {
   if (fields > 10) {
     options.nonlinearity = Nonlinearity(c::checked_choice("nonlinearity", given->nonlinearity, 2));
   }
-  if (fields > 11) options.precision = precision_of(given->precision);
+  if (fields > 11) options.precision = c::precision(given->precision);
   return options;
 }
 
@@ -87,7 +80,7 @@ raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weigh
     const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 3);
     if (fields > 0) given.bias = if_given("bias", options->bias);
     if (fields > 1) given.act = Activation(c::checked_choice("act", options->act, activation_count));
-    if (fields > 2) given.precision = precision_of(options->precision);
+    if (fields > 2) given.precision = c::precision(options->precision);
     return c::commit(
         out, Linear::make(c::value("weight", weight), WeightOrder(c::checked_choice("order", order, 2)),
                           given, c::context(context)));

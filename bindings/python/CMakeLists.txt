@@ -5,8 +5,8 @@ if(Python_FOUND)
                   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   find_package(nanobind CONFIG QUIET)
 endif()
-if(NOT nanobind_FOUND OR NOT TARGET raglan_io_code)
-  set(needs "Python's headers (python3-dev on Debian), NumPy, nanobind and nlohmann/json")
+if(NOT nanobind_FOUND OR NOT TARGET raglan_tokenizer_code)
+  set(needs "Python's headers (python3-dev on Debian), NumPy, nanobind, nlohmann/json, utf8proc and PCRE2")
   if(SKBUILD)
     message(FATAL_ERROR "The Python package needs ${needs}")
   endif()
@@ -17,9 +17,10 @@ endif()
 set(package "${PROJECT_BINARY_DIR}/python/raglan")
 nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN raglan
   arrays.cpp call.cpp callbacks.cpp capsules.cpp convert.cpp devices.cpp encoder.cpp errors.cpp files.cpp
-  initializers.cpp layers.cpp lod.cpp module.cpp storage.cpp tensor.cpp zip.cpp
+  initializers.cpp layers.cpp lod.cpp module.cpp storage.cpp tensor.cpp tokenizer.cpp zip.cpp
   "${RAGLAN_GENERATED}/python/operators.cpp")
-target_link_libraries(raglan_python PRIVATE raglan_models_code raglan_io_code raglan_json raglan_gpu raglan_internals)
+target_link_libraries(raglan_python PRIVATE raglan_text_encoder_code raglan_tokenizer_code raglan_unicode raglan_models_code
+  raglan_io_code raglan_json raglan_gpu raglan_internals)
 target_include_directories(raglan_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 target_link_options(raglan_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(raglan_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")

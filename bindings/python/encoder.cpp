@@ -1,4 +1,4 @@
-// The C++ side of `raglan.Encoder`, which takes token ids. `raglan/_text/` does the tokenizing.
+// The C++ side of `raglan.Encoder`, which takes token ids.
 #include <raglan/encoder.h>
 
 #include "bindings/python/call.h"
@@ -47,11 +47,13 @@ void add_encoder(nb::module_& module) {
       .def_prop_ro("num_labels", [](const Encoder& encoder) { return encoder.num_labels(); })
       .def_prop_ro("num_token_types", [](const Encoder& encoder) { return encoder.num_token_types(); })
       .def_prop_ro("max_tokens", [](const Encoder& encoder) { return encoder.max_tokens(); })
+      .def_prop_ro("max_positions", [](const Encoder& encoder) { return encoder.max_positions(); })
       .def_prop_ro("precision", [](const Encoder& encoder) { return to_python(encoder.precision().name()); })
       .def_prop_ro("device", [](const Encoder& encoder) { return to_python(to_string(encoder.device())); });
   type.attr("encode") = make_function<encoder_function<&Encoder::encode_ids>>();
   type.attr("token_states") = make_function<encoder_function<&Encoder::token_states>>();
   type.attr("score") = make_function<encoder_function<&Encoder::score_ids>>();
+  type.attr("logits") = make_function<encoder_function<&Encoder::logits_of_ids>>();
 }
 
 }  // namespace raglan::python

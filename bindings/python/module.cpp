@@ -46,6 +46,7 @@ NB_MODULE(_core, module) {
   add_files(module);
   add_layers(module);
   add_encoder(module);
+  add_tokenizer(module);
   module.attr("version") = to_python(raglan::version);
   module.def("set_num_threads", set_num_threads, nb::arg("n"),
              "Sets how many threads later calls use, from any thread. 0 restores the default.");

@@ -21,6 +21,7 @@ void add_initializers(nb::module_& module);
 void add_files(nb::module_& module);
 void add_layers(nb::module_& module);
 void add_encoder(nb::module_& module);
+void add_tokenizer(nb::module_& module);
 void add_operators(nb::module_& module);
 
 /// Defines a class whose `__module__` is `raglan`, so that its pickles do not name a private module.

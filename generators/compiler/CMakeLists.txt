@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS passes/*.cpp gpu/*.cpp)
 add_library(raglan_passes STATIC EXCLUDE_FROM_ALL ${sources})
 raglan_halide_tool(raglan_passes)
-target_link_libraries(raglan_passes PUBLIC raglan_text)
+target_link_libraries(raglan_passes PUBLIC raglan_strings)
 
 # What every generator program links: its `main`, the compiler driver and the support code.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../support/*.cpp)

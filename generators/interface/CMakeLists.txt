@@ -2,13 +2,13 @@ if(RAGLAN_NATIVE_BUILD)
   foreach(name text emitter)
     raglan_import_library(raglan_${name})
   endforeach()
-  target_link_libraries(raglan_emitter INTERFACE raglan_text)
+  target_link_libraries(raglan_emitter INTERFACE raglan_strings)
   raglan_import_tool(emit_interfaces)
   return()
 endif()
 
-add_library(raglan_text STATIC EXCLUDE_FROM_ALL text/text.cpp)
-raglan_build_tool(raglan_text)
+add_library(raglan_strings STATIC EXCLUDE_FROM_ALL text/text.cpp)
+raglan_build_tool(raglan_strings)
 
 # The operator declarations and the emitters that generate code from them. docgen and the tests also link this
 # library.
@@ -16,7 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS emit/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(raglan_emitter STATIC EXCLUDE_FROM_ALL ${sources} "${RAGLAN_GENERATED}/catalog.cpp")
 raglan_build_tool(raglan_emitter)
-target_link_libraries(raglan_emitter PUBLIC raglan_text)
+target_link_libraries(raglan_emitter PUBLIC raglan_strings)
 target_precompile_headers(raglan_emitter PRIVATE <algorithm> <filesystem> <functional> <map> <set> <sstream> <variant>)
 
 add_executable(emit_interfaces EXCLUDE_FROM_ALL emit/main.cpp)

@@ -5,11 +5,13 @@
 #include <array>
 #include <atomic>
 
+#include "runtime/core/internal_api.h"
+
 namespace raglan {
 
 /// An allocator that caches freed blocks for reuse. It is lock-free, so that a process may fork during a
 /// call.
-class BlockCache final : public Allocator {
+class RAGLAN_INTERNAL_API BlockCache final : public Allocator {
  public:
   explicit BlockCache(std::shared_ptr<Allocator> source) : source_(std::move(source)) {}
   ~BlockCache() override;

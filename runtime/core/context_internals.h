@@ -2,6 +2,8 @@
 
 #include <raglan/context.h>
 
+#include "runtime/core/internal_api.h"
+
 namespace raglan {
 
 struct ContextInternals {
@@ -10,7 +12,7 @@ struct ContextInternals {
 
   /// Returns a CPU context unchanged. For a GPU context, returns a CPU context with the heap allocator and
   /// the same threads.
-  static Context host_of(const Context& context);
+  RAGLAN_INTERNAL_API static Context host_of(const Context& context);
 
   /// `workspace` must outlive the result.
   static Context with_workspace(Context context, Allocator& workspace) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "runtime/core/arithmetic.h"
+#include "runtime/core/internal_api.h"
 
 namespace raglan {
 
@@ -22,12 +23,13 @@ struct Element {
 
 /// Rounds `value` to a float dtype; an integer dtype must hold it exactly. `name` is used in the error
 /// message.
-Element to_element(std::string_view name, const Scalar& value, DType dtype, Overflow overflow);
+RAGLAN_INTERNAL_API Element to_element(std::string_view name, const Scalar& value, DType dtype,
+                                       Overflow overflow);
 
 /// A long double holds any int64 or double, so the results compare exactly.
 long double exact_value(const Scalar& number);
 
-Scalar read_element(const void* element, DType dtype);
+RAGLAN_INTERNAL_API Scalar read_element(const void* element, DType dtype);
 void write_element(void* element, DType dtype, std::uint64_t bits);
 
 }  // namespace raglan

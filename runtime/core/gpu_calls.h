@@ -11,6 +11,8 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/core/internal_api.h"
+
 namespace raglan::gpu {
 
 [[gnu::weak]] std::vector<DeviceInfo> list_devices(DeviceKind kind);
@@ -54,7 +56,7 @@ enum class CheckScope { this_thread, all_threads };
 /// this thread or of all threads.
 [[gnu::weak]] Status synchronize(const Context& context, CheckScope scope);
 /// Waits for the stream, without reporting failed checks.
-[[gnu::weak]] void wait(const Context& context);
+[[gnu::weak]] RAGLAN_INTERNAL_API void wait(const Context& context);
 /// Releases `owner` some time after the work that is now in the stream has finished.
 [[gnu::weak]] void release_after_stream(const Context& context, const std::shared_ptr<const void>& owner);
 /// `from` may be changed or freed as soon as this returns.

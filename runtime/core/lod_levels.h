@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/core/device_plans.h"
+#include "runtime/core/internal_api.h"
 
 namespace raglan {
 
@@ -61,7 +62,7 @@ std::vector<std::int64_t> offsets_from(std::int64_t count, const auto& length_of
 }
 
 /// The outermost `count` levels.
-Lod outer_levels(const Lod& lod, int count);
+RAGLAN_INTERNAL_API Lod outer_levels(const Lod& lod, int count);
 
 /// The first row under `entry` of `level`. If `level` is the LoD's depth, `entry` is already a row.
 inline std::int64_t first_row(const Lod& lod, int level, std::int64_t entry) {

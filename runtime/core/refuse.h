@@ -14,17 +14,20 @@
 #include <string_view>
 #include <type_traits>
 
+#include "runtime/core/internal_api.h"
+
 namespace raglan {
 
-std::string text_of(std::string_view text);
-std::string text_of(DType dtype);
+RAGLAN_INTERNAL_API std::string text_of(std::string_view text);
+RAGLAN_INTERNAL_API std::string text_of(DType dtype);
 inline std::string text_of(Device device) { return to_string(device); }
-std::string text_of(const Scalar& number);
-std::string text_of(std::span<const std::int64_t> list);
+RAGLAN_INTERNAL_API std::string text_of(const Scalar& number);
+RAGLAN_INTERNAL_API std::string text_of(std::span<const std::int64_t> list);
 
 /// Replaces each `{}` in `pattern` with the next of `texts`. `{s}` becomes a plural "s", unless the previous
 /// text was "1".
-std::string fill_pattern(std::string_view pattern, std::initializer_list<std::string> texts);
+RAGLAN_INTERNAL_API std::string fill_pattern(std::string_view pattern,
+                                             std::initializer_list<std::string> texts);
 
 std::string format(std::string_view pattern, const auto&... values) {
   return fill_pattern(pattern, {text_of(values)...});
@@ -60,7 +63,7 @@ T without_subject(Result<T> result) {
 }
 
 /// The exception being handled, as a status whose message starts with `subject`.
-[[gnu::cold]] Status current_failure(std::string_view subject) noexcept;
+[[gnu::cold]] RAGLAN_INTERNAL_API Status current_failure(std::string_view subject) noexcept;
 
 /// Runs `body` and catches any exception. Returns a `Result` of the body's value, or a `Status` if the body
 /// returns void.

@@ -5,11 +5,13 @@
 
 #include <string_view>
 
+#include "runtime/core/internal_api.h"
+
 namespace raglan {
 
 /// For two inputs that are paired row by row. If both have a LoD, their last levels must be equal.
-void check_same_sequences(std::string_view name, const Lod& lod, std::string_view other_name,
-                          const Lod& other_lod);
+RAGLAN_INTERNAL_API void check_same_sequences(std::string_view name, const Lod& lod,
+                                              std::string_view other_name, const Lod& other_lod);
 
 /// For operators that work along the last dimension. At rank 1 that is the dimension which the LoD splits, so
 /// the work would run across all the sequences. `advice` says what to call instead.

@@ -7,13 +7,15 @@
 #include <cstddef>
 #include <string_view>
 
+#include "runtime/core/internal_api.h"
+
 namespace raglan {
 
 using Strides = std::array<std::int64_t, max_rank>;
 
 /// Refuses too many dimensions, a negative size, and a byte count that overflows. `name` is used in the error
 /// message.
-Shape checked_shape(std::string_view name, IntList sizes, DType dtype);
+RAGLAN_INTERNAL_API Shape checked_shape(std::string_view name, IntList sizes, DType dtype);
 void check_dtype_exists(std::string_view name, DType dtype);
 /// Refuses another library's dtype that Raglan does not have.
 [[noreturn]] void refuse_dtype(std::string_view name, std::string_view found);
@@ -38,8 +40,9 @@ struct TensorInternals {
   static Tensor allocate_scratch(const Context& context, const TensorSpec& spec) {
     return allocate(context, context.workspace(), spec);
   }
-  static Tensor allocate(const Context& context, const std::shared_ptr<Allocator>& allocator,
-                         const TensorSpec& spec);
+  RAGLAN_INTERNAL_API static Tensor allocate(const Context& context,
+                                             const std::shared_ptr<Allocator>& allocator,
+                                             const TensorSpec& spec);
   /// Wraps memory that outlives the tensor. The first overload is for contiguous host memory.
   static Tensor borrow(const void* data, TensorSpec spec);
   static Tensor borrow(const void* data, TensorSpec spec, const Strides& strides, Device device) {
@@ -48,7 +51,8 @@ struct TensorInternals {
     return tensor;
   }
   /// Shares the memory of `base`, starting `offset` elements after its first element.
-  static Tensor view(const Tensor& base, TensorSpec spec, const Strides& strides, std::int64_t offset = 0);
+  RAGLAN_INTERNAL_API static Tensor view(const Tensor& base, TensorSpec spec, const Strides& strides,
+                                         std::int64_t offset = 0);
 
   static const Strides& strides(const Tensor& tensor) { return tensor.strides_; }
   /// Kernels take inputs and outputs alike as mutable pointers.

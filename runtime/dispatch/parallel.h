@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "runtime/core/internal_api.h"
+
 namespace raglan {
 
 /// The threads that a launch may use: a context's, or only the calling one.
@@ -48,7 +50,8 @@ class Threads {
   using Call = void (*)(const void* body, std::int64_t begin, std::int64_t end, int worker);
 
   Threads() = default;
-  void run_in_parallel(std::int64_t count, std::int64_t grain, int shares, const void* body, Call call) const;
+  RAGLAN_INTERNAL_API void run_in_parallel(std::int64_t count, std::int64_t grain, int shares,
+                                           const void* body, Call call) const;
 
   ThreadPool* pool_ = nullptr;
   int worker_limit_ = max_workers;

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "host/initializers.h"
+#include "runtime/core/internal_api.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
 #include "runtime/core/wording.h"
@@ -35,7 +36,7 @@ struct Kind {
 };
 
 /// Refuses options that are invalid for every dtype and shape, including the options of nested initializers.
-void check_options(const Initializer& initializer);
+RAGLAN_INTERNAL_API void check_options(const Initializer& initializer);
 /// Prepares `initializer`, or a constant fill if the suffix rule in "docs/initializers.md" selects one for
 /// the parameter's name. The options must already have been checked.
 Fill prepare_by_name(const Initializer& initializer, const Request& request);

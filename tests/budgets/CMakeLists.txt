@@ -39,6 +39,7 @@ endfunction()
 
 add_program_budget(saved_lstm 1000)
 add_program_budget(embed_ids 2000)
+add_program_budget(embed_text 4000)
 
 # A program links the kernels of only the precisions that it names, even if the linker drops no sections.
 foreach(precision float32 bfloat16 int8)

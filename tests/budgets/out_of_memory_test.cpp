@@ -1,8 +1,8 @@
 // Makes each allocation of a call fail in turn. The call must succeed, or be refused with nothing written and
 // nothing leaked, and the next call must work.
-#include <raglan/encoder.h>
 #include <raglan/initializer_spec.h>
 #include <raglan/io.h>
+#include <raglan/text_encoder.h>
 
 #include "tests/models/tiny_bert.h"
 #include "tests/samples/allocation_tracker.h"
@@ -185,6 +185,12 @@ TEST_F(OutOfMemory, InAnEncoder) {
   for (int call = 0; call < 3; ++call) ASSERT_TRUE(encoder.encode_ids(ids, {}, context).ok());
   fail_each_request_of([&] { return encoder.encode_ids(ids, {}, context).status(); });
   fail_each_request_of([&] { return Encoder::load(folder, context).status(); });
+
+  model.folder.write("vocab.txt", "[UNK]\n[CLS]\n[SEP]\ncafe\n##s");
+  const TextEncoder of_texts = *TextEncoder::load(folder, {}, context);
+  const std::array<std::string_view, 2> texts{"Cafés", ""};
+  fail_each_request_of([&] { return of_texts.tokenizer().tokenize(texts, {}, context).status(); });
+  fail_each_request_of([&] { return Tokenizer::load(folder).status(); });
 }
 
 }  // namespace

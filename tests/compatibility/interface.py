@@ -27,7 +27,9 @@ def in_c():
     dlpack = re.search("RAGLAN_DLPACK_INCLUDE_DIR:.*=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
     folders = [ROOT / "bindings/c/include", ROOT / "runtime/include", BUILD / "generated/include", dlpack]
     command = ["cc", "-E", "-P", "-dD", *(f"-I{folder}" for folder in folders), "-"]
-    raw = output_of(*command, text="#include <raglan/c_api.h>")
+    raw = output_of(
+        *command, text="#include <raglan/c_api.h>\n#include <raglan/c/encoder.h>\n#include <raglan/c/io.h>"
+    )
     code = " ".join(re.sub(r"(?m)^#.*", "", raw).split()).replace("( ", "(")
     yield from re.findall(r'visibility\("default"\)\)\) ([^;]*);', code)
     yield from re.findall(r"typedef (?:int32_t|struct \w+) raglan_\w+", code)
@@ -113,8 +115,11 @@ def parameters_of(name, function):
 
 def definition_lines(name, node, classes):
     if isinstance(node, ast.FunctionDef):
-        is_property = any("property" in ast.unparse(decorator) for decorator in node.decorator_list)
-        yield from [name] if is_property else parameters_of(name, node)
+        decorators = " ".join(map(ast.unparse, node.decorator_list))
+        if ".setter" in decorators:
+            yield f"{name} can be set"
+        else:
+            yield from [name] if "property" in decorators else parameters_of(name, node)
         return
     yield f"class {name}"
     for base in map(ast.unparse, node.bases):
@@ -141,7 +146,11 @@ def in_python():
             "_errors.py",
             "_frozen.py",
             "_layers.py",
+            "_text/batches.py",
             "_text/encoder.py",
+            "_text/network.py",
+            "_text/text_network.py",
+            "_text/tokenizer.py",
             "_types.py",
         ],
         "raglan.init": ["init.py", "_initializer.py", "_initializers.py"],

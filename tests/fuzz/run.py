@@ -1,6 +1,7 @@
 """Runs each libFuzzer target from seeds of its format. `make fuzz` builds them and calls this."""
 
 import argparse
+import base64
 import io
 import json
 import os
@@ -36,6 +37,56 @@ def specs():
     yield f'["fusedrnn", {{{options}, "forget_bias": 2}}]'
 
 
+def tokenizers():
+    """Yields small tokenizer files that cover every step and model, each followed by a NUL and a text."""
+    ids = {
+        token: index
+        for index, token in enumerate(["?", "a", "b", "ab", "##b", "▁", "Ġ", "Ġa", "é", "<0xC3>"])
+    }
+    trie = [0] * 256
+    trie[0], trie[96], trie[98] = 1 << 10, 2 << 10 | 0x100 | ord("a"), 1 << 31  # It replaces "a" by "bé".
+    table = base64.b64encode(struct.pack("<257I", 1024, *trie) + "bé\0".encode()).decode()
+    plain = ["BertNormalizer", "NFC", "NFKD", "Lowercase", "StripAccents", "Nmt", "Strip", "ByteLevel"]
+    normalizers = [
+        *({"type": name} for name in plain),
+        {"type": "Precompiled", "precompiled_charsmap": table},
+        {"type": "Replace", "pattern": {"Regex": r"\s+|^"}, "content": "▁"},
+        {"type": "Sequence", "normalizers": [{"type": "Prepend", "prepend": "▁"}, {"type": "NFKC"}]},
+    ]
+    plain = ["BertPreTokenizer", "ByteLevel", "Whitespace", "Digits", "Punctuation", "FixedLength"]
+    splitters = [
+        *({"type": name} for name in plain),
+        {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first"},
+        {"type": "Split", "pattern": {"Regex": r"\w{1,3}|b*"}, "behavior": "MergedWithNext", "invert": True},
+    ]
+    models = [
+        {"type": "WordPiece", "vocab": ids, "unk_token": "?", "continuing_subword_prefix": "##"},
+        {"type": "BPE", "vocab": ids, "merges": ["a b", ["Ġ", "a"]], "unk_token": "?", "byte_fallback": True},
+        {"type": "Unigram", "vocab": [[token, -index] for token, index in ids.items()], "unk_id": 0},
+    ]
+    first, second = ({"Sequence": {"id": name, "type_id": 1}} for name in "AB")
+    template = {"single": [{"SpecialToken": {"id": "?", "type_id": 0}}, first], "pair": [first, second]}
+    processors = [
+        {"type": "RobertaProcessing", "cls": ["?", 0], "sep": ["?", 0]},
+        {"type": "TemplateProcessing", **template, "special_tokens": {"?": {"ids": [0]}}},
+    ]
+    for index in range(44):
+        parts = {
+            "normalizer": normalizers,
+            "pre_tokenizer": splitters,
+            "model": models,
+            "post_processor": processors,
+        }
+        saved = {name: choices[index % len(choices)] for name, choices in parts.items()}
+        saved["added_tokens"] = [
+            {"content": "<m>", "lstrip": True, "rstrip": True},
+            {"content": " ", "single_word": True},
+        ]
+        saved["truncation"] = {"direction": "Left" if index % 5 == 0 else "Right"}
+        text = "ab  <m> É\u0316\u0301 12½, 東京 가 👩‍👧\r\n" * (1 + index % 2 * 20)
+        yield f"{json.dumps(saved, ensure_ascii=False)}\0{text}".encode()
+
+
 def seeds():
     arrays = [np.arange(6, dtype=">i4").reshape(2, 3).T, np.float16(1), np.zeros((0, 2)), np.ones(900, bool)]
     lod = {"raglan.version": "1", "raglan.lod.x": "[[0,2],[0,1,3]]", "format": "pt"}
@@ -46,6 +97,7 @@ def seeds():
         "c": [bytes(row) for row in random_inputs],
         "eval": [bytes(row[:40]) for row in random_inputs],
         "spec": [spec.encode() for spec in specs()],
+        "tokenizer": list(tokenizers()),
         "npy": [saved(np.save, array) for array in arrays],
         "npz": [saved(save, *arrays[:count]) for save in (np.savez, np.savez_compressed) for count in (1, 4)],
         "safetensors": [safetensors.numpy.save({"x": np.ones(3, "f4"), "y": np.ones((), bool)}, lod)],

@@ -28,7 +28,7 @@ def run():
 def build_consumer(run, tmp_path):
     def build(*definitions):
         project = shutil.copytree(ROOT / "tests/package/consumer", tmp_path / "consumer")
-        for name in ["embed_ids.cpp", "first.c", "first.cpp", "on_gpu.cpp"]:
+        for name in ["embed_ids.cpp", "embed_text.c", "first.c", "first.cpp", "on_gpu.cpp"]:
             shutil.copy(ROOT / "examples" / name, project)
         (project / "io.cpp").write_text(
             '#include <raglan/io.h>\nint main() { return raglan::io::read("none.npz").ok(); }\n'

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import subprocess
 from pathlib import Path
 from pydoc_data.topics import topics
 
@@ -45,6 +46,15 @@ def test_vectors_match_sentence_transformers(name, texts):
     assert_close(vectors, package.SentenceTransformer(name, device="cpu").encode(texts, batch_size=4))
     assert max(encoder.tokenize(texts).lod.lengths(0)) == encoder.max_tokens
     assert all((encoder.encode(texts[row]) == vectors[row]).all() for row in range(0, 200, 25))
+
+
+def test_a_c_program_gives_the_vector_of_sentence_transformers():
+    name, text = "sentence-transformers/all-MiniLM-L6-v2", "Ça déçoit, naïve 東京 🙂"
+    encoder, package = load_or_skip(name)
+    program = Path(os.environ.get("RAGLAN_PROGRAMS", Path(__file__).parents[2] / "build/bin"), "embed_text")
+    printed = subprocess.check_output([program, encoder._files.folder, text])
+    expected = package.SentenceTransformer(name, device="cpu").encode(text)
+    np.testing.assert_allclose(np.array(printed.split(), np.float32), expected, rtol=0, atol=1e-5)
 
 
 if ALL:

@@ -58,6 +58,7 @@ def with_files(saved, tmp_path, files):
 
 def assert_matches_transformers(folder, texts=TEXTS):
     encoder, reference = raglan.Encoder.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
+    assert encoder.max_tokens == min(reference.model_max_length, encoder._packed.max_positions)
     truncation = {"truncation": True, "max_length": encoder.max_tokens}
     assert encoder.tokenize(texts).tolist() == reference(texts, **truncation)["input_ids"]
     pairs = [(first, second) for first in texts for second in texts]
@@ -81,7 +82,9 @@ def assert_matches_transformers(folder, texts=TEXTS):
         {"model_input_names": ["input_ids"]},
         {"cls_token": "cat", "bos_token": "cat", "additional_special_tokens": ["<extra>"]},
         {"added_tokens_decoder": {"900": NEW_WORD}, "extra_special_tokens": {"own_token": "<extra>"}},
+        {"model_specific_special_tokens": {"image_token": "<extra>"}},
         {"tokenizer_class": "PreTrainedTokenizerFast"},
+        {"tokenizer_class": "PreTrainedTokenizerFast", "add_bos_token": True, "bos_token": "cat"},
     ],
     ids=str,
 )
@@ -95,6 +98,7 @@ def test_the_legacy_token_files_are_read_too(saved, tmp_path, save_tiny_model):
         "special_tokens_map.json": {
             "mask_token": {"content": "<mask>", "lstrip": True},
             "additional_special_tokens": ["<extra>"],
+            "model_max_length": 9,
         },
     }
     assert_matches_transformers(with_files(saved, tmp_path / "a", files))
@@ -103,7 +107,7 @@ def test_the_legacy_token_files_are_read_too(saved, tmp_path, save_tiny_model):
 
 @pytest.mark.parametrize("side", ["right", "left"])
 @pytest.mark.parametrize("limit", [13, 14])
-def test_a_long_text_is_truncated_as_if_it_were_tokenized_whole(saved, tmp_path, monkeypatch, side, limit):
+def test_a_long_text_is_truncated_as_if_it_were_tokenized_whole(saved, tmp_path, side, limit):
     settings = {"tokenizer_config.json": {"truncation_side": side, "model_max_length": limit}}
     gap = " " * 8185
     texts = [gap + CORPUS[1] + gap, "cat" * 4000 + " dog", "the cat. " * 1900]
@@ -112,9 +116,8 @@ def test_a_long_text_is_truncated_as_if_it_were_tokenized_whole(saved, tmp_path,
     encoder, reference = raglan.Encoder.load(folder), transformers.AutoTokenizer.from_pretrained(folder)
     truncation = {"truncation": True, "max_length": limit}
     assert encoder.tokenize(texts).tolist() == reference(texts, **truncation)["input_ids"]
-    # transformers needs gigabytes for a long pair, so here the windows shrink instead.
-    monkeypatch.setattr("raglan._text.tokenizer._WINDOW", 50)
-    assert_matches_transformers(folder, ["the cat. " * 20, "the cat. " * 20 + "dog", "the cat. " * 19, "cat"])
+    # These are a few chunks long. transformers needs gigabytes for a longer pair.
+    assert_matches_transformers(folder, ["the cat. " * 99, "the cat. " * 99 + "dog", "the cat. " * 98, "cat"])
 
 
 def test_memory_use_does_not_grow_with_the_truncated_text(save_tiny_model):
@@ -137,7 +140,6 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
         {"tokenizer_class": "BertJapaneseTokenizer"},
         {"auto_map": {"AutoTokenizer": ["a.B"]}},
         {"chat_template": "x"},
-        {"model_specific_special_tokens": {"image_token": "<i>"}},
     ],
 )
 def test_an_unsupported_setting_is_refused_by_name(save_tiny_model, tmp_path, settings):

@@ -19,6 +19,7 @@ FOLDERS = [
     "runtime",
     "schedules",
     "tests",
+    "text",
     "tools",
 ]
 CPP = {
@@ -63,7 +64,8 @@ def test_no_folders_include_each_other():
         ("runtime/core/", r"runtime/(include|core)/"),
         ("runtime/", r"runtime/|generators/.*/constants\.h"),
         ("io/", r"io/|runtime/(include|core|init)/"),
-        ("models/", r"models/|io/|runtime/(include|core)/"),
+        ("models/", r"models/|text/include/|io/|runtime/(include|core)/"),
+        ("text/", r"text/|io/|runtime/(include|core|dispatch)/"),
     ],
 )
 def test_a_folder_includes_only_what_lies_below_it(folder, allowed):

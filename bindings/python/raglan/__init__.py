@@ -24,7 +24,9 @@ from raglan._devices import DeviceInfo, devices, stream
 from raglan._errors import Error
 from raglan._layers import GRU, LSTM, RNN, Linear
 from raglan._ops import *  # noqa: F403
-from raglan._text.encoder import Encoder, TruncationWarning
+from raglan._text.batches import TruncationWarning
+from raglan._text.encoder import Encoder, Windows
+from raglan._text.tokenizer import Tokenizer, Tokens
 from raglan._types import DType, TensorLike
 
 __all__ = [
@@ -40,7 +42,10 @@ __all__ = [
     "RankTable",
     "Tensor",
     "TensorLike",
+    "Tokenizer",
+    "Tokens",
     "TruncationWarning",
+    "Windows",
     "__version__",
     "devices",
     "get_num_threads",

@@ -176,6 +176,7 @@ class PackedEncoder:
     num_labels: int
     num_token_types: int
     max_tokens: int
+    max_positions: int
     precision: Precision
     device: str
     @staticmethod
@@ -186,3 +187,25 @@ class PackedEncoder:
     def token_states(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
     @staticmethod
     def score(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
+    @staticmethod
+    def logits(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
+
+class LoadedTokenizer:
+    vocab_size: int
+    @staticmethod
+    def load(path: bytes, /) -> LoadedTokenizer: ...
+    def tokenize(
+        self,
+        texts: tuple[str, ...],
+        second_texts: tuple[str, ...] | None,
+        prefix: bytes,
+        max_tokens: int | None,
+        overlap: int | None,
+        add_special_tokens: bool,
+        offsets: bool,
+        /,
+    ) -> tuple[Tensor, Tensor | None, Tensor | None, Tensor | None, Tensor | None, int]: ...
+    def token_of(self, id: int, /) -> str | None: ...
+    def id_of(self, token: bytes, /) -> int | None: ...
+
+def read_prompts(folder: bytes, /) -> tuple[dict[str, str], str | None]: ...

@@ -1,4 +1,4 @@
-"""The base class of the immutable public classes: the layers and the encoder."""
+"""The base class of the immutable public classes: the layers, the encoder and the tokenizer."""
 
 
 class Frozen:
@@ -8,7 +8,8 @@ class Frozen:
     """
 
     def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("_") and type(self).__module__ == "raglan":
+        has_setter = getattr(getattr(type(self), name, None), "fset", None) is not None
+        if not name.startswith("_") and not has_setter and type(self).__module__ == "raglan":
             raise AttributeError(
                 f"{name} cannot be set: a raglan.{type(self).__name__} never changes once it is made"
             )

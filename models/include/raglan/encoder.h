@@ -1,4 +1,5 @@
 // Published encoders of the BERT family, on token ids with no padding. Link `Raglan::models`.
+// <raglan/text_encoder.h> takes texts.
 #pragma once
 
 #include <raglan/precision.h>
@@ -30,7 +31,7 @@ struct EncodeOptions {
 ///
 /// `ids` is a column of `int32` or `int64` with a LoD, whose sequences are texts with their special tokens.
 /// `ids` may be on the host or on the encoder's device. A text's result is bit-identical in any batch.
-class Encoder {
+class RAGLAN_API Encoder {
  public:
   /// Reads a folder saved by Hugging Face or sentence-transformers, and packs its weights. Any setting that
   /// is not implemented is refused, with its name in the message.
@@ -50,6 +51,10 @@ class Encoder {
   Result<Tensor> score_ids(const Tensor& ids, const EncodeOptions& options = {},
                            const Context& context = Context::shared()) const noexcept;
 
+  /// Like `score_ids`, but without the activation that the model's settings put on the scores.
+  Result<Tensor> logits_of_ids(const Tensor& ids, const EncodeOptions& options = {},
+                               const Context& context = Context::shared()) const noexcept;
+
   [[nodiscard]] std::int64_t hidden_size() const noexcept;
   [[nodiscard]] std::int64_t output_size() const noexcept;
   /// 0 if the model has no head.
@@ -59,6 +64,8 @@ class Encoder {
   /// The length at which the model's settings say to truncate a text. A longer text is refused only if the
   /// model has too few positions for it.
   [[nodiscard]] std::int64_t max_tokens() const noexcept;
+  /// The most tokens that the model has positions for.
+  [[nodiscard]] std::int64_t max_positions() const noexcept;
   [[nodiscard]] Precision precision() const noexcept;
   [[nodiscard]] Device device() const noexcept;
 

@@ -1,4 +1,4 @@
-"""`raglan.Encoder`, its tokenizer and model files, and the command line `python -m raglan`.
+"""`raglan.Encoder` and `raglan.Tokenizer`, the files of their models, and the command line `python -m raglan`.
 
-Importing `raglan` loads only `encoder` and `inputs`. The other modules are imported on first use.
+The modules that read files or use the hub are imported on first use, because most programs never load a model.
 """

@@ -11,10 +11,10 @@ from typing import NoReturn, get_args
 from raglan._core import set_num_threads
 from raglan._errors import Error, printable
 from raglan._text import commands
-from raglan._text.lines import open_lines
+from raglan._text.records import FORMATS, open_records
 from raglan._types import Precision
 
-_DESCRIPTION = "Sentence vectors for a file of one text a line."
+_DESCRIPTION = "Sentence vectors for the lines of a text file, or the records of a table."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,10 +28,31 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(f"{name!r} is not the name of an encoding") from None
+    return name
+
+
 def _parser() -> argparse.ArgumentParser:
     common = _Parser(add_help=False)
     common.add_argument(
-        "file", metavar="FILE", help="one text a line, in UTF-8 or UTF-16; - is the standard input"
+        "file",
+        metavar="FILE",
+        help="one text a line, or CSV, TSV, JSON Lines or Parquet; - is the standard input",
+    )
+    common.add_argument("--format", choices=FORMATS, help="by default, what the file's extension says")
+    common.add_argument(
+        "--column", action="append", default=[], help="the column of texts; several are joined by spaces"
+    )
+    common.add_argument("--id", help="the column that identifies a record (its number)")
+    common.add_argument(
+        "--no-header", action="store_true", help="the first row is a record, and the columns are 1, 2, ..."
+    )
+    common.add_argument(
+        "--encoding", type=_encoding, help="such as windows-1252; UTF-8 and UTF-16 are detected"
     )
     common.add_argument(
         "--model",
@@ -39,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
         help="a folder, or a name on the Hugging Face hub (%(default)s)",
     )
     common.add_argument(
-        "--prompt", help="put before each line, such as 'passage: ' for E5 (the model's saved one)"
+        "--prompt", help="put before each text, such as 'passage: ' for E5 (the model's saved one)"
     )
     common.add_argument(
         "--precision",
@@ -53,14 +74,14 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser("python -m raglan", description=_DESCRIPTION, allow_abbrev=False)
     subparsers = parser.add_subparsers(required=True, metavar="{embed,search}")
     embed = subparsers.add_parser(
-        "embed", parents=[common], allow_abbrev=False, help="write a vector for each line"
+        "embed", parents=[common], allow_abbrev=False, help="write a vector for each text"
     )
     embed.add_argument(
-        "-o", "--out", "--output", dest="output", required=True, help="a .npy file, whose row i is line i"
+        "-o", "--out", "--output", dest="output", required=True, help="a .npy file, whose row i is text i"
     )
     embed.set_defaults(run=commands.embed)
     search = subparsers.add_parser(
-        "search", parents=[common], allow_abbrev=False, help="print the nearest lines"
+        "search", parents=[common], allow_abbrev=False, help="print the nearest texts"
     )
     search.add_argument("query", metavar="QUERY")
     search.add_argument("--top", type=_positive, default=5, help="how many (%(default)s)")
@@ -68,6 +89,11 @@ def _parser() -> argparse.ArgumentParser:
     search.add_argument(
         "--query-prompt", help="put before the query, such as 'query: ' for E5 (the model's saved one)"
     )
+    search.add_argument("--rerank", metavar="MODEL", help="a reranker, which orders the nearest texts again")
+    search.add_argument(
+        "--candidates", type=_positive, default=50, help="how many texts the reranker sees (%(default)s)"
+    )
+    search.add_argument("--json", action="store_true", help="print a JSON object for each match")
     search.set_defaults(run=commands.search)
     return parser
 
@@ -78,8 +104,8 @@ def main() -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         set_num_threads(args.threads or 0)
-        with open_lines(args.file) as lines:
-            args.run(args, lines)
+        with open_records(args) as records:
+            args.run(args, records)
     except BrokenPipeError:
         # Python flushes stdout again at exit, which would fail on the closed pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,58 +4,59 @@ from __future__ import annotations
 
 import argparse
 import heapq
+import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 
 import numpy as np
 
 from raglan._errors import Error, printable
-from raglan._ops import l2_normalize
 from raglan._text import inputs, saved_vectors
-from raglan._text.encoder import Encoder, Floats, TruncationWarning
-from raglan._text.lines import Lines
+from raglan._text.batches import TruncationWarning
+from raglan._text.encoder import Encoder
 from raglan._text.optional import import_optional
-from raglan._text.saved_vectors import Record, SavedVectors
+from raglan._text.records import Record, Records
+from raglan._text.results import SIMILARITIES, Floats
+from raglan._text.saved_vectors import Provenance, SavedVectors
 
-Batches = Iterator[tuple[list[str], Floats]]
+Batches = Iterator[tuple[list[Record], Floats]]
 
 _BATCH_SIZE = 128
 # How far a saved vector may be from its recomputed one, as a share of its length.
 _TOLERANCES = {"float32": 1e-4, "bfloat16": 0.015, "int8": 0.08}
-# The keys are the names that sentence-transformers saves. A distance is negated, so that the nearest line
-# always has the highest score.
-_SIMILARITIES: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "cosine": lambda rows, query: (l2_normalize(rows).numpy() * l2_normalize(query)).sum(1),
-    "dot": lambda rows, query: (rows * query).sum(1),
-    "euclidean": lambda rows, query: -np.linalg.norm(rows - query, axis=1),
-    "manhattan": lambda rows, query: -np.abs(rows - query).sum(1),
-}
 
 
-def _batches(lines: Lines) -> Iterator[list[str]]:
-    return inputs.batches_of(lines, _BATCH_SIZE, len)
+def _batches(records: Records) -> Iterator[list[Record]]:
+    return inputs.batches_of(records, _BATCH_SIZE, lambda record: len(record.text))
 
 
-def _vectors_of(lines: Lines, encoder: Encoder, prompt: str) -> Batches:
+def _load_embedder(args: argparse.Namespace) -> Encoder:
+    encoder = Encoder.load(args.model, precision=args.precision, device=args.device)
+    if encoder._is_reranker:
+        raise Error(f"{args.model} is a reranker, whose vectors mean nothing; give it to search as --rerank")
+    return encoder
+
+
+def _vectors_of(records: Records, encoder: Encoder, prompt: str) -> Batches:
     num_truncated = 0
     with import_optional("tqdm").tqdm(
-        total=lines.count, unit=" lines", disable=None, leave=False
+        total=records.count, unit=f" {records.unit}s", disable=None, leave=False
     ) as progress:
-        for texts in _batches(lines):
+        for batch in _batches(records):
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", TruncationWarning)
-                vectors = encoder.encode(texts, prompt=prompt)
+                vectors = encoder.encode([record.text for record in batch], prompt=prompt)
             num_truncated += sum(
                 each.message.count for each in caught if isinstance(each.message, TruncationWarning)
             )
-            yield texts, vectors
-            progress.update(len(texts))
+            yield batch, vectors
+            progress.update(len(batch))
     if num_truncated:
         print(
-            f"warning: {TruncationWarning(num_truncated, lines.count, encoder.max_tokens)}", file=sys.stderr
+            f"warning: {TruncationWarning(num_truncated, records.count, encoder.max_tokens)}", file=sys.stderr
         )
 
 
@@ -64,25 +65,28 @@ def _prompt(flag: str | None, encoder: Encoder, *names: str) -> str:
     if flag is not None:
         return flag
     saved = [encoder._prompts[name] for name in names if name in encoder._prompts]
-    return next(filter(None, saved), "") if saved else encoder._default_prompt
+    return next(filter(None, saved), "") if saved else encoder._prompt()
 
 
-def _line_prompt(args: argparse.Namespace, encoder: Encoder) -> str:
+def _text_prompt(args: argparse.Namespace, encoder: Encoder) -> str:
     return _prompt(args.prompt, encoder, "document", "passage", "corpus")
 
 
-def embed(args: argparse.Namespace, lines: Lines) -> None:
-    """Writes a vector for each line to a .npy file."""
+def embed(args: argparse.Namespace, records: Records) -> None:
+    """Writes a vector for each text to a .npy file."""
     saved_vectors.check_replaceable(args.output)
     if args.file != "-" and os.path.exists(args.output) and os.path.samefile(args.output, args.file):
         raise Error(f"{args.output} is the input; give -o another name")
-    encoder = Encoder.load(args.model, precision=args.precision, device=args.device)
-    model, prompt = encoder._files.digest(), _line_prompt(args, encoder)
-    shape = (lines.count, encoder.output_size)
-    batches = (vectors for _, vectors in _vectors_of(lines, encoder, prompt))
+    encoder = _load_embedder(args)
+    model, prompt = encoder._files.digest(), _text_prompt(args, encoder)
+    shape = (records.count, encoder.output_size)
+    batches = (vectors for _, vectors in _vectors_of(records, encoder, prompt))
     digest = saved_vectors.write_vectors(args.output, shape, batches)
-    saved_vectors.write_record(args.output, Record(digest, lines.digest, model, prompt))
+    saved_vectors.write_provenance(args.output, Provenance(digest, records.digest, model, prompt))
     print(printable(f"Wrote {shape[0]:,} x {shape[1]} to {args.output}"), file=sys.stderr)
+    if args.id is not None:
+        saved_vectors.write_ids(args.output, (record.id for record in records))
+        print(printable(f"Wrote their ids to {args.output}{saved_vectors.IDS_SUFFIX}"), file=sys.stderr)
 
 
 def _first_wrong_row(saved: SavedVectors, encoder: Encoder, rows: Floats, recomputed: Floats) -> int | None:
@@ -96,17 +100,17 @@ def _first_wrong_row(saved: SavedVectors, encoder: Encoder, rows: Floats, recomp
     return None if is_right.all() else int(is_right.argmin())
 
 
-def _find_prompt(args: argparse.Namespace, lines: Lines, encoder: Encoder, saved: SavedVectors) -> str:
-    """Guesses the prompt of vectors that have no record, by trying to reproduce their first row."""
-    candidates = [_line_prompt(args, encoder)]
+def _find_prompt(args: argparse.Namespace, records: Records, encoder: Encoder, saved: SavedVectors) -> str:
+    """Guesses the prompt of vectors that have no provenance, by trying to reproduce their first row."""
+    candidates = [_text_prompt(args, encoder)]
     if args.prompt is None:
-        candidates += [encoder._default_prompt, "", args.query_prompt or "", "passage: "]
-    for texts, rows in saved.with_rows(_batches(lines)):
+        candidates += [encoder._prompt(), "", args.query_prompt or "", "passage: "]
+    for batch, rows in saved.with_rows(_batches(records)):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", TruncationWarning)
             for prompt in candidates:
                 if (
-                    _first_wrong_row(saved, encoder, rows[:1], encoder.encode(texts[:1], prompt=prompt))
+                    _first_wrong_row(saved, encoder, rows[:1], encoder.encode([batch[0].text], prompt=prompt))
                     is None
                 ):
                     return prompt
@@ -114,59 +118,83 @@ def _find_prompt(args: argparse.Namespace, lines: Lines, encoder: Encoder, saved
     return candidates[0]
 
 
-def _check_vectors(args: argparse.Namespace, lines: Lines, encoder: Encoder, saved: SavedVectors) -> None:
-    """Refuses saved vectors that were not made from these lines, this model and this prompt.
+def _check_vectors(args: argparse.Namespace, records: Records, encoder: Encoder, saved: SavedVectors) -> None:
+    """Refuses saved vectors that were not made from these texts, this model and this prompt.
 
-    A matching record is trusted. Otherwise every line is embedded again to compare.
+    A matching provenance is trusted. Otherwise every text is embedded again to compare.
     """
-    model, record = encoder._files.digest(), saved_vectors.read_record(args.vectors)
-    if record is not None and record.vectors == saved.digest:
-        if record.lines != lines.digest:
-            raise Error(f"{args.vectors} was made from other lines than {lines.name} has; embed it again")
-        if args.prompt not in (None, record.prompt):
-            raise Error(f"{args.vectors} was made with the prompt {record.prompt!r}; embed it again")
-        if record.model == model:
+    model, provenance = encoder._files.digest(), saved_vectors.read_provenance(args.vectors)
+    if provenance is not None and provenance.vectors == saved.digest:
+        if provenance.lines != records.digest:
+            raise Error(
+                f"{args.vectors} was made from other {records.unit}s than {records.name} has; embed it again"
+            )
+        if args.prompt not in (None, provenance.prompt):
+            raise Error(f"{args.vectors} was made with the prompt {provenance.prompt!r}; embed it again")
+        if provenance.model == model:
             return
-        prompt = record.prompt
+        prompt = provenance.prompt
     else:
-        prompt = _find_prompt(args, lines, encoder, saved)
+        prompt = _find_prompt(args, records, encoder, saved)
 
     done = 0
     for (_, rows), (_, recomputed) in zip(
-        saved.with_rows(_batches(lines)), _vectors_of(lines, encoder, prompt), strict=True
+        saved.with_rows(_batches(records)), _vectors_of(records, encoder, prompt), strict=True
     ):
         if (wrong := _first_wrong_row(saved, encoder, rows, recomputed)) is not None:
             raise Error(
-                f"{args.vectors} does not hold this model's vector for line {done + wrong + 1} of "
-                f"{lines.name}; embed it again, or give the --model, --prompt and --precision that it "
+                f"{args.vectors} does not hold this model's vector for {records.unit} {done + wrong + 1} of "
+                f"{records.name}; embed it again, or give the --model, --prompt and --precision that it "
                 "was made with"
             )
         done += len(rows)
-    # The tolerance of a lower precision could hide a small edit of a line, so such a check is not recorded.
+    # The tolerance of a lower precision could hide a small edit of a text, so such a check is not recorded.
     if encoder.precision == "float32":
-        saved_vectors.write_record(args.vectors, Record(saved.digest, lines.digest, model, prompt))
+        saved_vectors.write_provenance(args.vectors, Provenance(saved.digest, records.digest, model, prompt))
 
 
-def search(args: argparse.Namespace, lines: Lines) -> None:
-    """Prints the lines that are most similar to the query."""
-    encoder = Encoder.load(args.model, precision=args.precision, device=args.device)
-    similarity = str(encoder._sentence_transformers_config.get("similarity_fn_name") or "cosine")
-    if similarity not in _SIMILARITIES:
-        raise Error(f"{args.model} has similarity_fn_name = {similarity}, which is not implemented")
+def search(args: argparse.Namespace, records: Records) -> None:
+    """Prints the texts that are most similar to the query."""
+    encoder = _load_embedder(args)
+    reranker = (
+        Encoder.load(args.rerank, precision=args.precision, device=args.device)
+        if args.rerank is not None
+        else None
+    )
+    if reranker is not None and reranker.num_labels != 1:
+        raise Error(
+            f"{args.rerank} is not a reranker: it gives {reranker.num_labels} scores for a pair, not one"
+        )
+    matches = _nearest(args, records, encoder, max(args.top, args.candidates) if reranker else args.top)
+    if reranker is not None:
+        ranks = reranker.rank(args.query, [record.text for _, record in matches], args.top)
+        matches = [(rank["score"], matches[rank["corpus_id"]][1]) for rank in ranks]
+    for score, record in matches:
+        if args.json:
+            key = records.unit if args.id is None else "id"
+            print(json.dumps({"score": round(score, 6), key: record.id, "text": record.text}))
+        else:
+            text = record.text.replace("\n", " ")
+            print(f"{score:.4f}\t{printable('' if record.id is None else str(record.id))}\t{printable(text)}")
+
+
+def _nearest(
+    args: argparse.Namespace, records: Records, encoder: Encoder, count: int
+) -> list[tuple[float, Record]]:
+    similarity = SIMILARITIES[encoder.similarity_fn_name]
     query = encoder.encode(args.query, prompt=_prompt(args.query_prompt, encoder, "query"))
     with ExitStack() as stack:
         if args.vectors:
             file = stack.enter_context(open(args.vectors, "rb"))
-            saved = SavedVectors(args.vectors, file, (lines.count, encoder.output_size))
-            _check_vectors(args, lines, encoder, saved)
-            batches = saved.with_rows(_batches(lines))
+            saved = SavedVectors(args.vectors, file, (records.count, encoder.output_size))
+            _check_vectors(args, records, encoder, saved)
+            batches = saved.with_rows(_batches(records))
         else:
-            batches = _vectors_of(lines, encoder, _line_prompt(args, encoder))
+            batches = _vectors_of(records, encoder, _text_prompt(args, encoder))
         scored = (
-            pair
-            for texts, vectors in batches
-            for pair in zip(_SIMILARITIES[similarity](vectors, query), texts, strict=True)
+            (float(score), record)
+            for batch, vectors in batches
+            for score, record in zip(similarity(vectors, query), batch, strict=True)
+            if record.text.strip()
         )
-        non_blank = ((score, number, text) for number, (score, text) in enumerate(scored, 1) if text.strip())
-        for score, number, text in heapq.nlargest(args.top, non_blank, key=lambda found: found[0]):
-            print(f"{score:.4f}\t{number}\t{printable(text)}")
+        return heapq.nlargest(count, scored, key=lambda found: found[0])

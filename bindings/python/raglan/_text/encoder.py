@@ -1,225 +1,264 @@
-"""`Encoder`, which runs pretrained models of the BERT family."""
+"""`Encoder`, whose methods on texts are those of sentence-transformers' `SentenceTransformer` and `CrossEncoder`."""
 
 from __future__ import annotations
 
-import os
-import warnings
+import functools
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from raglan import _core
 from raglan._core import Tensor
 from raglan._errors import Error
-from raglan._frozen import Frozen
-from raglan._text import inputs
-from raglan._types import Precision, TensorLike, precision_in_repr
+from raglan._ops import softmax
+from raglan._text import batches, inputs, results
+from raglan._text.results import Floats
+from raglan._text.text_network import TextNetwork
+from raglan._text.tokenizer import Tokens
 
-if TYPE_CHECKING:
-    from raglan._text.model_files import ModelFiles
-    from raglan._text.tokenizer import Tokenizer, Tokens
-
-Floats: TypeAlias = "np.ndarray[Any, np.dtype[np.float32]]"
-_BATCH_SIZE = 256
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
-class TruncationWarning(UserWarning):
-    """Warns that `count` texts were longer than the model's limit, and were truncated."""
+class Windows(NamedTuple):
+    """Both tensors have a row for each window, and a sequence for each text."""
 
-    __module__ = "raglan"
-
-    def __init__(self, count: int, total: int, limit: int) -> None:
-        super().__init__(count, total, limit)
-        self.count = count
-
-    def __str__(self) -> str:
-        return "{:,} of {:,} texts went past the model's limit of {} tokens, and were cut".format(*self.args)
+    vectors: Tensor
+    offsets: Tensor
+    """Where each window begins and ends, as indices into its text."""
 
 
-class Encoder(Frozen):
+Windows.__module__ = "raglan"
+
+
+def _with_aliases(method: _Method) -> _Method:
+    """sentence-transformers calls the first argument `inputs`, and used to call it `sentences`."""
+
+    @functools.wraps(method)
+    def call(self: object, *arguments: object, **options: object) -> object:
+        aliased = [options.pop(name) for name in ("inputs", "sentences") if name in options]
+        return method(self, *arguments, *aliased, **options)
+
+    return cast(_Method, call)
+
+
+class Encoder(TextNetwork):
     """Computes sentence vectors, token states or scores with BERT, RoBERTa, XLM-RoBERTa or DistilBERT."""
 
     __module__ = "raglan"
-    _packed: _core.PackedEncoder
-    _files: ModelFiles
 
-    def __init__(self) -> None:
+    def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("an Encoder is made by Encoder.load")
 
-    @classmethod
-    def load(
-        cls, folder: str | os.PathLike[str], *, precision: Precision = "float32", device: object = None
-    ) -> Encoder:
-        """Loads a model from a folder, or from the Hugging Face hub if no folder has that name.
+    @_with_aliases
+    def encode(
+        self,
+        texts: str | Iterable[str],
+        *,
+        prompt_name: str | None = None,
+        prompt: str | None = None,
+        batch_size: int | None = None,
+        show_progress_bar: bool | None = None,
+        output_value: str | None = "sentence_embedding",
+        precision: str | None = "float32",
+        convert_to_numpy: bool = True,
+        convert_to_tensor: bool = False,
+        device: object = None,
+        normalize_embeddings: bool = False,
+        truncate_dim: int | None = None,
+    ) -> Any:
+        """Returns a NumPy array with a row for each text, or one vector for a single text.
 
-        `precision` is the arithmetic of the matrix products. "int8" is the fastest, and needs no calibration.
+        The arguments mean what they do in sentence-transformers, which calls the first `inputs` or `sentences`.
+        `batch_size` never changes a result.
         """
-        # These are imported here, because most programs never load a model.
-        from raglan._text.hub import find_folder
-        from raglan._text.model_files import ModelFiles
+        results.check_precision(precision)
+        self._check_device(device)
+        if output_value not in ("sentence_embedding", "token_embeddings", None):
+            raise Error(
+                f"Encoder: output_value is {output_value!r:.60}, expected 'sentence_embedding', 'token_embeddings' or None"
+            )
+        width = (
+            self._truncate_dim if truncate_dim is None else inputs.checked_count("truncate_dim", truncate_dim)
+        )
+        items = batches.with_progress(((text,) for text in inputs.texts_in(texts)), texts, show_progress_bar)
+        tokenized = self._tokenized(items, self._prompt(prompt, prompt_name), batch_size)
+        if output_value == "sentence_embedding":
+            vectors = np.ascontiguousarray(_rows(self.encode_ids, tokenized, self.output_size)[:, :width])
+            vectors = results.normalized(vectors) if normalize_embeddings else vectors
+            found = results.converted(
+                results.in_precision(vectors, precision), self.device, convert_to_numpy, convert_to_tensor
+            )
+        elif precision not in (None, "float32"):
+            raise Error(
+                f"Encoder: precision is {precision!r}, which is only for sentence vectors", "unsupported"
+            )
+        else:
+            found = [
+                each for tokens in tokenized for each in self._by_token(tokens, output_value is None, width)
+            ]
+        return found[0] if isinstance(texts, str) else found
 
-        encoder = cls.__new__(cls)
-        found = find_folder(folder)
-        encoder._files = ModelFiles(found.absolute())
-        encoder._packed = _core.PackedEncoder.load(os.fsencode(found), device, precision)
-        if ModelFiles(found.absolute()) != encoder._files:
-            raise Error(f"{folder}: it changed while it was read", "io_error")
-        return encoder
+    @_with_aliases
+    def encode_query(
+        self, texts: str | Iterable[str], *, prompt_name: str | None = None, **options: Any
+    ) -> Any:
+        """Like `encode`, but by default with the model's prompt for queries."""
+        return self.encode(texts, prompt_name=prompt_name or "query", **options)
 
-    def encode(self, texts: str | Iterable[str], *, prompt: str | None = None) -> Floats:
-        """Returns a row for each text, or one vector for a single text. `prompt` is put before each text."""
-        prompt = self._default_prompt if prompt is None else inputs.checked_text("prompt", prompt)
-        items = ((prompt + text,) for text in inputs.texts_in(texts))
-        vectors = self._run(self.encode_ids, items, self.output_size)
-        return vectors[0] if isinstance(texts, str) else vectors
+    @_with_aliases
+    def encode_document(
+        self, texts: str | Iterable[str], *, prompt_name: str | None = None, **options: Any
+    ) -> Any:
+        """Like `encode`, but by default with the model's prompt for documents."""
+        return self.encode(texts, prompt_name=prompt_name or "document", **options)
+
+    def encode_windows(
+        self,
+        texts: str | Iterable[str],
+        *,
+        overlap: int = 32,
+        prompt_name: str | None = None,
+        prompt: str | None = None,
+    ) -> Windows:
+        """Embeds long texts whole. Each is cut into windows of `max_tokens` that share `overlap` tokens.
+
+        Each window starts with the prompt. `sequence_pool(vectors, "average")` then gives one vector for each text.
+        """
+        items = ((text,) for text in inputs.texts_in(texts))
+        if overlap is None:
+            raise Error("Encoder: overlap is None, expected a whole number")
+        vectors, counts, offsets = [np.empty((0, self.output_size), np.float32)], [], []
+        for tokens in self._tokenized(
+            items, self._prompt(prompt, prompt_name), overlap=overlap, offsets=True
+        ):
+            vectors.append(_rows(self.encode_ids, [tokens], self.output_size))
+            counts += np.diff(tokens.ids.lod[0]).tolist()
+            assert tokens.offsets is not None
+            for places in _sequences(tokens.offsets):
+                own = places[places[:, 1] > 0]
+                offsets.append((own[0, 0], own[-1, 1]) if len(own) else (0, 0))
+        return Windows(
+            Tensor(np.concatenate(vectors), lengths=counts),
+            Tensor(np.array(offsets, np.int32).reshape(-1, 2), lengths=counts),
+        )
+
+    def similarity(self, embeddings1: Any, embeddings2: Any) -> Any:
+        """Returns the model's similarity of each vector of the first argument to each of the second.
+
+        The result is a PyTorch tensor, or a NumPy array if PyTorch is not installed.
+        """
+        found = results.similarities(self.similarity_fn_name, embeddings1, embeddings2, pairwise=False)
+        return results.to_torch_if_installed(found, self.device)
+
+    def similarity_pairwise(self, embeddings1: Any, embeddings2: Any) -> Any:
+        """Like `similarity`, but compares each vector only with the one at the same position."""
+        found = results.similarities(self.similarity_fn_name, embeddings1, embeddings2, pairwise=True)
+        return results.to_torch_if_installed(found, self.device)
+
+    def get_embedding_dimension(self) -> int:
+        """The length of the vectors that `encode` returns."""
+        return min(self.output_size, self._truncate_dim or self.output_size)
+
+    get_sentence_embedding_dimension = get_embedding_dimension
 
     def score(self, pairs: Iterable[tuple[str, str] | list[str] | str]) -> Floats:
         """Returns a score for each pair or single text, or a row of scores if the model has several labels.
 
         A tuple of two texts is one pair, and its result has no batch dimension.
         """
-        scores = self._run(self.score_ids, self._pairs(pairs), self.num_labels)
+        tokenized = self._tokenized(inputs.pairs_in(pairs, self._is_reranker), self._prompt())
+        scores = _rows(self.score_ids, tokenized, self.num_labels)
         scores = scores[:, 0] if self.num_labels == 1 else scores
         return scores[0] if inputs.is_one_pair(pairs) else scores
 
-    def encode_ids(
-        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
-    ) -> Tensor:
-        """Returns a row for each sequence of `ids`, which must have its special tokens and no padding."""
-        return _core.PackedEncoder.encode(self._packed, *self._checked_ids(ids, token_types))
+    @_with_aliases
+    def predict(
+        self,
+        pairs: Iterable[Any],
+        *,
+        prompt_name: str | None = None,
+        prompt: str | None = None,
+        batch_size: int | None = None,
+        show_progress_bar: bool | None = None,
+        activation_fn: Callable[[Any], Any] | None = None,
+        apply_softmax: bool | None = False,
+        convert_to_numpy: bool = True,
+        convert_to_tensor: bool = False,
+        device: object = None,
+    ) -> Any:
+        """Like `score`, with the arguments of sentence-transformers' `CrossEncoder.predict`.
 
-    def token_states(
-        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
-    ) -> Tensor:
-        """Returns a row for each token, with the LoD of `ids`."""
-        return _core.PackedEncoder.token_states(self._packed, *self._checked_ids(ids, token_types))
+        Any sequence of two texts is one pair. `activation_fn` takes the logits, in place of the model's own.
+        """
+        self._check_device(device)
+        is_single = inputs.is_two_texts(pairs)
+        listed = [pairs] if is_single else pairs
+        items = batches.with_progress(inputs.pairs_in(listed, self._is_reranker), listed, show_progress_bar)
+        tokenized = self._tokenized(items, self._prompt(prompt, prompt_name), batch_size)
+        scores = _rows(self.score_ids if activation_fn is None else self._logits, tokenized, self.num_labels)
+        if activation_fn is not None:
+            scores = np.asarray(activation_fn(results.to_torch_if_installed(scores, "cpu")), np.float32)
+        if apply_softmax and self.num_labels > 1:
+            scores = softmax(scores).numpy()
+        scores = scores[:, 0] if self.num_labels == 1 else scores
+        found = results.converted(scores, self.device, convert_to_numpy, convert_to_tensor)
+        return found[0] if is_single else found
 
-    def score_ids(
-        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
-    ) -> Tensor:
-        """Returns a row of `num_labels` scores for each sequence."""
-        return _core.PackedEncoder.score(self._packed, *self._checked_ids(ids, token_types))
-
-    def tokenize(self, texts: Iterable[str]) -> Tensor:
-        """Returns the token ids of the texts, truncated to `max_tokens`. No prompt is added."""
-        return self._tokenize([(text,) for text in inputs.texts_in(texts)]).ids
-
-    def tokenize_pairs(
-        self, pairs: Iterable[tuple[str, str] | list[str] | str]
-    ) -> tuple[Tensor, Tensor | None]:
-        """Returns the `ids` and the `token_types` that `score` would pass to `score_ids`."""
-        tokens = self._tokenize(list(self._pairs(pairs)))
-        return tokens.ids, self._token_types_of(tokens)
-
-    @property
-    def hidden_size(self) -> int:
-        return self._packed.hidden_size
-
-    @property
-    def output_size(self) -> int:
-        return self._packed.output_size
-
-    @property
-    def num_labels(self) -> int:
-        """The number of scores for each sequence, or 0 if the model has no classification head."""
-        return self._packed.num_labels
-
-    @property
-    def num_token_types(self) -> int:
-        """The number of token types, or 0 if the model takes none."""
-        return self._packed.num_token_types
-
-    @property
-    def max_tokens(self) -> int:
-        return self._packed.max_tokens
-
-    @property
-    def precision(self) -> Precision:
-        return self._packed.precision
-
-    @property
-    def device(self) -> str:
-        return self._packed.device
-
-    def __repr__(self) -> str:
-        settings = f"output_size={self.output_size}{precision_in_repr(self.precision)}, device={self.device}"
-        return f"Encoder({str(self._files.folder)!r}, {settings})"
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("an Encoder's packed weights suit only this process; load it in each")
-
-    @cached_property
-    def _tokenizer(self) -> Tokenizer:
-        from raglan._text.tokenizer import Tokenizer
-
-        return Tokenizer(self._files, self.max_tokens)
-
-    @cached_property
-    def _sentence_transformers_config(self) -> dict[str, Any]:
-        return self._files.settings("config_sentence_transformers.json")
-
-    @cached_property
-    def _prompts(self) -> dict[str, str]:
-        saved = self._sentence_transformers_config.get("prompts") or {}
-        if not isinstance(saved, dict):
+    def rank(
+        self,
+        query: str,
+        documents: Iterable[str],
+        top_k: int | None = None,
+        return_documents: bool = False,
+        **options: Any,
+    ) -> list[dict[str, Any]]:
+        """Returns a `corpus_id` and a `score` for each document, best first. `options` are those of `predict`."""
+        if self.num_labels != 1:
             raise Error(
-                f"{self._files.folder}: its prompts are {saved!r:.60}, expected texts by name", "invalid_file"
+                f"Encoder: rank needs a reranker with one label, but this model has {self.num_labels}"
             )
-        return {name: inputs.checked_text(f"the prompt {name!r}", text or "") for name, text in saved.items()}
+        if isinstance(documents, str):
+            raise Error("Encoder: documents is one text, expected a list of texts")
+        texts = list(inputs.texts_in(documents, "Encoder: documents"))
+        inputs.checked_text("Encoder: query", query)
+        scores = self.predict([(query, text) for text in texts], **options)
+        found = [
+            {"corpus_id": index, "score": float(score), **({"text": text} if return_documents else {})}
+            for index, (score, text) in enumerate(zip(scores, texts, strict=True))
+        ]
+        return sorted(found, key=lambda each: each["score"], reverse=True)[:top_k]
 
-    @cached_property
-    def _default_prompt(self) -> str:
-        name = self._sentence_transformers_config.get("default_prompt_name")
-        # sentence-transformers always defines the prompts "query" and "document", though they may be empty.
-        if name not in (None, "query", "document", *self._prompts):
+    def _logits(self, ids: Tensor, *, token_types: Tensor | None) -> Tensor:
+        return _core.PackedEncoder.logits(self._packed, ids, token_types)
+
+    def _by_token(self, tokens: Tokens, has_all: bool, width: int | None) -> Iterator[Any]:
+        """Yields the token states of each text, or with `has_all` a dict that also has its ids and its vector."""
+        columns = {
+            "token_embeddings": _sequences(self.token_states(tokens.ids, token_types=tokens.token_types))
+        }
+        if has_all:
+            columns["input_ids"] = [ids.astype(np.int64) for ids in _sequences(tokens.ids)]
+            columns["attention_mask"] = [np.ones_like(ids) for ids in columns["input_ids"]]
+            columns["sentence_embedding"] = list(
+                _rows(self.encode_ids, [tokens], self.output_size)[:, :width]
+            )
+        for arrays in zip(*columns.values(), strict=True):
+            values = [results.to_torch_if_installed(array, self.device) for array in arrays]
+            yield dict(zip(columns, values, strict=True)) if has_all else values[0]
+
+    def _check_device(self, device: object) -> None:
+        if device is not None and str(device) not in (self.device, self.device.removesuffix(":0")):
             raise Error(
-                f"{self._files.folder}: its default_prompt_name {name!r} names no prompt", "invalid_file"
+                f"Encoder: device is {device!r:.60}, but the model is on {self.device}; give it to Encoder.load"
             )
-        return self._prompts.get(name or "", "")
 
-    @cached_property
-    def _is_reranker(self) -> bool:
-        config = self._files.settings("config.json")
-        return (
-            self.num_labels == 1
-            or self._sentence_transformers_config.get("model_type") == "CrossEncoder"
-            or "sentence_transformers" in config
-            or "sbert_ce_default_activation_function" in config
-        )
 
-    @cached_property
-    def _pad_id(self) -> object:
-        return self._files.settings("config.json").get("pad_token_id")
+def _rows(method: Callable[..., Tensor], tokenized: Iterable[Tokens], width: int) -> Floats:
+    parts = [method(tokens.ids, token_types=tokens.token_types).to("cpu").numpy() for tokens in tokenized]
+    return np.concatenate([np.empty((0, width), np.float32), *parts])
 
-    def _checked_ids(self, ids: Any, token_types: Any) -> tuple[Any, Any]:
-        checked = inputs.ids_in("ids", ids), inputs.ids_in("token_types", token_types)
-        inputs.check_not_padded(ids, self._pad_id)
-        return checked
 
-    def _pairs(self, pairs: Iterable[Any]) -> Iterator[tuple[str, ...]]:
-        checked = inputs.pairs_in(pairs, self._is_reranker)
-        return ((self._default_prompt + first, *rest) for first, *rest in checked)
-
-    def _tokenize(self, texts: list[tuple[str, ...]]) -> Tokens:
-        tokens = self._tokenizer(texts)
-        if tokens.num_truncated:
-            warnings.warn(TruncationWarning(tokens.num_truncated, len(texts), self.max_tokens), stacklevel=3)
-        return tokens
-
-    def _token_types_of(self, tokens: Tokens) -> Tensor | None:
-        return tokens.token_types if self.num_token_types > 1 else None
-
-    def _run(self, method: Callable[..., Tensor], texts: Iterator[tuple[str, ...]], width: int) -> Floats:
-        parts, num_truncated = [np.empty((0, width), np.float32)], 0
-        for batch in inputs.batches_of(texts, _BATCH_SIZE, lambda item: sum(map(len, item))):
-            tokens = self._tokenizer(batch)
-            result = method(tokens.ids, token_types=self._token_types_of(tokens))
-            parts.append(result.to("cpu").numpy())
-            num_truncated += tokens.num_truncated
-        if num_truncated:
-            warnings.warn(
-                TruncationWarning(num_truncated, sum(map(len, parts)), self.max_tokens), stacklevel=3
-            )
-        return np.concatenate(parts)
+def _sequences(tensor: Tensor) -> list[Any]:
+    """Returns a NumPy array for each sequence of the last level."""
+    return np.split(tensor.to("cpu").numpy(), tensor.lod[-1][1:-1])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from raglan._errors import Error
 from raglan._text.model_files import (
@@ -20,7 +21,7 @@ from raglan._text.optional import import_optional
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 # Offline, the cache may not know whether a model has a given file. For the files below that is an error,
 # because they change the results of many models. Any other such file counts as absent, provided that the
-# weights, which are fetched last, are in the cache.
+# file that is fetched last is in the cache.
 _MUST_BE_KNOWN = {
     "config_sentence_transformers.json",
     "modules.json",
@@ -29,16 +30,51 @@ _MUST_BE_KNOWN = {
     "tokenizer_config.json",
     WEIGHTS_FILE,
 }
+# sentence-transformers looks for a bare name under these publishers.
+_PUBLISHERS = ["sentence-transformers", "cross-encoder"]
 
 
-def find_folder(model: str | os.PathLike[str]) -> Path:
+class HubOptions(NamedTuple):
+    revision: str | None = None
+    cache_folder: str | os.PathLike[str] | None = None
+    local_files_only: bool = False
+    token: str | bool | None = None
+
+
+def find_folder(
+    model: str | os.PathLike[str], options: HubOptions | None = None, *, has_weights: bool = True
+) -> Path:
     """Returns the local folder of that name if it exists, and otherwise downloads the model of that name."""
     folder = Path(model).expanduser()
-    is_hub_name = isinstance(model, str) and _HUB_NAME.fullmatch(model) and not folder.exists()
-    return _download(str(model)) if is_hub_name else folder
+    if not isinstance(model, str) or not _HUB_NAME.fullmatch(model) or folder.exists():
+        return folder
+    options = options or HubOptions()
+    cache = options.cache_folder or os.environ.get("SENTENCE_TRANSFORMERS_HOME")
+    options = options._replace(cache_folder=os.path.expanduser(cache) if cache else None)
+    hub = import_optional("huggingface_hub")
+
+    def is_cached(name: str) -> bool:
+        return isinstance(
+            hub.try_to_load_from_cache(name, "config.json", options.cache_folder, options.revision), str
+        )
+
+    names = [model] if "/" in model else [model, *(f"{publisher}/{model}" for publisher in _PUBLISHERS)]
+    failures = []
+    for name in list(filter(is_cached, names))[:1] or names:
+        try:
+            return _download(name, options, has_weights)
+        except (
+            Exception
+        ) as error:  # The hub's client raises the exceptions of whichever HTTP library it uses.
+            failures.append(error)
+    cause = str(failures[0].__cause__ or failures[0]).strip().partition("\n")[0]
+    source = "the cache" if options.local_files_only else "the hub"
+    raise Error(f"{model}: it is no folder, and {source} did not give it: {cause}", "io_error") from failures[
+        0
+    ]
 
 
-def _download(name: str) -> Path:
+def _download(name: str, options: HubOptions, has_weights: bool) -> Path:
     hub, errors = import_optional("huggingface_hub"), import_optional("huggingface_hub.errors")
     snapshot: Path | None = None
     unknown_file_errors: list[Exception] = []
@@ -46,16 +82,24 @@ def _download(name: str) -> Path:
     def fetch(subfolder: str, file: str) -> bool:
         nonlocal snapshot
         relative = Path(subfolder, file)
+        # The first file fixes the commit, so the others need no request once they are cached.
+        where = {
+            "revision": snapshot.name if snapshot else options.revision,
+            "cache_dir": options.cache_folder,
+        }
         try:
-            # The first file fixes the commit, so the others need no request once they are cached.
-            found = hub.hf_hub_download(name, relative.as_posix(), revision=snapshot and snapshot.name)
+            found = hub.hf_hub_download(
+                name,
+                relative.as_posix(),
+                local_files_only=options.local_files_only,
+                token=options.token,
+                **where,
+            )
         except errors.EntryNotFoundError as error:
             # A mirror may answer with a plain 404. If there is no answer at all, the file is known to be
             # absent only if the cache has recorded that.
             got_404 = getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404
-            cache_entry = hub.try_to_load_from_cache(
-                name, relative.as_posix(), revision=snapshot and snapshot.name
-            )
+            cache_entry = hub.try_to_load_from_cache(name, relative.as_posix(), **where)
             if isinstance(error, errors.LocalEntryNotFoundError) and not got_404 and cache_entry is None:
                 if file in _MUST_BE_KNOWN:
                     raise
@@ -64,23 +108,21 @@ def _download(name: str) -> Path:
         snapshot = Path(found).parents[len(relative.parts) - 1]
         return True
 
-    try:
-        for file in ["config.json", *ROOT_FILES]:
-            fetch("", file)
-        if snapshot is None:
-            raise FileNotFoundError("it has no config.json")
-        first, *later = module_folders(snapshot)
-        for file in TRANSFORMER_FILES:
-            fetch(first, file)
-        any(fetch(first, file) for file in VOCABULARY_FILES)
-        if (snapshot / "modules.json").exists():
-            any(fetch(first, file) for file in MODULE_SETTINGS_FILES)
-        for subfolder in later:
-            fetch(subfolder, "config.json")
-        if unknown_file_errors and not (snapshot / first / WEIGHTS_FILE).exists():
-            raise unknown_file_errors[0]
+    for file in ["config.json", *ROOT_FILES]:
+        fetch("", file)
+    if snapshot is None:
+        raise FileNotFoundError("it has no config.json")
+    first, *later = module_folders(snapshot)
+    for file in TRANSFORMER_FILES:
+        fetch(first, file)
+    if (snapshot / "modules.json").exists():
+        any(fetch(first, file) for file in MODULE_SETTINGS_FILES)
+    for subfolder in later:
+        fetch(subfolder, "config.json")
+    last_files = [WEIGHTS_FILE] if has_weights else VOCABULARY_FILES
+    if unknown_file_errors and not any((snapshot / first / file).exists() for file in last_files):
+        raise unknown_file_errors[0]
+    any(fetch(first, file) for file in VOCABULARY_FILES)
+    if has_weights:
         fetch(first, WEIGHTS_FILE)
-    except Exception as error:  # The hub's client raises the exceptions of whichever HTTP library it uses.
-        cause = str(error.__cause__ or error).strip().partition("\n")[0]
-        raise Error(f"{name}: it is no folder, and the hub did not give it: {cause}", "io_error") from error
     return snapshot

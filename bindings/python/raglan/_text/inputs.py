@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -16,23 +17,31 @@ _Item = TypeVar("_Item")
 _MAX_BATCH_CHARACTERS = 1 << 24
 
 
-def texts_in(texts: Any) -> Iterator[str]:
+def texts_in(texts: Any, name: str = "Encoder: texts") -> Iterator[str]:
     if isinstance(texts, str):
-        return iter([checked_text("texts", texts)])
+        return iter([checked_text(name, texts)])
     if hasattr(texts, "_fields"):
-        raise Error(f"Encoder: texts is a {type(texts).__name__}, a named tuple; give one of its fields")
-    items = _items("texts", texts, "a text or a list of texts")
-    return (checked_text(f"texts[{index}]", text) for index, text in enumerate(items))
+        raise Error(f"{name} is a {type(texts).__name__}, a named tuple; give one of its fields")
+    return (
+        text if type(text) is str and text.isascii() else checked_text(f"{name}[{index}]", text)
+        for index, text in enumerate(_items(name, texts, "a text or a list of texts"))
+    )
 
 
 def is_one_pair(pairs: Any) -> bool:
     return isinstance(pairs, tuple) and len(pairs) == 2 and all(isinstance(text, str) for text in pairs)
 
 
+def is_two_texts(pairs: Any) -> bool:
+    """sentence-transformers takes any such sequence as one pair."""
+    is_sequence = isinstance(pairs, list | tuple) or (isinstance(pairs, np.ndarray) and pairs.ndim == 1)
+    return is_sequence and len(pairs) == 2 and all(isinstance(text, str) for text in pairs)
+
+
 def pairs_in(pairs: Any, is_reranker: bool) -> Iterator[tuple[str, ...]]:
     """Returns an iterator over validated tuples, each of two texts or of one."""
     items = _items(
-        "pairs", [pairs] if is_one_pair(pairs) else pairs, "a pair, or a list of pairs or of texts"
+        "Encoder: pairs", [pairs] if is_one_pair(pairs) else pairs, "a pair, or a list of pairs or of texts"
     )
     start = list(islice(items, 3))
     if is_reranker and len(start) == 2 and isinstance(start[0], str):
@@ -43,17 +52,24 @@ def pairs_in(pairs: Any, is_reranker: bool) -> Iterator[tuple[str, ...]]:
             else f"Encoder: pairs holds a text and a {type(start[1]).__name__}; "
             "for one query, give [(query, document) for document in documents]"
         )
-    return (_pair(f"pairs[{index}]", pair) for index, pair in enumerate(chain(start, items)))
+    return (_pair(f"Encoder: pairs[{index}]", pair) for index, pair in enumerate(chain(start, items)))
 
 
 def checked_text(name: str, text: object) -> str:
     if not isinstance(text, str):
-        raise Error(f"Encoder: {name} is of type {type(text).__name__}, expected str")
+        raise Error(f"{name} is of type {type(text).__name__}, expected str")
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        raise Error(f"Encoder: {name} has a lone surrogate at {error.start}, so it is not Unicode") from None
+        raise Error(f"{name} has a lone surrogate at {error.start}, so it is not Unicode") from None
     return text
+
+
+def checked_count(name: str, count: Any, most: float = math.inf) -> int:
+    if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 1 <= count <= most:
+        expected = "above 0" if most == math.inf else f"from 1 to {most}"
+        raise Error(f"Encoder: {name} is {count!r:.60}, expected a whole number {expected}")
+    return int(count)
 
 
 def ids_in(name: str, ids: Any) -> Any:
@@ -111,7 +127,7 @@ def batches_of(
 
 
 def _items(name: str, value: Any, expected: str) -> Iterator[Any]:
-    items = containers.items_of(f"Encoder: {name}", value, expected)
+    items = containers.items_of(name, value, expected)
     if not hasattr(value, "to_pylist") or not detect.is_arrow(value):
         return items
     return (scalar.as_py() for scalar in items)
@@ -124,5 +140,5 @@ def _pair(name: str, pair: Any) -> tuple[str, ...]:
         pair = pair.tolist()
     texts = list(_items(name, pair, "two texts"))
     if len(texts) not in (1, 2):
-        raise Error(f"Encoder: {name} has {len(texts)} items, expected two texts")
+        raise Error(f"{name} has {len(texts)} items, expected two texts")
     return tuple(checked_text(f"{name}[{index}]", text) for index, text in enumerate(texts))

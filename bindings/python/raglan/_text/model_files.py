@@ -63,9 +63,6 @@ class ModelFiles:
             )
         return found
 
-    def module_settings(self) -> dict[str, Any]:
-        return next(filter(None, map(self.settings, MODULE_SETTINGS_FILES)), {})
-
     def digest(self) -> str:
         """Returns a digest of every file that can affect the vectors. This reads the weights again."""
         digest = hashlib.sha256()

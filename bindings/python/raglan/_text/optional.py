@@ -1,4 +1,4 @@
-"""Imports the optional packages of the `text` extra."""
+"""Imports the optional packages of the extras."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import importlib
 from typing import Any
 
 
-def import_optional(name: str) -> Any:
+def import_optional(name: str, extra: str = "text") -> Any:
     """Imports a package, or raises an `ImportError` that says how to install it."""
     try:
         return importlib.import_module(name)
     except ImportError as error:
-        raise ImportError(f"this needs {name}: pip install 'raglan-ops[text]'") from error
+        raise ImportError(f"this needs {name}: pip install 'raglan-ops[{extra}]'") from error

@@ -1,4 +1,4 @@
-"""Writes and reads the .npy file of `embed`, and the record beside it of what the vectors were made from."""
+"""Writes and reads the .npy file of `embed`, and the files beside it: its provenance, and its ids."""
 
 from __future__ import annotations
 
@@ -10,19 +10,22 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 
 from raglan import _core
 from raglan._errors import Error
-from raglan._text.encoder import Floats
+from raglan._text.results import Floats
 
-_RECORD_SUFFIX = ".raglan.json"
-_RECORD_VERSION = 1
+_Item = TypeVar("_Item")
+
+IDS_SUFFIX = ".ids.jsonl"
+_PROVENANCE_SUFFIX = ".raglan.json"
+_PROVENANCE_VERSION = 1
 
 
-class Record(NamedTuple):
+class Provenance(NamedTuple):
     """What a file of vectors was made from. Every field except `prompt` is a SHA-256 digest."""
 
     vectors: str
@@ -61,26 +64,33 @@ def write_vectors(name: str, shape: tuple[int, int], batches: Iterable[Floats]) 
     return digest.hexdigest()
 
 
-def write_record(name: str, record: Record) -> None:
-    """The record is only a cache, so a failure to write it is ignored."""
-    path = _record_path(name)
+def write_ids(name: str, ids: Iterable[object]) -> None:
+    """Writes the ids of the rows beside the vectors, as JSON Lines."""
+    path = os.fsencode(name + IDS_SUFFIX)
+    _core.write_bytes(path, (json.dumps(each).encode() + b"\n" for each in ids))
+    shutil.copymode(name, path)
+
+
+def write_provenance(name: str, provenance: Provenance) -> None:
+    """The provenance is only a cache, so a failure to write it is ignored."""
+    path = _provenance_path(name)
     with suppress(Error, OSError):
         _core.write_bytes(
-            os.fsencode(path), [json.dumps({"format": _RECORD_VERSION, **record._asdict()}).encode()]
+            os.fsencode(path), [json.dumps({"format": _PROVENANCE_VERSION, **provenance._asdict()}).encode()]
         )
         shutil.copymode(name, path)
 
 
-def read_record(name: str) -> Record | None:
+def read_provenance(name: str) -> Provenance | None:
     try:
-        saved = json.loads(_record_path(name).read_bytes())
-        return Record(**saved) if saved.pop("format") == _RECORD_VERSION else None
+        saved = json.loads(_provenance_path(name).read_bytes())
+        return Provenance(**saved) if saved.pop("format") == _PROVENANCE_VERSION else None
     except (AttributeError, KeyError, OSError, TypeError, ValueError):
         return None
 
 
-def _record_path(name: str) -> Path:
-    return Path(os.path.realpath(name) + _RECORD_SUFFIX)
+def _provenance_path(name: str) -> Path:
+    return Path(os.path.realpath(name) + _PROVENANCE_SUFFIX)
 
 
 class SavedVectors:
@@ -112,16 +122,16 @@ class SavedVectors:
             digest.update(part)
         self.digest = digest.hexdigest()
 
-    def with_rows(self, batches: Iterable[list[str]]) -> Iterator[tuple[list[str], Floats]]:
-        """Yields each batch of lines together with its saved vectors."""
+    def with_rows(self, batches: Iterable[list[_Item]]) -> Iterator[tuple[list[_Item], Floats]]:
+        """Yields each batch of texts together with its saved vectors."""
         self._file.seek(self._start)
         digest = hashlib.sha256()
-        for texts in batches:
-            size = len(texts) * self._width * self.dtype.itemsize
+        for batch in batches:
+            size = len(batch) * self._width * self.dtype.itemsize
             digest.update(part := self._file.read(size))
             if len(part) < size:
                 break
-            yield texts, np.frombuffer(part, self.dtype).reshape(-1, self._width).astype(np.float32)
+            yield batch, np.frombuffer(part, self.dtype).reshape(-1, self._width).astype(np.float32)
         digest.update(self._file.read())
         if digest.hexdigest() != self.digest:
             raise Error(f"{self._name} changed while it was read", "io_error")

@@ -1,11 +1,11 @@
-#include "models/json_file.h"
+#include "io/support/json_file.h"
 
 #include <algorithm>
 
 #include "io/support/source.h"
 #include "runtime/core/refuse.h"
 
-namespace raglan::models {
+namespace raglan::io {
 
 using nlohmann::json;
 
@@ -54,6 +54,12 @@ std::string JsonFile::text(const std::string& key, const std::optional<std::stri
   return at(key);
 }
 
+bool JsonFile::flag(const std::string& key, bool default_value) const {
+  if (!has(key)) return default_value;
+  if (!at(key).is_boolean()) refuse_value(key, "true or false");
+  return at(key);
+}
+
 bool JsonFile::is_set(const std::string& key) const { return !at(key).empty() && at(key) != false; }
 
 void JsonFile::refuse_other_keys(std::initializer_list<std::string_view> known) const {
@@ -79,4 +85,4 @@ void JsonFile::refuse_unimplemented(const std::string& key, std::string_view ins
          instead.empty() ? "" : "; expected ", instead);
 }
 
-}  // namespace raglan::models
+}  // namespace raglan::io

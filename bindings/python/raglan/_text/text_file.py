@@ -1,9 +1,8 @@
-"""Streams the lines of a text file any number of times, without holding the file in memory."""
+"""Opens a file so that it can be read many times, and decodes its lines."""
 
 from __future__ import annotations
 
 import codecs
-import hashlib
 import io
 import json
 import shutil
@@ -25,49 +24,43 @@ _SAMPLE_BYTES = 1 << 16
 codecs.register_error("raglan.nul", lambda error: ("\0", cast(UnicodeDecodeError, error).end))
 
 
-class Lines:
-    """A file's lines. The constructor checks them all, so that a bad line near the end wastes no work."""
+class TextFile:
+    """Each iteration yields the lines from the start of the file, without their line ends."""
 
-    def __init__(self, name: str, file: BinaryIO) -> None:
-        self.name, self._file = name, file
+    def __init__(self, name: str, file: BinaryIO, encoding: str | None) -> None:
+        self.name, self._file, self._given_encoding = name, file, encoding
         sample = file.read(_SAMPLE_BYTES)
-        detected = import_optional("chardet").detect(
-            sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+        detected = (
+            encoding
+            or import_optional("chardet").detect(
+                sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+            )["encoding"]
         )
-        self._encoding = detected["encoding"] or json.detect_encoding(sample)
+        self._encoding = detected or json.detect_encoding(sample)
         # A lone CR ends a line only in a file that has no LF. Saved vectors depend on this rule.
         text = sample.decode(self._encoding, "ignore")
         self._newline = "\r" if "\r" in text[:-1] and "\n" not in text else "\n"
-        self.digest = ""
-        self.count = sum(1 for _ in self)
 
     def __iter__(self) -> Iterator[str]:
-        """Yields the same lines on every pass, or raises at the end if the file has changed."""
         self._file.seek(0)
         text = io.TextIOWrapper(self._file, self._encoding, "raglan.nul", self._newline)
-        digest = hashlib.sha256()
         try:
             for number, raw_line in enumerate(text, 1):
                 if "\0" in raw_line:
                     raise Error(
-                        f"{self.name}: line {number} is not UTF-8 or UTF-16 text, or holds a NUL; "
-                        "save the file as UTF-8",
+                        f"{self.name}: line {number} is not {self._given_encoding or 'UTF-8 or UTF-16'} text, or "
+                        "holds a NUL; save the file as UTF-8, or name its encoding, as in --encoding windows-1252",
                         "invalid_file",
                     )
                 # Concatenated files have byte-order marks in the middle.
-                line = raw_line.removesuffix(self._newline).rstrip("\r").removeprefix("\ufeff")
-                digest.update(line.encode() + b"\0")
-                yield line
+                yield raw_line.removesuffix(self._newline).rstrip("\r").removeprefix("\ufeff")
         finally:
             if not self._file.closed:
                 text.detach()
-        if self.digest not in ("", digest.hexdigest()):
-            raise Error(f"{self.name} changed while it was read", "io_error")
-        self.digest = digest.hexdigest()
 
 
 @contextmanager
-def open_lines(name: str) -> Iterator[Lines]:
+def open_seekable(name: str) -> Iterator[BinaryIO]:
     """Opens a file, or the standard input for "-". A pipe is first copied to a temporary file."""
     with ExitStack() as stack:
         file: BinaryIO = sys.stdin.buffer if name == "-" else stack.enter_context(open(name, "rb"))
@@ -75,4 +68,4 @@ def open_lines(name: str) -> Iterator[Lines]:
             pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(pipe, file)
             file.seek(0)
-        yield Lines(name, file)
+        yield file

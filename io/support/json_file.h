@@ -1,13 +1,15 @@
 // A JSON file of settings. Every error message names the file and the key.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 
 #include "io/support/json_document.h"
 
-namespace raglan::models {
+namespace raglan::io {
 
 /// Replaces `folder / name`, which in libstdc++ 12 frees twice if memory runs out and `folder` ends in a
 /// slash.
@@ -23,6 +25,7 @@ class JsonFile {
 
   [[nodiscard]] bool exists() const { return !json_->is_null(); }
   [[nodiscard]] bool is_empty() const { return json_->empty(); }
+  [[nodiscard]] const nlohmann::json& root() const { return *json_; }
   /// A key may be a path, such as "0/type". A missing key reads as null.
   [[nodiscard]] const nlohmann::json& at(const std::string& key) const;
   [[nodiscard]] bool has(const std::string& key) const { return !at(key).is_null(); }
@@ -35,6 +38,20 @@ class JsonFile {
   [[nodiscard]] double number(const std::string& key, double default_value) const;
   [[nodiscard]] std::string text(const std::string& key,
                                  const std::optional<std::string>& default_value = {}) const;
+  [[nodiscard]] bool flag(const std::string& key, bool default_value) const;
+  /// Looks up the string at `key` in `known`. A qualified Python class name is matched by its last component.
+  template <class T>
+  T chosen(const std::string& key, const std::map<std::string_view, T>& known,
+           const std::optional<std::string>& default_value = {}) const {
+    std::string name = text(key, default_value);
+    if (name.starts_with("torch.nn.") || name.starts_with("sentence_transformers.")) {
+      name.erase(0, name.rfind('.') + 1);
+    }
+    if (known.contains(name)) return known.at(name);
+    std::vector<std::string_view> names(known.size());
+    std::ranges::transform(known, names.begin(), [](const auto& entry) { return entry.first; });
+    refuse_unimplemented(key, "one of " + listed(names));
+  }
   /// Whether the value is anything but missing, null, false or an empty array or object.
   [[nodiscard]] bool is_set(const std::string& key) const;
 
@@ -51,4 +68,4 @@ class JsonFile {
   io::JsonDocument json_;
 };
 
-}  // namespace raglan::models
+}  // namespace raglan::io

@@ -1,0 +1,75 @@
+/* Texts to vectors and scores. Link `raglan-text`. <raglan/c_api.h> has the conventions, and
+ * <raglan/text_encoder.h> the rules. */
+#pragma once
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
+#include <raglan/c/precision.h>
+#include <raglan/c/tokenizer.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct raglan_encoder raglan_encoder;
+
+typedef struct raglan_encoder_options {
+  uint32_t fields;
+  const raglan_precision* precision;
+  const int64_t* max_tokens; /* If given, texts are truncated to this length in place of the model's own. */
+} raglan_encoder_options;
+#define RAGLAN_ENCODER_OPTIONS {2, NULL, NULL}
+
+/* Loads a model and its tokenizer from a folder, onto the context's device. */
+RAGLAN_API raglan_status raglan_encoder_load(raglan_encoder** out, const char* folder,
+                                             const raglan_encoder_options* options,
+                                             const raglan_context* context);
+RAGLAN_API void raglan_encoder_free(raglan_encoder* encoder);
+
+typedef struct raglan_encode_options {
+  uint32_t fields;
+  const char* const* second_texts; /* If given, one for each text, such as a document for each query. */
+  const size_t* second_sizes;
+  const char* prompt;     /* Text to put before each text, in place of the model's default prompt. */
+  const int64_t* overlap; /* If given, the result has a row for each window of each text, and a LoD. */
+  int64_t* num_truncated; /* If given, it receives the number of texts that were truncated. */
+} raglan_encode_options;
+#define RAGLAN_ENCODE_OPTIONS {5, NULL, NULL, NULL, NULL, NULL}
+
+/* `texts` are `count` strings of UTF-8. `sizes` has their lengths in bytes, or is NULL if each ends in a NUL.
+ * The results are float32, on the encoder's device: [count, output_size] from the first, and [count,
+ * num_labels] from the second. */
+RAGLAN_API raglan_status raglan_encoder_encode(raglan_tensor** out, const raglan_encoder* encoder,
+                                               const char* const* texts, const size_t* sizes, size_t count,
+                                               const raglan_encode_options* options,
+                                               const raglan_context* context);
+RAGLAN_API raglan_status raglan_encoder_score(raglan_tensor** out, const raglan_encoder* encoder,
+                                              const char* const* texts, const size_t* sizes, size_t count,
+                                              const raglan_encode_options* options,
+                                              const raglan_context* context);
+
+/* These take a ragged column of token ids. `token_types` may be NULL. The last gives [tokens, hidden_size].
+ */
+RAGLAN_API raglan_status raglan_encoder_encode_ids(raglan_tensor** out, const raglan_encoder* encoder,
+                                                   const raglan_tensor* ids, const raglan_tensor* token_types,
+                                                   const raglan_context* context);
+RAGLAN_API raglan_status raglan_encoder_score_ids(raglan_tensor** out, const raglan_encoder* encoder,
+                                                  const raglan_tensor* ids, const raglan_tensor* token_types,
+                                                  const raglan_context* context);
+RAGLAN_API raglan_status raglan_encoder_token_states(raglan_tensor** out, const raglan_encoder* encoder,
+                                                     const raglan_tensor* ids,
+                                                     const raglan_tensor* token_types,
+                                                     const raglan_context* context);
+
+/* These return 0 or NULL for a NULL encoder. */
+RAGLAN_API int64_t raglan_encoder_hidden_size(const raglan_encoder* encoder);
+RAGLAN_API int64_t raglan_encoder_output_size(const raglan_encoder* encoder);
+RAGLAN_API int64_t raglan_encoder_num_labels(const raglan_encoder* encoder);
+RAGLAN_API int64_t raglan_encoder_max_tokens(const raglan_encoder* encoder);
+RAGLAN_API const raglan_tokenizer* raglan_encoder_tokenizer(const raglan_encoder* encoder);
+/* Returns the prompt that the model saved under a name such as "query", or NULL. */
+RAGLAN_API const char* raglan_encoder_saved_prompt(const raglan_encoder* encoder, const char* name);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */

@@ -1,0 +1,157 @@
+"""The part of `Encoder` that loads a model, holds its settings for texts, and tokenizes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from raglan import _core
+from raglan._core import Tensor
+from raglan._errors import Error
+from raglan._ops import concat
+from raglan._text import batches, inputs, results
+from raglan._text.network import Network
+from raglan._text.tokenizer import Tokenizer, Tokens
+from raglan._types import Precision
+
+_Self = TypeVar("_Self", bound="TextNetwork")
+_BATCH_SIZE = 256
+
+
+class TextNetwork(Network):
+    _tokenizer: Tokenizer | Error
+    _prompts: dict[str, str]
+    _default_prompt_name: str | None
+    _similarity_fn_name: str
+    _max_tokens: int
+    _truncate_dim: int | None
+
+    @classmethod
+    def load(
+        cls: type[_Self],
+        folder: str | os.PathLike[str],
+        *,
+        precision: Precision = "float32",
+        device: object = None,
+        revision: str | None = None,
+        cache_folder: str | os.PathLike[str] | None = None,
+        local_files_only: bool = False,
+        token: str | bool | None = None,
+        prompts: Mapping[str, str] | None = None,
+        default_prompt_name: str | None = None,
+        similarity_fn_name: str | None = None,
+        truncate_dim: int | None = None,
+        max_length: int | None = None,
+    ) -> _Self:
+        """Loads a model from a folder, or from the Hugging Face hub if no folder has that name.
+
+        `precision` is the arithmetic of the matrix products. "int8" is the fastest, and needs no calibration.
+        The arguments after `device` mean what they do in sentence-transformers.
+        """
+        from raglan._text.hub import HubOptions, find_folder
+        from raglan._text.model_files import ModelFiles
+
+        self = cls.__new__(cls)
+        found = find_folder(folder, HubOptions(revision, cache_folder, local_files_only, token))
+        self._files = ModelFiles(found.absolute())
+        self._packed = _core.PackedEncoder.load(os.fsencode(found), device, precision)
+        self._prompts, self._default_prompt_name = {}, None
+        try:
+            self._prompts, self._default_prompt_name = _core.read_prompts(os.fsencode(found))
+            self._tokenizer = Tokenizer.load(found)
+        except Error as error:
+            if error.code == "out_of_memory":
+                raise
+            self._tokenizer = Error(f"{error}, so it takes only token ids", error.code)
+        if ModelFiles(found.absolute()) != self._files:
+            raise Error(f"{folder}: it changed while it was read", "io_error")
+
+        for name, text in (prompts or {}).items():
+            self._prompts[name] = inputs.checked_text(f"Encoder: prompts[{name!r}]", text)
+        if default_prompt_name is not None:
+            self._prompt(None, default_prompt_name)
+            self._default_prompt_name = default_prompt_name
+        saved_similarity = self._sentence_transformers_config.get("similarity_fn_name")
+        self._similarity_fn_name = str(similarity_fn_name or saved_similarity or "cosine")
+        self._truncate_dim = (
+            None if truncate_dim is None else inputs.checked_count("truncate_dim", truncate_dim)
+        )
+        self._max_tokens = self._packed.max_tokens
+        if max_length is not None:
+            self._max_tokens = inputs.checked_count("max_length", max_length, self._packed.max_positions)
+        return self
+
+    def tokenize(self, texts: Iterable[str]) -> Tensor:
+        """Returns the token ids of the texts, truncated to `max_tokens`. No prompt is added."""
+        return self._joined(((text,) for text in inputs.texts_in(texts)), "")[0]
+
+    def tokenize_pairs(
+        self, pairs: Iterable[tuple[str, str] | list[str] | str]
+    ) -> tuple[Tensor, Tensor | None]:
+        """Returns the `ids` and the `token_types` that `score` would pass to `score_ids`."""
+        return self._joined(inputs.pairs_in(pairs, self._is_reranker), self._prompt())
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        """The model's tokenizer. If its files could not be read, this raises the reason."""
+        if isinstance(self._tokenizer, Error):
+            raise Error(str(self._tokenizer), self._tokenizer.code)
+        return self._tokenizer
+
+    @property
+    def max_tokens(self) -> int:
+        """The length at which texts are truncated."""
+        return self._max_tokens
+
+    @property
+    def max_seq_length(self) -> int:
+        """The same as `max_tokens`. It is the one attribute that can be set."""
+        return self._max_tokens
+
+    @max_seq_length.setter
+    def max_seq_length(self, length: int) -> None:
+        self._max_tokens = inputs.checked_count("max_seq_length", length, self._packed.max_positions)
+
+    @property
+    def prompts(self) -> Mapping[str, str]:
+        """The texts that `prompt_name` can name."""
+        return MappingProxyType({"query": "", "document": "", **self._prompts})
+
+    @property
+    def default_prompt_name(self) -> str | None:
+        return self._default_prompt_name
+
+    @property
+    def similarity_fn_name(self) -> str:
+        """One of "cosine", "dot", "euclidean" and "manhattan"."""
+        if self._similarity_fn_name not in results.SIMILARITIES:
+            raise Error(
+                f"{self._files.folder} has similarity_fn_name = {self._similarity_fn_name}, which is not implemented",
+                "unsupported",
+            )
+        return self._similarity_fn_name
+
+    def _prompt(self, prompt: str | None = None, name: str | None = None) -> str:
+        if prompt is not None:
+            return inputs.checked_text("Encoder: prompt", prompt)
+        name = self._default_prompt_name if name is None else name
+        if name is not None and (not isinstance(name, str) or name not in self.prompts):
+            raise Error(f"Encoder: prompt_name is {name!r:.60}, expected one of {', '.join(self.prompts)}")
+        return "" if name is None else self.prompts[name]
+
+    def _tokenized(
+        self, items: Iterable[tuple[str, ...]], prompt: str, batch_size: int | None = None, **options: Any
+    ) -> Iterator[Tokens]:
+        size = _BATCH_SIZE if batch_size is None else inputs.checked_count("batch_size", batch_size)
+        options |= {"prefix": prompt, "max_tokens": self._max_tokens}
+        for tokens in batches.tokenized(self.tokenizer, items, size, **options):
+            yield tokens if self.num_token_types > 1 else tokens._replace(token_types=None)
+
+    def _joined(self, items: Iterable[tuple[str, ...]], prompt: str) -> tuple[Tensor, Tensor | None]:
+        parts = list(self._tokenized(items, prompt)) or [self.tokenizer.tokenize([])]
+        types = [
+            part.token_types for part in parts if part.token_types is not None and self.num_token_types > 1
+        ]
+        return concat([part.ids for part in parts]), concat(types) if types else None
