@@ -176,10 +176,10 @@ test-sanitizers:
 	.tools/bin/ctest --preset tsan --label-regex tsan
 
 docs:
-	cmake/setup.sh build docs packages
-	$(call build,$(PRESET),docgen)
-	$(BIN)/docgen .
-	.tools/bin/python docgen/classes.py
+	cmake/setup.sh build python docs packages
+	$(call build,dev,docgen raglan_python)
+	build/bin/docgen .
+	PYTHONPATH=build/python .tools/bin/python docgen/classes.py
 	.tools/bin/codespell
 	NO_MKDOCS_2_WARNING=1 .tools/bin/mkdocs build
 	echo "Open build/site/index.html"

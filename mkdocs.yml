@@ -19,6 +19,7 @@ nav:
       - gpus.md
       - layers.md
       - encoders.md
+      - shell.md
       - tokenizing.md
       - precision.md
       - models.md

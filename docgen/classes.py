@@ -4,11 +4,15 @@ With --check it writes nothing, and fails if a page is out of date.
 """
 
 import ast
+import inspect
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
 from typing import NamedTuple
+
+import raglan
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGE = ROOT / "bindings/python/raglan"
@@ -41,50 +45,59 @@ PAGES = {
 
 
 def members_of(node: ast.ClassDef, classes: dict[str, ast.ClassDef]) -> Iterator[ast.stmt]:
+    yield from node.body[1:] if ast.get_docstring(node) else node.body
     for base in map(ast.unparse, node.bases):
         if base in classes:
             yield from members_of(classes[base], classes)
-    yield from node.body[1:] if ast.get_docstring(node) else node.body
 
 
-def signature_of(method: ast.FunctionDef, indent: str = "    ") -> str:
-    given = method.args
-    for parameters in [given.posonlyargs, given.args]:
-        if parameters and parameters[0].arg == "cls":
-            parameters[0].annotation = None
+def parameters_of(given: ast.arguments) -> Iterator[str]:
+    def text(parameter: ast.arg, default: ast.expr | None = None) -> str:
+        name = parameter.arg if parameter.arg == "cls" else ast.unparse(parameter)
+        return f"{name} = {ast.unparse(default)}" if default else name
+
+    positional = [*given.posonlyargs, *given.args]
+    yield from map(text, positional, [None] * (len(positional) - len(given.defaults)) + [*given.defaults])
+    if given.kwonlyargs:
+        yield "*"
+        yield from map(text, given.kwonlyargs, given.kw_defaults)
+    if given.kwarg:
+        yield f"**{text(given.kwarg)}"
+
+
+def signature_of(method: ast.FunctionDef) -> str:
+    parameters = [each.replace("'", '"') for each in parameters_of(method.args)]
     result = f" -> {ast.unparse(method.returns)}" if method.returns else ""
-    # Commas within a type's brackets do not separate parameters.
-    parameters_text = re.sub(r"(: [^=,]+(?:\[.*?\])?[^=,]*)=", r"\1 = ", ast.unparse(given))
-    one_line = f"{indent}def {method.name}({parameters_text}){result}:"
-    if len(one_line) <= 110:
-        return one_line
-    lines = "".join(f"{indent}    {each},\n" for each in re.split(r", (?=\*|\w+: )", parameters_text))
-    return f"{indent}def {method.name}(\n{lines}{indent}){result}:"
+    one_line = f"def {method.name}({', '.join(parameters)}){result}:"
+    lines = "".join(f"    {each},\n" for each in parameters)
+    return one_line if len(one_line) <= 106 else f"def {method.name}(\n{lines}){result}:"
+
+
+def docstring_of(member: object) -> str:
+    # nanobind starts a docstring with a signature of its own.
+    text = re.sub(r"\A\w*\(.*", "", inspect.cleandoc(member.__doc__ or "")).strip()
+    return '"""' + text + ("\n" if "\n" in text else "") + '"""' if text else ""
 
 
 def python_class(name: str, classes: dict[str, ast.ClassDef]) -> str:
-    def docstring(text: str | None) -> str:
-        return (
-            '\n        """' + text.replace("\n", "\n        ").replace("        \n", "\n") + '"""'
-            if text
-            else " ..."
-        )
-
-    summary = ast.get_docstring(classes[name])
-    lines = [f"class {name}:", *([f'    """{summary}"""'] if summary else [])]
-    for member in members_of(classes[name], classes):
+    """The signatures come from the source, and the docstrings from the built package."""
+    built = getattr(raglan, name)
+    members = members_of(classes[name], classes)
+    blocks = [docstring_of(built)]
+    for member in sorted(members, key=lambda each: getattr(each, "name", "") != "load"):
         if isinstance(member, ast.FunctionDef):
-            only_raises = isinstance(member.body[0], ast.Raise)
-            if only_raises or re.match("_[^_]|__repr__", member.name):
+            if isinstance(member.body[0], ast.Raise) or re.match("_[^_]|__repr__", member.name):
                 continue
-            decorators = [ast.unparse(each) for each in member.decorator_list]
-            lines += [f"    @{each}" for each in decorators if not each.startswith("_")]
-            lines.append(signature_of(member).replace("_Self", name) + docstring(ast.get_docstring(member)))
+            decorators = [f"@{ast.unparse(each)}\n" for each in member.decorator_list]
+            start = "".join(each for each in decorators if each[1] != "_") + signature_of(member)
+            has_docstring = not member.name.startswith("__") and ".setter" not in start
+            docstring = docstring_of(getattr(built, member.name)) if has_docstring else ""
+            blocks.append(start + ("\n" + indent(docstring, "    ") if docstring else " ..."))
         elif isinstance(member, ast.Expr):
-            lines.append(f'    """{ast.literal_eval(member.value)}"""')
+            blocks[-1] += f'\n"""{ast.literal_eval(member.value)}"""'
         elif not ast.unparse(member).startswith("_"):
-            lines.append(f"    {ast.unparse(member)}")
-    return "\n".join(lines)
+            blocks.append(ast.unparse(member))
+    return f"class {name}:\n" + indent("\n\n".join(blocks).replace("_Self", name), "    ")
 
 
 def cpp_header(name: str) -> str:
@@ -107,7 +120,7 @@ def c_header(name: str, wanted: str) -> str:
 
 def text_of(title: str, page: Page, classes: dict[str, ast.ClassDef]) -> str:
     sections = [
-        ("Python", "python", "\n\n\n".join(python_class(name, classes) for name in page.python_classes)),
+        ("Python", "py", "\n\n\n".join(python_class(name, classes) for name in page.python_classes)),
         ("C++", "cpp", "\n\n".join(map(cpp_header, page.cpp_headers))),
         ("C", "c", c_header(page.c_header, page.c_functions)),
     ]

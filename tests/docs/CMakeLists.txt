@@ -20,4 +20,8 @@ endif()
 # This test needs MkDocs and codespell, which `make test` installs into .tools/.
 add_test(NAME docs.site COMMAND "${RAGLAN_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_site.py")
 set_tests_properties(docs.site PROPERTIES ENVIRONMENT "DOCGEN=$<TARGET_FILE:docgen>")
-add_test(NAME docs.classes COMMAND "${RAGLAN_PYTHON}" "${PROJECT_SOURCE_DIR}/docgen/classes.py" --check)
+
+if(TARGET raglan_python)
+  add_test(NAME docs.classes COMMAND "${RAGLAN_PYTHON}" "${PROJECT_SOURCE_DIR}/docgen/classes.py" --check)
+  set_tests_properties(docs.classes PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endif()

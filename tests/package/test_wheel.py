@@ -71,7 +71,7 @@ Renew the passport before the trip in March.
 
 def use_text(run, python, folder):
     """Runs the manual's commands, with a query that shares no word with its answer, then its program."""
-    manual = (ROOT / "docs/encoders.md").read_text()
+    manual = (ROOT / "docs/shell.md").read_text()
     commands = re.findall(r"^python (-m raglan \w+ notes.txt .*)", manual, re.MULTILINE)
     (folder / "notes.txt").write_text(NOTES)
     printed = [

@@ -149,3 +149,23 @@ def test_an_unsupported_setting_is_refused_by_name(save_tiny_model, tmp_path, se
     with pytest.raises(raglan.Error, match=f"{next(iter(settings))}.*not implemented"):
         encoder.encode("cat")
     assert encoder.encode_ids([[2, 3]]).shape == (1, 32)
+
+
+@pytest.mark.parametrize(
+    "name", "Albert Barthez BigBird Camembert Deberta DebertaV2 FNet Funnel GPTNeoX Herbert RemBert T5 XLNet".split()
+)
+def test_other_classes_are_read_as_they_saved_themselves(name, tmp_path):
+    untrained = getattr(transformers, f"{name}Tokenizer")()
+    untrained.train_new_from_iterator(CORPUS, 300, show_progress=False).save_pretrained(tmp_path)
+    expected = transformers.AutoTokenizer.from_pretrained(tmp_path)(TEXTS, TEXTS[1:2] * len(TEXTS))
+    tokens = raglan.Tokenizer.load(tmp_path).tokenize(TEXTS, TEXTS[1:2] * len(TEXTS))
+    assert tokens.ids.tolist() == expected.input_ids
+    assert (tokens.token_types and tokens.token_types.tolist()) == expected.get("token_type_ids")
+
+
+def test_such_a_class_is_refused_if_its_case_was_changed_after_saving(tmp_path):
+    transformers.AlbertTokenizer(do_lower_case=True).save_pretrained(tmp_path)
+    settings = tmp_path / "tokenizer_config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"do_lower_case": False}))
+    with pytest.raises(raglan.Error, match="do_lower_case"):
+        raglan.Tokenizer.load(tmp_path)

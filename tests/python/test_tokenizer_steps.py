@@ -12,10 +12,12 @@ models, trainers = tokenizers.models, tokenizers.trainers
 normalizers, splitters = tokenizers.normalizers, tokenizers.pre_tokenizers
 
 # The last texts are read in several chunks.
-TEXTS = REAL + random_texts(300) + random_texts(2, parts=4000, seed=1) + ["12 " + "1234567" * 3000 + " a"]
+TEXTS = [*REAL, "m² ¼"] + random_texts(300) + random_texts(2, parts=4000, seed=1) + ["12 " + "1234567" * 3000 + " a"]
 LLAMA_3 = (
     r"(?i:'s|'t|'re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
+# PCRE2 would read each of these differently.
+ONIGURUMA = ["a*", r"\b", r"e\B", r"\h+|\H", r"[\h]\W", r"\w+", r"[\w]+", "e{,2}s", r"(?m:\..)", r"\p{L}{1,2}+|(\d|x){2}+"]
 BEHAVIORS = ["removed", "isolated", "merged_with_previous", "merged_with_next", "contiguous"]
 
 
@@ -79,7 +81,8 @@ def test_normalizer(normalizer, tmp_path):
         splitters.Whitespace(),
         splitters.Sequence([splitters.WhitespaceSplit(), splitters.Metaspace(prepend_scheme="first")]),
         splitters.Split(tokenizers.Regex(LLAMA_3), "isolated"),
-        splitters.Split(tokenizers.Regex("a*"), "isolated"),
+        splitters.UnicodeScripts(),
+        *(splitters.Split(tokenizers.Regex(each), "isolated") for each in ONIGURUMA),
         *(splitters.Punctuation(behavior) for behavior in BEHAVIORS),
         *(splitters.Split(tokenizers.Regex("[a-e]"), behavior, invert=True) for behavior in BEHAVIORS),
     ],
@@ -122,6 +125,11 @@ def test_unigram_falls_back_on_bytes(tmp_path):
     assert_same(tokenizers.Tokenizer(models.Unigram(pieces, 0, byte_fallback=True)), tmp_path)
 
 
+def test_bpe_ignores_dropout(tmp_path):
+    tokenizers.Tokenizer(models.BPE({"a": 0, "aa": 1}, [("a", "a")], dropout=0.9)).save(str(tmp_path / "t.json"))
+    assert raglan.Tokenizer.load(tmp_path / "t.json").tokenize("a" * 40).ids.tolist() == [[1] * 20]
+
+
 @pytest.mark.parametrize("flag", ["special", "single_word", "lstrip", "rstrip", "normalized"])
 def test_added_tokens(flag, tmp_path):
     tokenizer = by_bytes(normalizers.Lowercase(), splitters.Metaspace())
@@ -143,7 +151,6 @@ def test_added_tokens(flag, tmp_path):
         ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "("}}}, "does not compile"),
         ({"normalizer": {"type": "Precompiled", "precompiled_charsmap": "AAAA"}}, "damaged"),
         ({"model": {"type": "BPE", "vocab": {"a": 0}, "merges": ["a a"]}}, "its merges need .aa."),
-        ({"model": {"type": "BPE", "vocab": {}, "merges": [], "dropout": 0.1}}, "dropout"),
         ({"added_tokens": [3]}, "its tokenizer cannot be read"),
     ],
 )

@@ -43,31 +43,15 @@ class FolderReader {
 
   Pipeline read() && {
     refuse_what_is_not_implemented();
-    const std::string name = class_name();
-    if (name == "BertTokenizer" || name == "DistilBertTokenizer" || name == "ElectraTokenizer") {
-      read_bert();
-    } else if (name == "MPNetTokenizer") {
-      read_mpnet();
-    } else if (name == "RobertaTokenizer") {
-      read_roberta();
-    } else if (name == "GPT2Tokenizer") {
-      read_gpt2();
-    } else if (name == "XLMRobertaTokenizer") {
-      read_xlm_roberta();
-    } else if (name == "PreTrainedTokenizer" || name == "TokenizersBackend") {
-      pipeline_ = read_pipeline(required_saved());
-      add_tokens({});
-    } else {
-      refuse(StatusCode::unsupported, "its tokenizer_class is {}, which is not implemented", printable(name));
-    }
-
+    const TokenizerClass found = tokenizer_class(class_name());
+    (this->*found.read)();
     pipeline_.splits_special_tokens = settings_.is_set("split_special_tokens");
     pipeline_.truncates_left =
         settings_.chosen<bool>("truncation_side", {{"left", true}, {"right", false}},
                                saved_.at("truncation/direction") == "Left" ? "left" : "right");
     const json& inputs = settings_.at("model_input_names");
     pipeline_.has_token_types = inputs.is_null()
-                                    ? name == "BertTokenizer" || name == "ElectraTokenizer"
+                                    ? found.has_token_types
                                     : std::count(inputs.begin(), inputs.end(), "token_type_ids") > 0;
     if (io::transformer_settings(root_, inner_).is_set("do_lower_case")) {
       pipeline_.normalizers.insert(pipeline_.normalizers.begin(), lowercase());
@@ -77,6 +61,12 @@ class FolderReader {
   }
 
  private:
+  struct TokenizerClass {
+    std::vector<std::string_view> names;  ///< Each is without the word "Tokenizer" at its end.
+    void (FolderReader::*read)();
+    bool has_token_types = false;
+  };
+
   [[nodiscard]] JsonFile file(const char* name) const { return {root_, io::path_in(inner_, name)}; }
 
   void refuse_what_is_not_implemented() const {
@@ -107,9 +97,45 @@ class FolderReader {
     return name;
   }
 
+  /// A class that is not listed may tokenize in Python, as BertJapaneseTokenizer does, so its files are no guide.
+  static TokenizerClass tokenizer_class(const std::string& name) {
+    const std::vector<TokenizerClass> classes{
+        {{"Bert", "ConvBert", "DPRContextEncoder", "DPRQuestionEncoder", "Electra", "LayoutLM", "MobileBert", "SqueezeBert"}, &FolderReader::read_bert, true},
+        {{"DistilBert"}, &FolderReader::read_bert},
+        {{"MPNet"}, &FolderReader::read_mpnet},
+        {{"Roberta", "Bart", "Longformer"}, &FolderReader::read_roberta},
+        {{"GPT2"}, &FolderReader::read_gpt2},
+        {{"XLMRoberta"}, &FolderReader::read_xlm_roberta},
+        {{"PreTrained", "TokenizersBackend"}, &FolderReader::read_as_saved},
+        {{"Deberta", "DebertaV2", "FNet"}, &FolderReader::read_as_saved_by_its_class, true},
+        {{"Albert", "Barthez", "BigBird", "Camembert", "CodeGen", "Funnel", "Gemma", "GPTNeoX", "Herbert", "Llama", "Qwen2", "RemBert", "T5", "XLNet"}, &FolderReader::read_as_saved_by_its_class}};
+    constexpr std::string_view suffix = "Tokenizer";
+    const std::string stem = name.substr(0, name.size() - (name.ends_with(suffix) ? suffix.size() : 0));
+    for (const TokenizerClass& each : classes) {
+      if (std::ranges::count(each.names, stem) > 0) return each;
+    }
+    refuse(StatusCode::unsupported, "its tokenizer_class is {}, which is not implemented", printable(name));
+  }
+
   [[nodiscard]] const JsonFile& required_saved() const {
     if (!saved_.exists()) refuse(StatusCode::io_error, "it has no tokenizer.json");
     return saved_;
+  }
+
+  void read_as_saved() {
+    pipeline_ = read_pipeline(required_saved());
+    add_tokens({});
+  }
+
+  /// These classes write their settings into tokenizer.json, so it is right unless the settings were edited later.
+  void read_as_saved_by_its_class() {
+    read_as_saved();
+    const std::string normalizer = saved_.at("normalizer").dump();
+    const bool lowers = normalizer.find(R"("Lowercase")") != std::string::npos ||
+                        normalizer.find(R"("lowercase":true)") != std::string::npos;
+    if (settings_.flag("do_lower_case", lowers) != lowers) {
+      settings_.refuse_unimplemented("do_lower_case", "the setting that tokenizer.json has");
+    }
   }
 
   void read_vocab_txt(const path& name) {

@@ -105,6 +105,7 @@ Steps read_pre_tokenizer(const JsonFile& file, const std::string& key, Pipeline&
   if (type == "BertPreTokenizer") return bert_pre_tokenizer();
   if (type == "ByteLevel") return byte_level(flag("add_prefix_space", true), flag("use_regex", true));
   if (type == "Metaspace") return read_metaspace(file, key);
+  if (type == "UnicodeScripts") return {split_by_script()};
   if (type == "Whitespace") return {split_words_and_symbols()};
   if (type == "WhitespaceSplit") return {split_at_whitespace()};
   if (type == "Punctuation") return {split_at_punctuation(delimiters_at(file, key + "/behavior"))};

@@ -38,7 +38,7 @@ Model read_model(const JsonFile& file, Pipeline& pipeline) {
          .max_characters = static_cast<std::size_t>(file.size("model/max_input_chars_per_word", 100, 0))});
   }
   if (type != "BPE") file.refuse_unimplemented("model/type");
-  if (file.number("model/dropout", 0) > 0) file.refuse_unimplemented("model/dropout");
+  // `dropout` is ignored. It skips merges at random, which is useful only in training.
   return bpe(
       pipeline.vocabulary, read_merges(file),
       {.unknown = file.has("model/unk_token") ? std::optional(file.text("model/unk_token")) : std::nullopt,

@@ -38,6 +38,27 @@ Step split_words_and_symbols() {
   return split(Regex(R"([\w\p{Join_Control}]+|[^\w\p{Join_Control}\s]+)"), Delimiters::removed, true);
 }
 
+Step split_by_script() {
+  // `tokenizers` knows the scripts of Unicode 9. It joins the Japanese ones, and lets a space or a character of
+  // any other script continue a run.
+  constexpr std::string_view codes =
+      "Adlm Aghb Ahom Arab Armi Armn Avst Bali Bamu Bass Batk Beng Bhks Bopo Brah Brai Bugi Buhd Cakm Cans "
+      "Cari Cham Cher Copt Cprt Cyrl Deva Dsrt Dupl Egyp Elba Ethi Geor Glag Goth Gran Grek Gujr Guru Hang "
+      "Hano Hatr Hebr Hluw Hmng Hung Ital Java Kali Khar Khmr Khoj Knda Kthi Lana Laoo Latn Lepc Limb Lina "
+      "Linb Lisu Lyci Lydi Mahj Mand Mani Marc Mend Merc Mero Mlym Modi Mong Mroo Mtei Mult Mymr Narb Nbat "
+      "Newa Nkoo Ogam Olck Orkh Orya Osge Osma Palm Pauc Perm Phag Phli Phlp Phnx Plrd Prti Rjng Runr Samr "
+      "Sarb Saur Sgnw Shaw Shrd Sidd Sind Sinh Sora Sund Sylo Syrc Tagb Takr Tale Talu Taml Tang Tavt Telu "
+      "Tfng Tglg Thaa Thai Tibt Tirh Ugar Vaii Wara Xpeo Xsux Yiii Zinh ";
+  std::vector<std::string> scripts{R"([\p{sc:Hani}\p{sc:Hira}\p{sc:Kana}ー])", R"([^\P{sc:Zyyy} ー])"};
+  std::string known = R"(\p{sc:Hani}\p{sc:Hira}\p{sc:Kana}\p{sc:Zyyy})";
+  for (std::size_t i = 0; i < codes.size(); i += 5) {
+    known += scripts.emplace_back(R"(\p{sc:)" + std::string(codes.substr(i, 4)) + "}");
+  }
+  std::string runs = format("(?(DEFINE)(?<neutral> |[^{}]))(*FAIL)", known);
+  for (const std::string& script : scripts) runs += format("|{}(?:{}|(?&neutral))*+", script, script);
+  return split(Regex(runs), Delimiters::removed, true);
+}
+
 Step split_every(std::size_t characters) {
   return [=](Workspace& work) {
     split_pieces(work, Delimiters::isolated, false, [&](std::string_view text, Splitter& splitter) {

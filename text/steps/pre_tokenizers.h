@@ -14,6 +14,8 @@ Step split_at_punctuation(Delimiters delimiters);
 Step split_at_numbers(Delimiters delimiters);
 /// Keeps the runs of word characters, and the runs of other characters that are not whitespace.
 Step split_words_and_symbols();
+/// Splits where the script changes, such as from Latin to Han.
+Step split_by_script();
 Step split_every(std::size_t characters);
 Steps bert_pre_tokenizer();
 Steps byte_level(bool add_prefix_space, bool use_regex = true);

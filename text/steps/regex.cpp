@@ -6,6 +6,7 @@
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 #include "text/steps/unicode.h"
+#include <vector>
 
 namespace raglan::text {
 namespace {
@@ -16,31 +17,63 @@ std::string message_of(int error) {
   return reinterpret_cast<const char*>(message.data());
 }
 
-/// Rewrites the classes that Oniguruma defines by other properties than PCRE2 does.
+/// Returns PCRE2's spelling of an escape that Oniguruma defines differently, or else the escape itself.
+std::string translated_escape(std::string_view escape, bool is_in_class) {
+  constexpr std::string_view in_word = R"(\p{Alphabetic}\p{M}\p{Nd}\p{Pc})";
+  // Outside a class, Oniguruma also counts the superscripts and fractions of Latin-1.
+  const std::string word = format("[{}²³¹¼½¾]", in_word);
+  if (escape == R"(\s)") return R"(\p{White_Space})";
+  if (escape == R"(\S)") return R"(\P{White_Space})";
+  if (escape == R"(\h)") return is_in_class ? "0-9A-Fa-f" : "[0-9A-Fa-f]";
+  if (escape == R"(\w)") return is_in_class ? std::string(in_word) : word;
+  if (is_in_class) return std::string(escape);
+  if (escape == R"(\H)") return "[^0-9A-Fa-f]";
+  if (escape == R"(\W)") return "[^" + word.substr(1);
+  if (escape == R"(\b)") return format("(?(?<={})(?!{})|(?={}))", word, word, word);
+  if (escape == R"(\B)") return format("(?(?<={})(?={})|(?!{}))", word, word, word);
+  return std::string(escape);
+}
+
+/// Returns the character, the escape or the count in braces that starts `rest`.
+std::string_view first_token(std::string_view rest) {
+  std::size_t end = rest[0] == '\\' && rest.size() > 1 ? 1 : 0;
+  next_character(rest, end);
+  const bool has_braces = rest.starts_with(R"(\p{)") || rest.starts_with(R"(\P{)") || rest.starts_with(R"(\x{)");
+  const std::size_t close = has_braces ? rest.find('}') : rest[0] == '{' ? rest.find_first_not_of("0123456789,", 1) : 0;
+  return rest.substr(0, close > 1 && close < rest.size() && rest[close] == '}' ? close + 1 : end);
+}
+
+/// Rewrites what Oniguruma and PCRE2 read differently.
 std::string translated(std::string_view pattern) {
-  constexpr std::string_view word = R"(\p{Alphabetic}\p{M}\p{Nd}\p{Pc})";
   std::string result;
   bool is_in_class = false;
+  // For each open group, this has the place in `result` where its latest item starts.
+  std::vector<std::size_t> item_starts{0};
   for (std::string_view rest = pattern; !rest.empty();) {
-    const std::string_view token = rest.substr(0, rest[0] == '\\' ? 2 : 1);
-    const bool differs =
-        token == R"(\h)" || token == R"(\H)" || token == R"(\b)" || token == R"(\B)" || token == R"(\C)" ||
-        (is_in_class ? token == "[" || token == R"(\W)" || rest.starts_with("&&")
-                     : rest.starts_with("(?m") || rest.starts_with("{,") ||
-                           (rest.starts_with("}+") && !result.empty() && std::isdigit(result.back()) != 0));
-    if (differs) {
-      refuse(StatusCode::unsupported, "its regular expression has {}, which is not implemented",
-             in_quotes(rest));
+    const std::string_view token = first_token(rest);
+    if (token == R"(\C)" ||
+        (is_in_class && (token == "[" || token == R"(\W)" || token == R"(\H)" || rest.starts_with("&&")))) {
+      refuse(StatusCode::unsupported, "its regular expression has {}, which is not implemented", in_quotes(rest));
     }
-    if (token == R"(\s)" || token == R"(\S)") {
-      result += token == R"(\s)" ? R"(\p{White_Space})" : R"(\P{White_Space})";
-    } else if (token == R"(\w)" || token == R"(\W)") {
-      result += is_in_class ? std::string(word) : format("[{}{}]", token == R"(\W)" ? "^" : "", word);
-    } else {
-      result += token;
-    }
-    is_in_class = token == "[" || (is_in_class && token != "]");
     rest.remove_prefix(token.size());
+    if (is_in_class) {
+      result += translated_escape(token, true);
+      is_in_class = token != "]" || result.ends_with("[]") || result.ends_with("[^]");
+    } else if (token.size() > 1 && token[0] == '{') {
+      result += token[1] == ',' ? format("{}{}", "{0", token.substr(1)) : std::string(token);
+      // In Oniguruma a plus after a count repeats it, and in PCRE2 it would make it possessive.
+      if (rest.starts_with('+')) result.insert(item_starts.back(), "(?:").push_back(')');
+    } else if (token == ")" && item_starts.size() > 1) {
+      result += token;
+      item_starts.pop_back();
+    } else {
+      item_starts.back() = result.size();
+      if (token == "(") item_starts.push_back(result.size());
+      // Oniguruma's flag m lets a dot match a line break.
+      const bool is_flag = token == "m" && (result.ends_with("(?") || result.ends_with("(?i"));
+      result += is_flag ? "s" : translated_escape(token, false);
+      is_in_class = token == "[";
+    }
   }
   return result;
 }
