@@ -152,7 +152,8 @@ def test_an_unsupported_setting_is_refused_by_name(save_tiny_model, tmp_path, se
 
 
 @pytest.mark.parametrize(
-    "name", "Albert Barthez BigBird Camembert Deberta DebertaV2 FNet Funnel GPTNeoX Herbert RemBert T5 XLNet".split()
+    "name",
+    "Albert Barthez BigBird Camembert Deberta DebertaV2 FNet Funnel GPTNeoX Herbert RemBert T5 XLNet".split(),
 )
 def test_other_classes_are_read_as_they_saved_themselves(name, tmp_path):
     untrained = getattr(transformers, f"{name}Tokenizer")()

@@ -12,12 +12,28 @@ models, trainers = tokenizers.models, tokenizers.trainers
 normalizers, splitters = tokenizers.normalizers, tokenizers.pre_tokenizers
 
 # The last texts are read in several chunks.
-TEXTS = [*REAL, "m² ¼"] + random_texts(300) + random_texts(2, parts=4000, seed=1) + ["12 " + "1234567" * 3000 + " a"]
+TEXTS = (
+    [*REAL, "m² ¼"]
+    + random_texts(300)
+    + random_texts(2, parts=4000, seed=1)
+    + ["12 " + "1234567" * 3000 + " a"]
+)
 LLAMA_3 = (
     r"(?i:'s|'t|'re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
 # PCRE2 would read each of these differently.
-ONIGURUMA = ["a*", r"\b", r"e\B", r"\h+|\H", r"[\h]\W", r"\w+", r"[\w]+", "e{,2}s", r"(?m:\..)", r"\p{L}{1,2}+|(\d|x){2}+"]
+ONIGURUMA = [
+    "a*",
+    r"\b",
+    r"e\B",
+    r"\h+|\H",
+    r"[\h]\W",
+    r"\w+",
+    r"[\w]+",
+    "e{,2}s",
+    r"(?m:\..)",
+    r"\p{L}{1,2}+|(\d|x){2}+",
+]
 BEHAVIORS = ["removed", "isolated", "merged_with_previous", "merged_with_next", "contiguous"]
 
 
@@ -126,7 +142,9 @@ def test_unigram_falls_back_on_bytes(tmp_path):
 
 
 def test_bpe_ignores_dropout(tmp_path):
-    tokenizers.Tokenizer(models.BPE({"a": 0, "aa": 1}, [("a", "a")], dropout=0.9)).save(str(tmp_path / "t.json"))
+    tokenizers.Tokenizer(models.BPE({"a": 0, "aa": 1}, [("a", "a")], dropout=0.9)).save(
+        str(tmp_path / "t.json")
+    )
     assert raglan.Tokenizer.load(tmp_path / "t.json").tokenize("a" * 40).ids.tolist() == [[1] * 20]
 
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "runtime/core/refuse.h"
 #include "runtime/device/queue.h"
 
 namespace raglan::test {

@@ -97,10 +97,14 @@ class FolderReader {
     return name;
   }
 
-  /// A class that is not listed may tokenize in Python, as BertJapaneseTokenizer does, so its files are no guide.
+  /// A class that is not listed may tokenize in Python, as BertJapaneseTokenizer does, so its files are no
+  /// guide.
   static TokenizerClass tokenizer_class(const std::string& name) {
     const std::vector<TokenizerClass> classes{
-        {{"Bert", "ConvBert", "DPRContextEncoder", "DPRQuestionEncoder", "Electra", "LayoutLM", "MobileBert", "SqueezeBert"}, &FolderReader::read_bert, true},
+        {{"Bert", "ConvBert", "DPRContextEncoder", "DPRQuestionEncoder", "Electra", "LayoutLM", "MobileBert",
+          "SqueezeBert"},
+         &FolderReader::read_bert,
+         true},
         {{"DistilBert"}, &FolderReader::read_bert},
         {{"MPNet"}, &FolderReader::read_mpnet},
         {{"Roberta", "Bart", "Longformer"}, &FolderReader::read_roberta},
@@ -108,7 +112,9 @@ class FolderReader {
         {{"XLMRoberta"}, &FolderReader::read_xlm_roberta},
         {{"PreTrained", "TokenizersBackend"}, &FolderReader::read_as_saved},
         {{"Deberta", "DebertaV2", "FNet"}, &FolderReader::read_as_saved_by_its_class, true},
-        {{"Albert", "Barthez", "BigBird", "Camembert", "CodeGen", "Funnel", "Gemma", "GPTNeoX", "Herbert", "Llama", "Qwen2", "RemBert", "T5", "XLNet"}, &FolderReader::read_as_saved_by_its_class}};
+        {{"Albert", "Barthez", "BigBird", "Camembert", "CodeGen", "Funnel", "Gemma", "GPTNeoX", "Herbert",
+          "Llama", "Qwen2", "RemBert", "T5", "XLNet"},
+         &FolderReader::read_as_saved_by_its_class}};
     constexpr std::string_view suffix = "Tokenizer";
     const std::string stem = name.substr(0, name.size() - (name.ends_with(suffix) ? suffix.size() : 0));
     for (const TokenizerClass& each : classes) {
@@ -127,7 +133,8 @@ class FolderReader {
     add_tokens({});
   }
 
-  /// These classes write their settings into tokenizer.json, so it is right unless the settings were edited later.
+  /// These classes write their settings into tokenizer.json, so it is right unless the settings were edited
+  /// later.
   void read_as_saved_by_its_class() {
     read_as_saved();
     const std::string normalizer = saved_.at("normalizer").dump();

@@ -1,5 +1,6 @@
 #include "text/steps/pre_tokenizers.h"
 
+#include "runtime/core/refuse.h"
 #include "text/steps/normalizers.h"
 #include "text/steps/unicode.h"
 
@@ -39,8 +40,8 @@ Step split_words_and_symbols() {
 }
 
 Step split_by_script() {
-  // `tokenizers` knows the scripts of Unicode 9. It joins the Japanese ones, and lets a space or a character of
-  // any other script continue a run.
+  // `tokenizers` knows the scripts of Unicode 9. It joins the Japanese ones, and lets a space or a character
+  // of any other script continue a run.
   constexpr std::string_view codes =
       "Adlm Aghb Ahom Arab Armi Armn Avst Bali Bamu Bass Batk Beng Bhks Bopo Brah Brai Bugi Buhd Cakm Cans "
       "Cari Cham Cher Copt Cprt Cyrl Deva Dsrt Dupl Egyp Elba Ethi Geor Glag Goth Gran Grek Gujr Guru Hang "

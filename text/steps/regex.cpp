@@ -3,10 +3,11 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <vector>
+
 #include "runtime/core/refuse.h"
 #include "runtime/core/wording.h"
 #include "text/steps/unicode.h"
-#include <vector>
 
 namespace raglan::text {
 namespace {
@@ -38,8 +39,11 @@ std::string translated_escape(std::string_view escape, bool is_in_class) {
 std::string_view first_token(std::string_view rest) {
   std::size_t end = rest[0] == '\\' && rest.size() > 1 ? 1 : 0;
   next_character(rest, end);
-  const bool has_braces = rest.starts_with(R"(\p{)") || rest.starts_with(R"(\P{)") || rest.starts_with(R"(\x{)");
-  const std::size_t close = has_braces ? rest.find('}') : rest[0] == '{' ? rest.find_first_not_of("0123456789,", 1) : 0;
+  const bool has_braces =
+      rest.starts_with(R"(\p{)") || rest.starts_with(R"(\P{)") || rest.starts_with(R"(\x{)");
+  const std::size_t close = has_braces       ? rest.find('}')
+                            : rest[0] == '{' ? rest.find_first_not_of("0123456789,", 1)
+                                             : 0;
   return rest.substr(0, close > 1 && close < rest.size() && rest[close] == '}' ? close + 1 : end);
 }
 
@@ -53,7 +57,8 @@ std::string translated(std::string_view pattern) {
     const std::string_view token = first_token(rest);
     if (token == R"(\C)" ||
         (is_in_class && (token == "[" || token == R"(\W)" || token == R"(\H)" || rest.starts_with("&&")))) {
-      refuse(StatusCode::unsupported, "its regular expression has {}, which is not implemented", in_quotes(rest));
+      refuse(StatusCode::unsupported, "its regular expression has {}, which is not implemented",
+             in_quotes(rest));
     }
     rest.remove_prefix(token.size());
     if (is_in_class) {
