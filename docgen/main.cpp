@@ -51,7 +51,7 @@ Files wanted_files(const fs::path& root) {
     const std::string name = path.lexically_relative(root);
     if (page_at(path).find(generated_mark) != std::string::npos) {
       files[name] = "";
-    } else if (path.extension() == ".md") {
+    } else if (path.extension() == ".md" && !name.starts_with("docs/classes/")) {  // classes.py writes those.
       manual.insert(name);
     }
   }

@@ -164,8 +164,8 @@ def test_the_error_for_bad_input_names_the_cause(save_tiny_model):
     ]:
         with pytest.raises(raglan.Error, match=message):
             call()
-    with pytest.raises(AttributeError, match="max_seq_length cannot be set"):
-        encoder.max_seq_length = 512
+    with pytest.raises(AttributeError, match="max_tokens cannot be set"):
+        encoder.max_tokens = 12
     with pytest.raises(TypeError, match="load it in each"):
         pickle.dumps(encoder)
     (folder / "vocab.txt").unlink()

@@ -52,7 +52,8 @@ def test_pairs_have_the_types_offsets_and_words_of_transformers(both):
             first, second, truncation=bool(limit), max_length=limit, return_offsets_mapping=True
         )
         assert tokens.ids.tolist() == expected.input_ids
-        assert (tokens.token_types and tokens.token_types.tolist()) == expected.get("token_type_ids")
+        types = None if tokens.token_types is None else tokens.token_types.tolist()
+        assert types == expected.get("token_type_ids")
         for name in ["word_ids", "sequence_ids"]:
             numbers = [getattr(expected, name)(row) for row in range(len(first))]
             assert getattr(tokens, name).tolist() == [

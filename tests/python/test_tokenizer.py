@@ -161,7 +161,8 @@ def test_other_classes_are_read_as_they_saved_themselves(name, tmp_path):
     expected = transformers.AutoTokenizer.from_pretrained(tmp_path)(TEXTS, TEXTS[1:2] * len(TEXTS))
     tokens = raglan.Tokenizer.load(tmp_path).tokenize(TEXTS, TEXTS[1:2] * len(TEXTS))
     assert tokens.ids.tolist() == expected.input_ids
-    assert (tokens.token_types and tokens.token_types.tolist()) == expected.get("token_type_ids")
+    types = None if tokens.token_types is None else tokens.token_types.tolist()
+    assert types == expected.get("token_type_ids")
 
 
 def test_such_a_class_is_refused_if_its_case_was_changed_after_saving(tmp_path):

@@ -11,9 +11,9 @@ namespace raglan::init {
 
 /// Parses a spec. Names ignore case. The bare words `NaN`, `Infinity` and `-Infinity` are numbers, and 64-bit
 /// integers stay exact. Initializers may nest 8 deep.
-Result<Initializer> from_spec(std::string_view spec) noexcept;
+RAGLAN_API Result<Initializer> from_spec(std::string_view spec) noexcept;
 
 /// Returns a spec with every option that is set. `Load` and `Custom` have no spec.
-Result<std::string> to_spec(const Initializer& initializer) noexcept;
+RAGLAN_API Result<std::string> to_spec(const Initializer& initializer) noexcept;
 
 }  // namespace raglan::init
