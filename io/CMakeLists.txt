@@ -9,7 +9,7 @@ target_include_directories(raglan_json SYSTEM INTERFACE "${RAGLAN_JSON_INCLUDE_D
 # The Python package links these objects too. It unpacks .npz files with zipfile, so that it needs no libzip.
 add_library(raglan_io_code OBJECT EXCLUDE_FROM_ALL
   contents.cpp read.cpp support/atomic_file.cpp support/json_file.cpp support/source.cpp
-  formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
+  formats/detect.cpp formats/mxnet.cpp formats/npy.cpp formats/npz.cpp
   formats/paddle.cpp formats/safetensors.cpp formats/stored_tensor.cpp spec/parse.cpp spec/print.cpp)
 raglan_library_code(raglan_io_code)
 target_include_directories(raglan_io_code PUBLIC include)

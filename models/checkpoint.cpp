@@ -53,7 +53,13 @@ Checkpoint::Checkpoint(const std::filesystem::path& file, std::string_view defau
 io::Contents Checkpoint::contents_with(std::string_view name, const Context& host) const {
   io::Source source = file_;
   source.wanted = name;
-  return guarded("model.safetensors", [&] { return io::read_source(source, ".safetensors", host); }).value();
+  return guarded("model.safetensors",
+                 [&] {
+                   if (io::format_of(source, ".safetensors") != io::Format::safetensors)
+                     io::refuse_file("it is in another format");
+                   return io::read_with(io::read_safetensors, source, host);
+                 })
+      .value();
 }
 
 // Tensors are read one by one, so that only one at a time exists in both its stored and its final form.

@@ -37,8 +37,12 @@ def best_seconds(*calls: Callable[[], object]) -> list[float]:
 def race(kind: str, sentences: list[str], threads: int) -> None:
     file = find_folder(MODELS[kind], has_weights=False) / "tokenizer.json"
     ours, theirs = raglan.Tokenizer.load(file), tokenizers.Tokenizer.from_file(str(file))
-    # Version 0.23 is faster without offsets. Its ids are left inside its own objects, which saves it more time.
-    encode = getattr(theirs, "encode_batch_fast", theirs.encode_batch)
+    # Neither version computes offsets here. The ids are left inside its own objects, which saves it more time.
+    if hasattr(theirs, "compile"):
+        tokenizers.set_max_threads(threads)
+        encode = theirs.compile().encode_batch
+    else:
+        encode = theirs.encode_batch_fast
     ids = ours.tokenize(sentences).ids
     if ids.tolist() != [list(each.ids) for each in encode(sentences)]:
         sys.exit(f"The ids differ for {kind}")

@@ -27,6 +27,11 @@ set_target_properties(raglan_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_
 set_source_files_properties("${RAGLAN_GENERATED}/python/operators.cpp" PROPERTIES GENERATED TRUE)
 
 install(TARGETS raglan_python DESTINATION raglan COMPONENT python EXCLUDE_FROM_ALL)
+# A wheel carries these two libraries, whose licences ask that their notices go with them.
+foreach(library utf8proc pcre2)
+  install(FILES /usr/share/doc/lib${library}-dev/copyright DESTINATION raglan/licenses RENAME ${library}.txt
+          COMPONENT python OPTIONAL EXCLUDE_FROM_ALL)
+endforeach()
 
 # Remove the links of the last configuration, so that a module that has been moved or deleted leaves none behind.
 file(GLOB_RECURSE old_files "${package}/*")

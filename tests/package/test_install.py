@@ -104,12 +104,14 @@ def assert_embeds_text(run, program, model, **variables):
     assert [float(each) for each in printed.split()] == pytest.approx([-0.2, 0.2])
 
 
-def test_a_c_program_embeds_text_with_pkg_config(run, shared_library, tiny_model, tmp_path):
+@pytest.mark.parametrize("static", [False, True])
+def test_a_c_program_embeds_text_with_pkg_config(run, shared_library, tiny_model, tmp_path, static):
     folder = shared_library.parent
-    flags = run("pkg-config", "--cflags", "--libs", "raglan-text", PKG_CONFIG_PATH=str(folder / "pkgconfig"))
+    query = ["--cflags", "--libs", *["--static"] * static, "raglan-text"]
+    flags = shlex.split(run("pkg-config", *query, PKG_CONFIG_PATH=str(folder / "pkgconfig")))
     strict = ["-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Werror"]
-    run("cc", *strict, ROOT / "examples/embed_text.c", *shlex.split(flags), cwd=tmp_path)
-    assert_embeds_text(run, tmp_path / "a.out", tiny_model, LD_LIBRARY_PATH=str(folder))
+    run("cc", *strict, *["-static"] * static, ROOT / "examples/embed_text.c", *flags, cwd=tmp_path)
+    assert_embeds_text(run, tmp_path / "a.out", tiny_model, LD_LIBRARY_PATH="" if static else str(folder))
 
 
 def test_the_shared_library_needs_only_the_systems(run, shared_library):

@@ -101,6 +101,8 @@ def test_predict(save_tiny_model, labels):
     ]:
         for pairs in [PAIRS, list(PAIRS[0])]:
             assert_same(ours.predict(pairs, **options), theirs.predict(pairs, **options))
+    ours, theirs = both(saved, package.CrossEncoder, activation_fn=torch.nn.Softplus())
+    assert_same(ours.predict(PAIRS), theirs.predict(PAIRS))
 
 
 def test_rank(save_tiny_model):

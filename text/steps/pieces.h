@@ -43,11 +43,11 @@ struct Pieces {
     return AlignedText{bytes, origins.data()}.slice(piece.begin, piece.end);
   }
 
-  void add(char byte, Origin origin) {
+  [[gnu::always_inline]] void add(char byte, Origin origin) {
     bytes.push_back(byte);
     origins.push_back(origin);
   }
-  void add(std::string_view text, Origin origin) {
+  [[gnu::always_inline]] void add(std::string_view text, Origin origin) {
     for (const char byte : text) add(byte, origin);
   }
   void add(AlignedText text) {
@@ -121,7 +121,7 @@ class Splitter {
 
   void flush() {
     if (last_.begin >= last_.end) return;
-    out_.push_back({whole_.begin + last_.begin, whole_.begin + last_.end, last_.added_id});
+    out_.emplace_back(whole_.begin + last_.begin, whole_.begin + last_.end, last_.added_id);
   }
 
   const Piece whole_;

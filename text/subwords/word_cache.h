@@ -10,7 +10,7 @@ class WordCache {
   /// The cache grows with the `text_bytes` that it is to serve, so that a short call does not pay to clear
   /// it.
   WordCache(const Model& model, std::size_t text_bytes)
-      : model_(model), entries_(std::bit_floor(std::clamp<std::size_t>(text_bytes / 32, 1, 1 << 13))) {}
+      : model_(model), entries_(std::bit_floor(std::clamp<std::size_t>(text_bytes / 32, 1, 1 << 15))) {}
 
   /// The result is valid until the next call.
   std::span<const Subword> subwords_of(std::string_view word) {

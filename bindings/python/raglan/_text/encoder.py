@@ -168,7 +168,7 @@ class Encoder(TextNetwork):
         A tuple of two texts is one pair, and its result has no batch dimension.
         """
         tokenized = self._tokenized(inputs.pairs_in(pairs, self._is_reranker), self._prompt())
-        scores = _rows(self.score_ids, tokenized, self.num_labels)
+        scores = self._scores(tokenized, self._activation_fn)
         scores = scores[:, 0] if self.num_labels == 1 else scores
         return scores[0] if inputs.is_one_pair(pairs) else scores
 
@@ -196,9 +196,7 @@ class Encoder(TextNetwork):
         listed = [pairs] if is_single else pairs
         items = batches.with_progress(inputs.pairs_in(listed, self._is_reranker), listed, show_progress_bar)
         tokenized = self._tokenized(items, self._prompt(prompt, prompt_name), batch_size)
-        scores = _rows(self.score_ids if activation_fn is None else self._logits, tokenized, self.num_labels)
-        if activation_fn is not None:
-            scores = np.asarray(activation_fn(results.to_torch_if_installed(scores, "cpu")), np.float32)
+        scores = self._scores(tokenized, self._activation_fn if activation_fn is None else activation_fn)
         if apply_softmax and self.num_labels > 1:
             scores = softmax(scores).numpy()
         scores = scores[:, 0] if self.num_labels == 1 else scores
@@ -228,6 +226,12 @@ class Encoder(TextNetwork):
             for index, (score, text) in enumerate(zip(scores, texts, strict=True))
         ]
         return sorted(found, key=lambda each: each["score"], reverse=True)[:top_k]
+
+    def _scores(self, tokenized: Iterable[Tokens], activation_fn: Callable[[Any], Any] | None) -> Floats:
+        if activation_fn is None:
+            return _rows(self.score_ids, tokenized, self.num_labels)
+        logits = _rows(self._logits, tokenized, self.num_labels)
+        return np.asarray(activation_fn(results.to_torch_if_installed(logits, "cpu")), np.float32)
 
     def _logits(self, ids: Tensor, *, token_types: Tensor | None) -> Tensor:
         return _core.PackedEncoder.logits(self._packed, ids, token_types)

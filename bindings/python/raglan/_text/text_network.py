@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
 
@@ -27,6 +28,7 @@ class TextNetwork(Network):
     _similarity_fn_name: str
     _max_tokens: int
     _truncate_dim: int | None
+    _activation_fn: Callable[[Any], Any] | None
 
     @classmethod
     def load(
@@ -44,27 +46,26 @@ class TextNetwork(Network):
         similarity_fn_name: str | None = None,
         truncate_dim: int | None = None,
         max_length: int | None = None,
+        activation_fn: Callable[[Any], Any] | None = None,
     ) -> _Self:
         """Loads a model from a folder, or from the Hugging Face hub if no folder has that name.
 
         `precision` is the arithmetic of the matrix products. "int8" is the fastest, and needs no calibration.
         The arguments after `device` mean what they do in sentence-transformers.
         """
+        from concurrent.futures import ThreadPoolExecutor
+
         from raglan._text.hub import HubOptions, find_folder
         from raglan._text.model_files import ModelFiles
 
         self = cls.__new__(cls)
         found = find_folder(folder, HubOptions(revision, cache_folder, local_files_only, token))
         self._files = ModelFiles(found.absolute())
-        self._packed = _core.PackedEncoder.load(os.fsencode(found), device, precision)
-        self._prompts, self._default_prompt_name = {}, None
-        try:
-            self._prompts, self._default_prompt_name = _core.read_prompts(os.fsencode(found))
-            self._tokenizer = Tokenizer.load(found)
-        except Error as error:
-            if error.code == "out_of_memory":
-                raise
-            self._tokenizer = Error(f"{error}, so it takes only token ids", error.code)
+        # The vocabulary is read on another thread, because a large one takes as long as the weights.
+        with ThreadPoolExecutor(1) as pool:
+            reading = pool.submit(self._read_text_files, found)
+            self._packed = _core.PackedEncoder.load(os.fsencode(found), device, precision)
+            reading.result()
         if ModelFiles(found.absolute()) != self._files:
             raise Error(f"{folder}: it changed while it was read", "io_error")
 
@@ -78,6 +79,7 @@ class TextNetwork(Network):
         self._truncate_dim = (
             None if truncate_dim is None else inputs.checked_count("truncate_dim", truncate_dim)
         )
+        self._activation_fn = activation_fn
         self._max_tokens = self._packed.max_tokens
         if max_length is not None:
             self._max_tokens = inputs.checked_count("max_length", max_length, self._packed.max_positions)
@@ -132,6 +134,16 @@ class TextNetwork(Network):
                 "unsupported",
             )
         return self._similarity_fn_name
+
+    def _read_text_files(self, folder: Path) -> None:
+        self._prompts, self._default_prompt_name = {}, None
+        try:
+            self._prompts, self._default_prompt_name = _core.read_prompts(os.fsencode(folder))
+            self._tokenizer = Tokenizer.load(folder)
+        except Error as error:
+            if error.code == "out_of_memory":
+                raise
+            self._tokenizer = Error(f"{error}, so it takes only token ids", error.code)
 
     def _prompt(self, prompt: str | None = None, name: str | None = None) -> str:
         if prompt is not None:
