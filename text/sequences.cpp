@@ -28,7 +28,7 @@ void check_text(const char* name, std::size_t index, std::string_view text, std:
 /// token of an odd budget.
 std::array<std::int64_t, 2> share_budget(TokenReader& first, TokenReader& second, std::int64_t budget) {
   if (budget % 2 == 1 && std::min(first.count(), second.count()) > budget / 2) {
-    // The texts are read in turn, until the one that is behind has ended.
+    // The longer text gets the odd token, but both counts are only lower bounds so far. So the text with fewer tokens is read further, until one text ends and is known to be the shorter.
     const auto read_on = [](TokenReader& behind, const TokenReader& ahead) {
       const std::int64_t before = behind.count();
       behind.read_to(2 * ahead.count());
@@ -44,7 +44,7 @@ std::array<std::int64_t, 2> share_budget(TokenReader& first, TokenReader& second
 
 /// Makes the offsets and the word numbers count from the end of `prefix`. Returns how many tokens the prefix
 /// has. Its last space may belong to the text's first token.
-std::size_t remove_prefix_from_places(std::string_view prefix, std::span<Token> tokens) {
+std::size_t subtract_prefix_from_offsets(std::string_view prefix, std::span<Token> tokens) {
   if (prefix.empty()) return 0;
   const auto size = static_cast<std::int32_t>(prefix.size());
   const std::size_t visible = skip_whitespace_backwards(prefix, prefix.size());
@@ -120,7 +120,7 @@ void SequenceBuilder::add(std::string_view text, std::size_t index, Sequences& o
       .trims_offsets = has_offsets && worker_.pipeline.post_processor.trims_offsets};
   TokenReader first(worker_, texts[0], reading, tokens_[0]);
   TokenReader second(worker_, texts[1], reading, tokens_[1]);
-  const std::size_t prefix_tokens = remove_prefix_from_places(options_.prefix, tokens_[0]);
+  const std::size_t prefix_tokens = subtract_prefix_from_offsets(options_.prefix, tokens_[0]);
   texts[0] = text;
   for (const int i : {0, 1}) {
     if (options_.offsets == OffsetUnit::characters) count_in_characters(texts.at(i), tokens_.at(i));
@@ -148,7 +148,7 @@ void SequenceBuilder::add_windows(std::size_t index, std::size_t prefix_tokens, 
   const std::int64_t room = budget_ - std::ssize(repeated);
   const std::int64_t overlap = options_.overlap.value_or(0);
   if (std::ssize(cut) > room && room <= overlap) {
-    refuse(StatusCode::too_large, "{} has {} token{s}, which leaves a window no room beyond the overlap",
+    refuse(StatusCode::too_large, "{} has {} token{s}, and every window repeats it, which leaves no room beyond the overlap",
            is_pair ? format("texts[{}]", index) : "the prefix", repeated.size());
   }
   out.windows.push_back(0);

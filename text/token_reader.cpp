@@ -54,17 +54,17 @@ std::size_t TokenReader::begin_of(const Piece& word) const {
 
 std::span<const Piece> TokenReader::words_up_to(std::size_t end) {
   Workspace& work = worker_.workspace;
-  for (std::size_t context = worker_.pipeline.reach;; context *= 2) {
-    const bool is_whole = position_ <= context || worker_.pipeline.counts_from_start;
-    work.start(text_, is_whole ? 0 : character_start(text_, position_ - context), end);
+  for (std::size_t margin = worker_.pipeline.reach;; margin *= 2) {
+    const bool is_whole = position_ <= margin || worker_.pipeline.counts_from_start;
+    work.start(text_, is_whole ? 0 : character_start(text_, position_ - margin), end);
     for (const Step& step : worker_.pipeline.steps) step(work);
     const std::span<const Piece> words = work.pieces.list;
     const auto first =
         std::ranges::find_if(words, [&](const Piece& word) { return begin_of(word) >= position_; });
-    // The first word of the context is cut short, and may have been given a prefix.
-    const bool is_in_step = first - words.begin() >= 2 &&
+    // The text before `position_` starts in mid-word, and a step may have prepended to it. So the split is trusted only if at least two words precede `position_`.
+    const bool is_synchronized = first - words.begin() >= 2 &&
                             (!is_at_word_ || (first != words.end() && begin_of(*first) == position_));
-    if (is_whole || is_in_step) return {first, words.end()};
+    if (is_whole || is_synchronized) return {first, words.end()};
   }
 }
 
@@ -75,26 +75,26 @@ void TokenReader::read_chunk(std::int64_t wanted) {
   for (;; size *= 2) {
     const std::size_t end = character_start(text_, std::min(position_ + size + reach, text_.size()));
     const std::span<const Piece> words = words_up_to(end);
-    std::size_t settled = end;
+    std::size_t accepted_end = end;
     if (end < text_.size()) {
-      // An added token after the chunk may take in whitespace, and the last word may go on.
+      // Stop before trailing whitespace and the last word: a later added token with `lstrip` may absorb the whitespace, and the word may continue past the chunk.
       const std::size_t limit = skip_whitespace_backwards(text_, character_start(text_, end - reach));
       const auto after =
           std::ranges::find_if(words, [&](const Piece& word) { return begin_of(word) >= limit; });
       if (after == words.begin() || begin_of(after[-1]) == begin_of(words[0])) continue;
-      settled = begin_of(after[-1]);
+      accepted_end = begin_of(after[-1]);
     }
     // One character can become several words, and the reading never stops between those.
     for (std::size_t last_begin = position_; const Piece& word : words) {
       const std::size_t begin = begin_of(word);
-      if (begin >= settled || (count_ >= wanted && begin > last_begin)) {
-        settled = begin;
+      if (begin >= accepted_end || (count_ >= wanted && begin > last_begin)) {
+        accepted_end = begin;
         break;
       }
       add_word(word);
       last_begin = begin;
     }
-    position_ = settled;
+    position_ = accepted_end;
     is_at_word_ = true;
     return;
   }

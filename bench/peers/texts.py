@@ -27,7 +27,7 @@ def sentences() -> list[str]:
 
 
 def docstring_sentences(count: int) -> list[str]:
-    """The reference is too short for this many different sentences, so they come from the standard library."""
+    """The language reference has too few sentences, so these come from the standard library."""
     found: dict[str, None] = {}
     for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py")) + sorted(
         Path(sysconfig.get_path("stdlib")).glob("[a-z]*/*.py")

@@ -37,7 +37,8 @@ def best_seconds(*calls: Callable[[], object]) -> list[float]:
 def race(kind: str, sentences: list[str], threads: int) -> None:
     file = find_folder(MODELS[kind], has_weights=False) / "tokenizer.json"
     ours, theirs = raglan.Tokenizer.load(file), tokenizers.Tokenizer.from_file(str(file))
-    # Neither version computes offsets here. The ids are left inside its own objects, which saves it more time.
+    # Neither version computes offsets here. The ids are left inside its own objects, which saves it more
+    # time.
     if hasattr(theirs, "compile"):
         tokenizers.set_max_threads(threads)
         encode = theirs.compile().encode_batch
@@ -58,7 +59,8 @@ def main() -> None:
     os.environ["RAYON_NUM_THREADS"] = str(threads)
     raglan.set_num_threads(threads)
     print(
-        "| Model | Threads | Raglan, us a token | tokenizers | Its us a token | Speed |\n|---|--:|--:|---|--:|--:|"
+        "| Model | Threads | Raglan, us a token | tokenizers | Its us a token | Speed "
+        "|\n|---|--:|--:|---|--:|--:|"
     )
     sentences = texts.docstring_sentences(10_000)
     for kind in MODELS:

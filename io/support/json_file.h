@@ -41,6 +41,7 @@ class JsonFile {
   [[nodiscard]] bool flag(const std::string& key, bool default_value) const;
   /// Looks up the string at `key` in `known`. A qualified Python class name is matched by its last component.
   template <class T>
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a caller may only want the refusal.
   T chosen(const std::string& key, const std::map<std::string_view, T>& known,
            const std::optional<std::string>& default_value = {}) const {
     std::string name = text(key, default_value);

@@ -9,7 +9,7 @@ using io::JsonFile;
 using io::path_in;
 using std::filesystem::path;
 
-/// sentence-transformers applies a chat template, unless the class that loads the model also saved it.
+/// sentence-transformers applies the tokenizer's chat template, unless the folder was saved by the same class that loads it: SentenceTransformer or CrossEncoder.
 bool would_use_chat_template(const path& folder, const JsonFile& package) {
   const path inner = io::transformer_folder(folder);
   const auto has_file = [&](const char* name) {
@@ -17,7 +17,7 @@ bool would_use_chat_template(const path& folder, const JsonFile& package) {
     return exists(path_in(folder, path_in(inner, name)), ignored);
   };
   const JsonFile tokenizer(folder, path_in(inner, "tokenizer_config.json"));
-  if (!(tokenizer.is_set("chat_template") && tokenizer.at("chat_template") != "") &&
+  if (!(tokenizer.is_set("chat_template") && tokenizer.at("chat_template") != nlohmann::json("")) &&
       !has_file("chat_template.jinja") && !has_file("additional_chat_templates/default.jinja")) {
     return false;
   }

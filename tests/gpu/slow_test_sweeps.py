@@ -1,4 +1,4 @@
-"""Runs the operators' sweeps on the mock of the CUDA driver, and checks that they launch every PTX program."""
+"""Runs the operators' sweeps on the mock CUDA driver, and checks that they launch every PTX program."""
 
 import os
 import subprocess

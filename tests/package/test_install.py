@@ -73,7 +73,7 @@ def test_a_c_program_builds_with_pkg_config(run, shared_library, tmp_path, stati
 
 @pytest.fixture(scope="module")
 def tiny_model(tmp_path_factory):
-    """A model of one layer whose linear maps are all zero, so that a token's state is its normalized embedding."""
+    """The linear maps are all zero, so a token's state is its normalized embedding."""
     folder = tmp_path_factory.mktemp("model")
     sizes = {
         "vocab_size": 4,
@@ -99,7 +99,8 @@ def tiny_model(tmp_path_factory):
 
 
 def assert_embeds_text(run, program, model, **variables):
-    # Three of the five tokens point one way and two the other, but only if the accents and the case are handled.
+    # Three of the five tokens point one way and two the other, but only if the accents and the case are
+    # handled.
     printed = run(program, model, "Naïve naïve NAIVE", **variables)
     assert [float(each) for each in printed.split()] == pytest.approx([-0.2, 0.2])
 

@@ -161,5 +161,7 @@ def test_a_bare_name_loads_from_the_cache_at_any_revision(folder, tmp_path):
     offline = {"cache_folder": tmp_path, "local_files_only": True}
     assert raglan.Encoder.load("tiny", **offline).max_tokens == 4
     assert raglan.Encoder.load("tiny", revision="old", **offline).max_tokens == 3
-    with pytest.raises(raglan.Error, match="absent: it is no folder, and the cache did not give it"):
+    with pytest.raises(
+        raglan.Error, match="absent: there is no such folder, and it could not be loaded from the cache"
+    ):
         raglan.Encoder.load("absent", **offline)

@@ -87,7 +87,7 @@ def test_a_tuple_of_two_texts_is_one_pair(save_tiny_model):
             reranker.score(container(["the cat", "sat"]))
     with pytest.raises(raglan.Error, match="holds a text and a list; for one query"):
         reranker.score(("cat", ["the cat", "sat"]))
-    with pytest.raises(raglan.Error, match="pass the second as token_types"):
+    with pytest.raises(raglan.Error, match="unpack it"):
         reranker.score_ids(reranker.tokenize_pairs([("the cat", "sat")]))
     assert (reranker.score([("the cat",), ("sat",)]) == reranker.score(["the cat", "sat", ""])[:2]).all()
     classifier = raglan.Encoder.load(save_tiny_model("Bert", "ForSequenceClassification", num_labels=3)[1])
@@ -202,7 +202,10 @@ def test_a_cached_model_loads_offline_unless_an_important_file_may_be_missing(sa
     for name in ["config_sentence_transformers.json", "tokenizer.json", "tokenizer_config.json"]:
         if not (cached / "snapshots" / commit / name).exists():
             (absent / name).touch()
-    assert "the hub did not give it" in load().stderr
+    assert "its modules.json is not in the cache" in load().stderr
+    (cached / "snapshots" / commit / "README.md").touch()  # The whole repository was downloaded.
+    assert load().returncode == 0
+    (cached / "snapshots" / commit / "README.md").unlink()
     (absent / "modules.json").touch()
     assert load().returncode == 0
 

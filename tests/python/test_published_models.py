@@ -29,7 +29,7 @@ def load_or_skip(name):
     try:
         return raglan.Encoder.load(name), package
     except raglan.Error as error:
-        if error.code != "io_error" or "hub did not give" not in str(error):
+        if error.code != "io_error" or "loaded from the hub" not in str(error):
             raise
         pytest.skip(f"the hub cannot be reached: {error}")
 

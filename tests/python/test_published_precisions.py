@@ -48,7 +48,7 @@ def load(name, precision="float32"):
     try:
         return raglan.Encoder.load(name, precision=precision)
     except raglan.Error as error:
-        if error.code != "io_error" or "hub did not give" not in str(error):
+        if error.code != "io_error" or "loaded from the hub" not in str(error):
             raise
         pytest.skip(f"the hub cannot be reached: {error}")
 

@@ -1,4 +1,7 @@
-"""Compares published tokenizers with transformers. `make test-models` sets RAGLAN_ALL_MODELS for more texts."""
+"""Compares published tokenizers with transformers.
+
+`make test-models` sets RAGLAN_ALL_MODELS for more texts.
+"""
 
 import os
 from pydoc_data.topics import topics

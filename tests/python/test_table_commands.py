@@ -74,6 +74,27 @@ def test_each_record_is_a_row(run, model, tmp_path, name, content, flags):
     assert (tmp_path / "v.npy.ids.jsonl").read_text().split() == [json.dumps(name) for name, _ in ROWS]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "flags", "texts"),
+    [
+        ("a.csv", "Name,Type\ncat,x\ndog,name\n", "--column name", ["cat", "dog"]),
+        ("a.csv", "Text,,\nid,stars,Text\n1,5,cat\n", "--column Text", ["cat"]),
+        ("a.csv", ",text\n0,cat\n1,text\n", "--column text", ["cat", "text"]),
+        ("a.csv", 'id,"Price\n(USD, net)",text,notes\n1,10,cat,\n', "--column text", ["cat"]),
+        ("a.csv", ",,\nid,text,x\n1,cat,2\n", "--column Text", ["cat"]),
+        ("a.csv", "1;cat, dog\n2;mat\n", "--no-header --column 2", ["cat, dog", "mat"]),
+        ("a.csv", "1;cat, dog\n", "--no-header --column 2 --delimiter ;", ["cat, dog"]),
+        ("a.csv", 'text\ncat\n\n"\n"\ndog\n\n', "", ["cat", "", "", "dog"]),
+        ("a.tsv", 'id\ttext\n1\t"cat\n2\tdog\n3\tmat"\n', "--column text", ['"cat', "dog", 'mat"']),
+    ],
+)
+def test_the_header_and_the_delimiter_are_found(run, model, tmp_path, name, content, flags, texts):
+    (tmp_path / "v.npy.ids.jsonl").write_text("1")
+    assert run(name, content, "embed", "-o", "v.npy", *flags.split())[0] == 0
+    np.testing.assert_array_equal(np.load(tmp_path / "v.npy"), raglan.Encoder.load(model).encode(texts))
+    assert not (tmp_path / "v.npy.ids.jsonl").exists()
+
+
 def test_a_tsv_whose_text_starts_with_a_quote_is_read_without_quoting(run):
     printed = run(
         "a.tsv", '1\t"the cat" sat\n2\t"rain\n', "search", "cat", "--no-header", "--column", "2", "--json"
@@ -86,6 +107,13 @@ def test_a_tsv_whose_text_starts_with_a_quote_is_read_without_quoting(run):
     [
         ("a.csv", delimited(), [], "has the columns 'id', 'text'; choose the text with --column"),
         ("a.csv", delimited(), ["--column", "body"], "no columns named 'body'; it has 'id', 'text'"),
+        ("a.csv", "id,kind\n1,text\n", ["--column", "text"], "no columns named 'text'"),
+        ("a.csv", "1;cat, dog\n", ["--no-header", "--column", "2"], "could be ',' or ';'"),
+        ("a.csv", "cat, dog\nmat\n", ["--no-header", "--column", "1"], "line 2 cannot be read"),
+        ("a.csv", "text,\ncat, dog\n", [], "line 2 cannot be read"),
+        ("a.csv", '"text\n', [], "line 1 cannot be read"),
+        ("a.csv.gz", "", [], "is compressed"),
+        ("a.json", '{\n"data": []}', [], "is one JSON object"),
         ("a.csv", "a,a\n1,2\n", ["--column", "a"], "2 columns named 'a'"),
         ("a.csv", "text\nfine\nthe cat, the dog\n", [], "line 3 cannot be read: it has 2 cells"),
         ("a.csv", 'text\n"never closed\nmore\n', [], "line 2 cannot be read"),

@@ -105,6 +105,25 @@ def test_the_legacy_token_files_are_read_too(saved, tmp_path, save_tiny_model):
     assert_matches_transformers(with_files(save_tiny_model("Bert")[1], tmp_path / "b", files))
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"additional_special_tokens": []},
+        {"additional_special_tokens": ["NewWord"]},
+        {"extra_special_tokens": {"own_token": "NewWord"}, "additional_special_tokens": ["rain"]},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("key", ["additional_special_tokens", "extra_special_tokens"])
+def test_two_files_list_special_tokens(save_tiny_model, tmp_path, settings, key):
+    files = {"tokenizer_config.json": settings, "special_tokens_map.json": {key: ["<extra>"]}}
+    folder = with_files(save_tiny_model("Bert")[1], tmp_path, files | {"added_tokens.json": {"<extra>": 18}})
+    with (folder / "vocab.txt").open("a") as vocabulary:
+        vocabulary.write("\n\n\nlast")
+    assert_matches_transformers(folder, [*TEXTS, "<EXTRA> trains"])
+
+
 @pytest.mark.parametrize("side", ["right", "left"])
 @pytest.mark.parametrize("limit", [13, 14])
 def test_a_long_text_is_truncated_as_if_it_were_tokenized_whole(saved, tmp_path, side, limit):
@@ -153,7 +172,21 @@ def test_an_unsupported_setting_is_refused_by_name(save_tiny_model, tmp_path, se
 
 @pytest.mark.parametrize(
     "name",
-    "Albert Barthez BigBird Camembert Deberta DebertaV2 FNet Funnel GPTNeoX Herbert RemBert T5 XLNet".split(),
+    [
+        "Albert",
+        "Barthez",
+        "BigBird",
+        "Camembert",
+        "Deberta",
+        "DebertaV2",
+        "FNet",
+        "Funnel",
+        "GPTNeoX",
+        "Herbert",
+        "RemBert",
+        "T5",
+        "XLNet",
+    ],
 )
 def test_other_classes_are_read_as_they_saved_themselves(name, tmp_path):
     untrained = getattr(transformers, f"{name}Tokenizer")()
@@ -165,9 +198,10 @@ def test_other_classes_are_read_as_they_saved_themselves(name, tmp_path):
     assert types == expected.get("token_type_ids")
 
 
-def test_such_a_class_is_refused_if_its_case_was_changed_after_saving(tmp_path):
+@pytest.mark.parametrize("key", ["do_lower_case", "add_prefix_space"])
+def test_such_a_class_is_refused_if_a_setting_was_changed_after_saving(tmp_path, key):
     transformers.AlbertTokenizer(do_lower_case=True).save_pretrained(tmp_path)
     settings = tmp_path / "tokenizer_config.json"
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"do_lower_case": False}))
-    with pytest.raises(raglan.Error, match="do_lower_case"):
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {key: False}))
+    with pytest.raises(raglan.Error, match=key):
         raglan.Tokenizer.load(tmp_path)

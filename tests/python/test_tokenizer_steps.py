@@ -12,12 +12,13 @@ models, trainers = tokenizers.models, tokenizers.trainers
 normalizers, splitters = tokenizers.normalizers, tokenizers.pre_tokenizers
 
 # The last texts are read in several chunks.
-TEXTS = (
-    [*REAL, "m² ¼"]
-    + random_texts(300)
-    + random_texts(2, parts=4000, seed=1)
-    + ["12 " + "1234567" * 3000 + " a"]
-)
+TEXTS = [
+    *REAL,
+    "m² ¼",
+    *random_texts(300),
+    *random_texts(2, parts=4000, seed=1),
+    "12 " + "1234567" * 3000 + " a",
+]
 LLAMA_3 = (
     r"(?i:'s|'t|'re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
@@ -65,7 +66,7 @@ def by_bytes(normalizer=None, pre_tokenizer=None):
     [
         *(
             getattr(normalizers, name)()
-            for name in "NFC NFD NFKC NFKD Lowercase StripAccents Nmt ByteLevel".split()
+            for name in ["NFC", "NFD", "NFKC", "NFKD", "Lowercase", "StripAccents", "Nmt", "ByteLevel"]
         ),
         normalizers.BertNormalizer(),
         normalizers.BertNormalizer(False, False, True, False),

@@ -1,5 +1,7 @@
 """Texts that are hard to tokenize: real ones in many scripts, and seeded random Unicode."""
 
+# ruff: noqa: RUF001
+
 import random
 import unicodedata
 
@@ -13,7 +15,8 @@ REAL = [
     "नमस्ते दुनिया, क़िला। বাংলা ভাষা தமிழ் மொழி ภาษาไทยไม่มีช่องว่าง Tiếng Việt có dấu",
     "👩‍👩‍👧‍👦 🇫🇷🇯🇵🇺 👍🏽 ❤️ 1️⃣",
     "It's 3.14159; they'll say: \"I'M don't\"  \t tabs\r\nand\n\n  lines \n",
-    "[CLS] a[SEP]b [MASK] <s></s> <mask>  <mask>x <|endoftext|> <|im_start|>user [unused1] |||EMAIL_ADDRESS|||",
+    "[CLS] a[SEP]b [MASK] <s></s> <mask>  <mask>x <|endoftext|> <|im_start|>user [unused1] "
+    "|||EMAIL_ADDRESS|||",
     "",
     " ",
 ]
@@ -23,7 +26,7 @@ _WORDS = [word for text in REAL for word in text.split(" ")]
 
 
 def _is_stable(character):
-    """Libraries follow different versions of Unicode, so this keeps the characters whose class never changed."""
+    """Keeps the characters whose class is the same in every library's version of Unicode."""
     then, now = unicodedata.ucd_3_2_0.category(character), unicodedata.category(character)
     return then == now and now not in ("Cn", "Cs", "Co")
 

@@ -155,7 +155,7 @@ TEST_F(Text, TheCInterfaceTokenizesEncodesAndKeepsFiles) {
   EXPECT_EQ(raglan_file_read(&file, path.c_str(), nullptr), RAGLAN_IO_ERROR);
   ASSERT_EQ(raglan_write_safetensors(path.c_str(), &name, &of_text, 1, nullptr), RAGLAN_OK);
   ASSERT_EQ(raglan_file_read(&file, path.c_str(), nullptr), RAGLAN_OK);
-  EXPECT_STREQ(raglan_file_name(file, 0), name);
+  EXPECT_STREQ(raglan_file_tensor_name(file, 0), name);
   EXPECT_EQ(raglan_file_tensor(file, 1), nullptr);
   EXPECT_TRUE(matches(read(behind(raglan_file_tensor(file, 0))), read(behind(of_ids))));
 

@@ -1,4 +1,4 @@
-// Builds the tokenizer that transformers would build from a model's folder. Its tokenizer classes take only
+// Builds the tokenizer that transformers would build from a model's folder. Many of its tokenizer classes take only
 // the vocabulary from tokenizer.json, and make the other parts from tokenizer_config.json.
 #include <charconv>
 #include <map>
@@ -35,25 +35,25 @@ class FolderReader {
  public:
   explicit FolderReader(const path& root)
       : root_(root),
-        inner_(io::transformer_folder(root)),
+        transformer_folder_(io::transformer_folder(root)),
         config_(file("config.json")),
-        settings_(file("tokenizer_config.json")),
+        tokenizer_config_(file("tokenizer_config.json")),
         token_map_(file("special_tokens_map.json")),
-        saved_(file("tokenizer.json")) {}
+        tokenizer_json_(file("tokenizer.json")) {}
 
   Pipeline read() && {
     refuse_what_is_not_implemented();
     const TokenizerClass found = tokenizer_class(class_name());
     (this->*found.read)();
-    pipeline_.splits_special_tokens = settings_.is_set("split_special_tokens");
+    pipeline_.splits_special_tokens = tokenizer_config_.is_set("split_special_tokens");
     pipeline_.truncates_left =
-        settings_.chosen<bool>("truncation_side", {{"left", true}, {"right", false}},
-                               saved_.at("truncation/direction") == "Left" ? "left" : "right");
-    const json& inputs = settings_.at("model_input_names");
+        tokenizer_config_.chosen<bool>("truncation_side", {{"left", true}, {"right", false}},
+                               tokenizer_json_.at("truncation/direction") == "Left" ? "left" : "right");
+    const json& inputs = tokenizer_config_.at("model_input_names");
     pipeline_.has_token_types = inputs.is_null()
                                     ? found.has_token_types
                                     : std::count(inputs.begin(), inputs.end(), "token_type_ids") > 0;
-    if (io::transformer_settings(root_, inner_).is_set("do_lower_case")) {
+    if (io::transformer_settings(root_, transformer_folder_).is_set("do_lower_case")) {
       pipeline_.normalizers.insert(pipeline_.normalizers.begin(), lowercase());
     }
     pipeline_.join_steps();
@@ -67,12 +67,12 @@ class FolderReader {
     bool has_token_types = false;
   };
 
-  [[nodiscard]] JsonFile file(const char* name) const { return {root_, io::path_in(inner_, name)}; }
+  [[nodiscard]] JsonFile file(const char* name) const { return {root_, io::path_in(transformer_folder_, name)}; }
 
   void refuse_what_is_not_implemented() const {
     for (const char* key : {"auto_map", "fast_tokenizer_files", "fix_mistral_regex", "gguf_file",
                             "init_inputs", "merges", "post_processor", "sanitize_control_tokens", "vocab"}) {
-      if (settings_.is_set(key)) settings_.refuse_unimplemented(key);
+      if (tokenizer_config_.is_set(key)) tokenizer_config_.refuse_unimplemented(key);
     }
   }
 
@@ -81,7 +81,7 @@ class FolderReader {
     // transformers distrusts the class that these models name.
     if (type == "modernbert") return "TokenizersBackend";
     const std::map<std::string_view, std::string> by_type{
-        {"", saved_.exists() ? "TokenizersBackend" : "BertTokenizer"},
+        {"", tokenizer_json_.exists() ? "TokenizersBackend" : "BertTokenizer"},
         {"bert", "BertTokenizer"},
         {"distilbert", "BertTokenizer"},
         {"electra", "BertTokenizer"},
@@ -89,7 +89,7 @@ class FolderReader {
         {"mpnet", "MPNetTokenizer"},
         {"roberta", "RobertaTokenizer"},
         {"xlm-roberta", "XLMRobertaTokenizer"}};
-    std::string name = settings_.text("tokenizer_class", config_.text("tokenizer_class", ""));
+    std::string name = tokenizer_config_.text("tokenizer_class", config_.text("tokenizer_class", ""));
     if (name.empty() && !by_type.contains(type))
       config_.refuse_unimplemented("model_type", "a tokenizer_class");
     if (name.empty()) return by_type.at(type);
@@ -97,8 +97,7 @@ class FolderReader {
     return name;
   }
 
-  /// A class that is not listed may tokenize in Python, as BertJapaneseTokenizer does, so its files are no
-  /// guide.
+  /// A class that is not listed may tokenize in Python, as BertJapaneseTokenizer does, so its files may not describe what it does.
   static TokenizerClass tokenizer_class(const std::string& name) {
     const std::vector<TokenizerClass> classes{
         {{"Bert", "ConvBert", "DPRContextEncoder", "DPRQuestionEncoder", "Electra", "LayoutLM", "MobileBert",
@@ -111,10 +110,10 @@ class FolderReader {
         {{"GPT2"}, &FolderReader::read_gpt2},
         {{"XLMRoberta"}, &FolderReader::read_xlm_roberta},
         {{"PreTrained", "TokenizersBackend"}, &FolderReader::read_as_saved},
-        {{"Deberta", "DebertaV2", "FNet"}, &FolderReader::read_as_saved_by_its_class, true},
+        {{"Deberta", "DebertaV2", "FNet"}, &FolderReader::read_as_saved_and_check, true},
         {{"Albert", "Barthez", "BigBird", "Camembert", "CodeGen", "Funnel", "Gemma", "GPTNeoX", "Herbert",
           "Llama", "Qwen2", "RemBert", "T5", "XLNet"},
-         &FolderReader::read_as_saved_by_its_class}};
+         &FolderReader::read_as_saved_and_check}};
     constexpr std::string_view suffix = "Tokenizer";
     const std::string stem = name.substr(0, name.size() - (name.ends_with(suffix) ? suffix.size() : 0));
     for (const TokenizerClass& each : classes) {
@@ -123,25 +122,29 @@ class FolderReader {
     refuse(StatusCode::unsupported, "its tokenizer_class is {}, which is not implemented", printable(name));
   }
 
-  [[nodiscard]] const JsonFile& required_saved() const {
-    if (!saved_.exists()) refuse(StatusCode::io_error, "it has no tokenizer.json");
-    return saved_;
+  [[nodiscard]] const JsonFile& required_tokenizer_json() const {
+    if (!tokenizer_json_.exists()) refuse(StatusCode::io_error, "it has no tokenizer.json");
+    return tokenizer_json_;
   }
 
   void read_as_saved() {
-    pipeline_ = read_pipeline(required_saved());
+    pipeline_ = read_pipeline(required_tokenizer_json());
     add_tokens({});
   }
 
   /// These classes write their settings into tokenizer.json, so it is right unless the settings were edited
   /// later.
-  void read_as_saved_by_its_class() {
+  void read_as_saved_and_check() {
     read_as_saved();
-    const std::string normalizer = saved_.at("normalizer").dump();
-    const bool lowers = normalizer.find(R"("Lowercase")") != std::string::npos ||
-                        normalizer.find(R"("lowercase":true)") != std::string::npos;
-    if (settings_.flag("do_lower_case", lowers) != lowers) {
-      settings_.refuse_unimplemented("do_lower_case", "the setting that tokenizer.json has");
+    const std::string steps = tokenizer_json_.at("normalizer").dump() + tokenizer_json_.at("pre_tokenizer").dump();
+    const auto has = [&](std::string_view text) { return steps.find(text) != std::string::npos; };
+    const bool lowers = has(R"("Lowercase")") || has(R"("lowercase":true)");
+    const bool adds_space = has(R"("add_prefix_space":true)") || has(R"("Prepend")") ||
+                            has(R"("prepend_scheme":"always")") || has(R"("prepend_scheme":"first")");
+    for (const auto& [key, saved] : {std::pair("do_lower_case", lowers), {"add_prefix_space", adds_space}}) {
+      if (tokenizer_config_.flag(key, saved) != saved) {
+        tokenizer_config_.refuse_unimplemented(key, "the setting that tokenizer.json has");
+      }
     }
   }
 
@@ -163,17 +166,17 @@ class FolderReader {
   }
 
   void read_word_piece(const NamedTokens& defaults) {
-    const path listed = io::path_in(root_, io::path_in(inner_, "vocab.txt"));
-    if (std::error_code ignored; !saved_.exists() && exists(listed, ignored)) {
+    const path listed = io::path_in(root_, io::path_in(transformer_folder_, "vocab.txt"));
+    if (std::error_code ignored; !tokenizer_json_.exists() && exists(listed, ignored)) {
       read_vocab_txt(listed);
     } else {
-      read_vocabulary(required_saved(), pipeline_);
+      read_vocabulary(required_tokenizer_json(), pipeline_);
     }
-    const bool lowers = !settings_.is_null("do_lower_case") && settings_.flag("do_lower_case", true);
+    const bool lowers = !tokenizer_config_.is_null("do_lower_case") && tokenizer_config_.flag("do_lower_case", true);
     pipeline_.normalizers =
         bert_normalizer({.clean_text = true,
-                         .handle_chinese_chars = settings_.flag("tokenize_chinese_chars", true),
-                         .strip_accents = settings_.flag("strip_accents", lowers),
+                         .handle_chinese_chars = tokenizer_config_.flag("tokenize_chinese_chars", true),
+                         .strip_accents = tokenizer_config_.flag("strip_accents", lowers),
                          .lowercase = lowers});
     pipeline_.pre_tokenizers = bert_pre_tokenizer();
     add_tokens(defaults);
@@ -194,81 +197,98 @@ class FolderReader {
   }
 
   void read_byte_level(const NamedTokens& defaults) {
-    read_vocabulary(required_saved(), pipeline_);
-    pipeline_.model = bpe(pipeline_.vocabulary, read_merges(saved_), {});
-    pipeline_.pre_tokenizers = byte_level(settings_.flag("add_prefix_space", false));
+    read_vocabulary(required_tokenizer_json(), pipeline_);
+    pipeline_.model = bpe(pipeline_.vocabulary, read_merges(tokenizer_json_), {});
+    pipeline_.pre_tokenizers = byte_level(tokenizer_config_.flag("add_prefix_space", false));
     add_tokens(defaults);
   }
 
   void read_roberta() {
     read_byte_level(named_tokens({"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"}));
     pipeline_.post_processor = roberta_template(id_of("cls_token"), id_of("sep_token"));
-    pipeline_.post_processor.trims_offsets = settings_.flag("trim_offsets", true);
-    pipeline_.post_processor.keeps_prefix_space = settings_.flag("add_prefix_space", false);
+    pipeline_.post_processor.trims_offsets = tokenizer_config_.flag("trim_offsets", true);
+    pipeline_.post_processor.keeps_prefix_space = tokenizer_config_.flag("add_prefix_space", false);
   }
 
   void read_gpt2() {
     read_byte_level(named_tokens({"<|endoftext|>", "<|endoftext|>", "<|endoftext|>"}));
-    read_post_processor(saved_, "post_processor", pipeline_.post_processor);
+    read_post_processor(tokenizer_json_, "post_processor", pipeline_.post_processor);
   }
 
   void read_xlm_roberta() {
     constexpr std::int32_t unknown_id = 3;
-    std::vector<double> scores = read_scored_vocabulary(required_saved(), pipeline_);
-    if (std::ssize(scores) <= unknown_id) saved_.refuse_value("model/vocab", "an unknown token at id 3");
+    std::vector<double> scores = read_scored_vocabulary(required_tokenizer_json(), pipeline_);
+    if (std::ssize(scores) <= unknown_id) tokenizer_json_.refuse_value("model/vocab", "an unknown token at id 3");
     pipeline_.model = unigram(pipeline_.vocabulary, std::move(scores), unknown_id, false);
-    // Of the saved normalizers, only the first table is kept.
+    // transformers keeps only the first `Precompiled` normalizer of tokenizer.json, and drops the others.
     std::string key = "normalizer";
-    for (std::size_t i = 0; saved_.has(key) && saved_.at(key + "/type") != "Precompiled"; ++i) {
+    for (std::size_t i = 0; tokenizer_json_.has(key) && tokenizer_json_.at(key + "/type") != "Precompiled"; ++i) {
       key = format("normalizer/normalizers/{}", i);
     }
-    pipeline_.normalizers = read_normalizer(saved_, key);
+    pipeline_.normalizers = read_normalizer(tokenizer_json_, key);
     pipeline_.pre_tokenizers = metaspace(
-        "▁", settings_.flag("add_prefix_space", true) ? PrependScheme::always : PrependScheme::never);
+        "▁", tokenizer_config_.flag("add_prefix_space", true) ? PrependScheme::always : PrependScheme::never);
     pipeline_.pre_tokenizers.insert(pipeline_.pre_tokenizers.begin(), split_at_whitespace());
     add_tokens(named_tokens({"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"}));
     pipeline_.post_processor = roberta_template(id_of("bos_token"), id_of("eos_token"));
   }
 
   /// The newer key `added_tokens_decoder` replaces special_tokens_map.json and added_tokens.json.
-  [[nodiscard]] bool has_old_token_files() const { return !settings_.has("added_tokens_decoder"); }
+  [[nodiscard]] bool has_old_token_files() const { return !tokenizer_config_.has("added_tokens_decoder"); }
 
-  /// Fills in `named_`, and returns all the special tokens in the order in which they get their ids.
-  std::vector<AddedToken> read_special_tokens(const NamedTokens& defaults) {
+  void read_roles(const NamedTokens& defaults) {
     named_ = defaults;
-    const json* extra = nullptr;
-    for (const JsonFile* source : {&settings_, &token_map_}) {
+    for (const JsonFile* source : {&tokenizer_config_, &token_map_}) {
       if (!source->exists() || (source == &token_map_ && !has_old_token_files())) continue;
-      for (const json* roles : {&source->root(), &source->at("model_specific_special_tokens")}) {
+      for (const json* roles : {&source->root(), &source->at("model_specific_special_tokens"), &source->at("extra_special_tokens")}) {
         for (const auto& [role, token] : roles->items()) {
           if (role.ends_with("_token")) set_role(role, token);
         }
       }
-      for (const char* key : {"additional_special_tokens", "extra_special_tokens"}) {
-        if (source->is_set(key)) extra = &source->at(key);
-      }
     }
-    std::vector<AddedToken> all;
-    for (const char* role : standard_roles) {
-      if (named_.contains(role)) all.push_back(named_[role]);
-    }
-    for (const auto& [role, token] : named_) all.push_back(token);
-    if (extra != nullptr) {
-      for (const json& token : *extra) all.push_back(added_token_of(token, true));
-    }
-    return all;
+  }
+
+  /// The special tokens that have no role. transformers has two keys for them, in each of two files. It looks at
+  /// `deferred` only after it has read added_tokens.json.
+  struct ExtraTokens {
+    std::vector<AddedToken> listed, deferred;
+  };
+
+  [[nodiscard]] ExtraTokens read_extra_tokens() const {
+    constexpr const char* new_key = "extra_special_tokens";
+    constexpr const char* old_key = "additional_special_tokens";
+    const auto append = [](std::vector<AddedToken>& all, const json& list) {
+      if (!list.is_array()) return false;
+      for (const json& token : list) all.push_back(added_token_of(token, true));
+      return true;
+    };
+    ExtraTokens extra;
+    const bool uses_old_key = !tokenizer_config_.is_set(new_key) && tokenizer_config_.has(old_key);
+    bool has_list = append(extra.listed, tokenizer_config_.at(uses_old_key ? old_key : new_key));
+    if (has_old_token_files() && append(extra.listed, token_map_.at(new_key))) has_list = true;
+    const JsonFile& last = has_old_token_files() && token_map_.has(old_key) ? token_map_ : tokenizer_config_;
+    if (!has_list) append(extra.deferred, last.at(old_key));
+    return extra;
   }
 
   void set_role(const std::string& role, const json& token) {
     if (token.is_null()) named_.erase(role);
-    // Content alone keeps the flags that the class gives this role.
+    // A token given as a plain string keeps the class's default flags, such as `lstrip` on MPNet's mask token.
     if (token.is_string())
       named_.try_emplace(role, added_token_of(token, true)).first->second.content = token;
     if (token.is_object()) named_[role] = added_token_of(token, true);
   }
 
   void add_tokens(const NamedTokens& defaults) {
-    const std::vector<AddedToken> specials = read_special_tokens(defaults);
+    read_roles(defaults);
+    const ExtraTokens extra = read_extra_tokens();
+    // The special tokens get their ids in this order.
+    std::vector<AddedToken> specials;
+    for (const char* role : standard_roles) {
+      if (named_.contains(role)) specials.push_back(named_[role]);
+    }
+    for (const auto& [role, token] : named_) specials.push_back(token);
+    std::ranges::copy(extra.listed, std::back_inserter(specials));
     const auto is_named = [&](const json& token) {
       return std::ranges::any_of(
           named_, [&](const auto& entry) { return token.at("content") == entry.second.content; });
@@ -280,17 +300,18 @@ class FolderReader {
         const bool is_special = std::ranges::count(specials, content, &AddedToken::content) > 0;
         by_id[id] = {.content = content, .special = is_special, .normalized = !is_special};
       }
-      for (const json& token : saved_.at("added_tokens"))
+      for (const json& token : tokenizer_json_.at("added_tokens"))
         by_id[token.at("id")] = added_token_of(token, is_named(token));
     }
-    for (const auto& [key, token] : settings_.at("added_tokens_decoder").items()) {
+    for (const auto& [key, token] : tokenizer_config_.at("added_tokens_decoder").items()) {
       std::int64_t id = 0;
       if (std::from_chars(key.data(), key.data() + key.size(), id).ec != std::errc()) {
-        settings_.refuse_value("added_tokens_decoder", "a token for each id");
+        tokenizer_config_.refuse_value("added_tokens_decoder", "a token for each id");
       }
       by_id[id] = added_token_of(token, is_named(token));
     }
     for (const auto& [id, token] : by_id) pipeline_.add_token(token);
+    std::ranges::copy(extra.deferred, std::back_inserter(specials));
     for (const AddedToken& token : specials) {
       if (pipeline_.added_vocabulary.id_of(token.content) == no_id) pipeline_.add_token(token);
     }
@@ -298,12 +319,12 @@ class FolderReader {
 
   [[nodiscard]] std::int32_t id_of(const char* role) {
     const std::int32_t id = pipeline_.id_of(named_[role].content);
-    if (id == no_id) settings_.refuse_value(role, "a token");
+    if (id == no_id) tokenizer_config_.refuse_value(role, "a token");
     return id;
   }
 
-  const path root_, inner_;
-  const JsonFile config_, settings_, token_map_, saved_;
+  const path root_, transformer_folder_;
+  const JsonFile config_, tokenizer_config_, token_map_, tokenizer_json_;
   NamedTokens named_;
   Pipeline pipeline_;
 };

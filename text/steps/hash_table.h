@@ -12,14 +12,14 @@ template <class Key, class Value>
 class HashTable {
  public:
   [[nodiscard]] const Value* find(Key key) const {
-    const Entry& entry = entries_[place_of(key)];
+    const Entry& entry = entries_[slot_of(key)];
     return entry.key == key ? &entry.value : nullptr;
   }
 
   /// Adds `value` if the key is new. The reference is valid until the next call.
   Value& find_or_add(Key key, const Value& value) {
     if (2 * size_ >= entries_.size()) grow();
-    Entry& entry = entries_[place_of(key)];
+    Entry& entry = entries_[slot_of(key)];
     if (entry.key != key) {
       entry = {key, value};
       ++size_;
@@ -37,18 +37,18 @@ class HashTable {
     Value value{};
   };
 
-  [[nodiscard]] std::size_t place_of(Key key) const {
+  [[nodiscard]] std::size_t slot_of(Key key) const {
     const std::size_t mask = entries_.size() - 1;
-    std::size_t place = key * 0x9e37'79b9'7f4a'7c15 >> std::countl_zero(mask);
-    while (entries_[place].key != key && entries_[place].key != unused) place = (place + 1) & mask;
-    return place;
+    std::size_t slot = key * 0x9e37'79b9'7f4a'7c15 >> std::countl_zero(mask);
+    while (entries_[slot].key != key && entries_[slot].key != unused) slot = (slot + 1) & mask;
+    return slot;
   }
 
   void grow() {
     std::vector<Entry> old(2 * entries_.size());
     old.swap(entries_);
     for (const Entry& entry : old) {
-      if (entry.key != unused) entries_[place_of(entry.key)] = entry;
+      if (entry.key != unused) entries_[slot_of(entry.key)] = entry;
     }
   }
 

@@ -18,8 +18,7 @@ class Trie {
 
   /// Returns whether the key is new. An empty key is never found.
   bool set(std::string_view key, std::int32_t id) {
-    Node root;
-    Node* node = &root;
+    Node* node = &root_;
     for (const char byte : key) {
       if (edges_.size() == max_nodes) {
         refuse(StatusCode::too_large, "its tokens have more than {} different prefixes", max_nodes);
@@ -65,6 +64,7 @@ class Trie {
     return from.number << 8 | static_cast<unsigned char>(byte);
   }
 
+  Node root_;
   HashTable<std::uint32_t, Node> edges_;
 };
 

@@ -1,4 +1,4 @@
-// The two models that only look words up, and what the other two share.
+// The WordLevel and WordPiece models, and the helpers that BPE and Unigram share.
 #include "text/subwords/models.h"
 
 #include "text/steps/unicode.h"

@@ -1,5 +1,4 @@
-// SentencePiece's unigram model. The Viterbi algorithm finds the cut of a word whose scores have the highest
-// sum.
+// SentencePiece's unigram model. The Viterbi algorithm finds the segmentation of a word with the highest total score.
 #include "text/steps/unicode.h"
 #include "text/subwords/models.h"
 
@@ -7,7 +6,7 @@ namespace raglan::text {
 namespace {
 
 struct Unigram {
-  /// The best cut of a prefix of the word, and its last token.
+  /// The best segmentation of a prefix of the word, and its last token.
   struct Best {
     double score = 0;
     std::int32_t id = no_id;
@@ -15,7 +14,7 @@ struct Unigram {
   };
 
   void operator()(std::string_view word, std::vector<Subword>& out) const {
-    const std::vector<Best> best = best_cuts(word);
+    const std::vector<Best> best = best_segmentations(word);
     std::vector<Subword> backwards;
     for (std::size_t end = word.size(); end > 0; end -= best[end].size) {
       // Neighbouring unknown characters become one token.
@@ -39,7 +38,7 @@ struct Unigram {
     }
   }
 
-  [[nodiscard]] std::vector<Best> best_cuts(std::string_view word) const {
+  [[nodiscard]] std::vector<Best> best_segmentations(std::string_view word) const {
     std::vector<Best> best(word.size() + 1);
     for (std::size_t begin = 0, end = 0; begin < word.size(); begin = end) {
       next_character(word, end);

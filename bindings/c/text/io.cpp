@@ -14,16 +14,16 @@ raglan_status raglan_file_read(raglan_file** out, const char* path, const raglan
 
 void raglan_file_free(raglan_file* file) { delete reinterpret_cast<io::Contents*>(file); }
 
-size_t raglan_file_size(const raglan_file* file) {
+size_t raglan_file_num_tensors(const raglan_file* file) {
   return file != nullptr ? c::value("file", file).tensors.size() : 0;
 }
 
 const raglan_tensor* raglan_file_tensor(const raglan_file* file, size_t index) {
-  if (index >= raglan_file_size(file)) return nullptr;
+  if (index >= raglan_file_num_tensors(file)) return nullptr;
   return reinterpret_cast<const raglan_tensor*>(&c::value("file", file).tensors[index]);
 }
 
-const char* raglan_file_name(const raglan_file* file, size_t index) {
+const char* raglan_file_tensor_name(const raglan_file* file, size_t index) {
   if (file == nullptr || index >= c::value("file", file).names.size()) return nullptr;
   return c::value("file", file).names[index].c_str();
 }

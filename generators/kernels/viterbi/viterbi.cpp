@@ -49,7 +49,7 @@ class ViterbiKernel : public KernelGenerator<Self> {
   /// it comes from, and the maximum of `before`.
   void find_best(const Halide::Func& best, const std::vector<Halide::Var>& position, const Expr& t,
                  const RDom& from, const Expr& before) const {
-    const Halide::Var tag = position[0];
+    const Halide::Var& tag = position[0];
     const Expr after = before + cost(tag, first_step_row + from);
     best(position) = {select(t == 0, cost(tag, start_row), impossible), Expr(0U), impossible};
     const Halide::Tuple so_far = best(position);

@@ -14,9 +14,9 @@ namespace raglan {
 /// Texts in UTF-8.
 using Texts = std::span<const std::string_view>;
 
-/// What a token's place in its text is counted in.
+/// The unit of a token's offsets.
 enum class OffsetUnit : std::uint8_t {
-  none,        ///< The places are not wanted.
+  none,        ///< No offsets are computed.
   bytes,       ///< Bytes of UTF-8.
   characters,  ///< Code points, as Python indexes a string.
 };
@@ -31,7 +31,7 @@ struct TokenizeOptions {
   /// The most tokens in a sequence, special ones included. The longer text of a pair is truncated first.
   std::optional<std::int64_t> max_tokens{};
   /// If this is given, a long text is not truncated. It is cut into windows of at most `max_tokens`, each of
-  /// which repeats this many tokens of the window before. Of a pair, only the second text is cut.
+  /// which repeats this many tokens of the window before. In a pair, only the second text is cut.
   std::optional<std::int64_t> overlap{};
   /// Whether to add tokens such as `[CLS]` and `[SEP]`.
   bool add_special_tokens = true;
@@ -43,12 +43,12 @@ struct TokenizeOptions {
 /// sequence for each text or pair, or with `overlap` two levels: the texts, and then their windows.
 struct Tokens {
   Tensor ids;
-  /// It is absent if the model does not take token types.
+  /// It is absent if the model's folder says that it takes no token types.
   std::optional<Tensor> token_types{};
   /// [tokens, 2]: where each token begins and ends in its text. A token that the tokenizer adds, or one of
   /// the prefix, has 0 and 0.
   std::optional<Tensor> offsets{};
-  /// Which word of its text each token is part of, counted from 0. A token that the tokenizer adds has -1.
+  /// Which word of its text each token is part of, counted from 0. A token that the tokenizer adds, or one of the prefix, has -1.
   std::optional<Tensor> word_ids{};
   /// 0 for a token of the first text, 1 for one of the second, and -1 for one that the tokenizer adds.
   std::optional<Tensor> sequence_ids{};
@@ -66,7 +66,7 @@ class RAGLAN_API Tokenizer {
 
   /// Runs on the context's threads. Invalid UTF-8 is refused with its position, as is a text of 2 GiB or
   /// more.
-  Result<Tokens> tokenize(Texts texts, const TokenizeOptions& options = {},
+  [[nodiscard]] Result<Tokens> tokenize(Texts texts, const TokenizeOptions& options = {},
                           const Context& context = Context::shared()) const noexcept;
 
   /// One more than the highest id.

@@ -28,6 +28,13 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _character(text: str) -> str:
+    character = text.replace("\\t", "\t")
+    if len(character) != 1 or character in '"\r\n ':
+        raise argparse.ArgumentTypeError(f"{text!r} cannot separate cells")
+    return character
+
+
 def _encoding(name: str) -> str:
     try:
         "".encode(name)
@@ -47,9 +54,12 @@ def _parser() -> argparse.ArgumentParser:
     common.add_argument(
         "--column", action="append", default=[], help="the column of texts; several are joined by spaces"
     )
-    common.add_argument("--id", help="the column that identifies a record (its number)")
+    common.add_argument("--id", help="the column that identifies a record (default: its number)")
     common.add_argument(
         "--no-header", action="store_true", help="the first row is a record, and the columns are 1, 2, ..."
+    )
+    common.add_argument(
+        "--delimiter", type=_character, help="the character between cells (default: detected)"
     )
     common.add_argument(
         "--encoding", type=_encoding, help="such as windows-1252; UTF-8 and UTF-16 are detected"
@@ -57,18 +67,19 @@ def _parser() -> argparse.ArgumentParser:
     common.add_argument(
         "--model",
         default="sentence-transformers/all-MiniLM-L6-v2",
-        help="a folder, or a name on the Hugging Face hub (%(default)s)",
+        help="a folder, or a name on the Hugging Face hub (default: %(default)s)",
     )
     common.add_argument(
-        "--prompt", help="put before each text, such as 'passage: ' for E5 (the model's saved one)"
+        "--prompt",
+        help="put before each text, such as 'passage: ' for E5 (default: the model's saved prompt)",
     )
     common.add_argument(
         "--precision",
         choices=get_args(Precision),
         default="float32",
-        help="of the matrix products; int8 is the fastest (%(default)s)",
+        help="the precision of the matrix products; int8 is the fastest (default: %(default)s)",
     )
-    common.add_argument("--device", default="cpu", help="cpu, cuda or opencl (%(default)s)")
+    common.add_argument("--device", default="cpu", help="cpu, cuda or opencl (default: %(default)s)")
     common.add_argument("--threads", type=_positive, help="by default, one for each CPU")
 
     parser = _Parser("python -m raglan", description=_DESCRIPTION, allow_abbrev=False)
@@ -84,14 +95,20 @@ def _parser() -> argparse.ArgumentParser:
         "search", parents=[common], allow_abbrev=False, help="print the nearest texts"
     )
     search.add_argument("query", metavar="QUERY")
-    search.add_argument("--top", type=_positive, default=5, help="how many (%(default)s)")
+    search.add_argument(
+        "--top", type=_positive, default=5, help="how many matches to print (default: %(default)s)"
+    )
     search.add_argument("--vectors", help="what embed wrote for this file and model, to save the time")
     search.add_argument(
-        "--query-prompt", help="put before the query, such as 'query: ' for E5 (the model's saved one)"
+        "--query-prompt",
+        help="put before the query, such as 'query: ' for E5 (default: the model's saved prompt)",
     )
     search.add_argument("--rerank", metavar="MODEL", help="a reranker, which orders the nearest texts again")
     search.add_argument(
-        "--candidates", type=_positive, default=50, help="how many texts the reranker sees (%(default)s)"
+        "--candidates",
+        type=_positive,
+        default=50,
+        help="how many texts the reranker sees (default: %(default)s)",
     )
     search.add_argument("--json", action="store_true", help="print a JSON object for each match")
     search.set_defaults(run=commands.search)

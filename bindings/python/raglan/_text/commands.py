@@ -10,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 
@@ -87,6 +88,9 @@ def embed(args: argparse.Namespace, records: Records) -> None:
     if args.id is not None:
         saved_vectors.write_ids(args.output, (record.id for record in records))
         print(printable(f"Wrote their ids to {args.output}{saved_vectors.IDS_SUFFIX}"), file=sys.stderr)
+    else:
+        # The ids of an earlier run would label the wrong rows.
+        Path(args.output + saved_vectors.IDS_SUFFIX).unlink(missing_ok=True)
 
 
 def _first_wrong_row(saved: SavedVectors, encoder: Encoder, rows: Floats, recomputed: Floats) -> int | None:

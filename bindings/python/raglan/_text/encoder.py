@@ -1,4 +1,4 @@
-"""`Encoder`, whose methods on texts are those of sentence-transformers' `SentenceTransformer` and `CrossEncoder`."""
+"""`Encoder`, whose methods on texts are those of sentence-transformers."""
 
 from __future__ import annotations
 
@@ -54,9 +54,9 @@ class Encoder(TextNetwork):
     def encode(
         self,
         texts: str | Iterable[str],
-        *,
         prompt_name: str | None = None,
         prompt: str | None = None,
+        *,
         batch_size: int | None = None,
         show_progress_bar: bool | None = None,
         output_value: str | None = "sentence_embedding",
@@ -69,14 +69,15 @@ class Encoder(TextNetwork):
     ) -> Any:
         """Returns a NumPy array with a row for each text, or one vector for a single text.
 
-        The arguments mean what they do in sentence-transformers, which calls the first `inputs` or `sentences`.
-        `batch_size` never changes a result.
+        The arguments mean what they do in sentence-transformers, which calls the first `inputs` or
+        `sentences`. `batch_size` never changes a result.
         """
         results.check_precision(precision)
         self._check_device(device)
         if output_value not in ("sentence_embedding", "token_embeddings", None):
             raise Error(
-                f"Encoder: output_value is {output_value!r:.60}, expected 'sentence_embedding', 'token_embeddings' or None"
+                f"Encoder: output_value is {output_value!r:.60}, expected 'sentence_embedding', "
+                "'token_embeddings' or None"
             )
         width = (
             self._truncate_dim if truncate_dim is None else inputs.checked_count("truncate_dim", truncate_dim)
@@ -123,7 +124,8 @@ class Encoder(TextNetwork):
     ) -> Windows:
         """Embeds long texts whole. Each is cut into windows of `max_tokens` that share `overlap` tokens.
 
-        Each window starts with the prompt. `sequence_pool(vectors, "average")` then gives one vector for each text.
+        Each window starts with the prompt. `sequence_pool(vectors, "average")` then gives one vector for each
+        text.
         """
         items = ((text,) for text in inputs.texts_in(texts))
         if overlap is None:
@@ -135,8 +137,8 @@ class Encoder(TextNetwork):
             vectors.append(_rows(self.encode_ids, [tokens], self.output_size))
             counts += np.diff(tokens.ids.lod[0]).tolist()
             assert tokens.offsets is not None
-            for places in _sequences(tokens.offsets):
-                own = places[places[:, 1] > 0]
+            for token_offsets in _sequences(tokens.offsets):
+                own = token_offsets[token_offsets[:, 1] > 0]
                 offsets.append((own[0, 0], own[-1, 1]) if len(own) else (0, 0))
         return Windows(
             Tensor(np.concatenate(vectors), lengths=counts),
@@ -211,7 +213,10 @@ class Encoder(TextNetwork):
         return_documents: bool = False,
         **options: Any,
     ) -> list[dict[str, Any]]:
-        """Returns a `corpus_id` and a `score` for each document, best first. `options` are those of `predict`."""
+        """Returns a `corpus_id` and a `score` for each document, best first.
+
+        `options` are those of `predict`.
+        """
         if self.num_labels != 1:
             raise Error(
                 f"Encoder: rank needs a reranker with one label, but this model has {self.num_labels}"
@@ -221,7 +226,7 @@ class Encoder(TextNetwork):
         texts = list(inputs.texts_in(documents, "Encoder: documents"))
         inputs.checked_text("Encoder: query", query)
         scores = self.predict([(query, text) for text in texts], **options)
-        found = [
+        found: list[dict[str, Any]] = [
             {"corpus_id": index, "score": float(score), **({"text": text} if return_documents else {})}
             for index, (score, text) in enumerate(zip(scores, texts, strict=True))
         ]
@@ -231,18 +236,21 @@ class Encoder(TextNetwork):
         if activation_fn is None:
             return _rows(self.score_ids, tokenized, self.num_labels)
         logits = _rows(self._logits, tokenized, self.num_labels)
-        return np.asarray(activation_fn(results.to_torch_if_installed(logits, "cpu")), np.float32)
+        scores = activation_fn(results.to_torch_if_installed(logits, "cpu"))
+        return np.asarray(scores.detach() if hasattr(scores, "detach") else scores, np.float32)
 
     def _logits(self, ids: Tensor, *, token_types: Tensor | None) -> Tensor:
         return _core.PackedEncoder.logits(self._packed, ids, token_types)
 
     def _by_token(self, tokens: Tokens, has_all: bool, width: int | None) -> Iterator[Any]:
-        """Yields the token states of each text, or with `has_all` a dict that also has its ids and its vector."""
+        """Yields the token states of each text, or with `has_all` a dict that adds its ids and vector."""
         columns = {
             "token_embeddings": _sequences(self.token_states(tokens.ids, token_types=tokens.token_types))
         }
         if has_all:
             columns["input_ids"] = [ids.astype(np.int64) for ids in _sequences(tokens.ids)]
+            if tokens.token_types is not None:
+                columns["token_type_ids"] = [each.astype(np.int64) for each in _sequences(tokens.token_types)]
             columns["attention_mask"] = [np.ones_like(ids) for ids in columns["input_ids"]]
             columns["sentence_embedding"] = list(
                 _rows(self.encode_ids, [tokens], self.output_size)[:, :width]
@@ -254,7 +262,8 @@ class Encoder(TextNetwork):
     def _check_device(self, device: object) -> None:
         if device is not None and str(device) not in (self.device, self.device.removesuffix(":0")):
             raise Error(
-                f"Encoder: device is {device!r:.60}, but the model is on {self.device}; give it to Encoder.load"
+                f"Encoder: device is {device!r:.60}, but the model is on {self.device}; give it to "
+                "Encoder.load"
             )
 
 

@@ -20,16 +20,18 @@ from raglan._text.optional import import_optional
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 # Offline, the cache may not know whether a model has a given file. For the files below that is an error,
-# because they change the results of many models. Any other such file counts as absent, provided that the
-# file that is fetched last is in the cache.
+# because they change the results of many models, and transformers alone does not download them all. Any other
+# such file counts as absent, provided that the file that is fetched last is in the cache.
 _MUST_BE_KNOWN = {
     "config_sentence_transformers.json",
     "modules.json",
     "sentence_bert_config.json",
     "tokenizer.json",
     "tokenizer_config.json",
-    WEIGHTS_FILE,
 }
+# sentence-transformers and `hf download` fetch this along with all the settings, but transformers does not.
+# So if it is in the cache, a settings file that is not there is absent.
+_MODEL_CARD = "README.md"
 # sentence-transformers looks for a bare name under these publishers.
 _PUBLISHERS = ["sentence-transformers", "cross-encoder"]
 
@@ -69,9 +71,9 @@ def find_folder(
             failures.append(error)
     cause = str(failures[0].__cause__ or failures[0]).strip().partition("\n")[0]
     source = "the cache" if options.local_files_only else "the hub"
-    raise Error(f"{model}: it is no folder, and {source} did not give it: {cause}", "io_error") from failures[
-        0
-    ]
+    raise Error(
+        f"{model}: there is no such folder, and it could not be loaded from {source}: {cause}", "io_error"
+    ) from failures[0]
 
 
 def _download(name: str, options: HubOptions, has_weights: bool) -> Path:
@@ -101,8 +103,9 @@ def _download(name: str, options: HubOptions, has_weights: bool) -> Path:
             got_404 = getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404
             cache_entry = hub.try_to_load_from_cache(name, relative.as_posix(), **where)
             if isinstance(error, errors.LocalEntryNotFoundError) and not got_404 and cache_entry is None:
-                if file in _MUST_BE_KNOWN:
-                    raise
+                has_card = isinstance(hub.try_to_load_from_cache(name, _MODEL_CARD, **where), str)
+                if file == WEIGHTS_FILE or (file in _MUST_BE_KNOWN and not has_card):
+                    raise FileNotFoundError(f"its {relative} is not in the cache ({error})") from None
                 unknown_file_errors.append(error)
             return False
         snapshot = Path(found).parents[len(relative.parts) - 1]
@@ -125,4 +128,5 @@ def _download(name: str, options: HubOptions, has_weights: bool) -> Path:
     any(fetch(first, file) for file in VOCABULARY_FILES)
     if has_weights:
         fetch(first, WEIGHTS_FILE)
+    fetch("", _MODEL_CARD)
     return snapshot

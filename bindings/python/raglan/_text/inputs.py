@@ -81,7 +81,8 @@ def ids_in(name: str, ids: Any) -> Any:
     containers.check_not_record(f"Encoder: {name}", ids)
     if isinstance(ids, tuple) and len(ids) == 2 and isinstance(ids[0], Tensor) and ids[0].lod:
         raise Error(
-            f"Encoder: {name} is a tuple of two, as tokenize_pairs gives; pass the second as token_types"
+            f"Encoder: {name} is the tuple that tokenize_pairs returns; unpack it, and pass the second as "
+            "token_types"
         )
     if not is_list or not all(hasattr(item, "__len__") for item in ids):
         return ids

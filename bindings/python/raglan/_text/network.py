@@ -68,7 +68,7 @@ class Network(Frozen):
         return f"Encoder({str(self._files.folder)!r}, {settings})"
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("an Encoder's packed weights suit only this process; load it in each")
+        raise TypeError("an Encoder cannot be pickled; load it in each process")
 
     @cached_property
     def _sentence_transformers_config(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from raglan._errors import Error
 from raglan._text import inputs, tables
+from raglan._text.delimited import delimited
 from raglan._text.text_file import TextFile, open_seekable
 
 FORMATS = ["lines", "csv", "tsv", "jsonl", "parquet"]
@@ -34,7 +35,10 @@ class Record(NamedTuple):
 
 
 class Records:
-    """A file's lines, or a table's records. The constructor checks them all, so that a bad one wastes no work."""
+    """A file's lines, or a table's records.
+
+    The constructor checks them all, so that a bad one wastes no work.
+    """
 
     def __init__(self, name: str, unit: str, read: Callable[[], Iterator[Record]]) -> None:
         self.name, self.unit, self._read = name, unit, read
@@ -55,11 +59,13 @@ class Records:
 @contextmanager
 def open_records(args: argparse.Namespace) -> Iterator[Records]:
     with open_seekable(args.file) as file:
+        if Path(args.file).suffix.lower() in (".bz2", ".gz", ".xlsx", ".xz", ".zip", ".zst"):
+            raise Error(f"{args.file} is compressed; unpack it, or save it as CSV", "unsupported")
         form = args.format or _FORMAT_OF_SUFFIX.get(Path(args.file).suffix.lower(), "lines")
         if form != "lines":
             yield _of_table(args, _table(args, file, form))
             return
-        if args.column or args.id is not None or args.no_header:
+        if args.column or args.id is not None or args.no_header or args.delimiter:
             raise Error(
                 f"{args.file} is read as lines, which have no columns; give --format if it is a table"
             )
@@ -73,8 +79,8 @@ def _table(args: argparse.Namespace, file: BinaryIO, form: str) -> tables.Table:
     text = TextFile(args.file, file, args.encoding)
     if form == "jsonl":
         return tables.json_records(text)
-    wanted = [*args.column, *([] if args.id is None else [args.id])]
-    return tables.delimited(text, form == "tsv", wanted, not args.no_header)
+    wanted = None if args.no_header else [*args.column, *([] if args.id is None else [args.id])]
+    return delimited(text, form == "tsv", args.delimiter, wanted)
 
 
 def _of_table(args: argparse.Namespace, table: tables.Table) -> Records:
@@ -119,6 +125,8 @@ def _text_of(name: str, cell: object) -> str:
         return ""
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return str(cell)
+    if isinstance(cell, bytes):  # Some writers of Parquet do not mark their strings.
+        cell = cell.decode(errors="surrogateescape")
     return inputs.checked_text(name, cell).strip()
 
 

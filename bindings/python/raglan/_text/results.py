@@ -1,4 +1,4 @@
-"""What sentence-transformers does with vectors: its similarities, and the types in which it returns results."""
+"""The similarities of sentence-transformers, and the types in which it returns results."""
 
 from __future__ import annotations
 
@@ -19,14 +19,20 @@ def normalized(rows: Floats) -> Floats:
     return l2_normalize(rows).numpy()
 
 
-# These compare rows in pairs. The keys are the names that sentence-transformers saves. A distance is negated, so
-# that the nearest text always has the highest score.
+# These compare rows in pairs. The keys are the names that sentence-transformers saves. A distance is negated,
+# so that the nearest text always has the highest score.
 SIMILARITIES: dict[str, Callable[[Floats, Floats], Floats]] = {
     "cosine": lambda a, b: (normalized(a) * normalized(b)).sum(-1),
     "dot": lambda a, b: (a * b).sum(-1),
     "euclidean": lambda a, b: -np.linalg.norm(a - b, axis=-1),
     "manhattan": lambda a, b: -np.abs(a - b).sum(-1),
 }
+
+
+def check_similarity(name: str) -> None:
+    if name not in SIMILARITIES:
+        known = ", ".join(SIMILARITIES)
+        raise Error(f"Encoder: similarity_fn_name is {name!r:.60}, expected one of {known}", "unsupported")
 
 
 def similarities(name: str, a: Any, b: Any, *, pairwise: bool) -> Floats:
@@ -37,7 +43,8 @@ def similarities(name: str, a: Any, b: Any, *, pairwise: bool) -> Floats:
             f"Encoder: the vectors have shapes {list(first.shape)} and {list(second.shape)}", "invalid_shape"
         )
     if pairwise:
-        return SIMILARITIES[name](first, second)
+        found = SIMILARITIES[name](first, second)
+        return found.reshape(()) if len(found) == 1 and np.ndim(a) == np.ndim(b) == 1 else found
     if name == "cosine":
         first, second = normalized(first), normalized(second)
     if name in ("cosine", "dot"):
@@ -63,7 +70,8 @@ def _rows(name: str, vectors: Any) -> Floats:
 def check_precision(precision: object) -> None:
     if precision not in (None, "float32", "binary", "ubinary"):
         raise Error(
-            f"Encoder: precision is {precision!r:.60}, but the vectors can be 'float32', 'binary' or 'ubinary'. "
+            f"Encoder: precision is {precision!r:.60}, but the vectors can be 'float32', 'binary' or "
+            "'ubinary'. "
             "For faster arithmetic, give precision='int8' to Encoder.load",
             "unsupported",
         )

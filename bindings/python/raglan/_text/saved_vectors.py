@@ -109,7 +109,7 @@ class SavedVectors:
         except ValueError:
             raise Error(f"{name} is not a .npy file, or is cut short") from None
         if found != shape:
-            raise Error(f"{name} has shape {list(found)}, but the lines and the model make {list(shape)}")
+            raise Error(f"{name} has shape {list(found)}, expected {list(shape)}: a row for each text")
         if dtype.kind != "f" or is_fortran_order:
             raise Error(f"{name} does not hold rows of floats, as embed writes them")
         self.dtype: np.dtype[Any] = dtype

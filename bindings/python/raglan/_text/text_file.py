@@ -48,8 +48,10 @@ class TextFile:
             for number, raw_line in enumerate(text, 1):
                 if "\0" in raw_line:
                     raise Error(
-                        f"{self.name}: line {number} is not {self._given_encoding or 'UTF-8 or UTF-16'} text, or "
-                        "holds a NUL; save the file as UTF-8, or name its encoding, as in --encoding windows-1252",
+                        f"{self.name}: line {number} is not {self._given_encoding or 'UTF-8 or UTF-16'} "
+                        "text, or "
+                        "holds a NUL; save the file as UTF-8, or name its encoding, as in --encoding "
+                        "windows-1252",
                         "invalid_file",
                     )
                 # Concatenated files have byte-order marks in the middle.

@@ -75,7 +75,11 @@ class TextNetwork(Network):
             self._prompt(None, default_prompt_name)
             self._default_prompt_name = default_prompt_name
         saved_similarity = self._sentence_transformers_config.get("similarity_fn_name")
-        self._similarity_fn_name = str(similarity_fn_name or saved_similarity or "cosine")
+        self._similarity_fn_name = str(saved_similarity or "cosine")
+        if similarity_fn_name is not None:
+            # sentence-transformers also takes its enum SimilarityFunction.
+            self._similarity_fn_name = str(getattr(similarity_fn_name, "value", similarity_fn_name))
+            results.check_similarity(self._similarity_fn_name)
         self._truncate_dim = (
             None if truncate_dim is None else inputs.checked_count("truncate_dim", truncate_dim)
         )
@@ -128,11 +132,7 @@ class TextNetwork(Network):
     @property
     def similarity_fn_name(self) -> str:
         """One of "cosine", "dot", "euclidean" and "manhattan"."""
-        if self._similarity_fn_name not in results.SIMILARITIES:
-            raise Error(
-                f"{self._files.folder} has similarity_fn_name = {self._similarity_fn_name}, which is not implemented",
-                "unsupported",
-            )
+        results.check_similarity(self._similarity_fn_name)
         return self._similarity_fn_name
 
     def _read_text_files(self, folder: Path) -> None:
@@ -143,7 +143,7 @@ class TextNetwork(Network):
         except Error as error:
             if error.code == "out_of_memory":
                 raise
-            self._tokenizer = Error(f"{error}, so it takes only token ids", error.code)
+            self._tokenizer = Error(f"{error}, so this encoder takes only token ids", error.code)
 
     def _prompt(self, prompt: str | None = None, name: str | None = None) -> str:
         if prompt is not None:

@@ -17,13 +17,19 @@ class Tokens(NamedTuple):
 
     ids: Tensor
     token_types: Tensor | None
-    """None if the model does not take token types."""
+    """None if the model's folder says that it takes no token types."""
     offsets: Tensor | None
-    """Where each token begins and ends, as indices into its text. A special token has 0 and 0."""
+    """Where each token begins and ends, as indices into its text.
+
+    `[CLS]` and the like, and the tokens of the prefix, have 0 and 0.
+    """
     word_ids: Tensor | None
-    """Which word of its text each token is part of. A special token has -1."""
+    """Which word of its text each token is part of.
+
+    `[CLS]` and the like, and the tokens of the prefix, have -1.
+    """
     sequence_ids: Tensor | None
-    """0 for a token of the first text, 1 for one of the second, and -1 for a special token."""
+    """0 for a token of the first text, 1 for one of the second, and -1 for `[CLS]` and the like."""
     num_truncated: int
 
 
@@ -50,7 +56,7 @@ class Tokenizer(Frozen):
         local_files_only: bool = False,
         token: str | bool | None = None,
     ) -> Tokenizer:
-        """Loads a model's folder or a `tokenizer.json`, or else the model of that name on the Hugging Face hub."""
+        """Loads a model's folder or a `tokenizer.json`, or else that model on the Hugging Face hub."""
         from raglan._text.hub import HubOptions, find_folder
 
         found = find_folder(
@@ -71,10 +77,11 @@ class Tokenizer(Frozen):
         add_special_tokens: bool = True,
         offsets: bool = False,
     ) -> Tokens:
-        """Tokenizes each text, or each pair of a text and a second text. `prefix` is put before each first text.
+        """Tokenizes each text, or each pair of a text and a second text. `prefix` is put before each first
+        text.
 
-        A sequence is truncated to `max_tokens`. With `overlap` it is instead cut into windows that share that many
-        tokens, and the LoD has two levels. `offsets` asks for `offsets`, `word_ids` and `sequence_ids`.
+        A sequence is truncated to `max_tokens`. With `overlap` it is instead cut into windows that share that
+        many tokens, and the LoD has two levels. `offsets` asks for `offsets`, `word_ids` and `sequence_ids`.
         """
         first = tuple(inputs.texts_in(texts, "Tokenizer: texts"))
         second = (

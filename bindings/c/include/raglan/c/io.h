@@ -15,10 +15,10 @@ typedef struct raglan_file raglan_file;
 RAGLAN_API raglan_status raglan_file_read(raglan_file** out, const char* path, const raglan_context* context);
 RAGLAN_API void raglan_file_free(raglan_file* file);
 
-RAGLAN_API size_t raglan_file_size(const raglan_file* file);
-/* These two give NULL past the end. The name is also NULL if the file has no names. */
+RAGLAN_API size_t raglan_file_num_tensors(const raglan_file* file);
+/* These return a tensor and its name, or NULL if `index` is out of range. The name is also NULL if the file does not name its tensors. */
 RAGLAN_API const raglan_tensor* raglan_file_tensor(const raglan_file* file, size_t index);
-RAGLAN_API const char* raglan_file_name(const raglan_file* file, size_t index);
+RAGLAN_API const char* raglan_file_tensor_name(const raglan_file* file, size_t index);
 /* Finds a tensor by its name, or by a position such as "0" if the file has no names. */
 RAGLAN_API raglan_status raglan_file_find(raglan_tensor** out, const raglan_file* file, const char* name);
 
