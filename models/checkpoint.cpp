@@ -55,8 +55,9 @@ io::Contents Checkpoint::contents_with(std::string_view name, const Context& hos
   source.wanted = name;
   return guarded("model.safetensors",
                  [&] {
-                   if (io::format_of(source, ".safetensors") != io::Format::safetensors)
+                   if (io::format_of(source, ".safetensors") != io::Format::safetensors) {
                      io::refuse_file("it is in another format");
+                   }
                    return io::read_with(io::read_safetensors, source, host);
                  })
       .value();

@@ -28,7 +28,8 @@ void check_text(const char* name, std::size_t index, std::string_view text, std:
 /// token of an odd budget.
 std::array<std::int64_t, 2> share_budget(TokenReader& first, TokenReader& second, std::int64_t budget) {
   if (budget % 2 == 1 && std::min(first.count(), second.count()) > budget / 2) {
-    // The longer text gets the odd token, but both counts are only lower bounds so far. So the text with fewer tokens is read further, until one text ends and is known to be the shorter.
+    // The longer text gets the odd token, but both counts are only lower bounds so far. So the text with
+    // fewer tokens is read further, until one text ends and is known to be the shorter.
     const auto read_on = [](TokenReader& behind, const TokenReader& ahead) {
       const std::int64_t before = behind.count();
       behind.read_to(2 * ahead.count());
@@ -82,8 +83,9 @@ void SequenceBuilder::check(const Pipeline& pipeline, const TokenizeOptions& opt
   if (const auto invalid = first_invalid_byte(options.prefix)) {
     refuse(StatusCode::invalid_argument, "the prefix is not UTF-8 at byte {}", *invalid);
   }
-  if (options.overlap && !options.max_tokens)
+  if (options.overlap && !options.max_tokens) {
     refuse(StatusCode::invalid_argument, "overlap needs max_tokens");
+  }
   if (!options.max_tokens) return;
   const std::int64_t special = count_special(template_for(pipeline, options), options);
   if (*options.max_tokens < special) {
@@ -148,7 +150,8 @@ void SequenceBuilder::add_windows(std::size_t index, std::size_t prefix_tokens, 
   const std::int64_t room = budget_ - std::ssize(repeated);
   const std::int64_t overlap = options_.overlap.value_or(0);
   if (std::ssize(cut) > room && room <= overlap) {
-    refuse(StatusCode::too_large, "{} has {} token{s}, and every window repeats it, which leaves no room beyond the overlap",
+    refuse(StatusCode::too_large,
+           "{} has {} token{s}, and every window repeats it, which leaves no room beyond the overlap",
            is_pair ? format("texts[{}]", index) : "the prefix", repeated.size());
   }
   out.windows.push_back(0);

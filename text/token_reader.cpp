@@ -61,9 +61,10 @@ std::span<const Piece> TokenReader::words_up_to(std::size_t end) {
     const std::span<const Piece> words = work.pieces.list;
     const auto first =
         std::ranges::find_if(words, [&](const Piece& word) { return begin_of(word) >= position_; });
-    // The text before `position_` starts in mid-word, and a step may have prepended to it. So the split is trusted only if at least two words precede `position_`.
+    // The text before `position_` starts in mid-word, and a step may have prepended to it. So the split is
+    // trusted only if at least two words precede `position_`.
     const bool is_synchronized = first - words.begin() >= 2 &&
-                            (!is_at_word_ || (first != words.end() && begin_of(*first) == position_));
+                                 (!is_at_word_ || (first != words.end() && begin_of(*first) == position_));
     if (is_whole || is_synchronized) return {first, words.end()};
   }
 }
@@ -77,7 +78,8 @@ void TokenReader::read_chunk(std::int64_t wanted) {
     const std::span<const Piece> words = words_up_to(end);
     std::size_t accepted_end = end;
     if (end < text_.size()) {
-      // Stop before trailing whitespace and the last word: a later added token with `lstrip` may absorb the whitespace, and the word may continue past the chunk.
+      // Stop before trailing whitespace and the last word: a later added token with `lstrip` may absorb the
+      // whitespace, and the word may continue past the chunk.
       const std::size_t limit = skip_whitespace_backwards(text_, character_start(text_, end - reach));
       const auto after =
           std::ranges::find_if(words, [&](const Piece& word) { return begin_of(word) >= limit; });
@@ -135,7 +137,7 @@ Origin TokenReader::trimmed(AlignedText token) const {
   const bool is_whole_characters = !first_invalid_byte(bytes);
   for (std::size_t position = 0; is_whole_characters && position < bytes.size(); ++characters) {
     const Character c = next_character(bytes, position);
-    const bool is_space = c == U'Ġ' || is_whitespace(c);
+    const bool is_space = c == Character{U'Ġ'} || is_whitespace(c);
     leading += is_space && leading == characters ? 1 : 0;
     trailing = is_space ? trailing + 1 : 0;
   }

@@ -20,11 +20,14 @@ struct Worker {
 
 /// Tokenizes a text a chunk at a time, so that the time and the memory follow the tokens that are kept.
 ///
-/// A chunk is split into words together with some text on both sides. A word is accepted only if no text further away could change it, so the tokens equal those from tokenizing the whole text at once. A chunk doubles until it has such a word.
+/// A chunk is split into words together with some text on both sides. A word is accepted only if no text
+/// further away could change it, so the tokens equal those from tokenizing the whole text at once. A chunk
+/// doubles until it has such a word.
 class TokenReader {
  public:
   /// It reads until it has more than `max_kept` tokens, or the text ends. It keeps the first `max_kept` in
-  /// `kept`, or the last ones if `keeps_last`. With `keeps_last`, `may_skip` lets the reader skip the start of the text. The word ids are then wrong, and `count()` is only a lower bound.
+  /// `kept`, or the last ones if `keeps_last`. With `keeps_last`, `may_skip` lets the reader skip the start
+  /// of the text. The word ids are then wrong, and `count()` is only a lower bound.
   struct Options {
     std::int64_t max_kept;
     bool keeps_last, may_skip, trims_offsets;

@@ -43,8 +43,9 @@ std::vector<Task> run_tasks(const text::Pipeline& pipeline, Texts texts, const T
       try {
         std::optional<SequenceBuilder>& builder = builders[worker];
         if (!builder) builder.emplace(pipeline, options, bytes / workers);
-        for (std::size_t index = task.begin; index < task.end; ++index)
+        for (std::size_t index = task.begin; index < task.end; ++index) {
           builder->add(texts[index], index, task.sequences);
+        }
       } catch (...) {
         task.failure = std::current_exception();
       }

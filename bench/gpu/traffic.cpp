@@ -53,8 +53,9 @@ int main(int argc, char** argv) try {
       << "| Workload | Launches | Uploads | Traffic / size of inputs and output | Coalescing efficiency |\n"
          "|---|--:|--:|--:|--:|\n";
   for (const bench::Workload& workload : bench::gpu_workloads(bench::shrink)) {
-    if (argc < 2 || std::regex_search(workload.op + ", " + workload.label, std::regex(argv[1])))
+    if (argc < 2 || std::regex_search(workload.op + ", " + workload.label, std::regex(argv[1]))) {
       bench::count(workload, gpu);
+    }
   }
   return 0;
 } catch (const std::exception& error) {

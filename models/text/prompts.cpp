@@ -9,7 +9,8 @@ using io::JsonFile;
 using io::path_in;
 using std::filesystem::path;
 
-/// sentence-transformers applies the tokenizer's chat template, unless the folder was saved by the same class that loads it: SentenceTransformer or CrossEncoder.
+/// sentence-transformers applies the tokenizer's chat template, unless the folder was saved by the same class
+/// that loads it: SentenceTransformer or CrossEncoder.
 bool would_use_chat_template(const path& folder, const JsonFile& package) {
   const path inner = io::transformer_folder(folder);
   const auto has_file = [&](const char* name) {
@@ -36,8 +37,9 @@ Prompts Prompts::read(const path& folder) {
     refuse(StatusCode::unsupported, "its tokenizer has a chat_template, which is not implemented");
   }
   Prompts prompts;
-  if (package.is_set("prompts") && !package.at("prompts").is_object())
+  if (package.is_set("prompts") && !package.at("prompts").is_object()) {
     package.refuse_value("prompts", "texts by name");
+  }
   for (const auto& [name, text] : package.at("prompts").items()) {
     if (!text.is_null() && !text.is_string()) package.refuse_value("prompts", "texts by name");
     prompts.by_name[name] = text.is_null() ? "" : text.get<std::string>();

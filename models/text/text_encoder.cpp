@@ -17,8 +17,9 @@ Result<TextEncoder> TextEncoder::load(const std::filesystem::path& folder,
   return guarded(folder.native(), [&] {
     const std::int64_t max_tokens = options.max_tokens.value_or(encoder->max_tokens());
     if (max_tokens < 1 || max_tokens > encoder->max_positions()) {
-      refuse(StatusCode::invalid_argument, "max_tokens is {}, expected 1 to {}, the longest sequence that the model accepts",
-             max_tokens, encoder->max_positions());
+      refuse(StatusCode::invalid_argument,
+             "max_tokens is {}, expected 1 to {}, the longest sequence that the model accepts", max_tokens,
+             encoder->max_positions());
     }
     return TextEncoder(*encoder, *tokenizer,
                        std::make_shared<const Prompts>(Prompts{models::Prompts::read(folder)}), max_tokens);

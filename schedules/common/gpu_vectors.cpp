@@ -57,8 +57,9 @@ void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& ope
     vectorize_if(operands[i].dim(0).stride() == 0 && all_hold_vectors(others, lanes), out, loops, lanes,
                  scheduler);
   }
-  if (broadcast != Broadcast::last)
+  if (broadcast != Broadcast::last) {
     vectorize_if(all_hold_vectors(tensors, lanes), out, loops, lanes, scheduler);
+  }
   thread_per_point(out, loops, scheduler);
 }
 

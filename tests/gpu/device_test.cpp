@@ -211,8 +211,9 @@ TEST_F(Gpu, VectorizedGatherAndBilinearWorkInEveryDtype) {
                      {{"axis", 1}}});
     }
   }
-  for (const DType dtype : float_dtypes)
+  for (const DType dtype : float_dtypes) {
     expect_as_cpu(initializer_call(init::Bilinear{}, {2, 1, 16, 16}, dtype));
+  }
 }
 
 TEST_F(Gpu, CrfDecodingWorksAtAndPastTheTagLimitOfOneBlock) {

@@ -113,8 +113,9 @@ TEST(Interpreter, ThreadsMustMeetAtOneBarrier) {
 TEST(Interpreter, ThreadsRunInAnotherOrderAfterEachBarrier) {
   // After each of eight barriers, the thread that runs last leaves its index in one byte.
   std::string body;
-  for (int byte = 0; byte < 8; ++byte)
+  for (int byte = 0; byte < 8; ++byte) {
     body += "st.global.b8 [%out+" + std::to_string(byte) + "],%tid.x; bar.sync 0;";
+  }
   const Bits last_threads = run_body(body, 64);
   EXPECT_NE(last_threads, (last_threads & 255) * 0x0101010101010101);
 }

@@ -66,7 +66,7 @@ def test_encode(folder, options):
 
 def test_all_the_outputs_come_in_a_dict(folder):
     ours, theirs = (model.encode(inputs=TEXTS[0], output_value=None) for model in both(folder))
-    assert len(ours) == 4
+    assert len(ours) == 5
     for name, value in ours.items():
         assert_same(value, theirs[name])
 

@@ -35,7 +35,7 @@ const Context& tested_context() {
   static const Context context = [] {
     const char* name = std::getenv("RAGLAN_TEST_DEVICE");
     const Device device = name == nullptr ? Device() : *device_named(name);
-    const Context plain = *Context::make({.device = device});
+    Context plain = *Context::make({.device = device});
     if (device.kind != DeviceKind::cuda) return plain;
     return *Context::make({.device = device, .allocator = std::make_shared<ExactAllocator>(plain)});
   }();

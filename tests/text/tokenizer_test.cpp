@@ -73,8 +73,9 @@ TEST_F(Text, WindowsOverlapAndEachHasThePrefix) {
 
 TEST_F(Text, ThreadsChangeNoIdAndTheFirstBadTextIsNamed) {
   std::vector<std::string> owned(3000);
-  for (std::size_t i = 0; i < owned.size(); ++i)
+  for (std::size_t i = 0; i < owned.size(); ++i) {
     owned[i] = std::string(i % 7, 's') + (i % 3 == 0 ? " the cats" : " Café");
+  }
   const Tokenizer tokenizer = *Tokenizer::load(folder);
   const auto on_threads = [&](int threads) {
     return tokenizer.tokenize(List(owned.begin(), owned.end()), {}, *Context::make({.threads = threads}));

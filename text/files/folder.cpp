@@ -1,5 +1,5 @@
-// Builds the tokenizer that transformers would build from a model's folder. Many of its tokenizer classes take only
-// the vocabulary from tokenizer.json, and make the other parts from tokenizer_config.json.
+// Builds the tokenizer that transformers would build from a model's folder. Many of its tokenizer classes
+// take only the vocabulary from tokenizer.json, and make the other parts from tokenizer_config.json.
 #include <charconv>
 #include <map>
 
@@ -46,9 +46,9 @@ class FolderReader {
     const TokenizerClass found = tokenizer_class(class_name());
     (this->*found.read)();
     pipeline_.splits_special_tokens = tokenizer_config_.is_set("split_special_tokens");
-    pipeline_.truncates_left =
-        tokenizer_config_.chosen<bool>("truncation_side", {{"left", true}, {"right", false}},
-                               tokenizer_json_.at("truncation/direction") == "Left" ? "left" : "right");
+    pipeline_.truncates_left = tokenizer_config_.chosen<bool>(
+        "truncation_side", {{"left", true}, {"right", false}},
+        tokenizer_json_.at("truncation/direction") == "Left" ? "left" : "right");
     const json& inputs = tokenizer_config_.at("model_input_names");
     pipeline_.has_token_types = inputs.is_null()
                                     ? found.has_token_types
@@ -67,7 +67,9 @@ class FolderReader {
     bool has_token_types = false;
   };
 
-  [[nodiscard]] JsonFile file(const char* name) const { return {root_, io::path_in(transformer_folder_, name)}; }
+  [[nodiscard]] JsonFile file(const char* name) const {
+    return {root_, io::path_in(transformer_folder_, name)};
+  }
 
   void refuse_what_is_not_implemented() const {
     for (const char* key : {"auto_map", "fast_tokenizer_files", "fix_mistral_regex", "gguf_file",
@@ -90,14 +92,16 @@ class FolderReader {
         {"roberta", "RobertaTokenizer"},
         {"xlm-roberta", "XLMRobertaTokenizer"}};
     std::string name = tokenizer_config_.text("tokenizer_class", config_.text("tokenizer_class", ""));
-    if (name.empty() && !by_type.contains(type))
+    if (name.empty() && !by_type.contains(type)) {
       config_.refuse_unimplemented("model_type", "a tokenizer_class");
+    }
     if (name.empty()) return by_type.at(type);
     if (name.ends_with("Fast")) name.resize(name.size() - 4);
     return name;
   }
 
-  /// A class that is not listed may tokenize in Python, as BertJapaneseTokenizer does, so its files may not describe what it does.
+  /// A class that is not listed may tokenize in Python, as BertJapaneseTokenizer does, so its files may not
+  /// describe what it does.
   static TokenizerClass tokenizer_class(const std::string& name) {
     const std::vector<TokenizerClass> classes{
         {{"Bert", "ConvBert", "DPRContextEncoder", "DPRQuestionEncoder", "Electra", "LayoutLM", "MobileBert",
@@ -136,7 +140,8 @@ class FolderReader {
   /// later.
   void read_as_saved_and_check() {
     read_as_saved();
-    const std::string steps = tokenizer_json_.at("normalizer").dump() + tokenizer_json_.at("pre_tokenizer").dump();
+    const std::string steps =
+        tokenizer_json_.at("normalizer").dump() + tokenizer_json_.at("pre_tokenizer").dump();
     const auto has = [&](std::string_view text) { return steps.find(text) != std::string::npos; };
     const bool lowers = has(R"("Lowercase")") || has(R"("lowercase":true)");
     const bool adds_space = has(R"("add_prefix_space":true)") || has(R"("Prepend")") ||
@@ -172,7 +177,8 @@ class FolderReader {
     } else {
       read_vocabulary(required_tokenizer_json(), pipeline_);
     }
-    const bool lowers = !tokenizer_config_.is_null("do_lower_case") && tokenizer_config_.flag("do_lower_case", true);
+    const bool lowers =
+        !tokenizer_config_.is_null("do_lower_case") && tokenizer_config_.flag("do_lower_case", true);
     pipeline_.normalizers =
         bert_normalizer({.clean_text = true,
                          .handle_chinese_chars = tokenizer_config_.flag("tokenize_chinese_chars", true),
@@ -218,11 +224,14 @@ class FolderReader {
   void read_xlm_roberta() {
     constexpr std::int32_t unknown_id = 3;
     std::vector<double> scores = read_scored_vocabulary(required_tokenizer_json(), pipeline_);
-    if (std::ssize(scores) <= unknown_id) tokenizer_json_.refuse_value("model/vocab", "an unknown token at id 3");
+    if (std::ssize(scores) <= unknown_id) {
+      tokenizer_json_.refuse_value("model/vocab", "an unknown token at id 3");
+    }
     pipeline_.model = unigram(pipeline_.vocabulary, std::move(scores), unknown_id, false);
     // transformers keeps only the first `Precompiled` normalizer of tokenizer.json, and drops the others.
     std::string key = "normalizer";
-    for (std::size_t i = 0; tokenizer_json_.has(key) && tokenizer_json_.at(key + "/type") != "Precompiled"; ++i) {
+    for (std::size_t i = 0; tokenizer_json_.has(key) && tokenizer_json_.at(key + "/type") != "Precompiled";
+         ++i) {
       key = format("normalizer/normalizers/{}", i);
     }
     pipeline_.normalizers = read_normalizer(tokenizer_json_, key);
@@ -240,7 +249,8 @@ class FolderReader {
     named_ = defaults;
     for (const JsonFile* source : {&tokenizer_config_, &token_map_}) {
       if (!source->exists() || (source == &token_map_ && !has_old_token_files())) continue;
-      for (const json* roles : {&source->root(), &source->at("model_specific_special_tokens"), &source->at("extra_special_tokens")}) {
+      for (const json* roles : {&source->root(), &source->at("model_specific_special_tokens"),
+                                &source->at("extra_special_tokens")}) {
         for (const auto& [role, token] : roles->items()) {
           if (role.ends_with("_token")) set_role(role, token);
         }
@@ -248,8 +258,8 @@ class FolderReader {
     }
   }
 
-  /// The special tokens that have no role. transformers has two keys for them, in each of two files. It looks at
-  /// `deferred` only after it has read added_tokens.json.
+  /// The special tokens that have no role. transformers has two keys for them, in each of two files. It looks
+  /// at `deferred` only after it has read added_tokens.json.
   struct ExtraTokens {
     std::vector<AddedToken> listed, deferred;
   };
@@ -273,9 +283,11 @@ class FolderReader {
 
   void set_role(const std::string& role, const json& token) {
     if (token.is_null()) named_.erase(role);
-    // A token given as a plain string keeps the class's default flags, such as `lstrip` on MPNet's mask token.
-    if (token.is_string())
+    // A token given as a plain string keeps the class's default flags, such as `lstrip` on MPNet's mask
+    // token.
+    if (token.is_string()) {
       named_.try_emplace(role, added_token_of(token, true)).first->second.content = token;
+    }
     if (token.is_object()) named_[role] = added_token_of(token, true);
   }
 
@@ -300,8 +312,9 @@ class FolderReader {
         const bool is_special = std::ranges::count(specials, content, &AddedToken::content) > 0;
         by_id[id] = {.content = content, .special = is_special, .normalized = !is_special};
       }
-      for (const json& token : tokenizer_json_.at("added_tokens"))
+      for (const json& token : tokenizer_json_.at("added_tokens")) {
         by_id[token.at("id")] = added_token_of(token, is_named(token));
+      }
     }
     for (const auto& [key, token] : tokenizer_config_.at("added_tokens_decoder").items()) {
       std::int64_t id = 0;

@@ -36,7 +36,8 @@ void Pipeline::join_steps() {
     }
     (token.normalized ? normalized : raw).push_back(std::move(token));
   }
-  // An added token can match up to four times its length in the original text, because a normalizer may turn a 4-byte character into a 1-byte one.
+  // An added token can match up to four times its length in the original text, because a normalizer may turn
+  // a 4-byte character into a 1-byte one.
   reach += 4 * longest;
 
   if (!raw.empty()) steps.push_back(find_added_tokens(std::move(raw), splits_special_tokens));

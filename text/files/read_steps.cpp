@@ -17,7 +17,8 @@ std::string from_base64(const JsonFile& file, const std::string& key) {
     const std::size_t value = digits.find(digit);
     if (value == std::string_view::npos) file.refuse_value(key, "base64");
     bits = bits << 6 | value;
-    if ((count += 6) >= 8) bytes.push_back(static_cast<char>(bits >> (count -= 8)));
+    count += 6;
+    if (count >= 8) bytes.push_back(static_cast<char>(bits >> (count -= 8)));
   }
   return bytes;
 }

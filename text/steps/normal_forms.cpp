@@ -35,10 +35,10 @@ void sort_marks(std::vector<Decomposed>& all) {
     if (std::ranges::is_sorted(begin, end, {}, &Decomposed::combining_class)) continue;
     std::vector<Decomposed> sorted(begin, end);
     std::ranges::stable_sort(sorted, {}, &Decomposed::combining_class);
-    std::transform(sorted.begin(), sorted.end(), begin, begin, [](Decomposed mark, const Decomposed& old) {
-      mark.origin = old.origin;
-      return mark;
-    });
+    for (auto slot = begin; Decomposed mark : sorted) {
+      mark.origin = slot->origin;
+      *slot++ = mark;
+    }
   }
 }
 

@@ -80,7 +80,7 @@ Step lowercase() {
   return map_characters([](Character c, const auto& add) {
     add(utf8proc_tolower(c));
     // Only this letter's lower case is two characters, and utf8proc gives the first.
-    if (c == U'İ') add(U'\u0307');
+    if (c == Character{U'İ'}) add(U'\u0307');
   });
 }
 
@@ -88,8 +88,9 @@ Step strip_accents() { return remove_categories(UTF8PROC_CATEGORY_MN, UTF8PROC_C
 
 Step nmt() {
   return map_characters([](Character c, const auto& add) {
-    if (is_in_any(c, {{0x01, 0x08}, {0x0B, 0x0B}, {0x0E, 0x1F}, {0x7F, 0x7F}, {0x8F, 0x8F}, {0x9F, 0x9F}}))
+    if (is_in_any(c, {{0x01, 0x08}, {0x0B, 0x0B}, {0x0E, 0x1F}, {0x7F, 0x7F}, {0x8F, 0x8F}, {0x9F, 0x9F}})) {
       return;
+    }
     const bool is_space = is_in_any(c, {{0x09, 0x0D},
                                         {0x1680, 0x1680},
                                         {0x200B, 0x200F},
@@ -116,8 +117,8 @@ Step replace(const Regex& pattern, const std::string& content) {
   return [=](Workspace& work) {
     const auto rewrite = [&](AlignedText text, Pieces& out) {
       std::size_t done = 0;
-      pattern.for_each_match(text.bytes, work.regex, [&](std::size_t begin, std::size_t end) {
-        out.add(text.slice(done, begin));
+      pattern.for_each_match(text.bytes, work.regex, [&](std::size_t start, std::size_t end) {
+        out.add(text.slice(done, start));
         // As in `tokenizers`, the content takes the origin of the last character that it replaces.
         if (out.bytes.size() <= work.max_bytes) out.add(content, text.origins[end > 0 ? end - 1 : 0]);
         done = end;

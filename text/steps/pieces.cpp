@@ -15,9 +15,8 @@ void Workspace::start(std::string_view text, std::size_t begin, std::size_t end)
   pieces.bytes = text.substr(begin, end - begin);
   pieces.origins.resize(end - begin);
   for (std::size_t position = begin; position < end;) {
-    const std::size_t first = position;
-    while (++position < end && !starts_character(text[position])) {
-    }
+    const std::size_t first = position++;
+    while (position < end && !starts_character(text[position])) ++position;
     const Origin character{static_cast<std::int32_t>(first), static_cast<std::int32_t>(position)};
     for (std::size_t byte = first; byte < position; ++byte) pieces.origins[byte - begin] = character;
   }

@@ -64,8 +64,9 @@ Step split_every(std::size_t characters) {
   return [=](Workspace& work) {
     split_pieces(work, Delimiters::isolated, false, [&](std::string_view text, Splitter& splitter) {
       for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end) {
-        for (std::size_t count = 0; count < characters && end < text.size(); ++count)
+        for (std::size_t count = 0; count < characters && end < text.size(); ++count) {
           next_character(text, end);
+        }
         splitter.add_match(begin, end);
       }
     });
@@ -97,8 +98,9 @@ Steps metaspace(const std::string& replacement, PrependScheme scheme, bool split
   const auto rewrite = [=](AlignedText text, Pieces& out) {
     const bool prepends =
         scheme == PrependScheme::always || (scheme == PrependScheme::first && text.origins[0].begin == 0);
-    if (prepends && text.bytes[0] != ' ' && !text.bytes.starts_with(replacement))
+    if (prepends && text.bytes[0] != ' ' && !text.bytes.starts_with(replacement)) {
       out.add(replacement, text.origins[0]);
+    }
     for (const Origin* origin = text.origins; const char byte : text.bytes) {
       byte == ' ' ? out.add(replacement, *origin++) : out.add(byte, *origin++);
     }

@@ -47,6 +47,15 @@ std::string_view first_token(std::string_view rest) {
   return rest.substr(0, close > 1 && close < rest.size() && rest[close] == '}' ? close + 1 : end);
 }
 
+void check_implemented(std::string_view rest, std::string_view token, bool is_in_class) {
+  const bool combines_classes =
+      token == "[" || token == R"(\W)" || token == R"(\H)" || rest.starts_with("&&");
+  if (token == R"(\C)" || (is_in_class && combines_classes)) {
+    refuse(StatusCode::unsupported, "its regular expression has {}, which is not implemented",
+           in_quotes(rest));
+  }
+}
+
 /// Rewrites what Oniguruma and PCRE2 read differently.
 std::string translated(std::string_view pattern) {
   std::string result;
@@ -55,11 +64,7 @@ std::string translated(std::string_view pattern) {
   std::vector<std::size_t> item_starts{0};
   for (std::string_view rest = pattern; !rest.empty();) {
     const std::string_view token = first_token(rest);
-    if (token == R"(\C)" ||
-        (is_in_class && (token == "[" || token == R"(\W)" || token == R"(\H)" || rest.starts_with("&&")))) {
-      refuse(StatusCode::unsupported, "its regular expression has {}, which is not implemented",
-             in_quotes(rest));
-    }
+    check_implemented(rest, token, is_in_class);
     rest.remove_prefix(token.size());
     if (is_in_class) {
       result += translated_escape(token, true);
@@ -123,8 +128,9 @@ std::optional<std::pair<std::size_t, std::size_t>> Regex::find(std::string_view 
   if (result == PCRE2_ERROR_JIT_STACKLIMIT) result = match(PCRE2_NO_JIT);
   if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
   if (result == PCRE2_ERROR_NOMEMORY) throw std::bad_alloc();
-  if (result < 0)
+  if (result < 0) {
     refuse(StatusCode::too_large, "the tokenizer's regular expression failed: {}", message_of(result));
+  }
 
   const PCRE2_SIZE* const range = pcre2_get_ovector_pointer(scratch.match_.get());
   if (is_first || range[1] > start) return std::pair(range[0], range[1]);

@@ -42,9 +42,10 @@ class Bpe {
 
   [[nodiscard]] std::int32_t required_id(std::string_view token) const {
     const std::int32_t id = vocabulary_->id_of(token);
-    if (id == no_id)
+    if (id == no_id) {
       refuse(StatusCode::invalid_file, "its merges need {}, which is not in its vocabulary",
              in_quotes(token));
+    }
     return id;
   }
 
@@ -78,8 +79,9 @@ class Bpe {
     };
     std::vector<Links> links(symbols.size());
     const auto rule_at = [&](std::size_t left) -> const Rule* {
-      if (left >= symbols.size() || symbols[left].id == no_id || links[left].next == symbols.size())
+      if (left >= symbols.size() || symbols[left].id == no_id || links[left].next == symbols.size()) {
         return nullptr;
+      }
       return rules_.find(pair_of(symbols[left].id, symbols[links[left].next].id));
     };
     using Candidate =

@@ -6,8 +6,9 @@
 namespace raglan::text {
 
 std::int32_t required_unknown(std::int32_t id) {
-  if (id == no_id)
+  if (id == no_id) {
     refuse(StatusCode::invalid_file, "a text needs the unknown token, which the vocabulary lacks");
+  }
   return id;
 }
 

@@ -1,4 +1,5 @@
-// SentencePiece's unigram model. The Viterbi algorithm finds the segmentation of a word with the highest total score.
+// SentencePiece's unigram model. The Viterbi algorithm finds the segmentation of a word with the highest
+// total score.
 #include "text/steps/unicode.h"
 #include "text/subwords/models.h"
 
@@ -45,8 +46,9 @@ struct Unigram {
       const auto offer = [&](std::size_t size, double score, std::int32_t id) {
         Best& known = best[begin + size];
         const double total = best[begin].score + score;
-        if (known.size == 0 || total > known.score)
+        if (known.size == 0 || total > known.score) {
           known = {total, required_unknown(id), static_cast<std::uint32_t>(size)};
+        }
       };
       bool is_known = false;
       vocabulary->trie().for_each_prefix({}, word.substr(begin), [&](std::size_t size, std::int32_t id) {

@@ -13,8 +13,9 @@ class Vocabulary {
 
   /// If a token is added twice, the later id is the one that it gets.
   void add(std::string_view token, std::int64_t id) {
-    if (id < 0 || id > max_id)
+    if (id < 0 || id > max_id) {
       refuse(StatusCode::invalid_file, "it has the id {}, expected 0 to {}", id, max_id);
+    }
     if (token.size() > max_token_bytes) {
       refuse(StatusCode::too_large, "its token {} has {} bytes, but the limit is {}", id, token.size(),
              max_token_bytes);

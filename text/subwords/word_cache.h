@@ -17,14 +17,14 @@ class WordCache {
     Entry& entry = entries_[std::hash<std::string_view>()(word) & (entries_.size() - 1)];
     if (word == std::string_view(entry.word.data(), entry.size)) {
       subwords_.resize(entry.count);
-      for (int i = 0; i < entry.count; ++i) subwords_[i] = {entry.ids[i], entry.ends[i]};
+      for (std::size_t i = 0; i < entry.count; ++i) subwords_[i] = {entry.ids[i], entry.ends[i]};
       return subwords_;
     }
     model_(word, subwords_);
     if (word.size() > entry.word.size() || subwords_.size() > entry.ids.size()) return subwords_;
     entry.size = word.copy(entry.word.data(), word.size());
     entry.count = subwords_.size();
-    for (int i = 0; i < entry.count; ++i) {
+    for (std::size_t i = 0; i < entry.count; ++i) {
       entry.ids[i] = subwords_[i].id;
       entry.ends[i] = subwords_[i].end;
     }

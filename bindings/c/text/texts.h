@@ -17,8 +17,9 @@ inline std::vector<std::string_view> text_views(std::string_view name, const cha
   std::vector<std::string_view> views;
   for (const char* text : list(name, texts, count)) {
     const std::size_t index = views.size();
-    if (text == nullptr && (sizes == nullptr || sizes[index] > 0))
+    if (text == nullptr && (sizes == nullptr || sizes[index] > 0)) {
       refuse(StatusCode::invalid_argument, "{}[{}] is null", name, index);
+    }
     views.push_back(sizes != nullptr ? std::string_view(text, sizes[index]) : text);
   }
   return views;

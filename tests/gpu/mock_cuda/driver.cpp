@@ -18,8 +18,9 @@ int handle_query(const char* function, T* result, std::type_identity_t<T> value,
 }
 
 void require_pinned(const Machine& m, const std::byte* memory, std::size_t bytes) {
-  if (!m.memory.is_pinned(memory, bytes))
+  if (!m.memory.is_pinned(memory, bytes)) {
     throw ptx::Fault("the pinned memory is too small, or was freed before the copy ran");
+  }
 }
 
 }  // namespace
@@ -176,8 +177,9 @@ int cuMemcpyDtoDAsync_v2(std::uint64_t to, std::uint64_t from, std::size_t bytes
 
 int cuStreamGetCtx(const Stream* stream, Context** context) {
   return handle_call(__func__, Needs::context, [&](Machine& m) {
-    if (!m.require(stream == nullptr || !stream->is_destroyed, "the stream has been destroyed"))
+    if (!m.require(stream == nullptr || !stream->is_destroyed, "the stream has been destroyed")) {
       return invalid_value;
+    }
     *context = &m.contexts.at(stream != nullptr ? stream->device : m.call.device);
     return 0;
   });

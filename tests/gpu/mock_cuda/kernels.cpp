@@ -44,8 +44,9 @@ std::vector<ptx::Bits> read_arguments(Machine& m, const ptx::Function& function,
   for (const ptx::Parameter& parameter : function.parameters) {
     ptx::Bits& value = values.emplace_back();
     std::memcpy(&value, *arguments++, parameter.bytes);
-    if (parameter.is_pointer && value != 0 && m.require_on_device(value, 0))
+    if (parameter.is_pointer && value != 0 && m.require_on_device(value, 0)) {
       m.call.addresses.push_back(value);
+    }
   }
   return values;
 }

@@ -34,8 +34,9 @@ class Block {
     }
     // With no barrier, each thread exits before the next one starts, so all can use the same registers.
     const std::size_t copies = module_.has_barriers ? threads_.size() : 1;
-    for (std::size_t i = 0; i < copies; ++i)
+    for (std::size_t i = 0; i < copies; ++i) {
       registers_.insert(registers_.end(), initial.begin(), initial.end());
+    }
     local_.resize(copies * module_.local_bytes, poison);
     for (std::uint32_t i = 0; i < threads_.size(); ++i) {
       threads_[i] = {

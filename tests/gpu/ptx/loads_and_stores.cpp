@@ -23,11 +23,13 @@ template <Space space>
   if (address % size != 0) fault("the address is misaligned");
   // Addresses in the small spaces have 32 bits, and the rest of the register is ignored.
   const Bits low = static_cast<std::uint32_t>(address);
-  if (space == Space::shared)
+  if (space == Space::shared) {
     return inside(thread.shared, low - first_shared_address, size,
                   "the address is outside the shared memory");
-  if (space == Space::constant)
+  }
+  if (space == Space::constant) {
     return inside(thread.constant, low, size, "the address is outside the constant memory");
+  }
   if (space == Space::local || (space == Space::generic && address - local_window < window_size)) {
     return inside(thread.local, low, size, "the address is outside the local memory");
   }

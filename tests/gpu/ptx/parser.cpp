@@ -222,8 +222,9 @@ class Parser {
     std::vector<Slot> operands;
     Bits offset = 0;
     parse_items(";", [&] {
-      if (tokens_.peek().starts_with("0d") && !opcode.ends_with("64"))
+      if (tokens_.peek().starts_with("0d") && !opcode.ends_with("64")) {
         throw Fault("converting a constant is not supported");
+      }
       if (tokens_.peek() == "{") {
         if (opcode.starts_with("mov.")) opcode += operands.empty() ? " unpack" : " pack";
         parse_list("{", "}", [&] { operands.push_back(parse_value()); });

@@ -48,7 +48,8 @@ struct Tokens {
   /// [tokens, 2]: where each token begins and ends in its text. A token that the tokenizer adds, or one of
   /// the prefix, has 0 and 0.
   std::optional<Tensor> offsets{};
-  /// Which word of its text each token is part of, counted from 0. A token that the tokenizer adds, or one of the prefix, has -1.
+  /// Which word of its text each token is part of, counted from 0. A token that the tokenizer adds, or one of
+  /// the prefix, has -1.
   std::optional<Tensor> word_ids{};
   /// 0 for a token of the first text, 1 for one of the second, and -1 for one that the tokenizer adds.
   std::optional<Tensor> sequence_ids{};
@@ -67,7 +68,7 @@ class RAGLAN_API Tokenizer {
   /// Runs on the context's threads. Invalid UTF-8 is refused with its position, as is a text of 2 GiB or
   /// more.
   [[nodiscard]] Result<Tokens> tokenize(Texts texts, const TokenizeOptions& options = {},
-                          const Context& context = Context::shared()) const noexcept;
+                                        const Context& context = Context::shared()) const noexcept;
 
   /// One more than the highest id.
   [[nodiscard]] std::int64_t vocab_size() const noexcept;

@@ -58,9 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     common.add_argument(
         "--no-header", action="store_true", help="the first row is a record, and the columns are 1, 2, ..."
     )
-    common.add_argument(
-        "--delimiter", type=_character, help="the character between cells (default: detected)"
-    )
+    common.add_argument("--delimiter", type=_character, help="what separates cells (default: detected)")
     common.add_argument(
         "--encoding", type=_encoding, help="such as windows-1252; UTF-8 and UTF-16 are detected"
     )

@@ -128,7 +128,7 @@ def _with_equal_rows(dialects: list[_Dialect]) -> _Dialect:
 
 
 def _with_tsv_quoting(quoted: _Dialect) -> _Dialect:
-    """Spreadsheets quote cells in TSV too, but most data sets do not, and their texts may have stray quotes."""
+    """Spreadsheets quote cells in TSV too, but most data sets do not, and may have stray quotes."""
     plain = quoted._replace(has_quotes=False)
     try:
         count = sum(1 for _, row in quoted.rows() if row)

@@ -32,9 +32,7 @@ def json_records(file: TextFile) -> Table:
 
     first_line = next(filter(str.strip, file), "").strip()
     if first_line == "{":
-        raise Error(
-            f"{file.name} is one JSON object, expected an array of records or one record on each line"
-        )
+        raise Error(f"{file.name} is one JSON object, expected an array, or a record on each line")
     array = parsed("\n".join(file), 1) if first_line.startswith("[") else None
 
     def records() -> Iterator[dict[str, object]]:

@@ -36,7 +36,8 @@ typedef struct raglan_encode_options {
 #define RAGLAN_ENCODE_OPTIONS {5, NULL, NULL, NULL, NULL, NULL}
 
 /* `texts` are `count` strings of UTF-8. `sizes` has their lengths in bytes, or is NULL if each ends in a NUL.
- * The results are float32, on the encoder's device: raglan_encoder_encode gives [count, output_size], and raglan_encoder_score gives [count, num_labels]. */
+ * The results are float32, on the encoder's device: raglan_encoder_encode gives [count, output_size], and
+ * raglan_encoder_score gives [count, num_labels]. */
 RAGLAN_API raglan_status raglan_encoder_encode(raglan_tensor** out, const raglan_encoder* encoder,
                                                const char* const* texts, const size_t* sizes, size_t count,
                                                const raglan_encode_options* options,
@@ -46,7 +47,8 @@ RAGLAN_API raglan_status raglan_encoder_score(raglan_tensor** out, const raglan_
                                               const raglan_encode_options* options,
                                               const raglan_context* context);
 
-/* These take a ragged tensor of token ids, with a sequence for each text. `token_types` may be NULL. raglan_encoder_token_states gives [tokens, hidden_size].
+/* These take a ragged tensor of token ids, with a sequence for each text. `token_types` may be NULL.
+ * raglan_encoder_token_states gives [tokens, hidden_size].
  */
 RAGLAN_API raglan_status raglan_encoder_encode_ids(raglan_tensor** out, const raglan_encoder* encoder,
                                                    const raglan_tensor* ids, const raglan_tensor* token_types,

@@ -16,7 +16,8 @@ RAGLAN_API raglan_status raglan_file_read(raglan_file** out, const char* path, c
 RAGLAN_API void raglan_file_free(raglan_file* file);
 
 RAGLAN_API size_t raglan_file_num_tensors(const raglan_file* file);
-/* These return a tensor and its name, or NULL if `index` is out of range. The name is also NULL if the file does not name its tensors. */
+/* These return a tensor and its name, or NULL if `index` is out of range. The name is also NULL if the file
+ * does not name its tensors. */
 RAGLAN_API const raglan_tensor* raglan_file_tensor(const raglan_file* file, size_t index);
 RAGLAN_API const char* raglan_file_tensor_name(const raglan_file* file, size_t index);
 /* Finds a tensor by its name, or by a position such as "0" if the file has no names. */
