@@ -8,6 +8,7 @@
 #                    PUBLISH=1 rewrites docs/benchmarks.md. AGAINST=FOLDER compares with another build's package instead
 #   make bench-start compare the time, memory and disk space needed to embed one sentence with the peers'
 #   make bench-tokenizer  compare the tokenizer with Hugging Face's, in its versions 0.23 and 1
+#   make bench-encoders  compare MPNet and ModernBERT with the peers, on the workloads that match FILTER
 #   make bench-scaling  each family's time and peak memory at ten times a base size
 #   make bench-traffic  count the launches, uploads and bytes of the GPU workloads that match FILTER. It needs no GPU
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
@@ -15,7 +16,7 @@
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
 #   make test-wheel  build the wheel, and run its tests in a clean environment
-#   make test-models five published models against their own packages, and in each precision; it downloads 1.2 GB
+#   make test-models published models against their own packages, and in each precision; it downloads 4 GB
 #   make test-cpus   under emulation, the recorded cases on an old x86 and on AArch64, and every low-precision kernel
 #   make test-sanitizers  the stress tests under AddressSanitizer and UBSan, and a few operators under ThreadSanitizer
 #   make docs        bring the pages up to date, check them, and build the site in build/site/
@@ -59,7 +60,7 @@ PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-dep
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -101,6 +102,11 @@ bench-tokenizer:
 	for path in build/python build/python:build/tokenizers-1; do for threads in 1 2; do \
 	  PYTHONPATH=$$path .tools/peers/bin/python bench/peers/tokenizing.py $$threads || exit; \
 	done; done
+
+bench-encoders:
+	cmake/setup.sh build python packages peers
+	$(call build,dev,raglan_python)
+	for threads in 1 2; do PYTHONPATH=build/python .tools/peers/bin/python bench/peers/other_encoders.py $$threads "$$FILTER" || exit; done
 
 bench-scaling:
 	cmake/setup.sh build packages

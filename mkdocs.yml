@@ -19,6 +19,8 @@ nav:
       - gpus.md
       - layers.md
       - encoders.md
+      - tasks.md
+      - architectures.md
       - shell.md
       - tokenizing.md
       - precision.md
@@ -43,6 +45,7 @@ nav:
       - testing.md
       - architecture.md
       - adding-an-operator.md
+      - adding-an-architecture.md
       - documenting.md
 
 validation:

@@ -11,6 +11,12 @@ function(raglan_library_code target)
   target_precompile_headers(${target} REUSE_FROM ${headers})
 endfunction()
 
+# For code that only reads settings and calls operators, whose size matters more than its speed.
+function(raglan_small_library_code target)
+  raglan_library_flags(${target})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+endfunction()
+
 function(raglan_library_flags target)
   target_link_libraries(${target} PRIVATE raglan_internals)
   # Kernels take their arguments as a struct, and an omitted argument must not silently become 0.

@@ -174,16 +174,20 @@ class Writer {
   Texts arguments_in(const Node& call, const Op& op) {
     const auto given = arguments_of(call, op);
     Texts arguments;
-    Texts options;
+    std::map<std::string, std::string> by_name;
     for (const decl::Input& input : op.inputs) {
       if (!given.contains(input.name)) continue;
-      const std::string text = variable(*given.at(input.name), input.kind, input.name);
-      input.optional ? options.push_back("." + input.name + " = " + text) : arguments.push_back(text);
+      (input.optional ? by_name[input.name] : arguments.emplace_back()) =
+          variable(*given.at(input.name), input.kind, input.name);
     }
     for (const decl::Attr& attr : op.attrs) {
       if (!given.contains(attr.name)) continue;
-      const std::string text = value(*given.at(attr.name), attr);
-      attr.required() ? arguments.push_back(text) : options.push_back("." + attr.name + " = " + text);
+      (attr.required() ? arguments.emplace_back() : by_name[attr.name]) = value(*given.at(attr.name), attr);
+    }
+    Texts options;
+    for (const gen::Option& option : gen::options_of(op)) {
+      const std::string name = std::visit([](const auto* argument) { return argument->name; }, option);
+      if (by_name.contains(name)) options.push_back("." + name + " = " + by_name[name]);
     }
     if (!options.empty()) arguments.push_back("{" + join(options) + "}");
     return arguments;

@@ -17,7 +17,8 @@ int main(int argc, char** argv) try {
       }
     }
   }
-  const raglan::Encoder encoder = *raglan::Encoder::load(argv[1]);
+  // `Encoder::load` would link every architecture.
+  const raglan::Encoder encoder = *raglan::Encoder::load_one_of({raglan::architectures::bert}, argv[1]);
   std::cout << *encoder.encode_ids(*raglan::Tensor::from_sequences(texts)) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -3,8 +3,9 @@ if(NOT TARGET raglan_io)
   return()
 endif()
 
-add_library(raglan_models_code OBJECT EXCLUDE_FROM_ALL bert.cpp checkpoint.cpp encoder.cpp settings.cpp)
-raglan_library_code(raglan_models_code)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp architectures/*.cpp blocks/*.cpp loader/*.cpp)
+add_library(raglan_models_code OBJECT EXCLUDE_FROM_ALL ${sources})
+raglan_small_library_code(raglan_models_code)
 target_include_directories(raglan_models_code PUBLIC include PRIVATE ../io/include)
 target_link_libraries(raglan_models_code PRIVATE raglan_json)
 

@@ -1,105 +1,46 @@
-// Checks a batch, and runs it through the network in chunks of whole texts.
+// Puts a backbone, its pooling and its head together, and runs a batch through them in chunks of whole texts.
 #include <raglan/encoder.h>
+#include <raglan/ops/sigmoid.h>
 #include <raglan/ops/slice.h>
+#include <raglan/ops/softmax.h>
 
 #include <algorithm>
 
-#include "models/bert.h"
+#include "models/batch.h"
+#include "models/pooling.h"
 #include "runtime/core/block_cache.h"
-#include "runtime/core/columns.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/gpu_calls.h"
 #include "runtime/core/lod_levels.h"
-#include "runtime/core/refuse.h"
-#include "runtime/core/sequence_checks.h"
 
 namespace raglan {
 namespace {
 
-using models::Bert;
-using models::Settings;
+using models::ModelFolder;
+using models::TokenBatch;
 
-/// A checked column of integers on the host.
-class Column {
- public:
-  Column(const char* name, const Tensor& given, std::int64_t rows, std::int64_t limit, const Context& context)
-      : tensor_(*given.to_host(context)) {
-    if (given.dtype() != DType::int32 && given.dtype() != DType::int64) {
-      refuse(StatusCode::invalid_dtype, "{} has dtype {}, expected int32 or int64", name, given.dtype());
-    }
-    if (given.shape() != Shape({rows}) && given.shape() != Shape({rows, 1})) {
-      refuse(StatusCode::invalid_shape, "{} has shape {}, expected a column of {}", name, given.shape(),
-             rows);
-    }
-    for (std::int64_t row = 0; row < rows; ++row) {
-      if (at(row) < 0 || at(row) >= limit) {
-        refuse(StatusCode::out_of_range, "{}[{}] is {}, expected 0 to {}", name, row, at(row), limit - 1);
-      }
-    }
+const models::Architecture& architecture_of(const ModelFolder& folder,
+                                            std::initializer_list<Architecture> linked) {
+  std::map<std::string_view, const models::Architecture*> by_type;
+  for (const Architecture architecture : linked) {
+    if (architecture == nullptr) refuse(StatusCode::invalid_argument, "an architecture is null");
+    for (const std::string_view type : architecture().model_types) by_type[type] = &architecture();
   }
-
-  [[nodiscard]] std::int64_t at(std::int64_t row) const { return HostColumn(tensor_)[row]; }
-
- private:
-  Tensor tensor_;
-};
-
-std::span<const std::int64_t> offsets_of_texts(const Tensor& ids, const Settings& settings) {
-  if (ids.lod().empty()) {
-    refuse(StatusCode::invalid_lod, "ids has no LoD, expected one that cuts its rows into texts");
-  }
-  const std::span<const std::int64_t> offsets = last_level(ids.lod()).offsets;
-  const std::int64_t room = settings.positions - settings.first_position();
-  for (std::size_t text = 0; text + 1 < offsets.size(); ++text) {
-    if (const std::int64_t length = offsets[text + 1] - offsets[text]; length > room) {
-      refuse(StatusCode::too_large, "text {} has {} tokens, but the model has positions for {}", text, length,
-             room);
-    }
-  }
-  return offsets;
+  const auto for_static = by_type.extract(models::static_model_type);
+  if (!folder.is_static) return *folder.config.chosen("model_type", by_type);
+  if (for_static.empty()) folder.modules.refuse_unimplemented("0/type");
+  return *for_static.mapped();
 }
 
-class Batch {
- public:
-  Batch(const Settings& settings, const Tensor& ids, const EncodeOptions& options, const Context& context)
-      : offsets(offsets_of_texts(ids, settings)),
-        settings_(settings),
-        ids_("ids", ids, offsets.back(), settings.words, context) {
-    if (options.token_types) {
-      check_same_sequences("token_types", options.token_types->lod(), "ids", ids.lod());
-      types_.emplace("token_types", *options.token_types, offsets.back(),
-                     std::max<std::int64_t>(settings.token_types, 1), context);
-    }
+std::vector<std::string> label_names(const ModelFolder& folder) {
+  if (folder.head.task == EncoderTask::question_answering) return {"start", "end"};
+  std::vector<std::string> names;
+  for (std::int64_t label = 0; label < folder.head.labels; ++label) {
+    names.push_back(folder.config.is_set("id2label") ? folder.config.text(format("id2label/{}", label))
+                                                     : format("LABEL_{}", label));
   }
-
-  /// The tokens of texts `first..last-1`.
-  [[nodiscard]] models::Tokens tokens(std::int64_t first, std::int64_t last, const Context& context) const {
-    std::vector<std::int64_t> lengths;
-    std::array<std::vector<std::int64_t>, 3> columns;
-    auto& [ids, positions, types] = columns;
-    for (std::int64_t text = first; text < last; ++text) {
-      lengths.push_back(offsets[text + 1] - offsets[text]);
-      for (std::int64_t row = offsets[text], next = settings_.first_position(); row < offsets[text + 1];
-           ++row) {
-        ids.push_back(ids_.at(row));
-        positions.push_back(ids.back() == settings_.padding_id ? ids.back() : next++);
-        types.push_back(types_ ? types_->at(row) : 0);
-      }
-    }
-    const Lod lod = *Lod::from_lengths({lengths});
-    const auto tensor = [&](std::span<const std::int64_t> column) {
-      return *Tensor::from_values(column, {lod.rows(), 1}, context)->with_lod(lod);
-    };
-    return {tensor(ids), tensor(positions), tensor(types)};
-  }
-
-  const std::span<const std::int64_t> offsets;
-
- private:
-  const Settings& settings_;
-  Column ids_;
-  std::optional<Column> types_;
-};
+  return names;
+}
 
 /// On the CPU a chunk should be small enough to stay in cache, but each chunk is another pass over the
 /// weights. A lower precision uses smaller chunks: its weights are cheaper to read again, and its faster
@@ -113,12 +54,22 @@ std::int64_t max_tokens_in_chunk(const Context& context, Precision precision) {
 }  // namespace
 
 struct Encoder::Model {
-  Model(const std::filesystem::path& folder, Precision precision, const Context& context)
-      : settings(Settings::read(folder)),
-        bert(settings, {settings.weights, settings.family.weights_prefix, context}, precision),
+  Model(const ModelFolder& folder, const models::Architecture& architecture, Precision precision,
+        const Context& context)
+      : pooling(folder, context),
+        task(folder.head.task),
+        problem_type(folder.config.text("problem_type", "")),
         precision(precision),
         device(context.device()),
         block_cache(std::make_shared<BlockCache>(context.allocator())) {
+    const models::Checkpoint checkpoint(folder.root, folder.subfolder, context);
+    const models::ModelSource source{folder, folder.config, checkpoint, precision};
+    backbone = architecture.load(source);
+    if (task != EncoderTask::embedding) head = backbone->load_head(source);
+    sizes = backbone->sizes();
+    output_size = pooling.output_size(sizes.hidden_size);
+    max_tokens = folder.max_tokens(sizes.max_positions);
+    labels = label_names(folder);
     if (is_gpu(context)) gpu::wait(context);  // The first call may come in another stream.
   }
 
@@ -132,24 +83,17 @@ struct Encoder::Model {
                            .workspace = has_workspace ? context.workspace() : nullptr});
   }
 
-  [[nodiscard]] std::int64_t labels() const {
-    if (settings.labels == 0) {
-      refuse(StatusCode::unsupported,
-             "this model has no sequence-classification head, so it gives only vectors");
-    }
-    return settings.labels;
-  }
-
-  [[nodiscard]] Tensor run(decltype(&Bert::vectors) network, std::int64_t width, const Tensor& ids,
-                           const EncodeOptions& options, const Context& context) const {
+  /// `network` gives `width` numbers for each text of a chunk, or if `by_token` for each token.
+  [[nodiscard]] Tensor run(const Tensor& ids, const EncodeOptions& options, std::int64_t width, bool by_token,
+                           const Context& context,
+                           const std::function<Tensor(const TokenBatch&, const Context&)>& network) const {
     if (context.device() != device) {
       refuse(StatusCode::invalid_argument, "it was loaded on device {}, but the call runs on {}", device,
              context.device());
     }
-    const Batch batch(settings, ids, options, context);
+    const models::Batch batch(sizes, ids, options.token_types, context);
     const std::span<const std::int64_t> offsets = batch.offsets;
     const std::int64_t texts = ids.lod().sequences();
-    const bool by_token = network == &Bert::token_states;
     const Tensor out = *Tensor::empty(DType::float32, {by_token ? offsets.back() : texts, width}, context);
 
     const Context own = context_for_states(context);
@@ -161,7 +105,7 @@ struct Encoder::Model {
       const std::int64_t goal = offsets[first] + left / (left / (most + 1) + 1);
       last = first + 1;
       while (last < texts && last - first < most && (offsets[last] < goal || left == 0)) ++last;
-      const Tensor result = (bert.*network)(batch.tokens(first, last, own), own);
+      const Tensor result = network(batch.tokens(first, last), own);
       const std::int64_t start = by_token ? offsets[first] : first;
       slice(out, 0, {.start = start, .end = start + result.shape()[0]}, context)
           ->copy_from(result, context)
@@ -170,57 +114,107 @@ struct Encoder::Model {
     return *out.with_lod(by_token ? ids.lod() : outer_levels(ids.lod(), ids.lod().depth() - 1));
   }
 
-  Settings settings;
-  Bert bert;
+  [[nodiscard]] Tensor run_head(const Tensor& ids, const EncodeOptions& options, bool applies_activation,
+                                const Context& context) const {
+    if (!head) {
+      refuse(StatusCode::unsupported,
+             "this model has no sequence-classification head, so it gives only vectors");
+    }
+    const std::optional<PoolType> pooled_by = head->pooling();
+    return run(ids, options, std::ssize(labels), !pooled_by, context,
+               [&](const TokenBatch& tokens, const Context& own) {
+                 return (*head)(tokens, backbone->states(tokens, pooled_by, own), applies_activation, own);
+               });
+  }
+
+  models::Pooling pooling;
+  std::unique_ptr<const models::Backbone> backbone;
+  std::optional<models::Head> head;
+  models::Backbone::Sizes sizes;
+  std::int64_t output_size, max_tokens;
+  EncoderTask task;
+  std::string problem_type;
+  std::vector<std::string> labels;
   Precision precision;
   Device device;
   std::shared_ptr<BlockCache> block_cache;
 };
 
-Result<Encoder> Encoder::load(const std::filesystem::path& folder, const Context& context) noexcept {
-  return load(folder, {}, context);
-}
-
-Result<Encoder> Encoder::load(const std::filesystem::path& folder, const EncoderLoadOptions& options,
-                              const Context& context) noexcept {
-  return guarded(folder.native(),
-                 [&] { return Encoder(std::make_shared<const Model>(folder, options.precision, context)); });
+Result<Encoder> Encoder::load_one_of(std::initializer_list<Architecture> architectures,
+                                     const std::filesystem::path& folder, const EncoderLoadOptions& options,
+                                     const Context& context) noexcept {
+  return guarded(folder.native(), [&] {
+    const ModelFolder files(folder);
+    return Encoder(std::make_shared<const Model>(files, architecture_of(files, architectures),
+                                                 options.precision, context));
+  });
 }
 
 Result<Tensor> Encoder::encode_ids(const Tensor& ids, const EncodeOptions& options,
                                    const Context& context) const noexcept {
-  return guarded("Encoder",
-                 [&] { return model_->run(&Bert::vectors, output_size(), ids, options, context); });
+  return guarded("Encoder", [&] {
+    if (options.prompt_tokens < 0) {
+      refuse(StatusCode::invalid_argument, "prompt_tokens is {}, expected 0 or more", options.prompt_tokens);
+    }
+    const std::int64_t prompt_tokens = std::min(options.prompt_tokens, max_positions());
+    const models::Pooling& pooling = model_->pooling;
+    return model_->run(
+        ids, options, output_size(), false, context, [&](const TokenBatch& tokens, const Context& own) {
+          return pooling(tokens, model_->backbone->states(tokens, pooling.only_type(prompt_tokens), own),
+                         prompt_tokens, own);
+        });
+  });
 }
 
 Result<Tensor> Encoder::token_states(const Tensor& ids, const EncodeOptions& options,
                                      const Context& context) const noexcept {
-  return guarded("Encoder",
-                 [&] { return model_->run(&Bert::token_states, hidden_size(), ids, options, context); });
+  return guarded("Encoder", [&] {
+    return model_->run(ids, options, hidden_size(), true, context,
+                       [&](const TokenBatch& tokens, const Context& own) {
+                         return model_->backbone->states(tokens, std::nullopt, own);
+                       });
+  });
 }
 
 Result<Tensor> Encoder::score_ids(const Tensor& ids, const EncodeOptions& options,
                                   const Context& context) const noexcept {
-  return guarded("Encoder",
-                 [&] { return model_->run(&Bert::scores, model_->labels(), ids, options, context); });
+  return guarded("Encoder", [&] {
+    if (task() == EncoderTask::token_classification || task() == EncoderTask::question_answering) {
+      refuse(StatusCode::unsupported, "this model's head scores tokens, not texts; call {}",
+             task() == EncoderTask::question_answering ? "answer" : "find_entities");
+    }
+    return model_->run_head(ids, options, true, context);
+  });
 }
 
 Result<Tensor> Encoder::logits_of_ids(const Tensor& ids, const EncodeOptions& options,
                                       const Context& context) const noexcept {
-  return guarded("Encoder",
-                 [&] { return model_->run(&Bert::logits, model_->labels(), ids, options, context); });
+  return guarded("Encoder", [&] { return model_->run_head(ids, options, false, context); });
 }
 
-std::int64_t Encoder::hidden_size() const noexcept { return model_->settings.hidden_size; }
-std::int64_t Encoder::output_size() const noexcept {
-  return hidden_size() * std::ssize(model_->settings.poolings);
+Result<Tensor> Encoder::classify_ids(const Tensor& ids, const EncodeOptions& options,
+                                     const Context& context) const noexcept {
+  return guarded("Encoder", [&] {
+    if (task() == EncoderTask::question_answering) {
+      refuse(StatusCode::unsupported, "this model's head has no labels; call answer");
+    }
+    Tensor logits = model_->run_head(ids, options, false, context);
+    const std::string_view problem =
+        task() == EncoderTask::sequence_classification ? std::string_view(model_->problem_type) : "";
+    if (problem == "regression") return logits;
+    const bool is_independent = problem == "multi_label_classification" || num_labels() == 1;
+    return is_independent ? *sigmoid(logits, context) : *softmax(logits, {}, context);
+  });
 }
-std::int64_t Encoder::num_labels() const noexcept { return model_->settings.labels; }
-std::int64_t Encoder::num_token_types() const noexcept { return model_->settings.token_types; }
-std::int64_t Encoder::max_tokens() const noexcept { return model_->settings.max_tokens; }
-std::int64_t Encoder::max_positions() const noexcept {
-  return model_->settings.positions - model_->settings.first_position();
-}
+
+EncoderTask Encoder::task() const noexcept { return model_->task; }
+std::span<const std::string> Encoder::labels() const noexcept { return model_->labels; }
+std::int64_t Encoder::hidden_size() const noexcept { return model_->sizes.hidden_size; }
+std::int64_t Encoder::output_size() const noexcept { return model_->output_size; }
+std::int64_t Encoder::num_labels() const noexcept { return std::ssize(model_->labels); }
+std::int64_t Encoder::num_token_types() const noexcept { return model_->sizes.token_types; }
+std::int64_t Encoder::max_tokens() const noexcept { return model_->max_tokens; }
+std::int64_t Encoder::max_positions() const noexcept { return model_->sizes.max_positions; }
 Precision Encoder::precision() const noexcept { return model_->precision; }
 Device Encoder::device() const noexcept { return model_->device; }
 

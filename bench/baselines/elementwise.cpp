@@ -71,6 +71,7 @@ Baselines elementwise_baselines() {
       {"exp", unary([](float v) { return std::exp(v); })},
       {"log", unary([](float v) { return std::log(v); })},
       {"tanh", unary([](float v) { return std::tanh(v); })},
+      {"silu", unary([](float v) { return v / (1 + std::exp(-v)); })},
       {"sigmoid", unary([](float v) { return 1 / (1 + std::exp(-v)); })}};
 }
 

@@ -112,8 +112,17 @@ Baseline with_products(const Tensor& x, Size weights, std::function<void(float*)
 Baseline fc_baseline(const Call& call) {
   const Tensor x = input(call);
   const Tensor w = input(call, "w");
-  return with_products(x, w.elements(),
-                       [=](float* out) { multiply(floats(x), x.shape()[0], matrix_of(w), out); });
+  if (!call.attrs.contains("gated")) {
+    return with_products(x, w.elements(),
+                         [=](float* out) { multiply(floats(x), x.shape()[0], matrix_of(w), out); });
+  }
+  return with_products(x, w.elements(), [=, half = w.shape()[1] / 2](float* out) {
+    std::vector<float> both(x.shape()[0] * 2 * half);
+    multiply(floats(x), x.shape()[0], matrix_of(w), both.data());
+    for (Size at = 0; at < std::ssize(both); at += 2 * half) {
+      for (Size i = 0; i < half; ++i) *out++ = both[at + i] * both[at + half + i];
+    }
+  });
 }
 
 /// The operands are batches of square matrices.

@@ -73,8 +73,9 @@ def in_groups(engine: Engine, texts: list[Array], size: int, workers: int = 1) -
     groups = []
     for members in np.split(order, range(size, len(order), size)):
         ids = np.array([np.pad(texts[i], (0, len(texts[members[0]]) - len(texts[i]))) for i in members])
-        inputs = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
-        groups.append((inputs, np.sign(ids).astype(np.float32)[:, None]))
+        mask = np.array([np.arange(ids.shape[1]) < len(texts[i]) for i in members], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+        groups.append((inputs, mask.astype(np.float32)[:, None]))
 
     def vectors(group: tuple[dict[str, Array], Array]) -> Array:
         sums = (group[1] @ engine(group[0]))[:, 0]

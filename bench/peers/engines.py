@@ -48,13 +48,19 @@ def onnx_model(
     return bytes(model.SerializeToString())
 
 
-def quantized_dynamically(model: bytes) -> bytes:
+def quantized_dynamically(model: bytes, *, reduce_range: bool = False) -> bytes:
     """The model after ONNX Runtime's own quantizer, with int8 weights and a scale for each column."""
     logging.getLogger().setLevel(logging.ERROR)  # The quantizer warns about each node that it leaves alone.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.onnx")
         options = {"DefaultTensorType": onnx.TensorProto.FLOAT}
-        quantize_dynamic(onnx.load_from_string(model), path, per_channel=True, extra_options=options)
+        quantize_dynamic(
+            onnx.load_from_string(model),
+            path,
+            per_channel=True,
+            reduce_range=reduce_range,
+            extra_options=options,
+        )
         return path.read_bytes()
 
 

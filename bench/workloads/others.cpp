@@ -19,8 +19,10 @@ void add_layer(const std::string& title, const std::string& op_name, const Typed
 }
 
 auto linear(Call& call) {
-  return [layer = *Linear::make(call.input<Tensor>("w"), WeightOrder::in_out), x = call.input<Tensor>("x"),
-          out = call.output<Tensor>("out")](const Context& context) mutable {
+  const bool gated = call.output<Tensor>("out").shape().back() != call.input<Tensor>("w").shape().back();
+  const LinearOptions options{.gated = gated};
+  return [layer = *Linear::make(call.input<Tensor>("w"), WeightOrder::in_out, options),
+          x = call.input<Tensor>("x"), out = call.output<Tensor>("out")](const Context& context) mutable {
     return layer.into(out, x, context);
   };
 }

@@ -116,7 +116,7 @@ std::vector<Item> vector(std::string_view name, const T* items, std::size_t size
 RAGLAN_INTERNAL_API std::uint32_t checked_fields(std::uint32_t given, std::uint32_t known);
 
 /// Refuses a number that is none of the `count` values of an enum.
-std::uint8_t checked_choice(std::string_view name, std::int32_t given, int count);
+RAGLAN_INTERNAL_API std::uint8_t checked_choice(std::string_view name, std::int32_t given, int count);
 
 inline Scalar scalar(raglan_scalar given) { return given.is_integer ? Scalar(given.integer) : given.real; }
 

@@ -77,10 +77,11 @@ raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weigh
                                  const raglan_linear_options* options, const raglan_context* context) {
   return c::call("Linear", [&] {
     LinearOptions given;
-    const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 3);
+    const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 4);
     if (fields > 0) given.bias = if_given("bias", options->bias);
     if (fields > 1) given.act = Activation(c::checked_choice("act", options->act, activation_count));
     if (fields > 2) given.precision = c::precision(options->precision);
+    if (fields > 3) given.gated = options->gated;
     return c::commit(
         out, Linear::make(c::value("weight", weight), WeightOrder(c::checked_choice("order", order, 2)),
                           given, c::context(context)));

@@ -49,7 +49,8 @@ void read_optional(Call& call, int index, std::optional<T>& option) {
 nb::object pack_linear(Call& call) {
   const auto weight = call.read<Tensor>(0);
   const auto order = call.read<WeightOrder>(1);
-  LinearOptions options{.act = call.read<Activation>(3), .precision = call.read<Precision>(5)};
+  LinearOptions options{
+      .act = call.read<Activation>(3), .precision = call.read<Precision>(5), .gated = call.read<bool>(6)};
   if (call.has(2)) options.bias = call.borrow(2, weight.dtype());
   if (call.has(4)) call.read<Device>(4);
   return nb::cast(
@@ -66,7 +67,7 @@ nb::object call_linear(Call& call) {
 }
 
 Function linear_pack_function{
-    "Linear", {"weight", "order", "bias", "act", "device", "precision"}, 6, pack_linear, nullptr};
+    "Linear", {"weight", "order", "bias", "act", "device", "precision", "gated"}, 7, pack_linear, nullptr};
 Function linear_call_function{"Linear", {"self", "x", "out"}, 3, call_linear, nullptr};
 
 template <class Layer>

@@ -1,37 +1,12 @@
 // The C++ side of `raglan.Tokenizer`, and of the prompts of `raglan.Encoder`.
 #include <raglan/tokenizer.h>
 
-#include "bindings/python/call.h"
 #include "bindings/python/module.h"
+#include "bindings/python/texts.h"
 #include "models/text/prompts.h"
 
 namespace raglan::python {
 namespace {
-
-/// Views of the UTF-8 of a tuple of strings. Python would keep the UTF-8 of a string that is not ASCII for as
-/// long as the string lives, so such a string is encoded into a temporary instead.
-class Utf8Views {
- public:
-  explicit Utf8Views(const nb::tuple& texts) {
-    for (const nb::handle text : texts) {
-      if (!PyUnicode_Check(text.ptr())) throw nb::type_error("expected str");
-      if (PyUnicode_IS_ASCII(text.ptr())) {
-        views.emplace_back(static_cast<const char*>(PyUnicode_DATA(text.ptr())),
-                           PyUnicode_GET_LENGTH(text.ptr()));
-        continue;
-      }
-      const nb::bytes& encoded =
-          encoded_.emplace_back(nb::steal<nb::bytes>(PyUnicode_AsUTF8String(text.ptr())));
-      if (!encoded.is_valid()) throw nb::python_error();
-      views.emplace_back(encoded.c_str(), encoded.size());
-    }
-  }
-
-  std::vector<std::string_view> views;
-
- private:
-  std::vector<nb::bytes> encoded_;
-};
 
 std::string path_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
@@ -48,16 +23,13 @@ Tokenizer load(const nb::bytes& path) {
 nb::tuple tokenize(const Tokenizer& tokenizer, const nb::tuple& texts, nb::handle second_texts,
                    const nb::bytes& prefix, nb::handle max_tokens, nb::handle overlap,
                    nb::handle add_special_tokens, nb::handle offsets) {
-  const auto number = [](const Argument& given) {
-    return given.object.is_none() ? std::nullopt : std::optional(from_python<std::int64_t>(given));
-  };
   const Utf8Views first(texts);
   const Utf8Views second(second_texts.is_none() ? nb::tuple() : nb::cast<nb::tuple>(second_texts));
   const TokenizeOptions options{
       .second_texts = second_texts.is_none() ? std::nullopt : std::optional<Texts>(second.views),
       .prefix = {prefix.c_str(), prefix.size()},
-      .max_tokens = number({"max_tokens", max_tokens}),
-      .overlap = number({"overlap", overlap}),
+      .max_tokens = optional_integer({"max_tokens", max_tokens}),
+      .overlap = optional_integer({"overlap", overlap}),
       .add_special_tokens = from_python<bool>({"add_special_tokens", add_special_tokens}),
       .offsets = from_python<bool>({"offsets", offsets}) ? OffsetUnit::characters : OffsetUnit::none};
   const Context context = context_on(Device());
@@ -77,7 +49,7 @@ nb::tuple read_prompts(const nb::bytes& folder) {
   const models::Prompts prompts = *guarded(name, [&] { return models::Prompts::read(name); });
   const nb::dict by_name;
   for (const auto& [key, text] : prompts.by_name) by_name[text_or_none(key)] = text_or_none(text);
-  return nb::make_tuple(by_name, text_or_none(prompts.default_name));
+  return nb::make_tuple(by_name, text_or_none(prompts.default_name), prompts.has_chat_template);
 }
 
 }  // namespace
@@ -88,6 +60,11 @@ void add_tokenizer(nb::module_& module) {
       .def("tokenize", tokenize, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg().none(),
            nb::arg().none(), nb::arg().none())
       .def_prop_ro("vocab_size", [](const Tokenizer& tokenizer) { return tokenizer.vocab_size(); })
+      .def("count_prompt_tokens",
+           [](const Tokenizer& tokenizer, const nb::bytes& prompt) {
+             return models::count_prompt_tokens(tokenizer, {prompt.c_str(), prompt.size()},
+                                                context_on(Device()));
+           })
       .def("token_of",
            [](const Tokenizer& tokenizer, nb::handle id) {
              return text_or_none(tokenizer.token_of(from_python<std::int64_t>({"id", id})));

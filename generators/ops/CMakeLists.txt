@@ -15,7 +15,7 @@ raglan_add_operator(elementwise/arithmetic SCHEDULE elementwise
 raglan_add_operator(elementwise/division SCHEDULE elementwise
   OPERATORS elementwise_div elementwise_floordiv elementwise_mod)
 raglan_add_operator(elementwise/elementwise_pow SCHEDULE elementwise)
-raglan_add_operator(elementwise/unary SCHEDULE elementwise OPERATORS relu abs sigmoid tanh exp log sqrt)
+raglan_add_operator(elementwise/unary SCHEDULE elementwise OPERATORS relu abs sigmoid silu tanh exp log sqrt)
 raglan_add_operator(elementwise/cast SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise
@@ -66,10 +66,13 @@ foreach(name lstm gru rnn dynamic_lstm dynamic_gru)
 endforeach()
 
 raglan_add_operator(attention/sequence_attention NEEDS raglan_attention)
+raglan_add_operator(attention/rotary_embedding SCHEDULE rotary
+  KERNELS rotary_embedding rotary_embedding_interleaved NEEDS raglan_sequence_map)
 
 raglan_add_operator(normalize/softmax NEEDS raglan_axes raglan_softmax)
 raglan_add_operator(normalize/log_softmax NEEDS raglan_axes raglan_softmax)
 raglan_add_operator(normalize/layer_norm SCHEDULE norm KERNELS layer_norm CPU_KERNELS layer_norm_quick)
+raglan_add_operator(normalize/rms_norm SCHEDULE norm KERNELS rms_norm CPU_KERNELS rms_norm_quick)
 raglan_add_operator(normalize/l2_normalize SCHEDULE norm NEEDS raglan_axes)
 
 raglan_add_operator(decoding/crf_decoding NEEDS raglan_viterbi)

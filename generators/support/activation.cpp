@@ -29,7 +29,8 @@ Expr activate_gate(const Expr& which, const Expr& x) {
 }
 
 Expr activate(const Expr& which, const Expr& x) {
-  return select(is_activation(which, "gelu"), maths::gelu(x), activate_gate(which, x));
+  return select(is_activation(which, "gelu"), maths::gelu(x), is_activation(which, "silu"),
+                maths::quick_silu(x), activate_gate(which, x));
 }
 
 Expr rectify(const Expr& which, const Expr& x) {

@@ -248,6 +248,8 @@ Ratio quick_sigmoid(const Expr& x) {
   return {one, multiply_add(split.fraction(), split.power, one)};
 }
 
+Expr quick_silu(const Expr& x) { return x / quick_sigmoid(x).denominator; }
+
 Ratio quick_tanh(const Expr& x) {
   // exp(2x) - 1, with no cancellation near 0.
   const FusedSplitExp split(at_most(20, at_least(-20, x)), 0, 2);

@@ -32,6 +32,8 @@ Expr sigmoid(const Expr& x);
 // too, and are accurate to 16 ulp. Both reach their limits exactly.
 Ratio quick_sigmoid(const Expr& x);
 Ratio quick_tanh(const Expr& x);
+/// x times its `quick_sigmoid`.
+Expr quick_silu(const Expr& x);
 
 /// Returns exp(x) * 2^`decay_scale_bits`, to 2 ulp, for x <= 0. It is meant for ratios such as a softmax,
 /// where the scale cancels. The scale keeps every result a normal number, so this takes half the work of

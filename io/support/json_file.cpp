@@ -32,6 +32,13 @@ const json& JsonFile::at(const std::string& key) const {
   return json_->contains(pointer) ? (*json_)[pointer] : nothing;
 }
 
+bool JsonFile::holds(const std::string& key, std::string_view text) const {
+  const json& value = at(key);  // A value that is not an array iterates over itself.
+  return !value.is_object() && std::any_of(value.begin(), value.end(), [&](const json& item) {
+    return item.is_string() && item.get_ref<const std::string&>() == text;
+  });
+}
+
 std::int64_t JsonFile::size(const std::string& key, std::optional<std::int64_t> default_value,
                             int minimum) const {
   if (default_value && !has(key)) return *default_value;

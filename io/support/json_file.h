@@ -32,6 +32,9 @@ class JsonFile {
   /// Whether the key is present with the value null, for the few keys where Python treats that as false.
   [[nodiscard]] bool is_null(const std::string& key) const { return json_->contains(key) && !has(key); }
 
+  /// Whether the value is `text`, or an array with it. nlohmann's `==` ends the program if memory runs out.
+  [[nodiscard]] bool holds(const std::string& key, std::string_view text) const;
+
   /// The key is required unless there is a `default_value`. Values above 2^31 - 1 are clamped to that.
   [[nodiscard]] std::int64_t size(const std::string& key, std::optional<std::int64_t> default_value = {},
                                   int minimum = 1) const;

@@ -10,6 +10,12 @@ inline std::filesystem::path transformer_folder(const std::filesystem::path& fol
   return JsonFile(folder, "modules.json").text("0/path", "");
 }
 
+/// Whether the first module is a table of embeddings, and not a transformer.
+inline bool has_static_embeddings(const JsonFile& modules) {
+  return modules.exists() &&
+         modules.chosen<bool>("0/type", {{"StaticEmbedding", true}, {"Transformer", false}}, "Transformer");
+}
+
 /// The settings of that module. Early versions of sentence-transformers named this file after the model
 /// family.
 inline JsonFile transformer_settings(const std::filesystem::path& folder,

@@ -1,10 +1,10 @@
 # Raglan::text is the tokenizer, the encoder of texts, and the C interface to those and to tensor files.
-add_library(raglan_text_encoder_code OBJECT EXCLUDE_FROM_ALL prompts.cpp text_encoder.cpp)
+add_library(raglan_text_encoder_code OBJECT EXCLUDE_FROM_ALL answers.cpp entities.cpp prompts.cpp text_encoder.cpp windows.cpp)
 file(GLOB sources CONFIGURE_DEPENDS ../../bindings/c/text/*.cpp)
 add_library(raglan_text_c_code OBJECT EXCLUDE_FROM_ALL ${sources})
 set(headers "${PROJECT_SOURCE_DIR}/io/include" "${PROJECT_SOURCE_DIR}/models/include" "${PROJECT_SOURCE_DIR}/text/include")
 foreach(part raglan_text_encoder_code raglan_text_c_code)
-  raglan_library_code(${part})
+  raglan_small_library_code(${part})
   target_include_directories(${part} PUBLIC ${headers})
   target_link_libraries(${part} PRIVATE raglan_json)
 endforeach()

@@ -11,46 +11,57 @@ using std::filesystem::path;
 
 /// sentence-transformers applies the tokenizer's chat template, unless the folder was saved by the same class
 /// that loads it: SentenceTransformer or CrossEncoder.
-bool would_use_chat_template(const path& folder, const JsonFile& package) {
-  const path inner = io::transformer_folder(folder);
+bool would_use_chat_template(const path& folder, const JsonFile& sentence_config) {
+  const path subfolder = io::transformer_folder(folder);
+  if (const JsonFile module = io::transformer_settings(folder, subfolder); module.has("modality_config")) {
+    return module.has("modality_config/message");
+  }
   const auto has_file = [&](const char* name) {
     std::error_code ignored;
-    return exists(path_in(folder, path_in(inner, name)), ignored);
+    return exists(path_in(folder, path_in(subfolder, name)), ignored);
   };
-  const JsonFile tokenizer(folder, path_in(inner, "tokenizer_config.json"));
+  const JsonFile tokenizer(folder, path_in(subfolder, "tokenizer_config.json"));
   if (!(tokenizer.is_set("chat_template") && tokenizer.at("chat_template") != nlohmann::json("")) &&
       !has_file("chat_template.jinja") && !has_file("additional_chat_templates/default.jinja")) {
     return false;
   }
-  const bool has_head = JsonFile(folder, path_in(inner, "config.json"))
+  const bool has_head = JsonFile(folder, path_in(subfolder, "config.json"))
                             .text("architectures/0", "")
                             .ends_with("ForSequenceClassification");
   return !JsonFile(folder, "modules.json").exists() ||
-         has_head != (package.at("model_type") == "CrossEncoder");
+         has_head != sentence_config.holds("model_type", "CrossEncoder");
 }
 
 }  // namespace
 
 Prompts Prompts::read(const path& folder) {
-  const JsonFile package(folder, "config_sentence_transformers.json");
-  if (would_use_chat_template(folder, package)) {
-    refuse(StatusCode::unsupported, "its tokenizer has a chat_template, which is not implemented");
-  }
+  const JsonFile sentence_config(folder, "config_sentence_transformers.json");
   Prompts prompts;
-  if (package.is_set("prompts") && !package.at("prompts").is_object()) {
-    package.refuse_value("prompts", "texts by name");
+  prompts.has_chat_template = would_use_chat_template(folder, sentence_config);
+  if (sentence_config.is_set("prompts") && !sentence_config.at("prompts").is_object()) {
+    sentence_config.refuse_value("prompts", "texts by name");
   }
-  for (const auto& [name, text] : package.at("prompts").items()) {
-    if (!text.is_null() && !text.is_string()) package.refuse_value("prompts", "texts by name");
+  for (const auto& [name, text] : sentence_config.at("prompts").items()) {
+    if (!text.is_null() && !text.is_string()) sentence_config.refuse_value("prompts", "texts by name");
     prompts.by_name[name] = text.is_null() ? "" : text.get<std::string>();
   }
-  if (!package.has("default_prompt_name")) return prompts;
+  if (!sentence_config.has("default_prompt_name")) return prompts;
   // sentence-transformers always defines the prompts "query" and "document", though they may be empty.
-  const std::string& name = prompts.default_name.emplace(package.text("default_prompt_name"));
+  const std::string& name = prompts.default_name.emplace(sentence_config.text("default_prompt_name"));
   if (!prompts.by_name.contains(name) && name != "query" && name != "document") {
-    package.refuse_value("default_prompt_name", "the name of a prompt");
+    sentence_config.refuse_value("default_prompt_name", "the name of a prompt");
   }
   return prompts;
+}
+
+std::int64_t count_prompt_tokens(const Tokenizer& tokenizer, std::string_view prompt,
+                                 const Context& context) {
+  if (prompt.empty()) return 0;
+  const Tokens tokens =
+      without_subject(tokenizer.tokenize({&prompt, 1}, {.offsets = OffsetUnit::bytes}, context));
+  const Tensor sources = tokens.sequence_ids.value_or(Tensor());
+  const std::span<const std::int32_t> texts = *sources.values<std::int32_t>();
+  return std::ssize(texts) - (!texts.empty() && texts.back() < 0 ? 1 : 0);
 }
 
 }  // namespace raglan::models

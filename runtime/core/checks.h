@@ -68,7 +68,7 @@ inline void check_bias(const std::optional<Tensor>& bias, std::int64_t width) {
   }
 }
 
-inline constexpr int activation_count = static_cast<int>(Activation::gelu) + 1;
+inline constexpr int activation_count = static_cast<int>(Activation::silu) + 1;
 
 inline void check_at_least(std::string_view name, std::optional<std::int64_t> value, std::int64_t minimum) {
   if (value && *value < minimum) {

@@ -17,14 +17,21 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
         act(options.act),
         precision(options.precision),
         input_size(given.k_size),
-        output_size(given.width) {
-    if (const WeightPacker* packer = WeightPacker::of(precision, layer_device.device, dtype)) {
-      low_precision = packer->pack(context, {&given, 1});
+        output_size(checked_output_width("weight", given.width, options.gated)) {
+    const Device device = layer_device.device;
+    const std::array halves{given.columns(0, output_size),
+                            given.columns(given.width - output_size, output_size)};
+    const std::span parts(halves.data(), options.gated ? 2 : 1);
+    if (options.gated) second_half = packed_width(device, output_size);
+    if (const WeightPacker* packer = WeightPacker::of(precision, device, dtype)) {
+      low_precision = packer->pack(context, parts);
     } else {
-      memory.emplace(context.allocator(),
-                     Matrix::packed_bytes(layer_device.device, given.dtype, given.k_size, given.width));
-      weights = Matrix::packed(layer_device.device, memory->data(), given.dtype, given.k_size, given.width);
-      pack(context, given, weights);
+      const std::int64_t width = second_half + output_size;
+      memory.emplace(context.allocator(), Matrix::packed_bytes(device, given.dtype, given.k_size, width));
+      weights = Matrix::packed(device, memory->data(), given.dtype, given.k_size, width);
+      for (std::int64_t first = 0; const Matrix& part : parts) {
+        pack(context, part, weights.columns(std::exchange(first, second_half), output_size));
+      }
     }
     if (options.bias) {
       bias = contiguous_copy(context, context.allocator(), ready_to_pack(context, "bias", *options.bias));
@@ -49,11 +56,12 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
   }
 
   void run(const Context& context, const Tensor& x, const Tensor& out) const {
-    if (low_precision) {
-      run_affine(context, x, input_size, *low_precision, TensorInternals::bytes(bias), act, out, output_size);
-    } else {
-      run_affine(context, x, input_size, weights, TensorInternals::bytes(bias), act, out);
-    }
+    const Affine affine{.x_width = input_size,
+                        .out_width = output_size,
+                        .bias = TensorInternals::bytes(bias),
+                        .activation = act,
+                        .second_half = second_half};
+    low_precision ? affine.run(context, x, *low_precision, out) : affine.run(context, x, weights, out);
     layer_device.keep_alive_for(context, *this);
   }
 
@@ -62,6 +70,7 @@ struct Linear::Packed : std::enable_shared_from_this<Packed> {
   Activation act;
   Precision precision;
   std::int64_t input_size, output_size;
+  std::int64_t second_half = 0;
   // The weights are held in only one of these two forms.
   std::unique_ptr<const LowPrecisionWeights> low_precision;
   std::optional<Block> memory;

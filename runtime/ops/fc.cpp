@@ -21,14 +21,20 @@ TensorSpec plan(const FcArgs& args) {
   }
   check_bias(args.bias, args.w.shape()[1]);
   Shape out(IntList(x.begin(), x.begin() + kept + 1));
-  out[out.rank() - 1] = args.w.shape()[1];
+  out[out.rank() - 1] = checked_output_width("w", args.w.shape()[1], args.gated);
   return {args.x.dtype(), checked_shape("the result's shape", out, args.x.dtype()), args.x.lod()};
 }
 
 void run(const Context& context, const FcArgs& args, const Tensor& out) {
   const WideInput w(context, args.w);
   const WideInput bias(context, args.bias);
-  run_affine(context, args.x, args.w.shape()[0], Matrix::of(w.tensor()), bias.data(), args.act, out);
+  const std::int64_t width = out.shape()[out.rank() - 1];
+  Affine{.x_width = args.w.shape()[0],
+         .out_width = width,
+         .bias = bias.data(),
+         .activation = args.act,
+         .second_half = args.gated ? width : 0}
+      .run(context, args.x, Matrix::of(w.tensor()), out);
 }
 
 }  // namespace raglan::ops

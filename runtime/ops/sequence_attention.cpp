@@ -4,22 +4,9 @@
 
 #include "runtime/core/checks.h"
 #include "runtime/kernels/attention/attention.h"
-#include "runtime/kernels/copy/copy.h"
+#include "runtime/ops/common/heads.h"
 
 namespace raglan::ops {
-namespace {
-
-/// Returns `tensor` if each of its rows is contiguous, and otherwise a copy.
-Tensor with_contiguous_rows(const Context& context, const Tensor& tensor) {
-  const Shape& shape = tensor.shape();
-  const auto& strides = tensor.strides();
-  const bool has_only_gaps = strides[2] == 1 && (strides[1] == shape[2] || shape[1] == 1) &&
-                             strides[0] >= 0 && strides[0] <= max_extent;
-  return has_only_gaps || tensor.is_contiguous() ? tensor
-                                                 : contiguous_copy(context, context.workspace(), tensor);
-}
-
-}  // namespace
 
 TensorSpec plan(const SequenceAttentionArgs& args) {
   check_extents("q", args.q.spec());
@@ -41,6 +28,15 @@ TensorSpec plan(const SequenceAttentionArgs& args) {
   if (args.k.lod().sequences() != args.q.lod().sequences()) {
     refuse(StatusCode::invalid_lod, "k has {} sequence{s}, but q has {}", args.k.lod().sequences(),
            args.q.lod().sequences());
+  }
+  if (args.position_bias) {
+    const Shape& bias = args.position_bias->shape();
+    if (bias[0] != q[1] || bias[1] % 2 == 0 || bias[1] > Attention::max_bias_columns) {
+      refuse(StatusCode::invalid_shape,
+             "position_bias has shape {}, expected {} row{s}, one for each head of q, and an odd number of "
+             "columns below 2^30",
+             bias, q[1]);
+    }
   }
   if (args.scale) to_element("scale", *args.scale, DType::float32, Overflow::refused);
   const std::vector<std::int64_t>& keys = last_level(args.k.lod()).offsets;
@@ -65,7 +61,9 @@ void run(const Context& context, const SequenceAttentionArgs& args, const Tensor
             .query_sequences = last_level(args.q.lod()),
             .key_sequences = last_level(args.k.lod()),
             .scale = static_cast<float>(args.scale.value_or(1 / std::sqrt(head_size))),
-            .causal = args.causal}
+            .causal = args.causal,
+            .window = std::min(args.window.value_or(max_extent), max_extent),
+            .position_bias = args.position_bias ? Rows::of(*args.position_bias) : Rows{}}
       .run(context);
 }
 

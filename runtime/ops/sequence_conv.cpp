@@ -40,8 +40,12 @@ void run(const Context& context, const SequenceConvArgs& args, const Tensor& out
       .taps = args.x.shape()[1] > 0 ? args.filter_size : 1,
       .start = std::clamp(args.padding_start.value_or(-(args.filter_size / 2)), -2 * max_extent, max_extent),
       .stride = std::min(args.stride, max_extent)};
-  run_affine(context, args.x, args.x.shape()[1], Matrix::of(filter.tensor()), bias.data(), args.act, out,
-             &window);
+  Affine{.x_width = args.x.shape()[1],
+         .out_width = args.filter.shape()[1],
+         .bias = bias.data(),
+         .activation = args.act,
+         .window = &window}
+      .run(context, args.x, Matrix::of(filter.tensor()), out);
 }
 
 }  // namespace raglan::ops

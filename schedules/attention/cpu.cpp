@@ -24,6 +24,7 @@ void schedule_weights(AttentionStages& stages, int lanes, int keys) {
       across_lanes(stage.update().reorder(stages.lane, stage.rvars()[0], stage.rvars()[1]));
     }
   }
+  for (Func stage : {stages.scores, stages.weights}) stage.bound(stages.key, 0, stages.max_keys);
   stages.weights.update().unroll(stages.weights.rvars()[0], 4);
 
   const Halide::RVar key = stages.scores.rvars()[0];
@@ -43,8 +44,11 @@ void schedule_values(AttentionStages& stages, int lanes, int widest) {
   const Halide::Expr width = stages.out.output_buffers()[0].width();
   Func values = stages.values;
   values.compute_at(stages.out, band).store_in(MemoryType::Stack).bound(in_group, 0, stages.group_size);
-  for (const int update : {0, 1}) values.update(update).reorder(column, in_group, values.rvars(update)[0]);
-  values.update(1).unroll(values.rvars(1)[0]);
+  const int updates = values.num_update_definitions();
+  for (int update = 0; update < updates; ++update) {
+    values.update(update).reorder(column, in_group, values.rvars(update)[0]);
+  }
+  values.update(updates - 1).unroll(values.rvars(updates - 1)[0]);
   for (int columns = widest; columns >= 1; columns = columns == 8 ? 1 : columns / 2) {
     const auto version = [&](Stage stage) {
       return columns > 1 ? stage.specialize(width >= columns) : stage;
@@ -53,8 +57,11 @@ void schedule_values(AttentionStages& stages, int lanes, int widest) {
     split_with_overlap(storing, column, band, columns)
         .reorder(column, stages.each.x, band, stages.each.y, stages.each.z, stages.head)
         .unroll(stages.each.x);
-    for (Stage stage : {storing, version(values).unroll(in_group), version(values.update(0)).unroll(in_group),
-                        version(values.update(1)).unroll(in_group)}) {
+    std::vector<Stage> all{storing, version(values).unroll(in_group)};
+    for (int update = 0; update < updates; ++update) {
+      all.push_back(version(values.update(update)).unroll(in_group));
+    }
+    for (Stage stage : all) {
       if (columns > 1) stage.vectorize(column, std::min(lanes, columns)).unroll(column);
       stage.never_partition_all();
     }

@@ -10,7 +10,7 @@ namespace raglan::schedules {
 /// `weights`, their `sum` and the normalizing `factor`. The update of `out` reads `values(column, in_group)`.
 /// Its domain `each` runs over the queries of a group, the groups and the panels.
 struct AttentionStages {
-  int panel_lanes, group_size = 0;
+  int panel_lanes, max_keys, group_size = 0;
   Halide::Func dots{"dots"}, scores{"scores"}, row_max{"row_max"}, weights{"weights"}, sum{"sum"},
       factor{"factor"};
   Halide::Func values{"values"}, out{};

@@ -84,7 +84,7 @@ void tile_output(Stage stage, const TiledSums& stages, const VarOrRVar& row, con
 void schedule_gpu(GemmGpuStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::gemm_any_on_gpu);
   const bool is_double = stages.tiled.sums.type().bits() == 64;
-  const ThreadTile per_thread{.columns = is_double ? 2 : 4,
+  const ThreadTile per_thread{.columns = (is_double ? 2 : 4) / stages.gates,
                               .rows = std::min(scheduler.knobs["rows_per_thread"], is_double ? 2 : 4)};
   const Var across("across");
   tile_output(stages.out, stages.tiled, stages.tiled.row, {stages.tiled.batch}, per_thread, across,

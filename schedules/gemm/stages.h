@@ -66,10 +66,11 @@ struct TiledSums {
   Halide::Var column{"column"}, gate{"gate"}, row{"row"}, batch{"batch"}, k{"k"};
 };
 
-/// A plain GEMM, in which `out(column, row, batch)` reads only gate 0.
+/// `out(column, row, batch)` reads this many `gates` of the sums.
 struct GemmGpuStages {
   TiledSums tiled;
   Halide::Func out;
+  int gates = 1;
 };
 
 /// The update of `out` stores a row for each `rank`, and reads all its gates.

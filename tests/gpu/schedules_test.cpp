@@ -101,6 +101,9 @@ TEST_F(GpuSchedules, Gemm) {
                    {{"x", x}, {"w", floats({sizes[1], sizes[2]})}, {"bias", floats({sizes[2]})}},
                    {{"act", "relu"}}},
                   close);
+    expect_as_cpu(
+        {"fc", {{"x", x}, {"w", floats({sizes[1], 2 * sizes[2]})}}, {{"act", "silu"}, {"gated", true}}},
+        {.absolute = 2e-3});  // Each sum's error is multiplied by the other sum.
   }
   expect_as_cpu(
       {"matmul", {{"x", floats({2, 3, 5}, DType::float16)}, {"y", floats({2, 5, 4}, DType::float16)}}},
@@ -121,6 +124,11 @@ TEST_F(GpuSchedules, Attention) {
   expect_as_cpu({"sequence_attention",
                  {{"q", heads({3}, 1, 2)}, {"k", heads({66}, 1, 2)}, {"v", heads({66}, 1, 65)}},
                  {{"causal", true}}},
+                {.absolute = 1e-5});
+  const Array x = heads({19, 2}, 1, 2);
+  expect_as_cpu({"sequence_attention",
+                 {{"q", x}, {"k", x}, {"v", x}, {"position_bias", floats({1, 5})}},
+                 {{"window", 3}}},
                 {.absolute = 1e-5});
 }
 

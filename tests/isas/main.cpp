@@ -59,6 +59,7 @@ class Checker {
         {Activation::relu, [](float v) { return std::max(v, 0.0F); }},
         {Activation::sigmoid, [](float v) { return 1 / (1 + std::exp(-v)); }},
         {Activation::tanh, [](float v) { return std::tanh(v); }},
+        {Activation::silu, [](float v) { return v / (1 + std::exp(-v)); }},
         {Activation::gelu, [](float v) { return v * std::erfc(-v / std::numbers::sqrt2_v<float>) / 2; }}};
     for (const Precision precision : {Precision::int8, Precision::bfloat16}) {
       for (const auto& [act, function] : activations) {

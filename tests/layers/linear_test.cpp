@@ -29,6 +29,22 @@ TEST_F(LinearLayer, GivesTheBitsOfFcInEitherOrder) {
   }
 }
 
+TEST_F(LinearLayer, AGatedOneGivesTheBitsOfFc) {
+  for (const auto& [depth, width] : {std::pair(40, 64), {530, 21}, {7, 600}, {0, 3}, {3, 0}}) {
+    const Array w = weights_for(random, {depth, 2 * std::int64_t{width}}, depth);
+    const Array bias = random.array(DType::float32, {2 * std::int64_t{width}});
+    const Array x = random.array(DType::float32, {13, depth});
+    const Linear layer = *Linear::make(*transpose(tensor_of(w), {1, 0}), WeightOrder::out_in,
+                                       {.bias = tensor_of(bias), .act = Activation::silu, .gated = true}, on);
+    EXPECT_EQ(layer.output_size(), width);
+    EXPECT_TRUE(
+        matches(read(*layer(there(x), on)),
+                output_of({"fc", {{"x", x}, {"w", w}, {"bias", bias}}, {{"act", "silu"}, {"gated", true}}})));
+  }
+  EXPECT_TRUE(refused(Linear::make(*full({2, 3}, 1.0), WeightOrder::in_out, {.gated = true}, on).status(),
+                      StatusCode::invalid_shape, "two equal halves"));
+}
+
 TEST_F(LinearLayer, WorksOnTheLastDimensionAndKeepsNoReference) {
   const Tensor w = *Tensor::from_values({1.0F, 10.0F}, {2, 1});
   const Tensor bias = *Tensor::from_values({100.0F}, {1});

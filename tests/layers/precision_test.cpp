@@ -94,6 +94,19 @@ TEST_P(LowPrecision, ARowHasTheSameBitsInAnyBatchAndOnAnyThreads) {
   }
 }
 
+TEST_P(LowPrecision, AGatedLayerIsTheProductOfItsHalves) {
+  for (const auto& [depth, width] : {std::pair<std::int64_t, std::int64_t>(200, 37), {64, 600}, {4200, 16}}) {
+    const Array w = weights_for(random, {depth, 2 * width}, depth);
+    const Tensor bias = tensor_of(random.array(DType::float32, {2 * width}));
+    const Tensor x = tensor_of(random.array(DType::float32, {60, depth}));
+    const Tensor sums = *linear(w, {.bias = bias})(x);
+    const Tensor expected =
+        *elementwise_mul(*silu(*slice(sums, 1, {.end = width})), *slice(sums, 1, {.start = width}));
+    const Linear gated = linear(w, {.bias = bias, .act = Activation::silu, .gated = true});
+    EXPECT_TRUE(matches(read(*gated(x, with_threads(3))), read(expected), {.ulps = 32, .absolute = 1e-6}));
+  }
+}
+
 TEST_P(LowPrecision, ANanSpoilsOnlyItsOwnRowOrColumn) {
   // An activation must not turn what is left of an infinity into a plausible number.
   const std::vector<Number> bad =

@@ -143,27 +143,26 @@ TEST(Encoder, RefusesByNameWhatItDoesNotImplement) {
     return Encoder::load(bert.save()).status();
   };
   for (const auto& [file, key, value] : std::vector<std::tuple<std::string, std::string, json>>{
-           {"config.json", "model_type", "mpnet"},
-           {"config.json", "hidden_act", "silu"},
+           {"config.json", "model_type", "t5"},
+           {"config.json", "hidden_act", "mish"},
            {"config.json", "is_decoder", true},
            {"config.json", "is_causal", true},
            {"config.json", "transformers_weights", "other.safetensors"},
            {"config.json", "architectures", {"RobertaForCausalLM"}},
            {"sentence_bert_config.json", "query_length", 4},
            {"sentence_roberta_config.json", "a_later_setting", true},
-           {"sentence_bert_config.json", "modality_config", {{"message", 1}, {"text", 1}}},
+           {"sentence_bert_config.json", "modality_config", {{"image", 1}, {"text", 1}}},
            {"config_sentence_transformers.json", "model_type", "SparseEncoder"},
            {"config.json", "position_embedding_type", "relative_key"},
            {"config.json", "auto_map", {{"AutoModel", "own.Model"}}},
            {"config.json", "sbert_ce_default_activation_function", "torch.nn.Softmax"},
-           {"Pooling/config.json", "pooling_mode_weightedmean_tokens", true},
-           {"Pooling/config.json", "include_prompt", false},
+           {"Pooling/config.json", "pooling_mode", "median"},
            {"config_sentence_transformers.json", "truncate_dim", 8}}) {
     EXPECT_TRUE(
         refused(status_with(file, {{key, value}}), StatusCode::unsupported, key + " = " + value.dump()));
   }
-  EXPECT_TRUE(refused(status_with("modules.json", modules({"Transformer", "Pooling", "Dense"})),
-                      StatusCode::unsupported, "models.Dense"));
+  EXPECT_TRUE(refused(status_with("modules.json", modules({"Transformer", "Pooling", "LSTM"})),
+                      StatusCode::unsupported, "models.LSTM"));
   EXPECT_TRUE(refused(status_with("adapter_config.json", {{"r", 8}}), StatusCode::unsupported,
                       "adapter_config.json"));
   const json pooled{{"text", {{"method", "forward"}, {"method_output_name", "pooler_output"}}}};
@@ -187,6 +186,14 @@ TEST(Encoder, TakesTheDefaultOneOfSeveralEncodersOrRefuses) {
   EXPECT_TRUE(same_bits(*Encoder::load(bert.save())->encode_ids(ids), expected));
   EXPECT_TRUE(
       refused(Encoder::load(bert.save("query.")).status(), StatusCode::unsupported, "several encoders"));
+}
+
+TEST(Encoder, LoadsOnlyTheArchitecturesThatAreNamed) {
+  TinyBert bert;
+  const std::filesystem::path folder = bert.save();
+  EXPECT_TRUE(Encoder::load_one_of({architectures::llama, architectures::bert}, folder));
+  EXPECT_TRUE(refused(Encoder::load_one_of({architectures::mpnet}, folder).status(), StatusCode::unsupported,
+                      "one of mpnet"));
 }
 
 TEST(Encoder, ALongCallCanBeCancelled) {

@@ -17,6 +17,7 @@ TEST(Mixing, InputsThatArePairedByRowsNeedTheSameSequences) {
   std::vector<Case> calls{
       {"embedding_bag", {{"ids", ids}, {"table", dense}, {"weights", ragged({4}, {1, 3})}}},
       {"layer_norm", {{"x", x}, {"residual", y}}},
+      {"rms_norm", {{"x", x}, {"residual", y}}},
       {"crf_decoding", {{"x", x}, {"transition", dense}, {"label", ragged({4}, {1, 3}, DType::int64)}}},
       {"matmul", {{"x", x}, {"y", y}}, {{"transpose_x", true}}},
       {"matmul", {{"x", ragged({4, 2, 2}, {3, 1})}, {"y", ragged({4, 2, 2}, {1, 3})}}},

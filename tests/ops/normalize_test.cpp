@@ -1,4 +1,4 @@
-// `softmax`, `log_softmax`, `l2_normalize` and `layer_norm`.
+// `softmax`, `log_softmax`, `l2_normalize`, `layer_norm` and `rms_norm`.
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -56,6 +56,11 @@ void standardize(Line& line) {
   for (Number& value : line) value /= std::sqrt(variance + 1e-5);
 }
 
+void divide_by_rms(Line& line) {
+  const Number mean_square = std::inner_product(line.begin(), line.end(), line.begin(), 0.0L) / line.size();
+  for (Number& value : line) value /= std::sqrt(mean_square + 1e-6);
+}
+
 Tolerance within(DType dtype, double ulps, double ulps_of_one) {
   return {.ulps = size_of(dtype) == 2 ? 1 : ulps,
           .absolute = ulps_of_one * ulp_at(dtype == DType::float64 ? dtype : DType::float32, 1)};
@@ -99,9 +104,9 @@ TEST(Softmax, RankZeroIsOneElement) {
 }
 
 /// `given` is a bit mask of the optional inputs to pass.
-void check_layer_norm(const Array& x, std::int64_t given, Random& random) {
+void check_layer_norm(const Array& x, std::int64_t given, Random& random, bool is_rms = false) {
   const std::int64_t width = x.shape.back();
-  Case call{"layer_norm", {{"x", x}}};
+  Case call{is_rms ? "rms_norm" : "layer_norm", {{"x", x}}};
   Array out = x;
   const auto apply = [&](int bit, const char* name, const Ints& shape, Values values, const auto& join) {
     if ((given & bit) == 0) return;
@@ -114,7 +119,7 @@ void check_layer_norm(const Array& x, std::int64_t given, Random& random) {
   apply(1, "residual", x.shape, Values::ordinary, [&](Number a, Number b) {
     return stored_as(x.dtype == DType::float64 ? x.dtype : DType::float32, a + b);
   });
-  out = along(out, x.shape.size() - 1, standardize);
+  out = along(out, x.shape.size() - 1, is_rms ? divide_by_rms : standardize);
   apply(2, "scale", {width}, Values::ordinary, std::multiplies());
   apply(4, "bias", {width}, Values::ordinary, std::plus());
   expect_output(call, stored(out), within(x.dtype, 8, x.dtype == DType::float64 ? 100 : 12));
@@ -132,6 +137,22 @@ TEST(LayerNorm, MatchesPlainLoopsAtEveryWidth) {
   }
   check_layer_norm(random.array(DType::float32, large_shape), 7, random);
   check_layer_norm(random.array(DType::float32, {0, 5}), 7, random);
+}
+
+TEST(RmsNorm, MatchesPlainLoopsAtEveryWidthAndMagnitude) {
+  Random random(5);
+  for (const std::int64_t width : sweep_widths) {
+    check_layer_norm(random.ragged(DType::float32, {3, 0, 6}, width), width % 4, random, true);
+  }
+  for (const DType dtype : float_dtypes) {
+    for (int given = 0; given < 4; ++given) {
+      check_layer_norm(random.array(dtype, {2, 3, 37}), given, random, true);
+    }
+    for (const std::int64_t width : {3, 40}) {
+      check_layer_norm(random.array(dtype, {50, width}, Values::extreme), 0, random, true);
+    }
+  }
+  check_layer_norm(random.array(DType::float32, large_shape), 3, random, true);
 }
 
 TEST(LayerNorm, SurvivesALargeMeanAndKeepsNanInItsRow) {

@@ -67,6 +67,35 @@ TEST(Fc, EachDtypeTakesEachActivation) {
   }
 }
 
+void check_gated(Random& random, DType dtype, const Ints& sizes, const std::string& act) {
+  const auto [rows, depth, width] = std::tuple(sizes[0], sizes[1], sizes[2]);
+  const Array x = random.array(dtype, {rows, depth});
+  const Array w = weights_for(random, {depth, 2 * width}, std::max<std::int64_t>(depth, 1), dtype);
+  const Array bias = random.array(dtype, {2 * width});
+  Case call{"fc", {{"x", x}, {"w", w}}, {{"act", act}, {"gated", true}}};
+  if (rows % 2 == 1) call.inputs["bias"] = bias;
+  const Array sums =
+      plain_fc(mapped(x, DType::float64, std::identity()), w, rows % 2 == 1 ? &bias : nullptr, "identity");
+  Array out{dtype, {rows, width}};
+  for (std::int64_t i = 0; i < rows * width; ++i) {
+    const Number* const pair = &sums.values[i / width * 2 * width + i % width];
+    out.values.push_back(stored_as(dtype, activated(act, static_cast<double>(pair[0])) * pair[width]));
+  }
+  expect_output(
+      call, out,
+      {.ulps = size_of(dtype) == 2 ? 1.0 : 32.0, .absolute = dtype == DType::float64 ? 1e-13 : 5e-5});
+}
+
+TEST(Fc, AGatedLayerMultipliesItsHalves) {
+  Random random(7);
+  for (const DType dtype : float_dtypes) {
+    for (const std::string& act : activation_names) check_gated(random, dtype, {9, 30, 43}, act);
+  }
+  for (const Ints& sizes : {Ints{1, 600, 64}, {70, 20, 700}, {300, 9, 16}, {3, 0, 5}, {0, 4, 4}, {2, 3, 0}}) {
+    check_gated(random, DType::float32, sizes, "silu");
+  }
+}
+
 TEST(Fc, FlattensTheDimensionsThatAreNotKept) {
   Random random(4);
   const Array x = random.array(DType::float32, {2, 3, 4, 5}, Values::small);

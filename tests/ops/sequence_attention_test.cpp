@@ -28,12 +28,15 @@ struct Attending {
   [[nodiscard]] Case call() const {
     Case call{"sequence_attention", {{"q", q}, {"k", k}, {"v", v}}, {{"causal", causal}}};
     if (scale) call.attrs.emplace("scale", *scale);
+    if (window) call.attrs.emplace("window", *window);
+    if (bias) call.inputs["position_bias"] = *bias;
     return call;
   }
 
-  /// Appends the reference output for one head of one query, attending to keys `begin..end-1`.
-  void append_plain(Array& out, std::int64_t query, std::int64_t head, std::int64_t begin,
-                    std::int64_t end) const {
+  /// Appends the reference output for one head of one query, attending to keys `begin..end-1`. `position` is
+  /// the key that the query lines up with.
+  void append_plain(Array& out, std::int64_t query, std::int64_t head, std::int64_t begin, std::int64_t end,
+                    std::int64_t position) const {
     const std::int64_t depth = q.shape[2];
     const std::int64_t width = v.shape[2];
     const std::int64_t shared = head / (q.shape[1] / k.shape[1]);
@@ -46,6 +49,10 @@ struct Attending {
       }
       scores.push_back(static_cast<double>(dot) *
                        scale.value_or(1 / std::sqrt(std::max<double>(static_cast<double>(depth), 1))));
+      if (!bias) continue;
+      const std::int64_t reach = bias->width() / 2;
+      scores.back() += static_cast<double>(
+          bias->values[head * bias->width() + reach + std::clamp(key - position, -reach, reach)]);
     }
     const double peak = scores.empty() ? 0 : std::ranges::max(scores);
     double sum = 0;
@@ -65,9 +72,11 @@ struct Attending {
     const Ints& keys = k.lod.back();
     for (std::size_t s = 0; s + 1 < queries.size(); ++s) {
       for (std::int64_t query = queries[s]; query < queries[s + 1]; ++query) {
-        const std::int64_t hidden = causal ? queries[s + 1] - 1 - query : 0;
+        const std::int64_t position = keys[s + 1] - (queries[s + 1] - query);
+        const std::int64_t reach = window.value_or(1 << 30);
         for (std::int64_t head = 0; head < q.shape[1]; ++head) {
-          append_plain(out, query, head, keys[s], keys[s + 1] - hidden);
+          append_plain(out, query, head, std::max(keys[s], position - reach),
+                       std::min(keys[s + 1], position + 1 + (causal ? 0 : reach)), position);
         }
       }
     }
@@ -77,6 +86,8 @@ struct Attending {
   Array q, k, v;
   bool causal;
   std::optional<double> scale;
+  std::optional<std::int64_t> window;
+  std::optional<Array> bias;
 };
 
 TEST(SequenceAttention, MatchesPlainLoopsAtEverySizeOfHead) {
@@ -103,6 +114,30 @@ TEST(SequenceAttention, LengthsCrossEveryTile) {
     Attending(random, lengths, lengths, {.heads = 1, .key_heads = 1}, causal).check();
     Attending(random, {1, 140, 400, 20}, {1100, 520, 270, 258}, {.key_heads = 1, .depth = 4}, causal).check();
     Attending(random, {40, 70}, {40, 70}, {12, 12, 32, 32}, causal).check();
+  }
+}
+
+TEST(SequenceAttention, AWindowHidesFarKeysEvenIfTheyAreNan) {
+  Random random(8);
+  for (const std::int64_t window : {0, 1, 2, 3, 7, 8, 64, 150}) {
+    for (const bool causal : {false, true}) {
+      Attending attending(random, {20, 420, 9, 30, 2}, {20, 420, 300, 4, 0}, {1, 1, 3, 9}, causal);
+      attending.window = window;
+      attending.v.values[random.between(0, 19) * 9] = attending.v.values[random.between(20, 400) * 9 + 1] =
+          nan;
+      attending.k.values[random.between(20, 740) * 3] = nan;
+      attending.check();
+    }
+  }
+}
+
+TEST(SequenceAttention, APositionBiasSaturatesAtItsEnds) {
+  Random random(9);
+  for (const std::int64_t columns : {1, 3, 41, 901}) {
+    Attending attending(random, {1, 18, 300, 5, 290}, {1, 18, 300, 400, 7}, {4, 2, 3, 2}, columns == 3);
+    attending.bias = random.array(DType::float32, {4, columns});
+    if (columns == 41) attending.window = 30;
+    attending.check();
   }
 }
 
@@ -172,6 +207,7 @@ TEST(SequenceAttention, RefusesOperandsThatDoNotFit) {
   expect("k", Attending::rows(random, {2, 1}, 2, 7), StatusCode::invalid_shape, "the head size 8");
   expect("v", Attending::rows(random, {2, 1}, 1, 8), StatusCode::invalid_shape, "2 heads of k");
   expect("q", Attending::rows(random, {2, 1}, 3, 8), StatusCode::invalid_shape, "q has 3 heads");
+  expect("position_bias", random.array(DType::float32, {1, 3}), StatusCode::invalid_shape, "2 rows");
   expect("q", Attending::rows(random, {3}, 2, 8), StatusCode::invalid_lod, "k has 2 sequences");
   expect("v", Attending::rows(random, {1, 2}, 2, 8), StatusCode::invalid_lod, "at position 1");
 }

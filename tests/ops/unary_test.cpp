@@ -49,6 +49,12 @@ TEST(Unary, SigmoidMatchesPlainLoops) {
   sweep("sigmoid", float_dtypes, [](Number x) { return 1 / (1 + std::exp(-x)); }, maths);
 }
 
+TEST(Unary, SiluMatchesPlainLoops) {
+  // Far below 0 the sigmoid is subnormal, and so has fewer digits than the result.
+  sweep("silu", float_dtypes, [](Number x) { return x / (1 + std::exp(-x)); },
+        {.ulps = 5, .absolute = 1e-42});
+}
+
 TEST(Unary, LimitsAreExact) {
   for (const DType dtype : float_dtypes) {
     const Arguments x{{"x", Array{dtype, {4}, {-inf, -0.0L, 0, inf}}}};

@@ -1,4 +1,4 @@
-"""Compares `Encoder` with the packages that saved the models, on a small model of each family."""
+"""How `Encoder` loads a model and checks its input, on a small BERT."""
 
 import collections
 import json
@@ -14,30 +14,6 @@ import numpy as np
 import pytest
 
 import raglan
-
-IDS = [[2, 5, 6, 3], [2, 3], [2, 7, 1, 8, 9, 10, 11, 3] * 4]
-
-
-@pytest.mark.parametrize(
-    ("family", "settings"),
-    [
-        ("Bert", {}),
-        ("Bert", {"hidden_act": "gelu_new", "num_labels": 3}),
-        ("Roberta", {"hidden_act": "relu"}),
-        ("XLMRoberta", {"layer_norm_eps": 0.1}),
-        ("DistilBert", {}),
-        ("DistilBert", {"layer_norm_eps": 0.1}),
-    ],
-)
-def test_states_and_scores_match_transformers(save_tiny_model, family, settings):
-    import torch
-
-    model, folder = save_tiny_model(family, "ForSequenceClassification", **settings)
-    encoder = raglan.Encoder.load(folder)
-    results = [model(torch.tensor([text]), output_hidden_states=True) for text in IDS]
-    states = np.concatenate([result.hidden_states[-1][0] for result in results])
-    np.testing.assert_allclose(encoder.token_states(IDS), states, atol=2e-5)
-    np.testing.assert_allclose(encoder.score_ids(IDS), [result.logits[0] for result in results], atol=2e-5)
 
 
 def test_vectors_match_for_a_model_saved_by_sentence_transformers(save_tiny_model, tmp_path):

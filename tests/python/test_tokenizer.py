@@ -158,7 +158,6 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
     [
         {"tokenizer_class": "BertJapaneseTokenizer"},
         {"auto_map": {"AutoTokenizer": ["a.B"]}},
-        {"chat_template": "x"},
     ],
 )
 def test_an_unsupported_setting_is_refused_by_name(save_tiny_model, tmp_path, settings):

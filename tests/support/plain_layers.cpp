@@ -74,6 +74,7 @@ class PlainCell {
 double activated(const std::string& activation, double x) {
   if (activation == "relu") return x < 0 ? 0 : x;
   if (activation == "sigmoid") return logistic(x);
+  if (activation == "silu") return x / (1 + std::exp(-x));
   if (activation == "gelu") return x / 2 * std::erfc(-x / std::numbers::sqrt2);
   return activation == "tanh" ? std::tanh(x) : x;
 }

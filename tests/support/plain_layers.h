@@ -8,7 +8,8 @@ namespace raglan::test {
 
 using Doubles = std::vector<double>;
 
-inline const std::array<std::string, 5> activation_names{"identity", "relu", "sigmoid", "tanh", "gelu"};
+inline const std::array<std::string, 6> activation_names{"identity", "relu", "sigmoid",
+                                                         "tanh",     "gelu", "silu"};
 double activated(const std::string& activation, double x);
 
 /// Returns random weights that are small enough for a dot product of `terms` terms to stay near 1.

@@ -166,5 +166,48 @@ TEST_F(Text, TheCInterfaceTokenizesEncodesAndKeepsFiles) {
   raglan_encoder_free(encoder);
 }
 
+TEST_F(Text, TheCInterfaceFindsLabelsEntitiesAndAnswers) {
+  const auto load_with_head = [&](const char* name) {
+    model.files["config.json"]["architectures"] = {name};
+    model.files["config.json"]["id2label"] = {{"0", "B-A"}, {"1", "B-B"}};
+    for (const std::string part : {".weight", ".bias"}) {
+      model.weights["qa_outputs" + part] = model.weights["classifier" + part];
+    }
+    raglan_encoder* encoder = nullptr;
+    EXPECT_EQ(raglan_encoder_load(&encoder, model.save().c_str(), nullptr, nullptr), RAGLAN_OK);
+    return std::unique_ptr<raglan_encoder, decltype(&raglan_encoder_free)>(encoder, raglan_encoder_free);
+  };
+  const std::array texts{"", "cät sat"};
+  raglan_spans* spans = nullptr;
+  raglan_tensor* probabilities = nullptr;
+
+  auto encoder = load_with_head("BertForSequenceClassification");
+  ASSERT_EQ(
+      raglan_encoder_classify(&probabilities, encoder.get(), texts.data(), nullptr, 2, nullptr, nullptr),
+      RAGLAN_OK);
+  EXPECT_NEAR(read(behind(probabilities)).values[2] + read(behind(probabilities)).values[3], 1, 1e-6);
+  EXPECT_STREQ(raglan_encoder_label(encoder.get(), 1), "B-B");
+  EXPECT_EQ(raglan_encoder_find_entities(&spans, encoder.get(), texts.data(), nullptr, 2, nullptr, nullptr),
+            RAGLAN_UNSUPPORTED);
+  raglan_tensor_free(probabilities);
+
+  encoder = load_with_head("BertForTokenClassification");
+  ASSERT_EQ(raglan_encoder_find_entities(&spans, encoder.get(), texts.data(), nullptr, 2, nullptr, nullptr),
+            RAGLAN_OK);
+  const raglan_span last = raglan_spans_at(spans, 1);
+  EXPECT_EQ((std::array{raglan_spans_size(spans), last.text, last.begin, last.end}),
+            (std::array<std::size_t, 4>{2, 1, 5, 8}));
+  EXPECT_EQ(raglan_spans_at(spans, 2).label, nullptr);
+  raglan_spans_free(spans);
+
+  encoder = load_with_head("BertForQuestionAnswering");
+  const char* const passage = "cät";
+  ASSERT_EQ(raglan_encoder_answer(&spans, encoder.get(), &texts[1], nullptr, &passage, nullptr, 1, nullptr,
+                                  nullptr),
+            RAGLAN_OK);
+  EXPECT_EQ(raglan_spans_at(spans, 0).end, 4U);
+  raglan_spans_free(spans);
+}
+
 }  // namespace
 }  // namespace raglan::test

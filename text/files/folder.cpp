@@ -48,11 +48,10 @@ class FolderReader {
     pipeline_.splits_special_tokens = tokenizer_config_.is_set("split_special_tokens");
     pipeline_.truncates_left = tokenizer_config_.chosen<bool>(
         "truncation_side", {{"left", true}, {"right", false}},
-        tokenizer_json_.at("truncation/direction") == "Left" ? "left" : "right");
-    const json& inputs = tokenizer_config_.at("model_input_names");
-    pipeline_.has_token_types = inputs.is_null()
-                                    ? found.has_token_types
-                                    : std::count(inputs.begin(), inputs.end(), "token_type_ids") > 0;
+        tokenizer_json_.holds("truncation/direction", "Left") ? "left" : "right");
+    pipeline_.has_token_types = tokenizer_config_.has("model_input_names")
+                                    ? tokenizer_config_.holds("model_input_names", "token_type_ids")
+                                    : found.has_token_types;
     if (io::transformer_settings(root_, transformer_folder_).is_set("do_lower_case")) {
       pipeline_.normalizers.insert(pipeline_.normalizers.begin(), lowercase());
     }
@@ -230,7 +229,7 @@ class FolderReader {
     pipeline_.model = unigram(pipeline_.vocabulary, std::move(scores), unknown_id, false);
     // transformers keeps only the first `Precompiled` normalizer of tokenizer.json, and drops the others.
     std::string key = "normalizer";
-    for (std::size_t i = 0; tokenizer_json_.has(key) && tokenizer_json_.at(key + "/type") != "Precompiled";
+    for (std::size_t i = 0; tokenizer_json_.has(key) && !tokenizer_json_.holds(key + "/type", "Precompiled");
          ++i) {
       key = format("normalizer/normalizers/{}", i);
     }
@@ -344,6 +343,16 @@ class FolderReader {
 
 }  // namespace
 
-Pipeline read_folder(const path& folder) { return FolderReader(folder).read(); }
+Pipeline read_folder(const path& folder) {
+  if (!JsonFile(folder, "modules.json").text("0/type", "").ends_with(".StaticEmbedding")) {
+    return FolderReader(folder).read();
+  }
+  // This module uses tokenizer.json alone, and adds no special tokens.
+  Pipeline pipeline =
+      read_tokenizer_json(io::path_in(folder, io::path_in(io::transformer_folder(folder), "tokenizer.json")));
+  pipeline.post_processor = {};
+  pipeline.has_token_types = false;
+  return pipeline;
+}
 
 }  // namespace raglan::text

@@ -183,7 +183,7 @@ Pipeline read_pipeline(const JsonFile& file) {
   pipeline.pre_tokenizers = read_pre_tokenizer(file, "pre_tokenizer", pipeline);
   read_post_processor(file, "post_processor", pipeline.post_processor);
   for (const json& token : file.at("added_tokens")) pipeline.add_token(added_token_of(token, false));
-  pipeline.truncates_left = file.at("truncation/direction") == "Left";
+  pipeline.truncates_left = file.holds("truncation/direction", "Left");
   return pipeline;
 }
 

@@ -245,7 +245,7 @@ SUITES = {
         kernel_dtype="int64",
     ),
     "ids/sums": Suite(lambda batch: [calls.scatter(batch)], sentences((2519, 16), (1024, 1000))),
-    "norm/any": Suite(lambda batch: unaries(batch, "layer_norm l2_normalize"), DENSE),
+    "norm/any": Suite(lambda batch: unaries(batch, "layer_norm rms_norm l2_normalize"), DENSE),
     "gemm/any": Suite(
         gemms,
         sentences((16, 256), (8, 384), (8, 1536)),

@@ -1,9 +1,4 @@
-#include <raglan/c/encoder.h>
-#include <raglan/text_encoder.h>
-
 #include "bindings/c/text/texts.h"
-
-raglan::TextEncoder value_behind(const raglan_encoder*);
 
 using namespace raglan;
 
@@ -54,9 +49,10 @@ raglan_status raglan_encoder_load(raglan_encoder** out, const char* folder,
                                   const raglan_encoder_options* options, const raglan_context* context) {
   return c::call("Encoder", [&] {
     TextEncoderLoadOptions own;
-    const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 2);
+    const std::uint32_t fields = options == nullptr ? 0 : c::checked_fields(options->fields, 3);
     if (fields > 0) own.precision = c::precision(options->precision);
     if (fields > 1) own.max_tokens = c::if_given(options->max_tokens);
+    if (fields > 2) own.ignore_chat_template = options->ignore_chat_template;
     return c::commit(out, TextEncoder::load(c::present("folder", folder), own, c::context(context)));
   });
 }
@@ -73,6 +69,12 @@ raglan_status raglan_encoder_score(raglan_tensor** out, const raglan_encoder* en
                                    const char* const* texts, const size_t* sizes, size_t count,
                                    const raglan_encode_options* options, const raglan_context* context) {
   return run_on_texts(&TextEncoder::score, out, encoder, texts, sizes, count, options, context);
+}
+
+raglan_status raglan_encoder_classify(raglan_tensor** out, const raglan_encoder* encoder,
+                                      const char* const* texts, const size_t* sizes, size_t count,
+                                      const raglan_encode_options* options, const raglan_context* context) {
+  return run_on_texts(&TextEncoder::classify, out, encoder, texts, sizes, count, options, context);
 }
 
 raglan_status raglan_encoder_encode_ids(raglan_tensor** out, const raglan_encoder* encoder,
@@ -101,6 +103,10 @@ int64_t raglan_encoder_output_size(const raglan_encoder* encoder) {
 }
 int64_t raglan_encoder_num_labels(const raglan_encoder* encoder) {
   return size_or_zero(encoder, &Encoder::num_labels);
+}
+const char* raglan_encoder_label(const raglan_encoder* encoder, int64_t index) {
+  if (index < 0 || index >= raglan_encoder_num_labels(encoder)) return nullptr;
+  return c::value("encoder", encoder).encoder().labels()[index].c_str();
 }
 int64_t raglan_encoder_max_tokens(const raglan_encoder* encoder) {
   return encoder != nullptr ? c::value("encoder", encoder).max_tokens() : 0;

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <raglan/c/tokenizer.h>
-#include <raglan/tokenizer.h>
+#include <raglan/c/encoder.h>
+#include <raglan/text_encoder.h>
 
 #include "bindings/c/arguments.h"
 
 // These are global, like the handle types, so that argument-dependent lookup finds them.
 raglan::Tokenizer value_behind(const raglan_tokenizer*);
 raglan::Tokens value_behind(const raglan_tokens*);
+raglan::TextEncoder value_behind(const raglan_encoder*);
+std::vector<raglan::TextSpan> value_behind(const raglan_spans*);
 
 namespace raglan::c {
 

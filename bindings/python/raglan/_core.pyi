@@ -171,6 +171,8 @@ def write_bytes(path: bytes, parts: Iterable[bytes], /) -> None: ...
 def write_safetensors(path: bytes, tensors: object, metadata: dict[str, str], /) -> None: ...
 
 class PackedEncoder:
+    task: int
+    labels: list[str]
     hidden_size: int
     output_size: int
     num_labels: int
@@ -182,13 +184,37 @@ class PackedEncoder:
     @staticmethod
     def load(folder: bytes, device: object, precision: object) -> PackedEncoder: ...
     @staticmethod
-    def encode(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
+    def encode(
+        encoder: PackedEncoder, ids: object, token_types: object, prompt_tokens: object, /
+    ) -> Tensor: ...
     @staticmethod
     def token_states(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
     @staticmethod
     def score(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
     @staticmethod
     def logits(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
+    @staticmethod
+    def classify(encoder: PackedEncoder, ids: object, token_types: object, /) -> Tensor: ...
+    def find_entities(
+        self,
+        tokenizer: LoadedTokenizer,
+        max_tokens: int,
+        texts: tuple[str, ...],
+        aggregation: int,
+        overlap: int | None,
+        /,
+    ) -> list[tuple[int, int, int, str, float]]: ...
+    def answer(
+        self,
+        tokenizer: LoadedTokenizer,
+        max_tokens: int,
+        questions: tuple[str, ...],
+        passages: tuple[str, ...],
+        max_answer_tokens: int,
+        allow_no_answer: bool,
+        overlap: int | None,
+        /,
+    ) -> list[tuple[int, int, int, str, float]]: ...
 
 class LoadedTokenizer:
     vocab_size: int
@@ -205,7 +231,8 @@ class LoadedTokenizer:
         offsets: bool,
         /,
     ) -> tuple[Tensor, Tensor | None, Tensor | None, Tensor | None, Tensor | None, int]: ...
+    def count_prompt_tokens(self, prompt: bytes, /) -> int: ...
     def token_of(self, id: int, /) -> str | None: ...
     def id_of(self, token: bytes, /) -> int | None: ...
 
-def read_prompts(folder: bytes, /) -> tuple[dict[str, str], str | None]: ...
+def read_prompts(folder: bytes, /) -> tuple[dict[str, str], str | None, bool]: ...

@@ -51,7 +51,7 @@ class Linear(_Layer):
 
     `order` says whether `weight` is "in_out", as in `fc`, or "out_in", as in PyTorch. `precision` is the
     arithmetic of the product. "bfloat16" and "int8" use less memory, are less accurate, and run only on the
-    CPU. "int8" is the fastest.
+    CPU. "int8" is the fastest. With `gated`, the activated first half of the outputs multiplies the second.
     """
 
     __module__ = "raglan"
@@ -62,7 +62,8 @@ class Linear(_Layer):
         order: Literal["in_out", "out_in"],
         *,
         bias: TensorLike | None = None,
-        act: Literal["identity", "relu", "sigmoid", "tanh", "gelu"] = "identity",
+        act: Literal["identity", "relu", "sigmoid", "tanh", "gelu", "silu"] = "identity",
+        gated: bool = False,
         precision: Precision = "float32",
         device: object = None,
     ) -> None:
@@ -73,6 +74,7 @@ class Linear(_Layer):
             act,
             device,
             precision,
+            gated,
         )
 
     def __call__(self, x: TensorLike, *, out: TensorLike | None = None) -> Tensor:

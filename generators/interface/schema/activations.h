@@ -6,7 +6,7 @@
 namespace raglan::decl {
 
 inline const Choices activations{.type = "Activation",
-                                 .values = {"identity", "relu", "sigmoid", "tanh", "gelu"}};
+                                 .values = {"identity", "relu", "sigmoid", "tanh", "gelu", "silu"}};
 inline const Choices gate_activations{.type = "GateActivation",
                                       .values = {"identity", "relu", "sigmoid", "tanh"}};
 

@@ -6,11 +6,15 @@
 
 namespace raglan {
 
-/// Whether attention is given all the keys of its queries, or one tile of them.
-enum class Keys : std::uint8_t { all, some };
+/// The variants of the CPU's kernel.
+enum class Keys : std::uint8_t {
+  all,     ///< All the keys fit in one tile.
+  some,    ///< It gets one of several tiles, so it also stores each row's maximum and sum for the merge.
+  biased,  ///< As `some`, with a window and a position bias, which cost up to a tenth of the speed.
+};
 
-/// Attention takes its keys in tiles of this size, counted from the start of their sequence, and merges the
-/// tiles' results in float64. Queries are divided in the same way.
+/// Attention takes its keys in tiles of this size, counted from the first key that a block of queries sees,
+/// and merges the tiles' results in float64. Blocks of queries are counted from the start of their sequence.
 inline constexpr int attention_keys = 256;
 inline constexpr int attention_queries = 128;
 inline constexpr int gpu_attention_keys = 64;

@@ -1,5 +1,6 @@
 // Attention on a GPU. A block of threads takes a few queries of one head, and merges the results of their key
 // tiles as it goes, as in FlashAttention.
+#include "generators/compiler/passes/aliases.h"
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/kernels/attention/constants.h"
 #include "generators/kernels/attention/math.h"
@@ -15,12 +16,13 @@ using namespace attention;
 
 class AttentionGpu : public KernelGenerator<AttentionGpu> {
  public:
-  /// (field, block). A block's fields are its first query, its number of queries, its first key, its number
-  /// of visible keys, and its diagonal.
+  /// (field, block). The fields are the members of `Attention::QueryBlock`, in order.
   Input<Buffer<int, 2>> blocks{"blocks"};
   Input<Buffer<std::uint32_t, 3>> q{"q"};  // (feature, head, row), as are `k` and `v`.
   Input<Buffer<std::uint32_t, 3>> k{"k"};
   Input<Buffer<std::uint32_t, 3>> v{"v"};
+  Input<Buffer<std::uint32_t, 2>> bias{"bias"};  // (distance, head)
+  Input<bool> has_bias{"has_bias"};
   Input<int> heads_per_key{"heads_per_key"};
   Input<int> max_tiles{"max_tiles"};
   Input<float> scale{"scale"};
@@ -34,7 +36,7 @@ class AttentionGpu : public KernelGenerator<AttentionGpu> {
     const Expr rows = blocks(1, block);
     const Expr keys = blocks(3, block);
     const auto is_visible = [&](const Expr& at) {
-      return tile * s.keys + at < visible_keys(query, blocks(4, block), keys);
+      return visible_keys(query, blocks(4, block), blocks(5, block), keys).has(tile * s.keys + at);
     };
     const auto read = [&](const auto& tensor, const Expr& element, const Expr& at) {
       const Expr row = blocks(2, block) + min(tile * s.keys + at, keys - 1);
@@ -61,7 +63,11 @@ class AttentionGpu : public KernelGenerator<AttentionGpu> {
     Halide::FuncRef dot = s.dots(key, query, tile, block, head);
     dot = 0.0F;
     dot += s.chunk_dots(key, query, s.chunk, tile, block, head);
-    s.scores(key, query, tile, block, head) = select(is_visible(key), dot * scale, Float(32).min());
+    const Expr reach = bias.width() / 2;
+    const Expr distance = clamp(tile * s.keys + key - query - blocks(6, block), -reach, reach);
+    const Expr added =
+        branch(has_bias, reinterpret<float>(bias(inside(bias, 0, reach + distance), head)), 0.0F);
+    s.scores(key, query, tile, block, head) = select(is_visible(key), dot * scale + added, Float(32).min());
 
     RDom each_key(0, s.keys, "each_key");
     stop_at(each_key, each_key, min(keys - tile * s.keys, s.keys));
@@ -100,7 +106,7 @@ class AttentionGpu : public KernelGenerator<AttentionGpu> {
     out(column, head, inside(out, 2, blocks(0, s.each.y) + s.each.x)) =
         reinterpret<std::uint32_t>(cast<float>(last[0] / divisor_for(last[1])));
 
-    start_at_zero(blocks, q, k, v, out);
+    start_at_zero(blocks, q, k, v, bias, out);
     s.out = out;
     apply_schedule(s);
   }

@@ -6,8 +6,8 @@
 
 namespace raglan {
 
-/// What a GEMM does with its sums. With `plain`, the output is whole panels, and the only activation is
-/// `relu`.
+/// What a GEMM does with its sums. With `plain`, the output is whole panels, the only activation is
+/// `relu`, and there is no multiplier.
 enum class Epilogue : std::uint8_t { plain, any };
 
 /// A GEMM's weights are packed in panels of this many columns, and a few panels at a time form a strip.

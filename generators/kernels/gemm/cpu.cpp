@@ -25,9 +25,12 @@ class FloatMicrokernel : public Microkernel<FloatMicrokernel> {
     const Expr x = element_at(types.input, addresses(k.y, row), k_begin + k.x);
     const Expr weight = reinterpret(types.weight, weight_word(k.y * k_size + k.x));
     sums(column, row) = multiply_add(x, weight, sums(column, row));
-    const schedules::MicrokernelStages stages = finish(sums(column, row), k, [&](const Expr& total) {
-      return is_plain_ ? rectify(activation, total) : activate(activation, total);
-    });
+    const schedules::MicrokernelStages stages = finish(
+        sums(column, row), k,
+        [&](const Expr& total) {
+          return is_plain_ ? rectify(activation, total) : activate(activation, total);
+        },
+        !is_plain_);
 
     start_at_zero(addresses);
     add_address_pass(get_pipeline());

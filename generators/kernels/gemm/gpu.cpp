@@ -34,12 +34,15 @@ class GemmGpu : public KernelGenerator<Self> {
           return decode(dtype_, weights(clamp_to_edge(weights, 0, column), inside(weights, 1, k), batch));
         });
     const Expr sum = tiled.sums(tiled.column, 0, tiled.row, tiled.batch);
-    out(tiled.column, tiled.row, tiled.batch) = encode(
-        dtype_, activate(activation,
-                         branch(has_bias, decode(dtype_, bias(inside(bias, 0, tiled.column))) + sum, sum)));
+    out(tiled.column, tiled.row, tiled.batch) =
+        encode(dtype_, activate(activation, biased(sum, tiled.column)));
 
     start_at_zero(x, weights, bias, out.output_buffer());
     this->apply_schedule(schedules::GemmGpuStages{tiled, out});
+  }
+
+  [[nodiscard]] Expr biased(const Expr& sum, const Expr& column) const {
+    return branch(has_bias, decode(dtype_, bias(inside(bias, 0, column))) + sum, sum);
   }
 
   DType dtype_;
@@ -55,6 +58,34 @@ class MatMul : public GemmGpu<MatMul> {
     multiply(out, [&](const Expr& k, const Expr& row, const Expr& batch) {
       return decode(dtype_, x(inside(x, 0, k), clamp_to_edge(x, 1, row), batch));
     });
+  }
+};
+
+/// The last dimension of `weights` has the two halves of a gated product, which share each tile of `x`.
+class GatedMatMul : public GemmGpu<GatedMatMul> {
+ public:
+  using GemmGpu::GemmGpu;
+
+  Input<int> second_bias{"second_bias"};  // Where the bias of the second half starts.
+  Output<Buffer<void, 3>> out{"out"};
+
+  void generate() {
+    const schedules::TiledSums tiled = tiled_sums(
+        weights.height(),
+        [&](const Expr& k, const Expr& row, const Expr& batch) {
+          return decode(dtype_, x(inside(x, 0, k), clamp_to_edge(x, 1, row), batch));
+        },
+        [&](const Expr& column, const Expr& half, const Expr& k, const Expr& /*batch*/) {
+          return decode(dtype_, weights(clamp_to_edge(weights, 0, column), inside(weights, 1, k), half));
+        });
+    const auto sum = [&](int half) {
+      return biased(tiled.sums(tiled.column, half, tiled.row, tiled.batch),
+                    half * second_bias + tiled.column);
+    };
+    out(tiled.column, tiled.row, tiled.batch) = encode(dtype_, activate(activation, sum(0)) * sum(1));
+
+    start_at_zero(x, weights, bias, out);
+    apply_schedule(schedules::GemmGpuStages{tiled, out, 2});
   }
 };
 
@@ -87,12 +118,14 @@ class Convolve : public GemmGpu<Convolve> {
 
 std::vector<Kernel> kernels() {
   Kernel multiply{"gemm_gpu"};
+  Kernel gated{"gated_gemm_gpu"};
   Kernel convolve{"conv_gpu"};
   for (const DType dtype : {DType::float32, DType::float64}) {
     multiply.add<MatMul>(dtype);
+    gated.add<GatedMatMul>(dtype);
     convolve.add<Convolve>(dtype);
   }
-  return {multiply, convolve};
+  return {multiply, gated, convolve};
 }
 
 }  // namespace raglan::gen

@@ -79,6 +79,7 @@ class LowPrecisionMicrokernel : public Microkernel<LowPrecisionMicrokernel> {
   schedules::MicrokernelStages activated(const Expr& product, const RDom& k) {
     return finish(product, k, [&](const Expr& total) {
       return select(is_activation(activation, "gelu"), maths::quick_gelu(total),
+                    is_activation(activation, "silu"), maths::quick_silu(total),
                     activate_gate(activation, total));
     });
   }

@@ -23,6 +23,7 @@ std::vector<Kernel> kernels() {
           elementwise(decl::abs, unary(magnitude)),
           elementwise(decl::sqrt, unary(Halide::sqrt, Cost::heavy)),
           maths_function(decl::sigmoid, maths::sigmoid),
+          maths_function(decl::silu, [](const Expr& x) { return x * maths::sigmoid(x); }),
           maths_function(decl::tanh, maths::tanh),
           maths_function(decl::exp, maths::exp),
           maths_function(decl::log, maths::log)};

@@ -44,6 +44,19 @@ inline const Op sigmoid =
                                .pytorch = {"torch.sigmoid"},
                                .onnx = {"Sigmoid"}}});
 
+inline const Op silu =
+    unary_op(floats, {.name = "silu",
+                      .summary = "Multiplies each element by its sigmoid. It is also called Swish.",
+                      .formula = R"(`out` = \frac{`x`}{1 + e^{-`x`}})",
+                      .rule = "A finite element gives a finite result, and -inf gives NaN.",
+                      .page = {.rounded = true,
+                               .examples = {{"Around 0", "silu([-1, 0, 1])"}},
+                               .edge_cases = {{"NaN and infinities", "silu([nan, -inf, inf])"},
+                                              {"Far from 0", "silu([-1000, 1000])"}},
+                               .paddle = {"swish"},
+                               .pytorch = {"torch.nn.functional.silu"},
+                               .onnx = {"Swish"}}});
+
 inline const Op tanh =
     unary_op(floats, {.name = "tanh",
                       .summary = "Takes the hyperbolic tangent of each element.",

@@ -20,18 +20,26 @@ inline const Op fc{
                .default_value = "1",
                .doc = "How many leading dimensions of `x` are kept. At least one dimension must remain to be "
                       "summed over."},
-              last_activation},
+              last_activation,
+              {.name = "gated",
+               .type = AttrType::boolean,
+               .default_value = "false",
+               .since = 2,
+               .doc = "Whether only the first half of the N columns gets the activation, and then multiplies "
+                      "the second half. With `silu` that is SwiGLU, and with `gelu` it is GeGLU."}},
     .outputs = {{.ranks = {.min = 2},
                  .lod = {LodRule::kept},
-                 .doc = "The result. It has the kept dimensions of `x`, and then one of size N."}},
+                 .doc = "The result. It has the kept dimensions of `x`, and then one of size N, or N / 2 if "
+                        "it is `gated`."}},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {
           Integers row_shape(s.number("num_flatten_dims"), 1);
           row_shape.back() = s.width;
           s.ragged("x", row_shape);
-          s.weights("w", {s.width, s.height}, s.width);
-          s.fixed("bias", {s.height});
+          const std::int64_t columns = s.height * (1 + s.number("gated"));
+          s.weights("w", {s.width, columns}, s.width);
+          s.fixed("bias", {columns});
         },
     .workloads = {{rows(1), 384, 1536},
                   {rows(7), 384, 1536},
@@ -39,17 +47,20 @@ inline const Op fc{
                   {rows(1035), 384, 1536},
                   {rows(1), 128, 384},
                   {rows(1035), 1536, 384},
-                  {rows(1001), 300, 77}},
+                  {rows(1001), 300, 77},
+                  {.batch = rows(512), .width = 576, .height = 1536, .attrs = {{"gated", 1}}}},
     .page = {
         .picture = Picture::mapped,
         .prepared_as = "Linear",
         .examples = {{"A layer on a ragged batch",
                       "fc(sequences([[1, 2], [3, 4]], [[5, 6]]), [[1, 1], [1, -1]], bias=[-4, 2], act=relu)"},
-                     {"On the last dimension", "fc([[[1, 2], [3, 4]]], [[10], [1]], num_flatten_dims=2)"}},
+                     {"On the last dimension", "fc([[[1, 2], [3, 4]]], [[10], [1]], num_flatten_dims=2)"},
+                     {"A gated layer", "fc([[1], [-1]], [[2, -3, 10, 20]], act=relu, gated=true)"}},
         .edge_cases = {{"NaN", "fc([[nan], [-1]], [[1]], act=relu)"},
                        {"No terms", "fc(float32([], shape=[1, 0]), float32([], shape=[0, 2]), bias=[1, 2])"},
                        {"Saturation", "fc([[-1000], [1000]], [[1]], act=sigmoid)"}},
         .refusals = {{"Weights of the wrong height", "fc([[1, 2]], [[1, 2]])"},
+                     {"Unequal halves", "fc([[1]], [[1, 2, 3]], gated=true)"},
                      {"A bias of the wrong width", "fc([[1]], [[1, 2]], bias=[1])"}},
         .paddle = {"fc", "It makes its own parameters."},
         .mxnet = {"FullyConnected", "Its weights are [N, K], and it has no activation."},

@@ -10,6 +10,20 @@ inline const Attr last_axis{.name = "axis",
                             .default_value = "-1",
                             .doc = "The dimension. A negative one counts from the end."};
 
+inline const Input norm_scale{.name = "scale",
+                              .optional = true,
+                              .same_dtype_as = "x",
+                              .ranks = {1, 1},
+                              .doc = "A factor for each column. It is ones if it is left out."};
+
+inline const Input norm_residual{
+    .name = "residual",
+    .optional = true,
+    .same_dtype_as = "x",
+    .doc =
+        "A tensor to add to `x` first. It has the shape of `x`, and the same sequences if "
+        "both have a LoD."};
+
 inline const std::string within_sequences =
     " Along dimension 0 of a tensor with a LoD, it works within each sequence.";
 

@@ -4,12 +4,17 @@
 #include <raglan/encoder.h>
 #include <raglan/tokenizer.h>
 
+#include <vector>
+
 namespace raglan {
 
 struct TextEncoderLoadOptions {
   Precision precision = Precision::float32;
   /// The length at which texts are truncated, in place of the one in the model's settings.
   std::optional<std::int64_t> max_tokens{};
+  /// sentence-transformers wraps each text in the chat template of some models. That needs Jinja, so in C and
+  /// C++ `encode` and `score` refuse such a model, unless this is true. Texts are then tokenized as they are.
+  bool ignore_chat_template = false;
 };
 
 struct TextEncodeOptions {
@@ -27,6 +32,45 @@ struct TextEncodeOptions {
   std::function<Status()> between_chunks{};
 };
 
+/// How a text that is longer than `max_tokens` is cut into windows, so that all of it is searched.
+struct WindowOptions {
+  /// How many tokens a window repeats of the one before. The default is a quarter of a window, but at most
+  /// 128.
+  std::optional<std::int64_t> overlap{};
+  /// The unit of each span's `begin` and `end`.
+  OffsetUnit offsets = OffsetUnit::bytes;
+  /// As in `EncodeOptions`.
+  std::function<Status()> between_chunks{};
+};
+
+/// How the labels of a word's tokens are combined. These are the strategies of transformers' pipeline.
+enum class Aggregation : std::uint8_t {
+  simple,   ///< Each token keeps its own label, so an entity may be part of a word.
+  first,    ///< A word gets the label of its first token.
+  average,  ///< A word gets the label with the highest mean probability.
+  max,      ///< A word gets the label of its most certain token.
+};
+
+struct EntityOptions {
+  Aggregation aggregation = Aggregation::simple;
+  WindowOptions windows{};
+};
+
+struct AnswerOptions {
+  std::int64_t max_answer_tokens = 30;
+  /// Whether the answer is empty if the model finds none. Use it for a model that was trained on SQuAD 2.
+  bool allow_no_answer = false;
+  WindowOptions windows{};
+};
+
+/// An entity or an answer.
+struct TextSpan {
+  std::int64_t text = 0;            ///< The index of the text or the passage that it is in.
+  std::int64_t begin = 0, end = 0;  ///< Its offsets there.
+  std::string label{};              ///< An entity's type, such as "PER".
+  float score = 0;                  ///< A probability.
+};
+
 /// Gives the results of sentence-transformers. It is immutable, and many threads may call it at once. Call it
 /// with a context of the device that it was loaded on. Its results are on that device.
 class RAGLAN_API TextEncoder {
@@ -42,6 +86,18 @@ class RAGLAN_API TextEncoder {
   /// Returns [texts, `num_labels`], from the head of a reranker or a classifier.
   Result<Tensor> score(Texts texts, const TextEncodeOptions& options = {},
                        const Context& context = Context::shared()) const noexcept;
+  /// Like `score`, but gives the probability of each label, as transformers' pipeline does. No saved prompt
+  /// applies. `encoder().labels()` has the labels' names.
+  Result<Tensor> classify(Texts texts, const TextEncodeOptions& options = {},
+                          const Context& context = Context::shared()) const noexcept;
+  /// Returns the entities of all the texts, in order. The model must have a head for token classification.
+  [[nodiscard]] Result<std::vector<TextSpan>> find_entities(
+      Texts texts, const EntityOptions& options = {},
+      const Context& context = Context::shared()) const noexcept;
+  /// Returns the best answer to each question, as a span of its passage.
+  [[nodiscard]] Result<std::vector<TextSpan>> answer(
+      Texts questions, Texts passages, const AnswerOptions& options = {},
+      const Context& context = Context::shared()) const noexcept;
 
   [[nodiscard]] const Encoder& encoder() const noexcept { return encoder_; }
   [[nodiscard]] const Tokenizer& tokenizer() const noexcept { return tokenizer_; }
@@ -60,8 +116,10 @@ class RAGLAN_API TextEncoder {
               std::int64_t max_tokens)
       : encoder_(encoder), tokenizer_(tokenizer), prompts_(std::move(prompts)), max_tokens_(max_tokens) {}
 
-  Result<Tensor> run(decltype(&Encoder::encode_ids) method, Texts texts, const TextEncodeOptions& options,
-                     const Context& context) const noexcept;
+  Tensor run(decltype(&Encoder::encode_ids) method, Texts texts, std::string_view prompt,
+             const TextEncodeOptions& options, const Context& context) const;
+  /// Returns the prompt that sentence-transformers would use.
+  [[nodiscard]] std::string_view prompt_for(const TextEncodeOptions& options) const;
 
   Encoder encoder_;
   Tokenizer tokenizer_;

@@ -26,6 +26,8 @@ struct LinearOptions {
   std::optional<Tensor> bias{};
   Activation act = Activation::identity;
   Precision precision = Precision::float32;
+  /// As in `fc`: the first half of the outputs gets the activation, and then multiplies the second half.
+  bool gated = false;
 };
 
 /// Applies `fc` to the last dimension of a tensor, with bit-identical results unless its precision is lower.

@@ -33,17 +33,53 @@ struct OnlineSoftmax {
   }
 };
 
+/// The position bias in the form that the kernel reads: with the columns reversed, so that consecutive
+/// queries read consecutive numbers, and with a panel's worth of repeats at each end, so that only a panel's
+/// first index needs a clamp. With no bias it is one row of zeros.
+class PanelBias {
+ public:
+  PanelBias(const Context& context, Rows given)
+      : width_(std::max<std::int64_t>(given.width, 1) + std::int64_t{2} * padding),
+        table_(context, given.count * width_) {
+    for (std::int64_t head = 0; head < given.count; ++head) {
+      const std::span row(reinterpret_cast<const float*>(given.row(head)), given.width);
+      float* const rest = std::fill_n(&table_[head * width_], padding, row.back());
+      std::fill_n(std::ranges::reverse_copy(row, rest).out, padding, row.front());
+    }
+  }
+
+  [[nodiscard]] Buffer buffer(std::int64_t heads) const {
+    static constexpr std::array<float, 2 * padding + 1> zeros{};
+    const bool is_given = !table_.span().empty();
+    return Buffer::rows_of(is_given ? table_.data() : zeros.data(), {width_, 1},
+                           {heads, is_given ? width_ : 0});
+  }
+
+  /// The column for a query that is `distance` positions after its key.
+  [[nodiscard]] int column_for(std::int64_t distance) const {
+    return static_cast<int>(
+        std::clamp<std::int64_t>(width_ / 2 + distance, -attention_queries, width_ + attention_keys));
+  }
+
+ private:
+  static constexpr int padding = panel_lanes - 1;
+
+  std::int64_t width_;
+  Scratch<float> table_;
+};
+
 class CpuAttention {
  public:
   CpuAttention(const Context& context, const Attention& job, int workers)
       : job_(job),
+        bias_(context, job.position_bias),
         head_size_(job.q.head_size),
         value_size_(job.out.head_size),
         max_rows_(std::min<std::int64_t>(job.query_sequences.longest, attention_queries)),
         panels_(context, workers,
                 std::max(all_keys_.task_bytes(),
                          Matrix::packed_bytes({}, DType::float32, head_size_, max_rows_))),
-        tiles_(context, job.key_sequences.longest > attention_keys ? workers : 0,
+        tiles_(context, has_window_or_bias_ || job.key_sequences.longest > attention_keys ? workers : 0,
                max_rows_ * value_size_ * (sizeof(double) + 3 * sizeof(float))) {}
 
   void run(const QueryBlock& block, std::int64_t head, std::int64_t end_head, int worker) const {
@@ -64,8 +100,13 @@ class CpuAttention {
       if (block.keys > attention_keys) {
         merge_key_tiles(block, queries, head, out, worker);
       } else if (block.keys > 0) {
+        // With one tile, the rows' maxima and sums are not needed. The biased kernel stores them anyway, so
+        // all rows write to one scratch row.
+        Buffer unused(has_window_or_bias_ ? tiles_[worker] : nullptr, 4, {value_size_, 1}, {heads, 0},
+                      {block.queries, 0});
         Buffer results(out, 4, {value_size_, 1}, {heads, value_size_}, {block.queries, job_.out.row_stride});
-        attend(all_keys_, block, queries, head, 0, results, results, results);
+        Buffer& extra = has_window_or_bias_ ? unused : results;
+        attend(has_window_or_bias_ ? some_keys_ : all_keys_, block, queries, head, 0, results, extra, extra);
       } else {
         for (int row = 0; row < block.queries; ++row) {
           std::fill_n(out + row * job_.out.row_stride, heads * value_size_, 0);
@@ -82,13 +123,19 @@ class CpuAttention {
               halide_buffer_t* sums) const {
     const std::int64_t begin = block.first_key + first_key;
     const std::int64_t end = begin + std::min<std::int64_t>(attention_keys, block.keys - first_key);
+    const auto within_tile = [&](std::int64_t key) {
+      return static_cast<int>(std::clamp<std::int64_t>(key - first_key, -attention_keys, attention_keys));
+    };
     code({.q = Buffer(queries.data, 4, {panel_lanes, 1}, {queries.k_size, panel_lanes},
                       {ceil_div(queries.width, panel_lanes), queries.panel_stride}),
           .k = job_.k.buffer(begin, end),
           .v = job_.v.buffer(begin, end),
           .first_head = static_cast<int>(head),
           .heads_per_key = static_cast<int>(job_.q.heads / job_.k.heads),
-          .diagonal = static_cast<int>(std::min<std::int64_t>(block.diagonal - first_key, attention_keys)),
+          .earliest = within_tile(block.earliest),
+          .latest = within_tile(block.latest),
+          .bias = bias_.buffer(job_.q.heads),
+          .bias_column = bias_.column_for(block.position - first_key),
           .scale = job_.scale,
           .out = out,
           .maxima = maxima,
@@ -119,8 +166,10 @@ class CpuAttention {
   }
 
   const Attention& job_;
+  PanelBias bias_;
+  bool has_window_or_bias_ = job_.window < max_extent || !job_.position_bias.empty();
   Code all_keys_ = kernels::attend(DType::float32, Keys::all),
-       some_keys_ = kernels::attend(DType::float32, Keys::some);
+       some_keys_ = kernels::attend(DType::float32, has_window_or_bias_ ? Keys::biased : Keys::some);
   TileCopy copy_{4};
   std::int64_t head_size_, value_size_, max_rows_;
   WorkerArrays panels_, tiles_;

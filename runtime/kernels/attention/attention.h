@@ -9,13 +9,16 @@ namespace raglan {
 
 /// The computation of `sequence_attention`, in `float32`. Each row holds all the heads of one token.
 struct Attention {
-  /// Consecutive queries of one sequence. The first query attends to keys 0 to `diagonal`, and the last query
-  /// attends to the first `keys` keys.
+  /// Consecutive queries of one sequence, and the keys that any of them sees. The last three members count
+  /// from `first_key`, and each rises by one from a query to the next.
   struct QueryBlock {
     std::int32_t first_query, queries;
     std::int32_t first_key, keys;
-    std::int32_t diagonal;
+    std::int32_t earliest, latest;  ///< The first query sees those keys that lie in this range.
+    std::int32_t position;          ///< The key that is at the first query's position.
   };
+
+  static constexpr std::int64_t max_bias_columns = std::int64_t{1} << 30;
 
   /// Rows that may have gaps between them, as when q, k and v are columns of one matrix.
   struct Heads {
@@ -45,6 +48,8 @@ struct Attention {
   const LodLevel& key_sequences;
   float scale;
   bool causal;
+  std::int64_t window;
+  Rows position_bias;  ///< It is empty if there is none.
 
   void run(const Context& context) const;
 
@@ -56,11 +61,26 @@ struct Attention {
   void for_each_query_block(std::int32_t size, const auto& visit) const {
     for (std::int64_t s = 0; s < query_sequences.entries(); ++s) {
       const std::int32_t end = query_sequences.offsets32[s + 1];
-      const auto keys = static_cast<std::int32_t>(key_sequences.length(s));
+      const std::int64_t keys = key_sequences.length(s);
+      const std::int64_t after = causal ? 0 : window;
       for (std::int32_t first = query_sequences.offsets32[s], count = 0; first < end; first += count) {
         count = std::min(size, end - first);
-        const std::int32_t seen = causal ? std::max(keys - (end - first - count), 0) : keys;
-        visit(QueryBlock{first, count, key_sequences.offsets32[s], seen, seen - (causal ? count : 1)});
+        const std::int64_t position = keys - (end - first);
+        const std::int64_t low = std::clamp<std::int64_t>(position - window, 0, keys);
+        const std::int64_t seen = std::clamp(position + count + after, low, keys) - low;
+        // The clamp keeps a bound within int32. It changes no query's visible keys, even for the lanes that
+        // pad the last panel.
+        const auto bound = [&](std::int64_t key) {
+          return static_cast<std::int32_t>(
+              std::clamp<std::int64_t>(key - low, -2 * std::int64_t{size}, seen));
+        };
+        visit(QueryBlock{.first_query = first,
+                         .queries = count,
+                         .first_key = static_cast<std::int32_t>(key_sequences.offsets[s] + low),
+                         .keys = static_cast<std::int32_t>(seen),
+                         .earliest = bound(position - window),
+                         .latest = bound(position + after),
+                         .position = static_cast<std::int32_t>(position - low)});
       }
     }
   }

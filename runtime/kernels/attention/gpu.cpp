@@ -12,14 +12,14 @@
 namespace raglan::gpu {
 
 void attend(const Context& context, const Attention& job) {
-  constexpr int fields = 5;
+  constexpr int fields = 7;
   // Every thread block of a launch runs as many barriers as the block with the most keys, so blocks with
   // similar key counts are launched together.
   std::map<std::uint32_t, Numbers, std::greater<>> by_tiles;
   job.for_each_query_block(gpu_attention_queries, [&](const Attention::QueryBlock& block) {
     Numbers& numbers = by_tiles[std::max(std::bit_ceil<std::uint32_t>(block.keys) / gpu_attention_keys, 4U)];
-    numbers.insert(numbers.end(),
-                   {block.first_query, block.queries, block.first_key, block.keys, block.diagonal});
+    numbers.insert(numbers.end(), {block.first_query, block.queries, block.first_key, block.keys,
+                                   block.earliest, block.latest, block.position});
   });
   std::deque<LodTable> tables;
   for (const auto& [tiles, numbers] : by_tiles) tables.emplace_back(context, numbers, job.query_sequences);
@@ -35,6 +35,9 @@ void attend(const Context& context, const Attention& job) {
            .q = job.q.buffer(),
            .k = job.k.buffer(),
            .v = job.v.buffer(),
+           .bias = job.position_bias.empty() ? Buffer(nullptr, 4, {1, 1}, {job.q.heads, 1})
+                                             : job.position_bias.buffer(),
+           .has_bias = !job.position_bias.empty(),
            .heads_per_key = static_cast<int>(job.q.heads / job.k.heads),
            .max_tiles = static_cast<int>(tiles),
            .scale = job.scale,

@@ -4,32 +4,39 @@
 
 namespace raglan {
 
-void run_affine(const Context& context, const Tensor& x, std::int64_t x_width, const Matrix& weights,
-                const std::byte* bias, Activation activation, const Tensor& out, const Window* window) {
+void Affine::run(const Context& context, const Tensor& x, const Matrix& weights, const Tensor& out) const {
   if (out.elements() == 0) return;
   const WideInput from(context, x);
   const WideOutput to(context, &out);
-  const std::int64_t rows = out.elements() / weights.width;
+  const std::int64_t rows = out.elements() / out_width;
   Gemm{.x = {from.data(), weights.dtype, window != nullptr ? x.shape()[0] : rows, x_width},
        .weights = weights,
        .bias = bias,
        .activation = activation,
-       .out = {to.data(), weights.dtype, rows, weights.width},
-       .window = window}
+       .out = {to.data(), weights.dtype, rows, out_width},
+       .window = window,
+       .second_half = second_half}
       .run(context);
   to.write_back(context);
 }
 
-void run_affine(const Context& context, const Tensor& x, std::int64_t x_width,
-                const LowPrecisionWeights& weights, const std::byte* bias, Activation activation,
-                const Tensor& out, std::int64_t out_width) {
+void Affine::run(const Context& context, const Tensor& x, const LowPrecisionWeights& weights,
+                 const Tensor& out) const {
   if (out.elements() == 0) return;
   const WideInput from(context, x);
   const WideOutput to(context, &out);
   const std::int64_t rows = out.elements() / out_width;
   weights.run(context, {from.data(), DType::float32, rows, x_width}, bias, activation,
-              {to.data(), DType::float32, rows, out_width});
+              {to.data(), DType::float32, rows, out_width}, second_half);
   to.write_back(context);
+}
+
+std::int64_t checked_output_width(const char* name, std::int64_t columns, bool is_gated) {
+  if (is_gated && columns % 2 != 0) {
+    refuse(StatusCode::invalid_shape,
+           "{} has {} output{s}, expected two equal halves, because the layer is gated", name, columns);
+  }
+  return is_gated ? columns / 2 : columns;
 }
 
 }  // namespace raglan

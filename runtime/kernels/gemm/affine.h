@@ -9,14 +9,21 @@
 namespace raglan {
 
 /// Computes out = activation(x * weights + bias). `x` and `out` may have any float dtype and any strides, but
-/// `weights` and `bias` must already be in the compute dtype. `x` is read as rows of `x_width` elements.
-void run_affine(const Context& context, const Tensor& x, std::int64_t x_width, const Matrix& weights,
-                const std::byte* bias, Activation activation, const Tensor& out,
-                const Window* window = nullptr);
+/// the weights and `bias` must already be in the compute dtype.
+struct Affine {
+  std::int64_t x_width, out_width;
+  const std::byte* bias;
+  Activation activation;
+  // These two are as in `Gemm`.
+  std::int64_t second_half = 0;
+  const Window* window = nullptr;
 
-/// The same in a lower precision. `out` has rows of `out_width` elements.
-void run_affine(const Context& context, const Tensor& x, std::int64_t x_width,
-                const LowPrecisionWeights& weights, const std::byte* bias, Activation activation,
-                const Tensor& out, std::int64_t out_width);
+  void run(const Context& context, const Tensor& x, const Matrix& weights, const Tensor& out) const;
+  void run(const Context& context, const Tensor& x, const LowPrecisionWeights& weights,
+           const Tensor& out) const;
+};
+
+/// Returns the width of the result of a layer whose weights have that many `columns`.
+std::int64_t checked_output_width(const char* name, std::int64_t columns, bool is_gated);
 
 }  // namespace raglan

@@ -91,21 +91,35 @@ void Gemm::run(const Context& context) const {
   const Scratch<std::byte> zeros(context, window != nullptr ? x.row_bytes() : 0);
   std::ranges::fill(zeros.span(), std::byte{0});
   const std::int64_t staging_bytes = TiledGemm::staging_bytes(weights);
-  const std::int64_t bytes_each = staging_bytes + round_up(tasks.height * taps * 8, cache_line);
+  const std::int64_t address_bytes = round_up(tasks.height * taps * 8, cache_line);
+  const std::int64_t step = second_half > 0 ? std::min(gated_columns, tasks.width) : tasks.width;
+  const std::int64_t bytes_each =
+      staging_bytes + address_bytes + (second_half > 0 ? tasks.height * step * out.element_size() : 0);
   const Scratch<std::byte> scratch(context, tasks.workers * bytes_each);
 
   const auto run_task = [&](std::int64_t task, std::byte* staging) {
     const Gemm one = at(task / tasks.column_tasks / tasks.row_tasks);
     const std::int64_t row = task / tasks.column_tasks % tasks.row_tasks * tasks.height;
     const std::int64_t rows = std::min(tasks.height, out.count - row);
-    const std::int64_t column = task % tasks.column_tasks * tasks.width;
-    const std::int64_t offset = column * out.element_size();
+    const std::int64_t first = task % tasks.column_tasks * tasks.width;
+    const std::int64_t end = std::min(first + tasks.width, out.width);
     auto* addresses = reinterpret_cast<Address*>(staging + staging_bytes);
     locate_taps(one, row, row + rows, zeros.data(), addresses);
-    tiles.multiply({addresses, rows, taps, x.width},
-                   one.weights.columns(column, std::min(tasks.width, out.width - column)),
-                   bias != nullptr ? bias + offset : nullptr, activation, one.out.row(row) + offset,
-                   out.width, staging);
+    const GatheredRows gathered{addresses, rows, taps, x.width};
+    const auto bias_at = [&](std::int64_t column) {
+      return bias != nullptr ? bias + column * out.element_size() : nullptr;
+    };
+    for (std::int64_t column = first; column < end; column += step) {
+      const std::int64_t count = std::min(step, end - column);
+      Multiplier second;
+      if (second_half > 0) {
+        second = {staging + staging_bytes + address_bytes, step};
+        tiles.multiply(gathered, one.weights.columns(second_half + column, count),
+                       bias_at(out.width + column), Activation::identity, second.data, step, staging);
+      }
+      tiles.multiply(gathered, one.weights.columns(column, count), bias_at(column), activation,
+                     one.out.row(row) + column * out.element_size(), out.width, staging, second);
+    }
   };
   Threads(context)
       .at_most(tasks.workers)

@@ -45,6 +45,9 @@ struct Gemm {
   const Window* window = nullptr;
   /// The batch dimensions, innermost first. The members above describe the first GEMM of the batch.
   std::span<const Batch> batches{};
+  /// If this is not 0, the GEMM is gated: the result is multiplied by a second product with no activation,
+  /// whose weights start at this column. Its bias follows that of the first.
+  std::int64_t second_half = 0;
 
   [[nodiscard]] std::int64_t count() const;
   /// Returns GEMM number `index` of the batch.

@@ -1,4 +1,5 @@
 #include "kernels/conv_gpu.h"
+#include "kernels/gated_gemm_gpu.h"
 #include "kernels/gemm_gpu.h"
 #include "runtime/device/tables.h"
 #include "runtime/kernels/gemm/gemm.h"
@@ -55,10 +56,13 @@ void multiply_batch(const Launcher& launch, const Gemm& gemm, const Gemm::Batch&
                   {batch.extent, batch.x_stride});
       const std::byte* const weights_data =
           or_dummy(weights.columns(panel.first, panel.count).data, x.width > 0);
+      const bool is_gated = gemm.second_half > 0;
       Buffer right(weights_data, size, {panel.count, 1}, {weights.k_size, weights.k_stride},
-                   {batch.extent, batch.weights_stride});
+                   is_gated ? Buffer::Dimension{2, gemm.second_half}
+                            : Buffer::Dimension{batch.extent, batch.weights_stride});
       const bool has_bias = gemm.bias != nullptr;
-      Buffer bias(has_bias ? gemm.bias + panel.first * size : nullptr, size, panel.count);
+      Buffer bias(has_bias ? gemm.bias + panel.first * size : nullptr, size,
+                  panel.count + (is_gated ? out.width : 0));
       Buffer to(result, size, {panel.count, 1}, {end - begin, out.width},
                 {batch.extent, out.count * out.width});
       const int activation = static_cast<int>(gemm.activation);
@@ -71,6 +75,14 @@ void multiply_batch(const Launcher& launch, const Gemm& gemm, const Gemm::Batch&
                                               .window_table = table->all(begin, end),
                                               .start = gemm.window->start,
                                               .out = to});
+      } else if (is_gated) {
+        launch(kernels::gated_gemm_gpu(out.dtype), {.x = left,
+                                                    .weights = right,
+                                                    .bias = bias,
+                                                    .has_bias = has_bias,
+                                                    .activation = activation,
+                                                    .second_bias = static_cast<int>(out.width),
+                                                    .out = to});
       } else {
         launch(kernels::gemm_gpu(out.dtype), {.x = left,
                                               .weights = right,

@@ -27,13 +27,14 @@ class LowPrecisionWeights {
     std::byte* out;  ///< For the first of `columns`.
     std::int64_t out_stride;
     bool is_reversed = false;  ///< Whether to start with the last columns, which may still be in cache.
+    Multiplier multiplier{};   ///< For the first of `columns`.
   };
 
   virtual ~LowPrecisionWeights() = default;
 
-  /// Computes out = activation(x * weights + bias), on the context's threads.
-  virtual void run(const Context& context, Rows x, const std::byte* bias, Activation activation,
-                   Rows out) const = 0;
+  /// Computes out = activation(x * weights + bias), on the context's threads. `second_half` is as in `Gemm`.
+  virtual void run(const Context& context, Rows x, const std::byte* bias, Activation activation, Rows out,
+                   std::int64_t second_half) const = 0;
 
   // These are the two serial steps of `run`, for a caller that gathers its rows, or that multiplies them by
   // several ranges of columns.

@@ -57,6 +57,16 @@ struct Matrix {
   [[nodiscard]] Tensor tensor(Device device) const;
 };
 
+/// Rows that a GEMM's result is multiplied by, after its activation. There are none if `data` is null.
+struct Multiplier {
+  std::byte* data = nullptr;
+  std::int64_t stride = 0;  ///< In elements.
+};
+
+/// A gated GEMM takes this many columns at a time, so that the second half's result is still in the cache
+/// when the first half's epilogue multiplies by it.
+inline constexpr std::int64_t gated_columns = std::int64_t{8} * strip_columns;
+
 std::int64_t packed_width(Device device, std::int64_t width);
 
 /// Copies `from` into `to`, which has the same shape and is all or part of a packed matrix.

@@ -18,6 +18,29 @@ inline OperandTile start_from(const std::byte* bias, const OperandTile& out) {
           {out.rows.extent, 0}};
 }
 
+/// The multiplier of a product that is not gated.
+template <class T>
+const void* strip_of_ones() {
+  static constexpr auto strip = [] {
+    std::array<T, strip_columns> ones{};
+    ones.fill(1);
+    return ones;
+  }();
+  return strip.data();
+}
+
+/// What the activated sums of `out` are multiplied by: the rows of `given`, or ones if it has no data.
+inline OperandTile multiplier_of(const Multiplier& given, const OperandTile& out) {
+  if (given.data != nullptr) {
+    return {given.data, out.element_size, out.columns, {out.rows.extent, given.stride}};
+  }
+  const void* ones = out.element_size == 4 ? strip_of_ones<float>() : strip_of_ones<double>();
+  return {static_cast<std::byte*>(const_cast<void*>(ones)),
+          out.element_size,
+          {out.columns.extent, 0},
+          {out.rows.extent, 0}};
+}
+
 /// Cuts rows into tiles whose heights differ by at most one row, because a short leftover tile would be bound
 /// by loading its weights.
 class RowTiles {

@@ -13,6 +13,7 @@ struct TiledGemm::Block {
   Matrix weights;
   OperandTile start;
   Activation activation;
+  Multiplier multiplier;
   OperandTile out;
 };
 
@@ -32,8 +33,8 @@ std::int64_t TiledGemm::block_rows(std::int64_t k_size) const {
 }
 
 void TiledGemm::multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias,
-                         Activation activation, std::byte* out, std::int64_t stride,
-                         std::byte* staging) const {
+                         Activation activation, std::byte* out, std::int64_t stride, std::byte* staging,
+                         const Multiplier& multiplier) const {
   const int size = size_of(weights.dtype);
   const OperandTile result{out, size, {weights.width, 1}, {x.count, stride}};
   OperandTile start = start_from(bias, result);
@@ -48,7 +49,7 @@ void TiledGemm::multiply(const GatheredRows& x, const Matrix& weights, const std
       const std::int64_t k_size = std::min<std::int64_t>(gemm_k_block, x.k_size - first);
       const bool is_last = tap + taps == x.taps && first + k_size == x.k_size;
       add_block({x, tap, taps, first, k_size, weights.k_slice(tap * x.k_size + first, taps * k_size), start,
-                 is_last ? activation : Activation::identity, result},
+                 is_last ? activation : Activation::identity, is_last ? multiplier : Multiplier(), result},
                 staging);
       start = result;
     }
@@ -60,6 +61,7 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
   const Matrix& all = block.weights;
   const int size = block.out.element_size;
   const RowTiles tiles(x.count, plain_);
+  const OperandTile multiplier = multiplier_of(block.multiplier, block.out);
 
   const auto add_columns = [&](std::int64_t left, std::int64_t width, const NextPanel& next_panel) {
     Matrix part = all.columns(left, width);
@@ -74,13 +76,15 @@ void TiledGemm::add_block(const Block& block, std::byte* staging) const {
                    {part.k_size, part.k_stride},
                    {ceil_div(width, panel_lanes), part.is_in_panels() ? part.panel_stride : panel_lanes});
 
-    const bool is_plain = block.activation == Activation::identity || block.activation == Activation::relu;
+    const bool is_plain = block.multiplier.data == nullptr &&
+                          (block.activation == Activation::identity || block.activation == Activation::relu);
     tiles.for_each_height([&](std::int64_t tile, std::int64_t row, std::int64_t count, int height) {
       (is_plain && has_whole_panels ? plain_ : any_)(
           {.weights = weights,
            .accumulator_init =
                Buffer(block.start.at(left, row), size, {width, 1}, {count, block.start.rows.stride}),
            .activation = static_cast<int>(block.activation),
+           .multiplier = Buffer(multiplier.at(left, row), size, {width, 1}, {count, multiplier.rows.stride}),
            .height = height,
            .next_panel = next_panel.address + tile * part.k_size * next_panel.step,
            .next_panel_step = next_panel.step,

@@ -50,10 +50,11 @@ class TiledGemm {
   /// weights stream past.
   [[nodiscard]] std::int64_t block_rows(std::int64_t k_size) const;
 
-  /// Computes out = activation(x * weights + bias). The rows of `out` are `stride` elements apart, and `bias`
-  /// may be null.
+  /// Computes out = activation(x * weights + bias) * multiplier. The rows of `out` are `stride` elements
+  /// apart, and `bias` may be null.
   void multiply(const GatheredRows& x, const Matrix& weights, const std::byte* bias, Activation activation,
-                std::byte* out, std::int64_t stride, std::byte* staging = nullptr) const;
+                std::byte* out, std::int64_t stride, std::byte* staging = nullptr,
+                const Multiplier& multiplier = {}) const;
 
  private:
   struct Block;

@@ -1,4 +1,4 @@
-// What `layer_norm` and `l2_normalize` have in common.
+// What the norms have in common.
 #pragma once
 
 #include "runtime/dispatch/launch.h"

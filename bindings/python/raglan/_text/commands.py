@@ -165,10 +165,8 @@ def search(args: argparse.Namespace, records: Records) -> None:
         if args.rerank is not None
         else None
     )
-    if reranker is not None and reranker.num_labels != 1:
-        raise Error(
-            f"{args.rerank} is not a reranker: it gives {reranker.num_labels} scores for a pair, not one"
-        )
+    if reranker is not None and (reranker.num_labels, reranker.task) != (1, "sequence_classification"):
+        raise Error(f"{args.rerank} is not a reranker, which gives one score for a pair of texts")
     matches = _nearest(args, records, encoder, max(args.top, args.candidates) if reranker else args.top)
     if reranker is not None:
         ranks = reranker.rank(args.query, [record.text for _, record in matches], args.top)

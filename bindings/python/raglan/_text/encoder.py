@@ -8,13 +8,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from raglan import _core
 from raglan._core import Tensor
 from raglan._errors import Error
 from raglan._ops import softmax
 from raglan._text import batches, inputs, results
 from raglan._text.results import Floats
-from raglan._text.text_network import TextNetwork
+from raglan._text.tasks import Tasks
 from raglan._text.tokenizer import Tokens
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -42,8 +41,8 @@ def _with_aliases(method: _Method) -> _Method:
     return cast(_Method, call)
 
 
-class Encoder(TextNetwork):
-    """Computes sentence vectors, token states or scores with BERT, RoBERTa, XLM-RoBERTa or DistilBERT."""
+class Encoder(Tasks):
+    """Runs a published model on texts, for their vectors, scores, labels, entities or answers."""
 
     __module__ = "raglan"
 
@@ -83,9 +82,10 @@ class Encoder(TextNetwork):
             self._truncate_dim if truncate_dim is None else inputs.checked_count("truncate_dim", truncate_dim)
         )
         items = batches.with_progress(((text,) for text in inputs.texts_in(texts)), texts, show_progress_bar)
-        tokenized = self._tokenized(items, self._prompt(prompt, prompt_name), batch_size)
+        prompt = self._prompt(prompt, prompt_name)
+        tokenized, to_vectors = self._tokenized(items, prompt, batch_size), self._vectors_with(prompt)
         if output_value == "sentence_embedding":
-            vectors = np.ascontiguousarray(_rows(self.encode_ids, tokenized, self.output_size)[:, :width])
+            vectors = np.ascontiguousarray(_rows(to_vectors, tokenized, self.output_size)[:, :width])
             vectors = results.normalized(vectors) if normalize_embeddings else vectors
             found = results.converted(
                 results.in_precision(vectors, precision), self.device, convert_to_numpy, convert_to_tensor
@@ -96,7 +96,9 @@ class Encoder(TextNetwork):
             )
         else:
             found = [
-                each for tokens in tokenized for each in self._by_token(tokens, output_value is None, width)
+                each
+                for tokens in tokenized
+                for each in self._by_token(tokens, to_vectors if output_value is None else None, width)
             ]
         return found[0] if isinstance(texts, str) else found
 
@@ -131,10 +133,9 @@ class Encoder(TextNetwork):
         if overlap is None:
             raise Error("Encoder: overlap is None, expected a whole number")
         vectors, counts, offsets = [np.empty((0, self.output_size), np.float32)], [], []
-        for tokens in self._tokenized(
-            items, self._prompt(prompt, prompt_name), overlap=overlap, offsets=True
-        ):
-            vectors.append(_rows(self.encode_ids, [tokens], self.output_size))
+        prompt = self._prompt(prompt, prompt_name)
+        for tokens in self._tokenized(items, prompt, overlap=overlap, offsets=True):
+            vectors.append(_rows(self._vectors_with(prompt), [tokens], self.output_size))
             counts += np.diff(tokens.ids.lod[0]).tolist()
             assert tokens.offsets is not None
             for token_offsets in _sequences(tokens.offsets):
@@ -233,31 +234,28 @@ class Encoder(TextNetwork):
         return sorted(found, key=lambda each: each["score"], reverse=True)[:top_k]
 
     def _scores(self, tokenized: Iterable[Tokens], activation_fn: Callable[[Any], Any] | None) -> Floats:
-        if activation_fn is None:
+        if activation_fn is None or self.task != "sequence_classification":
             return _rows(self.score_ids, tokenized, self.num_labels)
-        logits = _rows(self._logits, tokenized, self.num_labels)
+        logits = _rows(self.logits_of_ids, tokenized, self.num_labels)
         scores = activation_fn(results.to_torch_if_installed(logits, "cpu"))
         return np.asarray(scores.detach() if hasattr(scores, "detach") else scores, np.float32)
 
-    def _logits(self, ids: Tensor, *, token_types: Tensor | None) -> Tensor:
-        return _core.PackedEncoder.logits(self._packed, ids, token_types)
-
-    def _by_token(self, tokens: Tokens, has_all: bool, width: int | None) -> Iterator[Any]:
-        """Yields the token states of each text, or with `has_all` a dict that adds its ids and vector."""
+    def _by_token(
+        self, tokens: Tokens, to_vectors: Callable[..., Tensor] | None, width: int | None
+    ) -> Iterator[Any]:
+        """Yields the token states of each text, or with `to_vectors` a dict that adds its ids and vector."""
         columns = {
             "token_embeddings": _sequences(self.token_states(tokens.ids, token_types=tokens.token_types))
         }
-        if has_all:
+        if to_vectors:
             columns["input_ids"] = [ids.astype(np.int64) for ids in _sequences(tokens.ids)]
             if tokens.token_types is not None:
                 columns["token_type_ids"] = [each.astype(np.int64) for each in _sequences(tokens.token_types)]
             columns["attention_mask"] = [np.ones_like(ids) for ids in columns["input_ids"]]
-            columns["sentence_embedding"] = list(
-                _rows(self.encode_ids, [tokens], self.output_size)[:, :width]
-            )
+            columns["sentence_embedding"] = list(_rows(to_vectors, [tokens], self.output_size)[:, :width])
         for arrays in zip(*columns.values(), strict=True):
             values = [results.to_torch_if_installed(array, self.device) for array in arrays]
-            yield dict(zip(columns, values, strict=True)) if has_all else values[0]
+            yield dict(zip(columns, values, strict=True)) if to_vectors else values[0]
 
     def _check_device(self, device: object) -> None:
         if device is not None and str(device) not in (self.device, self.device.removesuffix(":0")):

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from raglan._errors import Error
 from raglan._text.model_files import (
+    INDEX_FILE,
     MODULE_SETTINGS_FILES,
     ROOT_FILES,
     TRANSFORMER_FILES,
     VOCABULARY_FILES,
     WEIGHTS_FILE,
     module_folders,
+    weights_in,
 )
 from raglan._text.optional import import_optional
 
@@ -56,8 +58,9 @@ def find_folder(
     hub = import_optional("huggingface_hub")
 
     def is_cached(name: str) -> bool:
-        return isinstance(
-            hub.try_to_load_from_cache(name, "config.json", options.cache_folder, options.revision), str
+        return any(
+            isinstance(hub.try_to_load_from_cache(name, file, options.cache_folder, options.revision), str)
+            for file in ["config.json", "modules.json"]
         )
 
     names = [model] if "/" in model else [model, *(f"{publisher}/{model}" for publisher in _PUBLISHERS)]
@@ -104,7 +107,7 @@ def _download(name: str, options: HubOptions, has_weights: bool) -> Path:
             cache_entry = hub.try_to_load_from_cache(name, relative.as_posix(), **where)
             if isinstance(error, errors.LocalEntryNotFoundError) and not got_404 and cache_entry is None:
                 has_card = isinstance(hub.try_to_load_from_cache(name, _MODEL_CARD, **where), str)
-                if file == WEIGHTS_FILE or (file in _MUST_BE_KNOWN and not has_card):
+                if file in _MUST_BE_KNOWN and not has_card:
                     raise FileNotFoundError(f"its {relative} is not in the cache ({error})") from None
                 unknown_file_errors.append(error)
             return False
@@ -122,11 +125,19 @@ def _download(name: str, options: HubOptions, has_weights: bool) -> Path:
         any(fetch(first, file) for file in MODULE_SETTINGS_FILES)
     for subfolder in later:
         fetch(subfolder, "config.json")
-    last_files = [WEIGHTS_FILE] if has_weights else VOCABULARY_FILES
+    last_files = [WEIGHTS_FILE, INDEX_FILE] if has_weights else VOCABULARY_FILES
     if unknown_file_errors and not any((snapshot / first / file).exists() for file in last_files):
         raise unknown_file_errors[0]
     any(fetch(first, file) for file in VOCABULARY_FILES)
     if has_weights:
-        fetch(first, WEIGHTS_FILE)
+        for subfolder in filter(None, later):
+            # Of the later modules only Dense has weights, and its settings are the only ones to name its
+            # sizes.
+            settings = snapshot / subfolder / "config.json"
+            if settings.exists() and b"in_features" in settings.read_bytes():
+                fetch(subfolder, WEIGHTS_FILE)
+        if not fetch(first, WEIGHTS_FILE) and fetch(first, INDEX_FILE):
+            for shard in weights_in(snapshot / first):
+                fetch(first, shard.name)
     fetch("", _MODEL_CARD)
     return snapshot

@@ -27,6 +27,7 @@ MODULE_SETTINGS_FILES = [
     for family in ["bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet"]
 ]
 WEIGHTS_FILE = "model.safetensors"
+INDEX_FILE = "model.safetensors.index.json"
 
 
 class ModelFiles:
@@ -36,7 +37,9 @@ class ModelFiles:
         self.folder = folder
         self._root_files = _read_files(folder, ROOT_FILES)
         first, *later = module_folders(folder)
-        self._weights = folder / first / WEIGHTS_FILE
+        self._weights = [
+            path for subfolder in dict.fromkeys([first, *later]) for path in weights_in(folder / subfolder)
+        ]
         vocabulary = [name for name in VOCABULARY_FILES if (folder / first / name).exists()][:1]
         self._transformer_files = _read_files(
             folder / first, TRANSFORMER_FILES + MODULE_SETTINGS_FILES + vocabulary
@@ -69,9 +72,10 @@ class ModelFiles:
         for files in [self._root_files, self._transformer_files, self._other_module_configs]:
             for name, content in files.items():
                 digest.update(name.encode() + hashlib.sha256(content).digest())
-        with self._weights.open("rb") as weights:
-            while part := weights.read(1 << 20):
-                digest.update(part)
+        for path in self._weights:
+            with path.open("rb") as weights:
+                while part := weights.read(1 << 20):
+                    digest.update(part)
         return digest.hexdigest()
 
 
@@ -80,6 +84,17 @@ def _read_files(folder: Path, names: list[str]) -> dict[str, bytes]:
         return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
     except OSError as error:
         raise Error(f"{error.filename}: cannot read it: {error.strerror}", "io_error") from None
+
+
+def weights_in(folder: Path) -> list[Path]:
+    """Returns the file of weights, or else the shards. The C++ loader reports a malformed index."""
+    if (folder / WEIGHTS_FILE).exists():
+        return [folder / WEIGHTS_FILE]
+    try:
+        names = set(json.loads((folder / INDEX_FILE).read_bytes())["weight_map"].values())
+        return [folder / name for name in sorted(names) if "/" not in name]
+    except (AttributeError, LookupError, OSError, TypeError, ValueError):
+        return []
 
 
 def module_folders(folder: Path) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args
 
 from raglan import _core
 from raglan._core import Tensor
@@ -14,16 +14,26 @@ from raglan._types import Precision, TensorLike, precision_in_repr
 if TYPE_CHECKING:
     from raglan._text.model_files import ModelFiles
 
+Task = Literal["embedding", "sequence_classification", "token_classification", "question_answering"]
+
 
 class Network(Frozen):
     _packed: _core.PackedEncoder
     _files: ModelFiles
 
     def encode_ids(
-        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
+        self,
+        ids: TensorLike | list[list[int]],
+        *,
+        token_types: TensorLike | None = None,
+        prompt_tokens: int = 0,
     ) -> Tensor:
-        """Returns a row for each sequence of `ids`, which must have its special tokens and no padding."""
-        return _core.PackedEncoder.encode(self._packed, *self._checked_ids(ids, token_types))
+        """Returns a row for each sequence of `ids`, which must have its special tokens and no padding.
+
+        If the model's pooling leaves out the prompt, it leaves out the first `prompt_tokens` of each
+        sequence.
+        """
+        return _core.PackedEncoder.encode(self._packed, *self._checked_ids(ids, token_types), prompt_tokens)
 
     def token_states(
         self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
@@ -37,6 +47,23 @@ class Network(Frozen):
         """Returns a row of `num_labels` scores for each sequence."""
         return _core.PackedEncoder.score(self._packed, *self._checked_ids(ids, token_types))
 
+    def logits_of_ids(
+        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
+    ) -> Tensor:
+        """Returns the head's outputs with no activation: a row for each sequence, or for each token."""
+        return _core.PackedEncoder.logits(self._packed, *self._checked_ids(ids, token_types))
+
+    @property
+    def task(self) -> Task:
+        """What the model's head is for. Every model also gives vectors."""
+        task: Task = get_args(Task)[self._packed.task]
+        return task
+
+    @property
+    def labels(self) -> list[str]:
+        """The name of each of the head's outputs."""
+        return self._packed.labels
+
     @property
     def hidden_size(self) -> int:
         return self._packed.hidden_size
@@ -47,7 +74,7 @@ class Network(Frozen):
 
     @property
     def num_labels(self) -> int:
-        """The number of scores for each sequence, or 0 if the model has no classification head."""
+        """The number of the head's outputs, or 0 if the model has no head."""
         return self._packed.num_labels
 
     @property
@@ -78,7 +105,7 @@ class Network(Frozen):
     def _is_reranker(self) -> bool:
         config = self._files.settings("config.json")
         return (
-            self.num_labels == 1
+            (self.num_labels == 1 and self.task == "sequence_classification")
             or self._sentence_transformers_config.get("model_type") == "CrossEncoder"
             or "sentence_transformers" in config
             or "sbert_ce_default_activation_function" in config

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from raglan import _core
 from raglan._core import Tensor
@@ -17,6 +18,9 @@ from raglan._text.network import Network
 from raglan._text.tokenizer import Tokenizer, Tokens
 from raglan._types import Precision
 
+if TYPE_CHECKING:
+    from raglan._text.chat import ChatTemplate
+
 _Self = TypeVar("_Self", bound="TextNetwork")
 _BATCH_SIZE = 256
 
@@ -26,6 +30,7 @@ class TextNetwork(Network):
     _prompts: dict[str, str]
     _default_prompt_name: str | None
     _similarity_fn_name: str
+    _chat: ChatTemplate | None
     _max_tokens: int
     _truncate_dim: int | None
     _activation_fn: Callable[[Any], Any] | None
@@ -47,11 +52,13 @@ class TextNetwork(Network):
         truncate_dim: int | None = None,
         max_length: int | None = None,
         activation_fn: Callable[[Any], Any] | None = None,
+        ignore_chat_template: bool = False,
     ) -> _Self:
         """Loads a model from a folder, or from the Hugging Face hub if no folder has that name.
 
         `precision` is the arithmetic of the matrix products. "int8" is the fastest, and needs no calibration.
-        The arguments after `device` mean what they do in sentence-transformers.
+        `ignore_chat_template` tokenizes texts as they are, where sentence-transformers would wrap them in a
+        template. The other arguments mean what they do there.
         """
         from concurrent.futures import ThreadPoolExecutor
 
@@ -63,7 +70,7 @@ class TextNetwork(Network):
         self._files = ModelFiles(found.absolute())
         # The vocabulary is read on another thread, because a large one takes as long as the weights.
         with ThreadPoolExecutor(1) as pool:
-            reading = pool.submit(self._read_text_files, found)
+            reading = pool.submit(self._read_text_files, found, ignore_chat_template)
             self._packed = _core.PackedEncoder.load(os.fsencode(found), device, precision)
             reading.result()
         if ModelFiles(found.absolute()) != self._files:
@@ -135,10 +142,14 @@ class TextNetwork(Network):
         results.check_similarity(self._similarity_fn_name)
         return self._similarity_fn_name
 
-    def _read_text_files(self, folder: Path) -> None:
-        self._prompts, self._default_prompt_name = {}, None
+    def _read_text_files(self, folder: Path, ignore_chat_template: bool) -> None:
+        self._prompts, self._default_prompt_name, self._chat = {}, None, None
         try:
-            self._prompts, self._default_prompt_name = _core.read_prompts(os.fsencode(folder))
+            self._prompts, self._default_prompt_name, has_chat = _core.read_prompts(os.fsencode(folder))
+            if has_chat and not ignore_chat_template:
+                from raglan._text.chat import ChatTemplate
+
+                self._chat = ChatTemplate(self._files)
             self._tokenizer = Tokenizer.load(folder)
         except Error as error:
             if error.code == "out_of_memory":
@@ -154,12 +165,30 @@ class TextNetwork(Network):
         return "" if name is None else self.prompts[name]
 
     def _tokenized(
-        self, items: Iterable[tuple[str, ...]], prompt: str, batch_size: int | None = None, **options: Any
+        self,
+        items: Iterable[tuple[str, ...]],
+        prompt: str,
+        batch_size: int | None = None,
+        uses_chat: bool = True,
+        **options: Any,
     ) -> Iterator[Tokens]:
         size = _BATCH_SIZE if batch_size is None else inputs.checked_count("batch_size", batch_size)
         options |= {"prefix": prompt, "max_tokens": self._max_tokens}
+        chat = self._chat if uses_chat else None
+        if chat is not None:
+            if "overlap" in options:
+                chat.refuse("windows")
+            items = (chat.render(item, prompt) for item in items)
+            options |= {"prefix": "", "add_special_tokens": False}
         for tokens in batches.tokenized(self.tokenizer, items, size, **options):
+            if chat is not None:
+                tokens = chat.with_ending(tokens, self.tokenizer, prompt)
             yield tokens if self.num_token_types > 1 else tokens._replace(token_types=None)
+
+    def _vectors_with(self, prompt: str) -> Callable[..., Tensor]:
+        """Returns `encode_ids` for texts that start with this prompt."""
+        count = self.tokenizer._loaded.count_prompt_tokens(prompt.encode()) if self._chat is None else 0
+        return partial(self.encode_ids, prompt_tokens=count)
 
     def _joined(self, items: Iterable[tuple[str, ...]], prompt: str) -> tuple[Tensor, Tensor | None]:
         parts = list(self._tokenized(items, prompt)) or [self.tokenizer.tokenize([])]

@@ -170,6 +170,7 @@ void PackedWeights::add_strip(const Product& product, const KBlock& block, std::
       product.out, word_bytes, {product.columns.count, 1}, {product.rows, product.out_stride}};
   const OperandTile start = block.first == 0 ? start_from(product.bias, out) : out;
   const bool is_last_block = block.first + block.padded_size == padded_k_size_;
+  const OperandTile multiplier = multiplier_of(is_last_block ? product.multiplier : Multiplier(), out);
   const std::int64_t width = std::min<std::int64_t>(strip_columns, product.columns.count - column);
   const std::int64_t first = product.columns.first + column;
   const std::int64_t words = block.words.k_size;
@@ -185,6 +186,8 @@ void PackedWeights::add_strip(const Product& product, const KBlock& block, std::
          .accumulator_init =
              Buffer(start.at(column, row), word_bytes, {width, 1}, {count, start.rows.stride}),
          .activation = static_cast<int>(is_last_block ? product.activation : Activation::identity),
+         .multiplier =
+             Buffer(multiplier.at(column, row), word_bytes, {width, 1}, {count, multiplier.rows.stride}),
          .height = height,
          .next_panel = next_panel.address + tile * words * next_panel.step,
          .next_panel_step = next_panel.step,
@@ -197,13 +200,16 @@ void PackedWeights::add_strip(const Product& product, const KBlock& block, std::
 }
 
 void PackedWeights::run(const Context& context, Rows x, const std::byte* bias, Activation activation,
-                        Rows out) const {
+                        Rows out, std::int64_t second_half) const {
   constexpr std::int64_t max_rows = 256;
   // A block of converted rows stays in L2 while the weights stream past.
   const std::int64_t max_height =
       std::clamp<std::int64_t>(format_.multiply.task_bytes() / row_bytes_, 32, max_rows - 32);
   const Tasks tasks(x, out.width, max_height, format_.multiply.tile_rows, context);
   const WorkerArrays converted(context, tasks.workers, converted_bytes(tasks.height));
+  const std::int64_t step = second_half > 0 ? std::min(gated_columns, tasks.width) : tasks.width;
+  const WorkerArrays second_results(context, second_half > 0 ? tasks.workers : 0,
+                                    tasks.height * step * word_bytes);
   // For each worker, the first row of the block that it last converted, or -1.
   std::array<std::int64_t, Threads::max_workers> converted_block;
   std::fill_n(converted_block.begin(), tasks.workers, -1);
@@ -230,14 +236,31 @@ void PackedWeights::run(const Context& context, Rows x, const std::byte* bias, A
       converted_block[worker] = row;
       convert_rows(row, row + rows, converted[worker], worker);
     }
-    const std::int64_t column = task % tasks.column_tasks * tasks.width;
-    multiply({.x = converted[is_shared ? 0 : worker],
-              .rows = rows,
-              .columns = {column, std::min(tasks.width, out.width - column)},
-              .bias = bias != nullptr ? bias + column * word_bytes : nullptr,
-              .activation = activation,
-              .out = out.row(row) + column * word_bytes,
-              .out_stride = out.width});
+    const std::int64_t first = task % tasks.column_tasks * tasks.width;
+    const std::int64_t end = std::min(first + tasks.width, out.width);
+    const auto bias_at = [&](std::int64_t column) {
+      return bias != nullptr ? bias + column * word_bytes : nullptr;
+    };
+    for (std::int64_t column = first; column < end; column += step) {
+      Product product{.x = converted[is_shared ? 0 : worker],
+                      .rows = rows,
+                      .columns = {column, std::min(step, end - column)},
+                      .bias = bias_at(column),
+                      .activation = activation,
+                      .out = out.row(row) + column * word_bytes,
+                      .out_stride = out.width};
+      if (second_half > 0) {
+        product.multiplier = {second_results[worker], step};
+        multiply({.x = product.x,
+                  .rows = rows,
+                  .columns = {second_half + column, product.columns.count},
+                  .bias = bias_at(out.width + column),
+                  .activation = Activation::identity,
+                  .out = product.multiplier.data,
+                  .out_stride = step});
+      }
+      multiply(product);
+    }
   };
   threads.split(tasks.row_tasks * tasks.column_tasks, 1,
                 [&](std::int64_t begin, std::int64_t end, int worker) {

@@ -29,8 +29,8 @@ class PackedWeights final : public LowPrecisionWeights {
  public:
   PackedWeights(const Context& context, const LowPrecisionFormat& format, std::span<const Matrix> parts);
 
-  void run(const Context& context, Rows x, const std::byte* bias, Activation activation,
-           Rows out) const override;
+  void run(const Context& context, Rows x, const std::byte* bias, Activation activation, Rows out,
+           std::int64_t second_half) const override;
   [[nodiscard]] std::int64_t converted_bytes(std::int64_t rows) const override;
   void convert(std::span<const Address> rows, std::byte* converted) const override;
   void multiply(const Product& product) const override;

@@ -23,8 +23,9 @@ typedef struct raglan_linear_options {
   const raglan_tensor* bias;
   raglan_activation act;
   const raglan_precision* precision;
+  bool gated;
 } raglan_linear_options;
-#define RAGLAN_LINEAR_OPTIONS {3, NULL, RAGLAN_ACTIVATION_IDENTITY, NULL}
+#define RAGLAN_LINEAR_OPTIONS {4, NULL, RAGLAN_ACTIVATION_IDENTITY, NULL, false}
 
 RAGLAN_API raglan_status raglan_linear_make(raglan_linear** out, const raglan_tensor* weight,
                                             raglan_weight_order order, const raglan_linear_options* options,
