@@ -19,8 +19,8 @@ void add_layer(const std::string& title, const std::string& op_name, const Typed
 }
 
 auto linear(Call& call) {
-  const bool gated = call.output<Tensor>("out").shape().back() != call.input<Tensor>("w").shape().back();
-  const LinearOptions options{.gated = gated};
+  const LinearOptions options{.gated =
+                                  call.output<Tensor>("out").shape()[1] < call.input<Tensor>("w").shape()[1]};
   return [layer = *Linear::make(call.input<Tensor>("w"), WeightOrder::in_out, options),
           x = call.input<Tensor>("x"), out = call.output<Tensor>("out")](const Context& context) mutable {
     return layer.into(out, x, context);

@@ -117,7 +117,7 @@ def test_rank(save_tiny_model):
     ("call", "cause"),
     [
         (lambda model: model.encode("a", precision="int8"), "give precision='int8' to Encoder.load"),
-        (lambda model: model.encode("a", prompt_name="qeury"), "expected one of query, document, other"),
+        (lambda model: model.encode("a", prompt_name="question"), "expected one of query, document, other"),
         (lambda model: model.encode("a", batch_size=0), "batch_size is 0"),
         (lambda model: model.encode("a", truncate_dim=-1), "truncate_dim is -1"),
         (lambda model: model.encode("a", device="cuda"), "the model is on cpu"),
