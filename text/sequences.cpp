@@ -151,8 +151,9 @@ void SequenceBuilder::add_windows(std::size_t index, std::size_t prefix_tokens, 
   const std::int64_t overlap = options_.overlap.value_or(0);
   if (std::ssize(cut) > room && room <= overlap) {
     refuse(StatusCode::too_large,
-           "{} has {} token{s}, and every window repeats it, which leaves no room beyond the overlap",
-           is_pair ? format("texts[{}]", index) : "the prefix", repeated.size());
+           "{} has {} token{s}, and every window repeats it. That leaves room for {} more, but overlap is {}",
+           is_pair ? format("the first text of pair {}", index) : "the prefix", repeated.size(),
+           std::max<std::int64_t>(room, 0), overlap);
   }
   out.windows.push_back(0);
   std::vector<Token> window;

@@ -93,6 +93,7 @@ Baseline attention_baseline(Call& call) {
 Baseline rotary_baseline(const Call& call) {
   const auto [x, cos, sin] = std::tuple(input(call), input(call, "cos"), input(call, "sin"));
   const Size pairs = cos.shape()[1];
+  // NOLINTNEXTLINE(readability-non-const-parameter): the check misses the stores of a generic lambda.
   const auto rotate = [=](float* out, auto step) {
     const Size gap = step == 1 ? pairs : 1;
     const float* from = floats(x);

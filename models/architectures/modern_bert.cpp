@@ -67,7 +67,7 @@ class ModernBert final : public Backbone {
         first_norm_(load_norm(config, weights["embeddings.norm"])),
         last_norm_(load_norm(config, weights["final_norm"])) {
     check_is_encoder(source);
-    refuse_if_set(config, {"rope_scaling"});
+    refuse_if_set(config, {"rope_scaling", "rope_parameters/rope_theta", "rope_parameters/rope_type"});
     // Older versions of transformers read this as "the same as global_rope_theta", and newer ones do not.
     if (config.is_null("local_rope_theta")) config.refuse_value("local_rope_theta", "a number");
     for (std::int64_t layer = 0; layer < config.size("num_hidden_layers"); ++layer) {

@@ -22,7 +22,10 @@ float positive(const JsonFile& config, const std::string& key, double otherwise 
 /// The length that the model was trained on before it was extended.
 float original_length(const JsonFile& config, const std::string& key) {
   const std::string name = "original_max_position_embeddings";
-  return positive(config, config.has(name)               ? name
+  // transformers applies the top-level value only if all the layers have the same settings.
+  const bool is_for_some_layers = key.find('/') != std::string::npos;
+  return positive(config, config.has(name) && !is_for_some_layers ? name
+
                           : config.has(key + "/" + name) ? key + "/" + name
                                                          : "max_position_embeddings");
 }
@@ -100,7 +103,7 @@ void Rotary::scale_as_yarn(const JsonFile& config, const std::string& key, doubl
   const auto pair_with_turns = [&](const char* name, double otherwise) {
     return pairs * std::log(length / (positive(config, key + name, otherwise) * turn)) / std::log(base);
   };
-  const bool rounds = config.flag(key + "/truncate", true);
+  const bool rounds = config.flag(key + "/truncate", !config.at(key).contains("truncate"));
   const double fast = pair_with_turns("/beta_fast", 32);
   const double slow = pair_with_turns("/beta_slow", 1);
   const double first = std::max(rounds ? std::floor(fast) : fast, 0.0);

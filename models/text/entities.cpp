@@ -70,16 +70,35 @@ Labelled label_of(const Windows& windows, Windows::Range rows, Aggregation aggre
           Tag(names[best - probabilities.begin()]), *best};
 }
 
+/// Leaves out of each window the words that its ends cut, if the neighbouring window has them whole.
+void keep_whole_words(const Windows& windows, std::span<Windows::Range> passages) {
+  const std::vector<Windows::Range> whole(passages.begin(), passages.end());
+  const std::int64_t overlap = windows.overlap();
+  for (std::size_t i = 1; i < whole.size(); ++i) {
+    // These are the rows of the first token that the two windows share.
+    const std::int64_t in_earlier = whole[i - 1].end - overlap;
+    const std::int64_t in_later = whole[i].begin;
+    std::vector<std::int64_t> word_starts;
+    for (std::int64_t token = 0; token <= overlap; ++token) {
+      if (!windows.continues_word(in_earlier + token - 1, in_later + token)) word_starts.push_back(token);
+    }
+    if (word_starts.empty()) continue;
+    passages[i - 1].end = in_earlier + word_starts.back();
+    passages[i].begin = in_later + word_starts.front();
+  }
+}
+
 /// Returns the entities that each window of a text has, in the order of their starts.
 std::vector<Labelled> entities_by_window(const Windows& windows, std::int64_t text, Aggregation aggregation,
                                          std::span<const std::string> names) {
   std::vector<Labelled> found;
-  for (std::int64_t index = 0; const Windows::Range window : windows.windows_of(text)) {
-    const auto [first, last] = windows.passage_rows(window);
+  std::vector<Windows::Range> passages = windows.windows_of(text);
+  for (Windows::Range& rows : passages) rows = windows.passage_rows(rows);
+  if (aggregation != Aggregation::simple) keep_whole_words(windows, passages);
+  for (std::int64_t index = 0; const auto [first, last] : passages) {
     for (std::int64_t begin = first, end = 0; begin < last; begin = end) {
       end = begin + 1;
-      while (aggregation != Aggregation::simple && end < last &&
-             windows.word_of(end) == windows.word_of(begin)) {
+      while (aggregation != Aggregation::simple && end < last && windows.continues_word(end - 1, end)) {
         ++end;
       }
       Labelled part = label_of(windows, {begin, end}, aggregation, names);

@@ -6,15 +6,18 @@ namespace raglan::models {
 
 Windows::Windows(const TextModel& model, decltype(&Encoder::logits_of_ids) head, Texts texts,
                  std::optional<Texts> second_texts, const WindowOptions& options, const Context& context)
-    : width_(model.encoder.num_labels()), passage_sequence_id_(second_texts ? 1 : 0) {
+    : tokenizer_(model.tokenizer),
+      width_(model.encoder.num_labels()),
+      overlap_(options.overlap.value_or(std::min<std::int64_t>(model.max_tokens / 4, 128))),
+      passage_sequence_id_(second_texts ? 1 : 0) {
   if (options.offsets == OffsetUnit::none) {
     refuse(StatusCode::invalid_argument, "offsets is none, expected bytes or characters");
   }
-  const std::int64_t overlap = options.overlap.value_or(std::min<std::int64_t>(model.max_tokens / 4, 128));
+
   tokens_ = without_subject(model.tokenizer.tokenize(texts,
                                                      {.second_texts = second_texts,
                                                       .max_tokens = model.max_tokens,
-                                                      .overlap = overlap,
+                                                      .overlap = overlap_,
                                                       .offsets = options.offsets},
                                                      context));
   const EncodeOptions own{
@@ -22,6 +25,7 @@ Windows::Windows(const TextModel& model, decltype(&Encoder::logits_of_ids) head,
       .between_chunks = options.between_chunks};
   results_ = *without_subject((model.encoder.*head)(tokens_.ids, own, context)).to_host(context);
   outputs_ = *results_.values<float>();
+  ids_ = *tokens_.ids.values<std::int32_t>();
   for (auto [view, column] : {std::pair(&offsets_, &tokens_.offsets),
                               {&word_ids_, &tokens_.word_ids},
                               {&sequence_ids_, &tokens_.sequence_ids}}) {
@@ -37,6 +41,11 @@ std::vector<Windows::Range> Windows::windows_of(std::int64_t text) const {
     windows.push_back({first_rows[window], first_rows[window + 1]});
   }
   return windows;
+}
+
+// Llama's tokenizer does not split a text into words. Only its mark for a space shows where one starts.
+bool Windows::continues_word(std::int64_t before, std::int64_t row) const {
+  return word_ids_[before] == word_ids_[row] && !tokenizer_.token_of(ids_[row]).value_or("").starts_with("▁");
 }
 
 Windows::Range Windows::passage_rows(Range window) const {

@@ -38,15 +38,19 @@ class Windows {
   }
   [[nodiscard]] std::int32_t begin_of(std::int64_t row) const { return offsets_[2 * row]; }
   [[nodiscard]] std::int32_t end_of(std::int64_t row) const { return offsets_[2 * row + 1]; }
-  [[nodiscard]] std::int32_t word_of(std::int64_t row) const { return word_ids_[row]; }
+  /// Whether the token in `row` is part of the same word as the one before it, which is in the row `before`.
+  [[nodiscard]] bool continues_word(std::int64_t before, std::int64_t row) const;
+  /// How many tokens neighbouring windows share.
+  [[nodiscard]] std::int64_t overlap() const { return overlap_; }
 
  private:
-  std::int64_t width_;
+  const Tokenizer& tokenizer_;
+  std::int64_t width_, overlap_;
   std::int32_t passage_sequence_id_;
   Tokens tokens_;
   Tensor results_;
   std::span<const float> outputs_;
-  std::span<const std::int32_t> offsets_, word_ids_, sequence_ids_;
+  std::span<const std::int32_t> ids_, offsets_, word_ids_, sequence_ids_;
 };
 
 }  // namespace raglan::models

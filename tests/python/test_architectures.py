@@ -63,6 +63,7 @@ MODELS = [
     ("Mistral", DECODER | {"sliding_window": 3, "is_causal": False}),
     ("Mistral", DECODER | {"sliding_window": None, "num_key_value_heads": 1}),
     ("Qwen2", rope("yarn", factor=4.0, original_max_position_embeddings=10, beta_slow=0.1, beta_fast=2.0)),
+    ("Qwen2", rope("yarn", factor=4.0, original_max_position_embeddings=10, beta_slow=0.1, truncate=None)),
     ("Qwen2", DECODER | SLIDING),
     (
         "Qwen3",

@@ -154,3 +154,20 @@ def test_a_method_for_another_head_is_refused(tagger):
     ]:
         with pytest.raises(raglan.Error, match=message):
             call()
+
+
+@pytest.mark.parametrize("before", range(12))
+def test_a_word_is_labelled_in_a_window_that_has_all_of_it(tagger_of_words, before):
+    # The suffix alone would get the first label.
+    found = tagger_of_words(["X", "O", "O", "O"]).find_entities(
+        "dog " * before + "cats " * 6, aggregation_strategy="first"
+    )
+    assert found == []
+
+
+def test_words_are_found_where_the_tokenizer_does_not_split_them(save_tiny_model):
+    _, folder = save_tiny_model("Llama", "ForTokenClassification", id2label=dict(enumerate(["B-A", "B-B"])))
+    vocabulary = {token: i for i, token in enumerate(["<unk>", "<s>", "</s>", "▁", "a", "b"])}
+    transformers.LlamaTokenizer(vocabulary).save_pretrained(folder)
+    found = raglan.Encoder.load(folder).find_entities("ab ba aab", aggregation_strategy="first")
+    assert [each["word"].strip() for each in found] == ["ab", "ba", "aab"]

@@ -204,3 +204,41 @@ def test_such_a_class_is_refused_if_a_setting_was_changed_after_saving(tmp_path,
     settings.write_text(json.dumps(json.loads(settings.read_text()) | {key: False}))
     with pytest.raises(raglan.Error, match=key):
         raglan.Tokenizer.load(tmp_path)
+
+
+SPACES = [" the cat", "the</s>the", "the cat ", "the  cat", "the\ncat", "in 2024 (ok)", "cafe\u0301"]
+SPACE_MARKS = {
+    "type": "Sequence",
+    "normalizers": [
+        {"type": "Prepend", "prepend": "▁"},
+        {"type": "Replace", "pattern": {"String": " "}, "content": "▁"},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "model_type", "changes"),
+    [
+        ("Llama", "llama", {"tokenizer.json": {"normalizer": SPACE_MARKS, "pre_tokenizer": None}}),
+        ("Llama", "mistral", {"tokenizer.json": {"normalizer": SPACE_MARKS, "pre_tokenizer": None}}),
+        ("Llama", "llama", {"tokenizer_config.json": {"legacy": True}}),
+        ("Llama", "llama", {"tokenizer_config.json": {"add_prefix_space": False}}),
+        (
+            "Camembert",
+            "camembert",
+            {"tokenizer.json": {"pre_tokenizer": {"type": "Metaspace", "replacement": "▁"}}},
+        ),
+        ("Qwen2", "qwen3", {"tokenizer.json": {"normalizer": None}}),
+        ("GPT2", "qwen2", {}),
+    ],
+)
+def test_a_class_that_transformers_rebuilds_does_not_follow_an_older_file(
+    name, model_type, changes, tmp_path
+):
+    untrained = getattr(transformers, f"{name}Tokenizer")()
+    untrained.train_new_from_iterator(CORPUS + SPACES, 400, show_progress=False).save_pretrained(tmp_path)
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": model_type}))
+    for file, change in changes.items():
+        (tmp_path / file).write_text(json.dumps(json.loads((tmp_path / file).read_text()) | change))
+    expected = transformers.AutoTokenizer.from_pretrained(tmp_path)(TEXTS + SPACES).input_ids
+    assert raglan.Tokenizer.load(tmp_path).tokenize(TEXTS + SPACES).ids.tolist() == expected

@@ -81,13 +81,16 @@ class FolderReader {
     const std::string type = config_.text("model_type", "");
     // transformers distrusts the class that these models name.
     if (type == "modernbert") return "TokenizersBackend";
+    if (type == "qwen2") return "Qwen2Tokenizer";
     const std::map<std::string_view, std::string> by_type{
         {"", tokenizer_json_.exists() ? "TokenizersBackend" : "BertTokenizer"},
         {"bert", "BertTokenizer"},
+        {"camembert", "CamembertTokenizer"},
         {"distilbert", "BertTokenizer"},
         {"electra", "BertTokenizer"},
         {"gpt2", "GPT2Tokenizer"},
         {"mpnet", "MPNetTokenizer"},
+        {"qwen3", "Qwen2Tokenizer"},
         {"roberta", "RobertaTokenizer"},
         {"xlm-roberta", "XLMRobertaTokenizer"}};
     std::string name = tokenizer_config_.text("tokenizer_class", config_.text("tokenizer_class", ""));
@@ -112,10 +115,13 @@ class FolderReader {
         {{"Roberta", "Bart", "Longformer"}, &FolderReader::read_roberta},
         {{"GPT2"}, &FolderReader::read_gpt2},
         {{"XLMRoberta"}, &FolderReader::read_xlm_roberta},
+        {{"Camembert"}, &FolderReader::read_camembert},
+        {{"Llama"}, &FolderReader::read_llama},
+        {{"Qwen2"}, &FolderReader::read_qwen2},
         {{"PreTrained", "TokenizersBackend"}, &FolderReader::read_as_saved},
         {{"Deberta", "DebertaV2", "FNet"}, &FolderReader::read_as_saved_and_check, true},
-        {{"Albert", "Barthez", "BigBird", "Camembert", "CodeGen", "Funnel", "Gemma", "GPTNeoX", "Herbert",
-          "Llama", "Qwen2", "RemBert", "T5", "XLNet"},
+        {{"Albert", "Barthez", "BigBird", "CodeGen", "Funnel", "Gemma", "GPTNeoX", "Herbert", "RemBert", "T5",
+          "XLNet"},
          &FolderReader::read_as_saved_and_check}};
     constexpr std::string_view suffix = "Tokenizer";
     const std::string stem = name.substr(0, name.size() - (name.ends_with(suffix) ? suffix.size() : 0));
@@ -220,11 +226,47 @@ class FolderReader {
     read_post_processor(tokenizer_json_, "post_processor", pipeline_.post_processor);
   }
 
-  void read_xlm_roberta() {
-    constexpr std::int32_t unknown_id = 3;
+  void read_qwen2() {
+    read_vocabulary(required_tokenizer_json(), pipeline_);
+    pipeline_.model = bpe(pipeline_.vocabulary, read_merges(tokenizer_json_), {});
+    pipeline_.normalizers = {normal_form(NormalForm::nfc)};
+    pipeline_.pre_tokenizers = byte_level(tokenizer_config_.flag("add_prefix_space", false), false);
+    const Regex words(R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N})"
+                      R"(| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)");
+    pipeline_.pre_tokenizers.insert(pipeline_.pre_tokenizers.begin(), split(words, Delimiters::isolated));
+    add_tokens(named_tokens({nullptr, "<|endoftext|>", "<|endoftext|>", nullptr, "<|endoftext|>"}));
+    read_post_processor(tokenizer_json_, "post_processor", pipeline_.post_processor);
+  }
+
+  void read_llama() {
+    // Some folders name this class for a tokenizer of another kind, and transformers then trusts the file.
+    if (config_.holds("model_type", "mistral") ||
+        tokenizer_json_.at("pre_tokenizer").dump().find("ByteLevel") != std::string::npos) {
+      read_as_saved();
+      return;
+    }
+    read_vocabulary(required_tokenizer_json(), pipeline_);
+    pipeline_.model = bpe(pipeline_.vocabulary, read_merges(tokenizer_json_),
+                          {.fuse_unknown = true, .byte_fallback = true});
+    const PrependScheme scheme = !tokenizer_config_.flag("add_prefix_space", true) ? PrependScheme::never
+                                 : tokenizer_config_.flag("legacy", false)         ? PrependScheme::always
+                                                                                   : PrependScheme::first;
+    pipeline_.pre_tokenizers = metaspace("▁", scheme, false);
+    add_tokens(named_tokens({"<s>", "</s>", "<unk>"}));
+    read_post_processor(tokenizer_json_, "post_processor", pipeline_.post_processor);
+  }
+
+  void read_xlm_roberta() { read_unigram(read_scored_vocabulary(required_tokenizer_json(), pipeline_), 3); }
+
+  void read_camembert() {
     std::vector<double> scores = read_scored_vocabulary(required_tokenizer_json(), pipeline_);
+    read_roles(named_tokens({nullptr, nullptr, "<unk>"}));
+    read_unigram(std::move(scores), std::max(pipeline_.id_of(named_["unk_token"].content), 0));
+  }
+
+  void read_unigram(std::vector<double> scores, std::int32_t unknown_id) {
     if (std::ssize(scores) <= unknown_id) {
-      tokenizer_json_.refuse_value("model/vocab", "an unknown token at id 3");
+      tokenizer_json_.refuse_value("model/vocab", format("an unknown token at id {}", unknown_id));
     }
     pipeline_.model = unigram(pipeline_.vocabulary, std::move(scores), unknown_id, false);
     // transformers keeps only the first `Precompiled` normalizer of tokenizer.json, and drops the others.

@@ -116,8 +116,8 @@ class RAGLAN_API TextEncoder {
               std::int64_t max_tokens)
       : encoder_(encoder), tokenizer_(tokenizer), prompts_(std::move(prompts)), max_tokens_(max_tokens) {}
 
-  Tensor run(decltype(&Encoder::encode_ids) method, Texts texts, std::string_view prompt,
-             const TextEncodeOptions& options, const Context& context) const;
+  [[nodiscard]] Tensor run(decltype(&Encoder::encode_ids) method, Texts texts, std::string_view prompt,
+                           const TextEncodeOptions& options, const Context& context) const;
   /// Returns the prompt that sentence-transformers would use.
   [[nodiscard]] std::string_view prompt_for(const TextEncodeOptions& options) const;
 

@@ -97,7 +97,10 @@ class TextNetwork(Network):
         return self
 
     def tokenize(self, texts: Iterable[str]) -> Tensor:
-        """Returns the token ids of the texts, truncated to `max_tokens`. No prompt is added."""
+        """Returns the token ids of the texts, truncated to `max_tokens`.
+
+        The model's chat template is applied if it has one, but no prompt is added.
+        """
         return self._joined(((text,) for text in inputs.texts_in(texts)), "")[0]
 
     def tokenize_pairs(
