@@ -35,6 +35,7 @@ const models::Architecture& architecture_of(const ModelFolder& folder,
 std::vector<std::string> label_names(const ModelFolder& folder) {
   if (folder.head.task == EncoderTask::question_answering) return {"start", "end"};
   std::vector<std::string> names;
+  names.reserve(folder.head.labels);
   for (std::int64_t label = 0; label < folder.head.labels; ++label) {
     names.push_back(folder.config.is_set("id2label") ? folder.config.text(format("id2label/{}", label))
                                                      : format("LABEL_{}", label));

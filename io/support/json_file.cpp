@@ -34,7 +34,7 @@ const json& JsonFile::at(const std::string& key) const {
 
 bool JsonFile::holds(const std::string& key, std::string_view text) const {
   const json& value = at(key);  // A value that is not an array iterates over itself.
-  return !value.is_object() && std::any_of(value.begin(), value.end(), [&](const json& item) {
+  return !value.is_object() && std::ranges::any_of(value, [&](const json& item) {
     return item.is_string() && item.get_ref<const std::string&>() == text;
   });
 }

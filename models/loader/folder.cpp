@@ -10,7 +10,7 @@ namespace {
 using io::path_in;
 using std::filesystem::path;
 
-const path& existing(const path& folder) {
+path existing(const path& folder) {
   if (std::error_code ignored; !is_directory(folder, ignored)) {
     refuse(StatusCode::io_error, "there is no such folder");
   }
