@@ -11,7 +11,7 @@ namespace {
 DLDataType type_of(DType dtype) {
   const DLDataTypeCode code = dtype == DType::bfloat16  ? kDLBfloat
                               : dtype == DType::boolean ? kDLBool
-                              : dtype == DType::uint8   ? kDLUInt
+                              : is_unsigned(dtype)      ? kDLUInt
                               : is_float(dtype)         ? kDLFloat
                                                         : kDLInt;
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(dtype)), 1};

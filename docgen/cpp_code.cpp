@@ -107,8 +107,9 @@ class Writer {
   }
 
   std::string made(const Literal& tensor) {
-    constexpr std::array types{"float",        "double",       "Float16",      "BFloat16", "std::int8_t",
-                               "std::uint8_t", "std::int32_t", "std::int64_t", "bool"};
+    constexpr std::array types{"float",         "double",        "Float16",      "BFloat16", "std::int8_t",
+                               "std::uint8_t",  "std::int32_t",  "std::int64_t", "bool",     "std::int16_t",
+                               "std::uint16_t", "std::uint32_t", "std::uint64_t"};
     const std::string type = types.at(static_cast<std::size_t>(tensor.dtype));
     const auto elements = [&](const Texts& numbers) {
       return braced(numbers, [&](const std::string& word) {

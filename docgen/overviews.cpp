@@ -10,6 +10,7 @@ using gen::ReferenceEntry;
 /// Each group's folder under generators/ops/ and its title, in the order of the index.
 const std::vector<std::pair<std::string, std::string>> groups{{"sequence", "Sequences"},
                                                               {"rearrange", "Rearranging sequences"},
+                                                              {"sorting", "Sorting and grouping"},
                                                               {"lod_edit", "Editing the LoD"},
                                                               {"decoding", "Decoding"},
                                                               {"rank_table", "Rank tables and time steps"},
@@ -73,11 +74,14 @@ std::string index(const std::vector<ReferenceEntry>& entries) {
 std::vector<Row> support_of(const ReferenceEntry& entry) {
   std::vector<Row> rows;
   const auto add = [&](const std::string& argument, const decl::DTypes& dtypes,
-                       const std::string& otherwise = "–") {
+                       const std::vector<decl::ConditionalDTypes>& conditional = {}) {
     Row& row =
         rows.emplace_back(Row{link_to(entry.op.name) + (argument.empty() ? "" : " " + code_span(argument))});
     for (const DType dtype : all_dtypes) {
-      row.push_back(std::ranges::count(dtypes, dtype) != 0 ? "✓" : otherwise);
+      const auto has_it = [&](const decl::DTypes& some) { return std::ranges::count(some, dtype) != 0; };
+      row.emplace_back(has_it(dtypes)                                                               ? "✓"
+                       : std::ranges::any_of(conditional, has_it, &decl::ConditionalDTypes::dtypes) ? "some"
+                                                                                                    : "–");
     }
     row.emplace_back(entry.op.page.made_on_host ? "CPU; copied to a GPU" : "CPU, CUDA, OpenCL");
   };
@@ -86,7 +90,7 @@ std::vector<Row> support_of(const ReferenceEntry& entry) {
     return input.kind == decl::Kind::rank_table || input.optional || !input.same_dtype_as.empty();
   });
   for (const decl::Input& input : inputs) {
-    add(inputs.size() > 1 ? input.name : "", input.dtypes, input.any_dtype_when ? "some" : "–");
+    add(inputs.size() > 1 ? input.name : "", input.dtypes, input.dtypes_when);
   }
   if (entry.initializer != nullptr) {
     add("", entry.initializer->floats_only ? decl::floats : decl::any_dtype);

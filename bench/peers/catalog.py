@@ -10,6 +10,7 @@ import low_precision_encoders
 import low_precision_layers
 import method
 import moves
+import ragged_data
 import sequences
 
 GROUPS = [
@@ -18,6 +19,7 @@ GROUPS = [
     "Softmax",
     "Moving rows",
     "Bags",
+    "Ragged data",
     "Random",
     "Matrix product",
     "Recurrent",
@@ -37,6 +39,7 @@ def workloads_matching(pattern: re.Pattern[str]) -> list[method.Workload]:
             *sequences.workloads(),
             *moves.workloads(),
             *bags.workloads(),
+            *ragged_data.workloads(),
             *layers.workloads(),
             *encoders.workloads(),
             *low_precision_encoders.workloads(),

@@ -28,6 +28,8 @@ PEERS = {
     "NumPy": "numpy",
     "ONNX Runtime": "onnxruntime",
     "OpenVINO": "openvino",
+    "Polars": "polars",
+    "Awkward": "awkward",
     "NNCF": "nncf",
     "CTranslate2": "ctranslate2",
 }
@@ -83,7 +85,8 @@ def run_on(threads: int, pattern: re.Pattern[str]) -> list[Result]:
 
 def run_alone(threads: int, pattern: re.Pattern[str]) -> list[Result]:
     """Runs in a new process, because some libraries size their pools once, as they load."""
-    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
+    for name in ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"]:
+        os.environ[name] = str(threads)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(run_on, threads, pattern).result()
 

@@ -57,6 +57,8 @@ class Comparison:
     pace: Pace = DEFAULT_PACE
     # For a lower precision, Raglan's own float32. It is timed too, and each answer's accuracy is against it.
     float32: Runner | None = None
+    # Converts any runner's answer, which is not timed.
+    as_array: Callable[[Any], Array] = np.asarray
 
 
 @dataclass
@@ -91,7 +93,7 @@ def read_limit(x: Array) -> Limit:
 
 def answer_of(comparison: Comparison, runner: Runner) -> Array:
     comparison.out.fill(np.nan)
-    return comparison.digest(np.asarray(runner()).reshape(comparison.out.shape))
+    return comparison.digest(comparison.as_array(runner()).reshape(comparison.out.shape))
 
 
 def assert_close(name: str, theirs: Array, ours: Array, tolerance: float) -> None:

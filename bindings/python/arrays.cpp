@@ -14,9 +14,11 @@
 namespace raglan::python {
 namespace {
 
-/// NumPy's type number for each `DType`, in the order of that enum.
+/// NumPy's type number for each `DType`, in the order of that enum. NumPy has no `bfloat16`, so that is given
+/// as its bits.
 constexpr std::array<int, all_dtypes.size()> numpy_types{
-    NPY_FLOAT32, NPY_FLOAT64, NPY_FLOAT16, NPY_UINT16, NPY_INT8, NPY_UINT8, NPY_INT32, NPY_INT64, NPY_BOOL};
+    NPY_FLOAT32, NPY_FLOAT64, NPY_FLOAT16, NPY_UINT16, NPY_INT8,   NPY_UINT8, NPY_INT32,
+    NPY_INT64,   NPY_BOOL,    NPY_INT16,   NPY_UINT16, NPY_UINT32, NPY_UINT64};
 
 PyArrayObject* as_array(nb::handle object) { return reinterpret_cast<PyArrayObject*>(object.ptr()); }
 
@@ -25,9 +27,12 @@ IntList shape_of(PyArrayObject* array) {
 }
 
 std::optional<DType> dtype_of_array(PyArrayObject* array) {
-  const int type = PyArray_TYPE(array) == NPY_LONGLONG ? NPY_INT64 : PyArray_TYPE(array);
+  const int type = PyArray_TYPE(array);
+  if (type == NPY_LONGLONG) return DType::int64;
+  if (type == NPY_ULONGLONG) return DType::uint64;
+  if (type == NPY_UINT16) return DType::uint16;
   const auto* const found = std::ranges::find(numpy_types, type);
-  if (found == numpy_types.end() || type == NPY_UINT16) return std::nullopt;
+  if (found == numpy_types.end()) return std::nullopt;
   return all_dtypes[found - numpy_types.begin()];
 }
 

@@ -1,4 +1,7 @@
-// The class `Tensor`. `raglan/_methods.py` adds the methods that are written in Python.
+// The class `Tensor`. `_methods.py`, `_indexing.py` and `_operators.py` add the methods that are written in
+// Python.
+#include <ranges>
+
 #include "bindings/python/callbacks.h"
 #include "bindings/python/capsules.h"
 #include "bindings/python/devices.h"
@@ -59,15 +62,12 @@ Tensor row_of(const Tensor& tensor, std::int64_t row) {
                                shape.elements() == 0 ? 0 : row * tensor.strides()[0]);
 }
 
+/// `key` is an integer, or a slice with a step of 1.
 Tensor item_of(const Tensor& tensor, nb::handle key) {
   const std::int64_t count = length_of(tensor);
   if (nb::isinstance<nb::slice>(key)) {
     const auto [begin, end, step, size] = nb::borrow<nb::slice>(key).compute(count);
-    if (step == 1) return entries_of(tensor, begin, begin + static_cast<std::int64_t>(size), 0);
-  }
-  if (PyIndex_Check(key.ptr()) == 0) {
-    throw nb::type_error(
-        "a tensor's index is an integer, or a slice with a step of 1; raglan.slice and numpy() do more");
+    return entries_of(tensor, begin, begin + static_cast<std::int64_t>(size), 0);
   }
   const Py_ssize_t requested = PyNumber_AsSsize_t(key.ptr(), PyExc_IndexError);
   if (requested == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
@@ -76,6 +76,16 @@ Tensor item_of(const Tensor& tensor, nb::handle key) {
     throw nb::index_error(format("index {} is outside {} item{s}", requested, count).c_str());
   }
   return tensor.lod().empty() ? row_of(tensor, index) : entries_of(tensor, index, index + 1, 1);
+}
+
+/// `raglan/_indexing.py` makes sure that the view stays inside the tensor.
+Tensor strided_view(const Tensor& tensor, nb::handle sizes, nb::handle steps, std::int64_t offset) {
+  using Integers = std::vector<std::int64_t>;
+  const Shape shape =
+      checked_shape("the result's shape", from_python<Integers>({"shape", sizes}), tensor.dtype());
+  Strides strides{};
+  std::ranges::copy(from_python<Integers>({"strides", steps}) | std::views::take(max_rank), strides.begin());
+  return TensorInternals::view(tensor, {tensor.dtype(), shape}, strides, shape.elements() == 0 ? 0 : offset);
 }
 
 nb::tuple tuple_of(std::span<const std::int64_t> values) {
@@ -124,7 +134,7 @@ or a list of levels with the outermost first. A `dtype` other than that of `arra
       .def_prop_ro("is_read_only", &Tensor::is_read_only);
 
   type.def("__len__", length_of)
-      .def("__getitem__", item_of)
+
       .def("__iter__", [](nb::handle self) { return nb::steal(PySeqIter_New(self.ptr())); })
       .def("__str__", [](const Tensor& self) { return format_tensor(self, 6); })
       .def("__repr__",
@@ -144,6 +154,8 @@ or a list of levels with the outermost first. A `dtype` other than that of `arra
            "dl_device"_a = nb::none(), "copy"_a = nb::none())
       .def("__dlpack_device__", [](const Tensor& self) { return dlpack_device(self.device()); });
   module.def("format_tensor", format_tensor);
+  module.def("item_of", item_of);
+  module.def("strided_view", strided_view);
   // Unlike the constructor, this leaves a PyTorch tensor resizable, so its result must last only one call.
   module.def("with_lengths", [](nb::handle values, nb::handle lengths) {
     return named("lengths", from_python<Tensor>({"values", values}).with_lod(lod_of_lengths(lengths)));

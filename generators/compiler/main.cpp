@@ -60,6 +60,9 @@ void run(const std::vector<std::string>& words) {
 int main(int argc, char** argv) try {
   raglan::gen::run({argv + 1, argv + argc});
   return 0;
+} catch (const Halide::Error& error) {  // It is not a std::exception.
+  std::cerr << error.what() << '\n';
+  return 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -6,6 +6,7 @@ raglan_add_kernels(bags/cpu CPU_KERNELS reduce_bags)
 raglan_add_kernels(bags/gpu SCHEDULE segment_reduce GPU_KERNELS reduce_bags_gpu)
 raglan_add_kernels(copy/copy KERNELS copy GPU_KERNELS fill_words)
 raglan_add_kernels(elementwise/convert_halves KERNELS convert_halves)
+raglan_add_kernels(elementwise/widen_ids KERNELS widen_ids)
 raglan_add_kernels(flat_reduce/cpu CPU_KERNELS count_in_range sum_of_squares)
 raglan_add_kernels(flat_reduce/gpu GPU_KERNELS first_in_range norm_factor report_first_bad_index squares_of_blocks)
 raglan_add_kernels(gemm/bfloat16 CPU_KERNELS gemm_bfloat16 round_to_bfloat16 X86_ISAS amx avx512bf16 avx512 avx2 sse41)
@@ -21,10 +22,17 @@ raglan_add_kernels(rnn/gpu SCHEDULE gemm GPU_KERNELS rnn_step_gpu store_final_st
 raglan_add_kernels(row_moves/row_moves
   KERNELS gather_planes gather_rows scatter_rows CPU_KERNELS copy_runs move_steps GPU_KERNELS locate_rows)
 raglan_add_kernels(row_moves/sequence_map CPU_KERNELS map_sequences map_sequences_column GPU_KERNELS map_sequences_gpu)
+raglan_add_kernels(scan/moments KERNELS block_moments CPU_KERNELS block_moments_column)
+raglan_add_kernels(scan/running_sums KERNELS block_totals scan_blocks CPU_KERNELS block_totals_column)
 raglan_add_kernels(segment_reduce/cpu
   CPU_KERNELS fold_blocks reduce_column reduce_narrow reduce_wide
+              fold_blocks_integers reduce_column_integers reduce_narrow_integers reduce_wide_integers
               fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
 raglan_add_kernels(segment_reduce/gpu GPU_KERNELS segment_reduce_gpu)
 raglan_add_kernels(softmax/cpu CPU_KERNELS softmax_totals softmax_weights)
 raglan_add_kernels(softmax/gpu SCHEDULE segment_reduce GPU_KERNELS softmax_totals_gpu softmax_weights_gpu)
+raglan_add_kernels(sort/cpu CPU_KERNELS least_keys rank_keys)
+raglan_add_kernels(sort/gpu SCHEDULE row_moves GPU_KERNELS merge_runs_gpu sort_runs_gpu)
+raglan_add_kernels(sort/sort_keys SCHEDULE elementwise KERNELS sort_keys)
+raglan_add_kernels(sort/take_sorted SCHEDULE row_moves KERNELS take_sorted)
 raglan_add_kernels(viterbi/viterbi KERNELS viterbi_step viterbi_trace GPU_KERNELS viterbi_all_steps_gpu)

@@ -16,6 +16,11 @@ raglan_add_operator(elementwise/division SCHEDULE elementwise
   OPERATORS elementwise_div elementwise_floordiv elementwise_mod)
 raglan_add_operator(elementwise/elementwise_pow SCHEDULE elementwise)
 raglan_add_operator(elementwise/unary SCHEDULE elementwise OPERATORS relu abs sigmoid silu tanh exp log sqrt)
+raglan_add_operator(elementwise/comparisons SCHEDULE elementwise KERNELS compare
+  OPERATORS equal not_equal less_than less_equal greater_than greater_equal)
+raglan_add_operator(elementwise/logical SCHEDULE elementwise OPERATORS logical_and logical_or)
+raglan_add_operator(elementwise/logical_not SCHEDULE elementwise)
+raglan_add_operator(elementwise/where SCHEDULE elementwise)
 raglan_add_operator(elementwise/cast SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise
@@ -30,6 +35,8 @@ raglan_add_operator(sequence/sequence_last_step)
 raglan_add_operator(sequence/sequence_logsumexp
   USES fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
 raglan_add_operator(sequence/sequence_softmax NEEDS raglan_softmax)
+raglan_add_operator(sequence/sequence_cumsum NEEDS raglan_running_sums)
+raglan_add_operator(sequence/sequence_variance NEEDS raglan_variances)
 
 foreach(name expand expand_as reverse positions enumerate)
   raglan_add_operator(rearrange/sequence_${name} NEEDS raglan_sequence_map)
@@ -42,6 +49,14 @@ raglan_add_operator(rearrange/sequence_slice)
 raglan_add_operator(rearrange/sequence_reshape)
 raglan_add_operator(rearrange/sequence_erase NEEDS raglan_ids)
 raglan_add_operator(rearrange/sequence_scatter SCHEDULE ids)
+raglan_add_operator(rearrange/sequence_filter NEEDS raglan_ids)
+raglan_add_operator(rearrange/sequence_gather SCHEDULE row_moves KERNELS locate_positions)
+raglan_add_operator(rearrange/sequence_lengths)
+raglan_add_operator(rearrange/sequence_truncate)
+
+foreach(name sequence_sort sequence_top_k top_k group_by scatter_pool)
+  raglan_add_operator(sorting/${name} NEEDS raglan_axes raglan_sort)
+endforeach()
 
 foreach(name lod_reset lod_append split_lod_tensor merge_lod_tensor)
   raglan_add_operator(lod_edit/${name})
@@ -77,10 +92,11 @@ raglan_add_operator(normalize/l2_normalize SCHEDULE norm NEEDS raglan_axes)
 
 raglan_add_operator(decoding/crf_decoding NEEDS raglan_viterbi)
 raglan_add_operator(decoding/ctc_align NEEDS raglan_ids)
+raglan_add_operator(decoding/edit_distance SCHEDULE edit_distance KERNELS add_edit_steps sweep_edit_table)
 
 raglan_add_operator(dense/concat)
 raglan_add_operator(dense/gather USES gather_planes NEEDS raglan_axes)
-foreach(name sum mean max)
+foreach(name sum mean max min)
   raglan_add_operator(dense/reduce_${name} NEEDS raglan_axes)
 endforeach()
 raglan_add_operator(dense/arg_max SCHEDULE elementwise NEEDS raglan_axes)

@@ -28,9 +28,9 @@ Expr float64_to_odd_float32(const Expr& value) {
 }
 
 Expr int64_to_odd_float64(const Expr& value) {
-  constexpr int dropped = (1 << 11) - 1;
+  const Expr dropped = cast(value.type(), (1 << 11) - 1);
   const Expr coarse = (value & ~dropped) | (((value & dropped) + dropped) & (dropped + 1));
-  return f64(select(abs(value) >> 53 == 0, value, coarse));
+  return f64(select((value.type().is_int() ? abs(value) : value) >> 53 == 0, value, coarse));
 }
 
 Expr to_integer_saturating(const Expr& value, const Type& type) {
@@ -51,7 +51,7 @@ Type word_type(DType dtype) { return word_type(size_of(dtype)); }
 Type compute_type(DType dtype) {
   const int bits = 8 * size_of(compute_dtype(dtype));
   if (is_float(dtype)) return Float(bits);
-  return dtype == DType::uint8 || dtype == DType::boolean ? UInt(bits) : Int(bits);
+  return is_unsigned(dtype) ? UInt(bits) : Int(bits);
 }
 
 Expr decode(DType dtype, const Expr& word) {
@@ -80,7 +80,8 @@ Expr convert(const Expr& value, DType dtype) {
     return from.is_float() ? to_integer_saturating(value, to) : cast(word_type(dtype), value);
   }
   if (dtype == compute_dtype(dtype) || Float(32).can_represent(from)) return cast(to, value);
-  return float64_to_odd_float32(from == Int(64) ? int64_to_odd_float64(value) : f64(value));
+  return float64_to_odd_float32(from.is_int_or_uint() && from.bits() == 64 ? int64_to_odd_float64(value)
+                                                                           : f64(value));
 }
 
 }  // namespace raglan::gen

@@ -16,6 +16,10 @@ constexpr auto dtype_codes = std::to_array<DTypeCode<std::int32_t>>({{0, DType::
                                                                      {5, DType::int8},
                                                                      {6, DType::int64},
                                                                      {7, DType::boolean},
+                                                                     {8, DType::int16},
+                                                                     {9, DType::uint16},
+                                                                     {10, DType::uint32},
+                                                                     {11, DType::uint64},
                                                                      {12, DType::bfloat16}});
 
 std::vector<std::int64_t> read_sizes(Cursor& cursor) {

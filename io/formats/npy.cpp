@@ -15,7 +15,11 @@ constexpr auto dtype_codes = std::to_array<DTypeCode<std::string_view>>({{"f4", 
                                                                          {"u1", DType::uint8},
                                                                          {"i4", DType::int32},
                                                                          {"i8", DType::int64},
-                                                                         {"b1", DType::boolean}});
+                                                                         {"b1", DType::boolean},
+                                                                         {"i2", DType::int16},
+                                                                         {"u2", DType::uint16},
+                                                                         {"u4", DType::uint32},
+                                                                         {"u8", DType::uint64}});
 
 /// Parses the few kinds of Python literal that a header contains.
 class Literals {

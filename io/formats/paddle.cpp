@@ -7,6 +7,7 @@ namespace raglan::io {
 namespace {
 
 constexpr auto dtype_codes = std::to_array<DTypeCode<std::uint64_t>>({{0, DType::boolean},
+                                                                      {1, DType::int16},
                                                                       {2, DType::int32},
                                                                       {3, DType::int64},
                                                                       {4, DType::float16},

@@ -30,7 +30,11 @@ constexpr auto dtype_codes = std::to_array<DTypeCode<std::string_view>>({{"F32",
                                                                          {"U8", DType::uint8},
                                                                          {"I32", DType::int32},
                                                                          {"I64", DType::int64},
-                                                                         {"BOOL", DType::boolean}});
+                                                                         {"BOOL", DType::boolean},
+                                                                         {"I16", DType::int16},
+                                                                         {"U16", DType::uint16},
+                                                                         {"U32", DType::uint32},
+                                                                         {"U64", DType::uint64}});
 
 JsonDocument parse(std::string_view text, std::string_view what) {
   return {what, StatusCode::invalid_file, text, 8};

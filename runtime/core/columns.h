@@ -1,8 +1,10 @@
 // Tensors of shape [n] or [n, 1].
 #pragma once
 
+#include <limits>
 #include <optional>
 
+#include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
 
@@ -24,7 +26,8 @@ inline void check_column(const char* name, const Tensor& tensor, std::int64_t co
   }
 }
 
-/// Reads integers or `bool`s on the host, along one dimension.
+/// Reads integers or `bool`s on the host, along one dimension. A `uint64` that is too large reads as the
+/// highest `int64`.
 class HostColumn {
  public:
   explicit HostColumn(const Tensor& tensor)
@@ -34,7 +37,10 @@ class HostColumn {
 
   std::int64_t operator[](std::int64_t index) const {
     if (dtype_ == DType::boolean) return at<std::uint8_t>(index) != 0 ? 1 : 0;
-    return dtype_ == DType::int32 ? at<std::int32_t>(index) : at<std::int64_t>(index);
+    if (dtype_ == DType::int32) return at<std::int32_t>(index);
+    if (dtype_ == DType::int64) return at<std::int64_t>(index);
+    const Scalar value = read_element(data_ + index * stride_ * size_of(dtype_), dtype_);
+    return value.is_integer() ? value.integer() : std::numeric_limits<std::int64_t>::max();
   }
 
  private:

@@ -50,29 +50,25 @@ std::uint64_t round_to_float(const Scalar& value, DType dtype) {
   switch (dtype) {
     case DType::float16: return IeeeHalf::encode(exact_value(value));
     case DType::bfloat16: return BrainHalf::encode(exact_value(value));
-    case DType::float32:
-      return std::bit_cast<std::uint32_t>(value.is_integer() ? static_cast<float>(value.integer())
-                                                             : static_cast<float>(value.real()));
+    case DType::float32: return std::bit_cast<std::uint32_t>(static_cast<float>(exact_value(value)));
     default: return std::bit_cast<std::uint64_t>(value.real());
   }
 }
 
 std::uint64_t exact_integer(std::string_view name, const Scalar& value, DType dtype) {
-  const bool is_signed = dtype != DType::uint8 && dtype != DType::boolean;
-  const int value_bits = dtype == DType::boolean ? 1 : 8 * size_of(dtype) - (is_signed ? 1 : 0);
-  const auto highest = static_cast<std::int64_t>((std::uint64_t{1} << value_bits) - 1);
-  const std::int64_t lowest = is_signed ? -highest - 1 : 0;
+  const Scalar lowest = lowest_of(dtype);
+  const Scalar highest = highest_of(dtype);
   const long double exact = exact_value(value);
   const bool whole = value.is_integer() || std::trunc(value.real()) == value.real();
-  if (dtype == DType::int64 && !value.is_integer() && exact == lowest) {
+  if (dtype == DType::int64 && !value.is_integer() && exact == exact_value(lowest)) {
     refuse(StatusCode::invalid_argument,
            "{} is a float that rounds to -2^63, so int64 may not hold it; give an integer", name);
   }
-  if (!whole || exact < lowest || exact > highest) {
+  if (!whole || exact < exact_value(lowest) || exact > exact_value(highest)) {
     refuse(StatusCode::invalid_argument, "{} is {}, but {} holds whole numbers from {} to {}", name, value,
            dtype, lowest, highest);
   }
-  return static_cast<std::uint64_t>(static_cast<std::int64_t>(exact));
+  return exact < 0 ? static_cast<std::int64_t>(exact) : static_cast<std::uint64_t>(exact);
 }
 
 template <class T>
@@ -89,8 +85,21 @@ Float16::operator float() const noexcept { return IeeeHalf::decode(bits); }
 BFloat16::BFloat16(double value) noexcept : bits(BrainHalf::encode(value)) {}
 BFloat16::operator float() const noexcept { return BrainHalf::decode(bits); }
 
+Scalar lowest_of(DType dtype) {
+  if (is_float(dtype)) return -std::numeric_limits<double>::infinity();
+  return is_unsigned(dtype) ? 0 : -highest_of(dtype).integer() - 1;
+}
+
+Scalar highest_of(DType dtype) {
+  if (is_float(dtype)) return std::numeric_limits<double>::infinity();
+  const int value_bits = dtype == DType::boolean ? 1 : 8 * size_of(dtype) - (is_unsigned(dtype) ? 0 : 1);
+  return ~std::uint64_t{0} >> (64 - value_bits);
+}
+
 long double exact_value(const Scalar& number) {
-  return number.is_integer() ? static_cast<long double>(number.integer()) : number.real();
+  if (number.is_integer()) return static_cast<long double>(number.integer());
+  return is_any_integer(number) ? static_cast<long double>(static_cast<std::uint64_t>(number.integer()))
+                                : number.real();
 }
 
 Element to_element(std::string_view name, const Scalar& value, DType dtype, Overflow overflow) {
@@ -113,6 +122,10 @@ Scalar read_element(const void* element, DType dtype) {
     case DType::uint8: return load<std::uint8_t>(element);
     case DType::int32: return load<std::int32_t>(element);
     case DType::int64: return load<std::int64_t>(element);
+    case DType::int16: return load<std::int16_t>(element);
+    case DType::uint16: return load<std::uint16_t>(element);
+    case DType::uint32: return load<std::uint32_t>(element);
+    case DType::uint64: return load<std::uint64_t>(element);
     default: return load<std::uint8_t>(element) != 0;
   }
 }

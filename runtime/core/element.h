@@ -26,7 +26,14 @@ struct Element {
 RAGLAN_INTERNAL_API Element to_element(std::string_view name, const Scalar& value, DType dtype,
                                        Overflow overflow);
 
-/// A long double holds any int64 or double, so the results compare exactly.
+/// Whether the number was given as an integer, even one that is too large for `int64`.
+inline bool is_any_integer(const Scalar& number) { return number.is_integer() || number.integer() != 0; }
+
+/// The ends of a dtype's range, which for a float are the infinities.
+Scalar lowest_of(DType dtype);
+Scalar highest_of(DType dtype);
+
+/// A long double holds any 64-bit integer or double, so the results compare exactly.
 long double exact_value(const Scalar& number);
 
 RAGLAN_INTERNAL_API Scalar read_element(const void* element, DType dtype);

@@ -61,6 +61,14 @@ std::vector<std::int64_t> offsets_from(std::int64_t count, const auto& length_of
   return offsets;
 }
 
+/// Returns `lod` with each of its sequences cut to at most `longest` rows.
+inline Lod truncated(const Lod& lod, std::int64_t longest) {
+  const LodLevel& level = last_level(lod);
+  if (level.longest <= longest) return lod;
+  return with_last_level(
+      lod, offsets_from(level.entries(), [&](std::int64_t s) { return std::min(level.length(s), longest); }));
+}
+
 /// The outermost `count` levels.
 RAGLAN_INTERNAL_API Lod outer_levels(const Lod& lod, int count);
 

@@ -13,14 +13,19 @@ void check_same_sequences(std::string_view name, const Lod& lod, std::string_vie
   const LodLevel& level = last_level(lod);
   const LodLevel& other = last_level(other_lod);
   if (&level == &other || level.offsets == other.offsets) return;
-  if (level.entries() != other.entries()) {
-    refuse(StatusCode::invalid_lod, "the LoD of {} has {} sequence{s}, but that of {} has {}", name,
-           level.entries(), other_name, other.entries());
-  }
+  check_as_many_sequences(name, lod, other_name, other_lod);
   const std::int64_t sequence =
       std::ranges::mismatch(level.offsets, other.offsets).in1 - level.offsets.begin() - 1;
   refuse(StatusCode::invalid_lod, "the LoDs differ: sequence {} has {} row{s} in {}, but {} in {}", sequence,
          level.length(sequence), name, other.length(sequence), other_name);
+}
+
+void check_as_many_sequences(std::string_view name, const Lod& lod, std::string_view other_name,
+                             const Lod& other_lod) {
+  if (lod.sequences() != other_lod.sequences()) {
+    refuse(StatusCode::invalid_lod, "the LoD of {} has {} sequence{s}, but that of {} has {}", name,
+           lod.sequences(), other_name, other_lod.sequences());
+  }
 }
 
 void check_last_axis_is_dense(const Tensor& x, std::string_view advice) {

@@ -13,6 +13,10 @@ namespace raglan {
 RAGLAN_INTERNAL_API void check_same_sequences(std::string_view name, const Lod& lod,
                                               std::string_view other_name, const Lod& other_lod);
 
+/// For two inputs that are paired sequence by sequence.
+void check_as_many_sequences(std::string_view name, const Lod& lod, std::string_view other_name,
+                             const Lod& other_lod);
+
 /// For operators that work along the last dimension. At rank 1 that is the dimension which the LoD splits, so
 /// the work would run across all the sequences. `advice` says what to call instead.
 void check_last_axis_is_dense(const Tensor& x, std::string_view advice);

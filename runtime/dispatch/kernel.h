@@ -45,6 +45,9 @@ struct Kernel {
 template <class Args>
 struct DeviceKernel : Kernel<Args> {
   gpu::Kernel<Args> gpu;
+
+  /// For a case that the CPU has a better kernel for.
+  void replace_cpu_code(const Kernel<Args>& other) { Kernel<Args>::operator=(other); }
 };
 
 /// A kernel's view of memory, with sizes and strides in elements. It is made as an argument, and lives for
@@ -74,6 +77,11 @@ class Buffer {
   template <class T>
   Buffer(std::span<T> values, std::int64_t begin, std::int64_t end)
       : Buffer(values.data() + begin, type_of<T>(), 1, {end - begin, 1, begin}) {}
+  /// An array whose indices start at `first`.
+  template <class T>
+  static Buffer starting_at(std::int64_t first, std::span<T> values) {
+    return {values.data(), type_of<T>(), 1, {std::ssize(values), 1, first}};
+  }
   template <class T>
   static Buffer rows_of(const T* data, Dimension columns, Dimension rows) {
     return {data, type_of<T>(), 2, columns, rows};

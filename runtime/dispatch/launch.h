@@ -69,6 +69,14 @@ class Uploaded {
   std::span<const T> numbers_;
 };
 
+/// Has `fill(bytes)` write the elements of a contiguous tensor on the host, and uploads them for a GPU.
+void fill_from_host(const Context& context, const Tensor& out, const auto& fill) {
+  const std::int64_t bytes = is_gpu(context) ? out.elements() * size_of(out.dtype()) : 0;
+  const Scratch<std::byte> staged(ContextInternals::host_of(context), bytes);
+  fill(is_gpu(context) ? staged.data() : TensorInternals::bytes(out));
+  if (bytes > 0) gpu::upload(context, TensorInternals::bytes(out), staged.data(), bytes);
+}
+
 /// A table that the host built from a LoD level, for kernels to read. The CPU uses it in place. A GPU's copy
 /// is cached on the level, so a table with the same contents is not uploaded again.
 class LodTable {

@@ -15,11 +15,14 @@ endfunction()
 
 # Most operators need these, so every library has them.
 raglan_add_family(copy KERNELS copy)
-raglan_add_family(elementwise SOURCES elementwise/elementwise.cpp NEEDS raglan_copy)
+raglan_add_family(elementwise SOURCES elementwise/elementwise.cpp elementwise/widened_ids.cpp KERNELS widen_ids NEEDS raglan_copy)
 raglan_add_family(flat_reduce KERNELS count_in_range NEEDS raglan_copy)
 raglan_add_family(row_moves SOURCES row_moves/copy_runs.cpp row_moves/gather_rows.cpp row_moves/time_steps.cpp
   KERNELS copy_runs gather_rows move_steps scatter_rows NEEDS raglan_copy)
-raglan_add_family(segment_reduce KERNELS fold_blocks reduce_column reduce_narrow reduce_wide NEEDS raglan_copy)
+raglan_add_family(segment_reduce
+  KERNELS fold_blocks reduce_column reduce_narrow reduce_wide
+          fold_blocks_integers reduce_column_integers reduce_narrow_integers reduce_wide_integers
+  NEEDS raglan_row_moves)
 file(GLOB sources CONFIGURE_DEPENDS ../core/*.cpp ../dispatch/*.cpp)
 list(FILTER sources EXCLUDE REGEX "_kernels.cpp$")
 raglan_add_family(core
@@ -34,6 +37,9 @@ raglan_add_family(bags KERNELS reduce_bags NEEDS raglan_ids)
 raglan_add_family(padding SOURCES row_moves/padding.cpp NEEDS raglan_core)
 raglan_add_family(sequence_map SOURCES row_moves/sequence_map.cpp KERNELS map_sequences map_sequences_column)
 raglan_add_family(softmax KERNELS softmax_totals softmax_weights)
+raglan_add_family(running_sums SOURCES scan/running_sums.cpp KERNELS block_totals block_totals_column scan_blocks)
+raglan_add_family(variances SOURCES scan/variances.cpp KERNELS block_moments block_moments_column NEEDS raglan_core)
+raglan_add_family(sort KERNELS least_keys rank_keys sort_keys take_sorted NEEDS raglan_core)
 raglan_add_family(viterbi KERNELS viterbi_step viterbi_trace NEEDS raglan_core)
 raglan_add_family(widened SOURCES elementwise/widened.cpp KERNELS convert_halves NEEDS raglan_core)
 raglan_add_family(gemm KERNELS gemm_microkernel NEEDS raglan_widened)

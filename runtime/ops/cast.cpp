@@ -1,5 +1,6 @@
 #include "host/cast.h"
 
+#include "generators/kernels/elementwise/constants.h"
 #include "kernels/cast.h"
 #include "runtime/kernels/copy/copy.h"
 #include "runtime/kernels/elementwise/elementwise.h"
@@ -9,10 +10,11 @@ namespace raglan::ops {
 TensorSpec plan(const CastArgs& args) { return {args.dtype, args.x.shape(), args.x.lod()}; }
 
 void run(const Context& context, const CastArgs& args, const Tensor& out) {
-  if (args.dtype == args.x.dtype()) {
+  const auto [from, to] = cast_variant(args.x.dtype(), args.dtype);
+  if (from == to) {
     copy_elements(context, args.x, out);
   } else {
-    map_elements(context, kernels::cast(args.x.dtype(), args.dtype), {.inputs = {args.x}, .outputs = {out}});
+    map_elements(context, kernels::cast(from, to), {.inputs = {args.x}, .outputs = {out}});
   }
 }
 

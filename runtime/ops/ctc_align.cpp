@@ -7,7 +7,7 @@ namespace raglan::ops {
 
 CtcAlignPlan plan(const Context& context, const CtcAlignArgs& args) {
   check_column("x", args.x);
-  return plan_selection<CtcAlignPlan>(context, args.x, {args.blank},
+  return plan_selection<CtcAlignPlan>(context, args.x, IntList(std::span(&args.blank, 1)),
                                       args.merge_repeated ? Repeats::merged : Repeats::kept);
 }
 

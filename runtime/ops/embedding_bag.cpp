@@ -42,7 +42,7 @@ void run(const Context& context, const EmbeddingBagArgs& args, const Tensor& out
   }
   // Removing the padding ids first is cheap compared with reading the table rows, and saves a branch in the
   // kernel.
-  const Selection selection(context, args.ids, {padding});
+  const Selection selection(context, args.ids, {padding}, Repeats::kept);
   const auto selected = [&](const Tensor& column) {
     Tensor kept = TensorInternals::allocate_scratch(
         context, {column.dtype(), selection.spec().shape, selection.spec().lod});

@@ -1,7 +1,5 @@
 #include "host/reduce_max.h"
 
-#include <limits>
-
 #include "runtime/ops/common/along_axis.h"
 
 namespace raglan::ops {
@@ -11,8 +9,7 @@ TensorSpec plan(const ReduceMaxArgs& args) {
 }
 
 void run(const Context& context, const ReduceMaxArgs& args, const Tensor& out) {
-  AlongAxis(args.x, args.axis)
-      .reduce(context, Reduction::max, Divisor::one, -std::numeric_limits<double>::infinity(), out);
+  AlongAxis(args.x, args.axis).reduce(context, Reduction::max, Divisor::one, lowest_of(out.dtype()), out);
 }
 
 }  // namespace raglan::ops

@@ -7,7 +7,7 @@ namespace raglan::ops {
 
 SequenceErasePlan plan(const Context& context, const SequenceEraseArgs& args) {
   check_column("x", args.x);
-  return plan_selection<SequenceErasePlan>(context, args.x, args.tokens);
+  return plan_selection<SequenceErasePlan>(context, args.x, args.tokens, Repeats::kept);
 }
 
 }  // namespace raglan::ops

@@ -2,21 +2,9 @@
 
 #include "runtime/kernels/row_moves/gather_rows.h"
 #include "runtime/kernels/segment_reduce/segment_reduce.h"
+#include "runtime/ops/common/pool_type.h"
 
 namespace raglan::ops {
-namespace {
-
-Reduction reduction_for(PoolType type, bool with_index) {
-  if (type == PoolType::max) return with_index ? Reduction::max_with_index : Reduction::max;
-  return type == PoolType::min ? Reduction::min : Reduction::sum;
-}
-
-Divisor divisor_for(PoolType type) {
-  if (type == PoolType::average) return Divisor::length;
-  return type == PoolType::sqrt ? Divisor::root_of_length : Divisor::one;
-}
-
-}  // namespace
 
 SequencePoolPlan plan(const SequencePoolArgs& args) {
   const TensorSpec out = one_row_per_sequence(args.x);

@@ -71,4 +71,10 @@ void schedule_cpu(ComputedRowsStages stages, Scheduler& scheduler) {
   in_vectors(stages.out, stages.out, stages.column, scheduler);
 }
 
+// These kernels load through indices, and a vector gather is no faster than scalar loads.
+void schedule_cpu(RaggedRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_positions);
+  stages.out.update().never_partition_all();
+}
+
 }  // namespace raglan::schedules

@@ -32,4 +32,11 @@ void schedule_gpu(LocateRowsStages stages, Scheduler& scheduler) {
   stages.group.compute_at(stages.out, stages.row);
 }
 
+void schedule_gpu(RaggedRowsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_any_on_gpu);
+  // Halide cannot know that the rows store to different places.
+  thread_per_point(stages.out.update().allow_race_conditions(), {stages.row}, scheduler);
+  for (Halide::Func& local : stages.locals) local.compute_at(stages.out, stages.row);
+}
+
 }  // namespace raglan::schedules

@@ -24,6 +24,7 @@ inline const Space row_moves_runs{
     {task_kib(256), streamed_mib(), prefetch_bytes(2048), {"prefetch_runs", 2, {0, 1, 2, 4}}}};
 inline const Space row_moves_sequences{
     "row_moves", "sequences", Backend::cpu, {task_kib(256), streamed_mib(), vectors_per_step(4)}};
+inline const Space row_moves_positions{"row_moves", "positions", Backend::cpu, {task_kib(128)}};
 inline const Space row_moves_any_on_gpu{"row_moves", "any", Backend::gpu, {block_threads()}};
 
 }  // namespace raglan::tuning

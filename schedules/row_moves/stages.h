@@ -65,6 +65,14 @@ struct LocateRowsStages {
   Halide::Var row;
 };
 
+/// The update of `out` stores one value for each `row`. On a GPU, the row's thread first computes `locals`.
+struct RaggedRowsStages {
+  Halide::Func out;
+  Halide::RVar row;
+  std::vector<Halide::Func> locals;
+};
+
+void schedule_cpu(RaggedRowsStages stages, Scheduler& scheduler);
 void schedule_cpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_cpu(MoveStepsStages stages, Scheduler& scheduler);
 void schedule_cpu(WindowCopyStages stages, Scheduler& scheduler);
@@ -73,6 +81,7 @@ void schedule_cpu(SequenceMapStages stages, Scheduler& scheduler);
 void schedule_cpu(SequenceMapColumnStages stages, Scheduler& scheduler);
 void schedule_cpu(ComputedRowsStages stages, Scheduler& scheduler);
 
+void schedule_gpu(RaggedRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(ComputedRowsStages stages, Scheduler& scheduler);

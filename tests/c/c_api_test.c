@@ -103,8 +103,8 @@ static void refusals_are_statuses(void) {
   REFUSED(raglan_sequence_pool(&out, x, 0, &options, NULL), RAGLAN_UNSUPPORTED, "99 fields");
 
   DLTensor dl = raglan_tensor_dl(x);
-  dl.dtype = (DLDataType){kDLInt, 16, 1};
-  REFUSED(raglan_tensor_view(&out, &dl, NULL, true), RAGLAN_INVALID_DTYPE, "int16");
+  dl.dtype = (DLDataType){kDLComplex, 64, 1};
+  REFUSED(raglan_tensor_view(&out, &dl, NULL, true), RAGLAN_INVALID_DTYPE, "complex64");
   dl.device.device_type = kDLVulkan;
   REFUSED(raglan_tensor_view(&out, &dl, NULL, true), RAGLAN_UNSUPPORTED, "device");
   CHECK(out == NULL);

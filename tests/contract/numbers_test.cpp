@@ -37,13 +37,31 @@ TEST(Types, EachThatIsDeclaredWorks) {
   });
 }
 
+TEST(Types, EachDtypeOfIdsGivesTheSameValues) {
+  const auto takes_ids = [](const Variant& variant) {
+    return std::ranges::count(variant.op->inputs, decl::id_types, &decl::Input::dtypes) != 0;
+  };
+  for_every_variant(takes_ids, [](const Variant& variant) {
+    const Case call = case_of(variant);
+    const Arrays expected = *results_of(call);
+    for (const DType dtype : decl::id_types) {
+      const Arrays actual = *results_of(converted(call, variant, DType::int64, dtype));
+      for (std::size_t i = 0; i < expected.size(); ++i) {
+        EXPECT_EQ(actual[i].values, expected[i].values) << name(dtype);
+      }
+    }
+  });
+}
+
 TEST(Types, NothingIsPromoted) {
   for_every_operator([](const Variant& variant) {
-    for_each_input(variant, case_of(variant), [](const decl::Input& input, Case call) {
+    for_each_input(variant, case_of(variant), [&](const decl::Input& input, Case call) {
       Array& array = arrays_of(call, input.name).back();
       const bool is_tied = !input.same_dtype_as.empty() || input.kind == decl::Kind::tensor_list;
       for (const DType original = array.dtype; const DType dtype : all_dtypes) {
-        if (is_tied ? dtype == original : has(input.dtypes, dtype)) continue;
+        if (is_tied ? dtype == original : has(gen::dtypes_of(*variant.op, input, variant.attrs), dtype)) {
+          continue;
+        }
         array = mapped(array, dtype, [](Number) { return 1; });
         expect_refusal(call, StatusCode::invalid_dtype, "has dtype " + name(dtype));
       }
@@ -99,6 +117,7 @@ TEST(Types, AValueThatTheDtypeCannotHoldIsRefused) {
 // If changing an input's element changes an output's element, a NaN in that input element must reach it.
 TEST(Nan, Propagates) {
   for_every_variant(taking(DType::float32), [](const Variant& variant) {
+    if (variant.traits().sorts) return;
     const Case sample = case_of(variant, {.lengths = {3, 0, 18}, .width = 19, .height = 2});
     for_each_input(variant, sample, [&](const decl::Input& input, Case call) {
       Array& array = arrays_of(call, input.name)[0];
@@ -208,7 +227,8 @@ TEST(IntegerDivision, RoundsAsWrittenAndRefusesZero) {
 // If overflow wraps, a result in 32 bits is the low half of the same result in 64 bits.
 TEST(IntegerOverflow, Wraps) {
   const auto computes_integers = [](const Variant& variant) {
-    return variant.dtypes().size() > 2 && has(variant.dtypes(), DType::int32) && !variant.op->inputs.empty();
+    return has(variant.dtypes(), DType::float32) && has(variant.dtypes(), DType::int32) &&
+           !variant.op->inputs.empty();
   };
   Random random(1);
   for_every_variant(computes_integers, [&](const Variant& variant) {

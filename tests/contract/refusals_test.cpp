@@ -158,13 +158,14 @@ TEST(Aliasing, OutputsMayNotOverlapOneAnother) {
 
 TEST(Indices, OutsideTheirTensorAreRefusedWithTheirPosition) {
   const auto takes_indices = [](const Variant& variant) {
-    return std::ranges::count(variant.op->inputs, decl::integers, &decl::Input::dtypes) != 0 &&
+    return std::ranges::count(variant.op->inputs, decl::id_types, &decl::Input::dtypes) != 0 &&
            !variant.traits().integers_are_values;
   };
   for_every_variant(takes_indices, [](const Variant& variant) {
     for_each_input(variant, case_of(variant), [&](const decl::Input& input, Case call) {
-      if (input.dtypes != decl::integers) return;
-      for (const Number stray : {-2.0L, 100.0L, 0x1p32L, highest(DType::int64), lowest(DType::int64)}) {
+      if (input.dtypes != decl::id_types) return;
+      for (const Number stray : {variant.traits().indexes_from_end ? -4.0L : -2.0L, 100.0L, 0x1p32L,
+                                 highest(DType::int64), lowest(DType::int64)}) {
         arrays_of(call, input.name)[0].values[1] = stray;
         const Status status = results_of(call).status();
         EXPECT_TRUE(std::regex_search(std::string(status.message()),

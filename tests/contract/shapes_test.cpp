@@ -135,7 +135,10 @@ TEST(NoLod, MakesEachRowASequenceElsewhere) {
   });
 }
 
-bool pools(const Variant& variant) { return variant.op->outputs[0].lod.rule == decl::LodRule::outer_levels; }
+bool pools(const Variant& variant) {
+  const decl::Output& out = variant.op->outputs[0];
+  return out.lod.rule == decl::LodRule::outer_levels && !out.dtype;
+}
 
 TEST(Pooling, AnEmptySequenceGivesThePadValue) {
   for_every_variant(pools, [](const Variant& variant) {

@@ -143,7 +143,7 @@ Sizes any_sizes(FuzzSource& source, const Variant& variant) {
               .height = source.below(source.one_in(6) ? 35 : 6),
               .rank = static_cast<int>(source.one_in(4) ? source.below(10) : 2),
               .dtype = source.one_of(dtypes),
-              .id_dtype = source.one_of(decl::integers),
+              .id_dtype = source.one_of(decl::id_types),
               .depth = static_cast<int>(1 + source.below(2))};
   for (std::int64_t& length : sizes.lengths) length = source.below(source.one_in(4) ? 20 : 4);
   if (source.one_in(16)) sizes.lengths.push_back(250 + source.below(20));

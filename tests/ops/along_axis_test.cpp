@@ -48,19 +48,19 @@ std::int64_t named(std::int64_t axis, const Array& x, Random& random) {
 
 Number reduced(const std::string& op, const Lines& lines, std::int64_t plane, std::int64_t column) {
   Number sum = 0;
-  Number peak = -inf;
+  const int sign = op == "reduce_min" ? -1 : 1;
+  Number peak = is_float(lines.x.dtype) ? -sign * inf
+                : sign > 0              ? lowest(lines.x.dtype)
+                                        : highest(lines.x.dtype);
   std::int64_t place = -1;
   for (std::int64_t entry = 0; entry < lines.size; ++entry) {
     const Number value = lines.at(plane, entry, column);
     sum += value;
-    if (place >= 0 && (std::isnan(peak) || value <= peak)) continue;
+    if (place >= 0 && (std::isnan(peak) || sign * value <= sign * peak)) continue;
     peak = value;
     place = entry;
   }
-  return op == "reduce_sum"    ? sum
-         : op == "reduce_mean" ? sum / lines.size
-         : op == "reduce_max"  ? peak
-                               : place;
+  return op == "reduce_sum" ? sum : op == "reduce_mean" ? sum / lines.size : op == "arg_max" ? place : peak;
 }
 
 class ReductionTest : public testing::TestWithParam<std::string> {
@@ -88,7 +88,8 @@ class ReductionTest : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(ReductionTest, MatchesPlainLoopsAlongEveryAxis) {
-  for (const DType dtype : float_dtypes) {
+  for (const DType dtype : number_dtypes) {
+    if (op == "reduce_mean" && !is_float(dtype)) continue;
     for_each_axis(random, dtype, [&](const Array& x, std::int64_t axis) { check(x, axis); });
   }
 }
@@ -119,7 +120,7 @@ TEST_P(ReductionTest, RefusesAnAxisThatIsNotThere) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, ReductionTest,
-                         testing::Values("reduce_sum", "reduce_mean", "reduce_max", "arg_max"));
+                         testing::Values("reduce_sum", "reduce_mean", "reduce_max", "reduce_min", "arg_max"));
 
 void check_gather(const Array& x, std::int64_t axis, std::int64_t count, Random& random) {
   const Lines lines(x, axis);

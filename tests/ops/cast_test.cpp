@@ -46,9 +46,12 @@ TEST(Cast, EveryHalfAndEachTieBetweenTwoConverts) {
 }
 
 TEST(Cast, RoundsOnceNearATie) {
-  for (const DType from : {DType::float32, DType::float64, DType::int32, DType::int64}) {
+  for (const DType from :
+       {DType::float32, DType::float64, DType::int32, DType::int64, DType::uint32, DType::uint64}) {
     for (const DType to : float_dtypes) {
-      const Number base = to == DType::float16 ? 0x1p14L : from == DType::int32 ? 0x1p30L : 0x1p62L;
+      const Number base = to == DType::float16                    ? 0x1p14L
+                          : !is_float(from) && size_of(from) == 4 ? 0x1p30L
+                                                                  : 0x1p62L;
       const Number nudge = is_float(from) ? ulp_at(from, base) : 1;
       Array x{from, {12}};
       for (const Number tie : {base + ulp_at(to, base) / 2, base + 3 * ulp_at(to, base) / 2}) {

@@ -28,7 +28,10 @@ Pooled pool_column(const std::string& type, const Array& x, std::int64_t begin, 
     return best;
   }
   Number sum = 0;
-  for (std::int64_t row = begin; row < end; ++row) sum += x.at(row, column);
+  for (std::int64_t row = begin; row < end; ++row) {
+    sum += x.at(row, column);
+    if (!is_float(x.dtype)) sum = stored_as(x.dtype, sum);
+  }
   const Number length = end - begin;
   return {type == "sum" ? sum : sum / (type == "sqrt" ? std::sqrt(length) : length)};
 }
@@ -84,6 +87,19 @@ TEST_P(SequencePoolTest, OtherDtypesMatchPlainLoops) {
     for (const std::int64_t width : {1, 2, 5, 9, 16, 17, 70}) {
       for (const Ints& lengths : random.batches(width)) {
         check(type, random.ragged(dtype, lengths, width, Values::small));
+      }
+    }
+  }
+}
+
+TEST(SequencePool, IntegersMatchPlainLoops) {
+  Random random(2);
+  for (const std::string type : {"sum", "max", "min"}) {
+    for (const DType dtype : id_dtypes) {
+      for (const std::int64_t width : {1, 5, 16, 70}) {
+        for (const Ints& lengths : random.batches(width)) {
+          check(type, random.ragged(dtype, lengths, width, Values::extreme));
+        }
       }
     }
   }
@@ -157,7 +173,7 @@ TEST(SequencePool, LongSumsKeepTheirAccuracy) {
 TEST(SequencePool, RefusesWhatItCannotPool) {
   const Array x{DType::float16, {1}, {1}, {{0, 1}}};
   expect_refusal(pooling("sum", {DType::float32, {1}, {1}}), StatusCode::invalid_lod, "x has no LoD");
-  expect_refusal(pooling("sum", {DType::int32, {1}, {1}, x.lod}), StatusCode::invalid_dtype,
+  expect_refusal(pooling("average", {DType::int32, {1}, {1}, x.lod}), StatusCode::invalid_dtype,
                  "x has dtype int32");
   expect_refusal(pooling("median", x), StatusCode::invalid_argument, "pool_type is \"median\"");
   expect_refusal({"sequence_pool", {{"x", x}}, {{"pool_type", "sum"}, {"pad_value", 1e5}}},

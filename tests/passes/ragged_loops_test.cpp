@@ -51,6 +51,28 @@ TEST(RaggedLoops, TrimsALoopInWhichAnotherStageIsComputed) {
   EXPECT_THAT(elements_of<int>(pipeline.realize(std::vector<int>(), jit_target())), ElementsAre(14));
 }
 
+TEST(RaggedLoops, TrimsTwoNestedLoops) {
+  ImageParam lengths(Int(32), 1, "lengths");
+  const Var x("x");
+  const Var y("y");
+  Func tens("tens");
+  tens(y) = 10 * y;
+  Func term("term");
+  term(x, y) = x + tens(y);
+  RDom r(0, 100, 0, 100, "r");
+  stop_at(r, r.x, lengths(0));
+  stop_at(r, r.y, lengths(1));
+  Func sum("sum");
+  sum() += term(r.x, r.y);
+  tens.compute_at(sum, r.y);
+  term.compute_at(sum, r.x);
+  Pipeline pipeline(sum);
+  add_ragged_loop_pass(pipeline);
+
+  lengths.set(buffer_of<int>({3, 2}));
+  EXPECT_THAT(elements_of<int>(pipeline.realize(std::vector<int>(), jit_target())), ElementsAre(36));
+}
+
 TEST(RaggedLoops, HalideClampsAPlainCondition) {
   const RaggedSum ragged;
   const Pipeline pipeline(ragged.sum);

@@ -168,7 +168,7 @@ def test_bfloat16_comes_from_ml_dtypes():
     ("value", "cause"),
     [
         (np.zeros(2, np.complex64), "complex64"),
-        (np.zeros(2, np.uint16), "uint16"),
+        (np.zeros(2, np.complex64), "complex64"),
         (np.zeros([1] * 10, np.float32), "rank"),
         (np.ma.masked_array([1.0], [True]), "mask"),
         ([1.0, None], "None"),

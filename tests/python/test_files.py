@@ -78,6 +78,6 @@ def test_a_layer_needs_only_its_own_tensors_to_be_readable(tmp_path):
     weights = {name: np.ones((2, 2), np.float32) for name in ["weight_ih", "weight_hh"]}
     np.savez(tmp_path / "labelled.npz", labels=["a", "b"], **weights)
     assert raglan.RNN(tmp_path / "labelled.npz").hidden_size == 2
-    np.savez(tmp_path / "odd.npz", bias_ih=np.ones(2, np.uint16), bias_hh=np.ones(2, np.uint16), **weights)
-    with pytest.raises(raglan.Error, match=r'"bias_ih": the dtype "<u2" is not supported'):
+    np.savez(tmp_path / "odd.npz", bias_ih=np.ones(2, "c8"), bias_hh=np.ones(2, "c8"), **weights)
+    with pytest.raises(raglan.Error, match=r'"bias_ih": the dtype "<c8" is not supported'):
         raglan.RNN(tmp_path / "odd.npz")

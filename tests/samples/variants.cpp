@@ -16,9 +16,14 @@ const decl::Output& Variant::output(const std::string& name) const {
 decl::DTypes Variant::dtypes() const {
   // A sample's initializer draws random floats.
   if (std::ranges::count(op->attrs, decl::AttrType::initializer, &decl::Attr::type) != 0) return decl::floats;
+  // Ids count for less than the values that they select.
+  const auto width_of = [](const decl::DTypes& dtypes) {
+    return dtypes == decl::id_types ? 2 : dtypes.size();
+  };
   decl::DTypes most;
   for (const decl::Input& input : op->inputs) {
-    if (input.same_dtype_as.empty() && input.dtypes.size() > most.size()) most = input.dtypes;
+    const decl::DTypes& taken = gen::dtypes_of(*op, input, attrs);
+    if (input.same_dtype_as.empty() && width_of(taken) > width_of(most)) most = taken;
   }
   return most.empty() ? decl::any_dtype : most;
 }

@@ -21,6 +21,10 @@ auto with_type(DType dtype, const auto& function) {
     case DType::uint8: return function(std::uint8_t{});
     case DType::int32: return function(std::int32_t{});
     case DType::int64: return function(std::int64_t{});
+    case DType::int16: return function(std::int16_t{});
+    case DType::uint16: return function(std::uint16_t{});
+    case DType::uint32: return function(std::uint32_t{});
+    case DType::uint64: return function(std::uint64_t{});
     default: return function(bool{});
   }
 }
@@ -83,7 +87,7 @@ Number stored_as(DType dtype, Number value) {
 
 Number lowest(DType dtype) {
   if (is_float(dtype)) return -highest(dtype);
-  return dtype == DType::uint8 || dtype == DType::boolean ? 0 : -highest(dtype) - 1;
+  return is_unsigned(dtype) ? 0 : -highest(dtype) - 1;
 }
 
 Number highest(DType dtype) {

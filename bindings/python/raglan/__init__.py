@@ -8,8 +8,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-# Importing `_callbacks` and `_methods` completes the extension, `_core`.
-from raglan import _callbacks, _methods, _ops, init, io  # noqa: F401
+# Importing `_callbacks`, `_methods` and `_operators` completes the extension, `_core`.
+from raglan import _callbacks, _methods, _operators, _ops, init, io  # noqa: F401
 from raglan._core import (
     Lod,
     RankTable,

@@ -14,11 +14,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from raglan import _core, _ops
+from raglan import _core, _indexing, _ops
 from raglan._convert import arrow_arrays, dispatch, numpy_arrays, torch_tensors
 from raglan._core import Lod, RankTable, Tensor
 from raglan._errors import Error
-from raglan._types import NDArray
+from raglan._types import Levels, NDArray
 
 _Method = TypeVar("_Method")
 
@@ -41,6 +41,24 @@ def from_sequences(sequences: Iterable[Any], *, dtype: Any = None, levels: int |
 
 
 _add_method(Tensor, "from_sequences")(staticmethod(from_sequences))
+
+
+def from_struct(column: Any, fields: Iterable[str] | None = None) -> dict[str, Tensor]:
+    """Returns a tensor for each field of an Arrow or Polars column of structs, or for each column of a table.
+
+    If the structs are in lists, the tensors share one LoD. `fields` names those to convert.
+    """
+    return dispatch.from_struct("column", column, fields)
+
+
+_add_method(Tensor, "from_struct")(staticmethod(from_struct))
+_add_method(Tensor, "__getitem__")(_indexing.get_item)
+
+
+@_add_method(Tensor, "with_lod")
+def with_lod(self: Tensor, lod: Levels | None) -> Tensor:
+    """Returns a view with another LoD, which is a `Lod` or its offsets. `None` gives a dense view."""
+    return Tensor(self, Lod() if lod is None else lod)
 
 
 @_add_method(Tensor, "numpy")
@@ -108,7 +126,17 @@ def item(self: Tensor) -> Any:
     return numpy_arrays.from_tensor(self.to("cpu")).item()
 
 
-_add_method(Tensor, "__bool__")(lambda self: bool(item(self)))
+@_add_method(Tensor, "__bool__")
+def _truth(self: Tensor) -> bool:
+    if self.size != 1:
+        raise Error(
+            f"a tensor of {self.size} elements is neither true nor false; "
+            "combine masks with & and |, compare objects with `is`, or ask numpy().all()",
+            "invalid_shape",
+        )
+    return bool(item(self))
+
+
 _add_method(Tensor, "__float__")(lambda self: float(item(self)))
 _add_method(Tensor, "__int__")(lambda self: int(item(self)))
 

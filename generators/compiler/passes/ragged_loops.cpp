@@ -59,6 +59,26 @@ class RemoveTest : public IRMutator {
   std::vector<const LetStmt*> lets_;
 };
 
+/// Where two nested loops use `stop_at`, Halide joins the outer loop's test to the inner one's. This removes
+/// it.
+class RemoveFromConjunctions : public IRMutator {
+ public:
+  explicit RemoveFromConjunctions(Expr index) : index_(std::move(index)) {}
+
+ private:
+  using IRMutator::visit;
+
+  Expr visit(const And* both) override {
+    for (const auto& [one, other] : {std::pair(both->a, both->b), {both->b, both->a}}) {
+      const auto* call = one.as<Call>();
+      if (call != nullptr && call->name == marker && equal(call->args[0], index_)) return mutate(other);
+    }
+    return IRMutator::visit(both);
+  }
+
+  Expr index_;
+};
+
 class TrimLoops : public IRMutator {
  public:
   std::vector<std::string> trimmed;
@@ -75,7 +95,8 @@ class TrimLoops : public IRMutator {
     const std::vector<Expr>& index_and_end = remove.test.as<Call>()->args;
     const Expr first = substitute(loop->name, loop->min, index_and_end[0]);
     return For::make(loop->name, loop->min, simplify(index_and_end[1] - first), loop->for_type,
-                     loop->partition_policy, loop->device_api, mutate(body));
+                     loop->partition_policy, loop->device_api,
+                     mutate(RemoveFromConjunctions(index_and_end[0]).mutate(body)));
   }
 
   Expr visit(const Call* call) override {

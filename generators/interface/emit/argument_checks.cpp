@@ -22,11 +22,15 @@ void add_input_checks(Code& code, const Op& op, const Input& input) {
   if (!input.same_dtype_as.empty()) {
     code.line("  check_same_dtype($, $, \"$\", $);", name, tensor, input.same_dtype_as, input.same_dtype_as);
   } else if (input.dtypes != any_dtype) {
-    unsigned mask = 0;
-    for (const DType dtype : input.dtypes) mask |= 1U << static_cast<unsigned>(dtype);
-    const std::string unless =
-        input.any_dtype_when ? "if (!" + holds(op, *input.any_dtype_when, "") + ") " : "";
-    code.line("  $check_dtype($, $, $, \"$\");", unless, name, tensor, mask, describe(input.dtypes));
+    const auto check = [&](const DTypes& dtypes) {
+      unsigned mask = 0;
+      for (const DType dtype : dtypes) mask |= 1U << static_cast<unsigned>(dtype);
+      return format("check_dtype($, $, $, \"$\");", name, tensor, mask, describe(dtypes));
+    };
+    for (const auto& [condition, dtypes] : input.dtypes_when) {
+      code.line("  if ($) $ else", holds(op, condition, ""), check(dtypes));
+    }
+    code.line("  $", check(input.dtypes));
   }
   if (input.place == Place::host) code.line("  check_on_host($, $);", name, tensor);
   if (input.needs_lod) code.line("  check_has_lod($, $);", name, tensor);
@@ -69,9 +73,9 @@ void add_checked_args(Code& code, const OpFile& file, const Op& op) {
   fields.reserve(op.inputs.size() + op.attrs.size());
   for (const Input& input : op.inputs) fields.push_back(input.name);
   for (const Attr& attr : op.attrs) fields.push_back(converted(op, attr));
+  if (is_given_name(file)) fields.push_back(string_literal(op.name));
   if (is_given_kernel(file)) {
-    fields.push_back(format(R"("$", [](DType dtype) -> ElementwiseKernel { return kernels::$(dtype); })",
-                            op.name, op.name));
+    fields.push_back(format("[](DType dtype) -> ElementwiseKernel { return kernels::$(dtype); }", op.name));
   }
   code.line("  return {$};\n}\n", join(fields));
 }

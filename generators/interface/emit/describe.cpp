@@ -74,8 +74,8 @@ Facts facts_of(const Input& input) {
   std::string type = input.kind == Kind::tensor_list ? "list of tensors of " : "tensor of ";
   type +=
       input.same_dtype_as.empty() ? describe(input.dtypes) : "the dtype of " + marked(input.same_dtype_as);
-  if (const auto& when = input.any_dtype_when) {
-    type += " (any dtype for " + one_marked(when->values) + ")";
+  for (const auto& [condition, dtypes] : input.dtypes_when) {
+    type += "; " + describe(dtypes) + " for " + one_marked(condition.values);
   }
   return {.type = (input.optional ? "optional " : "") + type + where(input.place),
           .shape = "rank " + describe(input.ranks),

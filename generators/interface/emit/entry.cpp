@@ -21,6 +21,17 @@ std::string context_of(const Output& output) {
 std::string if_wanted(const Output& output) { return output.optional ? format("if ($) ", output.name) : ""; }
 std::string tensor_of(const Output& output) { return (output.optional ? "*" : "") + output.name; }
 
+/// Whether the host code is given this input as `int32` or `int64`, whatever the caller's dtype.
+bool is_widened(const Op& op, const Input& input) {
+  const auto is_made_from_it = [&](const Output& output) {
+    return !output.dtype && output.dtype_of == input.name;
+  };
+  const bool holds_ids = std::ranges::any_of(op.inputs, [&](const Input& other) {
+    return other.dtypes == id_types && (other.name == input.name || other.name == input.same_dtype_as);
+  });
+  return holds_ids && needs_contiguous(input) && std::ranges::none_of(op.outputs, is_made_from_it);
+}
+
 /// Emits contiguous copies of the inputs that need them, and returns the expression for the host code's
 /// arguments.
 std::string add_contiguous_inputs(Code& code, const OpFile& file, const Op& op) {
@@ -30,13 +41,19 @@ std::string add_contiguous_inputs(Code& code, const OpFile& file, const Op& op) 
   }
   std::vector<std::string> fields;
   for (const Input& input : op.inputs) {
+    if (is_widened(op, input)) {
+      code.line("  const auto wide_$ = widened_ids(context, args.$, LargeIds::$);", input.name, input.name,
+                op.traits.integers_are_values ? "wrap" : "saturate");
+    }
     if (needs_contiguous(input)) {
-      code.line("  const ContiguousInput contiguous_$(context, args.$);", input.name, input.name);
+      code.line("  const ContiguousInput contiguous_$(context, $$);", input.name,
+                is_widened(op, input) ? "wide_" : "args.", input.name);
     }
     fields.push_back(format(needs_contiguous(input) ? "*contiguous_$.get()" : "args.$", input.name));
   }
   for (const Attr& attr : op.attrs) fields.push_back("args." + attr.name);
-  if (is_given_kernel(file)) fields.emplace_back("args.op, args.kernel");
+  if (is_given_name(file)) fields.emplace_back("args.op");
+  if (is_given_kernel(file)) fields.emplace_back("args.kernel");
   return format("ops::${$}", args_type(file), join(fields));
 }
 
@@ -279,7 +296,8 @@ std::string entry_source(const OpFile& file, const Op& op) {
   code.line("#include \"host/$.h\"", file.name);
   if (is_given_kernel(file)) code.line("#include \"kernels/$.h\"", op.name);
   code.line("#include \"runtime/core/checks.h\"\n#include \"runtime/core/outputs.h\"");
-  code.line("#include \"runtime/kernels/copy/contiguous.h\"\n\nnamespace raglan {\nnamespace {\n");
+  code.line("#include \"runtime/kernels/copy/contiguous.h\"");
+  code.line("#include \"runtime/kernels/elementwise/widened_ids.h\"\n\nnamespace raglan {\nnamespace {\n");
   add_checked_args(code, file, op);
   add_execute(code, file, op);
   add_allocate_and_run(code, op);

@@ -50,8 +50,12 @@ std::string output_parameter(const Output& output) {
   return format("const $$ $", value_type(output.kind), output.optional ? "*" : "&", output.name);
 }
 
+bool is_given_name(const OpFile& file) { return file.ops.size() > 1; }
+
 bool is_given_kernel(const OpFile& file) {
-  return file.ops.size() > 1 || file.ops[0]->form == Form::elementwise;
+  const Op& op = *file.ops[0];
+  return op.form == Form::elementwise ||
+         (is_given_name(file) && std::ranges::count(file.kernels, op.name) != 0);
 }
 
 std::string host_header(const OpFile& file) {
@@ -64,7 +68,8 @@ std::string host_header(const OpFile& file) {
   for (const Attr& attr : op.attrs) {
     code.line("  $ $;", attr.type == AttrType::element ? "Element" : parameter_type(attr), attr.name);
   }
-  if (is_given_kernel(file)) code.line("  const char* op;\n  ElementwiseKernel (*kernel)(DType);");
+  if (is_given_name(file)) code.line("  const char* op;");
+  if (is_given_kernel(file)) code.line("  ElementwiseKernel (*kernel)(DType);");
   code.line("};\n");
   if (has_plan_struct(op)) {
     code.line("struct $ {", plan_type(file));

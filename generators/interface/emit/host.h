@@ -15,8 +15,9 @@ std::vector<decl::Output> written_outputs(const decl::Op& op);
 /// Declares an output as a parameter of the host code. An optional output is a pointer.
 std::string output_parameter(const decl::Output& output);
 
-/// Whether the host code receives the operator's name and the elementwise kernel of that name. Operators that
-/// share host code differ only in these two.
+/// Operators that share host code differ only in their names, and in their elementwise kernels if each has
+/// one.
+bool is_given_name(const decl::OpFile& file);
 bool is_given_kernel(const decl::OpFile& file);
 
 /// Whether the host code needs this argument to be contiguous.

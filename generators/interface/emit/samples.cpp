@@ -37,7 +37,7 @@ const Input& input_named(const Op& op, const std::string& name) {
 DType nearest_dtype(const Op& op, const Input& input, const SampleRequest& request) {
   if (!input.same_dtype_as.empty()) return nearest_dtype(op, input_named(op, input.same_dtype_as), request);
   for (const DType dtype : {request.dtype, DType::float32, request.id_dtype}) {
-    if (std::ranges::count(input.dtypes, dtype) != 0) return dtype;
+    if (std::ranges::count(dtypes_of(op, input, request.attrs), dtype) != 0) return dtype;
   }
   return input.dtypes[0];
 }
@@ -49,7 +49,7 @@ void add_default_input(Sample& sample, const Input& input) {
   }
   const int rank = std::clamp(sample.rank, input.ranks.min, input.ranks.max);
   Integers row_shape(std::max(rank - 1, 0), 1);
-  if (rank > 1 && input.dtypes != integers) row_shape.back() = sample.width;
+  if (rank > 1 && input.dtypes != id_types) row_shape.back() = sample.width;
   for (int count = input.kind == Kind::tensor_list ? 2 : 1; count > 0; --count) {
     rank == 0 ? sample.fixed(input.name, {}) : sample.ragged(input.name, row_shape);
   }
@@ -73,6 +73,17 @@ void replace_shape(SampleInput& input, const Integers& shape) {
 }
 
 }  // namespace
+
+const DTypes& dtypes_of(const Op& op, const Input& input, const AttrValues& attrs) {
+  for (const auto& [condition, dtypes] : input.dtypes_when) {
+    const Attr& attr = *std::ranges::find(op.attrs, condition.attr, &Attr::name);
+    const std::string& unless_given = attr.required() ? attr.choices->values[0] : attr.default_value;
+    const std::string& value =
+        attrs.contains(attr.name) ? std::get<std::string>(attrs.at(attr.name)) : unless_given;
+    if (std::ranges::count(condition.values, value) != 0) return dtypes;
+  }
+  return input.dtypes;
+}
 
 std::vector<CallVariant> variants_of(const Op& op) {
   std::vector<CallVariant> variants{{op.name}};
@@ -104,8 +115,8 @@ Sample complete_sample(const Op& op, const SampleRequest& request) {
   });
   for (SampleInput& input : sample.inputs) {
     const Input& declared = input_named(op, input.name);
-    input.dtype = nearest_dtype(op, declared, request);
-    if (input.limit == 0 && declared.dtypes == integers) input.limit = request.vocabulary;
+    input.dtype = nearest_dtype(op, declared, sample);
+    if (input.limit == 0 && declared.dtypes == id_types) input.limit = request.vocabulary;
     if (request.shapes.contains(input.name)) replace_shape(input, request.shapes.at(input.name));
   }
   return sample;

@@ -26,4 +26,7 @@ decl::Workloads workloads_of(const decl::Op& op);
 /// Throws if the catalog has no such operator.
 const decl::Op& op_named(const std::string& name);
 
+/// The dtypes that `input` takes in a sample with these attributes.
+const decl::DTypes& dtypes_of(const decl::Op& op, const decl::Input& input, const decl::AttrValues& attrs);
+
 }  // namespace raglan::gen

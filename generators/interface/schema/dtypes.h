@@ -12,6 +12,10 @@ using DTypes = std::vector<DType>;
 inline const DTypes any_dtype(all_dtypes.begin(), all_dtypes.end());
 inline const DTypes floats{DType::float32, DType::float64, DType::float16, DType::bfloat16};
 inline const DTypes integers{DType::int32, DType::int64};
+/// The dtypes of ids, indices, keys and lengths. Kernels are built only for `integers`, and the others are
+/// widened.
+inline const DTypes id_types{DType::int32,  DType::int64,  DType::int16,
+                             DType::uint16, DType::uint32, DType::uint64};
 inline const DTypes numbers{DType::float32,  DType::float64, DType::float16,
                             DType::bfloat16, DType::int32,   DType::int64};
 

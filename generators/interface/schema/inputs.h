@@ -6,7 +6,7 @@
 namespace raglan::decl {
 
 /// An input on the host, of shape [n] or [n, 1].
-inline Input host_column(const std::string& name, const std::string& doc, const DTypes& dtypes = integers) {
+inline Input host_column(const std::string& name, const std::string& doc, const DTypes& dtypes = id_types) {
   return {.name = name,
           .dtypes = dtypes,
           .ranks = {1, 2},
@@ -35,7 +35,7 @@ inline Input batch_of(const DTypes& dtypes) {
 }
 
 inline Input column_of_ids(const std::string& name, const std::string& doc = "A column of ids.") {
-  return {.name = name, .dtypes = integers, .ranks = {1, 2}, .needs_lod = true, .doc = doc};
+  return {.name = name, .dtypes = id_types, .ranks = {1, 2}, .needs_lod = true, .doc = doc};
 }
 
 }  // namespace raglan::decl

@@ -53,12 +53,18 @@ struct Condition {
   std::vector<std::string> values;
 };
 
+/// Dtypes that an input takes in place of its usual ones, when `condition` holds.
+struct ConditionalDTypes {
+  Condition condition;
+  DTypes dtypes;
+};
+
 struct Input {
   std::string name;
   Kind kind = Kind::tensor;
   bool optional = false;  ///< An optional input is a field of the options.
   DTypes dtypes = any_dtype;
-  std::optional<Condition> any_dtype_when{};
+  std::vector<ConditionalDTypes> dtypes_when{};
   std::string same_dtype_as{};
   Ranks ranks{};
   bool needs_lod = false;

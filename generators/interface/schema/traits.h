@@ -22,6 +22,10 @@ struct Traits {
   bool takes_offsets = false;
   /// Its integer inputs are plain values. By default they are indices, and one out of range must be refused.
   bool integers_are_values = false;
+  /// A negative index counts from the end.
+  bool indexes_from_end = false;
+  /// It orders its input by value, so a NaN moves instead of propagating.
+  bool sorts = false;
   /// Every element of its result has the same value.
   bool fills = false;
   /// A negative input gives NaN, so its workloads use positive numbers.

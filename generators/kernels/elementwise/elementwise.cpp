@@ -110,8 +110,9 @@ void add_elementwise(Kernel& kernel, std::vector<Key> keys, const Signature& sig
 }
 
 Kernel elementwise(const decl::Op& op, const std::function<Formula(DType)>& formula_for) {
-  const auto varying =
-      std::ranges::find_if(op.inputs, [](const decl::Input& input) { return input.dtypes.size() > 1; });
+  const auto varying = std::ranges::find_if(op.inputs, [](const decl::Input& input) {
+    return input.dtypes.size() > 1 && input.same_dtype_as.empty();
+  });
   Kernel kernel{op.name};
   for (const DType dtype : (varying != op.inputs.end() ? *varying : op.inputs[0]).dtypes) {
     add_elementwise(kernel, {key_of(dtype)}, signature_of(op, dtype), formula_for(dtype));

@@ -145,7 +145,7 @@ std::vector<Kernel> kernels() {
   for (const int size : element_sizes) {
     for (const SequenceMap map : {SequenceMap::reversed, SequenceMap::repeated}) add(size, map);
   }
-  for (const int size : {4, 8}) add(size, SequenceMap::windows);
+  for (const int size : {2, 4, 8}) add(size, SequenceMap::windows);
   add(8, SequenceMap::numbered);
   return {rows, column, by_owner};
 }

@@ -2,6 +2,8 @@
 // kernel may read, so they are not tunable.
 #pragma once
 
+#include <raglan/dtype.h>
+
 #include <cstdint>
 
 namespace raglan {
@@ -9,8 +11,8 @@ namespace raglan {
 enum class Reduction : std::uint8_t { sum, max, min, max_with_index, log_sum_exp };
 
 /// Whether the reduction rounds as it goes. If so, the partial results of blocks are stored in a wider type.
-constexpr bool accumulates(Reduction reduction) {
-  return reduction == Reduction::sum || reduction == Reduction::log_sum_exp;
+constexpr bool accumulates(Reduction reduction, DType dtype) {
+  return is_float(dtype) && (reduction == Reduction::sum || reduction == Reduction::log_sum_exp);
 }
 
 /// What a sum is divided by.

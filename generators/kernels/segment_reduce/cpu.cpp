@@ -157,7 +157,7 @@ class FoldBlocks : public KernelGenerator<FoldBlocks> {
  public:
   FoldBlocks(Reduction reduction, DType dtype)
       : reducer_(reduction),
-        sums_(accumulates(reduction)),
+        sums_(accumulates(reduction, dtype)),
         to_(dtype),
         from_(sums_ ? compute_dtype(dtype) : dtype) {}
 
@@ -204,7 +204,8 @@ class FoldBlocks : public KernelGenerator<FoldBlocks> {
   DType to_, from_;
 };
 
-std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Reduction>& reductions) {
+std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Reduction>& reductions,
+                                const decl::DTypes& dtypes) {
   Kernel wide{.name = "reduce_wide" + suffix,
               .outputs = {"out", "out_indices"},
               .arguments_of = suffix.empty() ? "" : "reduce_wide"};
@@ -220,12 +221,12 @@ std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Red
     narrow.add<ReduceNarrow>(reduction, from, to);
     column.add<ReduceColumn>(reduction, from, to);
   };
-  for (const DType dtype : decl::floats) {
+  for (const DType dtype : dtypes) {
     for (const Reduction reduction : reductions) {
       add_segment_kernels(reduction, dtype, dtype);
       fold.add<FoldBlocks>(reduction, dtype);
       // The partial sums of blocks stay in the compute type, so that they are rounded only once.
-      if (accumulates(reduction) && compute_dtype(dtype) != dtype) {
+      if (accumulates(reduction, dtype) && compute_dtype(dtype) != dtype) {
         add_segment_kernels(reduction, dtype, compute_dtype(dtype));
       }
     }
@@ -235,11 +236,14 @@ std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Red
 
 }  // namespace
 
-// log_sum_exp has kernels of its own, so that a program which only pools does not link them.
+// log_sum_exp has kernels of its own, so that a program which only pools does not link them. So do integers,
+// so that they compile in parallel with floats.
 std::vector<Kernel> kernels() {
-  std::vector<Kernel> all =
-      kernels_for("", {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index});
-  std::ranges::copy(kernels_for("_exponentials", {Reduction::log_sum_exp}), std::back_inserter(all));
+  const std::vector pooling{Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index};
+  std::vector<Kernel> all = kernels_for("", pooling, decl::floats);
+  std::ranges::copy(kernels_for("_integers", pooling, decl::integers), std::back_inserter(all));
+  std::ranges::copy(kernels_for("_exponentials", {Reduction::log_sum_exp}, decl::floats),
+                    std::back_inserter(all));
   return all;
 }
 

@@ -2,6 +2,7 @@
 // then reduces.
 #include <limits>
 
+#include "generators/compiler/passes/aliases.h"
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
@@ -17,6 +18,8 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
 
   Input<Buffer<void, 2>> x{"x"};             // (column, row)
   Input<Buffer<int, 2>> indices{"indices"};  // Where the blocks' maxima came from.
+  Input<Buffer<int, 1>> order{"order"};  // If `gathers`, row `r` of the sequences is row `order(r)` of `x`.
+  Input<bool> gathers{"gathers"};
   Input<int> divisor{"divisor"};
   Input<std::uint64_t> pad{"pad"};
   Output<Buffer<void, 2>> out{"out"};  // Value and index.
@@ -29,15 +32,15 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
   void generate() {
     const Merge merge = [this](const auto& a, const auto& b) { return reducer_.merge(a, b); };
     const Func partial("partial");
-    reduce_own_rows(partial,
-                    reducer_.state(reducer_.neutral(compute_type(from_)), std::numeric_limits<int>::max()),
-                    merge, [&](const Expr& any_row) {
-                      const Expr row = inside(x, 1, any_row);
-                      return reducer_.state(decode(from_, x(column, row)),
-                                            input_ == GroupInput::blocks ? indices(column, row) : row);
-                    });
+    reduce_own_rows(
+        partial, reducer_.state(reducer_.neutral(compute_type(from_)), std::numeric_limits<int>::max()),
+        merge, [&](const Expr& any_row) {
+          const Expr row = inside(x, 1, branch(gathers, order(inside(order, 0, any_row)), any_row));
+          return reducer_.state(decode(from_, x(column, row)),
+                                input_ == GroupInput::blocks ? indices(column, row) : row);
+        });
 
-    start_at_zero(x, indices);
+    start_at_zero(x, indices, order);
     const auto finish = [&](const Tuple& total, const Expr& length) {
       return reducer_.finish(total, to_, length, divisor, pad);
     };
@@ -59,14 +62,15 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
 
 std::vector<Kernel> kernels() {
   Kernel reduce{.name = "segment_reduce_gpu", .outputs = {"out", "out_indices"}};
-  for (const DType dtype : decl::floats) {
-    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index,
-                                 Reduction::log_sum_exp}) {
+  for (const DType dtype : decl::numbers) {
+    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index}) {
       reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, dtype);
     }
     // Only `max_with_index` needs to know that its input is partial results. The partial sums of blocks are
     // stored in float64.
     reduce.add<SegmentReduceGpu>(Reduction::max_with_index, GroupInput::blocks, dtype, dtype);
+    if (!is_float(dtype)) continue;
+    reduce.add<SegmentReduceGpu>(Reduction::log_sum_exp, GroupInput::rows, dtype, dtype);
     if (dtype == DType::float64) continue;
     for (const auto reduction : {Reduction::sum, Reduction::log_sum_exp}) {
       reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, DType::float64);

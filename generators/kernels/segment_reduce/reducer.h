@@ -44,7 +44,9 @@ class Reducer {
   /// Merges two states, of which `later` comes from rows after those of `earlier`.
   [[nodiscard]] State extend(const State& earlier, const State& later) const {
     switch (reduction_) {
-      case Reduction::sum: return State(earlier[0] + later[0]);
+      case Reduction::sum:
+        return State(
+            Halide::cast(earlier[0].type(), maths::wrapping(earlier[0]) + maths::wrapping(later[0])));
       case Reduction::max: return State(maths::max(earlier[0], later[0]));
       case Reduction::min: return State(maths::min(earlier[0], later[0]));
       case Reduction::log_sum_exp: return join_exponentials(earlier, later);
@@ -68,7 +70,7 @@ class Reducer {
   [[nodiscard]] State finish(const State& total, DType dtype, const Expr& length, const Expr& divisor,
                              const Expr& pad) const {
     Expr value = total[0];
-    if (reduction_ == Reduction::sum) {
+    if (reduction_ == Reduction::sum && is_float(dtype)) {
       const Expr n = Halide::cast(value.type(), length);
       value /= select(divisor == static_cast<int>(Divisor::length), n,
                       divisor == static_cast<int>(Divisor::root_of_length), sqrt(n), 1);
@@ -83,7 +85,9 @@ class Reducer {
 
  private:
   /// A NaN beats every number.
-  static Expr beats(const Expr& a, const Expr& b) { return a > b || (is_nan(a) && !is_nan(b)); }
+  static Expr beats(const Expr& a, const Expr& b) {
+    return a.type().is_float() ? a > b || (is_nan(a) && !is_nan(b)) : a > b;
+  }
 
   /// A NaN reaches the sum through `gap`. Negligible terms are clamped from below, because subnormals are
   /// slow.

@@ -24,7 +24,7 @@ inline const Op crf_decoding{
                        "path, row 1 scores its last tag, and row 2 + a scores a step from tag a."},
                {.name = "label",
                 .optional = true,
-                .dtypes = integers,
+                .dtypes = id_types,
                 .ranks = {1, 2},
                 .doc = "A column with a tag for each row. If it is given, `out` is 1 where the path has that "
                        "tag, and otherwise 0."}},

@@ -23,7 +23,7 @@ inline const Op gather{
         "negative or too large is refused.",
     .inputs = {{.name = "x", .ranks = {.min = 1}, .doc = "The tensor to take from."},
                {.name = "index",
-                .dtypes = integers,
+                .dtypes = id_types,
                 .ranks = {1, 1},
                 .doc = "The indices of the entries to take. They may come in any order, and may repeat."}},
     .attrs = {{.name = "axis",

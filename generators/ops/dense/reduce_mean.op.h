@@ -12,6 +12,7 @@ inline const Op reduce_mean =
                   .page = {.paddle = {"reduce_mean", "It takes several axes."},
                            .mxnet = {"mean", "It takes several axes."},
                            .pytorch = {"torch.mean", "It takes several axes."},
-                           .onnx = {"ReduceMean", "It takes several axes."}}});
+                           .onnx = {"ReduceMean", "It takes several axes."}}},
+                 Holds::values, floats);
 
 }  // namespace raglan::decl

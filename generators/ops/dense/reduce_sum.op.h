@@ -4,14 +4,15 @@
 
 namespace raglan::decl {
 
-inline const Op reduce_sum =
-    reduction_op({.name = "reduce_sum",
-                  .summary = "Adds along one dimension.",
-                  .rule = "The sum of no elements is 0. As in `sequence_pool`, the rounding error does not "
-                          "grow with the number of elements.",
-                  .page = {.paddle = {"reduce_sum", "It takes several axes."},
-                           .mxnet = {"sum", "It takes several axes."},
-                           .pytorch = {"torch.sum", "It takes several axes."},
-                           .onnx = {"ReduceSum", "It takes several axes."}}});
+inline const Op reduce_sum = reduction_op(
+    {.name = "reduce_sum",
+     .summary = "Adds along one dimension.",
+     .rule =
+         "The sum of no elements is 0, and integers wrap. As in `sequence_pool`, the rounding error does not "
+         "grow with the number of elements.",
+     .page = {.paddle = {"reduce_sum", "It takes several axes."},
+              .mxnet = {"sum", "It takes several axes."},
+              .pytorch = {"torch.sum", "It takes several axes."},
+              .onnx = {"ReduceSum", "It takes several axes."}}});
 
 }  // namespace raglan::decl

@@ -6,9 +6,9 @@
 namespace raglan::decl {
 
 /// Adds the arguments, the workloads and the examples to `op`, which gives its own prose and peers.
-inline Op reduction_op(Op op, Holds holds = Holds::values) {
+inline Op reduction_op(Op op, Holds holds = Holds::values, const DTypes& dtypes = numbers) {
   const bool gives_values = holds == Holds::values;
-  op.inputs = {{.name = "x", .dtypes = floats, .ranks = {.min = 1}, .doc = "The tensor to reduce."}};
+  op.inputs = {{.name = "x", .dtypes = dtypes, .ranks = {.min = 1}, .doc = "The tensor to reduce."}};
   op.attrs = {{.name = "axis",
                .type = AttrType::integer,
                .doc = "The dimension. A negative one counts from the end."},

@@ -1,3 +1,4 @@
+#include "generators/kernels/elementwise/constants.h"
 #include "generators/kernels/elementwise/elementwise.h"
 #include "generators/ops/elementwise/cast.op.h"
 
@@ -7,7 +8,7 @@ std::vector<Kernel> kernels() {
   Kernel cast{decl::cast.name};
   for (const DType from : decl::cast.inputs[0].dtypes) {
     for (const DType to : all_dtypes) {
-      if (from == to) continue;  // That is a copy.
+      if (from == to || cast_variant(from, to) != std::pair(from, to)) continue;
       add_elementwise(cast, {key_of(from), key_of(to)}, {{from}, {to}},
                       unary([to](const Expr& x) { return convert(x, to); }));
     }

@@ -24,14 +24,14 @@ inline Op unary_op(const DTypes& dtypes, Op op) {
   return op;
 }
 
-/// Does the same for a binary operator. `operands` are a square matrix and a vector, for the examples of
-/// `axis`.
-inline Op binary_op(const std::string& operands, Op op) {
+/// Adds the arguments of an operator whose two operands broadcast. `operands` are a square matrix and a
+/// vector, for the examples of `axis`.
+inline Op broadcasting_op(const DTypes& dtypes, const std::string& operands, Op op) {
   op.rule +=
       " The operands broadcast: in each dimension their sizes must be equal, or one of them must be 1 and is "
       "repeated. If both operands have a LoD, they must have the same sequences, and they are aligned by "
       "rows.";
-  op.inputs = {{.name = "x", .dtypes = numbers, .layout = Layout::strided, .doc = "The left operand."},
+  op.inputs = {{.name = "x", .dtypes = dtypes, .layout = Layout::strided, .doc = "The left operand."},
                {.name = "y", .same_dtype_as = "x", .layout = Layout::strided, .doc = "The right operand."}};
   op.attrs = {{.name = "axis",
                .type = AttrType::integer,
@@ -42,7 +42,6 @@ inline Op binary_op(const std::string& operands, Op op) {
                       "shapes at their ends."}};
   op.outputs = {{.lod = {LodRule::kept_if, {"x", "y"}, "its rows are those of the result"},
                  .layout = Layout::strided,
-                 .in_place_of = {"x", "y"},
                  .doc = "The result, in the broadcast shape."}};
 
   op.traits.broadcasts = true;
@@ -53,17 +52,32 @@ inline Op binary_op(const std::string& operands, Op op) {
       {{"Aligned at the ends", call(operands + ", axis=-1"), "`y` has a value for each column of `x`."},
        {"An explicit axis", call(operands + ", axis=0"),
         "`y` starts at dimension 0, so it has a value for each row."}});
-  page.edge_cases.insert(page.edge_cases.end(), {{"NaN", call("[nan, 2], [2, nan]")},
-                                                 {"Empty", call("float32([], shape=[0, 2]), [1, 2]")},
-                                                 {"A LoD", call("sequences([2, 4], [6]), 2")},
-                                                 {"In place", "x = [2, 4]; " + call("x, 2, out=x")}});
-  page.refusals.push_back({"Sizes that differ", call("[1, 2, 3], [1, 2]")});
-  page.refusals.push_back({"Sequences that differ", call("sequences([1, 2], [3]), sequences([1], [2, 3])")});
   for (Peer* peer : {&page.mxnet, &page.pytorch, &page.onnx}) {
     if (!peer->name.empty()) {
       peer->difference += peer->difference.empty() ? "It has no `axis`." : " It has no `axis`.";
     }
   }
+  return op;
+}
+
+/// An operator on two tensors of numbers, with the edge cases that all of those have.
+inline Op number_op(const DTypes& dtypes, const std::string& operands, Op op) {
+  op = broadcasting_op(dtypes, operands, std::move(op));
+  const auto call = [&](const std::string& arguments) { return op.name + "(" + arguments + ")"; };
+  Page& page = op.page;
+  page.edge_cases.insert(page.edge_cases.end(), {{"NaN", call("[nan, 2], [2, nan]")},
+                                                 {"Empty", call("float32([], shape=[0, 2]), [1, 2]")},
+                                                 {"A LoD", call("sequences([2, 4], [6]), 2")}});
+  page.refusals.push_back({"Sizes that differ", call("[1, 2, 3], [1, 2]")});
+  page.refusals.push_back({"Sequences that differ", call("sequences([1, 2], [3]), sequences([1], [2, 3])")});
+  return op;
+}
+
+/// An operator whose result has the dtype of its two operands.
+inline Op binary_op(const std::string& operands, Op op) {
+  op = number_op(numbers, operands, std::move(op));
+  op.outputs[0].in_place_of = {"x", "y"};
+  op.page.edge_cases.push_back({"In place", "x = [2, 4]; " + op.name + "(x, 2, out=x)"});
   return op;
 }
 

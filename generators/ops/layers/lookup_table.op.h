@@ -10,7 +10,7 @@ inline const Op lookup_table{
     .formula = "`out`_{i} = `table`_{`ids`_{i}}",
     .rule = "An id equal to `padding_idx` gives zeros. An id outside the table is refused.",
     .inputs = {{.name = "ids",
-                .dtypes = integers,
+                .dtypes = id_types,
                 .doc = "The ids. A last dimension of size 1 is dropped, unless it is the only dimension."},
                {.name = "table", .ranks = {.min = 2, .max = 2}, .doc = "One row for each id."}},
     .attrs = {{.name = "padding_idx",

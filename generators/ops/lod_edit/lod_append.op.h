@@ -17,7 +17,7 @@ inline const Op lod_append{
     .inputs = {{.name = "x", .ranks = {.min = 1}, .layout = Layout::strided, .doc = "The tensor to view."},
                {.name = "y",
                 .optional = true,
-                .dtypes = integers,
+                .dtypes = id_types,
                 .ranks = {1, 2},
                 .layout = Layout::strided,
                 .place = Place::host,

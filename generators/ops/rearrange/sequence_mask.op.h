@@ -11,7 +11,7 @@ inline const Op sequence_mask{
         "`out` adds a last dimension to `x`, along which position j is 1 if j is below that length, and "
         "otherwise 0. A length above `maxlen` gives all ones.",
     .inputs = {{.name = "x",
-                .dtypes = integers,
+                .dtypes = id_types,
                 .ranks = {.max = max_rank - 1},
                 .layout = Layout::strided,
                 .place = Place::host,

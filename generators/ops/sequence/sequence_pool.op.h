@@ -8,6 +8,9 @@ inline const Choices pool_types{.type = "PoolType",
                                 .values = {"sum", "average", "max", "min", "sqrt", "first", "last"},
                                 .aliases = {{"mean", "average"}}};
 
+inline const std::vector<ConditionalDTypes> pooled_dtypes{{{"pool_type", {"sum", "max", "min"}}, numbers},
+                                                          {{"pool_type", {"first", "last"}}, any_dtype}};
+
 inline Workloads pooling_workloads() {
   const Workloads batches =
       at_widths(sentences(256), {384}) + at_widths(sentences(512), {100, 64, 16}) +
@@ -25,10 +28,10 @@ inline const Op sequence_pool{
     .rule =
         "Here r runs over the n rows of sequence s, and d is 1 for `sum`, n for `average` (or `mean`), and "
         "the square root of n for `sqrt`. `max` and `min` take the extreme, or NaN if there is one. `first` "
-        "and `last` copy that row. Each column is reduced separately.",
+        "and `last` copy that row. Each column is reduced separately. A sum of integers wraps.",
     .inputs = {{.name = "x",
                 .dtypes = floats,
-                .any_dtype_when = Condition{"pool_type", {"first", "last"}},
+                .dtypes_when = pooled_dtypes,
                 .ranks = {.min = 1},
                 .needs_lod = true,
                 .doc = "All the sequences, end to end."}},
@@ -66,7 +69,7 @@ inline const Op sequence_pool{
                        {"`max_index` of an empty sequence",
                         "sequence_pool(sequences([], [5]), max, max_index=true)"},
                        {"No sequences", "sequence_pool(sequences(), sum)"},
-                       {"Integers", "sequence_pool(sequences([1, 2], dtype=int64), last)"}},
+                       {"Integers", "sequence_pool(sequences([1, 2], dtype=int64), sum)"}},
         .refusals = {{"`max_index` of a sum", "sequence_pool(sequences([1]), sum, max_index=true)"},
                      {"In place", "x = sequences([1], [2]); sequence_pool(x, sum, out=x)"}},
         .paddle = {"sequence_pool",

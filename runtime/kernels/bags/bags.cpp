@@ -18,7 +18,7 @@ struct Pass {
 
   [[nodiscard]] std::int64_t task_bytes() const { return kernel.task_bytes(); }
 
-  void operator()(std::int64_t first, std::int64_t last) const {
+  void operator()(std::int64_t first, std::int64_t last, int /*worker*/) const {
     if (first == last) return;
     kernel({.table = bags.pool.x.buffer(),
             .ids = bags.ids.as_int32(),

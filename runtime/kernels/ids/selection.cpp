@@ -1,22 +1,61 @@
+// A mask is packed into words of 64 rows. The new offsets then take one lookup each, and so does the place
+// where a thread starts to list its rows.
 #include "runtime/kernels/ids/selection.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "generators/kernels/ids/constants.h"
 #include "kernels/mark_rows.h"
 #include "runtime/dispatch/launch.h"
 #include "runtime/kernels/copy/contiguous.h"
+#include "runtime/kernels/elementwise/widened_ids.h"
 #include "runtime/kernels/row_moves/gather_rows.h"
 
 namespace raglan {
 namespace {
 
+constexpr int word_rows = 64;
+constexpr std::int64_t words_per_task = 1024;
+
+/// Returns a bit for each of `count` bytes, which is set unless the byte is 0.
+std::uint64_t packed(const std::uint8_t* bytes, std::int64_t count) {
+  constexpr std::uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+  // The product moves the top bit of each byte into the top byte.
+  constexpr std::uint64_t gatherer = 0x0002040810204081;
+  std::array<std::uint64_t, word_rows / 8> groups{};
+  std::memcpy(groups.data(), bytes, count);
+  std::uint64_t word = 0;
+  for (int i = 0; const std::uint64_t eight : groups) {
+    const std::uint64_t top_bits = (((eight & low_bits) + low_bits) | eight) & ~low_bits;
+    word |= (top_bits * gatherer >> 56) << (8 * i++);
+  }
+  return word;
+}
+
+/// For each value of a byte, the positions of its set bits, and how many there are.
+struct SetBits {
+  std::array<std::uint8_t, 8> positions{};
+  int count = 0;
+};
+constexpr std::array<SetBits, 256> set_bits = [] {
+  std::array<SetBits, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned rest = byte; rest != 0; rest &= rest - 1) {
+      table[byte].positions[table[byte].count++] = std::countr_zero(rest);
+    }
+  }
+  return table;
+}();
+
 /// Returns the tokens sorted, without those that are out of the range of the ids' dtype.
 std::vector<std::int64_t> searchable(IntList tokens, DType dtype) {
   std::vector<std::int64_t> sorted(tokens.begin(), tokens.end());
   std::erase_if(sorted, [&](std::int64_t token) {
-    return dtype == DType::int32 && !std::in_range<std::int32_t>(token);
+    return dtype == DType::int32 ? !std::in_range<std::int32_t>(token) : is_unsigned(dtype) && token < 0;
   });
   std::ranges::sort(sorted);
   return sorted;
@@ -47,39 +86,92 @@ void mark_rows(const Context& context, Rows ids, std::span<const std::int64_t> t
 
 }  // namespace
 
+Selection::Selection(const Context& host, TensorSpec whole)
+    : spec_(std::move(whole)),
+      words_(host, spec_.shape[0] / word_rows + 1),
+      kept_before_(host, std::ssize(words_.span()) + 1) {}
+
+Selection::Selection(const Context& context, const Tensor& x, const Tensor& mask)
+    : Selection(ContextInternals::host_of(context), x.spec()) {
+  const Context host = ContextInternals::host_of(context);
+  const ContiguousInput contiguous(context, mask);
+  const Scratch<std::uint8_t> copy(host, is_gpu(context) ? mask.elements() : 0);
+  if (!copy.span().empty()) gpu::download(context, copy.data(), contiguous.get()->data(), copy.span().size());
+  select(host, is_gpu(context) ? copy.data() : static_cast<const std::uint8_t*>(contiguous.get()->data()));
+}
+
 Selection::Selection(const Context& context, const Tensor& ids, IntList tokens, Repeats repeats)
-    : spec_(ids.spec()), rows_(ContextInternals::host_of(context), ids.elements()) {
+    : Selection(ContextInternals::host_of(context), ids.spec()) {
   const Context host = ContextInternals::host_of(context);
   const std::int64_t count = ids.elements();
   const Scratch<std::uint8_t> marks(host, count + 1);
-  const Scratch<std::int32_t> kept_before(host, count + 1);
-  mark_rows(context, Rows::of(*ContiguousInput(context, ids).get()), searchable(tokens, ids.dtype()),
-            marks.data());
+  mark_rows(context, Rows::of(*ContiguousInput(context, widened_ids(context, ids, LargeIds::wrap)).get()),
+            searchable(tokens, ids.dtype()), marks.data());
 
   // A run of repeated ids ends at a sequence boundary.
-  const std::vector<std::int64_t>& offsets = last_level(ids.lod()).offsets;
   marks[count] = 0;
-  for (const std::int64_t first : offsets) marks[first] |= changed_mark;
-
+  for (const std::int64_t first : last_level(ids.lod()).offsets) marks[first] |= changed_mark;
   const int needed = unlisted_mark | (repeats == Repeats::merged ? changed_mark : 0);
-  std::int32_t kept = 0;
-  for (std::int32_t row = 0; row < count; ++row) {
-    kept_before[row] = kept;
-    rows_[kept] = row;
-    kept += (marks[row] & needed) == needed ? 1 : 0;
+  for (std::uint8_t& mark : marks.span()) mark = (mark & needed) == needed ? 1 : 0;
+  select(host, marks.data());
+}
+
+void Selection::select(const Context& host, const std::uint8_t* mask) {
+  const std::int64_t count = spec_.shape[0];
+  const std::int64_t whole_words = count / word_rows;
+  Threads(host).split(whole_words, words_per_task,
+                      [&](std::int64_t first, std::int64_t last, int /*worker*/) {
+                        for (std::int64_t i = first; i < last; ++i) {
+                          words_[i] = packed(mask + i * word_rows, word_rows);
+                        }
+                      });
+  words_[whole_words] =
+      count % word_rows == 0 ? 0 : packed(mask + whole_words * word_rows, count % word_rows);
+  kept_before_[0] = 0;
+  for (std::int64_t i = 0; i <= whole_words; ++i) {
+    kept_before_[i + 1] = kept_before_[i] + std::popcount(words_[i]);
   }
-  if (kept == count) return;
-  kept_before[count] = kept;
-  std::vector<std::int64_t> rebuilt(offsets.size());
-  std::ranges::transform(offsets, rebuilt.begin(), [&](std::int64_t row) { return kept_before[row]; });
-  spec_.shape[0] = kept;
-  spec_.lod = with_last_level(ids.lod(), std::move(rebuilt));
+
+  spec_.shape[0] = kept_before_[whole_words + 1];
+  if (spec_.shape[0] == count) return;
+  std::vector<std::int64_t> offsets = last_level(spec_.lod).offsets;
+  for (std::int64_t& row : offsets) {
+    const std::uint64_t earlier = (std::uint64_t{1} << (row % word_rows)) - 1;
+    row = kept_before_[row / word_rows] + std::popcount(words_[row / word_rows] & earlier);
+  }
+  spec_.lod = with_last_level(spec_.lod, std::move(offsets));
+}
+
+// Each byte of a word writes eight rows, of which the next byte overwrites those that are not kept. That
+// takes no branch, and is not done where it would reach another thread's rows.
+void Selection::list_rows(std::int64_t first_word, std::int64_t last_word, std::int32_t* rows) const {
+  std::int32_t* next = rows + kept_before_[first_word];
+  const std::int32_t* const end = rows + kept_before_[last_word];
+  for (std::int64_t i = first_word; i < last_word; ++i) {
+    auto row = static_cast<std::int32_t>(i * word_rows);
+    std::uint64_t word = words_[i];
+    if (end - next < word_rows + 8) {
+      for (; word != 0; word &= word - 1) *next++ = row + std::countr_zero(word);
+      continue;
+    }
+    for (int byte = 0; byte < word_rows / 8; ++byte, word >>= 8) {
+      const SetBits bits = set_bits[word & 0xff];
+      for (int lane = 0; lane < 8; ++lane) next[lane] = row + 8 * byte + bits.positions[lane];
+      next += bits.count;
+    }
+  }
 }
 
 void Selection::gather(const Context& context, const Tensor& x, const Tensor& out) const {
+  const Context host = ContextInternals::host_of(context);
+  const Scratch<std::int32_t> listed(host, spec_.shape[0]);
+  Threads(host).split(
+      std::ssize(words_.span()), words_per_task,
+      [&](std::int64_t first, std::int64_t last, int /*worker*/) { list_rows(first, last, listed.data()); });
+
   const ContiguousInput from(context, x);
   const ContiguousOutput to(context, &out);
-  const Uploaded<std::int32_t> rows(context, rows_.span().first(spec_.shape[0]));
+  const Uploaded<std::int32_t> rows(context, listed.span());
   gather_rows(context, Rows::of(*from.get()), Rows::of(rows.span()), Rows::of(*to.get()));
   to.write_back(context);
 }

@@ -8,30 +8,40 @@ namespace raglan {
 
 enum class Repeats : std::uint8_t { kept, merged };
 
-/// The rows of a column of ids that remain after optionally merging runs of equal ids, and then dropping the
-/// ids in `tokens`. On a GPU, the constructor waits for the ids.
+/// Some of the rows of a batch, in their order. On a GPU, the constructors wait for their input.
 class Selection {
  public:
-  Selection(const Context& context, const Tensor& ids, IntList tokens, Repeats repeats = Repeats::kept);
+  /// The rows of `x` where the column `mask` is true.
+  Selection(const Context& context, const Tensor& x, const Tensor& mask);
+  /// The rows of a column of ids that remain after optionally merging runs of equal ids, and then dropping
+  /// the ids in `tokens`.
+  Selection(const Context& context, const Tensor& ids, IntList tokens, Repeats repeats);
 
-  /// The spec of the ids that remain.
+  /// The spec of the rows that remain.
   [[nodiscard]] const TensorSpec& spec() const { return spec_; }
 
-  /// Gathers the remaining rows from `x`, which is any tensor with a row for each id.
+  /// Gathers the remaining rows from `x`, which is any tensor with as many rows as the batch.
   void gather(const Context& context, const Tensor& x, const Tensor& out) const;
 
  private:
+  Selection(const Context& host, TensorSpec whole);
+  /// `mask` is on the host, and has a byte for each row.
+  void select(const Context& host, const std::uint8_t* mask);
+  void list_rows(std::int64_t first_word, std::int64_t last_word, std::int32_t* rows) const;
+
   TensorSpec spec_;
-  Scratch<std::int32_t> rows_;  // On the host.
+  // On the host: a bit for each row, and how many are set before each word.
+  Scratch<std::uint64_t> words_;
+  Scratch<std::int32_t> kept_before_;
 };
 
-/// Plans an operator whose only output is the ids that remain.
+/// Plans an operator whose only output is the rows of `x` that remain. `more` are the `Selection`'s
+/// arguments.
 template <class Plan>
-Plan plan_selection(const Context& context, const Tensor& ids, IntList tokens,
-                    Repeats repeats = Repeats::kept) {
-  const auto selection = std::make_shared<const Selection>(context, ids, tokens, repeats);
+Plan plan_selection(const Context& context, const Tensor& x, const auto&... more) {
+  const auto selection = std::make_shared<const Selection>(context, x, more...);
   return {.out = selection->spec(),
-          .write = [selection, &context, &ids](const Tensor& out) { selection->gather(context, ids, out); }};
+          .write = [selection, &context, &x](const Tensor& out) { selection->gather(context, x, out); }};
 }
 
 }  // namespace raglan

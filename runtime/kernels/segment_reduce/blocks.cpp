@@ -61,7 +61,8 @@ Blocks::Blocks(const Context& context, const SegmentReduce& job)
   }
   for (Table* table : {&begins_, &ends_}) *table = table->first(block_count);
   for (Table* table : {&first_blocks_, &lengths_, &sequences_}) *table = table->first(long_count);
-  const DType dtype = accumulates(job.reduction) ? compute_dtype(job.out.dtype) : job.out.dtype;
+  const DType dtype =
+      accumulates(job.reduction, job.out.dtype) ? compute_dtype(job.out.dtype) : job.out.dtype;
   results_ = {{memory_.data(), dtype, block_count, job.out.width}, job.out_index != nullptr ? next : nullptr};
 }
 

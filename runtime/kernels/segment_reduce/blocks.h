@@ -13,8 +13,6 @@
 
 namespace raglan {
 
-using Bounds = std::span<const std::int32_t>;
-
 /// A reduction's output rows, and the index of each value if the reduction returns indices.
 struct Results {
   Rows values;
@@ -59,7 +57,7 @@ class Blocks {
 };
 
 /// `pass_for(segments)` returns an object that has `task_bytes()`, and that reduces segments `first..last-1`
-/// when it is called with `(first, last)`.
+/// when it is called with `(first, last, worker)`.
 void reduce_in_blocks(const Context& context, const SegmentReduce& job, FoldKernel fold,
                       const auto& pass_for) {
   const Bounds offsets = job.sequences.offsets32;
@@ -75,9 +73,9 @@ void reduce_in_blocks(const Context& context, const SegmentReduce& job, FoldKern
     const auto numbers = std::views::iota(0, static_cast<std::int32_t>(segments.ends.size()));
     Threads(context).split(cost_before(std::ssize(segments.ends)),
                            grain_of(pass.task_bytes(), job.out.row_bytes()),
-                           [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                           [&](std::int64_t begin, std::int64_t end, int worker) {
                              pass(*std::ranges::lower_bound(numbers, begin, {}, cost_before),
-                                  *std::ranges::lower_bound(numbers, end, {}, cost_before));
+                                  *std::ranges::lower_bound(numbers, end, {}, cost_before), worker);
                            });
   };
   const Blocks blocks(context, job);

@@ -4,10 +4,10 @@
 
 namespace raglan::gpu {
 
-void reduce_segments(const Context& context, const SegmentReduce& job) {
+void reduce_segments(const Context& context, const SegmentReduce& job, Bounds order) {
   const auto plan = cached<ReductionPlan>(job.sequences.device_plans, {}, context, job.sequences);
   const bool has_index = job.out_index != nullptr;
-  const ScratchRows blocks(context, accumulates(job.reduction) ? DType::float64 : job.x.dtype,
+  const ScratchRows blocks(context, accumulates(job.reduction, job.x.dtype) ? DType::float64 : job.x.dtype,
                            plan->passes.blocks(), job.x.width);
   const ScratchRows block_indices(context, DType::int32, has_index ? plan->passes.blocks() : 0, job.x.width);
   const Rows indices{reinterpret_cast<std::byte*>(job.out_index), DType::int32, job.out.count, job.out.width};
@@ -22,6 +22,8 @@ void reduce_segments(const Context& context, const SegmentReduce& job) {
                        .sequences = pass.is_first() ? plan->sequences_to_scan : 0,
                        .x = panel.of(from),
                        .indices = panel.of(block_indices.rows),
+                       .order = Buffer(order.empty() ? plan->offsets.span() : order),
+                       .gathers = !order.empty() && !pass.from_blocks,
                        .divisor = static_cast<int>(pass.to_blocks ? Divisor::one : job.divisor),
                        .pad = job.pad,
                        .out = panel.of(to),

@@ -1,136 +1,34 @@
 #include "runtime/kernels/segment_reduce/segment_reduce.h"
 
-#include <algorithm>
-#include <array>
-
-#include "generators/kernels/segment_reduce/constants.h"
 #include "kernels/fold_blocks.h"
+#include "kernels/fold_blocks_integers.h"
 #include "kernels/reduce_column.h"
+#include "kernels/reduce_column_integers.h"
 #include "kernels/reduce_narrow.h"
+#include "kernels/reduce_narrow_integers.h"
 #include "kernels/reduce_wide.h"
+#include "kernels/reduce_wide_integers.h"
 #include "runtime/core/context_internals.h"
-#include "runtime/kernels/segment_reduce/blocks.h"
+#include "runtime/kernels/segment_reduce/pass.h"
 
 namespace raglan {
-namespace {
 
-/// The kernels read whole vectors, and so may read on into the next row.
-std::int64_t columns_read(std::int64_t columns) { return round_up(columns, column_granule); }
-
-/// The kernels for narrow rows read `window_rows` rows at a time, and so read past the end of a segment.
-/// Segments for which that would overrun `x` are read from this zero-padded copy of its last rows.
-class PaddedTail {
- public:
-  PaddedTail(Rows x, std::int32_t first_row) : first_row_(first_row), tail_(x.from(first_row)) {
-    std::fill_n(std::copy_n(tail_.data, tail_.count * x.row_bytes(), bytes_.data()),
-                window_rows * x.row_bytes(), std::byte());
-  }
-
-  [[nodiscard]] Buffer buffer() const {
-    return {bytes_.data(),
-            tail_.element_size(),
-            {columns_read(tail_.width), 1},
-            {tail_.count + window_rows, tail_.width, first_row_}};
-  }
-
-  /// Returns the first segment that needs the copy. A long segment does not, because only its start is read.
-  static std::int64_t first_segment(Rows x, Bounds begins, Bounds ends) {
-    const std::int64_t first = std::ranges::upper_bound(ends, x.count - window_rows) - ends.begin();
-    return first < std::ssize(ends) && ends[first] - begins[first] > block_rows ? first + 1 : first;
-  }
-
- private:
-  std::int32_t first_row_;
-  Rows tail_;
-  alignas(double) std::array<std::byte, std::size_t{block_rows + 2 * window_rows} * narrow_bytes> bytes_;
-};
-
-/// Reduces segments with the kernel that suits their width.
-class Pass {
- public:
-  Pass(const SegmentReduce& job, const ReduceKernels& kernels, const SegmentList& segments)
-      : x_(job.x),
-        pad_(job.pad),
-        begins_(segments.begins),
-        ends_(segments.ends),
-        divisor_(segments.divisor),
-        out_(segments.out),
-        kernel_((x_.width == 1 ? kernels.column
-                 : is_narrow() ? kernels.narrow
-                               : kernels.wide)(job.reduction, x_.dtype, out_.values.dtype)) {}
-
-  [[nodiscard]] std::int64_t task_bytes() const { return kernel_.task_bytes(); }
-
-  void operator()(std::int64_t first, std::int64_t last) const {
-    is_narrow() ? reduce_narrow(first, last) : reduce_wide(first, last);
-  }
-
- private:
-  [[nodiscard]] bool is_narrow() const {
-    return x_.width <= narrow_columns && x_.row_bytes() <= narrow_bytes;
-  }
-
-  void reduce_narrow(std::int64_t first, std::int64_t last) const {
-    const std::int64_t middle = std::clamp(PaddedTail::first_segment(x_, begins_, ends_), first, last);
-    reduce_panel({0, x_.width}, first, middle);
-    if (middle < last) reduce(PaddedTail(x_, begins_[middle]).buffer(), {0, x_.width}, middle, last);
-  }
-
-  void reduce_wide(std::int64_t first, std::int64_t last) const {
-    // Reading past the last row would overrun `x`, so the segment with that row uses panels that stay within
-    // the row.
-    const std::int64_t middle =
-        std::clamp(std::ranges::lower_bound(ends_, x_.count) - ends_.begin(), first, last);
-    reduce_columns(x_.width, first, middle);
-    reduce_columns(x_.width / column_granule * column_granule, middle, last);
-    if (x_.width % column_granule != 0) {
-      reduce_panel({x_.width - column_granule, column_granule}, middle, last);
-    }
-  }
-
-  void reduce_columns(std::int64_t columns, std::int64_t first, std::int64_t last) const {
-    for (std::int64_t done = 0; done < columns; done += panel_columns) {
-      const std::int64_t start = std::min(done, columns - column_granule);
-      reduce_panel({start, std::min<std::int64_t>(panel_columns, columns - start)}, first, last);
-    }
-  }
-
-  void reduce_panel(Panel panel, std::int64_t first, std::int64_t last) const {
-    if (first < last) reduce(Panel{panel.first, columns_read(panel.count)}.of(x_), panel, first, last);
-  }
-
-  void reduce(halide_buffer_t* rows, Panel panel, std::int64_t first, std::int64_t last) const {
-    const Results part = out_.slice(first, last);
-    kernel_({.x = rows,
-             .begins = Buffer(subrange(begins_, first, last)),
-             .ends = Buffer(subrange(ends_, first, last)),
-             .divisor = static_cast<int>(divisor_),
-             .pad = pad_,
-             .out = panel.of(part.values),
-             .out_indices = part.index_buffer(panel)});
-  }
-
-  Rows x_;
-  std::uint64_t pad_;
-  Bounds begins_, ends_;
-  Divisor divisor_;
-  Results out_;
-  SegmentCode kernel_;
-};
-
-}  // namespace
-
-void SegmentReduce::run(const Context& context) const {
-  run(context, {kernels::reduce_wide, kernels::reduce_narrow, kernels::reduce_column, kernels::fold_blocks});
+ReduceKernels ReduceKernels::for_pooling(DType dtype) {
+  using namespace kernels;
+  if (is_float(dtype)) return {reduce_wide, reduce_narrow, reduce_column, fold_blocks};
+  return {reduce_wide_integers, reduce_narrow_integers, reduce_column_integers, fold_blocks_integers};
 }
+
+void SegmentReduce::run(const Context& context) const { run(context, ReduceKernels::for_pooling(x.dtype)); }
 
 void SegmentReduce::run(const Context& context, const ReduceKernels& kernels) const {
   if (out.empty()) return;
   if (is_gpu(context)) {
     gpu::reduce_segments(context, *this);
   } else {
-    reduce_in_blocks(context, *this, kernels.fold,
-                     [&](const SegmentList& segments) { return Pass(*this, kernels, segments); });
+    reduce_in_blocks(context, *this, kernels.fold, [&](const SegmentList& segments) {
+      return segment_reduce::Pass(*this, kernels, segments);
+    });
   }
 }
 

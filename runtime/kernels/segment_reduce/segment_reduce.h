@@ -11,6 +11,7 @@ struct FoldBlocksArgs;
 struct ReduceWideArgs;
 }  // namespace kernels
 
+using Bounds = std::span<const std::int32_t>;
 using SegmentCode = Kernel<kernels::ReduceWideArgs>;
 using FoldKernel = Kernel<kernels::FoldBlocksArgs> (*)(Reduction, DType);
 
@@ -18,6 +19,9 @@ struct ReduceKernels {
   using Choice = SegmentCode (*)(Reduction, DType from, DType to);
   Choice wide, narrow, column;
   FoldKernel fold;
+
+  /// The kernels of sums and extremes.
+  static ReduceKernels for_pooling(DType dtype);
 };
 
 /// Reduces each sequence of `x` to one row of `out`.
@@ -33,6 +37,9 @@ struct SegmentReduce {
   void run(const Context& context) const;
   /// Runs a reduction that has its own CPU kernels, rather than the pooling kernels.
   void run(const Context& context, const ReduceKernels& kernels) const;
+  /// Reduces the rows `order[0]`, `order[1]` and so on of `x`, which `sequences` then divides. The bits are
+  /// those that `run` gives on a copy of these rows. `order` is on the context's device.
+  void run_on_gathered(const Context& context, Bounds order) const;
 };
 
 }  // namespace raglan
@@ -40,6 +47,6 @@ struct SegmentReduce {
 // Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
-[[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job);
+[[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job, Bounds order = {});
 
 }  // namespace raglan::gpu

@@ -30,33 +30,42 @@ TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
           axis == 0 ? Lod() : x.lod()};
 }
 
-void AlongAxis::for_each_part(const Context& context, const Tensor& out, const PartVisitor& visit) const {
-  if (out.elements() == 0) return;
+std::shared_ptr<const LodLevel> uniform_level(const Context& context, std::int64_t count,
+                                              std::int64_t length) {
+  return is_gpu(context)
+             ? gpu::cached_uniform_level(context, count, length)
+             : std::make_shared<const LodLevel>(offsets_from(count, [&](std::int64_t) { return length; }));
+}
+
+void AlongAxis::for_each_range(const Context& context, const RangeVisitor& visit) const {
   // All the parts share one table of offsets, which is small enough to stay in cache.
   constexpr std::int64_t max_sequences = 1 << 15;
   const std::int64_t most = std::min(max_sequences, max_extent / std::max<std::int64_t>(size, 1));
   const std::int64_t each = ceil_div(outer, ceil_div(outer, most));
-  const Rows rows{TensorInternals::bytes(x), x.dtype(), outer * size, inner};
-  const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
-  const std::shared_ptr<const LodLevel> lines =
-      is_gpu(context)
-          ? gpu::cached_uniform_level(context, each, size)
-          : std::make_shared<const LodLevel>(offsets_from(each, [&](std::int64_t) { return size; }));
+  const std::shared_ptr<const LodLevel> lines = uniform_level(context, each, size);
   if (each == outer) {
-    visit(context, rows, *lines, results);
+    visit(context, 0, *lines);
     return;
   }
   // Later parts reuse the first part's scratch memory and tables, so that no allocation can fail after output
   // has been written. That needs parts of equal size, so the last part overlaps the one before it.
   BlockCache cache(context.workspace());
   const Context own = ContextInternals::with_workspace(context, cache);
-  for (std::int64_t next = 0; next < outer; next += each) {
-    const std::int64_t first = std::min(next, outer - each);
-    visit(own, rows.slice(first * size, (first + each) * size), *lines, results.slice(first, first + each));
-  }
+  for (std::int64_t next = 0; next < outer; next += each) visit(own, std::min(next, outer - each), *lines);
 }
 
-void AlongAxis::reduce(const Context& context, Reduction reduction, Divisor divisor, double empty_result,
+void AlongAxis::for_each_part(const Context& context, const Tensor& out, const PartVisitor& visit) const {
+  if (out.elements() == 0) return;
+  const Rows rows{TensorInternals::bytes(x), x.dtype(), outer * size, inner};
+  const Rows results{TensorInternals::bytes(out), out.dtype(), outer, inner};
+  const auto visit_range = [&](const Context& own, std::int64_t first, const LodLevel& lines) {
+    const std::int64_t last = first + lines.entries();
+    visit(own, rows.slice(first * size, last * size), lines, results.slice(first, last));
+  };
+  for_each_range(context, std::cref(visit_range));
+}
+
+void AlongAxis::reduce(const Context& context, Reduction reduction, Divisor divisor, Scalar empty_result,
                        const Tensor& out) const {
   const std::uint64_t pad = to_element("", empty_result, out.dtype(), Overflow::refused).bits;
   const auto reduce_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows results) {

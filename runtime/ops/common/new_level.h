@@ -15,9 +15,9 @@ inline std::vector<std::int64_t> given_offsets(const std::optional<Tensor>& y, c
     if (list.empty()) refuse(StatusCode::invalid_argument, "there are no offsets, expected y or {}", name);
     return list;
   }
-  if (y->dtype() != DType::int32 && y->dtype() != DType::int64) {
-    refuse(StatusCode::invalid_dtype, "y has dtype {} and no LoD, expected offsets in int32 or int64",
-           y->dtype());
+  if (is_float(y->dtype()) || size_of(y->dtype()) == 1) {
+    refuse(StatusCode::invalid_dtype,
+           "y has dtype {} and no LoD, expected offsets in integers of 16 bits or more", y->dtype());
   }
   check_on_host("y", *y);
   check_column("y", *y);

@@ -6,6 +6,7 @@ Each list type is a LoD level, and each fixed-size list inside those is a dimens
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,37 @@ from raglan._types import NDArray
 
 def to_numpy(name: str, value: Any) -> tuple[NDArray, list[NDArray]]:
     """Returns the values of an Arrow array or stream, and the lengths of its lists at each level."""
+    return _unnest(name, _chunks_of(value))
+
+
+def fields_to_numpy(
+    name: str, value: Any, fields: Iterable[str] | None
+) -> Iterator[tuple[str, NDArray, list[NDArray]]]:
+    """Does the same for each field of the structs in an array's innermost lists."""
+    chunks = _chunks_of(value)
+    kind = chunks[0].type
+    while _is_list(kind):
+        kind = kind.value_type
+    if not _pyarrow().types.is_struct(kind):
+        raise Error(f"{name} holds Arrow's {kind}, expected structs", "invalid_dtype")
+    known = [field.name for field in kind]
+    for field in known if fields is None else [fields] if isinstance(fields, str) else fields:
+        if known.count(field) != 1:
+            raise Error(f"{name} has {known.count(field)} fields named {field!r}; its fields are {known}")
+        yield field, *_unnest(f"the field {field!r}", chunks, known.index(field))
+
+
+def _chunks_of(value: Any) -> list[Any]:
     pa = _pyarrow()
     column = pa.chunked_array([pa.array(value)] if hasattr(value, "__arrow_c_array__") else value)
-    chunks = [chunk for chunk in column.chunks if len(chunk) > 0] or [pa.nulls(0, column.type)]
-    return _unnest(name, chunks)
+    return [chunk for chunk in column.chunks if len(chunk) > 0] or [pa.nulls(0, column.type)]
 
 
-def _unnest(name: str, chunks: list[Any]) -> tuple[NDArray, list[NDArray]]:
-    """Removes one list type at a time from the chunks, until only the values remain."""
+def _unnest(name: str, chunks: list[Any], field: int | None = None) -> tuple[NDArray, list[NDArray]]:
+    """Removes one list type at a time from the chunks, until only the values remain.
+
+    Of the first struct on the way, it keeps the field with the number `field`.
+    """
     pa = _pyarrow()
     lengths: list[NDArray] = []
     shape = [sum(map(len, chunks))]
@@ -47,8 +71,16 @@ def _unnest(name: str, chunks: list[Any]) -> tuple[NDArray, list[NDArray]]:
         elif nulls > 0:
             what = "lists" if _is_list(kind) else "values"
             raise Error(
-                f"{name} has nulls, in {nulls} of its {math.prod(shape)} {what}; fill or drop them first"
+                f"{name} has nulls, in {nulls} of its {math.prod(shape)} {what}; fill or drop them first, "
+                "with fill_null or drop_nulls in Polars, or fill_null or drop_null in pyarrow"
+                + (
+                    ". Inside Polars' lists, use list.eval(polars.element().fill_null(0)) or list.drop_nulls()"
+                    if lengths
+                    else ""
+                )
             )
+        elif pa.types.is_struct(kind) and field is not None:
+            chunks, field = [chunk.field(field) for chunk in chunks], None
         elif pa.types.is_fixed_size_list(kind):
             shape.append(kind.list_size)
             chunks = [chunk.flatten() for chunk in chunks]
@@ -73,7 +105,14 @@ def _values_of(name: str, array: Any) -> NDArray:
     types, kind = _pyarrow().types, array.type
     if types.is_null(kind):  # Arrow infers this type for lists that are all empty.
         return np.empty(0, np.float32)
-    if not (types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)):
+    if types.is_struct(kind):
+        raise Error(
+            f"{name} holds structs, or is a table; Tensor.from_struct gives a tensor for each field",
+            "invalid_dtype",
+        )
+    if types.is_timestamp(kind) or types.is_date(kind) or types.is_time(kind) or types.is_duration(kind):
+        array = array.view(f"int{kind.bit_width}")
+    elif not (types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)):
         raise Error(
             f"{name} holds Arrow's {kind}, expected one column of numbers or of lists of them",
             "invalid_dtype",

@@ -5,7 +5,7 @@ The extension converts tensors and ordinary NumPy arrays itself, and calls these
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -96,6 +96,18 @@ def from_sequences(name: str, value: Any, dtype: str | None, levels: int | None 
     return sequences.join(name, value, dtype, levels, _to_tensor)
 
 
+def from_struct(name: str, value: Any, fields: Iterable[str] | None) -> dict[str, Tensor]:
+    """Converts each field of an Arrow column of structs. Fields with equal LoDs share one."""
+    if not detect.is_arrow(value):
+        raise Error(f"{name} is of type {type(value).__name__}, expected an Arrow or Polars column or table")
+    tensors: dict[str, Tensor] = {}
+    for field, values, lengths in arrow_arrays.fields_to_numpy(name, value, fields):
+        tensor = Tensor(as_tensor(name, values), lengths=lengths or None)
+        shared = next((other.lod for other in tensors.values() if other.lod == tensor.lod), tensor.lod)
+        tensors[field] = Tensor(tensor, shared)
+    return tensors
+
+
 def _to_tensor(name: str, value: Any, dtype: str | None, numbers_dtype: str | None) -> Tensor:
     return as_dtype(name, value, dtype) if dtype else as_tensor(name, value, numbers_dtype)
 
@@ -121,7 +133,7 @@ def _view(name: str, value: Any) -> Tensor | None:
 
 
 def _as_numpy(value: Any) -> NDArray | None:
-    """Returns the value as a NumPy array, or None. NumPy can cast from integer types that a tensor lacks."""
+    """Returns the value as a NumPy array, or None.  NumPy can check that a cast is exact."""
     if type(value) is np.ndarray:
         return value
     in_pandas = hasattr(value, "to_numpy") and isinstance(getattr(value, "dtype", None), np.dtype)

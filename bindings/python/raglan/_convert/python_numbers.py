@@ -26,8 +26,8 @@ def to_tensor(name: str, value: Any, dtype: str | None) -> Tensor:
         ) from None
     if array.dtype.kind not in "biuf":
         raise Error(f"{name} holds None, text, or something else that is not a real number of 64 bits")
-    if array.dtype.kind == "f" and dtype == "int64" and (np.abs(array) >= 2.0**53).any():
-        raise Error(f"{name} has floats beside numbers of 2^53 or more, so int64 would not be exact")
+    if array.dtype.kind == "f" and dtype in ("int64", "uint64") and (np.abs(array) >= 2.0**53).any():
+        raise Error(f"{name} has floats beside numbers of 2^53 or more, so {dtype} would not be exact")
     tensor = numpy_arrays.cast(
         name, array, dtype or {"b": "bool", "f": "float32"}.get(array.dtype.kind, "int64")
     )

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import argparse
-import heapq
 import json
 import os
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+from raglan import _ops
 from raglan._errors import Error, printable
 from raglan._text import inputs, saved_vectors
 from raglan._text.batches import TruncationWarning
@@ -193,10 +194,12 @@ def _nearest(
             batches = saved.with_rows(_batches(records))
         else:
             batches = _vectors_of(records, encoder, _text_prompt(args, encoder))
-        scored = (
-            (float(score), record)
-            for batch, vectors in batches
-            for score, record in zip(similarity(vectors, query), batch, strict=True)
-            if record.text.strip()
-        )
-        return heapq.nlargest(count, scored, key=lambda found: found[0])
+        scores = np.empty(0, np.float32)
+        best: list[Record] = []
+        for batch, vectors in batches:
+            has_text = [bool(record.text.strip()) for record in batch]
+            # The best so far come first, so of equal scores the earlier text wins.
+            top = _ops.top_k(np.concatenate([scores, similarity(vectors, query)[has_text]]), count)
+            candidates = best + list(compress(batch, has_text))
+            scores, best = top.out.numpy(), [candidates[i] for i in top.index.tolist()]
+        return list(zip(scores.tolist(), best, strict=True))

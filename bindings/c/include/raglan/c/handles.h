@@ -59,7 +59,11 @@ enum {
   RAGLAN_UINT8,
   RAGLAN_INT32,
   RAGLAN_INT64,
-  RAGLAN_BOOL
+  RAGLAN_BOOL,
+  RAGLAN_INT16,
+  RAGLAN_UINT16,
+  RAGLAN_UINT32,
+  RAGLAN_UINT64
 };
 
 /* A number to be converted to a tensor element. An integer stays exact. */
