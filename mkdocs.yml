@@ -13,6 +13,7 @@ nav:
       - python.md
       - c.md
       - lod.md
+      - ragged-data.md
       - broadcasting.md
       - contract.md
       - running.md

@@ -44,7 +44,7 @@ void check(const Array& x, bool descending, std::int64_t k = all) {
 }
 
 /// Lengths on both sides of each size at which the algorithm changes.
-const Ints thresholds{0, 1, 15, 16, 17, 63, 64, 65, 128, 129, 255, 256, 257, 0, 700, 3};
+const Ints thresholds{0, 1, 15, 16, 17, 63, 64, 65, 128, 129, 256, 511, 512, 513, 0, 700, 3};
 
 TEST(SequenceSort, MatchesPlainLoops) {
   Random random(1);

@@ -112,3 +112,36 @@ def test_an_unknown_extension_type_is_refused():
     pa.register_extension_type(Cents(pa.int64(), "cents"))
     with pytest.raises(raglan.Error, match="extension type cents"):
         Tensor(pa.ExtensionArray.from_storage(Cents(pa.int64(), "cents"), pa.array([150])))
+
+
+@pytest.mark.parametrize(
+    "kind", ["timestamp[ns]", "timestamp[s]", "duration[ms]", "date32", "date64", "time64[us]"]
+)
+def test_times_are_their_integers(kind):
+    numbers = [[0, 86_400_000], [], [0]]
+    kind = pa.type_for_alias(kind)
+    column = pa.array(numbers, pa.list_(f"int{kind.bit_width}")).cast(pa.list_(kind))
+    x = Tensor(column[1:])
+    assert (x.dtype, Tensor(column).tolist(), x.tolist()) == (f"int{kind.bit_width}", numbers, numbers[1:])
+
+
+def test_each_field_of_a_struct_is_a_tensor():
+    events = [
+        [{"item": item, "price": item / 2, "shop": "a"} for item in items] for items in [[9], [1, 2], [], [3]]
+    ]
+    column = pa.chunked_array([pa.array(events)[1:3], pa.array(events)[3:]])
+    fields = Tensor.from_struct(column, ["price", "item"])
+    assert {name: x.tolist() for name, x in fields.items()} == {
+        "price": [[0.5, 1], [], [1.5]],
+        "item": [[1, 2], [], [3]],
+    }
+    assert Tensor.from_struct(pa.table({"a": [1, 2], "b": [[3], []]}))["b"].tolist() == [[3], []]
+    for convert, message in [
+        (lambda: Tensor(column), "Tensor.from_struct"),
+        (lambda: Tensor.from_struct(column), "'shop' holds Arrow's string"),
+        (lambda: Tensor.from_struct(column, ["time"]), "0 fields named 'time'"),
+        (lambda: Tensor.from_struct(pa.array([[{"a": 1}, None]])), "nulls.*drop_nulls"),
+        (lambda: Tensor.from_struct(pa.array([[{"a": 1}, {"a": None}]])), "'a' has nulls"),
+    ]:
+        with pytest.raises(raglan.Error, match=message):
+            convert()

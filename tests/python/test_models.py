@@ -20,9 +20,9 @@ def seeded():
         yield
 
 
-def example(file, name, model):
+def example(file, name, model, weights=None):
     path = Path(__file__).parents[2] / f"examples/models/{file}.py"
-    return runpy.run_path(path)[name](model.state_dict())
+    return runpy.run_path(path)[name](weights or model.state_dict())
 
 
 def module(**parts):
@@ -44,7 +44,7 @@ def best_tags(model, words):
     return [[tag] for tag in tags]
 
 
-def test_the_tagger():
+def test_the_tagger(tmp_path):
     model = module(
         words=nn.Embedding(50, 12),
         gru=nn.GRU(12, 20, bidirectional=True),
@@ -56,7 +56,11 @@ def test_the_tagger():
     sentences = [torch.randint(50, [length]) for length in [9, 1, 0, 40, 17]]
     tags = example("tagger", "Tagger", model)(raglan.Tensor.from_sequences(sentences))
     assert tags.tolist() == [best_tags(model, words) if len(words) else [] for words in sentences]
-    assert len(set(tags.numpy().ravel())) > 2
+        assert len(set(tags.numpy().ravel())) > 2
+
+    raglan.io.write_safetensors(tmp_path / "tagger.safetensors", model.state_dict())
+    tagger = example("tagger", "Tagger", model, raglan.io.read(tmp_path / "tagger.safetensors"))
+    assert tagger(raglan.Tensor.from_sequences(sentences)).tolist() == tags.tolist()
 
 
 def test_graph_attention():

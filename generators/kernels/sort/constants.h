@@ -11,7 +11,7 @@ constexpr DType key_dtype(DType dtype) { return size_of(dtype) == 8 ? DType::int
 
 /// The CPU sorts a sequence of up to `max_ranked_rows` by comparing all its pairs. It reads and writes whole
 /// windows of `rank_window` rows, and so goes past the sequence's end.
-inline constexpr int max_ranked_rows = 256;
+inline constexpr int max_ranked_rows = 512;
 inline constexpr int rank_window = 16;
 
 /// To select the first few of many keys, the CPU finds the least of each group of this many.

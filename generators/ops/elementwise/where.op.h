@@ -9,9 +9,8 @@ inline const Op where{
     .summary = "Chooses each element from one of two tensors.",
     .rule =
         "`out` is `x` where `condition` is true, and otherwise `y`. The value that is not chosen has no "
-        "effect, even if it is NaN. "
-        "The three inputs broadcast, with their shapes aligned at the ends. If several have a LoD, they must "
-        "have the same sequences, and they are aligned by rows.",
+        "effect, even if it is NaN. The three inputs broadcast, with their shapes aligned at the ends. If "
+        "several have a LoD, they must have the same sequences, and they are aligned by rows.",
     .inputs = {{.name = "condition",
                 .dtypes = {DType::boolean},
                 .layout = Layout::strided,
@@ -28,7 +27,7 @@ inline const Op where{
     .page = {
         .examples = {{"Masking scores", "where(bool([true, false, true]), sequences([1, 2], [3]), -inf)"},
                      {"A condition for each row",
-                      "where(sequences([true], [false], dtype=bool), sequences([[1, 2]], [[3, 4]]), 0)"}},
+                      "where(bool([true, false], lod=[[0, 1, 2]]), sequences([[1, 2]], [[3, 4]]), 0)"}},
         .edge_cases = {{"NaN", "where(bool([true, false]), [1, nan], [nan, 2])"},
                        {"Empty", "where(bool([]), 1, 2)"},
                        {"In place", "x = [1, 2]; where(bool([true, false]), x, 0, out=x)"}},

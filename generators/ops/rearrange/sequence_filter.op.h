@@ -28,7 +28,7 @@ inline const Op sequence_filter{
              .edge_cases = {{"Nothing is kept", "sequence_filter(sequences([1], [2]), bool([false, false]))"},
                             {"No sequences", "sequence_filter(sequences(), bool([]))"}},
              .refusals = {{"A mask of other sequences",
-                           "sequence_filter(sequences([1], [2]), sequences([true, true], dtype=bool))"}},
+                           "sequence_filter(sequences([1], [2]), bool([true, true], lod=[[0, 2]]))"}},
              .mxnet = {"contrib.boolean_mask", "It has no sequences."},
              .pytorch = {"torch.masked_select", "It gives a flat tensor."},
              .onnx = {"Compress", "It has no sequences."}}};

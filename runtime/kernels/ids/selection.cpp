@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <utility>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "generators/kernels/ids/constants.h"
 #include "kernels/mark_rows.h"
@@ -21,35 +24,36 @@ namespace {
 constexpr int word_rows = 64;
 constexpr std::int64_t words_per_task = 1024;
 
-/// Returns a bit for each of `count` bytes, which is set unless the byte is 0.
+/// Returns a bit for each of `count` bytes, which is set unless the byte is 0. Halide cannot move a vector's
+/// mask into a word, and the plain loop takes as long as all the rest of a filter.
 std::uint64_t packed(const std::uint8_t* bytes, std::int64_t count) {
-  constexpr std::uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
-  // The product moves the top bit of each byte into the top byte.
-  constexpr std::uint64_t gatherer = 0x0002040810204081;
-  std::array<std::uint64_t, word_rows / 8> groups{};
-  std::memcpy(groups.data(), bytes, count);
   std::uint64_t word = 0;
-  for (int i = 0; const std::uint64_t eight : groups) {
-    const std::uint64_t top_bits = (((eight & low_bits) + low_bits) | eight) & ~low_bits;
-    word |= (top_bits * gatherer >> 56) << (8 * i++);
+  std::int64_t done = 0;
+#ifdef __SSE2__
+  for (; done + 16 <= count; done += 16) {
+    const __m128i vector = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + done));
+    const std::uint64_t zeros = _mm_movemask_epi8(_mm_cmpeq_epi8(vector, _mm_setzero_si128()));
+    word |= (zeros ^ 0xffff) << done;
   }
+#endif
+  for (; done < count; ++done) word |= std::uint64_t{bytes[done] != 0 ? 1U : 0U} << done;
   return word;
 }
 
 /// For each value of a byte, the positions of its set bits, and how many there are.
 struct SetBits {
-  std::array<std::uint8_t, 8> positions{};
-  int count = 0;
-};
-constexpr std::array<SetBits, 256> set_bits = [] {
-  std::array<SetBits, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned rest = byte; rest != 0; rest &= rest - 1) {
-      table[byte].positions[table[byte].count++] = std::countr_zero(rest);
+  constexpr SetBits() {
+    for (unsigned byte = 0; byte < counts.size(); ++byte) {
+      for (unsigned rest = byte; rest != 0; rest &= rest - 1) {
+        positions[byte][counts[byte]++] = std::countr_zero(rest);
+      }
     }
   }
-  return table;
-}();
+
+  std::array<std::array<std::uint8_t, 8>, 256> positions{};
+  std::array<std::uint8_t, 256> counts{};
+};
+constexpr SetBits set_bits;
 
 /// Returns the tokens sorted, without those that are out of the range of the ids' dtype.
 std::vector<std::int64_t> searchable(IntList tokens, DType dtype) {
@@ -142,38 +146,49 @@ void Selection::select(const Context& host, const std::uint8_t* mask) {
   spec_.lod = with_last_level(spec_.lod, std::move(offsets));
 }
 
-// Each byte of a word writes eight rows, of which the next byte overwrites those that are not kept. That
-// takes no branch, and is not done where it would reach another thread's rows.
-void Selection::list_rows(std::int64_t first_word, std::int64_t last_word, std::int32_t* rows) const {
-  std::int32_t* next = rows + kept_before_[first_word];
-  const std::int32_t* const end = rows + kept_before_[last_word];
-  for (std::int64_t i = first_word; i < last_word; ++i) {
-    auto row = static_cast<std::int32_t>(i * word_rows);
-    std::uint64_t word = words_[i];
-    if (end - next < word_rows + 8) {
-      for (; word != 0; word &= word - 1) *next++ = row + std::countr_zero(word);
-      continue;
-    }
-    for (int byte = 0; byte < word_rows / 8; ++byte, word >>= 8) {
-      const SetBits bits = set_bits[word & 0xff];
-      for (int lane = 0; lane < 8; ++lane) next[lane] = row + 8 * byte + bits.positions[lane];
-      next += bits.count;
-    }
-  }
+// Each byte of a word writes eight values, of which the next byte overwrites those that are not kept. That
+// takes no branch, and is not done where it would reach another thread's values.
+template <class T>
+void Selection::compact(const Context& host, T* out, const auto& value_of) const {
+  Threads(host).split(
+      std::ssize(words_.span()), words_per_task, [&](std::int64_t first, std::int64_t last, int /*worker*/) {
+        T* next = out + kept_before_[first];
+        const T* const end = out + kept_before_[last];
+        for (std::int64_t i = first; i < last; ++i) {
+          std::uint64_t word = words_[i];
+          if (end - next < word_rows + 8) {
+            for (; word != 0; word &= word - 1) *next++ = value_of(i * word_rows + std::countr_zero(word));
+            continue;
+          }
+          for (std::int64_t row = i * word_rows; row < (i + 1) * word_rows; row += 8, word >>= 8) {
+            const auto& positions = set_bits.positions[word & 0xff];
+#pragma GCC unroll 8
+            for (int lane = 0; lane < 8; ++lane) next[lane] = value_of(row + positions[lane]);
+            next += set_bits.counts[word & 0xff];
+          }
+        }
+      });
 }
 
 void Selection::gather(const Context& context, const Tensor& x, const Tensor& out) const {
-  const Context host = ContextInternals::host_of(context);
-  const Scratch<std::int32_t> listed(host, spec_.shape[0]);
-  Threads(host).split(
-      std::ssize(words_.span()), words_per_task,
-      [&](std::int64_t first, std::int64_t last, int /*worker*/) { list_rows(first, last, listed.data()); });
-
-  const ContiguousInput from(context, x);
-  const ContiguousOutput to(context, &out);
-  const Uploaded<std::int32_t> rows(context, listed.span());
-  gather_rows(context, Rows::of(*from.get()), Rows::of(rows.span()), Rows::of(*to.get()));
-  to.write_back(context);
+  const ContiguousInput contiguous_x(context, x);
+  const ContiguousOutput contiguous_out(context, &out);
+  const Rows from = Rows::of(*contiguous_x.get());
+  const Rows to = Rows::of(*contiguous_out.get());
+  const auto copy_as = [&]<class T>(T) {
+    compact(context, reinterpret_cast<T*>(to.data),
+            [values = reinterpret_cast<const T*>(from.data)](std::int64_t row) { return values[row]; });
+  };
+  // Listing a row costs as much as copying one element, so a column is copied here and not by a kernel.
+  if (!is_gpu(context) && from.width == 1 && from.element_size() >= 4) {
+    from.element_size() == 4 ? copy_as(std::uint32_t{}) : copy_as(std::uint64_t{});
+  } else {
+    const Context host = ContextInternals::host_of(context);
+    const Scratch<std::int32_t> listed(host, to.count);
+    compact(host, listed.data(), [](std::int64_t row) { return static_cast<std::int32_t>(row); });
+    gather_rows(context, from, Rows::of(Uploaded<std::int32_t>(context, listed.span()).span()), to);
+  }
+  contiguous_out.write_back(context);
 }
 
 }  // namespace raglan

@@ -27,7 +27,9 @@ class Selection {
   Selection(const Context& host, TensorSpec whole);
   /// `mask` is on the host, and has a byte for each row.
   void select(const Context& host, const std::uint8_t* mask);
-  void list_rows(std::int64_t first_word, std::int64_t last_word, std::int32_t* rows) const;
+  /// Writes `value_of(row)` for each remaining row to `out`, which is on the host.
+  template <class T>
+  void compact(const Context& host, T* out, const auto& value_of) const;
 
   TensorSpec spec_;
   // On the host: a bit for each row, and how many are set before each word.

@@ -31,9 +31,10 @@ struct CountingSort {
     return {counters, static_cast<std::size_t>(buckets)};
   }
 
-  /// Calls `put(item, place)` for each item. It may be called once after `tally`.
-  void place(const auto& bucket_of, const auto& put) const {
-    for_each_item([=](std::int32_t* own, std::int32_t item) { put(item, own[bucket_of(item)]++); });
+  /// Writes `value_of(item)` to each item's place in `out`. It may be called once after `tally`.
+  void place(const auto& bucket_of, auto* out, const auto& value_of) const {
+    for_each_item(
+        [=](std::int32_t* own, std::int32_t item) { out[own[bucket_of(item)]++] = value_of(item); });
   }
 
   Threads threads;

@@ -151,9 +151,7 @@ void Grouping::write_rows(const Tensor& out) const {
   }
   with_type(keys_.dtype(), [&]<class Key>(Key) {
     with_type(out.dtype(), [&]<class Row>(Row) {
-      counted_->place(
-          bucket_above<Key>(least_, keys_),
-          [rows = elements_of<Row>(out).data()](std::int32_t row, std::int32_t place) { rows[place] = row; });
+      counted_->place(bucket_above<Key>(least_, keys_), elements_of<Row>(out).data(), std::identity());
     });
   });
 }

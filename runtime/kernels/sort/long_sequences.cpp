@@ -96,9 +96,9 @@ void radix_sort(Threads threads, std::span<const Key> keys, Entry<Key>* entries,
       };
       std::ignore = sort.tally(digit);
       if (pass + 1 < passes) {
-        sort.place(digit, [=](std::int32_t item, std::int32_t place) { to[place] = read(item); });
+        sort.place(digit, to, read);
       } else {
-        sort.place(digit, [=](std::int32_t item, std::int32_t place) { order[place] = read(item).position; });
+        sort.place(digit, order, [=](std::int32_t item) { return read(item).position; });
       }
     };
     pass == 0 ? sort_by_digit([=](std::int32_t item) { return Entry<Key>{keys[item], item}; })

@@ -156,9 +156,9 @@ class CpuSort {
   ElementwiseKernel make_keys_ = kernels::sort_keys(job_.x.dtype);
   Kernel<kernels::RankKeysArgs> rank_ = kernels::rank_keys(dtype_of<Key>);
   std::int64_t candidates_ = sort::candidates_for(job_.kept.longest);
-  /// Comparing all the pairs is faster than selecting, up to about half of `max_ranked_rows`.
+  /// Comparing all the pairs is faster than selecting, up to about a quarter of `max_ranked_rows`.
   int longest_ranked_ =
-      static_cast<int>(std::clamp<std::int64_t>(candidates_, max_ranked_rows / 2, max_ranked_rows));
+      static_cast<int>(std::clamp<std::int64_t>(candidates_, max_ranked_rows / 4, max_ranked_rows));
 };
 
 void sort_on_gpu(const Context& context, const SegmentSort& job) {
