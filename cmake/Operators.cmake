@@ -68,7 +68,7 @@ endfunction()
 #   CPU_KERNELS
 #   GPU_KERNELS
 #   X86_ISAS
-#   USES         shared kernels that the host file calls itself
+#   USES         shared kernels that the host file calls itself, or that are tuned on its workloads
 #   SOURCES      more host files, under runtime/
 #   NEEDS        shared host code beyond the core, from runtime/kernels/CMakeLists.txt
 function(raglan_add_operator path)

@@ -1,6 +1,7 @@
 """The Ragged data group. Every library allocates its result, because most of the peers must.
 
-The lists' lengths are geometric, with a mean of 65. Raglan's sorts also give the positions, and the peers' do not.
+The lists' lengths are geometric, with a mean of 65. Raglan's sorts also give the positions, and the
+peers' do not.
 """
 
 from collections.abc import Callable, Iterator
@@ -104,7 +105,7 @@ def top_five() -> Comparison:
 
 
 def running_sums() -> Comparison:
-    """NumPy and PyTorch sum the whole column, in float64 so that subtracting each list's start is accurate."""
+    """NumPy and PyTorch sum the whole column, in float64 so that subtracting a list's start is accurate."""
     x = lists()
 
     def in_numpy() -> Array:

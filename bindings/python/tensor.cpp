@@ -134,7 +134,6 @@ or a list of levels with the outermost first. A `dtype` other than that of `arra
       .def_prop_ro("is_read_only", &Tensor::is_read_only);
 
   type.def("__len__", length_of)
-
       .def("__iter__", [](nb::handle self) { return nb::steal(PySeqIter_New(self.ptr())); })
       .def("__str__", [](const Tensor& self) { return format_tensor(self, 6); })
       .def("__repr__",

@@ -26,8 +26,9 @@ raglan_add_kernels(scan/moments KERNELS block_moments CPU_KERNELS block_moments_
 raglan_add_kernels(scan/running_sums KERNELS block_totals scan_blocks CPU_KERNELS block_totals_column)
 raglan_add_kernels(segment_reduce/cpu
   CPU_KERNELS fold_blocks reduce_column reduce_narrow reduce_wide
-              fold_blocks_integers reduce_column_integers reduce_narrow_integers reduce_wide_integers
               fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
+raglan_add_kernels(segment_reduce/cpu_integers X86_ISAS avx2 sse41
+  CPU_KERNELS fold_blocks_integers reduce_column_integers reduce_narrow_integers reduce_wide_integers)
 raglan_add_kernels(segment_reduce/gpu GPU_KERNELS segment_reduce_gpu)
 raglan_add_kernels(softmax/cpu CPU_KERNELS softmax_totals softmax_weights)
 raglan_add_kernels(softmax/gpu SCHEDULE segment_reduce GPU_KERNELS softmax_totals_gpu softmax_weights_gpu)

@@ -21,7 +21,8 @@ raglan_add_operator(elementwise/comparisons SCHEDULE elementwise KERNELS compare
 raglan_add_operator(elementwise/logical SCHEDULE elementwise OPERATORS logical_and logical_or)
 raglan_add_operator(elementwise/logical_not SCHEDULE elementwise)
 raglan_add_operator(elementwise/where SCHEDULE elementwise)
-raglan_add_operator(elementwise/cast SCHEDULE elementwise)
+# A cast has over a hundred variants and is bound by memory, so a build for AVX-512 is not worth its size.
+raglan_add_operator(elementwise/cast SCHEDULE elementwise X86_ISAS avx2 sse41)
 raglan_add_operator(elementwise/clip SCHEDULE elementwise)
 raglan_add_operator(elementwise/clip_by_norm SCHEDULE elementwise
   CPU_KERNELS clip_by_norm GPU_KERNELS rescale USES sum_of_squares)
@@ -35,8 +36,8 @@ raglan_add_operator(sequence/sequence_last_step)
 raglan_add_operator(sequence/sequence_logsumexp
   USES fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
 raglan_add_operator(sequence/sequence_softmax NEEDS raglan_softmax)
-raglan_add_operator(sequence/sequence_cumsum NEEDS raglan_running_sums)
-raglan_add_operator(sequence/sequence_variance NEEDS raglan_variances)
+raglan_add_operator(sequence/sequence_cumsum USES block_totals block_totals_column scan_blocks NEEDS raglan_running_sums)
+raglan_add_operator(sequence/sequence_variance USES block_moments block_moments_column NEEDS raglan_variances)
 
 foreach(name expand expand_as reverse positions enumerate)
   raglan_add_operator(rearrange/sequence_${name} NEEDS raglan_sequence_map)
@@ -54,9 +55,11 @@ raglan_add_operator(rearrange/sequence_gather SCHEDULE row_moves KERNELS locate_
 raglan_add_operator(rearrange/sequence_lengths)
 raglan_add_operator(rearrange/sequence_truncate)
 
-foreach(name sequence_sort sequence_top_k top_k group_by scatter_pool)
-  raglan_add_operator(sorting/${name} NEEDS raglan_axes raglan_sort)
-endforeach()
+raglan_add_operator(sorting/sequence_sort USES rank_keys sort_keys take_sorted NEEDS raglan_sort)
+raglan_add_operator(sorting/sequence_top_k USES least_keys NEEDS raglan_sort)
+raglan_add_operator(sorting/top_k NEEDS raglan_axes raglan_sort)
+raglan_add_operator(sorting/group_by NEEDS raglan_sort)
+raglan_add_operator(sorting/scatter_pool NEEDS raglan_sort)
 
 foreach(name lod_reset lod_append split_lod_tensor merge_lod_tensor)
   raglan_add_operator(lod_edit/${name})

@@ -98,8 +98,8 @@ Scalar highest_of(DType dtype) {
 
 long double exact_value(const Scalar& number) {
   if (number.is_integer()) return static_cast<long double>(number.integer());
-  return is_any_integer(number) ? static_cast<long double>(static_cast<std::uint64_t>(number.integer()))
-                                : number.real();
+  return is_int64_or_uint64(number) ? static_cast<long double>(static_cast<std::uint64_t>(number.integer()))
+                                    : number.real();
 }
 
 Element to_element(std::string_view name, const Scalar& value, DType dtype, Overflow overflow) {

@@ -27,7 +27,7 @@ RAGLAN_INTERNAL_API Element to_element(std::string_view name, const Scalar& valu
                                        Overflow overflow);
 
 /// Whether the number was given as an integer, even one that is too large for `int64`.
-inline bool is_any_integer(const Scalar& number) { return number.is_integer() || number.integer() != 0; }
+inline bool is_int64_or_uint64(const Scalar& number) { return number.is_integer() || number.integer() != 0; }
 
 /// The ends of a dtype's range, which for a float are the infinities.
 Scalar lowest_of(DType dtype);

@@ -16,7 +16,7 @@ std::string text_of(DType dtype) { return std::string(name_of(dtype)); }
 
 [[gnu::cold]] std::string text_of(const Scalar& number) {
   if (number.is_integer()) return std::to_string(number.integer());
-  if (is_any_integer(number)) return std::to_string(static_cast<std::uint64_t>(number.integer()));
+  if (is_int64_or_uint64(number)) return std::to_string(static_cast<std::uint64_t>(number.integer()));
   if (std::isnan(number.real())) return "nan";
   std::array<char, 32> digits{};
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number.real()).ptr};

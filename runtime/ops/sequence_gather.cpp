@@ -10,8 +10,8 @@ namespace raglan::ops {
 namespace {
 
 std::string describe_bad_element(BadElement bad, std::int32_t /*detail*/) {
-  return format("the value of index at position {} is outside its sequence of x, which has {} row{s}",
-                bad.position, -1 - bad.value);
+  return format("index[{}] is out of range for its sequence of x, which has {} row{s}", bad.position,
+                -1 - bad.value);
 }
 
 }  // namespace

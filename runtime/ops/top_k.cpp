@@ -36,8 +36,11 @@ void run(const Context& context, const TopKArgs& args, const Tensor& out, const 
   const std::array views{with_axis_last(args.x, axis), with_axis_last(out, axis),
                          with_axis_last(index, axis)};
   const ContiguousInput x(context, views[0]);
-  const ContiguousOutput values(context, &views[1]);
-  const ContiguousOutput positions(context, &views[2]);
+  const auto contiguous_for = [&](const Tensor& view) {
+    return view.is_contiguous() ? view : TensorInternals::allocate_scratch(context, view.spec());
+  };
+  const Tensor values = contiguous_for(views[1]);
+  const Tensor positions = contiguous_for(views[2]);
 
   const AlongAxis along(*x.get(), -1);
   const std::int64_t k = out.shape()[axis];
@@ -48,13 +51,14 @@ void run(const Context& context, const TopKArgs& args, const Tensor& out, const 
       return Rows{TensorInternals::bytes(*tensor), tensor->dtype(), tensor->elements(), 1}.slice(
           first * length, (first + lines.entries()) * length);
     };
-    SegmentSort{part_of(x.get(), along.size), lines, args.largest, *kept, part_of(values.get(), k),
-                part_of(positions.get(), k)}
+    SegmentSort{part_of(x.get(), along.size), lines, args.largest, *kept, part_of(&values, k),
+                part_of(&positions, k)}
         .run(own);
   };
   along.for_each_range(context, std::cref(sort_range));
-  values.write_back(context);
-  positions.write_back(context);
+  if (views[1].is_contiguous()) return;
+  copy_elements(context, values, views[1]);
+  copy_elements(context, positions, views[2]);
 }
 
 }  // namespace raglan::ops

@@ -1,10 +1,10 @@
-// Each column of each block has a thread.
 #include "schedules/common/grid.h"
 #include "schedules/scan/knobs.h"
 #include "schedules/scan/stages.h"
 
 namespace raglan::schedules {
 
+// Each column of each block has a thread.
 void schedule_gpu(BlockSumStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::scan_any_on_gpu);
   Loops loops = inner_loops(stages);
@@ -17,9 +17,9 @@ void schedule_gpu(ScanStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::scan_any_on_gpu);
   // Halide cannot know that the blocks do not overlap.
   const Halide::Stage store =
-      stages.out.update().allow_race_conditions().reorder(stages.step, stages.column, stages.block);
-  thread_per_point(store, {stages.column, stages.block}, scheduler);
-  stages.running.compute_at(stages.out, stages.column).store_in(Halide::MemoryType::Stack);
+      stages.out.update().allow_race_conditions().reorder(stages.column, stages.step, stages.block);
+  thread_per_point(store, {stages.column, stages.step, stages.block}, scheduler);
+  stages.running.compute_at(stages.out, stages.column);
 }
 
 }  // namespace raglan::schedules

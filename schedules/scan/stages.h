@@ -17,8 +17,8 @@ struct ColumnSumStages {
   BlockSumStages stages;
 };
 
-/// The updates of `running(column, step, block)` set its start, and then add a row at each step. The update
-/// of `out` stores them.
+/// The update of `out` stores `running(column, step, block)`. On the CPU, the two updates of that set its
+/// start, and then add a row at each step.
 struct ScanStages {
   Halide::Func running, out;
   Halide::Var column;

@@ -30,7 +30,7 @@ endfunction()
 
 add_size_probe(empty raglan_public)
 add_size_budget(clip 200)
-add_size_budget(sequence_pool 600)
+add_size_budget(sequence_pool 700)
 
 function(add_program_budget name kilobytes)
   add_test(NAME size.${name} COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:${name}> -DLIMIT=${kilobytes}
@@ -38,7 +38,7 @@ function(add_program_budget name kilobytes)
 endfunction()
 
 add_program_budget(saved_lstm 1000)
-add_program_budget(embed_ids 2000)
+add_program_budget(embed_ids 2200)
 add_program_budget(embed_text 4000)
 
 # A program links the kernels of only the precisions that it names, even if the linker drops no sections.

@@ -1,4 +1,5 @@
 // Tests of ranks, empty inputs and LoDs.
+#include <cmath>
 #include <numeric>
 
 #include "tests/contract/every.h"
@@ -181,17 +182,24 @@ TEST(Broadcasting, IsTheOperatorOnStretchedOperands) {
     return array;
   };
   for_every_operator(with_trait(&decl::Traits::broadcasts), [&](const Variant& variant) {
+    const auto operand = [&](const Array& array) {
+      return taking(DType::float32)(variant)
+                 ? array
+                 : mapped(array, DType::boolean, [](Number value) { return std::fmod(value, 3); });
+    };
+    const auto call_with = [&](const Array& x, const Array& y, int axis = -1) {
+      return Case{variant.name(), {{"x", operand(x)}, {"y", operand(y)}}, {{"axis", Scalar(axis)}}};
+    };
     for (const auto& [x, y, axis, y_aligned, out] : pairs) {
-      expect_output({variant.name(), {{"x", counted(x)}, {"y", counted(y)}}, {{"axis", Scalar(axis)}}},
-                    output_of({variant.name(), {{"x", stretched(x, out)}, {"y", stretched(y_aligned, out)}}}),
-                    {.ulps = 1});
+      expect_output(call_with(counted(x), counted(y), axis),
+                    output_of(call_with(stretched(x, out), stretched(y_aligned, out))), {.ulps = 1});
     }
     const auto lod_of = [&](const Levels& of_x, const Levels& of_y, std::int64_t rows_of_y) {
       Array x = counted({1, 2});
       Array y = counted({rows_of_y, 2});
       x.lod = of_x;
       y.lod = of_y;
-      return output_of({variant.name(), {{"x", x}, {"y", y}}}).lod;
+      return output_of(call_with(x, y)).lod;
     };
     EXPECT_EQ(lod_of({{0, 1}}, {{0, 0, 1}, {0, 1}}, 1), (Levels{{0, 1}}));
     EXPECT_EQ(lod_of({}, {{0, 0, 1}}, 1), (Levels{{0, 0, 1}}));

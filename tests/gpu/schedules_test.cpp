@@ -93,6 +93,19 @@ TEST_F(GpuSchedules, SegmentReduce) {
   }
 }
 
+TEST_F(GpuSchedules, Scan) {
+  const Array x = batch({0, 3, 33, 70}, 2);
+  expect_as_cpu({"sequence_cumsum", {{"x", x}}, {{"reverse", true}}}, {.absolute = 1e-5});
+  expect_as_cpu({"sequence_variance", {{"x", x}}}, {.absolute = 1e-5});
+}
+
+TEST_F(GpuSchedules, Sort) {
+  const Array x = batch({0, 3, 135, 20}, 1);
+  expect_as_cpu({"sequence_sort", {{"x", x}}});
+  expect_as_cpu({"sequence_top_k", {{"x", x}}, {{"k", 5}}});
+  expect_as_cpu({"group_by", {{"keys", random.ids(DType::uint16, {70}, 9)}}});
+}
+
 TEST_F(GpuSchedules, Gemm) {
   constexpr Tolerance close{.absolute = 1e-4};
   for (const Ints& sizes : {Ints{70, 20, 68}, {3, 17, 5}}) {

@@ -120,7 +120,7 @@ def test_an_unknown_extension_type_is_refused():
 def test_times_are_their_integers(kind):
     numbers = [[0, 86_400_000], [], [0]]
     kind = pa.type_for_alias(kind)
-    column = pa.array(numbers, pa.list_(f"int{kind.bit_width}")).cast(pa.list_(kind))
+    column = pa.array(numbers, pa.list_(pa.type_for_alias(f"int{kind.bit_width}"))).cast(pa.list_(kind))
     x = Tensor(column[1:])
     assert (x.dtype, Tensor(column).tolist(), x.tolist()) == (f"int{kind.bit_width}", numbers, numbers[1:])
 

@@ -1,6 +1,7 @@
 """Compares indexing with NumPy's for dense tensors, and with Awkward Array's for ragged ones."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -59,6 +60,9 @@ def test_a_ragged_tensor_is_indexed_as_in_awkward_or_refused(lengths, shape):
     for level in reversed(lengths):
         theirs = ak.unflatten(theirs, level)
     for key in (random_key(rng, len(lengths) + len(shape), 3) for _ in range(400)):
+        # Awkward 2 reads uninitialized memory for an array that follows an integer.
+        if any(isinstance(a, int) and isinstance(b, np.ndarray) for a, b in pairwise(key)):
+            continue
         try:
             found = ours[key]
         except IndexError:
@@ -82,6 +86,7 @@ def test_an_index_that_would_mean_something_else_is_refused():
     for index, message in [
         (lambda: x[x.numpy() > 4], "give the mask the tensor's LoD"),
         (lambda: x[:, 0], "outside sequence 1"),
+        (lambda: x[np.ones((3, 3), bool)], "one dimension"),
         (lambda: x[None], "LoD's axes"),
         (lambda: column[column > 4], "one value for each row"),
         (lambda: nested[x > 4], "number of LoD levels"),

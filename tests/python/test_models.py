@@ -56,7 +56,7 @@ def test_the_tagger(tmp_path):
     sentences = [torch.randint(50, [length]) for length in [9, 1, 0, 40, 17]]
     tags = example("tagger", "Tagger", model)(raglan.Tensor.from_sequences(sentences))
     assert tags.tolist() == [best_tags(model, words) if len(words) else [] for words in sentences]
-        assert len(set(tags.numpy().ravel())) > 2
+    assert len(set(tags.numpy().ravel())) > 2
 
     raglan.io.write_safetensors(tmp_path / "tagger.safetensors", model.state_dict())
     tagger = example("tagger", "Tagger", model, raglan.io.read(tmp_path / "tagger.safetensors"))

@@ -17,7 +17,12 @@ BINARY = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lt", "le", 
 def test_a_binary_operator_is_numpys(name):
     apply = getattr(operator, name)
     ragged = Tensor(X, lengths=[0, 2])
-    for ours, theirs in [((ragged, Y), (X, Y)), ((ragged, 3), (X, 3)), ((3, ragged), (3, X))]:
+    for ours, theirs in [
+        ((ragged, Y), (X, Y)),
+        ((ragged, 3), (X, 3)),
+        ((3, ragged), (3, X)),
+        ((np.float64(3), ragged), (3, X)),
+    ]:
         found = apply(*ours)
         assert found.lod == ragged.lod
         np.testing.assert_allclose(found.numpy(), apply(*theirs), rtol=1e-6, strict=True)
@@ -41,7 +46,7 @@ def test_a_product_with_a_vector_keeps_the_lod():
 def test_integers_stay_exact_and_are_not_divided():
     times = Tensor(np.int64([2**62 + 1, 2**62]))
     assert (times - 2**62).tolist() == [1, 0] and (times != 2**62).tolist() == [True, False]
-    assert (Tensor(np.uint64([2**64 - 1, 2**64 - 2])) == 2**64 - 1).tolist() == [True, False]
+    assert (Tensor([2**64 - 1, 2**64 - 2, 0], dtype="uint64") == 2**64 - 1).tolist() == [True, False, False]
     for divide in [lambda: times / 2, lambda: 2 / times]:
         with pytest.raises(raglan.Error, match="use // or raglan.cast"):
             divide()

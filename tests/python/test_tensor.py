@@ -85,7 +85,7 @@ def test_a_bad_index_raises_the_same_exception_as_for_a_list(nested):
         (-4, IndexError),
         (1 << 70, IndexError),
         (1.0, TypeError),
-        (slice(0, 3, 2), TypeError),
+        (slice(0, 3, 0), ValueError),
     ]:
         with pytest.raises(kind):
             nested[index]

@@ -227,7 +227,8 @@ Array output_of(const Case& call) {
 }
 
 Scalar scalar_of(DType dtype, Number value) {
-  return is_float(dtype) ? Scalar(value) : Scalar(static_cast<std::int64_t>(value));
+  if (is_float(dtype)) return value;
+  return value < 0 ? Scalar(static_cast<std::int64_t>(value)) : Scalar(static_cast<std::uint64_t>(value));
 }
 
 }  // namespace raglan::test

@@ -87,7 +87,7 @@ class Writer {
     if (dtype == DType::boolean && bools_ == Bools::as_words) {
       out_ << (number.integer() != 0 ? "true" : "false");
     } else {
-      out_ << (is_any_integer(number) ? text_of(number) : real_json(number.real(), dtype));
+      out_ << (is_int64_or_uint64(number) ? text_of(number) : real_json(number.real(), dtype));
     }
   }
 

@@ -99,6 +99,11 @@ def scatter(batch: Batch) -> Call:
     )
 
 
+def sort(batch: Batch, op: str, **attrs: Any) -> Call:
+    """The values are float32, whose keys are int32."""
+    return call(op, {"x": batch.ragged(1) | {"dtype": "float32"}}, **attrs)
+
+
 def viterbi(batch: Batch) -> Call:
     return call("crf_decoding", {"x": batch.x, "transition": batch.dense(batch.width + 2, batch.width)})
 

@@ -296,6 +296,25 @@ SUITES = {
         serves=ALONG_AN_AXIS,
     ),
     "segment_reduce/blocks": Suite(pools, [("documents", 64, 16), ("documents", 16, 128)], other_pools),
+    "sort/ranks": Suite(
+        lambda batch: [calls.sort(batch, "sequence_sort")],
+        [("sentences", 2519, 1), ("graph", GRAPH, 1)],
+        serves="sequence_top_k top_k",
+        kernel_dtype="int32",
+    ),
+    "sort/least": Suite(
+        lambda batch: [calls.sort(batch, "sequence_top_k", k=10)],
+        [(50_000, 16, 1)],
+        serves="top_k",
+        kernel_dtype="int32",
+    ),
+    "edit_distance/any": Suite(
+        lambda batch: [
+            call("edit_distance", {"x": calls.ids_below(batch, 9), "y": calls.ids_below(batch, 9)})
+        ],
+        sentences((2519, 1)),
+        kernel_dtype="int64",
+    ),
     "softmax/rows": Suite(
         softmax,
         sentences((512, 3), (512, 12), (256, 64), (64, 384)),

@@ -37,6 +37,8 @@ def _converted(part: Any) -> Any:
     if part is None or part is Ellipsis or isinstance(part, slice):
         return part
     if not isinstance(part, str | bytes | bool | float):
+        if hasattr(part, "__index__") and not hasattr(part, "ndim"):
+            return operator.index(part)
         tensor = Tensor(part, dtype="int64" if isinstance(part, list) and not part else None)
         if "float" not in tensor.dtype and tensor.lod:
             return tensor
@@ -69,10 +71,10 @@ def _without_ellipsis(parts: list[Any], axes: int) -> list[_Part]:
 
 
 def _check_one_array(parts: list[Any]) -> None:
-    """NumPy pairs several arrays up, and moves an array's axis to the front if an integer is not next to it."""
+    """NumPy pairs arrays up, and moves an array's axis to the front if an integer is apart from it."""
     places = [place for place, part in enumerate(parts) if _is_array(part) or isinstance(part, int)]
     arrays = [place for place in places if _is_array(parts[place])]
-    if len(arrays) > 1 or (arrays not in ([], [0]) and places[-1] - places[0] >= len(places)):
+    if len(arrays) > 1 or (arrays and places[-1] - places[0] >= len(places)):
         raise IndexError("an index has at most one array, with any integers next to it; index in two steps")
 
 
@@ -83,8 +85,7 @@ def _positions_in(part: NDArray | slice, size: int) -> NDArray:
     if part.dtype == bool:
         if part.shape != (size,):
             raise IndexError(
-                f"the mask has shape {part.shape}, but the tensor has {size} items; "
-                "to filter rows, give the mask the tensor's LoD"
+                f"the mask has shape {part.shape}, but the tensor has {size} items; to filter rows, give the mask the tensor's LoD"
             )
         return np.flatnonzero(part)
     for position in (int(part.min()), int(part.max())) if part.size else ():
@@ -141,7 +142,8 @@ def _within_sequences(x: Tensor, parts: list[Any]) -> Tensor:
     key = parts[0]
     if len(parts) > 1 or not x.lod:
         raise IndexError(
-            "a ragged index must be the only index, of a ragged tensor; raglan.gather takes any rows"
+            "a ragged index must be the only index, of a ragged tensor; "
+            "to select rows by their number in the batch, use raglan.gather"
         )
     outer = range(len(x.lod) - 1)
     if len(key.lod) != len(x.lod) or not all(
@@ -160,14 +162,16 @@ def _within_sequences(x: Tensor, parts: list[Any]) -> Tensor:
 
 def _of_ragged(x: Tensor, parts: list[_Part]) -> Tensor:
     depth = len(x.lod)
+    if any(_axes_in(part) > 1 for part in parts[: depth + 1]):
+        raise IndexError("a dense mask for a ragged tensor's items must have one dimension")
     first, *middle, last = parts[: depth + 1]
     if isinstance(first, int):
         item = _core.item_of(x, first)
         return _of_ragged(item, parts[1:]) if item.lod else _of_dense(item, parts[1:])
     if first is None or not all(map(_is_all, middle)) or not isinstance(last, int | slice):
         raise IndexError(
-            "of a LoD's axes, the first takes an integer, a slice or an array, "
-            "the last takes an integer or a slice, and any others take only ':'"
+            "in a ragged tensor, the outermost axis takes an integer, a slice or an array, "
+            "the last of the LoD's axes takes an integer or a slice, and any others take only ':'"
         )
     if isinstance(first, slice) and first.step in (None, 1):
         x = _core.item_of(x, first)
@@ -190,7 +194,7 @@ def _ranges(starts: NDArray, lengths: NDArray, step: int = 1) -> NDArray:
 
 
 def _rows_at(x: Tensor, rows: NDArray, lengths: list[NDArray]) -> Tensor:
-    return _ops.gather(x, Tensor(rows).to(x.device)).with_lod(Lod.from_lengths(lengths))
+    return _ops.gather(x, Tensor(rows).to(x.device)).with_lod(Lod.from_lengths(lengths) if lengths else None)
 
 
 def _outer_lengths(x: Tensor) -> list[NDArray]:

@@ -131,7 +131,7 @@ def _truth(self: Tensor) -> bool:
     if self.size != 1:
         raise Error(
             f"a tensor of {self.size} elements is neither true nor false; "
-            "combine masks with & and |, compare objects with `is`, or ask numpy().all()",
+            "combine masks with & and |, compare objects with `is`, or use numpy().any() or all()",
             "invalid_shape",
         )
     return bool(item(self))

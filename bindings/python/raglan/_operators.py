@@ -1,7 +1,4 @@
-"""Adds Python's operators to `Tensor`. Each calls the Raglan operator with the same meaning.
-
-`Tensor` has no `__array_ufunc__` or `__array_priority__`, so `array + tensor` stays NumPy's, and is an array.
-"""
+"""Adds Python's operators to `Tensor`. Each calls the Raglan operator with the same meaning."""
 
 from __future__ import annotations
 
@@ -87,3 +84,6 @@ for _name, _function in _ARITHMETIC.items():
     setattr(Tensor, f"__r{_name}__", _method(_function, reflected=True))
 for _name, _unary in _UNARY.items():
     setattr(Tensor, f"__{_name}__", _unary)
+# This is above a NumPy scalar's priority and below an array's. So `scalar + tensor` comes here and keeps the
+# LoD, while `array + tensor` stays NumPy's.
+setattr(Tensor, "__array_priority__", -1.0)  # noqa: B010

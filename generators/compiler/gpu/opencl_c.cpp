@@ -52,6 +52,13 @@ class RewriteForOpenCl : public IRMutator {
                                  : Expr(std::bit_cast<std::uint64_t>(number->value)));
   }
 
+  /// Halide mangles the lowest integer in the same way.
+  Expr visit(const IntImm* number) override {
+    if (!number->type.is_min(number->value)) return number;
+    return Reinterpret::make(
+        number->type, make_const(UInt(number->type.bits()), std::uint64_t{1} << (number->type.bits() - 1)));
+  }
+
   Expr with_offset(const std::string& buffer, const Expr& index, const Type& type) {
     if (!buffers_.contains(buffer)) return mutate(index);
     const Expr offset = Variable::make(Int(64), offset_of(buffer)) / type.element_of().bytes();

@@ -26,6 +26,8 @@ struct Traits {
   bool indexes_from_end = false;
   /// It orders its input by value, so a NaN moves instead of propagating.
   bool sorts = false;
+  /// It plans its launches from the elements of an input, although its result's size does not depend on them.
+  bool waits_for_gpu = false;
   /// Every element of its result has the same value.
   bool fills = false;
   /// A negative input gives NaN, so its workloads use positive numbers.

@@ -19,21 +19,21 @@ class BlockKernel : public KernelGenerator<Self> {
   Halide::GeneratorInput<Halide::Buffer<int, 1>> ends{"ends"};
 
  protected:
-  /// A block of more than `most` rows is a long sequence, which other calls take. It is treated as empty.
-  [[nodiscard]] Expr length(const Expr& index, int most) const {
+  /// A block of more than `max_rows` rows is a long sequence, which other calls take. It is treated as empty.
+  [[nodiscard]] Expr length(const Expr& index, int max_rows) const {
     const Expr rows = ends(index) - begins(index);
-    return select(rows > most, 0, rows);
+    return select(rows > max_rows, 0, rows);
   }
 
   /// A block's first row, or for an empty block any valid row.
   [[nodiscard]] Expr first_row() const { return inside(x, 1, min(begins(block), x.height() - 1)); }
 
   /// Returns the sums of `terms(row)` over a block's rows, and sets `sums` to the stage that adds them.
-  std::vector<Expr> sum_rows(Vectors vectors, int most,
+  std::vector<Expr> sum_rows(Vectors vectors, int max_rows,
                              const std::function<Halide::Tuple(const Expr& row)>& terms) {
     const int step = vectors == Vectors::down_a_column ? column_lanes : 1;
-    const Expr rows = length(block, most);
-    Halide::RDom r(0, most / step, "r");
+    const Expr rows = length(block, max_rows);
+    Halide::RDom r(0, max_rows / step, "r");
     stop_at(r, r, rows / step);
     const Expr lane = step == 1 ? Expr(0) : column;
     const Halide::Tuple term = terms(inside(x, 1, begins(block) + r * step, step) + lane);

@@ -9,10 +9,10 @@
 namespace raglan {
 
 /// Running sums are kept in this dtype, so that a float is rounded only when it is stored.
-constexpr DType running_dtype(DType dtype) { return is_float(dtype) ? DType::float64 : dtype; }
+constexpr DType accumulator_dtype(DType dtype) { return is_float(dtype) ? DType::float64 : dtype; }
 
-/// A sequence is cut into blocks of this many rows, counted from its start. One thread takes a whole block.
-/// On the CPU, the running sums of eight columns then fill the 16 KiB that Halide allows on the stack.
+/// A sequence is cut into blocks of this many rows, counted from its start. On the CPU, the running sums of
+/// eight columns of a block fill the 16 KiB that Halide allows on the stack.
 constexpr int scan_block_rows(bool on_gpu) { return on_gpu ? 32 : 255; }
 constexpr int moments_block_rows(bool on_gpu) { return on_gpu ? 32 : 1024; }
 
@@ -20,7 +20,7 @@ constexpr int moments_block_rows(bool on_gpu) { return on_gpu ? 32 : 1024; }
 inline constexpr int column_lanes = 8;
 
 /// What a step of a variance reads or writes: a tensor, or the moments of blocks.
-enum class Holding : std::uint8_t { values, moments };
+enum class BufferKind : std::uint8_t { values, moments };
 /// The moments of a block are its count, its mean, and its sum of squared deviations, each as `float64`.
 inline constexpr int moment_fields = 3;
 

@@ -1,5 +1,6 @@
 // The steps of a variance. One pass sums a block's deviations from its first row, and their squares, in
-// `float64`. That row is close to the mean, compared with 0, so a large mean causes no cancellation.
+// `float64`. This is the shifted-data algorithm: subtracting a sample removes a large common offset before
+// squaring.
 //
 // The moments of a long sequence's blocks are merged in the same way. Each then stands for its count of rows.
 #include "generators/interface/schema/dtypes.h"
@@ -8,14 +9,14 @@
 namespace raglan::gen {
 namespace {
 
-Key key_of(Holding holding) { return enum_key("Holding", {"values", "moments"}, holding); }
+Key key_of(BufferKind kind) { return enum_key("BufferKind", {"values", "moments"}, kind); }
 
 /// A buffer of moments is (column, block, field).
 class Moments : public BlockKernel<Moments> {
  public:
-  Moments(Holding from, Holding to, DType dtype, Vectors vectors)
-      : reads_moments_(from == Holding::moments),
-        writes_moments_(to == Holding::moments),
+  Moments(BufferKind from, BufferKind to, DType dtype, Vectors vectors)
+      : reads_moments_(from == BufferKind::moments),
+        writes_moments_(to == BufferKind::moments),
         dtype_(dtype),
         vectors_(vectors) {}
 
@@ -31,20 +32,20 @@ class Moments : public BlockKernel<Moments> {
   }
 
   void generate() {
-    const int most = moments_block_rows(is_for_gpu());
+    const int max_rows = moments_block_rows(is_for_gpu());
     const auto field = [&](const Expr& row, int index) {
       return decode(DType::float64, x(column, row, index));
     };
     const auto value = [&](const Expr& row) {
       return reads_moments_ ? field(row, 1) : cast<double>(decode(dtype_, x(column_for(vectors_), row)));
     };
-    const std::vector<Expr> totals = sum_rows(vectors_, most, [&](const Expr& row) {
+    const std::vector<Expr> totals = sum_rows(vectors_, max_rows, [&](const Expr& row) {
       const Expr deviation = value(row) - value(first_row());
       if (!reads_moments_) return Tuple(deviation, deviation * deviation);
       const Expr weighted = field(row, 0) * deviation;
       return Tuple(weighted, field(row, 2) + weighted * deviation, field(row, 0));
     });
-    const Expr count = reads_moments_ ? totals[2] : cast<double>(length(block, most));
+    const Expr count = reads_moments_ ? totals[2] : cast<double>(length(block, max_rows));
     const Expr shift = totals[0] / count;
     // If only the squares overflow, the result is infinite, and not inf - inf.
     const Expr squares =
@@ -71,14 +72,14 @@ class Moments : public BlockKernel<Moments> {
 }  // namespace
 
 std::vector<Kernel> kernels() {
-  using enum Holding;
+  using enum BufferKind;
   Kernel rows{"block_moments"};
   Kernel column{.name = "block_moments_column", .arguments_of = "block_moments"};
-  const auto add = [](Kernel& kernel, Holding from, Holding to, DType dtype, Vectors vectors) {
+  const auto add = [](Kernel& kernel, BufferKind from, BufferKind to, DType dtype, Vectors vectors) {
     kernel.add_as<Moments>({key_of(from), key_of(to), gen::key_of(dtype)}, from, to, dtype, vectors);
   };
   for (const DType dtype : decl::floats) {
-    for (const Holding to : {values, moments}) {
+    for (const BufferKind to : {values, moments}) {
       add(rows, values, to, dtype, Vectors::along_rows);
       add(column, values, to, dtype, Vectors::down_a_column);
     }

@@ -8,7 +8,7 @@ namespace raglan::gen {
 namespace {
 
 Expr as_running(DType dtype, const Expr& word) {
-  return maths::wrapping(Halide::cast(compute_type(running_dtype(dtype)), decode(dtype, word)));
+  return maths::wrapping(Halide::cast(compute_type(accumulator_dtype(dtype)), decode(dtype, word)));
 }
 
 class BlockTotals : public BlockKernel<BlockTotals> {
@@ -20,14 +20,14 @@ class BlockTotals : public BlockKernel<BlockTotals> {
   void configure() {
     x.set_type(word_type(dtype_));
     x.set_dimensions(2);
-    out.set_type(word_type(running_dtype(dtype_)));
+    out.set_type(word_type(accumulator_dtype(dtype_)));
   }
 
   void generate() {
     const std::vector<Expr> total = sum_rows(vectors_, scan_block_rows(is_for_gpu()), [&](const Expr& row) {
       return Tuple(as_running(dtype_, x(column_for(vectors_), row)));
     });
-    out(column, block) = encode(running_dtype(dtype_), total[0]);
+    out(column, block) = encode(accumulator_dtype(dtype_), total[0]);
     schedule_sums(vectors_, out);
   }
 
@@ -49,29 +49,42 @@ class ScanBlocks : public BlockKernel<ScanBlocks> {
   void configure() {
     x.set_type(word_type(dtype_));
     x.set_dimensions(2);
-    carries.set_type(word_type(running_dtype(dtype_)));
+    carries.set_type(word_type(accumulator_dtype(dtype_)));
     out.set_type(word_type(dtype_));
   }
 
   void generate() {
-    const int most = scan_block_rows(is_for_gpu());
-    const auto row = [&](const Expr& step, const Expr& index) {
-      return inside(x, 1, select(reverse, ends(index) - 1, begins(index)) + select(reverse, -1, 1) * step);
+    const int max_rows = scan_block_rows(is_for_gpu());
+    const auto row = [&](const Expr& steps, const Expr& index) {
+      return inside(x, 1, select(reverse, ends(index) - 1, begins(index)) + select(reverse, -1, 1) * steps);
     };
-    // `running` at step `s` is the sum of the rows before that step.
-    const Expr carry = as_running(running_dtype(dtype_), carries(column, block));
-    RDom r(0, most, "r");
-    stop_at(r, r, length(block, most));
-    Func running("running");
-    running(column, Var(), block) = Halide::undef(carry.type());
-    running(column, 0, block) = branch(has_carries, carry, cast(carry.type(), 0));
-    running(column, r + 1, block) = running(column, r, block) + as_running(dtype_, x(column, row(r, block)));
 
-    RDom each(0, most, 0, begins.width(), "each");
-    stop_at(each, each.x, length(each.y, most));
+    const Expr carry = as_running(accumulator_dtype(dtype_), carries(column, block));
+    const Expr start = branch(has_carries, carry, cast(carry.type(), 0));
+    const Expr inclusive = select(exclusive, 0, 1);
+    const Var step("step");
+    RDom r(0, max_rows, "r");
+    RDom each(0, max_rows, 0, begins.width(), "each");
+    Func running("running");
+    if (is_for_gpu()) {
+      // Each step has a thread, which repeats the additions before it. The loads are then coalesced.
+      stop_at(r, r, min(step + inclusive, length(block, max_rows)));
+      running(column, step, block) = start;
+      running(column, step, block) += as_running(dtype_, x(column, row(r, block)));
+      // Halide would trim the loop by a comparison of `int32`, and a grid must be rectangular.
+      each.where(cast<std::int64_t>(each.x) < cast<std::int64_t>(length(each.y, max_rows)));
+    } else {
+      // `running` at a step is the sum of the rows before that step.
+      stop_at(r, r, length(block, max_rows));
+      running(column, step, block) = Halide::undef(carry.type());
+      running(column, 0, block) = start;
+      running(column, r + 1, block) =
+          running(column, r, block) + as_running(dtype_, x(column, row(r, block)));
+      stop_at(each, each.x, length(each.y, max_rows));
+    }
     out(column, Var()) = Halide::undef(word_type(dtype_));
     out(column, row(each.x, each.y)) =
-        encode(dtype_, convert(running(column, each.x + select(exclusive, 0, 1), each.y), dtype_));
+        encode(dtype_, convert(running(column, is_for_gpu() ? each.x : each.x + inclusive, each.y), dtype_));
 
     start_at_zero(x, begins, ends, carries, out);
     apply_schedule(schedules::ScanStages{running, out, column, each.x, each.y});

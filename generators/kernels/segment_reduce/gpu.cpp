@@ -2,7 +2,6 @@
 // then reduces.
 #include <limits>
 
-#include "generators/compiler/passes/aliases.h"
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
@@ -18,8 +17,6 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
 
   Input<Buffer<void, 2>> x{"x"};             // (column, row)
   Input<Buffer<int, 2>> indices{"indices"};  // Where the blocks' maxima came from.
-  Input<Buffer<int, 1>> order{"order"};  // If `gathers`, row `r` of the sequences is row `order(r)` of `x`.
-  Input<bool> gathers{"gathers"};
   Input<int> divisor{"divisor"};
   Input<std::uint64_t> pad{"pad"};
   Output<Buffer<void, 2>> out{"out"};  // Value and index.
@@ -32,15 +29,15 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
   void generate() {
     const Merge merge = [this](const auto& a, const auto& b) { return reducer_.merge(a, b); };
     const Func partial("partial");
-    reduce_own_rows(
-        partial, reducer_.state(reducer_.neutral(compute_type(from_)), std::numeric_limits<int>::max()),
-        merge, [&](const Expr& any_row) {
-          const Expr row = inside(x, 1, branch(gathers, order(inside(order, 0, any_row)), any_row));
-          return reducer_.state(decode(from_, x(column, row)),
-                                input_ == GroupInput::blocks ? indices(column, row) : row);
-        });
+    reduce_own_rows(partial,
+                    reducer_.state(reducer_.neutral(compute_type(from_)), std::numeric_limits<int>::max()),
+                    merge, [&](const Expr& any_row) {
+                      const Expr row = inside(x, 1, any_row);
+                      return reducer_.state(decode(from_, x(column, row)),
+                                            input_ == GroupInput::blocks ? indices(column, row) : row);
+                    });
 
-    start_at_zero(x, indices, order);
+    start_at_zero(x, indices);
     const auto finish = [&](const Tuple& total, const Expr& length) {
       return reducer_.finish(total, to_, length, divisor, pad);
     };

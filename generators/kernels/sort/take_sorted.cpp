@@ -5,7 +5,7 @@
 namespace raglan::gen {
 namespace {
 
-/// `offsets` divides `out`, and `starts` has the first row of each sequence in `x` and in `order`.
+/// `offsets` are those of `out`, and `starts` has the first row of each sequence in `x` and in `order`.
 class TakeSorted : public RaggedKernel<TakeSorted> {
  public:
   explicit TakeSorted(int element_size) : word_(word_type(element_size)) {}

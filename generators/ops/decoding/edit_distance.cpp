@@ -18,7 +18,8 @@ constexpr int strip_rows = 32;
 
 Expr length_in(const auto& offsets, const Expr& pair) { return offsets(pair + 1) - offsets(pair); }
 
-/// For each id of `x`, this leaves in `steps` how much the table's last row changes at that id's column.
+/// In Myers' terms, `rises` and `falls` are Pv and Mv, the vertical deltas of +1 and -1, and a step is a
+/// horizontal delta. For each id of `x`, the kernel leaves the step in the table's last row.
 class SweepStrips : public KernelGenerator<SweepStrips> {
  public:
   explicit SweepStrips(DType dtype) : word_(word_type(dtype)) {}

@@ -8,9 +8,8 @@ inline const Op edit_distance{
     .name = "edit_distance",
     .summary = "Gives the Levenshtein distance between pairs of sequences.",
     .rule =
-        "The distance is the fewest insertions, deletions and substitutions that turn a sequence of `x` into "
-        "the same sequence of `y`. "
-        "A pair takes time in proportion to the product of its lengths, on one thread.",
+        "The distance is the fewest insertions, deletions and substitutions that turn sequence i of `x` into "
+        "sequence i of `y`. A pair takes time in proportion to the product of its lengths, on one thread.",
     .inputs = {column_of_ids("x", "A column of ids: the hypotheses."),
                {.name = "y",
                 .same_dtype_as = "x",

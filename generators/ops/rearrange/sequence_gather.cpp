@@ -5,7 +5,7 @@ namespace raglan::gen {
 namespace {
 
 /// Turns positions in sequences into rows of the batch. A position outside its sequence gives -1 minus that
-/// sequence's length. `offsets` divides `index`, and `starts` divides the batch.
+/// sequence's length. `offsets` are those of `index`, and `starts` those of the batch.
 class LocatePositions : public RaggedKernel<LocatePositions> {
  public:
   explicit LocatePositions(DType dtype) : dtype_(dtype) {}

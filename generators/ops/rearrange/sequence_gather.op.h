@@ -8,8 +8,8 @@ inline const Op sequence_gather{
     .name = "sequence_gather",
     .summary = "Picks rows from each sequence by their positions in it.",
     .rule =
-        "Each sequence of `index` holds positions in the same sequence of `x`. A negative position counts "
-        "from that sequence's end, and one outside the sequence is refused.",
+        "Each sequence of `index` holds positions in the corresponding sequence of `x`. A negative position "
+        "counts from that sequence's end, and one outside the sequence is refused.",
     .inputs = {batch_of(any_dtype),
                column_of_ids("index", "A column of positions, with as many sequences as `x`.")},
     .outputs = {{.rank_of = "x", .lod = {LodRule::kept, {"index"}}, .doc = "One row for each position."}},

@@ -8,9 +8,9 @@ inline const Op scatter_pool{
     .name = "scatter_pool",
     .summary = "Reduces the rows that have the same index to one row.",
     .rule =
-        "The result has the bits that `group_by`, `gather` and `sequence_pool` would give, without their "
-        "copy of `x`. So it does not depend on the threads. "
-        "An index outside the groups is refused. On a GPU the call waits for `index`.",
+        "The result is bitwise identical to that of `group_by`, `gather` and `sequence_pool`, on any number "
+        "of threads. An index outside the groups is refused. The CPU gathers a few groups at a time. A GPU "
+        "copies all of `x`, and the call waits for `index`.",
     .inputs = {{.name = "x",
                 .dtypes = floats,
                 .dtypes_when = pooled_dtypes,
@@ -31,7 +31,7 @@ inline const Op scatter_pool{
                .default_value = "0",
                .doc = "The result for a group with no rows."}},
     .outputs = {{.rank_of = "x", .doc = "One row for each group."}},
-    .traits = {.reduces = true, .mixes_sequences = true},
+    .traits = {.reduces = true, .mixes_sequences = true, .waits_for_gpu = true},
     .sample =
         [](Sample& s) {
           s.indices("index", s.table_rows);

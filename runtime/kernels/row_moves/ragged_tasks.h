@@ -1,4 +1,4 @@
-// Divides the rows of a kernel that is built on "generators/kernels/row_moves/ragged_kernel.h".
+// Splits into tasks the rows of a kernel that is built on "generators/kernels/row_moves/ragged_kernel.h".
 #pragma once
 
 #include "runtime/dispatch/launch.h"
@@ -9,6 +9,9 @@ namespace raglan {
 struct RaggedTasks {
   RaggedTasks(const Context& context, const LodLevel& level)
       : on_host(level.offsets32), on_device(LodTable::of_offsets(context, level)) {}
+  /// For a level that every call derives from `source`. A GPU's copy is cached on that.
+  RaggedTasks(const Context& context, const LodLevel& level, const LodLevel& source)
+      : on_host(level.offsets32), on_device(context, on_host, source) {}
 
   /// Covers rows `begin..end-1` with calls of `body(offsets, begin, end)`.
   void run(Threads threads, std::int64_t begin, std::int64_t end, std::int64_t grain,

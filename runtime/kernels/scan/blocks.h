@@ -5,6 +5,7 @@
 #include <optional>
 #include <ranges>
 
+#include "generators/kernels/scan/constants.h"
 #include "runtime/dispatch/launch.h"
 
 namespace raglan::scan {
@@ -14,10 +15,10 @@ struct BlockList {
   std::span<const std::int32_t> begins, ends;
   std::span<const std::int32_t> begins_on_host;
 
-  /// Covers the list with calls of `body(begins, ends, first, last)`. `rows` is what the blocks divide.
+  /// Covers the list with calls of `body(begins, ends, first, last)`. The blocks are parts of `rows`.
   void run(const Context& context, Rows rows, std::int64_t task_bytes, const auto& body) const {
     const std::int64_t count = std::ssize(begins);
-    // The rows between two blocks belong to short sequences, and are few enough to be counted as work.
+    // The cost also counts the short sequences between blocks, which affects only the load balance.
     const auto cost_before = [&](std::int64_t block) {
       return (block < count ? begins_on_host[block] : rows.count) + block;
     };
@@ -27,8 +28,10 @@ struct BlockList {
         [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
           const std::int64_t start = *std::ranges::lower_bound(numbers, begin, {}, cost_before);
           const std::int64_t stop = *std::ranges::lower_bound(numbers, end, {}, cost_before);
+          // A GPU may have a thread for each element of each block.
+          const std::int64_t threads_each = rows.width * scan_block_rows(true);
           for_each_chunk(
-              {nullptr, rows.dtype, stop - start, rows.width}, [&](std::int64_t first, std::int64_t last) {
+              {nullptr, rows.dtype, stop - start, threads_each}, [&](std::int64_t first, std::int64_t last) {
                 body(Buffer(subrange(begins, start + first, start + last)),
                      Buffer(subrange(ends, start + first, start + last)), start + first, start + last);
               });
@@ -75,7 +78,7 @@ class Blocks {
 
   [[nodiscard]] std::int64_t count() const { return std::ssize(host_.begins); }
   [[nodiscard]] BlockList list() const { return {begins_.span(), ends_.span(), host_.begins}; }
-  /// Divides the blocks among the sequences that were cut.
+  /// The sequences that were cut, each with its blocks as rows.
   [[nodiscard]] const Sequences& by_sequence() const { return by_sequence_; }
   /// The number that each of those sequences has in the batch, on the host.
   [[nodiscard]] std::span<const std::int32_t> sequence_numbers() const { return host_.sequences; }

@@ -25,7 +25,7 @@ void scan_blocks(const Context& context, Rows x, const scan::BlockList& blocks, 
   const auto kernel = kernels::scan_blocks(x.dtype);
   blocks.run(context, x, kernel.task_bytes(),
              [&](halide_buffer_t* begins, halide_buffer_t* ends, std::int64_t first, std::int64_t last) {
-               const Rows unread{x.data, running_dtype(x.dtype), last - first, x.width};
+               const Rows unread{x.data, accumulator_dtype(x.dtype), last - first, x.width};
                run_kernel(context, kernel,
                           {.x = x.buffer(),
                            .begins = begins,
@@ -40,9 +40,9 @@ void scan_blocks(const Context& context, Rows x, const scan::BlockList& blocks, 
 
 void scan_sequences(const Context& context, Rows x, const scan::Sequences& sequences, ScanOrder order,
                     Rows out) {
-  if (const int most = scan_block_rows(is_gpu(context)); sequences.longest > most) {
-    const scan::Blocks blocks(context, sequences, most, most + 1);
-    const TensorSpec spec{running_dtype(x.dtype), Shape({blocks.count(), x.width})};
+  if (const int max_rows = scan_block_rows(is_gpu(context)); sequences.longest > max_rows) {
+    const scan::Blocks blocks(context, sequences, max_rows, max_rows + 1);
+    const TensorSpec spec{accumulator_dtype(x.dtype), Shape({blocks.count(), x.width})};
     const Tensor totals = TensorInternals::allocate_scratch(context, spec);
     const Tensor carries = TensorInternals::allocate_scratch(context, spec);
     find_totals(context, x, blocks.list(), Rows::of(totals));

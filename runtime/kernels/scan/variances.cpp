@@ -13,10 +13,10 @@ namespace {
 /// Rows of values, or of moments. A row of moments has all its counts, then its means, and then its squares.
 struct Operand {
   Rows rows;
-  Holding holding = Holding::values;
+  BufferKind kind = BufferKind::values;
 
   [[nodiscard]] Buffer buffer(std::int64_t first, std::int64_t last) const {
-    if (holding == Holding::values) return rows.slice(first, last).buffer();
+    if (kind == BufferKind::values) return rows.slice(first, last).buffer();
     const std::int64_t width = rows.width / moment_fields;
     return {
         rows.row(first), rows.element_size(), {width, 1}, {last - first, rows.width}, {moment_fields, width}};
@@ -30,10 +30,10 @@ struct Variance {
   int block_rows = moments_block_rows(is_gpu(context));
 
   void reduce_blocks(Operand x, const scan::BlockList& blocks, Operand out) const {
-    const DType dtype = (x.holding == Holding::values ? x : out).rows.dtype;
-    auto kernel = kernels::block_moments(x.holding, out.holding, dtype);
+    const DType dtype = (x.kind == BufferKind::values ? x : out).rows.dtype;
+    auto kernel = kernels::block_moments(x.kind, out.kind, dtype);
     if (x.rows.width == 1) {
-      kernel.replace_cpu_code(kernels::block_moments_column(x.holding, out.holding, dtype));
+      kernel.replace_cpu_code(kernels::block_moments_column(x.kind, out.kind, dtype));
     }
     blocks.run(context, x.rows, kernel.task_bytes(),
                [&](halide_buffer_t* begins, halide_buffer_t* ends, std::int64_t first, std::int64_t last) {
@@ -55,7 +55,7 @@ struct Variance {
     }
     const Tensor memory = TensorInternals::allocate_scratch(
         context, {DType::float64, Shape({blocks.count(), moment_fields * out.width})});
-    const Operand moments{Rows::of(memory), Holding::moments};
+    const Operand moments{Rows::of(memory), BufferKind::moments};
     reduce_blocks(x, blocks.list(), moments);
     if (blocks.by_sequence().longest > block_rows) {
       reduce_long(moments, {context, blocks.by_sequence(), block_rows, 1}, out);

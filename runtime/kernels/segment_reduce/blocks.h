@@ -58,8 +58,8 @@ class Blocks {
 
 /// `pass_for(segments)` returns an object that has `task_bytes()`, and that reduces segments `first..last-1`
 /// when it is called with `(first, last, worker)`.
-void reduce_in_blocks(const Context& context, const SegmentReduce& job, FoldKernel fold,
-                      const auto& pass_for) {
+void reduce_in_blocks(const Context& context, const SegmentReduce& job, FoldKernel fold, const auto& pass_for,
+                      int max_workers = Threads::max_workers) {
   const Bounds offsets = job.sequences.offsets32;
   // The kernels read a row even for an empty sequence, so they cannot run on an input with no rows.
   if (offsets.back() == 0) {
@@ -71,12 +71,13 @@ void reduce_in_blocks(const Context& context, const SegmentReduce& job, FoldKern
   const auto run = [&](const SegmentList& segments, const auto& cost_before) {
     const auto pass = pass_for(segments);
     const auto numbers = std::views::iota(0, static_cast<std::int32_t>(segments.ends.size()));
-    Threads(context).split(cost_before(std::ssize(segments.ends)),
-                           grain_of(pass.task_bytes(), job.out.row_bytes()),
-                           [&](std::int64_t begin, std::int64_t end, int worker) {
-                             pass(*std::ranges::lower_bound(numbers, begin, {}, cost_before),
-                                  *std::ranges::lower_bound(numbers, end, {}, cost_before), worker);
-                           });
+    Threads(context)
+        .at_most(max_workers)
+        .split(cost_before(std::ssize(segments.ends)), grain_of(pass.task_bytes(), job.out.row_bytes()),
+               [&](std::int64_t begin, std::int64_t end, int worker) {
+                 pass(*std::ranges::lower_bound(numbers, begin, {}, cost_before),
+                      *std::ranges::lower_bound(numbers, end, {}, cost_before), worker);
+               });
   };
   const Blocks blocks(context, job);
   run({offsets.first(job.out.count), offsets.subspan(1), job.divisor, {job.out, job.out_index}},

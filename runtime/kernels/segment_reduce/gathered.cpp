@@ -5,6 +5,7 @@
 #include "kernels/gather_rows.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/dispatch/worker_arrays.h"
+#include "runtime/kernels/row_moves/gather_rows.h"
 #include "runtime/kernels/segment_reduce/pass.h"
 
 namespace raglan {
@@ -12,6 +13,9 @@ namespace {
 
 constexpr std::int64_t gathered_bytes = 64 << 10;
 constexpr std::size_t max_segments = 1024;
+
+/// How many rows the kernels may read past the last segment.
+std::int64_t spare_rows(Rows x) { return x.row_bytes() <= narrow_bytes ? window_rows : 1; }
 
 struct GatheringPass {
   const SegmentReduce& job;
@@ -29,7 +33,7 @@ struct GatheringPass {
     while (first < last) {
       const Bounds offsets = neighbours_from(first, last, table);
       const std::int64_t count = std::ssize(offsets) - 1;
-      const Rows gathered{arrays[worker], job.x.dtype, offsets.back() + window_rows, job.x.width};
+      const Rows gathered{arrays[worker], job.x.dtype, offsets.back() + spare_rows(job.x), job.x.width};
       if (offsets.back() > 0) {
         gather({.x = job.x.buffer(),
                 .indices = Rows::of(order.subspan(segments.begins[first], offsets.back())).column(),
@@ -65,24 +69,32 @@ struct GatheringPass {
 void SegmentReduce::run_on_gathered(const Context& context, Bounds order) const {
   if (out.empty()) return;
   if (is_gpu(context)) {
-    gpu::reduce_segments(context, *this, order);
+    const Tensor gathered =
+        TensorInternals::allocate_scratch(context, {x.dtype, Shape({std::ssize(order), x.width})});
+    gather_rows(context, x, Rows::of(order), Rows::of(gathered));
+    SegmentReduce on_copy = *this;
+    on_copy.x = Rows::of(gathered);
+    on_copy.run(context);
     return;
   }
   const ReduceKernels pooling = ReduceKernels::for_pooling(x.dtype);
   const std::int64_t capacity = std::max(std::min(std::ssize(order), gathered_bytes / x.row_bytes()),
                                          std::min<std::int64_t>(sequences.longest, block_rows));
-  // The kernels read up to `window_rows` past the last segment.
-  const WorkerArrays arrays(context, Threads(context).workers(2 * std::ssize(order) + out.count, 1),
-                            (capacity + window_rows) * x.row_bytes());
-  reduce_in_blocks(context, *this, pooling.fold, [&](const SegmentList& segments) {
-    return GatheringPass{*this,
-                         order,
-                         arrays,
-                         capacity,
-                         segments,
-                         {*this, pooling, segments},
-                         kernels::gather_rows(x.element_size(), DType::int32)};
-  });
+  // Together the workers hold no more rows than there are.
+  const int workers = Threads(context).workers(std::ssize(order), std::max<std::int64_t>(capacity, 1));
+  const WorkerArrays arrays(context, workers, (capacity + spare_rows(x)) * x.row_bytes());
+  reduce_in_blocks(
+      context, *this, pooling.fold,
+      [&](const SegmentList& segments) {
+        return GatheringPass{*this,
+                             order,
+                             arrays,
+                             capacity,
+                             segments,
+                             {*this, pooling, segments},
+                             kernels::gather_rows(x.element_size(), DType::int32)};
+      },
+      workers);
 }
 
 }  // namespace raglan

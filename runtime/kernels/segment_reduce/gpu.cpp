@@ -4,7 +4,7 @@
 
 namespace raglan::gpu {
 
-void reduce_segments(const Context& context, const SegmentReduce& job, Bounds order) {
+void reduce_segments(const Context& context, const SegmentReduce& job) {
   const auto plan = cached<ReductionPlan>(job.sequences.device_plans, {}, context, job.sequences);
   const bool has_index = job.out_index != nullptr;
   const ScratchRows blocks(context, accumulates(job.reduction, job.x.dtype) ? DType::float64 : job.x.dtype,
@@ -22,8 +22,6 @@ void reduce_segments(const Context& context, const SegmentReduce& job, Bounds or
                        .sequences = pass.is_first() ? plan->sequences_to_scan : 0,
                        .x = panel.of(from),
                        .indices = panel.of(block_indices.rows),
-                       .order = Buffer(order.empty() ? plan->offsets.span() : order),
-                       .gathers = !order.empty() && !pass.from_blocks,
                        .divisor = static_cast<int>(pass.to_blocks ? Divisor::one : job.divisor),
                        .pad = job.pad,
                        .out = panel.of(to),

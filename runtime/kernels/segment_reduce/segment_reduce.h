@@ -37,8 +37,9 @@ struct SegmentReduce {
   void run(const Context& context) const;
   /// Runs a reduction that has its own CPU kernels, rather than the pooling kernels.
   void run(const Context& context, const ReduceKernels& kernels) const;
-  /// Reduces the rows `order[0]`, `order[1]` and so on of `x`, which `sequences` then divides. The bits are
-  /// those that `run` gives on a copy of these rows. `order` is on the context's device.
+  /// Reduces the rows `order[0]`, `order[1]` and so on of `x`, which `sequences` then divides. The result is
+  /// bitwise identical to that of `run` on a copy of these rows, which only a GPU makes. `order` is on the
+  /// context's device.
   void run_on_gathered(const Context& context, Bounds order) const;
 };
 
@@ -47,6 +48,6 @@ struct SegmentReduce {
 // Defined in the GPU library. "runtime/core/gpu_calls.h" says why such declarations are weak.
 namespace raglan::gpu {
 
-[[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job, Bounds order = {});
+[[gnu::weak]] void reduce_segments(const Context& context, const SegmentReduce& job);
 
 }  // namespace raglan::gpu

@@ -13,13 +13,14 @@ namespace raglan {
 /// A stable counting sort of `count` items into `buckets`. Each of the `parts` of the items has its own
 /// counters, so the threads share nothing.
 struct CountingSort {
-  /// How many parts are worth their counters.
+  /// Each part needs enough items to repay clearing and scanning its histogram.
   static int parts_for(Threads threads, std::int64_t count, std::int64_t buckets) {
     return threads.workers(count, std::max<std::int64_t>(1 << 15, 2 * buckets));
   }
 
-  /// Counts the items, and returns the place where each bucket starts. That is valid until `place` is called.
-  [[nodiscard]] std::span<const std::int32_t> tally(const auto& bucket_of) const {
+  /// Counts the items, and returns the place where each bucket starts. That is valid until `scatter` is
+  /// called.
+  [[nodiscard]] std::span<const std::int32_t> histogram(const auto& bucket_of) const {
     std::fill_n(counters, parts * buckets, 0);
     for_each_item([=](std::int32_t* own, std::int32_t item) { ++own[bucket_of(item)]; });
     std::int32_t total = 0;
@@ -31,8 +32,8 @@ struct CountingSort {
     return {counters, static_cast<std::size_t>(buckets)};
   }
 
-  /// Writes `value_of(item)` to each item's place in `out`. It may be called once after `tally`.
-  void place(const auto& bucket_of, auto* out, const auto& value_of) const {
+  /// Writes `value_of(item)` to each item's place in `out`. It may be called once after `histogram`.
+  void scatter(const auto& bucket_of, auto* out, const auto& value_of) const {
     for_each_item(
         [=](std::int32_t* own, std::int32_t item) { out[own[bucket_of(item)]++] = value_of(item); });
   }

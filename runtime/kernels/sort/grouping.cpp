@@ -118,7 +118,7 @@ std::vector<std::int64_t> Grouping::count_keys(std::int64_t least, std::int64_t 
   least_ = least;
   const CountingSort& sort = counted_.emplace(
       CountingSort{context_, count, buckets, parts, counters_.emplace(context_, parts * buckets).data()});
-  std::ranges::copy(sort.tally(bucket_above<Key>(least, keys_)), offsets.begin());
+  std::ranges::copy(sort.histogram(bucket_above<Key>(least, keys_)), offsets.begin());
   return offsets;
 }
 
@@ -151,7 +151,7 @@ void Grouping::write_rows(const Tensor& out) const {
   }
   with_type(keys_.dtype(), [&]<class Key>(Key) {
     with_type(out.dtype(), [&]<class Row>(Row) {
-      counted_->place(bucket_above<Key>(least_, keys_), elements_of<Row>(out).data(), std::identity());
+      counted_->scatter(bucket_above<Key>(least_, keys_), elements_of<Row>(out).data(), std::identity());
     });
   });
 }

@@ -13,13 +13,14 @@
 namespace raglan::sort {
 namespace {
 
-/// Moves the first `count` of the keys to the start of `chosen`, with the last of them in its place.
+/// Writes the `count` smallest keys to `chosen`, with the largest of them last.
 ///
-/// Each of them is in one of the `count` groups whose least keys come first: any other group has that many
-/// keys before it. The same function chooses those groups, and the cost does not depend on the keys' order.
+/// Each of them is in one of the `count` groups with the smallest minima, because any other group has that
+/// many smaller keys outside it. The same function chooses those groups, and the cost does not depend on the
+/// keys' order.
 template <class Key>
-void choose(Threads threads, std::span<const Key> keys, std::int64_t count, Key* minima, Entry<Key>* chosen,
-            Entry<Key>* spare) {
+void select_smallest(Threads threads, std::span<const Key> keys, std::int64_t count, Key* minima,
+                     Entry<Key>* chosen, Entry<Key>* spare) {
   const std::int64_t groups = std::ssize(keys) / keys_per_group;
   Entry<Key>* end = chosen;
   Key bound = std::numeric_limits<Key>::max();
@@ -40,7 +41,7 @@ void choose(Threads threads, std::span<const Key> keys, std::int64_t count, Key*
           least({.keys = Rows::of(keys).slice(first * keys_per_group, last * keys_per_group).column(),
                  .out = Rows::of(all_minima).slice(first, last).column()});
         });
-    choose(threads, all_minima, count, minima + groups, spare, chosen);
+    select_smallest(threads, all_minima, count, minima + groups, spare, chosen);
     bound = spare[count - 1].key;
     for (const Entry<Key>& group : std::span(spare, count)) {
       consider(group.position * keys_per_group, (group.position + 1) * keys_per_group);
@@ -94,11 +95,11 @@ void radix_sort(Threads threads, std::span<const Key> keys, Entry<Key>* entries,
       const auto digit = [=, shift = low_bit + pass * digit_bits](std::int32_t item) {
         return (range.above_least(read(item).key) >> shift) & (buckets - 1);
       };
-      std::ignore = sort.tally(digit);
+      std::ignore = sort.histogram(digit);
       if (pass + 1 < passes) {
-        sort.place(digit, to, read);
+        sort.scatter(digit, to, read);
       } else {
-        sort.place(digit, order, [=](std::int32_t item) { return read(item).position; });
+        sort.scatter(digit, order, [=](std::int32_t item) { return read(item).position; });
       }
     };
     pass == 0 ? sort_by_digit([=](std::int32_t item) { return Entry<Key>{keys[item], item}; })
@@ -109,9 +110,9 @@ void radix_sort(Threads threads, std::span<const Key> keys, Entry<Key>* entries,
 std::int64_t candidates_for(std::int64_t count) { return (count + 1) * keys_per_group; }
 
 template <class Key>
-void select_first(Threads threads, std::span<const Key> keys, std::int64_t count, Key* minima,
-                  Entry<Key>* entries, std::int32_t* order) {
-  choose(threads, keys, count, minima, entries, entries + candidates_for(count));
+void partial_argsort(Threads threads, std::span<const Key> keys, std::int64_t count, Key* minima,
+                     Entry<Key>* entries, std::int32_t* order) {
+  select_smallest(threads, keys, count, minima, entries, entries + candidates_for(count));
   std::sort(entries, entries + count);
   std::ranges::transform(entries, entries + count, order, &Entry<Key>::position);
 }
@@ -120,7 +121,7 @@ template struct KeyRange<std::int32_t>;
 template struct KeyRange<std::int64_t>;
 template decltype(radix_sort<std::int32_t>) radix_sort<std::int32_t>;
 template decltype(radix_sort<std::int64_t>) radix_sort<std::int64_t>;
-template decltype(select_first<std::int32_t>) select_first<std::int32_t>;
-template decltype(select_first<std::int64_t>) select_first<std::int64_t>;
+template decltype(partial_argsort<std::int32_t>) partial_argsort<std::int32_t>;
+template decltype(partial_argsort<std::int64_t>) partial_argsort<std::int64_t>;
 
 }  // namespace raglan::sort

@@ -39,12 +39,12 @@ template <class Key>
 void radix_sort(Threads threads, std::span<const Key> keys, Entry<Key>* entries, std::int32_t* counters,
                 std::int32_t* order);
 
-/// Writes the positions of only the first `count` keys, in time that is linear in the number of keys.
+/// Writes the positions of only the `count` smallest keys, in time that is linear in the number of keys.
 /// `minima` has room for an eighth of the keys, and `entries` for twice `candidates_for(count)`.
 template <class Key>
-void select_first(Threads threads, std::span<const Key> keys, std::int64_t count, Key* minima,
-                  Entry<Key>* entries, std::int32_t* order);
-/// `select_first` prunes a sequence to fewer than this many keys. A shorter one is better sorted whole.
+void partial_argsort(Threads threads, std::span<const Key> keys, std::int64_t count, Key* minima,
+                     Entry<Key>* entries, std::int32_t* order);
+/// `partial_argsort` prunes a sequence to fewer than this many keys. A shorter one is better sorted whole.
 std::int64_t candidates_for(std::int64_t count);
 
 }  // namespace raglan::sort

@@ -19,13 +19,14 @@ namespace {
 std::uint64_t flipped_bits(const SegmentSort& job) { return job.descending ? ~std::uint64_t{0} : 0; }
 
 /// Writes a job's results.
-class Taker {
+class ResultWriter {
  public:
-  Taker(const Context& context, const SegmentSort& job)
+  ResultWriter(const Context& context, const SegmentSort& job)
       : context_(context),
         job_(job),
         starts_(LodTable::of_offsets(context, job.sequences)),
-        tasks_(context, job.kept) {}
+        tasks_(&job.kept == &job.sequences ? RaggedTasks(context, job.kept)
+                                           : RaggedTasks(context, job.kept, job.sequences)) {}
 
   /// Writes sequences `first..last-1`. `order` starts with the first of them.
   void operator()(Threads threads, std::int64_t first, std::int64_t last,
@@ -58,7 +59,7 @@ template <class Key>
 class CpuSort {
  public:
   CpuSort(const Context& context, const SegmentSort& job)
-      : context_(context), job_(job), take_(context, job) {}
+      : context_(context), job_(job), write_(context, job) {}
 
   void run() const {
     const Threads threads(context_);
@@ -67,15 +68,17 @@ class CpuSort {
     const std::int64_t count = job_.sequences.entries();
     const int workers = threads.workers(cost_before(count), grain);
     // A sequence that would hold up one thread is sorted by all of them, after the others.
-    const std::int64_t longest_alone = std::max<std::int64_t>(1 << 16, job_.x.count / (4 * workers));
-    const bool shares = job_.sequences.longest > longest_alone;
-    std::int64_t longest = shares ? 0 : job_.sequences.longest;
-    for (std::int64_t s = 0; shares && s < count; ++s) {
-      if (length(s) <= longest_alone) longest = std::max(longest, length(s));
+    const std::int64_t max_serial_rows = std::max<std::int64_t>(1 << 16, job_.x.count / (4 * workers));
+    const bool has_parallel_sorts = job_.sequences.longest > max_serial_rows;
+    std::int64_t longest = has_parallel_sorts ? 0 : job_.sequences.longest;
+    for (std::int64_t s = 0; has_parallel_sorts && s < count; ++s) {
+      if (length(s) <= max_serial_rows) longest = std::max(longest, length(s));
     }
-    const Arrays own(*this, workers, std::min(std::max(longest, batch_rows), job_.x.count), longest, 1);
-    const std::int64_t shared_rows = shares ? job_.sequences.longest : 0;
-    const Arrays shared(*this, shares ? 1 : 0, shared_rows, shared_rows, threads.workers(shared_rows, 1));
+    const Arrays per_worker(*this, workers, std::min(std::max(longest, batch_rows), job_.x.count), longest,
+                            1);
+    const std::int64_t shared_rows = has_parallel_sorts ? job_.sequences.longest : 0;
+    const Arrays shared(*this, has_parallel_sorts ? 1 : 0, shared_rows, shared_rows,
+                        threads.workers(shared_rows, 1));
 
     threads.split(cost_before(count), grain, [&](std::int64_t begin, std::int64_t end, int worker) {
       const auto numbers = std::views::iota(std::int64_t{0}, count + 1);
@@ -85,11 +88,11 @@ class CpuSort {
         const auto ends = subrange(offsets_, s + 1, last + 1);
         next = s + std::max<std::int64_t>(
                        std::ranges::upper_bound(ends, offsets_[s] + batch_rows) - ends.begin(), 1);
-        if (length(s) <= longest_alone) sort_batch(Threads::calling(), s, next, own, worker);
+        if (length(s) <= max_serial_rows) sort_batch(Threads::calling(), s, next, per_worker, worker);
       }
     });
-    for (std::int64_t s = 0; shares && s < count; ++s) {
-      if (length(s) > longest_alone) sort_batch(threads, s, s + 1, shared, 0);
+    for (std::int64_t s = 0; has_parallel_sorts && s < count; ++s) {
+      if (length(s) > max_serial_rows) sort_batch(threads, s, s + 1, shared, 0);
     }
   }
 
@@ -139,19 +142,19 @@ class CpuSort {
       if (length(s) <= longest_ranked_) continue;
       const std::int64_t start = offsets_[s] - offsets_[first];
       if (length(s) >= candidates_) {
-        sort::select_first(threads, keys.subspan(start, length(s)), job_.kept.longest,
-                           reinterpret_cast<Key*>(arrays.minima[worker]), entries, &order[start]);
+        sort::partial_argsort(threads, keys.subspan(start, length(s)), job_.kept.longest,
+                              reinterpret_cast<Key*>(arrays.minima[worker]), entries, &order[start]);
       } else {
         sort::radix_sort(threads, keys.subspan(start, length(s)), entries,
                          reinterpret_cast<std::int32_t*>(arrays.counters[worker]), &order[start]);
       }
     }
-    take_(threads, first, last, order.first(x.count));
+    write_(threads, first, last, order.first(x.count));
   }
 
   const Context& context_;
   const SegmentSort& job_;
-  Taker take_;
+  ResultWriter write_;
   std::span<const std::int32_t> offsets_ = job_.sequences.offsets32;
   ElementwiseKernel make_keys_ = kernels::sort_keys(job_.x.dtype);
   Kernel<kernels::RankKeysArgs> rank_ = kernels::rank_keys(dtype_of<Key>);
@@ -169,7 +172,7 @@ void sort_on_gpu(const Context& context, const SegmentSort& job) {
   map_elements(context, kernels::sort_keys(job.x.dtype),
                {.inputs = {job.x.tensor()}, .outputs = {keys}, .constants = {flipped_bits(job)}});
   gpu::sort_keys(context, Rows::of(keys), job.sequences, job.kept.longest, Rows::of(sorted), order.span());
-  Taker(context, job)(Threads::calling(), 0, job.sequences.entries(), order.span());
+  ResultWriter(context, job)(Threads::calling(), 0, job.sequences.entries(), order.span());
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ struct SegmentSort {
   Rows x;
   const LodLevel& sequences;
   bool descending;
-  /// Divides the results. Each sequence has as many rows as it has in `x`, or `kept.longest` if that is
-  /// fewer.
+  /// The sequences of the results. Each sequence has as many rows as it has in `x`, or `kept.longest` if that
+  /// is fewer.
   const LodLevel& kept;
   Rows values;
   Rows positions;  ///< For each value, where it was in its sequence, as `int64`.

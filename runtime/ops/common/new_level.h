@@ -17,7 +17,8 @@ inline std::vector<std::int64_t> given_offsets(const std::optional<Tensor>& y, c
   }
   if (is_float(y->dtype()) || size_of(y->dtype()) == 1) {
     refuse(StatusCode::invalid_dtype,
-           "y has dtype {} and no LoD, expected offsets in integers of 16 bits or more", y->dtype());
+           "y has dtype {} and no LoD, expected offsets with an integer dtype of at least 16 bits",
+           y->dtype());
   }
   check_on_host("y", *y);
   check_column("y", *y);

@@ -65,10 +65,14 @@ void expect_all_memory_is_taken_first(const Variant& variant, const Sizes& sizes
   EXPECT_THAT(functions_in(later), Each(AllOf(Not(HasSubstr("lloc")), Not(HasSubstr("HtoD")))));
 }
 
+bool needs_kernels_to_run(const Variant& variant) {
+  return variant.op->form == decl::Form::data_dependent || variant.traits().waits_for_gpu;
+}
+
 TEST_F(CudaGlue, NoOperatorTakesMemoryAfterItsFirstWrite) {
   mock_cuda::set_skips_kernels(true);
   for (const Variant& variant : all_variants()) {
-    if (variant.op->form == decl::Form::data_dependent) continue;  // Its output size depends on a kernel.
+    if (needs_kernels_to_run(variant)) continue;
     SCOPED_TRACE(variant.title);
     expect_all_memory_is_taken_first(variant, {}, on);
     expect_all_memory_is_taken_first(variant, {.lengths = {300, 2}, .dtype = DType::float16, .depth = 2}, on);
@@ -86,7 +90,7 @@ TEST_F(CudaGlue, ARepeatedCallUploadsNoTableAgain) {
     const bool reads_the_host = std::ranges::any_of(call.inputs, [&](const auto& input) {
       return registry::is_on_host(variant.callable().inputs, input.first);
     });
-    if (reads_the_host || variant.op->form == decl::Form::data_dependent) continue;
+    if (reads_the_host || needs_kernels_to_run(variant)) continue;
     move_to_device(variant, call, on);
     for (int turn = 0; turn < 2; ++turn) {
       take_calls();

@@ -70,14 +70,11 @@ def _unnest(name: str, chunks: list[Any], field: int | None = None) -> tuple[NDA
             chunks = [chunk.dictionary_decode() for chunk in chunks]
         elif nulls > 0:
             what = "lists" if _is_list(kind) else "values"
+            in_polars = "list.eval(polars.element().fill_null(0)) or list.drop_nulls()"
             raise Error(
                 f"{name} has nulls, in {nulls} of its {math.prod(shape)} {what}; fill or drop them first, "
-                "with fill_null or drop_nulls in Polars, or fill_null or drop_null in pyarrow"
-                + (
-                    ". Inside Polars' lists, use list.eval(polars.element().fill_null(0)) or list.drop_nulls()"
-                    if lengths
-                    else ""
-                )
+                f"in Polars with {in_polars if lengths else 'fill_null() or drop_nulls()'}"
+                + ("" if lengths else ", or in pyarrow with fill_null() or drop_null()")
             )
         elif pa.types.is_struct(kind) and field is not None:
             chunks, field = [chunk.field(field) for chunk in chunks], None

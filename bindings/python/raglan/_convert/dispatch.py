@@ -133,7 +133,7 @@ def _view(name: str, value: Any) -> Tensor | None:
 
 
 def _as_numpy(value: Any) -> NDArray | None:
-    """Returns the value as a NumPy array, or None.  NumPy can check that a cast is exact."""
+    """Returns the value as a NumPy array, or None. NumPy can check that a cast is exact."""
     if type(value) is np.ndarray:
         return value
     in_pandas = hasattr(value, "to_numpy") and isinstance(getattr(value, "dtype", None), np.dtype)

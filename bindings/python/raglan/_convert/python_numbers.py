@@ -24,6 +24,11 @@ def to_tensor(name: str, value: Any, dtype: str | None) -> Tensor:
             f"{name} has lists that differ in length or depth; Tensor.from_sequences takes ragged ones",
             "invalid_shape",
         ) from None
+    if array.dtype.kind == "f" and dtype == "uint64":
+        # NumPy chooses floats for integers on both sides of 2^63.
+        items = np.array(value, dtype=object)
+        if all(isinstance(item, int | np.integer) and item >= 0 for item in items.flat):
+            array = items.astype(np.uint64)
     if array.dtype.kind not in "biuf":
         raise Error(f"{name} holds None, text, or something else that is not a real number of 64 bits")
     if array.dtype.kind == "f" and dtype in ("int64", "uint64") and (np.abs(array) >= 2.0**53).any():
