@@ -22,6 +22,7 @@ Baselines elementwise_baselines();
 Baselines id_baselines();
 Baselines layer_baselines();
 Baselines pooling_baselines();
+Baselines ragged_data_baselines();
 Baselines row_move_baselines();
 Baselines transformer_baselines();
 

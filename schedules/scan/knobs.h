@@ -6,8 +6,7 @@ namespace raglan::tuning {
 
 inline const Space scan_sums{"scan", "sums", Backend::cpu, {task_kib(128), vectors_per_step(4, 4)}};
 inline const Space scan_column{"scan", "column", Backend::cpu, {task_kib(128)}};
-inline const Space scan_running{
-    "scan", "running", Backend::cpu, {task_kib(128)}};
+inline const Space scan_running{"scan", "running", Backend::cpu, {task_kib(128)}};
 inline const Space scan_any_on_gpu{"scan", "any", Backend::gpu, {block_threads()}};
 
 }  // namespace raglan::tuning

@@ -72,7 +72,7 @@ TEST(SequenceTopK, MatchesPlainLoops) {
 TEST(SequenceSort, OrderedAndEqualValuesKeepTheirOrder) {
   for (const int step : {-1, 0, 1}) {
     Array x{DType::int32, {5000}, std::vector<Number>(5000), {{0, 200, 5000}}};
-    for (std::int64_t i = 0; i < x.rows(); ++i) x.values[i] = static_cast<Number>(i / 3 * step * 1024);
+    for (std::int64_t i = 0; i < x.rows(); ++i) x.values[i] = static_cast<Number>((i - i % 3) * step * 1024);
     for (const std::int64_t k : {std::int64_t{7}, all}) check(x, true, k);
   }
 }

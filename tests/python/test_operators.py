@@ -48,7 +48,7 @@ def test_integers_stay_exact_and_are_not_divided():
     assert (times - 2**62).tolist() == [1, 0] and (times != 2**62).tolist() == [True, False]
     assert (Tensor([2**64 - 1, 2**64 - 2, 0], dtype="uint64") == 2**64 - 1).tolist() == [True, False, False]
     for divide in [lambda: times / 2, lambda: 2 / times]:
-        with pytest.raises(raglan.Error, match="use // or raglan.cast"):
+        with pytest.raises(raglan.Error, match="needs floats"):
             divide()
 
 

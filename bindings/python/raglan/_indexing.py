@@ -85,7 +85,8 @@ def _positions_in(part: NDArray | slice, size: int) -> NDArray:
     if part.dtype == bool:
         if part.shape != (size,):
             raise IndexError(
-                f"the mask has shape {part.shape}, but the tensor has {size} items; to filter rows, give the mask the tensor's LoD"
+                f"the mask has shape {part.shape}, but the tensor has {size} items; "
+                "to filter rows, give the mask the tensor's LoD"
             )
         return np.flatnonzero(part)
     for position in (int(part.min()), int(part.max())) if part.size else ():

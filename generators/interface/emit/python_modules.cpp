@@ -137,7 +137,9 @@ void add_names(Code& code, const Ops& ops) {
       names.push_back(string_literal(functions.values));
       code.line("\nclass $(NamedTuple):", functions.values);
       for (const Output& output : functions.outputs) {
-        code.line("    $: $", output.name, given_type(output.kind));
+        const bool hides_method = output.name == "index" || output.name == "count";
+        code.line("    $: $$", output.name, given_type(output.kind),
+                  hides_method ? "  # type: ignore[assignment]" : "");
       }
     }
   }

@@ -53,7 +53,7 @@ void validate(const Op& op) {
     require(!input.optional || input.kind == Kind::tensor, input.name + " is optional, so must be a tensor");
     require(input.place == Place::device || input.layout == Layout::strided,
             input.name + " is not on the device, so must be strided");
-    for (const ConditionalDTypes& other : input.dtypes_when) check_condition(other.condition);
+    std::ranges::for_each(input.dtypes_when, check_condition, &ConditionalDTypes::condition);
   }
   for (const Attr& attr : op.attrs) {
     require(attr.since == 0 || !attr.required(), attr.name + " came after the release, so needs a default");

@@ -8,7 +8,7 @@ namespace {
 
 Expr key_of_value(DType dtype, const Expr& value) {
   const Halide::Type type = compute_type(key_dtype(dtype));
-  const Expr bits = reinterpret(type, value);
+  Expr bits = reinterpret(type, value);
   if (is_unsigned(dtype)) return bits ^ type.min();
   if (!is_float(dtype)) return bits;
   const Expr magnitude = bits & type.max();

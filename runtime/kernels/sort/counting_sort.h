@@ -22,7 +22,7 @@ struct CountingSort {
   /// called.
   [[nodiscard]] std::span<const std::int32_t> histogram(const auto& bucket_of) const {
     std::fill_n(counters, parts * buckets, 0);
-    for_each_item([=](std::int32_t* own, std::int32_t item) { ++own[bucket_of(item)]; });
+    for_each_item([=](auto* own, std::int32_t item) { ++own[bucket_of(item)]; });
     std::int32_t total = 0;
     for (std::int64_t bucket = 0; bucket < buckets; ++bucket) {
       for (std::int64_t at = bucket; at < parts * buckets; at += buckets) {
@@ -34,8 +34,7 @@ struct CountingSort {
 
   /// Writes `value_of(item)` to each item's place in `out`. It may be called once after `histogram`.
   void scatter(const auto& bucket_of, auto* out, const auto& value_of) const {
-    for_each_item(
-        [=](std::int32_t* own, std::int32_t item) { out[own[bucket_of(item)]++] = value_of(item); });
+    for_each_item([=](auto* own, std::int32_t item) { out[own[bucket_of(item)]++] = value_of(item); });
   }
 
   Threads threads;

@@ -68,7 +68,8 @@ class CpuSort {
     const std::int64_t count = job_.sequences.entries();
     const int workers = threads.workers(cost_before(count), grain);
     // A sequence that would hold up one thread is sorted by all of them, after the others.
-    const std::int64_t max_serial_rows = std::max<std::int64_t>(1 << 16, job_.x.count / (4 * workers));
+    const std::int64_t max_serial_rows =
+        std::max<std::int64_t>(1 << 16, job_.x.count / (std::int64_t{4} * workers));
     const bool has_parallel_sorts = job_.sequences.longest > max_serial_rows;
     std::int64_t longest = has_parallel_sorts ? 0 : job_.sequences.longest;
     for (std::int64_t s = 0; has_parallel_sorts && s < count; ++s) {
