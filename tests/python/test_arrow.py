@@ -145,3 +145,10 @@ def test_each_field_of_a_struct_is_a_tensor():
     ]:
         with pytest.raises(raglan.Error, match=message):
             convert()
+
+
+def test_pandas_times_are_integers_too_and_categories_are_refused():
+    pd, pl = pytest.importorskip("pandas"), pytest.importorskip("polars")
+    assert Tensor(pd.Series(np.array([5, 7], "datetime64[s]"))).tolist() == [5, 7]
+    with pytest.raises(raglan.Error, match="give their codes"):
+        Tensor(pl.Series(["a", "b"], dtype=pl.Categorical))

@@ -1,7 +1,9 @@
 """Python's operators on tensors."""
 
+import datetime
 import operator
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -79,3 +81,20 @@ def test_the_other_integers_pass_through_files_dlpack_and_pickles(dtype, tmp_pat
     for same in [*read, pickle.loads(pickle.dumps(x)), Tensor(np.from_dlpack(x))]:
         assert (same.dtype, same.tolist()) == (dtype, values.tolist())
     assert str(values[-1]) in str(x)
+
+
+def test_integers_beside_a_large_one_never_become_floats():
+    assert Tensor([np.uint64(2**53 + 1), -1]).tolist() == [2**53 + 1, -1]
+    for numbers in [[2**63 + 1, 1], [2**63 + 1, -1]]:
+        with pytest.raises(raglan.Error, match="int64"):
+            Tensor(numbers)
+
+
+@pytest.mark.parametrize("other", [np.timedelta64(5, "ns"), datetime.date(2020, 1, 1), Fraction(5)], ids=repr)
+def test_a_quantity_that_is_not_a_plain_number_is_refused(other):
+    with pytest.raises(raglan.Error):
+        operator.eq(Tensor([5]), other)
+
+
+def test_numpy_takes_a_mask_of_one_element_as_a_mask():
+    assert np.float32([10])[Tensor([1]) > 5].tolist() == []

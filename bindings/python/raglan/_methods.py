@@ -143,7 +143,8 @@ _add_method(Tensor, "__int__")(lambda self: int(item(self)))
 
 @_add_method(Tensor, "__index__")
 def _index(self: Tensor) -> int:
-    return operator.index(item(self) if self.size == 1 else NotImplemented)
+    # NumPy tries this first, and would take a mask of one element as the position 0 or 1.
+    return operator.index(item(self) if self.size == 1 and self.dtype != "bool" else NotImplemented)
 
 
 @_add_method(Tensor, "__format__")

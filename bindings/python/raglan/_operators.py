@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import date, time, timedelta
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,15 @@ from raglan._core import Tensor
 from raglan._errors import Error
 
 _Binary = Callable[[Any, Any], Tensor]
+# The operators refuse these. Otherwise `==` with one of them would be a plain False.
+_QUANTITIES = (Number, date, time, timedelta)
 
 
 def _is_operand(value: object) -> bool:
     is_array = hasattr(value, "__array__") or hasattr(value, "__dlpack__") or detect.is_arrow(value)
-    return isinstance(value, python_numbers.TYPES) or (is_array and not isinstance(value, type | str))
+    return isinstance(value, (*python_numbers.TYPES, *_QUANTITIES)) or (
+        is_array and not isinstance(value, type | str)
+    )
 
 
 def _method(function: _Binary, reflected: bool = False) -> _Binary:
@@ -25,7 +31,7 @@ def _method(function: _Binary, reflected: bool = False) -> _Binary:
         if not _is_operand(other):
             return NotImplemented
         # A NumPy scalar, such as an array's mean, takes the tensor's dtype as a Python number does.
-        operand = other.item() if isinstance(other, np.number) else other
+        operand = other.item() if isinstance(other, np.generic) and other.dtype.kind in "iuf" else other
         return function(operand, self) if reflected else function(self, operand)
 
     return method

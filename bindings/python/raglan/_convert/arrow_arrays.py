@@ -67,6 +67,11 @@ def _unnest(name: str, chunks: list[Any], field: int | None = None) -> tuple[NDA
                 "invalid_dtype",
             )
         if pa.types.is_dictionary(kind):
+            if "string" in str(kind.value_type):
+                raise Error(
+                    f"{name} holds categories; give their codes, such as Polars' to_physical()",
+                    "invalid_dtype",
+                )
             chunks = [chunk.dictionary_decode() for chunk in chunks]
         elif nulls > 0:
             what = "lists" if _is_list(kind) else "values"

@@ -26,10 +26,12 @@ def is_torch_cpu_integers(value: Any) -> bool:
 def is_arrow(value: Any) -> bool:
     """Whether to read the value through Arrow.
 
-    pandas exports every column to Arrow, but one that it stores in NumPy is better read as a NumPy array.
+    pandas exports every column to Arrow, but one that it stores in NumPy is better read as a NumPy array,
+    unless it holds times.
     """
     exports_arrow = hasattr(value, "__arrow_c_array__") or hasattr(value, "__arrow_c_stream__")
-    return exports_arrow and not isinstance(getattr(value, "dtype", None), np.dtype)
+    dtype = getattr(value, "dtype", None)
+    return exports_arrow and (not isinstance(dtype, np.dtype) or dtype.kind in "mM")
 
 
 def has_buffer(value: Any) -> bool:

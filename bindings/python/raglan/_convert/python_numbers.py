@@ -9,6 +9,7 @@ import numpy as np
 from raglan._convert import gradients, numpy_arrays
 from raglan._core import Tensor
 from raglan._errors import Error
+from raglan._types import NDArray
 
 TYPES = (bool, int, float, list, tuple, range)
 _MAX_RANK = 9
@@ -24,11 +25,8 @@ def to_tensor(name: str, value: Any, dtype: str | None) -> Tensor:
             f"{name} has lists that differ in length or depth; Tensor.from_sequences takes ragged ones",
             "invalid_shape",
         ) from None
-    if array.dtype.kind == "f" and dtype == "uint64":
-        # NumPy chooses floats for integers on both sides of 2^63.
-        items = np.array(value, dtype=object)
-        if all(isinstance(item, int | np.integer) and item >= 0 for item in items.flat):
-            array = items.astype(np.uint64)
+    if array.dtype == np.float64 and array.size > 1 and "float" not in (dtype or ""):
+        array = _as_integers(name, value, array)
     if array.dtype.kind not in "biuf":
         raise Error(f"{name} holds None, text, or something else that is not a real number of 64 bits")
     if array.dtype.kind == "f" and dtype in ("int64", "uint64") and (np.abs(array) >= 2.0**53).any():
@@ -41,6 +39,21 @@ def to_tensor(name: str, value: Any, dtype: str | None) -> Tensor:
         if overflowed.any():
             raise Error(f"{name} holds {array[overflowed][0]}, which is too large for {tensor.dtype}")
     return tensor
+
+
+def _as_integers(name: str, value: Any, floats: NDArray) -> NDArray:
+    """NumPy makes floats of a list that has both uint64 and signed integers. This undoes that."""
+    if not np.array_equal(floats, np.floor(floats)):
+        return floats
+    items = np.array(value, dtype=object).ravel()
+    if not all(isinstance(item, int | np.integer) for item in items):
+        return floats
+    try:
+        return np.array(list(map(int, items)), np.int64 if floats.min() < 0 else np.uint64).reshape(
+            floats.shape
+        )
+    except OverflowError:
+        raise Error(f"{name} holds integers that neither int64 nor uint64 can all hold") from None
 
 
 def flatten(name: str, value: Any) -> tuple[tuple[int, ...], list[Any]] | None:
