@@ -23,7 +23,7 @@ raglan_add_kernels(row_moves/row_moves
   KERNELS gather_planes gather_rows scatter_rows CPU_KERNELS copy_runs move_steps GPU_KERNELS locate_rows)
 raglan_add_kernels(row_moves/sequence_map CPU_KERNELS map_sequences map_sequences_column GPU_KERNELS map_sequences_gpu)
 raglan_add_kernels(scan/moments KERNELS block_moments CPU_KERNELS block_moments_column)
-raglan_add_kernels(scan/running_sums KERNELS block_totals scan_blocks CPU_KERNELS block_totals_column)
+raglan_add_kernels(scan/running_sums KERNELS block_totals scan_blocks CPU_KERNELS block_totals_column scan_blocks_wide)
 raglan_add_kernels(segment_reduce/cpu
   CPU_KERNELS fold_blocks reduce_column reduce_narrow reduce_wide
               fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)

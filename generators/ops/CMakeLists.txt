@@ -36,7 +36,8 @@ raglan_add_operator(sequence/sequence_last_step)
 raglan_add_operator(sequence/sequence_logsumexp
   USES fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
 raglan_add_operator(sequence/sequence_softmax NEEDS raglan_softmax)
-raglan_add_operator(sequence/sequence_cumsum USES block_totals block_totals_column scan_blocks NEEDS raglan_running_sums)
+raglan_add_operator(sequence/sequence_cumsum
+  USES block_totals block_totals_column scan_blocks scan_blocks_wide NEEDS raglan_running_sums)
 raglan_add_operator(sequence/sequence_variance USES block_moments block_moments_column NEEDS raglan_variances)
 
 foreach(name expand expand_as reverse positions enumerate)

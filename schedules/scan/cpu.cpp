@@ -32,6 +32,7 @@ void schedule_cpu(const ColumnSumStages& column, Scheduler& scheduler) {
 }
 
 // Each lane scans its own column. The sums of a band of columns go to L1, and are then rounded and stored.
+// Each step loads the sums that the last one stored, so only a wide band hides that latency.
 void schedule_cpu(ScanStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::scan_running);
   const Var column = stages.column;
@@ -40,16 +41,18 @@ void schedule_cpu(ScanStages stages, Scheduler& scheduler) {
   const Halide::Expr width = stages.out.output_buffer().width();
   stages.running.compute_at(stages.out, band).store_in(Halide::MemoryType::Stack);
   stages.running.update(1).reorder(column, stages.running.rvars(1)[0]);
-  Stage store = stages.out.update().reorder(column, stages.step, stages.block);
-  for (const int columns : {8, 4}) {
-    split_with_overlap(store.specialize(width >= columns), column, band, columns)
+  const Stage store = stages.out.update().reorder(column, stages.step, stages.block);
+  for (const int columns : stages.bands) {
+    const auto for_these = [&](Stage stage) {
+      return columns == stages.bands.back() ? stage : stage.specialize(width >= columns);
+    };
+    split_with_overlap(for_these(store), column, band, columns)
         .reorder(column, stages.step, band)
         .never_partition_all();
-    for (Stage stage : {store, stages.running.update(0), stages.running.update(1)}) {
-      stage.specialize(width >= columns).vectorize(column, std::min(lanes, columns)).unroll(column);
+    for (const Stage& stage : {store, stages.running.update(0), stages.running.update(1)}) {
+      for_these(stage).vectorize(column, std::min(lanes, columns)).unroll(column);
     }
   }
-  store.split(column, band, column, 1).reorder(column, stages.step, band).never_partition_all();
 }
 
 }  // namespace raglan::schedules

@@ -23,6 +23,8 @@ struct ScanStages {
   Halide::Func running, out;
   Halide::Var column;
   Halide::RVar step, block;
+  std::vector<int>
+      bands;  ///< For the CPU: the widths of a band of columns, from the widest. A row has at least the last.
 };
 
 void schedule_cpu(BlockSumStages stages, Scheduler& scheduler);

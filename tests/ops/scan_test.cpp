@@ -48,7 +48,7 @@ void check_variance(const Array& x, std::int64_t ddof) {
 TEST(SequenceCumsum, MatchesPlainLoops) {
   Random random(1);
   for (const DType dtype : number_dtypes) {
-    for (const std::int64_t width : {0, 1, 3, 4, 7, 16, 37}) {
+    for (const std::int64_t width : {0, 1, 3, 4, 7, 16, 31, 32, 37}) {
       for (const Ints& lengths : random.batches(width)) {
         check_cumsum(random.ragged(dtype, lengths, width, is_float(dtype) ? Values::small : Values::extreme),
                      random.between(0, 1) == 0, random.between(0, 1) == 0);

@@ -38,7 +38,7 @@ class BlockTotals : public BlockKernel<BlockTotals> {
 
 class ScanBlocks : public BlockKernel<ScanBlocks> {
  public:
-  explicit ScanBlocks(DType dtype) : dtype_(dtype) {}
+  ScanBlocks(DType dtype, bool is_wide) : dtype_(dtype), is_wide_(is_wide) {}
 
   Input<Buffer<void, 2>> carries{"carries"};  // (column, block)
   Input<bool> has_carries{"has_carries"};
@@ -54,7 +54,7 @@ class ScanBlocks : public BlockKernel<ScanBlocks> {
   }
 
   void generate() {
-    const int max_rows = scan_block_rows(is_for_gpu());
+    const int max_rows = scan_block_rows(is_for_gpu(), is_wide_);
     const auto row = [&](const Expr& steps, const Expr& index) {
       return inside(x, 1, select(reverse, ends(index) - 1, begins(index)) + select(reverse, -1, 1) * steps);
     };
@@ -87,11 +87,13 @@ class ScanBlocks : public BlockKernel<ScanBlocks> {
         encode(dtype_, convert(running(column, is_for_gpu() ? each.x : each.x + inclusive, each.y), dtype_));
 
     start_at_zero(x, begins, ends, carries, out);
-    apply_schedule(schedules::ScanStages{running, out, column, each.x, each.y});
+    apply_schedule(schedules::ScanStages{running, out, column, each.x, each.y,
+                                         is_wide_ ? std::vector{wide_band} : std::vector{8, 4, 1}});
   }
 
  private:
   DType dtype_;
+  bool is_wide_;
 };
 
 }  // namespace
@@ -100,12 +102,14 @@ std::vector<Kernel> kernels() {
   Kernel totals{"block_totals"};
   Kernel column{.name = "block_totals_column", .arguments_of = "block_totals"};
   Kernel scan{"scan_blocks"};
+  Kernel wide{.name = "scan_blocks_wide", .arguments_of = "scan_blocks"};
   for (const DType dtype : decl::numbers) {
     totals.add_as<BlockTotals>({key_of(dtype)}, dtype, Vectors::along_rows);
     column.add_as<BlockTotals>({key_of(dtype)}, dtype, Vectors::down_a_column);
-    scan.add<ScanBlocks>(dtype);
+    scan.add_as<ScanBlocks>({key_of(dtype)}, dtype, false);
+    wide.add_as<ScanBlocks>({key_of(dtype)}, dtype, true);
   }
-  return {totals, column, scan};
+  return {totals, column, scan, wide};
 }
 
 }  // namespace raglan::gen

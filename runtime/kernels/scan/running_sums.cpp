@@ -2,6 +2,7 @@
 #include "kernels/block_totals.h"
 #include "kernels/block_totals_column.h"
 #include "kernels/scan_blocks.h"
+#include "kernels/scan_blocks_wide.h"
 #include "runtime/kernels/scan/blocks.h"
 #include "runtime/kernels/scan/scan.h"
 
@@ -22,7 +23,8 @@ void find_totals(const Context& context, Rows x, const scan::BlockList& blocks, 
 
 void scan_blocks(const Context& context, Rows x, const scan::BlockList& blocks, std::optional<Rows> carries,
                  ScanOrder order, Rows out) {
-  const auto kernel = kernels::scan_blocks(x.dtype);
+  auto kernel = kernels::scan_blocks(x.dtype);
+  if (x.width >= wide_band) kernel.replace_cpu_code(kernels::scan_blocks_wide(x.dtype));
   blocks.run(context, x, kernel.task_bytes(),
              [&](halide_buffer_t* begins, halide_buffer_t* ends, std::int64_t first, std::int64_t last) {
                const Rows unread{x.data, accumulator_dtype(x.dtype), last - first, x.width};
@@ -40,7 +42,8 @@ void scan_blocks(const Context& context, Rows x, const scan::BlockList& blocks, 
 
 void scan_sequences(const Context& context, Rows x, const scan::Sequences& sequences, ScanOrder order,
                     Rows out) {
-  if (const int max_rows = scan_block_rows(is_gpu(context)); sequences.longest > max_rows) {
+  if (const int max_rows = scan_block_rows(is_gpu(context), x.width >= wide_band);
+      sequences.longest > max_rows) {
     const scan::Blocks blocks(context, sequences, max_rows, max_rows + 1);
     const TensorSpec spec{accumulator_dtype(x.dtype), Shape({blocks.count(), x.width})};
     const Tensor totals = TensorInternals::allocate_scratch(context, spec);
