@@ -1,3 +1,4 @@
+#include "generators/compiler/passes/prefetch.h"
 #include "schedules/common/tails.h"
 #include "schedules/scan/knobs.h"
 #include "schedules/scan/stages.h"
@@ -52,6 +53,13 @@ void schedule_cpu(ScanStages stages, Scheduler& scheduler) {
     for (const Stage& stage : {store, stages.running.update(0), stages.running.update(1)}) {
       for_these(stage).vectorize(column, std::min(lanes, columns)).unroll(column);
     }
+  }
+  // A band is read down the rows, which the hardware does not prefetch in time.
+  if (stages.bands.back() == 1) return;
+  const Halide::Expr row_bytes = Halide::cast<std::int64_t>(width) * stages.x.type().bytes();
+  const int rows = scheduler.knobs["prefetch_rows"];
+  for (const std::string& buffer : {stages.x.name(), stages.out.name()}) {
+    gen::prefetch_ahead(scheduler.pipeline, buffer, stages.block, rows == 0 ? 0 : rows * row_bytes);
   }
 }
 

@@ -20,6 +20,7 @@ struct ColumnSumStages {
 /// The update of `out` stores `running(column, step, block)`. On the CPU, the two updates of that set its
 /// start, and then add a row at each step.
 struct ScanStages {
+  Halide::ImageParam x;
   Halide::Func running, out;
   Halide::Var column;
   Halide::RVar step, block;

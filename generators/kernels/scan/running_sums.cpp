@@ -87,7 +87,7 @@ class ScanBlocks : public BlockKernel<ScanBlocks> {
         encode(dtype_, convert(running(column, is_for_gpu() ? each.x : each.x + inclusive, each.y), dtype_));
 
     start_at_zero(x, begins, ends, carries, out);
-    apply_schedule(schedules::ScanStages{running, out, column, each.x, each.y,
+    apply_schedule(schedules::ScanStages{x, running, out, column, each.x, each.y,
                                          is_wide_ ? std::vector{wide_band} : std::vector{8, 4, 1}});
   }
 
