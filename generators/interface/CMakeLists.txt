@@ -1,5 +1,5 @@
 if(RAGLAN_NATIVE_BUILD)
-  foreach(name text emitter)
+  foreach(name strings emitter)
     raglan_import_library(raglan_${name})
   endforeach()
   target_link_libraries(raglan_emitter INTERFACE raglan_strings)
