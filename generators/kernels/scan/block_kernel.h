@@ -25,8 +25,10 @@ class BlockKernel : public KernelGenerator<Self> {
     return select(rows > max_rows, 0, rows);
   }
 
-  /// A block's first row, or for an empty block any valid row.
-  [[nodiscard]] Expr first_row() const { return inside(x, 1, min(begins(block), x.height() - 1)); }
+  /// A row of a block by its position. Past the block's end, it is any valid row.
+  [[nodiscard]] Expr clamped_row(const Expr& position) const {
+    return clamp(begins(block) + position, 0, x.height() - 1);
+  }
 
   /// Returns the sums of `terms(row)` over a block's rows, and sets `sums` to the stage that adds them.
   std::vector<Expr> sum_rows(Vectors vectors, int max_rows,
@@ -40,7 +42,7 @@ class BlockKernel : public KernelGenerator<Self> {
 
     // Lanes start with the rows that do not fill a vector, so that a short block takes no branch.
     const Expr rest = rows / step * step + lane;
-    const Halide::Tuple last = terms(inside(x, 1, first_row() + select(rest < rows, rest, 0)));
+    const Halide::Tuple last = terms(clamped_row(rest));
     std::vector<Expr> values(term.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Expr zero = Halide::cast(term[i].type(), 0);

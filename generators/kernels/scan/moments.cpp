@@ -40,7 +40,7 @@ class Moments : public BlockKernel<Moments> {
       return reads_moments_ ? field(row, 1) : cast<double>(decode(dtype_, x(column_for(vectors_), row)));
     };
     const std::vector<Expr> totals = sum_rows(vectors_, max_rows, [&](const Expr& row) {
-      const Expr deviation = value(row) - value(first_row());
+      const Expr deviation = value(row) - value(clamped_row(0));
       if (!reads_moments_) return Tuple(deviation, deviation * deviation);
       const Expr weighted = field(row, 0) * deviation;
       return Tuple(weighted, field(row, 2) + weighted * deviation, field(row, 0));
@@ -54,7 +54,7 @@ class Moments : public BlockKernel<Moments> {
     if (writes_moments_) {
       const Var index("field");
       out(column, block, index) =
-          encode(DType::float64, mux(index, {count, value(first_row()) + shift, squares}));
+          encode(DType::float64, mux(index, {count, value(clamped_row(0)) + shift, squares}));
       out.dim(2).set_extent(moment_fields);
     } else {
       out(column, block) = select(count > ddof, encode(dtype_, convert(squares / (count - ddof), dtype_)),
