@@ -8,12 +8,16 @@
 namespace raglan::test {
 namespace {
 
+/// UBSan's check of this cast would need the GPU library, which some test programs do not link.
+__attribute__((no_sanitize("vptr"))) gpu::Driver& driver_of(const Context& context) {
+  return static_cast<gpu::Queue&>(ContextInternals::queue(context)).driver;
+}
+
 /// Takes each allocation straight from the driver. The library's own allocator rounds sizes up and reuses
 /// blocks, which would hide a small overrun or a missing store from the mock and from `compute-sanitizer`.
 class ExactAllocator final : public Allocator {
  public:
-  explicit ExactAllocator(const Context& context)
-      : driver_(static_cast<gpu::Queue&>(ContextInternals::queue(context)).driver) {}
+  explicit ExactAllocator(const Context& context) : driver_(driver_of(context)) {}
 
   void* allocate(std::size_t bytes, std::size_t /*alignment*/) noexcept override {
     const Result<void*> memory = guarded("", [&] { return driver_.allocate(bytes); });
