@@ -56,6 +56,7 @@ TEST(SequenceSort, MatchesPlainLoops) {
     }
     for (const Ints& lengths : random.batches(1)) check(random.ragged(dtype, lengths, 1), false);
     check(random.nested(dtype, 2, 4, {}), true);
+    check(random.ragged(dtype, {64}, 1), true);
   }
 }
 
