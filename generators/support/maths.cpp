@@ -195,6 +195,23 @@ Expr gelu_by_tanh(const Expr& x) {
   return x * quick_sigmoid(x * multiply_add(x * x, like(x, 0.044715 * slope), like(x, slope))).value();
 }
 
+// Beyond 40 both slopes are exactly 0 or 1. The bound keeps an infinite `x` from multiplying a zero.
+Expr gelu_slope(const Expr& x) {
+  const Expr t = at_most(40, at_least(-40, x));
+  const Expr tail = normal_tail(abs(t));
+  const Expr density = decay(t * t * like(x, -0.5)) * like(x, std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+  return multiply_add(t, density, select(t < 0, tail, like(x, 1) - tail));
+}
+
+Expr gelu_by_tanh_slope(const Expr& x) {
+  const double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  const Expr t = at_most(40, at_least(-40, x));
+  const Expr inner = t * multiply_add(t * t, like(x, 0.044715 * slope), like(x, slope));
+  const Expr inner_slope = multiply_add(t * t, like(x, 3 * 0.044715 * slope), like(x, slope));
+  return quick_sigmoid(inner).value() *
+         multiply_add(t * inner_slope, quick_sigmoid(-inner).value(), like(x, 1));
+}
+
 Expr quick_gelu(const Expr& x) {
   // The normal distribution function is about 1/2 + t P(t^2), where t is x limited to -4..4. P is a minimax
   // fit of the absolute error of GELU.

@@ -48,6 +48,9 @@ Expr decay(const Expr& x);
 /// GELU, which is x times the standard normal distribution function, and its common approximation by `tanh`.
 Expr gelu(const Expr& x);
 Expr gelu_by_tanh(const Expr& x);
+/// The derivatives of those two.
+Expr gelu_slope(const Expr& x);
+Expr gelu_by_tanh_slope(const Expr& x);
 /// A `float32` GELU for the lower precisions, in a third of the instructions. Its absolute error is under
 /// 2e-4, or under 1e-6 * x if that is larger.
 Expr quick_gelu(const Expr& x);

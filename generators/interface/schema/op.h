@@ -200,6 +200,29 @@ enum class Form {
   elementwise,
 };
 
+/// A float input or an output whose elements a backward pass reads.
+struct Need {
+  Need(const char* name, std::optional<Condition> only_when = {})
+      : name(name), only_when(std::move(only_when)) {}
+
+  std::string name;
+  std::optional<Condition> only_when;
+};
+
+/// How the gradients of an operator's float outputs give those of its float inputs. The host code is in
+/// `runtime/gradients/`, and "runtime/gradients/common/host.h" describes it.
+struct Gradient {
+  std::string rule{};
+  /// Of any other float input the backward pass reads only the shape and the LoD, so a caller need not keep
+  /// its elements. An input that is not a float may always be read.
+  std::vector<Need> needs{};
+  std::string saves{};   ///< What `NAME_forward` saves for the backward pass, if that function exists.
+  std::string sparse{};  ///< The input, a table, whose gradient may be given for the used rows only.
+  std::string none{};    ///< Why there is no gradient, although an input may be a float.
+
+  [[nodiscard]] bool exists() const { return !rule.empty(); }
+};
+
 struct Op {
   std::string name;
   std::string summary;
@@ -209,6 +232,7 @@ struct Op {
   std::vector<Input> inputs{};
   std::vector<Attr> attrs{};
   std::vector<Output> outputs{};
+  Gradient gradient{};
   Traits traits{};
   void (*sample)(Sample&) = nullptr;  ///< How a valid call differs from the default one. See sample.h.
   Workloads workloads{};
