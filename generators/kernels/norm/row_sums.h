@@ -65,7 +65,7 @@ class NormKernel : public KernelGenerator<Self> {
   }
 
   schedules::NormStages stages_of(const Halide::Func& out) {
-    start_at_zero(x, out.output_buffer());
+    start_at_zero(x, out.output_buffers()[0]);
     return {sums_, constants, out, column, lane, row, gpu_norm_lanes};
   }
   void schedule_rows(const Halide::Func& out) { this->apply_schedule(stages_of(out)); }

@@ -40,6 +40,9 @@ inline const Op rotary_embedding{
                .doc = "Whether a pair is two neighbouring features, as in GPT-J, and not one from each half, "
                       "as in Llama."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The rotated features."}},
+    .gradient = {.rule =
+                     "`x` gets g, rotated back. `cos` and `sin` get sums over the heads and the sequences.",
+                 .needs = {"x", "cos", "sin"}},
     .sample =
         [](Sample& s) {
           s.ragged("x", {2, s.width});

@@ -69,6 +69,10 @@ inline const Op sequence_attention{
                  .ranks = {3, 3},
                  .lod = {LodRule::kept, {"q"}},
                  .doc = "The weighted values, as [rows, heads, width]."}},
+    .gradient = {.rule = "The scores are computed again for a block of queries at a time, so memory stays "
+                         "linear in the lengths. A query that sees no key gets zeros. A NaN may reach the "
+                         "gradients of every row of its sequence.",
+                 .needs = {"q", "k", "v", "position_bias"}},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

@@ -30,6 +30,7 @@ inline const Op concat{
                          .text = "the joined one along dimension 0, and otherwise the shared one"},
                  .layout = Layout::strided,
                  .doc = "The tensors, side by side."}},
+    .gradient = {.rule = "Each tensor gets its own part of g."},
     .traits = {.mixes_sequences = true},
     .workloads = along_middle_axis("xs"),
     .page = {.picture = Picture::moved,

@@ -34,6 +34,7 @@ inline const Op gather{
                  .lod = {.rule = LodRule::other,
                          .text = "that of `index` along dimension 0, and otherwise that of `x`"},
                  .doc = "The entries. Its size along `axis` is the size of `index`."}},
+    .gradient = {.rule = "Each entry gets the sum of the gradients of its copies."},
     .sample =
         [](Sample& s) {
           s.fixed("x",

@@ -18,6 +18,7 @@ inline const Op cast{
                  .lod = {LodRule::kept},
                  .layout = Layout::strided,
                  .doc = "The converted elements."}},
+    .gradient = {.rule = "From one float dtype to another, `x` gets g, cast back."},
     .page = {
         .examples = {{"Floats to integers", "cast([1.9, -1.9, 300], int8)",
                       "Fractions are rounded toward zero, and 300 saturates at the highest `int8`."}},

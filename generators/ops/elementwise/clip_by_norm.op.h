@@ -14,6 +14,10 @@ inline const Op clip_by_norm{
     .inputs = {{.name = "x", .dtypes = floats, .doc = "The tensor to limit."}},
     .attrs = {{.name = "max_norm", .type = AttrType::real, .doc = "The limit, above 0."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .in_place_of = {"x"}, .doc = "The scaled tensor."}},
+    .gradient =
+        {.rule =
+             "`x` gets g if it was not scaled. Otherwise the gradient includes the path through the norm.",
+         .needs = {"x"}},
     .traits = {.reduces = true, .mixes_sequences = true},
     .page = {
         .rounded = true,

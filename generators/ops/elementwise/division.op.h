@@ -10,6 +10,9 @@ inline const Op elementwise_div = binary_op(
      .summary = "Divides one tensor by another, with broadcasting.",
      .formula = R"(`out` = \frac{`x`}{`y`})",
      .rule = "Integers round toward zero, and an integer zero in `y` is refused.",
+     .gradient = {.rule = "`x` gets g / y, and `y` gets -g x / y^2. Each is summed over the dimensions in "
+                          "which its operand was repeated.",
+                  .needs = {"x", "y"}},
      .traits = {.math = Math::division},
      .page = {
          .examples = {{"Integers", "elementwise_div(int32([7, -7]), int32(2))",
@@ -29,6 +32,7 @@ inline const Op elementwise_floordiv = binary_op(
      .formula = R"(`out` = \left\lfloor \frac{`x`}{`y`} \right\rfloor)",
      .rule = "This is Python's `x // y`. A float zero in `y` gives the IEEE quotient, and an integer zero is "
              "refused.",
+     .gradient = {.rule = "Both operands get zeros."},
      .traits = {.math = Math::floor_division},
      .page = {.examples = {{"Signs", "elementwise_floordiv(int32([7, -7, 7, -7]), int32([2, 2, -2, -2]))"}},
               .edge_cases = {{"A float zero", "elementwise_floordiv([1, -1, 0], 0)"}},
@@ -43,6 +47,9 @@ inline const Op elementwise_mod = binary_op(
      .formula = R"(`out` = `x` - `y` \cdot \left\lfloor \frac{`x`}{`y`} \right\rfloor)",
      .rule = "This is Python's `x % y`, which has the sign of `y`. A float zero in `y` gives NaN, and an "
              "integer zero is refused.",
+     .gradient = {.rule = "`x` gets g, and `y` gets -g floor(x / y). Each is summed over the dimensions in "
+                          "which its operand was repeated.",
+                  .needs = {"x", "y"}},
      .traits = {.math = Math::floor_modulo},
      .page = {
          .examples = {{"Signs", "elementwise_mod(int32([7, -7, 7, -7]), int32([2, 2, -2, -2]))"}},

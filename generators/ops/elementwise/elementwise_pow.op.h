@@ -11,6 +11,11 @@ inline const Op elementwise_pow = binary_op(
      .formula = "`out` = `x`^{`y`}",
      .rule = "Floats follow C's pow. Integer powers are exact and wrap, and a negative integer in `y` is "
              "refused.",
+     .gradient =
+         {.rule =
+              "`x` gets g y x^(y - 1), or 0 where `y` is 0. `y` gets g x^y ln(x), or 0 where `x` is 0 and "
+              "`y` is not negative. Each is summed over the dimensions in which its operand was repeated.",
+          .needs = {"x", "y"}},
      .traits = {.math = Math::power},
      .page = {
          .edge_cases = {{"The power 0", "elementwise_pow([0, nan], 0)"},

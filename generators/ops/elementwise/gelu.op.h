@@ -20,6 +20,8 @@ inline const Op gelu{
                .default_value = "none",
                .doc = "Whether to use the exact form or the tanh approximation."}},
     .outputs = {like_x_in_place("The result for each element.")},
+    .gradient = {.rule = "`x` gets g times the derivative of the form that `approximate` names.",
+                 .needs = {"x"}},
     .page = {.picture = Picture::mapped,
              .rounded = true,
              .examples = {{"The exact form", "gelu([-2, 0, 2])"},

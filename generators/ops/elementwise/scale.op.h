@@ -29,6 +29,7 @@ inline const Op scale{
                .default_value = "true",
                .doc = "Whether to multiply first."}},
     .outputs = {like_x_in_place("The scaled elements.")},
+    .gradient = {.rule = "`x` gets g times `scale`."},
     .page = {.examples = {{"Multiply, then add", "scale([1, 2, 3], scale=10, bias=1)"},
                           {"Add, then multiply",
                            "scale([1, 2, 3], scale=10, bias=1, bias_after_scale=false)"}},

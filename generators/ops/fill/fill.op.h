@@ -17,6 +17,7 @@ inline const Op fill{
                  .layout = Layout::strided,
                  .in_place_of = {"x"},
                  .doc = "The filled tensor."}},
+    .gradient = {.rule = "`x` gets zeros."},
     .traits = {.fills = true},
     .page = {.examples = {{"Like a ragged batch", "fill(sequences([1, 2], [3]), value=0.5)"}},
              .edge_cases = {{"NaN", "fill([1, 2], value=nan)"},

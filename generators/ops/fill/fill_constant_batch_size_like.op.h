@@ -33,6 +33,7 @@ inline const Op fill_constant_batch_size_like{
                  .ranks = {.min = 1},
                  .layout = Layout::strided,
                  .doc = "The filled tensor. It has `shape`, with one size replaced."}},
+    .gradient = {.rule = "`x` gets zeros."},
     .traits = {.mixes_sequences = true, .fills = true},
     .sample =
         [](Sample& s) {

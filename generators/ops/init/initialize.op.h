@@ -35,6 +35,7 @@ inline const Op initialize{
                       "parameter its own seed."},
               {.name = "name", .type = AttrType::text, .optional = true, .doc = "The parameter's name."}},
     .outputs = {new_tensor},
+    .gradient = {.none = "It makes the parameters from which training starts."},
     .traits = {.mixes_sequences = true},
     .sample =
         [](Sample& s) {

@@ -31,6 +31,9 @@ inline const Op fc{
                  .lod = {LodRule::kept},
                  .doc = "The result. It has the kept dimensions of `x`, and then one of size N, or N / 2 if "
                         "it is `gated`."}},
+    .gradient = {.rule = "The gradient passes back through `act`, and then through the product as in "
+                         "`matmul`. With `gelu`, `silu` or `gated`, the product is computed again.",
+                 .needs = {"x", "w", "bias", {"out", Condition{"act", {"relu", "sigmoid", "tanh"}}}}},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

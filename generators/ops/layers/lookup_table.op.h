@@ -22,6 +22,9 @@ inline const Op lookup_table{
                  .lod = {LodRule::kept, {"ids"}},
                  .doc = "The rows. It has the remaining dimensions of `ids`, and then the width of `table`. "
                         "The call is refused if that makes too many dimensions."}},
+    .gradient = {.rule = "Each row of `table` gets the sum of the gradients of its copies. An id equal to "
+                         "`padding_idx` sends none.",
+                 .sparse = "table"},
     .sample =
         [](Sample& s) {
           s.indices("ids", s.table_rows);

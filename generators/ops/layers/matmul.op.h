@@ -30,6 +30,9 @@ inline const Op matmul{
     .outputs = {{.ranks = {.min = 2},
                  .lod = {LodRule::kept_if, {"x"}, "transposing and broadcasting leave its rows as they are"},
                  .doc = "The product, of shape [..., M, N]."}},
+    .gradient = {.rule = "`x` gets g times the transpose of `y`, and `y` gets the transpose of `x` times g. "
+                         "Each is summed over the dimensions in which its operand was repeated.",
+                 .needs = {"x", "y"}},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

@@ -40,6 +40,9 @@ inline const Op sequence_conv{
                          {"x"},
                          "each length of the last level is divided by `stride`, and rounded up"},
                  .doc = "Rows of N channels."}},
+    .gradient = {.rule = "The gradient is that of `fc` on the windows. Each row of `x` gets the sum over the "
+                         "windows that it is in.",
+                 .needs = {"x", "filter", "bias", {"out", Condition{"act", {"relu", "sigmoid", "tanh"}}}}},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

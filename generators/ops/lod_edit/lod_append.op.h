@@ -30,6 +30,7 @@ inline const Op lod_append{
                  .lod = {.rule = LodRule::other, .text = "that of `x`, and then the new level"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .gradient = {.rule = "`x` gets g."},
     .traits = {.takes_offsets = true},
     .sample =
         [](Sample& s) {

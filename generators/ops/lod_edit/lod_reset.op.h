@@ -28,6 +28,7 @@ inline const Op lod_reset{
                  .lod = {.rule = LodRule::other, .text = "the new one"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .gradient = {.rule = "`x` gets g. A float `y` gets zeros."},
     .traits = {.takes_offsets = true},
     .sample =
         [](Sample& s) {

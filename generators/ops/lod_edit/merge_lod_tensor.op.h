@@ -29,6 +29,8 @@ inline const Op merge_lod_tensor{
                  .lod = {.rule = LodRule::other,
                          .text = "the levels of `x` outside `level`, then those of the sides"},
                  .doc = "The items in the order of `mask`."}},
+    .gradient = {.rule = "Each row of `in_true` and `in_false` gets the gradient of the row that it became. "
+                         "`x` gets zeros."},
     .traits = {.skips_huge_test = true},
     .sample =
         [](Sample& s) {

@@ -21,6 +21,7 @@ inline const Op split_lod_tensor{
                  .rank_of = "x",
                  .lod = {.rule = LodRule::other, .text = "the levels of `x` from `level` inward"},
                  .doc = "The entries where `mask` is false."}},
+    .gradient = {.rule = "Each row gets the gradient of the row that it became."},
     .sample = [](Sample& s) { s.per_sequence("mask", {}); },
     .workloads = sequence_copy_workloads(),
     .page = {.picture = Picture::moved,

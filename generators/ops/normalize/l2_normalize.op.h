@@ -22,6 +22,10 @@ inline const Op l2_normalize{
                  .lod = {LodRule::kept},
                  .in_place_of = {"x"},
                  .doc = "The result for each element."}},
+    .gradient =
+        {.rule =
+             "The gradient includes the path through the norm. Below `epsilon` the divisor is a constant.",
+         .needs = {"x"}},
     .traits = {.reduces = true},
     .workloads = row_workloads(),
     .page = {

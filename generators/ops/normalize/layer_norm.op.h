@@ -28,6 +28,9 @@ inline const Op layer_norm{
                  .lod = {LodRule::kept},
                  .in_place_of = {"x", "residual"},
                  .doc = "The result for each element."}},
+    .gradient = {.rule = "`x` and `residual` get the same gradient, which includes the paths through the "
+                         "mean and the variance. Those of `scale` and `bias` are summed over the rows.",
+                 .needs = {"x", "scale", "residual"}},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

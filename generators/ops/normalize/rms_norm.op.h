@@ -21,6 +21,9 @@ inline const Op rms_norm{
                  .lod = {LodRule::kept},
                  .in_place_of = {"x", "residual"},
                  .doc = "The result for each element."}},
+    .gradient = {.rule = "`x` and `residual` get the same gradient, which includes the path through the mean "
+                         "square. That of `scale` is summed over the rows.",
+                 .needs = {"x", "scale", "residual"}},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

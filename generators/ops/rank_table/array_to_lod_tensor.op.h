@@ -21,6 +21,7 @@ inline const Op array_to_lod_tensor{
                  .lod = {.rule = LodRule::other,
                          .text = "the table's outer levels, the ranked level, then the levels of the steps"},
                  .doc = "The batch."}},
+    .gradient = {.rule = "Each row gets the gradient of the row that it became."},
     .traits = {.skips_huge_test = true},
     .sample = [](Sample& s) { s.output_of("x", "lod_tensor_to_array"); },
     .workloads = ranked_move_workloads(),

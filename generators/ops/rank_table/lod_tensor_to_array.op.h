@@ -23,6 +23,7 @@ inline const Op lod_tensor_to_array{
                  .rank_of = "x",
                  .lod = {.rule = LodRule::other, .text = "the levels below the table's"},
                  .doc = "The steps. There are as many as the longest length."}},
+    .gradient = {.rule = "Each row gets the gradient of the row that it became."},
     .traits = {.mixes_sequences = true},
     .workloads = ranked_move_workloads(),
     .page = {

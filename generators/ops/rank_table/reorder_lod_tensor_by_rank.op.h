@@ -21,6 +21,7 @@ inline const Op reorder_lod_tensor_by_rank{
     .outputs = {{.shape_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "in the new order"},
                  .doc = "The items in the table's order."}},
+    .gradient = {.rule = "Each row gets the gradient of the row that it became."},
     .traits = {.mixes_sequences = true},
     .workloads = ranked_move_workloads(),
     .page = {

@@ -20,6 +20,7 @@ inline const Op shrink_rnn_memory{
                  .lod = {.rule = LodRule::rebuilt, .text = "for the items that are kept"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .gradient = {.rule = "A row that is kept gets its gradient, and the others get 0."},
     .traits = {.mixes_sequences = true, .reads_outer_levels = true},
     .page = {
         .picture = Picture::moved,

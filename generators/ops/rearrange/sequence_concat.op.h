@@ -22,6 +22,7 @@ inline const Op sequence_concat{
                  .rank_of = "xs",
                  .lod = {LodRule::rebuilt, {"xs"}, "with the lengths added"},
                  .doc = "The joined sequences."}},
+    .gradient = {.rule = "Each row gets the gradient of the row that it became."},
     .traits = {.skips_huge_test = true},
     .workloads = sequence_copy_workloads(),
     .page = {

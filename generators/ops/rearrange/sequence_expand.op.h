@@ -24,6 +24,7 @@ inline const Op sequence_expand{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "with each item repeated"},
                  .doc = "The copies."}},
+    .gradient = {.rule = "Each row of `x` gets the sum of the gradients of its copies. `y` gets zeros."},
     .sample =
         [](Sample& s) {
           s.per_sequence("x", {s.width});

@@ -17,6 +17,7 @@ inline const Op sequence_expand_as{
                 .doc = "One row for each sequence of `y`. Its own LoD is ignored."},
                lod_of("y", "The batch to match.")},
     .outputs = {{.rank_of = "x", .lod = {LodRule::kept, {"y"}}, .doc = "One row for each row of `y`."}},
+    .gradient = {.rule = "Each row of `x` gets the sum of the gradients of its copies. `y` gets zeros."},
     .sample =
         [](Sample& s) {
           s.per_sequence("x", {s.width});

@@ -19,6 +19,7 @@ inline const Op sequence_filter{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "counting the rows that are kept"},
                  .doc = "The rows that are kept."}},
+    .gradient = {.rule = "A row that is kept gets its gradient, and the others get 0."},
     .sample = [](Sample& s) { s.ragged("mask", {}); },
     .workloads = at_widths(sentences(), {1, 64}) + at_widths(graph(), {1}),
     .page = {.picture = Picture::moved,

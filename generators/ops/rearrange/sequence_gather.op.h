@@ -13,6 +13,7 @@ inline const Op sequence_gather{
     .inputs = {batch_of(any_dtype),
                column_of_ids("index", "A column of positions, with as many sequences as `x`.")},
     .outputs = {{.rank_of = "x", .lod = {LodRule::kept, {"index"}}, .doc = "One row for each position."}},
+    .gradient = {.rule = "Each row gets the sum of the gradients of its copies."},
     .traits = {.indexes_from_end = true},
     .sample = [](Sample& s) { s.output_of("index", "sequence_sort", "index"); },
     .workloads = at_widths(sentences(), {1, 64}),

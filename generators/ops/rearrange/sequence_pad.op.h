@@ -32,6 +32,8 @@ inline const Op sequence_pad{
                  .layout = Layout::strided,
                  .place = Place::host,
                  .doc = "The length of each sequence, as `sequence_unpad` and `sequence_mask` take it."}},
+    .gradient = {.rule = "Each row gets the gradient of its step. `pad_value` gets the sum over the steps "
+                         "that it fills."},
     .traits = {.pads_to_longest = true},
     .sample = [](Sample& s) { s.fixed("pad_value", {}); },
     .workloads = padding_workloads(),

@@ -21,6 +21,7 @@ inline const Op sequence_reshape{
                  .lod = {.rule = LodRule::rebuilt, .text = "counting the new rows"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`, or a copy if its strides allow none."}},
+    .gradient = {.rule = "`x` gets g, in its own shape."},
     .traits = {.skips_huge_test = true},
     .page = {
         .picture = Picture::moved,

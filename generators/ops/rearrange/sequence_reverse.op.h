@@ -11,6 +11,7 @@ inline const Op sequence_reverse{
     .rule = "The sequences keep their order, and so do the elements of a row.",
     .inputs = {batch_of(any_dtype)},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The reversed sequences."}},
+    .gradient = {.rule = "Each row gets the gradient of the row that it became."},
     .workloads = sequence_copy_workloads(),
     .page = {.picture = Picture::moved,
              .examples = {{"Rows of two",

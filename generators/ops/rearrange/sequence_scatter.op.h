@@ -20,6 +20,7 @@ inline const Op sequence_scatter{
           .needs_lod = true,
           .doc = "The values to add, as a column with the LoD of `index`."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .in_place_of = {"x"}, .doc = "The sums."}},
+    .gradient = {.rule = "`x` gets g. Each update gets the element of g that it was added to."},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

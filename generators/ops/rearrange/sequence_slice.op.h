@@ -17,6 +17,7 @@ inline const Op sequence_slice{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "with the lengths in `length`"},
                  .doc = "The ranges."}},
+    .gradient = {.rule = "A row that is kept gets its gradient, and the others get 0."},
     .sample =
         [](Sample& s) {
           Integers offset = s.lengths;

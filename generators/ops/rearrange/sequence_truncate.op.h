@@ -23,6 +23,7 @@ inline const Op sequence_truncate{
     .outputs = {{.rank_of = "x",
                  .lod = {.rule = LodRule::rebuilt, .text = "counting the rows that are kept"},
                  .doc = "The rows that are kept."}},
+    .gradient = {.rule = "A row that is kept gets its gradient, and the others get 0."},
     .sample = [](Sample& s) { s.set("max_length", 4); },
     .workloads = with_each("max_length", {20}, at_widths(sentences(), {1, 64})),
     .page = {.picture = Picture::moved,

@@ -20,6 +20,7 @@ inline const Op sequence_unpad{
     .outputs = {{.ranks = {2, max_rank - 1},
                  .lod = {.rule = LodRule::other, .text = "one level, from `length`"},
                  .doc = "All the sequences, end to end."}},
+    .gradient = {.rule = "Each step gets the gradient of its row, and the padding gets 0."},
     .sample =
         [](Sample& s) {
           s.per_sequence("x", {s.longest, s.width});

@@ -26,6 +26,9 @@ inline const Op dynamic_gru{
               dynamic::gate_activation,
               dynamic::candidate_activation},
     .outputs = {dynamic::out},
+    .gradient = {.rule = "The gradients flow back through time. That of `w` has the layout of `w`.",
+                 .needs = {"x", "w", "bias", "h_0"},
+                 .saves = "the sums of the gates and the states at each row"},
     .sample = [](Sample& s) { dynamic::sample(s, 3); },
     .workloads = {{sentences(64), 256}},
     .page = {

@@ -21,6 +21,10 @@ inline const Op gru{
                .default_value = "true",
                .doc = "If it is false, r multiplies h before the product of gate n, and not u after it."}},
     .outputs = {stacked::out, stacked::final_state("h_n", "h_0")},
+    .gradient = {.rule = "The gradients flow back through time from `out` and from the final states. An "
+                         "empty sequence passes the gradient of its final state straight to its initial one.",
+                 .needs = {"x", "weights", "h_0"},
+                 .saves = "the sums of the gates and the states at each row"},
     .sample = [](Sample& s) { stacked::sample(s, 3); },
     .workloads = with_each("bias", {0}, {{sentences(64), 256}}),
     .page = {

@@ -25,6 +25,10 @@ inline const Op lstm{
                .doc = "If it is not 0, each h is multiplied by \"w_hr\". The width of h is then `proj_size`, "
                       "in `h_0` and \"w_hh\" too."}},
     .outputs = {stacked::out, stacked::final_state("h_n", "h_0"), stacked::final_state("c_n", "c_0")},
+    .gradient = {.rule = "The gradients flow back through time from `out` and from the final states. An "
+                         "empty sequence passes the gradient of its final state straight to its initial one.",
+                 .needs = {"x", "weights", "h_0", "c_0"},
+                 .saves = "the sums of the gates and the states at each row"},
     .sample = [](Sample& s) { stacked::sample(s, 4); },
     .workloads = with_each(
         "bias", {0},

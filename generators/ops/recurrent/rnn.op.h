@@ -21,6 +21,10 @@ inline const Op rnn{
                .default_value = "tanh",
                .doc = "The activation."}},
     .outputs = {stacked::out, stacked::final_state("h_n", "h_0")},
+    .gradient = {.rule = "The gradients flow back through time from `out` and from the final states. An "
+                         "empty sequence passes the gradient of its final state straight to its initial one.",
+                 .needs = {"x", "weights", "h_0"},
+                 .saves = "the sums of the gates and the states at each row"},
     .sample = [](Sample& s) { stacked::sample(s, 1); },
     .workloads = with_each("bias", {0}, {{sentences(64), 256}}),
     .page = {.rounded = true,

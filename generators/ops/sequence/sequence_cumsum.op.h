@@ -21,6 +21,7 @@ inline const Op sequence_cumsum{
                .default_value = "false",
                .doc = "Whether the sums start at the end of the sequence."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The sum at each row."}},
+    .gradient = {.rule = "`x` gets the running sums of g, taken from the other end."},
     .traits = {.reduces = true},
     .workloads =
         at_widths(sentences(), {1, 3, 64}) + at_widths(graph(), {1}) + at_widths(rows(1'000'000), {1}),

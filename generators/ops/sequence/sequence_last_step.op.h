@@ -11,6 +11,7 @@ inline const Op sequence_last_step{
     .inputs =
         {{.name = "x", .ranks = {.min = 1}, .needs_lod = true, .doc = "All the sequences, end to end."}},
     .outputs = {{.rank_of = "x", .lod = {LodRule::outer_levels}, .doc = "One row for each sequence."}},
+    .gradient = {.rule = "The last row of each sequence gets g, and the other rows get 0."},
     .page = {.picture = Picture::moved,
              .examples = {{"Rows of two",
                            "sequence_last_step(sequences([[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 10]]))"}},

@@ -19,6 +19,8 @@ inline const Op sequence_logsumexp{
                .default_value = "0",
                .doc = "The result for an empty sequence. The mathematical result would be -inf."}},
     .outputs = {{.rank_of = "x", .lod = {LodRule::outer_levels}, .doc = "One row for each sequence."}},
+    .gradient = {.rule = "Each row gets its sequence's g, times the row's weight in `sequence_softmax`.",
+                 .needs = {"x"}},
     .traits = {.reduces = true},
     .workloads = score_workloads(),
     .page = {

@@ -52,6 +52,10 @@ inline const Op sequence_pool{
                  .since = 2,
                  .doc = "For each element of `out`, the first row of `x` that holds the maximum or a NaN, "
                         "counted from the start of `x`; -1 for an empty sequence."}},
+    .gradient = {.rule = "With `sum`, `average` and `sqrt`, each row gets its sequence's g, divided by d. "
+                         "With `max` and `min`, all of g goes to the first row that holds the extreme. With "
+                         "`first` and `last`, it goes to that row.",
+                 .needs = {{"x", Condition{"pool_type", {"max", "min"}}}}},
     .traits = {.reduces = true},
     .workloads = pooling_workloads(),
     .page = {

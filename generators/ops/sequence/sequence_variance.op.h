@@ -23,6 +23,9 @@ inline const Op sequence_variance{
                .default_value = "0",
                .doc = "The result for a sequence of at most `ddof` rows."}},
     .outputs = {{.rank_of = "x", .lod = {LodRule::outer_levels}, .doc = "One row for each sequence."}},
+    .gradient = {.rule =
+                     "Each row gets 2 g (x - m) / (n - ddof). A sequence of at most `ddof` rows gets zeros.",
+                 .needs = {"x"}},
     .traits = {.reduces = true},
     .workloads =
         at_widths(sentences(), {1, 3, 64}) + at_widths(graph(), {1}) + at_widths(rows(1'000'000), {1}),

@@ -31,6 +31,8 @@ inline const Op scatter_pool{
                .default_value = "0",
                .doc = "The result for a group with no rows."}},
     .outputs = {{.rank_of = "x", .doc = "One row for each group."}},
+    .gradient = {.rule = "Each group's g goes to its rows as in `sequence_pool`.",
+                 .needs = {{"x", Condition{"pool_type", {"max", "min"}}}}},
     .traits = {.reduces = true, .mixes_sequences = true, .waits_for_gpu = true},
     .sample =
         [](Sample& s) {

@@ -19,6 +19,7 @@ inline const Op sequence_sort{
                  .shape_of = "x",
                  .lod = {LodRule::kept},
                  .doc = "Where each value was in its sequence."}},
+    .gradient = {.rule = "Each gradient goes back to the position in `index`.", .needs = {"index"}},
     .traits = {.sorts = true},
     .sample = [](Sample& s) { s.ragged("x", {}); },
     .workloads = sorting_workloads(),

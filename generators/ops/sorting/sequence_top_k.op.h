@@ -25,6 +25,8 @@ inline const Op sequence_top_k{
                  .rank_of = "x",
                  .lod = best_rows,
                  .doc = "Where each value was in its sequence."}},
+    .gradient = {.rule = "Each gradient goes back to the position in `index`. The other values get 0.",
+                 .needs = {"index"}},
     .traits = {.sorts = true},
     .sample =
         [](Sample& s) {

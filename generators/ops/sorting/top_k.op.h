@@ -26,6 +26,8 @@ inline const Op top_k{
                  .rank_of = "x",
                  .lod = unless_along_rows,
                  .doc = "Where each value was along `axis`."}},
+    .gradient = {.rule = "Each gradient goes back to the position in `index`. The other values get 0.",
+                 .needs = {"index"}},
     .traits = {.sorts = true},
     .sample = [](Sample& s) { s.set("k", 4); },
     .workloads = with_each("k", {10}, {{rows(64), 50'000}, {rows(4096), 100}}),

@@ -18,6 +18,7 @@ inline const Op reshape{
     .outputs = {{.lod = {.rule = LodRule::kept_if, .text = "it has as many rows"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`, or else a copy, with the sizes in `shape`."}},
+    .gradient = {.rule = "`x` gets g, in its own shape."},
     .traits = {.skips_huge_test = true},
     .sample =
         [](Sample& s) {

@@ -30,6 +30,7 @@ inline const Op slice{
                  .lod = {.rule = LodRule::kept_if, .text = "`axis` is not dimension 0"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .gradient = {.rule = "The elements in the range get g, and the others get 0."},
     .sample = [](Sample& s) { s.set("step", 2); },
     .page = {
         .picture = Picture::moved,

@@ -19,6 +19,7 @@ inline const Op transpose{
                  .lod = {.rule = LodRule::kept_if, .text = "dimension 0 stays first"},
                  .layout = Layout::strided,
                  .doc = "A view of `x`."}},
+    .gradient = {.rule = "`x` gets g, with the dimensions put back in order."},
     .traits = {.mixes_sequences = true},
     .sample =
         [](Sample& s) {
