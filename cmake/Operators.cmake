@@ -105,6 +105,7 @@ function(raglan_add_operator path)
   list(TRANSFORM kernels REPLACE "(.+)" "\"\\1\"")
   list(JOIN kernels ", " kernels)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_OPERATOR_FILES ${name})
+  set_property(GLOBAL APPEND PROPERTY RAGLAN_OPERATOR_GROUPS ${group})
   set_property(GLOBAL APPEND PROPERTY RAGLAN_EMITTED ${entries} ${headers} ${c_headers} "${RAGLAN_GENERATED}/host/${name}.h")
   set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG_INCLUDES "#include \"generators/ops/${path}.op.h\"\n")
   set_property(GLOBAL APPEND_STRING PROPERTY RAGLAN_CATALOG "      {\"${group}\", \"${name}\", {&${addresses}}, {${kernels}}},\n")
@@ -119,8 +120,14 @@ function(raglan_emit_interfaces emitter)
   get_property(emitted GLOBAL PROPERTY RAGLAN_EMITTED)
   foreach(file include/raglan/choices.h include/raglan/initializers.h include/raglan/ops.h host/initializers.h
                include/raglan/c/choices.h include/raglan/c/initializers.h include/raglan/c/ops.h c_initializers.cpp
-               python/operators.cpp python/_ops.py python/_ops.pyi python/_initializers.py operators.cpp help.cpp)
+               python/operators.cpp python/_ops.py python/_ops.pyi python/_initializers.py operators.cpp help.cpp
+               python/gradients.cpp python/gradients.py python/gradients.pyi python/torch/_functions.py)
     list(APPEND emitted "${RAGLAN_GENERATED}/${file}")
+  endforeach()
+  get_property(groups GLOBAL PROPERTY RAGLAN_OPERATOR_GROUPS)
+  list(REMOVE_DUPLICATES groups)
+  foreach(group IN LISTS groups)
+    list(APPEND emitted "${RAGLAN_GENERATED}/host/${group}_gradients.h" "${RAGLAN_GENERATED}/entries/${group}_gradients.cpp")
   endforeach()
   add_custom_command(
     OUTPUT ${emitted}

@@ -8,6 +8,7 @@
 #include "generators/interface/emit/describe.h"
 #include "generators/interface/emit/emit.h"
 #include "generators/interface/emit/formula.h"
+#include "generators/interface/emit/gradient.h"
 #include "generators/interface/emit/signatures.h"
 
 namespace raglan::docgen {
@@ -20,6 +21,14 @@ std::string printed_in_cell(const std::string& printed) {
   lines.pop_back();
   std::ranges::transform(lines, lines.begin(), code_span);
   return gen::join(lines, "<br>");
+}
+
+/// Breaks the lines of C++ declarations anew, for the width of a page.
+std::string rewrapped(const std::string& declarations) {
+  static const std::regex continuation("(,?)\n {4}");
+  const std::string joined = std::regex_replace(declarations, continuation, "$1");
+  return gen::join(gen::split(std::regex_replace(joined, std::regex(",(?! )"), ", "), '\n'), "\n",
+                   [](const std::string& line) { return wrapped(line); });
 }
 
 class PageWriter {
@@ -40,6 +49,7 @@ class PageWriter {
     page += is_operator ? background() : paragraph(gen::describe(*entry_.initializer));
     page += arguments("Inputs", op_.inputs) + arguments(is_operator ? "Attributes" : "Options", op_.attrs) +
             arguments("Outputs", op_.outputs);
+    page += gradient();
     page += examples();
     page += edge_cases() + in_c() + peers();
     page.pop_back();
@@ -78,12 +88,11 @@ class PageWriter {
       if (functions.outputs.size() > 1 && gen::is_first_of_its_name(functions)) {
         gen::add_outputs(code, functions);
       }
-      const std::string one_line =
-          std::regex_replace(functions.allocating(true), std::regex("(,?)\n +"), "$1");
-      code.line("$\n", wrapped(std::regex_replace(one_line, std::regex(",(?! )"), ", ") + ";"));
+      code.line("$;\n", functions.allocating(true));
     }
-    return fenced("cpp", code.text()) + in_python() + "In C++ and C, " + code_span(op_.name + "_into") +
-           " writes into an output that you give, and " + code_span(op_.name + "_spec") +
+    return fenced("cpp", rewrapped(code.text())) + in_python() + "In C++ and C, " +
+           code_span(op_.name + "_into") + " writes into an output that you give, and " +
+           code_span(op_.name + "_spec") +
            " only describes the result. See [the three forms](../getting-started.md#the-three-forms).\n\n" +
            (op_.page.prepared_as.empty()
                 ? ""
@@ -108,6 +117,18 @@ class PageWriter {
                       prose(facts.default_value), linked(gen::meaning_of(argument))});
     }
     return "## " + title + "\n\n" + table({"Name", "Type", "Shape", "LoD", "Default", "Meaning"}, rows);
+  }
+
+  [[nodiscard]] std::string gradient() const {
+    const std::string rule = gen::describe_gradient(op_);
+    if (rule.empty()) return "";
+    std::string text = "## Gradient\n\n" + paragraph(rule);
+    if (!op_.gradient.exists()) return text;
+    gen::Code code;
+    gen::add_gradient_declarations(code, op_, false);
+    return text + fenced("cpp", rewrapped(code.text())) +
+           "[Training](../training.md) describes these functions, and " +
+           code_span("raglan.torch." + op_.name) + ".\n\n";
   }
 
   std::string examples() {

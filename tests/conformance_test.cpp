@@ -56,14 +56,16 @@ void expect_close(const Array& actual, const Array& expected, double relative, d
   }
 }
 
-void expect_recorded_outputs(const Json& recorded, const Json& answer) {
-  ASSERT_TRUE(answer.contains("outputs")) << answer;
-  for (const auto& [name, value] : recorded["outputs"].items()) {
+void expect_recorded(const std::string& group, const Json& recorded, const Json& answer) {
+  ASSERT_TRUE(answer.contains(group)) << answer;
+  for (const auto& [name, value] : recorded[group].items()) {
     SCOPED_TRACE(name);
-    const Arrays actual = arrays_in(answer["outputs"].at(name));
+    Arrays actual = arrays_in(answer[group].at(name));
     const Arrays expected = arrays_in(value);
     ASSERT_EQ(actual.size(), expected.size());
     for (std::size_t i = 0; i < actual.size(); ++i) {
+      // The recorded gradients have no LoDs.
+      if (group == "input_grads") actual[i].lod = expected[i].lod;
       expect_close(actual[i], expected[i], recorded.value("rtol", 0.0), recorded.value("atol", 0.0));
     }
   }
@@ -106,7 +108,8 @@ TEST_P(ConformanceTest, GivesTheRecordedAnswers) {
     ASSERT_TRUE(std::getline(answers, line));
     const Json answer = Json::parse(line);
     recorded.contains("error") ? expect_recorded_error(recorded, answer)
-                               : expect_recorded_outputs(recorded, answer);
+                               : expect_recorded("outputs", recorded, answer);
+    if (recorded.contains("input_grads")) expect_recorded("input_grads", recorded, answer);
   }
   EXPECT_GT(cases, 0);
 }

@@ -68,22 +68,23 @@ class OutParam {
   std::unique_ptr<Value<Handle>> value_;
 };
 
-/// An `OutParam` for an optional output, which exists only if the options ask for it.
+/// An `OutParam` for a result that exists only if the caller asks for it.
+template <class Handle>
 class OptionalOutParam {
  public:
-  /// Returns an empty tensor for the operator to assign its output to.
-  Tensor* open(raglan_tensor** place) {
+  /// Returns an empty value for the operator to assign its result to.
+  Value<Handle>* open(Handle** place) {
     place_ = place;
-    value_ = std::make_unique<Tensor>();
+    value_ = std::make_unique<Value<Handle>>();
     return value_.get();
   }
   void release() noexcept {
-    if (value_) *place_ = reinterpret_cast<raglan_tensor*>(value_.release());
+    if (value_) *place_ = reinterpret_cast<Handle*>(value_.release());
   }
 
  private:
-  raglan_tensor** place_ = nullptr;
-  std::unique_ptr<Tensor> value_;
+  Handle** place_ = nullptr;
+  std::unique_ptr<Value<Handle>> value_;
 };
 
 /// Hands every result to the caller. Call it last, when nothing can fail any more.

@@ -16,15 +16,16 @@ endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/raglan")
 nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN raglan
-  arrays.cpp call.cpp callbacks.cpp capsules.cpp convert.cpp devices.cpp encoder.cpp errors.cpp files.cpp
+  arrays.cpp borrowed_threads.cpp call.cpp callbacks.cpp capsules.cpp convert.cpp devices.cpp encoder.cpp errors.cpp files.cpp
   initializers.cpp layers.cpp lod.cpp module.cpp storage.cpp tensor.cpp tokenizer.cpp zip.cpp
-  "${RAGLAN_GENERATED}/python/operators.cpp")
+  "${RAGLAN_GENERATED}/python/operators.cpp" "${RAGLAN_GENERATED}/python/gradients.cpp")
 target_link_libraries(raglan_python PRIVATE raglan_text_encoder_code raglan_tokenizer_code raglan_unicode raglan_models_code
   raglan_io_code raglan_json raglan_gpu raglan_internals)
 target_include_directories(raglan_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 target_link_options(raglan_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(raglan_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
 set_source_files_properties("${RAGLAN_GENERATED}/python/operators.cpp" PROPERTIES GENERATED TRUE)
+set_source_files_properties("${RAGLAN_GENERATED}/python/gradients.cpp" PROPERTIES GENERATED TRUE COMPILE_OPTIONS -O1)
 
 install(TARGETS raglan_python DESTINATION raglan COMPONENT python EXCLUDE_FROM_ALL)
 # A wheel carries these two libraries, whose licences ask that their notices go with them.
@@ -54,4 +55,4 @@ endfunction()
 set(source_root "${CMAKE_CURRENT_SOURCE_DIR}/raglan")
 file(GLOB_RECURSE sources RELATIVE "${source_root}" CONFIGURE_DEPENDS raglan/*.py raglan/*.pyi raglan/py.typed)
 raglan_add_python_files("${source_root}" ${sources})
-raglan_add_python_files("${RAGLAN_GENERATED}/python" _initializers.py _ops.py _ops.pyi)
+raglan_add_python_files("${RAGLAN_GENERATED}/python" _initializers.py _ops.py _ops.pyi gradients.py gradients.pyi torch/_functions.py)

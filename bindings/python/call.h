@@ -33,6 +33,9 @@ class Call {
  public:
   Call(const Function& function, PyObject* const* arguments, std::size_t count, PyObject* keywords);
 
+  [[nodiscard]] Argument argument_at(int index) const {
+    return {function_.parameters[index], objects_[index]};
+  }
   /// Whether the caller passed the argument, even as `None`.
   [[nodiscard]] bool names(int index) const { return objects_[index] != nullptr; }
   /// Whether the caller passed the argument. `None` counts as leaving it out.
@@ -114,10 +117,6 @@ class Call {
  private:
   /// This much work takes a few microseconds.
   static constexpr double max_work_under_gil = 8192;
-
-  [[nodiscard]] Argument argument_at(int index) const {
-    return {function_.parameters[index], objects_[index]};
-  }
 
   [[nodiscard]] bool is_destination(int index) const { return asks_for(index) && objects_[index] != Py_True; }
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <map>
 
+#include "bindings/python/borrowed_threads.h"
 #include "bindings/python/callbacks.h"
 #include "bindings/python/module.h"
 #include "bindings/python/storage.h"
@@ -78,7 +79,7 @@ Context& cpu_context() {
 }
 
 Context context_on(Device device) {
-  if (!is_gpu(device)) return cpu_context();
+  if (!is_gpu(device)) return borrowed_context() != nullptr ? *borrowed_context() : cpu_context();
   const std::uintptr_t stream =
       device.kind == DeviceKind::cuda ? callbacks().current_stream(device.index) : 0;
   const std::tuple key(device.kind, device.index, stream);

@@ -38,11 +38,13 @@ NB_MODULE(_core, module) {
   add_arrays(module);
   add_capsules(module);
   add_devices(module);
+  add_borrowed_threads(module);
   add_lod(module);
   add_tensor(module);
   add_rank_table(module);
   add_initializers(module);
   add_operators(module);
+  add_gradients(module);
   add_files(module);
   add_layers(module);
   add_encoder(module);

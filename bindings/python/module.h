@@ -14,6 +14,7 @@ void add_callbacks(nb::module_& module);
 void add_arrays(nb::module_& module);
 void add_capsules(nb::module_& module);
 void add_devices(nb::module_& module);
+void add_borrowed_threads(nb::module_& module);
 void add_tensor(nb::module_& module);
 void add_lod(nb::module_& module);
 void add_rank_table(nb::module_& module);
@@ -23,6 +24,7 @@ void add_layers(nb::module_& module);
 void add_encoder(nb::module_& module);
 void add_tokenizer(nb::module_& module);
 void add_operators(nb::module_& module);
+void add_gradients(nb::module_& module);
 
 /// Defines a class whose `__module__` is `raglan`, so that its pickles do not name a private module.
 template <class T>

@@ -1,10 +1,15 @@
 # The kernels that operators share. cmake/Kernels.cmake explains the keywords.
 
+raglan_add_kernels(attention/backward
+  KERNELS attention_bias_grad attention_numerators attention_score_grads biased_attention_numerators tile_product)
 raglan_add_kernels(attention/cpu CPU_KERNELS attend)
 raglan_add_kernels(attention/gpu GPU_KERNELS attention_gpu)
 raglan_add_kernels(bags/cpu CPU_KERNELS reduce_bags)
 raglan_add_kernels(bags/gpu SCHEDULE segment_reduce GPU_KERNELS reduce_bags_gpu)
 raglan_add_kernels(copy/copy KERNELS copy GPU_KERNELS fill_words)
+raglan_add_kernels(crf/crf KERNELS crf_losses crf_scores_grad crf_step crf_step_back crf_transition_grad)
+raglan_add_kernels(ctc/ctc KERNELS ctc_losses ctc_scores_grad ctc_step ctc_step_back ctc_step_with_shares)
+raglan_add_kernels(ctc/labels SCHEDULE elementwise KERNELS prepare_ctc_labels)
 raglan_add_kernels(elementwise/convert_halves KERNELS convert_halves)
 raglan_add_kernels(elementwise/widen_ids KERNELS widen_ids)
 raglan_add_kernels(flat_reduce/cpu CPU_KERNELS count_in_range sum_of_squares)
@@ -19,9 +24,11 @@ raglan_add_kernels(projection/projection CPU_KERNELS remove_projections)
 raglan_add_kernels(random/random KERNELS draw CPU_KERNELS redraw GPU_KERNELS draw_until_accepted)
 raglan_add_kernels(rnn/cpu CPU_KERNELS update_state)
 raglan_add_kernels(rnn/gpu SCHEDULE gemm GPU_KERNELS rnn_step_gpu store_final_states)
+raglan_add_kernels(rnn/training KERNELS cell_backward cell_forward)
 raglan_add_kernels(row_moves/row_moves
   KERNELS gather_planes gather_rows scatter_rows CPU_KERNELS copy_runs move_steps GPU_KERNELS locate_rows)
 raglan_add_kernels(row_moves/sequence_map CPU_KERNELS map_sequences map_sequences_column GPU_KERNELS map_sequences_gpu)
+raglan_add_kernels(row_moves/spread KERNELS spread_rows)
 raglan_add_kernels(scan/moments KERNELS block_moments CPU_KERNELS block_moments_column)
 raglan_add_kernels(scan/running_sums KERNELS block_totals scan_blocks CPU_KERNELS block_totals_column scan_blocks_wide)
 raglan_add_kernels(segment_reduce/cpu

@@ -96,6 +96,8 @@ raglan_add_operator(normalize/l2_normalize SCHEDULE norm NEEDS raglan_axes)
 
 raglan_add_operator(decoding/crf_decoding NEEDS raglan_viterbi)
 raglan_add_operator(decoding/ctc_align NEEDS raglan_ids)
+raglan_add_operator(decoding/linear_chain_crf USES crf_losses crf_step NEEDS raglan_crf)
+raglan_add_operator(decoding/ctc_loss USES ctc_step NEEDS raglan_axes raglan_ctc raglan_softmax)
 raglan_add_operator(decoding/edit_distance SCHEDULE edit_distance KERNELS add_edit_steps sweep_edit_table)
 
 raglan_add_operator(dense/concat)
@@ -108,5 +110,14 @@ raglan_add_operator(dense/arg_max SCHEDULE elementwise NEEDS raglan_axes)
 raglan_add_operator(views/reshape)
 raglan_add_operator(views/slice)
 raglan_add_operator(views/transpose)
+
+# runtime/gradients/ calls these.
+set(kernels abs clip elementwise_div elementwise_max elementwise_pow exp gelu gelu_by_tanh leaky_relu log relu sigmoid silu sqrt tanh)
+list(TRANSFORM kernels APPEND _backward)
+raglan_add_kernels(elementwise/gradients KERNELS ${kernels})
+set_property(GLOBAL APPEND PROPERTY RAGLAN_GRADIENT_KERNELS ${kernels})
+set(kernels l2_normalize_backward layer_norm_backward log_softmax_backward rms_norm_backward softmax_backward)
+raglan_add_kernels(normalize/gradients SCHEDULE norm KERNELS ${kernels})
+set_property(GLOBAL APPEND PROPERTY RAGLAN_GRADIENT_KERNELS ${kernels})
 
 raglan_emit_interfaces(emit_interfaces)

@@ -64,9 +64,7 @@ class Buffer {
   Buffer(const void* data, int element_size, Dimension columns, Dimension rows)
       : Buffer(data, word(element_size), 2, columns, rows) {}
   Buffer(const void* data, int element_size, Dimension columns, Dimension rows, Dimension planes)
-      : Buffer(data, word(element_size), 3, columns, rows) {
-    dimensions_[2] = narrowed(planes);
-  }
+      : Buffer(data, word(element_size), 3, columns, rows, planes) {}
   Buffer(const void* data, int element_size, std::int64_t count)
       : Buffer(data, word(element_size), 1, {count, 1}) {}
 
@@ -85,6 +83,10 @@ class Buffer {
   template <class T>
   static Buffer rows_of(const T* data, Dimension columns, Dimension rows) {
     return {data, type_of<T>(), 2, columns, rows};
+  }
+  template <class T>
+  static Buffer planes_of(const T* data, Dimension columns, Dimension rows, Dimension planes) {
+    return {data, type_of<T>(), 3, columns, rows, planes};
   }
   template <class T>
   static Buffer scalar(T& value) {
@@ -109,6 +111,11 @@ class Buffer {
     buffer_.type = type;
     buffer_.dimensions = rank;
     buffer_.dim = dimensions_.data();
+  }
+
+  Buffer(const void* data, halide_type_t type, int rank, Dimension first, Dimension second, Dimension third)
+      : Buffer(data, type, rank, first, second) {
+    dimensions_[2] = narrowed(third);
   }
 
   static halide_type_t word(int bytes) { return {halide_type_uint, static_cast<std::uint8_t>(8 * bytes)}; }

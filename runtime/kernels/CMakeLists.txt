@@ -4,11 +4,12 @@
 # raglan_add_family(name [SOURCES file...] [KERNELS kernel...] [NEEDS part...])
 #
 # Adds the library part raglan_NAME, built from SOURCES, or by default from the files in the folder NAME.
+# A file named backward.cpp is built with runtime/gradients/ instead.
 function(raglan_add_family name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;NEEDS")
   if(NOT arg_SOURCES)
     file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${name}/*.cpp)
-    list(FILTER arg_SOURCES EXCLUDE REGEX "/gpu[^/]*$")
+    list(FILTER arg_SOURCES EXCLUDE REGEX "/(gpu|backward)[^/]*$")
   endif()
   raglan_add_host_code(raglan_${name} SOURCES ${arg_SOURCES} KERNELS ${arg_KERNELS} NEEDS ${arg_NEEDS})
 endfunction()
@@ -44,6 +45,8 @@ raglan_add_family(sort KERNELS least_keys rank_keys sort_keys take_sorted NEEDS 
 raglan_add_family(viterbi KERNELS viterbi_step viterbi_trace NEEDS raglan_core)
 raglan_add_family(widened SOURCES elementwise/widened.cpp KERNELS convert_halves NEEDS raglan_core)
 raglan_add_family(gemm KERNELS gemm_microkernel NEEDS raglan_widened)
+raglan_add_family(crf KERNELS crf_losses crf_step NEEDS raglan_widened)
+raglan_add_family(ctc KERNELS ctc_losses ctc_step prepare_ctc_labels NEEDS raglan_widened)
 raglan_add_family(attention KERNELS attend NEEDS raglan_gemm)
 raglan_add_family(rnn KERNELS update_state NEEDS raglan_gemm)
 

@@ -1,19 +1,9 @@
 #include "host/lstm.h"
 
 #include "runtime/kernels/rnn/call.h"
+#include "runtime/ops/common/recurrent.h"
 
 namespace raglan::ops {
-namespace {
-
-recurrent::RnnConfig config_of(const LstmArgs& args) {
-  return recurrent::WeightList{args.weights, args.bias}.infer_sizes(
-      {.cell = Cell::lstm,
-       .projection = args.proj_size,
-       .layers = args.num_layers,
-       .directions = args.bidirectional ? 2 : 1});
-}
-
-}  // namespace
 
 LstmPlan plan(const LstmArgs& args) {
   const auto [out, h_n, c_n] = specs_of(config_of(args), {args.x, args.h_0, args.c_0});

@@ -1,19 +1,9 @@
 #include "host/rnn.h"
 
 #include "runtime/kernels/rnn/call.h"
+#include "runtime/ops/common/recurrent.h"
 
 namespace raglan::ops {
-namespace {
-
-recurrent::RnnConfig config_of(const RnnArgs& args) {
-  return recurrent::WeightList{args.weights, args.bias}.infer_sizes(
-      {.cell = Cell::plain,
-       .layers = args.num_layers,
-       .directions = args.bidirectional ? 2 : 1,
-       .candidate = recurrent::activation_of(args.nonlinearity)});
-}
-
-}  // namespace
 
 RnnPlan plan(const RnnArgs& args) {
   const recurrent::Specs specs = specs_of(config_of(args), {args.x, args.h_0, std::nullopt});

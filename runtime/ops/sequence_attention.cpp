@@ -1,9 +1,7 @@
 #include "host/sequence_attention.h"
 
-#include <cmath>
-
 #include "runtime/core/checks.h"
-#include "runtime/kernels/attention/attention.h"
+#include "runtime/ops/common/attention.h"
 #include "runtime/ops/common/heads.h"
 
 namespace raglan::ops {
@@ -50,21 +48,10 @@ TensorSpec plan(const SequenceAttentionArgs& args) {
 }
 
 void run(const Context& context, const SequenceAttentionArgs& args, const Tensor& out) {
-  const auto head_size = static_cast<double>(std::max<std::int64_t>(args.q.shape()[2], 1));
   const Tensor q = with_contiguous_rows(context, args.q);
   const Tensor k = with_contiguous_rows(context, args.k);
   const Tensor v = with_contiguous_rows(context, args.v);
-  Attention{.q = Attention::Heads::of(q),
-            .k = Attention::Heads::of(k),
-            .v = Attention::Heads::of(v),
-            .out = Attention::Heads::of(out),
-            .query_sequences = last_level(args.q.lod()),
-            .key_sequences = last_level(args.k.lod()),
-            .scale = static_cast<float>(args.scale.value_or(1 / std::sqrt(head_size))),
-            .causal = args.causal,
-            .window = std::min(args.window.value_or(max_extent), max_extent),
-            .position_bias = args.position_bias ? Rows::of(*args.position_bias) : Rows{}}
-      .run(context);
+  attention_of(args, q, k, v, out).run(context);
 }
 
 }  // namespace raglan::ops

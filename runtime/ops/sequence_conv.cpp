@@ -3,6 +3,7 @@
 #include "runtime/core/checks.h"
 #include "runtime/kernels/elementwise/widened.h"
 #include "runtime/kernels/gemm/affine.h"
+#include "runtime/ops/common/window.h"
 
 namespace raglan::ops {
 namespace {
@@ -33,13 +34,7 @@ TensorSpec plan(const SequenceConvArgs& args) {
 void run(const Context& context, const SequenceConvArgs& args, const Tensor& out) {
   const WideInput filter(context, args.filter);
   const WideInput bias(context, args.bias);
-  // Clamping the start and the stride prevents overflow, and does not change the result.
-  const Window window{
-      .from = last_level(args.x.lod()),
-      .to = last_level(out.lod()),
-      .taps = args.x.shape()[1] > 0 ? args.filter_size : 1,
-      .start = std::clamp(args.padding_start.value_or(-(args.filter_size / 2)), -2 * max_extent, max_extent),
-      .stride = std::min(args.stride, max_extent)};
+  const Window window = window_of(args, out.lod());
   Affine{.x_width = args.x.shape()[1],
          .out_width = args.filter.shape()[1],
          .bias = bias.data(),

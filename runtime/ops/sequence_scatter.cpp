@@ -5,16 +5,9 @@
 #include "kernels/sequence_scatter.h"
 #include "runtime/core/columns.h"
 #include "runtime/dispatch/launch.h"
-#include "runtime/kernels/flat_reduce/check_range.h"
+#include "runtime/ops/common/column_ids.h"
 
 namespace raglan::ops {
-namespace {
-
-std::string describe_bad_element(BadElement bad, std::int32_t columns) {
-  return format("index holds {} at position {}, but x has {} column{s}", bad.value, bad.position, columns);
-}
-
-}  // namespace
 
 TensorSpec plan(const SequenceScatterArgs& args) {
   const auto& [x, index, updates] = args;
@@ -33,8 +26,7 @@ TensorSpec plan(const SequenceScatterArgs& args) {
 void run(const Context& context, const SequenceScatterArgs& args, const Tensor& out) {
   const Rows x = Rows::of(args.x);
   const Rows index = Rows::of(args.index);
-  const ErrorFlag error_flag = check_range(
-      context, args.index, RangeCheck::outside("sequence_scatter", x.width, describe_bad_element));
+  const ErrorFlag error_flag = check_columns(context, "sequence_scatter", args.index, x.width);
   if (x.empty()) return;
   const auto kernel = kernels::sequence_scatter(x.dtype);
   const LodTable offsets = LodTable::of_offsets(context, last_level(args.index.lod()));

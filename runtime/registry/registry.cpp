@@ -7,6 +7,7 @@
 #include "runtime/core/refuse.h"
 #include "runtime/core/tensor_internals.h"
 #include "runtime/core/wording.h"
+#include "runtime/gradients/common/wanted.h"
 
 namespace raglan::registry {
 namespace {
@@ -40,6 +41,18 @@ void check_names(const auto& arguments, const char* role, Parameters known) {
     if (std::ranges::count(known, name, &Parameter::name) == 0) {
       refuse(StatusCode::invalid_argument, "there is no {} {}; it has {}", role, in_quotes(name),
              listed(names_of(known)));
+    }
+  }
+}
+
+void check_has_gradients(const Operator& op, const Call& call) {
+  if (!op.has_gradient)
+    refuse(StatusCode::unsupported, "output_grads is given, but the operator has no gradient");
+  check_names(call.output_grads, "output", op.outputs);
+  for (const auto& [name, value] : call.output_grads) {
+    if (const auto* tensor = std::get_if<Tensor>(&value); tensor != nullptr && !is_float(tensor->dtype())) {
+      refuse(StatusCode::invalid_dtype, "the gradient of {} has dtype {}, expected a float", name,
+             tensor->dtype());
     }
   }
 }
@@ -103,6 +116,30 @@ T Call::attr(const std::string& name) const {
   }
 }
 
+template <class T>
+std::optional<T> Call::output_grad(const std::string& name) const {
+  if (!output_grads.contains(name)) return std::nullopt;
+  return fetch<T>(output_grads, "gradient of", name);
+}
+
+template <class T>
+std::optional<T> Call::known_output(const std::string& name) const {
+  const auto found = outputs.find(name);
+  const T* value = found != outputs.end() ? std::get_if<T>(&found->second) : nullptr;
+  return value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
+template <class T>
+T* Call::input_grad(const std::string& name) {
+  if (!inputs.contains(name) || !gradients::holds_floats(input<T>(name))) return nullptr;
+  return &input_grads[name].emplace<T>();
+}
+
+template std::optional<Tensor> Call::output_grad(const std::string&) const;
+template std::optional<TensorList> Call::output_grad(const std::string&) const;
+template std::optional<Tensor> Call::known_output(const std::string&) const;
+template Tensor* Call::input_grad(const std::string&);
+template TensorList* Call::input_grad(const std::string&);
 template const Tensor& Call::input(const std::string&) const;
 template const TensorList& Call::input(const std::string&) const;
 template const RankTable& Call::input(const std::string&) const;
@@ -145,6 +182,7 @@ Status invoke(const Operator& op, Call& call, Form form, const Context& context)
   const Status reading = guarded(op.name, [&] {
     check_names(call.inputs, "input", op.inputs);
     check_names(call.attrs, "attribute", op.attrs);
+    if (form == Form::backward) check_has_gradients(op, call);
     outcome = op.invoke(call, form, context);
   });
   return reading.ok() ? outcome : reading;
@@ -163,7 +201,10 @@ Status invoke_from_host(const Operator& op, Call& call, const Context& context) 
   };
   Status status = move_all(call.inputs, &Tensor::to_device);
   if (status) status = invoke(op, call, Form::allocate, context);
+  if (status) status = move_all(call.output_grads, &Tensor::to_device);
+  if (status && !call.output_grads.empty()) status = invoke(op, call, Form::backward, context);
   if (status) status = context.synchronize();
+  if (status) status = move_all(call.input_grads, &Tensor::to_host);
   return status ? move_all(call.outputs, &Tensor::to_host) : status;
 }
 

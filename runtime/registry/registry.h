@@ -8,6 +8,7 @@
 
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ struct Call {
   std::map<std::string, Value> inputs{};
   std::map<std::string, Attribute> attrs{};
   std::map<std::string, Value> outputs{};
+  // A backward pass reads the first of these and writes the second. Both go by the names of the arguments.
+  std::map<std::string, Value> output_grads{}, input_grads{};
 
   template <class T>
   [[nodiscard]] const T& input(const std::string& name) const;
@@ -35,11 +38,21 @@ struct Call {
   [[nodiscard]] T attr(const std::string& name) const;
   [[nodiscard]] int choice(const std::string& name,
                            std::initializer_list<std::pair<std::string_view, int>> choices) const;
+
+  // These two return nothing if the call does not hold the value.
+  template <class T>
+  [[nodiscard]] std::optional<T> output_grad(const std::string& name) const;
+  template <class T>
+  [[nodiscard]] std::optional<T> known_output(const std::string& name) const;
+  /// Returns a new entry of `input_grads`, or null unless the input is given and holds floats.
+  template <class T>
+  T* input_grad(const std::string& name);
 };
 
 /// Which of an operator's typed functions to call. `allocate` and `spec` return every output that exists for
-/// the arguments; `into` writes to the outputs that the `Call` already holds.
-enum class Form { allocate, into, spec };
+/// the arguments; `into` writes to the outputs that the `Call` already holds. `backward` gives the gradient
+/// of each float input.
+enum class Form { allocate, into, spec, backward };
 
 /// The type that a front end must parse a user's text into.
 enum class Type { tensor, tensor_list, rank_table, boolean, number, numbers, text, initializer };
@@ -58,6 +71,7 @@ struct Operator {
   std::string_view name;
   Parameters inputs, attrs, outputs;
   Status (*invoke)(Call& call, Form form, const Context& context);
+  bool has_gradient;
 };
 
 /// Whether the tensor of that name stays on the host.
@@ -70,8 +84,8 @@ Result<const Operator*> find(std::string_view name) noexcept;
 
 Status invoke(const Operator& op, Call& call, Form form, const Context& context = Context::shared()) noexcept;
 
-/// Copies a call's host inputs to the context's device, runs `Form::allocate`, and copies the outputs back to
-/// the host.
+/// Copies a call's host inputs to the context's device, runs `Form::allocate`, and copies the results back to
+/// the host. If the call has `output_grads`, it runs `Form::backward` too.
 Status invoke_from_host(const Operator& op, Call& call, const Context& context) noexcept;
 
 /// The number that a JSON-like string stands for: "nan", "inf" or "-inf".

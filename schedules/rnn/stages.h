@@ -14,6 +14,12 @@ struct CellStages {
   bool tuned;
 };
 
+/// The same for the rows of a time step, or for their gradients. `out(unit, row)` may have a dimension of
+/// gates between those two, with constant bounds. It overwrites no input.
+struct TimeStepStages : CellStages {};
+
 void schedule_cpu(CellStages stages, Scheduler& scheduler);
+void schedule_cpu(TimeStepStages stages, Scheduler& scheduler);
+void schedule_gpu(TimeStepStages stages, Scheduler& scheduler);
 
 }  // namespace raglan::schedules

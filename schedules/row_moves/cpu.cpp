@@ -71,6 +71,14 @@ void schedule_cpu(ComputedRowsStages stages, Scheduler& scheduler) {
   in_vectors(stages.out, stages.out, stages.column, scheduler);
 }
 
+// Rows of one element are vectorized across the rows, with the values of their sequences gathered.
+void schedule_cpu(SpreadStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_sequences);
+  const int lanes = scheduler.lanes(stages.out.type());
+  vectorize_with_overlapping_tail(stages.out, stages.column, stages.out.output_buffer().width(), lanes)
+      .vectorize(stages.row, lanes, TailStrategy::GuardWithIf);
+}
+
 // These kernels load through indices, and a vector gather is no faster than scalar loads.
 void schedule_cpu(RaggedRowsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::row_moves_positions);

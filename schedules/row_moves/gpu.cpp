@@ -24,6 +24,11 @@ void schedule_gpu(ComputedRowsStages stages, Scheduler& scheduler) {
   map_in_vectors(stages.out, {}, scheduler);
 }
 
+void schedule_gpu(SpreadStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::row_moves_any_on_gpu);
+  thread_per_point(stages.out, {stages.column, stages.row}, scheduler);
+}
+
 // A warp's rows take the same path through the search until its last steps, so most of the warp's loads are
 // broadcasts.
 void schedule_gpu(LocateRowsStages stages, Scheduler& scheduler) {

@@ -59,6 +59,12 @@ struct ComputedRowsStages {
   Halide::Var column;
 };
 
+/// `out(column, row)` is computed from the same position in some inputs, and from gathered rows of others.
+struct SpreadStages {
+  Halide::Func out;
+  Halide::Var column, row;
+};
+
 /// The update of `group(row)` is a binary search.
 struct LocateRowsStages {
   Halide::Func group, out;
@@ -81,6 +87,8 @@ void schedule_cpu(SequenceMapStages stages, Scheduler& scheduler);
 void schedule_cpu(SequenceMapColumnStages stages, Scheduler& scheduler);
 void schedule_cpu(ComputedRowsStages stages, Scheduler& scheduler);
 
+void schedule_cpu(SpreadStages stages, Scheduler& scheduler);
+void schedule_gpu(SpreadStages stages, Scheduler& scheduler);
 void schedule_gpu(RaggedRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(GatherRowsStages stages, Scheduler& scheduler);
 void schedule_gpu(ScatterRowsStages stages, Scheduler& scheduler);

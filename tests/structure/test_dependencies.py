@@ -94,7 +94,7 @@ def imports_under(folder):
         ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"): path
         for path in folder.rglob("*.py")
     }
-    built = {"raglan._core", "raglan._initializers", "raglan._ops"}
+    built = {"raglan._core", "raglan._initializers", "raglan._ops", "raglan.gradients", "raglan.torch._functions"}
     graph = {}
     for module, path in modules.items():
         found = set()

@@ -35,11 +35,12 @@ void read_section(const Json& json, const char* key, auto& arguments, const auto
 }
 
 registry::Call read_arguments(const registry::Operator& op, const Json& json) {
-  if (json.contains("output_grads")) {
-    refuse(StatusCode::unsupported, "output_grads was given, but there are no backward operators");
-  }
   registry::Call call;
   read_section(json, "inputs", call.inputs, read_value);
+  read_section(json, "output_grads", call.output_grads, read_value);
+  if (json.contains("output_grads") && !json["output_grads"].is_null() && call.output_grads.empty()) {
+    refuse(StatusCode::invalid_argument, "output_grads is empty, expected the gradient of an output");
+  }
   read_section(json, "attrs", call.attrs,
                [&](const std::string& name, const Json& value) { return read_attribute(op, name, value); });
   return call;

@@ -134,19 +134,26 @@ void write_json(std::ostream& out, const io::Contents& contents) {
 
 void write_json(std::ostream& out, const registry::Call& answered) {
   Writer writer(out, Writer::Bools::as_numbers);
-  bool is_first = true;
-  const auto add = [&](std::string_view name, const auto& value) {
-    writer.member(name, value, std::exchange(is_first, false));
+  const auto write_values = [&](const std::map<std::string, registry::Value>& values) {
+    bool is_first = true;
+    const auto add = [&](std::string_view name, const auto& value) {
+      writer.member(name, value, std::exchange(is_first, false));
+    };
+    for (const auto& [name, value] : values) {
+      if (const auto* table = std::get_if<RankTable>(&value)) {
+        for (const auto& [column, tensor] : columns_of(*table)) add(column, tensor);
+      } else if (const auto* list = std::get_if<TensorList>(&value)) {
+        add(name, *list);
+      } else {
+        add(name, std::get<Tensor>(value));
+      }
+    }
   };
   out << R"({"outputs":{)";
-  for (const auto& [name, value] : answered.outputs) {
-    if (const auto* table = std::get_if<RankTable>(&value)) {
-      for (const auto& [column, tensor] : columns_of(*table)) add(column, tensor);
-    } else if (const auto* list = std::get_if<TensorList>(&value)) {
-      add(name, *list);
-    } else {
-      add(name, std::get<Tensor>(value));
-    }
+  write_values(answered.outputs);
+  if (!answered.output_grads.empty()) {
+    out << R"(},"input_grads":{)";
+    write_values(answered.input_grads);
   }
   out << "}}";
 }

@@ -13,7 +13,8 @@ namespace raglan::tool {
 /// `{"tensors": {...}}` for named ones.
 void write_json(std::ostream& out, const io::Contents& contents);
 
-/// `{"outputs": {...}}`. A rank table is written as its two columns.
+/// `{"outputs": {...}}`, with `"input_grads"` too after a backward pass. A rank table is written as its two
+/// columns.
 void write_json(std::ostream& out, const registry::Call& answered);
 
 /// Returns the tensors `indices` and `lengths`, which are views of the table.

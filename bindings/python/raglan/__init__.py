@@ -9,7 +9,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 # Importing `_callbacks`, `_methods` and `_operators` completes the extension, `_core`.
-from raglan import _callbacks, _methods, _operators, _ops, init, io  # noqa: F401
+from raglan import _callbacks, _methods, _operators, _ops, gradients, init, io  # noqa: F401
 from raglan._core import (
     Lod,
     RankTable,
@@ -49,6 +49,7 @@ __all__ = [
     "__version__",
     "devices",
     "get_num_threads",
+    "gradients",
     "init",
     "io",
     "release_cached_memory",

@@ -80,4 +80,14 @@ void add_checked_args(Code& code, const OpFile& file, const Op& op) {
   code.line("  return {$};\n}\n", join(fields));
 }
 
+void add_device_checks(Code& code, const Op& op) {
+  code.line("  const DeviceCall call(context);");
+  for (const Input& input : op.inputs) {
+    if (input.kind == Kind::rank_table || input.place != Place::device) continue;
+    code.line("  $use_input(\"$\", $args.$, context);",
+              input.optional ? format("if (args.$) ", input.name) : "", input.name, input.optional ? "*" : "",
+              input.name);
+  }
+}
+
 }  // namespace raglan::gen

@@ -5,6 +5,7 @@
 #include "generators/interface/emit/code.h"
 #include "generators/interface/emit/describe.h"
 #include "generators/interface/emit/emit.h"
+#include "generators/interface/emit/gradient.h"
 #include "generators/interface/emit/signatures.h"
 #include "generators/ops/init/initializers.h"
 
@@ -93,7 +94,7 @@ void add_options_reading(Code& code, const Arguments& arguments, Variant variant
       code.line("    if ($) given.$ = &c::destination(\"$\", *$);", is_given, option.name, option.name,
                 option.value);
     } else if (variant == Variant::allocating) {
-      code.line("    c::OptionalOutParam optional_$;", option.name);
+      code.line("    c::OptionalOutParam<raglan_tensor> optional_$;", option.name);
       code.line("    if ($) given.$ = optional_$.open($);", is_given, option.name, option.name, option.value);
     }
   }
@@ -142,6 +143,79 @@ void add_definition(Code& code, const Op& op, const Signatures& functions, Varia
                                      : "result ? c::commit_all(" + join(out_params) + ") : result.status()");
 }
 
+std::string backward_struct(const Op& op) { return format("raglan_$_gradients", op.name); }
+
+std::string c_backward_signature(const Op& op) {
+  return Arguments(Signatures(op))
+      .signature(format("raglan_$_backward", op.name), {format("const $* gradients", backward_struct(op))},
+                 true);
+}
+
+std::string c_forward_signature(const Op& op) {
+  std::vector<std::string> results = forward_results(op);
+  for (std::string& result : results) result.insert(0, "raglan_tensor** ");
+  return Arguments(Signatures(op)).signature(format("raglan_$_forward", op.name), results, true);
+}
+
+void add_gradient_prototypes(Code& code, const Op& op, bool with_comments) {
+  if (!op.gradient.exists()) return;
+  const char* exported = with_comments ? "RAGLAN_API " : "";
+  if (has_forward(op)) code.line("$$;\n", exported, c_forward_signature(op));
+  const std::vector<BackwardMember> members = backward_members(op);
+  code.line("typedef struct $ {\n  uint32_t fields;", backward_struct(op));
+  for (const BackwardMember& member : members) {
+    if (with_comments) code.paragraph("  /// ", member.doc);
+    code.line(member.is_result() ? "  $** $;" : "  const $* $;", c_handle(member.kind), member.name);
+  }
+  code.line("} $;\n#define $ {$$}\n", backward_struct(op), upper_case(backward_struct(op)), members.size(),
+            join(members, "", [](const BackwardMember&) { return ", NULL"; }));
+  if (with_comments) code.paragraph("/// ", describe_gradient(op));
+  code.line("$$;", exported, c_backward_signature(op));
+}
+
+/// Emits the start of the C function `NAME_suffix`, and returns the operator's arguments as C++ values.
+std::string open_gradient_function(Code& code, const Op& op, const std::string& signature,
+                                   const char* suffix) {
+  const Arguments arguments{Signatures(op)};
+  code.line("$ {\n  using namespace raglan;\n  return c::call(\"$_$\", [&] {", signature, op.name, suffix);
+  if (has_options(op))
+    add_options_reading(code.line("    $ given;", options_type(op)), arguments, Variant::spec);
+  return format("$$, c::context(context)", join(arguments.required, ", ", &CArgument::value),
+                has_options(op) ? ", given" : "");
+}
+
+void add_forward_definition(Code& code, const Op& op) {
+  const std::string arguments = open_gradient_function(code, op, c_forward_signature(op), "forward");
+  code.line("    auto result = $_forward($);", op.name, arguments);
+  code.line("    return result ? c::commit_all($) : result.status();\n  });\n}\n",
+            join(forward_results(op), ", ", [](const std::string& name) {
+              return format(R"(c::OutParam("$", $, std::move(result->$)))", name, name, name);
+            }));
+}
+
+void add_backward_definition(Code& code, const Op& op) {
+  const std::string arguments = open_gradient_function(code, op, c_backward_signature(op), "backward");
+  const std::vector<BackwardMember> members = backward_members(op);
+  code.line(
+      R"(    const std::uint32_t members = c::checked_fields(c::present("gradients", gradients)->fields, $);)",
+      members.size());
+  code.line("    $ backward;", backward_type(op));
+  std::vector<std::string> results;
+  for (int index = 0; const BackwardMember& member : members) {
+    const std::string& name = member.name;
+    const std::string assign =
+        format("    if (members > $ && gradients->$) backward.$ =", index++, name, name);
+    if (member.is_result()) {
+      code.line("    c::OptionalOutParam<$> $;", c_handle(member.kind), results.emplace_back(name));
+      code.line("$ $.open(gradients->$);", assign, name, name);
+    } else {
+      code.line(R"($ c::value("$", gradients->$);)", assign, name, name);
+    }
+  }
+  code.line("    const Status status = $_backward(backward, $);", op.name, arguments);
+  code.line("    return status ? c::commit_all($) : status;\n  });\n}\n", join(results));
+}
+
 Code c_header_file() {
   return header_file()
       .line("#include <raglan/c/choices.h>\n#include <raglan/c/handles.h>\n")
@@ -170,7 +244,15 @@ std::string c_header(const Op& op) {
       code.line("RAGLAN_API $;\n", signature(op, functions, variant));
     }
   }
+  add_gradient_prototypes(code, op, true);
   return finished(code);
+}
+
+std::string c_gradient_definitions(const Op& op) {
+  Code code = Code().line("\n#include <raglan/c/$.h>\n\n#include \"bindings/c/arguments.h\"\n", op.name);
+  if (has_forward(op)) add_forward_definition(code, op);
+  add_backward_definition(code, op);
+  return code.text();
 }
 
 std::string c_definitions(const Op& op) {
@@ -190,6 +272,7 @@ std::string c_synopsis(const ReferenceEntry& entry) {
   for (const Signatures& functions : signatures_of(entry.op)) {
     code.line("$;", signature(entry.op, functions, Variant::allocating));
   }
+  if (entry.op.gradient.exists()) add_gradient_prototypes(code.line(""), entry.op, false);
   return code.text();
 }
 

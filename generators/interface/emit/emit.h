@@ -14,12 +14,18 @@ using Ops = std::vector<const decl::Op*>;
 
 /// Throws if a declaration contradicts itself.
 void validate(const decl::OpFile& file);
+/// Throws if an operator that could have a gradient declares neither one nor a reason, or declares it
+/// wrongly.
+void validate_gradient(const decl::Op& op);
 /// Throws if the entry lacks a description or an example, or if its text names something that does not exist,
 /// or states a rank or a default.
 void validate_prose(const ReferenceEntry& entry);
 
 /// Validates the operators of `file`, and writes their headers and their entry points under `folder`.
 void write_operator_file(const decl::OpFile& file, const std::filesystem::path& folder);
+
+/// Writes the backward functions of one group's operators, and the header for their host code.
+void write_gradient_files(const std::vector<decl::OpFile>& group, const std::filesystem::path& folder);
 
 // The public C++ headers.
 std::string public_header(const decl::Op& op);
@@ -42,6 +48,7 @@ std::string entry_source(const decl::OpFile& file, const decl::Op& op);
 // neither.
 std::string c_header(const decl::Op& op);
 std::string c_definitions(const decl::Op& op);
+std::string c_gradient_definitions(const decl::Op& op);
 std::string c_choices_header(const Ops& ops);
 std::string c_umbrella_header(const Ops& ops);
 std::string c_initializers_header();
@@ -53,6 +60,15 @@ std::string c_synopsis(const ReferenceEntry& entry);
 std::string python_extension_source(const Ops& ops);
 std::string python_operators_module(const Ops& ops);
 std::string python_operators_stubs(const Ops& ops);
+std::string python_gradients_source(const Ops& ops);
+std::string python_gradients_module(const Ops& ops);
+std::string python_gradients_stubs(const Ops& ops);
+std::vector<std::string> gradient_functions(const Ops& ops);
+// Each of these starts with the function's signature, as Python reads it from a built-in function.
+std::string python_forward_doc(const decl::Op& op);
+std::string python_backward_doc(const decl::Op& op);
+/// The functions of `raglan.torch`, each with the part of its declaration that autograd needs.
+std::string python_torch_functions(const Ops& ops);
 std::string python_initializers_module();
 std::string python_docstring(const ReferenceEntry& entry);
 /// Such as "clip(x, min, max, *, out=None)".

@@ -90,16 +90,6 @@ void add_execute(Code& code, const OpFile& file, const Op& op) {
   code.line("$}\n", op.form == Form::derived ? "  return derived;\n" : "");
 }
 
-void add_device_checks(Code& code, const Op& op) {
-  code.line("  const DeviceCall call(context);");
-  for (const Input& input : op.inputs) {
-    if (input.kind == Kind::rank_table || input.place != Place::device) continue;
-    code.line("  $use_input(\"$\", $args.$, context);",
-              input.optional ? format("if (args.$) ", input.name) : "", input.name, input.optional ? "*" : "",
-              input.name);
-  }
-}
-
 void add_plan(Code& code, const Op& op) {
   const bool runs_kernels = op.form == Form::data_dependent;
   code.line("  const auto args = checked_args($);", Signatures(op).arguments());

@@ -1,5 +1,6 @@
 #include "generators/interface/emit/describe.h"
 #include "generators/interface/emit/emit.h"
+#include "generators/interface/emit/gradient.h"
 #include "generators/interface/emit/signatures.h"
 
 namespace raglan::gen {
@@ -28,6 +29,9 @@ std::string help_page(const ReferenceEntry& entry) {
   add_section(page, "Inputs", op.inputs);
   add_section(page, "Attributes", op.attrs);
   add_section(page, "Outputs", op.outputs);
+  if (const std::string gradient = describe_gradient(op); !gradient.empty()) {
+    page.line("\nGradient:").paragraph("  ", gradient);
+  }
   page.line("\nC++:");
   for (const Signatures& functions : signatures_of(op)) {
     page.line("  $\n  $\n  $", functions.allocating(true), functions.into(true), functions.spec(true));

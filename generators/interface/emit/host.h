@@ -27,5 +27,7 @@ bool needs_contiguous(const auto& argument) {
 
 /// Defines `checked_args`, which makes the declared checks and returns the host code's arguments.
 void add_checked_args(Code& code, const decl::OpFile& file, const decl::Op& op);
+/// Emits the start of a `DeviceCall`, and the checks that each input in `args` is on its device.
+void add_device_checks(Code& code, const decl::Op& op);
 
 }  // namespace raglan::gen

@@ -20,10 +20,14 @@ void remove_stale_headers(const std::filesystem::path& headers, const Ops& ops) 
 void emit_all(const std::filesystem::path& folder) {
   for (const ReferenceEntry& entry : all_entries()) validate_prose(entry);
   Ops ops;
+  std::map<std::string, std::vector<decl::OpFile>> groups;
   for (const decl::OpFile& file : decl::catalog()) {
+    for (const decl::Op* op : file.ops) validate_gradient(*op);
     write_operator_file(file, folder);
     ops.insert(ops.end(), file.ops.begin(), file.ops.end());
+    groups[file.group].push_back(file);
   }
+  for (const auto& [name, files] : groups) write_gradient_files(files, folder);
   remove_stale_headers(folder / "include/raglan", ops);
   write_if_changed(folder / "include/raglan/choices.h", choices_header(ops));
   write_if_changed(folder / "include/raglan/ops.h", umbrella_header(ops));
@@ -36,6 +40,10 @@ void emit_all(const std::filesystem::path& folder) {
   write_if_changed(folder / "python/operators.cpp", python_extension_source(ops));
   write_if_changed(folder / "python/_ops.py", python_operators_module(ops));
   write_if_changed(folder / "python/_ops.pyi", python_operators_stubs(ops));
+  write_if_changed(folder / "python/gradients.cpp", python_gradients_source(ops));
+  write_if_changed(folder / "python/gradients.py", python_gradients_module(ops));
+  write_if_changed(folder / "python/gradients.pyi", python_gradients_stubs(ops));
+  write_if_changed(folder / "python/torch/_functions.py", python_torch_functions(ops));
   write_if_changed(folder / "python/_initializers.py", python_initializers_module());
   write_if_changed(folder / "operators.cpp", registry_source(ops));
   write_if_changed(folder / "help.cpp", help_source());

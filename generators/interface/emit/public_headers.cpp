@@ -3,6 +3,7 @@
 #include "generators/interface/emit/code.h"
 #include "generators/interface/emit/describe.h"
 #include "generators/interface/emit/emit.h"
+#include "generators/interface/emit/gradient.h"
 #include "generators/interface/emit/signatures.h"
 #include "generators/ops/init/initializers.h"
 
@@ -64,6 +65,7 @@ std::string public_header(const Op& op) {
                   : "It reads an input's elements only if the shape or the LoD depends on them.",
               functions.spec(true));
   }
+  if (op.gradient.exists()) add_gradient_declarations(code, op, true);
   return code.line("}  // namespace raglan").text();
 }
 

@@ -137,17 +137,61 @@ void add_calls(Code& code, const Op& op, const PythonParameters& parameters) {
   });
 }
 
+/// Emits the end of `call_NAME`, and the `Function` that describes it.
+void close_function(Code& code, const std::string& name, const PythonParameters& parameters,
+                    const std::string& doc) {
+  code.line("}\n\nFunction $_function{\"$\", {$}, $, call_$,\n    $, $};\n", name, name,
+            join(parameters.names, ", ", string_literal), parameters.required, name, string_literal(doc),
+            parameters.positional);
+}
+
 void add_function(Code& code, const Op& op) {
-  PythonParameters parameters(op);
+  const PythonParameters parameters(op);
   code.line("nb::object call_$(Call& call) {", op.name);
   add_arguments(code, op, parameters);
   add_calls(code, op, parameters);
   const ReferenceEntry entry{.group = "", .op = op};
-  std::ranges::transform(parameters.names, parameters.names.begin(), string_literal);
-  code.line("}\n\nFunction $_function{\"$\", {$}, $, call_$,\n    $, $};\n", op.name, op.name,
-            join(parameters.names), std::to_string(parameters.required), op.name,
-            string_literal(python_synopsis(entry) + "\n--\n\n" + python_docstring(entry)),
-            std::to_string(parameters.positional));
+  close_function(code, op.name, parameters, python_synopsis(entry) + "\n--\n\n" + python_docstring(entry));
+}
+
+void add_forward_function(Code& code, const Op& op) {
+  const PythonParameters parameters = PythonParameters::of_forward(op);
+  code.line("nb::object call_$_forward(Call& call) {", op.name);
+  add_arguments(code, op, parameters);
+  code.line("  auto result = call.run([&](const Context& context) { return $_forward($, context); });",
+            op.name, Signatures(op).arguments());
+  code.line("  return nb::make_tuple($);", join(forward_results(op), ", ", [](const std::string& name) {
+              return format("to_python(std::move(result.$))", name);
+            }));
+  close_function(code, op.name + "_forward", parameters, python_forward_doc(op));
+}
+
+void add_backward_function(Code& code, const Op& op) {
+  using Role = BackwardMember::Role;
+  const PythonParameters parameters = PythonParameters::of_backward(op);
+  code.line("nb::object call_$_backward(Call& call) {", op.name);
+  add_arguments(code, op, parameters);
+  code.line("  WantedGradients wanted(call, $);\n  $ gradients;", parameters.index("wanted"),
+            backward_type(op));
+  for (const BackwardMember& member : backward_members(op)) {
+    if (member.role == Role::input_grad) {
+      const bool is_optional = std::ranges::find(op.inputs, member.of, &Input::name)->optional;
+      code.line(R"(  gradients.$ = wanted.place_for("$", $$);)", member.name, member.of,
+                is_optional ? "options." : "", member.of);
+    } else if (member.role == Role::table_rows) {
+      code.line(
+          R"(  if (call.has($) && call.read<bool>($) && gradients.$_grad) gradients.$ = wanted.add<Tensor>("$");)",
+          parameters.index("sparse"), parameters.index("sparse"), member.of, member.name, member.name);
+    } else {
+      code.line("  if (call.has($)) gradients.$ = call.read<$>($);", parameters.index(member.name),
+                member.name, value_type(member.kind), parameters.index(member.name));
+    }
+  }
+  code.line("  wanted.check_names();");
+  code.line("  call.run([&](const Context& context) { return $_backward(gradients, $, context); });", op.name,
+            Signatures(op).arguments());
+  code.line("  return std::move(wanted).to_dict();");
+  close_function(code, op.name + "_backward", parameters, python_backward_doc(op));
 }
 
 void add_choice(Code& code, const Choices& choices) {
@@ -169,6 +213,23 @@ std::string python_extension_source(const Ops& ops) {
   for (const Op* op : ops) add_function(code, *op);
   code.line("}  // namespace\n\nvoid add_operators(nb::module_& module) {");
   for (const Op* op : ops) code.line("  add_function<$_function>(module);", op->name);
+  return code.line("}\n\n}  // namespace raglan::python").text();
+}
+
+std::string python_gradients_source(const Ops& ops) {
+  Code code =
+      source_file().line("#include <raglan/ops.h>\n\n#include \"bindings/python/wanted_gradients.h\"\n");
+  code.line("namespace raglan::python {\n");
+  for (const auto& [type, choices] : choices_of(ops))
+    code.line("template <> $ from_python(const Argument&);", type);
+  code.line("\nnamespace {\n");
+  for (const Op* op : ops) {
+    if (has_forward(*op)) add_forward_function(code, *op);
+    if (op->gradient.exists()) add_backward_function(code, *op);
+  }
+  code.line("}  // namespace\n\nvoid add_gradients(nb::module_& module) {");
+  for (const std::string& name : gradient_functions(ops))
+    code.line("  add_function<$_function>(module);", name);
   return code.line("}\n\n}  // namespace raglan::python").text();
 }
 

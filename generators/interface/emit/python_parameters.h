@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "generators/interface/emit/code.h"
+#include "generators/interface/emit/gradient.h"
 
 namespace raglan::gen {
 
@@ -25,6 +26,23 @@ struct PythonParameters {
     add(op.attrs, std::not_fn(&decl::Attr::required));
     if (takes_device(op)) names.emplace_back("device");
     add(op.outputs, [](const decl::Output& output) { return output.kind != decl::Kind::rank_table; });
+  }
+
+  /// The parameters of `NAME_forward`, which are the operator's without its outputs.
+  static PythonParameters of_forward(const decl::Op& op) {
+    PythonParameters parameters(op);
+    for (const decl::Output& output : op.outputs) std::erase(parameters.names, output.name);
+    return parameters;
+  }
+
+  static PythonParameters of_backward(const decl::Op& op) {
+    PythonParameters parameters = of_forward(op);
+    for (const BackwardMember& member : backward_members(op)) {
+      if (!member.is_result()) parameters.names.push_back(member.name);
+    }
+    parameters.names.emplace_back("wanted");
+    if (!op.gradient.sparse.empty()) parameters.names.emplace_back("sparse");
+    return parameters;
   }
 
   [[nodiscard]] std::size_t place_of(const std::string& name) const {

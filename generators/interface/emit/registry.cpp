@@ -2,6 +2,7 @@
 
 #include "generators/interface/emit/code.h"
 #include "generators/interface/emit/emit.h"
+#include "generators/interface/emit/gradient.h"
 #include "generators/interface/emit/signatures.h"
 
 namespace raglan::gen {
@@ -75,6 +76,22 @@ void add_calls(Code& code, const Op& op) {
             arguments);
 }
 
+void add_backward_call(Code& code, const Op& op) {
+  using Role = BackwardMember::Role;
+  if (!op.gradient.exists()) return;
+  code.line("  if (form == Form::backward) {\n    $ gradients;", backward_type(op));
+  for (const BackwardMember& member : backward_members(op)) {
+    const char* reader = member.role == Role::output_grad  ? "output_grad"
+                         : member.role == Role::output     ? "known_output"
+                         : member.role == Role::input_grad ? "input_grad"
+                                                           : nullptr;
+    if (reader == nullptr) continue;
+    code.line(R"(    gradients.$ = call.$<$>("$");)", member.name, reader, value_type(member.kind),
+              member.of);
+  }
+  code.line("    return $_backward(gradients, $, context);\n  }", op.name, Signatures(op).arguments());
+}
+
 void add_invoker(Code& code, const Op& op) {
   code.line("Status invoke_$(Call& call, Form form, const Context& context) {", op.name);
   if (has_options(op)) code.line("  $ options;", options_type(op));
@@ -94,6 +111,7 @@ void add_invoker(Code& code, const Op& op) {
       code.line("  if (call.attrs.contains(\"$\")) options.$ = $;", attr.name, attr.name, read(attr));
     }
   }
+  add_backward_call(code, op);
   add_calls(code, op);
   code.line("}\n");
 }
@@ -142,8 +160,8 @@ std::string registry_source(const Ops& ops) {
   }
   code.line("constexpr Operator all[] = {");
   for (const Op* op : ops) {
-    code.line("    {\"$\", $_inputs, $_attrs, $_outputs, invoke_$},", op->name, op->name, op->name, op->name,
-              op->name);
+    code.line("    {\"$\", $_inputs, $_attrs, $_outputs, invoke_$, $},", op->name, op->name, op->name,
+              op->name, op->name, op->gradient.exists() ? "true" : "false");
   }
   code.line("};\n\n}  // namespace\n\nstd::span<const Operator> operators() { return all; }\n");
   return code.line("}  // namespace raglan::registry").text();

@@ -3,6 +3,7 @@
 
 #include "generators/interface/emit/code.h"
 #include "generators/interface/emit/emit.h"
+#include "generators/interface/emit/gradient.h"
 #include "generators/interface/emit/signatures.h"
 
 namespace raglan::gen {
@@ -83,6 +84,29 @@ void validate(const Op& op) {
 }
 
 }  // namespace
+
+void validate_gradient(const Op& op) {
+  const auto require = [&](bool holds, const std::string& problem) {
+    if (!holds) throw std::invalid_argument(op.name + ": " + problem);
+  };
+  const auto is_float_one = [&](const auto& argument) { return may_be_float(op, argument); };
+  const auto has = [&](const auto& arguments, const std::string& name) {
+    return std::ranges::any_of(arguments, [&](const auto& argument) { return argument.name == name; });
+  };
+  const Gradient& gradient = op.gradient;
+  const bool could_have_one =
+      std::ranges::any_of(op.inputs, is_float_one) && std::ranges::any_of(op.outputs, is_float_one);
+  require(could_have_one == (gradient.exists() != !gradient.none.empty()),
+          "needs either a gradient or a reason for having none, if and only if it maps floats to floats");
+  for (const Need& need : gradient.needs) {
+    require(has(op.inputs, need.name) || has(Signatures(op).outputs, need.name),
+            "its gradient needs " + need.name + ", which is no input or required output");
+    require(!need.only_when || has(op.attrs, need.only_when->attr), need.name + " depends on no attribute");
+  }
+  require(gradient.sparse.empty() || has(op.inputs, gradient.sparse), "`sparse` names no input");
+  require(op.form != Form::elementwise || !gradient.exists() || gradient.needs.size() == 1,
+          "has no host code, so its gradient needs exactly one tensor");
+}
 
 void validate(const OpFile& file) {
   for (const Op* op : file.ops) {

@@ -84,6 +84,7 @@ void validate_prose(const ReferenceEntry& entry) {
   const ProseCheck check(entry);
   check.check_text("the summary", op.summary);
   check.check_text("the rule", op.rule);
+  check.check_names("the gradient", op.gradient.rule + " " + op.gradient.none);
   check.check_names("the formula", op.formula, true);
   plain_formula(op.formula);
   for (const Input& input : op.inputs) check.check_text(input.name, input.doc);

@@ -20,4 +20,10 @@ inline constexpr int attention_queries = 128;
 inline constexpr int gpu_attention_keys = 64;
 inline constexpr int gpu_attention_queries = 16;
 
+/// The backward pass takes this many queries at a time, and pads queries and features to a multiple of the
+/// granule.
+inline constexpr int backward_queries = 32;
+inline constexpr int gpu_backward_queries = 256;
+inline constexpr int backward_granule = 16;
+
 }  // namespace raglan

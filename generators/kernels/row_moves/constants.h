@@ -18,6 +18,14 @@ enum class RowMap : std::uint8_t { by_runs, by_steps, sequence_ids };
 /// - `windows`: the input's elements from that row on.
 enum class SequenceMap : std::uint8_t { reversed, repeated, numbered, windows };
 
+/// What `spread_rows` makes of a row, from its own `x` and `g` and from its sequence's `a` and `b`:
+/// - `chosen`: b where the `int32` a is the row's number, and otherwise 0;
+/// - `centered`: (x - a) b;
+/// - `softmax`: x (g - a);
+/// - `log_softmax`: g - exp(x) a;
+/// - `projected`: (g - x a) / b.
+enum class Spread : std::uint8_t { chosen, centered, softmax, log_softmax, projected };
+
 /// A sequence map writes rows of one element in windows of this many rows.
 inline constexpr int sequence_map_window = 16;
 

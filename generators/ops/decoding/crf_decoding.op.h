@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/interface/schema/op.h"
+#include "generators/ops/decoding/tagging.h"
 
 namespace raglan::decl {
 
@@ -12,16 +12,8 @@ inline const Op crf_decoding{
         "tag, each step and its last tag. On a tie the lowest tag wins, both at the last row and at each "
         "step of the backtrace. A score of -inf forbids a path, and NaN counts as -inf. With no tags, `out` "
         "is -1.",
-    .inputs = {{.name = "x",
-                .dtypes = floats,
-                .ranks = {2, 2},
-                .needs_lod = true,
-                .doc = "A score for each tag at each row."},
-               {.name = "transition",
-                .same_dtype_as = "x",
-                .ranks = {2, 2},
-                .doc = "The transition scores, with a column for each tag. Row 0 scores the first tag of a "
-                       "path, row 1 scores its last tag, and row 2 + a scores a step from tag a."},
+    .inputs = {tag_scores,
+               tag_transitions,
                {.name = "label",
                 .optional = true,
                 .dtypes = id_types,
@@ -32,13 +24,7 @@ inline const Op crf_decoding{
                  .ranks = {2, 2},
                  .lod = {LodRule::kept},
                  .doc = "The tag of each row, in the shape [n, 1]."}},
-    .sample =
-        [](Sample& s) {
-          const std::int64_t tags = s.height;
-          s.ragged("x", {tags});
-          s.fixed("transition", {tags + 2, tags});
-          if (tags > 0) s.indices("label", tags);
-        },
+    .sample = [](Sample& s) { sample_tags(s, 0); },
     .workloads = at_widths(sentences(256), {5, 17, 45, 128}) + at_widths(sentences(1), {17}),
     .page = {
         .picture = Picture::mapped,

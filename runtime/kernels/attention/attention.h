@@ -59,29 +59,30 @@ struct Attention {
 
   /// Splits each sequence into blocks of at most `size` queries.
   void for_each_query_block(std::int32_t size, const auto& visit) const {
-    for (std::int64_t s = 0; s < query_sequences.entries(); ++s) {
-      const std::int32_t end = query_sequences.offsets32[s + 1];
-      const std::int64_t keys = key_sequences.length(s);
-      const std::int64_t after = causal ? 0 : window;
-      for (std::int32_t first = query_sequences.offsets32[s], count = 0; first < end; first += count) {
-        count = std::min(size, end - first);
-        const std::int64_t position = keys - (end - first);
-        const std::int64_t low = std::clamp<std::int64_t>(position - window, 0, keys);
-        const std::int64_t seen = std::clamp(position + count + after, low, keys) - low;
-        // The clamp keeps a bound within int32. It changes no query's visible keys, even for the lanes that
-        // pad the last panel.
-        const auto bound = [&](std::int64_t key) {
-          return static_cast<std::int32_t>(
-              std::clamp<std::int64_t>(key - low, -2 * std::int64_t{size}, seen));
-        };
-        visit(QueryBlock{.first_query = first,
-                         .queries = count,
-                         .first_key = static_cast<std::int32_t>(key_sequences.offsets[s] + low),
-                         .keys = static_cast<std::int32_t>(seen),
-                         .earliest = bound(position - window),
-                         .latest = bound(position + after),
-                         .position = static_cast<std::int32_t>(position - low)});
-      }
+    for (std::int64_t s = 0; s < query_sequences.entries(); ++s) for_each_query_block_of(s, size, visit);
+  }
+
+  void for_each_query_block_of(std::int64_t s, std::int32_t size, const auto& visit) const {
+    const std::int32_t end = query_sequences.offsets32[s + 1];
+    const std::int64_t keys = key_sequences.length(s);
+    const std::int64_t after = causal ? 0 : window;
+    for (std::int32_t first = query_sequences.offsets32[s], count = 0; first < end; first += count) {
+      count = std::min(size, end - first);
+      const std::int64_t position = keys - (end - first);
+      const std::int64_t low = std::clamp<std::int64_t>(position - window, 0, keys);
+      const std::int64_t seen = std::clamp(position + count + after, low, keys) - low;
+      // The clamp keeps a bound within int32. It changes no query's visible keys, even for the lanes that
+      // pad the last panel.
+      const auto bound = [&](std::int64_t key) {
+        return static_cast<std::int32_t>(std::clamp<std::int64_t>(key - low, -2 * std::int64_t{size}, seen));
+      };
+      visit(QueryBlock{.first_query = first,
+                       .queries = count,
+                       .first_key = static_cast<std::int32_t>(key_sequences.offsets[s] + low),
+                       .keys = static_cast<std::int32_t>(seen),
+                       .earliest = bound(position - window),
+                       .latest = bound(position + after),
+                       .position = static_cast<std::int32_t>(position - low)});
     }
   }
 };

@@ -12,12 +12,13 @@ bool is_half(const Tensor& tensor) { return tensor.dtype() != compute_dtype(tens
 
 }  // namespace
 
-void convert_floats(const Context& context, const Tensor& from, const Tensor& to) {
+void convert_floats(const Context& context, const Tensor& from, const Tensor& to,
+                    const ErrorFlag& error_flag) {
   if (from.dtype() == to.dtype()) {
     copy_elements(context, from, to);
   } else {
     map_elements(context, kernels::convert_halves(from.dtype(), to.dtype()),
-                 {.inputs = {from}, .outputs = {to}});
+                 {.inputs = {from}, .outputs = {to}, .error_flag = error_flag});
   }
 }
 
@@ -37,8 +38,8 @@ WideInput::WideInput(const Context& context, const Tensor* given) : Widened(cont
   if (replaced_ != nullptr) convert_floats(context, *replaced_, tensor_);
 }
 
-void WideOutput::write_back(const Context& context) const {
-  if (replaced_ != nullptr) convert_floats(context, tensor_, *replaced_);
+void WideOutput::write_back(const Context& context, const ErrorFlag& error_flag) const {
+  if (replaced_ != nullptr) convert_floats(context, tensor_, *replaced_, error_flag);
 }
 
 }  // namespace raglan

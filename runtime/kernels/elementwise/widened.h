@@ -3,12 +3,14 @@
 #pragma once
 
 #include "runtime/core/memory.h"
+#include "runtime/dispatch/range_check.h"
 #include "runtime/dispatch/rows.h"
 
 namespace raglan {
 
 /// Copies between tensors of the same dtype, or converts between a 16-bit float dtype and `float32`.
-void convert_floats(const Context& context, const Tensor& from, const Tensor& to);
+void convert_floats(const Context& context, const Tensor& from, const Tensor& to,
+                    const ErrorFlag& error_flag = {});
 
 class Widened {
  public:
@@ -39,7 +41,8 @@ class WideOutput : public Widened {
  public:
   WideOutput(const Context& context, const Tensor* given) : Widened(context, given) {}
 
-  void write_back(const Context& context) const;
+  /// On a GPU, a tensor of 16-bit floats keeps its elements if `error_flag` is set.
+  void write_back(const Context& context, const ErrorFlag& error_flag = {}) const;
 };
 
 }  // namespace raglan

@@ -9,7 +9,7 @@
 #include "kernels/viterbi_trace.h"
 #include "runtime/core/element.h"
 #include "runtime/dispatch/launch.h"
-#include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/copy/padded.h"
 #include "runtime/kernels/viterbi/all_steps.h"
 
 namespace raglan {
@@ -36,17 +36,11 @@ class Decoder {
             grain_of(is_gpu(context) ? gpu_group_bytes : step_.task_bytes(), tags_ * (size_of(wide_) + 4)),
             job.sequences.longest, job.x.count)),
         all_rows_(threads_of(context).workers(job.x.count, group_rows_) * group_rows_),
-        transition_(
-            TensorInternals::allocate_scratch(context, {job.x.dtype, Shape({job.transition.count, tags_})})),
+        transition_(padded_copy(context, job.transition.tensor(), tags_)),
         scores_(context, all_rows_ * tags_ * size_of(wide_)),
         sources_(context, all_rows_ * tags_),
         starts_(ContextInternals::host_of(context), all_rows_),
-        lengths_(ContextInternals::host_of(context), all_rows_) {
-    if (tags_ > job.x.width) fill_elements(context, 0, transition_);
-    const Tensor given = job.transition.tensor();
-    copy_elements(context, given,
-                  TensorInternals::view(transition_, given.spec(), TensorInternals::strides(transition_)));
-  }
+        lengths_(ContextInternals::host_of(context), all_rows_) {}
 
   /// Each task decodes the sequences that start in its range of rows.
   void run() const {

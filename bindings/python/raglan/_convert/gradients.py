@@ -1,6 +1,6 @@
 """Refuses PyTorch tensors whose derivatives would be lost.
 
-Raglan computes no derivatives, so PyTorch would silently treat a result of Raglan's as a constant.
+Only `raglan.torch` takes part in autograd. PyTorch would silently treat any other result as a constant.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ def check_not_differentiated(name: str, value: Any) -> None:
     torch = sys.modules["torch"]
     if value.requires_grad and torch.is_grad_enabled():
         raise Error(
-            f"{name} requires a gradient, which Raglan does not compute; give its detach()", "unsupported"
+            f"{name} requires a gradient, which this call would lose; use raglan.torch, or give its detach()", "unsupported"
         )
     _check_no_tangent(name, value)
 

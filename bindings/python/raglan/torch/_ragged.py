@@ -1,0 +1,147 @@
+"""Ragged batches as PyTorch holds them: `Ragged`, and jagged nested tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from raglan._core import Lod
+from raglan._errors import Error
+
+
+class Ragged:
+    """Sequences stored end to end. Sequence `s` is `values[offsets[s]:offsets[s + 1]]`.
+
+    `offsets` is a tensor or a list of integers. For nested sequences it is a list with the offsets of each level,
+    outermost first. The offsets are checked and copied once, so a `Ragged` never changes its sequences.
+    """
+
+    def __init__(self, values: torch.Tensor, offsets: Any) -> None:
+        if not isinstance(values, torch.Tensor) or values.is_nested:
+            raise Error(f"Ragged: values is a {type(values).__name__}, expected a plain tensor")
+        self.values = values
+        self._levels = offsets if isinstance(offsets, Levels) else Levels.of(offsets)
+        lod = self._levels.known_lod
+        if lod is not None and (values.dim() == 0 or values.shape[0] != lod.rows):
+            raise Error(
+                f"Ragged: values has shape {list(values.shape)}, but the offsets end at {lod.rows}", "invalid_lod"
+            )
+
+    @staticmethod
+    def from_sequences(sequences: Sequence[torch.Tensor]) -> Ragged:
+        """Joins tensors, of which there must be at least one, along their first dimension."""
+        lengths = torch.tensor([0] + [sequence.shape[0] for sequence in sequences], device="cpu")
+        return Ragged(torch.cat(list(sequences)), lengths.cumsum(0))
+
+    @property
+    def offsets(self) -> torch.Tensor:
+        """The offsets of the innermost level, which count rows."""
+        return self._levels.tensors[-1]
+
+    @property
+    def levels(self) -> tuple[torch.Tensor, ...]:
+        """The offsets of every level, outermost first."""
+        return self._levels.tensors
+
+    def with_values(self, values: torch.Tensor) -> Ragged:
+        """Returns other rows in the same sequences, such as the result of a PyTorch layer on `values`."""
+        return Ragged(values, self._levels)
+
+    def to(self, *arguments: Any, **options: Any) -> Ragged:
+        """Moves or casts the values, as `Tensor.to` does. The offsets stay where they are."""
+        return self.with_values(self.values.to(*arguments, **options))
+
+    def unbind(self) -> tuple[torch.Tensor, ...]:
+        """Returns a view of each sequence."""
+        return tuple(self.values.split(self.offsets.diff().tolist()))
+
+    def __len__(self) -> int:
+        return int(self.offsets.shape[0]) - 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ragged, (self.values, list(self.levels))
+
+    def __repr__(self) -> str:
+        offsets = self.offsets if len(self.levels) == 1 else list(self.levels)
+        return f"Ragged(values={self.values!r}, offsets={offsets!r})"
+
+
+class Levels:
+    """The offsets of each level as tensors, with the `Lod` that they make.
+
+    While `torch.compile` traces a function the offsets have no values, so there is no `Lod` yet.
+    """
+
+    def __init__(self, tensors: tuple[torch.Tensor, ...], lod: Lod | None = None) -> None:
+        self.tensors = tensors
+        self._lod = lod
+
+    @staticmethod
+    def of(offsets: Any) -> Levels:
+        is_nested = isinstance(offsets, list | tuple) and len(offsets) > 0 and _has_items(offsets[0])
+        given = list(offsets) if is_nested else [offsets]
+        if torch.compiler.is_compiling():
+            return Levels(tuple(torch.as_tensor(level) for level in given))
+        return Levels.of_lod(_lod_of(given))
+
+    @staticmethod
+    def of_lod(lod: Lod) -> Levels:
+        return Levels(tuple(torch.tensor(lod.offsets(level), device="cpu") for level in range(lod.depth)), lod)
+
+    @property
+    def known_lod(self) -> Lod | None:
+        return None if torch.compiler.is_compiling() else self.lod
+
+    @property
+    def lod(self) -> Lod:
+        if self._lod is None:
+            self._lod = _lod_of(self.tensors)
+        return self._lod
+
+
+def _has_items(value: Any) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
+def _lod_of(levels: Sequence[Any]) -> Lod:
+    return Lod([level.cpu() if isinstance(level, torch.Tensor) else level for level in levels])
+
+
+def is_jagged(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and value.is_nested
+
+
+def split(name: str, value: Any) -> tuple[Any, Levels | None]:
+    """Returns the rows of a ragged batch and its offsets. Anything else is returned as it is, with None."""
+    if isinstance(value, Ragged):
+        return value.values, value._levels
+    if not is_jagged(value):
+        return value, None
+    if value.layout != torch.jagged:
+        raise Error(f"{name} is a nested tensor with the strided layout, expected torch.jagged", "unsupported")
+    if value._ragged_idx != 1:
+        raise Error(f"{name} is not ragged in dimension 1; transpose it back", "invalid_shape")
+    if value.lengths() is not None:  # There may be gaps between its sequences.
+        value = value.contiguous()
+    rows, offsets = value.values(), value.offsets()
+    if not torch.compiler.is_compiling():
+        first, last = int(offsets[0]), int(offsets[-1])
+        if first != 0 or last != rows.shape[0]:
+            rows, offsets = rows[first:last], offsets - first
+    return rows, Levels((offsets,))
+
+
+def joined(rows: torch.Tensor, levels: Levels | None, as_jagged: bool) -> Any:
+    """The inverse of `split`. A jagged tensor has one level, so a result with several is a `Ragged`."""
+    if levels is None:
+        return rows
+    if not as_jagged or len(levels.tensors) > 1:
+        return Ragged(rows, levels)
+    offsets = levels.tensors[0].to(rows.device)
+    if torch.compiler.is_compiling():
+        return torch.nested.nested_tensor_from_jagged(rows, offsets)
+    lengths = levels.lod.lengths()
+    shortest, longest = (int(lengths.min()), int(lengths.max())) if len(lengths) else (0, 0)
+    return torch.nested.nested_tensor_from_jagged(rows, offsets, min_seqlen=shortest, max_seqlen=longest)

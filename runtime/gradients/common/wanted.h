@@ -1,0 +1,40 @@
+#pragma once
+
+#include <raglan/tensor.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+namespace raglan::gradients {
+
+/// Only a float tensor has a gradient.
+inline bool holds_floats(const Tensor& tensor) { return is_float(tensor.dtype()); }
+inline bool holds_floats(const TensorList& tensors) {
+  return std::ranges::all_of(tensors, [](const Tensor& tensor) { return holds_floats(tensor); });
+}
+
+/// A result of a backward pass, which the caller may or may not want. It is held here until nothing can fail
+/// any more.
+template <class T>
+class Wanted {
+ public:
+  explicit Wanted(T* destination) : destination_(destination) {}
+
+  explicit operator bool() const { return destination_ != nullptr; }
+  Wanted& operator=(T result) {
+    if (destination_ != nullptr) value = std::move(result);
+    return *this;
+  }
+
+  void hand_over() noexcept {
+    if (value) *destination_ = *std::move(value);
+  }
+
+  std::optional<T> value;
+
+ private:
+  T* destination_;
+};
+
+}  // namespace raglan::gradients

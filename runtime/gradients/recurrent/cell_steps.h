@@ -1,0 +1,95 @@
+// What the forward and the backward pass of a recurrent layer launch in each time step.
+#pragma once
+
+#include "runtime/dispatch/launch.h"
+#include "runtime/gradients/recurrent/pass.h"
+#include "runtime/kernels/gemm/gemm.h"
+
+namespace raglan::gradients {
+
+/// The right operand of many GEMMs, which is packed once.
+class PackedMatrix {
+ public:
+  PackedMatrix(const Context& context, const Tensor& matrix)
+      : context_(context),
+        memory_(context.workspace(),
+                Matrix::packed_bytes(context.device(), matrix.dtype(), matrix.shape()[0], matrix.shape()[1])),
+        packed_(Matrix::packed(context.device(), memory_.data(), matrix.dtype(), matrix.shape()[0],
+                               matrix.shape()[1])) {
+    pack(context, Matrix::of(matrix), packed_);
+  }
+
+  void multiply(Rows x, Rows out, const std::optional<Tensor>& bias = {}) const {
+    Gemm{.x = x, .weights = packed_, .bias = bias ? TensorInternals::bytes(*bias) : nullptr, .out = out}.run(
+        context_);
+  }
+
+ private:
+  const Context& context_;
+  Block memory_;
+  Matrix packed_;
+};
+
+/// A cell kernel's view of a step's rows, which consist of blocks of `hidden` units.
+struct CellOperand {
+  CellOperand(Rows rows, std::int64_t first_column = 0)
+      : data(rows.data + first_column * rows.element_size()), row_stride(rows.width) {}
+  /// One row that serves for all.
+  static CellOperand repeated(const Tensor& row) {
+    return Rows{TensorInternals::bytes(row), row.dtype(), 1, 0};
+  }
+
+  std::byte* data;
+  std::int64_t row_stride;
+};
+
+/// Some rows of a step, which one call of a cell kernel takes.
+struct CellTask {
+  [[nodiscard]] Buffer units(CellOperand of) const {
+    return {start(of), size, {hidden, 1}, {count, of.row_stride}};
+  }
+  [[nodiscard]] Buffer gates(CellOperand of, int gates) const { return blocks(of, {gates, hidden}); }
+  /// For a result that has one value for all the gates.
+  [[nodiscard]] Buffer shared_by(CellOperand of, int gates) const { return blocks(of, {gates, 0}); }
+
+  std::int64_t hidden, first, count;
+  int size;
+
+ private:
+  [[nodiscard]] std::byte* start(CellOperand of) const { return of.data + first * of.row_stride * size; }
+  [[nodiscard]] Buffer blocks(CellOperand of, Buffer::Dimension each) const {
+    return {start(of), size, {hidden, 1}, each, {count, of.row_stride}};
+  }
+};
+
+void for_each_cell_task(const Context& context, const recurrent::RnnConfig& config, std::int64_t rows,
+                        const auto& run) {
+  constexpr std::int64_t units_per_task = 1024;
+  for_each_task(context, {nullptr, config.dtype, rows, config.hidden},
+                grain_of(units_per_task, config.hidden),
+                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  run(CellTask{config.hidden, begin, end - begin, size_of(config.dtype)});
+                });
+}
+
+/// The four inputs of a cell, which both of its kernels read.
+struct CellInputs {
+  /// Those of `cell` at step `t`. A GRU with two GEMMs has two cells in each step.
+  CellInputs(Cell cell, const recurrent::RnnConfig& config, const TimeMajor& order,
+             const PassTensors& weights, const Tape& tape, std::int64_t t)
+      : from_input(order.at(tape.from_input, t), cell == Cell::gru_update ? 2 * config.hidden : 0),
+        from_state(order.at(cell == Cell::gru_update ? tape.from_inner : tape.from_state, t)),
+        state(order.states_before(config.has_c() ? tape.c : tape.h, t)),
+        extra(cell == Cell::gru_update ? order.at(tape.z, t)
+              : weights.peepholes      ? CellOperand::repeated(*weights.peepholes)
+                                       : state),
+        extras(weights.peepholes ? 3 : 1) {}
+
+  CellOperand from_input, from_state, state, extra;
+  int extras;
+};
+
+/// The kernels' `gate_order_bits` for gates that are already in their order.
+inline constexpr int gates_in_order = 0b11'10'01'00;
+
+}  // namespace raglan::gradients

@@ -1,0 +1,229 @@
+// Each block of queries computes its scores again, and takes five small matrix products. One thread takes all
+// the blocks of a sequence and a key head, in order, so the sums into the keys' gradients have a fixed order.
+#include "generators/kernels/attention/constants.h"
+#include "host/attention_gradients.h"
+#include "kernels/attention_bias_grad.h"
+#include "kernels/attention_score_grads.h"
+#include "kernels/biased_attention_numerators.h"
+#include "kernels/tile_product.h"
+#include "runtime/dispatch/launch.h"
+#include "runtime/kernels/copy/padded.h"
+#include "runtime/ops/common/attention.h"
+
+namespace raglan::gradients {
+namespace {
+
+using QueryBlock = Attention::QueryBlock;
+
+/// A matrix for each of some heads, as `tile_product` takes it.
+struct Matrices {
+  const float* data;
+  Buffer::Dimension inner, outer, heads;
+
+  [[nodiscard]] Matrices transposed() const { return {data, outer, inner, heads}; }
+  [[nodiscard]] Matrices with_inner(std::int64_t extent) const {
+    return {data, {extent, inner.stride}, outer, heads};
+  }
+  [[nodiscard]] Buffer buffer() const { return Buffer::planes_of(data, inner, outer, heads); }
+};
+
+/// Heads `first`, `first + step` and so on.
+struct HeadRange {
+  std::int64_t first, count, step;
+};
+
+const float* floats_of(const Tensor& tensor) { return static_cast<const float*>(tensor.data()); }
+
+/// Views some rows of a tensor of shape [rows, heads, features], with the features as the inner dimension.
+Matrices rows_of(const Tensor& tensor, std::int64_t first, std::int64_t count, HeadRange heads) {
+  const auto& strides = tensor.strides();
+  return {floats_of(tensor) + first * strides[0] + heads.first * strides[1],
+          {tensor.shape()[2], strides[2]},
+          {count, strides[0]},
+          {heads.count, heads.step * strides[1]}};
+}
+
+Tensor with_padded_features(const Context& context, const Tensor& x) {
+  const std::int64_t size = round_up(std::max<std::int64_t>(x.shape()[2], 1), backward_granule);
+  Tensor padded = size == x.shape()[2] ? contiguous(context, x) : padded_copy(context, x, size);
+  if (padded.elements() > max_extent / 2) {
+    refuse(StatusCode::too_large, "an input has shape {}, but the limit is {} elements", x.shape(),
+           max_extent / 2);
+  }
+  return padded;
+}
+
+/// Returns a copy of the same shape, in which the rows are the innermost dimension. A block may read a
+/// granule past its last row. The stride of a feature is an odd number of cache lines, so that they do not
+/// compete for the same sets.
+Tensor with_rows_innermost(const Context& context, const Tensor& x) {
+  const auto [rows, heads, features] = std::tuple(x.shape()[0], x.shape()[1], x.shape()[2]);
+  const std::int64_t stride = round_up(rows, 2 * backward_granule) + backward_granule;
+  const Tensor copy =
+      padded_copy(context, swapped(with_shape(context, x, {rows, heads * features}), 0, 1), stride);
+  return TensorInternals::view(copy, {x.dtype(), x.shape()}, {1, features * stride, stride});
+}
+
+class AttentionBackward {
+ public:
+  AttentionBackward(const Context& context, const ops::SequenceAttentionArgs& args,
+                    const SequenceAttentionPass& pass)
+      : context_(context),
+        q_(with_padded_features(context, args.q)),
+        k_(with_padded_features(context, args.k)),
+        v_(with_padded_features(context, args.v)),
+        g_(with_padded_features(context, pass.out_grad)),
+        q_by_feature_(with_rows_innermost(context, q_)),
+        g_by_feature_(with_rows_innermost(context, g_)),
+        job_(ops::attention_of(args, q_, k_, v_, g_)),
+        numerators_(
+            (args.position_bias ? kernels::biased_attention_numerators : kernels::attention_numerators)()) {
+    q_grad = allocated(context, q_.spec());
+    k_grad = filled(context, k_.spec());
+    v_grad = filled(context, v_.spec());
+    if (pass.position_bias_grad) bias_grad = filled(context, args.position_bias.value().spec());
+  }
+
+  void run() const {
+    const std::int32_t size = is_gpu(context_) ? gpu_backward_queries : backward_queries;
+    const std::int64_t key_heads = job_.k.heads;
+    const std::int64_t sharing = job_.q.heads / key_heads;
+    const std::int64_t heads_at_once = is_gpu(context_) ? key_heads : 1;
+    // Every sequence adds to the gradient of the bias, so with that one thread takes them all.
+    const std::int64_t sequences = job_.query_sequences.entries();
+    const std::int64_t sequences_at_once = bias_grad ? sequences : 1;
+    const std::int64_t head_tasks = key_heads / heads_at_once;
+    const std::int64_t tasks = sequences / sequences_at_once * head_tasks;
+
+    const std::int64_t most_keys = std::min(job_.key_sequences.longest, 2 * job_.window + size);
+    const std::int64_t scores_each = heads_at_once * size * most_keys;
+    if (scores_each > max_extent) {
+      refuse(StatusCode::too_large, "a block of queries has {} scores, but the limit is {}", scores_each,
+             max_extent);
+    }
+    const std::int64_t grain =
+        grain_of(product_.task_bytes(), (q_.elements() + k_.elements()) * 4 * 4 / tasks);
+    const Threads threads = threads_of(context_);
+    const Scratch<float> scratch(context_, threads.workers(tasks, grain) * 2 * scores_each);
+    threads.split(tasks, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
+      float* const scores = scratch.data() + worker * 2 * scores_each;
+      for (std::int64_t task = begin; task < end; ++task) {
+        const HeadRange keys{task % head_tasks, heads_at_once, 1};
+        const std::int64_t first = task / head_tasks * sequences_at_once;
+        for (std::int64_t s = first; s < first + sequences_at_once; ++s) {
+          job_.for_each_query_block_of(s, size, [&](const QueryBlock& block) {
+            for (std::int64_t member = 0; member < sharing; ++member) {
+              run_block(block, {keys.first * sharing + member, keys.count, sharing}, keys, scores,
+                        scores + scores_each);
+            }
+          });
+        }
+      }
+    });
+  }
+
+  // Their features are padded.
+  Tensor q_grad, k_grad, v_grad;
+  std::optional<Tensor> bias_grad;
+
+ private:
+  void multiply(const Matrices& left, const Matrices& right, float factor, const Matrices& out,
+                bool adds = false) const {
+    run_kernel(context_, product_,
+               {.left = left.buffer(),
+                .right = right.buffer(),
+                .start = out.buffer(),
+                .adds = adds,
+                .factor = factor,
+                .out = out.buffer()});
+  }
+
+  void run_block(const QueryBlock& block, HeadRange query_heads, HeadRange key_heads,
+                 const float* first_array, const float* second_array) const {
+    const std::int64_t lanes = round_up(block.queries, backward_granule);
+    const auto of_queries = [&](const Tensor& all) {
+      return rows_of(all, block.first_query, block.queries, query_heads);
+    };
+    const auto across_lanes = [&](const Tensor& all) {
+      return of_queries(all).transposed().with_inner(lanes);
+    };
+    const auto of_keys = [&](const Tensor& all) {
+      return rows_of(all, block.keys > 0 ? block.first_key : 0, block.keys, key_heads);
+    };
+    const auto of_pairs = [&](const float* array) {
+      return Matrices{array, {lanes, 1}, {block.keys, lanes}, {key_heads.count, lanes * block.keys}};
+    };
+    const Matrices weights = of_pairs(first_array);
+    const Matrices grads = of_pairs(second_array);
+
+    if (block.keys > 0) {
+      multiply(of_keys(k_), across_lanes(q_by_feature_), job_.scale, weights);
+      run_kernel(context_, numerators_,
+                 {.products = weights.buffer(),
+                  .bias = bias_of(query_heads),
+                  .earliest = block.earliest,
+                  .latest = block.latest,
+                  .position = block.position,
+                  .out = weights.buffer()});
+      multiply(of_keys(v_), across_lanes(g_by_feature_), 1, grads);
+      run_kernel(context_, score_grads_,
+                 {.weight_grads = grads.buffer(),
+                  .numerators = weights.buffer(),
+                  .score_grads = grads.buffer(),
+                  .weights = weights.buffer()});
+      multiply(weights.with_inner(block.queries), of_queries(g_), 1, of_keys(v_grad), true);
+      multiply(grads.with_inner(block.queries), of_queries(q_), job_.scale, of_keys(k_grad), true);
+      if (bias_grad) add_to_bias(*bias_grad, block, grads.with_inner(block.queries), query_heads);
+    }
+    multiply(grads.with_inner(block.queries).transposed(), of_keys(k_), job_.scale, of_queries(q_grad));
+  }
+
+  /// Without a bias the kernel still needs an address for it.
+  [[nodiscard]] Buffer bias_of(HeadRange heads) const {
+    const Rows& bias = job_.position_bias;
+    if (bias.empty()) return Buffer::rows_of(floats_of(q_), {1, 1}, {heads.count, 0});
+    return Buffer::rows_of(reinterpret_cast<const float*>(bias.row(heads.first)), {bias.width, 1},
+                           {heads.count, heads.count > 1 ? heads.step * bias.width : 0});
+  }
+
+  void add_to_bias(const Tensor& sums, const QueryBlock& block, const Matrices& grads,
+                   HeadRange heads) const {
+    const std::int64_t width = sums.shape()[1];
+    const std::int64_t reach = width / 2;
+    const std::int64_t nearest =
+        std::clamp<std::int64_t>(1 - std::int64_t{block.queries} - block.position, -reach, reach);
+    const std::int64_t furthest =
+        std::clamp<std::int64_t>(std::int64_t{block.keys} - 1 - block.position, -reach, reach);
+    Buffer columns = Buffer::rows_of(floats_of(sums) + heads.first * width + reach + nearest,
+                                     {furthest + 1 - nearest, 1, nearest},
+                                     {heads.count, heads.count > 1 ? heads.step * width : 0});
+    run_kernel(context_, bias_grad_,
+               {.score_grads = grads.buffer(),
+                .start = columns,
+                .position = block.position,
+                .reach = static_cast<int>(reach),
+                .out = columns});
+  }
+
+  const Context& context_;
+  Tensor q_, k_, v_, g_, q_by_feature_, g_by_feature_;
+  Attention job_;
+  DeviceKernel<kernels::AttentionNumeratorsArgs> numerators_;
+  DeviceKernel<kernels::TileProductArgs> product_ = kernels::tile_product();
+  DeviceKernel<kernels::AttentionScoreGradsArgs> score_grads_ = kernels::attention_score_grads();
+  DeviceKernel<kernels::AttentionBiasGradArgs> bias_grad_ = kernels::attention_bias_grad();
+};
+
+}  // namespace
+
+void backward(const Context& context, const ops::SequenceAttentionArgs& args, SequenceAttentionPass& pass) {
+  if (pass.out_grad.elements() == 0 || args.v.elements() == 0) return;
+  const AttentionBackward all(context, args, pass);
+  all.run();
+  pass.q_grad = part(all.q_grad, 2, 0, args.q.shape()[2]);
+  pass.k_grad = part(all.k_grad, 2, 0, args.k.shape()[2]);
+  pass.v_grad = part(all.v_grad, 2, 0, args.v.shape()[2]);
+  if (all.bias_grad) pass.position_bias_grad = *all.bias_grad;
+}
+
+}  // namespace raglan::gradients
