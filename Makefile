@@ -9,6 +9,7 @@
 #   make bench-start compare the time, memory and disk space needed to embed one sentence with the peers'
 #   make bench-tokenizer  compare the tokenizer with Hugging Face's, in its versions 0.23 and 1
 #   make bench-encoders  compare MPNet and ModernBERT with the peers, on the workloads that match FILTER
+#   make bench-training  compare forward and backward passes with PyTorch's, on the workloads that match FILTER
 #   make bench-scaling  each family's time and peak memory at ten times a base size
 #   make bench-traffic  count the launches, uploads and bytes of the GPU workloads that match FILTER. It needs no GPU
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
@@ -60,7 +61,7 @@ PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-dep
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-training bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -107,6 +108,11 @@ bench-encoders:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python)
 	for threads in 1 2; do PYTHONPATH=build/python .tools/peers/bin/python bench/peers/other_encoders.py $$threads "$$FILTER" || exit; done
+
+bench-training:
+	cmake/setup.sh build python packages peers
+	$(call build,dev,raglan_python)
+	for threads in 1 2; do PYTHONPATH=build/python .tools/peers/bin/python bench/peers/training.py $$threads "$$FILTER" || exit; done
 
 bench-scaling:
 	cmake/setup.sh build packages

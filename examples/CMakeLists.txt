@@ -20,10 +20,11 @@ add_example(step_rnn
 if(TARGET raglan_io)
   # These examples use Raglan::io without libzip, so that they need only the C and C++ libraries.
   add_example(saved_lstm SOURCES saved_lstm.cpp ../io/formats/zip_absent.cpp OPERATORS layers)
+  add_example(tag_text SOURCES tag_text.cpp ../io/formats/zip_absent.cpp OPERATORS crf_decoding layers lookup_table)
   add_executable(embed_ids embed_ids.cpp ../io/formats/zip_absent.cpp)
   target_link_libraries(embed_ids PRIVATE raglan_models_code Raglan::raglan)
   add_dependencies(raglan_examples embed_ids)
-  foreach(name saved_lstm embed_ids)
+  foreach(name saved_lstm tag_text embed_ids)
     target_link_libraries(${name} PRIVATE raglan_io_code raglan_internals)
     target_link_options(${name} PRIVATE LINKER:--gc-sections $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-s>)
   endforeach()

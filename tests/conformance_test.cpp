@@ -107,9 +107,10 @@ TEST_P(ConformanceTest, GivesTheRecordedAnswers) {
     SCOPED_TRACE(recorded["id"]);
     ASSERT_TRUE(std::getline(answers, line));
     const Json answer = Json::parse(line);
-    recorded.contains("error") ? expect_recorded_error(recorded, answer)
-                               : expect_recorded("outputs", recorded, answer);
-    if (recorded.contains("input_grads")) expect_recorded("input_grads", recorded, answer);
+    if (recorded.contains("error")) expect_recorded_error(recorded, answer);
+    for (const char* group : {"outputs", "input_grads"}) {
+      if (recorded.contains(group)) expect_recorded(group, recorded, answer);
+    }
   }
   EXPECT_GT(cases, 0);
 }

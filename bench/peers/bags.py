@@ -8,8 +8,7 @@ import engines
 import numpy as np
 import openvino.opset16 as ov
 import torch
-from method import Array, Comparison, Runner, Workload, empty, random, read_limit
-from sequences import lengths_in
+from method import Array, Comparison, Runner, Workload, empty, lengths_in, random, read_limit
 
 import raglan
 

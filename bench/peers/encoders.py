@@ -13,9 +13,8 @@ import openvino
 import torch
 from huggingface_hub import hf_hub_download
 from layers import Deferred, peak_limit
-from method import DEFAULT_PACE, LONG_CALLS, Array, Comparison, Runner, Workload, empty
+from method import DEFAULT_PACE, LONG_CALLS, Array, Comparison, Runner, Workload, empty, lengths_in
 from onnxruntime.transformers.optimizer import optimize_model
-from sequences import lengths_in
 
 import raglan
 

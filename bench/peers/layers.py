@@ -14,8 +14,8 @@ import engines
 import numpy as np
 import openvino
 import torch
-from method import Array, Comparison, Limit, Runner, Workload, empty, random
-from sequences import Batch, lengths_in
+from method import Array, Comparison, Limit, Runner, Workload, empty, lengths_in, random
+from sequences import Batch
 
 import raglan
 

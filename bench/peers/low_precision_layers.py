@@ -7,8 +7,7 @@ import engines
 import layers
 import numpy as np
 import torch
-from method import Comparison, Runner, Workload, empty, random
-from sequences import lengths_in
+from method import Comparison, Runner, Workload, empty, lengths_in, random
 
 import raglan
 

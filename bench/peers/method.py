@@ -4,6 +4,7 @@ import time
 import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -67,6 +68,10 @@ class Workload:
     name: str
     prepare: Callable[[], Comparison] = field(repr=False)
     in_mean: bool = True
+
+
+def lengths_in(name: str) -> Array:
+    return np.loadtxt(Path(__file__).parents[1] / f"data/{name}.txt", np.int64)
 
 
 def empty(*shape: int) -> Array:

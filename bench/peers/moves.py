@@ -7,8 +7,8 @@ from typing import Any
 import engines
 import numpy as np
 import torch
-from method import Array, Comparison, Limit, Runner, Workload, copy_limit, empty, random
-from sequences import Batch, fbgemm, lengths_in
+from method import Array, Comparison, Limit, Runner, Workload, copy_limit, empty, lengths_in, random
+from sequences import Batch, fbgemm
 
 import raglan
 

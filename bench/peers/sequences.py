@@ -3,14 +3,13 @@
 import logging
 from collections.abc import Iterator
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import engines
 import numpy as np
 import openvino.opset16 as ov
 import torch
-from method import Array, Comparison, Runner, Workload, copy_limit, empty, random, read_limit
+from method import Array, Comparison, Runner, Workload, copy_limit, empty, lengths_in, random, read_limit
 
 import raglan
 
@@ -26,10 +25,6 @@ def fbgemm() -> Any:
     finally:
         logging.disable(logging.NOTSET)
     return torch.ops.fbgemm
-
-
-def lengths_in(name: str) -> Array:
-    return np.loadtxt(Path(__file__).parents[1] / f"data/{name}.txt", np.int64)
 
 
 class Batch:

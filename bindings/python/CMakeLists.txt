@@ -16,8 +16,8 @@ endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/raglan")
 nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN raglan
-  arrays.cpp borrowed_threads.cpp call.cpp callbacks.cpp capsules.cpp convert.cpp devices.cpp encoder.cpp errors.cpp files.cpp
-  initializers.cpp layers.cpp lod.cpp module.cpp storage.cpp tensor.cpp tokenizer.cpp zip.cpp
+  arrays.cpp borrowed_threads.cpp call.cpp callbacks.cpp capsules.cpp convert.cpp devices.cpp encoder.cpp errors.cpp
+  files.cpp initializers.cpp layers.cpp lod.cpp module.cpp recycling_allocator.cpp storage.cpp tensor.cpp tokenizer.cpp zip.cpp
   "${RAGLAN_GENERATED}/python/operators.cpp" "${RAGLAN_GENERATED}/python/gradients.cpp")
 target_link_libraries(raglan_python PRIVATE raglan_text_encoder_code raglan_tokenizer_code raglan_unicode raglan_models_code
   raglan_io_code raglan_json raglan_gpu raglan_internals)

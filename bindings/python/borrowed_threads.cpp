@@ -5,6 +5,7 @@
 
 #include "bindings/python/devices.h"
 #include "bindings/python/module.h"
+#include "bindings/python/recycling_allocator.h"
 
 namespace raglan::python {
 namespace {
@@ -45,7 +46,9 @@ void borrow_threads(std::uintptr_t address, int members) {
   const int size = std::min(members, cpu_context().threads());
   const auto* team = on_team ? static_cast<const OpenMpTeam*>(on_team->thread_pool().get()) : nullptr;
   if (team == nullptr || team->parallel != parallel || team->members != members || team->size() != size) {
-    on_team = Context::make({.thread_pool = std::make_shared<OpenMpTeam>(parallel, members, size)}).value();
+    on_team = Context::make({.thread_pool = std::make_shared<OpenMpTeam>(parallel, members, size),
+                             .allocator = RecyclingAllocator::shared()})
+                  .value();
   }
   is_borrowing = true;
 }

@@ -6,6 +6,7 @@
 #include "bindings/python/borrowed_threads.h"
 #include "bindings/python/callbacks.h"
 #include "bindings/python/module.h"
+#include "bindings/python/recycling_allocator.h"
 #include "bindings/python/storage.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/device/tracked_memory.h"
@@ -52,6 +53,7 @@ void release_cached_memory() {
   const std::vector<Device> devices = gpus_in_use();
   const WithoutGil released;
   for (const Device device : devices) gpu::release_cached(device);
+  RecyclingAllocator::shared()->release();
 }
 
 nb::list list_devices() {
@@ -135,8 +137,9 @@ void add_devices(nb::module_& module) {
              R"(Waits for the current stream of `device`, or of each GPU in use.
 
 It raises the first error that a kernel has found there since the last wait, such as an id outside its table.)");
-  module.def("release_cached_memory", release_cached_memory,
-             "Returns to the drivers the GPU memory that is cached from freed tensors.");
+  module.def(
+      "release_cached_memory", release_cached_memory,
+      "Frees the memory that is cached from freed tensors: on the GPUs, and for `raglan.torch` on the CPU.");
 }
 
 }  // namespace raglan::python

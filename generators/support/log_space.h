@@ -19,7 +19,7 @@ inline Halide::Expr finite_or_zero(const Halide::Expr& x) {
 struct Sum {
   Sum(const Halide::Expr& a, const Halide::Expr& b, const Halide::Type& type) {
     const Halide::Expr larger = select(a > b, a, b);
-    const Halide::Expr ratio = maths::exp(Halide::cast(type, select(a > b, b, a) - finite_or_zero(larger)));
+    const Halide::Expr ratio = maths::decay(Halide::cast(type, select(a > b, b, a) - finite_or_zero(larger)));
     const Halide::Expr one = Halide::cast(type, 1);
     total = larger + Halide::cast<double>(maths::log(one + ratio));
     share = select(a > b, one, ratio) / (one + ratio);

@@ -38,6 +38,7 @@ function(add_program_budget name kilobytes)
 endfunction()
 
 add_program_budget(saved_lstm 1000)
+add_program_budget(tag_text 1300)
 add_program_budget(embed_ids 2200)
 add_program_budget(embed_text 4000)
 

@@ -7,6 +7,7 @@
 #include "tests/models/tiny_bert.h"
 #include "tests/samples/allocation_tracker.h"
 #include "tests/samples/c_call.h"
+#include "tests/support/gradients.h"
 #include "tests/support/guarded.h"
 
 namespace raglan::test {
@@ -94,6 +95,20 @@ TEST_F(OutOfMemory, InEveryOperator) {
     for (const Form form : {Form::spec, Form::allocate, Form::into}) {
       fail_each_request_in_c(variant, sample, form, Layout::at_end);
     }
+  }
+}
+
+TEST_F(OutOfMemory, InEveryBackwardPass) {
+  for (const Variant& variant : all_operators()) {
+    if (!variant.op->gradient.exists() || variant.attr("dtype") != nullptr) continue;
+    SCOPED_TRACE(variant.title);
+    registry::Call call = differentiated(variant.name(), sample_of(variant), context);
+    call.input_grads.clear();
+    fail_each_request_of([&] {
+      const Status status = registry::invoke(variant.callable(), call, Form::backward, context);
+      call.input_grads.clear();
+      return status;
+    });
   }
 }
 

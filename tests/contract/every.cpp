@@ -3,6 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/gradients.h"
+
 namespace raglan::test {
 namespace {
 
@@ -102,12 +104,7 @@ Arguments arguments_in(const registry::Call& call) {
 }
 
 Result<Arrays> results_of(const Case& call, const Context& context) {
-  registry::Call made{.attrs = call.attrs};
-  for (const auto& [name, input] : call.inputs) {
-    if (const auto* array = std::get_if<Array>(&input)) made.inputs[name] = tensor_of(*array);
-    if (const auto* arrays = std::get_if<Arrays>(&input)) made.inputs[name] = tensors_of(*arrays);
-    if (const auto* table = std::get_if<RankTable>(&input)) made.inputs[name] = *table;
-  }
+  registry::Call made = call_of(call);
   const Status status = registry::invoke_from_host(**registry::find(call.op), made, context);
   return status ? Result(read_all(outputs_in(made))) : status;
 }

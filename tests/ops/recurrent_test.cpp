@@ -1,5 +1,6 @@
 // `lstm`, `gru` and `rnn`.
 #include "tests/support/batch.h"
+#include "tests/support/gradients.h"
 #include "tests/support/plain_layers.h"
 
 namespace raglan::test {
@@ -43,6 +44,44 @@ TEST(Recurrent, LayersDirectionsBiasesAndStatesCombine) {
       check(stack, stack.random_case(random, random.lengths(6, 5), mix < 6));
     }
   }
+}
+
+TEST(Recurrent, GradientsMatchPlainLoops) {
+  Random random(20);
+  for (Stacked stack : cells) {
+    for (int mix = 0; const std::int64_t hidden : {1, 7, 16, 19}) {
+      stack.hidden = hidden;
+      stack.layers = mix % 3 + 1;
+      stack.bidirectional = mix % 2 == 1;
+      stack.bias = mix != 2;
+      const Case call = stack.random_case(random, {3, 0, 6, 1, 3}, mix++ > 0);
+      expect_true_gradients(call, 1e-5, [&](const Case& wide) { return stack.plain_outputs(wide); });
+    }
+  }
+}
+
+TEST(Recurrent, TheForwardPassOfTrainingGivesTheSameOutputsAndSavesForItsBackwardPass) {
+  Random random(21);
+  const Stacked stack{.op = "lstm", .hidden = 20, .layers = 2, .bidirectional = true};
+  const registry::Call call = call_of(stack.random_case(random, {3, 0, 6}, false));
+  const auto& x = call.input<Tensor>("x");
+  const auto& weights = call.input<TensorList>("weights");
+  const LstmOptions options{.num_layers = 2, .bidirectional = true};
+  const LstmOutputs expected = *lstm(x, weights, options);
+  const auto [out, h_n, c_n, saved] = *lstm_forward(x, weights, options);
+  EXPECT_TRUE(same_bits(out, expected.out) && same_bits(h_n, expected.h_n) && same_bits(c_n, expected.c_n));
+
+  Tensor from_saved;
+  Tensor recomputed;
+  lstm_backward({.c_n_grad = c_n, .saved = saved, .x_grad = &from_saved}, x, weights, options)
+      .throw_if_error();
+  lstm_backward({.c_n_grad = c_n, .x_grad = &recomputed}, x, weights, options).throw_if_error();
+  EXPECT_TRUE(same_bits(from_saved, recomputed));
+  EXPECT_TRUE(
+      refused(lstm_backward({.out_grad = out, .saved = out, .x_grad = &recomputed}, x, weights, options),
+              StatusCode::invalid_shape, "saved is float32 of shape [9, 40]"));
+  EXPECT_TRUE(refused(lstm_backward({.out_grad = out, .h_0_grad = &recomputed}, x, weights, options),
+                      StatusCode::invalid_argument, "h_0 is not given"));
 }
 
 TEST(Recurrent, LengthsMayBeZeroAndInAnyOrder) {

@@ -3,6 +3,7 @@
 #include "tests/support/device.h"
 #include "tests/support/entries.h"
 #include "tests/support/expect.h"
+#include "tests/support/gradients.h"
 #include "tests/support/random.h"
 
 namespace raglan::test {
@@ -62,12 +63,12 @@ struct Attending {
       for (std::int64_t key = begin; key < end; ++key) {
         total += scores[key - begin] / sum * v.values[(key * v.shape[1] + shared) * width + column];
       }
-      out.values.push_back(stored_as(DType::float32, total));
+      out.values.push_back(stored_as(out.dtype, total));
     }
   }
 
-  void check(Number error = 2e-5) const {
-    Array out{DType::float32, {q.rows(), q.shape[1], v.shape[2]}, {}, q.lod};
+  [[nodiscard]] Array plain() const {
+    Array out{q.dtype, {q.rows(), q.shape[1], v.shape[2]}, {}, q.lod};
     const Ints& queries = q.lod.back();
     const Ints& keys = k.lod.back();
     for (std::size_t s = 0; s + 1 < queries.size(); ++s) {
@@ -80,7 +81,19 @@ struct Attending {
         }
       }
     }
-    expect_output(call(), out, {.absolute = error});
+    return out;
+  }
+
+  void check(Number error = 2e-5) const { expect_output(call(), plain(), {.absolute = error}); }
+
+  void check_gradients() const {
+    expect_true_gradients(call(), 1e-5, [&](const Case& moved) {
+      const auto input = [&](const char* name) { return std::get<Array>(moved.inputs.at(name)); };
+      Attending wide = *this;
+      std::tie(wide.q, wide.k, wide.v) = std::tuple(input("q"), input("k"), input("v"));
+      if (bias) wide.bias = input("position_bias");
+      return Arguments{{"out", wide.plain()}};
+    });
   }
 
   Array q, k, v;
@@ -89,6 +102,30 @@ struct Attending {
   std::optional<std::int64_t> window;
   std::optional<Array> bias;
 };
+
+TEST(SequenceAttention, GradientsMatchPlainLoopsAtEverySizeOfHead) {
+  Random random(20);
+  for (const Sizes sizes :
+       {Sizes{}, {4, 2, 1, 1}, {3, 1, 16, 17}, {1, 1, 33, 32}, {2, 2, 64, 5}, {2, 1, 0, 3}}) {
+    for (const bool causal : {false, true}) {
+      Attending(random, {7, 0, 35, 1, 4}, {7, 3, 13, 20, 0}, sizes, causal).check_gradients();
+    }
+  }
+}
+
+TEST(SequenceAttention, GradientsMatchPlainLoopsWithWindowsAndBiases) {
+  Random random(21);
+  for (const std::int64_t reach : {0, 3, 400}) {
+    for (const std::optional<std::int64_t> window : {std::optional<std::int64_t>(), {0}, {9}}) {
+      Attending attending(random, {70, 2, 5}, {50, 40, 5}, {2, 1, 3, 2}, reach == 3);
+      attending.scale = 0.3;
+      attending.window = window;
+      attending.bias = random.array(DType::float32, {2, 2 * reach + 1});
+      attending.check_gradients();
+    }
+  }
+  Attending(random, {270}, {270}, {1, 1, 2, 2}, true).check_gradients();
+}
 
 TEST(SequenceAttention, MatchesPlainLoopsAtEverySizeOfHead) {
   Random random(1);

@@ -1,40 +1,18 @@
 """Runs the recorded cases of tests/conformance through the Python functions."""
 
-import json
-from pathlib import Path
-
 import numpy as np
 import pytest
+from recorded_cases import CASES, argument_of, attributes_of, values_of
 
 import raglan
 
-FILES = sorted((Path(__file__).parents[1] / "conformance").glob("*.jsonl"))
-CASES = [json.loads(line) for file in FILES for line in file.read_text().splitlines()]
 
-
-def number(value):
-    return float(value) if value in ("nan", "inf", "-inf") else value
-
-
-def values_of(recorded):
-    dtype = recorded["dtype"].replace("bfloat16", "float32")
-    return np.array([number(value) for value in recorded["data"]], dtype).reshape(recorded["shape"])
-
-
-def argument_of(recorded):
-    if isinstance(recorded, list):
-        return [argument_of(item) for item in recorded]
-    if "rank_table_of" in recorded:
-        lod = recorded["rank_table_of"]
-        return raglan.lod_rank_table(raglan.Tensor(np.zeros(lod[-1][-1]), lod), level=recorded["level"])
-    if "lod" in recorded or recorded["dtype"] == "bfloat16":
-        return raglan.Tensor(values_of(recorded), recorded.get("lod"), dtype=recorded["dtype"])
-    return values_of(recorded)
+def arguments_of(case):
+    return {name: argument_of(value) for name, value in case["inputs"].items()} | attributes_of(case)
 
 
 def run_case(case):
-    arguments = {name: argument_of(value) for name, value in case["inputs"].items()}
-    arguments |= {name: number(value) for name, value in case.get("attrs", {}).items()}
+    arguments = arguments_of(case)
     if "max_index" in case.get("outputs", {}):
         return getattr(raglan, case["op"])(**arguments, max_index=True)._asdict()
     result = getattr(raglan, case["op"])(**arguments)
@@ -70,5 +48,19 @@ def test_an_operator_returns_the_recorded_result(case):
         assert any(word.lower() in cause for word in case["error"])
         return
     answer = run_case(case)
-    for name, recorded in case["outputs"].items():
+    for name, recorded in case.get("outputs", {}).items():
         expect_close(answer[name], recorded, case)
+
+
+def without_lod(gradient):
+    return [without_lod(each) for each in gradient] if isinstance(gradient, list) else gradient.with_lod(None)
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if "input_grads" in case], ids=lambda case: case["id"]
+)
+def test_a_backward_function_returns_the_recorded_gradients(case):
+    given = {f"{name}_grad": argument_of(value) for name, value in case["output_grads"].items()}
+    found = getattr(raglan.gradients, f"{case['op']}_backward")(**arguments_of(case), **given)
+    for name, recorded in case["input_grads"].items():
+        expect_close(without_lod(found[name]), recorded, case)

@@ -1,9 +1,12 @@
 """Compares the results of `raglan.torch.convert` with the original modules."""
 
 import copy
+import functools
 import io
 import os
+import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -141,15 +144,105 @@ def test_a_converted_module_refuses_a_tangent():
         )
 
 
-def test_a_converted_module_refuses_to_train():
-    converted, x = convert(nn.GRU(3, 4, num_layers=2, dropout=0.5).eval()), torch.randn(4, 2, 3)
-    with pytest.raises(raglan.Error, match="GRU: a gradient is wanted"):
-        converted(x)
-    assert converted.requires_grad_(False)(x)[0].shape == (4, 2, 4)
-    with pytest.raises(raglan.Error, match="a gradient is wanted"):
-        converted(x.clone().requires_grad_())
-    with pytest.raises(raglan.Error, match=r"call eval\(\)"):
-        converted.train()(x)
+def gradients_of(module, x, *states):
+    out, final = module(x, *states)
+    results = [out.data if isinstance(out, rnn.PackedSequence) else out]
+    results += final if isinstance(final, tuple) else [final]
+    data = x.data if isinstance(x, rnn.PackedSequence) else x
+    return torch.autograd.grad(sum(each.sin().sum() for each in results), [data, *module.parameters()])
+
+
+def test_a_converted_module_has_the_gradients_of_the_original(module):
+    packed = rnn.pack_sequence(
+        [torch.randn(n, 3, requires_grad=True) for n in [4, 9, 1, 4]], enforce_sorted=False
+    )
+    for x in [packed, torch.randn(5, 2, 3, requires_grad=True), torch.randn(5, 3, requires_grad=True)]:
+        torch.testing.assert_close(
+            gradients_of(convert(module), x), gradients_of(module, x), rtol=1e-4, atol=1e-4
+        )
+
+
+def test_a_converted_module_takes_ragged_batches(module):
+    sequences = [torch.randn(length, 3) for length in [4, 9, 1]]
+    expected = [module(sequence)[0] for sequence in sequences]
+    for x in [
+        raglan.torch.Ragged.from_sequences(sequences),
+        torch.nested.as_nested_tensor(sequences, layout=torch.jagged),
+    ]:
+        out, _ = convert(module)(x)
+        assert type(out) is type(x)
+        torch.testing.assert_close(list(out.unbind()), expected)
+
+
+def test_dropout_is_between_the_layers_and_only_in_training():
+    x, h_0 = torch.randn(6, 2, 3, requires_grad=True), torch.randn(6, 2, 4)
+    for dropout, is_the_same in [(1.0, True), (1e-12, True), (0.5, False)]:
+        original = nn.GRU(3, 4, num_layers=3, dropout=dropout, bidirectional=True)
+        converted = convert(original)
+        ours, theirs = gradients_of(converted, x, h_0), gradients_of(original, x, h_0)
+        assert all(torch.allclose(a, b, atol=1e-5) for a, b in zip(ours, theirs, strict=True)) == is_the_same
+        assert converted(x)[0].ne(0).all()
+        torch.testing.assert_close(converted.eval()(x, h_0), original.eval()(x, h_0))
+    with pytest.raises(raglan.Error, match="a state has shape"):
+        converted.train()(x, torch.randn(8, 2, 4))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"mode": "sum"},
+        {"mode": "mean", "padding_idx": 2},
+        {"mode": "max"},
+        {"mode": "sum", "sparse": True},
+        {"max_norm": 1.0},
+        {"include_last_offset": True},
+    ],
+)
+def test_a_converted_embedding_bag_trains_as_the_original_does(options):
+    original = nn.EmbeddingBag(9, 5, **options)
+    converted = convert(copy.deepcopy(original))
+    ids, offsets = torch.tensor([1, 2, 2, 8, 0, 1]), torch.tensor([0, 3, 3, 6])
+    weights = torch.randn(6) if original.mode == "sum" else None
+    for arguments in [(ids, offsets, weights), (ids.view(2, 3),)]:
+        ours, theirs = converted(*arguments), original(*arguments)
+        torch.testing.assert_close(ours, theirs)
+        (found,), (expected,) = (
+            torch.autograd.grad(out.sin().sum(), m.weight)
+            for out, m in [(ours, converted), (theirs, original)]
+        )
+        assert found.is_sparse == expected.is_sparse
+        torch.testing.assert_close(found.to_dense(), expected.to_dense())
+    with pytest.raises(raglan.Error, match="with offsets"):
+        converted(ids)
+
+
+def test_a_whole_model_is_converted_and_the_original_is_left_alone():
+    shared = nn.GRU(3, 3)
+    model = nn.ModuleDict(
+        {"inner": nn.Sequential(nn.EmbeddingBag(4, 3), nn.Dropout()), "a": shared, "b": shared}
+    )
+    converted = convert(model).eval()
+    assert (type(converted.a), type(converted.inner[0])) == (raglan.torch.GRU, raglan.torch.EmbeddingBag)
+    assert converted.a is converted.b
+    assert type(model.a) is nn.GRU
+    assert all(part.training for part in model.modules())
+    assert list(converted.state_dict()) == list(model.state_dict())
+    assert all(a is b for a, b in zip(converted.parameters(), model.parameters(), strict=True))
+    with pytest.raises(raglan.Error, match="scale_grad_by_freq"):
+        convert(nn.EmbeddingBag(4, 3, scale_grad_by_freq=True))
+
+
+def test_a_crf_learns_to_decode_its_labels():
+    torch.manual_seed(0)
+    crf, scores = raglan.torch.CRF(3), raglan.torch.Ragged(torch.randn(8, 3) / 10, [0, 5, 5, 8])
+    tags = torch.tensor([0, 1, 2, 0, 1, 0, 1, 2])
+    optimizer = torch.optim.SGD(crf.parameters(), lr=1)
+    for _ in range(20):
+        optimizer.zero_grad()
+        crf(scores, tags).backward()
+        optimizer.step()
+    assert crf.decode(scores).values.tolist() == tags.tolist()
+    torch.testing.assert_close(crf.loss(scores, tags, "none").sum(), crf.loss(scores, tags, "sum"))
 
 
 def test_only_float32_recurrent_modules_are_converted():
@@ -173,3 +266,21 @@ def test_the_saved_lstm_example_gives_pytorchs_outputs(tmp_path):
     out, (h_n, c_n) = model["lstm"](rnn.pack_sequence(x.split(lengths.tolist()), enforce_sorted=False))
     expected = {"out": torch.cat(rnn.unpack_sequence(out)), "h_n": h_n, "c_n": c_n}
     torch.testing.assert_close(files.load_file(tmp_path / "results"), expected)
+
+
+@pytest.mark.skipif("RAGLAN_PROGRAMS" not in os.environ, reason="the examples are not built")
+def test_the_tagger_example_trains_as_pytorch_does_and_its_program_gives_the_same_tags(tmp_path):
+    pytest.importorskip("safetensors.torch")
+    pytest.importorskip("tqdm")
+    script = Path(__file__).resolve().parents[2] / "examples/train_tagger.py"
+    run = functools.partial(subprocess.run, cwd=tmp_path, check=True, capture_output=True, text=True)
+    printed = run([sys.executable, script, "model", "--steps=25"]).stdout
+    assert float(re.search(r"two curves: (.*)", printed)[1]) < 1e-3
+    first, last = map(float, re.search(r"Raglan: the loss went from (.*) to (.*),", printed).groups())
+    assert last < first / 2
+
+    expected = re.findall(r"(?m)^> (.*)", printed)
+    plain = [re.sub(r"[,.:;?]", "", line).lower() for line in expected]
+    assert plain != expected
+    program = Path(os.environ["RAGLAN_PROGRAMS"], "tag_text")
+    assert run([program, "model"], input="\n".join(plain)).stdout.splitlines() == expected

@@ -94,7 +94,13 @@ def imports_under(folder):
         ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"): path
         for path in folder.rglob("*.py")
     }
-    built = {"raglan._core", "raglan._initializers", "raglan._ops", "raglan.gradients", "raglan.torch._functions"}
+    built = {
+        "raglan._core",
+        "raglan._initializers",
+        "raglan._ops",
+        "raglan.gradients",
+        "raglan.torch._functions",
+    }
     graph = {}
     for module, path in modules.items():
         found = set()

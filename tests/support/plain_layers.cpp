@@ -118,7 +118,7 @@ Arguments Stacked::plain_outputs(const Case& call) const {
   const std::int64_t batch = std::ssize(offsets) - 1;
   const auto initial = [&](const char* name, std::int64_t width) {
     if (call.inputs.contains(name)) return std::get<Array>(call.inputs.at(name));
-    return Array{DType::float32, {passes(), batch, width}, std::vector<Number>(passes() * batch * width)};
+    return Array{x.dtype, {passes(), batch, width}, std::vector<Number>(passes() * batch * width)};
   };
   Array h_n = initial("h_0", state());
   Array c_n = initial("c_0", hidden);

@@ -56,7 +56,7 @@ class CrfKernel : public KernelGenerator<Self> {
   }
   /// The share of `term` in a sum, both as logarithms.
   [[nodiscard]] Expr share(const Expr& term, const Expr& total) const {
-    return maths::exp(Halide::cast(type, term - finite_or_zero(total)));
+    return maths::decay(Halide::cast(type, term - finite_or_zero(total)));
   }
 
   /// Returns the log-sum-exp of `term`, which is a function of `position` and of a reduction domain.

@@ -189,7 +189,7 @@ class ScoresGradient : public KernelGenerator<ScoresGradient> {
 
     // A path that is on no label is on a blank. So the blank starts with all the probability, and each label
     // takes its own from it.
-    const Expr softmax = maths::exp(decode(dtype_, log_probs(which, row)));
+    const Expr softmax = maths::decay(decode(dtype_, log_probs(which, row)));
     out(which, row) = encode(dtype_, select(is_impossible, literal(type, 0),
                                             g * select(which == blank, softmax - literal(type, 1), softmax)));
     const Expr first_label = at(label_offsets, sequence);

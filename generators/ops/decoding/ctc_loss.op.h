@@ -53,6 +53,8 @@ inline const Op ctc_loss{
               "ctc_loss(sequences([[0, 0]], [[0, 0], [0, 0]]), sequences([], [1, 1], dtype=int64))"},
              {"An empty sequence, and NaN",
               "ctc_loss(sequences([], [[nan, 0]]), sequences([], [1], dtype=int32))"},
+             {"The last class as the blank",
+              "ctc_loss(sequences([[0, 1]]), sequences([0], dtype=int64), blank=1)"},
              {"No sequences", "ctc_loss(float32([], shape=[0, 2], lod=[[0]]), sequences(dtype=int64))"}},
         .refusals = {{"The blank as a label", "ctc_loss(sequences([[0, 0]]), sequences([0], dtype=int64))"},
                      {"No such class", "ctc_loss(sequences([[0, 0]]), sequences([2], dtype=int64))"}},

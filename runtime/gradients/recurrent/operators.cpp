@@ -82,7 +82,9 @@ class PaddleLayout {
 
  private:
   [[nodiscard]] std::int64_t sums() const { return config_.gates() * config_.hidden; }
-  [[nodiscard]] Tensor flat(const Tensor& x) const { return with_shape(context_, x, {x.elements()}); }
+  [[nodiscard]] Tensor flat(const Tensor& x) const {
+    return with_shape(context_, contiguous(context_, x), {x.elements()});
+  }
 
   /// Moves the gates, which are blocks of the last dimension, into the kernels' order or out of it.
   [[nodiscard]] Tensor reordered(const Tensor& x, bool into_kernels) const {

@@ -19,7 +19,8 @@ def check_not_differentiated(name: str, value: Any) -> None:
     torch = sys.modules["torch"]
     if value.requires_grad and torch.is_grad_enabled():
         raise Error(
-            f"{name} requires a gradient, which this call would lose; use raglan.torch, or give its detach()", "unsupported"
+            f"{name} requires a gradient, which this call would lose; use raglan.torch, or give its detach()",
+            "unsupported",
         )
     _check_no_tangent(name, value)
 

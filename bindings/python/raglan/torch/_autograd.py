@@ -32,12 +32,18 @@ def _snapshot(value: Any) -> Any:
 
 class _Operator(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(ctx: Any, call: Call, output_slots: list[Slot], *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    def forward(
+        ctx: Any, call: Call, output_slots: list[Slot], *tensors: torch.Tensor
+    ) -> tuple[torch.Tensor, ...]:
         op = call.op
         slots, outputs, saved = _passes.forward(call, tensors, saves=op.saves)
         output_slots.extend(slots)
 
-        known = {slot.name: out for slot, out in zip(slots, outputs, strict=True) if op.is_needed(slot.name, call.constants)}
+        known = {
+            slot.name: out
+            for slot, out in zip(slots, outputs, strict=True)
+            if op.is_needed(slot.name, call.constants)
+        }
         if saved is not None:
             known["saved"] = saved
         unread = {given.name for given in op.inputs if given.lod_only}
@@ -45,9 +51,13 @@ class _Operator(torch.autograd.Function):  # type: ignore[misc]
             op.is_needed(slot.name, call.constants) if tensor.is_floating_point() else slot.name not in unread
             for slot, tensor in zip(call.slots, tensors, strict=True)
         ]
-        ctx.save_for_backward(*known.values(), *(t for t, keeps in zip(tensors, ctx.is_kept, strict=True) if keeps))
+        ctx.save_for_backward(
+            *known.values(), *(t for t, keeps in zip(tensors, ctx.is_kept, strict=True) if keeps)
+        )
         ctx.call, ctx.known, ctx.output_slots = call, list(known), slots
-        ctx.input_specs, ctx.output_specs = ([(t.shape, t.dtype, t.device) for t in all] for all in (tensors, outputs))
+        ctx.input_specs, ctx.output_specs = (
+            [(t.shape, t.dtype, t.device) for t in all] for all in (tensors, outputs)
+        )
         ctx.set_materialize_grads(False)
         ctx.mark_non_differentiable(*(out for out in outputs if not out.is_floating_point()))
         return tuple(outputs)
@@ -60,7 +70,10 @@ class _Operator(torch.autograd.Function):  # type: ignore[misc]
         saved = ctx.saved_tensors
         kept = iter(saved[len(ctx.known) :])
         with torch.no_grad():
-            tensors = [next(kept) if keeps else _zeros(*spec) for keeps, spec in zip(ctx.is_kept, ctx.input_specs, strict=True)]
+            tensors = [
+                next(kept) if keeps else _zeros(*spec)
+                for keeps, spec in zip(ctx.is_kept, ctx.input_specs, strict=True)
+            ]
             output_grads = [
                 (slot, _zeros(*spec) if grad is None else grad.to_dense())
                 for slot, grad, spec in zip(ctx.output_slots, grads, ctx.output_specs, strict=True)
@@ -70,7 +83,10 @@ class _Operator(torch.autograd.Function):  # type: ignore[misc]
             results = _passes.backward(ctx.call, tensors, ctx.needs_input_grad[2:], output_grads, known)
         if torch.is_grad_enabled():
             name = ctx.call.op.name
-            results = [None if each is None else _FirstDerivative.apply(name, [each], *given, *saved) for each in results]
+            results = [
+                None if each is None else _FirstDerivative.apply(name, [each], *given, *saved)
+                for each in results
+            ]
         return None, None, *results
 
 
@@ -93,4 +109,6 @@ class _FirstDerivative(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def backward(ctx: Any, *_: torch.Tensor) -> None:
-        raise Error(f"{ctx.op_name}: a second derivative is wanted, which Raglan does not compute", "unsupported")
+        raise Error(
+            f"{ctx.op_name}: a second derivative is wanted, which Raglan does not compute", "unsupported"
+        )

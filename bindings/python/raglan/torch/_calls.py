@@ -71,13 +71,17 @@ def _taken_apart(
 
 def _as_constant(op: Operator, name: str, value: Any) -> Any:
     if isinstance(value, torch.Tensor) and value.requires_grad and torch.is_grad_enabled():
-        raise Error(f"{op.name}: {name} requires a gradient, but it is an attribute, which has none", "unsupported")
+        raise Error(
+            f"{op.name}: {name} requires a gradient, but it is an attribute, which has none", "unsupported"
+        )
     return value
 
 
 def _prepared(op: Operator, declared: Input, rows: Any) -> torch.Tensor:
     if not isinstance(rows, torch.Tensor):
-        raise Error(f"{op.name}: {declared.name} holds a {type(rows).__name__}, expected only PyTorch's tensors")
+        raise Error(
+            f"{op.name}: {declared.name} holds a {type(rows).__name__}, expected only PyTorch's tensors"
+        )
     if declared.lod_only or not op.has_gradient:
         rows = rows.detach()
     if not declared.on_device:

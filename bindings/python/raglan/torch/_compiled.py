@@ -22,14 +22,23 @@ from raglan.torch._ragged import Levels
 from raglan.torch._shapes import Planned
 
 
-def run(op: Operator, operands: list[Operand], constants: dict[str, Any], planned: list[Planned]) -> list[Operand]:
+def run(
+    op: Operator, operands: list[Operand], constants: dict[str, Any], planned: list[Planned]
+) -> list[Operand]:
     levels = [() if each.levels is None else each.levels.tensors for each in operands]
     slots = tuple([(each.name, each.in_list, len(own)) for each, own in zip(operands, levels, strict=True)])
     # A float is written as a string, because "inf" is no literal.
-    values = tuple([(name, isinstance(value, float), str(value) if isinstance(value, float) else value) for name, value in constants.items()])
+    values = tuple(
+        [
+            (name, isinstance(value, float), str(value) if isinstance(value, float) else value)
+            for name, value in constants.items()
+        ]
+    )
     results = tuple([(len(plan.shape), str(plan.dtype)) for plan in planned])
     tensors = [each.tensor for each in operands] + [level for own in levels for level in own]
-    outputs = _forward(repr((op.name, slots, values, results)), tensors, [size for plan in planned for size in plan.shape])
+    outputs = _forward(
+        repr((op.name, slots, values, results)), tensors, [size for plan in planned for size in plan.shape]
+    )
     return [
         Operand(output.name, False, tensor, plan.levels)
         for output, tensor, plan in zip(op.outputs_for(constants), outputs, planned, strict=True)
@@ -39,19 +48,31 @@ def run(op: Operator, operands: list[Operand], constants: dict[str, Any], planne
 @lru_cache(maxsize=1024)
 def _parsed(text: str) -> tuple[Operator, Any, dict[str, Any], Any]:
     name, slots, values, results = ast.literal_eval(text)
-    return OPERATORS[name], slots, {key: float(value) if is_float else value for key, is_float, value in values}, results
+    return (
+        OPERATORS[name],
+        slots,
+        {key: float(value) if is_float else value for key, is_float, value in values},
+        results,
+    )
 
 
 def _call_of(text: str, tensors: Sequence[torch.Tensor]) -> Call:
     op, slots, constants, _ = _parsed(text)
     offsets = iter(tensors[len(slots) :])
-    lods = [Levels(tuple(next(offsets) for _ in range(depth))).lod if depth else None for _, _, depth in slots]
-    return Call(op, [Slot(name, in_list, lod) for (name, in_list, _), lod in zip(slots, lods, strict=True)], constants)
+    lods = [
+        Levels(tuple(next(offsets) for _ in range(depth))).lod if depth else None for _, _, depth in slots
+    ]
+    return Call(
+        op, [Slot(name, in_list, lod) for (name, in_list, _), lod in zip(slots, lods, strict=True)], constants
+    )
 
 
 def _specs_of(text: str, sizes: Sequence[int]) -> list[tuple[list[int], torch.dtype]]:
     rest = iter(sizes)
-    return [([next(rest) for _ in range(rank)], getattr(torch, dtype.removeprefix("torch."))) for rank, dtype in _parsed(text)[3]]
+    return [
+        ([next(rest) for _ in range(rank)], getattr(torch, dtype.removeprefix("torch.")))
+        for rank, dtype in _parsed(text)[3]
+    ]
 
 
 @torch.library.custom_op("raglan::forward", mutates_args=())  # type: ignore[untyped-decorator]
@@ -61,7 +82,9 @@ def _forward(text: str, tensors: Sequence[torch.Tensor], sizes: Sequence[int]) -
         outputs = _passes.forward(call, tensors[: len(call.slots)]).tensors
     found = [(list(output.shape), output.dtype) for output in outputs]
     if found != _specs_of(text, sizes):
-        raise Error(f"{call.op.name}: the results are {found}, but {_specs_of(text, sizes)} was compiled", "internal")
+        raise Error(
+            f"{call.op.name}: the results are {found}, but {_specs_of(text, sizes)} was compiled", "internal"
+        )
     return outputs
 
 
@@ -81,7 +104,9 @@ def _backward(
     """`grads` has one for each float output, and those come first."""
     call = _call_of(text, tensors)
     names = [output.name for output in call.op.outputs]
-    known = dict(zip([name for name in names if call.op.is_needed(name, call.constants)], needed, strict=True))
+    known = dict(
+        zip([name for name in names if call.op.is_needed(name, call.constants)], needed, strict=True)
+    )
     output_grads = [(Slot(name, False, None), grad) for name, grad in zip(names, grads, strict=False)]
     with torch.no_grad():
         results = _passes.backward(call, tensors[: len(call.slots)], is_wanted, output_grads, known)
@@ -96,7 +121,9 @@ def _fake_backward(
     grads: Sequence[torch.Tensor],
     needed: Sequence[torch.Tensor],
 ) -> list[torch.Tensor]:
-    return [tensor.new_empty(tensor.shape) for tensor, wants in zip(tensors, is_wanted, strict=False) if wants]
+    return [
+        tensor.new_empty(tensor.shape) for tensor, wants in zip(tensors, is_wanted, strict=False) if wants
+    ]
 
 
 def _keep_for_backward(ctx: Any, inputs: tuple[Any, ...], output: list[torch.Tensor]) -> None:
@@ -105,13 +132,19 @@ def _keep_for_backward(ctx: Any, inputs: tuple[Any, ...], output: list[torch.Ten
     ctx.count = len(tensors)
     ctx.is_wanted = [tensor.requires_grad for tensor in tensors[: len(slots)]]
     ctx.floats = sum(tensor.is_floating_point() for tensor in output)
-    needed = [tensor for declared, tensor in zip(op.outputs, output, strict=False) if op.is_needed(declared.name, constants)]
+    needed = [
+        tensor
+        for declared, tensor in zip(op.outputs, output, strict=False)
+        if op.is_needed(declared.name, constants)
+    ]
     ctx.save_for_backward(*tensors, *needed)
 
 
 def _differentiate(ctx: Any, grads: list[torch.Tensor]) -> tuple[Any, ...]:
     saved = ctx.saved_tensors
-    found = iter(_backward(ctx.text, saved[: ctx.count], ctx.is_wanted, grads[: ctx.floats], saved[ctx.count :]))
+    found = iter(
+        _backward(ctx.text, saved[: ctx.count], ctx.is_wanted, grads[: ctx.floats], saved[ctx.count :])
+    )
     results = [next(found) if wants else None for wants in ctx.is_wanted]
     return None, results + [None] * (ctx.count - len(results)), None
 

@@ -47,5 +47,7 @@ def _converted(module: Any, done: dict[int, Any]) -> Any:
         else:
             copied = done[id(module)] = object.__new__(type(module))
             vars(copied).update(vars(module))
-            vars(copied)["_modules"] = {name: _converted(child, done) for name, child in module._modules.items()}
+            vars(copied)["_modules"] = {
+                name: _converted(child, done) for name, child in module._modules.items()
+            }
     return done[id(module)]

@@ -24,7 +24,9 @@ class CRF(torch.nn.Module):  # type: ignore[misc]
         self.num_tags = num_tags
         self.transition = torch.nn.Parameter(torch.zeros(num_tags + 2, num_tags, device=device, dtype=dtype))
 
-    def loss(self, scores: Any, tags: Any, reduction: Literal["mean", "sum", "none"] = "mean") -> torch.Tensor:
+    def loss(
+        self, scores: Any, tags: Any, reduction: Literal["mean", "sum", "none"] = "mean"
+    ) -> torch.Tensor:
         """Returns the negative log-likelihood of `tags`: its mean or sum over the sequences, or one for each."""
         if reduction not in ("mean", "sum", "none"):
             raise Error(f"CRF: reduction is {reduction!r}, expected mean, sum or none")

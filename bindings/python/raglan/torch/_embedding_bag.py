@@ -19,7 +19,9 @@ class EmbeddingBag(Converted, torch.nn.EmbeddingBag):  # type: ignore[misc]
         self._check()
         ids, weights = input, per_sample_weights
         is_ragged = isinstance(input, Ragged) or is_jagged(input)
-        if (is_ragged or input.dim() != 1) == (offsets is not None) or not (is_ragged or input.dim() in (1, 2)):
+        if (is_ragged or input.dim() != 1) == (offsets is not None) or not (
+            is_ragged or input.dim() in (1, 2)
+        ):
             raise Error("EmbeddingBag: expected ids of rank 1 with offsets, or ragged ids or rank 2 without")
         if not is_ragged:
             if weights is not None and weights.shape != input.shape:
@@ -39,8 +41,14 @@ class EmbeddingBag(Converted, torch.nn.EmbeddingBag):  # type: ignore[misc]
     def _all_offsets(self, ids: torch.Tensor, offsets: Any) -> Any:
         if offsets is None:
             return torch.arange(ids.shape[0] + 1, device="cpu") * ids.shape[1]
-        return offsets if self.include_last_offset else torch.cat([offsets, offsets.new_full((1,), ids.shape[0])])
+        return (
+            offsets
+            if self.include_last_offset
+            else torch.cat([offsets, offsets.new_full((1,), ids.shape[0])])
+        )
 
     def _check(self) -> None:
         if self.scale_grad_by_freq:
-            raise Error("EmbeddingBag: scale_grad_by_freq is set, which Raglan does not implement", "unsupported")
+            raise Error(
+                "EmbeddingBag: scale_grad_by_freq is set, which Raglan does not implement", "unsupported"
+            )

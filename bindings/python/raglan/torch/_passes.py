@@ -101,7 +101,11 @@ def backward(
         gradient = torch.from_dlpack(value) if wants else None
         if gradient is not None and (rows := found.get(f"{slot.name}_rows")) is not None:
             gradient = torch.sparse_coo_tensor(
-                torch.from_dlpack(rows)[None], gradient, tensor.shape, check_invariants=False, is_coalesced=True
+                torch.from_dlpack(rows)[None],
+                gradient,
+                tensor.shape,
+                check_invariants=False,
+                is_coalesced=True,
             )
         results.append(gradient)
     return results

@@ -26,7 +26,8 @@ class Ragged:
         lod = self._levels.known_lod
         if lod is not None and (values.dim() == 0 or values.shape[0] != lod.rows):
             raise Error(
-                f"Ragged: values has shape {list(values.shape)}, but the offsets end at {lod.rows}", "invalid_lod"
+                f"Ragged: values has shape {list(values.shape)}, but the offsets end at {lod.rows}",
+                "invalid_lod",
             )
 
     @staticmethod
@@ -88,7 +89,9 @@ class Levels:
 
     @staticmethod
     def of_lod(lod: Lod) -> Levels:
-        return Levels(tuple(torch.tensor(lod.offsets(level), device="cpu") for level in range(lod.depth)), lod)
+        return Levels(
+            tuple(torch.tensor(lod.offsets(level), device="cpu") for level in range(lod.depth)), lod
+        )
 
     @property
     def known_lod(self) -> Lod | None:
@@ -120,7 +123,9 @@ def split(name: str, value: Any) -> tuple[Any, Levels | None]:
     if not is_jagged(value):
         return value, None
     if value.layout != torch.jagged:
-        raise Error(f"{name} is a nested tensor with the strided layout, expected torch.jagged", "unsupported")
+        raise Error(
+            f"{name} is a nested tensor with the strided layout, expected torch.jagged", "unsupported"
+        )
     if value._ragged_idx != 1:
         raise Error(f"{name} is not ragged in dimension 1; transpose it back", "invalid_shape")
     if value.lengths() is not None:  # There may be gaps between its sequences.

@@ -41,7 +41,9 @@ class _Recurrent(Converted, torch.nn.RNNBase):  # type: ignore[misc]
 
     def _run_padded(self, padded: Any, states: list[Any]) -> tuple[Any, list[Any]]:
         if padded.dim() == 2:
-            out, states = self._run(padded, _levels_of([len(padded)]), [state.unsqueeze(1) for state in states])
+            out, states = self._run(
+                padded, _levels_of([len(padded)]), [state.unsqueeze(1) for state in states]
+            )
             return out, [state.squeeze(1) for state in states]
         if padded.dim() != 3:
             raise Error(f"{self._name}: input has rank {padded.dim()}, expected 2 or 3", "invalid_shape")
@@ -66,7 +68,9 @@ class _Recurrent(Converted, torch.nn.RNNBase):  # type: ignore[misc]
                 packed.data, tuple(states) if len(states) > 1 else states[0], packed.batch_sizes
             )
         out, states = self._run(
-            packed.data.index_select(0, sources), _levels_of(lengths), _permuted(states, packed.sorted_indices)
+            packed.data.index_select(0, sources),
+            _levels_of(lengths),
+            _permuted(states, packed.sorted_indices),
         )
         return packed._replace(data=out.index_select(0, rows)), _permuted(states, packed.unsorted_indices)
 
@@ -79,6 +83,8 @@ class _Recurrent(Converted, torch.nn.RNNBase):  # type: ignore[misc]
         if trains or torch.is_autocast_enabled(rows.device.type):
             out, *final = self._run_layers(Ragged(rows, levels), weights, states, self.num_layers)
             return out.values, final
+        for tensor in (rows, *states):
+            gradients.check_not_differentiated(f"{self._name}: an input", tensor)
         results = on_pytorchs_threads(self._layer(weights), Tensor(rows, levels.lod), *states)
         out, *final = (torch.from_dlpack(result) for result in results)
         return out, final
@@ -118,7 +124,10 @@ class _Recurrent(Converted, torch.nn.RNNBase):  # type: ignore[misc]
         PyTorch does not record every write to a tensor, so each call compares the weights with a copy.
         """
         names = self._flat_weights_names
-        weights = [gradients.detached(f"{self._name}: {name}", weight) for name, weight in zip(names, weights, strict=True)]
+        weights = [
+            gradients.detached(f"{self._name}: {name}", weight)
+            for name, weight in zip(names, weights, strict=True)
+        ]
         if self._cache is not None and _core.same_bits(weights, self._cache[1]):
             return self._cache[0]
         for weight in weights:

@@ -37,7 +37,9 @@ class _Arguments:
 
     def sequences(self, name: str) -> Any:
         levels = self.operand(name).levels
-        return 0 if levels is None else levels.tensors[-1].shape[0] - 1  # With no levels, the call is refused.
+        return (
+            0 if levels is None else levels.tensors[-1].shape[0] - 1
+        )  # With no levels, the call is refused.
 
 
 def _pooled(a: _Arguments) -> list[Shape]:
@@ -63,7 +65,8 @@ def _broadcast(a: _Arguments) -> list[Shape] | None:
     if a.constants.get("axis", -1) != -1 or (len(ragged) == 1 and ragged[0].tensor.dim() != rank):
         return None
     shapes = [
-        [*each.tensor.shape] + [1] * (0 if each.levels is None else rank - each.tensor.dim()) for each in a.operands
+        [*each.tensor.shape] + [1] * (0 if each.levels is None else rank - each.tensor.dim())
+        for each in a.operands
     ]
     shape = list(torch.broadcast_shapes(*shapes))
     return None if ragged and ragged[0].tensor.shape[0] != shape[0] else [shape]
@@ -80,12 +83,17 @@ _RULES: dict[str, Callable[[_Arguments], list[Shape] | None]] = {
     "sequence_expand_as": lambda a: [[a.shape("y")[0], *a.shape("x")[1:]]],
     "sequence_gather": lambda a: [[a.shape("index")[0], *a.shape("x")[1:]]],
     "sequence_attention": lambda a: [[*a.shape("q")[:2], a.shape("v")[2]]],
-    "sequence_conv": lambda a: [[a.shape("x")[0], a.shape("filter")[1]]] if a.constants["stride"] == 1 else None,
+    "sequence_conv": lambda a: (
+        [[a.shape("x")[0], a.shape("filter")[1]]] if a.constants["stride"] == 1 else None
+    ),
     "scatter_pool": lambda a: [[a.constants["groups"], *a.shape("x")[1:]]],
     "lookup_table": _looked_up,
     "embedding_bag": lambda a: [[a.sequences("ids"), a.shape("table")[1]]],
     "fc": lambda a: [
-        [*a.shape("x")[: a.constants["num_flatten_dims"]], a.shape("w")[1] // (2 if a.constants["gated"] else 1)]
+        [
+            *a.shape("x")[: a.constants["num_flatten_dims"]],
+            a.shape("w")[1] // (2 if a.constants["gated"] else 1),
+        ]
     ],
     "lstm": lambda a: _stacked(a, 4),
     "gru": lambda a: _stacked(a, 3),
@@ -108,7 +116,12 @@ def planned(op: Operator, operands: list[Operand], constants: dict[str, Any]) ->
     outputs = op.outputs_for(constants)
     if op.name in _RULES or op.broadcasts:
         shapes = _broadcast(arguments) if op.broadcasts else _RULES[op.name](arguments)
-    elif all([output.shape_of is not None and output.lod_of is not None and (output.dtype or output.dtype_of) for output in outputs]):
+    elif all(
+        [
+            output.shape_of is not None and output.lod_of is not None and (output.dtype or output.dtype_of)
+            for output in outputs
+        ]
+    ):
         shapes = [arguments.shape(str(output.shape_of)) for output in outputs]
     else:
         shapes = None
