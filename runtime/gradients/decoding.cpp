@@ -5,12 +5,53 @@
 #include "runtime/ops/common/tagging.h"
 
 namespace raglan::gradients {
+namespace {
+
+/// The losses and the gradient of their sum, as two parts of one tensor.
+struct CtcSaved {
+  /// Computes them, unless they are `given`.
+  CtcSaved(const Context& context, const char* op, const ops::CtcLossArgs& args,
+           const std::optional<Tensor>& given) {
+    const std::int64_t count = args.x.lod().sequences();
+    const TensorSpec spec{args.x.dtype(), Shape({count + args.x.elements()})};
+    if (given) check_saved(*given, spec);
+    all = given ? with_lod(*given) : allocated(context, spec);
+    losses = with_shape(context, part(all, 0, 0, count), {count, 1});
+    gradient =
+        with_shape(context, part(all, 0, count, all.elements()), {args.x.shape()[0], args.x.shape()[1]});
+    if (given) return;
+    const Tensor sequences = sequence_of_each_row(context, last_level(args.x.lod()));
+    CtcPaths(context, op, *log_softmax(args.x, {}, context), args.label, args.blank)
+        .write_with_gradient(Rows::of(losses), indices_in(sequences), Rows::of(gradient));
+  }
+
+  Tensor all, losses, gradient;
+};
+
+}  // namespace
+
+LinearChainCrfForwardOutputs forward(const Context& context, const ops::LinearChainCrfArgs& args) {
+  const auto& [x, transition, label] = args;
+  const ErrorFlag error_flag = ops::check_tags(context, "linear_chain_crf_forward", x, label);
+  const Tensor losses = filled(context, ops::plan(args));
+  const Tensor arrivals = allocated(context, CrfPaths::arrivals_for(x));
+  if (x.elements() > 0) {
+    const CrfPaths paths(context, x, transition, label, arrivals, error_flag);
+    paths.run_forward();
+    paths.write_losses(Rows::of(losses));
+  }
+  return {losses, arrivals};
+}
 
 void backward(const Context& context, const ops::LinearChainCrfArgs& args, LinearChainCrfPass& pass) {
   const auto& [x, transition, label] = args;
   const ErrorFlag error_flag = ops::check_tags(context, "linear_chain_crf_backward", x, label);
+  const TensorSpec arrivals = CrfPaths::arrivals_for(x);
+  if (pass.saved) check_saved(*pass.saved, arrivals);
   if (x.elements() == 0) return;
-  const CrfPaths paths(context, x, transition, label, error_flag);
+  const CrfPaths paths(context, x, transition, label, pass.saved ? *pass.saved : allocated(context, arrivals),
+                       error_flag);
+  if (!pass.saved) paths.run_forward();
   const Tensor losses = allocated(context, pass.out_grad.spec());
   paths.write_losses(Rows::of(losses));
 
@@ -28,13 +69,19 @@ void backward(const Context& context, const ops::LinearChainCrfArgs& args, Linea
     pass.transition_grad = part(*reduce_sum(blocks, 0, {}, context), 1, 0, x.shape()[1]);
 }
 
+CtcLossForwardOutputs forward(const Context& context, const ops::CtcLossArgs& args) {
+  const CtcSaved saved(context, "ctc_loss_forward", args, {});
+  return {*saved.losses.clone(context), saved.all};
+}
+
 void backward(const Context& context, const ops::CtcLossArgs& args, CtcLossPass& pass) {
-  const Tensor log_probs = *log_softmax(args.x, {}, context);
-  const CtcPaths paths(context, "ctc_loss_backward", log_probs, args.label, args.blank);
-  const Tensor sequences = sequence_of_each_row(context, last_level(args.x.lod()));
-  Tensor x_grad = allocated(context, args.x.spec());
-  paths.write_gradient(Rows::of(pass.out_grad), indices_in(sequences), Rows::of(x_grad));
-  pass.x_grad = std::move(x_grad);
+  const CtcSaved saved(context, "ctc_loss_backward", args, pass.saved);
+  // The g of an infinite loss may be infinite too, and would turn its zeros into NaN.
+  const Tensor zeros = filled(context, saved.losses.spec());
+  const Tensor infinity = filled(context, {zeros.dtype()}, std::numeric_limits<double>::infinity());
+  const Tensor g = *where(*equal(saved.losses, infinity, {}, context), zeros, pass.out_grad, context);
+  const Tensor factors = rows_at(context, g, sequence_of_each_row(context, last_level(args.x.lod())));
+  pass.x_grad = *elementwise_mul(saved.gradient, factors, {}, context);
 }
 
 }  // namespace raglan::gradients

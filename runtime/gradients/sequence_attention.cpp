@@ -7,6 +7,7 @@
 #include "kernels/biased_attention_numerators.h"
 #include "kernels/tile_product.h"
 #include "runtime/dispatch/launch.h"
+#include "runtime/kernels/copy/copy.h"
 #include "runtime/kernels/copy/padded.h"
 #include "runtime/ops/common/attention.h"
 
@@ -53,16 +54,10 @@ Tensor with_padded_features(const Context& context, const Tensor& x) {
   return padded;
 }
 
-/// Returns a copy of the same shape, in which the rows are the innermost dimension. A block may read a
-/// granule past its last row. The stride of a feature is an odd number of cache lines, so that they do not
-/// compete for the same sets.
-Tensor with_rows_innermost(const Context& context, const Tensor& x) {
-  const auto [rows, heads, features] = std::tuple(x.shape()[0], x.shape()[1], x.shape()[2]);
-  const std::int64_t stride = round_up(rows, 2 * backward_granule) + backward_granule;
-  const Tensor copy =
-      padded_copy(context, swapped(with_shape(context, x, {rows, heads * features}), 0, 1), stride);
-  return TensorInternals::view(copy, {x.dtype(), x.shape()}, {1, features * stride, stride});
-}
+/// A thread's memory for one block. The first two have an element for each pair of a query and a key.
+struct BlockMemory {
+  float *weights, *grads, *transposed;
+};
 
 class AttentionBackward {
  public:
@@ -73,8 +68,6 @@ class AttentionBackward {
         k_(with_padded_features(context, args.k)),
         v_(with_padded_features(context, args.v)),
         g_(with_padded_features(context, pass.out_grad)),
-        q_by_feature_(with_rows_innermost(context, q_)),
-        g_by_feature_(with_rows_innermost(context, g_)),
         job_(ops::attention_of(args, q_, k_, v_, g_)),
         numerators_(
             (args.position_bias ? kernels::biased_attention_numerators : kernels::attention_numerators)()) {
@@ -104,17 +97,19 @@ class AttentionBackward {
     const std::int64_t grain =
         grain_of(product_.task_bytes(), (q_.elements() + k_.elements()) * 4 * 4 / tasks);
     const Threads threads = threads_of(context_);
-    const Scratch<float> scratch(context_, threads.workers(tasks, grain) * 2 * scores_each);
+    const std::int64_t each = 2 * scores_each + heads_at_once * size * std::max(q_.shape()[2], g_.shape()[2]);
+    // The lanes past a block's last query are computed too, so they must hold numbers.
+    const Tensor scratch = filled(context_, {DType::float32, Shape({threads.workers(tasks, grain), each})});
     threads.split(tasks, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
-      float* const scores = scratch.data() + worker * 2 * scores_each;
+      auto* const own = reinterpret_cast<float*>(Rows::of(scratch).row(worker));
+      const BlockMemory memory{own, own + scores_each, own + 2 * scores_each};
       for (std::int64_t task = begin; task < end; ++task) {
         const HeadRange keys{task % head_tasks, heads_at_once, 1};
         const std::int64_t first = task / head_tasks * sequences_at_once;
         for (std::int64_t s = first; s < first + sequences_at_once; ++s) {
           job_.for_each_query_block_of(s, size, [&](const QueryBlock& block) {
             for (std::int64_t member = 0; member < sharing; ++member) {
-              run_block(block, {keys.first * sharing + member, keys.count, sharing}, keys, scores,
-                        scores + scores_each);
+              run_block(block, {keys.first * sharing + member, keys.count, sharing}, keys, memory);
             }
           });
         }
@@ -138,14 +133,34 @@ class AttentionBackward {
                 .out = out.buffer()});
   }
 
+  /// The rows of the copy have `lanes` elements, of which the last ones keep what `memory` held.
+  [[nodiscard]] Matrices transposed_copy(const Matrices& from, std::int64_t lanes, float* memory) const {
+    const auto [features, queries, heads] = std::tuple(from.inner, from.outer, from.heads);
+    const auto bytes = [](const float* data) {
+      return reinterpret_cast<std::byte*>(const_cast<float*>(data));
+    };
+    if (is_gpu(context_)) {
+      const TensorSpec spec{DType::float32, Shape({heads.extent, features.extent, queries.extent})};
+      copy_elements(context_,
+                    TensorInternals::borrow(bytes(from.data), spec, {heads.stride, 1, queries.stride},
+                                            context_.device()),
+                    TensorInternals::borrow(bytes(memory), spec, {features.extent * lanes, lanes, 1},
+                                            context_.device()));
+    } else {
+      copy_({bytes(from.data), 4, {queries.extent, queries.stride}, {features.extent, 1}},
+            {bytes(memory), 4, {queries.extent, 1}, {features.extent, lanes}});
+    }
+    return {memory, {lanes, 1}, {features.extent, lanes}, {heads.extent, features.extent * lanes}};
+  }
+
   void run_block(const QueryBlock& block, HeadRange query_heads, HeadRange key_heads,
-                 const float* first_array, const float* second_array) const {
+                 const BlockMemory& memory) const {
     const std::int64_t lanes = round_up(block.queries, backward_granule);
     const auto of_queries = [&](const Tensor& all) {
       return rows_of(all, block.first_query, block.queries, query_heads);
     };
     const auto across_lanes = [&](const Tensor& all) {
-      return of_queries(all).transposed().with_inner(lanes);
+      return transposed_copy(of_queries(all), lanes, memory.transposed);
     };
     const auto of_keys = [&](const Tensor& all) {
       return rows_of(all, block.keys > 0 ? block.first_key : 0, block.keys, key_heads);
@@ -153,11 +168,11 @@ class AttentionBackward {
     const auto of_pairs = [&](const float* array) {
       return Matrices{array, {lanes, 1}, {block.keys, lanes}, {key_heads.count, lanes * block.keys}};
     };
-    const Matrices weights = of_pairs(first_array);
-    const Matrices grads = of_pairs(second_array);
+    const Matrices weights = of_pairs(memory.weights);
+    const Matrices grads = of_pairs(memory.grads);
 
     if (block.keys > 0) {
-      multiply(of_keys(k_), across_lanes(q_by_feature_), job_.scale, weights);
+      multiply(of_keys(k_), across_lanes(q_), job_.scale, weights);
       run_kernel(context_, numerators_,
                  {.products = weights.buffer(),
                   .bias = bias_of(query_heads),
@@ -165,7 +180,7 @@ class AttentionBackward {
                   .latest = block.latest,
                   .position = block.position,
                   .out = weights.buffer()});
-      multiply(of_keys(v_), across_lanes(g_by_feature_), 1, grads);
+      multiply(of_keys(v_), across_lanes(g_), 1, grads);
       run_kernel(context_, score_grads_,
                  {.weight_grads = grads.buffer(),
                   .numerators = weights.buffer(),
@@ -206,8 +221,9 @@ class AttentionBackward {
   }
 
   const Context& context_;
-  Tensor q_, k_, v_, g_, q_by_feature_, g_by_feature_;
+  Tensor q_, k_, v_, g_;
   Attention job_;
+  TileCopy copy_{sizeof(float)};
   DeviceKernel<kernels::AttentionNumeratorsArgs> numerators_;
   DeviceKernel<kernels::TileProductArgs> product_ = kernels::tile_product();
   DeviceKernel<kernels::AttentionScoreGradsArgs> score_grads_ = kernels::attention_score_grads();

@@ -20,7 +20,11 @@ void run(const Context& context, const LinearChainCrfArgs& args, const Tensor& o
   const WideInput x(context, args.x);
   const WideInput transition(context, args.transition);
   const WideOutput losses(context, &out);
-  CrfPaths(context, x.tensor(), transition.tensor(), args.label, error_flag).write_losses(losses.rows());
+  const CrfPaths paths(context, x.tensor(), transition.tensor(), args.label,
+                       TensorInternals::allocate_scratch(context, CrfPaths::arrivals_for(args.x)),
+                       error_flag);
+  paths.run_forward();
+  paths.write_losses(losses.rows());
   losses.write_back(context, error_flag);
 }
 

@@ -169,12 +169,11 @@ class ScoresGradient : public KernelGenerator<ScoresGradient> {
   Input<Buffer<int, 1>> labels{"labels"};
   Input<Buffer<int, 1>> label_offsets{"label_offsets"};
   Input<Buffer<void, 1>> losses{"losses"};
-  Input<Buffer<void, 1>> loss_grads{"loss_grads"};
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() {
     log_probs.set_type(word_type(dtype_));
-    for (auto* input : {&on_labels, &losses, &loss_grads}) input->set_type(word_type(dtype_));
+    for (auto* input : {&on_labels, &losses}) input->set_type(word_type(dtype_));
     out.set_type(word_type(dtype_));
   }
 
@@ -184,19 +183,18 @@ class ScoresGradient : public KernelGenerator<ScoresGradient> {
     const Halide::Type type = compute_type(dtype_);
     const auto at = [](const auto& input, const Expr& index) { return input(inside(input, 0, index)); };
     const Expr sequence = sequences(row);
-    const Expr g = decode(dtype_, at(loss_grads, sequence));
     const Expr is_impossible = decode(dtype_, at(losses, sequence)) == type.max();
 
     // A path that is on no label is on a blank. So the blank starts with all the probability, and each label
     // takes its own from it.
     const Expr softmax = maths::decay(decode(dtype_, log_probs(which, row)));
     out(which, row) = encode(dtype_, select(is_impossible, literal(type, 0),
-                                            g * select(which == blank, softmax - literal(type, 1), softmax)));
+                                            select(which == blank, softmax - literal(type, 1), softmax)));
     const Expr first_label = at(label_offsets, sequence);
     for (const bool is_for_blank : {false, true}) {
       Halide::RDom j(0, labels.width(), "j");
       stop_at(j, j, select(is_impossible, 0, at(label_offsets, sequence + 1) - first_label));
-      const Expr taken = g * decode(dtype_, at(on_labels, places(row) + j));
+      const Expr taken = decode(dtype_, at(on_labels, places(row) + j));
       const Expr target = inside(out, 0, is_for_blank ? Expr(blank) : Expr(at(labels, first_label + j)));
       out(target, row) = encode(dtype_, decode(dtype_, out(target, row)) + (is_for_blank ? taken : -taken));
     }

@@ -32,7 +32,8 @@ inline const Op ctc_loss{
                      "Each score gets g times its softmax, less the probability that a path which spells the "
                      "label has that class there. A sequence whose loss is inf gets zeros. The memory is "
                      "proportional to each sequence's rows times its labels.",
-                 .needs = {"x"}},
+                 .needs = {"x"},
+                 .saves = "the gradient for a g of 1"},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

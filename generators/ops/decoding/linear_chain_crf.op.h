@@ -24,7 +24,8 @@ inline const Op linear_chain_crf{
     .gradient =
         {.rule = "Each score gets g times how much more often the CRF's paths use it than `label` does. A "
                  "sequence whose loss is inf gets zeros.",
-         .needs = {"x", "transition"}},
+         .needs = {"x", "transition"},
+         .saves = "the sums over the paths that arrive at each row"},
     .traits = {.reduces = true},
     .sample = [](Sample& s) { sample_tags(s, 1); },
     .workloads = at_widths(sentences(256), {5, 17, 45}),

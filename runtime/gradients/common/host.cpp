@@ -59,6 +59,13 @@ Tensor swapped(const Tensor& x, int first_axis, int second_axis) {
   return TensorInternals::view(x, {x.dtype(), shape}, strides);
 }
 
+void check_saved(const Tensor& saved, const TensorSpec& expected) {
+  if (saved.dtype() == expected.dtype && saved.shape() == expected.shape) return;
+  refuse(StatusCode::invalid_shape,
+         "saved is {} of shape {}, but the forward pass saves {} of shape {} for these arguments",
+         saved.dtype(), saved.shape(), expected.dtype, expected.shape);
+}
+
 Lod uniform_lod(std::int64_t count, std::int64_t length) {
   if (count > max_extent / std::max<std::int64_t>(length, 1)) {
     refuse(StatusCode::too_large, "there are {} slices of size {}, but the limit is {} entries in all", count,

@@ -43,6 +43,9 @@ Tensor part(const Tensor& x, int axis, std::int64_t begin, std::int64_t end);
 /// Views `x` with two dimensions swapped, and no LoD.
 Tensor swapped(const Tensor& x, int first_axis, int second_axis);
 
+/// Refuses a `saved` that cannot be what the forward pass gave, which has the spec `expected`.
+void check_saved(const Tensor& saved, const TensorSpec& expected);
+
 /// A LoD of one level, with `count` sequences of `length` rows. Refuses more rows than kernels can index.
 Lod uniform_lod(std::int64_t count, std::int64_t length);
 /// The numbers from 0 to `count - 1`, as `int32`.

@@ -25,8 +25,8 @@ class RecurrentPass::Backward {
         temporaries_{for_each_rank(), for_each_rank(), for_each_rank()} {
     const PassTensors& weights = pass.weights_;
     const std::int64_t divide = tape_.from_state.shape()[1];
-    const PackedMatrix first_gemm(context_, part(weights.state, 0, 0, divide));
-    const PackedMatrix second_gemm(
+    PackedMatrix first_gemm(context_, part(weights.state, 0, 0, divide));
+    PackedMatrix second_gemm(
         context_, weights.projection.value_or(part(weights.state, 0, divide, weights.state.shape()[0])));
     for (std::int64_t t = order_.steps() - 1; t >= 0; --t) {
       config_.cell == Cell::gru_reset ? run_two_cells(t, second_gemm) : run_one_cell(t, second_gemm);
@@ -128,7 +128,7 @@ class RecurrentPass::Backward {
     });
   }
 
-  void run_one_cell(std::int64_t t, const PackedMatrix& projection) const {
+  void run_one_cell(std::int64_t t, PackedMatrix& projection) const {
     const CellOperand zeros = CellOperand::repeated(zeros_);
     const Rows sums = order_.at(from_input_, t);
     Flows flows{.first = order_.at(h_grad_, t),
@@ -151,7 +151,7 @@ class RecurrentPass::Backward {
     run_cell(config_.cell, t, flows);
   }
 
-  void run_two_cells(std::int64_t t, const PackedMatrix& second_gemm) const {
+  void run_two_cells(std::int64_t t, PackedMatrix& second_gemm) const {
     const CellOperand zeros = CellOperand::repeated(zeros_);
     const Rows sums = order_.at(from_input_, t);
     const auto [blended, z, inner] =

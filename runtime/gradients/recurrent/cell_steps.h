@@ -2,33 +2,10 @@
 #pragma once
 
 #include "runtime/dispatch/launch.h"
+#include "runtime/gradients/recurrent/packed_matrix.h"
 #include "runtime/gradients/recurrent/pass.h"
-#include "runtime/kernels/gemm/gemm.h"
 
 namespace raglan::gradients {
-
-/// The right operand of many GEMMs, which is packed once.
-class PackedMatrix {
- public:
-  PackedMatrix(const Context& context, const Tensor& matrix)
-      : context_(context),
-        memory_(context.workspace(),
-                Matrix::packed_bytes(context.device(), matrix.dtype(), matrix.shape()[0], matrix.shape()[1])),
-        packed_(Matrix::packed(context.device(), memory_.data(), matrix.dtype(), matrix.shape()[0],
-                               matrix.shape()[1])) {
-    pack(context, Matrix::of(matrix), packed_);
-  }
-
-  void multiply(Rows x, Rows out, const std::optional<Tensor>& bias = {}) const {
-    Gemm{.x = x, .weights = packed_, .bias = bias ? TensorInternals::bytes(*bias) : nullptr, .out = out}.run(
-        context_);
-  }
-
- private:
-  const Context& context_;
-  Block memory_;
-  Matrix packed_;
-};
 
 /// A cell kernel's view of a step's rows, which consist of blocks of `hidden` units.
 struct CellOperand {

@@ -65,9 +65,9 @@ void RecurrentPass::forward(const Tensor& input, const States& initial) const {
                                               : std::nullopt;
   };
   const std::array biases{bias_from(0), bias_from(divide)};
-  const PackedMatrix first_gemm(context_, swapped(part(weights_.state, 0, 0, divide), 0, 1));
-  const PackedMatrix second_gemm(
-      context_, swapped(weights_.projection.value_or(part(weights_.state, 0, divide, all)), 0, 1));
+  PackedMatrix first_gemm(context_, swapped(part(weights_.state, 0, 0, divide), 0, 1));
+  PackedMatrix second_gemm(context_,
+                           swapped(weights_.projection.value_or(part(weights_.state, 0, divide, all)), 0, 1));
 
   const auto run_cell = [&](Cell cell, std::int64_t t, CellOperand first, CellOperand second) {
     const auto kernel = kernels::cell_forward(config_.dtype, cell);

@@ -9,11 +9,7 @@ RecurrentStack::RecurrentStack(const Context& context, const recurrent::RnnConfi
   std::int64_t each = 0;
   const Tape counted(config_, order_, nullptr, each);
   const TensorSpec spec{config.dtype, Shape({each * config.passes()})};
-  if (saved && (saved->dtype() != spec.dtype || saved->shape() != spec.shape)) {
-    refuse(StatusCode::invalid_shape,
-           "saved is {} of shape {}, but the forward pass saves {} of shape {} for these arguments",
-           saved->dtype(), saved->shape(), spec.dtype, spec.shape);
-  }
+  if (saved) check_saved(*saved, spec);
   saved_ = saved ? *saved : allocated(context, spec);
   for (std::int64_t next = 0; const PassTensors& own : weights) {
     const bool is_reverse = config.is_reversed || passes_.size() % config.directions == 1;

@@ -8,7 +8,7 @@
 namespace raglan {
 
 CrfPaths::CrfPaths(const Context& context, const Tensor& x, const Tensor& transition, const Tensor& label,
-                   ErrorFlag error_flag)
+                   Tensor arrivals, ErrorFlag error_flag)
     : context_(context),
       sequences_(last_level(x.lod())),
       labels_(Rows::of(label)),
@@ -16,11 +16,17 @@ CrfPaths::CrfPaths(const Context& context, const Tensor& x, const Tensor& transi
       tags_(x.shape()[1]),
       x_(padded_copy(context, x, round_up(tags_, crf::granule))),
       transition_(padded_copy(context, transition, x_.shape()[1])),
+      arrivals_(std::move(arrivals)),
       ranked_(context, sequences_),
       offsets_(LodTable::of_offsets(context, sequences_)),
       ranked_on_device_(context, ranked_.sequences(), sequences_),
-      arrivals_(context, x_.elements()),
-      all_paths_(context, sequences_.entries()) {
+      all_paths_(context, sequences_.entries()) {}
+
+TensorSpec CrfPaths::arrivals_for(const Tensor& x) {
+  return {DType::float64, Shape({x.shape()[0], round_up(x.shape()[1], crf::granule)})};
+}
+
+void CrfPaths::run_forward() const {
   const auto kernel = kernels::crf_step(x_.dtype());
   const auto step = [&](int t, halide_buffer_t* sequences) {
     run_kernel(context_, kernel,

@@ -9,10 +9,14 @@ namespace raglan {
 /// `float32` or `float64`, and have at least one row and one tag.
 class CrfPaths {
  public:
-  /// Each label must be a valid tag, unless `error_flag` is set.
+  /// Each label must be a valid tag, unless `error_flag` is set. `arrivals` has the spec `arrivals_for(x)`.
   CrfPaths(const Context& context, const Tensor& x, const Tensor& transition, const Tensor& label,
-           ErrorFlag error_flag);
+           Tensor arrivals, ErrorFlag error_flag);
+  static TensorSpec arrivals_for(const Tensor& x);
 
+  /// Fills `arrivals` with the log-sum-exp of the paths that arrive at each tag of each row. All that follows
+  /// reads it.
+  void run_forward() const;
   /// Writes a column with the loss of each sequence. The gradients need this to have been called.
   void write_losses(Rows losses) const;
 
@@ -28,9 +32,7 @@ class CrfPaths {
  private:
   /// Calls `step(t, sequences)` for each time step in turn. Threads take separate sequences.
   void for_each_step(std::int64_t task_bytes, const std::function<void(int, halide_buffer_t*)>& step) const;
-  [[nodiscard]] Buffer arrivals() const {
-    return Buffer::rows_of(arrivals_.data(), {x_.shape()[1], 1}, {x_.shape()[0], x_.shape()[1]});
-  }
+  [[nodiscard]] Buffer arrivals() const { return Rows::of(arrivals_).buffer(); }
   [[nodiscard]] std::int64_t block_rows() const;
 
   const Context& context_;
@@ -38,10 +40,10 @@ class CrfPaths {
   Rows labels_;
   ErrorFlag error_flag_;
   std::int64_t tags_;
-  Tensor x_, transition_;  ///< Their tags are padded.
+  Tensor x_, transition_, arrivals_;  ///< Their tags are padded.
   LongestFirst ranked_;
   LodTable offsets_, ranked_on_device_;
-  Scratch<double> arrivals_, all_paths_;
+  Scratch<double> all_paths_;
 };
 
 }  // namespace raglan

@@ -6,9 +6,9 @@
 
 namespace raglan {
 
-void CtcPaths::write_gradient(Rows loss_grads, std::span<const std::int32_t> sequence_of_row,
-                              Rows out) const {
-  if (out.empty()) return;
+void CtcPaths::write_with_gradient(Rows losses, std::span<const std::int32_t> sequence_of_row,
+                                   Rows out) const {
+  if (out.empty()) return write_losses(losses);
   // An array with a value for every step has, at each step, the pairs up to the last one that is still
   // running, and then a spare granule.
   const std::vector<std::int64_t> step_starts = offsets_from(frames_.longest + 1, [&](std::int64_t t) {
@@ -28,10 +28,9 @@ void CtcPaths::write_gradient(Rows loss_grads, std::span<const std::int32_t> seq
   };
   const Tensor blank_shares = column(step_starts.back());
   const Tensor stay_shares = column(step_starts.back());
-  const Tensor losses = column(ranked_.size());
   run_forward(
       kernels::ctc_step_with_shares(out.dtype),
-      [&](int t) { return std::array{at_step(blank_shares, t), at_step(stay_shares, t)}; }, Rows::of(losses));
+      [&](int t) { return std::array{at_step(blank_shares, t), at_step(stay_shares, t)}; }, losses);
 
   const Tensor on_labels = column(step_starts.back());
   const std::array on_blanks{column(pairs()), column(pairs())};
@@ -80,8 +79,7 @@ void CtcPaths::write_gradient(Rows loss_grads, std::span<const std::int32_t> seq
              .sequences = Buffer(subrange(sequence_of_row, begin, end)),
              .labels = Buffer(std::span(static_cast<const std::int32_t*>(labels.data()), labels.elements())),
              .label_offsets = Buffer(label_offsets.span()),
-             .losses = Rows::of(losses).column(),
-             .loss_grads = loss_grads.column(),
+             .losses = losses.column(),
              .out = out.slice(begin, end).buffer()},
             error_flag_);
       });

@@ -24,7 +24,8 @@ class CtcPaths {
   [[nodiscard]] const ErrorFlag& error_flag() const { return error_flag_; }
 
   void write_losses(Rows losses) const;
-  void write_gradient(Rows loss_grads, std::span<const std::int32_t> sequence_of_row, Rows out) const;
+  /// Writes the losses, and to `out` the gradient of their sum with respect to the scores.
+  void write_with_gradient(Rows losses, std::span<const std::int32_t> sequence_of_row, Rows out) const;
 
  private:
   using StepKernel = DeviceKernel<kernels::CtcStepArgs>;

@@ -16,14 +16,16 @@ from raglan import _core
 
 T = TypeVar("T")
 
-# Every OpenMP runtime for Linux has this function. A PyTorch without OpenMP has threads that do not spin.
-_parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None)
-_ADDRESS = ctypes.cast(_parallel, ctypes.c_void_p).value or 0
+# Every OpenMP runtime for Linux has these functions. A PyTorch without OpenMP has threads that do not spin.
+if torch.backends.openmp.is_available():
+    _library = ctypes.CDLL(torch._C.__file__)
+    _functions = _library.GOMP_parallel, _library.omp_get_thread_num, _library.omp_get_num_threads
+    _core.set_open_mp(*(ctypes.cast(function, ctypes.c_void_p).value or 0 for function in _functions))
 
 
 def on_pytorchs_threads(function: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
-    _core.borrow_threads(_ADDRESS, torch.get_num_threads())
+    _core.borrow_threads(torch.get_num_threads())
     try:
         return function(*arguments, **options)
     finally:
-        _core.borrow_threads(0, 0)
+        _core.borrow_threads(0)
