@@ -113,6 +113,7 @@ bench-training:
 	cmake/setup.sh build python packages peers
 	$(call build,dev,raglan_python)
 	for threads in 1 2; do PYTHONPATH=build/python .tools/peers/bin/python bench/peers/training.py $$threads "$$FILTER" || exit; done
+	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/training_scaling.py
 
 bench-scaling:
 	cmake/setup.sh build packages

@@ -19,6 +19,7 @@ nav:
       - running.md
       - gpus.md
       - layers.md
+      - training.md
       - encoders.md
       - tasks.md
       - architectures.md

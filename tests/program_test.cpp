@@ -64,7 +64,7 @@ TEST(Program, AnswersAMalformedLineAndGoesOn) {
       {R"({"op": "relu"})", "x is missing"},
       {R"({"op": "relu", "inputs": 3})", "expected an object"},
       {R"({"op": "relu", "attrs": {"slope": 1}})", "no attribute \"slope\""},
-      {R"({"op": "relu", "output_grads": {}})", "backward"},
+      {R"({"op": "relu", "output_grads": {}})", "output_grads is empty"},
       {R"({"op": "fill_constant", "attrs": {"shape": [1000000000], "dtype": "int8", "value": 0}})",
        "at most"},
       {relu_of(R"({"dtype": "complex", "shape": [], "data": [1]})"), "complex"},

@@ -21,6 +21,7 @@ Baselines axis_baselines();
 Baselines elementwise_baselines();
 Baselines id_baselines();
 Baselines layer_baselines();
+Baselines loss_baselines();
 Baselines pooling_baselines();
 Baselines ragged_data_baselines();
 Baselines row_move_baselines();

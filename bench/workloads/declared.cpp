@@ -58,9 +58,10 @@ std::string describe_sizes(const decl::Op& op, const decl::Workload& workload) {
 Baseline baseline_for(const std::string& op, Call& call) {
   static const plain::Baselines all = [] {
     plain::Baselines merged;
-    for (const auto group : {plain::axis_baselines, plain::elementwise_baselines, plain::id_baselines,
-                             plain::layer_baselines, plain::pooling_baselines, plain::ragged_data_baselines,
-                             plain::row_move_baselines, plain::transformer_baselines}) {
+    for (const auto group :
+         {plain::axis_baselines, plain::elementwise_baselines, plain::id_baselines, plain::layer_baselines,
+          plain::pooling_baselines, plain::ragged_data_baselines, plain::loss_baselines,
+          plain::row_move_baselines, plain::transformer_baselines}) {
       merged.merge(group());
     }
     // This throws if an operator has been renamed, whose loop would otherwise be dropped unnoticed.

@@ -51,3 +51,10 @@ foreach(precision float32 bfloat16 int8)
            COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DPROGRAM=$<TARGET_FILE:precision_probe_${precision}>
                    -DPRECISION=${precision} -P "${CMAKE_CURRENT_SOURCE_DIR}/check_precisions.cmake")
 endforeach()
+
+add_executable(inference_probe size_probe.cpp)
+target_compile_definitions(inference_probe PRIVATE PROBE_inference)
+target_link_libraries(inference_probe PRIVATE Raglan::raglan)
+add_test(NAME size.no_gradients
+         COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DPROGRAM=$<TARGET_FILE:inference_probe> -DARCHIVE=$<TARGET_FILE:raglan>
+                 -P "${CMAKE_CURRENT_SOURCE_DIR}/check_no_gradients.cmake")

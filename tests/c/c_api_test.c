@@ -292,6 +292,26 @@ static void layers_are_made_once_and_called(void) {
   for (int i = 0; i < 5; ++i) raglan_tensor_free(made[i]);
 }
 
+static void a_backward_function_gives_the_wanted_gradients(void) {
+  raglan_tensor* x = three_sequences();
+  raglan_tensor* maxima = NULL;
+  raglan_tensor* x_grad = NULL;
+  OK(raglan_sequence_pool(&maxima, x, RAGLAN_POOL_TYPE_MAX, NULL, NULL));
+  raglan_sequence_pool_gradients gradients = RAGLAN_SEQUENCE_POOL_GRADIENTS;
+  gradients.x_grad = &x_grad;
+  gradients.out_grad = x;
+  REFUSED(raglan_sequence_pool_backward(&gradients, x, RAGLAN_POOL_TYPE_MAX, NULL, NULL),
+          RAGLAN_INVALID_SHAPE, "out_grad");
+  CHECK(x_grad == NULL);
+  gradients.out_grad = maxima;
+  OK(raglan_sequence_pool_backward(&gradients, x, RAGLAN_POOL_TYPE_MAX, NULL, NULL));
+  HOLDS(x_grad, float, 0, 0, 6, 5);
+  CHECK(raglan_lod_entries(raglan_tensor_lod(x_grad), 0) == 3);
+
+  raglan_tensor* made[] = {x, maxima, x_grad};
+  for (int i = 0; i < 3; ++i) raglan_tensor_free(made[i]);
+}
+
 int main(void) {
   CHECK(raglan_c_api_version() == RAGLAN_C_API_VERSION);
   lods_nest_and_are_checked();
@@ -303,5 +323,6 @@ int main(void) {
   initializers_nest();
   layers_are_made_once_and_called();
   a_context_uses_the_callers_memory_and_threads();
+  a_backward_function_gives_the_wanted_gradients();
   return 0;
 }

@@ -156,16 +156,16 @@ def in_python():
         ],
         "raglan.init": ["init.py", "_initializer.py", "_initializers.py"],
         "raglan.io": ["io.py"],
-        "raglan.torch": ["torch.py"],
+        "raglan.gradients": ["gradients.pyi"],
+        "raglan.torch": [path.relative_to(package) for path in sorted(package.glob("torch/*.py"))],
     }
     for module, files in sources.items():
         nodes = [node for file in files for node in ast.parse((package / file).read_text()).body]
         definitions = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
         classes = {node.name: node for node in definitions if isinstance(node, ast.ClassDef)}
         if module == "raglan.torch":  # Importing it needs PyTorch.
-            names = next(
-                ast.literal_eval(node.value) for node in nodes if ast.unparse(node).startswith("__all__")
-            )
+            lists = [node.value for node in nodes if ast.unparse(node).startswith("__all__ = ")]
+            names = [name for each in lists for name in ast.literal_eval(each)]
         else:
             names = sys.modules[module].__all__
         for name in names:

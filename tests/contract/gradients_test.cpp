@@ -100,6 +100,22 @@ TEST(Gradients, InEveryDtypeAreThoseOfFloat64WithinRounding) {
   }
 }
 
+// Oclgrind runs this test. One width fills whole vectors, and the other does not.
+TEST(Gradients, OnAGpuAgreeWithTheCpuOnSmallSamples) {
+  if (!tests_gpu()) GTEST_SKIP() << "RAGLAN_TEST_DEVICE names no GPU";
+  for_every_variant(has_gradient, [](const Variant& variant) {
+    for (const std::int64_t width : {7, 8}) {
+      const Case call = smooth_case(variant, {.lengths = {1, 0, 4}, .width = width});
+      const TensorList on_gpu = gradients_of(call);
+      const TensorList on_cpu = gradients_of(call, Context::shared());
+      ASSERT_EQ(on_gpu.size(), on_cpu.size());
+      for (std::size_t i = 0; i < on_cpu.size(); ++i) {
+        EXPECT_TRUE(matches(read(on_gpu[i]), read(on_cpu[i]), {.ulps = 256, .absolute = 1e-4}));
+      }
+    }
+  });
+}
+
 TEST(Gradients, HaveTheSpecsOfTheirInputsAndMemoryOfTheirOwn) {
   for_every_variant(has_gradient, [](const Variant& variant) {
     for (const Sizes& sizes :

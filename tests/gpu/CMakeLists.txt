@@ -47,7 +47,7 @@ list(JOIN RAGLAN_LIBRARY_GPU_KERNELS " " kernels)
 # CUDA's programs run on the mock's interpreter. The contract calls every operator, so no new one can be missed.
 set(on_mock "RAGLAN_TEST_DEVICE=cuda;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:raglan_mock_cuda>")
 add_test(NAME gpu.cuda.recorded COMMAND raglan_tests --gtest_brief=1 --gtest_filter=*Conformance*:Gpu*)
-add_test(NAME gpu.cuda.contract COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=GpuCalls.*:Aliasing.*)
+add_test(NAME gpu.cuda.contract COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=GpuCalls.*:Aliasing.*:Gradients.OnAGpu*)
 add_test(NAME gpu.cuda.sweeps COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/slow_test_sweeps.py")
 set_tests_properties(gpu.cuda.recorded gpu.cuda.contract PROPERTIES ENVIRONMENT "${on_mock}")
 set_tests_properties(gpu.cuda.sweeps PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON

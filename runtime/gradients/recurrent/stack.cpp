@@ -41,7 +41,7 @@ States RecurrentStack::stacked(const std::vector<States>& each) const {
     for (const States& states : each) all.push_back(states.*member);
     return *concat(all, {}, context_);
   };
-  return {joined(&States::h), joined(&States::c)};
+  return {joined(&States::h), config_.has_c() ? joined(&States::c) : Tensor()};
 }
 
 States RecurrentStack::output_of(std::int64_t layer) const {
