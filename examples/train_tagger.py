@@ -133,9 +133,8 @@ def main() -> None:
         progress.set_postfix({name: f"{curve[-1]:.4f}" for name, curve in curves.items()})
 
     for name, curve in curves.items():
-        print(
-            f"{name}: the loss went from {curve[0]:.4f} to {curve[-1]:.4f}, at {1000 * seconds[name] / len(curve):.1f} ms a step"
-        )
+        step_ms = 1000 * seconds[name] / len(curve)
+        print(f"{name}: the loss went from {curve[0]:.4f} to {curve[-1]:.4f}, at {step_ms:.1f} ms a step")
     gap = max(abs(ours / theirs - 1) for ours, theirs in zip(*curves.values(), strict=True))
     print(f"Largest relative difference between the two curves: {gap:.1e}")
 

@@ -1,7 +1,8 @@
-"""Times a forward and a backward pass in `raglan.torch`, against the fastest of PyTorch's ways to do the same.
+"""Times a forward and a backward pass in `raglan.torch`, against PyTorch's fastest way.
 
-Usage: training.py THREADS [PATTERN]. Both sides get the gradients of their inputs and of their weights, and those are
-compared first. A peer is given its batch already padded, sorted or indexed, and in whichever layout it prefers.
+Usage: training.py THREADS [PATTERN]. Both sides get the gradients of their inputs and of their weights, and
+those are compared first. A peer is given its batch already padded, sorted or indexed, and in
+whichever layout it prefers.
 """
 
 import re
@@ -71,7 +72,9 @@ def recurrent(kind: str, width: int, lengths: Array) -> Race:
     if lengths.max() > 10 * lengths.mean():
         del peers["padded"]
         peers |= {
-            f"the longest, and {count} groups": on_groups([order[:1], *order[1:].chunk(count)])
+            f"the longest alone, and the rest in {count} groups": on_groups(
+                [order[:1], *order[1:].chunk(count)]
+            )
             for count in (2, 4)
         }
     return Race(lambda: torch.autograd.grad(converted(x)[0].values, [x.values, *weights], g), peers)
@@ -243,12 +246,12 @@ def workloads() -> Iterator[tuple[str, str, Callable[[], Race]]]:
     yield "Ragged", "softmax, graph x 8", partial(softmax, graph, 8)
     yield "Ragged", "max pooling, graph x 32", partial(pooling, "max", graph, 32)
     yield "Ragged", "average pooling, graph x 32", partial(pooling, "average", graph, 32)
-    yield "Ragged", "bags in 30,522 x 384", partial(bags, 30_522, 384, False)
-    yield "Ragged", "bags in 1,000,000 x 64, sparse", partial(bags, 1_000_000, 64, True)
-    yield "Ragged", "attention, 32 sentences x 12 x 32", partial(attention, sentences[:32], 12, 32)
-    yield "Ragged", "attention, 32 paragraphs x 12 x 64", partial(attention, paragraphs[:32], 12, 64)
-    yield "Ragged", "CRF, 256 sentences x 17", partial(crf, sentences[:256], 17)
-    yield "Ragged", "CTC, 32 sentences at 8 rows a label x 29", partial(ctc, sentences[:32], 8, 29)
+    yield "Ragged", "bags, table of 30,522 x 384", partial(bags, 30_522, 384, False)
+    yield "Ragged", "bags, table of 1,000,000 x 64, sparse", partial(bags, 1_000_000, 64, True)
+    yield "Ragged", "attention, 32 sentences, 12 heads of 32", partial(attention, sentences[:32], 12, 32)
+    yield "Ragged", "attention, 32 paragraphs, 12 heads of 64", partial(attention, paragraphs[:32], 12, 64)
+    yield "Ragged", "CRF, 256 sentences, 17 tags", partial(crf, sentences[:256], 17)
+    yield "Ragged", "CTC, 32 sentences, 8 frames per label, 29 classes", partial(ctc, sentences[:32], 8, 29)
 
 
 def main() -> None:
@@ -274,9 +277,8 @@ def main() -> None:
         speeds.setdefault(group, []).append(best / own)
         print(f"| {name} | {own * 1000:.1f} | {way} | {best * 1000:.1f} | {best / own:.2f}x |", flush=True)
     for group, each in speeds.items():
-        print(
-            f"{group}: the geometric mean is {np.exp(np.log(each).mean()):.2f}x, and the lowest is {min(each):.2f}x"
-        )
+        mean = np.exp(np.log(each).mean())
+        print(f"{group}: the geometric mean is {mean:.2f}x, and the lowest is {min(each):.2f}x")
 
 
 if __name__ == "__main__":

@@ -48,8 +48,9 @@ def main() -> None:
     lengths = lengths_in("sentences")[:128]
     longer = lengths.copy()
     longer[lengths.argmax()] *= 10
+    growth = longer.sum() / lengths.sum()
     print(
-        f"The longest of {len(lengths)} goes from {lengths.max()} to {longer.max()}: {longer.sum() / lengths.sum():.2f}x the rows\n"
+        f"The longest of {len(lengths)} goes from {lengths.max()} to {longer.max()}: {growth:.2f}x the rows\n"
     )
     print("| Workload | Time | Peak memory |\n|---|--:|--:|")
     for name, prepare in WORKLOADS.items():

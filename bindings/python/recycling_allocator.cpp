@@ -47,10 +47,16 @@ void* RecyclingAllocator::allocate(std::size_t bytes, std::size_t alignment) noe
 }
 
 void RecyclingAllocator::deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept {
-  if (!is_recycled(bytes, alignment)) return heap_->deallocate(memory, bytes, alignment);
+  if (!is_recycled(bytes, alignment)) {
+    heap_->deallocate(memory, bytes, alignment);
+    return;
+  }
   bytes = size_class(bytes);
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock) return heap_->deallocate(memory, bytes, cache_line);
+  if (!lock) {
+    heap_->deallocate(memory, bytes, cache_line);
+    return;
+  }
   free_oldest_until(most_idle_bytes - bytes);
   idle_.push_back({memory, bytes});
   idle_bytes_ += bytes;

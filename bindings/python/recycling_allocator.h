@@ -32,7 +32,7 @@ class RecyclingAllocator final : public Allocator {
   void free_oldest_until(std::size_t bytes_left) noexcept;
 
   std::shared_ptr<Allocator> heap_ = Context::shared().allocator();
-  // Nothing waits for this mutex, because a forked child may find it held for good.
+  // A forked child may inherit this mutex locked, so no call waits for it. If it is busy, the heap is used.
   std::mutex mutex_;
   std::vector<Idle> idle_;  ///< The oldest comes first.
   std::size_t idle_bytes_ = 0;

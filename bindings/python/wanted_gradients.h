@@ -14,8 +14,9 @@ class WantedGradients {
  public:
   /// Argument `index` of the call lists the names of inputs, or is `None` for every float input.
   WantedGradients(const Call& call, int index) {
-    if (call.has(index))
+    if (call.has(index)) {
       names_ = list_of<std::string>(call.argument_at(index), "a list of the names of inputs");
+    }
   }
 
   /// Returns where the gradient of `input` should go, or null if it is not wanted.
@@ -42,7 +43,7 @@ class WantedGradients {
   }
 
   [[gnu::noinline]] nb::object to_dict() && {
-    const nb::dict all;
+    nb::dict all;
     for (auto& [name, result] : results_) {
       all[name] = std::visit([](auto& value) { return to_python(std::move(value)); }, result);
     }

@@ -65,8 +65,9 @@ void backward(const Context& context, const ops::LinearChainCrfArgs& args, Linea
                          .x_grad = pass.x_grad ? &x_grad : nullptr,
                          .transition_blocks = pass.transition_grad ? &blocks : nullptr});
   pass.x_grad = std::move(x_grad);
-  if (pass.transition_grad)
+  if (pass.transition_grad) {
     pass.transition_grad = part(*reduce_sum(blocks, 0, {}, context), 1, 0, x.shape()[1]);
+  }
 }
 
 CtcLossForwardOutputs forward(const Context& context, const ops::CtcLossArgs& args) {

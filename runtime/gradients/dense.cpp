@@ -52,8 +52,9 @@ void backward(const Context& /*context*/, const ops::ConcatArgs& args, ConcatPas
 
 void backward(const Context& context, const ops::GatherArgs& args, GatherPass& pass) {
   const int axis = ops::checked_axis("axis", args.axis, args.x.rank());
-  pass.x_grad = swapped(
-      summed_back(context, swapped(pass.out_grad, 0, axis), args.index, args.x.shape()[axis]), 0, axis);
+  pass.x_grad = swap_axes(
+      scatter_add_to_sources(context, swap_axes(pass.out_grad, 0, axis), args.index, args.x.shape()[axis]), 0,
+      axis);
 }
 
 }  // namespace raglan::gradients

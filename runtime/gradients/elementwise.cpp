@@ -28,10 +28,10 @@ class Binary {
 
   // These take the gradient in the shape of the output.
   void set_x(const Tensor& gradient) const {
-    if (pass_.x_grad) pass_.x_grad = summed_for(context_, gradient, x());
+    if (pass_.x_grad) pass_.x_grad = sum_to_shape(context_, gradient, x());
   }
   void set_y(const Tensor& gradient) const {
-    if (pass_.y_grad) pass_.y_grad = summed_for(context_, gradient, y());
+    if (pass_.y_grad) pass_.y_grad = sum_to_shape(context_, gradient, y());
   }
 
   /// Sets both with a kernel that takes the two operands, perhaps `swapped`, and the output's gradient.
@@ -64,7 +64,7 @@ void backward(const Context& context, const ops::ArithmeticArgs& args, Elementwi
 void backward(const Context& context, const ops::ArithmeticArgs& args, ElementwiseSubPass& pass) {
   const Binary binary(context, args, pass);
   binary.set_x(pass.out_grad);
-  if (pass.y_grad) pass.y_grad = negated(context, summed_for(context, pass.out_grad, binary.y()));
+  if (pass.y_grad) pass.y_grad = negated(context, sum_to_shape(context, pass.out_grad, binary.y()));
 }
 
 void backward(const Context& context, const ops::ArithmeticArgs& args, ElementwiseMulPass& pass) {
@@ -78,7 +78,7 @@ void backward(const Context& context, const ops::ArithmeticArgs& args, Elementwi
   Binary(context, args, pass).set_both(kernels::elementwise_max_backward(pass.out_grad.dtype()));
 }
 
-// The kernel gives g to its first output where its first operand is the larger.
+// This uses the maximum's kernel with the operands swapped, so `x` gets g where `y` is the larger.
 void backward(const Context& context, const ops::ArithmeticArgs& args, ElementwiseMinPass& pass) {
   Binary(context, args, pass).set_both(kernels::elementwise_max_backward(pass.out_grad.dtype()), true);
 }
@@ -107,8 +107,8 @@ void backward(const Context& context, const ops::WhereArgs& args, WherePass& pas
   const auto [x, y, condition] = ops::Aligned(args).operands;
   const Tensor zero = filled(context, {g.dtype()});
   const auto kernel = kernels::where(size_of(g.dtype()));
-  if (pass.x_grad) pass.x_grad = summed_for(context, mapped(context, kernel, {condition, g, zero}, g), x);
-  if (pass.y_grad) pass.y_grad = summed_for(context, mapped(context, kernel, {condition, zero, g}, g), y);
+  if (pass.x_grad) pass.x_grad = sum_to_shape(context, mapped(context, kernel, {condition, g, zero}, g), x);
+  if (pass.y_grad) pass.y_grad = sum_to_shape(context, mapped(context, kernel, {condition, zero, g}, g), y);
 }
 
 void backward(const Context& /*context*/, const ops::CastArgs& /*args*/, CastPass& pass) {
@@ -125,8 +125,8 @@ void backward(const Context& context, const ops::ClipArgs& args, ClipPass& pass)
                        {widened(args.min), widened(args.max)});
 }
 
-// This is `l2_normalize` of the whole tensor, times `max_norm`. A norm that equals `max_norm` is not scaled,
-// so the divisor's bound lies just above it.
+// This is `l2_normalize` of the whole tensor, times `max_norm`. A tensor whose norm equals `max_norm` is not
+// scaled, so `epsilon` is the next double above `max_norm`.
 void backward(const Context& context, const ops::ClipByNormArgs& args, ClipByNormPass& pass) {
   if (std::isinf(args.max_norm)) {
     pass.x_grad = pass.out_grad;

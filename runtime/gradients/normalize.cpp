@@ -20,7 +20,7 @@ Tensor softmax_gradient(const Context& context, Spread formula, const Tensor& gi
                         const Tensor& given_g, std::int64_t axis) {
   const auto with_axis = [&](const Tensor& x) { return x.rank() > 0 ? x : with_shape(context, x, {1}); };
   const Tensor out = with_axis(given_out);
-  const Tensor g = with_axis(given_g);
+  Tensor g = with_axis(given_g);
   if (g.elements() == 0) return g;
   const bool is_log = formula == Spread::log_softmax;
   if (const auto slices = slices_of(context, out, axis)) {

@@ -10,12 +10,12 @@
 namespace raglan::gradients {
 namespace {
 
-/// The slopes of the other activations follow from their outputs.
-bool needs_sums(Activation activation) {
+/// Whether the derivative needs the activation's input. The other activations need only their output.
+bool needs_preactivation(Activation activation) {
   return activation == Activation::gelu || activation == Activation::silu;
 }
 
-/// `value` is the activation's input if it `needs_sums`, and otherwise its output.
+/// `value` is the activation's input if it `needs_preactivation`, and otherwise its output.
 Tensor back_through(const Context& context, Activation activation, const Tensor& value, const Tensor& g) {
   const auto with = [&](const ElementwiseKernel& kernel) { return mapped(context, kernel, {value, g}, g); };
   switch (activation) {
@@ -47,9 +47,10 @@ Tensor back_through_gate(const Context& context, Activation activation, const Te
   const Tensor first = part(sums, 1, 0, half);
   const Tensor gate = activated(context, activation, first);
   const Tensor gate_grad = *elementwise_mul(g, part(sums, 1, half, 2 * half), {}, context);
-  return *concat({back_through(context, activation, needs_sums(activation) ? first : gate, gate_grad),
-                  *elementwise_mul(g, gate, {}, context)},
-                 {.axis = 1}, context);
+  return *concat(
+      {back_through(context, activation, needs_preactivation(activation) ? first : gate, gate_grad),
+       *elementwise_mul(g, gate, {}, context)},
+      {.axis = 1}, context);
 }
 
 /// For each tap of each output row, the input row that it reads, or `outside`.
@@ -74,12 +75,13 @@ Tensor rows_read(const Context& context, const Window& window, std::int32_t outs
 
 void backward(const Context& context, const ops::MatmulArgs& args, MatmulPass& pass) {
   const Tensor g = with_lod(pass.out_grad);
-  // `stored` has the result's layout, apart from the dimensions along which it was repeated.
-  const auto product = [&](const Tensor& stored, const Tensor& left, bool turns_left, const Tensor& right,
-                           bool turns_right) {
+  // Returns the gradient of `stored`: a product, summed over the dimensions along which `stored` was
+  // broadcast.
+  const auto product = [&](const Tensor& stored, const Tensor& left, bool transpose_left, const Tensor& right,
+                           bool transpose_right) {
     const Tensor all = *matmul(with_lod(left), with_lod(right),
-                               {.transpose_x = turns_left, .transpose_y = turns_right}, context);
-    return summed_for(context, all, BroadcastOperand::at_end(stored, all.rank()));
+                               {.transpose_x = transpose_left, .transpose_y = transpose_right}, context);
+    return sum_to_shape(context, all, BroadcastOperand::at_end(stored, all.rank()));
   };
   const auto& [x, y, transpose_x, transpose_y] = args;
   if (pass.x_grad) {
@@ -109,7 +111,7 @@ void backward(const Context& context, const ops::FcArgs& args, FcPass& pass) {
   if (args.gated) {
     g = back_through_gate(context, args.act, sums(), g);
   } else if (args.act != Activation::identity) {
-    g = back_through(context, args.act, needs_sums(args.act) ? sums() : as_matrix(pass.out), g);
+    g = back_through(context, args.act, needs_preactivation(args.act) ? sums() : as_matrix(pass.out), g);
   }
   if (pass.x_grad) pass.x_grad = *matmul(g, with_lod(args.w), {.transpose_y = true}, context);
   if (pass.w_grad) pass.w_grad = *matmul(x, g, {.transpose_x = true}, context);
@@ -124,7 +126,7 @@ void backward(const Context& context, const ops::SequenceConvArgs& args, Sequenc
                       {rows, args.filter.shape()[0]});
   };
   const Tensor value =
-      needs_sums(args.act) ? *fc(windows(), args.filter, {.bias = args.bias}, context) : pass.out;
+      needs_preactivation(args.act) ? *fc(windows(), args.filter, {.bias = args.bias}, context) : pass.out;
   const Tensor g = with_lod(back_through(context, args.act, value, pass.out_grad));
   if (pass.filter_grad) pass.filter_grad = *matmul(windows(), g, {.transpose_x = true}, context);
   if (pass.bias_grad) pass.bias_grad = *reduce_sum(g, 0, {}, context);
@@ -134,7 +136,7 @@ void backward(const Context& context, const ops::SequenceConvArgs& args, Sequenc
   const Tensor taps = with_shape(context, *matmul(g, with_lod(args.filter), {.transpose_y = true}, context),
                                  {rows * window.taps, channels});
   const Tensor sources = rows_read(context, window, static_cast<std::int32_t>(count));
-  pass.x_grad = part(summed_back(context, taps, sources, count + 1), 0, 0, count);
+  pass.x_grad = part(scatter_add_to_sources(context, taps, sources, count + 1), 0, 0, count);
 }
 
 void backward(const Context& context, const ops::RowConvArgs& args, RowConvPass& pass) {

@@ -8,7 +8,7 @@ namespace raglan::gradients {
 void backward(const Context& context, const ops::ReorderLodTensorByRankArgs& args,
               ReorderLodTensorByRankPass& pass) {
   const Tensor sources = *reorder_lod_tensor_by_rank(row_numbers(context, args.x), args.rank_table, context);
-  pass.x_grad = moved_back(context, pass.out_grad, sources, args.x.shape()[0]);
+  pass.x_grad = scatter_to_sources(context, pass.out_grad, sources, args.x.shape()[0]);
 }
 
 void backward(const Context& context, const ops::LodTensorToArrayArgs& args, LodTensorToArrayPass& pass) {

@@ -12,7 +12,7 @@ Tensor host_column(const std::vector<std::int64_t>& numbers) {
 
 /// The backward pass of an operator that keeps some rows of `x`. `keep` runs that operator on another tensor.
 void for_kept_rows(const Context& context, const Tensor& x, auto& pass, const auto& keep) {
-  pass.x_grad = moved_back(context, pass.out_grad, *keep(row_numbers(context, x)), x.shape()[0]);
+  pass.x_grad = scatter_to_sources(context, pass.out_grad, *keep(row_numbers(context, x)), x.shape()[0]);
 }
 
 }  // namespace
@@ -34,14 +34,14 @@ void backward(const Context& context, const ops::SequenceTruncateArgs& args, Seq
 }
 
 void backward(const Context& context, const ops::SequenceGatherArgs& args, SequenceGatherPass& pass) {
-  pass.x_grad = gathered_back(context, pass.out_grad, args.x, args.index);
+  pass.x_grad = sequence_gather_grad(context, pass.out_grad, args.x, args.index);
 }
 
 void backward(const Context& context, const ops::SequenceExpandArgs& args, SequenceExpandPass& pass) {
   if (!pass.x_grad) return;
   const Tensor sources =
       *sequence_expand(row_numbers(context, args.x), args.y, {.ref_level = args.ref_level}, context);
-  pass.x_grad = summed_back(context, pass.out_grad, sources, args.x.shape()[0]);
+  pass.x_grad = scatter_add_to_sources(context, pass.out_grad, sources, args.x.shape()[0]);
 }
 
 void backward(const Context& context, const ops::SequenceExpandAsArgs& /*args*/, SequenceExpandAsPass& pass) {
@@ -79,7 +79,8 @@ void backward(const Context& context, const ops::SequencePadArgs& args, Sequence
   const Tensor padding = *where(with_shape(context, is_row, {count * steps, 1}), filled(context, {g.dtype()}),
                                 with_shape(context, g, {count * steps, width}), context);
   const Tensor sums = *reduce_sum(padding, 0, {}, context);
-  pass.pad_value_grad = args.pad_value.value().elements() == width ? sums : *reduce_sum(sums, 0, {}, context);
+  pass.pad_value_grad =
+      args.pad_value && args.pad_value->elements() == width ? sums : *reduce_sum(sums, 0, {}, context);
 }
 
 void backward(const Context& context, const ops::SequenceUnpadArgs& args, SequenceUnpadPass& pass) {
@@ -90,7 +91,7 @@ void backward(const Context& context, const ops::SequenceScatterArgs& args, Sequ
   const Tensor& g = pass.out_grad;
   pass.x_grad = g;
   if (!pass.updates_grad) return;
-  // `sequence_gather` would count a negative index from the end.
+  // A negative index is refused here, because `sequence_gather` would count it from the end.
   std::ignore = ops::check_columns(context, "sequence_scatter_backward", args.index, g.shape()[1]);
   const Tensor elements = with_shape(context, g, {g.elements()}, uniform_lod(g.shape()[0], g.shape()[1]));
   pass.updates_grad = *sequence_gather(elements, args.index, context);

@@ -21,8 +21,8 @@ void backward(const Context& context, const ops::RotaryEmbeddingArgs& args, Rota
     return *elementwise_mul(side_of(g, g_side), side_of(args.x, x_side), {}, context);
   };
   const auto by_position = [&](const Tensor& terms) {
-    return summed_back(context, *reduce_sum(terms, 1, {}, context), *sequence_positions(g, context),
-                       args.cos.shape()[0]);
+    return scatter_add_to_sources(context, *reduce_sum(terms, 1, {}, context),
+                                  *sequence_positions(g, context), args.cos.shape()[0]);
   };
   if (pass.cos_grad) pass.cos_grad = by_position(*elementwise_add(product(0, 0), product(1, 1), {}, context));
   if (pass.sin_grad) pass.sin_grad = by_position(*elementwise_sub(product(1, 0), product(0, 1), {}, context));

@@ -21,7 +21,7 @@ void backward(const Context& context, const ops::SequenceSoftmaxArgs& args, Sequ
       Spread::softmax, {.x = pass.out, .g = pass.out_grad, .a = sequences.dot(pass.out_grad, pass.out)});
 }
 
-// The weights are also exp(x - out), but the rounding of a large `out` would spoil those.
+// The softmax is computed again, because exp(x - out) is inaccurate when a large `out` has been rounded.
 void backward(const Context& context, const ops::SequenceLogsumexpArgs& args, SequenceLogsumexpPass& pass) {
   const Tensor& g = pass.out_grad;
   pass.x_grad =

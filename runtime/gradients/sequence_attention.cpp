@@ -74,15 +74,16 @@ class AttentionBackward {
     q_grad = allocated(context, q_.spec());
     k_grad = filled(context, k_.spec());
     v_grad = filled(context, v_.spec());
-    if (pass.position_bias_grad) bias_grad = filled(context, args.position_bias.value().spec());
+    if (pass.position_bias_grad && args.position_bias)
+      bias_grad = filled(context, args.position_bias->spec());
   }
 
   void run() const {
     const std::int32_t size = is_gpu(context_) ? gpu_backward_queries : backward_queries;
     const std::int64_t key_heads = job_.k.heads;
-    const std::int64_t sharing = job_.q.heads / key_heads;
+    const std::int64_t heads_per_key = job_.q.heads / key_heads;
     const std::int64_t heads_at_once = is_gpu(context_) ? key_heads : 1;
-    // Every sequence adds to the gradient of the bias, so with that one thread takes them all.
+    // Every sequence adds to the gradient of the bias, so if that is wanted, one task takes them all.
     const std::int64_t sequences = job_.query_sequences.entries();
     const std::int64_t sequences_at_once = bias_grad ? sequences : 1;
     const std::int64_t head_tasks = key_heads / heads_at_once;
@@ -98,7 +99,7 @@ class AttentionBackward {
         grain_of(product_.task_bytes(), (q_.elements() + k_.elements()) * 4 * 4 / tasks);
     const Threads threads = threads_of(context_);
     const std::int64_t each = 2 * scores_each + heads_at_once * size * std::max(q_.shape()[2], g_.shape()[2]);
-    // The lanes past a block's last query are computed too, so they must hold numbers.
+    // The lanes past a block's last query are computed too, so the memory starts as zeros.
     const Tensor scratch = filled(context_, {DType::float32, Shape({threads.workers(tasks, grain), each})});
     threads.split(tasks, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
       auto* const own = reinterpret_cast<float*>(Rows::of(scratch).row(worker));
@@ -108,8 +109,9 @@ class AttentionBackward {
         const std::int64_t first = task / head_tasks * sequences_at_once;
         for (std::int64_t s = first; s < first + sequences_at_once; ++s) {
           job_.for_each_query_block_of(s, size, [&](const QueryBlock& block) {
-            for (std::int64_t member = 0; member < sharing; ++member) {
-              run_block(block, {keys.first * sharing + member, keys.count, sharing}, keys, memory);
+            for (std::int64_t member = 0; member < heads_per_key; ++member) {
+              run_block(block, {keys.first * heads_per_key + member, keys.count, heads_per_key}, keys,
+                        memory);
             }
           });
         }
@@ -117,7 +119,7 @@ class AttentionBackward {
     });
   }
 
-  // Their features are padded.
+  // The last dimension of these three is padded to a multiple of `backward_granule`.
   Tensor q_grad, k_grad, v_grad;
   std::optional<Tensor> bias_grad;
 

@@ -5,11 +5,11 @@
 namespace raglan::gradients {
 
 void backward(const Context& context, const ops::SequenceSortArgs& args, SequenceSortPass& pass) {
-  pass.x_grad = gathered_back(context, pass.out_grad, args.x, pass.index);
+  pass.x_grad = sequence_gather_grad(context, pass.out_grad, args.x, pass.index);
 }
 
 void backward(const Context& context, const ops::SequenceTopKArgs& args, SequenceTopKPass& pass) {
-  pass.x_grad = gathered_back(context, pass.out_grad, args.x, pass.index);
+  pass.x_grad = sequence_gather_grad(context, pass.out_grad, args.x, pass.index);
 }
 
 void backward(const Context& context, const ops::TopKArgs& args, TopKPass& pass) {
@@ -18,13 +18,14 @@ void backward(const Context& context, const ops::TopKArgs& args, TopKPass& pass)
   const int last = args.x.rank() - 1;
   const std::int64_t slices = args.x.elements() / args.x.shape()[axis];
   const auto as_sequences = [&](const Tensor& tensor) {
-    return with_shape(context, swapped(tensor, axis, last), {tensor.elements()},
+    return with_shape(context, swap_axes(tensor, axis, last), {tensor.elements()},
                       uniform_lod(slices, tensor.shape()[axis]));
   };
   const Tensor like = TensorInternals::borrow(
       nullptr, {args.x.dtype(), Shape({args.x.elements()}), uniform_lod(slices, args.x.shape()[axis])});
-  const Tensor flat = gathered_back(context, as_sequences(pass.out_grad), like, as_sequences(pass.index));
-  pass.x_grad = swapped(with_shape(context, flat, swapped(args.x, axis, last).shape()), axis, last);
+  const Tensor flat =
+      sequence_gather_grad(context, as_sequences(pass.out_grad), like, as_sequences(pass.index));
+  pass.x_grad = swap_axes(with_shape(context, flat, swap_axes(args.x, axis, last).shape()), axis, last);
 }
 
 void backward(const Context& context, const ops::ScatterPoolArgs& args, ScatterPoolPass& pass) {
@@ -39,7 +40,7 @@ void backward(const Context& context, const ops::ScatterPoolArgs& args, ScatterP
   const bool reads_x = args.pool_type == PoolType::max || args.pool_type == PoolType::min;
   const Tensor grouped = with_lod(reads_x ? rows_at(context, args.x, order) : args.x, order.lod());
   const Tensor in_groups = Sequences(context, grouped).unpooled(pass.out_grad, args.pool_type, grouped);
-  pass.x_grad = moved_back(context, in_groups, order, args.x.shape()[0]);
+  pass.x_grad = scatter_to_sources(context, in_groups, order, args.x.shape()[0]);
 }
 
 }  // namespace raglan::gradients

@@ -45,7 +45,7 @@ void backward(const Context& context, const ops::LookupTableArgs& args, LookupTa
   const std::int64_t count = args.ids.elements();
   const Tensor ids = as_column(context, args.ids, uniform_lod(1, count));
   std::ignore = ops::check_ids(context, "lookup_table_backward", ids, args.table);
-  Lookups{ids, counted(context, count)}
+  Lookups{ids, arange(context, count)}
       .without(context, ops::padding_row(args.padding_idx, args.table))
       .add_up(context, with_shape(context, pass.out_grad, {count, args.table.shape()[1]}), args.table, pass);
 }
@@ -73,7 +73,7 @@ void backward(const Context& context, const ops::EmbeddingBagArgs& args, Embeddi
   const Lookups used = all.without(context, ops::padding_row(args.padding_idx, args.table));
   if (args.pool_type == BagPoolType::max) {
     const Tensor rows = rows_of(used.ids);
-    Lookups{used.ids, counted(context, used.ids.elements())}.add_up(
+    Lookups{used.ids, arange(context, used.ids.elements())}.add_up(
         context, Sequences(context, rows).unpooled(g, PoolType::max, rows), args.table, pass);
   } else if (args.pool_type == BagPoolType::average) {
     const Sequences counted_bags(context, used.ids.lod(), g.shape()[1]);

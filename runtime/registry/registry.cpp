@@ -46,8 +46,9 @@ void check_names(const auto& arguments, const char* role, Parameters known) {
 }
 
 void check_has_gradients(const Operator& op, const Call& call) {
-  if (!op.has_gradient)
+  if (!op.has_gradient) {
     refuse(StatusCode::unsupported, "output_grads is given, but the operator has no gradient");
+  }
   check_names(call.output_grads, "output", op.outputs);
   for (const auto& [name, value] : call.output_grads) {
     if (const auto* tensor = std::get_if<Tensor>(&value); tensor != nullptr && !is_float(tensor->dtype())) {

@@ -23,8 +23,9 @@ void schedule_cpu(TileProductStages stages, Scheduler& scheduler) {
         .reorder(stages.column, stages.row, tile, band)
         .never_partition_all();
     next.reorder(stages.column, stages.row, stages.sums.rvars()[0]);
-    for (Stage stage : {store, first, next})
+    for (Stage stage : {store, first, next}) {
       stage.vectorize(stages.column, lanes).unroll(stages.column).unroll(stages.row);
+    }
   };
   stages.sums.compute_at(stages.out, tile).bound_extent(stages.row, tile_rows).store_in(MemoryType::Stack);
   if (2 * lanes > stages.granule) {

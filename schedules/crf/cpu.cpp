@@ -21,8 +21,9 @@ void schedule_cpu(CrfStepStages stages, Scheduler& scheduler) {
       .split(stages.tag, band, stages.tag, stages.granule, Halide::TailStrategy::RoundUp)
       .reorder(stages.tag, band, stages.sequence)
       .vectorize(stages.tag);
-  for (const Halide::Func& reduction : stages.reductions)
+  for (const Halide::Func& reduction : stages.reductions) {
     reduce_in_lanes(reduction, {stages.out, band}, stages.tag);
+  }
 }
 
 void schedule_cpu(CrfSequenceStages stages, Scheduler& scheduler) {

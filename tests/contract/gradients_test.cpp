@@ -1,6 +1,7 @@
 // What holds for every declared gradient.
 #include "tests/support/gradients.h"
 
+#include <cmath>
 #include <deque>
 #include <set>
 
@@ -40,8 +41,9 @@ Case smooth_case(const Variant& variant, Sizes sizes) {
 
 TensorList gradients_in(const registry::Call& call) {
   TensorList all;
-  for (const auto& [name, value] : call.input_grads)
+  for (const auto& [name, value] : call.input_grads) {
     std::ranges::copy(tensors_in(value), std::back_inserter(all));
+  }
   return all;
 }
 
@@ -92,8 +94,9 @@ TEST(Gradients, InEveryDtypeAreThoseOfFloat64WithinRounding) {
           for (std::size_t i = 0; i < exact.size(); ++i) {
             const Array expected = mapped(read(exact[i]), dtype, std::identity());
             Number largest = 1;
-            for (const Number value : expected.values)
+            for (const Number value : expected.values) {
               largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+            }
             EXPECT_TRUE(matches(read(actual[i]), expected, {.ulps = 1, .absolute = relative * largest}));
           }
         });
@@ -173,8 +176,9 @@ TEST(Gradients, ReadOnlyWhatTheyDeclareWithAnyStrides) {
       const bool is_needed = std::ranges::count(variant.op->gradient.needs, name, &decl::Need::name) != 0;
       if (is_float(tensor.dtype()) && !is_needed) tensor = *fill(tensor, nan);
     });
-    for (auto* values : {&call.inputs, &call.outputs, &call.output_grads})
+    for (auto* values : {&call.inputs, &call.outputs, &call.output_grads}) {
       for_each_tensor(*values, spread_out);
+    }
     EXPECT_TRUE(std::ranges::equal(*backward_again(variant, call), expected, same_bits));
   });
 }

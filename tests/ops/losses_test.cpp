@@ -24,8 +24,9 @@ const Array& input(const Case& call, const std::string& name) {
 Arguments losses_of(const Array& x, const auto& loss_of) {
   const Ints& offsets = x.lod.back();
   Array out{x.dtype, {std::ssize(offsets) - 1, 1}};
-  for (std::int64_t s = 0; s < out.rows(); ++s)
+  for (std::int64_t s = 0; s < out.rows(); ++s) {
     out.values.push_back(stored_as(x.dtype, loss_of(s, offsets[s], offsets[s + 1])));
+  }
   return {{"out", out}};
 }
 
@@ -148,11 +149,12 @@ TEST_F(Losses, MinusInfinityForbidsAPath) {
 
 TEST_F(Losses, NanStaysInItsSequence) {
   for (Case call : {crf({3, 5, 4}, 3), ctc({3, 5, 4}, {1, 2, 1}, 3)}) {
-    std::get<Array>(call.inputs["x"]).values[4 * 3] = nan;
+    std::get<Array>(call.inputs["x"]).values[std::size_t{4} * 3] = nan;
     EXPECT_TRUE(std::isnan(output_of(call).values[1]));
     const Array x_grad = read(std::get<Tensor>(differentiated(call.op, call_of(call)).input_grads.at("x")));
-    for (const std::int64_t row : {0, 1, 2, 8, 9, 10, 11})
+    for (const std::int64_t row : {0, 1, 2, 8, 9, 10, 11}) {
       EXPECT_TRUE(std::isfinite(x_grad.at(row, 0))) << call.op;
+    }
   }
 }
 

@@ -207,7 +207,7 @@ def test_a_jagged_input_gives_a_jagged_result_with_the_same_offsets():
 def test_a_ragged_batch_checks_and_keeps_its_offsets():
     offsets = torch.tensor([0, 2, 3])
     x = Ragged(torch.ones(3), offsets)
-    offsets[1] = 1
+    offsets[1] = x.offsets[1] = x.levels[0][1] = 1
     assert rt.sequence_pool(pickle.loads(pickle.dumps(x)), "sum").tolist() == [2, 1]
     for bad in [[0, 2], [1, 3], [0, 4, 3], [0.0, 1.5, 3.0]]:
         with pytest.raises(raglan.Error):
@@ -265,10 +265,12 @@ def test_a_second_derivative_is_an_error(function):
 
 def test_a_tangent_and_a_learned_attribute_are_errors():
     x = torch.rand(3)
-    with pytest.raises((raglan.Error, RuntimeError, NotImplementedError), match="tangent|jvp|setup_context"):
+    with pytest.raises((raglan.Error, RuntimeError, NotImplementedError), match=r"tangent|jvp|setup_context"):
         torch.func.jvp(rt.tanh, (x,), (x,))
     with pytest.raises(raglan.Error, match="scale requires a gradient"):
         rt.scale(x, scale=torch.tensor(2.0, requires_grad=True))
+    with pytest.raises(raglan.Error, match="y is a list of tensors that require gradients"):
+        rt.elementwise_mul(x, [torch.tensor(2.0, requires_grad=True)])
 
 
 @pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])

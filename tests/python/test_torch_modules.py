@@ -232,6 +232,49 @@ def test_a_whole_model_is_converted_and_the_original_is_left_alone():
         convert(nn.EmbeddingBag(4, 3, scale_grad_by_freq=True))
 
 
+class RefersToItself(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gru, self.dropout = nn.GRU(3, 3), nn.Dropout()
+        self.gru.register_forward_hook(self.keep)
+        self.steps = [{"run": functools.partial(self.run, self.dropout)}]
+        self.steps.append(self.steps)
+
+    def keep(self, module, _, result):
+        self.kept = (type(module), result[0])
+
+    def run(self, dropout, x):
+        self.gru(x)
+        return dropout(self.kept[1])
+
+    def forward(self, x):
+        return self.steps[0]["run"](x)
+
+
+def test_a_converted_model_never_runs_the_original():
+    model, x = RefersToItself(), torch.randn(5, 3)
+    converted = convert(model).eval()
+    torch.testing.assert_close(converted(x), model.gru.forward(x)[0])
+    assert converted.kept[0] is raglan.torch.GRU
+    assert not hasattr(model, "kept")
+
+    with pytest.raises(raglan.Error, match="closure over the model"):
+        convert(torch.compile(nn.Sequential(nn.GRU(3, 3)), backend="eager"))
+    model.step = lambda x: model.gru(x)
+    with pytest.raises(raglan.Error, match=r"RefersToItself\.step holds a closure"):
+        convert(model)
+
+
+def test_a_weight_may_be_set_before_each_call():
+    original, x = nn.LSTM(3, 3), torch.randn(5, 3)
+    expected, weight = original(x)[0], original._parameters.pop("weight_hh_l0")
+    converted = convert(original)
+    converted.weight_hh_l0 = weight * 1
+    torch.testing.assert_close(converted(x)[0], expected)
+    with pytest.raises(raglan.Error, match="expected the pair"):
+        converted(x, torch.zeros(2, 1, 3))
+
+
 def test_a_crf_learns_to_decode_its_labels():
     torch.manual_seed(0)
     crf, scores = raglan.torch.CRF(3), raglan.torch.Ragged(torch.randn(8, 3) / 10, [0, 5, 5, 8])
@@ -274,7 +317,7 @@ def test_the_tagger_example_trains_as_pytorch_does_and_its_program_gives_the_sam
     pytest.importorskip("tqdm")
     script = Path(__file__).resolve().parents[2] / "examples/train_tagger.py"
     run = functools.partial(subprocess.run, cwd=tmp_path, check=True, capture_output=True, text=True)
-    printed = run([sys.executable, script, "model", "--steps=25"]).stdout
+    printed = run([sys.executable, script, "model", "--steps=80"]).stdout
     assert float(re.search(r"two curves: (.*)", printed)[1]) < 1e-3
     first, last = map(float, re.search(r"Raglan: the loss went from (.*) to (.*),", printed).groups())
     assert last < first / 2

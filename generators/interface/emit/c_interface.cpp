@@ -178,8 +178,9 @@ std::string open_gradient_function(Code& code, const Op& op, const std::string& 
                                    const char* suffix) {
   const Arguments arguments{Signatures(op)};
   code.line("$ {\n  using namespace raglan;\n  return c::call(\"$_$\", [&] {", signature, op.name, suffix);
-  if (has_options(op))
+  if (has_options(op)) {
     add_options_reading(code.line("    $ given;", options_type(op)), arguments, Variant::spec);
+  }
   return format("$$, c::context(context)", join(arguments.required, ", ", &CArgument::value),
                 has_options(op) ? ", given" : "");
 }

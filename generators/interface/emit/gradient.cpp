@@ -24,18 +24,17 @@ std::string describe_needs(const Op& op) {
   std::string sometimes;
   for (const Need& need : op.gradient.needs) {
     if (need.only_when) {
-      sometimes += format(" It reads `$` when $.", need.name, describe(*need.only_when));
+      sometimes += format(" It also reads the elements of `$` when $.", need.name, describe(*need.only_when));
     } else {
       always.push_back("`" + need.name + "`");
     }
   }
   if (always.empty()) {
-    return "The backward pass reads g, and needs only the shapes and the LoDs of the float inputs." +
-           sometimes;
+    return "The backward pass reads g. Of the float inputs, it needs only the shapes and LoDs." + sometimes;
   }
   const std::string last = always.back();
   always.back() = "";
-  return format("The backward pass reads g$ and $.$",
+  return format("Of the float tensors, the backward pass reads g$ and $.$",
                 join(always, "", [](const std::string& name) { return name.empty() ? name : ", " + name; }),
                 last, sometimes);
 }
@@ -142,7 +141,8 @@ std::string describe_gradient(const Op& op) {
   const Gradient& gradient = op.gradient;
   if (gradient.exists()) {
     return "Here g is the gradient of an output. " + gradient.rule + " " + describe_needs(op) +
-           (has_forward(op) ? format(" `$_forward` saves $ for it.", op.name, gradient.saves) : "");
+           (has_forward(op) ? format(" For the backward pass, `$_forward` saves $.", op.name, gradient.saves)
+                            : "");
   }
   if (std::ranges::none_of(op.inputs, [&](const Input& input) { return may_be_float(op, input); })) return "";
   return "This operator has no gradient. " +

@@ -62,8 +62,9 @@ void add_preamble(Code& code, const Op& op, const std::string& suffix) {
   add_device_checks(code, op);
   code.line("  const auto planned = ops::plan($args);", op.form == Form::data_dependent ? "context, " : "");
   for (const Output& output : op.outputs) {
-    if (needs_contiguous(output))
+    if (needs_contiguous(output)) {
       code.line("  check_extents(\"$\", $);", output.name, planned_spec(op, output));
+    }
   }
 }
 
@@ -90,7 +91,7 @@ void add_forward(Code& code, const OpFile& file, const Op& op) {
   add_prepared_args(code, file, op, true);
   code.line("  auto results = forward(context, prepared_args);");
   for (const Output& output : op.outputs) {
-    code.line("  results.$ = finished(context, std::move(results.$), $);", output.name, output.name,
+    code.line("  results.$ = to_owned_result(context, std::move(results.$), $);", output.name, output.name,
               planned_spec(op, output));
   }
   code.line("  record_use(results.saved, gpu::Use::new_output);\n  return results;\n}); }\n");

@@ -220,16 +220,18 @@ std::string python_gradients_source(const Ops& ops) {
   Code code =
       source_file().line("#include <raglan/ops.h>\n\n#include \"bindings/python/wanted_gradients.h\"\n");
   code.line("namespace raglan::python {\n");
-  for (const auto& [type, choices] : choices_of(ops))
+  for (const auto& [type, choices] : choices_of(ops)) {
     code.line("template <> $ from_python(const Argument&);", type);
+  }
   code.line("\nnamespace {\n");
   for (const Op* op : ops) {
     if (has_forward(*op)) add_forward_function(code, *op);
     if (op->gradient.exists()) add_backward_function(code, *op);
   }
   code.line("}  // namespace\n\nvoid add_gradients(nb::module_& module) {");
-  for (const std::string& name : gradient_functions(ops))
+  for (const std::string& name : gradient_functions(ops)) {
     code.line("  add_function<$_function>(module);", name);
+  }
   return code.line("}\n\n}  // namespace raglan::python").text();
 }
 

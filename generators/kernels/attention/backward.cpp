@@ -13,7 +13,6 @@ namespace {
 
 using Halide::Func;
 using Halide::RDom;
-using Halide::Tuple;
 using Halide::Var;
 using namespace attention;
 

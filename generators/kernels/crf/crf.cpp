@@ -1,8 +1,8 @@
 // The loss of a linear-chain CRF by the forward algorithm, and its gradient by the same steps in reverse.
 //
-// For each tag at each row, `arrivals` holds the log-sum-exp of the scores of the paths that arrive there,
-// not counting that row's own score. These grow with the length, so they are in float64. Only their
-// differences go into `exp`, in the compute type.
+// `arrivals` holds the forward variables (log alpha): for each tag at each row, the log-sum-exp of the scores
+// of the paths that arrive there, not counting that row's own score. These grow with the length, so they are
+// in float64. Only their differences go into `exp`, in the compute type.
 #include "generators/kernels/crf/constants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"
@@ -16,7 +16,6 @@ namespace {
 using namespace crf;
 using Halide::Func;
 using Halide::RDom;
-using Halide::Tuple;
 using Halide::Var;
 using log_space::finite_or_zero;
 using log_space::impossible;
@@ -144,8 +143,8 @@ class Losses : public CrfKernel<Losses> {
   }
 };
 
-/// Computes the probability of each tag at the row `t` before the end of each of the `sequences`, from those
-/// at the row after it. Here `transition` has its steps transposed. `marginals` is the same memory as `out`.
+/// Computes the tags' marginals at row `length - 1 - t` of each of the `sequences`, from the next row's. The
+/// tag-to-tag part of `transition` is passed transposed. `marginals` is the same memory as `out`.
 class StepBack : public CrfKernel<StepBack> {
  public:
   using CrfKernel::CrfKernel;
@@ -182,7 +181,7 @@ class StepBack : public CrfKernel<StepBack> {
   }
 };
 
-/// The gradient of a score is its probability, less 1 if the labels have it.
+/// The gradient of a score is its marginal probability, minus 1 if the labelled path uses it.
 template <class Self>
 class GradientKernel : public CrfKernel<Self> {
  public:

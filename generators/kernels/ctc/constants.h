@@ -10,7 +10,7 @@ namespace raglan::ctc {
 /// The pairs of states of each sequence are padded to a multiple of this, which is called a granule.
 inline constexpr int granule = 8;
 
-/// What stands for a label that equals the blank, so that one range check finds every bad label.
+/// A label that equals the blank is replaced by this value, so that one range check finds every bad label.
 inline constexpr std::int64_t blank_marker = std::numeric_limits<std::int64_t>::min();
 
 }  // namespace raglan::ctc

@@ -1,7 +1,7 @@
 // The CTC loss by the forward algorithm, and its gradient by the same steps in reverse.
 //
 // A sequence with n labels has n + 1 pairs of states: pair j is the blank before label j, and that label. The
-// last pair has no label, and neither has the padding. Their class is negative. The pairs of all the
+// last pair and the padding have no label, which a negative entry in `classes` marks. The pairs of all the
 // sequences lie end to end, so a time step is one flat loop. Each sequence takes one more step after its last
 // row, in which the blank of its last pair gathers all its paths.
 #include "generators/kernels/ctc/constants.h"
@@ -15,7 +15,6 @@ namespace raglan::gen {
 namespace {
 
 using Halide::Func;
-using Halide::Tuple;
 using Halide::Var;
 using log_space::impossible;
 
@@ -48,9 +47,9 @@ class StepKernel : public KernelGenerator<Self> {
   const Var lane{"lane"}, granule{"granule"};
 };
 
-/// Computes the log-probability of each state at step `t`. For a backward pass it also stores where the paths
-/// came from: the share of the blank among the paths that enter a pair, and the share that stayed on its
-/// label.
+/// Computes the forward variable (log alpha) of each state at step `t`. For a backward pass it also stores
+/// where the paths came from: the share of the blank among the paths that enter a pair, and the share that
+/// stayed on its label.
 class Step : public StepKernel<Step> {
  public:
   Step(DType dtype, bool stores_shares) : StepKernel(dtype), stores_shares_(stores_shares) {}
@@ -58,7 +57,7 @@ class Step : public StepKernel<Step> {
   Input<Buffer<void, 2>> log_probs{"log_probs"};   // (class, row)
   Input<Buffer<int, 1>> first_rows{"first_rows"};  // For each granule.
   Input<int> blank{"blank"};
-  Input<Buffer<double, 1>> blanks{"blanks"};  // These two are those of the step before.
+  Input<Buffer<double, 1>> blanks{"blanks"};  // These two hold log alpha at step `t - 1`.
   Input<Buffer<double, 1>> labels{"labels"};
   Output<Buffer<void, 2>> out{"out"};
 

@@ -29,11 +29,11 @@ inline const Op ctc_loss{
                .doc = "The class that stands for no label."}},
     .outputs = {{.ranks = {2, 2}, .doc = "The loss of each sequence, in the shape [sequences, 1]."}},
     .gradient = {.rule =
-                     "Each score gets g times its softmax, less the probability that a path which spells the "
-                     "label has that class there. A sequence whose loss is inf gets zeros. The memory is "
+                     "`x` gets g times (softmax(x) - p), where p is the posterior probability of each class "
+                     "at each row, given `label`. A sequence whose loss is inf gets zeros. The memory is "
                      "proportional to each sequence's rows times its labels.",
                  .needs = {"x"},
-                 .saves = "the gradient for a g of 1"},
+                 .saves = "the gradient of the sum of the losses"},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

@@ -21,11 +21,11 @@ inline const Op linear_chain_crf{
                 .ranks = {1, 2},
                 .doc = "A column with the right tag for each row."}},
     .outputs = {{.ranks = {2, 2}, .doc = "The loss of each sequence, in the shape [sequences, 1]."}},
-    .gradient =
-        {.rule = "Each score gets g times how much more often the CRF's paths use it than `label` does. A "
-                 "sequence whose loss is inf gets zeros.",
-         .needs = {"x", "transition"},
-         .saves = "the sums over the paths that arrive at each row"},
+    .gradient = {.rule = "Each element of `x` and `transition` gets g times its expected count under the "
+                         "CRF, minus g times its count in `label`. A "
+                         "sequence whose loss is inf gets zeros.",
+                 .needs = {"x", "transition"},
+                 .saves = "the forward variables (log alpha) of each row"},
     .traits = {.reduces = true},
     .sample = [](Sample& s) { sample_tags(s, 1); },
     .workloads = at_widths(sentences(256), {5, 17, 45}),

@@ -14,21 +14,20 @@ inline Workloads broadcast_workloads() {
           operands({16, 64, 7, 7}, {64}, 1), operands({2048, 2048}, {2048, 2048}, 0)};
 }
 
-inline const Op elementwise_add = binary_op(
-    "[[1, 2], [3, 4]], [10, 20]",
-    {.name = "elementwise_add",
-     .summary = "Adds two tensors, with broadcasting.",
-     .formula = "`out` = `x` + `y`",
-     .rule = "Integers wrap.",
-     .gradient =
-         {.rule =
-              "Both operands get g. Each is summed over the dimensions in which its operand was repeated."},
-     .workloads = broadcast_workloads(),
-     .page = {.edge_cases = {{"Overflow", "elementwise_add(int32([2147483647]), int32(1))"}},
-              .paddle = {"elementwise_add", "It never takes the LoD of `y`."},
-              .mxnet = {"broadcast_add"},
-              .pytorch = {"torch.add", "It promotes operands of different dtypes."},
-              .onnx = {"Add"}}});
+inline const Op elementwise_add =
+    binary_op("[[1, 2], [3, 4]], [10, 20]",
+              {.name = "elementwise_add",
+               .summary = "Adds two tensors, with broadcasting.",
+               .formula = "`out` = `x` + `y`",
+               .rule = "Integers wrap.",
+               .gradient = {.rule = "Both operands get g. Each gradient is summed over the dimensions along "
+                                    "which its operand was broadcast."},
+               .workloads = broadcast_workloads(),
+               .page = {.edge_cases = {{"Overflow", "elementwise_add(int32([2147483647]), int32(1))"}},
+                        .paddle = {"elementwise_add", "It never takes the LoD of `y`."},
+                        .mxnet = {"broadcast_add"},
+                        .pytorch = {"torch.add", "It promotes operands of different dtypes."},
+                        .onnx = {"Add"}}});
 
 inline const Op elementwise_sub =
     binary_op("[[10, 20], [30, 40]], [1, 2]",
@@ -36,8 +35,8 @@ inline const Op elementwise_sub =
                .summary = "Subtracts one tensor from another, with broadcasting.",
                .formula = "`out` = `x` - `y`",
                .rule = "`y` is subtracted from `x` even if `y` has the higher rank. Integers wrap.",
-               .gradient = {.rule = "`x` gets g, and `y` gets -g. Each is summed over the dimensions in "
-                                    "which its operand was repeated."},
+               .gradient = {.rule = "`x` gets g, and `y` gets -g. Each gradient is summed over the "
+                                    "dimensions along which its operand was broadcast."},
                .page = {.edge_cases = {{"`y` has the higher rank", "elementwise_sub(10, [1, 2])"}},
                         .paddle = {"elementwise_sub", "It never takes the LoD of `y`."},
                         .mxnet = {"broadcast_sub"},
@@ -50,8 +49,8 @@ inline const Op elementwise_mul =
                .summary = "Multiplies two tensors, with broadcasting.",
                .formula = R"(`out` = `x` \cdot `y`)",
                .rule = "Integers wrap.",
-               .gradient = {.rule = "`x` gets g times `y`, and `y` gets g times `x`. Each is summed over the "
-                                    "dimensions in which its operand was repeated.",
+               .gradient = {.rule = "`x` gets g times `y`, and `y` gets g times `x`. Each gradient is summed "
+                                    "over the dimensions along which its operand was broadcast.",
                             .needs = {"x", "y"}},
                .workloads = broadcast_workloads(),
                .page = {.edge_cases = {{"Overflow", "elementwise_mul(int32([2147483647]), int32(2))"}},
@@ -66,9 +65,10 @@ inline const Op elementwise_max = binary_op(
      .summary = "Takes the larger of two tensors, with broadcasting.",
      .formula = R"(`out` = \max(`x`, `y`))",
      .rule = "The result is NaN if either operand is NaN.",
-     .gradient = {.rule = "`x` gets g where it is the larger, and `y` gets g elsewhere, so a tie goes to "
-                          "`y`. Each is summed over the dimensions in which its operand was repeated.",
-                  .needs = {"x", "y"}},
+     .gradient =
+         {.rule = "`x` gets g where it is the larger, and `y` gets g elsewhere, so a tie goes to "
+                  "`y`. Each gradient is summed over the dimensions along which its operand was broadcast.",
+          .needs = {"x", "y"}},
      .page = {.paddle = {"elementwise_max", "It can drop a NaN."},
               .mxnet = {"broadcast_maximum"},
               .pytorch = {"torch.maximum", "It promotes operands of different dtypes."},
@@ -80,9 +80,10 @@ inline const Op elementwise_min = binary_op(
      .summary = "Takes the smaller of two tensors, with broadcasting.",
      .formula = R"(`out` = \min(`x`, `y`))",
      .rule = "The result is NaN if either operand is NaN.",
-     .gradient = {.rule = "`x` gets g where it is the smaller, and `y` gets g elsewhere, so a tie goes to "
-                          "`y`. Each is summed over the dimensions in which its operand was repeated.",
-                  .needs = {"x", "y"}},
+     .gradient =
+         {.rule = "`x` gets g where it is the smaller, and `y` gets g elsewhere, so a tie goes to "
+                  "`y`. Each gradient is summed over the dimensions along which its operand was broadcast.",
+          .needs = {"x", "y"}},
      .page = {.paddle = {"elementwise_min", "It can drop a NaN."},
               .mxnet = {"broadcast_minimum"},
               .pytorch = {"torch.minimum", "It promotes operands of different dtypes."},

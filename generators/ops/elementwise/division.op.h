@@ -10,8 +10,8 @@ inline const Op elementwise_div = binary_op(
      .summary = "Divides one tensor by another, with broadcasting.",
      .formula = R"(`out` = \frac{`x`}{`y`})",
      .rule = "Integers round toward zero, and an integer zero in `y` is refused.",
-     .gradient = {.rule = "`x` gets g / y, and `y` gets -g x / y^2. Each is summed over the dimensions in "
-                          "which its operand was repeated.",
+     .gradient = {.rule = "`x` gets g / y, and `y` gets -g x / y^2. Each gradient is summed over the "
+                          "dimensions along which its operand was broadcast.",
                   .needs = {"x", "y"}},
      .traits = {.math = Math::division},
      .page = {
@@ -47,8 +47,8 @@ inline const Op elementwise_mod = binary_op(
      .formula = R"(`out` = `x` - `y` \cdot \left\lfloor \frac{`x`}{`y`} \right\rfloor)",
      .rule = "This is Python's `x % y`, which has the sign of `y`. A float zero in `y` gives NaN, and an "
              "integer zero is refused.",
-     .gradient = {.rule = "`x` gets g, and `y` gets -g floor(x / y). Each is summed over the dimensions in "
-                          "which its operand was repeated.",
+     .gradient = {.rule = "`x` gets g, and `y` gets -g floor(x / y). Each gradient is summed over the "
+                          "dimensions along which its operand was broadcast.",
                   .needs = {"x", "y"}},
      .traits = {.math = Math::floor_modulo},
      .page = {

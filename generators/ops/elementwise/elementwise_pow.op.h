@@ -14,7 +14,8 @@ inline const Op elementwise_pow = binary_op(
      .gradient =
          {.rule =
               "`x` gets g y x^(y - 1), or 0 where `y` is 0. `y` gets g x^y ln(x), or 0 where `x` is 0 and "
-              "`y` is not negative. Each is summed over the dimensions in which its operand was repeated.",
+              "`y` is not negative. Each gradient is summed over the dimensions along which its operand was "
+              "broadcast.",
           .needs = {"x", "y"}},
      .traits = {.math = Math::power},
      .page = {

@@ -17,7 +17,7 @@ inline const Op leaky_relu{
                .default_value = "0.01",
                .doc = "The slope below 0."}},
     .outputs = {like_x_in_place("The result for each element.")},
-    .gradient = {.rule = "`x` gets g where it is above 0, and otherwise g times `alpha`.", .needs = {"x"}},
+    .gradient = {.rule = "`x` gets g where `x` is above 0, and otherwise g times `alpha`.", .needs = {"x"}},
     .page = {.picture = Picture::mapped,
              .examples = {{"A slope of a quarter", "leaky_relu([-4, 0, 3], alpha=0.25)"}},
              .edge_cases = {{"NaN and infinity", "leaky_relu([nan, -inf, inf])"},

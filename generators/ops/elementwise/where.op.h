@@ -24,8 +24,8 @@ inline const Op where{
                  .layout = Layout::strided,
                  .in_place_of = {"x", "y"},
                  .doc = "The result, in the broadcast shape."}},
-    .gradient = {.rule = "The value that was chosen gets g, and the other gets 0. Each is summed over the "
-                         "dimensions in which its operand was repeated."},
+    .gradient = {.rule = "The value that was chosen gets g, and the other gets 0. Each gradient is summed "
+                         "over the dimensions along which its operand was broadcast."},
     .page = {
         .examples = {{"Masking scores", "where(bool([true, false, true]), sequences([1, 2], [3]), -inf)"},
                      {"A condition for each row",

@@ -40,11 +40,13 @@ inline const Op embedding_bag{
                  .ranks = {2, 2},
                  .lod = {LodRule::outer_levels, {"ids"}},
                  .doc = "One row for each bag."}},
-    .gradient = {.rule = "Each row of `table` gets the sum over the places where its id occurs. With `max`, "
-                         "a column's gradient goes to the first id of the bag that holds the maximum. "
-                         "Padding sends nothing to `table`, and 0 to `weights`.",
-                 .needs = {"table", "weights"},
-                 .sparse = "table"},
+    .gradient =
+        {.rule =
+             "Each row of `table` gets the sum over the places where its id occurs. With `max`, "
+             "a column's gradient goes to the first id of the bag that holds the maximum. "
+             "An id equal to `padding_idx` adds nothing to the gradient of `table`, and its weight gets 0.",
+         .needs = {"table", "weights"},
+         .sparse = "table"},
     .traits = {.reduces = true},
     .sample =
         [](Sample& s) {

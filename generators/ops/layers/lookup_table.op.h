@@ -23,7 +23,7 @@ inline const Op lookup_table{
                  .doc = "The rows. It has the remaining dimensions of `ids`, and then the width of `table`. "
                         "The call is refused if that makes too many dimensions."}},
     .gradient = {.rule = "Each row of `table` gets the sum of the gradients of its copies. An id equal to "
-                         "`padding_idx` sends none.",
+                         "`padding_idx` adds nothing.",
                  .sparse = "table"},
     .sample =
         [](Sample& s) {

@@ -31,7 +31,7 @@ inline const Op matmul{
                  .lod = {LodRule::kept_if, {"x"}, "transposing and broadcasting leave its rows as they are"},
                  .doc = "The product, of shape [..., M, N]."}},
     .gradient = {.rule = "`x` gets g times the transpose of `y`, and `y` gets the transpose of `x` times g. "
-                         "Each is summed over the dimensions in which its operand was repeated.",
+                         "Each gradient is summed over the dimensions along which its operand was broadcast.",
                  .needs = {"x", "y"}},
     .traits = {.reduces = true},
     .sample =

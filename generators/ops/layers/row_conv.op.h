@@ -16,7 +16,8 @@ inline const Op row_conv{
           .ranks = {2, 2},
           .doc = "A row of C weights for each tap. There must be at least one tap."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The result."}},
-    .gradient = {.rule = "`x` gets g, convolved with the rows behind. Each tap gets the sum of g times the "
+    .gradient = {.rule = "Row t of `x` gets the sum over k of g at row t - k times row k of `filter`, within "
+                         "its sequence. Each tap gets the sum of g times the "
                          "rows that it multiplied.",
                  .needs = {"x", "filter"}},
     .traits = {.reduces = true},

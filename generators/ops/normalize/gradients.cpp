@@ -113,8 +113,9 @@ class StandardizeGradient : public RowGradient<StandardizeGradient> {
     };
 
     Tuple totals(Expr(0.0), Expr(0.0));
-    if (is_centered_)
+    if (is_centered_) {
       totals = along_row([&](const Expr& at) { return Tuple(wide(x, at) * factor, scaled_g(at)); });
+    }
     const Expr mean = totals[0] * (1 / width);
     const Tuple moments = along_row([&](const Expr& at) {
       const Expr deviation = wide(x, at) * factor - mean;

@@ -10,7 +10,7 @@ inline const Op softmax = softmax_op(
      .formula = R"(`out`_{i} = \frac{e^{`x`_{i} - m}}{\sum_{j} e^{`x`_{j} - m}})",
      .rule = "Here i and j run along `axis`, and m is the maximum there. A slice that is all -inf gives "
              "zeros. A NaN or +inf makes its whole slice NaN. A scalar counts as a slice of one element.",
-     .gradient = {.rule = "`x` gets out (g - s), where s is the sum of g times `out` along `axis`.",
+     .gradient = {.rule = "`x` gets `out` times (g - s), where s is the sum of g times `out` along `axis`.",
                   .needs = {"out"}},
      .traits = {.math = Math::softmax, .reduces = true},
      .page = {.paddle = {"softmax"},

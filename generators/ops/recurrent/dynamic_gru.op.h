@@ -28,7 +28,7 @@ inline const Op dynamic_gru{
     .outputs = {dynamic::out},
     .gradient = {.rule = "The gradients flow back through time. That of `w` has the layout of `w`.",
                  .needs = {"x", "w", "bias", "h_0"},
-                 .saves = "the sums of the gates and the states at each row"},
+                 .saves = "each row's gate pre-activations and states"},
     .sample = [](Sample& s) { dynamic::sample(s, 3); },
     .workloads = {{sentences(64), 256}},
     .page = {

@@ -32,7 +32,7 @@ inline const Op dynamic_lstm{
          {.name = "cell", .rank_of = "x", .lod = {LodRule::kept}, .doc = "The cell state c at each row."}},
     .gradient = {.rule = "The gradients flow back through time from both outputs.",
                  .needs = {"x", "w", "bias", "h_0", "c_0"},
-                 .saves = "the sums of the gates and the states at each row"},
+                 .saves = "each row's gate pre-activations and states"},
     .sample = [](Sample& s) { dynamic::sample(s, 4); },
     .workloads = with_each("use_peepholes", {0}, {{sentences(64), 256}}),
     .page = {

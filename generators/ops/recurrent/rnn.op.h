@@ -24,7 +24,7 @@ inline const Op rnn{
     .gradient = {.rule = "The gradients flow back through time from `out` and from the final states. An "
                          "empty sequence passes the gradient of its final state straight to its initial one.",
                  .needs = {"x", "weights", "h_0"},
-                 .saves = "the sums of the gates and the states at each row"},
+                 .saves = "each row's gate pre-activations and states"},
     .sample = [](Sample& s) { stacked::sample(s, 1); },
     .workloads = with_each("bias", {0}, {{sentences(64), 256}}),
     .page = {.rounded = true,

@@ -19,7 +19,8 @@ inline const Op sequence_softmax{
                 .needs_lod = true,
                 .doc = "All the sequences, end to end."}},
     .outputs = {{.shape_of = "x", .lod = {LodRule::kept}, .doc = "The weights."}},
-    .gradient = {.rule = "`x` gets out (g - s), where s is the sum of g times `out` over the sequence.",
+    .gradient = {.rule =
+                     "`x` gets `out` times (g - s), where s is the sum of g times `out` over the sequence.",
                  .needs = {"out"}},
     .traits = {.math = Math::softmax, .reduces = true},
     .workloads = score_workloads(),

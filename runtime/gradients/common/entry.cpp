@@ -63,10 +63,11 @@ std::optional<Tensor> checked_saved(const Context& context, const std::optional<
 }
 
 Wanted<Tensor> wanted(std::string_view name, Tensor* destination, const std::optional<Tensor>& input) {
-  if (destination != nullptr && !input) {
+  if (destination == nullptr) return Wanted(destination);
+  if (!input) {
     refuse(StatusCode::invalid_argument, "the gradient of {} is wanted, but {} is not given", name, name);
   }
-  if (destination != nullptr && !holds_floats(*input)) {
+  if (!holds_floats(*input)) {
     refuse(StatusCode::invalid_dtype, "{} has dtype {}, but only a float has a gradient", name,
            input->dtype());
   }
@@ -87,7 +88,7 @@ Wanted<Tensor> wanted_rows(Tensor* rows, const Tensor* table_grad) {
   return Wanted(rows);
 }
 
-Tensor finished(const Context& context, Tensor result, const TensorSpec& spec) {
+Tensor to_owned_result(const Context& context, Tensor result, const TensorSpec& spec) {
   if (result.elements() != spec.shape.elements()) {
     refuse(StatusCode::internal, "a result has shape {}, expected {}", result.shape(), spec.shape);
   }
@@ -101,17 +102,19 @@ Tensor finished(const Context& context, Tensor result, const TensorSpec& spec) {
 }
 
 void finish(const Context& context, Wanted<Tensor>& gradient, const std::optional<Tensor>& input) {
-  if (!gradient) return;
-  const TensorSpec& spec = input.value().spec();
-  gradient = gradient.value ? finished(context, *std::move(gradient.value), spec) : filled(context, spec);
+  if (!gradient || !input) return;
+  const TensorSpec& spec = input->spec();
+  gradient =
+      gradient.value ? to_owned_result(context, *std::move(gradient.value), spec) : filled(context, spec);
 }
 
 void finish(const Context& context, Wanted<TensorList>& gradients, const TensorList& inputs) {
   if (!gradients) return;
-  TensorList& all = gradients.value.value();
+  TensorList all = gradients.take();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    all.at(i) = finished(context, std::move(all.at(i)), inputs[i].spec());
+    all.at(i) = to_owned_result(context, std::move(all.at(i)), inputs[i].spec());
   }
+  gradients = std::move(all);
 }
 
 void finish(const Context& context, Wanted<Tensor>& gradient, const Tensor& table, Wanted<Tensor>& rows) {
@@ -119,10 +122,10 @@ void finish(const Context& context, Wanted<Tensor>& gradient, const Tensor& tabl
     finish(context, gradient, table);
     return;
   }
-  const std::int64_t used = rows.value.value().elements();
-  rows = finished(context, std::move(rows.value.value()), {DType::int64, Shape({used})});
-  gradient =
-      finished(context, std::move(gradient.value.value()), {table.dtype(), with_rows(table.shape(), used)});
+  Tensor numbers = rows.take();
+  const std::int64_t used = numbers.elements();
+  rows = to_owned_result(context, std::move(numbers), {DType::int64, Shape({used})});
+  gradient = to_owned_result(context, gradient.take(), {table.dtype(), with_rows(table.shape(), used)});
 }
 
 }  // namespace raglan::gradients

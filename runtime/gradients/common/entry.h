@@ -27,7 +27,7 @@ TensorList like_output(const Context& context, std::string_view name, const std:
                        const std::vector<TensorSpec>& specs, Form form);
 std::optional<Tensor> checked_saved(const Context& context, const std::optional<Tensor>& saved);
 
-/// Refuses a wish for the gradient of an input that is left out, or that does not hold floats.
+/// Refuses a request for the gradient of an input that is absent or does not hold floats.
 Wanted<Tensor> wanted(std::string_view name, Tensor* destination, const std::optional<Tensor>& input);
 Wanted<TensorList> wanted(std::string_view name, TensorList* destination, const TensorList& input);
 Wanted<Tensor> wanted_rows(Tensor* rows, const Tensor* table_grad);
@@ -38,7 +38,7 @@ inline DType dtype_in(const std::vector<TensorSpec>& specs) {
 }
 
 /// Returns the elements of `result` as a contiguous tensor of `spec`, which shares its memory with no other.
-Tensor finished(const Context& context, Tensor result, const TensorSpec& spec);
+Tensor to_owned_result(const Context& context, Tensor result, const TensorSpec& spec);
 void finish(const Context& context, Wanted<Tensor>& gradient, const std::optional<Tensor>& input);
 void finish(const Context& context, Wanted<TensorList>& gradients, const TensorList& inputs);
 /// The gradient of a table is sparse if `rows` are wanted.

@@ -51,7 +51,7 @@ Tensor part(const Tensor& x, int axis, std::int64_t begin, std::int64_t end) {
   return TensorInternals::view(x, {x.dtype(), shape}, TensorInternals::strides(x), begin * x.strides()[axis]);
 }
 
-Tensor swapped(const Tensor& x, int first_axis, int second_axis) {
+Tensor swap_axes(const Tensor& x, int first_axis, int second_axis) {
   Shape shape = x.shape();
   Strides strides = TensorInternals::strides(x);
   std::swap(shape[first_axis], shape[second_axis]);
@@ -74,7 +74,7 @@ Lod uniform_lod(std::int64_t count, std::int64_t length) {
   return with_inner_level({}, offsets_from(count, [&](std::int64_t) { return length; }));
 }
 
-Tensor counted(const Context& context, std::int64_t count) {
+Tensor arange(const Context& context, std::int64_t count) {
   Tensor out = allocated(context, {DType::int32, Shape({count})});
   fill_from_host(context, out, [&](std::byte* bytes) {
     auto* const numbers = reinterpret_cast<std::int32_t*>(bytes);
@@ -96,7 +96,7 @@ Tensor mapped(const Context& context, const ElementwiseKernel& kernel, Operands 
   return out;
 }
 
-Tensor summed_for(const Context& context, Tensor g, const BroadcastOperand& operand) {
+Tensor sum_to_shape(const Context& context, Tensor g, const BroadcastOperand& operand) {
   g = with_lod(g);
   for (int axis = 0; axis < g.rank(); ++axis) {
     if (g.shape()[axis] != operand.size(axis)) g = *reduce_sum(g, axis, {.keep_dim = true}, context);

@@ -2,7 +2,9 @@
 // "host/GROUP_gradients.h" includes this file, and declares for each operator of the group:
 //
 //   backward(context, args, pass)
-//     Assigns the wanted gradients in `pass`. It is called only if at least one is wanted.
+//     Reads the outputs' gradients from `pass`, and assigns the inputs' gradients there. `pass.x_grad` is
+//     true if that gradient is wanted, and at least one is. `pass.callers_dtype` is the dtype before
+//     widening.
 //   forward(context, args)
 //     Returns the outputs and what `backward` needs, if the operator declares that it saves something.
 //
@@ -28,6 +30,7 @@ namespace raglan::gradients {
 
 /// A new tensor, whose elements are not initialised.
 Tensor allocated(const Context& context, const TensorSpec& spec);
+/// A new tensor, in which every element is `value`.
 Tensor filled(const Context& context, const TensorSpec& spec, Scalar value = 0);
 /// A copy of the numbers, on the context's device.
 Tensor on_device(const Context& context, std::span<const std::int32_t> numbers);
@@ -41,7 +44,7 @@ Tensor contiguous(const Context& context, const Tensor& x);
 /// Views entries `begin..end-1` along `axis`, with no LoD.
 Tensor part(const Tensor& x, int axis, std::int64_t begin, std::int64_t end);
 /// Views `x` with two dimensions swapped, and no LoD.
-Tensor swapped(const Tensor& x, int first_axis, int second_axis);
+Tensor swap_axes(const Tensor& x, int first_axis, int second_axis);
 
 /// Refuses a `saved` that cannot be what the forward pass gave, which has the spec `expected`.
 void check_saved(const Tensor& saved, const TensorSpec& expected);
@@ -49,7 +52,7 @@ void check_saved(const Tensor& saved, const TensorSpec& expected);
 /// A LoD of one level, with `count` sequences of `length` rows. Refuses more rows than kernels can index.
 Lod uniform_lod(std::int64_t count, std::int64_t length);
 /// The numbers from 0 to `count - 1`, as `int32`.
-Tensor counted(const Context& context, std::int64_t count);
+Tensor arange(const Context& context, std::int64_t count);
 /// The rows of `x` that `indices` names. The index -1 gives zeros, and no other may be out of range.
 Tensor rows_at(const Context& context, const Tensor& x, const Tensor& indices);
 
@@ -57,6 +60,6 @@ Tensor rows_at(const Context& context, const Tensor& x, const Tensor& indices);
 Tensor mapped(const Context& context, const ElementwiseKernel& kernel, Operands inputs, const Tensor& like,
               const Constants& constants = {});
 /// Sums `g` over the dimensions along which `operand` was repeated.
-Tensor summed_for(const Context& context, Tensor g, const BroadcastOperand& operand);
+Tensor sum_to_shape(const Context& context, Tensor g, const BroadcastOperand& operand);
 
 }  // namespace raglan::gradients

@@ -4,20 +4,21 @@
 
 namespace raglan::gradients {
 
-Tensor moved_back(const Context& context, const Tensor& g, const Tensor& sources, std::int64_t rows) {
+Tensor scatter_to_sources(const Context& context, const Tensor& g, const Tensor& sources, std::int64_t rows) {
   const TensorSpec spec{g.dtype(), with_rows(g.shape(), rows)};
   Tensor out = sources.elements() == rows ? allocated(context, spec) : filled(context, spec);
   scatter_rows(context, Rows::of(contiguous(context, g)), indices_in(sources), Rows::of(out));
   return out;
 }
 
-Tensor summed_back(const Context& context, const Tensor& g, const Tensor& sources, std::int64_t rows) {
+Tensor scatter_add_to_sources(const Context& context, const Tensor& g, const Tensor& sources,
+                              std::int64_t rows) {
   return without_subject(scatter_pool(with_lod(g), with_lod(sources), rows, PoolType::sum, {}, context));
 }
 
-Tensor gathered_back(const Context& context, const Tensor& g, const Tensor& x, const Tensor& index) {
-  return summed_back(context, g, without_subject(sequence_gather(row_numbers(context, x), index, context)),
-                     x.shape()[0]);
+Tensor sequence_gather_grad(const Context& context, const Tensor& g, const Tensor& x, const Tensor& index) {
+  return scatter_add_to_sources(
+      context, g, without_subject(sequence_gather(row_numbers(context, x), index, context)), x.shape()[0]);
 }
 
 }  // namespace raglan::gradients

@@ -10,7 +10,7 @@
 namespace raglan::gradients {
 
 Tensor sequence_of_each_row(const Context& context, const LodLevel& level) {
-  const Tensor numbers = counted(context, level.entries());
+  const Tensor numbers = arange(context, level.entries());
   Tensor out = allocated(context, {DType::int32, Shape({level.offsets.back()})});
   map_sequences(context, SequenceMap::repeated, Rows::of(numbers), level, Rows::of(out));
   return out;
@@ -44,8 +44,9 @@ Tensor Sequences::divided(const Tensor& values, const std::function<double(doubl
   const LodLevel& level = last_level(lod_);
   const Tensor divisors = allocated(context_, {values.dtype(), Shape({level.entries(), 1})});
   const auto write = [&](auto* numbers) {
-    for (std::int64_t s = 0; s < level.entries(); ++s)
+    for (std::int64_t s = 0; s < level.entries(); ++s) {
       numbers[s] = divisor(static_cast<double>(level.length(s)));
+    }
   };
   fill_from_host(context_, divisors, [&](std::byte* bytes) {
     values.dtype() == DType::float32 ? write(reinterpret_cast<float*>(bytes))
@@ -56,7 +57,7 @@ Tensor Sequences::divided(const Tensor& values, const std::function<double(doubl
 
 Tensor Sequences::spread(Spread formula, const Operands& operands) const {
   Tensor out = allocated(
-      context_, {(operands.x ? operands.x : operands.b).value().dtype(), Shape({lod_.rows(), width_})});
+      context_, {operands.x.value_or(operands.b.value_or(Tensor())).dtype(), Shape({lod_.rows(), width_})});
   const Rows all = Rows::of(out);
   // The kernel takes all four buffers, so the result stands in for those that it does not read.
   const auto or_out = [&](const std::optional<Tensor>& given, bool is_per_sequence) {

@@ -27,6 +27,9 @@ class Wanted {
     return *this;
   }
 
+  /// Moves the result out, or gives an empty one if none was assigned.
+  T take() { return std::move(value).value_or(T()); }
+
   void hand_over() noexcept {
     if (value) *destination_ = *std::move(value);
   }

@@ -24,10 +24,10 @@ class RecurrentPass::Backward {
         peephole_terms_(config_.cell == Cell::peephole_lstm ? like(tape_.from_input) : Tensor()),
         temporaries_{for_each_rank(), for_each_rank(), for_each_rank()} {
     const PassTensors& weights = pass.weights_;
-    const std::int64_t divide = tape_.from_state.shape()[1];
-    PackedMatrix first_gemm(context_, part(weights.state, 0, 0, divide));
+    const std::int64_t split = tape_.from_state.shape()[1];
+    PackedMatrix first_gemm(context_, part(weights.state, 0, 0, split));
     PackedMatrix second_gemm(
-        context_, weights.projection.value_or(part(weights.state, 0, divide, weights.state.shape()[0])));
+        context_, weights.projection.value_or(part(weights.state, 0, split, weights.state.shape()[0])));
     for (std::int64_t t = order_.steps() - 1; t >= 0; --t) {
       config_.cell == Cell::gru_reset ? run_two_cells(t, second_gemm) : run_one_cell(t, second_gemm);
       first_gemm.multiply(order_.at(from_state_, t), running(through_gemm_, t));
@@ -55,8 +55,9 @@ class RecurrentPass::Backward {
     const Tensor state_sums = transposed(from_state_);
     PassTensors all{.state = product(state_sums, rows_at(context_, tape_.h, order_.previous_state))};
     if (weights.state_bias) all.state_bias = sum_of_rows(from_state_);
-    if (weights.input)
+    if (weights.input) {
       all.input = product(is_gru() ? transposed(from_input_) : state_sums, pass_.time_major(input));
+    }
     if (weights.input_bias) all.input_bias = is_gru() ? sum_of_rows(from_input_) : all.state_bias;
     if (weights.peepholes) all.peepholes = part(sum_of_rows(peephole_terms_), 0, 0, 3 * config_.hidden);
     if (weights.projection) all.projection = product(transposed(h_grad_), tape_.inner);
@@ -91,7 +92,7 @@ class RecurrentPass::Backward {
   }
 
   [[nodiscard]] Tensor transposed(const Tensor& matrix) const {
-    return contiguous(context_, swapped(matrix, 0, 1));
+    return contiguous(context_, swap_axes(matrix, 0, 1));
   }
   [[nodiscard]] Tensor sum_of_rows(const Tensor& matrix) const {
     return *reduce_sum(matrix, 0, {}, context_);
@@ -140,7 +141,7 @@ class RecurrentPass::Backward {
                 .state = running(through_state_.at(t % 2), t),
                 .extra = peephole_terms_.elements() > 0 ? order_.at(peephole_terms_, t) : sums};
     if (config_.projection > 0) {
-      // The whole gradient of h stays in `h_grad_`, for that of the projection.
+      // The total gradient of h is kept in `h_grad_`, because the projection's gradient needs it.
       Tensor whole = part(h_grad_, 0, order_.starts[t], order_.starts[t + 1]);
       elementwise_add_into(whole, whole, part(through_gemm_, 0, 0, order_.running(t)), {}, context_)
           .throw_if_error();
@@ -183,8 +184,9 @@ class RecurrentPass::Backward {
   const TimeMajor& order_;
   const Tape& tape_;
   Tensor zeros_, h_grad_, c_grad_;
-  Tensor through_gemm_;
-  std::array<Tensor, 2> through_state_;  ///< The steps write these in turn.
+  Tensor through_gemm_;  ///< The gradient of h that comes back through the next step's GEMM.
+  /// The gradient that bypasses the GEMM: of c for an LSTM, and otherwise of h. It is double-buffered.
+  std::array<Tensor, 2> through_state_;
   // The gradients of the tape's members of these names.
   Tensor from_input_, from_state_, from_inner_;
   Tensor peephole_terms_;

@@ -51,23 +51,23 @@ void RecurrentPass::forward(const Tensor& input, const States& initial) const {
   gather(initial.h, order_.sequence_of_rank, tape_.h);
   if (config_.has_c()) gather(initial.c, order_.sequence_of_rank, tape_.c);
   if (weights_.input) {
-    PackedMatrix(context_, swapped(*weights_.input, 0, 1))
+    PackedMatrix(context_, swap_axes(*weights_.input, 0, 1))
         .multiply(Rows::of(time_major(input)), Rows::of(tape_.from_input), weights_.input_bias);
   } else {
     gather(input, order_.batch_row.at(direction_), tape_.from_input);
   }
 
   // The rows of the state's weights, and its bias, are divided between the two GEMMs of a GRU.
-  const std::int64_t divide = tape_.from_state.shape()[1];
+  const std::int64_t split = tape_.from_state.shape()[1];
   const std::int64_t all = weights_.state.shape()[0];
   const auto bias_from = [&](std::int64_t first) {
     return weights_.state_bias && first < all ? std::optional(part(*weights_.state_bias, 0, first, all))
                                               : std::nullopt;
   };
-  const std::array biases{bias_from(0), bias_from(divide)};
-  PackedMatrix first_gemm(context_, swapped(part(weights_.state, 0, 0, divide), 0, 1));
-  PackedMatrix second_gemm(context_,
-                           swapped(weights_.projection.value_or(part(weights_.state, 0, divide, all)), 0, 1));
+  const std::array biases{bias_from(0), bias_from(split)};
+  PackedMatrix first_gemm(context_, swap_axes(part(weights_.state, 0, 0, split), 0, 1));
+  PackedMatrix second_gemm(
+      context_, swap_axes(weights_.projection.value_or(part(weights_.state, 0, split, all)), 0, 1));
 
   const auto run_cell = [&](Cell cell, std::int64_t t, CellOperand first, CellOperand second) {
     const auto kernel = kernels::cell_forward(config_.dtype, cell);

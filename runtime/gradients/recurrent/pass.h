@@ -10,7 +10,7 @@ namespace raglan::gradients {
 
 /// The weights of a pass or their gradients, in PyTorch's shapes, with the gates in the kernels' order.
 struct PassTensors {
-  std::optional<Tensor> input{};  ///< Without it, the pass's input already holds the sums of the gates.
+  std::optional<Tensor> input{};  ///< Without it, the pass's input already holds the gates' pre-activations.
   Tensor state{};
   std::optional<Tensor> input_bias{}, state_bias{}, peepholes{}, projection{};
 };
@@ -21,10 +21,10 @@ struct Tape {
   /// counts.
   Tape(const recurrent::RnnConfig& config, const TimeMajor& order, const Tensor* saved, std::int64_t& next);
 
-  Tensor from_input, from_state;  ///< The two parts of the gates' sums.
-  Tensor h, c;                    ///< Arrays of states.
+  Tensor from_input, from_state;  ///< The two parts of the gates' pre-activations.
+  Tensor h, c;                    ///< The initial states, and then the state after each row.
   Tensor inner;                   ///< The left operand of a second GEMM: r h, or the h that is projected.
-  Tensor from_inner, z;           ///< A GRU's second GEMM gives the first, and the second waits for it.
+  Tensor from_inner, z;           ///< For a GRU with two GEMMs: the second one's result, and the update gate.
 };
 
 /// The states of each sequence, in the batch's order. Only an LSTM has `c`.

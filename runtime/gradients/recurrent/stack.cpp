@@ -46,8 +46,9 @@ States RecurrentStack::stacked(const std::vector<States>& each) const {
 
 States RecurrentStack::output_of(std::int64_t layer) const {
   States rows = passes_[layer * config_.directions].at_each_row();
-  if (config_.directions == 2)
+  if (config_.directions == 2) {
     rows.h = *concat({rows.h, passes_[2 * layer + 1].at_each_row().h}, {.axis = 1}, context_);
+  }
   return rows;
 }
 

@@ -8,7 +8,10 @@ namespace raglan {
 
 void CtcPaths::write_with_gradient(Rows losses, std::span<const std::int32_t> sequence_of_row,
                                    Rows out) const {
-  if (out.empty()) return write_losses(losses);
+  if (out.empty()) {
+    write_losses(losses);
+    return;
+  }
   // An array with a value for every step has, at each step, the pairs up to the last one that is still
   // running, and then a spare granule.
   const std::vector<std::int64_t> step_starts = offsets_from(frames_.longest + 1, [&](std::int64_t t) {
@@ -59,7 +62,7 @@ void CtcPaths::write_with_gradient(Rows losses, std::span<const std::int32_t> se
     const std::int64_t first_row = frames_.offsets[ranked_.sequence(rank)];
     for (std::int64_t t = 0; t < ranked_.length(rank); ++t) {
       place_of_row[first_row + t] =
-          static_cast<std::int32_t>(step_starts[t]) + first_granules_[rank] * ctc::granule;
+          static_cast<std::int32_t>(step_starts[t] + std::int64_t{first_granules_[rank]} * ctc::granule);
     }
   }
   const LodTable places(context_, place_of_row, frames_);
@@ -68,7 +71,7 @@ void CtcPaths::write_with_gradient(Rows losses, std::span<const std::int32_t> se
   const Tensor& labels = narrow_labels_.elements() > 0 ? narrow_labels_ : classes_;
   const auto kernel = kernels::ctc_scores_grad(out.dtype);
   for_each_task(
-      context_, out, grain_of(kernel.task_bytes(), 4 * out.row_bytes() + 4 * cache_line),
+      context_, out, grain_of(kernel.task_bytes(), 4 * (out.row_bytes() + cache_line)),
       [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
         run_kernel(
             context_, kernel,

@@ -53,7 +53,7 @@ std::int64_t CtcPaths::granules_of(std::int64_t rank) const {
 }
 
 void CtcPaths::lay_out_groups(std::int64_t task_bytes) {
-  constexpr std::int64_t bytes_per_granule = ctc::granule * 4 * sizeof(double);
+  constexpr std::int64_t bytes_per_granule = sizeof(double) * 4 * ctc::granule;
   std::int64_t next = 0;
   for (std::int64_t rank = 0, group_bytes = 0; rank < ranked_.size(); ++rank) {
     if (rank == 0 || (group_bytes >= task_bytes && !is_gpu(context_))) {
@@ -66,7 +66,7 @@ void CtcPaths::lay_out_groups(std::int64_t task_bytes) {
     group_bytes += granules_of(rank) * (ranked_.length(rank) + 1) * bytes_per_granule;
   }
   group_ranks_.push_back(ranked_.size());
-  if (next >= max_extent / (2 * ctc::granule)) {
+  if (next >= max_extent / 2 / ctc::granule) {
     refuse(StatusCode::too_large, "the labels and their padding take {} places, but the limit is {}",
            next * ctc::granule, max_extent / 2);
   }

@@ -24,7 +24,7 @@ def run(call: Call, tensors: Sequence[torch.Tensor]) -> Results:
 
 
 def _snapshot(value: Any) -> Any:
-    """PyTorch watches only its own tensors for changes before the backward pass, so the others are copied."""
+    """Copies an argument that is not a PyTorch tensor, because autograd cannot detect changes to it."""
     if value is None or isinstance(value, str | int | float | RankTable):
         return value
     return value.copy() if isinstance(value, Tensor) else copy.deepcopy(value)
@@ -98,8 +98,8 @@ def _zeros(shape: torch.Size, dtype: torch.dtype, device: torch.device) -> torch
 class _FirstDerivative(torch.autograd.Function):  # type: ignore[misc]
     """Ties a gradient to all that it was computed from, and refuses to be differentiated.
 
-    PyTorch's `once_differentiable` ties it only to the outputs' gradients. Where those are constants, it would take
-    the second derivative to be 0.
+    PyTorch's `once_differentiable` ties it only to the outputs' gradients. Where those are constants, it
+    would take the second derivative to be 0.
     """
 
     @staticmethod

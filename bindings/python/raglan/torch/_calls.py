@@ -27,7 +27,7 @@ def call(op: Operator, inputs: dict[str, Any], options: dict[str, Any]) -> Any:
 
 def _call_eagerly(op: Operator, inputs: dict[str, Any], options: dict[str, Any]) -> Any:
     operands, constants, as_jagged = _taken_apart(op, inputs, options)
-    slots = [Slot(each.name, each.in_list, each.levels and each.levels.lod) for each in operands]
+    slots = [Slot(each.name, each.in_list, each.levels.lod if each.levels else None) for each in operands]
     tensors = [each.tensor for each in operands]
     if op.outputs[0].kind == "rank_table":
         return _passes.result_of(Call(op, slots, constants), tensors)
@@ -50,7 +50,7 @@ def _call_eagerly(op: Operator, inputs: dict[str, Any], options: dict[str, Any])
 def _taken_apart(
     op: Operator, inputs: dict[str, Any], options: dict[str, Any]
 ) -> tuple[list[Operand], dict[str, Any], bool]:
-    """Returns PyTorch's tensors, the other arguments, and whether the first ragged input is a jagged tensor."""
+    """Returns PyTorch's tensors, the other arguments, and whether the first ragged input is jagged."""
     operands = []
     forms = []
     constants = {name: _as_constant(op, name, value) for name, value in options.items()}
@@ -59,6 +59,11 @@ def _taken_apart(
         in_list = declared.kind == "list" and isinstance(given, list | tuple | torch.nn.ParameterList)
         items = list(given) if in_list else [given]
         if not any(isinstance(item, torch.Tensor | Ragged) for item in items):
+            if op.has_gradient and _requires_grad(given):
+                raise Error(
+                    f"{op.name}: {declared.name} is a list of tensors that require gradients. "
+                    "Join them with torch.stack or Ragged.from_sequences"
+                )
             constants[declared.name] = given
             continue
         for item in items:
@@ -69,8 +74,14 @@ def _taken_apart(
     return operands, constants, len(forms) > 0 and forms[0]
 
 
+def _requires_grad(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(_requires_grad(item) for item in value)
+    return isinstance(value, torch.Tensor) and value.requires_grad and torch.is_grad_enabled()
+
+
 def _as_constant(op: Operator, name: str, value: Any) -> Any:
-    if isinstance(value, torch.Tensor) and value.requires_grad and torch.is_grad_enabled():
+    if _requires_grad(value):
         raise Error(
             f"{op.name}: {name} requires a gradient, but it is an attribute, which has none", "unsupported"
         )

@@ -1,7 +1,7 @@
-"""Two custom operators, through which `torch.compile` puts any planned call and its backward pass into a graph.
+"""Two custom operators, through which `torch.compile` traces any planned call and its backward pass.
 
-A custom operator takes only tensors and plain values. So the offsets follow the other tensors in one list, and the
-rest of the call is the text of a Python literal.
+A custom operator takes only tensors and plain values. So the offsets follow the other tensors in one list,
+and the rest of the call is the text of a Python literal.
 """
 
 from __future__ import annotations
@@ -101,7 +101,7 @@ def _backward(
     grads: Sequence[torch.Tensor],
     needed: Sequence[torch.Tensor],
 ) -> list[torch.Tensor]:
-    """`grads` has one for each float output, and those come first."""
+    """`grads` has a gradient for each float output. Float outputs are declared before the others."""
     call = _call_of(text, tensors)
     names = [output.name for output in call.op.outputs]
     known = dict(

@@ -21,7 +21,7 @@ class Converted(torch.nn.Module):  # type: ignore[misc]
     @classmethod
     def of(cls, original: Any) -> Converted:
         converted = object.__new__(cls)
-        converted.__dict__ = original.__dict__
+        object.__setattr__(converted, "__dict__", original.__dict__)
         converted.training = original.training
         converted._check()
         return converted

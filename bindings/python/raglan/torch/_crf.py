@@ -14,7 +14,8 @@ from raglan.torch._ragged import is_jagged, joined, split
 class CRF(torch.nn.Module):  # type: ignore[misc]
     """Scores whole paths of tags, from a score for each tag at each row and from its own `transition`.
 
-    `transition` has the layout that `raglan.linear_chain_crf` and `raglan.crf_decoding` take. It starts as zeros.
+    `transition` has the layout that `raglan.linear_chain_crf` and `raglan.crf_decoding` take.
+    It starts as zeros.
     """
 
     def __init__(self, num_tags: int, *, device: Any = None, dtype: Any = None) -> None:
@@ -27,7 +28,7 @@ class CRF(torch.nn.Module):  # type: ignore[misc]
     def loss(
         self, scores: Any, tags: Any, reduction: Literal["mean", "sum", "none"] = "mean"
     ) -> torch.Tensor:
-        """Returns the negative log-likelihood of `tags`: its mean or sum over the sequences, or one for each."""
+        """Returns the negative log-likelihood of `tags`: its mean, its sum, or one for each sequence."""
         if reduction not in ("mean", "sum", "none"):
             raise Error(f"CRF: reduction is {reduction!r}, expected mean, sum or none")
         losses = linear_chain_crf(scores, self.transition, tags)[:, 0]

@@ -38,7 +38,7 @@ class Operator:
     broadcasts: bool
     has_gradient: bool
     saves: bool
-    # What the backward pass reads. A value is None, or an attribute and those of its values that need the tensor.
+    # What the backward pass reads. A value is None, or an attribute and its values that need the tensor.
     needs: dict[str, tuple[str, tuple[str, ...]] | None]
 
     def is_needed(self, name: str, options: dict[str, Any]) -> bool:

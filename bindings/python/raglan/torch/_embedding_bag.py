@@ -26,7 +26,8 @@ class EmbeddingBag(Converted, torch.nn.EmbeddingBag):  # type: ignore[misc]
         if not is_ragged:
             if weights is not None and weights.shape != input.shape:
                 raise Error(
-                    f"EmbeddingBag: per_sample_weights has shape {list(weights.shape)}, expected {list(input.shape)}",
+                    f"EmbeddingBag: per_sample_weights has shape {list(weights.shape)}, "
+                    f"expected {list(input.shape)}",
                     "invalid_shape",
                 )
             ids = Ragged(input.flatten(), self._all_offsets(input, offsets))

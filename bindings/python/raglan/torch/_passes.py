@@ -47,7 +47,7 @@ class Results(NamedTuple):
 
 
 def result_of(call: Call, tensors: Sequence[torch.Tensor], *, saves: bool = False) -> Any:
-    """Returns what Raglan's own function does, or its `_forward` function if the call `saves`."""
+    """Calls `raglan.OP`, or `raglan.gradients.OP_forward` if `saves` is set."""
     arguments = call.constants | _by_name(call.slots, tensors)
     arguments.pop("sparse", None)
     function = getattr(gradients, f"{call.op.name}_forward") if saves else getattr(_core, call.op.name)
@@ -85,7 +85,7 @@ def backward(
     output_grads: Sequence[tuple[Slot, torch.Tensor]],
     known: dict[str, torch.Tensor],
 ) -> list[torch.Tensor | None]:
-    """Returns a gradient for each of `tensors` that is wanted. `known` has what the forward pass kept, by name."""
+    """Returns a gradient for each of `tensors` that is wanted. `known` has the saved outputs, by name."""
     optional = {output.name for output in call.op.outputs if output.optional}
     arguments = {name: value for name, value in call.constants.items() if name not in optional}
     arguments |= _by_name(call.slots, tensors) | known

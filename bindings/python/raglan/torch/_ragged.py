@@ -14,8 +14,8 @@ from raglan._errors import Error
 class Ragged:
     """Sequences stored end to end. Sequence `s` is `values[offsets[s]:offsets[s + 1]]`.
 
-    `offsets` is a tensor or a list of integers. For nested sequences it is a list with the offsets of each level,
-    outermost first. The offsets are checked and copied once, so a `Ragged` never changes its sequences.
+    `offsets` is a tensor or a list of integers. For nested sequences it is a list with the offsets of each
+    level, outermost first. The offsets are checked and copied once, so the sequences never change.
     """
 
     def __init__(self, values: torch.Tensor, offsets: Any) -> None:
@@ -38,13 +38,13 @@ class Ragged:
 
     @property
     def offsets(self) -> torch.Tensor:
-        """The offsets of the innermost level, which count rows."""
-        return self._levels.tensors[-1]
+        """A copy of the offsets of the innermost level, which count rows."""
+        return self._levels.tensors[-1].clone()
 
     @property
     def levels(self) -> tuple[torch.Tensor, ...]:
-        """The offsets of every level, outermost first."""
-        return self._levels.tensors
+        """A copy of the offsets of every level, outermost first."""
+        return tuple(level.clone() for level in self._levels.tensors)
 
     def with_values(self, values: torch.Tensor) -> Ragged:
         """Returns other rows in the same sequences, such as the result of a PyTorch layer on `values`."""
@@ -59,7 +59,7 @@ class Ragged:
         return tuple(self.values.split(self.offsets.diff().tolist()))
 
     def __len__(self) -> int:
-        return int(self.offsets.shape[0]) - 1
+        return int(self._levels.tensors[-1].shape[0]) - 1
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ragged, (self.values, list(self.levels))

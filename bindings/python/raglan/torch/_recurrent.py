@@ -28,6 +28,8 @@ class _Recurrent(Converted, torch.nn.RNNBase):  # type: ignore[misc]
 
     def _forward(self, input: Any, hx: Any) -> Any:
         is_lstm = self.mode == "LSTM"
+        if is_lstm and isinstance(hx, torch.Tensor):
+            raise Error("LSTM: hx is one tensor, expected the pair (h_0, c_0)")
         states = [] if hx is None else list(hx) if is_lstm else [hx]
         rows, levels = split(f"{self._name}: input", input)
         if levels is not None:
@@ -94,8 +96,8 @@ class _Recurrent(Converted, torch.nn.RNNBase):  # type: ignore[misc]
         for state in states:
             if state.shape[:1] != (self.num_layers * directions,):
                 raise Error(
-                    f"{self._name}: a state has shape {list(state.shape)}, expected {self.num_layers * directions} "
-                    "along dimension 0, one for each layer and direction",
+                    f"{self._name}: a state has shape {list(state.shape)}, expected "
+                    f"{self.num_layers * directions} along dimension 0, one for each layer and direction",
                     "invalid_shape",
                 )
         finals = []
@@ -116,7 +118,9 @@ class _Recurrent(Converted, torch.nn.RNNBase):  # type: ignore[misc]
         return rnn(x, weights, *states, nonlinearity=self._nonlinearity, **options)
 
     def _check(self) -> None:
-        self._layer([getattr(self, name) for name in self._flat_weights_names])
+        # A wrapper that drops out weights sets them only before each call.
+        if all(hasattr(self, name) for name in self._flat_weights_names):
+            self._layer([getattr(self, name) for name in self._flat_weights_names])
 
     def _layer(self, weights: list[Any]) -> Any:
         """Returns the Raglan layer for the current weights, which is cached until they change.

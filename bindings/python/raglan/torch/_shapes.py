@@ -1,7 +1,8 @@
 """The shapes, dtypes and offsets of an operator's results, for `torch.compile`, whose sizes may be symbols.
 
-The declaration gives most of them, and `_RULES` the rest. An operator has no plan if the values of offsets or
-elements decide a size, or if it gives a view. It then runs between two compiled graphs.
+The declaration gives most of them, and `_RULES` the rest. A call has no plan, and causes a graph break, if
+neither gives its shapes, if it returns a view or has a sparse gradient, or if an argument
+is a list or an array.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """Runs Raglan's calls on PyTorch's own threads.
 
-After each of PyTorch's operators, its OpenMP threads spin for some milliseconds. Threads of Raglan's own would
-have to compete with them for the cores.
+After each of PyTorch's operators, its OpenMP threads spin for some milliseconds. Threads of Raglan's own
+would have to compete with them for the cores.
 """
 
 from __future__ import annotations
