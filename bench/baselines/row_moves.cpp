@@ -1,5 +1,7 @@
 // Plain loops that move the rows of sequences.
 
+#include <benchmark/benchmark.h>
+
 #include "bench/baselines/baselines.h"
 
 namespace raglan::bench::plain {
@@ -15,12 +17,29 @@ void walk_steps(Indices offsets, Indices order, auto move) {
   }
 }
 
+/// The offsets of a result's new LoD, which a loop writes as it goes.
+class NewOffsets {
+ public:
+  explicit NewOffsets(Size sequences) : offsets_(sequences + 1) {}
+  ~NewOffsets() { benchmark::DoNotOptimize(offsets_.data()); }
+
+  void add(Size length) { offsets_[++count_] = rows_ += length; }
+
+ private:
+  std::vector<Size> offsets_;
+  Size count_ = 0, rows_ = 0;
+};
+
 void lookup(const float* table, Indices ids, Size width, float* out) {
   for (const Size id : ids) out = std::copy_n(table + id * width, width, out);
 }
 
 void reorder(const float* x, Indices offsets, Indices order, Size width, float* out) {
-  for (const Size s : order) out = std::copy(x + offsets[s] * width, x + offsets[s + 1] * width, out);
+  NewOffsets lod(std::ssize(order));
+  for (const Size s : order) {
+    out = std::copy(x + offsets[s] * width, x + offsets[s + 1] * width, out);
+    lod.add(offsets[s + 1] - offsets[s]);
+  }
 }
 
 void to_steps(const float* x, Indices offsets, Indices order, Size width, float* steps) {
@@ -55,8 +74,10 @@ void pad(Sequences x, Size steps, float* out) {
 
 /// The rows of `x` are padded, and its offsets are those of `out`.
 void unpad(Sequences x, Size steps, float* out) {
+  NewOffsets lod(x.count());
   for (Size s = 0; s < x.count(); ++s) {
     out = std::copy_n(x.rows + s * steps * x.width, x.length(s) * x.width, out);
+    lod.add(x.length(s));
   }
 }
 
@@ -72,29 +93,51 @@ void expand_rows(Sequences x, float* out) {
 }
 
 void join(Sequences x, Sequences y, float* out) {
-  for (Size s = 0; s < x.count(); ++s) out = append(y, s, append(x, s, out));
+  NewOffsets lod(x.count());
+  for (Size s = 0; s < x.count(); ++s) {
+    out = append(y, s, append(x, s, out));
+    lod.add(x.length(s) + y.length(s));
+  }
+}
+
+void twice(Sequences x, float* out) {
+  NewOffsets lod(2 * x.count());
+  for (Size copy = 0; copy < 2 * x.count(); ++copy) {
+    out = append(x, copy / 2, out);
+    lod.add(x.length(copy / 2));
+  }
 }
 
 void first_halves(Sequences x, float* out) {
-  for (Size s = 0; s < x.count(); ++s) out = std::copy_n(x.begin(s), x.length(s) / 2 * x.width, out);
+  NewOffsets lod(x.count());
+  for (Size s = 0; s < x.count(); ++s) {
+    out = std::copy_n(x.begin(s), x.length(s) / 2 * x.width, out);
+    lod.add(x.length(s) / 2);
+  }
 }
 
 void split(Sequences x, const bool* mask, float* out_true, float* out_false) {
+  NewOffsets trues(x.count());
+  NewOffsets falses(x.count());
   for (Size s = 0; s < x.count(); ++s) {
     if (mask[s]) {
       out_true = append(x, s, out_true);
+      trues.add(x.length(s));
     } else {
       out_false = append(x, s, out_false);
+      falses.add(x.length(s));
     }
   }
 }
 
 /// `x` gives only the offsets and the width.
 void merge(Sequences x, const bool* mask, const float* in_true, const float* in_false, float* out) {
+  NewOffsets lod(x.count());
   for (Size s = 0; s < x.count(); ++s) {
     const float*& side = mask[s] ? in_true : in_false;
     out = std::copy_n(side, x.length(s) * x.width, out);
     side += x.length(s) * x.width;
+    lod.add(x.length(s));
   }
 }
 
@@ -169,7 +212,7 @@ Baseline expand_baseline(Call& call) {
   const Lod lod = input(call, "y").lod();
   const Tensor x = *random_tensor({lod.rows(), input(call).shape()[1]}).with_lod(lod);
   call.inputs = {{"x", x}, {"y", Batch{"", Lengths(lod.sequences(), 2)}.random_rows(0)}};
-  return {.loop = [=](float* out) { join(sequences_in(x), sequences_in(x), out); }};
+  return {.loop = [=](float* out) { twice(sequences_in(x), out); }};
 }
 
 Baseline concat_baseline(const Call& call) {

@@ -40,8 +40,8 @@ std::int64_t length_of(const Tensor& tensor) {
 /// `first_level` inward.
 Tensor entries_of(const Tensor& tensor, std::int64_t begin, std::int64_t end, int first_level) {
   const Lod& lod = tensor.lod();
-  const std::int64_t first = first_row(lod, 0, begin);
-  const Shape shape = with_rows(tensor.shape(), first_row(lod, 0, end) - first);
+  const std::int64_t first = FirstRows(lod, 0)[begin];
+  const Shape shape = with_rows(tensor.shape(), FirstRows(lod, 0)[end] - first);
   Lod sliced_lod;
   if (first_level < lod.depth()) {
     LodBuilder builder(lod.depth() - first_level);

@@ -36,14 +36,20 @@ class HostColumn {
       : data_(data), dtype_(dtype), stride_(stride) {}
 
   std::int64_t operator[](std::int64_t index) const {
-    if (dtype_ == DType::boolean) return at<std::uint8_t>(index) != 0 ? 1 : 0;
-    if (dtype_ == DType::int32) return at<std::int32_t>(index);
     if (dtype_ == DType::int64) return at<std::int64_t>(index);
-    const Scalar value = read_element(data_ + index * stride_ * size_of(dtype_), dtype_);
-    return value.is_integer() ? value.integer() : std::numeric_limits<std::int64_t>::max();
+    if (dtype_ == DType::int32) return at<std::int32_t>(index);
+    if (dtype_ == DType::boolean) return at<std::uint8_t>(index) != 0 ? 1 : 0;
+    return read_other(data_ + index * stride_ * size_of(dtype_), dtype_);
   }
 
  private:
+  /// It is declared pure, so that a loop over a column can keep its variables in registers.
+  [[gnu::pure, gnu::noinline]] static std::int64_t read_other(const std::byte* element,
+                                                              DType dtype) noexcept {
+    const Scalar value = read_element(element, dtype);
+    return value.is_integer() ? value.integer() : std::numeric_limits<std::int64_t>::max();
+  }
+
   template <class T>
   [[nodiscard]] T at(std::int64_t index) const {
     return reinterpret_cast<const T*>(data_)[index * stride_];

@@ -72,11 +72,23 @@ inline Lod truncated(const Lod& lod, std::int64_t longest) {
 /// The outermost `count` levels.
 RAGLAN_INTERNAL_API Lod outer_levels(const Lod& lod, int count);
 
-/// The first row under `entry` of `level`. If `level` is the LoD's depth, `entry` is already a row.
-inline std::int64_t first_row(const Lod& lod, int level, std::int64_t entry) {
-  for (const auto& inner : LodLevels::of(lod).subspan(level)) entry = inner->offsets[entry];
-  return entry;
-}
+/// The first row under each entry of a level. If `level` is the LoD's depth, an entry is already a row.
+class FirstRows {
+ public:
+  FirstRows(const Lod& lod, int level)
+      : offsets_(level < lod.depth() ? level_of(lod, level).offsets.data() : nullptr),
+        inner_(LodLevels::of(lod).subspan(std::min(level + 1, lod.depth()))) {}
+
+  std::int64_t operator[](std::int64_t entry) const {
+    if (offsets_ != nullptr) entry = offsets_[entry];
+    for (const auto& level : inner_) entry = level->offsets[entry];
+    return entry;
+  }
+
+ private:
+  const std::int64_t* offsets_;
+  std::span<const LodLevels::value_type> inner_;
+};
 
 /// The LoD of the given `entries` of `level`, in that order, with everything under them.
 Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries);

@@ -1,7 +1,6 @@
 // Copies with non-temporal stores, for results that are too large to stay in cache. An ordinary store first
 // reads its cache line. When rows are scattered, the hardware cannot prefetch that read, and the speed
-// halves. A non-temporal store needs no read. Halide 21 cannot emit such stores, so this is the only data
-// movement that is not a kernel.
+// halves. A non-temporal store needs no read. Halide 21 cannot emit such stores, so this is C++.
 #pragma once
 
 #include <array>

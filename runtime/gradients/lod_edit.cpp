@@ -18,15 +18,16 @@ void backward(const Context& context, const ops::SplitLodTensorArgs& args, Split
 
 void backward(const Context& context, const ops::MergeLodTensorArgs& args, MergeLodTensorPass& pass) {
   const ops::BranchMask branches(args.x, args.mask, args.level);
-  const auto gradient_of = [&](bool branch, const Tensor& input) {
-    Runs runs(context, branches.entries());
-    branches.add_runs(branch, pass.out_grad.lod(), runs);
+  Runs trues(context, branches.entries());
+  Runs falses(context, branches.entries());
+  branches.add_runs(pass.out_grad.lod(), trues, falses);
+  const auto gradient_of = [&](Runs& runs, const Tensor& input) {
     Tensor rows = allocated(context, input.spec());
     runs.gather(Rows::of(pass.out_grad), Rows::of(rows));
     return rows;
   };
-  if (pass.in_true_grad) pass.in_true_grad = gradient_of(true, args.in_true);
-  if (pass.in_false_grad) pass.in_false_grad = gradient_of(false, args.in_false);
+  if (pass.in_true_grad) pass.in_true_grad = gradient_of(trues, args.in_true);
+  if (pass.in_false_grad) pass.in_false_grad = gradient_of(falses, args.in_false);
 }
 
 }  // namespace raglan::gradients

@@ -13,6 +13,24 @@ void check_items(const char* branch, const Tensor& tensor, std::int64_t count) {
   }
 }
 
+/// Returns `outer`, followed by the levels of the two branches, interleaved. The false branch comes first in
+/// `lods`.
+Lod merged_lod(const Lod& outer, const BranchMask& branches, const std::array<const Lod*, 2>& lods) {
+  const std::array tops{lods[0]->offsets(0).data(), lods[1]->offsets(0).data()};
+  LodBuilder inner(lods[0]->depth() - 1);
+  const bool has_inner = lods[0]->depth() > 1;
+  std::int64_t trues = 0;
+  LodLevels levels(LodLevels::of(outer).begin(), LodLevels::of(outer).end());
+  levels.add(offsets_from(branches.entries(), [&](std::int64_t entry) {
+    const int branch = static_cast<int>(branches.of(entry));
+    const std::int64_t* const bounds = tops[branch] + std::array{entry - trues, trues}[branch];
+    trues += branch;
+    if (has_inner) inner.append(*lods[branch], 1, bounds[0], bounds[1]);
+    return bounds[1] - bounds[0];
+  }));
+  return std::move(inner).finish(std::move(levels).to_lod());
+}
+
 }  // namespace
 
 TensorSpec plan(const MergeLodTensorArgs& args) {
@@ -31,23 +49,16 @@ TensorSpec plan(const MergeLodTensorArgs& args) {
   check_items("true", in_true, trues);
   check_items("false", in_false, branches.entries() - trues);
 
-  LodBuilder inner(depth);
-  std::array<std::int64_t, 2> taken{};
-  for (std::int64_t entry = 0; depth > 0 && entry < branches.entries(); ++entry) {
-    const bool branch = branches.of(entry);
-    const std::int64_t item = taken[branch ? 1 : 0]++;
-    inner.append((branch ? in_true : in_false).lod(), 0, item, item + 1);
-  }
+  const Lod outer = outer_levels(x.lod(), branches.level());
   return {in_true.dtype(), with_rows(in_true.shape(), in_true.shape()[0] + in_false.shape()[0]),
-          std::move(inner).finish(outer_levels(x.lod(), branches.level()))};
+          depth > 0 ? merged_lod(outer, branches, {&in_false.lod(), &in_true.lod()}) : outer};
 }
 
 void run(const Context& context, const MergeLodTensorArgs& args, const Tensor& out) {
   const BranchMask branches(args.x, args.mask, args.level);
   Runs trues(context, branches.entries());
   Runs falses(context, branches.entries());
-  branches.add_runs(true, out.lod(), trues);
-  branches.add_runs(false, out.lod(), falses);
+  branches.add_runs(out.lod(), trues, falses);
   trues.scatter(Rows::of(args.in_true), Rows::of(out));
   falses.scatter(Rows::of(args.in_false), Rows::of(out));
 }

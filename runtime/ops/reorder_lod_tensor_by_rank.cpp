@@ -26,9 +26,8 @@ void run(const Context& context, const ReorderLodTensorByRankArgs& args, const T
     return;
   }
   Runs runs(context, table.size());
-  for (const std::int64_t item : table.indices()) {
-    runs.add(first_row(x.lod(), 0, item), first_row(x.lod(), 0, item + 1));
-  }
+  const FirstRows first_rows(x.lod(), 0);
+  for (const std::int64_t item : table.indices()) runs.add(first_rows[item], first_rows[item + 1]);
   runs.gather(Rows::of(x), Rows::of(out));
 }
 

@@ -73,9 +73,10 @@ void run(const Context& context, const SequenceExpandArgs& args, const Tensor& o
     return;
   }
   Runs runs(context, repeats.offsets.back(), &repeats);
+  const FirstRows first_rows(x.lod(), 0);
   for (std::int64_t item = 0; item < repeats.entries(); ++item) {
-    const std::int64_t begin = first_row(x.lod(), 0, item);
-    const std::int64_t end = first_row(x.lod(), 0, item + 1);
+    const std::int64_t begin = first_rows[item];
+    const std::int64_t end = first_rows[item + 1];
     for (std::int64_t left = repeats.length(item); left > 0; --left) runs.add(begin, end);
   }
   runs.gather(Rows::of(x), Rows::of(out));

@@ -14,12 +14,14 @@ TensorSpec plan(const SequenceSliceArgs& args) {
   const HostColumn length(args.length);
   const Lod lod = with_last_level(
       x.lod(), offsets_from(sequences.entries(), [&](std::int64_t s) {
-        if (offset[s] < 0 || length[s] < 0 || length[s] > sequences.length(s) - offset[s]) {
+        const std::int64_t first = offset[s];
+        const std::int64_t count = length[s];
+        if (first < 0 || count < 0 || count > sequences.length(s) - first) {
           refuse(StatusCode::out_of_range,
                  "offset and length hold {} and {} at position {}, but that sequence of x has {} row{s}",
-                 offset[s], length[s], s, sequences.length(s));
+                 first, count, s, sequences.length(s));
         }
-        return length[s];
+        return count;
       }));
   return {x.dtype(), with_rows(x.shape(), lod.rows()), lod};
 }

@@ -12,7 +12,7 @@ TensorSpec plan(const ShrinkRnnMemoryArgs& args) {
   if (item_count(x) == kept) return x.spec();
   LodBuilder lod(x.lod().depth());
   lod.append(x.lod(), 0, 0, kept);
-  return {x.dtype(), with_rows(x.shape(), first_row(x.lod(), 0, kept)), std::move(lod).finish()};
+  return {x.dtype(), with_rows(x.shape(), FirstRows(x.lod(), 0)[kept]), std::move(lod).finish()};
 }
 
 Tensor derive(const Context& /*context*/, const ShrinkRnnMemoryArgs& args, const TensorSpec& out) {

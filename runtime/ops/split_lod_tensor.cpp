@@ -29,8 +29,7 @@ void run(const Context& context, const SplitLodTensorArgs& args, const Tensor& o
   const BranchMask branches(args.x, args.mask, args.level);
   Runs trues(context, branches.entries());
   Runs falses(context, branches.entries());
-  branches.add_runs(true, args.x.lod(), trues);
-  branches.add_runs(false, args.x.lod(), falses);
+  branches.add_runs(args.x.lod(), trues, falses);
   trues.gather(Rows::of(args.x), Rows::of(out_true));
   falses.gather(Rows::of(args.x), Rows::of(out_false));
 }

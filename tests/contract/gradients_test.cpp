@@ -103,20 +103,39 @@ TEST(Gradients, InEveryDtypeAreThoseOfFloat64WithinRounding) {
   }
 }
 
-// Oclgrind runs this test. One width fills whole vectors, and the other does not.
-TEST(Gradients, OnAGpuAgreeWithTheCpuOnSmallSamples) {
+void expect_as_on_cpu(const Case& call) {
+  const TensorList on_gpu = gradients_of(call);
+  const TensorList on_cpu = gradients_of(call, Context::shared());
+  ASSERT_EQ(on_gpu.size(), on_cpu.size());
+  for (std::size_t i = 0; i < on_cpu.size(); ++i) {
+    EXPECT_TRUE(matches(read(on_gpu[i]), read(on_cpu[i]), {.ulps = 256, .absolute = 1e-4}));
+  }
+}
+
+// One width fills whole vectors, and the other does not.
+TEST(Gradients, OnAGpuAgreeWithTheCpu) {
   if (!tests_gpu()) GTEST_SKIP() << "RAGLAN_TEST_DEVICE names no GPU";
   for_every_variant(has_gradient, [](const Variant& variant) {
-    for (const std::int64_t width : {7, 8}) {
-      const Case call = smooth_case(variant, {.lengths = {1, 0, 4}, .width = width});
-      const TensorList on_gpu = gradients_of(call);
-      const TensorList on_cpu = gradients_of(call, Context::shared());
-      ASSERT_EQ(on_gpu.size(), on_cpu.size());
-      for (std::size_t i = 0; i < on_cpu.size(); ++i) {
-        EXPECT_TRUE(matches(read(on_gpu[i]), read(on_cpu[i]), {.ulps = 256, .absolute = 1e-4}));
-      }
-    }
+    for (const std::int64_t width : {7, 8})
+      expect_as_on_cpu(smooth_case(variant, {.lengths = {1, 0, 4}, .width = width}));
   });
+}
+
+// Oclgrind runs this test, which launches each kernel of the gradients in as few calls as it can.
+TEST(Gradients, OnAGpuAgreeWithTheCpuOnTinySamples) {
+  if (!tests_gpu()) GTEST_SKIP() << "RAGLAN_TEST_DEVICE names no GPU";
+  const auto check = [](const Variant& variant) {
+    expect_as_on_cpu(smooth_case(variant, {.lengths = {1, 0, 2}, .width = 3, .height = 2}));
+  };
+  for_every_operator(has_gradient, check);
+  for_every_variant([](const Variant& variant) { return variant.name() == "gelu"; }, check);
+  // A sample has every optional input, and attention has another kernel for a call with no bias.
+  for_every_operator([](const Variant& variant) { return variant.name() == "sequence_attention"; },
+                     [](const Variant& variant) {
+                       Case call = smooth_case(variant, {.lengths = {2}, .width = 3, .height = 2});
+                       call.inputs.erase("position_bias");
+                       expect_as_on_cpu(call);
+                     });
 }
 
 TEST(Gradients, HaveTheSpecsOfTheirInputsAndMemoryOfTheirOwn) {

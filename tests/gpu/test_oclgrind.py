@@ -8,7 +8,7 @@ from pathlib import Path
 # Each test program, by its environment variable, and the tests in it that are small enough.
 TESTS = {
     "RAGLAN_TESTS": "GpuSchedules.*",
-    "RAGLAN_CONTRACT_TESTS": "GpuCalls.OwnKernels*:Gradients.OnAGpu*",
+    "RAGLAN_CONTRACT_TESTS": "GpuCalls.OwnKernels*:Gradients.*TinySamples",
 }
 
 

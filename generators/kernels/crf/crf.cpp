@@ -3,6 +3,7 @@
 // `arrivals` holds the forward variables (log alpha): for each tag at each row, the log-sum-exp of the scores
 // of the paths that arrive there, not counting that row's own score. These grow with the length, so they are
 // in float64. Only their differences go into `exp`, in the compute type.
+#include "generators/compiler/passes/aliases.h"
 #include "generators/kernels/crf/constants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"
@@ -165,7 +166,7 @@ class StepBack : public CrfKernel<StepBack> {
     const RDom to(0, select(is_last, 1, tags()), "to");
     const Expr next = row_of(rank) + min(t, 1);
     const Expr probability =
-        select(is_last, literal(type, 1), decode(dtype, marginals(to, inside(marginals, 1, next))));
+        branch(is_last, literal(type, 1), decode(dtype, marginals(to, inside(marginals, 1, next))));
     const Expr total = select(is_last, all_paths(inside(all_paths, 0, sequences(rank))), arrival(to, next));
     const Expr step = wide(transition, tag, select(is_last, end_row, first_step_row + to));
 

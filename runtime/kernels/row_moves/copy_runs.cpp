@@ -1,6 +1,7 @@
 #include "runtime/kernels/row_moves/copy_runs.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "kernels/copy_runs.h"
 #include "runtime/dispatch/launch.h"
@@ -12,11 +13,11 @@ namespace raglan {
 void Runs::prepare() {
   if (!is_gpu(context_) || row_numbers_) return;
   const std::span<const std::int32_t> starts = starts_.span().first(count_);
-  const std::span numbers = row_numbers_.emplace(context_, rows()).span();
+  const std::span numbers = row_numbers_.emplace(context_, rows_).span();
   if (built_from_ != nullptr) {
     gpu::locate_runs(context_, LodTable(context_, positions(), *built_from_).span(),
                      LodTable(context_, starts, *built_from_).span(), numbers);
-  } else if (rows() == count_) {
+  } else if (rows_ == count_) {
     gpu::upload(context_, numbers.data(), starts.data(), starts.size_bytes());
   } else {
     gpu::locate_runs(context_, Uploaded(context_, positions()).span(), Uploaded(context_, starts).span(),
@@ -67,10 +68,43 @@ std::int64_t Runs::run_of(std::int64_t row) const {
   return std::ranges::upper_bound(positions(), row) - positions().begin() - 1;
 }
 
+// This is C++ because the kernel, which makes a pass over the runs for each size of window, is slower on
+// short runs.
+void Runs::copy_short_runs(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t first,
+                           std::int64_t last) const {
+  constexpr std::int64_t block = 128;
+  const std::int64_t row_bytes = to.row_bytes();
+  const std::int32_t* const offsets = offsets_.data();
+  const std::int32_t* const source_rows = sources.data();
+  const std::int32_t* const target_rows = targets.data();
+  // If the runs are written end to end, a copy may overshoot, because the next one overwrites the excess.
+  // Most runs then take one block, with no branch on their length.
+  const std::int64_t target_end = target_rows == offsets ? offsets[last] * row_bytes : 0;
+  const std::int64_t source_end = from.count * row_bytes;
+  for (std::int64_t run = first; run < last; ++run) {
+    const std::int64_t source = source_rows[run] * row_bytes;
+    const std::int64_t target = target_rows[run] * row_bytes;
+    const std::int64_t bytes = (offsets[run + 1] - offsets[run]) * row_bytes;
+    if (bytes <= block && target + block <= target_end && source + block <= source_end) {
+      std::memcpy(to.data + target, from.data + source, block);
+    } else {
+      std::memcpy(to.data + target, from.data + source, bytes);
+    }
+  }
+}
+
 void Runs::copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
                      std::int64_t end) const {
+  constexpr std::int64_t short_run_bytes = 4096;
   const std::int64_t first = run_of(begin);
   const std::int64_t last = run_of(end - 1) + 1;
+  if (last - first > 2 && (end - begin) * to.row_bytes() < (last - first) * short_run_bytes) {
+    // The first and the last run may lie partly outside the range.
+    copy_part(from, sources, to, targets, begin, offsets_[first + 1]);
+    copy_short_runs(from, sources, to, targets, first + 1, last - 1);
+    copy_part(from, sources, to, targets, offsets_[last - 1], end);
+    return;
+  }
   const auto stretches = [&](Rows rows) -> Buffer {
     return {rows.data, rows.element_size(), {(end - begin) * rows.width, 1}, {rows.count, rows.width}};
   };
@@ -97,12 +131,12 @@ void Runs::copy(Rows from, const Table& sources, Rows to, const Table& targets) 
     }
   };
   // The runs may cover only a part of `to`, so their count is scaled up to the whole of it.
-  if (StreamedCopy::is_worthwhile(kernel, to, count_ * to.count / rows())) {
-    threads.split(rows(), grain, stream_rows);
+  if (StreamedCopy::is_worthwhile(kernel, to, count_ * to.count / rows_)) {
+    threads.split(rows_, grain, stream_rows);
     return;
   }
   // Each kernel call copies at most `grain` rows, so that its element count fits in 32 bits.
-  threads.split(rows(), grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+  threads.split(rows_, grain, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     for (; begin < end; begin += grain) {
       copy_part(from, sources, to, targets, begin, std::min(begin + grain, end));
     }

@@ -19,14 +19,14 @@ class Runs {
       : Runs(context, ContextInternals::host_of(context), capacity, built_from) {}
 
   void clear() {
-    count_ = 0;
+    count_ = rows_ = 0;
     row_numbers_.reset();
   }
 
   /// Adds rows `begin..end-1` of the scattered tensor as the next run.
   void add(std::int64_t begin, std::int64_t end) {
     starts_[count_] = static_cast<std::int32_t>(begin);
-    offsets_[count_ + 1] = static_cast<std::int32_t>(offsets_[count_] + end - begin);
+    offsets_[count_ + 1] = static_cast<std::int32_t>(rows_ += end - begin);
     count_ += end > begin ? 1 : 0;
   }
 
@@ -52,14 +52,15 @@ class Runs {
     offsets_[0] = 0;
   }
 
-  [[nodiscard]] std::int64_t rows() const { return offsets_[count_]; }
   /// Whether to gather or scatter single rows by index, rather than copy whole runs. A GPU always does.
-  [[nodiscard]] bool moves_single_rows() const { return is_gpu(context_) || rows() == count_; }
+  [[nodiscard]] bool moves_single_rows() const { return is_gpu(context_) || rows_ == count_; }
   [[nodiscard]] std::span<const std::int32_t> row_numbers();
   void copy(Rows from, const Table& sources, Rows to, const Table& targets) const;
 
   void copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
                  std::int64_t end) const;
+  void copy_short_runs(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t first,
+                       std::int64_t last) const;
   [[nodiscard]] std::span<const std::int32_t> positions() const { return offsets_.span().first(count_ + 1); }
   [[nodiscard]] std::int64_t run_of(std::int64_t row) const;
 
@@ -67,7 +68,7 @@ class Runs {
   const LodLevel* built_from_;
   Table starts_;
   Table offsets_;
-  std::int64_t count_ = 0;
+  std::int64_t count_ = 0, rows_ = 0;
   std::optional<Table> row_numbers_;  ///< Only on a GPU, after `prepare`.
 };
 

@@ -49,8 +49,8 @@ struct Groups {
 
   /// Adds the rows that one entry of a LoD level covers, as one group.
   void add_run(const Lod& lod, int level, std::int64_t entry) {
-    const std::int64_t begin = first_row(lod, level, entry);
-    const std::int64_t end = first_row(lod, level, entry + 1);
+    const std::int64_t begin = FirstRows(lod, level)[entry];
+    const std::int64_t end = FirstRows(lod, level)[entry + 1];
     if (begin == end) return;
     starts.push_back(static_cast<std::int32_t>(begin));
     add_rows(end - begin);

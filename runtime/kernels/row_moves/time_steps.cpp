@@ -131,7 +131,7 @@ void move_runs(const Context& context, const RankTable& table, const Lod& lod, c
     runs.clear();
     for (const std::int64_t entry : table.indices().first(table.longer_than(t))) {
       const std::int64_t child = offsets[entry] + t;
-      runs.add(first_row(lod, table.level() + 1, child), first_row(lod, table.level() + 1, child + 1));
+      runs.add(FirstRows(lod, table.level() + 1)[child], FirstRows(lod, table.level() + 1)[child + 1]);
     }
     move(runs, Rows::of(steps[t]));
   }

@@ -38,13 +38,20 @@ class BranchMask {
     return count;
   }
 
-  /// Adds the rows of one branch to `runs`, and prepares `runs`. `lod` is the LoD of the tensor that holds
+  /// Adds the rows of each branch to its runs, and prepares those. `lod` is the LoD of the tensor that holds
   /// both branches.
-  void add_runs(bool branch, const Lod& lod, Runs& runs) const {
-    for (std::int64_t entry = 0; entry < entries_; ++entry) {
-      runs.add(first_row(lod, level_, entry), first_row(lod, level_, entry + (of(entry) == branch ? 1 : 0)));
+  void add_runs(const Lod& lod, Runs& trues, Runs& falses) const {
+    const FirstRows first_rows(lod, level_);
+    for (std::int64_t entry = 0, begin = 0; entry < entries_; ++entry) {
+      // The other branch gets an empty run, so that no jump depends on the mask.
+      const std::int64_t end = first_rows[entry + 1];
+      const std::int64_t split = begin + (end - begin) * static_cast<int>(of(entry));
+      trues.add(begin, split);
+      falses.add(split, end);
+      begin = end;
     }
-    runs.prepare();
+    trues.prepare();
+    falses.prepare();
   }
 
  private:
