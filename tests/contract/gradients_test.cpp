@@ -177,6 +177,7 @@ TEST(Gradients, ThreadsChangeNoBit) {
 }
 
 TEST(Gradients, ReadOnlyWhatTheyDeclareWithAnyStrides) {
+  if (tests_gpu()) GTEST_SKIP() << "it runs on the CPU";
   for_every_variant(has_gradient, [](const Variant& variant) {
     registry::Call call =
         differentiated(variant.name(), call_of(smooth_case(variant, {})), Context::shared());
