@@ -74,8 +74,9 @@ class AttentionBackward {
     q_grad = allocated(context, q_.spec());
     k_grad = filled(context, k_.spec());
     v_grad = filled(context, v_.spec());
-    if (pass.position_bias_grad && args.position_bias)
+    if (pass.position_bias_grad && args.position_bias) {
       bias_grad = filled(context, args.position_bias->spec());
+    }
   }
 
   void run() const {

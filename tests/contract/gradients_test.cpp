@@ -15,7 +15,8 @@ namespace {
 bool has_gradient(const Variant& variant) {
   const auto dtype = variant.attrs.find("dtype");
   const bool gives_integers =
-      dtype != variant.attrs.end() && !is_float(*dtype_named(std::get<std::string>(dtype->second)));
+      dtype != variant.attrs.end() &&
+      !is_float(dtype_named(std::get<std::string>(dtype->second)).value_or(DType::float32));
   return variant.op->gradient.exists() && !gives_integers;
 }
 
@@ -62,7 +63,7 @@ void for_each_tensor(std::map<std::string, registry::Value>& values, const auto&
   for (auto& [name, value] : values) {
     if (auto* tensor = std::get_if<Tensor>(&value)) change(name, *tensor);
     if (auto* list = std::get_if<TensorList>(&value)) {
-      for (Tensor& tensor : *list) change(name, tensor);
+      for (auto& tensor : *list) change(name, tensor);
     }
   }
 }
@@ -116,8 +117,9 @@ void expect_as_on_cpu(const Case& call) {
 TEST(Gradients, OnAGpuAgreeWithTheCpu) {
   if (!tests_gpu()) GTEST_SKIP() << "RAGLAN_TEST_DEVICE names no GPU";
   for_every_variant(has_gradient, [](const Variant& variant) {
-    for (const std::int64_t width : {7, 8})
+    for (const std::int64_t width : {7, 8}) {
       expect_as_on_cpu(smooth_case(variant, {.lengths = {1, 0, 4}, .width = width}));
+    }
   });
 }
 
