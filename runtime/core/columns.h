@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <optional>
+#include <vector>
 
 #include "runtime/core/element.h"
 #include "runtime/core/refuse.h"
@@ -58,6 +59,27 @@ class HostColumn {
   const std::byte* data_;
   DType dtype_;
   std::int64_t stride_;
+};
+
+/// A column on the host as an array of `int64`, for loops that take only a few cycles for each value. It is a
+/// copy unless the column already has that form.
+class HostIntegers {
+ public:
+  explicit HostIntegers(const Tensor& column) : data_(static_cast<const std::int64_t*>(column.data())) {
+    if (column.dtype() == DType::int64 && column.strides()[0] == 1) return;
+    const HostColumn values(column);
+    copy_.resize(column.shape()[0]);
+    for (std::int64_t i = 0; i < std::ssize(copy_); ++i) copy_[i] = values[i];
+    data_ = copy_.data();
+  }
+  HostIntegers(const HostIntegers&) = delete;
+  HostIntegers& operator=(const HostIntegers&) = delete;
+
+  [[nodiscard]] const std::int64_t* data() const { return data_; }
+
+ private:
+  const std::int64_t* data_;
+  std::vector<std::int64_t> copy_;
 };
 
 }  // namespace raglan

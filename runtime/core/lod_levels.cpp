@@ -1,17 +1,18 @@
 #include "runtime/core/lod_levels.h"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 #include <utility>
 
 namespace raglan {
 
-LodLevel::LodLevel(std::vector<std::int64_t> valid_offsets) : offsets(std::move(valid_offsets)) {
+LodLevel::LodLevel(std::vector<std::int64_t> valid_offsets)
+    : offsets(std::move(valid_offsets)), offsets32(offsets.back() <= max_extent ? offsets.size() : 0) {
   std::int64_t most = 0;  // A local, because the compiler must assume that `longest` may alias `offsets`.
-  for (std::int64_t entry = 0; entry < entries(); ++entry) most = std::max(most, length(entry));
+  for (std::int64_t entry = 0; entry < entries(); ++entry) {
+    most = std::max(most, length(entry));
+    if (!offsets32.empty()) offsets32[entry + 1] = static_cast<std::int32_t>(offsets[entry + 1]);
+  }
   longest = most;
-  if (offsets.back() <= max_extent) offsets32.assign(offsets.begin(), offsets.end());
 }
 
 void LodLevels::add(std::vector<std::int64_t> valid_offsets) {
@@ -29,26 +30,14 @@ Lod outer_levels(const Lod& lod, int count) {
   return count == lod.depth() ? lod : LodLevels(levels.begin(), levels.begin() + count).to_lod();
 }
 
-Lod with_last_level(const Lod& lod, std::vector<std::int64_t> valid_offsets) {
-  LodLevels levels(LodLevels::of(lod).begin(), LodLevels::of(lod).end() - 1);
-  levels.add(std::move(valid_offsets));
+Lod with_last_level(const Lod& lod, std::shared_ptr<const LodLevel> level) {
+  LodLevels levels(LodLevels::of(lod).begin(), LodLevels::of(lod).end());
+  levels.back() = std::move(level);
   return std::move(levels).to_lod();
 }
 
 Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries) {
-  const LodLevel& top = level_of(lod, level);
-  std::vector<std::int64_t> offsets(entries.size() + 1);
-  std::transform_inclusive_scan(entries.begin(), entries.end(), offsets.begin() + 1, std::plus(),
-                                [&](std::int64_t entry) { return top.length(entry); });
-  LodLevels levels;
-  levels.add(std::move(offsets));
-  if (level + 1 == lod.depth()) return std::move(levels).to_lod();
-
-  LodBuilder inner(lod.depth() - level - 1);
-  for (const std::int64_t entry : entries) {
-    inner.append(lod, level + 1, top.offsets[entry], top.offsets[entry + 1]);
-  }
-  return std::move(inner).finish(std::move(levels).to_lod());
+  return select_entries(lod, level, std::ssize(entries), [entries](std::int64_t i) { return entries[i]; });
 }
 
 void LodBuilder::append(const Lod& lod, int level, std::int64_t begin, std::int64_t end) {

@@ -3,6 +3,7 @@
 
 #include <raglan/lod.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -20,6 +21,22 @@ inline constexpr std::int64_t max_extent = std::numeric_limits<std::int32_t>::ma
 struct LodLevel {
   /// Takes offsets that are known to be valid.
   explicit LodLevel(std::vector<std::int64_t> valid_offsets);
+  /// Entry `i` has the length `length_of(i)`, which is called once for each entry, in order. It should
+  /// capture by value, so that the loop runs in registers.
+  LodLevel(std::int64_t entries, auto length_of) : offsets(entries + 1), offsets32(entries + 1) {
+    std::int64_t* const wide = offsets.data();
+    std::int32_t* const narrow = offsets32.data();
+    std::int64_t total = 0;
+    std::int64_t most = 0;
+    for (std::int64_t i = 0; i < entries; ++i) {
+      const std::int64_t length = length_of(i);
+      most = std::max(most, length);
+      wide[i + 1] = total += length;
+      narrow[i + 1] = static_cast<std::int32_t>(total);
+    }
+    longest = most;
+    if (total > max_extent) offsets32.clear();
+  }
 
   [[nodiscard]] std::int64_t entries() const { return std::ssize(offsets) - 1; }
   [[nodiscard]] std::int64_t length(std::int64_t entry) const { return offsets[entry + 1] - offsets[entry]; }
@@ -51,8 +68,16 @@ inline const LodLevel& last_level(const Lod& lod) { return *LodLevels::of(lod).b
 Lod with_inner_level(const Lod& outer, std::vector<std::int64_t> offsets);
 Lod with_inner_lengths(const Lod& outer, IntList lengths);
 
-/// Returns `lod` with its last level replaced. The offsets must be valid.
-Lod with_last_level(const Lod& lod, std::vector<std::int64_t> valid_offsets);
+/// Returns `lod` with its last level replaced.
+Lod with_last_level(const Lod& lod, std::shared_ptr<const LodLevel> level);
+/// Returns `lod` with new lengths for its sequences. `length_of` is as for `LodLevel`.
+Lod with_lengths(const Lod& lod, const auto& length_of) {
+  return with_last_level(lod, std::make_shared<const LodLevel>(lod.sequences(), length_of));
+}
+/// A LoD of one level.
+Lod lod_of(std::int64_t sequences, const auto& length_of) {
+  return LodLevels{std::make_shared<const LodLevel>(sequences, length_of)}.to_lod();
+}
 
 /// The offsets of `count` entries, where entry `i` has the length `length_of(i)`.
 std::vector<std::int64_t> offsets_from(std::int64_t count, const auto& length_of) {
@@ -65,8 +90,7 @@ std::vector<std::int64_t> offsets_from(std::int64_t count, const auto& length_of
 inline Lod truncated(const Lod& lod, std::int64_t longest) {
   const LodLevel& level = last_level(lod);
   if (level.longest <= longest) return lod;
-  return with_last_level(
-      lod, offsets_from(level.entries(), [&](std::int64_t s) { return std::min(level.length(s), longest); }));
+  return with_lengths(lod, [&level, longest](std::int64_t s) { return std::min(level.length(s), longest); });
 }
 
 /// The outermost `count` levels.
@@ -90,9 +114,6 @@ class FirstRows {
   std::span<const LodLevels::value_type> inner_;
 };
 
-/// The LoD of the given `entries` of `level`, in that order, with everything under them.
-Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries);
-
 /// Builds a LoD from entries of other LoDs, each with all the levels under it.
 class LodBuilder {
  public:
@@ -106,5 +127,24 @@ class LodBuilder {
  private:
   std::vector<std::vector<std::int64_t>> offsets_;
 };
+
+/// The LoD of `count` entries of `level`, with everything under them. They are `entry_at(0)`, `entry_at(1)`
+/// and so on, and a copy of `entry_at` is called in that order.
+Lod select_entries(const Lod& lod, int level, std::int64_t count, auto entry_at) {
+  const std::int64_t* const offsets = level_of(lod, level).offsets.data();
+  Lod top = lod_of(count, [offsets, entry_at](std::int64_t i) mutable {
+    const std::int64_t entry = entry_at(i);
+    return offsets[entry + 1] - offsets[entry];
+  });
+  if (level + 1 == lod.depth()) return top;
+
+  LodBuilder inner(lod.depth() - level - 1);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::int64_t entry = entry_at(i);
+    inner.append(lod, level + 1, offsets[entry], offsets[entry + 1]);
+  }
+  return std::move(inner).finish(top);
+}
+Lod select_entries(const Lod& lod, int level, std::span<const std::int64_t> entries);
 
 }  // namespace raglan

@@ -24,7 +24,7 @@ std::shared_ptr<const LodLevel> cached_uniform_level(const Context& context, std
                                                      std::int64_t length) {
   struct UniformLevel : LodLevel {
     UniformLevel(const Context& /*context*/, std::int64_t count, std::int64_t length)
-        : LodLevel(offsets_from(count, [&](std::int64_t) { return length; })) {}
+        : LodLevel(count, [length](std::int64_t) { return length; }) {}
   };
   return cached<UniformLevel>(Queue::of(context).plans, {.sizes = {count, length}}, context, count, length);
 }

@@ -17,17 +17,12 @@ void backward(const Context& context, const ops::SplitLodTensorArgs& args, Split
 }
 
 void backward(const Context& context, const ops::MergeLodTensorArgs& args, MergeLodTensorPass& pass) {
-  const ops::BranchMask branches(args.x, args.mask, args.level);
-  Runs trues(context, branches.entries());
-  Runs falses(context, branches.entries());
-  branches.add_runs(pass.out_grad.lod(), trues, falses);
-  const auto gradient_of = [&](Runs& runs, const Tensor& input) {
-    Tensor rows = allocated(context, input.spec());
-    runs.gather(Rows::of(pass.out_grad), Rows::of(rows));
-    return rows;
-  };
-  if (pass.in_true_grad) pass.in_true_grad = gradient_of(trues, args.in_true);
-  if (pass.in_false_grad) pass.in_false_grad = gradient_of(falses, args.in_false);
+  const Tensor trues = allocated(context, args.in_true.spec());
+  const Tensor falses = allocated(context, args.in_false.spec());
+  ops::BranchMask(args.x, args.mask, args.level)
+      .move<ops::BranchMask::Direction::split>(context, pass.out_grad, falses, trues);
+  if (pass.in_true_grad) pass.in_true_grad = trues;
+  if (pass.in_false_grad) pass.in_false_grad = falses;
 }
 
 }  // namespace raglan::gradients

@@ -18,7 +18,8 @@ endfunction()
 raglan_add_family(copy KERNELS copy)
 raglan_add_family(elementwise SOURCES elementwise/elementwise.cpp elementwise/widened_ids.cpp KERNELS widen_ids NEEDS raglan_copy)
 raglan_add_family(flat_reduce KERNELS count_in_range NEEDS raglan_copy)
-raglan_add_family(row_moves SOURCES row_moves/copy_runs.cpp row_moves/gather_rows.cpp row_moves/time_steps.cpp
+raglan_add_family(row_moves
+  SOURCES row_moves/copy_runs.cpp row_moves/gather_rows.cpp row_moves/short_runs.cpp row_moves/time_steps.cpp
   KERNELS copy_runs gather_rows move_steps scatter_rows NEEDS raglan_copy)
 raglan_add_family(segment_reduce
   KERNELS fold_blocks reduce_column reduce_narrow reduce_wide
@@ -33,11 +34,11 @@ raglan_add_family(core
 
 # The remaining families are linked only if an operator lists them under NEEDS.
 raglan_add_family(ids KERNELS mark_rows NEEDS raglan_core)
-raglan_add_family(axes SOURCES ../ops/common/along_axis.cpp NEEDS raglan_core)
+raglan_add_family(axes SOURCES ../ops/common/along_axis.cpp KERNELS reduce_short_lines NEEDS raglan_core)
 raglan_add_family(bags KERNELS reduce_bags NEEDS raglan_ids)
 raglan_add_family(padding SOURCES row_moves/padding.cpp NEEDS raglan_core)
 raglan_add_family(sequence_map SOURCES row_moves/sequence_map.cpp KERNELS map_sequences map_sequences_column)
-raglan_add_family(softmax KERNELS softmax_totals softmax_weights)
+raglan_add_family(softmax KERNELS short_softmax softmax_totals softmax_weights)
 raglan_add_family(running_sums SOURCES scan/running_sums.cpp
   KERNELS block_totals block_totals_column scan_blocks scan_blocks_wide)
 raglan_add_family(variances SOURCES scan/variances.cpp KERNELS block_moments block_moments_column NEEDS raglan_core)

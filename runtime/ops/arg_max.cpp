@@ -32,7 +32,12 @@ TensorSpec plan(const ArgMaxArgs& args) {
 }
 
 void run(const Context& context, const ArgMaxArgs& args, const Tensor& out) {
-  AlongAxis(args.x, args.axis).for_each_part(context, out, find_maxima);
+  const AlongAxis along(args.x, args.axis);
+  if (along.has_short_lines(context)) {
+    along.reduce_short_lines(context, Reduction::max_with_index, Divisor::one, out);
+  } else {
+    along.for_each_part(context, out, find_maxima);
+  }
 }
 
 }  // namespace raglan::ops

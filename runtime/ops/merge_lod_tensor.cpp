@@ -16,18 +16,20 @@ void check_items(const char* branch, const Tensor& tensor, std::int64_t count) {
 /// Returns `outer`, followed by the levels of the two branches, interleaved. The false branch comes first in
 /// `lods`.
 Lod merged_lod(const Lod& outer, const BranchMask& branches, const std::array<const Lod*, 2>& lods) {
-  const std::array tops{lods[0]->offsets(0).data(), lods[1]->offsets(0).data()};
-  LodBuilder inner(lods[0]->depth() - 1);
-  const bool has_inner = lods[0]->depth() > 1;
-  std::int64_t trues = 0;
+  // Gives the offsets around each entry in its own branch. The entries must be asked for in order.
+  auto bounds_of = [branches, next = std::array{lods[0]->offsets(0).data(), lods[1]->offsets(0).data()}](
+                       std::int64_t entry) mutable { return next[branches.of(entry) ? 1 : 0]++; };
   LodLevels levels(LodLevels::of(outer).begin(), LodLevels::of(outer).end());
-  levels.add(offsets_from(branches.entries(), [&](std::int64_t entry) {
-    const int branch = static_cast<int>(branches.of(entry));
-    const std::int64_t* const bounds = tops[branch] + std::array{entry - trues, trues}[branch];
-    trues += branch;
-    if (has_inner) inner.append(*lods[branch], 1, bounds[0], bounds[1]);
-    return bounds[1] - bounds[0];
-  }));
+  levels.push_back(
+      std::make_shared<const LodLevel>(branches.entries(), [bounds_of](std::int64_t entry) mutable {
+        const std::int64_t* const bounds = bounds_of(entry);
+        return bounds[1] - bounds[0];
+      }));
+  LodBuilder inner(lods[0]->depth() - 1);
+  for (std::int64_t entry = 0; lods[0]->depth() > 1 && entry < branches.entries(); ++entry) {
+    const std::int64_t* const bounds = bounds_of(entry);
+    inner.append(*lods[branches.of(entry) ? 1 : 0], 1, bounds[0], bounds[1]);
+  }
   return std::move(inner).finish(std::move(levels).to_lod());
 }
 
@@ -45,7 +47,7 @@ TensorSpec plan(const MergeLodTensorArgs& args) {
     refuse(StatusCode::invalid_lod, "in_false has {} LoD level{s}, but in_true has {}",
            in_false.lod().depth(), depth);
   }
-  const std::int64_t trues = branches.count(true);
+  const std::int64_t trues = branches.trues_before(branches.entries());
   check_items("true", in_true, trues);
   check_items("false", in_false, branches.entries() - trues);
 
@@ -55,12 +57,8 @@ TensorSpec plan(const MergeLodTensorArgs& args) {
 }
 
 void run(const Context& context, const MergeLodTensorArgs& args, const Tensor& out) {
-  const BranchMask branches(args.x, args.mask, args.level);
-  Runs trues(context, branches.entries());
-  Runs falses(context, branches.entries());
-  branches.add_runs(out.lod(), trues, falses);
-  trues.scatter(Rows::of(args.in_true), Rows::of(out));
-  falses.scatter(Rows::of(args.in_false), Rows::of(out));
+  BranchMask(args.x, args.mask, args.level)
+      .move<BranchMask::Direction::merge>(context, out, args.in_false, args.in_true);
 }
 
 }  // namespace raglan::ops

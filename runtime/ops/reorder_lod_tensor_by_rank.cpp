@@ -1,8 +1,8 @@
 #include "host/reorder_lod_tensor_by_rank.h"
 
 #include "runtime/core/context_internals.h"
-#include "runtime/kernels/row_moves/copy_runs.h"
 #include "runtime/kernels/row_moves/gather_rows.h"
+#include "runtime/kernels/row_moves/short_runs.h"
 
 namespace raglan::ops {
 
@@ -25,10 +25,13 @@ void run(const Context& context, const ReorderLodTensorByRankArgs& args, const T
     gather_rows(context, Rows::of(x), Rows::of(table.indices()), Rows::of(out));
     return;
   }
-  Runs runs(context, table.size());
   const FirstRows first_rows(x.lod(), 0);
-  for (const std::int64_t item : table.indices()) runs.add(first_rows[item], first_rows[item + 1]);
-  runs.gather(Rows::of(x), Rows::of(out));
+  const std::span<const std::int64_t> items = table.indices();
+  GatheredRuns{out.lod(), 0}.copy(context, Rows::of(x), Rows::of(out),
+                                  [=](std::int64_t first, std::int64_t last, auto& runs) {
+                                    for (const std::int64_t item : subrange(items, first, last))
+                                      runs.add(first_rows[item], first_rows[item + 1]);
+                                  });
 }
 
 }  // namespace raglan::ops

@@ -3,18 +3,59 @@
 #include <algorithm>
 #include <deque>
 
-#include "runtime/dispatch/parallel.h"
-#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/kernels/row_moves/short_runs.h"
 #include "runtime/ops/common/joining.h"
 
 namespace raglan::ops {
+namespace {
+
+void append_in_order(const Context& context, const TensorList& xs, const LodLevel& joined, Rows result) {
+  struct Input {
+    const std::int64_t* offsets;
+    Cursor rows;
+  };
+  std::vector<Input> inputs;
+  for (const Tensor& x : xs) inputs.push_back({x.lod().offsets().data(), Cursor(Rows::of(x))});
+  const auto append = [&](std::int64_t first, std::int64_t last) {
+    const std::span<const Input> each = inputs;
+    const std::int64_t row_bytes = result.row_bytes();
+    Cursor to(result.slice(joined.offsets[first], joined.offsets[last]));
+    for (std::int64_t s = first; s < last; ++s) {
+      for (const auto& [offsets, rows] : each) {
+        Cursor from(rows.next + offsets[s] * row_bytes, rows.end);
+        to.append(from, (offsets[s + 1] - offsets[s]) * row_bytes);
+      }
+    }
+  };
+  split_entries(
+      context, result, joined.entries(), [&](std::int64_t s) { return joined.offsets[s]; },
+      std::cref(append));
+}
+
+void scatter_each_input(const Context& context, const TensorList& xs, const LodLevel& joined, Rows result) {
+  const Scratch<std::int64_t> next(ContextInternals::host_of(context), joined.entries());
+  std::copy_n(joined.offsets.begin(), joined.entries(), next.data());
+  std::deque<Runs> runs;
+  for (const Tensor& x : xs) {
+    const LodLevel& sequences = last_level(x.lod());
+    runs.emplace_back(context, joined.entries(), &sequences);
+    for (std::int64_t s = 0; s < joined.entries(); ++s) {
+      runs.back().add(next[s], next[s] + sequences.length(s));
+      next[s] += sequences.length(s);
+    }
+    runs.back().prepare();
+  }
+  for (std::size_t k = 0; k < runs.size(); ++k) runs[k].scatter(Rows::of(xs[k]), result);
+}
+
+}  // namespace
 
 TensorSpec plan(const SequenceConcatArgs& args) {
   const TensorList& xs = args.xs;
   const Lod& first = first_of_nonempty(xs).lod();
   const Shape shape = joined_shape(xs, 0);
   check_same_depth(xs);
-  std::vector<std::int64_t> offsets(first.sequences() + 1);
+  std::vector<const std::int64_t*> offsets(xs.size());
   for (std::size_t k = 0; k < xs.size(); ++k) {
     const Lod& lod = xs[k].lod();
     if (lod.sequences() != first.sequences()) {
@@ -27,44 +68,23 @@ TensorSpec plan(const SequenceConcatArgs& args) {
                "xs[{}] differs from xs[0] in LoD level {}, where only the last may differ", k, level);
       }
     }
-    std::ranges::transform(offsets, last_level(lod).offsets, offsets.begin(), std::plus());
+    offsets[k] = lod.offsets().data();
   }
-  return {xs[0].dtype(), shape, with_last_level(first, std::move(offsets))};
+  return {xs[0].dtype(), shape, with_lengths(first, [all = std::span(offsets)](std::int64_t s) {
+            std::int64_t rows = 0;
+            for (const std::int64_t* each : all) rows += each[s + 1] - each[s];
+            return rows;
+          })};
 }
 
 void run(const Context& context, const SequenceConcatArgs& args, const Tensor& out) {
   const LodLevel& joined = last_level(out.lod());
-  const Scratch<std::int64_t> next(ContextInternals::host_of(context), joined.entries());
-  std::copy_n(joined.offsets.begin(), joined.entries(), next.data());
-  std::deque<Runs> runs;
-  for (const Tensor& x : args.xs) {
-    const LodLevel& sequences = last_level(x.lod());
-    runs.emplace_back(context, joined.entries(), &sequences);
-    for (std::int64_t s = 0; s < joined.entries(); ++s) {
-      runs.back().add(next[s], next[s] + sequences.length(s));
-      next[s] += sequences.length(s);
-    }
-    runs.back().prepare();
-  }
   const Rows result = Rows::of(out);
-  const std::int64_t part = Runs::rows_in_part(context, result);
-  if (part == 0 || joined.longest > 8 * part) {
-    for (std::size_t k = 0; k < runs.size(); ++k) runs[k].scatter(Rows::of(args.xs[k]), result);
-    return;
+  if (are_short_runs(context, result, joined.entries())) {
+    append_in_order(context, args.xs, joined, result);
+  } else {
+    scatter_each_input(context, args.xs, joined, result);
   }
-  // All the inputs write to one part of the result while that part is in cache. A part consists of the
-  // sequences that start in its rows.
-  Threads(context).split(result.count, part, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-    for (; begin < end; begin += part) {
-      const auto first = std::ranges::lower_bound(joined.offsets, begin) - joined.offsets.begin();
-      const auto last =
-          std::ranges::lower_bound(joined.offsets, std::min(begin + part, end)) - joined.offsets.begin();
-      for (std::size_t k = 0; k < runs.size(); ++k) {
-        const std::vector<std::int64_t>& offsets = last_level(args.xs[k].lod()).offsets;
-        runs[k].scatter_part(Rows::of(args.xs[k]), result, offsets[first], offsets[last]);
-      }
-    }
-  });
 }
 
 }  // namespace raglan::ops

@@ -11,9 +11,8 @@ namespace {
 Lod strided(const Lod& lod, std::int64_t stride) {
   if (stride == 1) return lod;
   const LodLevel& level = last_level(lod);
-  return with_last_level(lod, offsets_from(level.entries(), [&](std::int64_t s) {
-                           return ceil_div(level.length(s), std::min(stride, max_extent));
-                         }));
+  return with_lengths(
+      lod, [&](std::int64_t s) { return ceil_div(level.length(s), std::min(stride, max_extent)); });
 }
 
 }  // namespace

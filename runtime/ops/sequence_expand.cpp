@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/kernels/row_moves/copy_runs.h"
 #include "runtime/kernels/row_moves/sequence_map.h"
+#include "runtime/kernels/row_moves/short_runs.h"
 
 namespace raglan::ops {
 namespace {
@@ -20,6 +20,12 @@ const LodLevel& repeats_in(const SequenceExpandArgs& args) {
 /// Two small LoDs can expand to an arbitrarily large result, so its size is checked before anything is
 /// allocated.
 void check_expansion_fits(const Lod& lod, const LodLevel& repeats) {
+  constexpr double surely_fits = 1 << 24;
+  auto most = static_cast<double>(repeats.offsets.back());
+  for (const auto& level : LodLevels::of(lod))
+    most *= static_cast<double>(std::max<std::int64_t>(level->longest, 1));
+  if (most <= surely_fits) return;
+
   double entries = 0;
   double rows = 0;
   for (std::int64_t item = 0; item < repeats.entries(); ++item) {
@@ -39,6 +45,22 @@ void check_expansion_fits(const Lod& lod, const LodLevel& repeats) {
   check_table_fits("the result's LoD", entries, 3 * sizeof(std::int64_t));
 }
 
+/// Gives the item of `x` that each copy is made from. The copies must be asked for in order, from `first` on.
+class ItemOfCopy {
+ public:
+  ItemOfCopy(std::span<const std::int64_t> repeats, std::int64_t first)
+      : repeats_(repeats.data()), item_(std::ranges::upper_bound(repeats, first) - repeats.begin() - 1) {}
+
+  std::int64_t operator()(std::int64_t copy) {
+    while (repeats_[item_ + 1] <= copy) ++item_;
+    return item_;
+  }
+
+ private:
+  const std::int64_t* repeats_;
+  std::int64_t item_;
+};
+
 }  // namespace
 
 TensorSpec plan(const SequenceExpandArgs& args) {
@@ -57,11 +79,7 @@ TensorSpec plan(const SequenceExpandArgs& args) {
   }
 
   check_expansion_fits(x.lod(), repeats);
-  std::vector<std::int64_t> items(copies);
-  for (std::int64_t item = 0; item < repeats.entries(); ++item) {
-    std::fill_n(items.begin() + repeats.offsets[item], repeats.length(item), item);
-  }
-  const Lod lod = select_entries(x.lod(), 0, items);
+  const Lod lod = select_entries(x.lod(), 0, copies, ItemOfCopy(repeats.offsets, 0));
   return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), lod.rows()), x.dtype()), lod};
 }
 
@@ -72,14 +90,16 @@ void run(const Context& context, const SequenceExpandArgs& args, const Tensor& o
     map_sequences(context, SequenceMap::repeated, Rows::of(x), repeats, Rows::of(out));
     return;
   }
-  Runs runs(context, repeats.offsets.back(), &repeats);
   const FirstRows first_rows(x.lod(), 0);
-  for (std::int64_t item = 0; item < repeats.entries(); ++item) {
-    const std::int64_t begin = first_rows[item];
-    const std::int64_t end = first_rows[item + 1];
-    for (std::int64_t left = repeats.length(item); left > 0; --left) runs.add(begin, end);
-  }
-  runs.gather(Rows::of(x), Rows::of(out));
+  GatheredRuns{out.lod(), 0, &repeats}.copy(
+      context, Rows::of(x), Rows::of(out),
+      [first_rows, &repeats](std::int64_t first, std::int64_t last, auto& runs) {
+        ItemOfCopy item_of(repeats.offsets, first);
+        for (std::int64_t copy = first; copy < last; ++copy) {
+          const std::int64_t item = item_of(copy);
+          runs.add(first_rows[item], first_rows[item + 1]);
+        }
+      });
 }
 
 }  // namespace raglan::ops

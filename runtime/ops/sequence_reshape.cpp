@@ -7,16 +7,15 @@ namespace raglan::ops {
 TensorSpec plan(const SequenceReshapeArgs& args) {
   const Tensor& x = args.x;
   const LodLevel& sequences = last_level(x.lod());
-  const Lod lod =
-      with_last_level(x.lod(), offsets_from(sequences.entries(), [&](std::int64_t s) {
-                        const std::int64_t elements = sequences.length(s) * x.shape()[1];
-                        if (elements % args.new_dim != 0) {
-                          refuse(StatusCode::invalid_shape,
-                                 "sequence {} of x has {} element{s}, which new_dim, {}, does not divide", s,
-                                 elements, args.new_dim);
-                        }
-                        return elements / args.new_dim;
-                      }));
+  const Lod lod = with_lengths(x.lod(), [&](std::int64_t s) {
+    const std::int64_t elements = sequences.length(s) * x.shape()[1];
+    if (elements % args.new_dim != 0) {
+      refuse(StatusCode::invalid_shape,
+             "sequence {} of x has {} element{s}, which new_dim, {}, does not divide", s, elements,
+             args.new_dim);
+    }
+    return elements / args.new_dim;
+  });
   return {x.dtype(), checked_shape("the result's shape", {lod.rows(), args.new_dim}, x.dtype()), lod};
 }
 

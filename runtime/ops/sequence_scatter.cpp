@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/sequence_scatter.h"
+#include "kernels/sequence_scatter_dense.h"
 #include "runtime/core/columns.h"
 #include "runtime/dispatch/launch.h"
 #include "runtime/ops/common/column_ids.h"
@@ -28,7 +29,8 @@ void run(const Context& context, const SequenceScatterArgs& args, const Tensor& 
   const Rows index = Rows::of(args.index);
   const ErrorFlag error_flag = check_columns(context, "sequence_scatter", args.index, x.width);
   if (x.empty()) return;
-  const auto kernel = kernels::sequence_scatter(x.dtype);
+  auto kernel = kernels::sequence_scatter(x.dtype);
+  if (x.count * x.width <= 4 * index.count) kernel.replace_cpu_code(kernels::sequence_scatter_dense(x.dtype));
   const LodTable offsets = LodTable::of_offsets(context, last_level(args.index.lod()));
 
   // Each worker has accumulators for the `grain` rows that it processes at a time.

@@ -1,6 +1,6 @@
 #include "host/sequence_truncate.h"
 
-#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/kernels/row_moves/short_runs.h"
 
 namespace raglan::ops {
 
@@ -11,14 +11,17 @@ TensorSpec plan(const SequenceTruncateArgs& args) {
 
 void run(const Context& context, const SequenceTruncateArgs& args, const Tensor& out) {
   const LodLevel& whole = last_level(args.x.lod());
-  const LodLevel& kept = last_level(out.lod());
-  Runs runs(context, whole.entries(), &whole);
-  for (std::int64_t s = 0; s < whole.entries(); ++s) {
-    const std::int64_t begin =
-        args.keep == KeptEnd::first ? whole.offsets[s] : whole.offsets[s + 1] - kept.length(s);
-    runs.add(begin, begin + kept.length(s));
-  }
-  runs.gather(Rows::of(args.x), Rows::of(out));
+  const std::int64_t* const offsets = whole.offsets.data();
+  const std::int64_t most = args.max_length;
+  const bool keeps_first = args.keep == KeptEnd::first;
+  GatheredRuns{out.lod(), out.lod().depth() - 1, &whole}.copy(
+      context, Rows::of(args.x), Rows::of(out), [=](std::int64_t first, std::int64_t last, auto& runs) {
+        for (std::int64_t s = first; s < last; ++s) {
+          const std::int64_t kept = std::min(offsets[s + 1] - offsets[s], most);
+          const std::int64_t begin = keeps_first ? offsets[s] : offsets[s + 1] - kept;
+          runs.add(begin, begin + kept);
+        }
+      });
 }
 
 }  // namespace raglan::ops

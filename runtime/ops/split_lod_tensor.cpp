@@ -3,35 +3,36 @@
 #include "runtime/ops/common/branch_mask.h"
 
 namespace raglan::ops {
-namespace {
-
-TensorSpec spec_of(bool branch, const Tensor& x, const BranchMask& branches) {
-  if (x.lod().empty()) return {x.dtype(), with_rows(x.shape(), branches.count(branch))};
-  std::vector<std::int64_t> entries(branches.entries());
-  std::size_t count = 0;
-  for (std::int64_t entry = 0; entry < branches.entries(); ++entry) {
-    entries[count] = entry;
-    count += branches.of(entry) == branch ? 1 : 0;
-  }
-  const Lod lod = select_entries(x.lod(), branches.level(), std::span(entries).first(count));
-  return {x.dtype(), with_rows(x.shape(), lod.rows()), lod};
-}
-
-}  // namespace
 
 SplitLodTensorPlan plan(const SplitLodTensorArgs& args) {
-  const BranchMask branches(args.x, args.mask, args.level);
-  return {.out_true = spec_of(true, args.x, branches), .out_false = spec_of(false, args.x, branches)};
+  const Tensor& x = args.x;
+  const BranchMask branches(x, args.mask, args.level);
+  const std::int64_t entries = branches.entries();
+  if (x.lod().empty()) {
+    const std::int64_t trues = branches.trues_before(entries);
+    return {.out_true = {x.dtype(), with_rows(x.shape(), trues)},
+            .out_false = {x.dtype(), with_rows(x.shape(), entries - trues)}};
+  }
+  // The true entries fill the list from its start, and the false ones from its end. Each entry is written at
+  // both places, so that no jump depends on the mask.
+  std::vector<std::int64_t> listed(entries);
+  std::int64_t trues = 0;
+  for (std::int64_t entry = 0; entry < entries; ++entry) {
+    listed[trues] = listed[entries - 1 - (entry - trues)] = entry;
+    trues += branches.of(entry) ? 1 : 0;
+  }
+  const auto spec_of = [&](std::int64_t count, auto list) -> TensorSpec {
+    const Lod lod =
+        select_entries(x.lod(), branches.level(), count, [list](std::int64_t i) { return list[i]; });
+    return {x.dtype(), with_rows(x.shape(), lod.rows()), lod};
+  };
+  return {.out_true = spec_of(trues, listed.begin()), .out_false = spec_of(entries - trues, listed.rbegin())};
 }
 
 void run(const Context& context, const SplitLodTensorArgs& args, const Tensor& out_true,
          const Tensor& out_false) {
-  const BranchMask branches(args.x, args.mask, args.level);
-  Runs trues(context, branches.entries());
-  Runs falses(context, branches.entries());
-  branches.add_runs(args.x.lod(), trues, falses);
-  trues.gather(Rows::of(args.x), Rows::of(out_true));
-  falses.gather(Rows::of(args.x), Rows::of(out_false));
+  BranchMask(args.x, args.mask, args.level)
+      .move<BranchMask::Direction::split>(context, args.x, out_false, out_true);
 }
 
 }  // namespace raglan::ops

@@ -28,9 +28,18 @@ void schedule_cpu(MarkStages stages, Scheduler& scheduler) {
 // Two rows may update the same column, so only the initial copy is vectorized.
 void schedule_cpu(ScatterSumsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::ids_sums);
-  vectorize_with_overlapping_tail(stages.out, stages.column, stages.out.output_buffer().width(),
-                                  scheduler.lanes(stages.out.type()) * scheduler.knobs["vectors_per_step"]);
-  stages.out.update().unscheduled();
+  const Halide::Expr width = stages.out.output_buffer().width();
+  const int lanes = scheduler.lanes(stages.out.type());
+  const int widest = lanes * scheduler.knobs["vectors_per_step"];
+  if (stages.out.has_update_definition()) {
+    vectorize_with_overlapping_tail(stages.out, stages.column, width, widest);
+    stages.out.update().unscheduled();
+    return;
+  }
+  for (Halide::Func stage : {stages.sums, stages.out}) {
+    stage.specialize(width >= lanes).vectorize(stages.column, lanes, Halide::TailStrategy::ShiftInwards);
+  }
+  stages.sums.update().unscheduled();
 }
 
 }  // namespace raglan::schedules

@@ -12,8 +12,8 @@ struct MarkStages {
   Halide::Var row;
 };
 
-/// `out(column, sequence)` starts as a copy. Each update of it, and of `sums`, walks the rows of
-/// `each_sequence` in order.
+/// Each update of `sums(column, sequence)` and of `out` walks the rows of `each_sequence` in order. If `out`
+/// has an update, it starts as a copy and `sums` starts undefined. If not, both are computed in full.
 struct ScatterSumsStages {
   Halide::Func sums, out;
   Halide::Var column, sequence;

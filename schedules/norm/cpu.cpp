@@ -21,23 +21,27 @@ class RowGroups {
   RowGroups(NormStages& stages, Scheduler& scheduler) : stages_(stages) {
     scheduler.knobs.open(tuning::norm_any);
     rows_ = scheduler.knobs["rows_per_group"];
+    has_narrow_case_ = stages.is_narrow.defined() && !scheduler.is_fallback();
     stages.out.split(stages.row, group_, stages.row, rows_, TailStrategy::GuardWithIf)
-        .vectorize(stages.column, scheduler.lanes(Halide::Float(32)), TailStrategy::GuardWithIf)
         .never_partition(group_, stages.row);
+    if (has_narrow_case_) {
+      vectorize_rows(stages.out.specialize(stages.is_narrow).reorder(stages.column, stages.row));
+    }
+    stages.out.vectorize(stages.column, scheduler.lanes(Halide::Float(32)), TailStrategy::GuardWithIf);
     across_rows(stages.constants);
   }
 
   void schedule_sums() const {
     for (RowSum& sum : stages_.sums) {
-      const Halide::LoopLevel each_row(compute_for_each(sum.total.in()), stages_.row);
+      Func totals = compute_for_each(sum.total.in());
+      if (has_narrow_case_) vectorize_rows(totals.specialize(stages_.is_narrow));
+      const Halide::LoopLevel each_row(totals, stages_.row);
       sum.total.compute_at(each_row);
       compute_lanes_at(sum, each_row, stages_.lane);
     }
   }
 
-  void across_rows(const Func& stage) const {
-    compute_for_each(stage).vectorize(stages_.row, std::min(rows_, 4), TailStrategy::GuardWithIf);
-  }
+  void across_rows(const Func& stage) const { vectorize_rows(compute_for_each(stage)); }
 
   [[nodiscard]] Func compute_for_each(Func stage) const {
     return stage.compute_at(stages_.out, group_)
@@ -47,9 +51,16 @@ class RowGroups {
   }
 
  private:
+  void vectorize_rows(Halide::Stage stage) const {
+    const Halide::Var vector("vector");
+    stage.split(stages_.row, vector, stages_.row, std::min(rows_, 4), TailStrategy::GuardWithIf)
+        .vectorize(stages_.row);
+  }
+
   NormStages& stages_;
   Halide::Var group_{"group"};
   int rows_ = 0;
+  bool has_narrow_case_ = false;
 };
 
 }  // namespace

@@ -22,6 +22,9 @@ struct NormStages {
   Halide::Func constants, out;
   Halide::Var column, lane, row;
   int gpu_lanes;
+  /// True for rows so narrow that each vector lane should take a row. It is defined only if that case is
+  /// worth specializing.
+  Halide::Expr is_narrow{};
 };
 
 /// A `RowSum` whose `lanes(lane, block, row)` and `folded` are for one block, and whose `total` adds the

@@ -33,7 +33,6 @@ void schedule_cpu(const ColumnSumStages& column, Scheduler& scheduler) {
 }
 
 // Each lane scans its own column. The sums of a band of columns go to L1, and are then rounded and stored.
-// Each step loads the sums that the last one stored, so only a wide band hides that latency.
 void schedule_cpu(ScanStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::scan_running);
   const Var column = stages.column;
@@ -43,9 +42,9 @@ void schedule_cpu(ScanStages stages, Scheduler& scheduler) {
   stages.running.compute_at(stages.out, band).store_in(Halide::MemoryType::Stack);
   stages.running.update(1).reorder(column, stages.running.rvars(1)[0]);
   const Stage store = stages.out.update().reorder(column, stages.step, stages.block);
-  for (const int columns : stages.bands) {
+  for (const int columns : {8, 4, 2, 1}) {
     const auto for_these = [&](Stage stage) {
-      return columns == stages.bands.back() ? stage : stage.specialize(width >= columns);
+      return columns == 1 ? stage : stage.specialize(width >= columns);
     };
     split_with_overlap(for_these(store), column, band, columns)
         .reorder(column, stages.step, band)
@@ -54,13 +53,18 @@ void schedule_cpu(ScanStages stages, Scheduler& scheduler) {
       for_these(stage).vectorize(column, std::min(lanes, columns)).unroll(column);
     }
   }
-  // A band is read down the rows, which the hardware does not prefetch in time.
-  if (stages.bands.back() == 1) return;
-  const Halide::Expr row_bytes = Halide::cast<std::int64_t>(width) * stages.x.type().bytes();
+}
+
+void schedule_cpu(WideScanStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::scan_running);
+  stages.out.update()
+      .reorder(stages.column, stages.step, stages.block)
+      .vectorize(stages.column, stages.granule, Halide::TailStrategy::RoundUp)
+      .specialize(!stages.exclusive);
+  const Halide::Expr row_bytes =
+      Halide::cast<std::int64_t>(stages.x.dim(1).stride()) * stages.x.type().bytes();
   const int rows = scheduler.knobs["prefetch_rows"];
-  for (const std::string& buffer : {stages.x.name(), stages.out.name()}) {
-    gen::prefetch_ahead(scheduler.pipeline, buffer, stages.block, rows == 0 ? 0 : rows * row_bytes);
-  }
+  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.step, rows == 0 ? 0 : rows * row_bytes);
 }
 
 }  // namespace raglan::schedules

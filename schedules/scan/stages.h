@@ -20,17 +20,25 @@ struct ColumnSumStages {
 /// The update of `out` stores `running(column, step, block)`. On the CPU, the two updates of that set its
 /// start, and then add a row at each step.
 struct ScanStages {
-  Halide::ImageParam x;
   Halide::Func running, out;
   Halide::Var column;
   Halide::RVar step, block;
-  std::vector<int>
-      bands;  ///< For the CPU: the widths of a band of columns, from the widest. A row has at least the last.
+};
+
+/// Each step of the update of `out` adds a row of `x` to the running sums, and stores a row of results.
+struct WideScanStages {
+  Halide::ImageParam x;
+  Halide::Func out;
+  Halide::Var column;
+  Halide::RVar step, block;
+  Halide::Expr exclusive;
+  int granule;  ///< The width is a multiple of this.
 };
 
 void schedule_cpu(BlockSumStages stages, Scheduler& scheduler);
 void schedule_cpu(const ColumnSumStages& column, Scheduler& scheduler);
 void schedule_cpu(ScanStages stages, Scheduler& scheduler);
+void schedule_cpu(WideScanStages stages, Scheduler& scheduler);
 
 void schedule_gpu(BlockSumStages stages, Scheduler& scheduler);
 void schedule_gpu(ScanStages stages, Scheduler& scheduler);

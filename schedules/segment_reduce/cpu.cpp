@@ -126,6 +126,12 @@ void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler) {
   }
 }
 
+// The elements are loaded one at a time, which costs less than folding the lanes of a vector for each line.
+void schedule_cpu(ShortLineStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::segment_reduce_column);
+  stages.out.vectorize(stages.line, 4, TailStrategy::GuardWithIf);
+}
+
 // This kernel reads only one row for each block of the input, so it is never the bottleneck.
 void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::segment_reduce_blocks);

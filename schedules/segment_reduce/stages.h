@@ -39,6 +39,12 @@ struct ReduceColumnStages {
   Halide::Expr takes_root;
 };
 
+/// `out(line)` is a function of a few consecutive elements.
+struct ShortLineStages {
+  Halide::Func out;
+  Halide::Var line;
+};
+
 /// `total(column, sequence)` accumulates the partial results of a long sequence's blocks.
 struct FoldBlocksStages {
   Halide::Func total, out;
@@ -71,6 +77,7 @@ struct GroupWriteStages : GroupStages {
 void schedule_cpu(ReduceWideStages stages, Scheduler& scheduler);
 void schedule_cpu(ReduceNarrowStages stages, Scheduler& scheduler);
 void schedule_cpu(ReduceColumnStages stages, Scheduler& scheduler);
+void schedule_cpu(ShortLineStages stages, Scheduler& scheduler);
 void schedule_cpu(FoldBlocksStages stages, Scheduler& scheduler);
 
 void schedule_gpu(GroupReduceStages stages, Scheduler& scheduler);

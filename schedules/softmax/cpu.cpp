@@ -10,7 +10,17 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
+namespace {
+
 constexpr int narrowest = 8;
+
+/// Reduces one segment at a time, in registers.
+void reduce_at(const Halide::LoopLevel& level, AcrossLanes& stages, const Var& lane) {
+  stages.lanes.compute_at(level).vectorize(lane).update().vectorize(lane);
+  for (Halide::Func& halving : stages.halvings) halving.compute_at(level).vectorize(lane);
+}
+
+}  // namespace
 
 void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::softmax_rows);
@@ -69,10 +79,7 @@ void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler) {
         .hoist_storage_root()
         .store_in(MemoryType::Stack);
     if (stages.width > 1) step.total.vectorize(stages.column);
-    step.lanes.compute_at(step.total, segment).vectorize(stages.lane).update().vectorize(stages.lane);
-    for (Halide::Func& halving : step.halvings) {
-      halving.compute_at(step.total, segment).vectorize(stages.lane);
-    }
+    reduce_at({step.total, segment}, step, stages.lane);
   }
   gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.sum.window,
                       scheduler.knobs["prefetch_bytes"]);
@@ -82,6 +89,21 @@ void schedule_cpu(SoftmaxPackedWeightsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::softmax_packed);
   // Halide cannot prove that the lanes of one window store to different places.
   stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.lane);
+}
+
+// A segment's windows are written right after they are reduced. The two loops have the same length, so the
+// CPU predicts the end of the second.
+void schedule_cpu(ShortSoftmaxStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::softmax_packed);
+  for (WindowPass& pass : std::array{stages.gaps, stages.weights}) {
+    pass.out.update().never_partition_all().allow_race_conditions().vectorize(pass.lane);
+    const Halide::LoopLevel each_segment(pass.out, pass.segment);
+    const Var column = pass.constants.args()[0];
+    pass.constants.compute_at(each_segment).bound(column, 0, stages.width);
+    if (stages.width > 1) pass.constants.vectorize(column);
+    reduce_at(each_segment, pass.reduction, stages.lane);
+  }
+  stages.exponentials.vectorize(stages.exponentials.args()[0], stages.window, TailStrategy::RoundUp);
 }
 
 }  // namespace raglan::schedules

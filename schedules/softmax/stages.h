@@ -33,7 +33,7 @@ struct SoftmaxWeightsStages {
 struct AcrossLanes {
   Halide::Func lanes{"lanes"};
   Halide::RVar window;
-  std::vector<Halide::Func> halvings;
+  std::vector<Halide::Func> halvings{};
   Halide::Func total{"total"};
 };
 
@@ -51,6 +51,26 @@ struct SoftmaxPackedWeightsStages {
   Halide::RVar lane;
 };
 
+/// The update of `out` writes the windows of one segment after another. It reads a row of `constants` for
+/// each segment, which are made from `reduction`, or are its total.
+struct WindowPass {
+  Halide::Func out;
+  Halide::RVar lane, window, segment;
+  AcrossLanes reduction;
+  Halide::Func constants;
+};
+
+/// `exponentials` is an elementwise function of what `gaps` writes, and `weights` reads it.
+struct ShortSoftmaxStages {
+  Halide::ImageParam x;
+  WindowPass gaps;
+  Halide::Func exponentials;
+  WindowPass weights;
+  Halide::Var lane;
+  int width, window;
+};
+
+void schedule_cpu(ShortSoftmaxStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxPackedTotalsStages stages, Scheduler& scheduler);

@@ -102,6 +102,17 @@ TEST_P(ReductionTest, MatchesPlainLoopsOnRowsOfEveryWidth) {
   check(random.array(DType::float32, {2, 100'000}, Values::small), 1);
 }
 
+TEST_P(ReductionTest, MatchesPlainLoopsOnAShortLastAxis) {
+  for (std::int64_t size = 1; size <= 9; ++size) {
+    Array x = random.array(DType::float32, {23, size}, Values::small);
+    std::fill_n(x.values.begin(), size, -inf);
+    x.values[3 * size - 1] = nan;
+    x.values[4 * size] = inf;
+    check(x, 1);
+  }
+  check(random.array(DType::float32, {30'001, 5}, Values::small), 1);
+}
+
 TEST_P(ReductionTest, NanAndInfinityStayInTheirLine) {
   for_each_axis(random, DType::float32, [&](Array x, std::int64_t axis) {
     for (Number& value : x.values) {
@@ -132,6 +143,16 @@ void check_gather(const Array& x, std::int64_t axis, std::int64_t count, Random&
     for (const Number entry : index.values) lines.append_to(out, plane, static_cast<std::int64_t>(entry));
   }
   expect_output({"gather", {{"x", x}, {"index", index}}, {{"axis", named(axis, x, random)}}}, out);
+}
+
+TEST(ReduceSum, GivesTheBitsOfPoolingOnAShortLastAxis) {
+  Random random(7);
+  for (std::int64_t size = 1; size <= 9; ++size) {
+    const Array column = random.ragged(DType::float32, Ints(50, size), 1);
+    const Array lines{column.dtype, {50, size}, column.values};
+    EXPECT_EQ(output_of({"reduce_sum", {{"x", lines}}, {{"axis", 1}}}).values,
+              output_of({"sequence_pool", {{"x", column}}, {{"pool_type", "sum"}}}).values);
+  }
 }
 
 TEST(Gather, MatchesPlainLoopsAlongEveryAxis) {

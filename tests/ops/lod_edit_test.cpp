@@ -78,6 +78,8 @@ TEST(SplitAndMerge, MatchPlainLoopsAtEveryWidth) {
   }
   check_sides(random.nested(DType::int64, 0, 50'000, {}), 0, 5, random);
   check_sides(random.nested(DType::float32, 1, 3000, {30}), 0, 5, random);
+  check_sides(random.nested(DType::float32, 2, 2000, {20}), 0, 5, random);
+  check_sides(random.ragged(DType::float32, {700, 1, 0, 900, 500, 2}, 33), 0, 5, random);
 }
 
 TEST(SplitAndMerge, WorkOnAnyLevel) {

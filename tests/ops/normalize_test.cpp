@@ -210,7 +210,9 @@ TEST(LayerNorm, KeepsHugeAndTinyRowsInRange) {
 
 TEST(Norms, ARowGivesTheSameBitsInAnyBatch) {
   for (const char* op : {"layer_norm", "l2_normalize", "softmax"}) {
-    expect_independent_sequences({op, {{"x", Random(4).ragged(DType::float32, {3, 0, 1, 9}, 101)}}});
+    for (const std::int64_t width : {5, 101}) {
+      expect_independent_sequences({op, {{"x", Random(4).ragged(DType::float32, {3, 0, 1, 9}, width)}}});
+    }
   }
 }
 

@@ -148,6 +148,14 @@ TEST_P(Rearranging, SharesLargeBatchesAmongThreads) {
   check(random.ragged(DType::float32, {3, 0, 2500, 1, 700}, 33));
 }
 
+// The CPU copies with a kernel only if the runs are long on average. The short ones here take its narrower
+// windows.
+TEST_P(Rearranging, MatchesPlainLoopsOnLongSequencesBesideShortOnes) {
+  for (const DType dtype : dtype_of_each_size) {
+    check(random.ragged(dtype, {1, 0, 9, 240'000 / size_of(dtype), 50}, 3));
+  }
+}
+
 TEST_P(Rearranging, SlowResultsTooLargeForTheCacheMatchPlainLoops) {
   check(random.ragged(DType::float64, {900, 0, 1100, 3, 1000, 1200}, 1031));
 }

@@ -271,7 +271,7 @@ SUITES = {
         serves="sequence_first_step sequence_last_step gather",
     ),
     "row_moves/steps": Suite(steps, MOVED),
-    "row_moves/runs": Suite(reorder, [*MOVED, ("graph", GRAPH, 4)], serves=IN_RUNS),
+    "row_moves/runs": Suite(reorder, [*MOVED, ("graph", GRAPH, 4), ("sentences", 32, 1024)], serves=IN_RUNS),
     "row_moves/sequences": Suite(
         sequence_maps,
         [*MOVED, ("sentences", 2519, 1)],

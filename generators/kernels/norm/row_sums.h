@@ -68,7 +68,11 @@ class NormKernel : public KernelGenerator<Self> {
     start_at_zero(x, out.output_buffers()[0]);
     return {sums_, constants, out, column, lane, row, gpu_norm_lanes};
   }
-  void schedule_rows(const Halide::Func& out) { this->apply_schedule(stages_of(out)); }
+  void schedule_rows(const Halide::Func& out) {
+    schedules::NormStages stages = stages_of(out);
+    if (dtype == DType::float32) stages.is_narrow = x.width() < norm_lanes / 2;
+    this->apply_schedule(stages);
+  }
 
   const DType dtype;
   const Halide::Type type;

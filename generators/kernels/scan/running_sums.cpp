@@ -36,31 +36,54 @@ class BlockTotals : public BlockKernel<BlockTotals> {
   Vectors vectors_;
 };
 
-class ScanBlocks : public BlockKernel<ScanBlocks> {
+template <class Self>
+class ScanKernel : public BlockKernel<Self> {
  public:
-  ScanBlocks(DType dtype, bool is_wide) : dtype_(dtype), is_wide_(is_wide) {}
+  explicit ScanKernel(DType dtype) : dtype(dtype), wide(accumulator_dtype(dtype)) {}
 
-  Input<Buffer<void, 2>> carries{"carries"};  // (column, block)
-  Input<bool> has_carries{"has_carries"};
-  Input<bool> exclusive{"exclusive"};
-  Input<bool> reverse{"reverse"};
+  Halide::GeneratorInput<Halide::Buffer<void, 2>> carries{"carries"};  // (column, block)
+  Halide::GeneratorInput<bool> has_carries{"has_carries"};
+  Halide::GeneratorInput<bool> exclusive{"exclusive"};
+  Halide::GeneratorInput<bool> reverse{"reverse"};
+
+ protected:
+  void configure_inputs() {
+    this->x.set_type(word_type(dtype));
+    this->x.set_dimensions(2);
+    carries.set_type(word_type(wide));
+  }
+
+  /// The row that block `index` reaches after `steps` steps.
+  [[nodiscard]] Expr row(const Expr& steps, const Expr& index) const {
+    return inside(
+        this->x, 1,
+        select(reverse, this->ends(index) - 1, this->begins(index)) + select(reverse, -1, 1) * steps);
+  }
+  [[nodiscard]] Expr term(const Expr& steps, const Expr& index) const {
+    return as_running(dtype, this->x(this->column, row(steps, index)));
+  }
+  /// The sum of the blocks before block `index`.
+  [[nodiscard]] Expr start(const Expr& index) const {
+    const Expr carry = as_running(wide, carries(this->column, index));
+    return branch(has_carries, carry, Halide::cast(carry.type(), 0));
+  }
+
+  const DType dtype, wide;
+};
+
+class ScanBlocks : public ScanKernel<ScanBlocks> {
+ public:
+  using ScanKernel::ScanKernel;
+
   Output<Buffer<void, 2>> out{"out"};  // (column, row)
 
   void configure() {
-    x.set_type(word_type(dtype_));
-    x.set_dimensions(2);
-    carries.set_type(word_type(accumulator_dtype(dtype_)));
-    out.set_type(word_type(dtype_));
+    configure_inputs();
+    out.set_type(word_type(dtype));
   }
 
   void generate() {
-    const int max_rows = scan_block_rows(is_for_gpu(), is_wide_);
-    const auto row = [&](const Expr& steps, const Expr& index) {
-      return inside(x, 1, select(reverse, ends(index) - 1, begins(index)) + select(reverse, -1, 1) * steps);
-    };
-
-    const Expr carry = as_running(accumulator_dtype(dtype_), carries(column, block));
-    const Expr start = branch(has_carries, carry, cast(carry.type(), 0));
+    const int max_rows = scan_block_rows(is_for_gpu());
     const Expr inclusive = select(exclusive, 0, 1);
     const Var step("step");
     RDom r(0, max_rows, "r");
@@ -69,31 +92,55 @@ class ScanBlocks : public BlockKernel<ScanBlocks> {
     if (is_for_gpu()) {
       // Each step has a thread, which repeats the additions before it. The loads are then coalesced.
       stop_at(r, r, min(step + inclusive, length(block, max_rows)));
-      running(column, step, block) = start;
-      running(column, step, block) += as_running(dtype_, x(column, row(r, block)));
+      running(column, step, block) = start(block);
+      running(column, step, block) += term(r, block);
       // Halide would trim the loop by a comparison of `int32`, and a grid must be rectangular.
       each.where(cast<std::int64_t>(each.x) < cast<std::int64_t>(length(each.y, max_rows)));
     } else {
       // `running` at a step is the sum of the rows before that step.
       stop_at(r, r, length(block, max_rows));
-      running(column, step, block) = Halide::undef(carry.type());
-      running(column, 0, block) = start;
-      running(column, r + 1, block) =
-          running(column, r, block) + as_running(dtype_, x(column, row(r, block)));
+      running(column, step, block) = Halide::undef(start(block).type());
+      running(column, 0, block) = start(block);
+      running(column, r + 1, block) = running(column, r, block) + term(r, block);
       stop_at(each, each.x, length(each.y, max_rows));
     }
-    out(column, Var()) = Halide::undef(word_type(dtype_));
+    out(column, Var()) = Halide::undef(word_type(dtype));
     out(column, row(each.x, each.y)) =
-        encode(dtype_, convert(running(column, is_for_gpu() ? each.x : each.x + inclusive, each.y), dtype_));
+        encode(dtype, convert(running(column, is_for_gpu() ? each.x : each.x + inclusive, each.y), dtype));
 
     start_at_zero(x, begins, ends, carries, out);
-    apply_schedule(schedules::ScanStages{x, running, out, column, each.x, each.y,
-                                         is_wide_ ? std::vector{wide_band} : std::vector{8, 4, 1}});
+    apply_schedule(schedules::ScanStages{running, out, column, each.x, each.y});
+  }
+};
+
+/// Scans wide rows in the order of memory. The second part of the output is the running sums. All its rows
+/// are the same memory, so the sums that a step reads are those that the step before it wrote.
+class ScanWideBlocks : public ScanKernel<ScanWideBlocks> {
+ public:
+  using ScanKernel::ScanKernel;
+
+  Output<Buffer<void, 2>> out{"out"};  // (column, row): result and running sum
+
+  void configure() {
+    configure_inputs();
+    out.set_type({word_type(dtype), word_type(wide)});
   }
 
- private:
-  DType dtype_;
-  bool is_wide_;
+  void generate() {
+    constexpr int max_rows = scan_block_rows(false);
+    RDom r(0, max_rows, 0, begins.width(), "r");
+    stop_at(r, r.x, length(r.y, max_rows));
+    out(column, Var()) = {Halide::undef(word_type(dtype)), Halide::undef(word_type(wide))};
+    Halide::FuncRef here = out(column, row(r.x, r.y));
+    const Expr before = branch(r.x == 0, start(r.y), as_running(wide, here[1]));
+    const Expr after = before + term(r.x, r.y);
+    here = Tuple(encode(dtype, convert(select(exclusive, before, after), dtype)), encode(wide, after));
+
+    auto buffers = Func(out).output_buffers();
+    start_at_zero(x, begins, ends, carries, buffers[0]);
+    buffers[1].dim(1).set_stride(0);
+    apply_schedule(schedules::WideScanStages{x, out, column, r.x, r.y, exclusive, scan_granule});
+  }
 };
 
 }  // namespace
@@ -102,12 +149,12 @@ std::vector<Kernel> kernels() {
   Kernel totals{"block_totals"};
   Kernel column{.name = "block_totals_column", .arguments_of = "block_totals"};
   Kernel scan{"scan_blocks"};
-  Kernel wide{.name = "scan_blocks_wide", .arguments_of = "scan_blocks"};
+  Kernel wide{.name = "scan_blocks_wide", .outputs = {"out", "sums"}};
   for (const DType dtype : decl::numbers) {
     totals.add_as<BlockTotals>({key_of(dtype)}, dtype, Vectors::along_rows);
     column.add_as<BlockTotals>({key_of(dtype)}, dtype, Vectors::down_a_column);
-    scan.add_as<ScanBlocks>({key_of(dtype)}, dtype, false);
-    wide.add_as<ScanBlocks>({key_of(dtype)}, dtype, true);
+    scan.add<ScanBlocks>(dtype);
+    wide.add<ScanWideBlocks>(dtype);
   }
   return {totals, column, scan, wide};
 }

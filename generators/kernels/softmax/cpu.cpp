@@ -1,6 +1,6 @@
 // A softmax in two passes over segments of rows. The first finds each column's maximum and the scale that
 // makes its exponentials sum to 1, and the second writes the weights. Computing each exponential twice is
-// cheaper than storing it.
+// cheaper than storing it, except for short sequences of packed rows, which `ShortSoftmax` takes.
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
@@ -12,10 +12,6 @@
 
 namespace raglan {
 inline namespace {  // `Kernel::add` finds `key_of` in the namespace of the enum.
-
-gen::Key key_of(Windows windows) {
-  return {"Windows", windows == Windows::one ? "short" : "long", static_cast<int>(windows)};
-}
 
 gen::Key key_of(NarrowRowWidth width) {
   return {"NarrowRowWidth", std::to_string(static_cast<int>(width)), static_cast<int>(width)};
@@ -37,11 +33,8 @@ using namespace softmax;
 template <class Self>
 class SoftmaxKernel : public KernelGenerator<Self> {
  public:
-  SoftmaxKernel(NarrowRowWidth width, Windows windows, DType dtype)
-      : packed(static_cast<int>(width)),
-        at_once(softmax_window * static_cast<int>(windows)),
-        dtype(dtype),
-        type(compute_type(dtype)) {}
+  SoftmaxKernel(NarrowRowWidth width, DType dtype, int at_once = softmax_long_window)
+      : packed(static_cast<int>(width)), at_once(at_once), dtype(dtype), type(compute_type(dtype)) {}
 
   // (column, row). Packed rows are passed as a single column of all their elements.
   Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};
@@ -57,7 +50,43 @@ class SoftmaxKernel : public KernelGenerator<Self> {
     return inside(buffer, 1, start(s) + step);
   }
   [[nodiscard]] Expr window_in(const auto& buffer, const Expr& s, const Expr& window) const {
-    return inside(buffer, 1, start(s) * packed + window * at_once, at_once);
+    return inside(buffer, buffer.dimensions() - 1, start(s) * packed + window * at_once, at_once);
+  }
+  /// Returns the loops over the lanes of a window, the windows of a segment, and the segments.
+  [[nodiscard]] RDom every_window() const {
+    RDom r(0, at_once, 0, softmax_packed_block / at_once, 0, offsets.width() - 1);
+    stop_at(r, r.y, last_window(r.z) + 1);
+    return r;
+  }
+
+  /// Reduces `term(window)`, which has a value for each `lane`, over the packed rows of `segment`. The last
+  /// window is read first, so that a short segment takes no branch and the other windows need no mask.
+  [[nodiscard]] schedules::AcrossLanes across_lanes(const auto& term, const Expr& neutral,
+                                                    const auto& join) const {
+    const Expr last = last_window(segment);
+    RDom window(0, softmax_packed_block / at_once, "window");
+    stop_at(window, window, last);
+    schedules::AcrossLanes stages{.window = window.x};
+    stages.lanes(lane, segment) = select(lane < elements(segment) - last * at_once, term(last), neutral);
+    stages.lanes(lane, segment) = join(stages.lanes(lane, segment), term(window));
+
+    Func wider = stages.lanes;
+    for (int half = at_once / 2; half > packed; half /= 2) {
+      Func narrower("half");
+      narrower(lane, segment) = join(wider(lane, segment), wider(lane + half, segment));
+      stages.halvings.push_back(wider = narrower);
+    }
+    stages.total(column, segment) = join(wider(column, segment), wider(column + packed, segment));
+    return stages;
+  }
+
+  [[nodiscard]] Expr packed_value(const Expr& window) const {
+    return value_at(0, window_in(x, segment, window) + lane);
+  }
+  [[nodiscard]] schedules::AcrossLanes packed_maxima() const {
+    return across_lanes(
+        [&](const Expr& window) { return max_ignoring_nan(initial_max(type), packed_value(window)); },
+        initial_max(type), max_ignoring_nan);
   }
 
   [[nodiscard]] Expr value_at(const Expr& at, const Expr& row) const { return decode(dtype, x(at, row)); }
@@ -65,7 +94,7 @@ class SoftmaxKernel : public KernelGenerator<Self> {
   const int packed, at_once;
   const DType dtype;
   const Halide::Type type;
-  const Var column{"column"}, segment{"segment"};
+  const Var column{"column"}, lane{"lane"}, segment{"segment"};
 };
 
 class Totals : public SoftmaxKernel<Totals> {
@@ -80,7 +109,7 @@ class Totals : public SoftmaxKernel<Totals> {
   }
 
   void generate() {
-    packed > 0 ? across_lanes() : down_columns();
+    packed > 0 ? in_windows() : down_columns();
     start_at_zero(x, offsets, Func(totals).output_buffers()[0]);
   }
 
@@ -111,38 +140,12 @@ class Totals : public SoftmaxKernel<Totals> {
                                                   sum_step.x, width, dtype == DType::float32});
   }
 
-  /// The last window is read first, so that a short segment takes no branch and the other windows need no
-  /// mask.
-  void across_lanes() {
-    const Var lane("lane");
-    const auto whole_windows = [&](schedules::AcrossLanes& stages, const char* name) {
-      RDom r(0, softmax_packed_block / at_once, name);
-      stop_at(r, r, last_window(segment));
-      stages.window = r.x;
-      return value_at(0, window_in(x, segment, r) + lane);
+  void in_windows() {
+    const schedules::AcrossLanes row_max = packed_maxima();
+    const auto exponential = [&](const Expr& window) {
+      return maths::scaled_decay(packed_value(window) - row_max.total(lane % packed, segment));
     };
-    const Expr last = select(last_window(segment) * at_once + lane < elements(segment),
-                             value_at(0, window_in(x, segment, last_window(segment)) + lane), type.min());
-
-    const auto fold = [&](schedules::AcrossLanes& stages, const auto& join) {
-      Func wider = stages.lanes;
-      for (int half = at_once / 2; half > packed; half /= 2) {
-        Func narrower("half");
-        narrower(lane, segment) = join(wider(lane, segment), wider(lane + half, segment));
-        stages.halvings.push_back(wider = narrower);
-      }
-      stages.total(column, segment) = join(wider(column, segment), wider(column + packed, segment));
-    };
-    schedules::AcrossLanes row_max;
-    row_max.lanes(lane, segment) = max_ignoring_nan(initial_max(type), last);
-    row_max.lanes(lane, segment) =
-        max_ignoring_nan(row_max.lanes(lane, segment), whole_windows(row_max, "max_step"));
-    fold(row_max, max_ignoring_nan);
-    schedules::AcrossLanes sum;
-    sum.lanes(lane, segment) = maths::scaled_decay(last - row_max.total(lane % packed, segment));
-    sum.lanes(lane, segment) +=
-        maths::scaled_decay(whole_windows(sum, "sum_step") - row_max.total(lane % packed, segment));
-    fold(sum, std::plus<>());
+    const schedules::AcrossLanes sum = across_lanes(exponential, literal(type, 0), std::plus<>());
     store(row_max.total(column, segment), sum.total(column, segment));
 
     x.dim(1).set_stride(1);
@@ -155,8 +158,7 @@ class Totals : public SoftmaxKernel<Totals> {
 /// A window may write past the end of its row or its segment. The next window overwrites that.
 class Weights : public SoftmaxKernel<Weights> {
  public:
-  Weights(SoftmaxMode mode, NarrowRowWidth width, Windows windows, DType dtype)
-      : SoftmaxKernel(width, windows, dtype), mode_(mode) {}
+  Weights(SoftmaxMode mode, NarrowRowWidth width, DType dtype) : SoftmaxKernel(width, dtype), mode_(mode) {}
 
   Input<Buffer<void, 2>> maxima{"maxima"};  // (column, segment)
   Input<Buffer<void, 2>> scales{"scales"};
@@ -172,17 +174,15 @@ class Weights : public SoftmaxKernel<Weights> {
   void generate() {
     out(column, Var()) = Halide::undef(word_type(dtype));
     start_at_zero(x, offsets, maxima, scales, out);
-    const Expr segments = offsets.width() - 1;
     if (packed > 0) {
-      RDom r(0, at_once, 0, softmax_packed_block / at_once, 0, segments);
-      stop_at(r, r.y, last_window(r.z) + 1);
+      const RDom r = every_window();
       out(0, window_in(out, r.z, r.y) + r.x) =
           weight(value_at(0, window_in(x, r.z, r.y) + r.x), r.x % packed, r.z);
       x.dim(1).set_stride(1);
       out.dim(1).set_stride(1);
       apply_schedule(schedules::SoftmaxPackedWeightsStages{out, r.x});
     } else {
-      RDom r(0, block_rows, 0, segments);
+      RDom r(0, block_rows, 0, offsets.width() - 1);
       stop_at(r, r.x, length(r.y));
       out(column, row_in(out, r.y, r.x)) = weight(value_at(column, row_in(x, r.y, r.x)), column, r.y);
       apply_schedule(
@@ -199,27 +199,89 @@ class Weights : public SoftmaxKernel<Weights> {
   SoftmaxMode mode_;
 };
 
+/// A whole softmax of short sequences of packed rows. Their windows are mostly empty, so the exponentials are
+/// taken in a pass of their own over all the elements, in full vectors. `gaps` and `exponentials` are scratch
+/// memory.
+class ShortSoftmax : public SoftmaxKernel<ShortSoftmax> {
+ public:
+  ShortSoftmax(SoftmaxMode mode, NarrowRowWidth width, DType dtype)
+      : SoftmaxKernel(width, dtype, softmax_window), mode_(mode) {}
+
+  Output<Buffer<void, 1>> gaps{"gaps"};
+  Output<Buffer<void, 1>> exponentials{"exponentials"};
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    x.set_type(word_type(dtype));
+    gaps.set_type(word_type(type.bytes()));
+    exponentials.set_type(word_type(type.bytes()));
+    out.set_type(word_type(dtype));
+  }
+
+  void generate() {
+    const Halide::Type word = word_type(type.bytes());
+    const Var element("element");
+    const schedules::AcrossLanes row_max = packed_maxima();
+    const RDom first = every_window();
+    gaps(element) = Halide::undef(word);
+    gaps(window_in(exponentials, first.z, first.y) + first.x) =
+        reinterpret(word, value_at(0, window_in(x, first.z, first.y) + first.x) -
+                              row_max.total(first.x % packed, first.z));
+
+    exponentials(element) = reinterpret(word, maths::scaled_decay(reinterpret(type, gaps(element))));
+
+    const auto read = [&](const auto& stage, const Expr& s, const Expr& window, const Expr& at) {
+      return reinterpret(type, stage(window_in(exponentials, s, window) + at));
+    };
+    const schedules::AcrossLanes sum =
+        across_lanes([&](const Expr& window) { return read(exponentials, segment, window, lane); },
+                     literal(type, 0), std::plus<>());
+    Func normalizers("normalizers");
+    normalizers(column, segment) = normalizer(mode_, 1 / sum.total(column, segment));
+    const RDom last = every_window();
+    const Expr by = normalizers(last.x % packed, last.z);
+    out(column, Var()) = Halide::undef(word_type(dtype));
+    out(0, window_in(out, last.z, last.y) + last.x) =
+        encode(dtype, mode_ == SoftmaxMode::softmax ? read(exponentials, last.z, last.y, last.x) * by
+                                                    : read(gaps, last.z, last.y, last.x) + by);
+
+    start_at_zero(x, offsets, gaps, exponentials, out);
+    gaps.dim(0).set_extent(exponentials.width());
+    x.dim(1).set_stride(1);
+    out.dim(1).set_stride(1);
+    apply_schedule(schedules::ShortSoftmaxStages{x,
+                                                 {gaps, first.x, first.y, first.z, row_max, row_max.total},
+                                                 exponentials,
+                                                 {out, last.x, last.y, last.z, sum, normalizers},
+                                                 lane,
+                                                 packed,
+                                                 at_once});
+  }
+
+ private:
+  SoftmaxMode mode_;
+};
+
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel totals{.name = "softmax_totals", .outputs = {"maxima", "scales"}};
   Kernel weights{"softmax_weights"};
-  const auto add = [&](auto... keys) {
-    totals.add<Totals>(keys...);
+  Kernel whole{"short_softmax"};
+  const auto add = [&](NarrowRowWidth width, DType dtype) {
+    totals.add<Totals>(width, dtype);
     for (const SoftmaxMode mode : {SoftmaxMode::softmax, SoftmaxMode::log_softmax}) {
-      weights.add<Weights>(mode, keys...);
+      weights.add<Weights>(mode, width, dtype);
+      if (width != NarrowRowWidth::none) whole.add<ShortSoftmax>(mode, width, dtype);
     }
   };
   for (const DType dtype : decl::floats) {
-    for (const NarrowRowWidth width : {NarrowRowWidth::none, NarrowRowWidth::one}) {
-      add(width, Windows::one, dtype);
-    }
+    for (const NarrowRowWidth width : {NarrowRowWidth::none, NarrowRowWidth::one}) add(width, dtype);
   }
-  add(NarrowRowWidth::one, Windows::four, DType::float32);
   for (const NarrowRowWidth width : {NarrowRowWidth::two, NarrowRowWidth::four, NarrowRowWidth::eight}) {
-    for (const Windows windows : {Windows::one, Windows::four}) add(width, windows, DType::float32);
+    add(width, DType::float32);
   }
-  return {totals, weights};
+  return {totals, weights, whole};
 }
 
 }  // namespace raglan::gen

@@ -37,15 +37,22 @@ inline Expr max_scale(const Halide::Type& type) {
   return literal(type, std::ldexp(1.0, -maths::decay_scale_bits));
 }
 
+/// Returns what a softmax multiplies each exponential by, or what a log softmax adds to each value's distance
+/// from the maximum.
+///
 /// `scale` is 1 over the sum of the exponentials. It exceeds `max_scale` only if every value is -inf, and
 /// capping it makes those weights round to 0.
-inline Expr weight(SoftmaxMode mode, const Expr& value, const Expr& row_max, const Expr& scale) {
-  const Expr limit = max_scale(value.type());
+inline Expr normalizer(SoftmaxMode mode, const Expr& scale) {
+  const Expr limit = max_scale(scale.type());
   const Expr capped = select(limit < scale, limit, scale);
   return mode == SoftmaxMode::softmax
-             ? maths::scaled_decay(value - row_max) * capped
-             : (value - row_max) +
-                   maths::log(capped * literal(value.type(), std::ldexp(1.0, maths::decay_scale_bits)));
+             ? capped
+             : maths::log(capped * literal(scale.type(), std::ldexp(1.0, maths::decay_scale_bits)));
+}
+
+inline Expr weight(SoftmaxMode mode, const Expr& value, const Expr& row_max, const Expr& scale) {
+  return mode == SoftmaxMode::softmax ? maths::scaled_decay(value - row_max) * normalizer(mode, scale)
+                                      : (value - row_max) + normalizer(mode, scale);
 }
 
 }  // namespace raglan::gen::softmax

@@ -1,5 +1,4 @@
-// The sums are accumulated in 64 bits, in a scratch tensor. Only the columns that `index` names are ever
-// touched.
+// The sums are accumulated in 64 bits, in a scratch tensor.
 #include "generators/ops/rearrange/sequence_scatter.op.h"
 #include "generators/support/kernel.h"
 #include "generators/support/storage.h"
@@ -8,9 +7,13 @@
 namespace raglan::gen {
 namespace {
 
+/// Which elements of `x` are widened to 64 bits and back: those that `index` names, or all of them. The
+/// second is faster if most are named, because it takes vectors and only one pass over the updates.
+enum class Widened : std::uint8_t { named, all };
+
 class Scatter : public KernelGenerator<Scatter> {
  public:
-  explicit Scatter(DType dtype) : dtype_(dtype) {}
+  Scatter(DType dtype, Widened which) : dtype_(dtype), widens_all_(which == Widened::all) {}
 
   Input<Buffer<void, 2>> x{"x"};         // (column, sequence)
   Input<Buffer<int, 2>> index{"index"};  // (0, row)
@@ -33,11 +36,21 @@ class Scatter : public KernelGenerator<Scatter> {
     const Expr row = inside(updates, 0, offsets(r.y) + r.x);
     const Expr target = inside(x, 0, index(0, row));
 
-    sums(column, sequence) = Halide::undef<std::uint64_t>();
-    sums(target, r.y) = widened(x(target, r.y));
+    if (widens_all_) {
+      sums(column, sequence) = widened(x(column, sequence));
+    } else {
+      sums(column, sequence) = Halide::undef<std::uint64_t>();
+      sums(target, r.y) = widened(x(target, r.y));
+    }
     sums(target, r.y) = added(sums(target, r.y), widened(updates(row)));
-    out(column, sequence) = x(column, sequence);
-    out(target, r.y) = narrowed(sums(target, r.y));
+    if (widens_all_) {
+      // The round trip would change the bits of some NaNs.
+      const Expr is_unchanged = sums(column, sequence) == widened(x(column, sequence));
+      out(column, sequence) = select(is_unchanged, x(column, sequence), narrowed(sums(column, sequence)));
+    } else {
+      out(column, sequence) = x(column, sequence);
+      out(target, r.y) = narrowed(sums(target, r.y));
+    }
 
     start_at_zero(x, index, updates, offsets, sums, out);
     apply_schedule(schedules::ScatterSumsStages{sums, out, column, sequence, r.y});
@@ -58,14 +71,19 @@ class Scatter : public KernelGenerator<Scatter> {
   }
 
   DType dtype_;
+  bool widens_all_;
 };
 
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel scatter{decl::sequence_scatter.name};
-  for (const DType dtype : decl::sequence_scatter.inputs[0].dtypes) scatter.add<Scatter>(dtype);
-  return {scatter};
+  Kernel dense{.name = "sequence_scatter_dense", .arguments_of = scatter.name};
+  for (const DType dtype : decl::sequence_scatter.inputs[0].dtypes) {
+    scatter.add_as<Scatter>({key_of(dtype)}, dtype, Widened::named);
+    dense.add_as<Scatter>({key_of(dtype)}, dtype, Widened::all);
+  }
+  return {scatter, dense};
 }
 
 }  // namespace raglan::gen

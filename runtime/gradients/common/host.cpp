@@ -71,7 +71,7 @@ Lod uniform_lod(std::int64_t count, std::int64_t length) {
     refuse(StatusCode::too_large, "there are {} slices of size {}, but the limit is {} entries in all", count,
            length, max_extent);
   }
-  return with_inner_level({}, offsets_from(count, [&](std::int64_t) { return length; }));
+  return lod_of(count, [length](std::int64_t) { return length; });
 }
 
 Tensor arange(const Context& context, std::int64_t count) {

@@ -143,7 +143,7 @@ void Selection::select(const Context& host, const std::uint8_t* mask) {
     const std::uint64_t earlier = (std::uint64_t{1} << (row % word_rows)) - 1;
     row = kept_before_[row / word_rows] + std::popcount(words_[row / word_rows] & earlier);
   }
-  spec_.lod = with_last_level(spec_.lod, std::move(offsets));
+  spec_.lod = with_last_level(spec_.lod, std::make_shared<const LodLevel>(std::move(offsets)));
 }
 
 // Each byte of a word writes eight values, of which the next byte overwrites those that are not kept. That

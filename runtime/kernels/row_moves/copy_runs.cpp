@@ -1,7 +1,6 @@
 #include "runtime/kernels/row_moves/copy_runs.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "kernels/copy_runs.h"
 #include "runtime/dispatch/launch.h"
@@ -52,59 +51,14 @@ void Runs::fill(Rows pattern, Rows scattered) const {
   copy(pattern, zeros, scattered, starts_);
 }
 
-void Runs::scatter_part(Rows contiguous, Rows scattered, std::int64_t begin, std::int64_t end) const {
-  if (begin < end) copy_part(contiguous, offsets_, scattered, starts_, begin, end);
-}
-
-std::int64_t Runs::rows_in_part(const Context& context, Rows scattered) {
-  if (is_gpu(context) || scattered.empty()) return 0;
-  const auto kernel = kernels::copy_runs(scattered.element_size());
-  return StreamedCopy::is_worthwhile(kernel, scattered, 1)
-             ? 0
-             : grain_of(kernel.task_bytes(), 2 * scattered.row_bytes());
-}
-
 std::int64_t Runs::run_of(std::int64_t row) const {
   return std::ranges::upper_bound(positions(), row) - positions().begin() - 1;
 }
 
-// This is C++ because the kernel, which makes a pass over the runs for each size of window, is slower on
-// short runs.
-void Runs::copy_short_runs(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t first,
-                           std::int64_t last) const {
-  constexpr std::int64_t block = 128;
-  const std::int64_t row_bytes = to.row_bytes();
-  const std::int32_t* const offsets = offsets_.data();
-  const std::int32_t* const source_rows = sources.data();
-  const std::int32_t* const target_rows = targets.data();
-  // If the runs are written end to end, a copy may overshoot, because the next one overwrites the excess.
-  // Most runs then take one block, with no branch on their length.
-  const std::int64_t target_end = target_rows == offsets ? offsets[last] * row_bytes : 0;
-  const std::int64_t source_end = from.count * row_bytes;
-  for (std::int64_t run = first; run < last; ++run) {
-    const std::int64_t source = source_rows[run] * row_bytes;
-    const std::int64_t target = target_rows[run] * row_bytes;
-    const std::int64_t bytes = (offsets[run + 1] - offsets[run]) * row_bytes;
-    if (bytes <= block && target + block <= target_end && source + block <= source_end) {
-      std::memcpy(to.data + target, from.data + source, block);
-    } else {
-      std::memcpy(to.data + target, from.data + source, bytes);
-    }
-  }
-}
-
 void Runs::copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
                      std::int64_t end) const {
-  constexpr std::int64_t short_run_bytes = 4096;
   const std::int64_t first = run_of(begin);
   const std::int64_t last = run_of(end - 1) + 1;
-  if (last - first > 2 && (end - begin) * to.row_bytes() < (last - first) * short_run_bytes) {
-    // The first and the last run may lie partly outside the range.
-    copy_part(from, sources, to, targets, begin, offsets_[first + 1]);
-    copy_short_runs(from, sources, to, targets, first + 1, last - 1);
-    copy_part(from, sources, to, targets, offsets_[last - 1], end);
-    return;
-  }
   const auto stretches = [&](Rows rows) -> Buffer {
     return {rows.data, rows.element_size(), {(end - begin) * rows.width, 1}, {rows.count, rows.width}};
   };

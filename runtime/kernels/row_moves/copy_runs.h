@@ -36,11 +36,6 @@ class Runs {
   void prepare();
   void gather(Rows scattered, Rows contiguous);
   void scatter(Rows contiguous, Rows scattered);
-  /// Scatters only rows `begin..end-1` of `contiguous`, on the calling CPU thread.
-  void scatter_part(Rows contiguous, Rows scattered, std::int64_t begin, std::int64_t end) const;
-  /// How many rows of `scattered` one task should write with `scatter_part`. Returns 0 if `scatter` should be
-  /// used instead: on a GPU, or for a result that is empty or is written with non-temporal stores.
-  [[nodiscard]] static std::int64_t rows_in_part(const Context& context, Rows scattered);
   /// Fills each run with the first rows of `pattern`, which is at least as long as the longest run. CPU only.
   void fill(Rows pattern, Rows scattered) const;
 
@@ -59,8 +54,6 @@ class Runs {
 
   void copy_part(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t begin,
                  std::int64_t end) const;
-  void copy_short_runs(Rows from, const Table& sources, Rows to, const Table& targets, std::int64_t first,
-                       std::int64_t last) const;
   [[nodiscard]] std::span<const std::int32_t> positions() const { return offsets_.span().first(count_ + 1); }
   [[nodiscard]] std::int64_t run_of(std::int64_t row) const;
 

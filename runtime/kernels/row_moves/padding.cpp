@@ -4,7 +4,7 @@
 
 #include "runtime/dispatch/parallel.h"
 #include "runtime/kernels/copy/copy.h"
-#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/kernels/row_moves/short_runs.h"
 
 namespace raglan {
 namespace {
@@ -56,14 +56,27 @@ void fill_rows(const Context& context, const std::optional<Tensor>& padding, Row
   }
 }
 
-/// Writes only the padding rows, by copying from a few rows of padding that stay in L1.
-void fill_gaps(const Context& context, const std::optional<Tensor>& padding, const Chunk& chunk) {
-  constexpr std::int64_t pattern_bytes = 8192;
-  const std::int64_t most = std::min(grain_of(pattern_bytes, chunk.steps.row_bytes()), chunk.steps_each);
-  const Scratch<std::byte> memory(context, most * chunk.steps.row_bytes());
-  const Rows pattern{memory.data(), chunk.steps.dtype, most, chunk.steps.width};
-  fill_rows(context, padding, pattern);
+/// A few rows of padding that stay in L1, from which the padding of every sequence is copied.
+class Pattern {
+ public:
+  Pattern(const Context& context, const std::optional<Tensor>& padding, Rows steps, std::int64_t steps_each)
+      : rows{nullptr, steps.dtype, std::min(grain_of(max_bytes, steps.row_bytes()), steps_each), steps.width},
+        memory_(context, rows.count * rows.row_bytes()) {
+    rows.data = memory_.data();
+    fill_rows(context, padding, rows);
+  }
 
+  Rows rows;
+
+ private:
+  static constexpr std::int64_t max_bytes = 8192;
+  Scratch<std::byte> memory_;
+};
+
+/// Writes only the padding rows.
+void fill_gaps(const Context& context, const std::optional<Tensor>& padding, const Chunk& chunk) {
+  const Pattern pattern(context, padding, chunk.steps, chunk.steps_each);
+  const std::int64_t most = pattern.rows.count;
   Runs gaps(context, chunk.sequences() + (chunk.steps.count - chunk.rows.count) / most);
   for (std::int64_t s = 0; s < chunk.sequences(); ++s) {
     const std::int64_t end = chunk.first_step(s + 1);
@@ -71,7 +84,51 @@ void fill_gaps(const Context& context, const std::optional<Tensor>& padding, con
       gaps.add(step, std::min(step + most, end));
     }
   }
-  gaps.fill(pattern, chunk.steps);
+  gaps.fill(pattern.rows, chunk.steps);
+}
+
+void pad_in_order(const Context& context, Rows rows, const LodLevel& sequences,
+                  const std::optional<Tensor>& padding, Rows steps) {
+  const std::int64_t each = steps.count / sequences.entries();
+  const Pattern pattern(context, padding, steps, each);
+  const auto pad = [&](std::int64_t first, std::int64_t last) {
+    const std::int64_t* const offsets = sequences.offsets.data();
+    const std::int64_t row_bytes = rows.row_bytes();
+    const Cursor pads(pattern.rows);
+    Cursor from(rows.from(offsets[first]));
+    Cursor to(steps.slice(first * each, last * each));
+    for (std::int64_t s = first; s < last; ++s) {
+      const std::int64_t length = offsets[s + 1] - offsets[s];
+      to.append(from, length * row_bytes);
+      if (!padding) {
+        to.next = std::fill_n(to.next, (each - length) * row_bytes, std::byte{0});
+        continue;
+      }
+      for (std::int64_t left = (each - length) * row_bytes; left > 0; left -= pads.end - pads.next) {
+        Cursor unread = pads;
+        to.append(unread, std::min(left, pads.end - pads.next));
+      }
+    }
+  };
+  split_entries(
+      context, steps, sequences.entries(), [each](std::int64_t s) { return s * each; }, std::cref(pad));
+}
+
+void unpad_in_order(const Context& context, Rows steps, const LodLevel& sequences, Rows rows) {
+  const auto unpad = [&](std::int64_t first, std::int64_t last) {
+    const std::int64_t* const offsets = sequences.offsets.data();
+    const std::int64_t row_bytes = rows.row_bytes();
+    const std::int64_t padded_bytes = steps.count / sequences.entries() * row_bytes;
+    const Cursor all(steps);
+    Cursor to(rows.slice(offsets[first], offsets[last]));
+    for (std::int64_t s = first; s < last; ++s) {
+      Cursor from(all.next + s * padded_bytes, all.end);
+      to.append(from, (offsets[s + 1] - offsets[s]) * row_bytes);
+    }
+  };
+  split_entries(
+      context, rows, sequences.entries(), [&](std::int64_t s) { return sequences.offsets[s]; },
+      std::cref(unpad));
 }
 
 }  // namespace
@@ -79,6 +136,10 @@ void fill_gaps(const Context& context, const std::optional<Tensor>& padding, con
 void pad_rows(const Context& context, Rows rows, const LodLevel& sequences,
               const std::optional<Tensor>& padding, Rows steps) {
   if (steps.empty()) return;
+  if (!rows.empty() && are_short_runs(context, steps, sequences.entries())) {
+    pad_in_order(context, rows, sequences, padding, steps);
+    return;
+  }
   for_each_chunk(context, rows, sequences, steps, [&](Chunk& chunk) {
     is_gpu(context) ? fill_rows(context, padding, chunk.steps) : fill_gaps(context, padding, chunk);
     chunk.runs.scatter(chunk.rows, chunk.steps);
@@ -87,6 +148,10 @@ void pad_rows(const Context& context, Rows rows, const LodLevel& sequences,
 
 void unpad_rows(const Context& context, Rows steps, const LodLevel& sequences, Rows rows) {
   if (rows.empty()) return;
+  if (are_short_runs(context, rows, sequences.entries())) {
+    unpad_in_order(context, steps, sequences, rows);
+    return;
+  }
   for_each_chunk(context, rows, sequences, steps,
                  [&](Chunk& chunk) { chunk.runs.gather(chunk.steps, chunk.rows); });
 }

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "generators/kernels/scan/constants.h"
 #include "kernels/block_totals.h"
 #include "kernels/block_totals_column.h"
@@ -23,27 +25,48 @@ void find_totals(const Context& context, Rows x, const scan::BlockList& blocks, 
 
 void scan_blocks(const Context& context, Rows x, const scan::BlockList& blocks, std::optional<Rows> carries,
                  ScanOrder order, Rows out) {
-  auto kernel = kernels::scan_blocks(x.dtype);
-  if (x.width >= wide_band) kernel.replace_cpu_code(kernels::scan_blocks_wide(x.dtype));
-  blocks.run(context, x, kernel.task_bytes(),
-             [&](halide_buffer_t* begins, halide_buffer_t* ends, std::int64_t first, std::int64_t last) {
-               const Rows unread{x.data, accumulator_dtype(x.dtype), last - first, x.width};
-               run_kernel(context, kernel,
-                          {.x = x.buffer(),
-                           .begins = begins,
-                           .ends = ends,
-                           .carries = (carries ? carries->slice(first, last) : unread).buffer(),
-                           .has_carries = carries.has_value(),
-                           .exclusive = order.exclusive,
-                           .reverse = order.reverse,
-                           .out = out.buffer()});
-             });
+  const auto kernel = kernels::scan_blocks(x.dtype);
+  const DType wide = accumulator_dtype(x.dtype);
+  const auto scan = [&](halide_buffer_t* begins, halide_buffer_t* ends, std::int64_t first,
+                        std::int64_t last) {
+    const Rows starts = carries ? carries->slice(first, last) : Rows{x.data, wide, last - first, x.width};
+    if (is_gpu(context) || x.width < wide_scan_columns) {
+      run_kernel(context, kernel,
+                 {.x = x.buffer(),
+                  .begins = begins,
+                  .ends = ends,
+                  .carries = starts.buffer(),
+                  .has_carries = carries.has_value(),
+                  .exclusive = order.exclusive,
+                  .reverse = order.reverse,
+                  .out = out.buffer()});
+      return;
+    }
+    // The sums of this many columns stay in L1.
+    constexpr std::int64_t panel_columns = 1024;
+    alignas(cache_line) std::array<double, panel_columns> sums;
+    // If the width is not a multiple of the granule, the last panel overlaps the one before.
+    for (Panel panel{0, 0}; panel.first + panel.count < x.width;) {
+      const std::int64_t column = std::min(panel.first + panel.count, x.width - scan_granule);
+      panel = {column, std::min(panel_columns, (x.width - column) / scan_granule * scan_granule)};
+      kernels::scan_blocks_wide(x.dtype)(
+          {.x = panel.of(x),
+           .begins = begins,
+           .ends = ends,
+           .carries = carries ? panel.of(starts) : Panel{0, panel.count}.of(starts),
+           .has_carries = carries.has_value(),
+           .exclusive = order.exclusive,
+           .reverse = order.reverse,
+           .out = panel.of(out),
+           .sums = Buffer(sums.data(), size_of(wide), {panel.count, 1}, {x.count, 0})});
+    }
+  };
+  blocks.run(context, x, kernel.task_bytes(), scan);
 }
 
 void scan_sequences(const Context& context, Rows x, const scan::Sequences& sequences, ScanOrder order,
                     Rows out) {
-  if (const int max_rows = scan_block_rows(is_gpu(context), x.width >= wide_band);
-      sequences.longest > max_rows) {
+  if (const int max_rows = scan_block_rows(is_gpu(context)); sequences.longest > max_rows) {
     const scan::Blocks blocks(context, sequences, max_rows, max_rows + 1);
     const TensorSpec spec{accumulator_dtype(x.dtype), Shape({blocks.count(), x.width})};
     const Tensor totals = TensorInternals::allocate_scratch(context, spec);

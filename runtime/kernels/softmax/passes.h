@@ -1,13 +1,16 @@
-// Calls the two CPU softmax kernels on segments of rows. The first kernel finds the totals of each column of
-// a segment: its maximum, and the scale that normalizes its exponentials. The second writes the results.
+// Calls the CPU's softmax kernels on segments of rows. One kernel finds the totals of each column of a
+// segment: its maximum, and the scale that normalizes its exponentials. Another writes the results. For whole
+// sequences of packed rows, a third does both.
 #pragma once
 
 #include <algorithm>
 
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
+#include "kernels/short_softmax.h"
 #include "kernels/softmax_totals.h"
 #include "kernels/softmax_weights.h"
+#include "runtime/core/element.h"
 #include "runtime/dispatch/parallel.h"
 #include "runtime/dispatch/rows.h"
 #include "runtime/dispatch/worker_arrays.h"
@@ -31,17 +34,18 @@ struct Segments {
 /// leave the tensor or a task's rows, the last segments go through a padded temporary copy.
 class Passes {
  public:
-  Passes(const Context& context, SoftmaxMode mode, Rows x, Rows out, int workers, std::int64_t longest,
-         Windows wanted)
-      : x_(x),
+  Passes(const Context& context, SoftmaxMode mode, Rows x, Rows out, int workers, std::int64_t longest)
+      : mode_(mode),
+        x_(x),
         out_(out),
-        windows_(is_packed() && x.dtype == DType::float32 ? wanted : Windows::one),
-        totals_(kernels::softmax_totals(packed_width(), windows_, x.dtype)),
-        weights_(kernels::softmax_weights(mode, packed_width(), windows_, x.dtype)),
-        spare_rows_(((is_packed() ? softmax_window * static_cast<std::int64_t>(windows_) : columns()) - 1) /
-                    x.width),
+        totals_(kernels::softmax_totals(packed_width(), x.dtype)),
+        weights_(kernels::softmax_weights(mode, packed_width(), x.dtype)),
+        spare_rows_(((is_packed() ? softmax_long_window : columns()) - 1) / x.width),
         copy_bytes_(spare_rows_ == 0 ? 0 : (std::min(longest, block()) + 2 * spare_rows_) * x.row_bytes()),
-        copies_(context, workers, 2 * copy_bytes_) {}
+        copies_(context, workers, 2 * copy_bytes_),
+        scratch_bytes_(
+            is_packed() ? scratch_elements(std::min(x.count, block())) * size_of(compute_dtype(x.dtype)) : 0),
+        scratch_(context, workers, 2 * scratch_bytes_) {}
 
   /// The maximum number of rows in a segment.
   [[nodiscard]] std::int64_t block() const {
@@ -71,14 +75,40 @@ class Passes {
   /// The kernel may overwrite rows between the last segment and `end_row`, so those rows must be written
   /// afterwards.
   void write_weights(int worker, const Segments& segments, std::int64_t end_row) const {
-    const auto [direct, copied] = cut_at(end_row, segments);
-    const auto call = [&](const Segments& part, halide_buffer_t* rows, halide_buffer_t* out) {
+    write(worker, segments, end_row, [&](const Segments& part, halide_buffer_t* rows, halide_buffer_t* out) {
       weights_({.x = rows,
                 .offsets = Buffer(part.offsets),
                 .maxima = part.maxima.buffer(),
                 .scales = part.scales.buffer(),
                 .out = out});
-    };
+    });
+  }
+
+  /// Takes both steps, for whole sequences that have at most `block()` rows in all.
+  void normalize(int worker, const Segments& sequences, std::int64_t end_row) const {
+    if (!is_packed()) {
+      find_totals(worker, sequences);
+      write_weights(worker, sequences, end_row);
+      return;
+    }
+    const auto kernel = kernels::short_softmax(mode_, packed_width(), x_.dtype);
+    write(worker, sequences, end_row, [&](const Segments& part, halide_buffer_t* rows, halide_buffer_t* out) {
+      const auto scratch = [&](int number) -> Buffer {
+        return {scratch_[worker] + number * scratch_bytes_, size_of(compute_dtype(x_.dtype)),
+                scratch_elements(part.offsets.back() - part.offsets.front())};
+      };
+      kernel({.x = rows,
+              .offsets = Buffer(part.offsets),
+              .gaps = scratch(0),
+              .exponentials = scratch(1),
+              .out = out});
+    });
+  }
+
+ private:
+  /// Covers `segments` with calls of `call(part, x, out)`.
+  void write(int worker, const Segments& segments, std::int64_t end_row, const auto& call) const {
+    const auto [direct, copied] = cut_at(end_row, segments);
     if (direct.count() > 0) call(direct, within(x_, direct), within(out_, direct));
     if (copied.count() == 0) return;
     std::byte* const weights = copies_[worker] + copy_bytes_;
@@ -87,7 +117,10 @@ class Passes {
     std::copy_n(weights, target.count * target.row_bytes(), target.data);
   }
 
- private:
+  [[nodiscard]] std::int64_t scratch_elements(std::int64_t rows) const {
+    return round_up(rows * x_.width, softmax_window) + softmax_window;
+  }
+
   /// Whether the kernels read several whole rows in each vector window.
   [[nodiscard]] bool is_packed() const {
     return x_.width == 1 || (x_.dtype == DType::float32 && (x_.width == 2 || x_.width == 4 || x_.width == 8));
@@ -120,12 +153,14 @@ class Passes {
     return buffer(copies_[worker], segments);
   }
 
+  SoftmaxMode mode_;
   Rows x_, out_;
-  Windows windows_;
-  decltype(kernels::softmax_totals({}, Windows::one, {})) totals_;
-  decltype(kernels::softmax_weights({}, {}, Windows::one, {})) weights_;
+  decltype(kernels::softmax_totals({}, {})) totals_;
+  decltype(kernels::softmax_weights({}, {}, {})) weights_;
   std::int64_t spare_rows_, copy_bytes_;
   WorkerArrays copies_;
+  std::int64_t scratch_bytes_;
+  WorkerArrays scratch_;
 };
 
 }  // namespace raglan::softmax_passes

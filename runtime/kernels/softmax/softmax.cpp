@@ -1,10 +1,11 @@
-// Short sequences go through both kernels in batches that stay in cache. A long sequence is split into
+// Short sequences go through the kernels in batches that stay in cache. A long sequence is split into
 // blocks, whose maxima and scales are merged between the two kernels. The results do not depend on how the
 // batches or the threads' tasks are split.
 #include "runtime/kernels/softmax/softmax.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "generators/kernels/softmax/constants.h"
 #include "runtime/core/context_internals.h"
@@ -42,10 +43,8 @@ void merge_totals(const Segments& blocks, std::int64_t width) {
 class Softmax {
  public:
   /// Allocates scratch memory for `workers` threads, and for sequences of up to `longest` rows.
-  Softmax(const Context& context, const Passes& passes, const Passes& long_passes, Rows x, int workers,
-          std::int64_t longest)
+  Softmax(const Context& context, const Passes& passes, Rows x, int workers, std::int64_t longest)
       : passes_(passes),
-        long_passes_(long_passes),
         width_(x.width),
         wide_(compute_dtype(x.dtype)),
         longest_(longest),
@@ -59,20 +58,20 @@ class Softmax {
   void run(int worker, Offsets offsets) const {
     auto* const batch = reinterpret_cast<std::int32_t*>(offsets_[worker]);
     for (std::size_t s = 0; s + 1 < offsets.size();) {
-      batch[0] = offsets[s];
+      std::int32_t end = batch[0] = offsets[s];
+      const std::int64_t limit = end + batch_rows_;
       // In graph data half of the sequences may be empty, so empty ones are dropped without a branch.
       std::int64_t count = 0;
       do {
-        batch[count + 1] = offsets[s + 1];
-        count += offsets[s + 1] != offsets[s] ? 1 : 0;
-        ++s;
-      } while (s + 1 < offsets.size() && offsets[s + 1] - batch[0] <= batch_rows_);
+        const std::int32_t begin = std::exchange(end, offsets[++s]);
+        batch[count + 1] = end;
+        count += end != begin ? 1 : 0;
+      } while (s + 1 < offsets.size() && offsets[s + 1] <= limit);
 
       const std::int64_t rows = batch[count] - batch[0];
       if (rows == 0) continue;
       if (rows <= passes_.block()) {
-        passes_.find_totals(worker, segments(worker, count));
-        passes_.write_weights(worker, segments(worker, count), offsets.back());
+        passes_.normalize(worker, segments(worker, count), offsets.back());
       } else if (rows <= longest_) {
         run_long(Threads::calling(), worker, batch[0], batch[1]);
       }
@@ -98,11 +97,11 @@ class Softmax {
       });
     };
     for_each_task([&](int thread, const Segments& part, std::int64_t /*end_row*/) {
-      long_passes_.find_totals(thread, part);
+      passes_.find_totals(thread, part);
     });
     (wide_ == DType::float32 ? merge_totals<float> : merge_totals<double>)(blocks, width_);
     for_each_task([&](int thread, const Segments& part, std::int64_t end_row) {
-      long_passes_.write_weights(thread, part, end_row);
+      passes_.write_weights(thread, part, end_row);
     });
   }
 
@@ -114,7 +113,6 @@ class Softmax {
   }
 
   const Passes& passes_;
-  const Passes& long_passes_;
   std::int64_t width_;
   DType wide_;
   std::int64_t longest_, batch_rows_, capacity_;
@@ -132,17 +130,14 @@ void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLev
   const Offsets offsets = sequences.offsets32;
   const Threads threads = context;
   const int workers = threads.workers(x.count, 1);
-  const Passes passes(context, mode, x, out, workers, sequences.longest, Windows::one);
-  const Passes long_passes(context, mode, x, out, sequences.longest > passes.block() ? workers : 0,
-                           sequences.longest, Windows::four);
+  const Passes passes(context, mode, x, out, workers, sequences.longest);
   const std::int64_t unshared_rows =
       std::min(sequences.longest, std::max(passes.block(), shared_elements / x.width));
   // Each task has the overhead of searching the offsets and copying its last rows, so there are only as many
   // tasks as load balancing needs.
   const std::int64_t grain = std::max(passes.grain(), x.count / workers / 24);
-  const Softmax unshared(context, passes, long_passes, x, threads.workers(x.count, grain), unshared_rows);
-  const Softmax shared(context, passes, long_passes, x, sequences.longest > unshared_rows ? 1 : 0,
-                       sequences.longest);
+  const Softmax unshared(context, passes, x, threads.workers(x.count, grain), unshared_rows);
+  const Softmax shared(context, passes, x, sequences.longest > unshared_rows ? 1 : 0, sequences.longest);
 
   // A task takes the sequences that start in its rows.
   threads.split(x.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {

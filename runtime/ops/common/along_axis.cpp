@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/reduce_short_lines.h"
 #include "runtime/core/block_cache.h"
 #include "runtime/dispatch/launch.h"
 
@@ -32,9 +33,8 @@ TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
 
 std::shared_ptr<const LodLevel> uniform_level(const Context& context, std::int64_t count,
                                               std::int64_t length) {
-  return is_gpu(context)
-             ? gpu::cached_uniform_level(context, count, length)
-             : std::make_shared<const LodLevel>(offsets_from(count, [&](std::int64_t) { return length; }));
+  return is_gpu(context) ? gpu::cached_uniform_level(context, count, length)
+                         : std::make_shared<const LodLevel>(count, [length](std::int64_t) { return length; });
 }
 
 void AlongAxis::for_each_range(const Context& context, const RangeVisitor& visit) const {
@@ -67,11 +67,32 @@ void AlongAxis::for_each_part(const Context& context, const Tensor& out, const P
 
 void AlongAxis::reduce(const Context& context, Reduction reduction, Divisor divisor, Scalar empty_result,
                        const Tensor& out) const {
+  if (has_short_lines(context)) {
+    reduce_short_lines(context, reduction, divisor, out);
+    return;
+  }
   const std::uint64_t pad = to_element("", empty_result, out.dtype(), Overflow::refused).bits;
   const auto reduce_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows results) {
     SegmentReduce{reduction, rows, sequences, results, nullptr, divisor, pad}.run(own);
   };
   for_each_part(context, out, std::cref(reduce_part));
+}
+
+bool AlongAxis::has_short_lines(const Context& context) const {
+  return !is_gpu(context) && x.dtype() == DType::float32 && inner == 1 && size > 0 && size <= window_rows;
+}
+
+void AlongAxis::reduce_short_lines(const Context& context, Reduction reduction, Divisor divisor,
+                                   const Tensor& out) const {
+  const auto kernel = kernels::reduce_short_lines(reduction);
+  const Rows lines{TensorInternals::bytes(x), x.dtype(), outer, size};
+  const Rows results{TensorInternals::bytes(out), out.dtype(), outer, 1};
+  for_each_task(context, lines, grain_of(kernel.task_bytes(), lines.row_bytes()),
+                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  kernel({.x = lines.slice(begin, end).buffer(),
+                          .divisor = static_cast<int>(divisor),
+                          .out = results.slice(begin, end).column()});
+                });
 }
 
 }  // namespace raglan::ops

@@ -30,6 +30,12 @@ struct AlongAxis {
   void reduce(const Context& context, Reduction reduction, Divisor divisor, Scalar empty_result,
               const Tensor& out) const;
 
+  /// Whether the axis is the last and has only a few elements, in a tensor that `reduce_short_lines` takes.
+  [[nodiscard]] bool has_short_lines(const Context& context) const;
+  /// For `max_with_index`, `out` gets the positions.
+  void reduce_short_lines(const Context& context, Reduction reduction, Divisor divisor,
+                          const Tensor& out) const;
+
   const Tensor& x;
   int axis;
   std::int64_t outer = 1, size, inner = 1;

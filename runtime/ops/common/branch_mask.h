@@ -1,9 +1,12 @@
 // What `split_lod_tensor` and `merge_lod_tensor` have in common.
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include "runtime/core/columns.h"
 #include "runtime/core/sequence_checks.h"
-#include "runtime/kernels/row_moves/copy_runs.h"
+#include "runtime/kernels/row_moves/short_runs.h"
 
 namespace raglan::ops {
 
@@ -11,7 +14,10 @@ namespace raglan::ops {
 class BranchMask {
  public:
   BranchMask(const Tensor& x, const Tensor& mask, std::int64_t level)
-      : mask_(mask), level_(static_cast<int>(level)), entries_(mask.shape()[0]) {
+      : flags_(TensorInternals::bytes(mask)),
+        stride_(mask.strides()[0]),
+        level_(static_cast<int>(level)),
+        entries_(mask.shape()[0]) {
     const int depth = x.lod().depth();
     if (level >= std::max(depth, 1)) {
       refuse(StatusCode::invalid_argument,
@@ -30,18 +36,65 @@ class BranchMask {
 
   [[nodiscard]] int level() const { return level_; }
   [[nodiscard]] std::int64_t entries() const { return entries_; }
-  [[nodiscard]] bool of(std::int64_t entry) const { return mask_[entry] != 0; }
+  [[nodiscard]] bool of(std::int64_t entry) const { return flags_[entry * stride_] != std::byte{0}; }
 
-  [[nodiscard]] std::int64_t count(bool branch) const {
+  /// How many of the first `entries` entries go to the true branch.
+  [[nodiscard]] std::int64_t trues_before(std::int64_t entries) const {
     std::int64_t count = 0;
-    for (std::int64_t entry = 0; entry < entries_; ++entry) count += of(entry) == branch ? 1 : 0;
+    for (std::int64_t entry = 0; entry < entries; ++entry) count += of(entry) ? 1 : 0;
     return count;
   }
 
-  /// Adds the rows of each branch to its runs, and prepares those. `lod` is the LoD of the tensor that holds
-  /// both branches.
-  void add_runs(const Lod& lod, Runs& trues, Runs& falses) const {
-    const FirstRows first_rows(lod, level_);
+  enum class Direction : std::uint8_t { split, merge };
+
+  /// Copies the rows of `whole`, which holds both branches, to `falses` and `trues`, or from them.
+  template <Direction direction>
+  void move(const Context& context, const Tensor& whole, const Tensor& falses, const Tensor& trues) const {
+    const Rows rows = Rows::of(whole);
+    const FirstRows first_rows(whole.lod(), level_);
+    if (are_short_runs(context, rows, entries_)) {
+      const auto move_entries = [&](std::int64_t first, std::int64_t last) {
+        const std::int64_t first_true = trues_before(first);
+        const std::int64_t last_true = last == entries_ ? item_count(trues) : trues_before(last);
+        move_in_order<direction>(
+            *this, first_rows, first, last, rows,
+            {items_of(falses, first - first_true, last - last_true), items_of(trues, first_true, last_true)});
+      };
+      split_entries(
+          context, rows, entries_, [&](std::int64_t entry) { return first_rows[entry]; },
+          std::cref(move_entries));
+      return;
+    }
+    Runs false_runs(context, entries_);
+    Runs true_runs(context, entries_);
+    add_runs(first_rows, false_runs, true_runs);
+    for (const auto& [runs, branch] : {std::pair(&true_runs, &trues), std::pair(&false_runs, &falses)}) {
+      direction == Direction::split ? runs->gather(rows, Rows::of(*branch))
+                                    : runs->scatter(Rows::of(*branch), rows);
+    }
+  }
+
+ private:
+  static Cursor items_of(const Tensor& branch, std::int64_t first, std::int64_t last) {
+    const FirstRows first_rows(branch.lod(), 0);
+    return Cursor(Rows::of(branch).slice(first_rows[first], first_rows[last]));
+  }
+
+  /// The arguments are copies, which no store of a row can change, so they stay in registers.
+  template <Direction direction>
+  static void move_in_order(BranchMask mask, FirstRows first_rows, std::int64_t first, std::int64_t last,
+                            Rows rows, std::array<Cursor, 2> branches) {
+    const std::int64_t row_bytes = rows.row_bytes();
+    Cursor whole(rows.slice(first_rows[first], first_rows[last]));
+    for (std::int64_t entry = first, begin = first_rows[first]; entry < last; ++entry) {
+      const std::int64_t end = first_rows[entry + 1];
+      Cursor& branch = branches[mask.of(entry) ? 1 : 0];
+      const std::int64_t bytes = (end - std::exchange(begin, end)) * row_bytes;
+      direction == Direction::split ? branch.append(whole, bytes) : whole.append(branch, bytes);
+    }
+  }
+
+  void add_runs(const FirstRows& first_rows, Runs& falses, Runs& trues) const {
     for (std::int64_t entry = 0, begin = 0; entry < entries_; ++entry) {
       // The other branch gets an empty run, so that no jump depends on the mask.
       const std::int64_t end = first_rows[entry + 1];
@@ -54,8 +107,8 @@ class BranchMask {
     falses.prepare();
   }
 
- private:
-  HostColumn mask_;
+  const std::byte* flags_;
+  std::int64_t stride_;
   int level_;
   std::int64_t entries_;
 };
