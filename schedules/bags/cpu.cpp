@@ -12,12 +12,14 @@ void schedule_cpu(BagStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::bags_any);
   const Halide::Expr width = stages.out.output_buffer().width();
   const int lanes = scheduler.lanes(stages.total.type());
-  const int widest =
-      lanes * (stages.tuned ? std::min(scheduler.knobs["vectors_per_step"], scheduler.registers() / 2) : 2);
+  // On old CPUs, a band of every width would double the code and gain the least.
+  const bool tuned = stages.tuned && !scheduler.is_fallback();
+  const int vectors = tuned ? scheduler.registers() / 2 : stages.tuned ? 4 : 2;
+  const int widest = lanes * std::min(scheduler.knobs["vectors_per_step"], vectors);
   const Halide::Var band("band");
   stages.total.compute_at(stages.out, band);
   sum_in_bands(stages.out, stages.total, {stages.column, band, stages.segment}, band, widest, lanes,
-               stages.tuned ? 2 : 4);
+               tuned ? 2 : 4);
 
   const int ahead = scheduler.knobs["prefetch_bytes"] / stages.table.type().bytes();
   gen::prefetch_past_the_end(scheduler.pipeline, stages.table.name(), stages.step,
