@@ -40,12 +40,19 @@ def test_no_value_changes_a_bit(paths, build_folder, tmp_path, monkeypatch, name
 @pytest.mark.parametrize("name", [space.name for space in SPACES if not space.on_gpu])
 def test_the_calls_reach_every_kernel_that_is_tuned(paths, build_folder, tmp_path, name):
     build, machine = Build(build_folder / "tune"), Machine.find(paths["trial"], "cpu", [1])
-    entries = {
-        entry.space.name: entry for entry in build.entries("float32", machine.target, machine.extensions)
-    }
-    if name.removesuffix("_amx") in ("gemm/int8", "gemm/bfloat16") and name not in entries:
+    entries = [
+        entry
+        for entry in build.entries("float32", machine.target, machine.extensions)
+        if entry.space.name == name
+    ]
+    if name.removesuffix("_amx") in ("gemm/int8", "gemm/bfloat16") and not entries:
         pytest.skip("a CPU runs either the AMX schedule or the other one")
-    entry = entries[name]
+    assert entries
+    for number, entry in enumerate(entries):
+        check_calls_reach_kernels(paths, build, machine, entry, tmp_path / str(number))
+
+
+def check_calls_reach_kernels(paths, build, machine, entry, tmp_path):
     recording = CandidateBuilder(build, entry, {}, tmp_path).library(entry.space.default, ("--record-sizes",))
     workload = workload_of(entry.suite, Wishes(), Path(paths["source"], "bench/data"))
 

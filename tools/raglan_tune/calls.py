@@ -11,6 +11,11 @@ def call(op: str, inputs: dict[str, Any], is_prepared: bool = False, **attrs: An
     return {"op": op, "inputs": inputs, "attrs": attrs, "is_prepared": is_prepared, "precision": "float32"}
 
 
+def backward(forward: Call) -> Call:
+    """The call's backward pass. If the operator has none, this is the call itself."""
+    return forward | {"is_backward": True}
+
+
 @dataclass(frozen=True)
 class Batch:
     lengths: tuple[int, ...]

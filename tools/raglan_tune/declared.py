@@ -69,12 +69,15 @@ def batch_sizes(operators: list[Operator]) -> list[BatchSize]:
 def suite_for(program: str, schedule: str, kernels: list[str]) -> Suite:
     """The suite of a schedule, such as "elementwise/light", that those kernels use.
 
-    If suites.py has none, it is made from the workloads of the operators that own the kernels. Otherwise
-    those operators' samples are added to the checked calls, for each kernel whose operator the suite does not
-    call.
+    If suites.py has none that times one of the kernels, it is made from the workloads of the operators that
+    own them. Otherwise those operators' samples are added to the checked calls, for each kernel whose
+    operator the suite does not call.
     """
     owners = [op for op in describe(program) if set(op["kernels"]) & set(kernels)]
-    if schedule not in SUITES:
+    tiny = Batch((1,), 1, "float32")
+    timed = {each["op"] for each in SUITES[schedule].timed(tiny)} if schedule in SUITES else set()
+    has_shared_kernels = set(kernels) - {kernel for op in owners for kernel in op["kernels"]}
+    if not timed or not (has_shared_kernels or timed & {op["name"] for op in owners}):
         if not owners:
             raise UsageError(f"{schedule} has only shared kernels, so it needs a suite in suites.py")
         return Suite(
@@ -83,8 +86,8 @@ def suite_for(program: str, schedule: str, kernels: list[str]) -> Suite:
             lambda batch: variant_calls(program, owners, batch),
         )
 
-    suite, tiny = SUITES[schedule], Batch((1,), 1, "float32")
-    called = {each["op"] for each in suite.timed(tiny) + suite.checked(tiny)}
+    suite = SUITES[schedule]
+    called = timed | {each["op"] for each in suite.checked(tiny)}
     reached = {kernel for op in owners if op["name"] in called for kernel in op["kernels"]}
     others = [op for op in owners if set(op["kernels"]) & set(kernels) - reached]
     return replace(suite, checked=lambda batch: suite.checked(batch) + variant_calls(program, others, batch))

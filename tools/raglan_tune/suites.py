@@ -53,6 +53,7 @@ def light(batch: Batch) -> list[Call]:
 def other_elementwise(batch: Batch) -> list[Call]:
     return [
         *binaries(batch, "sub mul max min div floordiv mod pow"),
+        *unaries(batch, "exp tanh sigmoid"),
         calls.unary(batch, "scale", scale=3, bias=1),
         *(
             calls.unary(batch, "cast", dtype=dtype)
@@ -71,6 +72,7 @@ def other_pools(batch: Batch) -> list[Call]:
     return [
         *(calls.pool(batch, kind) for kind in ["sum", "sqrt", "min"]),
         call("sequence_logsumexp", {"x": batch.x}),
+        calls.unary(replace(batch, width=min(batch.width, 5)), "reduce_sum", axis=1),
     ]
 
 
@@ -83,7 +85,9 @@ def softmax(batch: Batch) -> list[Call]:
 
 
 def other_softmax(batch: Batch) -> list[Call]:
-    return [calls.unary(batch, "log_softmax", axis=0)]
+    """A long sequence goes through other kernels than a short one."""
+    long = replace(batch, lengths=(5000 // batch.width + 1,))
+    return [calls.unary(batch, "log_softmax", axis=0), *softmax(long)]
 
 
 def attention(batch: Batch) -> list[Call]:
@@ -160,8 +164,18 @@ def reorder(batch: Batch) -> list[Call]:
     return [calls.by_rank(batch, "reorder_lod_tensor_by_rank")]
 
 
+def long_runs(batch: Batch) -> list[Call]:
+    """Only runs that are long on average go through the kernel."""
+    return reorder(replace(batch, lengths=(3, 1, 60_000 // batch.width)))
+
+
 def sequence_maps(batch: Batch) -> list[Call]:
-    return [call("sequence_reverse", {"x": batch.x}), calls.expand(batch)]
+    """The backward pass of a maximum spreads each sequence's gradient over its rows."""
+    return [
+        call("sequence_reverse", {"x": batch.x}),
+        calls.expand(batch),
+        calls.backward(calls.pool(batch, "max")),
+    ]
 
 
 def other_sequence_maps(batch: Batch) -> list[Call]:
@@ -175,7 +189,7 @@ def other_gathers(batch: Batch) -> list[Call]:
         calls.lookup(batch, "int32"),
         calls.pool(batch, "last"),
         calls.gather_in_planes(batch),
-        call("sequence_pad", {"x": single_rows.x}, maxlen=2),  # Runs of one row are scattered.
+        call("sequence_pad", {"x": single_rows.x}, maxlen=1),  # Runs of one row are scattered.
     ]
 
 
@@ -245,7 +259,11 @@ SUITES = {
         kernel_dtype="int64",
     ),
     "ids/sums": Suite(lambda batch: [calls.scatter(batch)], sentences((2519, 16), (1024, 1000))),
-    "norm/any": Suite(lambda batch: unaries(batch, "layer_norm rms_norm l2_normalize"), DENSE),
+    "norm/any": Suite(
+        lambda batch: unaries(batch, "layer_norm rms_norm l2_normalize"),
+        DENSE,
+        lambda batch: unaries(batch, "softmax log_softmax"),
+    ),
     "gemm/any": Suite(
         gemms,
         sentences((16, 256), (8, 384), (8, 1536)),
@@ -271,7 +289,9 @@ SUITES = {
         serves="sequence_first_step sequence_last_step gather",
     ),
     "row_moves/steps": Suite(steps, MOVED),
-    "row_moves/runs": Suite(reorder, [*MOVED, ("graph", GRAPH, 4), ("sentences", 32, 1024)], serves=IN_RUNS),
+    "row_moves/runs": Suite(
+        reorder, [*MOVED, ("graph", GRAPH, 4), ("sentences", 32, 1024)], long_runs, serves=IN_RUNS
+    ),
     "row_moves/sequences": Suite(
         sequence_maps,
         [*MOVED, ("sentences", 2519, 1)],

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from raglan_tune.calls import Batch, Call
+from raglan_tune.calls import Batch, Call, backward
 from raglan_tune.lengths import read_lengths
 from raglan_tune.suites import Calls, Suite
 
@@ -103,5 +103,13 @@ def workload_of(suite: Suite, wishes: Wishes, lengths_folder: Path) -> Workload:
         for shape in shapes
         for make in (suite.timed, suite.checked)
         for call in labelled(make, Batch(*shape, wishes.dtype))
+    ]
+    # The kernels of the backward passes read the same knobs.
+    awkward += [
+        backward(call) | {"label": f"the backward pass of {call['label']}"}
+        for width in dict.fromkeys([widths[0], widths[len(widths) * 2 // 3]])
+        for make in (suite.timed, suite.checked)
+        for call in labelled(make, Batch(AWKWARD_LENGTHS[0], width, wishes.dtype))
+        if call["precision"] == "float32"
     ]
     return Workload(timed[0], timed[1], awkward)

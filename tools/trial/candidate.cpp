@@ -32,6 +32,12 @@ Run prepared(const std::string& op, const std::string& precision, registry::Call
 
 void raglan_prepare_run(Run& run, const std::string& op, bool is_prepared, const std::string& precision,
                         registry::Call& call, const Context& context) {
+  if (!call.output_grads.empty()) {
+    run = [&call, found = *registry::find(op)](const Context& on) {
+      registry::invoke(*found, call, registry::Form::backward, on).throw_if_error();
+    };
+    return;
+  }
   if (is_prepared) {
     run = prepared(op, precision, call, context);
     return;

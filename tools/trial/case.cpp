@@ -65,6 +65,15 @@ std::span<std::byte> bytes_of(const Tensor& tensor) {
 
 Case::Case(const Json& json, std::span<decltype(&raglan_prepare_run)> candidates, const Context& context)
     : call_(call_of(json, registry::Form::spec, context)) {
+  if (json.value("is_backward", false) && operator_of(json).has_gradient) {
+    // Any gradient will do, so each output serves as its own.
+    for (const auto& [name, output] : call_of(json, registry::Form::allocate, context).outputs) {
+      const auto* tensor = std::get_if<Tensor>(&output);
+      if (tensor != nullptr && is_float(tensor->dtype()) && name != "saved")
+        call_.output_grads[name] = *tensor;
+    }
+    if (!call_.output_grads.empty()) call_.outputs.clear();
+  }
   for (auto& [name, output] : call_.outputs) {
     if (const auto* spec = std::get_if<TensorSpec>(&output)) {
       const bool is_on_host = registry::is_on_host(operator_of(json).outputs, name);
@@ -96,12 +105,20 @@ std::size_t Case::first_to_differ(const Context& context) {
 std::vector<std::byte> Case::answer_of(std::size_t candidate, const Context& context) {
   // The outputs are overwritten first, or a candidate that wrote nothing would inherit the right answer.
   for (Tensor& output : outputs_) {
-    fill_into(output, output, 113, output.device() == context.device() ? context : Context::shared())
+    fill_into(output, output, output.dtype() == DType::boolean ? 1 : 113,
+              output.device() == context.device() ? context : Context::shared())
         .throw_if_error();
   }
   runs_[candidate](context);
+  TensorList results = outputs_;
+  for (const auto& [name, gradient] : call_.input_grads) {
+    const auto* list = std::get_if<TensorList>(&gradient);
+    for (const Tensor& tensor : list != nullptr ? *list : TensorList{std::get<Tensor>(gradient)}) {
+      results.push_back(*tensor.clone(context));  // A gradient may have any strides.
+    }
+  }
   std::vector<std::byte> answer;
-  for (const Tensor& output : outputs_) {
+  for (const Tensor& output : results) {
     const Tensor on_host = *output.to_host(context);
     answer.insert(answer.end(), bytes_of(on_host).begin(), bytes_of(on_host).end());
   }

@@ -6,8 +6,8 @@
 
 namespace raglan::trial {
 
-/// One call on seeded random data, as tools/raglan_tune/calls.py describes it. Every candidate gets the same
-/// memory.
+/// One call, or its backward pass, on seeded random data, as tools/raglan_tune/calls.py describes it. Every
+/// candidate gets the same memory.
 class Case {
  public:
   Case(const nlohmann::json& json, std::span<decltype(&raglan_prepare_run)> candidates,
