@@ -102,7 +102,8 @@ def gemms(batch: Batch) -> list[Call]:
     rows = min(batch.rows, max(1, (1 << 27) // (batch.width * width)))
     return [
         *(calls.fc(batch, count, width) for count in dict.fromkeys([1, 7, rows])),
-        calls.fc(batch, min(rows, 7), width, False),
+        # Without a prepared layer, the weights are read where they are for a few rows, and packed for many.
+        *(calls.fc(batch, count, width, False) for count in dict.fromkeys([1, 7, rows])),
     ]
 
 
