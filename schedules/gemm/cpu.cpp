@@ -28,7 +28,10 @@ class RegisterTiles {
   };
 
   RegisterTiles(const MicrokernelStages& stages, Scheduler& scheduler, const Limits& limits)
-      : stages_(stages), limits_(limits), lanes_(scheduler.lanes(stages.sums.type())) {
+      : stages_(stages),
+        limits_(limits),
+        lanes_(scheduler.lanes(stages.sums.type())),
+        registers_(scheduler.registers()) {
     scheduler.knobs.limit("max_tile_rows",
                           std::clamp(limits.accumulators / vectors_in(1), 1, limits.max_rows));
     limits_.max_rows = scheduler.knobs["max_tile_rows"];
@@ -43,7 +46,9 @@ class RegisterTiles {
     for (int rows = limits_.max_rows; rows >= 1; --rows) {
       Stage of_height = reader.specialize(stages_.height == rows);
       for (int wide = limits_.max_panels; wide > 1; wide /= 2) {
-        if (rows * vectors_in(wide) <= limits_.accumulators) {
+        // Several rows share the weights, which then take registers too. So does a broadcast.
+        const int operands = rows > 1 ? vectors_in(wide) + 1 : 1;
+        if (rows * vectors_in(wide) <= std::min(limits_.accumulators, registers_ - operands)) {
           tile(of_height.specialize(panels % wide == 0), wide, rows);
         }
       }
@@ -88,7 +93,7 @@ class RegisterTiles {
 
   const MicrokernelStages& stages_;
   Limits limits_;
-  int lanes_;
+  int lanes_, registers_;
   Var across_{"across"}, down_{"down"};
   Var inner_ = down_, outer_ = across_;
 };
