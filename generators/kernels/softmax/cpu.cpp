@@ -67,7 +67,8 @@ class SoftmaxKernel : public KernelGenerator<Self> {
     RDom window(0, softmax_packed_block / at_once, "window");
     stop_at(window, window, last);
     schedules::AcrossLanes stages{.window = window.x};
-    stages.lanes(lane, segment) = select(lane < elements(segment) - last * at_once, term(last), neutral);
+    stages.lanes(lane, segment) =
+        join(neutral, select(lane < elements(segment) - last * at_once, term(last), neutral));
     stages.lanes(lane, segment) = join(stages.lanes(lane, segment), term(window));
 
     Func wider = stages.lanes;
@@ -84,9 +85,8 @@ class SoftmaxKernel : public KernelGenerator<Self> {
     return value_at(0, window_in(x, segment, window) + lane);
   }
   [[nodiscard]] schedules::AcrossLanes packed_maxima() const {
-    return across_lanes(
-        [&](const Expr& window) { return max_ignoring_nan(initial_max(type), packed_value(window)); },
-        initial_max(type), max_ignoring_nan);
+    return across_lanes([&](const Expr& window) { return packed_value(window); }, initial_max(type),
+                        max_ignoring_nan);
   }
 
   [[nodiscard]] Expr value_at(const Expr& at, const Expr& row) const { return decode(dtype, x(at, row)); }

@@ -41,7 +41,14 @@ class BranchMask {
   /// How many of the first `entries` entries go to the true branch.
   [[nodiscard]] std::int64_t trues_before(std::int64_t entries) const {
     std::int64_t count = 0;
-    for (std::int64_t entry = 0; entry < entries; ++entry) count += of(entry) ? 1 : 0;
+    std::int64_t entry = 0;
+    // The compiler vectorizes only a loop of a constant length.
+    for (constexpr int block = 64; stride_ == 1 && entry + block <= entries; entry += block) {
+      std::uint8_t in_block = 0;
+      for (int i = 0; i < block; ++i) in_block += flags_[entry + i] != std::byte{0} ? 1 : 0;
+      count += in_block;
+    }
+    for (; entry < entries; ++entry) count += of(entry) ? 1 : 0;
     return count;
   }
 
