@@ -29,8 +29,9 @@ void run(const Context& context, const ReorderLodTensorByRankArgs& args, const T
   const std::span<const std::int64_t> items = table.indices();
   GatheredRuns{out.lod(), 0}.copy(context, Rows::of(x), Rows::of(out),
                                   [=](std::int64_t first, std::int64_t last, auto& runs) {
-                                    for (const std::int64_t item : subrange(items, first, last))
+                                    for (const std::int64_t item : subrange(items, first, last)) {
                                       runs.add(first_rows[item], first_rows[item + 1]);
+                                    }
                                   });
 }
 

@@ -22,8 +22,9 @@ const LodLevel& repeats_in(const SequenceExpandArgs& args) {
 void check_expansion_fits(const Lod& lod, const LodLevel& repeats) {
   constexpr double surely_fits = 1 << 24;
   auto most = static_cast<double>(repeats.offsets.back());
-  for (const auto& level : LodLevels::of(lod))
+  for (const auto& level : LodLevels::of(lod)) {
     most *= static_cast<double>(std::max<std::int64_t>(level->longest, 1));
+  }
   if (most <= surely_fits) return;
 
   double entries = 0;

@@ -21,12 +21,13 @@ SplitLodTensorPlan plan(const SplitLodTensorArgs& args) {
     listed[trues] = listed[entries - 1 - (entry - trues)] = entry;
     trues += branches.of(entry) ? 1 : 0;
   }
-  const auto spec_of = [&](std::int64_t count, auto list) -> TensorSpec {
-    const Lod lod =
-        select_entries(x.lod(), branches.level(), count, [list](std::int64_t i) { return list[i]; });
+  const auto spec_of = [&](std::int64_t count, std::int64_t first, std::int64_t step) -> TensorSpec {
+    const Lod lod = select_entries(
+        x.lod(), branches.level(), count,
+        [list = listed.data(), first, step](std::int64_t i) { return list[first + i * step]; });
     return {x.dtype(), with_rows(x.shape(), lod.rows()), lod};
   };
-  return {.out_true = spec_of(trues, listed.begin()), .out_false = spec_of(entries - trues, listed.rbegin())};
+  return {.out_true = spec_of(trues, 0, 1), .out_false = spec_of(entries - trues, entries - 1, -1)};
 }
 
 void run(const Context& context, const SplitLodTensorArgs& args, const Tensor& out_true,

@@ -69,8 +69,9 @@ Case::Case(const Json& json, std::span<decltype(&raglan_prepare_run)> candidates
     // Any gradient will do, so each output serves as its own.
     for (const auto& [name, output] : call_of(json, registry::Form::allocate, context).outputs) {
       const auto* tensor = std::get_if<Tensor>(&output);
-      if (tensor != nullptr && is_float(tensor->dtype()) && name != "saved")
+      if (tensor != nullptr && is_float(tensor->dtype()) && name != "saved") {
         call_.output_grads[name] = *tensor;
+      }
     }
     if (!call_.output_grads.empty()) call_.outputs.clear();
   }
