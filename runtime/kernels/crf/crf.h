@@ -32,7 +32,11 @@ class CrfPaths {
  private:
   /// Calls `step(t, sequences)` for each time step in turn. Threads take separate sequences.
   void for_each_step(std::int64_t task_bytes, const std::function<void(int, halide_buffer_t*)>& step) const;
-  [[nodiscard]] Buffer arrivals() const { return Rows::of(arrivals_).buffer(); }
+  [[nodiscard]] Buffer arrivals() const {
+    const Rows rows = Rows::of(arrivals_);
+    return Buffer::rows_of(reinterpret_cast<const double*>(rows.data), {rows.width, 1},
+                           {rows.count, rows.width});
+  }
   [[nodiscard]] std::int64_t block_rows() const;
 
   const Context& context_;
