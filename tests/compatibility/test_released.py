@@ -4,6 +4,8 @@ import configparser
 import json
 import pickle
 import re
+import shutil
+import sys
 from pathlib import Path
 
 import interface
@@ -32,8 +34,9 @@ def test_the_c_interface_has_a_higher_version_if_it_has_grown(kept):
     assert (version > released["version"]) == (len(interface.listed("c")) > released["lines"])
 
 
-def check_tensors(tensors):
+def check_tensors(tensors, release):
     numbers = ["float32", "float64", "float16", "bfloat16", "int8", "uint8", "int32", "int64"]
+    numbers += [] if release == "0.1" else ["int16", "uint16", "uint32", "uint64"]
     expected = {dtype: (dtype, [[1, 2], [], [96]]) for dtype in numbers}
     expected["bool"] = ("bool", [True, False])
     expected["nested"] = ("float32", [[[[0.5, -1.5]], []], [], [[[2, 3], [4, 5]]]])
@@ -45,7 +48,7 @@ def check_tensors(tensors):
 
 @each_release
 def test_its_tensor_file_opens_whole(kept):
-    check_tensors(raglan.io.read(kept / "tensors.safetensors"))
+    check_tensors(raglan.io.read(kept / "tensors.safetensors"), kept.name)
     shown = interface.output_of(interface.BUILD / "bin/raglan", "show", kept / "tensors.safetensors")
     assert '"note": "café"' in shown
 
@@ -53,10 +56,20 @@ def test_its_tensor_file_opens_whole(kept):
 @each_release
 def test_its_pickle_opens_whole(kept):
     tensors, table, padded, initializer = pickle.loads((kept / "values.pickle").read_bytes())
-    check_tensors(tensors)
+    check_tensors(tensors, kept.name)
     assert (table.indices.tolist(), table.lengths.tolist()) == ([0, 2, 1], [2, 1, 0])
     assert (padded.out.tolist(), padded.length.tolist()) == ([[1, 2], [0, 0], [96, 0]], [2, 0, 1])
     assert initializer == raglan.init.Xavier(magnitude=2)
+
+
+@pytest.mark.parametrize(
+    "kept", [each for each in RELEASES if (each / "embed").exists()], ids=lambda folder: folder.name
+)
+def test_its_vectors_are_searched_with_the_prompt_that_was_saved(kept, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(kept / "embed", tmp_path / "embed"))
+    command = ["search", "lines.txt", "dog café", "--model", "model", "--vectors", "vectors.npy"]
+    printed = interface.output_of(sys.executable, "-m", "raglan", *command)
+    assert printed == "0.8165\t3\tdog café\n0.5000\t4\tdog\n0.0000\t1\tcat\n"
 
 
 def tuned_values_in(path):
