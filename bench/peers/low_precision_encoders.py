@@ -1,18 +1,15 @@
 """The Encoder groups in int8 and bfloat16, on real text. Neither side's time includes tokenizing."""
 
-import logging
 import tempfile
 from collections.abc import Iterator
 from functools import cache, partial
-from importlib.metadata import version
-from pathlib import Path
 from typing import Literal
 
 import ctranslate2
 import numpy as np
-import openvino
 import texts
 import torch
+from converted_models import calibrated_by_nncf
 from encoders import MODEL, WIDTH, Engine, exported, fused, in_every_way, onnx_runtime_on, openvino_on
 from engines import quantized_dynamically
 from huggingface_hub import hf_hub_download
@@ -21,7 +18,6 @@ from method import DEFAULT_PACE, LONG_CALLS, Array, Comparison, Runner, Workload
 import raglan
 
 Precision = Literal["float32", "bfloat16", "int8"]
-CONVERTED = Path(__file__).resolve().parents[2] / "build/peers/models"
 CALIBRATION_SENTENCES = 300
 
 
@@ -35,24 +31,8 @@ def ids_of(batch: list[str]) -> list[Array]:
     return np.split(ids.numpy().ravel().astype(np.int64), np.cumsum(ids.lod.lengths(0))[:-1])
 
 
-def calibrated_by_nncf() -> str:
-    """NNCF calibrates on sentences from the same source as the timed ones, which is its best case."""
-    folder = CONVERTED / f"nncf-{version('nncf')}"
-    if not folder.exists():
-        import nncf
-
-        nncf.set_log_level(logging.ERROR)
-        samples = [
-            {"input_ids": ids[None], "attention_mask": 0 * ids[None] + 1, "token_type_ids": 0 * ids[None]}
-            for ids in ids_of(texts.sentences()[-CALIBRATION_SENTENCES:])
-        ]
-        model = openvino.Core().read_model(exported())
-        model = nncf.quantize(model, nncf.Dataset(samples), model_type=nncf.ModelType.TRANSFORMER)
-        CONVERTED.mkdir(parents=True, exist_ok=True)
-        unfinished = Path(tempfile.mkdtemp(dir=CONVERTED))
-        openvino.save_model(model, unfinished / "model.xml", compress_to_fp16=False)
-        unfinished.rename(folder)
-    return str(folder / "model.xml")
+def calibrated() -> str:
+    return calibrated_by_nncf("MiniLM", exported, lambda: ids_of(texts.sentences()[-CALIBRATION_SENTENCES:]))
 
 
 @cache
@@ -92,7 +72,7 @@ def peers_in(precision: Precision, ids: list[Array]) -> dict[str, Runner]:
         peers = {
             "ONNX Runtime int8, as published": onnx_runtime_on(published),
             "ONNX Runtime int8, fused": onnx_runtime_on(fused_and_quantized()),
-            "OpenVINO int8, calibrated": openvino_on(calibrated_by_nncf(), None),
+            "OpenVINO int8, calibrated": openvino_on(calibrated(), None),
             "CTranslate2 int8": in_ctranslate2,
         }
     return in_every_way(peers, ids)

@@ -6,24 +6,22 @@ A call takes seconds, so these workloads are not among those of compare.py. Each
 one timed call, and the fastest then takes turns with Raglan.
 """
 
-import logging
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from pydoc_data.topics import topics
 from typing import Any, Literal
 
 import numpy as np
-import openvino
 import texts
 import torch
 import transformers
+from converted_models import calibrated_by_nncf, converted
 from encoders import Engines, in_every_way, in_onnx_runtime, in_openvino, onnx_runtime_on, openvino_on
 from engines import quantized_dynamically
-from low_precision_encoders import CONVERTED
 from method import Array, Runner
 from onnxruntime.transformers.optimizer import optimize_model
 
@@ -34,17 +32,6 @@ MODELS = {"MPNet": "sentence-transformers/all-mpnet-base-v2", "ModernBERT": "ans
 INPUTS = ["input_ids", "attention_mask"]
 CALIBRATION_SENTENCES = 64
 TURNS = 2
-
-
-def converted(model: str, name: str, write: Callable[[str], object]) -> str:
-    """Returns the path of a peer's form of the model, which is written on first use."""
-    folder = CONVERTED / f"{model}-{Path(name).stem}"
-    if not folder.exists():
-        unfinished = folder.with_name(f"{folder.name}-unfinished")
-        unfinished.mkdir(parents=True, exist_ok=True)
-        write(str(unfinished / name))
-        unfinished.rename(folder)
-    return str(folder / name)
 
 
 def exported(model: str) -> str:
@@ -91,20 +78,9 @@ def quantized(model: str) -> str:
 
 
 def calibrated(model: str) -> str:
-    def write(path: str) -> None:
-        import nncf
-
-        nncf.set_log_level(logging.ERROR)
-        batch = ids_of(model, texts.sentences()[-CALIBRATION_SENTENCES:])
-        samples = nncf.Dataset(
-            [{"input_ids": ids[None], "attention_mask": 0 * ids[None] + 1} for ids in batch]
-        )
-        network = nncf.quantize(
-            openvino.Core().read_model(exported(model)), samples, model_type=nncf.ModelType.TRANSFORMER
-        )
-        openvino.save_model(network, path, compress_to_fp16=False)
-
-    return converted(model, "calibrated.xml", write)
+    return calibrated_by_nncf(
+        model, lambda: exported(model), lambda: ids_of(model, texts.sentences()[-CALIBRATION_SENTENCES:])
+    )
 
 
 @cache

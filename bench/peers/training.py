@@ -26,7 +26,7 @@ GROUPS = [1, 2, 4, 8, 16]
 
 @dataclass
 class Race:
-    """Each runner returns the gradients. The last has the same layout on both sides, and is compared."""
+    """Each runner returns gradients. The last one has the same layout on both sides, and is compared."""
 
     raglan: Runner
     peers: dict[str, Runner]

@@ -2,6 +2,7 @@
 // to time through the registry, a strided operand, a chain of views, and particular initializers.
 #include <raglan/layers.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "bench/baselines/other_loops.h"
@@ -78,7 +79,11 @@ Comparison chain_of_views() {
             const Tensor ragged = *lod_reset(*lod_append(dense, {.y = offsets}), {.y = offsets});
             return sequence_reshape_into(out, ragged, 1, context);
           },
-          {.loop = [=](float* out) { std::memcpy(out, x.data(), bytes_in(x)); }},
+          {.loop =
+               [=](float* out) {
+                 const std::vector<std::int64_t> lod(ids_in(offsets).begin(), ids_in(offsets).end());
+                 if (std::ranges::is_sorted(lod)) std::memcpy(out, x.data(), bytes_in(x));
+               }},
           result,
           x.shape()[0]};
 }
