@@ -164,7 +164,7 @@ def test_an_interrupted_run_keeps_its_results_and_goes_on(command, tune, tmp_pat
         (["--database", "missing/tuning.ini"], "cannot write"),
         (["--database", "build.json"], "build.json:1: "),
         (["rnn/any", "--start", "task_kib=8"], "rnn/any has no knob task_kib"),
-        (["product", "--start", "usual_tile=7"], "tile_rows is 7, expected one of"),
+        (["gemm", "--start", "tile_rows=7"], "tile_rows is 7, expected one of"),
         (["--device", "tpu"], "cannot run on tpu"),
     ],
 )

@@ -4,8 +4,6 @@ import argparse
 import re
 from pathlib import Path
 
-from raglan_tune.database import migrated_entry, migrated_knob
-
 DTYPES = ["float32", "float64", "float16", "bfloat16"]
 
 
@@ -25,7 +23,7 @@ def count_up_to(highest: int, text: str) -> int:
 def settings(text: str) -> dict[str, int]:
     if not re.fullmatch(r"\w+=[0-9]{1,9}(,\w+=[0-9]{1,9})*", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a list such as task_kib=8,prefetch_bytes=0")
-    return {migrated_knob(name): int(value) for name, value in re.findall(r"(\w+)=(\d+)", text)}
+    return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", text)}
 
 
 def parse(words: list[str] | None) -> argparse.Namespace:
@@ -38,7 +36,6 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     add(
         "subjects",
         nargs="*",
-        type=migrated_entry,  # Commands that were written for release 0.1 still work.
         metavar="NAME",
         help="an operator, a family, or FAMILY/SHAPE; by default, everything",
     )

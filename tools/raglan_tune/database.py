@@ -47,13 +47,13 @@ class DatabaseError(Exception):
     """A fault in a database. The message names the file, and the line and the entry where there is one."""
 
 
-def migrated_entry(name: str) -> str:
+def _migrated_entry(name: str) -> str:
     """Returns the present form of a name that is, or starts with, a family of format 1."""
     family, slash, rest = name.partition("/")
     return RENAMED_FAMILIES.get(family, family) + slash + rest
 
 
-def migrated_knob(name: str) -> str:
+def _migrated_knob(name: str) -> str:
     return RENAMED_KNOBS.get(name, name)
 
 
@@ -115,7 +115,7 @@ class _Database:
         """
         entries: Entries = {}
         for written in self.parser.sections()[1:]:
-            name = migrated_entry(written) if self.is_format_1 else written
+            name = _migrated_entry(written) if self.is_format_1 else written
             if name in entries:
                 raise self._error(written, None, "it is there twice, under its old and its new name")
             numbers = self._numbers(written)
@@ -140,7 +140,7 @@ class _Database:
         allowed = {knob.name: knob.values for knob in space.knobs}
         settings: dict[str, int] = {}
         for key, value in numbers.items():
-            name = migrated_knob(key) if self.is_format_1 else key
+            name = _migrated_knob(key) if self.is_format_1 else key
             if name in settings:
                 raise self._error(entry, key, f"{key} is there twice, under its old and its new name")
             if name not in allowed:
@@ -189,8 +189,8 @@ def read_knob_file(path: Path) -> Entries:
 
 def _migrated_text(text: str) -> str:
     text = re.sub(r"(?m)^(format\s*=\s*)1\b", rf"\g<1>{FORMAT}", text, count=1)
-    text = re.sub(r"(?m)(?<=^\[)\w+(?=/)", lambda family: migrated_entry(family[0]), text)
-    return re.sub(r"(?m)^\w+", lambda knob: migrated_knob(knob[0]), text)
+    text = re.sub(r"(?m)(?<=^\[)\w+(?=/)", lambda family: _migrated_entry(family[0]), text)
+    return re.sub(r"(?m)^\w+", lambda knob: _migrated_knob(knob[0]), text)
 
 
 def _with_entry(text: str, entry: str, fields: Mapping[str, object]) -> str:
