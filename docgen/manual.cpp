@@ -1,6 +1,5 @@
 #include "docgen/manual.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <regex>
 

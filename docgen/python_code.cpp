@@ -1,6 +1,5 @@
 #include "docgen/python_code.h"
 
-#include <algorithm>
 #include <set>
 
 #include "docgen/cpp_code.h"

@@ -39,7 +39,7 @@ inline void check_rank(const char* name, const Tensor& tensor, int min, int max)
 inline void check_on_host(const char* name, const Tensor& tensor) {
   if (tensor.device() != Device()) {
     refuse(StatusCode::invalid_argument,
-           "{} is on device {}, expected the host, where lengths, offsets and masks always are", name,
+           "{} is on device {}, expected the host, because it decides a shape or a LoD", name,
            tensor.device());
   }
 }

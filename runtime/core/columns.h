@@ -2,7 +2,6 @@
 #pragma once
 
 #include <limits>
-#include <optional>
 #include <vector>
 
 #include "runtime/core/element.h"
@@ -27,7 +26,7 @@ inline void check_column(const char* name, const Tensor& tensor, std::int64_t co
   }
 }
 
-/// Reads integers or `bool`s on the host, along one dimension. A `uint64` that is too large reads as the
+/// Reads integers on the host, along one dimension. A `uint64` that is too large reads as the
 /// highest `int64`.
 class HostColumn {
  public:
@@ -39,7 +38,6 @@ class HostColumn {
   std::int64_t operator[](std::int64_t index) const {
     if (dtype_ == DType::int64) return at<std::int64_t>(index);
     if (dtype_ == DType::int32) return at<std::int32_t>(index);
-    if (dtype_ == DType::boolean) return at<std::uint8_t>(index) != 0 ? 1 : 0;
     return read_other(data_ + index * stride_ * size_of(dtype_), dtype_);
   }
 

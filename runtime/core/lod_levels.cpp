@@ -25,6 +25,10 @@ Lod LodLevels::to_lod() && {
   return lod;
 }
 
+Lod lod_of(std::vector<std::int64_t> valid_offsets) {
+  return LodLevels{std::make_shared<const LodLevel>(std::move(valid_offsets))}.to_lod();
+}
+
 Lod outer_levels(const Lod& lod, int count) {
   const auto levels = LodLevels::of(lod);
   return count == lod.depth() ? lod : LodLevels(levels.begin(), levels.begin() + count).to_lod();

@@ -78,6 +78,7 @@ Lod with_lengths(const Lod& lod, const auto& length_of) {
 Lod lod_of(std::int64_t sequences, const auto& length_of) {
   return LodLevels{std::make_shared<const LodLevel>(sequences, length_of)}.to_lod();
 }
+Lod lod_of(std::vector<std::int64_t> valid_offsets);
 
 /// The offsets of `count` entries, where entry `i` has the length `length_of(i)`.
 std::vector<std::int64_t> offsets_from(std::int64_t count, const auto& length_of) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
 
 #include "runtime/core/device_call.h"
 #include "runtime/core/lod_levels.h"
@@ -102,10 +101,8 @@ Result<Tensor> Tensor::from_sequences(DType dtype, const void* all, std::size_t 
     }
     std::vector<std::int64_t> shape{offsets.back()};
     shape.insert(shape.end(), row_shape.begin(), row_shape.end());
-    LodLevels levels;
-    levels.add(std::move(offsets));
 
-    return filled_on_host(context, {dtype, Shape(shape), std::move(levels).to_lod()}, [&](std::byte* next) {
+    return filled_on_host(context, {dtype, Shape(shape), lod_of(std::move(offsets))}, [&](std::byte* next) {
       for (std::size_t i = 0; i < count; ++i) next = std::ranges::copy(bytes_of(all, i), next).out;
     });
   });

@@ -67,6 +67,13 @@ struct TensorInternals {
   static Tensor make(void* data, TensorSpec spec, const Strides& strides);
 };
 
+/// The elements of a contiguous tensor, which may be on any device.
+template <class T>
+std::span<T> elements_of(const Tensor& contiguous) {
+  return {reinterpret_cast<T*>(TensorInternals::bytes(contiguous)),
+          static_cast<std::size_t>(contiguous.elements())};
+}
+
 /// The elements in one row of a tensor of rank 1 or more.
 inline std::int64_t row_width(const Shape& shape) {
   std::int64_t width = 1;

@@ -32,4 +32,17 @@ inline bool can_run(Features needs) {
   return needs == 0 || ((needs & ~usable_features()) == 0 && (needs != amx || is_amx_permitted()));
 }
 
+#ifdef __x86_64__
+[[gnu::target("avx2"), gnu::flatten]] void with_avx2(const auto& body) { body(); }
+#endif
+
+/// Calls `body`. Host code is compiled for the oldest CPU, so on x86 this compiles `body`, and all that it
+/// inlines, a second time for AVX2.
+void with_widest_vectors(const auto& body) {
+#ifdef __x86_64__
+  if (can_run(avx2)) return with_avx2(body);
+#endif
+  body();
+}
+
 }  // namespace raglan::cpu

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <ranges>
 
 #include "runtime/core/internal_api.h"
 
@@ -44,6 +45,18 @@ class Threads {
     } else if (count > 0) {
       body(0, count, 0);
     }
+  }
+
+  /// Like `split`, for items of unequal cost. `cost_before(i)` is the total cost of the items before `i`, and
+  /// must grow with `i`. `grain` is a cost, and a call of `body` may get no items.
+  void split_by_cost(std::int64_t count, const auto& cost_before, std::int64_t grain,
+                     const auto& body) const {
+    const auto item_at = [&](std::int64_t cost) {
+      return *std::ranges::lower_bound(std::views::iota(std::int64_t{0}, count), cost, {}, cost_before);
+    };
+    split(cost_before(count), grain, [&](std::int64_t begin, std::int64_t end, int worker) {
+      body(item_at(begin), item_at(end), worker);
+    });
   }
 
  private:

@@ -22,7 +22,8 @@ struct CtcSaved {
     if (given) return;
     const Tensor sequences = sequence_of_each_row(context, last_level(args.x.lod()));
     CtcPaths(context, op, *log_softmax(args.x, {}, context), args.label, args.blank)
-        .write_with_gradient(Rows::of(losses), indices_in(sequences), Rows::of(gradient));
+        .write_with_gradient(Rows::of(losses), elements_of<const std::int32_t>(sequences),
+                             Rows::of(gradient));
   }
 
   Tensor all, losses, gradient;
@@ -61,7 +62,7 @@ void backward(const Context& context, const ops::LinearChainCrfArgs& args, Linea
       pass.transition_grad ? allocated(context, {DType::float64, paths.blocks_shape()}) : Tensor();
   paths.write_gradients({.losses = Rows::of(losses),
                          .loss_grads = Rows::of(pass.out_grad),
-                         .sequence_of_row = indices_in(sequences),
+                         .sequence_of_row = elements_of<const std::int32_t>(sequences),
                          .x_grad = pass.x_grad ? &x_grad : nullptr,
                          .transition_blocks = pass.transition_grad ? &blocks : nullptr});
   pass.x_grad = std::move(x_grad);
@@ -77,7 +78,7 @@ CtcLossForwardOutputs forward(const Context& context, const ops::CtcLossArgs& ar
 
 void backward(const Context& context, const ops::CtcLossArgs& args, CtcLossPass& pass) {
   const CtcSaved saved(context, "ctc_loss_backward", args, pass.saved);
-  // The g of an infinite loss may be infinite too, and would turn its zeros into NaN.
+  // An infinite loss has a zero gradient, which an infinite `out_grad` would turn into NaN.
   const Tensor zeros = filled(context, saved.losses.spec());
   const Tensor infinity = filled(context, {zeros.dtype()}, std::numeric_limits<double>::infinity());
   const Tensor g = *where(*equal(saved.losses, infinity, {}, context), zeros, pass.out_grad, context);

@@ -1,7 +1,6 @@
 // The types that the generated "host/initializers.h" uses to describe each initializer's options.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <string_view>

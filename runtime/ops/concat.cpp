@@ -1,6 +1,7 @@
 #include "host/concat.h"
 
 #include "runtime/kernels/copy/copy.h"
+#include "runtime/kernels/row_moves/short_runs.h"
 #include "runtime/ops/common/joining.h"
 
 namespace raglan::ops {
@@ -25,6 +26,37 @@ Lod shared_lod(const TensorList& xs) {
   return xs[first].lod();
 }
 
+/// A contiguous tensor, with a row for each index of its dimensions before `axis`.
+Rows rows_from(int axis, const Tensor& x) {
+  Rows rows{TensorInternals::bytes(x), x.dtype(), 1, 1};
+  for (int i = 0; i < x.rank(); ++i) (i < axis ? rows.count : rows.width) *= x.shape()[i];
+  return rows;
+}
+
+/// Writing each row of the result whole is faster than making a pass over the result for each input, unless
+/// the inputs' rows are less than a vector.
+bool joins_row_by_row(const Context& context, const TensorList& xs, int axis, const Tensor& out) {
+  const Rows result = rows_from(axis, out);
+  return out.is_contiguous() && std::ranges::all_of(xs, &Tensor::is_contiguous) &&
+         result.row_bytes() >= std::ssize(xs) * Cursor::vector_bytes &&
+         are_short_runs(context, result, result.count * std::ssize(xs));
+}
+
+void join_rows(const Context& context, const TensorList& xs, int axis, Rows result) {
+  std::vector<std::pair<Cursor, std::int64_t>> inputs;
+  for (const Tensor& x : xs) inputs.emplace_back(Cursor(rows_from(axis, x)), rows_from(axis, x).row_bytes());
+  split_entries(context, result, result.count, std::identity(), [&](std::int64_t first, std::int64_t last) {
+    const std::span each = inputs;
+    Cursor to(result.slice(first, last));
+    for (std::int64_t row = first; row < last; ++row) {
+      for (const auto& [whole, row_bytes] : each) {
+        Cursor from(whole.next + row * row_bytes, whole.end);
+        to.append(from, row_bytes);
+      }
+    }
+  });
+}
+
 }  // namespace
 
 TensorSpec plan(const ConcatArgs& args) {
@@ -36,6 +68,10 @@ TensorSpec plan(const ConcatArgs& args) {
 
 void run(const Context& context, const ConcatArgs& args, const Tensor& out) {
   const int axis = checked_axis("axis", args.axis, out.rank());
+  if (joins_row_by_row(context, args.xs, axis, out)) {
+    join_rows(context, args.xs, axis, rows_from(axis, out));
+    return;
+  }
   std::int64_t start = 0;
   for (const Tensor& x : args.xs) {
     copy_elements(

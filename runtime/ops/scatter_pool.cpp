@@ -31,9 +31,6 @@ TensorSpec plan(const ScatterPoolArgs& args) {
   const Tensor& x = args.x;
   check_column("index", args.index, x.shape()[0], "row of x");
   check_same_sequences("index", args.index.lod(), "x", x.lod());
-  if (args.groups > max_extent) {
-    refuse(StatusCode::too_large, "groups is {}, expected at most {}", args.groups, max_extent);
-  }
   return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), args.groups), x.dtype())};
 }
 
@@ -53,7 +50,7 @@ void run(const Context& context, const ScatterPoolArgs& args, const Tensor& out)
                 .out = Rows::of(out),
                 .divisor = divisor_for(args.pool_type),
                 .pad = args.pad_value.bits}
-      .run_on_gathered(context, Bounds(static_cast<const std::int32_t*>(order.data()), order.elements()));
+      .run_on_gathered(context, elements_of<std::int32_t>(order));
 }
 
 }  // namespace raglan::ops

@@ -16,20 +16,23 @@ void append_in_order(const Context& context, const TensorList& xs, const LodLeve
   };
   std::vector<Input> inputs;
   for (const Tensor& x : xs) inputs.push_back({x.lod().offsets().data(), Cursor(Rows::of(x))});
-  const auto append = [&](std::int64_t first, std::int64_t last) {
-    const std::span<const Input> each = inputs;
-    const std::int64_t row_bytes = result.row_bytes();
-    Cursor to(result.slice(joined.offsets[first], joined.offsets[last]));
-    for (std::int64_t s = first; s < last; ++s) {
-      for (const auto& [offsets, rows] : each) {
-        Cursor from(rows.next + offsets[s] * row_bytes, rows.end);
-        to.append(from, (offsets[s + 1] - offsets[s]) * row_bytes);
+  const auto append_from = [&](const auto& each) {
+    const auto first_row = [&](std::int64_t s) { return joined.offsets[s]; };
+    split_entries(context, result, joined.entries(), first_row, [&](std::int64_t first, std::int64_t last) {
+      const auto own = each;  // No store of a row can change a copy.
+      const std::int64_t row_bytes = result.row_bytes();
+      Cursor to(result.slice(first_row(first), first_row(last)));
+      for (std::int64_t s = first; s < last; ++s) {
+#pragma GCC unroll 2
+        for (const auto& [offsets, rows] : own) {
+          Cursor from(rows.next + offsets[s] * row_bytes, rows.end);
+          to.append(from, (offsets[s + 1] - offsets[s]) * row_bytes);
+        }
       }
-    }
+    });
   };
-  split_entries(
-      context, result, joined.entries(), [&](std::int64_t s) { return joined.offsets[s]; },
-      std::cref(append));
+  // Two inputs are the usual case, and stay in registers.
+  inputs.size() == 2 ? append_from(std::array{inputs[0], inputs[1]}) : append_from(std::span(inputs));
 }
 
 void scatter_each_input(const Context& context, const TensorList& xs, const LodLevel& joined, Rows result) {

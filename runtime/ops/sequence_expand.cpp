@@ -46,21 +46,10 @@ void check_expansion_fits(const Lod& lod, const LodLevel& repeats) {
   check_table_fits("the result's LoD", entries, 3 * sizeof(std::int64_t));
 }
 
-/// Gives the item of `x` that each copy is made from. The copies must be asked for in order, from `first` on.
-class ItemOfCopy {
- public:
-  ItemOfCopy(std::span<const std::int64_t> repeats, std::int64_t first)
-      : repeats_(repeats.data()), item_(std::ranges::upper_bound(repeats, first) - repeats.begin() - 1) {}
-
-  std::int64_t operator()(std::int64_t copy) {
-    while (repeats_[item_ + 1] <= copy) ++item_;
-    return item_;
-  }
-
- private:
-  const std::int64_t* repeats_;
-  std::int64_t item_;
-};
+/// The item of `x` that a copy is made from.
+std::int64_t item_of(const LodLevel& repeats, std::int64_t copy) {
+  return std::ranges::upper_bound(repeats.offsets, copy) - repeats.offsets.begin() - 1;
+}
 
 }  // namespace
 
@@ -80,7 +69,12 @@ TensorSpec plan(const SequenceExpandArgs& args) {
   }
 
   check_expansion_fits(x.lod(), repeats);
-  const Lod lod = select_entries(x.lod(), 0, copies, ItemOfCopy(repeats.offsets, 0));
+  const auto next_item = [ends = repeats.offsets.data() + 1,
+                          item = std::int64_t{0}](std::int64_t copy) mutable {
+    while (ends[item] <= copy) ++item;
+    return item;
+  };
+  const Lod lod = select_entries(x.lod(), 0, copies, next_item);
   return {x.dtype(), checked_shape("the result's shape", with_rows(x.shape(), lod.rows()), x.dtype()), lod};
 }
 
@@ -95,10 +89,12 @@ void run(const Context& context, const SequenceExpandArgs& args, const Tensor& o
   GatheredRuns{out.lod(), 0, &repeats}.copy(
       context, Rows::of(x), Rows::of(out),
       [first_rows, &repeats](std::int64_t first, std::int64_t last, auto& runs) {
-        ItemOfCopy item_of(repeats.offsets, first);
-        for (std::int64_t copy = first; copy < last; ++copy) {
-          const std::int64_t item = item_of(copy);
-          runs.add(first_rows[item], first_rows[item + 1]);
+        const std::int64_t* const ends = repeats.offsets.data() + 1;
+        for (std::int64_t copy = first, item = item_of(repeats, first); copy < last; ++item) {
+          const std::int64_t begin = first_rows[item];
+          const std::int64_t end = first_rows[item + 1];
+          for (const std::int64_t stop = std::min(ends[item], last); copy < stop; ++copy)
+            runs.add(begin, end);
         }
       });
 }

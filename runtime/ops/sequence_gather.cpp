@@ -27,7 +27,7 @@ TensorSpec plan(const SequenceGatherArgs& args) {
 void run(const Context& context, const SequenceGatherArgs& args, const Tensor& out) {
   const Rows index = Rows::of(args.index);
   const Tensor rows = TensorInternals::allocate_scratch(context, {DType::int32, Shape({index.count})});
-  const std::span located(static_cast<const std::int32_t*>(rows.data()), index.count);
+  const std::span located = elements_of<const std::int32_t>(rows);
   const LodTable starts = LodTable::of_offsets(context, last_level(args.x.lod()));
   const auto locate = kernels::locate_positions(index.dtype);
   RaggedTasks(context, last_level(args.index.lod()))

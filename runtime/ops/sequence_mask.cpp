@@ -15,8 +15,12 @@ void for_each_length(const Tensor& x, const auto& visit, int axis = 0, std::int6
   const HostColumn elements(TensorInternals::bytes(x), x.dtype(), 1);
   if (x.rank() == 0) visit(elements[0]);
   if (x.rank() == 0 || x.elements() == 0) return;
-  for (std::int64_t i = 0; i < x.shape()[axis]; ++i, offset += x.strides()[axis]) {
-    axis + 1 == x.rank() ? visit(elements[offset]) : for_each_length(x, visit, axis + 1, offset);
+  const std::int64_t count = x.shape()[axis];
+  const std::int64_t stride = x.strides()[axis];
+  if (axis + 1 == x.rank()) {
+    for (std::int64_t i = 0; i < count; ++i) visit(elements[offset + i * stride]);
+  } else {
+    for (std::int64_t i = 0; i < count; ++i) for_each_length(x, visit, axis + 1, offset + i * stride);
   }
 }
 

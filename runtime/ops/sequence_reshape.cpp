@@ -6,6 +6,7 @@ namespace raglan::ops {
 
 TensorSpec plan(const SequenceReshapeArgs& args) {
   const Tensor& x = args.x;
+  if (x.shape()[1] == args.new_dim) return x.spec();
   const LodLevel& sequences = last_level(x.lod());
   const Lod lod = with_lengths(x.lod(), [&](std::int64_t s) {
     const std::int64_t elements = sequences.length(s) * x.shape()[1];

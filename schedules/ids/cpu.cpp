@@ -31,7 +31,7 @@ void schedule_cpu(ScatterSumsStages stages, Scheduler& scheduler) {
   const Halide::Expr width = stages.out.output_buffer().width();
   const int lanes = scheduler.lanes(stages.out.type());
   const int widest = lanes * scheduler.knobs["vectors_per_step"];
-  if (stages.out.has_update_definition()) {
+  if (!stages.widens_all) {
     vectorize_with_overlapping_tail(stages.out, stages.column, width, widest);
     stages.out.update().unscheduled();
     return;

@@ -18,6 +18,7 @@ struct ScatterSumsStages {
   Halide::Func sums, out;
   Halide::Var column, sequence;
   Halide::RVar each_sequence;
+  bool widens_all;  ///< If not, `out` starts as a copy, and an update narrows the sums that were added to.
 };
 
 void schedule_cpu(MarkStages stages, Scheduler& scheduler);

@@ -91,6 +91,21 @@ void schedule_cpu(SoftmaxPackedWeightsStages stages, Scheduler& scheduler) {
   stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.lane);
 }
 
+// The exponentials take the longest, so the next blocks are prefetched meanwhile.
+void schedule_cpu(SoftmaxExponentialsStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::softmax_packed);
+  for (const int i : {0, 1})
+    reduce_at({stages.totals.at(i), stages.segment}, stages.reductions.at(i), stages.lane);
+  stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.out_lane);
+  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.out_window,
+                      scheduler.knobs["prefetch_bytes"]);
+}
+
+void schedule_cpu(SoftmaxRescaleStages stages, Scheduler& scheduler) {
+  scheduler.knobs.open(tuning::softmax_packed);
+  stages.out.update().vectorize(stages.element, 2 * scheduler.lanes(stages.out.type()));
+}
+
 // A segment's windows are written right after they are reduced. The two loops have the same length, so the
 // CPU predicts the end of the second.
 void schedule_cpu(ShortSoftmaxStages stages, Scheduler& scheduler) {

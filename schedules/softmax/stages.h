@@ -2,6 +2,7 @@
 
 #include <Halide.h>
 
+#include <array>
 #include <vector>
 
 #include "schedules/common/scheduler.h"
@@ -62,7 +63,6 @@ struct WindowPass {
 
 /// `exponentials` is an elementwise function of what `gaps` writes, and `weights` reads it.
 struct ShortSoftmaxStages {
-  Halide::ImageParam x;
   WindowPass gaps;
   Halide::Func exponentials;
   WindowPass weights;
@@ -70,6 +70,23 @@ struct ShortSoftmaxStages {
   int width, window;
 };
 
+/// Each of `totals` stores one of the `reductions`. The update of `out` runs between the two.
+struct SoftmaxExponentialsStages {
+  Halide::ImageParam x;
+  std::array<AcrossLanes, 2> reductions;
+  std::array<Halide::Func, 2> totals;
+  Halide::Func out;
+  Halide::Var lane, segment;
+  Halide::RVar out_lane, out_window;
+};
+
+struct SoftmaxRescaleStages {
+  Halide::Func out;
+  Halide::Var element;
+};
+
+void schedule_cpu(SoftmaxExponentialsStages stages, Scheduler& scheduler);
+void schedule_cpu(SoftmaxRescaleStages stages, Scheduler& scheduler);
 void schedule_cpu(ShortSoftmaxStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxTotalsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxWeightsStages stages, Scheduler& scheduler);

@@ -39,6 +39,13 @@ TEST(GroupBy, MatchesPlainLoops) {
   }
 }
 
+TEST(GroupBy, TakesKeysOfEightBits) {
+  for (const DType dtype : {DType::int8, DType::uint8}) {
+    check(Random(4).array(dtype, {1000}, Values::extreme));
+    check(Random(5).ids(dtype, {70}, 50), 60);
+  }
+}
+
 TEST(GroupBy, ThreadsShareTheKeys) {
   Random random(2);
   check(random.ids(DType::int32, {70'000}, 3000));

@@ -18,7 +18,7 @@ decl::DTypes Variant::dtypes() const {
   if (std::ranges::count(op->attrs, decl::AttrType::initializer, &decl::Attr::type) != 0) return decl::floats;
   // Ids count for less than the values that they select.
   const auto width_of = [](const decl::DTypes& dtypes) {
-    return dtypes == decl::id_types ? 2 : dtypes.size();
+    return dtypes == decl::id_types || dtypes == decl::key_types ? 2 : dtypes.size();
   };
   decl::DTypes most;
   for (const decl::Input& input : op->inputs) {

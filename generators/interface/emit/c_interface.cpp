@@ -1,5 +1,4 @@
 // Each C function turns its arguments into C++ values, and calls the typed function of the same name.
-#include <algorithm>
 
 #include "generators/interface/emit/c_types.h"
 #include "generators/interface/emit/code.h"

@@ -24,7 +24,7 @@ std::string is_needed(const Op& op, const std::string& name) {
 }
 
 std::string layout_of(const auto& argument) {
-  return needs_contiguous(argument) ? "Form::contiguous" : "Form::strided";
+  return needs_contiguous(argument) ? "Preparation::contiguous" : "Preparation::strided";
 }
 
 void add_pass(Code& code, const OpFile& file, const Op& op) {
@@ -74,9 +74,9 @@ void add_prepared_args(Code& code, const OpFile& file, const Op& op, bool reads_
     const bool is_as_given = input.kind == Kind::rank_table || input.place != Place::device;
     fields.push_back((is_as_given ? "args." : "prepared_") + input.name);
     if (is_as_given) continue;
-    const std::string form = input.name == op.gradient.sparse ? "Form::as_given" : layout_of(input);
+    const std::string form = input.name == op.gradient.sparse ? "Preparation::as_given" : layout_of(input);
     const std::string is_read = reads_all || !may_be_float(op, input) ? "true" : is_needed(op, input.name);
-    code.line("  const auto prepared_$ = prepared(context, args.$, $ ? $ : Form::unread);", input.name,
+    code.line("  const auto prepared_$ = prepared(context, args.$, $ ? $ : Preparation::unread);", input.name,
               input.name, is_read, form);
   }
   for (const Attr& attr : op.attrs) fields.push_back("args." + attr.name);

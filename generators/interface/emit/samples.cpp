@@ -5,6 +5,10 @@
 namespace raglan::gen {
 namespace {
 
+bool holds_ids(const decl::Input& input) {
+  return input.dtypes == decl::id_types || input.dtypes == decl::key_types;
+}
+
 using namespace decl;
 
 constexpr std::int64_t default_table_rows = 11;
@@ -49,7 +53,7 @@ void add_default_input(Sample& sample, const Input& input) {
   }
   const int rank = std::clamp(sample.rank, input.ranks.min, input.ranks.max);
   Integers row_shape(std::max(rank - 1, 0), 1);
-  if (rank > 1 && input.dtypes != id_types) row_shape.back() = sample.width;
+  if (rank > 1 && !holds_ids(input)) row_shape.back() = sample.width;
   for (int count = input.kind == Kind::tensor_list ? 2 : 1; count > 0; --count) {
     rank == 0 ? sample.fixed(input.name, {}) : sample.ragged(input.name, row_shape);
   }
@@ -116,7 +120,7 @@ Sample complete_sample(const Op& op, const SampleRequest& request) {
   for (SampleInput& input : sample.inputs) {
     const Input& declared = input_named(op, input.name);
     input.dtype = nearest_dtype(op, declared, sample);
-    if (input.limit == 0 && declared.dtypes == id_types) input.limit = request.vocabulary;
+    if (input.limit == 0 && holds_ids(declared)) input.limit = request.vocabulary;
     if (request.shapes.contains(input.name)) replace_shape(input, request.shapes.at(input.name));
   }
   return sample;

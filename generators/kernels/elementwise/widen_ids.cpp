@@ -6,7 +6,7 @@ namespace raglan::gen {
 
 std::vector<Kernel> kernels() {
   Kernel widen{"widen_ids"};
-  for (const DType dtype : decl::id_types) {
+  for (const DType dtype : decl::key_types) {
     if (dtype == DType::int64) continue;
     add_elementwise(widen, {key_of(dtype)}, {{dtype}, {DType::int64}}, unary([dtype](const Expr& id) {
                       return dtype == DType::uint64 ? min(id, id.type().max() >> 1)

@@ -53,7 +53,7 @@ class Scatter : public KernelGenerator<Scatter> {
     }
 
     start_at_zero(x, index, updates, offsets, sums, out);
-    apply_schedule(schedules::ScatterSumsStages{sums, out, column, sequence, r.y});
+    apply_schedule(schedules::ScatterSumsStages{sums, out, column, sequence, r.y, widens_all_});
   }
 
  private:

@@ -14,7 +14,7 @@ inline const Op group_by{
         "keys, so on a GPU the call waits for them.",
     .form = Form::data_dependent,
     .inputs =
-        {{.name = "keys", .dtypes = id_types, .ranks = {1, 2}, .doc = "A column with a key for each row."}},
+        {{.name = "keys", .dtypes = key_types, .ranks = {1, 2}, .doc = "A column with a key for each row."}},
     .attrs = {{.name = "groups",
                .type = AttrType::integer,
                .minimum = 0,

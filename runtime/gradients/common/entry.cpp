@@ -4,31 +4,32 @@
 
 namespace raglan::gradients {
 
-Tensor prepared(const Context& context, const Tensor& given, Form form) {
+Tensor prepared(const Context& context, const Tensor& given, Preparation preparation) {
   const DType dtype = is_float(given.dtype()) ? compute_dtype(given.dtype()) : given.dtype();
-  if (form == Form::unread) {
+  if (preparation == Preparation::unread) {
     return TensorInternals::borrow(nullptr, {dtype, given.shape(), given.lod()}, {}, context.device());
   }
-  if (form == Form::as_given) return contiguous(context, given);
+  if (preparation == Preparation::as_given) return contiguous(context, given);
   if (dtype != given.dtype()) return *cast(given, dtype, context);
   const bool holds_ids = !is_float(dtype) && size_of(dtype) > 1;
   const Tensor wide = holds_ids ? widened_ids(context, given, LargeIds::saturate) : given;
-  return form == Form::contiguous ? contiguous(context, wide) : wide;
+  return preparation == Preparation::contiguous ? contiguous(context, wide) : wide;
 }
 
-TensorList prepared(const Context& context, const TensorList& given, Form form) {
+TensorList prepared(const Context& context, const TensorList& given, Preparation preparation) {
   TensorList all;
   all.reserve(given.size());
-  for (const Tensor& tensor : given) all.push_back(prepared(context, tensor, form));
+  for (const Tensor& tensor : given) all.push_back(prepared(context, tensor, preparation));
   return all;
 }
 
-std::optional<Tensor> prepared(const Context& context, const std::optional<Tensor>& given, Form form) {
-  return given ? std::optional(prepared(context, *given, form)) : std::nullopt;
+std::optional<Tensor> prepared(const Context& context, const std::optional<Tensor>& given,
+                               Preparation preparation) {
+  return given ? std::optional(prepared(context, *given, preparation)) : std::nullopt;
 }
 
 Tensor like_output(const Context& context, std::string_view name, const std::optional<Tensor>& given,
-                   const TensorSpec& spec, Form form) {
+                   const TensorSpec& spec, Preparation preparation) {
   if (name.ends_with("_grad") && !is_float(spec.dtype)) {
     refuse(StatusCode::invalid_dtype, "the output has dtype {}, but only a float has a gradient", spec.dtype);
   }
@@ -40,18 +41,18 @@ Tensor like_output(const Context& context, std::string_view name, const std::opt
     refuse(StatusCode::invalid_shape, "{} has shape {}, expected {}", name, given->shape(), spec.shape);
   }
   use_input(name, *given, context);
-  return prepared(context, with_lod(*given, spec.lod), form);
+  return prepared(context, with_lod(*given, spec.lod), preparation);
 }
 
 TensorList like_output(const Context& context, std::string_view name, const std::optional<TensorList>& given,
-                       const std::vector<TensorSpec>& specs, Form form) {
+                       const std::vector<TensorSpec>& specs, Preparation preparation) {
   if (given && given->size() != specs.size()) {
     refuse(StatusCode::invalid_shape, "{} has {} tensor{s}, expected {}", name, given->size(), specs.size());
   }
   TensorList all;
   for (std::size_t i = 0; i < specs.size(); ++i) {
     all.push_back(like_output(context, format("a tensor of {}", name),
-                              given ? std::optional((*given)[i]) : std::nullopt, specs[i], form));
+                              given ? std::optional((*given)[i]) : std::nullopt, specs[i], preparation));
   }
   return all;
 }

@@ -8,23 +8,24 @@
 namespace raglan::gradients {
 
 /// How the host code is given a tensor.
-enum class Form : std::uint8_t {
+enum class Preparation : std::uint8_t {
   unread,      ///< It has only a spec, in the compute dtype.
   as_given,    ///< It is contiguous, but keeps its dtype. A large table is not worth converting.
   strided,     ///< Floats are in the compute dtype, and ids are `int32` or `int64`.
   contiguous,  ///< The same, and contiguous.
 };
 
-Tensor prepared(const Context& context, const Tensor& given, Form form);
-TensorList prepared(const Context& context, const TensorList& given, Form form);
-std::optional<Tensor> prepared(const Context& context, const std::optional<Tensor>& given, Form form);
+Tensor prepared(const Context& context, const Tensor& given, Preparation preparation);
+TensorList prepared(const Context& context, const TensorList& given, Preparation preparation);
+std::optional<Tensor> prepared(const Context& context, const std::optional<Tensor>& given,
+                               Preparation preparation);
 
 /// Prepares an output or its gradient, which is zeros if it is not given. Refuses any other dtype or shape
 /// than those of `spec`.
 Tensor like_output(const Context& context, std::string_view name, const std::optional<Tensor>& given,
-                   const TensorSpec& spec, Form form);
+                   const TensorSpec& spec, Preparation preparation);
 TensorList like_output(const Context& context, std::string_view name, const std::optional<TensorList>& given,
-                       const std::vector<TensorSpec>& specs, Form form);
+                       const std::vector<TensorSpec>& specs, Preparation preparation);
 std::optional<Tensor> checked_saved(const Context& context, const std::optional<Tensor>& saved);
 
 /// Refuses a request for the gradient of an input that is absent or does not hold floats.

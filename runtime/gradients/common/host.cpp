@@ -28,10 +28,6 @@ Tensor on_device(const Context& context, std::span<const std::int32_t> numbers) 
   return out;
 }
 
-std::span<const std::int32_t> indices_in(const Tensor& column) {
-  return {static_cast<const std::int32_t*>(column.data()), static_cast<std::size_t>(column.elements())};
-}
-
 Tensor with_shape(const Context& context, const Tensor& x, IntList shape, const Lod& lod) {
   return reshaped(context, x, {x.dtype(), Shape(shape), lod});
 }

@@ -34,8 +34,6 @@ Tensor allocated(const Context& context, const TensorSpec& spec);
 Tensor filled(const Context& context, const TensorSpec& spec, Scalar value = 0);
 /// A copy of the numbers, on the context's device.
 Tensor on_device(const Context& context, std::span<const std::int32_t> numbers);
-/// A contiguous column of `int32`, as the kernels that move rows take it.
-std::span<const std::int32_t> indices_in(const Tensor& column);
 
 /// The elements in row-major order, under another shape and LoD. It is a view if that is possible.
 Tensor with_shape(const Context& context, const Tensor& x, IntList shape, const Lod& lod = {});

@@ -7,7 +7,8 @@ namespace raglan::gradients {
 Tensor scatter_to_sources(const Context& context, const Tensor& g, const Tensor& sources, std::int64_t rows) {
   const TensorSpec spec{g.dtype(), with_rows(g.shape(), rows)};
   Tensor out = sources.elements() == rows ? allocated(context, spec) : filled(context, spec);
-  scatter_rows(context, Rows::of(contiguous(context, g)), indices_in(sources), Rows::of(out));
+  scatter_rows(context, Rows::of(contiguous(context, g)), elements_of<const std::int32_t>(sources),
+               Rows::of(out));
   return out;
 }
 

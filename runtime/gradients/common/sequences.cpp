@@ -69,14 +69,15 @@ Tensor Sequences::spread(Spread formula, const Operands& operands) const {
   const auto kernel = kernels::spread_rows(all.dtype, formula);
   for_each_task(context_, all, grain_of(kernel.task_bytes(), 3 * all.row_bytes()),
                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                  run_kernel(context_, kernel,
-                             {.x = Rows::of(tensors[0]).slice(begin, end).buffer(),
-                              .g = Rows::of(tensors[1]).slice(begin, end).buffer(),
-                              .a = Rows::of(tensors[2]).buffer(),
-                              .b = Rows::of(tensors[3]).buffer(),
-                              .sequences = Buffer(subrange(indices_in(sequences), begin, end)),
-                              .first_row = static_cast<int>(begin),
-                              .out = all.slice(begin, end).buffer()});
+                  run_kernel(
+                      context_, kernel,
+                      {.x = Rows::of(tensors[0]).slice(begin, end).buffer(),
+                       .g = Rows::of(tensors[1]).slice(begin, end).buffer(),
+                       .a = Rows::of(tensors[2]).buffer(),
+                       .b = Rows::of(tensors[3]).buffer(),
+                       .sequences = Buffer(subrange(elements_of<const std::int32_t>(sequences), begin, end)),
+                       .first_row = static_cast<int>(begin),
+                       .out = all.slice(begin, end).buffer()});
                 });
   return out;
 }

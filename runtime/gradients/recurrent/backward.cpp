@@ -3,8 +3,8 @@
 
 namespace raglan::gradients {
 
-/// Takes the time steps in reverse. What a step sends back to the one before it is kept by rank, and starts
-/// as the gradient of the final states. So a sequence finds that gradient when its own last step comes.
+/// Takes the time steps in reverse. The states' gradients have a row for each sequence, longest first, and
+/// start as those of the final states. So a sequence finds that gradient when its own last step comes.
 class RecurrentPass::Backward {
  public:
   Backward(const RecurrentPass& pass, const States& rows, const States& finals)

@@ -1,5 +1,9 @@
 #pragma once
 
+#if __cplusplus < 202002L
+#error "Raglan needs C++20: compile with -std=c++20"
+#endif
+
 #include <raglan/context.h>
 #include <raglan/device.h>
 #include <raglan/dtype.h>

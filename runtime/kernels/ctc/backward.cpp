@@ -12,8 +12,7 @@ void CtcPaths::write_with_gradient(Rows losses, std::span<const std::int32_t> se
     write_losses(losses);
     return;
   }
-  // An array with a value for every step has, at each step, the pairs up to the last one that is still
-  // running, and then a spare granule.
+  // Each step stores the pairs up to the last sequence that is still running, and one spare granule.
   const std::vector<std::int64_t> step_starts = offsets_from(frames_.longest + 1, [&](std::int64_t t) {
     const std::int64_t last = ranked_.longer_than(t - 1) - 1;
     return (first_granules_[last] + granules_of(last) + 1) * ctc::granule;
@@ -43,7 +42,7 @@ void CtcPaths::write_with_gradient(Rows losses, std::span<const std::int32_t> se
     for (int t = last_step; t > 0; --t) {
       const Granules granules = running(group, t);
       run_kernel(context_, step_back,
-                 {.classes = Buffer(std::span(static_cast<const std::int32_t*>(classes_.data()), pairs())),
+                 {.classes = Buffer(elements_of<const std::int32_t>(classes_).first(pairs())),
                   .lengths = Buffer(lengths.span()),
                   .t = t,
                   .blank_shares = at_step(blank_shares, t).column(),
@@ -70,22 +69,20 @@ void CtcPaths::write_with_gradient(Rows losses, std::span<const std::int32_t> se
   // With no labels at all, the kernel still needs an address for them.
   const Tensor& labels = narrow_labels_.elements() > 0 ? narrow_labels_ : classes_;
   const auto kernel = kernels::ctc_scores_grad(out.dtype);
-  for_each_task(
-      context_, out, grain_of(kernel.task_bytes(), 4 * (out.row_bytes() + cache_line)),
-      [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-        run_kernel(
-            context_, kernel,
-            {.log_probs = Rows::of(log_probs_).slice(begin, end).buffer(),
-             .blank = blank_,
-             .on_labels = Rows::of(on_labels).column(),
-             .places = Buffer(subrange(places.span(), begin, end)),
-             .sequences = Buffer(subrange(sequence_of_row, begin, end)),
-             .labels = Buffer(std::span(static_cast<const std::int32_t*>(labels.data()), labels.elements())),
-             .label_offsets = Buffer(label_offsets.span()),
-             .losses = losses.column(),
-             .out = out.slice(begin, end).buffer()},
-            error_flag_);
-      });
+  for_each_task(context_, out, grain_of(kernel.task_bytes(), 4 * (out.row_bytes() + cache_line)),
+                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                  run_kernel(context_, kernel,
+                             {.log_probs = Rows::of(log_probs_).slice(begin, end).buffer(),
+                              .blank = blank_,
+                              .on_labels = Rows::of(on_labels).column(),
+                              .places = Buffer(subrange(places.span(), begin, end)),
+                              .sequences = Buffer(subrange(sequence_of_row, begin, end)),
+                              .labels = Buffer(elements_of<const std::int32_t>(labels)),
+                              .label_offsets = Buffer(label_offsets.span()),
+                              .losses = losses.column(),
+                              .out = out.slice(begin, end).buffer()},
+                             error_flag_);
+                });
 }
 
 }  // namespace raglan

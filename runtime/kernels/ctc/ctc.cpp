@@ -130,7 +130,7 @@ void CtcPaths::run_forward(const StepKernel& kernel, const std::function<std::ar
       const Granules granules = running(group, t);
       const auto [blank_shares, stay_shares] = shares_at(t);
       run_kernel(context_, kernel,
-                 {.classes = Buffer(std::span(static_cast<const std::int32_t*>(classes_.data()), pairs())),
+                 {.classes = Buffer(elements_of<const std::int32_t>(classes_).first(pairs())),
                   .lengths = Buffer(lengths.span()),
                   .t = t,
                   .log_probs = Rows::of(log_probs_).buffer(),

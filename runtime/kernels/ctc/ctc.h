@@ -57,7 +57,8 @@ class CtcPaths {
   /// Calls `visit(group, its last step)` for each group, on the threads.
   void for_each_group(const std::function<void(std::int64_t, int)>& visit) const;
 
-  /// Runs all the steps, and writes the losses. `shares_at(t)` gives the two arrays for the shares of a step.
+  /// Runs all the steps, and writes the losses. `shares_at(t)` gives the two arrays for step `t`'s transition
+  /// probabilities, which the backward pass reads.
   void run_forward(const StepKernel& kernel, const std::function<std::array<Rows, 2>(int)>& shares_at,
                    Rows losses) const;
 

@@ -1,7 +1,5 @@
 #include "runtime/kernels/gemm/gemm.h"
 
-#include <cstring>
-
 #include "generators/kernels/gemm/constants.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/memory.h"

@@ -2,8 +2,6 @@
 
 #include <raglan/choices.h>
 
-#include <optional>
-
 #include "runtime/core/lod_levels.h"
 #include "runtime/kernels/gemm/matrix.h"
 

@@ -66,7 +66,7 @@ void run_on_cpu(const Context& context, const Job& job) {
   Arena arena(scratch.data());
   const Memory memory(job, plan, arena);
   std::fill_n(memory.zeros, memory.zero_bytes, std::byte{0});
-  const std::span<const std::int64_t> order = longest_first(job.sequences, memory.order);
+  const std::span<const std::int64_t> order = nonempty_longest_first(job.sequences, memory.order);
 
   job.init_final_states(context);
   for (std::int64_t layer = 0; layer < config.layers; ++layer) {

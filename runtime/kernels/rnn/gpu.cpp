@@ -33,7 +33,7 @@ class SequenceTable {
  private:
   Numbers build_table(const LodLevel& sequences) {
     std::vector<std::int64_t> memory(2 * sequences.entries());
-    const std::span<const std::int64_t> order = recurrent::longest_first(sequences, memory.data());
+    const std::span<const std::int64_t> order = recurrent::nonempty_longest_first(sequences, memory.data());
     Numbers numbers(3 * order.size());
     for (std::size_t rank = 0; const std::int64_t sequence : order) {
       lengths_.push_back(static_cast<std::int32_t>(sequences.length(sequence)));

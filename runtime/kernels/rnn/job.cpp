@@ -5,7 +5,7 @@
 
 namespace raglan::recurrent {
 
-std::span<const std::int64_t> longest_first(const LodLevel& sequences, std::int64_t* memory) {
+std::span<const std::int64_t> nonempty_longest_first(const LodLevel& sequences, std::int64_t* memory) {
   const std::span order(memory, sequences.entries());
   sort_longest_first(sequences, order, {memory + order.size(), order.size()});
   return {order.begin(),

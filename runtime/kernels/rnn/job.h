@@ -57,7 +57,7 @@ struct Job {
 
 /// Returns the indices of the non-empty sequences, longest first. `memory` needs room for two entries for
 /// each sequence.
-std::span<const std::int64_t> longest_first(const LodLevel& sequences, std::int64_t* memory);
+std::span<const std::int64_t> nonempty_longest_first(const LodLevel& sequences, std::int64_t* memory);
 
 void run_on_cpu(const Context& context, const Job& job);
 

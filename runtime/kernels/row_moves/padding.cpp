@@ -110,25 +110,18 @@ void pad_in_order(const Context& context, Rows rows, const LodLevel& sequences,
       }
     }
   };
-  split_entries(
-      context, steps, sequences.entries(), [each](std::int64_t s) { return s * each; }, std::cref(pad));
+  split_entries(context, steps, sequences.entries(), [each](std::int64_t s) { return s * each; }, pad);
 }
 
 void unpad_in_order(const Context& context, Rows steps, const LodLevel& sequences, Rows rows) {
   const auto unpad = [&](std::int64_t first, std::int64_t last) {
     const std::int64_t* const offsets = sequences.offsets.data();
-    const std::int64_t row_bytes = rows.row_bytes();
-    const std::int64_t padded_bytes = steps.count / sequences.entries() * row_bytes;
-    const Cursor all(steps);
-    Cursor to(rows.slice(offsets[first], offsets[last]));
-    for (std::int64_t s = first; s < last; ++s) {
-      Cursor from(all.next + s * padded_bytes, all.end);
-      to.append(from, (offsets[s + 1] - offsets[s]) * row_bytes);
-    }
+    const std::int64_t each = steps.count / sequences.entries();
+    RunAppender runs(steps, rows.slice(offsets[first], offsets[last]));
+    for (std::int64_t s = first; s < last; ++s) runs.add(s * each, s * each + offsets[s + 1] - offsets[s]);
   };
   split_entries(
-      context, rows, sequences.entries(), [&](std::int64_t s) { return sequences.offsets[s]; },
-      std::cref(unpad));
+      context, rows, sequences.entries(), [&](std::int64_t s) { return sequences.offsets[s]; }, unpad);
 }
 
 }  // namespace

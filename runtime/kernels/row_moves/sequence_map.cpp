@@ -30,8 +30,10 @@ class SequenceMapper {
     }
     const bool streamed = StreamedCopy::is_worthwhile(kernel_, out_, out_.count);
     share(context, [&](std::int64_t begin, std::int64_t end) {
-      if (streamed) {
-        stream_rows(begin, end);
+      if (streamed && map_ == SequenceMap::repeated) {
+        stream_repeats(begin, end);
+      } else if (streamed) {
+        stream_reversed(begin, end);
       } else if (out_.width == 1) {
         write_column(begin, end);
       } else {
@@ -78,15 +80,23 @@ class SequenceMapper {
     rewrite_window_before(offsets_[sequence_of(sequence_map_window - 1) + 1]);
   }
 
-  void stream_rows(std::int64_t begin, std::int64_t end) const {
+  /// A repeated row stays in L1, so there is nothing to prefetch.
+  void stream_repeats(std::int64_t begin, std::int64_t end) const {
+    for (std::int64_t row = begin, s = sequence_of(begin); row < end; ++row) {
+      while (offsets_[s + 1] <= row) ++s;
+      copy_nontemporal(x_.row(s), out_.row(row), out_.row_bytes());
+    }
+    store_fence();
+  }
+
+  void stream_reversed(std::int64_t begin, std::int64_t end) const {
     // Reading in ascending order is faster, and the order of non-temporal stores does not matter as long as
     // they fill whole cache lines.
-    const bool reads_forward = map_ == SequenceMap::reversed && out_.row_bytes() % cache_line == 0;
+    const bool reads_forward = out_.row_bytes() % cache_line == 0;
     StreamedCopy copy;
     for (std::int64_t row = begin, s = sequence_of(begin); row < end; ++row) {
       while (offsets_[s + 1] <= row) ++s;
-      const std::int64_t source =
-          map_ == SequenceMap::repeated ? s : offsets_[s] + (offsets_[s + 1] - 1 - row);
+      const std::int64_t source = offsets_[s] + (offsets_[s + 1] - 1 - row);
       const auto [from, to] = reads_forward ? std::pair(row, source) : std::pair(source, row);
       copy.add(x_.row(from), out_.row(to), out_.row_bytes());
     }

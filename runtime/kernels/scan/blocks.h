@@ -2,9 +2,6 @@
 // results form a much shorter sequence, which is treated in the same way.
 #pragma once
 
-#include <optional>
-#include <ranges>
-
 #include "generators/kernels/scan/constants.h"
 #include "runtime/dispatch/launch.h"
 
@@ -22,12 +19,9 @@ struct BlockList {
     const auto cost_before = [&](std::int64_t block) {
       return (block < count ? begins_on_host[block] : rows.count) + block;
     };
-    const auto numbers = std::views::iota(std::int64_t{0}, count + 1);
-    threads_of(context).split(
-        cost_before(count), grain_of(task_bytes, rows.row_bytes()),
-        [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-          const std::int64_t start = *std::ranges::lower_bound(numbers, begin, {}, cost_before);
-          const std::int64_t stop = *std::ranges::lower_bound(numbers, end, {}, cost_before);
+    threads_of(context).split_by_cost(
+        count, cost_before, grain_of(task_bytes, rows.row_bytes()),
+        [&](std::int64_t start, std::int64_t stop, int /*worker*/) {
           // A GPU may have a thread for each element of each block.
           const std::int64_t threads_each = rows.width * scan_block_rows(true);
           for_each_chunk(
@@ -40,16 +34,16 @@ struct BlockList {
 };
 
 /// Sequences, each as one block. A kernel treats one that is too long for a block as empty.
-class Sequences {
+class WholeSequences {
  public:
-  Sequences(const Context& context, const LodLevel& level)
+  WholeSequences(const Context& context, const LodLevel& level)
       : level(level),
         offsets(level.offsets32),
         longest(level.longest),
         table_(LodTable::of_offsets(context, level)) {}
   /// `offsets` were derived from `level`, which caches their copy on a GPU.
-  Sequences(const Context& context, const LodLevel& level, std::span<const std::int32_t> offsets,
-            std::int64_t longest)
+  WholeSequences(const Context& context, const LodLevel& level, std::span<const std::int32_t> offsets,
+                 std::int64_t longest)
       : level(level), offsets(offsets), longest(longest), table_(context, offsets, level) {}
 
   [[nodiscard]] std::int64_t count() const { return std::ssize(offsets) - 1; }
@@ -68,7 +62,7 @@ class Sequences {
 /// The sequences that have at least `shortest` rows, cut into blocks of `block_rows`.
 class Blocks {
  public:
-  Blocks(const Context& context, const Sequences& whole, int block_rows, int shortest)
+  Blocks(const Context& context, const WholeSequences& whole, int block_rows, int shortest)
       : host_(cut(whole.offsets, block_rows, shortest)),
         begins_(context, host_.begins, whole.level),
         ends_(context, host_.ends, whole.level),
@@ -79,7 +73,7 @@ class Blocks {
   [[nodiscard]] std::int64_t count() const { return std::ssize(host_.begins); }
   [[nodiscard]] BlockList list() const { return {begins_.span(), ends_.span(), host_.begins}; }
   /// The sequences that were cut, each with its blocks as rows.
-  [[nodiscard]] const Sequences& by_sequence() const { return by_sequence_; }
+  [[nodiscard]] const WholeSequences& by_sequence() const { return by_sequence_; }
   /// The number that each of those sequences has in the batch, on the host.
   [[nodiscard]] std::span<const std::int32_t> sequence_numbers() const { return host_.sequences; }
 
@@ -105,7 +99,7 @@ class Blocks {
 
   Tables host_;
   LodTable begins_, ends_;
-  Sequences by_sequence_;
+  WholeSequences by_sequence_;
 };
 
 }  // namespace raglan::scan

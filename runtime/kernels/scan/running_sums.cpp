@@ -64,7 +64,7 @@ void scan_blocks(const Context& context, Rows x, const scan::BlockList& blocks, 
   blocks.run(context, x, kernel.task_bytes(), scan);
 }
 
-void scan_sequences(const Context& context, Rows x, const scan::Sequences& sequences, ScanOrder order,
+void scan_sequences(const Context& context, Rows x, const scan::WholeSequences& sequences, ScanOrder order,
                     Rows out) {
   if (const int max_rows = scan_block_rows(is_gpu(context)); sequences.longest > max_rows) {
     const scan::Blocks blocks(context, sequences, max_rows, max_rows + 1);

@@ -75,7 +75,7 @@ void variances(const Context& context, Rows x, const LodLevel& sequences, std::i
     return;
   }
   const Variance variance{context, static_cast<double>(ddof), pad};
-  const scan::Sequences all(context, sequences);
+  const scan::WholeSequences all(context, sequences);
   if (sequences.longest <= variance.block_rows) {
     variance.reduce_blocks({x}, all.list(), {out});
     return;

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <ranges>
 
 #include "generators/kernels/segment_reduce/constants.h"
 #include "runtime/core/memory.h"
@@ -70,14 +69,10 @@ void reduce_in_blocks(const Context& context, const SegmentReduce& job, FoldKern
   // `cost_before(s)` is the number of rows read and written for the segments before `s`.
   const auto run = [&](const SegmentList& segments, const auto& cost_before) {
     const auto pass = pass_for(segments);
-    const auto numbers = std::views::iota(0, static_cast<std::int32_t>(segments.ends.size()));
     Threads(context)
         .at_most(max_workers)
-        .split(cost_before(std::ssize(segments.ends)), grain_of(pass.task_bytes(), job.out.row_bytes()),
-               [&](std::int64_t begin, std::int64_t end, int worker) {
-                 pass(*std::ranges::lower_bound(numbers, begin, {}, cost_before),
-                      *std::ranges::lower_bound(numbers, end, {}, cost_before), worker);
-               });
+        .split_by_cost(std::ssize(segments.ends), cost_before,
+                       grain_of(pass.task_bytes(), job.out.row_bytes()), pass);
   };
   const Blocks blocks(context, job);
   run({offsets.first(job.out.count), offsets.subspan(1), job.divisor, {job.out, job.out_index}},

@@ -1,6 +1,7 @@
 // Calls the CPU's softmax kernels on segments of rows. One kernel finds the totals of each column of a
 // segment: its maximum, and the scale that normalizes its exponentials. Another writes the results. For whole
-// sequences of packed rows, a third does both.
+// sequences of packed rows, a third does both. Two more store the exponentials of a long column, and rescale
+// them.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
 #include "kernels/short_softmax.h"
+#include "kernels/softmax_exponentials.h"
+#include "kernels/softmax_rescale.h"
 #include "kernels/softmax_totals.h"
 #include "kernels/softmax_weights.h"
 #include "runtime/core/element.h"
@@ -82,6 +85,33 @@ class Passes {
                 .scales = part.scales.buffer(),
                 .out = out});
     });
+  }
+
+  /// Whether the whole blocks of a long sequence go through the next two functions, in place of the last two.
+  [[nodiscard]] bool stores_exponentials() const {
+    return mode_ == SoftmaxMode::softmax && x_.width == 1 && x_.dtype == DType::float32;
+  }
+
+  void store_exponentials(const Segments& blocks) const {
+    const auto kernel = kernels::softmax_exponentials(x_.dtype);
+    // The kernel makes three passes, and one block stays in L1.
+    for (std::int64_t block = 0; block < blocks.count(); ++block) {
+      const Segments one = blocks.slice(block, block + 1);
+      const auto [begin, end] = std::pair(one.offsets[0], one.offsets[1]);
+      kernel({.x = x_.slice(begin, end).buffer(),
+              .offsets = Buffer(one.offsets),
+              .maxima = one.maxima.column(),
+              .out = out_.slice(begin, end).column(),
+              .scales = one.scales.column()});
+    }
+  }
+
+  /// Each block has its peak in place of its maximum, and the scale of the whole sequence.
+  void rescale(const Segments& blocks) const {
+    kernels::softmax_rescale(x_.dtype)(
+        {.peaks = blocks.maxima.column(),
+         .scale = *reinterpret_cast<const float*>(blocks.scales.data),
+         .out = Rows{out_.row(blocks.offsets[0]), x_.dtype, blocks.count(), block()}.buffer()});
   }
 
   /// Takes both steps, for whole sequences that have at most `block()` rows in all.

@@ -15,12 +15,6 @@
 namespace raglan {
 namespace {
 
-template <class T>
-std::span<T> elements_of(const Tensor& contiguous) {
-  return {reinterpret_cast<T*>(TensorInternals::bytes(contiguous)),
-          static_cast<std::size_t>(contiguous.elements())};
-}
-
 /// Calls `visit` with a zero of the C++ type of `dtype`, which is `int32` or `int64`.
 auto with_type(DType dtype, const auto& visit) {
   return dtype == DType::int32 ? visit(std::int32_t{}) : visit(std::int64_t{});
@@ -38,15 +32,10 @@ Tensor downloaded(const Context& context, const Tensor& contiguous) {
   return copy;
 }
 
-Lod one_level(std::vector<std::int64_t> offsets) {
-  LodLevels levels;
-  levels.add(std::move(offsets));
-  return std::move(levels).to_lod();
-}
-
 }  // namespace
 
-Grouping::Grouping(const Context& context, const Tensor& keys) : context_(context), lod_(one_level({0})) {
+Grouping::Grouping(const Context& context, const Tensor& keys)
+    : context_(context), lod_(lod_of(std::vector<std::int64_t>{0})) {
   if (keys.dtype() == DType::uint64) {
     keys_ = TensorInternals::allocate_scratch(context, {DType::int64, keys.shape()});
     map_elements(context, kernels::sort_keys(keys.dtype()), {.inputs = {keys}, .outputs = {keys_}});
@@ -62,7 +51,7 @@ Grouping::Grouping(const Context& context, const Tensor& keys, const RangeCheck&
       keys_(*ContiguousInput(context, widened_ids(context, keys, LargeIds::saturate)).get()) {
   const std::int64_t groups = check.first;
   check_table_fits("the offsets of the groups", static_cast<double>(groups), 2 * sizeof(std::int64_t));
-  lod_ = one_level(with_type(keys_.dtype(), [&]<class Key>(Key) {
+  lod_ = lod_of(with_type(keys_.dtype(), [&]<class Key>(Key) {
     if (!is_gpu(context) || keys.elements() == 0) {
       std::ignore = check_range(context, keys_, check);
       return count_keys<Key>(0, groups);
@@ -96,7 +85,7 @@ void Grouping::find_groups() {
       }
     }
     offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
-    lod_ = one_level(std::move(offsets));
+    lod_ = lod_of(std::move(offsets));
     return;
   }
   order_ = TensorInternals::allocate_scratch(context_, {DType::int32, Shape({std::ssize(keys)})});
@@ -140,7 +129,7 @@ void Grouping::find_runs(const auto& sorted_key) {
     found_.push_back(sorted_key(place));
   }
   offsets.push_back(keys_.elements());
-  lod_ = one_level(std::move(offsets));
+  lod_ = lod_of(std::move(offsets));
 }
 
 void Grouping::write_rows(const Tensor& out) const {

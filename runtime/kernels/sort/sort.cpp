@@ -81,11 +81,8 @@ class CpuSort {
     const Arrays shared(*this, has_parallel_sorts ? 1 : 0, shared_rows, shared_rows,
                         threads.workers(shared_rows, 1));
 
-    threads.split(cost_before(count), grain, [&](std::int64_t begin, std::int64_t end, int worker) {
-      const auto numbers = std::views::iota(std::int64_t{0}, count + 1);
-      const std::int64_t last = *std::ranges::lower_bound(numbers, end, {}, cost_before);
-      for (std::int64_t s = *std::ranges::lower_bound(numbers, begin, {}, cost_before), next = 0; s < last;
-           s = next) {
+    threads.split_by_cost(count, cost_before, grain, [&](std::int64_t first, std::int64_t last, int worker) {
+      for (std::int64_t s = first, next = 0; s < last; s = next) {
         const auto ends = subrange(offsets_, s + 1, last + 1);
         next = s + std::max<std::int64_t>(
                        std::ranges::upper_bound(ends, offsets_[s] + batch_rows) - ends.begin(), 1);

@@ -68,8 +68,7 @@ class BranchMask {
             {items_of(falses, first - first_true, last - last_true), items_of(trues, first_true, last_true)});
       };
       split_entries(
-          context, rows, entries_, [&](std::int64_t entry) { return first_rows[entry]; },
-          std::cref(move_entries));
+          context, rows, entries_, [&](std::int64_t entry) { return first_rows[entry]; }, move_entries);
       return;
     }
     Runs false_runs(context, entries_);
@@ -93,11 +92,18 @@ class BranchMask {
                             Rows rows, std::array<Cursor, 2> branches) {
     const std::int64_t row_bytes = rows.row_bytes();
     Cursor whole(rows.slice(first_rows[first], first_rows[last]));
-    for (std::int64_t entry = first, begin = first_rows[first]; entry < last; ++entry) {
-      const std::int64_t end = first_rows[entry + 1];
-      Cursor& branch = branches[mask.of(entry) ? 1 : 0];
+    std::int64_t entry = first;
+    std::int64_t begin = first_rows[first];
+    // Neighbours in the same branch are one run.
+    const auto move_run = [&](bool flag, Cursor& branch) {
+      while (entry < last && mask.of(entry) == flag) ++entry;
+      const std::int64_t end = first_rows[entry];
       const std::int64_t bytes = (end - std::exchange(begin, end)) * row_bytes;
       direction == Direction::split ? branch.append(whole, bytes) : whole.append(branch, bytes);
+    };
+    while (entry < last) {
+      move_run(false, branches[0]);
+      move_run(true, branches[1]);
     }
   }
 

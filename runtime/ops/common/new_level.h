@@ -22,11 +22,9 @@ inline std::vector<std::int64_t> given_offsets(const std::optional<Tensor>& y, c
   }
   check_on_host("y", *y);
   check_column("y", *y);
-  const HostColumn column(*y);
   check_table_fits("the offsets in y", static_cast<double>(y->shape()[0]), 2 * sizeof(std::int64_t));
-  std::vector<std::int64_t> offsets(y->shape()[0]);
-  for (std::int64_t i = 0; i < std::ssize(offsets); ++i) offsets[i] = column[i];
-  return offsets;
+  const HostIntegers offsets(*y);
+  return {offsets.data(), offsets.data() + y->shape()[0]};
 }
 
 /// Returns the spec of `x` with the LoD from `make_lod()`. A refusal is attributed to the argument `name`.
