@@ -32,7 +32,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(raglan_tokenizer_code OBJECT EXCLUDE_FROM_ALL ${sources})
 raglan_library_code(raglan_tokenizer_code)
 # These only read settings, so their size matters more than their speed.
-set_source_files_properties(files/folder.cpp files/read_steps.cpp PROPERTIES
+set_source_files_properties(files/folder.cpp files/read_steps.cpp files/special_tokens.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(raglan_tokenizer_code PUBLIC include)
 target_include_directories(raglan_tokenizer_code SYSTEM PRIVATE "${RAGLAN_UTF8PROC_INCLUDE_DIR}" "${RAGLAN_PCRE2_INCLUDE_DIR}")

@@ -107,7 +107,7 @@ SequenceBuilder::SequenceBuilder(const Pipeline& pipeline, const TokenizeOptions
               count_special(template_, options)),
       worker_{pipeline, WordCache(pipeline.model, text_bytes)} {}
 
-void SequenceBuilder::add(std::string_view text, std::size_t index, Sequences& out) {
+void SequenceBuilder::add(std::string_view text, std::size_t index, TokenColumns& out) {
   std::array texts{text, options_.second_texts ? (*options_.second_texts)[index] : ""};
   check_text("texts", index, texts[0], options_.prefix.size());
   check_text("second_texts", index, texts[1], 0);
@@ -141,7 +141,7 @@ void SequenceBuilder::add(std::string_view text, std::size_t index, Sequences& o
   add_sequence({kept_of(0), kept_of(1)}, out);
 }
 
-void SequenceBuilder::add_windows(std::size_t index, std::size_t prefix_tokens, Sequences& out) const {
+void SequenceBuilder::add_windows(std::size_t index, std::size_t prefix_tokens, TokenColumns& out) const {
   // Every window repeats the first text of a pair, or else the prefix.
   const bool is_pair = options_.second_texts.has_value();
   const std::span<const Token> first = tokens_[0];
@@ -167,7 +167,7 @@ void SequenceBuilder::add_windows(std::size_t index, std::size_t prefix_tokens, 
   }
 }
 
-void SequenceBuilder::add_sequence(const Parts& parts, Sequences& out) const {
+void SequenceBuilder::add_sequence(const Parts& parts, TokenColumns& out) const {
   const std::size_t size_before = out.ids.size();
   for (const TemplateItem& item : template_) {
     if (item.text < 0 && !options_.add_special_tokens) continue;

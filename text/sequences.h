@@ -7,7 +7,7 @@
 namespace raglan::text {
 
 /// Finished sequences, end to end. The last three columns are filled only if offsets are wanted.
-struct Sequences {
+struct TokenColumns {
   std::vector<std::int64_t> windows;  ///< For each text, how many sequences it became.
   std::vector<std::int64_t> lengths;
   std::vector<std::int32_t> ids, types, offsets, word_ids, sequence_ids;
@@ -23,13 +23,13 @@ class SequenceBuilder {
   SequenceBuilder(const Pipeline& pipeline, const TokenizeOptions& options, std::size_t text_bytes);
 
   /// Adds `text`, which is number `index` of the call, with its second text if the options have those.
-  void add(std::string_view text, std::size_t index, Sequences& out);
+  void add(std::string_view text, std::size_t index, TokenColumns& out);
 
  private:
   using Parts = std::array<std::span<const Token>, 2>;
 
-  void add_windows(std::size_t index, std::size_t prefix_tokens, Sequences& out) const;
-  void add_sequence(const Parts& parts, Sequences& out) const;
+  void add_windows(std::size_t index, std::size_t prefix_tokens, TokenColumns& out) const;
+  void add_sequence(const Parts& parts, TokenColumns& out) const;
 
   const TokenizeOptions& options_;
   const Template& template_;

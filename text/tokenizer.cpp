@@ -13,12 +13,12 @@ struct Tokenizer::Parts : text::Pipeline {};
 namespace {
 
 using text::SequenceBuilder;
-using text::Sequences;
+using text::TokenColumns;
 
 /// Consecutive texts, which one thread tokenizes.
 struct Task {
   std::size_t begin, end;
-  Sequences sequences{};
+  TokenColumns sequences{};
   std::exception_ptr failure{};
 };
 
@@ -67,19 +67,19 @@ Tokens joined(const std::vector<Task>& tasks, const TokenizeOptions& options, bo
     tokens.num_truncated += task.sequences.num_truncated;
   }
   const Lod lod = without_subject(Lod::from_lengths(levels));
-  const auto column = [&](std::vector<std::int32_t> Sequences::* values, const Shape& shape) {
+  const auto column = [&](std::vector<std::int32_t> TokenColumns::* values, const Shape& shape) {
     Tensor tensor = without_subject(Tensor::empty({DType::int32, shape, lod}, host));
     auto* next = static_cast<std::int32_t*>(tensor.mutable_data());
     for (const Task& task : tasks) next = std::ranges::copy(task.sequences.*values, next).out;
     return tensor;
   };
   const Shape rows({lod.rows()});
-  tokens.ids = column(&Sequences::ids, rows);
-  if (has_types) tokens.token_types = column(&Sequences::types, rows);
+  tokens.ids = column(&TokenColumns::ids, rows);
+  if (has_types) tokens.token_types = column(&TokenColumns::types, rows);
   if (options.offsets == OffsetUnit::none) return tokens;
-  tokens.offsets = column(&Sequences::offsets, Shape({lod.rows(), 2}));
-  tokens.word_ids = column(&Sequences::word_ids, rows);
-  tokens.sequence_ids = column(&Sequences::sequence_ids, rows);
+  tokens.offsets = column(&TokenColumns::offsets, Shape({lod.rows(), 2}));
+  tokens.word_ids = column(&TokenColumns::word_ids, rows);
+  tokens.sequence_ids = column(&TokenColumns::sequence_ids, rows);
   return tokens;
 }
 
@@ -122,6 +122,16 @@ std::optional<std::string_view> Tokenizer::token_of(std::int64_t id) const noexc
 std::optional<std::int64_t> Tokenizer::id_of(std::string_view token) const noexcept {
   const std::int32_t id = parts_->id_of(token);
   return id != text::no_id ? std::optional(id) : std::nullopt;
+}
+
+std::optional<std::int64_t> Tokenizer::id_of_role(std::string_view role) const noexcept {
+  const auto found = parts_->ids_by_role.find(role);
+  if (found == parts_->ids_by_role.end() || found->second == text::no_id) return std::nullopt;
+  return found->second;
+}
+
+bool Tokenizer::is_special(std::int64_t id) const noexcept {
+  return std::ranges::count(parts_->special_ids, id) > 0;
 }
 
 }  // namespace raglan

@@ -139,6 +139,14 @@ RankTable from_python(const Argument& argument) {
   return nb::cast<const RankTable&>(argument.object);
 }
 
+std::string path_of(const nb::bytes& path) {
+  std::string name(path.c_str(), path.size());
+  if (name.find('\0') != std::string::npos) {
+    refuse(StatusCode::invalid_argument, "{}: a path cannot hold a NUL", name);
+  }
+  return name;
+}
+
 std::shared_ptr<PyObject> retain(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject* retained) {
             if (!nb::is_alive()) return;

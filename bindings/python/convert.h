@@ -74,6 +74,8 @@ Tensor writable_tensor(const Argument& argument);
 std::vector<std::vector<std::int64_t>> levels_of(const Argument& argument);
 /// Builds a LoD from sequence lengths. An empty list means a batch of no sequences.
 Lod lod_of_lengths(nb::handle lengths);
+/// Takes the result of `os.fsencode`.
+std::string path_of(const nb::bytes& path);
 
 inline nb::object to_python(nb::object object) { return object; }
 inline nb::object to_python(std::string_view text) { return nb::str(text.data(), text.size()); }

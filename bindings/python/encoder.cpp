@@ -8,7 +8,7 @@ namespace {
 
 Encoder load(const nb::bytes& folder, nb::handle device, nb::handle precision) {
   const EncoderLoadOptions options{.precision = from_python<Precision>({"precision", precision})};
-  const std::string path(folder.c_str(), folder.size());
+  const std::string path = path_of(folder);
   const Context context = context_on(device.is_none() ? Device() : from_python<Device>({"device", device}));
   const WithoutGil released;
   return *Encoder::load(path, options, context);

@@ -11,14 +11,6 @@
 namespace raglan::python {
 namespace {
 
-std::string path_of(const nb::bytes& path) {
-  std::string name(path.c_str(), path.size());
-  if (name.find('\0') != std::string::npos) {
-    refuse(StatusCode::invalid_argument, "{}: a path cannot hold a NUL", name);
-  }
-  return name;
-}
-
 /// Runs `body`, which returns a `Result`, without the GIL. If it fails, this raises its error, or the
 /// exception that `zipfile` raised inside it.
 auto run_without_gil(const auto& body) {

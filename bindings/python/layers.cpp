@@ -7,7 +7,6 @@
 #include "bindings/python/call.h"
 #include "bindings/python/module.h"
 #include "runtime/core/tensor_internals.h"
-#include "runtime/core/wording.h"
 #include "runtime/dispatch/parallel.h"
 
 namespace raglan::python {

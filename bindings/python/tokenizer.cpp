@@ -8,10 +8,12 @@
 namespace raglan::python {
 namespace {
 
-std::string path_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-
 nb::object text_or_none(std::optional<std::string_view> text) {
   return text ? nb::object(nb::str(text->data(), text->size())) : nb::none();
+}
+
+nb::object integer_or_none(std::optional<std::int64_t> id) {
+  return id ? nb::object(nb::int_(*id)) : nb::none();
 }
 
 Tokenizer load(const nb::bytes& path) {
@@ -65,13 +67,16 @@ void add_tokenizer(nb::module_& module) {
              return models::count_prompt_tokens(tokenizer, {prompt.c_str(), prompt.size()},
                                                 context_on(Device()));
            })
+      .def("id_of_role",
+           [](const Tokenizer& tokenizer, const nb::str& role) {
+             return integer_or_none(tokenizer.id_of_role(role.c_str()));
+           })
       .def("token_of",
            [](const Tokenizer& tokenizer, nb::handle id) {
              return text_or_none(tokenizer.token_of(from_python<std::int64_t>({"id", id})));
            })
       .def("id_of", [](const Tokenizer& tokenizer, const nb::bytes& token) {
-        const std::optional<std::int64_t> id = tokenizer.id_of({token.c_str(), token.size()});
-        return id ? nb::object(nb::int_(*id)) : nb::none();
+        return integer_or_none(tokenizer.id_of({token.c_str(), token.size()}));
       });
   module.def("read_prompts", read_prompts);
 }

@@ -121,7 +121,7 @@ void Rotary::scale_as_yarn(const JsonFile& config, const std::string& key, doubl
                         own_rate > 0 && shared_rate > 0 ? growth(own_rate) / growth(shared_rate) : growth(1));
 }
 
-// The tables are computed for each batch, which takes under 0.1% of the batch's time. Keeping them for all
+// The tables are computed for each batch, which takes a negligible part of its time. Keeping them for all
 // the model's positions could take 64 MB.
 Rotation Rotary::for_batch(const Lod& lod, const Context& context) const {
   const std::int64_t positions = std::ranges::max(lod.lengths(0));

@@ -54,7 +54,7 @@ void check_transformer(const JsonFile& module) {
     }
     const std::string key = "modality_config/" + modality;
     module.chosen<bool>(key + "/method", {{"forward", true}});
-    if (module.at(key + "/method_output_name") != expected) {
+    if (module.text(key + "/method_output_name", "") != expected) {
       module.refuse_unimplemented(key + "/method_output_name", expected);
     }
   }

@@ -10,9 +10,14 @@ namespace {
 /// A label of the BIO, BIOES or BILOU scheme, such as "B-PER". A label with no such prefix continues an
 /// entity.
 struct Tag {
-  explicit Tag(std::string_view label) : type(label) {
-    if (label.size() < 3 || label[1] != '-' ||
-        std::string_view("BIESLU").find(label[0]) == std::string_view::npos) {
+  /// Only a model with labels such as "B-PER" or "I-PER" has a scheme. Otherwise "E-MAIL" is a whole name.
+  Tag(std::span<const std::string> labels, std::size_t index) : type(labels[index]) {
+    const auto has_prefix = [](std::string_view name, std::string_view letters) {
+      return name.size() > 2 && name[1] == '-' && letters.find(name[0]) != std::string_view::npos;
+    };
+    const std::string_view label = type;
+    if (!has_prefix(label, "BIESLU") ||
+        std::ranges::none_of(labels, [&](std::string_view name) { return has_prefix(name, "BI"); })) {
       return;
     }
     type.remove_prefix(2);
@@ -67,7 +72,7 @@ Labelled label_of(const Windows& windows, Windows::Range rows, Aggregation aggre
   }
   const auto best = std::ranges::max_element(probabilities);
   return {windows.begin_of(rows.begin), windows.end_of(rows.end - 1),
-          Tag(names[best - probabilities.begin()]), *best};
+          Tag(names, best - probabilities.begin()), *best};
 }
 
 /// Leaves out of each window the words that its ends cut, if the neighbouring window has them whole.

@@ -21,7 +21,7 @@ bool would_use_chat_template(const path& folder, const JsonFile& sentence_config
     return exists(path_in(folder, path_in(subfolder, name)), ignored);
   };
   const JsonFile tokenizer(folder, path_in(subfolder, "tokenizer_config.json"));
-  if (!(tokenizer.is_set("chat_template") && tokenizer.at("chat_template") != nlohmann::json("")) &&
+  if (!(tokenizer.is_set("chat_template") && !tokenizer.holds("chat_template", "")) &&
       !has_file("chat_template.jinja") && !has_file("additional_chat_templates/default.jinja")) {
     return false;
   }
@@ -57,11 +57,11 @@ Prompts Prompts::read(const path& folder) {
 std::int64_t count_prompt_tokens(const Tokenizer& tokenizer, std::string_view prompt,
                                  const Context& context) {
   if (prompt.empty()) return 0;
-  const Tokens tokens =
-      without_subject(tokenizer.tokenize({&prompt, 1}, {.offsets = OffsetUnit::bytes}, context));
-  const Tensor sources = tokens.sequence_ids.value_or(Tensor());
-  const std::span<const std::int32_t> texts = *sources.values<std::int32_t>();
-  return std::ssize(texts) - (!texts.empty() && texts.back() < 0 ? 1 : 0);
+  const Tensor tokens = without_subject(tokenizer.tokenize({&prompt, 1}, {}, context)).ids;
+  const std::span<const std::int32_t> ids = *tokens.values<std::int32_t>();
+  // sentence-transformers leaves out a special token at the end, whether the tokenizer or the user put it
+  // there.
+  return std::ssize(ids) - (!ids.empty() && tokenizer.is_special(ids.back()) ? 1 : 0);
 }
 
 }  // namespace raglan::models

@@ -149,6 +149,7 @@ def in_python():
             "_text/batches.py",
             "_text/encoder.py",
             "_text/network.py",
+            "_text/reranking.py",
             "_text/tasks.py",
             "_text/text_network.py",
             "_text/tokenizer.py",

@@ -167,13 +167,16 @@ def test_a_setting_that_is_not_implemented_is_refused_by_name(save_tiny_model, f
         raglan.Encoder.load(folder)
 
 
-def assert_same_vectors(folder, **options):
+def assert_same_vectors(folder, method="encode", **options):
     reference = pytest.importorskip("sentence_transformers").SentenceTransformer(str(folder), device="cpu")
     encoder = raglan.Encoder.load(folder)
     np.testing.assert_allclose(
-        encoder.encode(TEXTS, **options), reference.encode(TEXTS, **options), atol=3e-5
+        getattr(encoder, method)(TEXTS, **options), getattr(reference, method)(TEXTS, **options), atol=3e-5
     )
     assert encoder.output_size == reference.get_embedding_dimension()
+    assert (
+        encoder.get_sentence_embedding_dimension() == encoder.get_embedding_dimension() == encoder.output_size
+    )
 
 
 @pytest.fixture
@@ -204,6 +207,15 @@ def test_pooling_and_dense_modules(save_tiny_model, modules, tmp_path, mode, inc
         assert_same_vectors(tmp_path, prompt=prompt)
 
 
+@pytest.mark.parametrize("prompt", ["the cat", "the cat [MASK]"])
+def test_a_prompt_s_last_special_token_is_pooled(save_tiny_model, modules, tmp_path, prompt):
+    transformer = modules.Transformer(str(save_tiny_model("Bert")[1]))
+    saved_pipeline(tmp_path, transformer, modules.Pooling(32, "mean", include_prompt=False))
+    edit(next(tmp_path.rglob("tokenizer.json")), {"post_processor": None})
+    edit(next(tmp_path.rglob("tokenizer_config.json")), {"tokenizer_class": "PreTrainedTokenizerFast"})
+    assert_same_vectors(tmp_path, prompt=prompt)
+
+
 def test_static_embeddings(modules, tmp_path):
     tokenizer = pytest.importorskip("transformers").BertTokenizer(
         vocab={word: i for i, word in enumerate(["[UNK]", "cat", "ran", "##s", "dog"])}
@@ -230,3 +242,26 @@ def test_a_language_model_pools_its_last_token_inside_its_chat_template(save_tin
     np.testing.assert_array_equal(raglan.Encoder.load(folder, ignore_chat_template=True).encode(TEXTS), plain)
     with pytest.raises(raglan.Error, match="chat_template, which is not implemented for windows"):
         raglan.Encoder.load(folder).encode_windows(TEXTS)
+
+
+@pytest.mark.parametrize("method", ["encode", "encode_query", "encode_document"])
+def test_a_chat_template_gets_the_task_and_the_default_special_tokens(save_tiny_model, tmp_path, method):
+    folder = shutil.copytree(save_tiny_model("Llama", "ForCausalLM", **DECODER)[1], tmp_path / "model")
+    (folder / "tokenizer_config.json").write_text(
+        '{"tokenizer_class": "BertTokenizer", "model_max_length": 40}'
+    )
+    (folder / "chat_template.jinja").write_text(
+        "{{ messages[-1].content }} {{ {'query': 'cat', 'document': 'dog'}.get(task, 'mat') }} {{ sep_token }}"
+    )
+    assert_same_vectors(folder, method)
+
+
+def test_a_reranker_refuses_pairs_without_their_token_types(save_tiny_model):
+    encoder = raglan.Encoder.load(save_tiny_model("Bert", "ForSequenceClassification", num_labels=1)[1])
+    pairs = [("the cat", "dogs ran"), ("rain", "")]
+    ids, types = encoder.tokenize_pairs(pairs)
+    np.testing.assert_array_equal(encoder.score_ids(ids, types).numpy()[:, 0], encoder.score(pairs))
+    for given in [ids, ids.tolist()]:
+        with pytest.raises(raglan.Error, match="would be wrong without token_types"):
+            encoder.score_ids(given)
+    assert encoder.score_ids(encoder.tokenize(TEXTS)).shape == (3, 1)

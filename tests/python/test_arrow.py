@@ -152,3 +152,9 @@ def test_pandas_times_are_integers_too_and_categories_are_refused():
     assert Tensor(pd.Series(np.array([5, 7], "datetime64[s]"))).tolist() == [5, 7]
     with pytest.raises(raglan.Error, match="give their codes"):
         Tensor(pl.Series(["a", "b"], dtype=pl.Categorical))
+
+
+def test_an_arrow_scalar_is_an_operand():
+    column = pa.array([1, 2])
+    assert (raglan.Tensor(column) == column[1]).tolist() == [False, True]
+    assert (raglan.Tensor(column) - column[1]).tolist() == [-1, 0]

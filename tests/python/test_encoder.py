@@ -59,7 +59,7 @@ def test_a_tuple_of_two_texts_is_one_pair(save_tiny_model):
     assert reranker.score(np.array([["the cat", "sat"]])) == reranker.score([["the cat", "sat"]])
     assert reranker.score(np.rec.fromrecords([("the cat", "sat")])) == reranker.score(("the cat", "sat"))
     for container in [list, iter]:
-        with pytest.raises(raglan.Error, match="one pair or two lone texts"):
+        with pytest.raises(raglan.Error, match="one pair or two single texts"):
             reranker.score(container(["the cat", "sat"]))
     with pytest.raises(raglan.Error, match="holds a text and a list; for one query"):
         reranker.score(("cat", ["the cat", "sat"]))
@@ -140,8 +140,12 @@ def test_the_error_for_bad_input_names_the_cause(save_tiny_model):
     ]:
         with pytest.raises(raglan.Error, match=message):
             call()
-    with pytest.raises(AttributeError, match="max_tokens cannot be set"):
-        encoder.max_tokens = 12
+    with pytest.raises(AttributeError, match="precision cannot be set"):
+        encoder.precision = "int8"
+    encoder.max_tokens = 3
+    short = raglan.Encoder.load(folder, max_tokens=3)
+    with pytest.warns(raglan.TruncationWarning):
+        assert encoder.tokenize(["the cat"]).shape == short.tokenize(["the cat"]).shape == (3,)
     with pytest.raises(TypeError, match="load it in each"):
         pickle.dumps(encoder)
     (folder / "vocab.txt").unlink()

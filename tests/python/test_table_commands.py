@@ -86,6 +86,17 @@ def test_each_record_is_a_row(run, model, tmp_path, name, content, flags):
         ("a.csv", "1;cat, dog\n", "--no-header --column 2 --delimiter ;", ["cat, dog"]),
         ("a.csv", 'text\ncat\n\n"\n"\ndog\n\n', "", ["cat", "", "", "dog"]),
         ("a.tsv", 'id\ttext\n1\t"cat\n2\tdog\n3\tmat"\n', "--column text", ['"cat', "dog", 'mat"']),
+        (
+            "a.tsv",
+            'Title\nid\ttext\n1\t"cat\n \n2\tdog\n3\tmat"\n4\n',
+            "--column text",
+            ['"cat', "dog", 'mat"', ""],
+        ),
+        ("a.tsv", 'id\ttext\tx\n1\t"cat\ndog"\t2\n', "--column text", ["cat\ndog"]),
+        ("a.tsv", 'id\ttext\n1\t"cat\n\tdog"\n', "--column text", ["cat\n\tdog"]),
+        ("a.csv", "text\ncat\nid | Text | x\ndog\n", "--column text", ["cat", "id | Text | x", "dog"]),
+        ("a.csv", "id,text\n1,a|text|b\n2,c|d\n", "--column text", ["a|text|b", "c|d"]),
+        ("a.csv", "id,text,,\n1,cat,,\n2,text,note,\n3,dog,,\n", "--column text", ["cat", "text", "dog"]),
     ],
 )
 def test_the_header_and_the_delimiter_are_found(run, model, tmp_path, name, content, flags, texts):
@@ -111,6 +122,7 @@ def test_a_tsv_whose_text_starts_with_a_quote_is_read_without_quoting(run):
         ("a.csv", "1;cat, dog\n", ["--no-header", "--column", "2"], "could be ',' or ';'"),
         ("a.csv", "cat, dog\nmat\n", ["--no-header", "--column", "1"], "line 2 cannot be read"),
         ("a.csv", "text,\ncat, dog\n", [], "line 2 cannot be read"),
+        ("a.csv", "id,text,\n1,cat, dog,\n", ["--column", "text"], "line 2 cannot be read: it has 4 cells"),
         ("a.csv", '"text\n', [], "line 1 cannot be read"),
         ("a.csv.gz", "", [], "is compressed"),
         ("a.json", '{\n"data": []}', [], "is one JSON object"),

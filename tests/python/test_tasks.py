@@ -92,6 +92,11 @@ def test_labels_may_mark_the_ends_of_entities(tagger_of_words):
     assert [each["word"] for each in found] == ["the", "the", "cat dog sat", "dog"]
 
 
+def test_a_label_that_only_looks_like_an_end_is_a_name(tagger_of_words):
+    found = tagger_of_words(["E-MAIL", "O", "NAME", "PLACE"]).find_entities("the the")
+    assert [(each["entity_group"], each["word"]) for each in found] == [("E-MAIL", "the the")]
+
+
 def best_span(model, tokenizer, question, context, longest):
     """Searches every span of every window, and returns its logits, its offsets, and its probability."""
     windows = tokenizer(

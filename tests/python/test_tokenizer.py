@@ -82,6 +82,7 @@ def assert_matches_transformers(folder, texts=TEXTS):
         {"model_input_names": ["input_ids"]},
         {"cls_token": "cat", "bos_token": "cat", "additional_special_tokens": ["<extra>"]},
         {"added_tokens_decoder": {"900": NEW_WORD}, "extra_special_tokens": {"own_token": "<extra>"}},
+        {"extra_special_tokens": {"any_name": "<extra>"}},
         {"model_specific_special_tokens": {"image_token": "<extra>"}},
         {"tokenizer_class": "PreTrainedTokenizerFast"},
         {"tokenizer_class": "PreTrainedTokenizerFast", "add_bos_token": True, "bos_token": "cat"},
@@ -242,3 +243,8 @@ def test_a_class_that_transformers_rebuilds_does_not_follow_an_older_file(
         (tmp_path / file).write_text(json.dumps(json.loads((tmp_path / file).read_text()) | change))
     expected = transformers.AutoTokenizer.from_pretrained(tmp_path)(TEXTS + SPACES).input_ids
     assert raglan.Tokenizer.load(tmp_path).tokenize(TEXTS + SPACES).ids.tolist() == expected
+
+
+def test_a_null_prefix_space_is_false(save_tiny_model, tmp_path):
+    files = {"tokenizer.json": trained("XLMRoberta"), "tokenizer_config.json": {"add_prefix_space": None}}
+    assert_matches_transformers(with_files(save_tiny_model("XLMRoberta")[1], tmp_path, files))

@@ -198,10 +198,59 @@ def test_a_jagged_input_gives_a_jagged_result_with_the_same_offsets():
     assert rt.sequence_truncate(jagged, 1).offsets().tolist() == [0, 1, 1, 2]
     assert not rt.sequence_pool(jagged, "sum").is_nested
 
+    padded = torch.arange(6.0).view(2, 3).requires_grad_()
     with_gaps = torch.nested.narrow(
-        torch.arange(6.0).view(2, 3), 1, torch.tensor([1, 0]), torch.tensor([2, 1]), layout=torch.jagged
+        padded, 1, torch.tensor([1, 0]), torch.tensor([2, 1]), layout=torch.jagged
     )
-    assert rt.sequence_pool(with_gaps, "sum").tolist() == [3, 3]
+    sums = rt.sequence_pool(with_gaps, "sum")
+    assert sums.tolist() == [3, 3]
+    assert torch.autograd.grad(sums.sum(), padded)[0].tolist() == [[0, 1, 1], [1, 0, 0]]
+
+
+def test_a_compiled_function_refuses_a_tangent():
+    torch.compiler.reset()
+
+    def slope(x):
+        return torch.func.jvp(lambda v: rt.tanh(v) + v, (x,), (torch.ones(2),))[1]
+
+    with pytest.raises(raglan.Error, match="tangent"):
+        torch.compile(slope, backend="aot_eager")(torch.zeros(2))
+
+
+def test_a_compiled_function_copies_the_offsets():
+    torch.compiler.reset()
+    offsets = torch.tensor([0, 1, 4])
+    x = torch.compile(lambda *parts: rt.relu(Ragged(*parts)), backend="aot_eager")(torch.ones(4), offsets)
+    offsets[1] = 3
+    assert rt.sequence_pool(x, "sum").tolist() == [1, 3]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("relu", [rt.relu, lambda x: raglan.relu(x).to_torch()])
+def test_a_tracer_is_refused(relu):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    with pytest.raises(raglan.Error, match="is being traced"):
+        make_fx(lambda x: relu(x) + x)(torch.ones(2))
+    if hasattr(torch.jit, "trace"):
+        with pytest.raises(raglan.Error, match="is being traced"):
+            torch.jit.trace(lambda x: relu(x) + x, torch.ones(2))
+
+
+def test_a_ragged_batch_is_made_from_lists_and_converts_to_a_tensor():
+    x = Ragged.from_sequences([[1, 2], [], [3]])
+    assert (raglan.Tensor(x).dtype, raglan.Tensor(x).tolist()) == ("int64", [[1, 2], [], [3]])
+    with pytest.raises(raglan.Error, match="requires a gradient"):
+        raglan.relu(x.with_values(torch.ones(3, requires_grad=True)))
+    with pytest.raises(raglan.Error, match="sequences is empty"):
+        Ragged.from_sequences([])
+
+
+def test_a_refusal_in_training_names_the_operator_and_weights_may_be_an_iterator():
+    module, x = torch.nn.GRU(3, 2), Ragged(torch.ones(2, 3), [0, 2])
+    torch.testing.assert_close(rt.gru(x, module.parameters()).out.values, module(x.values)[0])
+    with pytest.raises(raglan.Error, match=r"^gru: "):
+        rt.gru(x.with_values(torch.ones(2, 4)), module.parameters())
 
 
 def test_a_ragged_batch_checks_and_keeps_its_offsets():

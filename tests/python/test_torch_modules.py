@@ -232,6 +232,21 @@ def test_a_whole_model_is_converted_and_the_original_is_left_alone():
         convert(nn.EmbeddingBag(4, 3, scale_grad_by_freq=True))
 
 
+@pytest.mark.parametrize("removed_from", [0, 1])
+def test_removing_the_pruning_of_one_model_leaves_no_stale_weight_in_the_other(removed_from):
+    model, ids = nn.Sequential(nn.EmbeddingBag(5, 3), nn.Linear(3, 1)), torch.tensor([[0, 1]])
+    prune.l1_unstructured(model[1], "weight", 1)
+    models = [model, convert(model)]
+    with torch.no_grad():
+        model[1].weight_orig += 1
+    prune.remove(models[removed_from][1], "weight")
+    torch.testing.assert_close(models[0](ids), models[1](ids))
+
+
+def test_a_replica_has_the_training_mode_of_the_converted_module():
+    assert not convert(nn.GRU(3, 4)).eval()._replicate_for_data_parallel().training
+
+
 class RefersToItself(nn.Module):
     def __init__(self):
         super().__init__()

@@ -1,11 +1,11 @@
 // Builds the tokenizer that transformers would build from a model's folder. Many of its tokenizer classes
 // take only the vocabulary from tokenizer.json, and make the other parts from tokenizer_config.json.
-#include <charconv>
 #include <map>
 
 #include "io/support/model_folder.h"
 #include "io/support/source.h"
 #include "runtime/core/wording.h"
+#include "text/files/special_tokens.h"
 #include "text/files/tokenizer_json.h"
 #include "text/steps/normalizers.h"
 #include "text/steps/pre_tokenizers.h"
@@ -14,22 +14,7 @@
 namespace raglan::text {
 namespace {
 
-using nlohmann::json;
 using std::filesystem::path;
-
-/// The tokens that have a role, such as `cls_token`, by the name of that role.
-using NamedTokens = std::map<std::string, AddedToken>;
-
-constexpr std::array standard_roles{"bos_token", "eos_token", "unk_token", "sep_token",
-                                    "pad_token", "cls_token", "mask_token"};
-
-NamedTokens named_tokens(const std::array<const char*, standard_roles.size()>& contents) {
-  NamedTokens named;
-  for (std::size_t i = 0; i < contents.size(); ++i) {
-    if (contents.at(i) != nullptr) named[standard_roles.at(i)] = {.content = contents.at(i), .special = true};
-  }
-  return named;
-}
 
 class FolderReader {
  public:
@@ -38,8 +23,8 @@ class FolderReader {
         transformer_folder_(io::transformer_folder(root)),
         config_(file("config.json")),
         tokenizer_config_(file("tokenizer_config.json")),
-        token_map_(file("special_tokens_map.json")),
-        tokenizer_json_(file("tokenizer.json")) {}
+        tokenizer_json_(file("tokenizer.json")),
+        special_tokens_(root_, transformer_folder_, tokenizer_config_, tokenizer_json_) {}
 
   Pipeline read() && {
     refuse_what_is_not_implemented();
@@ -80,7 +65,7 @@ class FolderReader {
   [[nodiscard]] std::string class_name() const {
     const std::string type = config_.text("model_type", "");
     // transformers distrusts the class that these models name.
-    if (type == "modernbert") return "TokenizersBackend";
+    if (type == "modernbert" || type == "mistral") return "TokenizersBackend";
     if (type == "qwen2") return "Qwen2Tokenizer";
     const std::map<std::string_view, std::string> by_type{
         {"", tokenizer_json_.exists() ? "TokenizersBackend" : "BertTokenizer"},
@@ -136,6 +121,11 @@ class FolderReader {
     return tokenizer_json_;
   }
 
+  /// Python takes a null as false, and not as the default.
+  [[nodiscard]] bool is_true_by_default(const char* key) const {
+    return !tokenizer_config_.is_null(key) && tokenizer_config_.flag(key, true);
+  }
+
   void read_as_saved() {
     pipeline_ = read_pipeline(required_tokenizer_json());
     add_tokens({});
@@ -182,8 +172,7 @@ class FolderReader {
     } else {
       read_vocabulary(required_tokenizer_json(), pipeline_);
     }
-    const bool lowers =
-        !tokenizer_config_.is_null("do_lower_case") && tokenizer_config_.flag("do_lower_case", true);
+    const bool lowers = is_true_by_default("do_lower_case");
     pipeline_.normalizers =
         bert_normalizer({.clean_text = true,
                          .handle_chinese_chars = tokenizer_config_.flag("tokenize_chinese_chars", true),
@@ -240,8 +229,7 @@ class FolderReader {
 
   void read_llama() {
     // Some folders name this class for a tokenizer of another kind, and transformers then trusts the file.
-    if (config_.holds("model_type", "mistral") ||
-        tokenizer_json_.at("pre_tokenizer").dump().find("ByteLevel") != std::string::npos) {
+    if (tokenizer_json_.at("pre_tokenizer").dump().find("ByteLevel") != std::string::npos) {
       read_as_saved();
       return;
     }
@@ -260,7 +248,7 @@ class FolderReader {
 
   void read_camembert() {
     std::vector<double> scores = read_scored_vocabulary(required_tokenizer_json(), pipeline_);
-    read_roles(named_tokens({nullptr, nullptr, "<unk>"}));
+    named_ = special_tokens_.roles(named_tokens({nullptr, nullptr, "<unk>"}));
     read_unigram(std::move(scores), std::max(pipeline_.id_of(named_["unk_token"].content), 0));
   }
 
@@ -276,99 +264,16 @@ class FolderReader {
       key = format("normalizer/normalizers/{}", i);
     }
     pipeline_.normalizers = read_normalizer(tokenizer_json_, key);
-    pipeline_.pre_tokenizers = metaspace(
-        "▁", tokenizer_config_.flag("add_prefix_space", true) ? PrependScheme::always : PrependScheme::never);
+    pipeline_.pre_tokenizers =
+        metaspace("▁", is_true_by_default("add_prefix_space") ? PrependScheme::always : PrependScheme::never);
     pipeline_.pre_tokenizers.insert(pipeline_.pre_tokenizers.begin(), split_at_whitespace());
     add_tokens(named_tokens({"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"}));
     pipeline_.post_processor = roberta_template(id_of("bos_token"), id_of("eos_token"));
   }
 
-  /// The newer key `added_tokens_decoder` replaces special_tokens_map.json and added_tokens.json.
-  [[nodiscard]] bool has_old_token_files() const { return !tokenizer_config_.has("added_tokens_decoder"); }
-
-  void read_roles(const NamedTokens& defaults) {
-    named_ = defaults;
-    for (const JsonFile* source : {&tokenizer_config_, &token_map_}) {
-      if (!source->exists() || (source == &token_map_ && !has_old_token_files())) continue;
-      for (const json* roles : {&source->root(), &source->at("model_specific_special_tokens"),
-                                &source->at("extra_special_tokens")}) {
-        for (const auto& [role, token] : roles->items()) {
-          if (role.ends_with("_token")) set_role(role, token);
-        }
-      }
-    }
-  }
-
-  /// The special tokens that have no role. transformers has two keys for them, in each of two files. It looks
-  /// at `deferred` only after it has read added_tokens.json.
-  struct ExtraTokens {
-    std::vector<AddedToken> listed, deferred;
-  };
-
-  [[nodiscard]] ExtraTokens read_extra_tokens() const {
-    constexpr const char* new_key = "extra_special_tokens";
-    constexpr const char* old_key = "additional_special_tokens";
-    const auto append = [](std::vector<AddedToken>& all, const json& list) {
-      if (!list.is_array()) return false;
-      for (const json& token : list) all.push_back(added_token_of(token, true));
-      return true;
-    };
-    ExtraTokens extra;
-    const bool uses_old_key = !tokenizer_config_.is_set(new_key) && tokenizer_config_.has(old_key);
-    bool has_list = append(extra.listed, tokenizer_config_.at(uses_old_key ? old_key : new_key));
-    if (has_old_token_files() && append(extra.listed, token_map_.at(new_key))) has_list = true;
-    const JsonFile& last = has_old_token_files() && token_map_.has(old_key) ? token_map_ : tokenizer_config_;
-    if (!has_list) append(extra.deferred, last.at(old_key));
-    return extra;
-  }
-
-  void set_role(const std::string& role, const json& token) {
-    if (token.is_null()) named_.erase(role);
-    // A token given as a plain string keeps the class's default flags, such as `lstrip` on MPNet's mask
-    // token.
-    if (token.is_string()) {
-      named_.try_emplace(role, added_token_of(token, true)).first->second.content = token;
-    }
-    if (token.is_object()) named_[role] = added_token_of(token, true);
-  }
-
   void add_tokens(const NamedTokens& defaults) {
-    read_roles(defaults);
-    const ExtraTokens extra = read_extra_tokens();
-    // The special tokens get their ids in this order.
-    std::vector<AddedToken> specials;
-    for (const char* role : standard_roles) {
-      if (named_.contains(role)) specials.push_back(named_[role]);
-    }
-    for (const auto& [role, token] : named_) specials.push_back(token);
-    std::ranges::copy(extra.listed, std::back_inserter(specials));
-    const auto is_named = [&](const json& token) {
-      return std::ranges::any_of(
-          named_, [&](const auto& entry) { return token.at("content") == entry.second.content; });
-    };
-    std::map<std::int64_t, AddedToken> by_id;
-    if (has_old_token_files()) {
-      const JsonFile listed = file("added_tokens.json");
-      for (const auto& [content, id] : listed.root().items()) {
-        const bool is_special = std::ranges::count(specials, content, &AddedToken::content) > 0;
-        by_id[id] = {.content = content, .special = is_special, .normalized = !is_special};
-      }
-      for (const json& token : tokenizer_json_.at("added_tokens")) {
-        by_id[token.at("id")] = added_token_of(token, is_named(token));
-      }
-    }
-    for (const auto& [key, token] : tokenizer_config_.at("added_tokens_decoder").items()) {
-      std::int64_t id = 0;
-      if (std::from_chars(key.data(), key.data() + key.size(), id).ec != std::errc()) {
-        tokenizer_config_.refuse_value("added_tokens_decoder", "a token for each id");
-      }
-      by_id[id] = added_token_of(token, is_named(token));
-    }
-    for (const auto& [id, token] : by_id) pipeline_.add_token(token);
-    std::ranges::copy(extra.deferred, std::back_inserter(specials));
-    for (const AddedToken& token : specials) {
-      if (pipeline_.added_vocabulary.id_of(token.content) == no_id) pipeline_.add_token(token);
-    }
+    named_ = special_tokens_.roles(defaults);
+    special_tokens_.add_to(pipeline_, named_);
   }
 
   [[nodiscard]] std::int32_t id_of(const char* role) {
@@ -378,7 +283,8 @@ class FolderReader {
   }
 
   const path root_, transformer_folder_;
-  const JsonFile config_, tokenizer_config_, token_map_, tokenizer_json_;
+  const JsonFile config_, tokenizer_config_, tokenizer_json_;
+  const SpecialTokens special_tokens_;
   NamedTokens named_;
   Pipeline pipeline_;
 };

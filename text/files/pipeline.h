@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "text/steps/added_tokens.h"
 #include "text/subwords/models.h"
@@ -36,6 +37,8 @@ struct Pipeline {
   Model model;
   std::vector<AddedToken> added_tokens;
   Vocabulary added_vocabulary;
+  std::map<std::string, std::int32_t, std::less<>> ids_by_role;  ///< The roles are such as "eos_token".
+  std::vector<std::int32_t> special_ids;  ///< The tokens with a role, and the extra special tokens.
   PostProcessor post_processor;
   bool splits_special_tokens = false, truncates_left = false, has_token_types = true;
   bool counts_from_start = false;  ///< Whether a word's start depends on all the text before it.

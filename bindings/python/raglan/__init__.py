@@ -1,4 +1,4 @@
-"""Tensor operators for dense and ragged batches.
+"""Tensor operators for dense and ragged batches, with gradients and text encoders.
 
 >>> x = raglan.Tensor([1.0, 2.0, 6.0, 5.0], lod=[[0, 3, 3, 4]])
 >>> raglan.sequence_pool(x, "average").tolist()

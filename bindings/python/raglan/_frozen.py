@@ -10,7 +10,5 @@ class Frozen:
     def __setattr__(self, name: str, value: object) -> None:
         has_setter = getattr(getattr(type(self), name, None), "fset", None) is not None
         if not name.startswith("_") and not has_setter and type(self).__module__ == "raglan":
-            raise AttributeError(
-                f"{name} cannot be set: a raglan.{type(self).__name__} never changes once it is made"
-            )
+            raise AttributeError(f"{name} cannot be set once a raglan.{type(self).__name__} is made")
         super().__setattr__(name, value)

@@ -21,8 +21,10 @@ _QUANTITIES = (Number, date, time, timedelta)
 
 def _is_operand(value: object) -> bool:
     is_array = hasattr(value, "__array__") or hasattr(value, "__dlpack__") or detect.is_arrow(value)
-    return isinstance(value, (*python_numbers.TYPES, *_QUANTITIES)) or (
-        is_array and not isinstance(value, type | str)
+    return (
+        isinstance(value, (*python_numbers.TYPES, *_QUANTITIES))
+        or detect.is_arrow_scalar(value)
+        or (is_array and not isinstance(value, type | str))
     )
 
 
@@ -32,6 +34,8 @@ def _method(function: _Binary, reflected: bool = False) -> _Binary:
             return NotImplemented
         # A NumPy scalar, such as an array's mean, takes the tensor's dtype as a Python number does.
         operand = other.item() if isinstance(other, np.generic) and other.dtype.kind in "iuf" else other
+        if detect.is_arrow_scalar(other):
+            operand = other.as_py()
         return function(operand, self) if reflected else function(self, operand)
 
     return method

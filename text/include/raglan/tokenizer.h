@@ -75,6 +75,10 @@ class RAGLAN_API Tokenizer {
   /// The token as the vocabulary spells it, such as "##ing". It is valid while the tokenizer exists.
   [[nodiscard]] std::optional<std::string_view> token_of(std::int64_t id) const noexcept;
   [[nodiscard]] std::optional<std::int64_t> id_of(std::string_view token) const noexcept;
+  /// The id of the token that a model's folder gives a role, such as "eos_token".
+  [[nodiscard]] std::optional<std::int64_t> id_of_role(std::string_view role) const noexcept;
+  /// Whether a model's folder gives the token a role, or lists it as an extra special token.
+  [[nodiscard]] bool is_special(std::int64_t id) const noexcept;
 
   // A move is a copy, so that no tokenizer is ever empty.
   Tokenizer(const Tokenizer&) = default;

@@ -115,8 +115,13 @@ def _values_of(name: str, array: Any) -> NDArray:
     if types.is_timestamp(kind) or types.is_date(kind) or types.is_time(kind) or types.is_duration(kind):
         array = array.view(f"int{kind.bit_width}")
     elif not (types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)):
+        remedy = (
+            "replace each text by a number, such as its category's code"
+            if "string" in str(kind)
+            else "cast it"
+        )
         raise Error(
-            f"{name} holds Arrow's {kind}, expected one column of numbers or of lists of them",
+            f"{name} holds Arrow's {kind}, expected one column of numbers or of lists of them; leave it out, or {remedy}",
             "invalid_dtype",
         )
     values: NDArray = array.to_numpy(zero_copy_only=False)

@@ -34,6 +34,16 @@ def is_arrow(value: Any) -> bool:
     return exports_arrow and (not isinstance(dtype, np.dtype) or dtype.kind in "mM")
 
 
+def is_arrow_scalar(value: Any) -> bool:
+    arrow = sys.modules.get("pyarrow")
+    return arrow is not None and isinstance(value, arrow.Scalar)
+
+
+def is_ragged(value: Any) -> bool:
+    module = sys.modules.get("raglan.torch")
+    return isinstance(value, getattr(module, "Ragged", ()))
+
+
 def has_buffer(value: Any) -> bool:
     try:
         memoryview(value)

@@ -125,6 +125,9 @@ def _view(name: str, value: Any) -> Tensor | None:
         return numpy_arrays.view(name, value)
     if detect.is_torch_tensor(value):
         return torch_tensors.view(name, value)
+    if detect.is_ragged(value):
+        rows = _view(name, value.values)
+        return None if rows is None else Tensor(rows, value._levels.lod)
     if isinstance(value, (*python_numbers.TYPES, np.generic, str)) or detect.is_arrow(value):
         return None
     if hasattr(value, "__dlpack__"):

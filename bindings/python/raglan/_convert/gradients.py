@@ -25,6 +25,18 @@ def check_not_differentiated(name: str, value: Any) -> None:
     _check_no_tangent(name, value)
 
 
+def check_not_traced(name: str) -> None:
+    """Refuses to read a tensor under `jit.trace` or `make_fx`, which would record the result as a constant."""
+    torch = sys.modules["torch"]
+    is_in_make_fx = torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None
+    if is_in_make_fx or (hasattr(torch.jit, "trace") and torch.jit.is_tracing()):
+        raise Error(
+            f"{name} is being traced, and the trace would hold this call's result as a constant; "
+            "use torch.compile or torch.export",
+            "unsupported",
+        )
+
+
 def check_no_tangents_in(name: str, value: Any) -> None:
     """Refuses nested lists in which a one-element tensor has a forward-mode tangent.
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from raglan import _core, _devices
 from raglan._convert import dlpack, gradients
-from raglan._convert.detect import is_torch_tensor
+from raglan._convert.detect import is_ragged, is_torch_tensor
 from raglan._core import Tensor
 from raglan._errors import Error
 
 
 def mark_as_written(value: Any) -> None:
     """Increments a tensor's version, so that PyTorch refuses a backward pass that needs the old values."""
-    if is_torch_tensor(value):
-        sys.modules["torch"].autograd.graph.increment_version(value)
+    if is_torch_tensor(value) or is_ragged(value):
+        sys.modules["torch"].autograd.graph.increment_version(value.values if is_ragged(value) else value)
 
 
 class StorageGuard:
@@ -51,6 +51,7 @@ def view(name: str, value: Any) -> Tensor | None:
     """Returns a tensor that shares the value's memory, or None if Raglan cannot describe its layout."""
     torch = sys.modules["torch"]
     gradients.check_not_differentiated(name, value)
+    gradients.check_not_traced(name)
     if not value.is_cpu and not value.is_cuda:
         raise Error(f"{name} is on the device {value.device}, expected the CPU or CUDA", "unsupported")
     if value.is_nested:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
+from raglan._core import Tensor
 from raglan._text import inputs
 from raglan._text.optional import import_optional
+from raglan._text.results import Floats
 from raglan._text.tokenizer import Tokenizer, Tokens
 
 
@@ -40,6 +44,12 @@ def tokenized(
     if num_truncated:
         warning = TruncationWarning(num_truncated, total, options["max_tokens"])
         warnings.warn(warning, stacklevel=_depth_of_caller())
+
+
+def rows_from(method: Callable[..., Tensor], tokenized: Iterable[Tokens], width: int) -> Floats:
+    """Calls `method` on each batch, and joins the rows that it returns."""
+    parts = [method(tokens.ids, token_types=tokens.token_types).to("cpu").numpy() for tokens in tokenized]
+    return np.concatenate([np.empty((0, width), np.float32), *parts])
 
 
 def with_progress(

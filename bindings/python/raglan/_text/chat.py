@@ -17,13 +17,14 @@ from raglan._text.tokenizer import Tokenizer, Tokens
 
 # sentence-transformers passes the content as a list of parts if the template has one of these.
 _SIGNS_OF_PARTS = ["content[0]", ".type", "'type'", '"type"', "message.content["]
+_STANDARD_ROLES = ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"]
 
 
 class ChatTemplate:
-    def __init__(self, files: ModelFiles) -> None:
-        self._files = files
+    def __init__(self, files: ModelFiles, tokenizer: Tokenizer) -> None:
+        self._files, self._tokenizer = files, tokenizer
 
-    def render(self, texts: tuple[str, ...], prompt: str) -> tuple[str]:
+    def render(self, texts: tuple[str, ...], prompt: str, task: str | None) -> tuple[str]:
         """Returns a conversation with the prompt as the system's message, and the text as the user's."""
         if len(texts) != 1:
             self.refuse("pairs of texts")
@@ -33,16 +34,16 @@ class ChatTemplate:
             for role, text in [*([("system", prompt)] if prompt else []), ("user", texts[0])]
         ]
         try:
-            return (template.render(messages=messages, **variables),)
+            return (template.render(messages=messages, **variables, **({"task": task} if task else {})),)
         except Exception as error:  # A template can fail in any way.
             raise Error(f"{self._files.folder}: its chat_template failed: {error}", "unsupported") from None
 
-    def with_ending(self, tokens: Tokens, tokenizer: Tokenizer, prompt: str) -> Tokens:
+    def with_ending(self, tokens: Tokens, prompt: str, task: str | None) -> Tokens:
         """Restores the template's last tokens to truncated texts, because last-token pooling reads them."""
         if not tokens.num_truncated:
             return tokens
-        fillers = [self.render((filler,), prompt)[0] for filler in ["0", "1 2 3 4"]]
-        first, second = tokenizer.tokenize(fillers, add_special_tokens=False).ids.tolist()
+        fillers = [self.render((filler,), prompt, task)[0] for filler in ["0", "1 2 3 4"]]
+        first, second = self._tokenizer.tokenize(fillers, add_special_tokens=False).ids.tolist()
         pairs = enumerate(zip(reversed(first), reversed(second), strict=False))
         shared = next((count for count, (left, right) in pairs if left != right), 0)
         ids, lengths = tokens.ids.numpy().copy(), tokens.ids.lod.lengths()
@@ -83,10 +84,11 @@ class ChatTemplate:
         message = files.settings("sentence_bert_config.json").get("modality_config", {}).get("message", {})
         form = message.get("format", "auto")
         has_parts = any(sign in source for sign in _SIGNS_OF_PARTS) if form == "auto" else form != "flat"
-        special_tokens = {
-            role: token["content"] if isinstance(token, dict) else token
-            for role, token in settings.items()
-            if role.endswith("_token") and isinstance(token, dict | str)
+        # The tokenizer's class has defaults for the standard roles, which the files need not repeat.
+        roles = [*_STANDARD_ROLES, *(key for key in settings if key.endswith("_token"))]
+        ids = {role: self._tokenizer._loaded.id_of_role(role) for role in roles}
+        special_tokens: dict[str, object] = {
+            role: self._tokenizer.token_of(each) for role, each in ids.items() if each is not None
         }
         others = {"add_generation_prompt": False, "tools": None, "documents": None}
         return template, has_parts, special_tokens | others

@@ -50,7 +50,7 @@ def _vectors_of(records: Records, encoder: Encoder, prompt: str) -> Batches:
         for batch in _batches(records):
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", TruncationWarning)
-                vectors = encoder.encode([record.text for record in batch], prompt=prompt)
+                vectors = encoder.encode_document([record.text for record in batch], prompt=prompt)
             num_truncated += sum(
                 each.message.count for each in caught if isinstance(each.message, TruncationWarning)
             )
@@ -185,7 +185,7 @@ def _nearest(
     args: argparse.Namespace, records: Records, encoder: Encoder, count: int
 ) -> list[tuple[float, Record]]:
     similarity = SIMILARITIES[encoder.similarity_fn_name]
-    query = encoder.encode(args.query, prompt=_prompt(args.query_prompt, encoder, "query"))
+    query = encoder.encode_query(args.query, prompt=_prompt(args.query_prompt, encoder, "query"))
     with ExitStack() as stack:
         if args.vectors:
             file = stack.enter_context(open(args.vectors, "rb"))

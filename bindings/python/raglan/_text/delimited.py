@@ -23,10 +23,17 @@ class _Dialect(NamedTuple):
     delimiter: str
     has_quotes: bool = True
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Yields each row with the number of the line that it starts on."""
+    def rows(self, sources: list[str] | None = None) -> Iterator[tuple[int, list[str]]]:
+        """Yields each row with the number of the line that it starts on. `sources` then holds its lines."""
+        read = [] if sources is None else sources
+
+        def lines() -> Iterator[str]:
+            for text in islice(self.file, self.first_line, None):
+                read.append(text)
+                yield text + "\n"
+
         reader = csv.reader(
-            (line + "\n" for line in islice(self.file, self.first_line, None)),
+            lines(),
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
             skipinitialspace=True,
@@ -36,7 +43,8 @@ class _Dialect(NamedTuple):
         try:
             for row in reader:
                 yield line, [cell.strip() for cell in row]
-                line = self.first_line + reader.line_num + 1
+                line += len(read)
+                read.clear()
         except csv.Error as error:
             raise self.refusal(line, str(error).partition(" - ")[0]) from None
 
@@ -66,7 +74,7 @@ def delimited(file: TextFile, is_tsv: bool, delimiter: str | None, wanted: Seque
         names = [str(number) for number in range(1, len(first_row) + 1)]
     else:
         headers = [(_header(each, wanted), each) for each in dialects]
-        (_, header_line, first_row), dialect = max(headers, key=lambda each: (each[0][0], len(each[0][2])))
+        (_, header_line, first_row), dialect = max(headers, key=lambda each: each[0].merit)
         first_line, names = header_line + 1, first_row[: _extent(first_row)]
     # A table may have notes in unnamed columns. Beside a lone column, they are more likely the rest of a
     # text.
@@ -81,7 +89,7 @@ def delimited(file: TextFile, is_tsv: bool, delimiter: str | None, wanted: Seque
             if not any(row):
                 empty_rows += 1
                 continue
-            if _extent(row) > most or (wanted is None and len(row) < most):
+            if (len(row) > most and _extent(row) > len(names)) or (wanted is None and len(row) < most):
                 raise dialect.refusal(
                     line,
                     f"it has {len(row)} cells, but the first row has {most}; quote a cell that holds "
@@ -101,18 +109,30 @@ def _extent(row: list[str]) -> int:
     return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
 
 
-def _header(dialect: _Dialect, wanted: Sequence[str]) -> tuple[bool, int, list[str]]:
-    """Returns whether the header has the `wanted` columns, its line, and its cells.
+class _Header(NamedTuple):
+    has_wanted_columns: bool
+    line: int
+    cells: list[str]
 
-    A title may come first. A later row is the header only if it has those columns, and is wider than every
-    row before it.
+    @property
+    def merit(self) -> tuple[bool, bool, int, int]:
+        """Ranks the headers that different delimiters give. The earliest wins, so that no record is skipped."""
+        return self.has_wanted_columns, _extent(self.cells) > 1, -self.line, len(self.cells)
+
+
+def _header(dialect: _Dialect, wanted: Sequence[str]) -> _Header:
+    """Titles may come first. The header is the first row that has the `wanted` columns, and is wider than
+    every row before it.
     """
     sample = dialect.sample()
-    found, widest = (False, *sample[0]) if sample else (False, 0, []), 0
-    for line, row in sample:
+    found, widest = _Header(False, *sample[0]) if sample else _Header(False, 0, []), 0
+    for index, (line, row) in enumerate(sample):
         has_all = {name.casefold() for name in wanted} <= {cell.casefold() for cell in row}
-        if wanted and has_all and _extent(row) > widest:
-            found = (True, line, row)
+        # A lone cell that names the column may be a title, but only if a table of several columns follows.
+        starts_table = min((len(later) for _, later in sample[index + 1 :]), default=0) > 1
+        may_replace = not found.has_wanted_columns or (_extent(found.cells) == 1 and starts_table)
+        if wanted and has_all and _extent(row) > widest and may_replace:
+            found = _Header(True, line, row)
         widest = max(widest, _extent(row))
     return found
 
@@ -129,14 +149,14 @@ def _with_equal_rows(dialects: list[_Dialect]) -> _Dialect:
 
 def _with_tsv_quoting(quoted: _Dialect) -> _Dialect:
     """Spreadsheets quote cells in TSV too, but most data sets do not, and may have stray quotes."""
-    plain = quoted._replace(has_quotes=False)
-    try:
-        count = sum(1 for _, row in quoted.rows() if row)
-    except Error:
-        return plain
-    # Two stray quotes look like one cell of several lines, but then every line is a whole row.
-    lines, tabs = 0, set()
-    for line in filter(None, islice(quoted.file, quoted.first_line, None)):
-        lines += 1
-        tabs.add(line.count(quoted.delimiter))
-    return plain if lines > count and len(tabs) == 1 and tabs != {0} else quoted
+    lines: list[str] = []  # Those of the row that was read last.
+    with suppress(Error):
+        for _, row in quoted.rows(lines):
+            # Two stray quotes look like one cell of several lines, but then those lines are whole rows.
+            tabs = [line.lstrip().count(quoted.delimiter) for line in lines if line.strip()]
+            whole_rows = sum(count >= max(len(row) - 1, 1) for count in tabs)
+            if whole_rows > max(len(tabs) // 2, 1):
+                break
+        else:
+            return quoted
+    return quoted._replace(has_quotes=False)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -14,7 +15,19 @@ from raglan._core import Tensor
 from raglan._errors import Error
 
 _Item = TypeVar("_Item")
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 _MAX_BATCH_CHARACTERS = 1 << 24
+
+
+def with_aliases(method: _Method) -> _Method:
+    """sentence-transformers calls the first argument `inputs`, and used to call it `sentences`."""
+
+    @functools.wraps(method)
+    def call(self: object, *arguments: object, **options: object) -> object:
+        aliased = [options.pop(name) for name in ("inputs", "sentences") if name in options]
+        return method(self, *arguments, *aliased, **options)
+
+    return cast(_Method, call)
 
 
 def texts_in(texts: Any, name: str = "Encoder: texts") -> Iterator[str]:
@@ -46,7 +59,7 @@ def pairs_in(pairs: Any, is_reranker: bool) -> Iterator[tuple[str, ...]]:
     start = list(islice(items, 3))
     if is_reranker and len(start) == 2 and isinstance(start[0], str):
         raise Error(
-            "Encoder: pairs holds two texts, which may be one pair or two lone texts; "
+            "Encoder: pairs holds two texts, which may be one pair or two single texts; "
             "give (query, document) or [(text,), (text,)]"
             if isinstance(start[1], str)
             else f"Encoder: pairs holds a text and a {type(start[1]).__name__}; "

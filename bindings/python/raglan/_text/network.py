@@ -24,8 +24,8 @@ class Network(Frozen):
     def encode_ids(
         self,
         ids: TensorLike | list[list[int]],
-        *,
         token_types: TensorLike | None = None,
+        *,
         prompt_tokens: int = 0,
     ) -> Tensor:
         """Returns a row for each sequence of `ids`, which must have its special tokens and no padding.
@@ -36,19 +36,17 @@ class Network(Frozen):
         return _core.PackedEncoder.encode(self._packed, *self._checked_ids(ids, token_types), prompt_tokens)
 
     def token_states(
-        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
+        self, ids: TensorLike | list[list[int]], token_types: TensorLike | None = None
     ) -> Tensor:
         """Returns a row for each token, with the LoD of `ids`."""
         return _core.PackedEncoder.token_states(self._packed, *self._checked_ids(ids, token_types))
 
-    def score_ids(
-        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
-    ) -> Tensor:
+    def score_ids(self, ids: TensorLike | list[list[int]], token_types: TensorLike | None = None) -> Tensor:
         """Returns a row of `num_labels` scores for each sequence."""
         return _core.PackedEncoder.score(self._packed, *self._checked_ids(ids, token_types))
 
     def logits_of_ids(
-        self, ids: TensorLike | list[list[int]], *, token_types: TensorLike | None = None
+        self, ids: TensorLike | list[list[int]], token_types: TensorLike | None = None
     ) -> Tensor:
         """Returns the head's outputs with no activation: a row for each sequence, or for each token."""
         return _core.PackedEncoder.logits(self._packed, *self._checked_ids(ids, token_types))

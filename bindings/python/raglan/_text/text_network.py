@@ -50,6 +50,7 @@ class TextNetwork(Network):
         default_prompt_name: str | None = None,
         similarity_fn_name: str | None = None,
         truncate_dim: int | None = None,
+        max_tokens: int | None = None,
         max_length: int | None = None,
         activation_fn: Callable[[Any], Any] | None = None,
         ignore_chat_template: bool = False,
@@ -58,7 +59,7 @@ class TextNetwork(Network):
 
         `precision` is the arithmetic of the matrix products. "int8" is the fastest, and needs no calibration.
         `ignore_chat_template` tokenizes texts as they are, where sentence-transformers would wrap them in a
-        template. The other arguments mean what they do there.
+        template. The other arguments mean what they do there, where `max_tokens` is called `max_length`.
         """
         from concurrent.futures import ThreadPoolExecutor
 
@@ -92,8 +93,11 @@ class TextNetwork(Network):
         )
         self._activation_fn = activation_fn
         self._max_tokens = self._packed.max_tokens
-        if max_length is not None:
-            self._max_tokens = inputs.checked_count("max_length", max_length, self._packed.max_positions)
+        if max_length is not None and max_tokens is not None:
+            raise Error("Encoder: max_tokens and max_length are the same setting; give only one")
+        for name, count in [("max_tokens", max_tokens), ("max_length", max_length)]:
+            if count is not None:
+                self._max_tokens = inputs.checked_count(name, count, self._packed.max_positions)
         return self
 
     def tokenize(self, texts: Iterable[str]) -> Tensor:
@@ -118,12 +122,16 @@ class TextNetwork(Network):
 
     @property
     def max_tokens(self) -> int:
-        """The length at which texts are truncated."""
+        """The length at which texts are truncated. It is the one setting that can be changed."""
         return self._max_tokens
+
+    @max_tokens.setter
+    def max_tokens(self, count: int) -> None:
+        self._max_tokens = inputs.checked_count("max_tokens", count, self._packed.max_positions)
 
     @property
     def max_seq_length(self) -> int:
-        """The same as `max_tokens`. It is the one attribute that can be set."""
+        """The name that sentence-transformers has for `max_tokens`."""
         return self._max_tokens
 
     @max_seq_length.setter
@@ -149,15 +157,22 @@ class TextNetwork(Network):
         self._prompts, self._default_prompt_name, self._chat = {}, None, None
         try:
             self._prompts, self._default_prompt_name, has_chat = _core.read_prompts(os.fsencode(folder))
+            self._tokenizer = Tokenizer.load(folder)
             if has_chat and not ignore_chat_template:
                 from raglan._text.chat import ChatTemplate
 
-                self._chat = ChatTemplate(self._files)
-            self._tokenizer = Tokenizer.load(folder)
+                self._chat = ChatTemplate(self._files, self._tokenizer)
         except Error as error:
             if error.code == "out_of_memory":
                 raise
             self._tokenizer = Error(f"{error}, so this encoder takes only token ids", error.code)
+
+    def _check_device(self, device: object) -> None:
+        if device is not None and str(device) not in (self.device, self.device.removesuffix(":0")):
+            raise Error(
+                f"Encoder: device is {device!r:.60}, but the model is on {self.device}; give it to "
+                "Encoder.load"
+            )
 
     def _prompt(self, prompt: str | None = None, name: str | None = None) -> str:
         if prompt is not None:
@@ -173,6 +188,7 @@ class TextNetwork(Network):
         prompt: str,
         batch_size: int | None = None,
         uses_chat: bool = True,
+        task: str | None = None,
         **options: Any,
     ) -> Iterator[Tokens]:
         size = _BATCH_SIZE if batch_size is None else inputs.checked_count("batch_size", batch_size)
@@ -181,11 +197,11 @@ class TextNetwork(Network):
         if chat is not None:
             if "overlap" in options:
                 chat.refuse("windows")
-            items = (chat.render(item, prompt) for item in items)
+            items = (chat.render(item, prompt, task) for item in items)
             options |= {"prefix": "", "add_special_tokens": False}
         for tokens in batches.tokenized(self.tokenizer, items, size, **options):
             if chat is not None:
-                tokens = chat.with_ending(tokens, self.tokenizer, prompt)
+                tokens = chat.with_ending(tokens, prompt, task)
             yield tokens if self.num_token_types > 1 else tokens._replace(token_types=None)
 
     def _vectors_with(self, prompt: str) -> Callable[..., Tensor]:

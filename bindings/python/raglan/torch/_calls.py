@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from raglan import _ops
 from raglan._errors import Error
@@ -19,7 +21,9 @@ def call(op: Operator, inputs: dict[str, Any], options: dict[str, Any]) -> Any:
     if not torch.compiler.is_compiling():
         return _call_eagerly(op, inputs, options)
     operands, constants, as_jagged = _taken_apart(op, inputs, options)
-    planned = _shapes.planned(op, operands, constants)
+    # A custom operator would drop a forward-mode tangent, which the eager call refuses.
+    has_tangents = any(forward_ad.unpack_dual(each.tensor).tangent is not None for each in operands)
+    planned = None if has_tangents else _shapes.planned(op, operands, constants)
     if planned is None:
         return torch.compiler.disable(_call_eagerly)(op, inputs, options)
     return _put_together(op, options, _compiled.run(op, operands, constants, planned), as_jagged)
@@ -56,7 +60,9 @@ def _taken_apart(
     constants = {name: _as_constant(op, name, value) for name, value in options.items()}
     for declared in op.inputs:
         given = inputs[declared.name]
-        in_list = declared.kind == "list" and isinstance(given, list | tuple | torch.nn.ParameterList)
+        in_list = declared.kind == "list" and isinstance(
+            given, list | tuple | Iterator | torch.nn.ParameterList
+        )
         items = list(given) if in_list else [given]
         if not any(isinstance(item, torch.Tensor | Ragged) for item in items):
             if op.has_gradient and _requires_grad(given):
@@ -64,7 +70,7 @@ def _taken_apart(
                     f"{op.name}: {declared.name} is a list of tensors that require gradients. "
                     "Join them with torch.stack or Ragged.from_sequences"
                 )
-            constants[declared.name] = given
+            constants[declared.name] = items if in_list else given
             continue
         for item in items:
             rows, levels = split(f"{op.name}: {declared.name}", item)

@@ -49,5 +49,10 @@ class Converted(torch.nn.Module):  # type: ignore[misc]
         object.__setattr__(self, "__dict__", unshared)
         super().__delattr__(name)
 
+    def _replicate_for_data_parallel(self) -> Converted:
+        replica: Converted = super()._replicate_for_data_parallel()
+        replica.training = self.training
+        return replica
+
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "training": self.training}

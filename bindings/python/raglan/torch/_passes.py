@@ -9,6 +9,7 @@ import torch
 
 from raglan import _core, gradients
 from raglan._core import Lod, Tensor
+from raglan._errors import Error
 from raglan.torch._declarations import Operator
 from raglan.torch._threads import on_pytorchs_threads
 
@@ -50,8 +51,13 @@ def result_of(call: Call, tensors: Sequence[torch.Tensor], *, saves: bool = Fals
     """Calls `raglan.OP`, or `raglan.gradients.OP_forward` if `saves` is set."""
     arguments = call.constants | _by_name(call.slots, tensors)
     arguments.pop("sparse", None)
-    function = getattr(gradients, f"{call.op.name}_forward") if saves else getattr(_core, call.op.name)
-    return on_pytorchs_threads(function, **arguments)
+    name = call.op.name
+    if not saves:
+        return on_pytorchs_threads(getattr(_core, name), **arguments)
+    try:
+        return on_pytorchs_threads(getattr(gradients, f"{name}_forward"), **arguments)
+    except Error as error:  # The user called the operator, and has not heard of its `_forward` function.
+        raise Error(str(error).replace(f"{name}_forward", name, 1), error.code) from None
 
 
 def forward(call: Call, tensors: Sequence[torch.Tensor], *, saves: bool = False) -> Results:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -31,10 +31,16 @@ class Ragged:
             )
 
     @staticmethod
-    def from_sequences(sequences: Sequence[torch.Tensor]) -> Ragged:
-        """Joins tensors, of which there must be at least one, along their first dimension."""
-        lengths = torch.tensor([0] + [sequence.shape[0] for sequence in sequences], device="cpu")
-        return Ragged(torch.cat(list(sequences)), lengths.cumsum(0))
+    def from_sequences(sequences: Iterable[Any]) -> Ragged:
+        """Joins tensors, arrays or lists, of which there must be at least one, along their first dimension."""
+        tensors = [torch.as_tensor(sequence) for sequence in sequences]
+        if not tensors:
+            raise Error("Ragged: sequences is empty, so it has no dtype; give Ragged(values[:0], [0])")
+        lengths = torch.tensor([0] + [tensor.shape[0] for tensor in tensors], device="cpu")
+        # An empty list would make a batch of integers float.
+        return Ragged(
+            torch.cat([each for each in tensors if each.shape != (0,)] or tensors), lengths.cumsum(0)
+        )
 
     @property
     def offsets(self) -> torch.Tensor:
@@ -84,7 +90,7 @@ class Levels:
         is_nested = isinstance(offsets, list | tuple) and len(offsets) > 0 and _has_items(offsets[0])
         given = list(offsets) if is_nested else [offsets]
         if torch.compiler.is_compiling():
-            return Levels(tuple(torch.as_tensor(level) for level in given))
+            return Levels(tuple(torch.as_tensor(level).clone() for level in given))
         return Levels.of_lod(_lod_of(given))
 
     @staticmethod
@@ -128,9 +134,12 @@ def split(name: str, value: Any) -> tuple[Any, Levels | None]:
         )
     if value._ragged_idx != 1:
         raise Error(f"{name} is not ragged in dimension 1; transpose it back", "invalid_shape")
-    if value.lengths() is not None:  # There may be gaps between its sequences.
-        value = value.contiguous()
     rows, offsets = value.values(), value.offsets()
+    if (lengths := value.lengths()) is not None:
+        # There may be gaps between the sequences. PyTorch's own `contiguous` has a wrong gradient for those.
+        packed = torch.cat([lengths.new_zeros(1), lengths.cumsum(0)])
+        shifts = (offsets[:-1] - packed[:-1]).repeat_interleave(lengths)
+        rows, offsets = rows[shifts + torch.arange(len(shifts), device=shifts.device)], packed
     if not torch.compiler.is_compiling():
         first, last = int(offsets[0]), int(offsets[-1])
         if first != 0 or last != rows.shape[0]:
