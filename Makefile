@@ -16,6 +16,7 @@
 #   make gpu-check   build/gpu-check.tar.xz, whose script runs the tests and the benchmarks on any NVIDIA machine
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
+#   make test-opencl the operators' tests and the contract on OpenCL, which spend minutes in PoCL's compiler
 #   make test-wheel  build the wheel, and run its tests in a clean environment
 #   make test-models published models against their own packages, and in each precision; it downloads 4 GB
 #   make test-cpus   under emulation, the recorded cases on an old x86 and on AArch64, and every low-precision kernel
@@ -61,7 +62,7 @@ PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-dep
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-training bench-scaling bench-traffic tune gpu-check install wheel test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-training bench-scaling bench-traffic tune gpu-check install wheel test-opencl test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -78,7 +79,12 @@ run:
 test:
 	cmake/setup.sh build python packages test docs
 	$(call build,$(PRESET))
-	.tools/bin/ctest --preset $(PRESET) --parallel --label-exclude slow
+	.tools/bin/ctest --preset $(PRESET) --parallel --label-exclude 'slow|opencl'
+
+test-opencl:
+	cmake/setup.sh build packages test
+	$(call build,dev,raglan_tests raglan_contract_tests)
+	.tools/bin/ctest --preset dev --parallel --label-regex opencl
 
 bench:
 	cmake/setup.sh build packages
@@ -218,7 +224,7 @@ format:
 
 check-all:
 	for preset in dev checked tsan; do $(MAKE) test PRESET=$$preset || exit; done
-	.tools/bin/ctest --preset dev --parallel --label-regex slow --verbose
+	.tools/bin/ctest --preset dev --parallel --label-regex 'slow|opencl' --verbose
 	$(MAKE) test-cpus test-wheel test-models SOURCE="git+file://$$PWD"
 	$(MAKE) fuzz SECONDS_EACH=60
 	$(MAKE) run docs lint LINT_FLAGS=--all

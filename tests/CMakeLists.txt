@@ -11,9 +11,16 @@ get_property(RAGLAN_LIBRARY_GPU_KERNELS GLOBAL PROPERTY RAGLAN_GPU_KERNELS)
 
 add_subdirectory(samples)
 
+# A fuzzer links this, and so it has no GoogleTest.
+add_library(raglan_tiny_models STATIC EXCLUDE_FROM_ALL models/tiny_models.cpp support/process.cpp)
+target_link_libraries(raglan_tiny_models PUBLIC Raglan::text raglan_internals raglan_json)
+target_compile_definitions(raglan_tiny_models PRIVATE RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_compile_options(raglan_tiny_models PRIVATE -O0)
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/process\\.cpp$")
 add_library(raglan_test_support STATIC EXCLUDE_FROM_ALL ${sources} models/tiny_bert.cpp)
-target_link_libraries(raglan_test_support PUBLIC raglan_registry Raglan::text raglan_json GTest::gtest_main)
+target_link_libraries(raglan_test_support PUBLIC raglan_registry raglan_tiny_models GTest::gtest_main)
 target_compile_definitions(raglan_test_support PUBLIC
   RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_compile_options(raglan_test_support PUBLIC $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-O1>)
@@ -33,9 +40,16 @@ raglan_test_program(raglan_tests)
 target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::gpu)
 add_dependencies(raglan_tests raglan_program raglan_examples)
 
+# A run for an instruction set that this CPU lacks would only repeat the run for a lower one.
+set(RAGLAN_TESTED_ISAS ${RAGLAN_ISAS})
+file(STRINGS /proc/cpuinfo has_avx512 REGEX "^flags.* avx512bw" LIMIT_COUNT 1)
+if(NOT has_avx512)
+  list(REMOVE_ITEM RAGLAN_TESTED_ISAS avx512)
+endif()
+
 # Runs the tests that match `filter`, in two shards, on each instruction set of the build.
 function(add_test_runs name program filter)
-  foreach(isa IN LISTS RAGLAN_ISAS)
+  foreach(isa IN LISTS RAGLAN_TESTED_ISAS)
     foreach(half 0 1)
       add_test(NAME ${name}.${isa}.${half} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
       set_tests_properties(${name}.${isa}.${half} PROPERTIES

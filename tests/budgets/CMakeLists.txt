@@ -1,8 +1,10 @@
-add_executable(raglan_allocation_tests allocation_test.cpp out_of_memory_test.cpp)
+add_executable(raglan_allocation_tests allocation_test.cpp out_of_memory_test.cpp out_of_memory_text_test.cpp)
 target_link_libraries(raglan_allocation_tests PRIVATE raglan_c_calls raglan_allocation_tracker)
 raglan_test_program(raglan_allocation_tests)
-add_test(NAME allocation COMMAND raglan_allocation_tests --gtest_brief=1)
+add_test(NAME allocation COMMAND raglan_allocation_tests --gtest_brief=1 --gtest_filter=-*.Slow*)
 set_tests_properties(allocation PROPERTIES LABELS memory)
+add_test(NAME allocation.slow COMMAND raglan_allocation_tests --gtest_filter=*.Slow*)
+set_tests_properties(allocation.slow PROPERTIES LABELS slow)
 
 if(RAGLAN_SANITIZERS)
   return()

@@ -1,99 +1,57 @@
-// Makes each allocation of a call fail in turn. The call must succeed, or be refused with nothing written and
-// nothing leaked, and the next call must work.
+// Runs out of memory in the operators, the layers and the files. A refused call must have written nothing.
 #include <raglan/initializer_spec.h>
 #include <raglan/io.h>
-#include <raglan/text_encoder.h>
+#include <raglan/layers.h>
 
-#include "tests/models/tiny_bert.h"
-#include "tests/samples/allocation_tracker.h"
+#include "tests/budgets/failing_allocations.h"
 #include "tests/samples/c_call.h"
 #include "tests/support/gradients.h"
 #include "tests/support/guarded.h"
+#include "tests/support/process.h"
 
 namespace raglan::test {
 namespace {
 
 using registry::Form;
 
-/// The C interface holds this thread's last message in memory, unless that allocation failed. This resets it,
-/// so that counts of blocks can be compared.
-void reset_last_error() { ASSERT_NE(raglan_tensor_clone(nullptr, nullptr, nullptr), RAGLAN_OK); }
-
-/// `attempt(plan)` makes the call with `allocation_policy` set to `plan`, checks its outcome, and returns the
-/// number of allocations that it requested.
-void fail_each_request(const std::function<int(AllocationPolicy plan)>& attempt) {
-  const int requests = attempt({});
-  for (int failing = 0; failing < requests && !testing::Test::HasFailure(); failing += 1 + failing / 200) {
-    for (const bool keeps_failing : {false, true}) {
-      SCOPED_TRACE("request " + std::to_string(failing) + (keeps_failing ? " and the rest" : ""));
-      reset_last_error();
-      const std::int64_t before = blocks_held;
-      attempt({.failing = failing, .keeps_failing = keeps_failing});
-      reset_last_error();
-      EXPECT_EQ(blocks_held, before);
-    }
-  }
-  attempt({});
-}
-
-void expect_out_of_memory_or_success(StatusCode code, std::string_view message,
-                                     const AllocationPolicy& plan) {
-  EXPECT_TRUE(code == StatusCode::ok || (plan.failing >= 0 && code == StatusCode::out_of_memory)) << message;
-}
-
-void fail_each_request_of(const std::function<Status()>& call) {
+void fail_each_request_in_c(const Context& context, const Variant& variant, const registry::Call& sample,
+                            Form form, Layout layout) {
+  registry::Call expected = sample;
+  registry::invoke(variant.callable(), expected, Form::allocate).throw_if_error();
   fail_each_request([&](AllocationPolicy plan) {
-    allocation_policy = plan;
-    const Status status = call();
-    const int requests = std::exchange(allocation_policy, {}).requests;
-    expect_out_of_memory_or_success(status.code(), status.message(), plan);
+    registry::Call call = sample;
+    std::vector<Guarded> outputs;
+    for (const auto& [name, value] : form == Form::into ? expected.outputs : call.outputs) {
+      TensorList tensors = tensors_in(value);
+      for (Tensor& tensor : tensors) tensor = outputs.emplace_back(tensor.spec(), layout).tensor();
+      call.outputs[name] = std::holds_alternative<Tensor>(value)      ? tensors[0]
+                           : std::holds_alternative<RankTable>(value) ? registry::Value(RankTable())
+                                                                      : tensors;
+    }
+    int requests = 0;
+    CCall in_c(variant, call, reinterpret_cast<const raglan_context*>(&context));
+    in_c.on_entry = [&] { allocation_policy = plan; };
+    in_c.on_exit = [&] { requests = std::exchange(allocation_policy, {}).requests; };
+    const auto code = StatusCode(in_c.invoke(form));
+    expect_out_of_memory_or_success(code, raglan_last_error(), plan);
+    if (code != StatusCode::ok) {
+      EXPECT_TRUE(form == Form::into ? std::ranges::all_of(outputs, &Guarded::untouched)
+                                     : call.outputs.empty());
+    } else if (form != Form::spec) {
+      for (const auto& [name, value] : expected.outputs) {
+        EXPECT_TRUE(std::ranges::equal(tensors_in(call.outputs.at(name)), tensors_in(value), same_bits));
+      }
+    }
     return requests;
   });
 }
-
-class OutOfMemory : public testing::Test {
- protected:
-  void fail_each_request_in_c(const Variant& variant, const registry::Call& sample, Form form,
-                              Layout layout) const {
-    registry::Call expected = sample;
-    registry::invoke(variant.callable(), expected, Form::allocate).throw_if_error();
-    fail_each_request([&](AllocationPolicy plan) {
-      registry::Call call = sample;
-      std::vector<Guarded> outputs;
-      for (const auto& [name, value] : form == Form::into ? expected.outputs : call.outputs) {
-        TensorList tensors = tensors_in(value);
-        for (Tensor& tensor : tensors) tensor = outputs.emplace_back(tensor.spec(), layout).tensor();
-        call.outputs[name] = std::holds_alternative<Tensor>(value)      ? tensors[0]
-                             : std::holds_alternative<RankTable>(value) ? registry::Value(RankTable())
-                                                                        : tensors;
-      }
-      int requests = 0;
-      CCall in_c(variant, call, reinterpret_cast<const raglan_context*>(&context));
-      in_c.on_entry = [&] { allocation_policy = plan; };
-      in_c.on_exit = [&] { requests = std::exchange(allocation_policy, {}).requests; };
-      const auto code = StatusCode(in_c.invoke(form));
-      expect_out_of_memory_or_success(code, raglan_last_error(), plan);
-      if (code != StatusCode::ok) {
-        EXPECT_TRUE(form == Form::into ? std::ranges::all_of(outputs, &Guarded::untouched)
-                                       : call.outputs.empty());
-      } else if (form != Form::spec) {
-        for (const auto& [name, value] : expected.outputs) {
-          EXPECT_TRUE(std::ranges::equal(tensors_in(call.outputs.at(name)), tensors_in(value), same_bits));
-        }
-      }
-      return requests;
-    });
-  }
-
-  const Context context = *Context::make({.threads = 1, .allocator = std::make_shared<CountingAllocator>()});
-};
 
 TEST_F(OutOfMemory, InEveryOperator) {
   for (const Variant& variant : all_variants()) {
     SCOPED_TRACE(variant.title);
     const registry::Call sample = sample_of(variant);
     for (const Form form : {Form::spec, Form::allocate, Form::into}) {
-      fail_each_request_in_c(variant, sample, form, Layout::at_end);
+      fail_each_request_in_c(context, variant, sample, form, Layout::at_end);
     }
   }
 }
@@ -112,12 +70,51 @@ TEST_F(OutOfMemory, InEveryBackwardPass) {
   }
 }
 
+// Training takes these paths, which the registry does not: a forward pass that saves, and a sparse gradient.
+TEST_F(OutOfMemory, InTraining) {
+  const Lod lod = *Lod::from_lengths({{4, 0, 5}});
+  const Tensor x = *fill_constant({9, 3}, DType::float32, 1)->with_lod(lod);
+  const Tensor ids = *fill_constant({9, 1}, DType::int64, 1)->with_lod(lod);
+  const Tensor label = *sequence_truncate(ids, 2);
+  const Tensor transition = *fill_constant({5, 3}, DType::float32, 0.1);
+  const TensorList weights(2, *fill_constant({12, 3}, DType::float32, 0.1));
+  const auto both_passes = [&](const auto& forward, const auto& backward) {
+    fail_each_request_of([&] {
+      const auto results = forward();
+      Tensor gradient;
+      return results ? backward(*results, &gradient) : results.status();
+    });
+  };
+  both_passes([&] { return lstm_forward(x, weights, {.bias = false}, context); },
+              [&](const auto& made, Tensor* x_grad) {
+                return lstm_backward({.out_grad = made.out, .saved = made.saved, .x_grad = x_grad}, x,
+                                     weights, {.bias = false}, context);
+              });
+  both_passes([&] { return linear_chain_crf_forward(x, transition, ids, context); },
+              [&](const auto& made, Tensor* x_grad) {
+                return linear_chain_crf_backward(
+                    {.out_grad = made.out, .saved = made.saved, .x_grad = x_grad}, x, transition, ids,
+                    context);
+              });
+  both_passes([&] { return ctc_loss_forward(x, label, {}, context); },
+              [&](const auto& made, Tensor* x_grad) {
+                return ctc_loss_backward({.out_grad = made.out, .saved = made.saved, .x_grad = x_grad}, x,
+                                         label, {}, context);
+              });
+  both_passes([&] { return lookup_table(ids, transition, {}, context); },
+              [&](const Tensor& out, Tensor* table_grad) {
+                Tensor rows;
+                return lookup_table_backward({.out_grad = out, .table_grad = table_grad, .table_rows = &rows},
+                                             ids, transition, {}, context);
+              });
+}
+
 // Widening 16-bit floats, copying strided tensors and cutting long sequences into blocks each take more
 // scratch memory.
 TEST_F(OutOfMemory, InEveryOperatorOnItsSlowerPaths) {
   for (const Variant& variant : all_operators()) {
     SCOPED_TRACE(variant.title);
-    fail_each_request_in_c(variant,
+    fail_each_request_in_c(context, variant,
                            sample_of(variant, {.lengths = {300, 2}, .dtype = DType::float16, .depth = 2}),
                            Form::into, Layout::every_other);
   }
@@ -128,8 +125,8 @@ TEST_F(OutOfMemory, AfterTheFirstPart) {
   for (const Variant& variant : all_operators()) {
     if (variant.attr("axis") == nullptr) continue;
     SCOPED_TRACE(variant.title);
-    fail_each_request_in_c(variant, sample_of(variant, {.lengths = {40'000}, .width = 2}), Form::into,
-                           Layout::at_end);
+    fail_each_request_in_c(context, variant, sample_of(variant, {.lengths = {40'000}, .width = 2}),
+                           Form::into, Layout::at_end);
   }
 }
 
@@ -162,19 +159,28 @@ TEST_F(OutOfMemory, InLayers) {
   const Tensor w = *fill_constant({12, 3}, DType::float16, 0.01);
   const Tensor x = *fill_constant({9, 3}, DType::float32, 1)->with_lod(*Lod::from_lengths({{4, 0, 5}}));
   const NamedTensors named{{"weight_ih_l0", w}, {"weight_hh_l0", w}};
+  const Tensor three_gates = *slice(w, 0, {.end = 9});
+  const NamedTensors for_gru{{"weight_ih_l0", three_gates}, {"weight_hh_l0", three_gates}};
   LstmOutputs outputs = *(*LSTM::make(named))(x);
-  fail_each_request_of([&] {
-    const Result<LSTM> layer = LSTM::make(named, {}, context);
-    std::ranges::fill(*outputs.out.mutable_values<float>(), -7.0F);
-    const Status status =
-        layer ? layer->into(outputs.out, outputs.h_n, outputs.c_n, x, {}, context) : layer.status();
-    EXPECT_EQ(std::ranges::count(*outputs.out.values<float>(), -7.0F), status ? 0 : outputs.out.elements());
-    return status;
-  });
-  fail_each_request_of([&] {
-    const Result<Linear> layer = Linear::make(w, WeightOrder::out_in, {}, context);
-    return layer ? (*layer)(w, context).status() : layer.status();
-  });
+  for (const Precision precision : {Precision::float32, Precision::bfloat16, Precision::int8}) {
+    SCOPED_TRACE(precision.name());
+    fail_each_request_of([&] {
+      const Result<LSTM> layer = LSTM::make(named, {.precision = precision}, context);
+      std::ranges::fill(*outputs.out.mutable_values<float>(), -7.0F);
+      const Status status =
+          layer ? layer->into(outputs.out, outputs.h_n, outputs.c_n, x, {}, context) : layer.status();
+      EXPECT_EQ(std::ranges::count(*outputs.out.values<float>(), -7.0F), status ? 0 : outputs.out.elements());
+      return status;
+    });
+    fail_each_request_of([&] {
+      const Result<GRU> layer = GRU::make(for_gru, {.precision = precision}, context);
+      return layer ? (*layer)(x, {}, context).status() : layer.status();
+    });
+    fail_each_request_of([&] {
+      const Result<Linear> layer = Linear::make(w, WeightOrder::out_in, {.precision = precision}, context);
+      return layer ? (*layer)(w, context).status() : layer.status();
+    });
+  }
 }
 
 TEST_F(OutOfMemory, InFiles) {
@@ -188,24 +194,6 @@ TEST_F(OutOfMemory, InFiles) {
   for (const std::filesystem::path& path : {many, one}) {
     fail_each_request_of([&] { return io::read(path, context).status(); });
   }
-}
-
-TEST_F(OutOfMemory, InAnEncoder) {
-  TinyBert model;
-  const std::filesystem::path folder = model.save();
-  const Tensor ids = *Tensor::from_sequences<int>({{1, 2, 3}, {4}});
-  const Encoder encoder = *Encoder::load(folder, context);
-  // The encoder's cache of memory takes a few calls to settle, and the test compares the blocks that are
-  // held.
-  for (int call = 0; call < 3; ++call) ASSERT_TRUE(encoder.encode_ids(ids, {}, context).ok());
-  fail_each_request_of([&] { return encoder.encode_ids(ids, {}, context).status(); });
-  fail_each_request_of([&] { return Encoder::load(folder, context).status(); });
-
-  model.folder.write("vocab.txt", "[UNK]\n[CLS]\n[SEP]\ncafe\n##s");
-  const TextEncoder of_texts = *TextEncoder::load(folder, {}, context);
-  const std::array<std::string_view, 2> texts{"Cafés", ""};
-  fail_each_request_of([&] { return of_texts.tokenizer().tokenize(texts, {}, context).status(); });
-  fail_each_request_of([&] { return Tokenizer::load(folder).status(); });
 }
 
 }  // namespace

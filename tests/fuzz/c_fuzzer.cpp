@@ -1,5 +1,6 @@
 // Makes a nearly valid call of any operator through the C interface, in each of its three forms. The forms
-// must agree, and a refusal must name the operator and leave all memory as it was.
+// must agree, and a refusal must name the operator and leave all memory as it was. The backward pass then
+// gets the same arguments.
 #include <raglan/raglan.h>
 
 #include <cmath>
@@ -70,6 +71,7 @@ class Trial {
             "a result has its spec");
       check(tensor == nullptr || tensor->with_lod(tensor->lod()).ok(), "a result's LoD fits it");
     }
+    if (variant_.op->gradient.exists() && made != RAGLAN_OUT_OF_MEMORY && !fields_) run_backward();
     if (planned == RAGLAN_OK) run_into(specs, made);
     if (variant_.attr("num_layers") != nullptr) run_layer();
   }
@@ -156,6 +158,29 @@ class Trial {
     }
   }
 
+  /// Each float output serves as its own gradient.
+  void run_backward() {
+    registry::Call call{.inputs = call_.inputs, .attrs = call_.attrs};
+    for (const auto& [name, value] : call_.outputs) {
+      const auto* tensor = std::get_if<Tensor>(&value);
+      if (tensor == nullptr || is_float(tensor->dtype())) call.output_grads[name] = value;
+    }
+    for_each_tensor(call.output_grads, [&](Tensor& gradient) {
+      if (source_.one_in(8)) mutate(source_, gradient);
+    });
+    allocation_policy = {.largest_granted = 1 << 19};
+    const Status status = registry::invoke(variant_.callable(), call, Form::backward,
+                                           *reinterpret_cast<const Context*>(context()));
+    allocation_policy = {};
+    require(status.code() != StatusCode::internal, "no error is internal", status.message());
+    if (!status) return;
+    for (const auto& [name, value] : call.input_grads) {
+      const auto* gradient = std::get_if<Tensor>(&value);
+      check(gradient == nullptr || gradient->spec() == call.input<Tensor>(name).spec(),
+            "a gradient has the spec of its input");
+    }
+  }
+
   /// Gives the same weights and input to a prepared layer of a random kind.
   void run_layer() {
     CCall handles(variant_, call_, context());
@@ -174,6 +199,8 @@ class Trial {
     const std::int64_t hidden_size = source_.edge_integer();
     if (source_.one_in(4)) options.hidden_size = &hidden_size;
     if (source_.one_in(3)) options.layout = static_cast<std::int32_t>(source_.below(5));
+    const std::array precisions{RAGLAN_PRECISION_FLOAT32, RAGLAN_PRECISION_BFLOAT16, RAGLAN_PRECISION_INT8};
+    options.precision = source_.one_of(precisions);
     const auto kind = static_cast<std::int32_t>(source_.below(4));
 
     raglan_recurrent* layer = nullptr;

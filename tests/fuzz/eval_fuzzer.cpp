@@ -24,6 +24,7 @@ std::vector<Json> recorded_calls() {
       const Json recorded = Json::parse(line);
       Json call;
       for (const char* key : {"op", "inputs", "attrs"}) call[key] = recorded.value(key, Json::object());
+      if (recorded.contains("output_grads")) call["output_grads"] = recorded["output_grads"];
       if (call.dump().size() < 4000) calls.push_back(call);
     }
   }
@@ -33,13 +34,6 @@ std::vector<Json> recorded_calls() {
 const std::vector<Json>& calls() {
   static const std::vector<Json> all = recorded_calls();
   return all;
-}
-
-template <class Tree>
-Tree& any_part(FuzzSource& source, Tree& json) {
-  Tree* part = &json;
-  while (part->is_structured() && !part->empty() && !source.one_in(12)) part = &source.one_of(*part);
-  return *part;
 }
 
 Json edge_value(FuzzSource& source) {
@@ -99,7 +93,8 @@ void answer_one(FuzzSource& source) {
   const std::string text = tool::evaluate(line, context);
   allocation_policy = {};
   const Json answer = Json::parse(text, nullptr, false);
-  require(answer.is_object() && answer.size() == 1 && text.find('\n') == std::string::npos,
+  require(answer.is_object() && answer.size() == 1 + answer.count("input_grads") &&
+              text.find('\n') == std::string::npos,
           "the answer is one line of JSON", line);
   require(answer.contains("outputs") || answer["error"]["code"] != "internal", "no error is internal",
           line + '\n' + text);

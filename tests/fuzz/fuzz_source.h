@@ -57,6 +57,14 @@ class FuzzSource {
   std::size_t next_ = 0;
 };
 
+/// Descends a JSON tree at random.
+template <class Tree>
+Tree& any_part(FuzzSource& source, Tree& json) {
+  Tree* part = &json;
+  while (part->is_structured() && !part->empty() && !source.one_in(12)) part = &source.one_of(*part);
+  return *part;
+}
+
 inline void require(bool holds, std::string_view promise, std::string_view detail = "") {
   if (holds) return;
   std::cerr << "This does not hold: " << promise << '\n' << detail << '\n';

@@ -96,6 +96,7 @@ def seeds():
     return {
         "c": [bytes(row) for row in random_inputs],
         "eval": [bytes(row[:40]) for row in random_inputs],
+        "encoder": [bytes(row[:80]) for row in random_inputs],
         "spec": [spec.encode() for spec in specs()],
         "tokenizer": list(tokenizers()),
         "npy": [saved(np.save, array) for array in arrays],

@@ -33,7 +33,10 @@ std::vector<std::function<Tensor()>> calls_in(const Context& context) {
       *LSTM::from_list({varied(4 * width, width), varied(4 * width, width), bias, bias}, {}, context);
   const Tensor sentences =
       *varied(400, width).with_lod(*Lod::from_lengths({std::vector<std::int64_t>(20, 20)}));
-  return {[=] { return *elementwise_add(x, row, {}, context); },
+  const Tensor short_runs =
+      *varied(100'000, 3).with_lod(*Lod::from_lengths({std::vector<std::int64_t>(10'000, 10)}));
+  return {[=] { return *sequence_truncate(short_runs, 7, {}, context); },
+          [=] { return *elementwise_add(x, row, {}, context); },
           [=] { return *sequence_pool(x, PoolType::average, {}, context); },
           [=] { return *sequence_softmax(x, context); },
           [=] { return *embedding_bag(ids, x, {}, context); },
