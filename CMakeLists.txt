@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(Raglan VERSION 0.2.0 DESCRIPTION "Tensor operators for dense and ragged batches" LANGUAGES CXX)
+project(Raglan VERSION 0.2.0 DESCRIPTION "Tensor operators for dense and ragged batches, with gradients and text encoders" LANGUAGES CXX)
 
 option(RAGLAN_PORTABLE "Build kernels for every CPU of this architecture, not only for this one" ON)
 option(RAGLAN_CHECKED "Keep the kernels' assertions, and add AddressSanitizer and UBSan" OFF)
