@@ -18,10 +18,11 @@ raglan_status report(const Status& status) noexcept {
 }
 
 std::uint32_t checked_fields(std::uint32_t given, std::uint32_t known) {
-  if (given == 0)
+  if (given == 0) {
     refuse(StatusCode::invalid_argument,
            "options.fields is 0; start from the macro that is named after its type, such as "
            "RAGLAN_CONTEXT_OPTIONS for raglan_context_options");
+  }
   if (given > known) {
     refuse(StatusCode::unsupported, "options has {} fields, but this version of the library knows {}", given,
            known);

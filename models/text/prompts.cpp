@@ -21,7 +21,7 @@ bool would_use_chat_template(const path& folder, const JsonFile& sentence_config
     return exists(path_in(folder, path_in(subfolder, name)), ignored);
   };
   const JsonFile tokenizer(folder, path_in(subfolder, "tokenizer_config.json"));
-  if (!(tokenizer.is_set("chat_template") && !tokenizer.holds("chat_template", "")) &&
+  if ((!tokenizer.is_set("chat_template") || tokenizer.holds("chat_template", "")) &&
       !has_file("chat_template.jinja") && !has_file("additional_chat_templates/default.jinja")) {
     return false;
   }

@@ -93,8 +93,9 @@ void run(const Context& context, const SequenceExpandArgs& args, const Tensor& o
         for (std::int64_t copy = first, item = item_of(repeats, first); copy < last; ++item) {
           const std::int64_t begin = first_rows[item];
           const std::int64_t end = first_rows[item + 1];
-          for (const std::int64_t stop = std::min(ends[item], last); copy < stop; ++copy)
+          for (const std::int64_t stop = std::min(ends[item], last); copy < stop; ++copy) {
             runs.add(begin, end);
+          }
         }
       });
 }

@@ -94,8 +94,9 @@ void schedule_cpu(SoftmaxPackedWeightsStages stages, Scheduler& scheduler) {
 // The exponentials take the longest, so the next blocks are prefetched meanwhile.
 void schedule_cpu(SoftmaxExponentialsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::softmax_packed);
-  for (const int i : {0, 1})
+  for (const int i : {0, 1}) {
     reduce_at({stages.totals.at(i), stages.segment}, stages.reductions.at(i), stages.lane);
+  }
   stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.out_lane);
   gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.out_window,
                       scheduler.knobs["prefetch_bytes"]);

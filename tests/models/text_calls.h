@@ -30,8 +30,9 @@ inline void make_text_calls(const raglan_encoder* encoder, std::span<const char*
   };
   for (const auto of_ids :
        {raglan_encoder_encode_ids, raglan_encoder_score_ids, raglan_encoder_token_states}) {
-    if (tokens != nullptr)
+    if (tokens != nullptr) {
       check_tensor(of_ids(&tensor, encoder, raglan_tokens_ids(tokens), nullptr, context));
+    }
   }
   raglan_tokens_free(tokens);
   raglan_encode_options in_pairs = RAGLAN_ENCODE_OPTIONS;

@@ -50,8 +50,9 @@ TinyModel mpnet() {
   add(model, "embeddings.position_embeddings", {18, width});
   add(model, "encoder.relative_attention_bias", {32, 2});
   const std::string layer = "encoder.layer.0.";
-  for (const char* name : {"q", "k", "v", "o"})
+  for (const char* name : {"q", "k", "v", "o"}) {
     add(model, layer + "attention.attn." + name, {width, width}, true);
+  }
   add(model, layer + "intermediate.dense", {inner, width}, true);
   add(model, layer + "output.dense", {width, inner}, true);
   for (const std::string& part : {std::string("embeddings"), layer + "attention", layer + "output"}) {
@@ -67,8 +68,9 @@ TinyModel modern_bert() {
                                      {"local_attention", 4},
                                      {"id2label", {{"0", "B-A"}, {"1", "I-A"}}}});
   add(model, "embeddings.tok_embeddings", {words, width});
-  for (const char* name : {"embeddings.norm", "final_norm", "layers.0.mlp_norm", "head.norm"})
+  for (const char* name : {"embeddings.norm", "final_norm", "layers.0.mlp_norm", "head.norm"}) {
     add(model, name, {width});
+  }
   add(model, "layers.0.attn.Wqkv", {3 * width, width});
   add(model, "layers.0.attn.Wo", {width, width});
   add(model, "layers.0.mlp.Wi", {2 * inner, width});

@@ -251,7 +251,8 @@ def test_a_chat_template_gets_the_task_and_the_default_special_tokens(save_tiny_
         '{"tokenizer_class": "BertTokenizer", "model_max_length": 40}'
     )
     (folder / "chat_template.jinja").write_text(
-        "{{ messages[-1].content }} {{ {'query': 'cat', 'document': 'dog'}.get(task, 'mat') }} {{ sep_token }}"
+        "{{ messages[-1].content }} {{ {'query': 'cat', 'document': 'dog'}.get(task, 'mat') }}"
+        " {{ sep_token }}"
     )
     assert_same_vectors(folder, method)
 

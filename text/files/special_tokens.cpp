@@ -44,8 +44,9 @@ NamedTokens SpecialTokens::roles(NamedTokens defaults) const {
     for (const json* group : {&source->root(), &source->at("model_specific_special_tokens"),
                               &source->at("extra_special_tokens")}) {
       for (const auto& [role, token] : group->items()) {
-        if (role.ends_with("_token") || (group != &source->root() && group->is_object()))
+        if (role.ends_with("_token") || (group != &source->root() && group->is_object())) {
           set_role(defaults, role, token);
+        }
       }
     }
   }

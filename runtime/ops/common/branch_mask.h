@@ -92,18 +92,19 @@ class BranchMask {
                             Rows rows, std::array<Cursor, 2> branches) {
     const std::int64_t row_bytes = rows.row_bytes();
     Cursor whole(rows.slice(first_rows[first], first_rows[last]));
-    std::int64_t entry = first;
     std::int64_t begin = first_rows[first];
-    // Neighbours in the same branch are one run.
-    const auto move_run = [&](bool flag, Cursor& branch) {
+    // Neighbours in the same branch are one run. This moves the run that starts at `entry`, and returns its
+    // end.
+    const auto move_run = [&](std::int64_t entry, bool flag, Cursor& branch) {
       while (entry < last && mask.of(entry) == flag) ++entry;
       const std::int64_t end = first_rows[entry];
       const std::int64_t bytes = (end - std::exchange(begin, end)) * row_bytes;
       direction == Direction::split ? branch.append(whole, bytes) : whole.append(branch, bytes);
+      return entry;
     };
-    while (entry < last) {
-      move_run(false, branches[0]);
-      move_run(true, branches[1]);
+    for (std::int64_t entry = first; entry < last;) {
+      entry = move_run(entry, false, branches[0]);
+      entry = move_run(entry, true, branches[1]);
     }
   }
 

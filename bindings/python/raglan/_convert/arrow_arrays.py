@@ -121,7 +121,8 @@ def _values_of(name: str, array: Any) -> NDArray:
             else "cast it"
         )
         raise Error(
-            f"{name} holds Arrow's {kind}, expected one column of numbers or of lists of them; leave it out, or {remedy}",
+            f"{name} holds Arrow's {kind}, expected one column of numbers or of lists of them; "
+            f"leave it out, or {remedy}",
             "invalid_dtype",
         )
     values: NDArray = array.to_numpy(zero_copy_only=False)

@@ -26,7 +26,7 @@ def check_not_differentiated(name: str, value: Any) -> None:
 
 
 def check_not_traced(name: str) -> None:
-    """Refuses to read a tensor under `jit.trace` or `make_fx`, which would record the result as a constant."""
+    """Refuses to read a tensor under `jit.trace` or `make_fx`, which would make the result a constant."""
     torch = sys.modules["torch"]
     is_in_make_fx = torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None
     if is_in_make_fx or (hasattr(torch.jit, "trace") and torch.jit.is_tracing()):

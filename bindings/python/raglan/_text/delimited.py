@@ -116,7 +116,7 @@ class _Header(NamedTuple):
 
     @property
     def merit(self) -> tuple[bool, bool, int, int]:
-        """Ranks the headers that different delimiters give. The earliest wins, so that no record is skipped."""
+        """Ranks the headers of different delimiters. The earliest wins, so that no record is skipped."""
         return self.has_wanted_columns, _extent(self.cells) > 1, -self.line, len(self.cells)
 
 

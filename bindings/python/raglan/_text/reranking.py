@@ -100,7 +100,7 @@ class Reranking(TextNetwork):
         return scores
 
     def _are_pairs_with_types(self, ids: Any) -> bool:
-        """Whether each sequence has the special tokens of a pair, which the tokenizer would give two types."""
+        """Whether each sequence has the special tokens of a pair, to which the tokenizer gives two types."""
         if self.num_token_types < 2 or isinstance(self._tokenizer, Error):
             return False
         frame = self._tokenizer.tokenize([""], [""])

@@ -95,8 +95,8 @@ def _copy_of(module: Any) -> Any:
         return type(module).of(module)
     copied = object.__new__(type(module))
     vars(copied).update(vars(module))
-    # Pruning and `weight_norm` use a pre-hook to keep a weight in `__dict__`, which is not shared. If one module
-    # could add or remove the other's hook, the other would be left with a stale weight.
+    # Pruning and `weight_norm` use a pre-hook to keep a weight in `__dict__`, which is not shared. If one
+    # module could add or remove the other's hook, the other would be left with a stale weight.
     has_derived_weight = module._forward_pre_hooks and any(map(torch.is_tensor, vars(module).values()))
     for name in ["_forward_pre_hooks", *(["_parameters", "_buffers"] if has_derived_weight else [])]:
         vars(copied)[name] = copy.copy(vars(module)[name])

@@ -32,7 +32,7 @@ class Ragged:
 
     @staticmethod
     def from_sequences(sequences: Iterable[Any]) -> Ragged:
-        """Joins tensors, arrays or lists, of which there must be at least one, along their first dimension."""
+        """Joins one or more tensors, arrays or lists along their first dimension."""
         tensors = [torch.as_tensor(sequence) for sequence in sequences]
         if not tensors:
             raise Error("Ragged: sequences is empty, so it has no dtype; give Ragged(values[:0], [0])")
