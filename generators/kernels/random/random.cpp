@@ -6,7 +6,6 @@
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/random/constants.h"
 #include "generators/kernels/random/philox.h"
-#include "generators/kernels/segment_reduce/constants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"
 #include "generators/support/maths.h"
