@@ -38,7 +38,7 @@ raglan_add_kernels(segment_reduce/cpu_integers X86_ISAS avx2 sse41
   CPU_KERNELS fold_blocks_integers reduce_column_integers reduce_narrow_integers reduce_wide_integers)
 raglan_add_kernels(segment_reduce/gpu GPU_KERNELS segment_reduce_gpu)
 raglan_add_kernels(segment_reduce/short_lines CPU_KERNELS reduce_short_lines)
-raglan_add_kernels(softmax/cpu CPU_KERNELS short_softmax softmax_exponentials softmax_rescale softmax_totals softmax_weights)
+raglan_add_kernels(softmax/cpu CPU_KERNELS short_softmax softmax_exponentials softmax_maxima softmax_rescale softmax_totals softmax_weights)
 raglan_add_kernels(softmax/gpu SCHEDULE segment_reduce GPU_KERNELS softmax_totals_gpu softmax_weights_gpu)
 raglan_add_kernels(sort/cpu CPU_KERNELS least_keys rank_keys)
 raglan_add_kernels(sort/gpu SCHEDULE row_moves GPU_KERNELS merge_runs_gpu sort_runs_gpu)

@@ -38,7 +38,7 @@ inline bool can_run(Features needs) {
 
 /// Calls `body`. Host code is compiled for the oldest CPU, so on x86 this compiles `body`, and all that it
 /// inlines, a second time for AVX2.
-void with_widest_vectors(const auto& body) {
+void with_avx2_if_available(const auto& body) {
 #ifdef __x86_64__
   if (can_run(avx2)) return with_avx2(body);
 #endif

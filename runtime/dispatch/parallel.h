@@ -48,7 +48,7 @@ class Threads {
   }
 
   /// Like `split`, for items of unequal cost. `cost_before(i)` is the total cost of the items before `i`, and
-  /// must grow with `i`. `grain` is a cost, and a call of `body` may get no items.
+  /// must be strictly increasing. `grain` is a cost, and a call of `body` may get no items.
   void split_by_cost(std::int64_t count, const auto& cost_before, std::int64_t grain,
                      const auto& body) const {
     const auto item_at = [&](std::int64_t cost) {

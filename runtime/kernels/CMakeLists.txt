@@ -38,7 +38,7 @@ raglan_add_family(axes SOURCES ../ops/common/along_axis.cpp KERNELS reduce_short
 raglan_add_family(bags KERNELS reduce_bags NEEDS raglan_ids)
 raglan_add_family(padding SOURCES row_moves/padding.cpp NEEDS raglan_core)
 raglan_add_family(sequence_map SOURCES row_moves/sequence_map.cpp KERNELS map_sequences map_sequences_column)
-raglan_add_family(softmax KERNELS short_softmax softmax_exponentials softmax_rescale softmax_totals softmax_weights)
+raglan_add_family(softmax KERNELS short_softmax softmax_exponentials softmax_maxima softmax_rescale softmax_totals softmax_weights)
 raglan_add_family(running_sums SOURCES scan/running_sums.cpp
   KERNELS block_totals block_totals_column scan_blocks scan_blocks_wide)
 raglan_add_family(variances SOURCES scan/variances.cpp KERNELS block_moments block_moments_column NEEDS raglan_core)

@@ -26,17 +26,17 @@ Lod shared_lod(const TensorList& xs) {
   return xs[first].lod();
 }
 
-/// A contiguous tensor, with a row for each index of its dimensions before `axis`.
-Rows rows_from(int axis, const Tensor& x) {
+/// Views a contiguous tensor as a matrix whose columns are its dimensions from `axis` on.
+Rows flattened_at(const Tensor& x, int axis) {
   Rows rows{TensorInternals::bytes(x), x.dtype(), 1, 1};
   for (int i = 0; i < x.rank(); ++i) (i < axis ? rows.count : rows.width) *= x.shape()[i];
   return rows;
 }
 
 /// Writing each row of the result whole is faster than making a pass over the result for each input, unless
-/// the inputs' rows are less than a vector.
+/// the inputs' rows are on average narrower than a vector.
 bool joins_row_by_row(const Context& context, const TensorList& xs, int axis, const Tensor& out) {
-  const Rows result = rows_from(axis, out);
+  const Rows result = flattened_at(out, axis);
   return out.is_contiguous() && std::ranges::all_of(xs, &Tensor::is_contiguous) &&
          result.row_bytes() >= std::ssize(xs) * Cursor::vector_bytes &&
          are_short_runs(context, result, result.count * std::ssize(xs));
@@ -44,7 +44,8 @@ bool joins_row_by_row(const Context& context, const TensorList& xs, int axis, co
 
 void join_rows(const Context& context, const TensorList& xs, int axis, Rows result) {
   std::vector<std::pair<Cursor, std::int64_t>> inputs;
-  for (const Tensor& x : xs) inputs.emplace_back(Cursor(rows_from(axis, x)), rows_from(axis, x).row_bytes());
+  for (const Tensor& x : xs)
+    inputs.emplace_back(Cursor(flattened_at(x, axis)), flattened_at(x, axis).row_bytes());
   split_entries(context, result, result.count, std::identity(), [&](std::int64_t first, std::int64_t last) {
     const std::span each = inputs;
     Cursor to(result.slice(first, last));
@@ -69,7 +70,7 @@ TensorSpec plan(const ConcatArgs& args) {
 void run(const Context& context, const ConcatArgs& args, const Tensor& out) {
   const int axis = checked_axis("axis", args.axis, out.rank());
   if (joins_row_by_row(context, args.xs, axis, out)) {
-    join_rows(context, args.xs, axis, rows_from(axis, out));
+    join_rows(context, args.xs, axis, flattened_at(out, axis));
     return;
   }
   std::int64_t start = 0;

@@ -19,7 +19,7 @@ void append_in_order(const Context& context, const TensorList& xs, const LodLeve
   const auto append_from = [&](const auto& each) {
     const auto first_row = [&](std::int64_t s) { return joined.offsets[s]; };
     split_entries(context, result, joined.entries(), first_row, [&](std::int64_t first, std::int64_t last) {
-      const auto own = each;  // No store of a row can change a copy.
+      const auto own = each;  // A local copy cannot alias the output, so it stays in registers.
       const std::int64_t row_bytes = result.row_bytes();
       Cursor to(result.slice(first_row(first), first_row(last)));
       for (std::int64_t s = first; s < last; ++s) {

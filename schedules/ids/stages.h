@@ -18,7 +18,8 @@ struct ScatterSumsStages {
   Halide::Func sums, out;
   Halide::Var column, sequence;
   Halide::RVar each_sequence;
-  bool widens_all;  ///< If not, `out` starts as a copy, and an update narrows the sums that were added to.
+  /// Whether all of `x` is widened into `sums`. If not, `out` starts as a copy of `x`, and has an update.
+  bool widens_all;
 };
 
 void schedule_cpu(MarkStages stages, Scheduler& scheduler);

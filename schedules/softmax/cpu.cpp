@@ -91,15 +91,15 @@ void schedule_cpu(SoftmaxPackedWeightsStages stages, Scheduler& scheduler) {
   stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.lane);
 }
 
-// The exponentials take the longest, so the next blocks are prefetched meanwhile.
-void schedule_cpu(SoftmaxExponentialsStages stages, Scheduler& scheduler) {
+void schedule_cpu(SoftmaxBlockTotalsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::softmax_packed);
-  for (const int i : {0, 1}) {
-    reduce_at({stages.totals.at(i), stages.segment}, stages.reductions.at(i), stages.lane);
-  }
-  stages.out.update().never_partition_all().allow_race_conditions().vectorize(stages.out_lane);
-  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.out_window,
-                      scheduler.knobs["prefetch_bytes"]);
+  reduce_at({stages.out, stages.segment}, stages.reduction, stages.lane);
+}
+
+void schedule_cpu(SoftmaxExponentialsStages stages, Scheduler& scheduler) {
+  schedule_cpu(stages.exponentials, scheduler);
+  reduce_at({stages.sums.out, stages.sums.segment}, stages.sums.reduction, stages.sums.lane);
+  gen::prefetch_ahead(scheduler.pipeline, stages.x.name(), stages.window, scheduler.knobs["prefetch_bytes"]);
 }
 
 void schedule_cpu(SoftmaxRescaleStages stages, Scheduler& scheduler) {

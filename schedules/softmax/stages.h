@@ -2,7 +2,6 @@
 
 #include <Halide.h>
 
-#include <array>
 #include <vector>
 
 #include "schedules/common/scheduler.h"
@@ -70,14 +69,19 @@ struct ShortSoftmaxStages {
   int width, window;
 };
 
-/// Each of `totals` stores one of the `reductions`. The update of `out` runs between the two.
-struct SoftmaxExponentialsStages {
-  Halide::ImageParam x;
-  std::array<AcrossLanes, 2> reductions;
-  std::array<Halide::Func, 2> totals;
+/// `out(segment)` stores the reduction of one block of a column.
+struct SoftmaxBlockTotalsStages {
+  AcrossLanes reduction;
   Halide::Func out;
   Halide::Var lane, segment;
-  Halide::RVar out_lane, out_window;
+};
+
+/// `sums` reads what `exponentials` has written.
+struct SoftmaxExponentialsStages {
+  Halide::ImageParam x;
+  SoftmaxPackedWeightsStages exponentials;
+  Halide::RVar window;
+  SoftmaxBlockTotalsStages sums;
 };
 
 struct SoftmaxRescaleStages {
@@ -85,6 +89,7 @@ struct SoftmaxRescaleStages {
   Halide::Var element;
 };
 
+void schedule_cpu(SoftmaxBlockTotalsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxExponentialsStages stages, Scheduler& scheduler);
 void schedule_cpu(SoftmaxRescaleStages stages, Scheduler& scheduler);
 void schedule_cpu(ShortSoftmaxStages stages, Scheduler& scheduler);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "generators/kernels/softmax/constants.h"
 #include "tests/support/batch.h"
 #include "tests/support/expect.h"
 #include "tests/support/random.h"
@@ -106,6 +107,15 @@ TEST(SequenceSoftmax, BlocksOfALongSequenceAreJoinedWhateverTheyHold) {
       check(x);
     }
   }
+}
+
+TEST(SequenceSoftmax, EqualValuesGetEqualWeightsInEveryBlock) {
+  constexpr std::int64_t rows = 2 * softmax_packed_block + 5;
+  Array x{DType::float32, {rows}, std::vector<Number>(rows), {{0, rows}}};
+  x.values[0] = 1;
+  x.values[softmax_packed_block] = 2;
+  const Array weights = output_of({"sequence_softmax", {{"x", x}}});
+  EXPECT_EQ(std::ranges::count(weights.values, weights.values[1]), rows - 2);
 }
 
 TEST(SequenceSoftmax, LengthsAroundWindowsAndBlocks) {

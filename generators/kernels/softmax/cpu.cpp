@@ -1,7 +1,7 @@
 // A softmax in two passes over segments of rows. The first finds each column's maximum and the scale that
 // makes its exponentials sum to 1, and the second writes the weights. Computing each exponential twice is
 // cheaper than storing it, except for short sequences of packed rows, which `ShortSoftmax` takes, and for the
-// whole blocks of a `float32` column, which `Exponentials` and `Rescale` take.
+// whole blocks of a `float32` column, which `Maxima`, `Exponentials` and `Rescale` take.
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
@@ -262,44 +262,56 @@ class ShortSoftmax : public SoftmaxKernel<ShortSoftmax> {
   SoftmaxMode mode_;
 };
 
-/// Like `Totals`, for whole blocks of a column. It also stores the scaled exponentials.
-class Exponentials : public SoftmaxKernel<Exponentials> {
+/// The three passes over the whole blocks of a long `float32` column. All the blocks use one maximum and one
+/// scale, so that equal values get equal weights.
+class Maxima : public SoftmaxKernel<Maxima> {
  public:
-  explicit Exponentials(DType dtype) : SoftmaxKernel(NarrowRowWidth::one, dtype) {}
+  explicit Maxima(DType dtype) : SoftmaxKernel(NarrowRowWidth::one, dtype) {}
 
   Output<Buffer<float, 1>> maxima{"maxima"};
-  Output<Buffer<float, 1>> out{"out"};
-  Output<Buffer<float, 1>> scales{"scales"};
 
   void configure() { x.set_type(word_type(dtype)); }
 
   void generate() {
     const schedules::AcrossLanes row_max = packed_maxima();
     maxima(segment) = row_max.total(0, segment);
+
+    start_at_zero(x, offsets, maxima);
+    x.dim(1).set_stride(1);
+    apply_schedule(schedules::SoftmaxBlockTotalsStages{row_max, maxima, lane, segment});
+  }
+};
+
+class Exponentials : public SoftmaxKernel<Exponentials> {
+ public:
+  explicit Exponentials(DType dtype) : SoftmaxKernel(NarrowRowWidth::one, dtype) {}
+
+  Input<float> maximum{"maximum"};
+  Output<Buffer<float, 1>> out{"out"};
+  Output<Buffer<float, 1>> scales{"scales"};
+
+  void configure() { x.set_type(word_type(dtype)); }
+
+  void generate() {
     const RDom r = every_window();
     out(Var()) = Halide::undef<float>();
     out(window_in(out, r.z, r.y) + r.x) =
-        maths::scaled_decay(value_at(0, window_in(x, r.z, r.y) + r.x) - maxima(r.z));
+        maths::scaled_decay(value_at(0, window_in(x, r.z, r.y) + r.x) - maximum);
     const schedules::AcrossLanes sum =
         across_lanes([&](const Expr& window) { return out(window_in(out, segment, window) + lane); },
                      literal(type, 0), std::plus<>());
     scales(segment) = 1 / sum.total(0, segment);
 
-    start_at_zero(x, offsets, maxima, out, scales);
+    start_at_zero(x, offsets, out, scales);
     x.dim(1).set_stride(1);
-    apply_schedule(schedules::SoftmaxExponentialsStages{
-        x, {row_max, sum}, {maxima, scales}, out, lane, segment, r.x, r.y});
+    apply_schedule(schedules::SoftmaxExponentialsStages{x, {out, r.x}, r.y, {sum, scales, lane, segment}});
   }
 };
 
-/// Turns the exponentials of each block into weights, in place. `peaks` has the exponential of each block's
-/// maximum, relative to that of the sequence. Their product with `scale` could underflow, so they are applied
-/// last.
 class Rescale : public KernelGenerator<Rescale> {
  public:
   explicit Rescale(DType /*dtype*/) {}
 
-  Input<Buffer<float, 1>> peaks{"peaks"};
   Input<float> scale{"scale"};
   Output<Buffer<float, 2>> out{"out"};  // (element, block)
 
@@ -307,9 +319,9 @@ class Rescale : public KernelGenerator<Rescale> {
     const Var element("element");
     const Var block("block");
     out(element, block) = Halide::undef<float>();
-    out(element, block) = out(element, block) * normalizer(SoftmaxMode::softmax, scale) * peaks(block);
+    out(element, block) *= normalizer(SoftmaxMode::softmax, scale);
 
-    start_at_zero(peaks, out);
+    start_at_zero(out);
     out.dim(0).set_extent(softmax_packed_block);
     apply_schedule(schedules::SoftmaxRescaleStages{out, element});
   }
@@ -334,11 +346,13 @@ std::vector<Kernel> kernels() {
   for (const NarrowRowWidth width : {NarrowRowWidth::two, NarrowRowWidth::four, NarrowRowWidth::eight}) {
     add(width, DType::float32);
   }
+  Kernel maxima{"softmax_maxima"};
   Kernel exponentials{"softmax_exponentials"};
   Kernel rescale{"softmax_rescale"};
+  maxima.add<Maxima>(DType::float32);
   exponentials.add<Exponentials>(DType::float32);
   rescale.add<Rescale>(DType::float32);
-  return {totals, weights, whole, exponentials, rescale};
+  return {totals, weights, whole, maxima, exponentials, rescale};
 }
 
 }  // namespace raglan::gen

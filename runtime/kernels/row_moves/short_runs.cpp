@@ -19,9 +19,9 @@ bool are_short_runs(const Context& context, Rows rows, std::int64_t runs) {
          rows.count * rows.row_bytes() / runs <= kernel.task_bytes() / runs_in_task;
 }
 
-void split_entries_by_rows(const Context& context, Rows rows, std::int64_t entries,
-                           const std::function<std::int64_t(std::int64_t)>& first_row,
-                           const std::function<void(std::int64_t, std::int64_t)>& body) {
+void split_entries_impl(const Context& context, Rows rows, std::int64_t entries,
+                        const std::function<std::int64_t(std::int64_t)>& first_row,
+                        const std::function<void(std::int64_t, std::int64_t)>& body) {
   constexpr std::int64_t tasks_each = 4;
   const Threads threads = context;
   const std::int64_t least =

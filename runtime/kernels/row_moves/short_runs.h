@@ -18,7 +18,7 @@ struct Cursor {
   Cursor(std::byte* next, std::byte* end) : next(next), end(end) {}
 
   /// Appends `bytes` bytes of `from`, and advances both cursors. It may overwrite anything up to `end`, so
-  /// that a short run is a few whole vectors. Most runs of skewed data end in the first step, with no jump.
+  /// that a short run is a few whole vectors. In skewed data most runs fit in one step.
   void append(Cursor& from, std::int64_t bytes) {
     constexpr std::int64_t most = 512;
     constexpr std::int64_t step = 2 * vector_bytes;
@@ -39,7 +39,7 @@ struct Cursor {
   std::byte* end;
 
  private:
-  /// GCC would make a `memcpy` of two halves, even with AVX2.
+  /// GCC splits a `memcpy` of 32 bytes into two moves, even with AVX2.
   static void copy_vector(const std::byte* from, std::byte* to) {
     using Vector [[gnu::vector_size(vector_bytes), gnu::aligned(1), gnu::may_alias]] = char;
     *reinterpret_cast<Vector*>(to) = *reinterpret_cast<const Vector*>(from);
@@ -64,19 +64,20 @@ class RunAppender {
 /// Whether `rows`, which consist of `runs` runs, are best copied with cursors. If not, `Runs` copies them.
 bool are_short_runs(const Context& context, Rows rows, std::int64_t runs);
 
-void split_entries_by_rows(const Context& context, Rows rows, std::int64_t entries,
-                           const std::function<std::int64_t(std::int64_t)>& first_row,
-                           const std::function<void(std::int64_t, std::int64_t)>& body);
+/// The part of `split_entries` that is no template.
+void split_entries_impl(const Context& context, Rows rows, std::int64_t entries,
+                        const std::function<std::int64_t(std::int64_t)>& first_row,
+                        const std::function<void(std::int64_t, std::int64_t)>& body);
 
 /// Shares `entries` entries among the threads, with calls of `body(first, last)`. Entry `i` starts at row
 /// `first_row(i)` of `rows`. Each thread gets only a few calls, so `body` may scan the entries before
 /// `first`.
 void split_entries(const Context& context, Rows rows, std::int64_t entries, const auto& first_row,
                    const auto& body) {
-  split_entries_by_rows(context, rows, entries, std::cref(first_row),
-                        [&body](std::int64_t first, std::int64_t last) {
-                          cpu::with_widest_vectors([&] { body(first, last); });
-                        });
+  split_entries_impl(context, rows, entries, std::cref(first_row),
+                     [&body](std::int64_t first, std::int64_t last) {
+                       cpu::with_avx2_if_available([&] { body(first, last); });
+                     });
 }
 
 /// The entries of a result's LoD level, each of which is one run of rows of the input.

@@ -1,7 +1,6 @@
 // Calls the CPU's softmax kernels on segments of rows. One kernel finds the totals of each column of a
 // segment: its maximum, and the scale that normalizes its exponentials. Another writes the results. For whole
-// sequences of packed rows, a third does both. Two more store the exponentials of a long column, and rescale
-// them.
+// sequences of packed rows, a third does both. Three more take the whole blocks of a long `float32` column.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "generators/kernels/softmax/constants.h"
 #include "kernels/short_softmax.h"
 #include "kernels/softmax_exponentials.h"
+#include "kernels/softmax_maxima.h"
 #include "kernels/softmax_rescale.h"
 #include "kernels/softmax_totals.h"
 #include "kernels/softmax_weights.h"
@@ -87,34 +87,37 @@ class Passes {
     });
   }
 
-  /// Whether the whole blocks of a long sequence go through the next two functions, in place of the last two.
+  /// Whether whole blocks use `find_maxima`, `store_exponentials` and `rescale`, in place of `find_totals`
+  /// and `write_weights`.
   [[nodiscard]] bool stores_exponentials() const {
     return mode_ == SoftmaxMode::softmax && x_.width == 1 && x_.dtype == DType::float32;
   }
 
-  void store_exponentials(const Segments& blocks) const {
+  void find_maxima(const Segments& blocks) const {
+    kernels::softmax_maxima(x_.dtype)({.x = rows_of(x_, blocks).buffer(),
+                                       .offsets = Buffer(blocks.offsets),
+                                       .maxima = blocks.maxima.column()});
+  }
+
+  void store_exponentials(const Segments& blocks, float maximum) const {
     const auto kernel = kernels::softmax_exponentials(x_.dtype);
-    // The kernel makes three passes, and one block stays in L1.
+    // The kernel reads its exponentials again to sum them, and one block stays in L1.
     for (std::int64_t block = 0; block < blocks.count(); ++block) {
       const Segments one = blocks.slice(block, block + 1);
-      const auto [begin, end] = std::pair(one.offsets[0], one.offsets[1]);
-      kernel({.x = x_.slice(begin, end).buffer(),
+      kernel({.x = rows_of(x_, one).buffer(),
               .offsets = Buffer(one.offsets),
-              .maxima = one.maxima.column(),
-              .out = out_.slice(begin, end).column(),
+              .maximum = maximum,
+              .out = rows_of(out_, one).column(),
               .scales = one.scales.column()});
     }
   }
 
-  /// Each block has its peak in place of its maximum, and the scale of the whole sequence.
-  void rescale(const Segments& blocks) const {
-    kernels::softmax_rescale(x_.dtype)(
-        {.peaks = blocks.maxima.column(),
-         .scale = *reinterpret_cast<const float*>(blocks.scales.data),
-         .out = Rows{out_.row(blocks.offsets[0]), x_.dtype, blocks.count(), block()}.buffer()});
+  void rescale(const Segments& blocks, float scale) const {
+    const Rows by_block{out_.row(blocks.offsets[0]), x_.dtype, blocks.count(), block()};
+    kernels::softmax_rescale(x_.dtype)({.scale = scale, .out = by_block.buffer()});
   }
 
-  /// Takes both steps, for whole sequences that have at most `block()` rows in all.
+  /// Finds the totals and writes the weights, for whole sequences that have at most `block()` rows in all.
   void normalize(int worker, const Segments& sequences, std::int64_t end_row) const {
     if (!is_packed()) {
       find_totals(worker, sequences);
@@ -136,6 +139,10 @@ class Passes {
   }
 
  private:
+  static Rows rows_of(Rows all, const Segments& segments) {
+    return all.slice(segments.offsets.front(), segments.offsets.back());
+  }
+
   /// Covers `segments` with calls of `call(part, x, out)`.
   void write(int worker, const Segments& segments, std::int64_t end_row, const auto& call) const {
     const auto [direct, copied] = cut_at(end_row, segments);
@@ -143,7 +150,7 @@ class Passes {
     if (copied.count() == 0) return;
     std::byte* const weights = copies_[worker] + copy_bytes_;
     call(copied, copy_of_x(worker, copied), buffer(weights, copied));
-    const Rows target = out_.slice(copied.offsets.front(), copied.offsets.back());
+    const Rows target = rows_of(out_, copied);
     std::copy_n(weights, target.count * target.row_bytes(), target.data);
   }
 
@@ -177,7 +184,7 @@ class Passes {
   }
 
   [[nodiscard]] Buffer copy_of_x(int worker, const Segments& segments) const {
-    const Rows rows = x_.slice(segments.offsets.front(), segments.offsets.back());
+    const Rows rows = rows_of(x_, segments);
     std::fill_n(std::copy_n(rows.data, rows.count * rows.row_bytes(), copies_[worker]),
                 spare_rows_ * rows.row_bytes(), std::byte());
     return buffer(copies_[worker], segments);

@@ -22,10 +22,9 @@ constexpr std::int64_t shared_elements = 1 << 17;
 
 using namespace softmax_passes;
 
-/// Replaces each block's maxima and scales with those of the whole sequence. The first `stored` blocks have
-/// stored their exponentials, and so get the peaks that `rescale` takes in place of the maxima.
+/// Replaces each block's maxima and scales with those of the whole sequence.
 template <class T>
-void merge_totals(const Segments& blocks, std::int64_t width, std::int64_t stored) {
+void merge_totals(const Segments& blocks, std::int64_t width) {
   auto* const maxima = reinterpret_cast<T*>(blocks.maxima.data);
   auto* const scales = reinterpret_cast<T*>(blocks.scales.data);
   const std::int64_t stride = blocks.maxima.width;
@@ -34,12 +33,10 @@ void merge_totals(const Segments& blocks, std::int64_t width, std::int64_t store
     T maximum = maxima[column];
     for (std::int64_t at = column; at < end; at += stride) maximum = std::max(maximum, maxima[at]);
     double sum = 0;
+    for (std::int64_t at = column; at < end; at += stride) sum += std::exp(maxima[at] - maximum) / scales[at];
     for (std::int64_t at = column; at < end; at += stride) {
-      const double peak = std::exp(static_cast<double>(maxima[at]) - maximum);
-      sum += peak / scales[at];
-      maxima[at] = at < stored ? static_cast<T>(peak) : maximum;
+      std::tie(maxima[at], scales[at]) = std::pair(maximum, static_cast<T>(1 / sum));
     }
-    for (std::int64_t at = column; at < end; at += stride) scales[at] = static_cast<T>(1 / sum);
   }
 }
 
@@ -90,30 +87,47 @@ class Softmax {
     cuts[count] = end;
 
     const Segments blocks = segments(worker, count);
-    const std::int64_t grain = 4 * (passes_.grain() / passes_.block() + 1);
     const std::int64_t stored = passes_.stores_exponentials() ? (end - begin) / passes_.block() : 0;
-    // A kernel counts elements in 32 bits, so even one thread takes the blocks a few at a time.
-    const auto for_each_task = [&](const auto& stored_pass, const auto& pass) {
-      threads.split(count, grain, [&](std::int64_t first, std::int64_t last, int thread) {
-        for (std::int64_t next = first; first < last; first = next) {
-          next = std::min({first + blocks_at_once, last, first < stored ? stored : last});
-          const Segments part = blocks.slice(first, next);
-          first < stored ? stored_pass(part) : pass(worker + thread, part, cuts[last]);
-        }
-      });
-    };
-    for_each_task([&](const Segments& part) { passes_.store_exponentials(part); },
-                  [&](int thread, const Segments& part, std::int64_t /*end_row*/) {
-                    passes_.find_totals(thread, part);
-                  });
-    (wide_ == DType::float32 ? merge_totals<float> : merge_totals<double>)(blocks, width_, stored);
-    for_each_task([&](const Segments& part) { passes_.rescale(part); },
-                  [&](int thread, const Segments& part, std::int64_t end_row) {
-                    passes_.write_weights(thread, part, end_row);
-                  });
+    const Segments whole = blocks.slice(0, stored);
+    const Segments others = blocks.slice(stored, count);
+    for_each_task(threads, others, [&](int thread, const Segments& part, std::int64_t /*end_row*/) {
+      passes_.find_totals(worker + thread, part);
+    });
+    if (stored > 0)
+      store_exponentials(threads, whole,
+                         {reinterpret_cast<float*>(blocks.maxima.data), static_cast<std::size_t>(count)});
+    (wide_ == DType::float32 ? merge_totals<float> : merge_totals<double>)(blocks, width_);
+    for_each_task(threads, whole, [&](int /*thread*/, const Segments& part, std::int64_t /*end_row*/) {
+      passes_.rescale(part, *reinterpret_cast<const float*>(part.scales.data));
+    });
+    for_each_task(threads, others, [&](int thread, const Segments& part, std::int64_t end_row) {
+      passes_.write_weights(worker + thread, part, end_row);
+    });
   }
 
  private:
+  /// A kernel counts elements in 32 bits, so even one thread takes the blocks a few at a time.
+  void for_each_task(Threads threads, const Segments& blocks, const auto& pass) const {
+    const std::int64_t grain = 4 * (passes_.grain() / passes_.block() + 1);
+    threads.split(blocks.count(), grain, [&](std::int64_t first, std::int64_t last, int thread) {
+      for (; first < last; first += blocks_at_once) {
+        pass(thread, blocks.slice(first, std::min(first + blocks_at_once, last)), blocks.offsets[last]);
+      }
+    });
+  }
+
+  /// `maxima` has those of the `whole` blocks, which this finds, and then that of a shorter last block.
+  void store_exponentials(Threads threads, const Segments& whole, std::span<float> maxima) const {
+    for_each_task(threads, whole, [&](int /*thread*/, const Segments& part, std::int64_t /*end_row*/) {
+      passes_.find_maxima(part);
+    });
+    const float maximum = std::ranges::max(maxima);
+    std::ranges::fill(maxima.first(whole.count()), maximum);
+    for_each_task(threads, whole, [&](int /*thread*/, const Segments& part, std::int64_t /*end_row*/) {
+      passes_.store_exponentials(part, maximum);
+    });
+  }
+
   [[nodiscard]] Segments segments(int worker, std::int64_t count) const {
     const Rows totals{totals_[worker], wide_, 2 * count, passes_.columns()};
     return {Offsets(reinterpret_cast<std::int32_t*>(offsets_[worker]), count + 1), totals.slice(0, count),
