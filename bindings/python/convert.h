@@ -74,7 +74,7 @@ Tensor writable_tensor(const Argument& argument);
 std::vector<std::vector<std::int64_t>> levels_of(const Argument& argument);
 /// Builds a LoD from sequence lengths. An empty list means a batch of no sequences.
 Lod lod_of_lengths(nb::handle lengths);
-/// Takes the result of `os.fsencode`.
+/// Converts the result of `os.fsencode` to a path, and refuses a NUL.
 std::string path_of(const nb::bytes& path);
 
 inline nb::object to_python(nb::object object) { return object; }

@@ -23,7 +23,8 @@ def examples():
 
 
 @pytest.mark.parametrize(("code", "printed"), list(examples()))
-def test_an_example_prints_what_its_page_says(code, printed, capsys):
+def test_an_example_prints_what_its_page_says(code, printed, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for package in re.findall(r"^import (\w+)", code, re.MULTILINE):
         pytest.importorskip(package)
     exec(code, {"numpy": numpy, "raglan": raglan})

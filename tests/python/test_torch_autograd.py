@@ -232,6 +232,8 @@ def test_a_tracer_is_refused(relu):
 
     with pytest.raises(raglan.Error, match="is being traced"):
         make_fx(lambda x: relu(x) + x)(torch.ones(2))
+    with pytest.raises(raglan.Error, match="is being traced"):
+        make_fx(lambda lengths: raglan.Tensor([1.0], lengths=lengths).to_torch())(torch.tensor([1]))
     if hasattr(torch.jit, "trace"):
         with pytest.raises(raglan.Error, match="is being traced"):
             torch.jit.trace(lambda x: relu(x) + x, torch.ones(2))
@@ -240,6 +242,7 @@ def test_a_tracer_is_refused(relu):
 def test_a_ragged_batch_is_made_from_lists_and_converts_to_a_tensor():
     x = Ragged.from_sequences([[1, 2], [], [3]])
     assert (raglan.Tensor(x).dtype, raglan.Tensor(x).tolist()) == ("int64", [[1, 2], [], [3]])
+    assert (raglan.Tensor(x) == x).tolist() == [[True, True], [], [True]]
     with pytest.raises(raglan.Error, match="requires a gradient"):
         raglan.relu(x.with_values(torch.ones(3, requires_grad=True)))
     with pytest.raises(raglan.Error, match="sequences is empty"):

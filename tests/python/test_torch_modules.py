@@ -233,10 +233,14 @@ def test_a_whole_model_is_converted_and_the_original_is_left_alone():
 
 
 @pytest.mark.parametrize("removed_from", [0, 1])
-def test_removing_the_pruning_of_one_model_leaves_no_stale_weight_in_the_other(removed_from):
+@pytest.mark.parametrize("is_pruned_first", [True, False])
+def test_removing_the_pruning_of_one_model_leaves_no_stale_weight_in_the_other(removed_from, is_pruned_first):
     model, ids = nn.Sequential(nn.EmbeddingBag(5, 3), nn.Linear(3, 1)), torch.tensor([[0, 1]])
-    prune.l1_unstructured(model[1], "weight", 1)
+    if is_pruned_first:
+        prune.l1_unstructured(model[1], "weight", 1)
     models = [model, convert(model)]
+    prune.l1_unstructured(model[1], "weight", 1)
+    torch.testing.assert_close(models[0](ids), models[1](ids))
     with torch.no_grad():
         model[1].weight_orig += 1
     prune.remove(models[removed_from][1], "weight")

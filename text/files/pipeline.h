@@ -37,7 +37,7 @@ struct Pipeline {
   Model model;
   std::vector<AddedToken> added_tokens;
   Vocabulary added_vocabulary;
-  std::map<std::string, std::int32_t, std::less<>> ids_by_role;  ///< The roles are such as "eos_token".
+  std::map<std::string, std::int32_t, std::less<>> ids_by_role;  ///< Keyed by role, such as "eos_token".
   std::vector<std::int32_t> special_ids;  ///< The tokens with a role, and the extra special tokens.
   PostProcessor post_processor;
   bool splits_special_tokens = false, truncates_left = false, has_token_types = true;

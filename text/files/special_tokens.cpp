@@ -80,8 +80,9 @@ void SpecialTokens::add_to(Pipeline& pipeline, const NamedTokens& named) const {
   for (const auto& [role, token] : named) specials.push_back(token);
   std::ranges::copy(extra.listed, std::back_inserter(specials));
   const auto is_named = [&](const json& token) {
-    return std::ranges::any_of(
-        named, [&](const auto& entry) { return token.at("content") == entry.second.content; });
+    // nlohmann's `==` would end the program if memory ran out.
+    const auto content = token.at("content").get<std::string>();
+    return std::ranges::any_of(named, [&](const auto& entry) { return entry.second.content == content; });
   };
   std::map<std::int64_t, AddedToken> by_id;
   if (has_old_token_files()) {

@@ -23,7 +23,7 @@ class SpecialTokens {
   SpecialTokens(const std::filesystem::path& root, const std::filesystem::path& folder,
                 const JsonFile& tokenizer_config, const JsonFile& tokenizer_json);
 
-  /// Returns a class's `defaults`, as the files change them.
+  /// Returns the tokenizer class's default roles, overridden by the folder's files.
   [[nodiscard]] NamedTokens roles(NamedTokens defaults) const;
   /// Adds `named` and all the other tokens that the files list, with the ids that transformers gives them.
   void add_to(Pipeline& pipeline, const NamedTokens& named) const;

@@ -23,8 +23,9 @@ def _is_operand(value: object) -> bool:
     is_array = hasattr(value, "__array__") or hasattr(value, "__dlpack__") or detect.is_arrow(value)
     return (
         isinstance(value, (*python_numbers.TYPES, *_QUANTITIES))
-        or detect.is_arrow_scalar(value)
         or (is_array and not isinstance(value, type | str))
+        or detect.is_arrow_scalar(value)
+        or detect.is_ragged(value)
     )
 
 
@@ -34,7 +35,7 @@ def _method(function: _Binary, reflected: bool = False) -> _Binary:
             return NotImplemented
         # A NumPy scalar, such as an array's mean, takes the tensor's dtype as a Python number does.
         operand = other.item() if isinstance(other, np.generic) and other.dtype.kind in "iuf" else other
-        if detect.is_arrow_scalar(other):
+        if detect.is_arrow_scalar(other) and other.is_valid:
             operand = other.as_py()
         return function(operand, self) if reflected else function(self, operand)
 

@@ -16,6 +16,7 @@ from raglan._convert import (
     containers,
     detect,
     dlpack,
+    gradients,
     numpy_arrays,
     python_numbers,
     sequences,
@@ -34,6 +35,10 @@ def as_tensor(name: str, value: Any, numbers_dtype: str | None = None) -> Tensor
         if value.dtype == object and value.ndim == 1:  # pandas stores a column of lists in this way.
             return from_sequences(name, value.tolist(), numbers_dtype)
         return numpy_arrays.copy(name, value)
+    if detect.is_arrow_scalar(value):
+        if not value.is_valid:
+            raise Error(f"{name} is null, expected a number")
+        return as_tensor(name, value.as_py(), numbers_dtype)
     if isinstance(value, python_numbers.TYPES):
         containers.check_not_record(name, value)
         if sequences.depth_of(value) > 0:
@@ -70,7 +75,7 @@ def as_dtype(name: str, value: Any, dtype: str) -> Tensor:
         return python_numbers.to_tensor(name, value, dtype)
     if detect.is_arrow(value) and not isinstance(value, Tensor):
         return _from_arrow(name, value, dtype)
-    if (array := _as_numpy(value)) is not None and array.dtype.kind in "biuf":
+    if (array := _as_numpy(name, value)) is not None and array.dtype.kind in "biuf":
         return numpy_arrays.cast(name, array, dtype)
     tensor = as_tensor(name, value, dtype)
     if tensor.dtype == dtype:
@@ -84,7 +89,7 @@ def as_integers(name: str, value: Any) -> Tensor:
     """Converts one integer, or an array of integers, to a contiguous int64 tensor."""
     if isinstance(value, Iterator):
         value = list(value)
-    if (array := _as_numpy(value)) is None:
+    if (array := _as_numpy(name, value)) is None:
         array = numpy_arrays.from_tensor(as_dtype(name, value, "int64"))
     if array.ndim > 1 or (array.size > 0 and array.dtype.kind not in "iu"):
         raise Error(f"{name} is {array.dtype} of rank {array.ndim}, expected a list of integers")
@@ -135,12 +140,15 @@ def _view(name: str, value: Any) -> Tensor | None:
     return numpy_arrays.view(name, np.asarray(memoryview(value))) if detect.has_buffer(value) else None
 
 
-def _as_numpy(value: Any) -> NDArray | None:
+def _as_numpy(name: str, value: Any) -> NDArray | None:
     """Returns the value as a NumPy array, or None. NumPy can check that a cast is exact."""
     if type(value) is np.ndarray:
         return value
     in_pandas = hasattr(value, "to_numpy") and isinstance(getattr(value, "dtype", None), np.dtype)
-    return np.asarray(value) if in_pandas or detect.is_torch_cpu_integers(value) else None
+    if detect.is_torch_cpu_integers(value):
+        gradients.check_not_traced(name)
+        return np.asarray(value)
+    return np.asarray(value) if in_pandas else None
 
 
 def _check_no_nulls(name: str, column: Any) -> None:

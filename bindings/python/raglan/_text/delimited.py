@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -23,17 +24,10 @@ class _Dialect(NamedTuple):
     delimiter: str
     has_quotes: bool = True
 
-    def rows(self, sources: list[str] | None = None) -> Iterator[tuple[int, list[str]]]:
-        """Yields each row with the number of the line that it starts on. `sources` then holds its lines."""
-        read = [] if sources is None else sources
-
-        def lines() -> Iterator[str]:
-            for text in islice(self.file, self.first_line, None):
-                read.append(text)
-                yield text + "\n"
-
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Yields each row with the number of the line that it starts on."""
         reader = csv.reader(
-            lines(),
+            (line + "\n" for line in islice(self.file, self.first_line, None)),
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
             skipinitialspace=True,
@@ -43,8 +37,7 @@ class _Dialect(NamedTuple):
         try:
             for row in reader:
                 yield line, [cell.strip() for cell in row]
-                line += len(read)
-                read.clear()
+                line = self.first_line + reader.line_num + 1
         except csv.Error as error:
             raise self.refusal(line, str(error).partition(" - ")[0]) from None
 
@@ -73,8 +66,7 @@ def delimited(file: TextFile, is_tsv: bool, delimiter: str | None, wanted: Seque
         first_line, first_row = next(iter(dialect.sample()), (0, []))
         names = [str(number) for number in range(1, len(first_row) + 1)]
     else:
-        headers = [(_header(each, wanted), each) for each in dialects]
-        (_, header_line, first_row), dialect = max(headers, key=lambda each: each[0].merit)
+        dialect, header_line, first_row = _header(dialects, wanted)
         first_line, names = header_line + 1, first_row[: _extent(first_row)]
     # A table may have notes in unnamed columns. Beside a lone column, they are more likely the rest of a
     # text.
@@ -109,32 +101,33 @@ def _extent(row: list[str]) -> int:
     return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
 
 
-class _Header(NamedTuple):
-    has_wanted_columns: bool
-    line: int
-    cells: list[str]
+def _header(dialects: list[_Dialect], wanted: Sequence[str]) -> tuple[_Dialect, int, list[str]]:
+    """Returns the dialect, and the line and the cells of the header.
 
-    @property
-    def merit(self) -> tuple[bool, bool, int, int]:
-        """Ranks the headers of different delimiters. The earliest wins, so that no record is skipped."""
-        return self.has_wanted_columns, _extent(self.cells) > 1, -self.line, len(self.cells)
-
-
-def _header(dialect: _Dialect, wanted: Sequence[str]) -> _Header:
-    """Titles may come first. The header is the first row that has the `wanted` columns, and is wider than
-    every row before it.
+    Titles may come first, so any row may be the header if it has the `wanted` columns and is wider than every
+    row before it. A title or a record may name those columns too, so the row that fits the most others wins.
     """
-    sample = dialect.sample()
-    found, widest = _Header(False, *sample[0]) if sample else _Header(False, 0, []), 0
-    for index, (line, row) in enumerate(sample):
-        has_all = {name.casefold() for name in wanted} <= {cell.casefold() for cell in row}
-        # A lone cell that names the column may be a title, but only if a table of several columns follows.
-        starts_table = min((len(later) for _, later in sample[index + 1 :]), default=0) > 1
-        may_replace = not found.has_wanted_columns or (_extent(found.cells) == 1 and starts_table)
-        if wanted and has_all and _extent(row) > widest and may_replace:
-            found = _Header(True, line, row)
-        widest = max(widest, _extent(row))
-    return found
+    samples = [each.sample() for each in dialects]
+    candidates = []
+    for dialect, sample in zip(dialects, samples, strict=True):
+        widest = 0
+        for index, (line, row) in enumerate(sample):
+            has_all = {name.casefold() for name in wanted} <= {cell.casefold() for cell in row}
+            if wanted and has_all and _extent(row) > widest:
+                # Any wrong delimiter makes a table look like one column, so a lone cell must fit under all.
+                misfits = max(
+                    _misfits(row, each[index + 1 :]) for each in (samples if len(row) == 1 else [sample])
+                )
+                candidates.append(((index + misfits, line, -len(row)), (dialect, line, row)))
+            widest = max(widest, _extent(row))
+    if candidates:
+        return min(candidates, key=lambda each: each[0])[1]
+    firsts = [(each, *next(iter(sample), (0, []))) for each, sample in zip(dialects, samples, strict=True)]
+    return max(firsts, key=lambda each: len(each[2]))
+
+
+def _misfits(header: list[str], records: list[tuple[int, list[str]]]) -> int:
+    return sum(len(row) != len(header) or _extent(row) > _extent(header) for _, row in records)
 
 
 def _with_equal_rows(dialects: list[_Dialect]) -> _Dialect:
@@ -149,14 +142,16 @@ def _with_equal_rows(dialects: list[_Dialect]) -> _Dialect:
 
 def _with_tsv_quoting(quoted: _Dialect) -> _Dialect:
     """Spreadsheets quote cells in TSV too, but most data sets do not, and may have stray quotes."""
-    lines: list[str] = []  # Those of the row that was read last.
-    with suppress(Error):
-        for _, row in quoted.rows(lines):
-            # Two stray quotes look like one cell of several lines, but then those lines are whole rows.
-            tabs = [line.lstrip().count(quoted.delimiter) for line in lines if line.strip()]
-            whole_rows = sum(count >= max(len(row) - 1, 1) for count in tabs)
-            if whole_rows > max(len(tabs) // 2, 1):
-                break
-        else:
-            return quoted
-    return quoted._replace(has_quotes=False)
+    plain = quoted._replace(has_quotes=False)
+    try:
+        with_quotes, without = (
+            Counter(len(row) for _, row in each.rows() if any(row)) for each in (quoted, plain)
+        )
+    except Error:
+        return plain
+    if without.total() <= with_quotes.total():
+        return quoted
+    # Two stray quotes look like one cell of several lines, but then those lines fit the table as they are.
+    width = max(with_quotes, key=lambda each: (with_quotes[each], each), default=1)
+    fits_as_well = without.total() - without[width] <= with_quotes.total() - with_quotes[width]
+    return plain if width > 1 and fits_as_well else quoted

@@ -23,7 +23,8 @@ from raglan._text.optional import import_optional
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 # Offline, the cache may not know whether a model has a given file. For the files below that is an error,
 # because they change the results of many models, and transformers alone does not download them all. Any other
-# such file counts as absent, provided that the weights are cached, or a lone tokenizer's vocabulary.
+# such file counts as absent, provided that the weights are cached or, when only a tokenizer is loaded,
+# its vocabulary.
 _MUST_BE_KNOWN = {
     "config_sentence_transformers.json",
     "modules.json",

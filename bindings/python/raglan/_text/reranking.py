@@ -92,25 +92,27 @@ class Reranking(TextNetwork):
         `score_ids(*tokenize_pairs(pairs))` scores pairs. A reranker refuses them without their token types.
         """
         scores = super().score_ids(ids, token_types)
-        if token_types is None and self._is_reranker and self._are_pairs_with_types(ids):
+        if token_types is None and self._is_reranker and self._needs_token_types(ids):
             raise Error(
                 "Encoder: ids holds pairs of texts, whose scores would be wrong without token_types; "
                 "tokenize_pairs returns both"
             )
         return scores
 
-    def _are_pairs_with_types(self, ids: Any) -> bool:
-        """Whether each sequence has the special tokens of a pair, to which the tokenizer gives two types."""
+    def _needs_token_types(self, ids: Any) -> bool:
+        """Whether a sequence has the special tokens of a pair, to which the tokenizer gives two types."""
         if self.num_token_types < 2 or isinstance(self._tokenizer, Error):
             return False
-        frame = self._tokenizer.tokenize([""], [""])
-        if frame.token_types is None or not frame.token_types.numpy().any():
+        empty_pair = self._tokenizer.tokenize([""], [""])
+        if empty_pair.token_types is None or not empty_pair.token_types.numpy().any():
             return False
-        specials = frame.ids.numpy()
+        specials = empty_pair.ids.numpy()
         given = Tensor(inputs.ids_in("ids", ids)).to("cpu")
         sequences = np.split(given.numpy().ravel(), given.lod[-1][1:-1]) if given.lod else given.numpy()
-        return len(sequences) > 0 and all(
-            np.array_equal(each[np.isin(each, specials)], specials) for each in sequences
+        return any(
+            np.array_equal(each[np.isin(each, specials)], specials)
+            and (each[0], each[-1]) == (specials[0], specials[-1])
+            for each in sequences
         )
 
     def _scores(self, tokenized: Iterable[Tokens], activation_fn: Callable[[Any], Any] | None) -> Floats:

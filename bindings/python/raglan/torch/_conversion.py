@@ -5,10 +5,11 @@ from __future__ import annotations
 import copy
 import gc
 import operator
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Hashable
+from functools import cache, partial
 from types import FunctionType, MethodType
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 import torch
 
@@ -95,12 +96,28 @@ def _copy_of(module: Any) -> Any:
         return type(module).of(module)
     copied = object.__new__(type(module))
     vars(copied).update(vars(module))
-    # Pruning and `weight_norm` use a pre-hook to keep a weight in `__dict__`, which is not shared. If one
-    # module could add or remove the other's hook, the other would be left with a stale weight.
-    has_derived_weight = module._forward_pre_hooks and any(map(torch.is_tensor, vars(module).values()))
-    for name in ["_forward_pre_hooks", *(["_parameters", "_buffers"] if has_derived_weight else [])]:
-        vars(copied)[name] = copy.copy(vars(module)[name])
+    twins = _twins().setdefault(module, WeakSet([module]))
+    twins.add(copied)
+    _twins()[copied] = twins
     return copied
+
+
+@cache
+def _twins() -> WeakKeyDictionary[Any, WeakSet[Any]]:
+    """Maps each module that was copied, and each copy, to all those that share its parameters.
+
+    Pruning and `weight_norm` keep a computed weight in a module's `__dict__`, which is not shared. When one
+    twin turns it back into a parameter, the others must drop theirs, or it would hide that parameter.
+    """
+    twins: WeakKeyDictionary[Any, WeakSet[Any]] = WeakKeyDictionary()
+
+    def drop_stale_weight(module: Any, name: str, _: object) -> None:
+        for twin in twins.get(module, ()) if isinstance(module, Hashable) else ():
+            if twin._parameters is module._parameters:
+                vars(twin).pop(name, None)
+
+    torch.nn.modules.module.register_module_parameter_registration_hook(drop_stale_weight)
+    return twins
 
 
 def _parts_of(value: Any) -> tuple[list[Any], Callable[[list[Any]], Any]]:

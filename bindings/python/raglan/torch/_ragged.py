@@ -36,6 +36,8 @@ class Ragged:
         tensors = [torch.as_tensor(sequence) for sequence in sequences]
         if not tensors:
             raise Error("Ragged: sequences is empty, so it has no dtype; give Ragged(values[:0], [0])")
+        if any(tensor.dim() == 0 for tensor in tensors):
+            raise Error("Ragged: sequences holds a number, expected only sequences")
         lengths = torch.tensor([0] + [tensor.shape[0] for tensor in tensors], device="cpu")
         # An empty list would make a batch of integers float.
         return Ragged(
