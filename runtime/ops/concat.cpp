@@ -44,8 +44,9 @@ bool joins_row_by_row(const Context& context, const TensorList& xs, int axis, co
 
 void join_rows(const Context& context, const TensorList& xs, int axis, Rows result) {
   std::vector<std::pair<Cursor, std::int64_t>> inputs;
-  for (const Tensor& x : xs)
+  for (const Tensor& x : xs) {
     inputs.emplace_back(Cursor(flattened_at(x, axis)), flattened_at(x, axis).row_bytes());
+  }
   split_entries(context, result, result.count, std::identity(), [&](std::int64_t first, std::int64_t last) {
     const std::span each = inputs;
     Cursor to(result.slice(first, last));
