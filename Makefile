@@ -17,6 +17,7 @@
 #   make install     the portable libraries, their headers and the program, under PREFIX
 #   make wheel       the Python package, into dist/, from the folder or the git URL in SOURCE
 #   make test-opencl the operators' tests and the contract on OpenCL, which spend minutes in PoCL's compiler
+#   make test-slow   the slow tests, which need 14 GB of memory
 #   make test-wheel  build the wheel, and run its tests in a clean environment
 #   make test-models published models against their own packages, and in each precision; it downloads 4 GB
 #   make test-cpus   under emulation, the recorded cases on an old x86 and on AArch64, and every low-precision kernel
@@ -62,7 +63,7 @@ PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-dep
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-training bench-scaling bench-traffic tune gpu-check install wheel test-opencl test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-training bench-scaling bench-traffic tune gpu-check install wheel test-opencl test-slow test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -85,6 +86,11 @@ test-opencl:
 	cmake/setup.sh build packages test
 	$(call build,dev,raglan_tests raglan_contract_tests)
 	.tools/bin/ctest --preset dev --parallel --label-regex opencl
+
+test-slow:
+	cmake/setup.sh build python packages test
+	$(call build,dev)
+	.tools/bin/ctest --preset dev --parallel --label-regex slow --verbose
 
 bench:
 	cmake/setup.sh build packages
@@ -223,11 +229,7 @@ format:
 	.tools/bin/python tools/lint.py --format
 
 check-all:
-	for preset in dev checked tsan; do $(MAKE) test PRESET=$$preset || exit; done
-	.tools/bin/ctest --preset dev --parallel --label-regex 'slow|opencl' --verbose
-	$(MAKE) test-cpus test-wheel test-models SOURCE="git+file://$$PWD"
-	$(MAKE) fuzz SECONDS_EACH=60
-	$(MAKE) run docs lint LINT_FLAGS=--all
+	.ci/check-all
 
 clean:
 	rm -rf build

@@ -72,7 +72,7 @@ void compile_for_cpu(const Kernel& kernel, const CompileOptions& options, Header
       modules.push_back(lower(variant, symbol_for(kernel, variant) + "_" + isa, isa, options));
       header.add_build(modules.size() - 1, isa, modules.back().functions().back());
     }
-    if (modules.empty()) continue;
+    if (modules.empty() || options.lower_only) continue;
     llvm_target.set(modules, Isa::named(isa).llvm_cpu, Isa::named(isa).llvm_features);
     write_object(kernel.name, modules, options.folder / (kernel.name + "." + isa), options);
   }

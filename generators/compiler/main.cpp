@@ -15,8 +15,8 @@ namespace {
 constexpr const char* usage =
     "usage: GENERATOR KERNEL FOLDER (--isa=NAME... | --gpu-host=ISA) [--tuning=FILE] [--select] "
     "[--header=cpu|gpu|both]"
-    " [--checked | --tsan] [--listing] [--only=ENTRY [--record-sizes | --autoscheduler=PLUGIN "
-    "--estimates=FILE]]";
+    " [--checked | --tsan] [--listing] [--lower-only]"
+    " [--only=ENTRY [--record-sizes | --autoscheduler=PLUGIN --estimates=FILE]]";
 
 void run(const std::vector<std::string>& words) {
   if (words.size() < 3) throw std::invalid_argument(usage);
@@ -38,6 +38,7 @@ void run(const std::vector<std::string>& words) {
       {"--checked", [&](Value) { options.checked = true; }},
       {"--tsan", [&](Value) { options.tsan = true; }},
       {"--listing", [&](Value) { options.listing = true; }},
+      {"--lower-only", [&](Value) { options.lower_only = true; }},
       {"--only", [&](Value entry) { options.only = entry; }},
       {"--record-sizes", [&](Value) { options.record_sizes = true; }},
       {"--autoscheduler", [&](Value path) { options.autoscheduler = path; }},

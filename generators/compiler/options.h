@@ -20,6 +20,8 @@ struct CompileOptions {
   bool checked = false;  ///< Keep Halide's assertions, check the promises about indices, and add ASan.
   bool tsan = false;     ///< Add TSan.
   bool listing = false;  ///< Also write the lowered statements and the assembly.
+  /// Stop before LLVM, and write no object for the CPU. A test that tries many schedules needs no more.
+  bool lower_only = false;
 
   // Only the tuner uses the options below.
   std::string only;                 ///< Compile only the CPU variants that use this tuning entry.

@@ -39,7 +39,9 @@ double error_in_ulp(float result, double exact) {
     return std::isnan(result) && std::isnan(exact) ? 0 : std::numeric_limits<double>::infinity();
   }
   if (std::isinf(nearest) && result == nearest) return 0;
-  return std::ldexp(std::abs(result - exact), 23 - std::clamp(std::ilogb(exact), -126, 127));
+  // Masking the exponent is several times as fast as `ilogb` and `ldexp`, and this runs for every float32.
+  const auto power_of_two = std::bit_cast<double>(std::bit_cast<std::uint64_t>(exact) & 0x7ff0'0000'0000'0000);
+  return std::abs(result - exact) * 0x1p23 / std::clamp(power_of_two, 0x1p-126, 0x1p127);
 }
 
 /// Tries every `step`th bit pattern.

@@ -27,7 +27,7 @@ def run():
 @pytest.fixture
 def build_consumer(run, tmp_path):
     def build(*definitions):
-        project = shutil.copytree(ROOT / "tests/package/consumer", tmp_path / "consumer")
+        project = shutil.copytree(ROOT / "tests/package/consumer", tmp_path / "consumer", dirs_exist_ok=True)
         for name in ["embed_ids.cpp", "embed_text.c", "first.c", "first.cpp", "on_gpu.cpp"]:
             shutil.copy(ROOT / "examples" / name, project)
         (project / "io.cpp").write_text(

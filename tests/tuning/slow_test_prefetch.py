@@ -24,7 +24,7 @@ def settings_that_prefetch(space, read):
 )
 def test_every_prefetch_finds_its_loop(paths, tmp_path, flags):
     spaces = read_spaces(Path(paths["list_knobs"]))
-    failures, compiled = [], 0
+    failures, lowered = [], 0
     for kernel, generator in paths["generators"]["cpu"].items():
         command = [generator, kernel, tmp_path, *flags.split()]
         subprocess.run([*command, "--select"], check=True)
@@ -32,10 +32,10 @@ def test_every_prefetch_finds_its_loop(paths, tmp_path, flags):
             (space,) = (space for space in spaces if space.has_entry(entry))
             for settings in settings_that_prefetch(space, read):
                 database.write_knob_file(tmp_path / "trial.knobs", {entry: settings})
-                trial = [*command, f"--only={entry}", f"--tuning={tmp_path}/trial.knobs"]
+                trial = [*command, "--lower-only", f"--only={entry}", f"--tuning={tmp_path}/trial.knobs"]
                 result = subprocess.run(trial, capture_output=True, text=True, check=False)
-                compiled += 1
+                lowered += 1
                 if result.returncode != 0:
                     failures.append(f"{kernel} {entry} {settings}: {result.stderr.strip()}")
-    assert compiled > 100
+    assert lowered > 100
     assert not failures, "\n".join(failures)
