@@ -69,12 +69,13 @@ def fused(model: str) -> str:
 
 
 def quantized(model: str) -> str:
-    """The weights have 7 bits, because with 8 these models' sums overflow on a CPU without VNNI."""
+    """On a CPU without VNNI the weights have 7 bits, because with 8 these models' sums overflow there."""
+    bits = 8 if "vnni" in Path("/proc/cpuinfo").read_text() else 7
 
     def write(path: str) -> None:
-        Path(path).write_bytes(quantized_dynamically(Path(fused(model)).read_bytes(), reduce_range=True))
+        Path(path).write_bytes(quantized_dynamically(Path(fused(model)).read_bytes(), reduce_range=bits == 7))
 
-    return converted(model, "quantized.onnx", write)
+    return converted(model, f"quantized-{bits}.onnx", write)
 
 
 def calibrated(model: str) -> str:

@@ -40,7 +40,8 @@ double error_in_ulp(float result, double exact) {
   }
   if (std::isinf(nearest) && result == nearest) return 0;
   // Masking the exponent is several times as fast as `ilogb` and `ldexp`, and this runs for every float32.
-  const auto power_of_two = std::bit_cast<double>(std::bit_cast<std::uint64_t>(exact) & 0x7ff0'0000'0000'0000);
+  const auto power_of_two =
+      std::bit_cast<double>(std::bit_cast<std::uint64_t>(exact) & 0x7ff0'0000'0000'0000);
   return std::abs(result - exact) * 0x1p23 / std::clamp(power_of_two, 0x1p-126, 0x1p127);
 }
 
