@@ -31,19 +31,21 @@ Stage vectorize_with_overlapping_tail(Stage stage, const Var& column, const Hali
 }
 
 void sum_in_bands(Halide::Func out, Halide::Func sums, const std::vector<Halide::VarOrRVar>& order,
-                  const Var& band, int widest, int lanes, int ratio) {
+                  const Var& band, int widest, int lanes, int ratio, const std::vector<int>& dividing) {
   const Var column = order[0].var;
   const Halide::Expr width = out.output_buffers()[0].width();
   sums.store_in(Halide::MemoryType::Stack).update().reorder(column, sums.rvars()[0]);
-  for (int columns = widest; columns > 1; columns /= ratio) {
-    out.specialize(width >= columns)
+  const auto use_band = [&](int columns, const Halide::Expr& when) {
+    out.specialize(when)
         .split(column, band, column, columns, TailStrategy::ShiftInwards)
         .reorder(order)
         .never_partition_all();
     for (Stage stage : {Stage(out), Stage(sums), sums.update()}) {
-      stage.specialize(width >= columns).vectorize(column, std::min(lanes, columns)).unroll(column);
+      stage.specialize(when).vectorize(column, std::min(lanes, columns)).unroll(column);
     }
-  }
+  };
+  for (const int columns : dividing) use_band(columns, width % columns == 0);
+  for (int columns = widest; columns > 1; columns /= ratio) use_band(columns, width >= columns);
   out.split(column, band, column, 1).reorder(order);
 }
 

@@ -23,8 +23,9 @@ Halide::Stage vectorize_with_overlapping_tail(Halide::Stage stage, const Halide:
 /// Schedules an `out` that stores the reduction `sums`. Each row is covered by bands of columns whose sums
 /// fit in registers, and the last band overlaps the one before. A band has `widest` columns or, for narrower
 /// rows, `widest` divided by a power of `ratio`. `order` lists the loops of `out` from the column outward,
-/// including `band`.
+/// including `band`. The widths in `dividing` are tried first, each only for rows that are a multiple of it.
 void sum_in_bands(Halide::Func out, Halide::Func sums, const std::vector<Halide::VarOrRVar>& order,
-                  const Halide::Var& band, int widest, int lanes, int ratio);
+                  const Halide::Var& band, int widest, int lanes, int ratio,
+                  const std::vector<int>& dividing = {});
 
 }  // namespace raglan::schedules

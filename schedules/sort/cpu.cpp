@@ -21,7 +21,7 @@ void schedule_cpu(RankStages stages, Scheduler& scheduler) {
     std::vector<Halide::VarOrRVar> loops{lane};
     loops.insert(loops.end(), others.begin(), others.end());
     Halide::Stage update = stages.rank.update(i).reorder(loops).vectorize(lane, lanes).unroll(lane);
-    if (!scheduler.is_fallback()) update.unroll(others[0]);
+    if (!others.empty() && !scheduler.is_fallback()) update.unroll(others[0]);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "generators/compiler/passes/displacements.h"
 #include "generators/compiler/passes/pass.h"
 #include "generators/interface/text/text.h"
 
@@ -28,8 +29,9 @@ Expr prefetch_line(const Expr& address, Cache level) {
 }
 
 Expr prefetch_line(const std::string& buffer, const Expr& bytes) {
+  const auto [base, displacement] = split_off_displacement(bytes);
   return prefetch_line(Halide::reinterpret<std::uint64_t>(Variable::make(Halide::Handle(), buffer)) +
-                           Halide::cast<std::uint64_t>(bytes),
+                           Halide::cast<std::uint64_t>(base) + Expr(static_cast<std::uint64_t>(displacement)),
                        Cache::l1);
 }
 
@@ -116,8 +118,8 @@ class PrefetchAccesses : public IRMutator {
     }
     const Halide::Type type = value.type();
     for (; covered_bytes_ < type.bytes() * type.lanes(); covered_bytes_ += line_bytes) {
-      const Expr prefetch = prefetch_line(name, Halide::cast<std::int64_t>(later(ramp->base)) * type.bytes() +
-                                                    (ahead_.bytes + covered_bytes_));
+      const Expr prefetch = prefetch_line(
+          name, Halide::cast<std::int64_t>(later(ramp->base)) * type.bytes() + ahead_.bytes + covered_bytes_);
       matched = true;
       value = Call::make(type, Call::return_second, {prefetch, value}, Call::Intrinsic);
     }

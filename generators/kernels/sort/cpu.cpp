@@ -59,10 +59,13 @@ class RankKeys : public KernelGenerator<RankKeys> {
     const Expr neighbour = padded(own, window, sequence);
     const Expr later_window = unsafe_promise_clamped(window + 1 + later.y, 0, most_windows - 1);
     Func rank("rank");
-    rank(lane, window, sequence) = cast(type, window * rank_window);
-    rank(lane, window, sequence) += cast(type, neighbour < key || (neighbour == key && own < lane));
+    // LLVM regroups a chain of `-=` on comparisons into a tree, but leaves one of `+=` waiting for each step.
+    // So the keys that raise a rank are counted downwards, and the count is then negated.
+    rank(lane, window, sequence) = cast(type, 0);
+    rank(lane, window, sequence) -= cast(type, neighbour < key || (neighbour == key && own < lane));
+    rank(lane, window, sequence) -= cast(type, padded(later.x, later_window, sequence) < key);
+    rank(lane, window, sequence) = cast(type, window * rank_window) - rank(lane, window, sequence);
     rank(lane, window, sequence) -= cast(type, padded(earlier.x, earlier.y, sequence) > key);
-    rank(lane, window, sequence) += cast(type, padded(later.x, later_window, sequence) < key);
 
     RDom each(0, rank_window, 0, most_windows, 0, offsets.width() - 1, "each");
     stop_at(each, each.y, windows(each.z));
