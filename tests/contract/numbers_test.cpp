@@ -271,6 +271,8 @@ TEST(LongSums, SlowKeepTheirAccuracy) {
     if (!has(variant.dtypes(), DType::float64)) return;
     for (Sizes sizes : {Sizes{.lengths = {ones}, .width = 1}, Sizes{.lengths = {1}, .width = ones}}) {
       sizes.height = 1;
+      // Every id is 0, so a scatter makes one long sum. CTC's label is then empty, and its time is linear.
+      sizes.vocabulary = 1;
       sizes.elements = Elements::ones;
       const auto last_result = [&](DType dtype) {
         sizes.dtype = dtype;
