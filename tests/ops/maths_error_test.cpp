@@ -7,6 +7,7 @@
 #include <cmath>
 #include <iostream>
 #include <limits>
+#include <optional>
 
 #include "tests/support/device.h"
 
@@ -45,6 +46,15 @@ double error_in_ulp(float result, double exact) {
   return std::abs(result - exact) * 0x1p23 / std::clamp(power_of_two, 0x1p-126, 0x1p127);
 }
 
+/// Every function here is monotonic, so it is constant on a run of neighbouring numbers whose two ends give
+/// the same value. Most numbers are in such a run, and libm is slow on those that overflow or give NaN.
+std::optional<double> constant_on(const Function& function, std::span<const float> neighbours) {
+  const double first = function.libm(neighbours.front());
+  const double last = function.libm(neighbours.back());
+  if (first == last || (std::isnan(first) && std::isnan(last))) return first;
+  return std::nullopt;
+}
+
 /// Tries every `step`th bit pattern.
 void expect_accurate(const Function& function, std::uint32_t step) {
   constexpr std::int64_t chunk = 1 << 14;
@@ -57,13 +67,15 @@ void expect_accurate(const Function& function, std::uint32_t step) {
   float worst_at = 0;
   for (std::uint64_t bits = 0; bits >> 32 == 0;) {
     for (float& argument : arguments) {
-      argument = std::bit_cast<float>(static_cast<std::uint32_t>(bits += step));
+      argument = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+      bits += step;
     }
     Tensor there = *out.to_device(tested_context());
     ASSERT_TRUE(function.raglan(there, *x.to_device(tested_context()), tested_context()).ok());
     ASSERT_TRUE(!tests_gpu() || out.copy_from(there, tested_context()).ok());
+    const std::optional<double> constant = step == 1 ? constant_on(function, arguments) : std::nullopt;
     for (std::int64_t i = 0; i < chunk; ++i) {
-      const double exact = function.libm(arguments[i]);
+      const double exact = constant ? *constant : function.libm(arguments[i]);
       if (results[i] == 0 && std::abs(exact) < function.smallest) continue;
       if (const double error = error_in_ulp(results[i], exact); error > worst) {
         worst = error;
