@@ -205,6 +205,33 @@ TEST(Gradients, ReadOnlyWhatTheyDeclareWithAnyStrides) {
   });
 }
 
+/// A tensor like `like` on the tested device, whose elements all share one address.
+Tensor one_element_repeated(const Tensor& like) {
+  const auto one = std::make_shared<Tensor>(*full({1}, 0.375, {.dtype = like.dtype()}, tested_context()));
+  return *Tensor::view(one->mutable_data(), like.dtype(), like.shape(),
+                       {.strides = Ints(like.rank()), .owner = one, .device = one->device()});
+}
+
+// PyTorch passes such a gradient after `sum()`, and the elementwise kernels have a branch for it.
+TEST(Gradients, TakeAnOutputGradientThatRepeatsOneElement) {
+  const Context& context = tested_context();
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    for_every_variant(with_gradient_in(dtype), [&](const Variant& variant) {
+      const Case given = smooth_case(variant, {.lengths = {1, 0, 3}, .width = 8, .dtype = dtype});
+      registry::Call dense = differentiated(variant.name(), call_of(given));
+      registry::Call repeated = dense;
+      for_each_tensor(repeated.output_grads,
+                      [](const std::string&, Tensor& g) { g = one_element_repeated(g); });
+      for_each_tensor(dense.output_grads, [](const std::string&, Tensor& g) { g = *fill(g, 0.375); });
+      for (registry::Call* call : {&dense, &repeated}) {
+        call->input_grads.clear();
+        registry::invoke_from_host(variant.callable(), *call, context).throw_if_error();
+      }
+      EXPECT_TRUE(std::ranges::equal(gradients_in(repeated), gradients_in(dense), same_bits));
+    });
+  }
+}
+
 TEST(Gradients, OfAnotherShapeOrDtypeAreRefused) {
   for_every_operator(has_gradient, [](const Variant& variant) {
     const registry::Call call =
