@@ -22,6 +22,10 @@ namespace raglan::softmax_passes {
 
 using Offsets = std::span<const std::int32_t>;
 
+inline std::span<float> floats_of(Rows column) {
+  return {reinterpret_cast<float*>(column.data), static_cast<std::size_t>(column.count)};
+}
+
 /// Consecutive non-empty segments, each with a row of maxima and a row of scales.
 struct Segments {
   Offsets offsets;
@@ -96,7 +100,7 @@ class Passes {
   void find_maxima(const Segments& blocks) const {
     kernels::softmax_maxima(x_.dtype)({.x = rows_of(x_, blocks).buffer(),
                                        .offsets = Buffer(blocks.offsets),
-                                       .maxima = blocks.maxima.column()});
+                                       .maxima = Buffer(floats_of(blocks.maxima))});
   }
 
   void store_exponentials(const Segments& blocks, float maximum) const {
@@ -107,14 +111,15 @@ class Passes {
       kernel({.x = rows_of(x_, one).buffer(),
               .offsets = Buffer(one.offsets),
               .maximum = maximum,
-              .out = rows_of(out_, one).column(),
-              .scales = one.scales.column()});
+              .out = Buffer(floats_of(rows_of(out_, one))),
+              .scales = Buffer(floats_of(one.scales))});
     }
   }
 
   void rescale(const Segments& blocks, float scale) const {
-    const Rows by_block{out_.row(blocks.offsets[0]), x_.dtype, blocks.count(), block()};
-    kernels::softmax_rescale(x_.dtype)({.scale = scale, .out = by_block.buffer()});
+    const float* const weights = floats_of(rows_of(out_, blocks)).data();
+    kernels::softmax_rescale(x_.dtype)(
+        {.scale = scale, .out = Buffer::rows_of(weights, {block(), 1}, {blocks.count(), block()})});
   }
 
   /// Finds the totals and writes the weights, for whole sequences that have at most `block()` rows in all.

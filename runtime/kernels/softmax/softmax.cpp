@@ -93,13 +93,10 @@ class Softmax {
     for_each_task(threads, others, [&](int thread, const Segments& part, std::int64_t /*end_row*/) {
       passes_.find_totals(worker + thread, part);
     });
-    if (stored > 0) {
-      store_exponentials(threads, whole,
-                         {reinterpret_cast<float*>(blocks.maxima.data), static_cast<std::size_t>(count)});
-    }
+    if (stored > 0) store_exponentials(threads, whole, floats_of(blocks.maxima));
     (wide_ == DType::float32 ? merge_totals<float> : merge_totals<double>)(blocks, width_);
     for_each_task(threads, whole, [&](int /*thread*/, const Segments& part, std::int64_t /*end_row*/) {
-      passes_.rescale(part, *reinterpret_cast<const float*>(part.scales.data));
+      passes_.rescale(part, floats_of(part.scales).front());
     });
     for_each_task(threads, others, [&](int thread, const Segments& part, std::int64_t end_row) {
       passes_.write_weights(worker + thread, part, end_row);
