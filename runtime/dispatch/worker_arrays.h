@@ -5,11 +5,11 @@
 
 namespace raglan {
 
-/// An array for each worker, each on cache lines of its own.
+/// An array for each worker, each on cache lines of its own. With no workers, every array is null.
 class WorkerArrays {
  public:
   WorkerArrays(const Context& context, int workers, std::int64_t bytes)
-      : stride_(round_up(bytes, cache_line)), all_(context, workers * stride_) {}
+      : stride_(workers == 0 ? 0 : round_up(bytes, cache_line)), all_(context, workers * stride_) {}
 
   std::byte* operator[](int worker) const { return all_.data() + worker * stride_; }
 
