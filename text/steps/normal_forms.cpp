@@ -1,5 +1,7 @@
 // Unicode's normal forms. utf8proc decomposes and composes the characters. Its function for whole strings is
 // not used, because it loses their origins, and takes quadratic time on a long run of marks.
+#include <span>
+
 #include "text/steps/normalizers.h"
 #include "text/steps/unicode.h"
 
