@@ -12,6 +12,7 @@
 #include "generators/compiler/passes/displacements.h"
 #include "generators/compiler/passes/llvm_target.h"
 #include "generators/compiler/passes/multiply_add.h"
+#include "generators/compiler/passes/stack_slots.h"
 #include "generators/interface/text/text.h"
 
 namespace raglan::gen {
@@ -36,7 +37,7 @@ Halide::Module lower(const Kernel::Variant& variant, const std::string& symbol, 
   redirect_failed_assertions(module);
   for (ir::LoweredFunc& function : module.functions()) {
     function.linkage = Halide::LinkageType::External;  // No argv wrapper and no metadata.
-    function.body = with_displacements_last(function.body);
+    function.body = with_own_stack_slots(with_displacements_last(function.body));
     if (options.record_sizes) record_argument_sizes(function);
   }
   return module;
