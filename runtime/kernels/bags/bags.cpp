@@ -1,9 +1,12 @@
 #include "runtime/kernels/bags/bags.h"
 
+#include <algorithm>
+
 #include "generators/kernels/bags/constants.h"
 #include "kernels/fold_blocks.h"
 #include "kernels/reduce_bags.h"
 #include "runtime/core/context_internals.h"
+#include "runtime/core/memory.h"
 #include "runtime/kernels/segment_reduce/blocks.h"
 
 namespace raglan {
@@ -16,7 +19,10 @@ struct Pass {
       kernels::reduce_bags(bags.pool.reduction, bags.pool.x.dtype, segments.out.values.dtype,
                            bags.weights != nullptr ? BagWeights::given : BagWeights::none);
 
-  [[nodiscard]] std::int64_t task_bytes() const { return kernel.task_bytes(); }
+  /// Tasks are measured in the bytes of their rows, but a row of a table costs at least a cache line.
+  [[nodiscard]] std::int64_t task_bytes() const {
+    return kernel.task_bytes() / cache_line * std::min<std::int64_t>(bags.pool.x.row_bytes(), cache_line);
+  }
 
   void operator()(std::int64_t first, std::int64_t last, int /*worker*/) const {
     if (first == last) return;
