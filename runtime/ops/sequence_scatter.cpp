@@ -1,6 +1,7 @@
 #include "host/sequence_scatter.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "kernels/sequence_scatter.h"
 #include "kernels/sequence_scatter_dense.h"
@@ -30,7 +31,8 @@ void run(const Context& context, const SequenceScatterArgs& args, const Tensor& 
   const ErrorFlag error_flag = check_columns(context, "sequence_scatter", args.index, x.width);
   if (x.empty()) return;
   auto kernel = kernels::sequence_scatter(x.dtype);
-  if (x.count * x.width <= 4 * index.count) kernel.replace_cpu_code(kernels::sequence_scatter_dense(x.dtype));
+  const bool is_dense = x.count * x.width <= 4 * index.count;
+  if (is_dense) kernel.replace_cpu_code(kernels::sequence_scatter_dense(x.dtype));
   const LodTable offsets = LodTable::of_offsets(context, last_level(args.index.lod()));
 
   // Each worker has accumulators for the `grain` rows that it processes at a time.
@@ -44,14 +46,20 @@ void run(const Context& context, const SequenceScatterArgs& args, const Tensor& 
   threads.split(x.count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
     for (; begin < end; begin += grain) {
       const std::int64_t stop = std::min(begin + grain, end);
+      const Rows from = x.slice(begin, stop);
+      const Rows to = Rows::of(out).slice(begin, stop);
+      // With few updates most of the work is the copy, which the C library does fastest.
+      const bool copies_here = !is_dense && !is_gpu(context) && to.data != from.data;
+      if (copies_here) std::memcpy(to.data, from.data, from.count * from.row_bytes());
       run_kernel(context, kernel,
-                 {.x = x.slice(begin, stop).buffer(),
+                 {.x = from.buffer(),
                   .index = index.as_int32(),
                   .updates = Rows::of(args.updates).column(),
                   .offsets = Buffer(subrange(offsets.span(), begin, stop + 1)),
+                  .is_copied = copies_here || to.data == from.data,
                   .sums = Buffer::rows_of(sums.data() + worker * grain * x.width, {x.width, 1},
                                           {stop - begin, x.width}),
-                  .out = Rows::of(out).slice(begin, stop).buffer()},
+                  .out = to.buffer()},
                  error_flag);
     }
   });

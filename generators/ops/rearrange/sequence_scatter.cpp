@@ -19,6 +19,7 @@ class Scatter : public KernelGenerator<Scatter> {
   Input<Buffer<int, 2>> index{"index"};  // (0, row)
   Input<Buffer<void, 1>> updates{"updates"};
   Input<Buffer<int, 1>> offsets{"offsets"};
+  Input<bool> is_copied{"is_copied"};  // Whether `out` already holds `x`.
   Output<Buffer<std::uint64_t, 2>> sums{"sums"};
   Output<Buffer<void, 2>> out{"out"};
 
@@ -48,7 +49,7 @@ class Scatter : public KernelGenerator<Scatter> {
       const Expr is_unchanged = sums(column, sequence) == widened(x(column, sequence));
       out(column, sequence) = select(is_unchanged, x(column, sequence), narrowed(sums(column, sequence)));
     } else {
-      out(column, sequence) = x(column, sequence);
+      out(column, sequence) = select(is_copied, Halide::undef(x.type()), x(column, sequence));
       out(target, r.y) = narrowed(sums(target, r.y));
     }
 
