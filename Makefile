@@ -11,6 +11,7 @@
 #   make bench-encoders  compare MPNet and ModernBERT with the peers, on the workloads that match FILTER
 #   make bench-training  compare forward and backward passes with PyTorch's, on the workloads that match FILTER
 #   make bench-scaling  each family's time and peak memory at ten times a base size
+#   make bench-all   all the benchmarks above, one after another
 #   make bench-traffic  count the launches, uploads and bytes of the GPU workloads that match FILTER. It needs no GPU
 #   make tune        tune the schedules of NAMES for this machine, for TIME, into the file TUNING
 #   make gpu-check   build/gpu-check.tar.xz, whose script runs the tests and the benchmarks on any NVIDIA machine
@@ -63,7 +64,7 @@ PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-dep
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 
 SHELL := bash
-.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-training bench-scaling bench-traffic tune gpu-check install wheel test-opencl test-slow test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
+.PHONY: all run test bench bench-peers bench-start bench-tokenizer bench-encoders bench-training bench-scaling bench-all bench-traffic tune gpu-check install wheel test-opencl test-slow test-wheel test-models test-cpus test-sanitizers docs fuzz interface lint format check-all clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -126,11 +127,14 @@ bench-training:
 	$(call build,dev,raglan_python)
 	for threads in 1 2; do PYTHONPATH=build/python .tools/peers/bin/python bench/peers/training.py $$threads "$$FILTER" || exit; done
 	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/training_scaling.py
+	PYTHONPATH=build/python .tools/peers/bin/python bench/peers/converted.py
 
 bench-scaling:
 	cmake/setup.sh build packages
 	$(call build,dev,raglan_scaling)
 	build/bin/raglan_scaling
+
+bench-all: bench bench-start bench-tokenizer bench-training bench-scaling bench-peers bench-encoders
 
 bench-traffic:
 	cmake/setup.sh build packages
