@@ -206,14 +206,15 @@ TEST(Gradients, ReadOnlyWhatTheyDeclareWithAnyStrides) {
 }
 
 /// A tensor like `like` on the tested device, whose elements all share one address.
-Tensor one_element_repeated(const Tensor& like) {
-  const auto one = std::make_shared<Tensor>(*full({1}, 0.375, {.dtype = like.dtype()}, tested_context()));
+Tensor one_element_repeated(const Tensor& like, double value) {
+  const auto one = std::make_shared<Tensor>(*full({1}, value, {.dtype = like.dtype()}, tested_context()));
   return *Tensor::view(one->mutable_data(), like.dtype(), like.shape(),
                        {.strides = Ints(like.rank()), .owner = one, .device = one->device()});
 }
 
 // PyTorch passes such a gradient after `sum()`, and the elementwise kernels have a branch for it.
 TEST(Gradients, TakeAnOutputGradientThatRepeatsOneElement) {
+  static constexpr double value = 0.375;
   const Context& context = tested_context();
   for (const DType dtype : {DType::float32, DType::float64}) {
     for_every_variant(with_gradient_in(dtype), [&](const Variant& variant) {
@@ -221,8 +222,8 @@ TEST(Gradients, TakeAnOutputGradientThatRepeatsOneElement) {
       registry::Call dense = differentiated(variant.name(), call_of(given));
       registry::Call repeated = dense;
       for_each_tensor(repeated.output_grads,
-                      [](const std::string&, Tensor& g) { g = one_element_repeated(g); });
-      for_each_tensor(dense.output_grads, [](const std::string&, Tensor& g) { g = *fill(g, 0.375); });
+                      [](const std::string&, Tensor& g) { g = one_element_repeated(g, value); });
+      for_each_tensor(dense.output_grads, [](const std::string&, Tensor& g) { g = *fill(g, value); });
       for (registry::Call* call : {&dense, &repeated}) {
         call->input_grads.clear();
         registry::invoke_from_host(variant.callable(), *call, context).throw_if_error();
