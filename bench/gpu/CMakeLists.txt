@@ -17,32 +17,19 @@ add_dependencies(raglan_benchmarks raglan_gpu_traffic)
 # The folder that `make gpu-check` fills: `cmake --install BUILD --component gpu_check --prefix FOLDER`.
 set(part COMPONENT gpu_check EXCLUDE_FROM_ALL)
 add_custom_target(raglan_gpu_check)
-add_dependencies(raglan_gpu_check raglan_gpu_bench raglan_tests)
+add_dependencies(raglan_gpu_check raglan_gpu_bench raglan_tests raglan_contract_tests)
 if(TARGET raglan_python)
   add_dependencies(raglan_gpu_check raglan_python)
-endif()
-
-find_program(RAGLAN_NVCC nvcc PATHS /usr/local/cuda/bin)
-if(RAGLAN_NVCC)
-  set(peer "${CMAKE_CURRENT_BINARY_DIR}/libraglan_cub_peer.so")
-  add_custom_command(
-    OUTPUT "${peer}"
-    COMMAND "${RAGLAN_NVCC}" -O3 -shared -Xcompiler -fPIC -arch=all-major -o "${peer}" "${CMAKE_CURRENT_SOURCE_DIR}/cub_peer.cu"
-    DEPENDS cub_peer.cu
-    VERBATIM)
-  add_custom_target(raglan_cub_peer DEPENDS "${peer}")
-  add_dependencies(raglan_gpu_check raglan_cub_peer)
-  install(FILES "${peer}" DESTINATION lib ${part})
 endif()
 
 get_directory_property(RAGLAN_DEVICE_TESTS DIRECTORY "${PROJECT_SOURCE_DIR}/tests" DEFINITION RAGLAN_DEVICE_TESTS)
 configure_file(check.in check @ONLY)
 install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/check" DESTINATION . ${part})
-install(FILES pytorch.py DESTINATION . ${part})
+install(FILES cub_peer.cu pytorch.py DESTINATION . ${part})
 install(FILES ../../tests/python/conftest.py ../../tests/python/test_cuda.py DESTINATION tests ${part})
 install(DIRECTORY ../data DESTINATION . ${part})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/tests/conformance/" DESTINATION cases ${part})
 # The GPU driver needs the target machine's own C and C++ libraries, so the bundle leaves these libraries out.
-install(TARGETS raglan_gpu_bench raglan_tests
+install(TARGETS raglan_gpu_bench raglan_tests raglan_contract_tests
   RUNTIME_DEPENDENCIES PRE_EXCLUDE_REGEXES "^(ld-|libc\\.|libm\\.|libgcc_s|libstdc)"
   RUNTIME DESTINATION bin ${part} LIBRARY DESTINATION lib ${part})

@@ -1,9 +1,9 @@
 // Compares Raglan on a GPU with a copy of as many bytes, and with CUB where CUB has the operation.
 //
-//   raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK]]
+//   raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK [FILTER]]]
 //
 // With no file it only names the device. It runs in the folder that holds data/. SHRINK divides the large
-// sizes, for an OpenCL device that is really a CPU.
+// sizes, for an OpenCL device that is really a CPU. FILTER is a regular expression for the workloads' names.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 #include <fstream>
 #include <iomanip>
 #include <iostream>
+#include <regex>
 
 #include "bench/gpu/workloads.h"
 
@@ -69,7 +70,7 @@ Runner cub_for(const Workload& workload, const Tensor& x, const Tensor& out, con
                   offsets.data(), max);
   };
   std::size_t bytes = 0;
-  const char* error = reduce == nullptr ? "it was built without nvcc" : call(nullptr, &bytes);
+  const char* error = reduce == nullptr ? "there is no nvcc to build it" : call(nullptr, &bytes);
   const Tensor scratch = *Tensor::empty(DType::uint8, {static_cast<std::int64_t>(bytes) + 1}, gpu);
   if (error == nullptr) error = call(scratch.mutable_data(), &bytes);
   if (error == nullptr) return [=]() mutable { call(scratch.mutable_data(), &bytes); };
@@ -105,7 +106,7 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
 
   const std::vector<double> times = best_times(gpu, runners);
   const double of_copy = times[1] / times[0];
-  std::cout << std::left << std::setw(44) << workload.op + ", " + workload.label << std::right << std::fixed
+  std::cout << std::left << std::setw(44) << workload.name() << std::right << std::fixed
             << std::setprecision(1) << std::setw(10) << times[0] << " us" << std::setw(8)
             << static_cast<double>(bytes) / times[0] / 1000 << " GB/s" << std::setw(7) << 100 * of_copy
             << "% of a copy";
@@ -133,16 +134,17 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
 
 int main(int argc, char** argv) try {
   using namespace raglan;
-  if (argc < 2) throw std::invalid_argument("usage: raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK]]");
+  if (argc < 2) throw std::invalid_argument("usage: raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK [FILTER]]]");
   const Context gpu = *Context::make({.device = *device_named(argv[1])});
   if (argc == 2) {
     std::cout << gpu.device() << ": " << devices(gpu.device().kind)->at(gpu.device().index).name << '\n';
     return 0;
   }
   std::ofstream results(argv[2]);
+  const std::regex filter(argc > 4 ? argv[4] : ".");
   for (const bench::Workload& workload :
        bench::gpu_workloads(argc > 3 ? std::max(1, std::stoi(argv[3])) : 1)) {
-    bench::run(workload, gpu, results);
+    if (std::regex_search(workload.name(), filter)) bench::run(workload, gpu, results);
   }
   return 0;
 } catch (const std::exception& error) {

@@ -12,6 +12,8 @@ struct Workload {
   std::function<Status(Tensor& out, const TensorList&, const Context&)> call;
   bool at_memory_limit = false;  ///< Its target is 80% of a copy's bandwidth.
 
+  [[nodiscard]] std::string name() const { return op + ", " + label; }
+
   /// The bytes that are moved if each input is read once and the result is written once.
   static std::int64_t bytes(const TensorList& inputs, const Tensor& out) {
     std::int64_t total = bytes_in(out);
