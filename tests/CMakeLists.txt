@@ -33,7 +33,7 @@ function(raglan_test_program target)
   target_precompile_headers(${target} REUSE_FROM raglan_test_support)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp io/*_test.cpp layers/*_test.cpp
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp gpu/tiles_test.cpp io/*_test.cpp layers/*_test.cpp
   models/*_test.cpp ops/*_test.cpp runtime/*_test.cpp text/*_test.cpp)
 add_executable(raglan_tests ${sources})
 raglan_test_program(raglan_tests)

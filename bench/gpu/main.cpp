@@ -95,7 +95,7 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
   std::vector<Runner> runners{[&] { workload.call(out, inputs, gpu).throw_if_error(); },
                               [&] { to.copy_from(from, gpu).throw_if_error(); }};
   const auto check = [&](const std::string& who, const Runner& runner) {
-    fill_into(out, out, NAN, gpu).throw_if_error();
+    fill_into(out, out, is_float(out.dtype()) ? NAN : -1, gpu).throw_if_error();
     runner();
     expect_agreement(who + "'s " + workload.op, out, expected, gpu);
   };
@@ -121,7 +121,7 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
 
   const Shape shape = on_host.empty() ? expected.shape() : on_host[0].shape();
   results << workload.op << '\t' << workload.label << '\t' << times[0] << '\t' << expected.dtype() << '\t'
-          << shape[0] << '\t' << shape[1] << '\t';
+          << shape[0] << '\t' << shape[1] << '\t' << expected.shape()[expected.rank() - 1] << '\t';
   for (const std::int64_t offset :
        on_host.empty() ? std::span<const std::int64_t>() : on_host[0].lod().offsets(0)) {
     results << offset << ' ';
@@ -134,7 +134,8 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
 
 int main(int argc, char** argv) try {
   using namespace raglan;
-  if (argc < 2) throw std::invalid_argument("usage: raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK [FILTER]]]");
+  if (argc < 2)
+    throw std::invalid_argument("usage: raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK [FILTER]]]");
   const Context gpu = *Context::make({.device = *device_named(argv[1])});
   if (argc == 2) {
     std::cout << gpu.device() << ": " << devices(gpu.device().kind)->at(gpu.device().index).name << '\n';

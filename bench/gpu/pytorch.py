@@ -13,15 +13,16 @@ import torch
 
 ROUNDS = 7
 TURN_SECONDS = 0.02
-# These workloads have no counterpart below.
-NOT_COMPARED = ("crf", "attention")
+# PyTorch has no such operator.
+NOT_COMPARED = ("crf",)
 
 Call = Callable[[], object]
 
 
-def dense_ways(op: str, x: Any) -> list[Call]:
+def dense_ways(op: str, x: Any, columns: int) -> list[Call]:
     y, out, transposed = torch.rand_like(x), torch.empty_like(x), x.T.contiguous()
-    row, square = y[0], x.new_ones(x.shape[1], x.shape[1])
+    row, weights = y[0], torch.rand(x.shape[1], columns, dtype=x.dtype, device=x.device)
+    product = x.new_empty(len(x), columns)
     ways: dict[str, Call] = {
         "add": lambda: torch.add(x, y, out=out),
         "add_row": lambda: torch.add(x, row, out=out),
@@ -31,12 +32,12 @@ def dense_ways(op: str, x: Any) -> list[Call]:
         "layer_norm": lambda: torch.nn.functional.layer_norm(x, x.shape[1:]),
         "row_softmax": lambda: torch.softmax(x, 1, out=out),
         "normal": out.normal_,
-        "fc": lambda: torch.mm(x, square, out=out),
+        "fc": lambda: torch.mm(x, weights, out=product),
     }
     return [ways[op]]
 
 
-def ragged_ways(op: str, x: Any, offsets: Any) -> list[Call]:
+def ragged_ways(op: str, x: Any, columns: int, offsets: Any) -> list[Call]:
     """PyTorch's index tables are made beforehand, since Raglan caches its own on the LoD."""
     lengths = offsets.diff()
     rows, owners = torch.arange(len(x), device=x.device), torch.repeat_interleave(lengths)
@@ -53,7 +54,14 @@ def ragged_ways(op: str, x: Any, offsets: Any) -> list[Call]:
     if op == "lstm":
         lstm = torch.nn.LSTM(x.shape[1], x.shape[1], bias=False, device=x.device)
         packed = torch.nn.utils.rnn.pack_sequence(x.split(lengths.tolist()), enforce_sorted=False)
-        return [lambda: lstm(packed)]
+        padded = torch.nn.utils.rnn.pad_packed_sequence(packed)[0]
+        return [lambda: lstm(packed), lambda: lstm(padded)]
+    if op == "attention":
+        # Attention on jagged tensors calls this kernel, after much slower Python code.
+        q, k, v = torch.rand(3, 1, *x.shape, columns, device=x.device)
+        starts, longest = offsets.int(), int(lengths.max())
+        attend = torch.ops.aten._efficient_attention_forward
+        return [lambda: attend(q, k, v, None, starts, starts, longest, longest, 0.0, 0)]
     if op == "bags":
         ids = torch.randint_like(rows, len(x))
         return [
@@ -90,12 +98,12 @@ def main() -> None:
     device = torch.device(sys.argv[1])
     print(f"Raglan's speed over that of PyTorch {torch.__version__}, in the fastest of its ways")
     for line in Path(sys.argv[2]).read_text().splitlines():
-        op, label, ours, dtype, rows, width, offsets = line.split("\t")
+        op, label, ours, dtype, rows, width, columns, offsets = line.split("\t")
         if op in NOT_COMPARED:
             continue
         x = torch.rand(int(rows), int(width), dtype=getattr(torch, dtype), device=device)
         table = torch.tensor([int(offset) for offset in offsets.split()], device=device)
-        ways = ragged_ways(op, x, table) if offsets else dense_ways(op, x)
+        ways = ragged_ways(op, x, int(columns), table) if offsets else dense_ways(op, x, int(columns))
         theirs = 1e6 * min(
             best_seconds(way, lambda: getattr(torch, device.type).synchronize(device)) for way in ways
         )

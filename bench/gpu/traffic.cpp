@@ -36,7 +36,7 @@ void count(const Workload& workload, const Context& gpu) {
     used += static_cast<double>(traffic.used_bytes);
     moved += static_cast<double>(traffic.moved_bytes);
   }
-  std::cout << "| " << workload.op << ", " << workload.label << " | " << calls_of("cuLaunchKernel") << " | "
+  std::cout << "| " << workload.name() << " | " << calls_of("cuLaunchKernel") << " | "
             << calls_of("cuMemcpyHtoD") << " | " << std::fixed << std::setprecision(1)
             << moved / static_cast<double>(Workload::bytes(on_host, out)) << "x | " << std::setprecision(0)
             << 100 * used / moved << "% |" << '\n'
@@ -53,7 +53,7 @@ int main(int argc, char** argv) try {
       << "| Workload | Launches | Uploads | Traffic / size of inputs and output | Coalescing efficiency |\n"
          "|---|--:|--:|--:|--:|\n";
   for (const bench::Workload& workload : bench::gpu_workloads(bench::shrink)) {
-    if (argc < 2 || std::regex_search(workload.op + ", " + workload.label, std::regex(argv[1]))) {
+    if (argc < 2 || std::regex_search(workload.name(), std::regex(argv[1]))) {
       bench::count(workload, gpu);
     }
   }

@@ -5,6 +5,19 @@ namespace {
 
 TensorSpec like_first(const TensorList& inputs) { return inputs[0].spec(); }
 
+void add_along_rows(std::vector<Workload>& all, std::int64_t rows, std::int64_t width) {
+  const std::string label = std::to_string(rows) + " x " + std::to_string(width);
+  const auto matrix = [=] { return TensorList{random_tensor({rows, width})}; };
+  all.push_back(
+      {"layer_norm", label, matrix, like_first, [](Tensor& out, const TensorList& in, const Context& on) {
+         return layer_norm_into(out, in[0], {}, on);
+       }});
+  all.push_back(
+      {"row_softmax", label, matrix, like_first, [](Tensor& out, const TensorList& in, const Context& on) {
+         return softmax_into(out, in[0], {}, on);
+       }});
+}
+
 void add_dense(std::vector<Workload>& all, std::int64_t rows) {
   constexpr std::int64_t width = 4096;
   const std::string label = std::to_string(rows) + " x " + std::to_string(width);
@@ -38,14 +51,8 @@ void add_dense(std::vector<Workload>& all, std::int64_t rows) {
                  [](Tensor& out, const TensorList& in, const Context& on) {
                    return transpose_into(out, in[0], {1, 0}, on);
                  }});
-  all.push_back({"layer_norm", label, matrices(1, DType::float32), like_first,
-                 [](Tensor& out, const TensorList& in, const Context& on) {
-                   return layer_norm_into(out, in[0], {}, on);
-                 }});
-  all.push_back({"row_softmax", label, matrices(1, DType::float32), like_first,
-                 [](Tensor& out, const TensorList& in, const Context& on) {
-                   return softmax_into(out, in[0], {}, on);
-                 }});
+  add_along_rows(all, rows, width);
+  add_along_rows(all, 8 * rows, 384);
   all.push_back({"normal", label, matrices(0, DType::float32),
                  [=](const TensorList&) { return TensorSpec{DType::float32, Shape({rows, width})}; },
                  [](Tensor& out, const TensorList&, const Context& on) {
@@ -108,10 +115,10 @@ Workload bags(const Batch& batch, std::int64_t width) {
           }};
 }
 
-Workload gemm(std::int64_t rows, std::int64_t side) {
-  return {"fc", std::to_string(rows) + " x " + std::to_string(side),
-          [=] { return TensorList{random_tensor({rows, side}), random_weights({side, side}, side)}; },
-          like_first,
+Workload gemm(std::int64_t rows, std::int64_t k, std::int64_t columns) {
+  return {"fc", std::to_string(rows) + " x " + std::to_string(k) + " x " + std::to_string(columns),
+          [=] { return TensorList{random_tensor({rows, k}), random_weights({k, columns}, k)}; },
+          [](const TensorList& in) { return *fc_spec(in[0], in[1]); },
           [](Tensor& out, const TensorList& in, const Context& on) {
             return fc_into(out, in[0], in[1], {}, on);
           }};
@@ -156,6 +163,7 @@ std::vector<Workload> gpu_workloads(int shrink) {
       shrink == 1 ? sentences.repeated(4)
                   : sentences.first(4 * static_cast<int>(sentences.lengths.size()) / std::max(4, shrink));
   const Batch few = sentences.first(std::max(8, 256 / shrink));
+  const Batch paragraphs = Batch::from_file("paragraphs").first(std::max(1, 64 / shrink));
   const Batch one{"one sequence", {1'000'000 / shrink}};
 
   std::vector<Workload> all;
@@ -167,8 +175,11 @@ std::vector<Workload> gpu_workloads(int shrink) {
   }
   all.insert(all.end(), {softmax(graph, 1), softmax(graph, 8), softmax(many, 384), reorder(many, 256)});
   all.insert(all.end(), {reverse(many, 256), bags(many, 64)});
-  all.insert(all.end(), {gemm(std::max(1, 8192 / shrink), 1024), gemm(7, 1024), lstm_layer(few, 256),
-                         attention(few, 12, 32), crf(few, 32)});
+  const std::int64_t rows = std::max(1, 8192 / shrink);
+  all.insert(all.end(), {gemm(rows, 1024, 1024), gemm(rows, 384, 1536), gemm(rows, 1536, 384),
+                         gemm(256, 768, 768), gemm(7, 1024, 1024)});
+  all.insert(all.end(),
+             {lstm_layer(few, 256), attention(few, 12, 32), attention(paragraphs, 12, 64), crf(few, 32)});
   return all;
 }
 

@@ -125,6 +125,13 @@ def wait_for_idle_threads() -> None:
     raise RuntimeError("a library's threads never stop spinning")
 
 
+def until_done(runner: Runner, device: Any) -> Runner:
+    """A call to a GPU only queues work, so its runner must also wait."""
+    if device.type == "cpu":
+        return runner
+    return lambda: (runner(), torch.cuda.synchronize(device))
+
+
 def take_turn(runner: Runner, first_calls: int) -> float:
     wait_for_idle_threads()
     timer = timeit.Timer(runner)

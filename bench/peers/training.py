@@ -1,6 +1,6 @@
 """Times a forward and a backward pass in `raglan.torch`, against PyTorch's fastest way.
 
-Usage: training.py THREADS [PATTERN]. Both sides get the gradients of their inputs and of their weights, and
+Usage: training.py THREADS [PATTERN [DEVICE]]. Both sides get the gradients of their inputs and of their weights, and
 those are compared first. A peer is given its batch already padded, sorted or indexed, and in
 whichever layout it prefers.
 """
@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from method import LONG_CALLS, Array, Runner, best_seconds, lengths_in
+from method import LONG_CALLS, Array, Runner, best_seconds, lengths_in, until_done
 from torch.nn import functional
 from torch.nn.utils import rnn
 
@@ -34,7 +34,7 @@ class Race:
 
 class Batch:
     def __init__(self, lengths: Array) -> None:
-        self.lengths = torch.from_numpy(lengths)
+        self.lengths = torch.as_tensor(lengths)
         self.offsets = functional.pad(self.lengths.cumsum(0), (1, 0))
         self.rows = int(self.offsets[-1])
 
@@ -44,6 +44,10 @@ class Batch:
     def groups(self, count: int) -> list[Any]:
         """The numbers of the sequences, sorted by length and cut into groups."""
         return list(self.lengths.argsort(descending=True, stable=True).chunk(count))
+
+    def longest_start(self) -> int:
+        """The first row of the first sequence of the first group."""
+        return int(self.offsets[self.groups(1)[0][0]])
 
     def padded(self, rows: Any, members: Any) -> Any:
         sequences = rows.detach().split(self.lengths.tolist())
@@ -86,7 +90,7 @@ def softmax(lengths: Array, width: int) -> Race:
     owners = torch.repeat_interleave(batch.lengths)
 
     def scattered() -> Any:
-        zeros = torch.zeros(len(lengths), width)
+        zeros = g.new_zeros(len(lengths), width)
         peaks = zeros.scatter_reduce(
             0, owners[:, None].expand(-1, width), x.values.detach(), "amax", include_self=False
         )
@@ -166,9 +170,11 @@ def attention(lengths: Array, heads: int, size: int) -> Race:
 
         return run
 
+    longest_start = batch.longest_start()
+
     def own() -> Any:
         found = torch.autograd.grad(ragged.sequence_attention(*qkv).values, [x.values for x in qkv], g)
-        return [*found, found[0][batch.offsets[batch.groups(1)[0][0]]]]
+        return [*found, found[0][longest_start]]
 
     return Race(own, in_groups(on_groups, [*GROUPS, len(lengths)]))
 
@@ -215,7 +221,10 @@ def ctc(label_lengths: Array, rows_per_label: int, classes: int) -> Race:
         xs = [
             batch.padded(x.values, m).detach().transpose(0, 1).contiguous().requires_grad_() for m in groups
         ]
-        rest = [(spelled.padded(labels.values, m), batch.lengths[m], spelled.lengths[m]) for m in groups]
+        rest = [
+            (spelled.padded(labels.values, m), batch.lengths[m].cpu(), spelled.lengths[m].cpu())
+            for m in groups
+        ]
 
         def run() -> Any:
             parts = zip(xs, rest, strict=True)
@@ -226,9 +235,11 @@ def ctc(label_lengths: Array, rows_per_label: int, classes: int) -> Race:
 
         return run
 
+    longest_start = batch.longest_start()
+
     def own() -> Any:
         (found,) = torch.autograd.grad(ragged.ctc_loss(x, labels).sum(), x.values)
-        return [found, found[batch.offsets[batch.groups(1)[0][0]]]]
+        return [found, found[longest_start]]
 
     return Race(own, in_groups(on_groups, GROUPS[:3]))
 
@@ -256,6 +267,7 @@ def workloads() -> Iterator[tuple[str, str, Callable[[], Race]]]:
 
 def main() -> None:
     threads, pattern = int(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else ""
+    device = torch.device(sys.argv[3] if len(sys.argv) > 3 else "cpu")
     raglan.set_num_threads(threads)
     torch.set_num_threads(threads)
     print("| Workload | Raglan, ms | PyTorch's fastest way | Its ms | Speed |\n|---|--:|---|--:|--:|")
@@ -264,18 +276,18 @@ def main() -> None:
         if not re.search(pattern, f"{group} {name}"):
             continue
         torch.manual_seed(0)
-        race = prepare()
+        with device:
+            race = prepare()
         ours = race.raglan()[-1].to_dense()
         for peer in race.peers.values():
             torch.testing.assert_close(
                 peer()[-1].to_dense(), ours, rtol=0, atol=2e-3 * float(ours.abs().max())
             )
-        own, *others = best_seconds(
-            [race.raglan, *race.peers.values()], range(1, len(race.peers) + 1), LONG_CALLS
-        )
+        runners = [until_done(runner, device) for runner in (race.raglan, *race.peers.values())]
+        own, *others = best_seconds(runners, range(1, len(runners)), LONG_CALLS)
         best, way = min(zip(others, race.peers, strict=True))
         speeds.setdefault(group, []).append(best / own)
-        print(f"| {name} | {own * 1000:.1f} | {way} | {best * 1000:.1f} | {best / own:.2f}x |", flush=True)
+        print(f"| {name} | {own * 1000:.2f} | {way} | {best * 1000:.2f} | {best / own:.2f}x |", flush=True)
     for group, each in speeds.items():
         mean = np.exp(np.log(each).mean())
         print(f"{group}: the geometric mean is {mean:.2f}x, and the lowest is {min(each):.2f}x")

@@ -94,13 +94,15 @@ Tensor move_outputs_to_one_block(const decl::Op& op, int count, Call& call) {
 }
 
 /// Copying this tensor reads and writes as many bytes as the call's inputs and outputs hold.
-Tensor tensor_with_same_traffic(const Call& call) {
+Tensor tensor_with_same_traffic(const decl::Op& op, const Call& call) {
   std::int64_t bytes = 0;
-  for (const auto* values : {&call.inputs, &call.outputs}) {
-    for (const auto& [name, value] : *values) {
+  const auto count = [&](const auto& values) {
+    for (const auto& [name, value] : values) {
       for (const Tensor& tensor : test::tensors_in(value)) bytes += bytes_in(tensor);
     }
-  }
+  };
+  if (op.name != "fill_constant_batch_size_like") count(call.inputs);  // It reads only its input's shape.
+  count(call.outputs);
   return *full({bytes / 2 / size_of(DType::float32)}, 0);
 }
 
@@ -127,7 +129,7 @@ Comparison comparison_for(const decl::Op& op, const decl::Workload& workload, co
     if (output.optional) call->outputs.erase(output.name);
   }
   const Tensor result = baseline.has_loop() ? move_outputs_to_one_block(op, baseline.outputs, *call)
-                                            : tensor_with_same_traffic(*call);
+                                            : tensor_with_same_traffic(op, *call);
   if (typed) return {typed(*call), baseline, result, rows};
   // Given an output, an operator that makes a view would copy into it.
   const Form form = op.form == decl::Form::derived ? Form::allocate : Form::into;

@@ -1,7 +1,8 @@
 # The kernels that operators share. cmake/Kernels.cmake explains the keywords.
 
 raglan_add_kernels(attention/backward
-  KERNELS attention_bias_grad attention_numerators attention_score_grads biased_attention_numerators tile_product)
+  KERNELS attention_bias_grad attention_score_grads biased_attention_numerators tile_product CPU_KERNELS attention_numerators)
+raglan_add_kernels(attention/backward_gpu GPU_KERNELS attention_gradient_gpu attention_statistics_gpu)
 raglan_add_kernels(attention/cpu CPU_KERNELS attend)
 raglan_add_kernels(attention/gpu GPU_KERNELS attention_gpu)
 raglan_add_kernels(bags/cpu CPU_KERNELS reduce_bags)
@@ -39,6 +40,7 @@ raglan_add_kernels(segment_reduce/cpu_integers X86_ISAS avx2 sse41
 raglan_add_kernels(segment_reduce/gpu GPU_KERNELS segment_reduce_gpu)
 raglan_add_kernels(segment_reduce/short_lines CPU_KERNELS reduce_short_lines)
 raglan_add_kernels(softmax/cpu CPU_KERNELS short_softmax softmax_exponentials softmax_maxima softmax_rescale softmax_totals softmax_weights)
+raglan_add_kernels(softmax/dense_gpu SCHEDULE norm GPU_KERNELS dense_softmax_gpu)
 raglan_add_kernels(softmax/gpu SCHEDULE segment_reduce GPU_KERNELS softmax_totals_gpu softmax_weights_gpu)
 raglan_add_kernels(sort/cpu CPU_KERNELS least_keys rank_keys)
 raglan_add_kernels(sort/gpu SCHEDULE row_moves GPU_KERNELS merge_runs_gpu sort_runs_gpu)

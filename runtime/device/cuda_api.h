@@ -23,7 +23,8 @@ inline constexpr std::uintptr_t legacy_stream = 1, per_thread_stream = 2;
 
 /// The compute capability that the PTX targets.
 inline constexpr int min_capability_major = 7;
-/// The most registers that a thread may use. Most kernels need 40 or fewer, and none spills at this limit.
+/// The most registers that a thread may use. That leaves room for two blocks of 256 threads. Only GEMMs and
+/// attention spill at this limit.
 inline constexpr unsigned register_cap = 128;
 
 struct Api {

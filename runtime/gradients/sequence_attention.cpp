@@ -3,9 +3,11 @@
 #include "generators/kernels/attention/constants.h"
 #include "host/attention_gradients.h"
 #include "kernels/attention_bias_grad.h"
+#include "kernels/attention_numerators.h"
 #include "kernels/attention_score_grads.h"
 #include "kernels/biased_attention_numerators.h"
 #include "kernels/tile_product.h"
+#include "runtime/device/alignment.h"
 #include "runtime/dispatch/launch.h"
 #include "runtime/kernels/copy/copy.h"
 #include "runtime/kernels/copy/padded.h"
@@ -46,7 +48,9 @@ Matrices rows_of(const Tensor& tensor, std::int64_t first, std::int64_t count, H
 
 Tensor with_padded_features(const Context& context, const Tensor& x) {
   const std::int64_t size = round_up(std::max<std::int64_t>(x.shape()[2], 1), backward_granule);
-  Tensor padded = size == x.shape()[2] ? contiguous(context, x) : padded_copy(context, x, size);
+  const bool is_usable =
+      size == x.shape()[2] && (!is_gpu(context) || gpu::holds_vectors({x.data()}, {}, sizeof(float)));
+  Tensor padded = is_usable ? contiguous(context, x) : padded_copy(context, x, size);
   if (padded.elements() > max_extent / 2) {
     refuse(StatusCode::too_large, "an input has shape {}, but the limit is {} elements", x.shape(),
            max_extent / 2);
@@ -69,8 +73,8 @@ class AttentionBackward {
         v_(with_padded_features(context, args.v)),
         g_(with_padded_features(context, pass.out_grad)),
         job_(ops::attention_of(args, q_, k_, v_, g_)),
-        numerators_(
-            (args.position_bias ? kernels::biased_attention_numerators : kernels::attention_numerators)()) {
+        numerators_(kernels::biased_attention_numerators()) {
+    if (!args.position_bias) numerators_.replace_cpu_code(kernels::attention_numerators());
     q_grad = allocated(context, q_.spec());
     k_grad = filled(context, k_.spec());
     v_grad = filled(context, v_.spec());
@@ -109,7 +113,7 @@ class AttentionBackward {
         const HeadRange keys{task % head_tasks, heads_at_once, 1};
         const std::int64_t first = task / head_tasks * sequences_at_once;
         for (std::int64_t s = first; s < first + sequences_at_once; ++s) {
-          job_.for_each_query_block_of(s, size, [&](const QueryBlock& block) {
+          job_.for_each_block_of(Attention::Side::queries, s, size, [&](const QueryBlock& block) {
             for (std::int64_t member = 0; member < heads_per_key; ++member) {
               run_block(block, {keys.first * heads_per_key + member, keys.count, heads_per_key}, keys,
                         memory);
@@ -227,22 +231,57 @@ class AttentionBackward {
   Tensor q_, k_, v_, g_;
   Attention job_;
   TileCopy copy_{sizeof(float)};
-  DeviceKernel<kernels::AttentionNumeratorsArgs> numerators_;
+  DeviceKernel<kernels::BiasedAttentionNumeratorsArgs> numerators_;
   DeviceKernel<kernels::TileProductArgs> product_ = kernels::tile_product();
   DeviceKernel<kernels::AttentionScoreGradsArgs> score_grads_ = kernels::attention_score_grads();
   DeviceKernel<kernels::AttentionBiasGradArgs> bias_grad_ = kernels::attention_bias_grad();
 };
 
+/// Takes four launches for the whole batch, but has no gradient for the bias.
+void backward_in_tiles(const Context& context, const ops::SequenceAttentionArgs& args,
+                       SequenceAttentionPass& pass) {
+  const Tensor q = with_padded_features(context, args.q);
+  const Tensor k = with_padded_features(context, args.k);
+  const Tensor v = with_padded_features(context, args.v);
+  const Tensor g = with_padded_features(context, pass.out_grad);
+  const std::int64_t heads = q.shape()[1];
+  const auto for_each_head = [&](const Tensor& x) {
+    return allocated(context, {x.dtype(), Shape({x.shape()[0], heads, x.shape()[2]})});
+  };
+  const std::array found{for_each_head(q), for_each_head(k), for_each_head(v)};
+  gpu::attend_backward(
+      context, ops::attention_of(args, q, k, v, g),
+      {Attention::Heads::of(found[0]), Attention::Heads::of(found[1]), Attention::Heads::of(found[2])});
+
+  // The query heads that share a key head add to its gradient.
+  const auto gradient_of = [&](const Tensor& input, Tensor each_head) {
+    const Shape& shape = input.shape();
+    if (shape[1] < heads) {
+      const Tensor groups =
+          with_shape(context, each_head, {shape[0], shape[1], heads / shape[1], each_head.shape()[2]});
+      each_head = *reduce_sum(groups, 2, {}, context);
+    }
+    return part(each_head, 2, 0, shape[2]);
+  };
+  pass.q_grad = gradient_of(args.q, found[0]);
+  pass.k_grad = gradient_of(args.k, found[1]);
+  pass.v_grad = gradient_of(args.v, found[2]);
+}
+
 }  // namespace
 
 void backward(const Context& context, const ops::SequenceAttentionArgs& args, SequenceAttentionPass& pass) {
   if (pass.out_grad.elements() == 0 || args.v.elements() == 0) return;
-  const AttentionBackward all(context, args, pass);
-  all.run();
-  pass.q_grad = part(all.q_grad, 2, 0, args.q.shape()[2]);
-  pass.k_grad = part(all.k_grad, 2, 0, args.k.shape()[2]);
-  pass.v_grad = part(all.v_grad, 2, 0, args.v.shape()[2]);
-  if (all.bias_grad) pass.position_bias_grad = *all.bias_grad;
+  if (!is_gpu(context) || (pass.position_bias_grad && args.position_bias)) {
+    const AttentionBackward all(context, args, pass);
+    all.run();
+    pass.q_grad = part(all.q_grad, 2, 0, args.q.shape()[2]);
+    pass.k_grad = part(all.k_grad, 2, 0, args.k.shape()[2]);
+    pass.v_grad = part(all.v_grad, 2, 0, args.v.shape()[2]);
+    if (all.bias_grad) pass.position_bias_grad = *all.bias_grad;
+  }
+  // A GPU always takes these three from its own kernels, so that their bits do not depend on what is wanted.
+  if (is_gpu(context)) backward_in_tiles(context, args, pass);
 }
 
 }  // namespace raglan::gradients

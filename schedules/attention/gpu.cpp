@@ -1,7 +1,8 @@
-#include "schedules/attention/stages.h"
-#include "schedules/common/grid.h"
+#include "schedules/attention/gpu_stages.h"
+#include "schedules/common/thread_grid.h"
 
 namespace raglan::schedules {
+namespace {
 
 using Halide::Func;
 using Halide::MemoryType;
@@ -9,81 +10,139 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-// The threads of a warp take different keys, and later different columns, and each thread has four queries.
-// So a query's features and weights are broadcast, and a warp reads one row of values at a time.
+/// A thread has four queries. It computes their scores for the four keys of its lane, and later their results
+/// for the four columns of its lane. Both are small GEMMs that read 16 bytes at a time from shared memory.
+class TileSchedule {
+ public:
+  TileSchedule(const AttentionTiles& tiles, Scheduler& scheduler)
+      : tiles_(tiles), threads_(tiles.lanes, tiles.queries / queries_per_thread) {
+    store_results(scheduler);
+    by_lane(per_block(tiles_.total, MemoryType::Register).bound(tiles_.lane, 0, tiles_.lanes));
+    by_lane(tiles_.total.update(), {tiles_.tile});
+    for (TileDots& dots : tiles_.dots) multiply(dots);
+  }
+
+  [[nodiscard]] Func per_block(Func stage, MemoryType memory = MemoryType::GPUShared) const {
+    return stage.compute_at(tiles_.out, tiles_.band)
+        .store_in(memory)
+        .bound(tiles_.query, 0, tiles_.queries)
+        .bound_extent(tiles_.band, 1);
+  }
+  [[nodiscard]] Func per_tile(Func stage, MemoryType memory = MemoryType::GPUShared) const {
+    return stage.compute_at(tiles_.total, tiles_.tile)
+        .store_in(memory)
+        .bound(tiles_.query, 0, tiles_.queries);
+  }
+
+  void by_query(const Stage& stage) const { threads_.deal_out(stage, tiles_.query); }
+
+  void by_lane(Stage stage, const Loops& outer = {}) const {
+    threads_.share_rows(stage, tiles_.lane, tiles_.query, queries_per_thread, {tiles_.query}, outer);
+    stage.unroll(tiles_.query);
+  }
+
+  void by_key(Stage stage, const Loops& summed = {}, const Loops& outer = {}) const {
+    Loops inner{tiles_.key, tiles_.query};
+    inner.insert(inner.end(), summed.begin(), summed.end());
+    stage.split(tiles_.key, tiles_.key, x_, tiles_.lanes);
+    threads_.share_rows(stage, x_, tiles_.query, queries_per_thread, inner, outer);
+    stage.unroll(tiles_.key).unroll(tiles_.query);
+  }
+
+  /// Keeps a number for each key and query of a tile in shared memory.
+  void share_pairs(const Func& stage) const {
+    by_key(
+        per_tile(stage).bound(tiles_.key, 0, tiles_.keys).bound_storage(tiles_.key, tiles_.keys + padding));
+  }
+
+  void add_up(WeightedSum sum) const {
+    share_pairs(sum.weights);
+    sum.values.compute_at(tiles_.total, tiles_.tile).bound(tiles_.key, 0, tiles_.keys);
+    copy_to_shared(sum.values, tiles_.column, tiles_.key);
+
+    sum.partial.compute_at(tiles_.total, ThreadGrid::innermost())
+        .store_in(MemoryType::Register)
+        .unroll(tiles_.part)
+        .unroll(tiles_.query);
+    for (const int update : {0, 1}) {
+      const std::vector<Halide::RVar> keys = sum.partial.rvars(update);
+      Loops order{tiles_.part, tiles_.query};
+      order.insert(order.end(), keys.begin(), keys.end());
+      sum.partial.update(update)
+          .reorder(order)
+          .unroll(tiles_.part)
+          .unroll(tiles_.query)
+          .never_partition_all();
+    }
+    sum.partial.update(0).unroll(sum.partial.rvars(0)[1]);
+  }
+
+ private:
+  static constexpr int queries_per_thread = 4;
+  /// Each row in shared memory is padded by one 16-byte load, which avoids bank conflicts.
+  static constexpr int padding = 4;
+
+  void store_results(Scheduler& scheduler) {
+    Stage storing = tiles_.out.update().allow_race_conditions();
+    const bool is_aligned = tiles_.vector > 1;
+    storing
+        .split(tiles_.column, x_, element_, tiles_.keys / tiles_.lanes,
+               is_aligned ? TailStrategy::RoundUp : TailStrategy::GuardWithIf)
+        .split(x_, tiles_.band, x_, tiles_.lanes, TailStrategy::GuardWithIf);
+    is_aligned ? storing.vectorize(element_) : storing.unroll(element_);
+    const Loops blocks{tiles_.band, tiles_.head, tiles_.each.y};
+    threads_.share_rows(storing, x_, tiles_.each.x, queries_per_thread, {element_, tiles_.each.x}, blocks);
+    block_per_point(storing, blocks, threads_.extents(), scheduler);
+  }
+
+  void multiply(TileDots& dots) const {
+    by_key(per_tile(dots.dots, MemoryType::Register));
+    by_key(dots.dots.update(), {dots.chunk.x}, {dots.chunk.y});
+    for (auto [copy, row] : {std::pair(dots.query_features, tiles_.query), {dots.key_features, tiles_.key}}) {
+      copy.compute_at(dots.dots, dots.chunk.y).bound_storage(tiles_.feature, tiles_.features + padding);
+      copy_to_shared(copy, tiles_.feature, row);
+    }
+  }
+
+  void copy_to_shared(Func copy, const Var& dense, const Var& row) const {
+    copy.store_in(MemoryType::GPUShared)
+        .split(dense, dense, element_, tiles_.vector, TailStrategy::RoundUp)
+        .vectorize(element_)
+        .fuse(dense, row, row);
+    threads_.deal_out(copy, row, {element_});
+  }
+
+  AttentionTiles tiles_;
+  ThreadGrid threads_;
+  Var x_{"x"}, element_{"element"};
+};
+
+}  // namespace
+
 void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
-  constexpr int warp = 32;
-  constexpr int queries_per_thread = 4;
-  const auto [key, column, query] = std::tuple(stages.key, stages.column, stages.query);
-  const Var x("x");
-  const Var y("y");
-  const Var band("band");
-  const Halide::RVar storing_y("y");
+  const TileSchedule schedule(stages.tiles, scheduler);
+  TileSoftmax& softmax = stages.softmax;
+  schedule.share_pairs(softmax.scores);
+  softmax.scores.specialize(stages.tiles.has_bias);
+  schedule.by_query(schedule.per_tile(softmax.row_max.in()));
+  softmax.row_max.compute_at(softmax.row_max.in(), ThreadGrid::innermost()).store_in(MemoryType::Register);
+  schedule.add_up(softmax.sum);
+  schedule.by_lane(schedule.per_block(softmax.lane_sums));
+  schedule.by_query(schedule.per_block(softmax.divisor));
+}
 
-  Stage storing = stages.out.update().allow_race_conditions();
-  storing.split(column, band, column, 2 * warp, TailStrategy::GuardWithIf)
-      .split(column, column, x, warp, TailStrategy::GuardWithIf)
-      .split(stages.each.x, storing_y, stages.each.x, queries_per_thread)
-      .reorder(column, stages.each.x, x, storing_y, band, stages.head, stages.each.y)
-      .gpu_threads(x, storing_y)
-      .never_partition_all();
-  block_per_point(storing, {band, stages.head, stages.each.y}, {warp, stages.queries / queries_per_thread, 1},
-                  scheduler);
+void schedule_gpu(AttentionStatisticsStages stages, Scheduler& scheduler) {
+  const Func of_all_lanes = stages.tiles.total.in(stages.tiles.out);
+  const TileSchedule schedule(stages.tiles, scheduler);
+  schedule.by_key(schedule.per_tile(stages.pairs, MemoryType::Register));
+  stages.pairs.specialize(stages.tiles.has_bias);
+  schedule.by_lane(schedule.per_block(of_all_lanes));
+}
 
-  const auto among_threads = [&](Stage stage, const Var& across, const Loops& outer = {}) {
-    Loops order{across, query, stages.block, stages.head, x, y};
-    order.insert(order.end(), outer.begin(), outer.end());
-    stage.split(across, x, across, 2, TailStrategy::RoundUp)
-        .split(query, y, query, queries_per_thread, TailStrategy::RoundUp)
-        .reorder(order)
-        .unroll(across)
-        .unroll(query)
-        .gpu_threads(x, y)
-        .never_partition_all();
-  };
-  const auto shared = [&](Func stage) {
-    return stage.store_in(MemoryType::GPUShared).bound(query, 0, stages.queries);
-  };
-  shared(stages.total).compute_at(stages.out, band).bound_extent(column, 2 * warp);
-  among_threads(stages.total, column);
-  among_threads(stages.total.update(), column, {stages.tile});
-  for (const Func& stage : {stages.dots, stages.weights}) {
-    among_threads(shared(stage).compute_at(stages.total, stages.tile), key);
-  }
-  among_threads(stages.dots.update(), key, {stages.chunk});
-
-  // A warp's threads take different keys, whose rows are far apart in global memory. So the threads first
-  // copy a chunk of features to shared memory, with coalesced loads.
-  for (auto [copy, row] : {std::pair(stages.query_features, query), {stages.key_features, key}}) {
-    const Var in_warp("in_warp");
-    copy.compute_at(stages.dots, stages.chunk)
-        .store_in(MemoryType::GPUShared)
-        .split(row, row, in_warp, warp / stages.features, TailStrategy::RoundUp)
-        .split(row, row, y, stages.queries / queries_per_thread, TailStrategy::RoundUp)
-        .fuse(stages.feature, in_warp, x)
-        .reorder(row, stages.block, stages.head, x, y)
-        .unroll(row)
-        .gpu_threads(x, y)
-        .never_partition_all();
-  }
-  stages.key_features.align_storage(stages.feature, stages.features + 1);
-
-  const Func row_max = stages.row_max.in();
-  shared(row_max).compute_at(stages.total, stages.tile).gpu_threads(query);
-  stages.row_max.compute_at(row_max, query);
-  // The padding avoids bank conflicts when the row maxima are computed.
-  stages.dots.align_storage(key, stages.keys + 1);
-
-  for (auto [partial, reader, across] :
-       {std::tuple(stages.chunk_dots, stages.dots, key), {stages.partial, stages.total, column}}) {
-    partial.compute_at(reader, x).store_in(MemoryType::Register).unroll(across).unroll(query);
-    partial.update()
-        .reorder(across, query, partial.rvars()[0])
-        .unroll(across)
-        .unroll(query)
-        .never_partition_all();
-  }
-  stages.chunk_dots.update().unroll(stages.chunk_dots.rvars()[0]);
+void schedule_gpu(AttentionGradientStages stages, Scheduler& scheduler) {
+  TileSchedule(stages.tiles, scheduler).add_up(stages.sum);
+  stages.sum.weights.specialize(stages.tiles.has_bias);
+  stages.sum.weights.specialize(stages.is_transposed);
 }
 
 }  // namespace raglan::schedules

@@ -18,21 +18,7 @@ struct AttentionStages {
   Halide::RDom each{};
 };
 
-/// For each `tile` of `keys` keys, the kernel computes `scores(key, query)` from `dots`, then their
-/// `row_max`, the `weights`, and the weighted sum `partial(column, query)`, which is merged into `total`. The
-/// update of `out` stores `each` query of each block. `dots` adds up `chunk_dots`, which are the dot products
-/// of `query_features` and `key_features` over each `chunk` of `features` features.
-struct AttentionGpuStages {
-  int keys, queries, features;
-  Halide::Func query_features{"query_features"}, key_features{"key_features"}, chunk_dots{"chunk_dots"};
-  Halide::Func dots{"dots"}, scores{"scores"}, row_max{"row_max"}, weights{"weights"}, partial{"partial"};
-  Halide::Func total{"total"}, out{};
-  Halide::Var feature{"feature"}, key{"key"}, column{"column"}, query{"query"}, block{"block"}, head{"head"};
-  Halide::RDom chunk{}, tile{}, each{};
-};
-
 void schedule_cpu(AttentionStages stages, Scheduler& scheduler);
-void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler);
 
 // The kernels of the backward pass.
 

@@ -50,7 +50,8 @@ void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& ope
   tensors.insert(tensors.end(), operands.begin(), operands.end());
   int lanes = wide_lanes(out.types()[0]);
   for (const auto& tensor : tensors) lanes = std::min(lanes, wide_lanes(tensor.type()));
-  for (std::size_t i = 0; operands.size() > 1 && i < operands.size(); ++i) {
+  for (std::size_t i = 0; (operands.size() > 1 || broadcast != Broadcast::any_or_none) && i < operands.size();
+       ++i) {
     if (broadcast != Broadcast::any_or_none && i + 1 < operands.size()) continue;
     std::vector<Halide::OutputImageParam> others = tensors;
     others.erase(others.end() - std::ssize(operands) + i);

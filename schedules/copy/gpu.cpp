@@ -9,7 +9,7 @@ using Halide::Var;
 
 void schedule_gpu(CopyStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::copy_rows_on_gpu);
-  map_in_vectors(stages.out, {stages.x}, scheduler);
+  map_in_vectors(stages.out, {stages.x}, scheduler, Broadcast::last_or_none);
 }
 
 void schedule_gpu(FillStages stages, Scheduler& scheduler) {

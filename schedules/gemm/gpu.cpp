@@ -1,4 +1,5 @@
-#include "schedules/common/grid.h"
+#include "generators/compiler/passes/software_pipeline.h"
+#include "schedules/common/thread_grid.h"
 #include "schedules/gemm/knobs.h"
 #include "schedules/gemm/stages.h"
 
@@ -12,94 +13,123 @@ using Halide::TailStrategy;
 using Halide::Var;
 using Halide::VarOrRVar;
 
-/// A thread block is a square with this many threads on a side.
-constexpr int side = 16;
+/// Schedules a GEMM whose sums stay in registers from the first tile of K to the last.
+class TiledSchedule {
+ public:
+  explicit TiledSchedule(const TiledStages& stages)
+      : stages_(stages),
+        tiled_(stages.tiled),
+        shape_(tiled_.shape),
+        threads_(shape_.threads_across, shape_.threads_down),
+        adjacent_columns_(std::min(shape_.columns_per_thread, 4)) {}
 
-/// The part of a block's output that one thread computes.
-struct ThreadTile {
-  int columns, rows;
+  void apply(const Stage& storing, const VarOrRVar& row, const Loops& batch, Scheduler& scheduler) {
+    store_results(storing, row, batch, scheduler);
+    keep_sums_in_registers();
+    stage_operands();
+    gen::load_one_iteration_early(scheduler.pipeline, tiled_.in_block.y);
+  }
+
+ private:
+  [[nodiscard]] int columns() const { return shape_.threads_across * shape_.columns_per_thread; }
+  [[nodiscard]] int rows() const { return shape_.threads_down * shape_.rows_per_thread; }
+
+  /// A thread's groups of adjacent columns are a whole row of threads apart, so that a warp's are dense.
+  void share_tile(Stage stage, const VarOrRVar& row, const Loops& inner, const Loops& outer) const {
+    stage.split(tiled_.column, tiled_.column, x_, shape_.threads_across).unroll(tiled_.column);
+    threads_.share_rows(stage, x_, row, shape_.rows_per_thread, inner, outer);
+  }
+
+  void store_results(Stage storing, const VarOrRVar& row, const Loops& batch, Scheduler& scheduler) {
+    const Var column = tiled_.column;
+    const VarOrRVar down("down", row.is_rvar);
+    // Aligned rows hold whole vectors, so only a vector's first column needs a bounds test.
+    const bool is_aligned = shape_.lanes > 1;
+    storing
+        .split(column, column, lane_, adjacent_columns_,
+               is_aligned ? TailStrategy::RoundUp : TailStrategy::GuardWithIf)
+        .split(column, across_, column, columns() / adjacent_columns_, TailStrategy::GuardWithIf)
+        .split(row, down, row, rows(), TailStrategy::GuardWithIf);
+    Loops blocks{across_, down};
+    blocks.insert(blocks.end(), batch.begin(), batch.end());
+    // The loop over rows is not unrolled, because the activations' code is long.
+    share_tile(storing, row, {lane_, column, row}, blocks);
+    is_aligned ? storing.vectorize(lane_) : storing.unroll(lane_);
+    block_per_point(storing, blocks, threads_.extents(), scheduler);
+
+    Func result = stages_.result;
+    result.compute_at(stages_.out, is_aligned ? column : lane_).store_in(MemoryType::Register);
+    if (is_aligned) result.vectorize(column, adjacent_columns_, TailStrategy::RoundUp);
+    for (const Halide::Expr& condition : stages_.cases) result.specialize(condition);
+  }
+
+  void keep_sums_in_registers() {
+    const auto [column, gate, row] = std::tuple(tiled_.column, tiled_.gate, tiled_.row);
+    const auto unroll_tile = [&](Stage stage, const Loops& summed = {}, const Loops& outer = {}) {
+      Loops inner{lane_, column, gate, row};
+      inner.insert(inner.end(), summed.begin(), summed.end());
+      stage.split(column, column, lane_, adjacent_columns_, TailStrategy::RoundUp).vectorize(lane_);
+      share_tile(stage, row, inner, outer);
+      stage.unroll(gate).unroll(row);
+    };
+    tiled_.sums.compute_at(stages_.out, across_);
+    tiled_.partial.compute_at(tiled_.sums, tiled_.blocks);
+    for (Func sums : {tiled_.sums, tiled_.partial}) {
+      unroll_tile(
+          sums.store_in(MemoryType::Register).bound_extent(column, columns()).bound_extent(row, rows()));
+    }
+    unroll_tile(tiled_.sums.update(), {}, {tiled_.blocks});
+    unroll_tile(tiled_.partial.update(), {tiled_.in_block.x}, {tiled_.in_block.y});
+  }
+
+  void stage_operands() {
+    // Neighbouring threads load neighbouring elements of the `dense` dimension.
+    const auto stage = [&](Func operand, const Var& dense, const Var& strided, const Loops& inner) {
+      operand.compute_at(tiled_.partial, tiled_.in_block.y)
+          .store_in(MemoryType::GPUShared)
+          .split(dense, dense, lane_, shape_.lanes, TailStrategy::RoundUp)
+          .vectorize(lane_);
+      Loops order = inner;
+      order.insert(order.end(), {dense, strided});
+      threads_.deal_out(operand.reorder(order).fuse(dense, strided, dense), dense, inner);
+      return operand;
+    };
+    const auto [column, gate, row, k] = std::tuple(tiled_.column, tiled_.gate, tiled_.row, tiled_.k);
+    Func left = stage(tiled_.left, k, row, {lane_});
+    Func right = stage(tiled_.right, column, k, {lane_, gate}).unroll(gate);
+
+    // The layouts let a thread read 16 bytes at a time. The padding avoids bank conflicts.
+    if (shape_.rows_per_thread > 4) {
+      left.reorder_storage(row, k).bound_storage(row, rows() + 4);
+    } else {
+      left.bound_storage(k, shape_.depth + 4);
+    }
+    if (adjacent_columns_ * stages_.gates <= 4) right.reorder_storage(gate, column);
+  }
+
+  TiledStages stages_;
+  TiledSums tiled_;
+  TileShape shape_;
+  ThreadGrid threads_;
+  int adjacent_columns_;
+  Var lane_{"lane"}, x_{"x"}, across_{"across"};
 };
-
-/// Halide cannot keep a thread's values in registers across a barrier. So the partial sums of one tile of K
-/// are in registers, and the totals are in shared memory. That costs two shared accesses for each partial
-/// sum.
-void schedule_shared_tiles(TiledSums stages, const ThreadTile& per_thread, const Halide::LoopLevel& block) {
-  const auto [column, gate, row, k] = std::tuple(stages.column, stages.gate, stages.row, stages.k);
-  const Var x("x");
-  const Var y("y");
-  stages.sums.compute_at(block)
-      .store_in(MemoryType::GPUShared)
-      .bound_extent(column, side * per_thread.columns)
-      .bound_extent(row, side * per_thread.rows);
-  for (Stage stage : {Stage(stages.sums), stages.sums.update()}) {
-    stage.tile(column, row, x, y, column, row, per_thread.columns, per_thread.rows, TailStrategy::RoundUp)
-        .reorder(column, gate, row, stages.batch, x, y)
-        .gpu_threads(x, y)
-        .vectorize(column)
-        .unroll(gate)
-        .unroll(row)
-        .never_partition_all();
-  }
-  stages.sums.update().reorder(column, gate, row, stages.batch, x, y, stages.tile);
-
-  stages.partial.compute_at(stages.sums, x).store_in(MemoryType::Register);
-  stages.partial.update().reorder(column, gate, row, stages.k_in_tile).unroll(stages.k_in_tile, 8);
-  for (Stage stage : {Stage(stages.partial), stages.partial.update()}) {
-    stage.vectorize(column).unroll(gate).unroll(row);
-  }
-
-  // The loads are coalesced. The padding avoids bank conflicts between rows.
-  const auto stage_in = [&](Func operand, const Var& across, const Var& down) {
-    return operand.compute_at(stages.sums, stages.tile)
-        .store_in(MemoryType::GPUShared)
-        .tile(across, down, x, y, side, side, TailStrategy::RoundUp)
-        .unroll(across)
-        .unroll(down)
-        .gpu_threads(x, y)
-        .never_partition_all();
-  };
-  stage_in(stages.left, k, row).reorder(k, row, stages.batch, x, y).align_storage(k, side + 4);
-  stage_in(stages.right, column, k).reorder(column, gate, k, stages.batch, x, y).unroll(gate);
-}
-
-void tile_output(Stage stage, const TiledSums& stages, const VarOrRVar& row, const Loops& outer,
-                 const ThreadTile& per_thread, const Var& across, Scheduler& scheduler) {
-  const VarOrRVar down("down", row.is_rvar);
-  const VarOrRVar y("y", row.is_rvar);
-  const Var x("x");
-  Loops blocks{across, down};
-  blocks.insert(blocks.end(), outer.begin(), outer.end());
-  stage.split(stages.column, across, stages.column, side * per_thread.columns, TailStrategy::GuardWithIf)
-      .split(row, down, row, side * per_thread.rows, TailStrategy::GuardWithIf)
-      .split(stages.column, stages.column, x, side, TailStrategy::GuardWithIf)
-      .split(row, y, row, per_thread.rows, TailStrategy::GuardWithIf)
-      .reorder(stages.column, row, x, y, across, down)
-      .gpu_threads(x, y)
-      .never_partition_all();
-  block_per_point(stage, blocks, {side, side, 1}, scheduler);
-}
 
 }  // namespace
 
 void schedule_gpu(GemmGpuStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::gemm_any_on_gpu);
-  const bool is_double = stages.tiled.sums.type().bits() == 64;
-  const ThreadTile per_thread{.columns = (is_double ? 2 : 4) / stages.gates,
-                              .rows = std::min(scheduler.knobs["rows_per_thread"], is_double ? 2 : 4)};
-  const Var across("across");
-  tile_output(stages.out, stages.tiled, stages.tiled.row, {stages.tiled.batch}, per_thread, across,
-              scheduler);
-  schedule_shared_tiles(stages.tiled, per_thread, {stages.out, across});
+  // Only the medium tiles have a knob, because the others are at the limits of the registers and of a warp.
+  TileShape& shape = stages.tiled.shape;
+  if (shape.rows_per_thread == 4) {
+    shape.rows_per_thread = std::max(scheduler.knobs["rows_per_thread"], shape.lanes > 1 ? 2 : 1);
+  }
+  TiledSchedule(stages).apply(stages.out, stages.tiled.row, {stages.tiled.batch}, scheduler);
 }
 
-// An RNN step has few rows, so its blocks are small, to give the GPU enough of them.
 void schedule_gpu(RnnStepGpuStages stages, Scheduler& scheduler) {
-  const ThreadTile per_thread{.columns = 1, .rows = 1};
-  const Var across("across");
   // Halide cannot know that each row is stored by one thread.
-  tile_output(stages.out.update().allow_race_conditions(), stages.tiled, stages.rank, {}, per_thread, across,
-              scheduler);
-  schedule_shared_tiles(stages.tiled, per_thread, {stages.out, across});
+  TiledSchedule(stages).apply(stages.out.update().allow_race_conditions(), stages.rank, {}, scheduler);
 }
 
 void schedule_gpu(FinalStateStages stages, Scheduler& scheduler) {

@@ -58,25 +58,36 @@ struct RoundingStages {
   Halide::RDom r;
 };
 
-/// `sums(column, gate, row, batch)` adds the `partial` sum of each `tile` of K. That multiplies `left(k, row,
-/// batch)` by `right(column, gate, k, batch)`, over `k_in_tile`.
+/// How a thread block on a GPU shares out its tile of the output.
+struct TileShape {
+  int threads_across, threads_down;
+  int columns_per_thread, rows_per_thread;
+  int depth;      ///< How much of K is in shared memory at a time.
+  int lanes = 1;  ///< How many elements each load from global memory takes.
+};
+
+/// `sums(column, gate, row, batch)` adds the `partial` sums of the `blocks` of K. Each of those multiplies
+/// `left(k, row, batch)` by `right(column, gate, k, batch)` over `in_block`, which is (k in a tile, tile).
 struct TiledSums {
-  Halide::RDom k_in_tile, tile;
+  TileShape shape;
+  Halide::RDom in_block{}, blocks{};
   Halide::Func left{"left"}, right{"right"}, partial{"partial"}, sums{"sums"};
   Halide::Var column{"column"}, gate{"gate"}, row{"row"}, batch{"batch"}, k{"k"};
 };
 
-/// `out(column, row, batch)` reads this many `gates` of the sums.
-struct GemmGpuStages {
+/// `out` stores the `result(column, row, batch)` that this many `gates` of the sums give. Each of `cases`
+/// fixes the activations.
+struct TiledStages {
   TiledSums tiled;
-  Halide::Func out;
-  int gates = 1;
+  int gates;
+  Halide::Func result, out;
+  std::vector<Halide::Expr> cases;
 };
 
-/// The update of `out` stores a row for each `rank`, and reads all its gates.
-struct RnnStepGpuStages {
-  TiledSums tiled;
-  Halide::Func out;
+struct GemmGpuStages : TiledStages {};
+
+/// The update of `out` stores a row for each `rank`.
+struct RnnStepGpuStages : TiledStages {
   Halide::RVar rank;
 };
 

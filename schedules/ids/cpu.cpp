@@ -1,4 +1,3 @@
-#include "schedules/common/tails.h"
 #include "schedules/ids/knobs.h"
 #include "schedules/ids/stages.h"
 
@@ -25,18 +24,17 @@ void schedule_cpu(MarkStages stages, Scheduler& scheduler) {
   stages.marks.split(row, window, row, 1);
 }
 
-// Two rows may update the same column, so only the initial copy is vectorized.
+// Two rows may update the same column, so only the widening and the narrowing of whole rows are vectorized.
 void schedule_cpu(ScatterSumsStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::ids_sums);
+  if (!stages.widens_all) return;
   const Halide::Expr width = stages.out.output_buffer().width();
   const int lanes = scheduler.lanes(stages.out.type());
-  const int widest = lanes * scheduler.knobs["vectors_per_step"];
-  if (!stages.widens_all) {
-    vectorize_with_overlapping_tail(stages.out, stages.column, width, widest);
-    stages.out.update().unscheduled();
-    return;
-  }
+  const int step = lanes * scheduler.knobs["vectors_per_step"];
   for (Halide::Func stage : {stages.sums, stages.out}) {
+    if (step > lanes) {
+      stage.specialize(width >= step).vectorize(stages.column, step, Halide::TailStrategy::ShiftInwards);
+    }
     stage.specialize(width >= lanes).vectorize(stages.column, lanes, Halide::TailStrategy::ShiftInwards);
   }
   stages.sums.update().unscheduled();

@@ -9,11 +9,20 @@
 namespace raglan::schedules {
 
 /// `lanes(lane, row)` accumulates a row. Each stage of `folded` merges some lanes of the stage before it, and
-/// `total(row)` is the result.
+/// `total(row)` is the result. On a GPU, `elements(element, lane, row)` accumulates, and `lanes` merges
+/// those.
 struct RowSum {
-  Halide::Func lanes{"lanes"};
+  Halide::Func elements{"elements"}, lanes{"lanes"};
   std::vector<Halide::Func> folded;
   Halide::Func total{"total"};
+};
+
+/// On a GPU, each row has `lanes` of a block's threads, and they load `vector` elements at a time if all the
+/// `tensors` allow it.
+struct NormThreads {
+  Halide::Expr lanes;
+  int block_threads, vector;
+  std::vector<Halide::OutputImageParam> tensors;
 };
 
 /// `out(column, row)` reads `constants(row)`, which are made of the sums. It may overwrite the input.
@@ -21,7 +30,7 @@ struct NormStages {
   std::vector<RowSum> sums;
   Halide::Func constants, out;
   Halide::Var column, lane, row;
-  int gpu_lanes;
+  NormThreads gpu;
   /// True for rows so narrow that each vector lane should take a row. It is defined only if that case is
   /// worth specializing.
   Halide::Expr is_narrow{};

@@ -16,10 +16,14 @@ void schedule_gpu(BlockSumStages stages, Scheduler& scheduler) {
 void schedule_gpu(ScanStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::scan_any_on_gpu);
   // Halide cannot know that the blocks do not overlap.
-  const Halide::Stage store =
-      stages.out.update().allow_race_conditions().reorder(stages.column, stages.step, stages.block);
-  thread_per_point(store, {stages.column, stages.step, stages.block}, scheduler);
-  stages.running.compute_at(stages.out, stages.column);
+  const Halide::Stage store = stages.out.update()
+                                  .allow_race_conditions()
+                                  .reorder(stages.step, stages.column, stages.block)
+                                  .unroll(stages.step);
+  thread_per_point(store, {stages.column, stages.block}, scheduler);
+  stages.running.compute_at(stages.out, stages.column).store_in(Halide::MemoryType::Register);
+  stages.running.update(0).unscheduled();
+  stages.running.update(1).unroll(stages.running.rvars(1)[0]);
 }
 
 }  // namespace raglan::schedules

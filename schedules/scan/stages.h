@@ -17,7 +17,7 @@ struct ColumnSumStages {
   BlockSumStages stages;
 };
 
-/// The update of `out` stores `running(column, step, block)`. On the CPU, the two updates of that set its
+/// The update of `out` stores `running(column, step, block)`. The two updates of that set its
 /// start, and then add a row at each step.
 struct ScanStages {
   Halide::Func running, out;

@@ -39,7 +39,7 @@ set_tests_properties(gpu.opencl.elementwise PROPERTIES ENVIRONMENT "${on_opencl}
 set_tests_properties(gpu.opencl.others PROPERTIES ENVIRONMENT "${on_opencl}" LABELS opencl COST 300)
 add_test(NAME gpu.opencl.contract COMMAND raglan_contract_tests --gtest_brief=1 --gtest_filter=-*.Slow*:Sharing.*:Size.*)
 set_tests_properties(gpu.opencl.contract PROPERTIES ENVIRONMENT "${on_opencl}" LABELS opencl)
-add_test(NAME gpu.opencl.huge COMMAND raglan_tests --gtest_filter=Huge.Slow*)
+add_test(NAME gpu.opencl.huge COMMAND raglan_tests --gtest_filter=Huge.Slow*:Tiles.Slow*)
 set_tests_properties(gpu.opencl.huge PROPERTIES ENVIRONMENT "${on_opencl}" LABELS slow RESOURCE_LOCK memory)
 
 list(JOIN RAGLAN_LIBRARY_GPU_KERNELS " " kernels)

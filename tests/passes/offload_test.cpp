@@ -77,6 +77,22 @@ TEST(BackEnds, PtxNamesItsSharedMemory) {
   EXPECT_THAT(ptx, testing::AllOf(HasSubstr(".extern .shared"), Not(HasSubstr("envreg"))));
 }
 
+TEST(BackEnds, OnlyPtxUnrollsALoopOverSharedMemory) {
+  const ImageParam input(Float(32), 1, "input");
+  const Var x("x");
+  const Var block("block");
+  const RDom r(0, 200, "r");
+  Func staged("staged");
+  Func out("out");
+  staged(x) = input(x);
+  out(x) = sum(staged(x + r));
+  out.gpu_tile(x, block, x, 32, TailStrategy::RoundUp);
+  staged.compute_at(out, block).store_in(MemoryType::GPUShared).gpu_threads(x);
+  const std::vector<DeviceProgram> programs = programs_of(out);
+  EXPECT_EQ(split_string(ptx_of(programs).at("tiny_0"), "ld.shared").size(), 201);
+  EXPECT_THAT(opencl_c_of(programs).at("tiny_0"), HasSubstr("for ("));
+}
+
 TEST(BackEnds, HalideFusesStrictCodeAndNamesNoSharedMemoryInPtx) {
   const DeviceProgram program = programs_of(gpu_map(square_plus_one)).at(0);
   const auto generator = new_CodeGen_PTX_Dev(

@@ -73,6 +73,25 @@ TEST(RaggedLoops, TrimsTwoNestedLoops) {
   EXPECT_THAT(elements_of<int>(pipeline.realize(std::vector<int>(), jit_target())), ElementsAre(36));
 }
 
+TEST(RaggedLoops, TrimsALoopWhoseStageHasTwoReaders) {
+  Param<int> length("length");
+  RDom r(0, 100, "r");
+  stop_at(r, r, length);
+  const Var i("i");
+  Func square("square");
+  Func twice("twice");
+  Func sum("sum");
+  square(i) = i * i;
+  twice(i) = 2 * square(i);
+  sum() += square(r) + twice(r);
+  for (Func stage : {square, twice}) stage.compute_at(sum, r);
+  Pipeline pipeline(sum);
+  add_ragged_loop_pass(pipeline);
+
+  length.set(4);
+  EXPECT_THAT(elements_of<int>(pipeline.realize(std::vector<int>(), jit_target())), ElementsAre(42));
+}
+
 TEST(RaggedLoops, HalideClampsAPlainCondition) {
   const RaggedSum ragged;
   const Pipeline pipeline(ragged.sum);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "generators/compiler/gpu/division.h"
+#include "generators/compiler/gpu/registers.h"
 #include "generators/compiler/gpu/scalarize.h"
 #include "generators/compiler/passes/float16.h"
 #include "generators/compiler/passes/pass.h"
@@ -48,6 +49,16 @@ class Grid : public IRVisitor {
   }
 };
 
+bool has_barrier(const Stmt& part) {
+  struct Find : IRVisitor {
+    using IRVisitor::visit;
+    void visit(const Call* call) override { found |= call->is_intrinsic(Call::gpu_thread_barrier); }
+    bool found = false;
+  } finder;
+  part.accept(&finder);
+  return finder.found;
+}
+
 /// Halide gives an assertion a thread and a barrier of its own, which remain after the assertion is dropped.
 /// This removes them.
 class DropIdleBarriers : public IRMutator {
@@ -70,24 +81,41 @@ class SkipIfErrorFlag : public IRMutator {
  public:
   using IRMutator::mutate;
   Stmt mutate(const Stmt& part) override {
-    if (!part.defined() || part.as<Free>() != nullptr) return part;
-    FindBarrier finder;
-    part.accept(&finder);
+    if (!part.defined()) return part;
     const auto* loop = part.as<For>();
-    if (finder.found || (loop != nullptr && is_gpu(loop->for_type))) return IRMutator::mutate(part);
-    const Expr flag = Load::make(Int(32), "error_flag", 0, {}, {}, const_true(), {});
-    return IfThenElse::make(
-        Call::make(Int(32), Call::if_then_else, {Variable::make(Bool(), "given_error_flag"), flag, 0},
-                   Call::PureIntrinsic) == 0,
-        part);
+    if (loop != nullptr && loop->name.ends_with(gpu_thread_name(0))) {
+      const ScopedValue<bool> inside(is_in_thread_, true);
+      const Expr flag = Load::make(Int(32), "error_flag", 0, {}, {}, const_true(), {});
+      const Expr is_clear =
+          Call::make(Int(32), Call::if_then_else, {Variable::make(Bool(), "given_error_flag"), flag, 0},
+                     Call::PureIntrinsic) == 0;
+      return For::make(loop->name, loop->min, loop->extent, loop->for_type, loop->partition_policy,
+                       loop->device_api, LetStmt::make("has_no_error", is_clear, mutate(loop->body)));
+    }
+    if (!is_guarded(part)) return IRMutator::mutate(part);
+    return IfThenElse::make(Variable::make(Bool(), "has_no_error"), part);
   }
 
  private:
-  struct FindBarrier : IRVisitor {
-    using IRVisitor::visit;
-    void visit(const Call* call) override { found |= call->is_intrinsic(Call::gpu_thread_barrier); }
-    bool found = false;
-  };
+  using IRMutator::visit;
+
+  /// The statements between two barriers share one test.
+  Stmt visit(const Block* block) override {
+    std::vector<Stmt> run;
+    Stmt rest = block;
+    for (; block != nullptr && is_guarded(block->first); block = rest.as<Block>()) {
+      run.push_back(block->first);
+      rest = block->rest;
+    }
+    if (run.empty()) return IRMutator::visit(block);
+    return Block::make(mutate(Block::make(run)), mutate(rest));
+  }
+
+  [[nodiscard]] bool is_guarded(const Stmt& part) const {
+    return is_in_thread_ && part.as<Free>() == nullptr && !has_barrier(part);
+  }
+
+  bool is_in_thread_ = false;
 };
 
 Stmt with_error_flag_defined(const Stmt& launcher) {
@@ -119,8 +147,8 @@ class Offload : public IRMutator {
     Grid grid;
     loop->accept(&grid);
     Lets reciprocals;
-    const Stmt body = scalarize(
-        divide_by_reciprocals(SkipIfErrorFlag().mutate(DropIdleBarriers().mutate(loop)), reciprocals));
+    const Stmt guarded = SkipIfErrorFlag().mutate(DropIdleBarriers().mutate(loop));
+    const Stmt body = with_own_registers(scalarize(divide_by_reciprocals(guarded, reciprocals)));
     HostClosure closure;
     closure.include(body.as<For>()->body, loop->name);
     const DeviceProgram& program =

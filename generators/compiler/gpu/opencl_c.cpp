@@ -35,10 +35,11 @@ class RewriteForOpenCl : public IRMutator {
     if (call->is_intrinsic(Call::count_leading_zeros)) {
       return Call::make(call->type, "clz", arguments, Call::PureExtern);
     }
-    // Halide's barrier between one iteration's reads and the next one's writes has no memory fence. In CUDA
-    // every barrier is a fence, but OpenCL must ask for one.
-    if (call->is_intrinsic(Call::gpu_thread_barrier) && is_const_zero(arguments[0])) {
-      return Call::make(call->type, call->name, {CodeGen_GPU_Dev::MemoryFenceType::Shared}, call->call_type);
+    // Halide asks for no memory fence between reads and later writes, which an operator that works in place
+    // needs in global memory too. In CUDA every barrier is a fence, but OpenCL must ask for one.
+    if (call->is_intrinsic(Call::gpu_thread_barrier)) {
+      using Fence = CodeGen_GPU_Dev::MemoryFenceType;
+      return Call::make(call->type, call->name, {Fence::Shared | Fence::Device}, call->call_type);
     }
     return Call::make(call->type, call->name, arguments, call->call_type);
   }
@@ -57,6 +58,12 @@ class RewriteForOpenCl : public IRMutator {
     if (!number->type.is_min(number->value)) return number;
     return Reinterpret::make(
         number->type, make_const(UInt(number->type.bits()), std::uint64_t{1} << (number->type.bits() - 1)));
+  }
+
+  /// It also mangles a variable that is bound to `true`.
+  Stmt visit(const LetStmt* let) override {
+    return is_const(let->value) ? mutate(substitute(let->name, let->value, let->body))
+                                : IRMutator::visit(let);
   }
 
   Expr with_offset(const std::string& buffer, const Expr& index, const Type& type) {

@@ -55,6 +55,24 @@ class RewriteForPtx : public IRMutator {
     return IRMutator::visit(op);
   }
 
+  /// Unrolls each innermost loop of constant length that reads shared memory. In a loop, `ptxas` loses track
+  /// of the addresses' alignment, and does not merge adjacent loads. The schedules leave these loops alone,
+  /// which keeps the OpenCL short.
+  Stmt visit(const For* loop) override {
+    const int loops_before = ++loops_;
+    const int loads_before = shared_loads_;
+    Stmt result = IRMutator::visit(loop);
+    const auto extent = as_const_int(loop->extent);
+    if (loop->for_type != ForType::Serial || !extent || loops_ > loops_before ||
+        shared_loads_ == loads_before)
+      return result;
+    std::vector<Stmt> iterations;
+    for (int i = 0; i < *extent; ++i) {
+      iterations.push_back(LetStmt::make(loop->name, loop->min + i, result.as<For>()->body));
+    }
+    return Block::make(iterations);
+  }
+
   Expr with_offset(const Expr& index, const Type& type) {
     return mutate(index) +
            intrinsic(Int(32), format("nvvm.read.ptx.sreg.$", placeholder_register), {}) / type.bytes();
@@ -62,6 +80,7 @@ class RewriteForPtx : public IRMutator {
 
   Expr visit(const Load* op) override {
     if (op->name != shared_) return IRMutator::visit(op);
+    ++shared_loads_;
     return Load::make(op->type, op->name, with_offset(op->index, op->type), {}, {}, op->predicate, {});
   }
 
@@ -72,6 +91,7 @@ class RewriteForPtx : public IRMutator {
   }
 
   std::string shared_;
+  int loops_ = 0, shared_loads_ = 0;  ///< How many have been visited.
 };
 
 std::string with_shared_symbol(const std::string& entry) {

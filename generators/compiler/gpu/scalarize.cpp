@@ -85,7 +85,9 @@ class Lane : public IRMutator {
   using IRMutator::visit;
 
   Expr visit(const Broadcast* op) override { return mutate(op->value); }
-  Expr visit(const Ramp* op) override { return mutate(op->base) + mutate(op->stride) * lane_; }
+  Expr visit(const Ramp* op) override {
+    return lane_ == 0 ? mutate(op->base) : mutate(op->base) + simplify(mutate(op->stride) * lane_);
+  }
   Expr visit(const Cast* op) override { return Cast::make(op->type.element_of(), mutate(op->value)); }
   Expr visit(const Reinterpret* op) override { return reinterpret(op->type.element_of(), mutate(op->value)); }
   Expr visit(const Shuffle* /*op*/) override { throw std::logic_error("a GPU schedule shuffles lanes"); }

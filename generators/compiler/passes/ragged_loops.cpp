@@ -51,6 +51,12 @@ class RemoveTest : public IRMutator {
       if (expr_uses_var(condition, let->name)) condition = Let::make(let->name, let->value, condition);
     }
     condition = substitute_in_all_lets(condition);
+    // A stage that several others read has a copy of the test for each of them.
+    if (const auto* either = condition.as<Or>()) {
+      const Expr one = as_test(either->a);
+      const Expr other = as_test(either->b);
+      return one.defined() && other.defined() && equal(one, other) ? one : Expr();
+    }
     const auto* call = condition.as<Call>();
     if (call == nullptr || call->name != marker) return {};
     return !test.defined() || equal(call->args[0], test.as<Call>()->args[0]) ? condition : Expr();

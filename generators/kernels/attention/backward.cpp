@@ -154,8 +154,8 @@ class BiasGradient : public KernelGenerator<BiasGradient> {
 
 std::vector<Kernel> kernels() {
   Kernel product{"tile_product"};
-  Kernel numerators{"attention_numerators"};
-  Kernel biased{.name = "biased_attention_numerators", .arguments_of = numerators.name};
+  Kernel biased{"biased_attention_numerators"};
+  Kernel numerators{.name = "attention_numerators", .arguments_of = biased.name};
   Kernel scores{.name = "attention_score_grads", .outputs = {"score_grads", "weights"}};
   Kernel bias{"attention_bias_grad"};
   product.add<TileProduct>();
@@ -163,7 +163,7 @@ std::vector<Kernel> kernels() {
   biased.add_as<Numerators>({}, true);
   scores.add<ScoreGradients>();
   bias.add<BiasGradient>();
-  return {product, numerators, biased, scores, bias};
+  return {product, biased, numerators, scores, bias};
 }
 
 }  // namespace raglan::gen

@@ -1,122 +1,87 @@
-// Attention on a GPU. A block of threads takes a few queries of one head, and merges the results of their key
-// tiles as it goes, as in FlashAttention.
-#include "generators/compiler/passes/aliases.h"
-#include "generators/compiler/passes/multiply_add.h"
-#include "generators/kernels/attention/constants.h"
-#include "generators/kernels/attention/math.h"
-#include "generators/kernels/gemm/tiled_sums.h"
-#include "schedules/attention/stages.h"
+// Attention on a GPU. Each tile's weights are relative to its own maximum, and the totals are rescaled as the
+// tiles are merged.
+#include "generators/kernels/attention/gpu_tiles.h"
 
 namespace raglan::gen {
 namespace {
 
-using Halide::RDom;
-using Halide::Var;
+using Halide::Tuple;
 using namespace attention;
 
-class AttentionGpu : public KernelGenerator<AttentionGpu> {
+class AttentionGpu : public AttentionTileKernel<AttentionGpu> {
  public:
-  /// (field, block). The fields are the members of `Attention::QueryBlock`, in order.
-  Input<Buffer<int, 2>> blocks{"blocks"};
-  Input<Buffer<std::uint32_t, 3>> q{"q"};  // (feature, head, row), as are `k` and `v`.
-  Input<Buffer<std::uint32_t, 3>> k{"k"};
-  Input<Buffer<std::uint32_t, 3>> v{"v"};
-  Input<Buffer<std::uint32_t, 2>> bias{"bias"};  // (distance, head)
-  Input<bool> has_bias{"has_bias"};
-  Input<int> heads_per_key{"heads_per_key"};
-  Input<int> max_tiles{"max_tiles"};
-  Input<float> scale{"scale"};
+  using AttentionTileKernel::AttentionTileKernel;
+
+  Heads v{"v"};
   Output<Buffer<std::uint32_t, 3>> out{"out"};
 
   void generate() {
-    schedules::AttentionGpuStages s{
-        .keys = gpu_attention_keys, .queries = gpu_attention_queries, .features = gpu_tile_k};
-    const auto [key, column, query, block, head] = std::tuple(s.key, s.column, s.query, s.block, s.head);
-    const Var tile("tile");
-    const Expr rows = blocks(1, block);
-    const Expr keys = blocks(3, block);
-    const auto is_visible = [&](const Expr& at) {
-      return visible_keys(query, blocks(4, block), blocks(5, block), keys).has(tile * s.keys + at);
-    };
-    const auto read = [&](const auto& tensor, const Expr& element, const Expr& at) {
-      const Expr row = blocks(2, block) + min(tile * s.keys + at, keys - 1);
-      return reinterpret<float>(
-          tensor(element, inside(tensor, 1, head / heads_per_key), inside(tensor, 2, row)));
-    };
-
-    // The features are padded with zeros to whole chunks, and each chunk has a partial sum, as in a GEMM.
-    const Var feature = s.feature;
-    const Expr readable = inside(q, 0, min(feature, q.width() - 1));
-    const Expr query_row = inside(q, 2, blocks(0, block) + min(query, rows - 1));
-    s.query_features(feature, query, block, head) =
-        select(feature < q.width(), reinterpret<float>(q(readable, head, query_row)), 0.0F);
-    s.key_features(feature, key, tile, block, head) =
-        select(feature < q.width(), read(k, readable, key), 0.0F);
-    const Var chunk("chunk");
-    const RDom in_chunk(0, s.features, "in_chunk");
-    const Expr summed = chunk * s.features + in_chunk;
-    Halide::FuncRef chunk_dot = s.chunk_dots(key, query, chunk, tile, block, head);
-    chunk_dot = 0.0F;
-    chunk_dot = multiply_add(s.query_features(summed, query, block, head),
-                             s.key_features(summed, key, tile, block, head), chunk_dot);
-    s.chunk = RDom(0, (q.width() - 1) / s.features + 1, "chunk");
-    Halide::FuncRef dot = s.dots(key, query, tile, block, head);
-    dot = 0.0F;
-    dot += s.chunk_dots(key, query, s.chunk, tile, block, head);
-    const Expr reach = bias.width() / 2;
-    const Expr distance = clamp(tile * s.keys + key - query - blocks(6, block), -reach, reach);
-    const Expr added =
-        branch(has_bias, reinterpret<float>(bias(inside(bias, 0, reach + distance), head)), 0.0F);
-    s.scores(key, query, tile, block, head) = select(is_visible(key), dot * scale + added, Float(32).min());
-
-    RDom each_key(0, s.keys, "each_key");
-    stop_at(each_key, each_key, min(keys - tile * s.keys, s.keys));
-    Halide::FuncRef row_max = s.row_max(query, tile, block, head);
-    row_max = initial_max(Float(32));
-    row_max = max_ignoring_nan(row_max, s.scores(each_key, query, tile, block, head));
-    s.weights(key, query, tile, block, head) =
-        maths::decay(s.scores(key, query, tile, block, head) - row_max);
-
-    const Expr weight = s.weights(each_key, query, tile, block, head);
-    Halide::FuncRef partial = s.partial(column, query, tile, block, head);
-    partial = {0.0F, 0.0F};
-    partial = {
-        select(is_visible(each_key),
-               multiply_add(weight, read(v, clamp_to_edge(v, 0, column), each_key), partial[0]), partial[0]),
-        partial[1] + weight};
-
-    // The running totals are the weighted values, the sum of the weights, and the row maximum that both are
-    // relative to.
-    s.tile = RDom(0, max_tiles, "tile");
-    s.tile.where(s.tile * s.keys < keys);
-    Halide::FuncRef total = s.total(column, query, block, head);
-    total = {Expr(0.0), Expr(0.0), initial_max(Float(32))};
-    const Expr tile_max = s.row_max(query, s.tile, block, head);
-    const Expr new_max = max_ignoring_nan(total[2], tile_max);
-    const auto joined = [&](int i) {
-      return total[i] * maths::decay(total[2] - new_max) +
-             s.partial(column, query, s.tile, block, head)[i] * maths::decay(tile_max - new_max);
-    };
-    total = {joined(0), joined(1), new_max};
-
-    s.each = RDom(0, s.queries, 0, blocks.height(), "each");
-    s.each.where(s.each.x < blocks(1, s.each.y));
-    const Halide::Tuple last = s.total(column, s.each.x, s.each.y, head);
-    out(column, head, Var()) = Halide::undef<std::uint32_t>();
-    out(column, head, inside(out, 2, blocks(0, s.each.y) + s.each.x)) =
-        reinterpret<std::uint32_t>(cast<float>(last[0] / divisor_for(last[1])));
-
-    start_at_zero(blocks, q, k, v, bias, out);
-    s.out = out;
-    apply_schedule(s);
+    define_weights();
+    define_weighted_sum(softmax_.sum, v);
+    define_totals();
+    store([&](const std::vector<Expr>& lane) {
+      const Expr divisor = softmax_.divisor(std::vector(lane.begin() + 1, lane.end()));
+      std::vector<Expr> results(parts);
+      for (int i = 0; i < parts; ++i) results[i] = cast<float>(tiles.total(lane)[i]) / divisor;
+      return Tuple(results);
+    });
+    start_at_zero(v);
+    apply_schedule(schedules::AttentionGpuStages{tiles, softmax_});
   }
+
+ private:
+  void define_weights() {
+    const auto [key, query, block, head] = std::tuple(tiles.key, tiles.query, tiles.block, tiles.head);
+    const Func scores = softmax_.scores;
+    scores(key, query, tile, block, head) = score(distance());
+    const RDom each_key(0, tiles.keys, "each_key");
+    Halide::FuncRef row_max = softmax_.row_max(query, tile, block, head);
+    row_max = initial_max(Float(32));
+    row_max = max_ignoring_nan(row_max, scores(each_key, query, tile, block, head));
+    softmax_.sum.weights(key, query, tile, block, head) =
+        maths::decay(scores(key, query, tile, block, head) - row_max);
+  }
+
+  /// A lane's running totals are its weighted values, the sum of its own keys' weights, and the row maximum
+  /// that those are relative to.
+  void define_totals() {
+    const auto [lane, query, band, block, head] =
+        std::tuple(tiles.lane, tiles.query, tiles.band, tiles.block, tiles.head);
+    std::vector<Expr> totals(parts + 1, Expr(0.0));
+    totals.push_back(initial_max(Float(32)));
+    Halide::FuncRef total = start_totals(Tuple(totals));
+
+    const Expr old_max = total[parts + 1];
+    const Expr tile_max = softmax_.row_max(query, tiles.tile, block, head);
+    const Expr new_max = totals.back() = max_ignoring_nan(old_max, tile_max);
+    const auto merge = [&](int i, const Expr& of_tile) {
+      totals[i] = multiply_add(total[i], cast<double>(maths::decay(old_max - new_max)),
+                               cast<double>(of_tile * maths::decay(tile_max - new_max)));
+    };
+    Expr weights = own_key(softmax_.sum.weights, 0);
+    for (int i = 1; i < parts; ++i) weights += own_key(softmax_.sum.weights, i);
+    for (int i = 0; i < parts; ++i) merge(i, own_column(softmax_.sum, i));
+    merge(parts, weights);
+    total = Tuple(totals);
+
+    softmax_.lane_sums(lane, query, band, block, head) = cast<float>(total[parts]);
+    Expr sum = softmax_.lane_sums(0, query, band, block, head);
+    for (int i = 1; i < tiles.lanes; ++i) sum += softmax_.lane_sums(i, query, band, block, head);
+    softmax_.divisor(query, band, block, head) = divisor_for(sum);
+  }
+
+  schedules::TileSoftmax softmax_;
 };
 
 }  // namespace
 
 std::vector<Kernel> kernels() {
   Kernel attend{"attention_gpu"};
-  attend.add<AttentionGpu>();
+  for (const HeadSize size : {HeadSize::narrow, HeadSize::wide}) {
+    for (const HeadLayout layout : {HeadLayout::aligned, HeadLayout::unaligned}) {
+      attend.add<AttentionGpu>(size, layout);
+    }
+  }
   return {attend};
 }
 

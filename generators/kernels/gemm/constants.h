@@ -40,8 +40,8 @@ inline constexpr int header_scale = 0;
 inline constexpr int header_total = 1;
 inline constexpr int header_words = 2;
 
-/// On a GPU, K is split into tiles of this size. That keeps a thread block within the 32 kB of shared memory
-/// that OpenCL guarantees.
-inline constexpr int gpu_tile_k = 16;
+/// The size of a thread block's tile on a GPU. `medium` and `large` load and store 16 bytes at a time, so
+/// they need aligned rows.
+enum class GemmTile : std::uint8_t { small, unaligned, medium, large };
 
 }  // namespace raglan

@@ -5,13 +5,35 @@
 #include "generators/support/literal.h"
 #include "generators/support/storage.h"
 
+namespace raglan {
+
+static gen::Key key_of(GemmTile tile) {
+  return gen::enum_key("GemmTile", {"small", "unaligned", "medium", "large"}, tile);
+}
+
+}  // namespace raglan
+
 namespace raglan::gen {
 namespace {
+
+/// The shapes were timed on an H200. A thread's columns are shared among the `gates`, if that leaves whole
+/// vectors.
+schedules::TileShape shape_of(GemmTile tile, int gates) {
+  constexpr std::array<schedules::TileShape, 4> shapes{{
+      {16, 8, 2, 2, 64},      // small
+      {16, 16, 4, 4, 16},     // unaligned
+      {16, 16, 4, 4, 32, 4},  // medium
+      {16, 16, 8, 8, 16, 4},  // large
+  }};
+  schedules::TileShape shape = shapes.at(static_cast<int>(tile));
+  if (shape.columns_per_thread / gates >= shape.lanes) shape.columns_per_thread /= gates;
+  return shape;
+}
 
 template <class Self>
 class GemmGpu : public KernelGenerator<Self> {
  public:
-  explicit GemmGpu(DType dtype) : dtype_(dtype) {}
+  GemmGpu(DType dtype, GemmTile tile) : dtype_(dtype), shape_(shape_of(tile, Self::gates)) {}
 
   Halide::GeneratorInput<Halide::Buffer<void, 3>> x{"x"};              // (k, row, batch)
   Halide::GeneratorInput<Halide::Buffer<void, 3>> weights{"weights"};  // (column, k, batch)
@@ -27,25 +49,41 @@ class GemmGpu : public KernelGenerator<Self> {
   }
 
  protected:
-  void multiply(Halide::Func out, const auto& left) {
-    const schedules::TiledSums tiled = tiled_sums(
-        weights.height(), left,
-        [&](const Expr& column, const Expr& /*gate*/, const Expr& k, const Expr& batch) {
-          return decode(dtype_, weights(clamp_to_edge(weights, 0, column), inside(weights, 1, k), batch));
-        });
-    const Expr sum = tiled.sums(tiled.column, 0, tiled.row, tiled.batch);
-    out(tiled.column, tiled.row, tiled.batch) =
-        encode(dtype_, activate(activation, biased(sum, tiled.column)));
+  static constexpr int gates = 1;
 
+  /// With two gates, the last dimension of `weights` has the two halves of a gated product, and the bias of
+  /// the second half starts at `second_bias`.
+  void multiply(Halide::Func out, const auto& left, const Expr& second_bias = 0) {
+    const auto right = [&](const LaneIndex& column, const Expr& half, const Expr& k, const Expr& batch) {
+      return decode(dtype_,
+                    weights(column.in(weights), inside(weights, 1, k), Self::gates > 1 ? half : batch));
+    };
+    const schedules::TiledSums tiled = tiled_sums(shape_, weights.height(), weights.width(), left, right);
+    const auto [column, row, batch] = std::tuple(tiled.column, tiled.row, tiled.batch);
+    const auto biased = [&](int half) {
+      const Expr sum = tiled.sums(column, half, row, batch);
+      return branch(has_bias, decode(dtype_, bias(inside(bias, 0, half * second_bias + column))) + sum, sum);
+    };
+    Halide::Func result("result");
+    const Expr activated = activate(activation, biased(0));
+    result(column, row, batch) = Self::gates > 1 ? activated * biased(1) : activated;
+    out(column, row, batch) = encode(dtype_, result(column, row, batch));
+
+    std::vector<Expr> cases;
+    for (const char* name : {"sigmoid", "tanh", "gelu", "silu"})
+      cases.push_back(is_activation(activation, name));
     start_at_zero(x, weights, bias, out.output_buffer());
-    this->apply_schedule(schedules::GemmGpuStages{tiled, out});
+    this->apply_schedule(schedules::GemmGpuStages{{tiled, Self::gates, result, out, cases}});
   }
 
-  [[nodiscard]] Expr biased(const Expr& sum, const Expr& column) const {
-    return branch(has_bias, decode(dtype_, bias(inside(bias, 0, column))) + sum, sum);
+  [[nodiscard]] auto rows_of_x() const {
+    return [this](const LaneIndex& k, const Expr& row, const Expr& batch) {
+      return decode(dtype_, x(k.in(x), clamp_to_edge(x, 1, row), batch));
+    };
   }
 
   DType dtype_;
+  schedules::TileShape shape_;
 };
 
 class MatMul : public GemmGpu<MatMul> {
@@ -54,39 +92,19 @@ class MatMul : public GemmGpu<MatMul> {
 
   Output<Buffer<void, 3>> out{"out"};
 
-  void generate() {
-    multiply(out, [&](const Expr& k, const Expr& row, const Expr& batch) {
-      return decode(dtype_, x(inside(x, 0, k), clamp_to_edge(x, 1, row), batch));
-    });
-  }
+  void generate() { multiply(out, rows_of_x()); }
 };
 
-/// The last dimension of `weights` has the two halves of a gated product, which share each tile of `x`.
+/// The two halves of a gated product share each tile of `x`.
 class GatedMatMul : public GemmGpu<GatedMatMul> {
  public:
   using GemmGpu::GemmGpu;
+  static constexpr int gates = 2;
 
-  Input<int> second_bias{"second_bias"};  // Where the bias of the second half starts.
+  Input<int> second_bias{"second_bias"};
   Output<Buffer<void, 3>> out{"out"};
 
-  void generate() {
-    const schedules::TiledSums tiled = tiled_sums(
-        weights.height(),
-        [&](const Expr& k, const Expr& row, const Expr& batch) {
-          return decode(dtype_, x(inside(x, 0, k), clamp_to_edge(x, 1, row), batch));
-        },
-        [&](const Expr& column, const Expr& half, const Expr& k, const Expr& /*batch*/) {
-          return decode(dtype_, weights(clamp_to_edge(weights, 0, column), inside(weights, 1, k), half));
-        });
-    const auto sum = [&](int half) {
-      return biased(tiled.sums(tiled.column, half, tiled.row, tiled.batch),
-                    half * second_bias + tiled.column);
-    };
-    out(tiled.column, tiled.row, tiled.batch) = encode(dtype_, activate(activation, sum(0)) * sum(1));
-
-    start_at_zero(x, weights, bias, out);
-    apply_schedule(schedules::GemmGpuStages{tiled, out, 2});
-  }
+  void generate() { multiply(out, rows_of_x(), second_bias); }
 };
 
 /// A convolution as an implicit GEMM: k runs through each tap in turn, and the taps are read in place.
@@ -102,13 +120,14 @@ class Convolve : public GemmGpu<Convolve> {
 
   void generate() {
     start_at_zero(window_table);
-    multiply(out, [&](const Expr& k, const Expr& row, const Expr& batch) {
+    multiply(out, [&](const LaneIndex& k, const Expr& row, const Expr& batch) {
       const auto field = [&](int index) { return window_table(clamp_to_edge(window_table, 0, row), index); };
-      const Expr tap = k / x.width();
+      const Expr tap = k.first / x.width();
       const Expr offset = start + tap;
       const Expr is_there = offset >= -field(1) && offset < field(2);
       const Expr read = field(0) + select(is_there, cast<int>(offset), 0);
-      const Expr value = decode(dtype_, x(inside(x, 0, k - tap * x.width()), inside(x, 1, read), batch));
+      const LaneIndex column{k.first - tap * x.width(), k.lane, k.lanes};
+      const Expr value = decode(dtype_, x(column.in(x), inside(x, 1, read), batch));
       return select(is_there, value, literal(value.type(), 0));
     });
   }
@@ -121,9 +140,12 @@ std::vector<Kernel> kernels() {
   Kernel gated{"gated_gemm_gpu"};
   Kernel convolve{"conv_gpu"};
   for (const DType dtype : {DType::float32, DType::float64}) {
-    multiply.add<MatMul>(dtype);
-    gated.add<GatedMatMul>(dtype);
-    convolve.add<Convolve>(dtype);
+    for (const GemmTile tile : {GemmTile::small, GemmTile::unaligned, GemmTile::medium, GemmTile::large}) {
+      if (dtype == DType::float64 && tile != GemmTile::small) continue;
+      multiply.add<MatMul>(dtype, tile);
+      gated.add<GatedMatMul>(dtype, tile);
+      convolve.add<Convolve>(dtype, tile);
+    }
   }
   return {multiply, gated, convolve};
 }

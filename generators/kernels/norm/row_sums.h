@@ -15,44 +15,18 @@ class NormKernel : public KernelGenerator<Self> {
   explicit NormKernel(DType dtype) : dtype(dtype), type(compute_type(dtype)) {}
 
   Halide::GeneratorInput<Halide::Buffer<void, 2>> x{"x"};  // (column, row)
-  Halide::GeneratorInput<double> epsilon{"epsilon"};
 
  protected:
   using Tuple = Halide::Tuple;
 
-  /// Reduces each value of the tuple `term(column)` along `row` with `join`, starting from 0.
-  Tuple along_row(const std::function<Tuple(const Expr& column)>& term,
-                  const std::function<Expr(const Expr&, const Expr&)>& join = std::plus()) {
-    const auto merge = [&](Tuple a, const Tuple& b) {
-      for (std::size_t i = 0; i < a.size(); ++i) a[i] = join(a[i], b[i]);
-      return a;
-    };
-    const Tuple zeros(std::vector<Expr>(term(0).size(), Expr(0.0)));
-    // On a GPU the lanes cover the tail of the row too, with a mask. The CPU adds the tail one element at a
-    // time.
-    const bool on_gpu = this->is_for_gpu();
-    const int lanes = on_gpu ? gpu_norm_lanes : norm_lanes;
-    const Halide::RDom window = domain(0, on_gpu ? (x.width() - 1) / lanes + 1 : x.width() / lanes, "window");
-    const Expr at = window * lanes + lane;
-    schedules::RowSum& sum = sums_.emplace_back();
-    sum.lanes(lane, row) = zeros;
-    sum.lanes(lane, row) =
-        merge(values_of(sum.lanes(lane, row)),
-              on_gpu ? select(at < x.width(), term(min(at, x.width() - 1)), zeros) : term(at));
+  using Term = std::function<Tuple(const Expr& column)>;
+  using Join = std::function<Expr(const Expr&, const Expr&)>;
 
-    const int ways = on_gpu ? 8 : 2;
-    Halide::Func wider = sum.lanes;
-    for (int count = lanes / ways; count >= 1; count /= ways) {
-      Tuple joined = values_of(wider(lane, row));
-      for (int way = 1; way < ways; ++way) joined = merge(joined, values_of(wider(lane + way * count, row)));
-      wider = sum.folded.emplace_back("folded");
-      wider(lane, row) = joined;
-    }
-    sum.total(row) = values_of(wider(0, row));
-    if (!on_gpu) {
-      const Halide::RDom rest = domain(x.width() / lanes * lanes, x.width() % lanes, "rest");
-      sum.total(row) = merge(values_of(sum.total(row)), term(inside(x, 0, rest)));
-    }
+  /// Reduces each value of the tuple `term(column)` along `row` with `join`, starting from `neutral`.
+  Tuple along_row(const Term& term, const Join& join = std::plus(), const Expr& neutral = Expr(0.0)) {
+    const Monoid monoid{Tuple(std::vector<Expr>(term(0).size(), neutral)), join};
+    schedules::RowSum& sum = sums_.emplace_back();
+    this->is_for_gpu() ? reduce_in_threads(sum, term, monoid) : reduce_in_vectors(sum, term, monoid);
     return values_of(sum.total(row));
   }
 
@@ -64,12 +38,23 @@ class NormKernel : public KernelGenerator<Self> {
                   Expr(1.0));
   }
 
-  schedules::NormStages stages_of(const Halide::Func& out) {
-    start_at_zero(x, out.output_buffers()[0]);
-    return {sums_, constants, out, column, lane, row, gpu_norm_lanes};
+  /// Halide 21 lets allocations of different types overlap in a GPU's shared memory, where both the float64
+  /// sums and the constants are held. So on a GPU a constant is rounded to the compute type, but stored as
+  /// float64 too.
+  [[nodiscard]] Expr as_constant(const Expr& value) const {
+    return Halide::cast(this->is_for_gpu() ? Halide::Float(64) : type, Halide::cast(type, value));
   }
-  void schedule_rows(const Halide::Func& out) {
-    schedules::NormStages stages = stages_of(out);
+
+  /// `inputs` are the other inputs whose first dimension is the column.
+  schedules::NormStages stages_of(const Halide::Func& out, auto&... inputs) {
+    start_at_zero(x, out.output_buffers()[0], inputs...);
+    std::vector<Halide::OutputImageParam> tensors = out.output_buffers();
+    tensors.insert(tensors.end(), {Halide::ImageParam(x), Halide::ImageParam(inputs)...});
+    return {
+        sums_, constants, out, column, lane, row, {gpu_lanes(), gpu_norm_threads, gpu_norm_vector, tensors}};
+  }
+  void schedule_rows(const Halide::Func& out, auto&... inputs) {
+    schedules::NormStages stages = stages_of(out, inputs...);
     if (dtype == DType::float32) stages.is_narrow = x.width() < norm_lanes / 2;
     this->apply_schedule(stages);
   }
@@ -82,6 +67,69 @@ class NormKernel : public KernelGenerator<Self> {
   Expr is_row_skipped;
 
  private:
+  struct Monoid {
+    Tuple neutral;
+    Join join;
+
+    [[nodiscard]] Tuple merge(Tuple a, const Tuple& b) const {
+      for (std::size_t i = 0; i < a.size(); ++i) a[i] = join(a[i], b[i]);
+      return a;
+    }
+  };
+
+  /// The CPU adds the tail of the row one element at a time.
+  void reduce_in_vectors(schedules::RowSum& sum, const Term& term, const Monoid& monoid) {
+    const Halide::RDom window = domain(0, x.width() / norm_lanes, "window");
+    sum.lanes(lane, row) = monoid.neutral;
+    sum.lanes(lane, row) = monoid.merge(values_of(sum.lanes(lane, row)), term(window * norm_lanes + lane));
+
+    Halide::Func wider = sum.lanes;
+    for (int count = norm_lanes / 2; count >= 1; count /= 2) {
+      const Tuple joined = monoid.merge(values_of(wider(lane, row)), values_of(wider(lane + count, row)));
+      wider = sum.folded.emplace_back("folded");
+      wider(lane, row) = joined;
+    }
+    sum.total(row) = values_of(wider(0, row));
+    const Halide::RDom rest = domain(x.width() / norm_lanes * norm_lanes, x.width() % norm_lanes, "rest");
+    sum.total(row) = monoid.merge(values_of(sum.total(row)), term(inside(x, 0, rest)));
+  }
+
+  [[nodiscard]] Expr gpu_lanes() const {
+    const Expr wanted =
+        clamp((x.width() - 1) / (gpu_norm_vector * gpu_norm_vectors) + 1, gpu_norm_folds, gpu_norm_threads);
+    return clamp(1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1))), gpu_norm_folds,
+                 gpu_norm_threads);
+  }
+
+  /// On a GPU the lanes cover the tail of the row too, with a mask.
+  void reduce_in_threads(schedules::RowSum& sum, const Term& term, const Monoid& monoid) {
+    const Halide::Var element("element");
+    const Expr vectors = (x.width() - 1) / gpu_norm_vector + 1;
+    const Halide::RDom window(0, gpu_norm_vectors, 0, (vectors - 1) / (gpu_norm_vectors * gpu_lanes()) + 1,
+                              "window");
+    const Expr vector = (window.y * gpu_norm_vectors + window.x) * gpu_lanes() + lane;
+    const Expr at = min(vector, vectors - 1) * gpu_norm_vector + element;
+    const Expr is_whole = x.width() % gpu_norm_vector == 0;
+    Halide::FuncRef own = sum.elements(element, lane, row);
+    own = monoid.neutral;
+    own = monoid.merge(values_of(own),
+                       select(vector < vectors && (is_whole || at < x.width()),
+                              term(select(is_whole, at, min(at, x.width() - 1))), monoid.neutral));
+
+    const auto fold = [&](int count, const auto& part) {
+      Tuple joined = values_of(part(0));
+      for (int i = 1; i < count; ++i) joined = monoid.merge(joined, values_of(part(i)));
+      return joined;
+    };
+    sum.lanes(lane, row) = fold(gpu_norm_vector, [&](int i) { return sum.elements(i, lane, row); });
+    const Halide::RDom group(0, gpu_lanes() / gpu_norm_folds, "group");
+    const Halide::Func folded = sum.folded.emplace_back("folded");
+    folded(lane, row) = monoid.neutral;
+    folded(lane, row) =
+        monoid.merge(values_of(folded(lane, row)), values_of(sum.lanes(group * gpu_norm_folds + lane, row)));
+    sum.total(row) = fold(gpu_norm_folds, [&](int i) { return folded(i, row); });
+  }
+
   Halide::RDom domain(const Expr& first, const Expr& count, const char* name) const {
     Halide::RDom r(first, count, name);
     if (is_row_skipped.defined()) stop_at(r, r, first + select(is_row_skipped, 0, count));

@@ -1,7 +1,6 @@
 // The algorithm of `layer_norm` and `rms_norm`.
 #pragma once
 
-#include "generators/compiler/passes/aliases.h"
 #include "generators/interface/schema/op.h"
 #include "generators/kernels/norm/row_sums.h"
 
@@ -17,9 +16,10 @@ class Standardize : public NormKernel<Standardize> {
   Standardize(DType dtype, Mean mean, bool is_quick)
       : NormKernel(dtype), centers_(mean == Mean::subtracted), is_quick_(is_quick) {}
 
+  Input<double> epsilon{"epsilon"};
   Input<Buffer<void, 2>> residual{"residual"};
-  Input<Buffer<void, 1>> scale{"scale"};
-  Input<Buffer<void, 1>> bias{"bias"};
+  Input<Buffer<void, 2>> scale{"scale"};
+  Input<Buffer<void, 2>> bias{"bias"};
   Input<bool> has_residual{"has_residual"};
   Input<bool> has_scale{"has_scale"};
   Input<bool> has_bias{"has_bias"};
@@ -32,7 +32,7 @@ class Standardize : public NormKernel<Standardize> {
   void generate() {
     const auto z = [&](const Expr& at) {
       const Expr value = decode(dtype, x(at, row));
-      return select(has_residual, value + read_if(has_residual, residual(at, row)), value);
+      return select(has_residual, value + decode(dtype, residual(at, row)), value);
     };
     // A row of huge or tiny numbers is scaled by a power of two. Other rows have a factor of 1, so their bits
     // do not change.
@@ -43,18 +43,17 @@ class Standardize : public NormKernel<Standardize> {
 
     const Expr rescaled = z(column) * constant(0);
     const Expr standard = (centers_ ? (rescaled - constant(1)) - constant(2) : rescaled) * constant(3);
-    const Expr scaled = select(has_scale, standard * read_if(has_scale, scale(column)), standard);
-    const Expr shifted = select(has_bias, scaled + read_if(has_bias, bias(column)), scaled);
+    const Expr scaled = select(has_scale, standard * of_column(scale), standard);
+    const Expr shifted = select(has_bias, scaled + of_column(bias), scaled);
     out(column, row) = encode(dtype, centers_ ? shifted : scaled);
 
-    start_at_zero(residual, scale, bias);
     if (is_quick_) {
       quick_.common_cases = {has_residual && has_scale && has_bias, !has_residual && has_scale && has_bias,
                              !has_residual && !has_scale && !has_bias};
       if (!centers_) quick_.common_cases = {!has_residual && has_scale, !has_residual && !has_scale};
-      apply_schedule(schedules::QuickNormStages{stages_of(out), quick_});
+      apply_schedule(schedules::QuickNormStages{stages_of(out, residual, scale, bias), quick_});
     } else {
-      schedule_rows(out);
+      schedule_rows(out, residual, scale, bias);
     }
   }
 
@@ -67,23 +66,18 @@ class Standardize : public NormKernel<Standardize> {
     Expr first, offset, variance, epsilon, factor;
   };
 
-  /// An absent input is really `x`. In an in-place call on a GPU, another block may be writing those rows, so
-  /// the load must be skipped. On the CPU they belong to the same task, so the load is harmless.
-  [[nodiscard]] Expr read_if(const Expr& is_given, const Expr& word) const {
-    return decode(dtype, is_for_gpu() ? branch(is_given, word, cast(word.type(), 0)) : word);
+  /// All the rows of `scale` and `bias` are the same memory, unless they are left out and so are really `x`.
+  /// In an in-place call on a GPU, another thread block may then be writing any row but this one.
+  [[nodiscard]] Expr of_column(const auto& input) const {
+    return decode(dtype, input(column, is_for_gpu() ? Expr(row) : 0));
   }
 
   /// Returns the factor, the mean in two parts, and 1 over the standard deviation.
   [[nodiscard]] Tuple constants_for(const Moments& moments) const {
     const Expr mean = cast(type, moments.first + moments.offset);
-    // Halide 21 lets allocations of different types overlap in a GPU's shared memory, where both the float64
-    // sums and these constants are held. So on a GPU the constants are rounded to the compute type, but
-    // stored as float64 too.
-    const auto stored = [&](const Expr& value) {
-      return cast(is_for_gpu() ? Float(64) : type, cast(type, value));
-    };
-    return {stored(moments.factor), stored(mean), stored((moments.first - mean) + moments.offset),
-            stored(1 / sqrt(moments.variance + moments.epsilon))};
+    return {as_constant(moments.factor), as_constant(mean),
+            as_constant((moments.first - mean) + moments.offset),
+            as_constant(1 / sqrt(moments.variance + moments.epsilon))};
   }
 
   /// Returns the moments from `float32` sums of the elements and their squares. It falls back to float64 sums

@@ -16,6 +16,10 @@ struct Ranked {
   Expr sequence, start, end;
 };
 
+/// A step has few rows, so its tiles are small, to give the GPU enough of them.
+constexpr schedules::TileShape step_tile{
+    .threads_across = 16, .threads_down = 16, .columns_per_thread = 1, .rows_per_thread = 1, .depth = 32};
+
 class RnnStepGpu : public CellKernel<RnnStepGpu> {
  public:
   using CellKernel::CellKernel;
@@ -51,19 +55,19 @@ class RnnStepGpu : public CellKernel<RnnStepGpu> {
       return select(step < age, own.sequence, own.start + select(is_reversed, age - step, step - age));
     };
     const schedules::TiledSums tiled = tiled_sums(
-        operand.width(),
-        [&](const Expr& k, const Expr& rank, const Expr& /*batch*/) {
-          return decode(dtype_,
-                        operand(inside(operand, 0, k), inside(operand, 1, row_of(rank, operand_steps_back))));
+        step_tile, operand.width(), weights.width(),
+        [&](const LaneIndex& k, const Expr& rank, const Expr& /*batch*/) {
+          return decode(dtype_, operand(k.in(operand), inside(operand, 1, row_of(rank, operand_steps_back))));
         },
-        [&](const Expr& unit, const Expr& gate, const Expr& k, const Expr& /*batch*/) {
-          return decode(dtype_, weights(clamp_to_edge(weights, 0, unit), gate, inside(weights, 2, k)));
+        [&](const LaneIndex& unit, const Expr& gate, const Expr& k, const Expr& /*batch*/) {
+          return decode(dtype_, weights(unit.in(weights), gate, inside(weights, 2, k)));
         });
 
     const Var unit = tiled.column;
-    const RDom rank(0, ranked.width(), "rank");
+    const Var rank = tiled.row;
     const Expr row = row_of(rank, 0);
-    const Tuple next = next_state(
+    Func next("next");
+    next(unit, rank) = next_state(
         {.from_input =
              [&](const Expr& place) {
                return from_input(unit, inside(from_input, 1, place), inside(from_input, 2, row));
@@ -74,11 +78,13 @@ class RnnStepGpu : public CellKernel<RnnStepGpu> {
          .extra = [&](int index) { return extra(unit, index, inside(extra, 2, row)); }});
     const Expr nothing = Halide::undef(word_type(dtype_));
     out(unit, Var()) = Tuple(nothing, nothing);
-    out(unit, inside(Func(out).output_buffers()[0], 1, row)) =
-        Tuple(next[0], has_second() ? next[1] : nothing);
+    const RDom each(0, ranked.width(), "each");
+    out(unit, inside(Func(out).output_buffers()[0], 1, row_of(each, 0))) =
+        Tuple(next(unit, each)[0], has_second() ? next(unit, each)[1] : nothing);
 
     start_at_zero(ranked, operand, weights, bias, from_input, state, extra, Func(out).output_buffers()[0]);
-    apply_schedule(schedules::RnnStepGpuStages{tiled, out, rank});
+    apply_schedule(
+        schedules::RnnStepGpuStages{{tiled, gates_of(cell_), next, out, {has_default_activations()}}, each});
   }
 };
 

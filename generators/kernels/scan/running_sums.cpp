@@ -84,29 +84,31 @@ class ScanBlocks : public ScanKernel<ScanBlocks> {
 
   void generate() {
     const int max_rows = scan_block_rows(is_for_gpu());
-    const Expr inclusive = select(exclusive, 0, 1);
     const Var step("step");
     RDom r(0, max_rows, "r");
     RDom each(0, max_rows, 0, begins.width(), "each");
     Func running("running");
+    // `running` at a step is the sum of the rows before that step.
+    running(column, step, block) = Halide::undef(start(block).type());
+    running(column, 0, block) = start(block);
     if (is_for_gpu()) {
-      // Each step has a thread, which repeats the additions before it. The loads are then coalesced.
-      stop_at(r, r, min(step + inclusive, length(block, max_rows)));
-      running(column, step, block) = start(block);
-      running(column, step, block) += term(r, block);
-      // Halide would trim the loop by a comparison of `int32`, and a grid must be rectangular.
-      each.where(cast<std::int64_t>(each.x) < cast<std::int64_t>(length(each.y, max_rows)));
+      // A thread takes every step, even past the block's end, so that all its loads are in flight together.
+      const Expr rows = length(block, max_rows);
+      const Expr read = select(reverse, ends(block) - 1 - min(r, rows), begins(block) + min(r, rows));
+      running(column, r + 1, block) =
+          running(column, r, block) + as_running(dtype, x(column, clamp(read, 0, x.height() - 1)));
+      each.where(each.x < length(each.y, max_rows));
     } else {
-      // `running` at a step is the sum of the rows before that step.
       stop_at(r, r, length(block, max_rows));
-      running(column, step, block) = Halide::undef(start(block).type());
-      running(column, 0, block) = start(block);
       running(column, r + 1, block) = running(column, r, block) + term(r, block);
       stop_at(each, each.x, length(each.y, max_rows));
     }
+    const auto after = [&](const Expr& steps) { return running(column, steps, each.y); };
+    // A GPU holds `running` in registers, which only a constant can index.
+    const Expr sum = is_for_gpu() ? select(exclusive, after(each.x), after(each.x + 1))
+                                  : after(each.x + select(exclusive, 0, 1));
     out(column, Var()) = Halide::undef(word_type(dtype));
-    out(column, row(each.x, each.y)) =
-        encode(dtype, convert(running(column, is_for_gpu() ? each.x : each.x + inclusive, each.y), dtype));
+    out(column, row(each.x, each.y)) = encode(dtype, convert(sum, dtype));
 
     start_at_zero(x, begins, ends, carries, out);
     apply_schedule(schedules::ScanStages{running, out, column, each.x, each.y});

@@ -13,6 +13,7 @@ class RowGradient : public NormKernel<Self> {
  public:
   using NormKernel<Self>::NormKernel;
 
+  Halide::GeneratorInput<double> epsilon{"epsilon"};
   Halide::GeneratorInput<Halide::Buffer<void, 2>> g{"g"};  // (column, row): the gradient of the output.
 
  protected:
@@ -51,11 +52,11 @@ class SoftmaxGradient : public RowGradient<SoftmaxGradient> {
     const auto term = [&](const Expr& at) {
       return Tuple(is_log_ ? wide(g, at) : wide(g, at) * wide(x, at));
     };
-    constants(row) = cast(type, along_row(term)[0]);
-    out(column, row) = stored(is_log_ ? element(g, column) - maths::exp(element(x, column)) * constants(row)
-                                      : element(x, column) * (element(g, column) - constants(row)));
-    start_at_zero(g);
-    schedule_rows(out);
+    constants(row) = as_constant(along_row(term)[0]);
+    const Expr sum = cast(type, constants(row));
+    out(column, row) = stored(is_log_ ? element(g, column) - maths::exp(element(x, column)) * sum
+                                      : element(x, column) * (element(g, column) - sum));
+    schedule_rows(out, g);
   }
 
  private:
@@ -84,8 +85,7 @@ class L2Gradient : public RowGradient<L2Gradient> {
                       select(is_short, Expr(0.0), sums[1] / sums[0]), scale};
     const Tuple of_row = constants(row);
     out(column, row) = stored((wide(g, column) - wide(x, column) * of_row[2] * of_row[1]) * of_row[0]);
-    start_at_zero(g);
-    schedule_rows(out);
+    schedule_rows(out, g);
   }
 };
 
@@ -129,8 +129,7 @@ class StandardizeGradient : public RowGradient<StandardizeGradient> {
     out(column, row) = {
         stored((scaled_g(column) - of_row[3] - standard * of_row[4]) * (of_row[2] * of_row[0])),
         stored(wide(g, column) * standard)};
-    start_at_zero(g, scale);
-    schedule_rows(out);
+    schedule_rows(out, g, scale);
   }
 
  private:

@@ -8,6 +8,7 @@ class L2Normalize : public NormKernel<L2Normalize> {
  public:
   using NormKernel::NormKernel;
 
+  Input<double> epsilon{"epsilon"};
   Output<Buffer<void, 2>> out{"out"};
 
   void configure() {

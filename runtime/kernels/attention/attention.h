@@ -43,6 +43,13 @@ struct Attention {
     [[nodiscard]] Buffer buffer() const { return buffer(0, rows); }
   };
 
+  enum class Side : std::uint8_t { queries, keys };
+
+  /// Each of these has as many heads as the queries.
+  struct Gradients {
+    Heads q, k, v;
+  };
+
   Heads q, k, v, out;
   const LodLevel& query_sequences;
   const LodLevel& key_sequences;
@@ -59,17 +66,22 @@ struct Attention {
 
   /// Splits each sequence into blocks of at most `size` queries.
   void for_each_query_block(std::int32_t size, const auto& visit) const {
-    for (std::int64_t s = 0; s < query_sequences.entries(); ++s) for_each_query_block_of(s, size, visit);
+    for (std::int64_t s = 0; s < query_sequences.entries(); ++s)
+      for_each_block_of(Side::queries, s, size, visit);
   }
 
-  void for_each_query_block_of(std::int64_t s, std::int32_t size, const auto& visit) const {
-    const std::int32_t end = query_sequences.offsets32[s + 1];
-    const std::int64_t keys = key_sequences.length(s);
-    const std::int64_t after = causal ? 0 : window;
-    for (std::int32_t first = query_sequences.offsets32[s], count = 0; first < end; first += count) {
+  /// Does so for one sequence. For `Side::keys`, the queries and the keys change places in each block.
+  void for_each_block_of(Side side, std::int64_t s, std::int32_t size, const auto& visit) const {
+    const LodLevel& own = side == Side::queries ? query_sequences : key_sequences;
+    const LodLevel& others = side == Side::queries ? key_sequences : query_sequences;
+    const std::int32_t end = own.offsets32[s + 1];
+    const std::int64_t keys = others.length(s);
+    const std::int64_t before = causal && side == Side::keys ? 0 : window;
+    const std::int64_t after = causal && side == Side::queries ? 0 : window;
+    for (std::int32_t first = own.offsets32[s], count = 0; first < end; first += count) {
       count = std::min(size, end - first);
       const std::int64_t position = keys - (end - first);
-      const std::int64_t low = std::clamp<std::int64_t>(position - window, 0, keys);
+      const std::int64_t low = std::clamp<std::int64_t>(position - before, 0, keys);
       const std::int64_t seen = std::clamp(position + count + after, low, keys) - low;
       // The clamp keeps a bound within int32. It changes no query's visible keys, even for the lanes that
       // pad the last panel.
@@ -78,9 +90,9 @@ struct Attention {
       };
       visit(QueryBlock{.first_query = first,
                        .queries = count,
-                       .first_key = static_cast<std::int32_t>(key_sequences.offsets[s] + low),
+                       .first_key = static_cast<std::int32_t>(others.offsets[s] + low),
                        .keys = static_cast<std::int32_t>(seen),
-                       .earliest = bound(position - window),
+                       .earliest = bound(position - before),
                        .latest = bound(position + after),
                        .position = static_cast<std::int32_t>(position - low)});
     }
@@ -93,5 +105,8 @@ struct Attention {
 namespace raglan::gpu {
 
 [[gnu::weak]] void attend(const Context& context, const Attention& job);
+/// Here `job.out` is the gradient of the output. Every head must consist of aligned vectors of 16 bytes.
+[[gnu::weak]] void attend_backward(const Context& context, const Attention& job,
+                                   const Attention::Gradients& gradients);
 
 }  // namespace raglan::gpu

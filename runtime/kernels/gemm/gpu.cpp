@@ -1,6 +1,10 @@
+#include <algorithm>
+
+#include "generators/kernels/gemm/constants.h"
 #include "kernels/conv_gpu.h"
 #include "kernels/gated_gemm_gpu.h"
 #include "kernels/gemm_gpu.h"
+#include "runtime/device/alignment.h"
 #include "runtime/device/tables.h"
 #include "runtime/kernels/gemm/gemm.h"
 
@@ -41,11 +45,31 @@ class WindowTable {
   Table table_;
 };
 
+bool has_aligned_rows(const Gemm& gemm, const Gemm::Batch& batch) {
+  return gemm.x.width > 0 && holds_vectors({gemm.x.data, gemm.weights.data, gemm.bias, gemm.out.data},
+                                           {gemm.x.width, gemm.out.width, gemm.weights.k_stride,
+                                            gemm.second_half, batch.x_stride, batch.weights_stride},
+                                           gemm.out.element_size());
+}
+
+/// Larger tiles do more arithmetic for each load, but a GPU needs enough of them to keep busy.
+GemmTile tile_for(const Gemm& gemm, const Gemm::Batch& batch) {
+  if (gemm.out.dtype == DType::float64) return GemmTile::small;
+  const auto fills_gpu = [&](std::int64_t side, std::int64_t blocks) {
+    return std::min(gemm.out.count, gemm.out.width) > side / 2 &&
+           ceil_div(gemm.out.count, side) * ceil_div(gemm.out.width, side) * batch.extent >= blocks;
+  };
+  if (!fills_gpu(64, 64)) return GemmTile::small;
+  if (!has_aligned_rows(gemm, batch)) return GemmTile::unaligned;
+  return fills_gpu(128, 256) ? GemmTile::large : GemmTile::medium;
+}
+
 /// Runs `batch.extent` GEMMs, of which `gemm` is the first.
 void multiply_batch(const Launcher& launch, const Gemm& gemm, const Gemm::Batch& batch,
                     const WindowTable* table) {
   const auto [x, weights, out] = std::tuple(gemm.x, gemm.weights, gemm.out);
   const int size = out.element_size();
+  const GemmTile tile = tile_for(gemm, batch);
   for_each_panel(out.width, [&](Panel panel) {
     for_each_chunk(out, [&](std::int64_t begin, std::int64_t end) {
       std::byte* const result = out.row(begin) + panel.first * size;
@@ -67,29 +91,29 @@ void multiply_batch(const Launcher& launch, const Gemm& gemm, const Gemm::Batch&
                 {batch.extent, out.count * out.width});
       const int activation = static_cast<int>(gemm.activation);
       if (table != nullptr) {
-        launch(kernels::conv_gpu(out.dtype), {.x = left,
-                                              .weights = right,
-                                              .bias = bias,
-                                              .has_bias = has_bias,
-                                              .activation = activation,
-                                              .window_table = table->all(begin, end),
-                                              .start = gemm.window->start,
-                                              .out = to});
-      } else if (is_gated) {
-        launch(kernels::gated_gemm_gpu(out.dtype), {.x = left,
+        launch(kernels::conv_gpu(out.dtype, tile), {.x = left,
                                                     .weights = right,
                                                     .bias = bias,
                                                     .has_bias = has_bias,
                                                     .activation = activation,
-                                                    .second_bias = static_cast<int>(out.width),
+                                                    .window_table = table->all(begin, end),
+                                                    .start = gemm.window->start,
                                                     .out = to});
+      } else if (is_gated) {
+        launch(kernels::gated_gemm_gpu(out.dtype, tile), {.x = left,
+                                                          .weights = right,
+                                                          .bias = bias,
+                                                          .has_bias = has_bias,
+                                                          .activation = activation,
+                                                          .second_bias = static_cast<int>(out.width),
+                                                          .out = to});
       } else {
-        launch(kernels::gemm_gpu(out.dtype), {.x = left,
-                                              .weights = right,
-                                              .bias = bias,
-                                              .has_bias = has_bias,
-                                              .activation = activation,
-                                              .out = to});
+        launch(kernels::gemm_gpu(out.dtype, tile), {.x = left,
+                                                    .weights = right,
+                                                    .bias = bias,
+                                                    .has_bias = has_bias,
+                                                    .activation = activation,
+                                                    .out = to});
       }
     });
   });

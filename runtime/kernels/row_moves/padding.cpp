@@ -129,7 +129,7 @@ void unpad_in_order(const Context& context, Rows steps, const LodLevel& sequence
 void pad_rows(const Context& context, Rows rows, const LodLevel& sequences,
               const std::optional<Tensor>& padding, Rows steps) {
   if (steps.empty()) return;
-  // The C library writes long runs of zeros faster than any copy can.
+  // The C library writes long runs of zeros without reading anything, which a copy cannot do.
   const bool is_mostly_zeros = !padding && !is_gpu(context) && steps.count >= 2 * rows.count;
   if (!rows.empty() && (is_mostly_zeros || are_short_runs(context, steps, sequences.entries()))) {
     pad_in_order(context, rows, sequences, padding, steps);

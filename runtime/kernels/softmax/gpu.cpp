@@ -2,6 +2,7 @@
 
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
+#include "kernels/dense_softmax_gpu.h"
 #include "kernels/softmax_totals_gpu.h"
 #include "kernels/softmax_weights_gpu.h"
 #include "runtime/core/element.h"
@@ -80,6 +81,13 @@ void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLev
                                                          .maxima = panel.of(maxima.rows),
                                                          .scales = panel.of(scales.rows),
                                                          .out = panel.of(out)});
+  });
+}
+
+void softmax_of_each_row(const Context& context, SoftmaxMode mode, Rows x, Rows out) {
+  for_each_chunk(x, [&](std::int64_t begin, std::int64_t end) {
+    Launcher{context}(kernels::dense_softmax_gpu(mode, x.dtype),
+                      {.x = x.slice(begin, end).buffer(), .out = out.slice(begin, end).buffer()});
   });
 }
 

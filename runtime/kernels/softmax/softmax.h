@@ -16,5 +16,7 @@ namespace raglan::gpu {
 
 [[gnu::weak]] void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLevel& sequences,
                                 Rows out);
+/// Computes the softmax along each row.
+[[gnu::weak]] void softmax_of_each_row(const Context& context, SoftmaxMode mode, Rows x, Rows out);
 
 }  // namespace raglan::gpu

@@ -19,6 +19,14 @@ inline void softmax_along(const Context& context, SoftmaxMode mode, const Tensor
     softmax_rows(context, mode, Rows::of(x), last_level(x.lod()), Rows::of(out));
     return;
   }
+  // A GPU gives a short row to one thread, and splits a very long one among thread blocks.
+  if (is_gpu(context) && along.inner == 1 && along.size > 32 && along.size <= 1 << 17) {
+    const auto rows_of = [&](const Tensor& tensor) {
+      return Rows{TensorInternals::bytes(tensor), x.dtype(), along.outer, along.size};
+    };
+    gpu::softmax_of_each_row(context, mode, rows_of(x), rows_of(out));
+    return;
+  }
   const auto softmax_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows /*results*/) {
     std::byte* const first = TensorInternals::bytes(out) + (rows.data - TensorInternals::bytes(x));
     softmax_rows(own, mode, rows, sequences, {first, rows.dtype, rows.count, rows.width});

@@ -37,15 +37,18 @@ struct Standardizing {
     const Rows added = residual ? innermost_rows(*residual) : rows;
     for_each_task(context, rows, grain_of(kernel.task_bytes(), 2 * rows.row_bytes()),
                   [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-                    const auto one_row = [&](const std::optional<Tensor>& given) -> Buffer {
-                      return {given ? given->data() : rows.row(begin), rows.element_size(), rows.width};
+                    const auto for_every_row = [&](const std::optional<Tensor>& given) -> Buffer {
+                      return {given ? given->data() : rows.row(begin),
+                              rows.element_size(),
+                              {rows.width, 1},
+                              {end - begin, given ? 0 : rows.width}};
                     };
                     run_kernel(context, kernel,
                                {.x = rows.slice(begin, end).buffer(),
                                 .epsilon = epsilon,
                                 .residual = added.slice(begin, end).buffer(),
-                                .scale = one_row(scale),
-                                .bias = one_row(bias),
+                                .scale = for_every_row(scale),
+                                .bias = for_every_row(bias),
                                 .has_residual = residual.has_value(),
                                 .has_scale = scale.has_value(),
                                 .has_bias = bias.has_value(),

@@ -26,7 +26,7 @@ class PlantedFault : public CudaGlue {
     EXPECT_THAT(mock_cuda::take_violations(), ElementsAre(HasSubstr(cause)));
   }
 
-  Tensor x = *initialize(init::Uniform{}, {4, 128}, {}, on);
+  Tensor x = *initialize(init::Uniform{}, {64, 128}, {}, on);
   const std::vector<float> normalized = values_in(*layer_norm(x, {}, on), on);
 
   void TearDown() override {
@@ -58,7 +58,7 @@ TEST_F(PlantedFault, EveryBlockWritingTheSameRow) {
 
 TEST_F(PlantedFault, AMissingBarrier) {
   EXPECT_EQ(values_in(*layer_norm(x, {}, on), on), normalized);
-  mock_cuda::set_ptx_editor([](std::string text) { return text.erase(text.find("bar.sync 0;"), 11); });
+  mock_cuda::set_ptx_editor([](std::string text) { return text.erase(text.rfind("bar.sync 0;"), 11); });
   EXPECT_NE(values_in(*layer_norm(x, {}, on), on), normalized);
 }
 
