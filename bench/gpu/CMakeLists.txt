@@ -26,7 +26,7 @@ get_directory_property(RAGLAN_DEVICE_TESTS DIRECTORY "${PROJECT_SOURCE_DIR}/test
 configure_file(check.in check @ONLY)
 install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/check" DESTINATION . ${part})
 install(FILES cub_peer.cu DESTINATION . ${part})
-install(FILES encoders.py pytorch.py ../peers/method.py ../peers/training.py DESTINATION peers ${part})
+install(FILES whole_models.py pytorch.py ../peers/method.py ../peers/training.py DESTINATION peers ${part})
 install(FILES ../../tests/python/conftest.py ../../tests/python/test_cuda.py DESTINATION tests ${part})
 install(DIRECTORY ../data DESTINATION . ${part})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/tests/conformance/" DESTINATION cases ${part})

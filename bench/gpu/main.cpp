@@ -134,8 +134,9 @@ void run(const Workload& workload, const Context& gpu, std::ostream& results) {
 
 int main(int argc, char** argv) try {
   using namespace raglan;
-  if (argc < 2)
+  if (argc < 2) {
     throw std::invalid_argument("usage: raglan_gpu_bench DEVICE [RESULTS_FILE [SHRINK [FILTER]]]");
+  }
   const Context gpu = *Context::make({.device = *device_named(argv[1])});
   if (argc == 2) {
     std::cout << gpu.device() << ": " << devices(gpu.device().kind)->at(gpu.device().index).name << '\n';

@@ -1,7 +1,7 @@
 """Times a forward and a backward pass in `raglan.torch`, against PyTorch's fastest way.
 
-Usage: training.py THREADS [PATTERN [DEVICE]]. Both sides get the gradients of their inputs and of their weights, and
-those are compared first. A peer is given its batch already padded, sorted or indexed, and in
+Usage: training.py THREADS [PATTERN [DEVICE]]. Both sides get the gradients of their inputs and of their
+weights, and those are compared first. A peer is given its batch already padded, sorted or indexed, and in
 whichever layout it prefers.
 """
 

@@ -37,7 +37,7 @@ class TileSchedule {
   void by_query(const Stage& stage) const { threads_.deal_out(stage, tiles_.query); }
 
   void by_lane(Stage stage, const Loops& outer = {}) const {
-    threads_.share_rows(stage, tiles_.lane, tiles_.query, queries_per_thread, {tiles_.query}, outer);
+    ThreadGrid::share_rows(stage, tiles_.lane, tiles_.query, queries_per_thread, {tiles_.query}, outer);
     stage.unroll(tiles_.query);
   }
 
@@ -45,7 +45,7 @@ class TileSchedule {
     Loops inner{tiles_.key, tiles_.query};
     inner.insert(inner.end(), summed.begin(), summed.end());
     stage.split(tiles_.key, tiles_.key, x_, tiles_.lanes);
-    threads_.share_rows(stage, x_, tiles_.query, queries_per_thread, inner, outer);
+    ThreadGrid::share_rows(stage, x_, tiles_.query, queries_per_thread, inner, outer);
     stage.unroll(tiles_.key).unroll(tiles_.query);
   }
 
@@ -91,7 +91,7 @@ class TileSchedule {
         .split(x_, tiles_.band, x_, tiles_.lanes, TailStrategy::GuardWithIf);
     is_aligned ? storing.vectorize(element_) : storing.unroll(element_);
     const Loops blocks{tiles_.band, tiles_.head, tiles_.each.y};
-    threads_.share_rows(storing, x_, tiles_.each.x, queries_per_thread, {element_, tiles_.each.x}, blocks);
+    ThreadGrid::share_rows(storing, x_, tiles_.each.x, queries_per_thread, {element_, tiles_.each.x}, blocks);
     block_per_point(storing, blocks, threads_.extents(), scheduler);
   }
 

@@ -15,7 +15,7 @@ void run_on_threads(Halide::Stage stage, Loops inner, const Loops& threads, cons
 std::array<Halide::Expr, 3> ThreadGrid::extents() const { return {pair_size, across_, down_ / pair_size}; }
 
 void ThreadGrid::share_rows(Halide::Stage stage, const Halide::Var& x, const Halide::VarOrRVar& row,
-                            int rows_per_thread, const Loops& inner, const Loops& outer) const {
+                            int rows_per_thread, const Loops& inner, const Loops& outer) {
   const Halide::VarOrRVar pair(innermost().name(), row.is_rvar);
   const Halide::VarOrRVar y("y", row.is_rvar);
   stage.split(row, y, row, rows_per_thread).split(y, y, pair, pair_size);

@@ -18,12 +18,12 @@ class ThreadGrid {
 
   [[nodiscard]] std::array<Halide::Expr, 3> extents() const;
   /// The innermost loop over threads. A stage that is computed at this loop is private to a thread.
-  [[nodiscard]] static Halide::Var innermost() { return Halide::Var("pair"); }
+  [[nodiscard]] static Halide::Var innermost() { return {"pair"}; }
 
   /// Gives each thread `rows_per_thread` adjacent rows, and one value of the loop `x`. Inside a thread the
   /// loops are `inner`, and `outer` are outside the threads.
-  void share_rows(Halide::Stage stage, const Halide::Var& x, const Halide::VarOrRVar& row,
-                  int rows_per_thread, const Loops& inner, const Loops& outer = {}) const;
+  static void share_rows(Halide::Stage stage, const Halide::Var& x, const Halide::VarOrRVar& row,
+                         int rows_per_thread, const Loops& inner, const Loops& outer = {});
 
   /// Deals out the iterations of the loop `points` to all the threads in turn, so that a warp takes
   /// neighbouring points. The loops `inner` stay inside a thread.

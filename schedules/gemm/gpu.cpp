@@ -37,7 +37,7 @@ class TiledSchedule {
   /// A thread's groups of adjacent columns are a whole row of threads apart, so that a warp's are dense.
   void share_tile(Stage stage, const VarOrRVar& row, const Loops& inner, const Loops& outer) const {
     stage.split(tiled_.column, tiled_.column, x_, shape_.threads_across).unroll(tiled_.column);
-    threads_.share_rows(stage, x_, row, shape_.rows_per_thread, inner, outer);
+    ThreadGrid::share_rows(stage, x_, row, shape_.rows_per_thread, inner, outer);
   }
 
   void store_results(Stage storing, const VarOrRVar& row, const Loops& batch, Scheduler& scheduler) {

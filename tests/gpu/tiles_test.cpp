@@ -39,7 +39,7 @@ class Tiles : public AgainstCpu {
       };
       const Tensor bias = weights({columns});
       const Tensor plain = weights({k, columns});
-      const Tensor halves = weights({k, 2 * columns});
+      const Tensor halves = weights({k, std::int64_t{2} * columns});
       const Tensor taps = weights({2 * k, columns});
       expect_same_rows(
           [&](const Tensor& in, const Context& at) {

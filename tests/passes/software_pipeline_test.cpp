@@ -42,8 +42,9 @@ std::string outline_of(const Stmt& code) {
     void visit(const Load* load) override { text += load->name == "input" ? "load " : ""; }
     void visit(const Store* store) override {
       IRVisitor::visit(store);
-      if (const auto* copied = store->value.as<Load>(); copied != nullptr && is_staged(store, copied))
+      if (const auto* copied = store->value.as<Load>(); copied != nullptr && is_staged(store, copied)) {
         text += "stage ";
+      }
     }
     static bool is_staged(const Store* store, const Load* copied) {
       return store->name.find("staged") != std::string::npos && copied->name != store->name;

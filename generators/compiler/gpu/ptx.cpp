@@ -64,11 +64,12 @@ class RewriteForPtx : public IRMutator {
     Stmt result = IRMutator::visit(loop);
     const auto extent = as_const_int(loop->extent);
     if (loop->for_type != ForType::Serial || !extent || loops_ > loops_before ||
-        shared_loads_ == loads_before)
+        shared_loads_ == loads_before) {
       return result;
-    std::vector<Stmt> iterations;
+    }
+    std::vector<Stmt> iterations(*extent);
     for (int i = 0; i < *extent; ++i) {
-      iterations.push_back(LetStmt::make(loop->name, loop->min + i, result.as<For>()->body));
+      iterations[i] = LetStmt::make(loop->name, loop->min + i, result.as<For>()->body);
     }
     return Block::make(iterations);
   }

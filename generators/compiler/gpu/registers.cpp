@@ -32,8 +32,9 @@ struct LinearIndex {
       add(difference->b, -factor);
     } else if (const auto* product = term.as<Mul>(); product != nullptr && is_const(product->b)) {
       add(product->a, factor * as_const_int(product->b).value_or(0));
-    } else if ((multiples[term] += factor) == 0) {
-      multiples.erase(term);
+    } else {
+      multiples[term] += factor;
+      if (multiples[term] == 0) multiples.erase(term);
     }
   }
 };

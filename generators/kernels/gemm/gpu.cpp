@@ -5,19 +5,10 @@
 #include "generators/support/literal.h"
 #include "generators/support/storage.h"
 
-namespace raglan {
-
-static gen::Key key_of(GemmTile tile) {
-  return gen::enum_key("GemmTile", {"small", "unaligned", "medium", "large"}, tile);
-}
-
-}  // namespace raglan
-
 namespace raglan::gen {
 namespace {
 
-/// The shapes were timed on an H200. A thread's columns are shared among the `gates`, if that leaves whole
-/// vectors.
+/// A thread's columns are shared among the `gates`, if that leaves whole vectors.
 schedules::TileShape shape_of(GemmTile tile, int gates) {
   constexpr std::array<schedules::TileShape, 4> shapes{{
       {16, 8, 2, 2, 64},      // small
@@ -70,8 +61,9 @@ class GemmGpu : public KernelGenerator<Self> {
     out(column, row, batch) = encode(dtype_, result(column, row, batch));
 
     std::vector<Expr> cases;
-    for (const char* name : {"sigmoid", "tanh", "gelu", "silu"})
+    for (const char* name : {"sigmoid", "tanh", "gelu", "silu"}) {
       cases.push_back(is_activation(activation, name));
+    }
     start_at_zero(x, weights, bias, out.output_buffer());
     this->apply_schedule(schedules::GemmGpuStages{{tiled, Self::gates, result, out, cases}});
   }
@@ -142,9 +134,11 @@ std::vector<Kernel> kernels() {
   for (const DType dtype : {DType::float32, DType::float64}) {
     for (const GemmTile tile : {GemmTile::small, GemmTile::unaligned, GemmTile::medium, GemmTile::large}) {
       if (dtype == DType::float64 && tile != GemmTile::small) continue;
-      multiply.add<MatMul>(dtype, tile);
-      gated.add<GatedMatMul>(dtype, tile);
-      convolve.add<Convolve>(dtype, tile);
+      const std::vector keys{key_of(dtype),
+                             enum_key("GemmTile", {"small", "unaligned", "medium", "large"}, tile)};
+      multiply.add_as<MatMul>(keys, dtype, tile);
+      gated.add_as<GatedMatMul>(keys, dtype, tile);
+      convolve.add_as<Convolve>(keys, dtype, tile);
     }
   }
   return {multiply, gated, convolve};

@@ -40,8 +40,9 @@ class DenseSoftmax : public NormKernel<DenseSoftmax> {
 std::vector<Kernel> kernels() {
   Kernel dense{"dense_softmax_gpu"};
   for (const DType dtype : decl::floats) {
-    for (const SoftmaxMode mode : {SoftmaxMode::softmax, SoftmaxMode::log_softmax})
+    for (const SoftmaxMode mode : {SoftmaxMode::softmax, SoftmaxMode::log_softmax}) {
       dense.add<DenseSoftmax>(mode, dtype);
+    }
   }
   return {dense};
 }

@@ -66,8 +66,9 @@ struct Attention {
 
   /// Splits each sequence into blocks of at most `size` queries.
   void for_each_query_block(std::int32_t size, const auto& visit) const {
-    for (std::int64_t s = 0; s < query_sequences.entries(); ++s)
+    for (std::int64_t s = 0; s < query_sequences.entries(); ++s) {
       for_each_block_of(Side::queries, s, size, visit);
+    }
   }
 
   /// Does so for one sequence. For `Side::keys`, the queries and the keys change places in each block.

@@ -1,6 +1,6 @@
 """Times whole encoders on a GPU, from ids to vectors, against transformers.
 
-Usage: encoders.py DEVICE. The weights are random, so nothing is downloaded. transformers is given its batch
+Usage: whole_models.py DEVICE. The weights are random, so nothing is downloaded. transformers is given its batch
 sorted by length, cut into groups, padded and already on the device, and its best number of groups counts.
 """
 
