@@ -1,7 +1,7 @@
 """Times whole encoders on a GPU, from ids to vectors, against transformers.
 
-Usage: whole_models.py DEVICE. The weights are random, so nothing is downloaded. transformers is given its batch
-sorted by length, cut into groups, padded and already on the device, and its best number of groups counts.
+Usage: whole_models.py DEVICE. The weights are random, so nothing is downloaded. transformers is given its
+batch sorted by length, cut into groups, padded and already on the device. Its best number of groups counts.
 """
 
 import copy

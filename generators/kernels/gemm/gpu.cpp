@@ -11,6 +11,7 @@ namespace {
 /// A thread's columns are shared among the `gates`, if that leaves whole vectors.
 schedules::TileShape shape_of(GemmTile tile, int gates) {
   constexpr std::array<schedules::TileShape, 4> shapes{{
+      // Threads across and down, columns and rows for each, depth, and lanes.
       {16, 8, 2, 2, 64},      // small
       {16, 16, 4, 4, 16},     // unaligned
       {16, 16, 4, 4, 32, 4},  // medium
