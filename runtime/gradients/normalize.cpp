@@ -30,7 +30,7 @@ Tensor softmax_gradient(const Context& context, Spread formula, const Tensor& gi
   Tensor result = allocated(context, g.spec());
   const auto kernel = (is_log ? kernels::log_softmax_backward : kernels::softmax_backward)(g.dtype());
   along_rows(context, kernel, g, [&](const auto& rows_of) {
-    run_kernel(context, kernel, {.x = rows_of(out), .epsilon = 0, .g = rows_of(g), .out = rows_of(result)});
+    run_kernel(context, kernel, {.x = rows_of(out), .g = rows_of(g), .out = rows_of(result)});
   });
   return result;
 }
@@ -52,8 +52,8 @@ void standardize_backward(const Context& context, const DeviceKernel<kernels::La
   along_rows(context, kernel, g, [&](const auto& rows_of) {
     run_kernel(context, kernel,
                {.x = rows_of(z),
-                .epsilon = args.epsilon,
                 .g = rows_of(g),
+                .epsilon = args.epsilon,
                 .scale = Rows::of(scale).column(),
                 .x_grad = rows_of(z_grad),
                 .scale_terms = rows_of(scale_terms)});

@@ -1,5 +1,7 @@
 // Each block of queries computes its scores again, and takes five small matrix products. One thread takes all
 // the blocks of a sequence and a key head, in order, so the sums into the keys' gradients have a fixed order.
+//
+// On a GPU that path computes only the gradient of the bias, and `backward_in_tiles` computes the others.
 #include "generators/kernels/attention/constants.h"
 #include "host/attention_gradients.h"
 #include "kernels/attention_bias_grad.h"
@@ -75,9 +77,11 @@ class AttentionBackward {
         job_(ops::attention_of(args, q_, k_, v_, g_)),
         numerators_(kernels::biased_attention_numerators()) {
     if (!args.position_bias) numerators_.replace_cpu_code(kernels::attention_numerators());
-    q_grad = allocated(context, q_.spec());
-    k_grad = filled(context, k_.spec());
-    v_grad = filled(context, v_.spec());
+    if (!is_gpu(context)) {
+      q_grad = allocated(context, q_.spec());
+      k_grad = filled(context, k_.spec());
+      v_grad = filled(context, v_.spec());
+    }
     if (pass.position_bias_grad && args.position_bias) {
       bias_grad = filled(context, args.position_bias->spec());
     }
@@ -193,9 +197,12 @@ class AttentionBackward {
                   .numerators = weights.buffer(),
                   .score_grads = grads.buffer(),
                   .weights = weights.buffer()});
+      if (bias_grad) add_to_bias(*bias_grad, block, grads.with_inner(block.queries), query_heads);
+    }
+    if (is_gpu(context_)) return;
+    if (block.keys > 0) {
       multiply(weights.with_inner(block.queries), of_queries(g_), 1, of_keys(v_grad), true);
       multiply(grads.with_inner(block.queries), of_queries(q_), job_.scale, of_keys(k_grad), true);
-      if (bias_grad) add_to_bias(*bias_grad, block, grads.with_inner(block.queries), query_heads);
     }
     multiply(grads.with_inner(block.queries).transposed(), of_keys(k_), job_.scale, of_queries(q_grad));
   }
@@ -272,16 +279,17 @@ void backward_in_tiles(const Context& context, const ops::SequenceAttentionArgs&
 
 void backward(const Context& context, const ops::SequenceAttentionArgs& args, SequenceAttentionPass& pass) {
   if (pass.out_grad.elements() == 0 || args.v.elements() == 0) return;
-  if (!is_gpu(context) || (pass.position_bias_grad && args.position_bias)) {
-    const AttentionBackward all(context, args, pass);
-    all.run();
-    pass.q_grad = part(all.q_grad, 2, 0, args.q.shape()[2]);
-    pass.k_grad = part(all.k_grad, 2, 0, args.k.shape()[2]);
-    pass.v_grad = part(all.v_grad, 2, 0, args.v.shape()[2]);
-    if (all.bias_grad) pass.position_bias_grad = *all.bias_grad;
+  if (is_gpu(context)) {
+    backward_in_tiles(context, args, pass);
+    if (!pass.position_bias_grad || !args.position_bias) return;
   }
-  // A GPU always takes these three from its own kernels, so that their bits do not depend on what is wanted.
-  if (is_gpu(context)) backward_in_tiles(context, args, pass);
+  const AttentionBackward all(context, args, pass);
+  all.run();
+  if (all.bias_grad) pass.position_bias_grad = *all.bias_grad;
+  if (is_gpu(context)) return;
+  pass.q_grad = part(all.q_grad, 2, 0, args.q.shape()[2]);
+  pass.k_grad = part(all.k_grad, 2, 0, args.k.shape()[2]);
+  pass.v_grad = part(all.v_grad, 2, 0, args.v.shape()[2]);
 }
 
 }  // namespace raglan::gradients

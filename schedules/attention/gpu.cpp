@@ -34,10 +34,10 @@ class TileSchedule {
         .bound(tiles_.query, 0, tiles_.queries);
   }
 
-  void by_query(const Stage& stage) const { threads_.deal_out(stage, tiles_.query); }
+  void by_query(const Stage& stage) const { threads_.round_robin(stage, tiles_.query); }
 
   void by_lane(Stage stage, const Loops& outer = {}) const {
-    ThreadGrid::share_rows(stage, tiles_.lane, tiles_.query, queries_per_thread, {tiles_.query}, outer);
+    ThreadGrid::assign_rows(stage, tiles_.lane, tiles_.query, queries_per_thread, {tiles_.query}, outer);
     stage.unroll(tiles_.query);
   }
 
@@ -45,18 +45,18 @@ class TileSchedule {
     Loops inner{tiles_.key, tiles_.query};
     inner.insert(inner.end(), summed.begin(), summed.end());
     stage.split(tiles_.key, tiles_.key, x_, tiles_.lanes);
-    ThreadGrid::share_rows(stage, x_, tiles_.query, queries_per_thread, inner, outer);
+    ThreadGrid::assign_rows(stage, x_, tiles_.query, queries_per_thread, inner, outer);
     stage.unroll(tiles_.key).unroll(tiles_.query);
   }
 
   /// Keeps a number for each key and query of a tile in shared memory.
-  void share_pairs(const Func& stage) const {
+  void keep_tile_in_shared(const Func& stage) const {
     by_key(
         per_tile(stage).bound(tiles_.key, 0, tiles_.keys).bound_storage(tiles_.key, tiles_.keys + padding));
   }
 
   void add_up(WeightedSum sum) const {
-    share_pairs(sum.weights);
+    keep_tile_in_shared(sum.weights);
     sum.values.compute_at(tiles_.total, tiles_.tile).bound(tiles_.key, 0, tiles_.keys);
     copy_to_shared(sum.values, tiles_.column, tiles_.key);
 
@@ -91,7 +91,8 @@ class TileSchedule {
         .split(x_, tiles_.band, x_, tiles_.lanes, TailStrategy::GuardWithIf);
     is_aligned ? storing.vectorize(element_) : storing.unroll(element_);
     const Loops blocks{tiles_.band, tiles_.head, tiles_.each.y};
-    ThreadGrid::share_rows(storing, x_, tiles_.each.x, queries_per_thread, {element_, tiles_.each.x}, blocks);
+    ThreadGrid::assign_rows(storing, x_, tiles_.each.x, queries_per_thread, {element_, tiles_.each.x},
+                            blocks);
     block_per_point(storing, blocks, threads_.extents(), scheduler);
   }
 
@@ -99,7 +100,7 @@ class TileSchedule {
     by_key(per_tile(dots.dots, MemoryType::Register));
     by_key(dots.dots.update(), {dots.chunk.x}, {dots.chunk.y});
     for (auto [copy, row] : {std::pair(dots.query_features, tiles_.query), {dots.key_features, tiles_.key}}) {
-      copy.compute_at(dots.dots, dots.chunk.y).bound_storage(tiles_.feature, tiles_.features + padding);
+      copy.compute_at(dots.dots, dots.chunk.y).bound_storage(tiles_.feature, tiles_.chunk_features + padding);
       copy_to_shared(copy, tiles_.feature, row);
     }
   }
@@ -109,7 +110,7 @@ class TileSchedule {
         .split(dense, dense, element_, tiles_.vector, TailStrategy::RoundUp)
         .vectorize(element_)
         .fuse(dense, row, row);
-    threads_.deal_out(copy, row, {element_});
+    threads_.round_robin(copy, row, {element_});
   }
 
   AttentionTiles tiles_;
@@ -122,7 +123,7 @@ class TileSchedule {
 void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
   const TileSchedule schedule(stages.tiles, scheduler);
   TileSoftmax& softmax = stages.softmax;
-  schedule.share_pairs(softmax.scores);
+  schedule.keep_tile_in_shared(softmax.scores);
   softmax.scores.specialize(stages.tiles.has_bias);
   schedule.by_query(schedule.per_tile(softmax.row_max.in()));
   softmax.row_max.compute_at(softmax.row_max.in(), ThreadGrid::innermost()).store_in(MemoryType::Register);
@@ -134,8 +135,8 @@ void schedule_gpu(AttentionGpuStages stages, Scheduler& scheduler) {
 void schedule_gpu(AttentionStatisticsStages stages, Scheduler& scheduler) {
   const Func of_all_lanes = stages.tiles.total.in(stages.tiles.out);
   const TileSchedule schedule(stages.tiles, scheduler);
-  schedule.by_key(schedule.per_tile(stages.pairs, MemoryType::Register));
-  stages.pairs.specialize(stages.tiles.has_bias);
+  schedule.by_key(schedule.per_tile(stages.terms, MemoryType::Register));
+  stages.terms.specialize(stages.tiles.has_bias);
   schedule.by_lane(schedule.per_block(of_all_lanes));
 }
 

@@ -15,13 +15,13 @@ struct TileDots {
   Halide::RDom chunk{};
 };
 
-/// A block of threads takes `queries` queries of one head, and a `band` of `keys` columns of the output. It
-/// merges each `tile` of `keys` keys into `total(lane, query)`, and the update of `out` then stores `each`
-/// query of each block. A tile's keys and a band's columns are shared out among `lanes` lanes.
+/// A thread block takes `queries` queries of one head, and one `band` of output columns. A band has as many
+/// columns as a tile has keys, which is `keys`. Both are divided among `lanes` threads. `total(lane, query)`
+/// accumulates over `tile`. The update of `out` runs over `each`, which is (query, block).
 struct AttentionTiles {
   int keys, lanes, queries;
-  int vector;         ///< How many elements each access to global memory takes.
-  int features = 32;  ///< How many are in a chunk.
+  int vector;  ///< How many elements each access to global memory takes.
+  int chunk_features = 32;
   std::vector<TileDots> dots{};
   Halide::Func total{"total"}, out{};
   Halide::Var feature{"feature"}, key{"key"}, column{"column"}, part{"part"}, lane{"lane"}, query{"query"};
@@ -32,7 +32,8 @@ struct AttentionTiles {
 
 /// `partial(part, lane, query)` sums a tile's `values(column, key)` times its `weights(key, query)`.
 struct WeightedSum {
-  // Halide orders independent stages by name. With the weights first, the values reuse the scores' memory.
+  // Halide orders independent stages by name. The weights are named "numerators" so that they come before the
+  // values, which can then reuse the scores' shared memory.
   Halide::Func weights{"numerators"}, values{"values"}, partial{"partial"};
 };
 
@@ -48,10 +49,10 @@ struct AttentionGpuStages {
   TileSoftmax softmax;
 };
 
-/// Each lane totals the `pairs(key, query)` of its own keys, and the output reads every lane's totals.
+/// Each lane totals the `terms(key, query)` of its own keys, and the output reads every lane's totals.
 struct AttentionStatisticsStages {
   AttentionTiles tiles;
-  Halide::Func pairs;
+  Halide::Func terms;
 };
 
 struct AttentionGradientStages {

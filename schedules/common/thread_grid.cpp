@@ -14,15 +14,15 @@ void run_on_threads(Halide::Stage stage, Loops inner, const Loops& threads, cons
 
 std::array<Halide::Expr, 3> ThreadGrid::extents() const { return {pair_size, across_, down_ / pair_size}; }
 
-void ThreadGrid::share_rows(Halide::Stage stage, const Halide::Var& x, const Halide::VarOrRVar& row,
-                            int rows_per_thread, const Loops& inner, const Loops& outer) {
+void ThreadGrid::assign_rows(Halide::Stage stage, const Halide::Var& x, const Halide::VarOrRVar& row,
+                             int rows_per_thread, const Loops& inner, const Loops& outer) {
   const Halide::VarOrRVar pair(innermost().name(), row.is_rvar);
   const Halide::VarOrRVar y("y", row.is_rvar);
   stage.split(row, y, row, rows_per_thread).split(y, y, pair, pair_size);
   run_on_threads(stage, inner, {pair, x, y}, outer);
 }
 
-void ThreadGrid::deal_out(Halide::Stage stage, const Halide::Var& points, const Loops& inner) const {
+void ThreadGrid::round_robin(Halide::Stage stage, const Halide::Var& points, const Loops& inner) const {
   const Halide::Var pair = innermost();
   const Halide::Var x("x");
   const Halide::Var y("y");

@@ -11,7 +11,7 @@ namespace raglan::schedules {
 /// The threads of a GPU block that multiplies tiles in shared memory, `across` by `down`.
 ///
 /// The block's dimensions are (pair, x, y). The two threads of a pair have the same `x`, and so read the same
-/// columns, which halves the cost of a 16-byte load from shared memory.
+/// columns, and shared memory can serve both with one broadcast.
 class ThreadGrid {
  public:
   ThreadGrid(int across, int down) : across_(across), down_(down) {}
@@ -22,12 +22,12 @@ class ThreadGrid {
 
   /// Gives each thread `rows_per_thread` adjacent rows, and one value of the loop `x`. Inside a thread the
   /// loops are `inner`, and `outer` are outside the threads.
-  static void share_rows(Halide::Stage stage, const Halide::Var& x, const Halide::VarOrRVar& row,
-                         int rows_per_thread, const Loops& inner, const Loops& outer = {});
+  static void assign_rows(Halide::Stage stage, const Halide::Var& x, const Halide::VarOrRVar& row,
+                          int rows_per_thread, const Loops& inner, const Loops& outer = {});
 
-  /// Deals out the iterations of the loop `points` to all the threads in turn, so that a warp takes
+  /// Assigns the iterations of the loop `points` to all the threads in turn, so that a warp takes
   /// neighbouring points. The loops `inner` stay inside a thread.
-  void deal_out(Halide::Stage stage, const Halide::Var& points, const Loops& inner = {}) const;
+  void round_robin(Halide::Stage stage, const Halide::Var& points, const Loops& inner = {}) const;
 
  private:
   int across_, down_;

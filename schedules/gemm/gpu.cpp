@@ -13,6 +13,8 @@ using Halide::TailStrategy;
 using Halide::Var;
 using Halide::VarOrRVar;
 
+constexpr int floats_per_load = 4;
+
 /// Schedules a GEMM whose sums stay in registers from the first tile of K to the last.
 class TiledSchedule {
  public:
@@ -21,7 +23,7 @@ class TiledSchedule {
         tiled_(stages.tiled),
         shape_(tiled_.shape),
         threads_(shape_.threads_across, shape_.threads_down),
-        adjacent_columns_(std::min(shape_.columns_per_thread, 4)) {}
+        adjacent_columns_(std::min(shape_.columns_per_thread, floats_per_load)) {}
 
   void apply(const Stage& storing, const VarOrRVar& row, const Loops& batch, Scheduler& scheduler) {
     store_results(storing, row, batch, scheduler);
@@ -34,10 +36,10 @@ class TiledSchedule {
   [[nodiscard]] int columns() const { return shape_.threads_across * shape_.columns_per_thread; }
   [[nodiscard]] int rows() const { return shape_.threads_down * shape_.rows_per_thread; }
 
-  /// A thread's groups of adjacent columns are a whole row of threads apart, so that a warp's are dense.
-  void share_tile(Stage stage, const VarOrRVar& row, const Loops& inner, const Loops& outer) const {
+  /// Neighbouring threads take neighbouring groups of columns, so that a warp's accesses are contiguous.
+  void assign_tile(Stage stage, const VarOrRVar& row, const Loops& inner, const Loops& outer) const {
     stage.split(tiled_.column, tiled_.column, x_, shape_.threads_across).unroll(tiled_.column);
-    ThreadGrid::share_rows(stage, x_, row, shape_.rows_per_thread, inner, outer);
+    ThreadGrid::assign_rows(stage, x_, row, shape_.rows_per_thread, inner, outer);
   }
 
   void store_results(Stage storing, const VarOrRVar& row, const Loops& batch, Scheduler& scheduler) {
@@ -53,7 +55,7 @@ class TiledSchedule {
     Loops blocks{across_, down};
     blocks.insert(blocks.end(), batch.begin(), batch.end());
     // The loop over rows is not unrolled, because the activations' code is long.
-    share_tile(storing, row, {lane_, column, row}, blocks);
+    assign_tile(storing, row, {lane_, column, row}, blocks);
     is_aligned ? storing.vectorize(lane_) : storing.unroll(lane_);
     block_per_point(storing, blocks, threads_.extents(), scheduler);
 
@@ -69,7 +71,7 @@ class TiledSchedule {
       Loops inner{lane_, column, gate, row};
       inner.insert(inner.end(), summed.begin(), summed.end());
       stage.split(column, column, lane_, adjacent_columns_, TailStrategy::RoundUp).vectorize(lane_);
-      share_tile(stage, row, inner, outer);
+      assign_tile(stage, row, inner, outer);
       stage.unroll(gate).unroll(row);
     };
     tiled_.sums.compute_at(stages_.out, across_);
@@ -91,7 +93,7 @@ class TiledSchedule {
           .vectorize(lane_);
       Loops order = inner;
       order.insert(order.end(), {dense, strided});
-      threads_.deal_out(operand.reorder(order).fuse(dense, strided, dense), dense, inner);
+      threads_.round_robin(operand.reorder(order).fuse(dense, strided, dense), dense, inner);
       return operand;
     };
     const auto [column, gate, row, k] = std::tuple(tiled_.column, tiled_.gate, tiled_.row, tiled_.k);
@@ -99,12 +101,12 @@ class TiledSchedule {
     Func right = stage(tiled_.right, column, k, {lane_, gate}).unroll(gate);
 
     // The layouts let a thread read 16 bytes at a time. The padding avoids bank conflicts.
-    if (shape_.rows_per_thread > 4) {
-      left.reorder_storage(row, k).bound_storage(row, rows() + 4);
+    if (shape_.rows_per_thread > floats_per_load) {
+      left.reorder_storage(row, k).bound_storage(row, rows() + floats_per_load);
     } else {
-      left.bound_storage(k, shape_.depth + 4);
+      left.bound_storage(k, shape_.depth + floats_per_load);
     }
-    if (adjacent_columns_ * stages_.gates <= 4) right.reorder_storage(gate, column);
+    if (adjacent_columns_ * stages_.gates <= floats_per_load) right.reorder_storage(gate, column);
   }
 
   TiledStages stages_;
@@ -119,7 +121,8 @@ class TiledSchedule {
 
 void schedule_gpu(GemmGpuStages stages, Scheduler& scheduler) {
   scheduler.knobs.open(tuning::gemm_any_on_gpu);
-  // Only the medium tiles have a knob, because the others are at the limits of the registers and of a warp.
+  // The knob applies to the two 64 x 64 tiles. With vector loads, a tile needs two rows for each thread, or
+  // some threads would have nothing to load.
   TileShape& shape = stages.tiled.shape;
   if (shape.rows_per_thread == 4) {
     shape.rows_per_thread = std::max(scheduler.knobs["rows_per_thread"], shape.lanes > 1 ? 2 : 1);

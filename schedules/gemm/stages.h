@@ -75,8 +75,8 @@ struct TiledSums {
   Halide::Var column{"column"}, gate{"gate"}, row{"row"}, batch{"batch"}, k{"k"};
 };
 
-/// `out` stores the `result(column, row, batch)` that this many `gates` of the sums give. Each of `cases`
-/// fixes the activations.
+/// `result(column, row, batch)` combines `gates` sums for each column, and `out` stores it. `result` is
+/// specialized on each of `cases`, which fix the activations.
 struct TiledStages {
   TiledSums tiled;
   int gates;

@@ -9,8 +9,8 @@ using Halide::Stage;
 using Halide::TailStrategy;
 using Halide::Var;
 
-// A thread block is (lane, row). A thread's loads for a sum are all in flight together, and the later passes
-// find the row in the cache.
+// A thread block has the dimensions (lane, row). A thread's loads for a sum are all in flight together, and
+// the later passes find the row in the cache.
 void schedule_gpu(NormStages stages, Scheduler& scheduler) {
   const auto [column, lane, row] = std::tuple(stages.column, stages.lane, stages.row);
   const auto [lanes, block_threads, vector, tensors] = stages.gpu;
@@ -18,7 +18,7 @@ void schedule_gpu(NormStages stages, Scheduler& scheduler) {
   const Halide::Expr is_aligned = all_hold_vectors(tensors, vector);
   const Var element("element");
   const Var group("group");
-  const Var one("one");
+  const Var one("one");  // `block_per_point` needs at least two loops.
 
   for (auto [stage, size] :
        {std::pair(stages.out.specialize(is_aligned), vector), std::pair(Stage(stages.out), 1)}) {

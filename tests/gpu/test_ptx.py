@@ -39,8 +39,8 @@ def test_each_assembles_under_the_loaders_cap_and_only_tiled_kernels_spill(archi
         ]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         spills = re.findall(r"(\d+) bytes spill", result.stderr)
-        # The most that is spilled are a large GEMM tile's totals, which are touched once in a block of K.
-        allowed = 1024 if re.search(r"gemm_gpu|conv_gpu|attention_\\w*gpu", path.stem) else 0
+        # The largest spill is a large GEMM tile's totals, which are updated once in each block of K.
+        allowed = 1024 if re.search(r"gemm_gpu|conv_gpu|attention_\w*gpu", path.stem) else 0
         return result.stderr if result.returncode != 0 or max(map(int, spills)) > allowed else ""
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -33,7 +33,7 @@ int size_of_array(const Stmt& program) { return all<Allocate>(program).at(0)->co
 TEST(Registers, AThreadKeepsOnlyItsOwnElements) {
   KeptSquares kept;
   kept.out.split(kept.x, kept.thread, kept.x, 4).unroll(kept.x);
-  const Stmt program = with_own_registers(kept.program());
+  const Stmt program = shrink_register_arrays(kept.program());
   EXPECT_EQ(size_of_array(program), 4);
   std::vector<std::int64_t> loaded;
   for (const Load* load : all<Load>(program)) loaded.push_back(as_const_int(load->index).value_or(-1));
@@ -43,7 +43,7 @@ TEST(Registers, AThreadKeepsOnlyItsOwnElements) {
 TEST(Registers, ALoadInALoopSelectsAmongThem) {
   KeptSquares kept;
   kept.out.split(kept.x, kept.thread, kept.x, 4);
-  const Stmt program = with_own_registers(kept.program());
+  const Stmt program = shrink_register_arrays(kept.program());
   const For* loop = all<For>(program).back();
   const Expr value = all<Store>(program).back()->value;
   for (int i = 0; i < 4; ++i) {
@@ -62,7 +62,7 @@ TEST(Registers, HalideGivesEachThreadTheWholeArray) {
 TEST(Registers, FailsIfAThreadReadsAnothersElements) {
   KeptSquares kept;
   kept.out.split(kept.x, kept.x, kept.thread, 32).reorder(kept.x, kept.thread).unroll(kept.x);
-  EXPECT_THAT([&] { with_own_registers(kept.program()); }, fails_with("not a constant"));
+  EXPECT_THAT([&] { shrink_register_arrays(kept.program()); }, fails_with("not a constant"));
 }
 
 }  // namespace

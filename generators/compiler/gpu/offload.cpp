@@ -148,7 +148,7 @@ class Offload : public IRMutator {
     loop->accept(&grid);
     Lets reciprocals;
     const Stmt guarded = SkipIfErrorFlag().mutate(DropIdleBarriers().mutate(loop));
-    const Stmt body = with_own_registers(scalarize(divide_by_reciprocals(guarded, reciprocals)));
+    const Stmt body = shrink_register_arrays(scalarize(divide_by_reciprocals(guarded, reciprocals)));
     HostClosure closure;
     closure.include(body.as<For>()->body, loop->name);
     const DeviceProgram& program =

@@ -117,7 +117,8 @@ class NumberRegisters : public IRMutator {
   std::map<std::int64_t, int> registers_;  ///< By their distance from `first_`.
 };
 
-/// Halide puts these arrays outside the loops over threads, and a thread's own arrays inside them.
+/// Halide puts a block's register arrays outside the loops over threads, and a thread's own arrays inside
+/// them.
 class ShrinkBlockArrays : public IRMutator {
   using IRMutator::visit;
 
@@ -136,6 +137,6 @@ class ShrinkBlockArrays : public IRMutator {
 
 }  // namespace
 
-Stmt with_own_registers(const Stmt& loop) { return ShrinkBlockArrays().mutate(loop); }
+Stmt shrink_register_arrays(const Stmt& loop) { return ShrinkBlockArrays().mutate(loop); }
 
 }  // namespace raglan::gen

@@ -1,5 +1,6 @@
 // The kernels of attention's backward pass, which works on one block of queries at a time. A block's scores
-// are stored with the queries across the vector lanes, so that a softmax never moves data between lanes.
+// are stored with the queries across the vector lanes, so that a softmax never moves data between lanes. A
+// GPU uses these kernels only for the gradient of the bias.
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/kernels/attention/constants.h"
 #include "generators/kernels/attention/math.h"

@@ -8,8 +8,11 @@ namespace {
 using Halide::Tuple;
 using namespace attention;
 
-/// The columns of the output are a query's highest score, 1 over the sum of its exponentials, and the
-/// weighted mean of its weights' gradients. A fourth column fills the vector.
+/// The columns of the output are a query's highest score, 1 over the sum of its exponentials, and D, the sum
+/// of P dP over its keys. P is the softmax's weights, and dP = dO V' is their gradient. A fourth column pads
+/// the row to 16 bytes.
+enum Statistic : std::uint8_t { highest_score, inverse_sum, mean_weight_grad };
+
 class Statistics : public AttentionTileKernel<Statistics> {
  public:
   Statistics() : AttentionTileKernel(HeadSize::narrow) {}
@@ -19,13 +22,13 @@ class Statistics : public AttentionTileKernel<Statistics> {
   Output<Buffer<std::uint32_t, 3>> out{"out"};
 
   void generate() {
-    const Func pairs("pairs");
-    pairs(tiles.key, tiles.query, tile, tiles.block, tiles.head) = {
+    const Func terms("terms");
+    terms(tiles.key, tiles.query, tile, tiles.block, tiles.head) = {
         score(distance()), 1.0F, select(visible_in_tile(tiles.query).has(tiles.key), dots(g, v), 0.0F)};
     Halide::FuncRef total = start_totals({initial_max(Float(32)), 0.0F, 0.0F});
-    std::vector<Tuple> terms{total};
-    for (int i = 0; i < parts; ++i) terms.emplace_back(own_key(pairs, i));
-    total = merged(terms);
+    std::vector<Tuple> own{total};
+    for (int i = 0; i < parts; ++i) own.emplace_back(own_key(terms, i));
+    total = merged(own);
 
     store([&](std::vector<Expr> lane) {
       std::vector<Tuple> of_lanes;
@@ -38,7 +41,7 @@ class Statistics : public AttentionTileKernel<Statistics> {
       return Tuple(all[0], inverse, all[2] * inverse, 0.0F);
     });
     start_at_zero(g, v);
-    apply_schedule(schedules::AttentionStatisticsStages{tiles, pairs});
+    apply_schedule(schedules::AttentionStatisticsStages{tiles, terms});
   }
 
  private:
@@ -53,9 +56,9 @@ class Statistics : public AttentionTileKernel<Statistics> {
   }
 };
 
-/// Sums the rows of `summed`, times the gradients of the scores. Those come from the dot products of
-/// `of_queries` and `of_keys`, which are the weights' gradients. If these two have no columns, the rows are
-/// multiplied by the weights themselves.
+/// Computes dQ = dS K, dK = dS' Q or dV = P' dO, where dS = P (dP - D) `scale`. `summed` is the right
+/// operand. dP is the product of `of_queries` and `of_keys`, and if those have no columns, P takes the place
+/// of dS.
 ///
 /// If the call `is_transposed`, the keys and the queries have changed places, in every argument.
 class WeightedRows : public AttentionTileKernel<WeightedRows> {
@@ -75,8 +78,9 @@ class WeightedRows : public AttentionTileKernel<WeightedRows> {
       return reinterpret<float>(statistics(column, tiles.head, inside(statistics, 2, row)));
     };
     const Expr weight =
-        maths::decay(score(select(is_transposed, -distance(), distance())) - statistic(0)) * statistic(1);
-    const Expr score_grad = weight * (dots(of_queries, of_keys) - statistic(2)) * scale;
+        maths::decay(score(select(is_transposed, -distance(), distance())) - statistic(highest_score)) *
+        statistic(inverse_sum);
+    const Expr score_grad = weight * (dots(of_queries, of_keys) - statistic(mean_weight_grad)) * scale;
     schedules::WeightedSum sum;
     sum.weights(tiles.key, tiles.query, tile, tiles.block, tiles.head) =
         select(visible_in_tile(tiles.query).has(tiles.key),

@@ -13,17 +13,22 @@ enum class Keys : std::uint8_t {
   biased,  ///< As `some`, with a window and a position bias, which cost up to a tenth of the speed.
 };
 
-/// Attention takes its keys in tiles of this size, counted from the first key that a block of queries sees,
-/// and merges the tiles' results in float64. Blocks of queries are counted from the start of their sequence.
+/// On the CPU, attention takes its keys in tiles of this size, counted from the first key that a block of
+/// queries sees, and merges the tiles' results in float64. Blocks of queries are counted from the start of
+/// their sequence.
 inline constexpr int attention_keys = 256;
 inline constexpr int attention_queries = 128;
+
+/// On a GPU, a thread block takes this many queries.
 inline constexpr int gpu_attention_queries = 32;
 
-/// On a GPU, a tile has 32 keys and 32 columns of the values if no head is wider, and otherwise 64 of each.
+/// A GPU's tile has 32 keys and 32 output columns if the output's heads are at most 32 wide, and otherwise 64
+/// of each.
 enum class HeadSize : std::uint8_t { narrow, wide };
+constexpr int gpu_attention_keys(HeadSize size) { return size == HeadSize::narrow ? 32 : 64; }
+
 /// Whether the heads consist of aligned vectors of 16 bytes.
 enum class HeadLayout : std::uint8_t { aligned, unaligned };
-constexpr int gpu_attention_keys(HeadSize size) { return size == HeadSize::narrow ? 32 : 64; }
 
 /// The backward pass takes this many queries at a time, and pads queries and features to a multiple of the
 /// granule.

@@ -1,5 +1,6 @@
 // What attention and its gradient share on a GPU. A block of threads takes a few queries of one head, and
-// goes through their keys a tile at a time, as in FlashAttention.
+// goes through their keys a tile at a time, as in FlashAttention. A lane is a thread's position across the
+// block, and decides its keys and its output columns. A band is the output columns of one block.
 #pragma once
 
 #include "generators/compiler/passes/multiply_add.h"
@@ -42,24 +43,26 @@ class AttentionTileKernel : public KernelGenerator<Self> {
   Halide::GeneratorInput<float> scale{"scale"};
 
  protected:
+  enum Field : std::uint8_t { first_query, query_count, first_key, key_count, earliest, latest, position };
+
   /// Each lane takes this many keys of a tile, and this many columns of a band.
   static constexpr int parts = 4;
 
-  [[nodiscard]] Expr keys() const { return blocks(3, tiles.block); }
+  [[nodiscard]] Expr field(Field which) const { return blocks(int{which}, tiles.block); }
+  [[nodiscard]] Expr keys() const { return field(key_count); }
   [[nodiscard]] Expr keys_in_tile() const { return min(keys() - tile * tiles.keys, tiles.keys); }
 
   [[nodiscard]] attention::KeyRange visible_in_tile(const Expr& query) const {
-    const auto [begin, end] =
-        attention::visible_keys(query, blocks(4, tiles.block), blocks(5, tiles.block), keys());
+    const auto [begin, end] = attention::visible_keys(query, field(earliest), field(latest), keys());
     return {begin - tile * tiles.keys, end - tile * tiles.keys};
   }
 
   /// Past the last query or key, these give the last one.
   [[nodiscard]] Expr query_row() const {
-    return blocks(0, tiles.block) + min(tiles.query, blocks(1, tiles.block) - 1);
+    return field(first_query) + min(tiles.query, field(query_count) - 1);
   }
   [[nodiscard]] Expr key_row() const {
-    return blocks(2, tiles.block) + tile * tiles.keys + min(tiles.key, keys_in_tile() - 1);
+    return field(first_key) + tile * tiles.keys + min(tiles.key, keys_in_tile() - 1);
   }
 
   /// Returns the dot products of a query's row of `of_queries` and a key's row of `of_keys`, by (key, query,
@@ -74,8 +77,9 @@ class AttentionTileKernel : public KernelGenerator<Self> {
         select(is_feature, read(of_queries, feature, query_row()), 0.0F);
     stages.key_features(feature, key, tile, block, head) =
         select(is_feature, read(of_keys, feature, key_row()), 0.0F);
-    stages.chunk = Halide::RDom(0, tiles.features, 0, (of_queries.width() - 1) / tiles.features + 1, "chunk");
-    const Expr summed = stages.chunk.y * tiles.features + stages.chunk.x;
+    stages.chunk = Halide::RDom(0, tiles.chunk_features, 0,
+                                (of_queries.width() - 1) / tiles.chunk_features + 1, "chunk");
+    const Expr summed = stages.chunk.y * tiles.chunk_features + stages.chunk.x;
     Halide::FuncRef dot = stages.dots(key, query, tile, block, head);
     dot = 0.0F;
     dot = multiply_add(stages.query_features(summed, query, block, head),
@@ -85,7 +89,7 @@ class AttentionTileKernel : public KernelGenerator<Self> {
 
   /// How far the key is after the query.
   [[nodiscard]] Expr distance() const {
-    return tile * tiles.keys + tiles.key - tiles.query - blocks(6, tiles.block);
+    return tile * tiles.keys + tiles.key - tiles.query - field(position);
   }
 
   /// The score of a key that the query does not see is -inf.
@@ -114,13 +118,13 @@ class AttentionTileKernel : public KernelGenerator<Self> {
       return multiply_add(sum.weights(key, query, tile, block, head),
                           sum.values(lane * parts + part, key, tile, band, block, head), partial);
     };
-    constexpr int run = 8;
-    Halide::RDom untested(0, run, 0, tiles.keys / run, "untested");
-    untested.where(untested.y * run < select(hides_keys, 0, keys_in_tile()));
-    partial = added(untested.y * run + untested.x);
-    Halide::RDom tested(0, tiles.keys, "tested");
-    stop_at(tested, tested, select(hides_keys, keys_in_tile(), 0));
-    partial = select(visible_in_tile(query).has(tested), added(tested), partial);
+    constexpr int key_group = 8;
+    Halide::RDom unmasked(0, key_group, 0, tiles.keys / key_group, "unmasked");
+    unmasked.where(unmasked.y * key_group < select(hides_keys, 0, keys_in_tile()));
+    partial = added(unmasked.y * key_group + unmasked.x);
+    Halide::RDom masked(0, tiles.keys, "masked");
+    stop_at(masked, masked, select(hides_keys, keys_in_tile(), 0));
+    partial = select(visible_in_tile(query).has(masked), added(masked), partial);
   }
 
   /// Defines the domain `tiles.tile`, and returns the running totals of a lane, which start as `first`.
@@ -140,17 +144,16 @@ class AttentionTileKernel : public KernelGenerator<Self> {
     return sum.partial(part, tiles.lane, tiles.query, tiles.tile, tiles.band, tiles.block, tiles.head);
   }
 
-  /// Stores the first `parts` of the values that `result(lane, query, band, block, head)` gives, in the
-  /// lane's columns.
+  /// `result({lane, query, band, block, head})` returns the lane's output columns, and this stores them.
   void store(const std::function<Halide::Tuple(const std::vector<Expr>&)>& result) {
     tiles.each = Halide::RDom(0, tiles.queries, 0, blocks.height(), "each");
     const auto [column, query, block] = std::tuple(tiles.column, tiles.each.x, tiles.each.y);
-    tiles.each.where(query < blocks(1, block));
+    tiles.each.where(query < blocks(int{query_count}, block));
     const Halide::Tuple values =
         result({column / parts % tiles.lanes, query, column / parts / tiles.lanes, block, tiles.head});
     const Expr part = column % parts;
     out()(column, tiles.head, Halide::Var()) = Halide::undef<std::uint32_t>();
-    out()(column, tiles.head, inside(out(), 2, blocks(0, block) + query)) =
+    out()(column, tiles.head, inside(out(), 2, blocks(int{first_query}, block) + query)) =
         Halide::reinterpret<std::uint32_t>(
             select(part == 0, values[0], part == 1, values[1], part == 2, values[2], values[3]));
     start_at_zero(blocks, q, k, bias, out());

@@ -40,8 +40,8 @@ inline constexpr int header_scale = 0;
 inline constexpr int header_total = 1;
 inline constexpr int header_words = 2;
 
-/// The size of a thread block's tile on a GPU. `medium` and `large` load and store 16 bytes at a time, so
-/// they need aligned rows.
+/// A thread block's tile on a GPU, in rows x columns: `small` is 16 x 32, `unaligned` and `medium` are 64 x
+/// 64, and `large` is 128 x 128. `medium` and `large` need rows that are aligned to 16 bytes.
 enum class GemmTile : std::uint8_t { small, unaligned, medium, large };
 
 }  // namespace raglan

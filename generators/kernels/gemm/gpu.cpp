@@ -8,7 +8,8 @@
 namespace raglan::gen {
 namespace {
 
-/// A thread's columns are shared among the `gates`, if that leaves whole vectors.
+/// A gated product keeps two sums for each column, so a thread takes half as many columns, unless that is
+/// less than one vector.
 schedules::TileShape shape_of(GemmTile tile, int gates) {
   constexpr std::array<schedules::TileShape, 4> shapes{{
       // Threads across and down, columns and rows for each, depth, and lanes.

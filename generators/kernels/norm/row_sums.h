@@ -50,8 +50,13 @@ class NormKernel : public KernelGenerator<Self> {
     start_at_zero(x, out.output_buffers()[0], inputs...);
     std::vector<Halide::OutputImageParam> tensors = out.output_buffers();
     tensors.insert(tensors.end(), {Halide::ImageParam(x), Halide::ImageParam(inputs)...});
-    return {
-        sums_, constants, out, column, lane, row, {gpu_lanes(), gpu_norm_threads, gpu_norm_vector, tensors}};
+    return {sums_,
+            constants,
+            out,
+            column,
+            lane,
+            row,
+            {gpu_lanes(), gpu_norm_threads, gpu_norm_vector_size, tensors}};
   }
   void schedule_rows(const Halide::Func& out, auto&... inputs) {
     schedules::NormStages stages = stages_of(out, inputs...);
@@ -95,21 +100,21 @@ class NormKernel : public KernelGenerator<Self> {
   }
 
   [[nodiscard]] Expr gpu_lanes() const {
-    const Expr wanted =
-        clamp((x.width() - 1) / (gpu_norm_vector * gpu_norm_vectors) + 1, gpu_norm_folds, gpu_norm_threads);
-    return clamp(1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1))), gpu_norm_folds,
-                 gpu_norm_threads);
+    const Expr wanted = clamp((x.width() - 1) / (gpu_norm_vector_size * gpu_norm_vectors_per_thread) + 1,
+                              gpu_norm_partial_sums, gpu_norm_threads);
+    return clamp(1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1))),
+                 gpu_norm_partial_sums, gpu_norm_threads);
   }
 
-  /// On a GPU the lanes cover the tail of the row too, with a mask.
+  /// On a GPU, the tail of the row is masked.
   void reduce_in_threads(schedules::RowSum& sum, const Term& term, const Monoid& monoid) {
     const Halide::Var element("element");
-    const Expr vectors = (x.width() - 1) / gpu_norm_vector + 1;
-    const Halide::RDom window(0, gpu_norm_vectors, 0, (vectors - 1) / (gpu_norm_vectors * gpu_lanes()) + 1,
-                              "window");
-    const Expr vector = (window.y * gpu_norm_vectors + window.x) * gpu_lanes() + lane;
-    const Expr at = min(vector, vectors - 1) * gpu_norm_vector + element;
-    const Expr is_whole = x.width() % gpu_norm_vector == 0;
+    const Expr vectors = (x.width() - 1) / gpu_norm_vector_size + 1;
+    const Halide::RDom window(0, gpu_norm_vectors_per_thread, 0,
+                              (vectors - 1) / (gpu_norm_vectors_per_thread * gpu_lanes()) + 1, "window");
+    const Expr vector = (window.y * gpu_norm_vectors_per_thread + window.x) * gpu_lanes() + lane;
+    const Expr at = min(vector, vectors - 1) * gpu_norm_vector_size + element;
+    const Expr is_whole = x.width() % gpu_norm_vector_size == 0;
     Halide::FuncRef own = sum.elements(element, lane, row);
     own = monoid.neutral;
     own = monoid.merge(values_of(own),
@@ -121,13 +126,13 @@ class NormKernel : public KernelGenerator<Self> {
       for (int i = 1; i < count; ++i) joined = monoid.merge(joined, values_of(part(i)));
       return joined;
     };
-    sum.lanes(lane, row) = fold(gpu_norm_vector, [&](int i) { return sum.elements(i, lane, row); });
-    const Halide::RDom group(0, gpu_lanes() / gpu_norm_folds, "group");
+    sum.lanes(lane, row) = fold(gpu_norm_vector_size, [&](int i) { return sum.elements(i, lane, row); });
+    const Halide::RDom group(0, gpu_lanes() / gpu_norm_partial_sums, "group");
     const Halide::Func folded = sum.folded.emplace_back("folded");
     folded(lane, row) = monoid.neutral;
-    folded(lane, row) =
-        monoid.merge(values_of(folded(lane, row)), values_of(sum.lanes(group * gpu_norm_folds + lane, row)));
-    sum.total(row) = fold(gpu_norm_folds, [&](int i) { return folded(i, row); });
+    folded(lane, row) = monoid.merge(values_of(folded(lane, row)),
+                                     values_of(sum.lanes(group * gpu_norm_partial_sums + lane, row)));
+    sum.total(row) = fold(gpu_norm_partial_sums, [&](int i) { return folded(i, row); });
   }
 
   Halide::RDom domain(const Expr& first, const Expr& count, const char* name) const {

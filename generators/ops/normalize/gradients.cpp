@@ -13,7 +13,6 @@ class RowGradient : public NormKernel<Self> {
  public:
   using NormKernel<Self>::NormKernel;
 
-  Halide::GeneratorInput<double> epsilon{"epsilon"};
   Halide::GeneratorInput<Halide::Buffer<void, 2>> g{"g"};  // (column, row): the gradient of the output.
 
  protected:
@@ -68,6 +67,7 @@ class L2Gradient : public RowGradient<L2Gradient> {
  public:
   using RowGradient::RowGradient;
 
+  Input<double> epsilon{"epsilon"};
   Input<double> gain{"gain"};
   Output<Buffer<void, 2>> out{"out"};
 
@@ -95,6 +95,7 @@ class StandardizeGradient : public RowGradient<StandardizeGradient> {
  public:
   StandardizeGradient(DType dtype, bool is_centered) : RowGradient(dtype), is_centered_(is_centered) {}
 
+  Input<double> epsilon{"epsilon"};
   Input<Buffer<void, 1>> scale{"scale"};
   Output<Buffer<void, 2>> out{"out"};
 

@@ -30,7 +30,7 @@ inline Tensor l2_gradient_of_rows(const Context& context, const Tensor& x, const
   const auto kernel = kernels::l2_normalize_backward(x.dtype());
   along_rows(context, kernel, x, [&](const auto& rows_of) {
     run_kernel(context, kernel,
-               {.x = rows_of(x), .epsilon = epsilon, .g = rows_of(g), .gain = gain, .out = rows_of(out)});
+               {.x = rows_of(x), .g = rows_of(g), .epsilon = epsilon, .gain = gain, .out = rows_of(out)});
   });
   return out;
 }

@@ -45,7 +45,7 @@ struct Attention {
 
   enum class Side : std::uint8_t { queries, keys };
 
-  /// Each of these has as many heads as the queries.
+  /// Each has one head for each query head, even if key heads are shared. The caller sums those.
   struct Gradients {
     Heads q, k, v;
   };
@@ -71,7 +71,8 @@ struct Attention {
     }
   }
 
-  /// Does so for one sequence. For `Side::keys`, the queries and the keys change places in each block.
+  /// Splits sequence `s` into blocks of at most `size` queries. With `Side::keys` it splits the keys, and
+  /// each block's members for queries and for keys are swapped.
   void for_each_block_of(Side side, std::int64_t s, std::int32_t size, const auto& visit) const {
     const LodLevel& own = side == Side::queries ? query_sequences : key_sequences;
     const LodLevel& others = side == Side::queries ? key_sequences : query_sequences;

@@ -55,13 +55,13 @@ bool has_aligned_rows(const Gemm& gemm, const Gemm::Batch& batch) {
 /// Larger tiles do more arithmetic for each load, but a GPU needs enough of them to keep busy.
 GemmTile tile_for(const Gemm& gemm, const Gemm::Batch& batch) {
   if (gemm.out.dtype == DType::float64) return GemmTile::small;
-  const auto fills_gpu = [&](std::int64_t side, std::int64_t blocks) {
+  const auto fills_gpu = [&](std::int64_t side, std::int64_t min_blocks) {
     return std::min(gemm.out.count, gemm.out.width) > side / 2 &&
-           ceil_div(gemm.out.count, side) * ceil_div(gemm.out.width, side) * batch.extent >= blocks;
+           ceil_div(gemm.out.count, side) * ceil_div(gemm.out.width, side) * batch.extent >= min_blocks;
   };
-  if (!fills_gpu(64, 64)) return GemmTile::small;
+  if (!fills_gpu(/*side=*/64, /*min_blocks=*/64)) return GemmTile::small;
   if (!has_aligned_rows(gemm, batch)) return GemmTile::unaligned;
-  return fills_gpu(128, 256) ? GemmTile::large : GemmTile::medium;
+  return fills_gpu(/*side=*/128, /*min_blocks=*/256) ? GemmTile::large : GemmTile::medium;
 }
 
 /// Runs `batch.extent` GEMMs, of which `gemm` is the first.

@@ -19,7 +19,8 @@ inline void softmax_along(const Context& context, SoftmaxMode mode, const Tensor
     softmax_rows(context, mode, Rows::of(x), last_level(x.lod()), Rows::of(out));
     return;
   }
-  // A GPU gives a short row to one thread, and splits a very long one among thread blocks.
+  // On a GPU, rows of medium length have a kernel of their own. The general path below gives a shorter row to
+  // one thread, and splits a longer one among thread blocks.
   if (is_gpu(context) && along.inner == 1 && along.size > 32 && along.size <= 1 << 17) {
     const auto rows_of = [&](const Tensor& tensor) {
       return Rows{TensorInternals::bytes(tensor), x.dtype(), along.outer, along.size};
