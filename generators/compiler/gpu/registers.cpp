@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <stdexcept>
 
+#include "generators/compiler/passes/let_tracking.h"
 #include "generators/interface/text/text.h"
 
 namespace raglan::gen {
@@ -41,32 +41,18 @@ struct LinearIndex {
 
 /// Replaces each index into one array with the number of a register. A thread's elements are told apart by
 /// their distance from the first one that it stores, which must be a constant.
-class NumberRegisters : public IRMutator {
+class NumberRegisters : public LetTrackingMutator {
  public:
   explicit NumberRegisters(std::string array) : array_(std::move(array)) {}
 
   [[nodiscard]] int count() const { return static_cast<int>(registers_.size()); }
 
  private:
-  using IRMutator::visit;
-
-  auto visit_let(const auto* let) {
-    lets_.emplace_back(let->name, let->value);
-    auto result = IRMutator::visit(let);
-    lets_.pop_back();
-    return result;
-  }
-  Expr visit(const Let* let) override { return visit_let(let); }
-  Stmt visit(const LetStmt* let) override { return visit_let(let); }
+  using LetTrackingMutator::visit;
 
   Stmt visit(const For* loop) override {
     const ScopedValue<const For*> innermost(loop_, loop);
     return IRMutator::visit(loop);
-  }
-
-  [[nodiscard]] Expr expanded(Expr index) const {
-    for (const auto& [name, value] : std::views::reverse(lets_)) index = substitute(name, value, index);
-    return index;
   }
 
   [[nodiscard]] std::int64_t distance_of(const Expr& index) const {
@@ -111,7 +97,6 @@ class NumberRegisters : public IRMutator {
   }
 
   std::string array_;
-  std::vector<std::pair<std::string, Expr>> lets_;
   const For* loop_ = nullptr;
   Expr first_;
   std::map<std::int64_t, int> registers_;  ///< By their distance from `first_`.

@@ -1,9 +1,9 @@
 #include "generators/compiler/passes/software_pipeline.h"
 
 #include <algorithm>
-#include <ranges>
 #include <stdexcept>
 
+#include "generators/compiler/passes/let_tracking.h"
 #include "generators/compiler/passes/pass.h"
 #include "generators/interface/text/text.h"
 
@@ -30,22 +30,13 @@ struct EarlyLoad {
 };
 
 /// Replaces each load of an input buffer with a read of registers.
-class ReadRegisters : public IRMutator {
+class ReadRegisters : public LetTrackingMutator {
  public:
   std::vector<EarlyLoad> loads;
   int barriers_before_last_load = 0;
 
  private:
-  using IRMutator::visit;
-
-  auto visit_let(const auto* let) {
-    lets_.emplace_back(let->name, let->value);
-    auto result = IRMutator::visit(let);
-    lets_.pop_back();
-    return result;
-  }
-  Expr visit(const Let* let) override { return visit_let(let); }
-  Stmt visit(const LetStmt* let) override { return visit_let(let); }
+  using LetTrackingMutator::visit;
 
   auto visit_conditional(const auto* node) {
     const ScopedValue<bool> conditional(is_conditional_, true);
@@ -62,15 +53,10 @@ class ReadRegisters : public IRMutator {
   Expr visit(const Load* load) override {
     if (!load->param.defined()) return IRMutator::visit(load);
     if (is_conditional_) throw std::logic_error(format("$ is not loaded in every iteration", load->name));
-    Expr value = load;
-    for (const auto& [name, bound] : std::views::reverse(lets_)) {
-      if (expr_uses_var(value, name)) value = Let::make(name, bound, value);
-    }
     barriers_before_last_load = barriers_;
-    return loads.emplace_back(value).read();
+    return loads.emplace_back(expanded(load)).read();
   }
 
-  std::vector<std::pair<std::string, Expr>> lets_;
   bool is_conditional_ = false;
   int barriers_ = 0;
 };
