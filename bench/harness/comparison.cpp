@@ -98,8 +98,9 @@ std::vector<Runner> limit_runners(const Comparison& comparison) {
     case Limit::copy:
       return {read_and([=] { copy_floats(from, to, count); }),
               read_and([=] { std::memcpy(to, from, count * 4); })};
-    default:
+    case Limit::fill:
       return {read_and([=] { fill_floats(to, count); }), read_and([=] { std::memset(to, 0, count * 4); })};
+    default: return {};
   }
 }
 
@@ -121,10 +122,12 @@ void run_comparison(benchmark::State& state, Comparison comparison) {
     alone.take_turn();
     for (Runner& runner : limits) runner.take_turn();
   }
+  const double limit =
+      limits.empty() ? 0 : std::ranges::min(limits, {}, &Runner::best_seconds).best_seconds();
   state.counters = {{"one_thread_s", alone.best_seconds()},
                     {"all_threads_s", together.best_seconds()},
                     {"plain_s", has_loop ? plain.best_seconds() : 0},
-                    {"limit_s", std::ranges::min(limits, {}, &Runner::best_seconds).best_seconds()},
+                    {"limit_s", limit},
                     {"work", static_cast<double>(work_of(comparison))},
                     {"rows", static_cast<double>(comparison.rows)}};
 }

@@ -16,6 +16,7 @@ enum class Limit {
   copy,        ///< It copies the first input to the result, and reads the other inputs.
   fill,        ///< It writes the result.
   arithmetic,  ///< It does `multiply_adds` multiply-adds, in registers.
+  none,        ///< No limit is measured, because the call's cost does not follow its input's size.
 };
 
 /// What Raglan is compared with. If it has no loop, Raglan is compared with the limit alone.

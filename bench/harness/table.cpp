@@ -29,9 +29,10 @@ class RatioTable : public benchmark::BenchmarkReporter {
       }
       const auto figure = [&](const char* key) { return run.counters.at(key).value; };
       const double seconds = figure("one_thread_s");
-      std::printf("| %-64s | %10.3f | %8.2f | %12.1f | %7.0f%% | ", name, seconds * 1e6,
-                  seconds * 1e9 / figure("rows"), figure("work") / seconds / 1e9,
-                  100 * figure("limit_s") / seconds);
+      std::printf("| %-64s | %10.3f | %8.2f | ", name, seconds * 1e6, seconds * 1e9 / figure("rows"));
+      figure("limit_s") > 0 ? std::printf("%12.1f | %7.0f%% | ", figure("work") / seconds / 1e9,
+                                          100 * figure("limit_s") / seconds)
+                            : std::printf("%12s | %8s | ", "", "");
       figure("plain_s") > 0 ? std::printf("%7.2fx", figure("plain_s") / seconds) : std::printf("%8s", "");
       std::printf(" | %8.2fx |\n", seconds / figure("all_threads_s"));
     }

@@ -1,5 +1,6 @@
 // Turns the workloads in the operators' declarations into comparisons.
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "bench/baselines/baselines.h"
@@ -55,7 +56,14 @@ std::string describe_sizes(const decl::Op& op, const decl::Workload& workload) {
   return workload.vocabulary > 0 ? text + " ids<" + std::to_string(workload.vocabulary) : text;
 }
 
-Baseline baseline_for(const std::string& op, Call& call) {
+/// These operators read few of their input's elements or none, so a copy of the input is not their limit.
+bool skips_elements(const decl::Op& op) {
+  static const std::set<std::string> names{"fill_constant_batch_size_like", "max_sequence_len",
+                                           "sequence_first_step", "sequence_last_step", "sequence_lengths"};
+  return op.form == decl::Form::derived || names.contains(op.name);
+}
+
+Baseline baseline_for(const decl::Op& op, Call& call) {
   static const plain::Baselines all = [] {
     plain::Baselines merged;
     for (const auto group :
@@ -68,7 +76,8 @@ Baseline baseline_for(const std::string& op, Call& call) {
     for (const auto& [name, make] : merged) gen::op_named(name);
     return merged;
   }();
-  return all.contains(op) ? all.at(op)(call) : Baseline{};
+  if (all.contains(op.name)) return all.at(op.name)(call);
+  return {.limit = skips_elements(op) ? Limit::none : Limit::copy};
 }
 
 /// Replaces the first `count` outputs with views of one block, end to end, and returns the block.
@@ -94,14 +103,14 @@ Tensor move_outputs_to_one_block(const decl::Op& op, int count, Call& call) {
 }
 
 /// Copying this tensor reads and writes as many bytes as the call's inputs and outputs hold.
-Tensor tensor_with_same_traffic(const decl::Op& op, const Call& call) {
+Tensor tensor_with_same_traffic(const Call& call) {
   std::int64_t bytes = 0;
   const auto count = [&](const auto& values) {
     for (const auto& [name, value] : values) {
       for (const Tensor& tensor : test::tensors_in(value)) bytes += bytes_in(tensor);
     }
   };
-  if (op.name != "fill_constant_batch_size_like") count(call.inputs);  // It reads only its input's shape.
+  count(call.inputs);
   count(call.outputs);
   return *full({bytes / 2 / size_of(DType::float32)}, 0);
 }
@@ -122,14 +131,14 @@ Comparison comparison_for(const decl::Op& op, const decl::Workload& workload, co
                                 ? std::reduce(batch.lengths.begin(), batch.lengths.end())
                                 : test::tensors_in(call->inputs.at(op.inputs[0].name))[0].shape()[0];
 
-  const Baseline baseline = baseline_for(op.name, *call);
+  const Baseline baseline = baseline_for(op, *call);
   const registry::Operator* callable = &variant.callable();
   registry::invoke(*callable, *call, Form::allocate).throw_if_error();
   for (const decl::Output& output : op.outputs) {
     if (output.optional) call->outputs.erase(output.name);
   }
   const Tensor result = baseline.has_loop() ? move_outputs_to_one_block(op, baseline.outputs, *call)
-                                            : tensor_with_same_traffic(op, *call);
+                                            : tensor_with_same_traffic(*call);
   if (typed) return {typed(*call), baseline, result, rows};
   // Given an output, an operator that makes a view would copy into it.
   const Form form = op.form == decl::Form::derived ? Form::allocate : Form::into;
