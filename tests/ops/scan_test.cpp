@@ -59,7 +59,7 @@ TEST(SequenceCumsum, MatchesPlainLoops) {
 
 TEST(SequenceCumsum, WideRowsMatchPlainLoopsInEveryPanelAndDirection) {
   Random random(6);
-  for (const std::int64_t width : {2, 48, 1024, 1030, 1100}) {
+  for (const std::int64_t width : {2, 48, 4096, 4102, 4172}) {
     const Array x = random.ragged(DType::float32, {2, 0, width < 100 ? 600 : 3}, width, Values::small);
     for (const bool exclusive : {false, true}) {
       for (const bool reverse : {false, true}) check_cumsum(x, exclusive, reverse);
