@@ -1,6 +1,7 @@
 // Turns the workloads in the operators' declarations into comparisons.
+#include <algorithm>
+#include <array>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "bench/baselines/baselines.h"
@@ -58,9 +59,11 @@ std::string describe_sizes(const decl::Op& op, const decl::Workload& workload) {
 
 /// These operators read few of their input's elements or none, so a copy of the input is not their limit.
 bool skips_elements(const decl::Op& op) {
-  static const std::set<std::string> names{"fill_constant_batch_size_like", "max_sequence_len",
-                                           "sequence_first_step", "sequence_last_step", "sequence_lengths"};
-  return op.form == decl::Form::derived || names.contains(op.name);
+  constexpr std::array names{"fill_constant_batch_size_like", "max_sequence_len", "sequence_first_step",
+                             "sequence_last_step", "sequence_lengths"};
+  // The lookup throws if an operator has been renamed.
+  return op.form == decl::Form::derived ||
+         std::ranges::any_of(names, [&](const char* name) { return gen::op_named(name).name == op.name; });
 }
 
 Baseline baseline_for(const decl::Op& op, Call& call) {
