@@ -1,9 +1,9 @@
 #include "generators/compiler/passes/ragged_loops.h"
 
 #include <algorithm>
-#include <ranges>
 #include <stdexcept>
 
+#include "generators/compiler/passes/let_tracking.h"
 #include "generators/compiler/passes/pass.h"
 #include "generators/interface/text/text.h"
 
@@ -18,23 +18,21 @@ constexpr const char* marker = "raglan_is_before";
 
 /// Removes the test of `stop_at` from the body of one loop. Halide repeats it for each stage that is computed
 /// in that loop.
-class RemoveTest : public IRMutator {
+class RemoveTest : public LetTrackingMutator {
  public:
   Expr test;  ///< The marker, in terms of variables that are defined outside the body.
 
  private:
-  using IRMutator::visit;
+  using LetTrackingMutator::visit;
 
   Stmt visit(const For* inner) override { return inner; }
 
   Stmt visit(const LetStmt* let) override {
-    lets_.push_back(let);
-    const Stmt body = mutate(let->body);
-    lets_.pop_back();
-    if (body.same_as(let->body)) return let;
+    Stmt result = LetTrackingMutator::visit(let);
+    if (result.same_as(let) || !as_test(let->value).defined()) return result;
     // For an inner stage, Halide binds the test to a variable, which is also the condition of that stage's
     // allocation. So the variable is set to true.
-    return LetStmt::make(let->name, as_test(let->value).defined() ? const_true() : let->value, body);
+    return LetStmt::make(let->name, const_true(), result.as<LetStmt>()->body);
   }
 
   Stmt visit(const IfThenElse* guard) override {
@@ -47,10 +45,7 @@ class RemoveTest : public IRMutator {
   /// Returns `condition` with its variables expanded, or nothing if it is not this loop's test.
   [[nodiscard]] Expr as_test(Expr condition) const {
     if (!condition.type().is_bool()) return {};
-    for (const LetStmt* let : std::views::reverse(lets_)) {
-      if (expr_uses_var(condition, let->name)) condition = Let::make(let->name, let->value, condition);
-    }
-    condition = substitute_in_all_lets(condition);
+    condition = substitute_in_all_lets(expanded(condition));
     // A stage that several others read has a copy of the test for each of them.
     if (const auto* either = condition.as<Or>()) {
       const Expr one = as_test(either->a);
@@ -61,8 +56,6 @@ class RemoveTest : public IRMutator {
     if (call == nullptr || call->name != marker) return {};
     return !test.defined() || equal(call->args[0], test.as<Call>()->args[0]) ? condition : Expr();
   }
-
-  std::vector<const LetStmt*> lets_;
 };
 
 /// Where two nested loops use `stop_at`, Halide joins the outer loop's test to the inner one's. This removes
