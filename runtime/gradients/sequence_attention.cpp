@@ -51,7 +51,7 @@ Matrices rows_of(const Tensor& tensor, std::int64_t first, std::int64_t count, H
 Tensor with_padded_features(const Context& context, const Tensor& x) {
   const std::int64_t size = round_up(std::max<std::int64_t>(x.shape()[2], 1), backward_granule);
   const bool is_usable =
-      size == x.shape()[2] && (!is_gpu(context) || gpu::holds_vectors({x.data()}, {}, sizeof(float)));
+      size == x.shape()[2] && (!is_gpu(context) || gpu::is_vector_aligned({x.data()}, {}, sizeof(float)));
   Tensor padded = is_usable ? contiguous(context, x) : padded_copy(context, x, size);
   if (padded.elements() > max_extent / 2) {
     refuse(StatusCode::too_large, "an input has shape {}, but the limit is {} elements", x.shape(),

@@ -11,16 +11,16 @@ using Halide::Expr;
 using Halide::Stage;
 using Halide::TailStrategy;
 
-Expr holds_vectors(const Halide::OutputImageParam& buffer, int lanes) {
-  Expr holds = buffer.dim(0).stride() == 1 && buffer.width() % lanes == 0 &&
-               gen::address_of(buffer) % (lanes * buffer.type().bytes()) == 0;
-  for (int d = 1; d < buffer.dimensions(); ++d) holds = holds && buffer.dim(d).stride() % lanes == 0;
-  return holds;
+Expr is_vector_aligned(const Halide::OutputImageParam& buffer, int lanes) {
+  Expr aligned = buffer.dim(0).stride() == 1 && buffer.width() % lanes == 0 &&
+                 gen::address_of(buffer) % (lanes * buffer.type().bytes()) == 0;
+  for (int d = 1; d < buffer.dimensions(); ++d) aligned = aligned && buffer.dim(d).stride() % lanes == 0;
+  return aligned;
 }
 
-Expr all_hold_vectors(const std::vector<Halide::OutputImageParam>& buffers, int lanes) {
-  Expr all = holds_vectors(buffers[0], lanes);
-  for (const auto& buffer : std::span(buffers).subspan(1)) all = all && holds_vectors(buffer, lanes);
+Expr all_vector_aligned(const std::vector<Halide::OutputImageParam>& buffers, int lanes) {
+  Expr all = is_vector_aligned(buffers[0], lanes);
+  for (const auto& buffer : std::span(buffers).subspan(1)) all = all && is_vector_aligned(buffer, lanes);
   return all;
 }
 
@@ -38,7 +38,7 @@ void vectorize_if(const Expr& condition, Stage stage, const Loops& loops, int la
 void thread_per_vector(const Stage& stage, const Loops& loops,
                        const std::vector<Halide::OutputImageParam>& tensors, int lanes,
                        Scheduler& scheduler) {
-  vectorize_if(all_hold_vectors(tensors, lanes), stage, loops, lanes, scheduler);
+  vectorize_if(all_vector_aligned(tensors, lanes), stage, loops, lanes, scheduler);
   thread_per_point(stage, loops, scheduler);
 }
 
@@ -55,11 +55,11 @@ void map_in_vectors(Halide::Func out, const std::vector<Halide::ImageParam>& ope
     if (broadcast != Broadcast::any_or_none && i + 1 < operands.size()) continue;
     std::vector<Halide::OutputImageParam> others = tensors;
     others.erase(others.end() - std::ssize(operands) + i);
-    vectorize_if(operands[i].dim(0).stride() == 0 && all_hold_vectors(others, lanes), out, loops, lanes,
+    vectorize_if(operands[i].dim(0).stride() == 0 && all_vector_aligned(others, lanes), out, loops, lanes,
                  scheduler);
   }
   if (broadcast != Broadcast::last) {
-    vectorize_if(all_hold_vectors(tensors, lanes), out, loops, lanes, scheduler);
+    vectorize_if(all_vector_aligned(tensors, lanes), out, loops, lanes, scheduler);
   }
   thread_per_point(out, loops, scheduler);
 }

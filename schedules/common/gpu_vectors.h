@@ -15,11 +15,11 @@ inline int wide_lanes(const Halide::Type& widest) { return 16 / widest.bytes(); 
 
 /// Whether every row consists of whole, aligned vectors. A schedule may vectorize a tensor's loads or stores
 /// only under this condition.
-Halide::Expr holds_vectors(const Halide::OutputImageParam& buffer, int lanes);
-Halide::Expr all_hold_vectors(const std::vector<Halide::OutputImageParam>& buffers, int lanes);
+Halide::Expr is_vector_aligned(const Halide::OutputImageParam& buffer, int lanes);
+Halide::Expr all_vector_aligned(const std::vector<Halide::OutputImageParam>& buffers, int lanes);
 
-/// Like `thread_per_point`, but if all of `tensors` hold vectors, each thread takes one vector of the first
-/// loop.
+/// Like `thread_per_point`, but if all of `tensors` are vector-aligned, each thread takes one vector of the
+/// first loop.
 void thread_per_vector(const Halide::Stage& stage, const Loops& loops,
                        const std::vector<Halide::OutputImageParam>& tensors, int lanes, Scheduler& scheduler);
 

@@ -15,7 +15,7 @@ void schedule_gpu(NormStages stages, Scheduler& scheduler) {
   const auto [column, lane, row] = std::tuple(stages.column, stages.lane, stages.row);
   const auto [lanes, block_threads, vector, tensors] = stages.gpu;
   const Halide::Expr rows = block_threads / lanes;
-  const Halide::Expr is_aligned = all_hold_vectors(tensors, vector);
+  const Halide::Expr is_aligned = all_vector_aligned(tensors, vector);
   const Var element("element");
   const Var group("group");
   const Var one("one");  // `block_per_point` needs at least two loops.

@@ -17,8 +17,8 @@ struct ColumnSumStages {
   BlockSumStages stages;
 };
 
-/// The update of `out` stores `running(column, step, block)`. The two updates of that set its
-/// start, and then add a row at each step.
+/// `running(column, step, block)` has two updates. The first sets its starting value, and the second adds a
+/// row at each step. The update of `out` stores it.
 struct ScanStages {
   Halide::Func running, out;
   Halide::Var column;

@@ -17,7 +17,7 @@ constexpr int warp = 32;
 /// segments.
 struct ThreadBlocks {
   ThreadBlocks(const GroupStages& stages, Scheduler& scheduler)
-      : lanes(wide_lanes(stages.tensors[0].type())), wide(all_hold_vectors(stages.tensors, lanes)) {
+      : lanes(wide_lanes(stages.tensors[0].type())), wide(all_vector_aligned(stages.tensors, lanes)) {
     const Expr width = stages.tensors[0].width();
     const Expr wanted = select(wide, min(width / lanes, scheduler.knobs["max_vectors"]), min(width, warp));
     columns = 1 << (32 - count_leading_zeros(Halide::cast<std::uint32_t>(wanted - 1)));

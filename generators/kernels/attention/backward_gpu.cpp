@@ -56,11 +56,17 @@ class Statistics : public AttentionTileKernel<Statistics> {
   }
 };
 
-/// Computes dQ = dS K, dK = dS' Q or dV = P' dO, where dS = P (dP - D) `scale`. `summed` is the right
-/// operand. dP is the product of `of_queries` and `of_keys`, and if those have no columns, P takes the place
-/// of dS.
+/// Computes one of three gradients, where dS = P (dP - D) `scale`:
 ///
-/// If the call `is_transposed`, the keys and the queries have changed places, in every argument.
+///     Gradient     of_queries   of_keys   summed
+///     dQ = dS K    dO           V         K
+///     dK = dS' Q   V            dO        Q
+///     dV = P' dO   empty        empty     dO
+///
+/// dP is the product of `of_queries` and `of_keys`. If they have no columns, P takes the place of dS.
+///
+/// dK and dV set `is_transposed`, which means that the keys and the queries have changed places in every
+/// argument.
 class WeightedRows : public AttentionTileKernel<WeightedRows> {
  public:
   using AttentionTileKernel::AttentionTileKernel;

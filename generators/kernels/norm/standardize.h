@@ -66,8 +66,9 @@ class Standardize : public NormKernel<Standardize> {
     Expr first, offset, variance, epsilon, factor;
   };
 
-  /// All the rows of `scale` and `bias` are the same memory, unless they are left out and so are really `x`.
-  /// In an in-place call on a GPU, another thread block may then be writing any row but this one.
+  /// The host passes `scale` and `bias` with a row stride of 0, or passes `x` in place of a missing one. A
+  /// GPU reads the current row and not row 0, because in an in-place call another thread block may be writing
+  /// row 0 of `x`.
   [[nodiscard]] Expr of_column(const auto& input) const {
     return decode(dtype, input(column, is_for_gpu() ? Expr(row) : 0));
   }

@@ -8,7 +8,7 @@ namespace raglan::gpu {
 void attend(const Context& context, const Attention& job) {
   const bool is_aligned =
       std::ranges::all_of(std::array{job.q, job.k, job.v, job.out}, [](const Attention::Heads& heads) {
-        return holds_vectors({heads.data}, {heads.head_size, heads.row_stride}, sizeof(float));
+        return is_vector_aligned({heads.data}, {heads.head_size, heads.row_stride}, sizeof(float));
       });
   const auto kernel =
       kernels::attention_gpu(size_of_heads(job.v), is_aligned ? HeadLayout::aligned : HeadLayout::unaligned);

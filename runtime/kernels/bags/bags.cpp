@@ -19,7 +19,7 @@ struct Pass {
       kernels::reduce_bags(bags.pool.reduction, bags.pool.x.dtype, segments.out.values.dtype,
                            bags.weights != nullptr ? BagWeights::given : BagWeights::none);
 
-  /// Tasks are measured in the bytes of their rows, but a row of a table costs at least a cache line.
+  /// A lookup reads a whole cache line even if the row is narrower, so narrow rows get smaller tasks.
   [[nodiscard]] std::int64_t task_bytes() const {
     return kernel.task_bytes() / cache_line * std::min<std::int64_t>(bags.pool.x.row_bytes(), cache_line);
   }

@@ -46,10 +46,10 @@ class WindowTable {
 };
 
 bool has_aligned_rows(const Gemm& gemm, const Gemm::Batch& batch) {
-  return gemm.x.width > 0 && holds_vectors({gemm.x.data, gemm.weights.data, gemm.bias, gemm.out.data},
-                                           {gemm.x.width, gemm.out.width, gemm.weights.k_stride,
-                                            gemm.second_half, batch.x_stride, batch.weights_stride},
-                                           gemm.out.element_size());
+  return gemm.x.width > 0 && is_vector_aligned({gemm.x.data, gemm.weights.data, gemm.bias, gemm.out.data},
+                                               {gemm.x.width, gemm.out.width, gemm.weights.k_stride,
+                                                gemm.second_half, batch.x_stride, batch.weights_stride},
+                                               gemm.out.element_size());
 }
 
 /// Larger tiles do more arithmetic for each load, but a GPU needs enough of them to keep busy.

@@ -42,8 +42,8 @@ void scan_blocks(const Context& context, Rows x, const scan::BlockList& blocks, 
                   .out = out.buffer()});
       return;
     }
-    // A row that is cut into panels is not read in order, which costs far more than sums that leave L1. So
-    // the panels are as wide as the stack comfortably allows.
+    // Splitting rows into panels makes the reads non-sequential. That costs far more than letting the running
+    // sums outgrow L1, so the panels are as wide as the stack comfortably allows.
     constexpr std::int64_t panel_columns = 4096;
     alignas(cache_line) std::array<double, panel_columns> sums;
     // If the width is not a multiple of the granule, the last panel overlaps the one before.

@@ -84,7 +84,7 @@ void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLev
   });
 }
 
-void softmax_of_each_row(const Context& context, SoftmaxMode mode, Rows x, Rows out) {
+void softmax_last_axis(const Context& context, SoftmaxMode mode, Rows x, Rows out) {
   for_each_chunk(x, [&](std::int64_t begin, std::int64_t end) {
     Launcher{context}(kernels::dense_softmax_gpu(mode, x.dtype),
                       {.x = x.slice(begin, end).buffer(), .out = out.slice(begin, end).buffer()});

@@ -17,6 +17,6 @@ namespace raglan::gpu {
 [[gnu::weak]] void softmax_rows(const Context& context, SoftmaxMode mode, Rows x, const LodLevel& sequences,
                                 Rows out);
 /// Computes the softmax along each row.
-[[gnu::weak]] void softmax_of_each_row(const Context& context, SoftmaxMode mode, Rows x, Rows out);
+[[gnu::weak]] void softmax_last_axis(const Context& context, SoftmaxMode mode, Rows x, Rows out);
 
 }  // namespace raglan::gpu

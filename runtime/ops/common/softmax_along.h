@@ -25,7 +25,7 @@ inline void softmax_along(const Context& context, SoftmaxMode mode, const Tensor
     const auto rows_of = [&](const Tensor& tensor) {
       return Rows{TensorInternals::bytes(tensor), x.dtype(), along.outer, along.size};
     };
-    gpu::softmax_of_each_row(context, mode, rows_of(x), rows_of(out));
+    gpu::softmax_last_axis(context, mode, rows_of(x), rows_of(out));
     return;
   }
   const auto softmax_part = [&](const Context& own, Rows rows, const LodLevel& sequences, Rows /*results*/) {
