@@ -132,7 +132,6 @@ def test_the_error_for_bad_input_names_the_cause(save_tiny_model):
         (lambda: encoder.token_states(["text"]), "ids holds text, expected token ids"),
         (lambda: encoder.token_states(np.array(["text"])), "ids holds text, expected token ids"),
         (lambda: encoder.encode(collections.namedtuple("Row", "id text")("1", "cat")), "a named tuple"),
-        (lambda: encoder.encode_ids([[2, 5, 3], [2, 3, encoder._pad_id]]), "ids is padded"),
         (lambda: encoder.encode_ids([{2: 3}]), "a mapping"),
         (lambda: encoder.score([("a", "b")]), "no sequence-classification head"),
         (lambda: encoder.encode_ids([[2], [99]]), r"ids\[1\] is 99"),

@@ -107,23 +107,6 @@ def ids_in(name: str, ids: Any) -> Any:
     return Tensor(values, lod=[np.cumsum([0, *map(len, ids)])])
 
 
-def check_not_padded(ids: Any, pad_id: object) -> None:
-    """Refuses ids that look like a tokenizer's padded batch.
-
-    In such a batch all the sequences have one length, and all end in the same token before their padding.
-    """
-    if not isinstance(ids, list | tuple) or not all(isinstance(item, list | np.ndarray) for item in ids):
-        return
-    if len(set(map(len, ids))) != 1 or not (is_pad := np.array(ids) == pad_id)[:, -1:].any():
-        return
-    last_tokens = {np.extract(~pads, item)[-1:].tobytes() for item, pads in zip(ids, is_pad, strict=True)}
-    if len(last_tokens) == 1 and not is_pad.all():
-        raise Error(
-            f"Encoder: ids is padded with the id {pad_id}, which would be read as text; "
-            "tokenize without padding"
-        )
-
-
 def batches_of(
     items: Iterable[_Item], count: int, characters: Callable[[_Item], int]
 ) -> Iterator[list[_Item]]:

@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args
 
 from raglan import _core
+from raglan._convert.dispatch import as_tensor
 from raglan._core import Tensor
+from raglan._errors import Error
 from raglan._frozen import Frozen
-from raglan._text import inputs
+from raglan._text import inputs, padding
+from raglan._text.tokenizer import Tokenizer
 from raglan._types import Precision, TensorLike, precision_in_repr
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ Task = Literal["embedding", "sequence_classification", "token_classification", "
 class Network(Frozen):
     _packed: _core.PackedEncoder
     _files: ModelFiles
+    _tokenizer: Tokenizer | Error
 
     def encode_ids(
         self,
@@ -110,10 +114,14 @@ class Network(Frozen):
         )
 
     @cached_property
-    def _pad_id(self) -> object:
+    def _configured_pad_id(self) -> object:
         return self._files.settings("config.json").get("pad_token_id")
 
     def _checked_ids(self, ids: Any, token_types: Any) -> tuple[Any, Any]:
         checked = inputs.ids_in("ids", ids), inputs.ids_in("token_types", token_types)
-        inputs.check_not_padded(ids, self._pad_id)
+        if not isinstance(ids, Tensor):  # The caller has set the lengths of a `Tensor` on purpose.
+            tokenizer = self._tokenizer if isinstance(self._tokenizer, Tokenizer) else None
+            padding.check_not_padded(
+                as_tensor("Encoder: ids", checked[0]), tokenizer, self._configured_pad_id
+            )
         return checked

@@ -26,7 +26,6 @@ _BATCH_SIZE = 256
 
 
 class TextNetwork(Network):
-    _tokenizer: Tokenizer | Error
     _prompts: dict[str, str]
     _default_prompt_name: str | None
     _similarity_fn_name: str
