@@ -75,6 +75,17 @@ Call::Call(const Function& function, PyObject* const* arguments, std::size_t cou
       raise_type_error(function, "needs the argument {}", function.parameters[index]);
     }
   }
+  if (function.axis && has(*function.axis)) check_axis(*function.axis);
+}
+
+void Call::check_axis(int axis) const {
+  for (int index = 0; index < axis; ++index) {
+    // A small call cannot afford the callback, so tensors and NumPy arrays are ruled out here.
+    const auto [name, object] = argument_at(index);
+    if (has(index) && PyObject_CheckBuffer(object.ptr()) == 0 && !nb::isinstance<Tensor>(object)) {
+      callbacks().check_axis(name, object, objects_[axis]);
+    }
+  }
 }
 
 Tensor Call::destination_or_new(int index, const TensorSpec& spec, std::optional<Device> device) {
@@ -130,6 +141,7 @@ PyObject* invoke(const Function& function, PyObject* const* arguments, Py_ssize_
 nb::object make_function(Function& function, VectorCall entry) {
   if (function.parameters.size() > Function::max_parameters) throw std::length_error(function.name);
   for (const std::string_view name : function.parameters) {
+    if (name == "axis") function.axis = static_cast<int>(function.keywords.size());
     function.keywords.push_back(PyUnicode_InternFromString(std::string(name).c_str()));
   }
   function.definition = {function.name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(entry)),

@@ -25,6 +25,7 @@ struct Function {
   std::size_t positional = required;  ///< The parameters after this many are keyword-only.
 
   std::vector<PyObject*> keywords{};  ///< The parameter names, as interned strings.
+  std::optional<int> axis{};          ///< The index of the parameter `axis`, if there is one.
   PyMethodDef definition{};
 };
 
@@ -117,6 +118,9 @@ class Call {
  private:
   /// This much work takes a few microseconds.
   static constexpr double max_work_under_gil = 8192;
+
+  /// Refuses an axis that PyTorch would read as another dimension of one of the arguments before it.
+  void check_axis(int axis) const;
 
   [[nodiscard]] bool is_destination(int index) const { return asks_for(index) && objects_[index] != Py_True; }
 

@@ -28,6 +28,7 @@ void register_callbacks(const nb::kwargs& arguments) {
       .split_levels = {pop("split_levels")},
       .dtype_name = {pop("dtype_name")},
       .check_not_differentiated = {pop("check_not_differentiated")},
+      .check_axis = {pop("check_axis")},
       .current_stream = {pop("current_stream")},
       .current_stream_object = {pop("current_stream_object")},
       .run_custom_fill = {pop("run_custom_fill")},

@@ -52,6 +52,7 @@ struct Callbacks {
   Callback<nb::object(nb::handle value)> split_levels;
   Callback<nb::object(nb::handle dtype)> dtype_name;
   Callback<void(std::string_view name, nb::handle value)> check_not_differentiated;
+  Callback<void(std::string_view name, nb::handle value, nb::handle axis)> check_axis;
 
   Callback<std::uintptr_t(int device_index)> current_stream;
   Callback<nb::object(int device_index)> current_stream_object;

@@ -40,6 +40,20 @@ def test_a_jagged_tensor_with_gaps_gives_only_its_sequences():
     assert Tensor(x).tolist() == [[1, 2], [4]]
 
 
+def test_a_positive_axis_is_refused_for_a_jagged_tensor():
+    x = torch.nested.nested_tensor([torch.tensor([[1.0, 2], [3, 5]]), torch.ones(1, 2)], layout=torch.jagged)
+    for call in [
+        lambda: raglan.softmax(x, axis=1),
+        lambda: raglan.reduce_sum(x, np.int64(1)),
+        lambda: raglan.concat([x, x], axis=1),
+        lambda: raglan.elementwise_add(torch.ones(4, 3, 2), x, axis=1),
+    ]:
+        with pytest.raises(raglan.Error, match=r"^\w+: \w+ is a nested PyTorch tensor.* axis 1 is ambiguous"):
+            call()
+    assert raglan.reduce_sum(x, -1).tolist() == raglan.reduce_sum(Tensor(x), 1).tolist() == [[3, 8], [2]]
+    assert raglan.reduce_sum(x.values(), 1).tolist() == [3, 8, 2]
+
+
 def test_each_tensor_in_a_list_becomes_a_sequence():
     assert Tensor([torch.tensor([1, 2]), torch.tensor([3])]).tolist() == [[1, 2], [3]]
 

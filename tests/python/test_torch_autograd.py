@@ -207,6 +207,20 @@ def test_a_jagged_input_gives_a_jagged_result_with_the_same_offsets():
     assert torch.autograd.grad(sums.sum(), padded)[0].tolist() == [[0, 1, 1], [1, 0, 0]]
 
 
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_positive_axis_is_refused_for_a_jagged_input(compiled):
+    x = batch()
+    jagged = torch.nested.nested_tensor_from_jagged(x.values.detach(), x.offsets)
+
+    def weights(scores, axis):
+        return rt.softmax(scores, axis=axis)
+
+    call = torch.compile(weights, backend="aot_eager") if compiled else weights
+    torch.testing.assert_close(call(jagged, -1).values(), rt.softmax(x, axis=1).values)
+    with pytest.raises(raglan.Error, match=r"softmax: x is a nested PyTorch tensor.* axis 1 is ambiguous"):
+        call(jagged, 1)
+
+
 def test_a_compiled_function_refuses_a_tangent():
     torch.compiler.reset()
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from raglan import _core, _devices, _ops
-from raglan._convert import dispatch, gradients, python_numbers, sequences
+from raglan._convert import dispatch, gradients, python_numbers, sequences, torch_tensors
 from raglan._errors import Error
 from raglan._types import DType, dtype_name
 from raglan.init import _run_custom_fill
@@ -37,6 +37,7 @@ _core.register_callbacks(
     split_levels=sequences.split_levels,
     dtype_name=dtype_name,
     check_not_differentiated=gradients.check_not_differentiated,
+    check_axis=torch_tensors.check_axis,
     current_stream=_devices.current_stream,
     current_stream_object=_devices.current_stream_object,
     run_custom_fill=_run_custom_fill,

@@ -180,6 +180,7 @@ def register_callbacks(
     split_levels: Callable[[object], list[Any] | None],
     dtype_name: Callable[[object], str],
     check_not_differentiated: Callable[[str, object], None],
+    check_axis: Callable[[str, object, object], None],
     current_stream: Callable[[int], int],
     current_stream_object: Callable[[int], object],
     run_custom_fill: Callable[[Callable[..., object], Tensor, int, str | None], None],

@@ -67,6 +67,21 @@ def view(name: str, value: Any) -> Tensor | None:
     return _core.from_capsule(name, torch.utils.dlpack.to_dlpack(value), True, StorageGuard(value))
 
 
+def check_axis(name: str, value: Any, axis: Any) -> None:
+    """Refuses a positive axis for a nested tensor, or a list of them, since it has two meanings.
+
+    PyTorch counts one dimension for the sequences and one for their rows, where Raglan has one for all rows.
+    """
+    items = value if isinstance(value, list | tuple) else [value]
+    is_nested = any(is_torch_tensor(item) and item.is_nested for item in items)
+    if is_nested and hasattr(axis, "__index__") and axis > 0:
+        raise Error(
+            f"{name} is a nested PyTorch tensor, whose dimensions Raglan counts as those of its values(), "
+            f"so axis {int(axis)} is ambiguous; give a negative axis, or use a sequence operator, such as "
+            "sequence_pool or sequence_softmax, to work along each sequence"
+        )
+
+
 def _uses_pytorchs_stream(index: int) -> bool:
     return bool(_devices.current_stream(index) == sys.modules["torch"].cuda.current_stream(index).cuda_stream)
 

@@ -9,6 +9,7 @@ import torch
 from torch.autograd import forward_ad
 
 from raglan import _ops
+from raglan._convert.torch_tensors import check_axis
 from raglan._errors import Error
 from raglan.torch import _autograd, _compiled, _passes, _shapes
 from raglan.torch._declarations import Input, Operator
@@ -72,6 +73,7 @@ def _taken_apart(
                 )
             constants[declared.name] = items if in_list else given
             continue
+        check_axis(f"{op.name}: {declared.name}", items, options.get("axis"))
         for item in items:
             rows, levels = split(f"{op.name}: {declared.name}", item)
             operands.append(Operand(declared.name, in_list, _prepared(op, declared, rows), levels))
