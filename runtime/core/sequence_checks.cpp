@@ -35,4 +35,13 @@ void check_last_axis_is_dense(const Tensor& x, std::string_view advice) {
   }
 }
 
+void check_negative_axis_is_dense(const Tensor& x, std::int64_t axis, std::string_view sequence_op) {
+  if (axis == -x.rank() && !x.lod().empty()) {
+    refuse(StatusCode::invalid_lod,
+           "axis {} is dimension 0 of a tensor with a LoD, so it runs across all the sequences; use {} for "
+           "each sequence, or axis 0 for all the rows",
+           axis, sequence_op);
+  }
+}
+
 }  // namespace raglan

@@ -21,4 +21,8 @@ void check_as_many_sequences(std::string_view name, const Lod& lod, std::string_
 /// the work would run across all the sequences. `advice` says what to call instead.
 void check_last_axis_is_dense(const Tensor& x, std::string_view advice);
 
+/// Refuses a negative axis that reaches the dimension which the LoD splits. In a padded batch or a jagged
+/// tensor that axis runs along each sequence, which is what `sequence_op` does.
+void check_negative_axis_is_dense(const Tensor& x, std::int64_t axis, std::string_view sequence_op);
+
 }  // namespace raglan

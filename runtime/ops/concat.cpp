@@ -64,6 +64,7 @@ void join_rows(const Context& context, const TensorList& xs, int axis, Rows resu
 TensorSpec plan(const ConcatArgs& args) {
   const TensorList& xs = args.xs;
   const int axis = checked_axis("axis", args.axis, first_of_nonempty(xs).rank());
+  check_negative_axis_is_dense(xs[0], args.axis, "sequence_concat");
   const Shape shape = joined_shape(xs, axis);
   return {xs[0].dtype(), shape, axis == 0 ? joined_lod(xs) : shared_lod(xs)};
 }

@@ -19,6 +19,7 @@ std::string describe_bad_element(BadElement bad, std::int32_t size) {
 TensorSpec plan(const GatherArgs& args) {
   const auto& [x, index, given_axis] = args;
   const int axis = checked_axis("axis", given_axis, x.rank());
+  check_negative_axis_is_dense(x, given_axis, "sequence_gather");
   Shape shape = x.shape();
   shape[axis] = index.shape()[0];
   return {x.dtype(), checked_shape("the result's shape", shape, x.dtype()),

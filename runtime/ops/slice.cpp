@@ -24,6 +24,7 @@ struct Range {
 
 TensorSpec plan(const SliceArgs& args) {
   const Range range(args);
+  check_negative_axis_is_dense(args.x, args.axis, "sequence_slice");
   TensorSpec out = args.x.spec();
   out.shape[range.axis] = range.count;
   if (range.axis == 0) out.lod = Lod();

@@ -21,9 +21,7 @@ Tensor with_axis_last(const Tensor& tensor, int axis) {
 TopKPlan plan(const TopKArgs& args) {
   const Tensor& x = args.x;
   const int axis = checked_axis("axis", args.axis, x.rank());
-  if (args.axis < 0) {
-    check_last_axis_is_dense(x, "use sequence_top_k for each sequence, or axis 0 for all rows");
-  }
+  check_negative_axis_is_dense(x, args.axis, "sequence_top_k");
   Shape shape = x.shape();
   shape[axis] = std::min(shape[axis], args.k);
   const Lod lod = axis == 0 ? Lod() : x.lod();

@@ -41,8 +41,9 @@ void for_each_axis(Random& random, DType dtype, const auto& visit) {
   }
 }
 
-/// Returns `axis` or its negative equivalent, at random.
+/// Returns `axis` or its negative equivalent, at random. The rows of a tensor with a LoD are only axis 0.
 std::int64_t named(std::int64_t axis, const Array& x, Random& random) {
+  if (axis == 0 && !x.lod.empty()) return 0;
   return axis - random.between(0, 1) * std::ssize(x.shape);
 }
 
@@ -76,11 +77,8 @@ class ReductionTest : public testing::TestWithParam<std::string> {
         out.values.push_back(stored_as(out.dtype, reduced(op, lines, plane, column)));
       }
     }
-    // Only an explicit axis 0 may reduce across sequences.
-    const bool crosses_sequences = x.shape.size() == 1 && !x.lod.empty();
-    expect_output(
-        {op, {{"x", x}}, {{"axis", crosses_sequences ? 0 : named(axis, x, random)}, {"keep_dim", keep_dim}}},
-        out, {.ulps = op == "reduce_mean" ? 2 : either_zero.ulps});
+    expect_output({op, {{"x", x}}, {{"axis", named(axis, x, random)}, {"keep_dim", keep_dim}}}, out,
+                  {.ulps = op == "reduce_mean" ? 2 : either_zero.ulps});
   }
 
   const std::string op = GetParam();

@@ -52,12 +52,28 @@ TEST(Mixing, AResultKeepsNoLodOfAnOperandThatLiesAcrossIt) {
                 Array{DType::float32, {2, 2}, {1, 2, 10, 20}});
 }
 
-TEST(Mixing, TheLastAxisOfRankOneIsRefusedAndAxisZeroIsAllTheRows) {
-  const Array x{DType::float32, {4}, {3, 4, 6, 8}, {{0, 2, 4}}};
-  for (const char* op : {"reduce_sum", "reduce_mean", "reduce_max", "arg_max"}) {
-    expect_refusal({op, {{"x", x}}, {{"axis", -1}}}, StatusCode::invalid_lod, "sequence_pool");
+TEST(Mixing, ANegativeAxisCannotReachTheRowsAndAxisZeroIsAllOfThem) {
+  for (const Ints& shape : {Ints{4}, Ints{4, 2}, Ints{4, 2, 3}}) {
+    const Array x = ragged(shape, {3, 1});
+    const Array index{DType::int64, {1}, {0}};
+    std::vector<std::pair<Case, const char*>> calls{
+        {{"top_k", {{"x", x}}, {{"k", 1}}}, "sequence_top_k"},
+        {{"concat", {{"xs", Arrays{x, x}}}}, "sequence_concat"},
+        {{"gather", {{"x", x}, {"index", index}}}, "sequence_gather"},
+        {{"slice", {{"x", x}}}, "sequence_slice"}};
+    for (const char* op : {"reduce_sum", "reduce_mean", "reduce_max", "reduce_min", "arg_max"}) {
+      calls.push_back({{op, {{"x", x}}}, "sequence_pool"});
+    }
+    for (auto& [call, sequence_op] : calls) {
+      call.attrs["axis"] = -std::ssize(shape);
+      expect_refusal(call, StatusCode::invalid_lod, sequence_op);
+    }
   }
-  expect_output({"reduce_sum", {{"x", x}}, {{"axis", 0}}}, Array{DType::float32, {}, {21}});
+  expect_output({"reduce_sum", {{"x", ragged({4}, {3, 1})}}, {{"axis", 0}}}, Array{DType::float32, {}, {4}});
+}
+
+TEST(Mixing, TheLastAxisOfRankOneIsRefused) {
+  const Array x = ragged({4}, {2, 2});
   expect_refusal({"layer_norm", {{"x", x}}}, StatusCode::invalid_lod, "across all the sequences");
   const Linear layer = *Linear::make(*full({4, 2}, 1), WeightOrder::in_out);
   EXPECT_TRUE(refused(layer(tensor_of(x)).status(), StatusCode::invalid_lod, "across all the sequences"));

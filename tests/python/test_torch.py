@@ -54,6 +54,14 @@ def test_a_positive_axis_is_refused_for_a_jagged_tensor():
     assert raglan.reduce_sum(x.values(), 1).tolist() == [3, 8, 2]
 
 
+def test_the_ragged_dimension_of_a_jagged_tensor_is_never_taken_for_all_the_rows():
+    x = torch.nested.nested_tensor([torch.tensor([[1.0, 2], [3, 5]]), torch.ones(1, 2)], layout=torch.jagged)
+    with pytest.raises(raglan.Error, match=r"axis -2 .* use sequence_pool for each sequence"):
+        raglan.reduce_sum(x, -2)
+    expected = torch.cat([sequence.softmax(-2) for sequence in x.unbind()])
+    torch.testing.assert_close(raglan.softmax(x, axis=-2).to_torch().values(), expected)
+
+
 def test_each_tensor_in_a_list_becomes_a_sequence():
     assert Tensor([torch.tensor([1, 2]), torch.tensor([3])]).tolist() == [[1, 2], [3]]
 

@@ -9,20 +9,14 @@
 namespace raglan::ops {
 
 AlongAxis::AlongAxis(const Tensor& x, std::int64_t given_axis)
-    : x(x),
-      axis(checked_axis("axis", given_axis, x.rank())),
-      size(x.shape()[axis]),
-      counts_from_end(given_axis < 0) {
+    : x(x), given_axis(given_axis), axis(checked_axis("axis", given_axis, x.rank())), size(x.shape()[axis]) {
   for (int other = 0; other < x.rank(); ++other) {
     if (other != axis) (other < axis ? outer : inner) *= x.shape()[other];
   }
 }
 
 TensorSpec AlongAxis::reduced_spec(bool keep_dim, DType dtype) const {
-  if (counts_from_end) {
-    check_last_axis_is_dense(
-        x, "use sequence_pool for one result per sequence, or axis 0 to reduce over all rows");
-  }
+  check_negative_axis_is_dense(x, given_axis, "sequence_pool");
   Strides sizes{};
   std::int64_t* end = std::copy_n(x.shape().begin(), axis, sizes.data());
   if (keep_dim) *end++ = 1;

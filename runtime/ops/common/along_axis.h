@@ -37,9 +37,9 @@ struct AlongAxis {
                           const Tensor& out) const;
 
   const Tensor& x;
+  std::int64_t given_axis;
   int axis;
   std::int64_t outer = 1, size, inner = 1;
-  bool counts_from_end;
 };
 
 /// A LoD level of `count` sequences, each of `length` rows.
