@@ -49,6 +49,7 @@ else()
 endif()
 
 include(cmake/Sanitizers.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Tools.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/Operators.cmake)

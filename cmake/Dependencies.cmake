@@ -40,6 +40,8 @@ if(NOT Halide_FOUND)
 endif()
 get_target_property(folders Halide::Runtime INTERFACE_INCLUDE_DIRECTORIES)
 set(RAGLAN_HALIDE_INCLUDE_DIR "${folders}" CACHE INTERNAL "Holds HalideRuntime.h")
+get_target_property(library Halide::Halide LOCATION)
+set(RAGLAN_HALIDE_LIBRARY "${library}" CACHE INTERNAL "The compiler that the generators link")
 
 function(raglan_is_dlpack_1 result folder)
   file(STRINGS "${folder}/dlpack/dlpack.h" version REGEX "define DLPACK_MAJOR_VERSION 1$")

@@ -40,12 +40,26 @@ function(raglan_merge_tuning)
   set_property(TARGET raglan_tuning PROPERTY RAGLAN_DATABASES ${databases})
 endfunction()
 
+# Adds the target GENERATOR_copy, for a copy of `generator` that is rewritten only when its bytes change. Kernels
+# depend on the copy, so an edit to a header compiles again only the kernels whose generator it has changed.
+function(raglan_copy_generator generator)
+  set(copy "${RAGLAN_GENERATED}/generators/${generator}")
+  add_custom_command(
+    OUTPUT "${copy}"
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different $<TARGET_FILE:${generator}> "${copy}"
+    DEPENDS ${generator}
+    COMMENT "Comparing ${generator} with its last build"
+    VERBATIM)
+  add_custom_target(${generator}_copy DEPENDS "${copy}")
+endfunction()
+
 # Runs `generator` with the remaining arguments to make `outputs` for `device`, which is cpu or gpu. The
 # outputs depend only on the knobs that this kernel reads. The knobs that the host reads are compiled
 # separately, as raglan_knobs_KERNEL.
 function(raglan_compile_kernel generator kernel device outputs)
   set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
   set(command ${generator} ${kernel} "${RAGLAN_GENERATED}/kernels" "--tuning=${RAGLAN_MERGED_TUNING}" ${ARGN})
+  set(compiler ${generator}_copy "${RAGLAN_GENERATED}/generators/${generator}" "${RAGLAN_HALIDE_LIBRARY}")
   set(selected "${stem}.${device}.knobs")
   if(device STREQUAL cpu)
     list(APPEND selected "${stem}.knobs.cpp")
@@ -56,13 +70,13 @@ function(raglan_compile_kernel generator kernel device outputs)
   add_custom_command(
     OUTPUT ${selected}
     COMMAND ${command} --select
-    DEPENDS ${generator} raglan_tuning "${RAGLAN_MERGED_TUNING}"
+    DEPENDS ${compiler} raglan_tuning "${RAGLAN_MERGED_TUNING}"
     COMMENT "Selecting the knobs of ${kernel} for the ${device}"
     VERBATIM)
   add_custom_command(
     OUTPUT ${outputs}
     COMMAND ${command} $<$<BOOL:${RAGLAN_LISTINGS}>:--listing>
-    DEPENDS ${generator} "${stem}.${device}.knobs"
+    DEPENDS ${compiler} "${stem}.${device}.knobs"
     COMMENT "Compiling the kernel ${kernel} for the ${device}"
     COMMAND_EXPAND_LISTS VERBATIM)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_GENERATORS_${device} "\"${kernel}\": \"$<TARGET_FILE:${generator}>\"")
@@ -96,6 +110,7 @@ function(raglan_add_kernels path)
     target_link_libraries(${generator} PRIVATE raglan_generator_kit raglan_schedule_${arg_SCHEDULE})
     add_dependencies(raglan_tools ${generator})
   endif()
+  raglan_copy_generator(${generator})
 
   list(TRANSFORM isas PREPEND --isa= OUTPUT_VARIABLE flags)
   list(APPEND flags ${RAGLAN_KERNEL_CHECKS})

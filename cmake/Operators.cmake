@@ -15,6 +15,7 @@ endfunction()
 function(raglan_small_library_code target)
   raglan_library_flags(${target})
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+  raglan_unity_build(${target})
 endfunction()
 
 function(raglan_library_flags target)
@@ -97,7 +98,7 @@ function(raglan_add_operator path)
   # An operator compiles as one unit with its host code. Operators that share a file compile separately, so
   # that each can be linked without the others.
   if(arg_OPERATORS STREQUAL name AND NOT arg_SOURCES)
-    set_target_properties(raglan_op_${name} PROPERTIES UNITY_BUILD ON)
+    raglan_unity_build(raglan_op_${name})
   endif()
 
   list(JOIN arg_OPERATORS ", &" addresses)

@@ -24,7 +24,7 @@ add_library(raglan_pages OBJECT EXCLUDE_FROM_ALL
   manual.cpp markdown.cpp overviews.cpp page.cpp scene.cpp snippet.cpp svg.cpp
   ${manual} "${RAGLAN_GENERATED}/examples.cpp")
 raglan_build_tool(raglan_pages)
-target_precompile_headers(raglan_pages PRIVATE <raglan/raglan.h> <algorithm> <filesystem> <map> <sstream>)
+raglan_unity_build(raglan_pages)
 target_link_libraries(raglan_pages PUBLIC raglan_cases Raglan::raglan Raglan::io)
 target_compile_definitions(raglan_pages PUBLIC
   RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

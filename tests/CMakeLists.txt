@@ -24,6 +24,7 @@ target_link_libraries(raglan_test_support PUBLIC raglan_registry raglan_tiny_mod
 target_compile_definitions(raglan_test_support PUBLIC
   RAGLAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RAGLAN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_compile_options(raglan_test_support PUBLIC $<$<NOT:$<BOOL:${RAGLAN_SANITIZERS}>>:-O1>)
+raglan_unity_build(raglan_test_support)
 target_precompile_headers(raglan_test_support PRIVATE
   <gtest/gtest.h> <algorithm> <cmath> <filesystem> <functional> <map> <random> <variant>
   <raglan/raglan.h> <tests/support/expect.h> <tests/support/random.h>)
@@ -31,12 +32,16 @@ target_precompile_headers(raglan_test_support PRIVATE
 function(raglan_test_program target)
   target_link_libraries(${target} PRIVATE raglan_test_support)
   target_precompile_headers(${target} REUSE_FROM raglan_test_support)
+  raglan_unity_build(${target})
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp gpu/tiles_test.cpp io/*_test.cpp layers/*_test.cpp
   models/*_test.cpp ops/*_test.cpp runtime/*_test.cpp text/*_test.cpp)
 add_executable(raglan_tests ${sources})
 raglan_test_program(raglan_tests)
+# These files reuse private names. Each operator's test also stays quick to compile again by itself.
+list(FILTER sources INCLUDE REGEX "/(ops/[a-z0-9_]+|program)_test\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::gpu)
 add_dependencies(raglan_tests raglan_program raglan_examples)
 

@@ -19,6 +19,7 @@ add_executable(raglan_program
   raglan/command_line.cpp raglan/devices.cpp raglan/flag_values.cpp raglan/main.cpp raglan/run.cpp raglan/show.cpp)
 target_link_libraries(raglan_program PRIVATE raglan_decode raglan_eval Raglan::gpu CLI11::CLI11)
 set_target_properties(raglan_program PROPERTIES OUTPUT_NAME raglan)
+raglan_unity_build(raglan_eval raglan_program)
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT RAGLAN_SANITIZERS)
   add_subdirectory(workloads)

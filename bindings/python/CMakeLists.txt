@@ -22,6 +22,7 @@ nanobind_add_module(raglan_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS NB_DO
 target_link_libraries(raglan_python PRIVATE raglan_text_encoder_code raglan_tokenizer_code raglan_unicode raglan_models_code
   raglan_io_code raglan_json raglan_gpu raglan_internals)
 target_include_directories(raglan_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
+target_precompile_headers(raglan_python PRIVATE <bindings/python/module.h> <bindings/python/callbacks.h>)
 target_link_options(raglan_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(raglan_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
 set_source_files_properties("${RAGLAN_GENERATED}/python/operators.cpp" PROPERTIES GENERATED TRUE)

@@ -17,7 +17,9 @@ list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(raglan_emitter STATIC EXCLUDE_FROM_ALL ${sources} "${RAGLAN_GENERATED}/catalog.cpp")
 raglan_build_tool(raglan_emitter)
 target_link_libraries(raglan_emitter PUBLIC raglan_strings)
-target_precompile_headers(raglan_emitter PRIVATE <algorithm> <filesystem> <functional> <map> <set> <sstream> <variant>)
+raglan_unity_build(raglan_emitter)
+# An edit to a declaration compiles only the catalog again.
+set_source_files_properties("${RAGLAN_GENERATED}/catalog.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(emit_interfaces EXCLUDE_FROM_ALL emit/main.cpp)
 raglan_build_tool(emit_interfaces)

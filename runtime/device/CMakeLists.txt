@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../kernels/*/gpu*.cpp)
 get_property(kernels GLOBAL PROPERTY RAGLAN_GPU_KERNELS)
 add_library(raglan_gpu_host OBJECT EXCLUDE_FROM_ALL ${sources})
-raglan_library_code(raglan_gpu_host)
+raglan_library_code(raglan_gpu_host raglan_operator_headers)
 list(TRANSFORM kernels PREPEND raglan_kernel_ OUTPUT_VARIABLE headers)
 add_dependencies(raglan_gpu_host ${headers})
 

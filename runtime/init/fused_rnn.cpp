@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "runtime/init/kind.h"
 #include "runtime/kernels/copy/copy.h"
 

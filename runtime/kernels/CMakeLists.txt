@@ -11,7 +11,8 @@ function(raglan_add_family name)
     file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${name}/*.cpp)
     list(FILTER arg_SOURCES EXCLUDE REGEX "/(gpu|backward)[^/]*$")
   endif()
-  raglan_add_host_code(raglan_${name} SOURCES ${arg_SOURCES} KERNELS ${arg_KERNELS} NEEDS ${arg_NEEDS})
+  raglan_add_host_code(raglan_${name} SOURCES ${arg_SOURCES} KERNELS ${arg_KERNELS} NEEDS ${arg_NEEDS}
+    PRECOMPILED raglan_operator_headers)
 endfunction()
 
 # Most operators need these, so every library has them.
@@ -27,7 +28,7 @@ raglan_add_family(segment_reduce
   NEEDS raglan_row_moves)
 file(GLOB sources CONFIGURE_DEPENDS ../core/*.cpp ../dispatch/*.cpp)
 list(FILTER sources EXCLUDE REGEX "_kernels.cpp$")
-raglan_add_family(core
+raglan_add_host_code(raglan_core
   SOURCES ${sources} ../ops/common/broadcast.cpp
           $<$<BOOL:${RAGLAN_CHECKED}>:../dispatch/checked_kernels.cpp> $<$<BOOL:${RAGLAN_TSAN}>:../dispatch/tsan_kernels.cpp>
   NEEDS raglan_elementwise raglan_flat_reduce raglan_row_moves raglan_segment_reduce)

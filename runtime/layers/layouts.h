@@ -3,7 +3,7 @@
 
 #include <raglan/layers.h>
 
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "runtime/kernels/rnn/stack.h"
 
 namespace raglan::recurrent {

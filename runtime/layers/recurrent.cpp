@@ -1,6 +1,6 @@
 #include <raglan/layers.h>
 
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "runtime/core/checks.h"
 #include "runtime/core/outputs.h"
 #include "runtime/kernels/rnn/call.h"

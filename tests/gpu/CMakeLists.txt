@@ -3,13 +3,14 @@ file(GLOB sources CONFIGURE_DEPENDS mock_cuda/*.cpp ptx/*.cpp)
 add_library(raglan_mock_cuda SHARED ${sources})
 target_include_directories(raglan_mock_cuda PUBLIC "${PROJECT_SOURCE_DIR}")
 target_compile_options(raglan_mock_cuda PRIVATE -O2 -fno-semantic-interposition)
+raglan_unity_build(raglan_mock_cuda)
 set_target_properties(raglan_mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 VISIBILITY_INLINES_HIDDEN ON)
 
 file(GLOB sources CONFIGURE_DEPENDS cuda_glue/*.cpp)
 add_executable(raglan_cuda_tests ${sources} interpreter_test.cpp)
 target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_mock_cuda raglan_samples GTest::gmock_main)
 target_compile_options(raglan_cuda_tests PRIVATE -O0)
-set_target_properties(raglan_cuda_tests PROPERTIES UNITY_BUILD ON)  # The headers take most of the time to compile.
+raglan_unity_build(raglan_cuda_tests)
 add_test(NAME gpu.cuda_glue COMMAND raglan_cuda_tests)
 
 # The device programs are the same in every build.

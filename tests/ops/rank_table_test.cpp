@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "kernels/copy_runs.h"
 #include "kernels/move_steps.h"
 #include "runtime/dispatch/streamed_copy.h"

@@ -7,6 +7,5 @@ file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(raglan_pass_tests ${sources})
 raglan_halide_tool(raglan_pass_tests)
 target_link_libraries(raglan_pass_tests PRIVATE raglan_passes GTest::gmock_main)
-# The precompiled header does not cover GoogleTest, so the tests are one unit, which parses it once.
-set_target_properties(raglan_pass_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+raglan_unity_build(raglan_pass_tests)
 add_test(NAME passes COMMAND raglan_pass_tests --gtest_brief=1)

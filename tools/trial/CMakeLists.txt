@@ -13,6 +13,7 @@ add_executable(raglan_trial case.cpp cores.cpp main.cpp "${PROJECT_SOURCE_DIR}/r
 target_link_libraries(raglan_trial PRIVATE raglan_eval Raglan::gpu ${CMAKE_DL_LIBS})
 target_link_options(raglan_trial PRIVATE
   LINKER:--export-dynamic-symbol=raglankernel_record_size,--export-dynamic-symbol=raglankernel_check_failed)
+raglan_unity_build(raglan_trial)
 set_target_properties(raglan_trial PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tune")
 
 get_property(cpu_generators GLOBAL PROPERTY RAGLAN_GENERATORS_cpu)

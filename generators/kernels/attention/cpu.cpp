@@ -3,7 +3,7 @@
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/kernels/attention/constants.h"
 #include "generators/kernels/attention/math.h"
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "generators/support/kernel.h"
 #include "schedules/attention/stages.h"
 

@@ -3,6 +3,7 @@
 #include "generators/kernels/bags/constants.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
+#include "generators/kernels/segment_reduce/variants.h"
 #include "generators/ops/layers/embedding_bag.op.h"
 #include "generators/support/kernel.h"
 #include "schedules/bags/stages.h"

@@ -1,8 +1,9 @@
 // Embedding bags on a GPU. The host cannot remove padding ids without waiting for the device, so each total
 // carries the count of its real ids.
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "generators/kernels/segment_reduce/thread_groups.h"
+#include "generators/kernels/segment_reduce/variants.h"
 #include "generators/ops/layers/embedding_bag.op.h"
 
 namespace raglan::gen {

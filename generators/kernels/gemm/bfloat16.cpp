@@ -1,5 +1,6 @@
 // The `bfloat16` GEMM microkernel, and the kernel that rounds its operands. They are built for the same
 // instruction sets, because the form of the input depends on the CPU.
+#include "generators/kernels/gemm/constants.h"
 #include "generators/kernels/gemm/low_precision.h"
 #include "generators/kernels/gemm/row_converter.h"
 #include "generators/support/storage.h"

@@ -2,26 +2,13 @@
 // read, so they are not tunable.
 #pragma once
 
-#include <cstdint>
-
 namespace raglan {
-
-/// What a GEMM does with its sums. With `plain`, the output is whole panels, the only activation is
-/// `relu`, and there is no multiplier.
-enum class Epilogue : std::uint8_t { plain, any };
-
-/// A GEMM's weights are packed in panels of this many columns, and a few panels at a time form a strip.
-inline constexpr int panel_lanes = 16;
-inline constexpr int strip_columns = 4 * panel_lanes;
 
 /// A GEMM splits K into blocks of up to this size. Each block is summed sequentially from 0, and the blocks
 /// are then added in order. A block of a convolution holds up to `block_taps` whole taps, or a part of one
 /// tap.
 inline constexpr int gemm_k_block = 512;
 inline constexpr int block_taps = 16;
-
-/// The two sides of a low-precision GEMM, which are converted from `float32` in different ways.
-enum class Operand : std::uint8_t { input, weights };
 
 /// A low-precision GEMM splits K into blocks of up to this size, each with its own scales. That bounds the
 /// quantizer's buffer, and keeps the `int32` sums far from overflow.
@@ -39,9 +26,5 @@ inline constexpr int low_precision_spare_rows = 15;
 inline constexpr int header_scale = 0;
 inline constexpr int header_total = 1;
 inline constexpr int header_words = 2;
-
-/// A thread block's tile on a GPU, in rows x columns: `small` is 16 x 32, `unaligned` and `medium` are 64 x
-/// 64, and `large` is 128 x 128. `medium` and `large` need rows that are aligned to 16 bytes.
-enum class GemmTile : std::uint8_t { small, unaligned, medium, large };
 
 }  // namespace raglan

@@ -2,6 +2,7 @@
 #include "generators/compiler/passes/addresses.h"
 #include "generators/compiler/passes/multiply_add.h"
 #include "generators/kernels/gemm/microkernel.h"
+#include "generators/kernels/gemm/variants.h"
 #include "generators/support/storage.h"
 
 namespace raglan::gen {

@@ -1,6 +1,7 @@
 // GEMM on a GPU.
 #include "generators/compiler/passes/aliases.h"
 #include "generators/kernels/gemm/tiled_sums.h"
+#include "generators/kernels/gemm/variants.h"
 #include "generators/support/activation.h"
 #include "generators/support/literal.h"
 #include "generators/support/storage.h"

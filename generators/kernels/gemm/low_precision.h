@@ -3,6 +3,7 @@
 
 #include "generators/compiler/passes/dot_product.h"
 #include "generators/compiler/passes/multiply_add.h"
+#include "generators/kernels/gemm/constants.h"
 #include "generators/kernels/gemm/microkernel.h"
 
 namespace raglan::gen {

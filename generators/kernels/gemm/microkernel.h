@@ -1,7 +1,7 @@
 // The base of the CPU's GEMM microkernels. One call adds one block of K, for some rows and columns.
 #pragma once
 
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "generators/support/activation.h"
 #include "generators/support/kernel.h"
 #include "schedules/gemm/stages.h"

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "generators/compiler/passes/multiply_add.h"
+#include "generators/kernels/gemm/constants.h"
 #include "generators/kernels/gemm/row_converter.h"
 
 namespace raglan::gen {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/variants.h"
 #include "generators/support/kernel.h"
 #include "schedules/gemm/stages.h"
 

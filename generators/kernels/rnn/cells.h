@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "generators/compiler/passes/multiply_add.h"
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "generators/support/activation.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"

@@ -1,6 +1,6 @@
 // The kernels that move rows. Every operator that rearranges rows makes a plan on the host and then calls one
 // of these. Buffers are (column, row).
-#include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "generators/support/binary_search.h"
 #include "generators/support/kernel.h"
 #include "generators/support/storage.h"

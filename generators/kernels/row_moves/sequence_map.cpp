@@ -1,6 +1,7 @@
 // Sequence maps: each output row follows from its position in its sequence, so the host needs no plan beyond
 // the offsets.
 #include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/storage.h"
 #include "schedules/row_moves/stages.h"

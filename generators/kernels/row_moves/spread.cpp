@@ -1,6 +1,6 @@
 // Combines each row with values of its sequence. It is the second half of the backward pass of pooling and of
 // softmax, whose first half reduces each sequence.
-#include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"
 #include "generators/support/maths.h"

@@ -5,6 +5,7 @@
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
+#include "generators/kernels/segment_reduce/variants.h"
 #include "schedules/segment_reduce/stages.h"
 
 namespace raglan::gen {

@@ -3,9 +3,10 @@
 #include <limits>
 
 #include "generators/interface/schema/dtypes.h"
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "generators/kernels/segment_reduce/thread_groups.h"
+#include "generators/kernels/segment_reduce/variants.h"
 
 namespace raglan::gen {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/variants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"
 #include "generators/support/maths.h"

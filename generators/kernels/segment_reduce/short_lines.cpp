@@ -1,6 +1,7 @@
 // Reduces a `float32` tensor along a last axis of at most `window_rows` elements, with a line in each vector
 // lane. The bits are those that `ReduceColumn` gives for sequences of that length.
 #include "generators/compiler/passes/aliases.h"
+#include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "schedules/segment_reduce/stages.h"
 

@@ -3,7 +3,7 @@
 // merges their results. Short sequences get one lane each.
 #pragma once
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/storage.h"
 #include "schedules/segment_reduce/stages.h"

@@ -6,6 +6,7 @@
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
 #include "generators/kernels/softmax/math.h"
+#include "generators/kernels/softmax/variants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"
 #include "generators/support/storage.h"

@@ -1,10 +1,10 @@
 // A softmax on a GPU. In the first kernel, thread groups find the maximum and the scale of each long
 // sequence. The second kernel writes all the weights, and finds the totals of short sequences as it goes.
 #include "generators/interface/schema/dtypes.h"
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "generators/kernels/segment_reduce/thread_groups.h"
-#include "generators/kernels/softmax/constants.h"
 #include "generators/kernels/softmax/math.h"
+#include "generators/kernels/softmax/variants.h"
 #include "generators/support/literal.h"
 
 namespace raglan::gen {

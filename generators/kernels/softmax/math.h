@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "generators/kernels/softmax/constants.h"
+#include "generators/kernels/softmax/variants.h"
 #include "generators/support/kernel.h"
 #include "generators/support/literal.h"
 #include "generators/support/maths.h"

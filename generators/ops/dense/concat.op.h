@@ -40,6 +40,8 @@ inline const Op concat{
              .edge_cases = {{"An empty tensor, and NaN", "concat([[], [nan]])"}},
              .refusals = {{"Sizes that differ", "concat([[[1, 2]], [[3]]])"},
                           {"A LoD on one side", "concat([sequences([1]), [2]])"},
+                          {"The last axis, where it would cross sequences",
+                           "concat([sequences([1], [2]), sequences([3], [4])], axis=-1)"},
                           {"No tensors", "concat([])"}},
              .paddle = {"concat"},
              .mxnet = {"concat", "It joins along dimension 1 unless told otherwise."},

@@ -1,7 +1,7 @@
 // The two halves of the backward pass of a reduction: from rows to their sequences, and back.
 #pragma once
 
-#include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "runtime/gradients/common/host.h"
 
 namespace raglan::gradients {

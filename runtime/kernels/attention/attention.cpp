@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "generators/kernels/attention/constants.h"
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "kernels/attend.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/dispatch/parallel.h"

@@ -1,3 +1,4 @@
+#include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "kernels/reduce_bags_gpu.h"
 #include "runtime/kernels/bags/bags.h"
 #include "runtime/kernels/segment_reduce/gpu_passes.h"

@@ -1,6 +1,6 @@
 #include "runtime/kernels/gemm/gemm.h"
 
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/memory.h"
 #include "runtime/kernels/gemm/tiled_gemm.h"

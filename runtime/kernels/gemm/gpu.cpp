@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/variants.h"
 #include "kernels/conv_gpu.h"
 #include "kernels/gated_gemm_gpu.h"
 #include "kernels/gemm_gpu.h"

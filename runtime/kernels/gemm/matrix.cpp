@@ -1,6 +1,6 @@
 #include "runtime/kernels/gemm/matrix.h"
 
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/core/memory.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/dispatch/rows.h"
 #include "runtime/kernels/copy/copy.h"
 

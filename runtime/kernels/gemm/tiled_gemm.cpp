@@ -1,6 +1,8 @@
 #include "runtime/kernels/gemm/tiled_gemm.h"
 
 #include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
+#include "generators/kernels/gemm/variants.h"
 #include "runtime/kernels/gemm/strips.h"
 
 namespace raglan {

@@ -1,5 +1,5 @@
 // Divides a recurrent layer among the CPU's threads.
-#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/kernels/rnn/scheduler.h"
 
 namespace raglan::recurrent {

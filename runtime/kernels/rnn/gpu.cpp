@@ -1,7 +1,7 @@
 // For each layer and direction, a GPU runs the input GEMM for all rows at once, and then advances all the
 // sequences one time step at a time, longest first. The state that a step passes to the next is stored at
 // that step's row.
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "kernels/rnn_step_gpu.h"
 #include "kernels/store_final_states.h"
 #include "runtime/device/tables.h"

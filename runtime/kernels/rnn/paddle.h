@@ -2,7 +2,7 @@
 // the input weights.
 #pragma once
 
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "runtime/kernels/rnn/stack.h"
 
 namespace raglan::recurrent::paddle {

@@ -1,7 +1,7 @@
 #include "runtime/kernels/rnn/scheduler.h"
 
-#include "generators/kernels/gemm/constants.h"
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "kernels/update_state.h"
 
 namespace raglan::recurrent {

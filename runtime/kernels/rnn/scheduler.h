@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "runtime/kernels/gemm/tiled_gemm.h"
 #include "runtime/kernels/rnn/job.h"
 

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "generators/kernels/rnn/constants.h"
+#include "generators/kernels/rnn/variants.h"
 #include "runtime/core/memory.h"
 #include "runtime/kernels/gemm/low_precision.h"
 

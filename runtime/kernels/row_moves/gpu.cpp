@@ -3,7 +3,7 @@
 // indices.
 #include <algorithm>
 
-#include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "kernels/locate_rows.h"
 #include "kernels/map_sequences_gpu.h"
 #include "runtime/core/ranking.h"

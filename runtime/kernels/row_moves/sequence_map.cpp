@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "kernels/map_sequences.h"
 #include "kernels/map_sequences_column.h"
 #include "runtime/dispatch/launch.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/dispatch/rows.h"
 

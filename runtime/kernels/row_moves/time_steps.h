@@ -4,7 +4,7 @@
 #include <raglan/rank_table.h>
 #include <raglan/tensor.h>
 
-#include "generators/kernels/row_moves/constants.h"
+#include "generators/kernels/row_moves/variants.h"
 #include "runtime/dispatch/rows.h"
 
 namespace raglan {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/variants.h"
 #include "kernels/fold_blocks.h"
 #include "runtime/core/element.h"
 

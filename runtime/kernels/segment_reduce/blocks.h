@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/variants.h"
 #include "runtime/core/memory.h"
 #include "runtime/kernels/copy/copy.h"
 #include "runtime/kernels/segment_reduce/segment_reduce.h"

@@ -1,3 +1,4 @@
+#include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "kernels/segment_reduce_gpu.h"
 #include "runtime/kernels/segment_reduce/gpu_passes.h"
 #include "runtime/kernels/segment_reduce/segment_reduce.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/gpu_constants.h"
 
 namespace raglan::gpu {
 namespace {
@@ -30,7 +30,8 @@ Segments long_sequences(std::span<const std::int32_t> offsets) {
 
 void add_blocks(Segments& blocks, const Segment& sequence) {
   for (std::int32_t row = sequence.begin; row < sequence.end; row = blocks.back().end) {
-    blocks.push_back({row, row + std::min(block_rows, sequence.end - row), sequence.target, sequence.length});
+    blocks.push_back(
+        {row, row + std::min(gpu_block_rows, sequence.end - row), sequence.target, sequence.length});
   }
 }
 
@@ -38,7 +39,7 @@ SegmentTable::SegmentTable(const Context& context, const Segments& segments)
     : table_(context, padded(segments)) {}
 
 Segments GroupPasses::plan(Segments pending) {
-  const auto fits = [](const Segment& sequence) { return sequence.end - sequence.begin <= block_rows; };
+  const auto fits = [](const Segment& sequence) { return sequence.end - sequence.begin <= gpu_block_rows; };
   Segments all;
   for (bool from_blocks = false; !from_blocks || !pending.empty(); from_blocks = true) {
     const std::int64_t begin = std::ssize(all);

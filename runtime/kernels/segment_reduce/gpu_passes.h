@@ -34,9 +34,9 @@ class SegmentTable {
   Table table_;
 };
 
-/// The launches that reduce each sequence to one row. A sequence of more than `block_rows` rows is split into
-/// blocks, whose partial results are rows of a scratch tensor. Those rows form a sequence that is 256 times
-/// shorter, which is reduced in the same way.
+/// The launches that reduce each sequence to one row. A sequence of more than `gpu_block_rows` rows is split
+/// into blocks, whose partial results are rows of a scratch tensor. Those rows form a sequence that is 256
+/// times shorter, which is reduced in the same way.
 class GroupPasses {
  public:
   struct Pass {

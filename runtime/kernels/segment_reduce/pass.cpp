@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "generators/kernels/segment_reduce/constants.h"
+
 namespace raglan::segment_reduce {
 namespace {
 

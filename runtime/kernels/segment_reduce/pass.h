@@ -1,5 +1,6 @@
 #pragma once
 
+#include "generators/kernels/segment_reduce/constants.h"
 #include "kernels/fold_blocks.h"
 #include "kernels/reduce_wide.h"
 #include "runtime/kernels/segment_reduce/blocks.h"

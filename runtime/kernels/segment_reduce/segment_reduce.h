@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/variants.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/dispatch/rows.h"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "generators/kernels/segment_reduce/constants.h"
-#include "generators/kernels/softmax/constants.h"
+#include "generators/kernels/segment_reduce/gpu_constants.h"
+#include "generators/kernels/softmax/variants.h"
 #include "kernels/dense_softmax_gpu.h"
 #include "kernels/softmax_totals_gpu.h"
 #include "kernels/softmax_weights_gpu.h"

@@ -7,6 +7,7 @@
 
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/softmax/constants.h"
+#include "generators/kernels/softmax/variants.h"
 #include "kernels/short_softmax.h"
 #include "kernels/softmax_exponentials.h"
 #include "kernels/softmax_maxima.h"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "generators/kernels/softmax/constants.h"
+#include "generators/kernels/softmax/variants.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/core/element.h"
 #include "runtime/kernels/softmax/passes.h"

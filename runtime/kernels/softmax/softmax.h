@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/kernels/softmax/constants.h"
+#include "generators/kernels/softmax/variants.h"
 #include "runtime/core/lod_levels.h"
 #include "runtime/dispatch/rows.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generators/kernels/segment_reduce/constants.h"
 #include "kernels/reduce_short_lines.h"
 #include "runtime/core/block_cache.h"
 #include "runtime/dispatch/launch.h"

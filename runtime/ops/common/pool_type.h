@@ -2,7 +2,7 @@
 
 #include <raglan/choices.h>
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/variants.h"
 
 namespace raglan::ops {
 

@@ -1,3 +1,5 @@
+#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/variants.h"
 #include "kernels/gemm_bfloat16.h"
 #include "kernels/round_to_bfloat16.h"
 #include "runtime/kernels/gemm/low_precision/packed_weights.h"

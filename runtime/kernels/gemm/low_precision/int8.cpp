@@ -1,6 +1,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/variants.h"
 #include "kernels/add_shares_of_squares.h"
 #include "runtime/kernels/gemm/low_precision/packed_weights.h"
 

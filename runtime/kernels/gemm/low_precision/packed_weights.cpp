@@ -1,5 +1,6 @@
 #include "runtime/kernels/gemm/low_precision/packed_weights.h"
 
+#include "generators/kernels/gemm/constants.h"
 #include "runtime/dispatch/worker_arrays.h"
 #include "runtime/kernels/gemm/strips.h"
 #include "runtime/kernels/gemm/tiled_gemm.h"

@@ -1,5 +1,4 @@
-// Constants that the rnn kernels and their host code share. They fix the order of sums or what a kernel may
-// read, so they are not tunable.
+// The choices that the rnn kernels offer, by which host code picks a variant.
 #pragma once
 
 #include <cstdint>

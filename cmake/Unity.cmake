@@ -1,0 +1,5 @@
+# Compiles all the sources of each target as one unit. That is two to four times quicker where the files instantiate
+# the same templates, as they do with JSON or GoogleTest. The files' private names must then differ.
+function(raglan_unity_build)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()

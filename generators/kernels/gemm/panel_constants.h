@@ -1,0 +1,10 @@
+// The layout of packed matrices, which the GEMM, attention and rnn kernels share with their host code.
+#pragma once
+
+namespace raglan {
+
+/// A GEMM's weights are packed in panels of this many columns, and a few panels at a time form a strip.
+inline constexpr int panel_lanes = 16;
+inline constexpr int strip_columns = 4 * panel_lanes;
+
+}  // namespace raglan
