@@ -2,10 +2,20 @@
 
 set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
 
+# gold links two to three times as fast as the default linker. Only the build tools, the tests and the tuner's
+# candidates use it, so that what is installed or measured is linked as users' programs are.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=gold RAGLAN_HAS_GOLD)
+set(RAGLAN_QUICK_LINKER "")
+if(RAGLAN_HAS_GOLD)
+  set(RAGLAN_QUICK_LINKER -fuse-ld=gold)
+endif()
+
 # Build tools are not optimised, because compiling a tool takes longer than running it.
 function(raglan_build_tool target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")
   target_compile_options(${target} PRIVATE -O0)
+  target_link_options(${target} PRIVATE ${RAGLAN_QUICK_LINKER})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/generators")
 endfunction()
 

@@ -32,6 +32,7 @@ target_precompile_headers(raglan_test_support PRIVATE
 function(raglan_test_program target)
   target_link_libraries(${target} PRIVATE raglan_test_support)
   target_precompile_headers(${target} REUSE_FROM raglan_test_support)
+  target_link_options(${target} PRIVATE ${RAGLAN_QUICK_LINKER})
   raglan_unity_build(${target})
 endfunction()
 

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "tests/support/device.h"
+#include "tests/support/pools.h"
 
 namespace raglan::test {
 namespace {
@@ -55,6 +56,10 @@ std::optional<double> constant_on(const Function& function, std::span<const floa
   return std::nullopt;
 }
 
+bool are_all_the_same(std::span<const float> values) {
+  return std::ranges::equal(std::as_bytes(values.first(values.size() - 1)), std::as_bytes(values.subspan(1)));
+}
+
 /// Tries every `step`th bit pattern.
 void expect_accurate(const Function& function, std::uint32_t step) {
   constexpr std::int64_t chunk = 1 << 14;
@@ -63,6 +68,8 @@ void expect_accurate(const Function& function, std::uint32_t step) {
   const std::span<float> arguments = *x.mutable_values<float>();
   const std::span<const float> results = *out.values<float>();
 
+  // A second thread would only spin while this one checks the results.
+  const Context& context = tests_gpu() ? tested_context() : with_threads(1);
   double worst = 0;
   float worst_at = 0;
   for (std::uint64_t bits = 0; bits >> 32 == 0;) {
@@ -70,11 +77,12 @@ void expect_accurate(const Function& function, std::uint32_t step) {
       argument = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
       bits += step;
     }
-    Tensor there = *out.to_device(tested_context());
-    ASSERT_TRUE(function.raglan(there, *x.to_device(tested_context()), tested_context()).ok());
-    ASSERT_TRUE(!tests_gpu() || out.copy_from(there, tested_context()).ok());
+    Tensor there = *out.to_device(context);
+    ASSERT_TRUE(function.raglan(there, *x.to_device(context), context).ok());
+    ASSERT_TRUE(!tests_gpu() || out.copy_from(there, context).ok());
     const std::optional<double> constant = step == 1 ? constant_on(function, arguments) : std::nullopt;
-    for (std::int64_t i = 0; i < chunk; ++i) {
+    const std::int64_t distinct = constant && are_all_the_same(results) ? 1 : chunk;
+    for (std::int64_t i = 0; i < distinct; ++i) {
       const double exact = constant ? *constant : function.libm(arguments[i]);
       if (results[i] == 0 && std::abs(exact) < function.smallest) continue;
       if (const double error = error_in_ulp(results[i], exact); error > worst) {

@@ -159,6 +159,7 @@ class CandidateBuilder:
                 "-o",
                 library,
             ),
+            *self.paths["link_flags"].split(),
             "-Wl,--allow-multiple-definition,--exclude-libs=ALL,-Bsymbolic",
             *(part for part in parts if part.suffix != ".cpp"),
             *(tables, self.paths["entry"], *gpu, *self.paths["archives"], "-pthread"),
