@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -175,10 +176,11 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path, monkeypatch):
     assert [file.read_text() for file in tmp_path.iterdir()] == [HEADER]
 
 
-def test_an_entry_rebuilds_its_own_kernel_and_no_other(paths, build_folder, tmp_path):
+def test_a_kernel_is_rebuilt_only_when_its_own_entry_or_generator_changes(paths, build_folder, tmp_path):
     """In a build of its own, which borrows this one's generators."""
     cmake, out, overlay = os.environ["RAGLAN_CMAKE"], tmp_path / "out", tmp_path / "my tuning.ini"
-    generators = Path(paths["list_knobs"]).parent
+    shutil.copy(paths["list_knobs"], tmp_path)
+    generator = Path(shutil.copy(paths["generators"]["cpu"]["move_steps"], tmp_path))
     (tmp_path / "CMakeLists.txt").write_text(f"""
 cmake_minimum_required(VERSION 3.28)
 project(Kernels CXX)
@@ -187,7 +189,7 @@ set(PROJECT_SOURCE_DIR "{paths["source"]}")
 set(RAGLAN_NATIVE_BUILD "{build_folder}")
 function(raglan_import_tool name)
   add_executable(${{name}} IMPORTED)
-  set_target_properties(${{name}} PROPERTIES IMPORTED_LOCATION "{generators}/${{name}}")
+  set_target_properties(${{name}} PROPERTIES IMPORTED_LOCATION "{tmp_path}/${{name}}")
 endfunction()
 include("{paths["source"]}/cmake/Tools.cmake")
 include("{paths["source"]}/cmake/Kernels.cmake")
@@ -215,4 +217,10 @@ raglan_add_kernels(row_moves/row_moves CPU_KERNELS copy_runs move_steps)
     assert code.read_bytes() != default
     assert build(f"{entry}vectors_per_step = 1\ntask_kib = 8\n") == {"move_steps.knobs"}
     assert build(f"{entry}vectors_per_step = 1\ntask_kib = 8\ngain = 2\n[{WIDE}]\ntask_kib = 8\n") == set()
+
+    build(entry)
+    generator.touch()
+    assert build(entry) == set()
+    generator.write_bytes(generator.read_bytes() + b"\0")
+    assert build(entry) == {"copy_runs", "move_steps"}
     assert f"{entry.strip()}: task_kib is 7" in build(f"{entry}task_kib = 7\n")
