@@ -15,7 +15,6 @@ endfunction()
 function(raglan_small_library_code target)
   raglan_library_flags(${target})
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
-  raglan_unity_build(${target})
 endfunction()
 
 function(raglan_library_flags target)

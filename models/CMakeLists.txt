@@ -6,6 +6,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp architectures/*.cpp blocks/*.cpp loader/*.cpp)
 add_library(raglan_models_code OBJECT EXCLUDE_FROM_ALL ${sources})
 raglan_small_library_code(raglan_models_code)
+raglan_unity_build(raglan_models_code)
 # In a shared unit the linker could not drop these, and a program would link architectures that it never names.
 list(FILTER sources INCLUDE REGEX "/(architectures|blocks)/[^/]+$")
 set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
