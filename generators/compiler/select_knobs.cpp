@@ -1,11 +1,24 @@
 #include "generators/compiler/select_knobs.h"
 
+#include <algorithm>
 #include <array>
 
 #include "generators/compiler/knob_files.h"
 #include "generators/interface/text/text.h"
 
 namespace raglan::gen {
+namespace {
+
+/// Variants that share an entry may lower a knob to different limits. The highest of their values changes
+/// whenever any of them does, so it is the one to record.
+void keep_highest(tuning::Settings& recorded, const tuning::Settings& read) {
+  for (const auto& [name, value] : read) {
+    int& highest = recorded.try_emplace(name, value).first->second;
+    highest = std::max(highest, value);
+  }
+}
+
+}  // namespace
 
 void select_knobs(const Kernel& kernel, const CompileOptions& options) {
   // The members of `HostKnobs`, in order.
@@ -20,7 +33,7 @@ void select_knobs(const Kernel& kernel, const CompileOptions& options) {
       Scheduling scheduling = options.scheduling_of(variant, isa);
       variant.read_knobs(scheduling);
       const tuning::Knobs& knobs = scheduling.knobs;
-      if (!knobs.entry().empty()) read[knobs.entry()].insert(knobs.read().begin(), knobs.read().end());
+      if (!knobs.entry().empty()) keep_highest(read[knobs.entry()], knobs.read());
       table.line("    {$},", join(host_knobs, ", ", [&](const char* name) {
                    return format(".$ = $", name, knobs.for_host(name));
                  }));
