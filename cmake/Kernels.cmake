@@ -41,7 +41,7 @@ function(raglan_merge_tuning)
 endfunction()
 
 # Adds the target GENERATOR_copy, for a copy of `generator` that is rewritten only when its bytes change. Kernels
-# depend on the copy, so an edit to a header compiles again only the kernels whose generator it has changed.
+# depend on the copy, so a generator that is rebuilt with the same bytes does not recompile its kernels.
 function(raglan_copy_generator generator)
   set(copy "${RAGLAN_GENERATED}/generators/${generator}")
   add_custom_command(
@@ -59,7 +59,7 @@ endfunction()
 function(raglan_compile_kernel generator kernel device outputs)
   set(stem "${RAGLAN_GENERATED}/kernels/${kernel}")
   set(command ${generator} ${kernel} "${RAGLAN_GENERATED}/kernels" "--tuning=${RAGLAN_MERGED_TUNING}" ${ARGN})
-  set(compiler ${generator}_copy "${RAGLAN_GENERATED}/generators/${generator}" "${RAGLAN_HALIDE_LIBRARY}")
+  set(generator_dependencies ${generator}_copy "${RAGLAN_GENERATED}/generators/${generator}" "${RAGLAN_HALIDE_LIBRARY}")
   set(selected "${stem}.${device}.knobs")
   if(device STREQUAL cpu)
     list(APPEND selected "${stem}.knobs.cpp")
@@ -70,13 +70,13 @@ function(raglan_compile_kernel generator kernel device outputs)
   add_custom_command(
     OUTPUT ${selected}
     COMMAND ${command} --select
-    DEPENDS ${compiler} raglan_tuning "${RAGLAN_MERGED_TUNING}"
+    DEPENDS ${generator_dependencies} raglan_tuning "${RAGLAN_MERGED_TUNING}"
     COMMENT "Selecting the knobs of ${kernel} for the ${device}"
     VERBATIM)
   add_custom_command(
     OUTPUT ${outputs}
     COMMAND ${command} $<$<BOOL:${RAGLAN_LISTINGS}>:--listing>
-    DEPENDS ${compiler} "${stem}.${device}.knobs"
+    DEPENDS ${generator_dependencies} "${stem}.${device}.knobs"
     COMMENT "Compiling the kernel ${kernel} for the ${device}"
     COMMAND_EXPAND_LISTS VERBATIM)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_GENERATORS_${device} "\"${kernel}\": \"$<TARGET_FILE:${generator}>\"")

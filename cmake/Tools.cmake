@@ -3,7 +3,7 @@
 set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
 
 # gold links two to three times as fast as the default linker. Only the build tools, the tests and the tuner's
-# candidates use it, so that what is installed or measured is linked as users' programs are.
+# candidates use it, so that installed programs and benchmarks are linked as users' programs are.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=gold RAGLAN_HAS_GOLD)
 set(RAGLAN_QUICK_LINKER "")

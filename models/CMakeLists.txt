@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp architectures/*.cpp blocks/*.cpp loade
 add_library(raglan_models_code OBJECT EXCLUDE_FROM_ALL ${sources})
 raglan_small_library_code(raglan_models_code)
 raglan_unity_build(raglan_models_code)
-# In a shared unit the linker could not drop these, and a program would link architectures that it never names.
+# The architectures and blocks compile separately, so that the linker can drop those that a program does not use.
 list(FILTER sources INCLUDE REGEX "/(architectures|blocks)/[^/]+$")
 set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(raglan_models_code PUBLIC include PRIVATE ../io/include)

@@ -3,7 +3,7 @@
 
 namespace raglan {
 
-/// A GEMM's weights are packed in panels of this many columns, and a few panels at a time form a strip.
+/// A GEMM's weights are packed in panels of this many columns, and four panels form a strip.
 inline constexpr int panel_lanes = 16;
 inline constexpr int strip_columns = 4 * panel_lanes;
 

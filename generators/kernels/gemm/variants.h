@@ -1,12 +1,12 @@
-// The choices that the GEMM kernels offer, by which host code picks a variant.
+// Enums that select a variant of the GEMM kernels.
 #pragma once
 
 #include <cstdint>
 
 namespace raglan {
 
-/// What a GEMM does with its sums. With `plain`, the output is whole panels, the only activation is
-/// `relu`, and there is no multiplier.
+/// What a GEMM does with its sums. `any` applies any activation, and multiplies the result by the other half
+/// of a gated product. `plain` writes only whole panels, and applies no activation but `relu`.
 enum class Epilogue : std::uint8_t { plain, any };
 
 /// The two sides of a low-precision GEMM, which are converted from `float32` in different ways.

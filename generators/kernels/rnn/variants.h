@@ -1,4 +1,4 @@
-// The choices that the rnn kernels offer, by which host code picks a variant.
+// Enums that select a variant of the rnn kernels.
 #pragma once
 
 #include <cstdint>

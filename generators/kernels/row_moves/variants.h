@@ -1,23 +1,28 @@
-// The choices that the row_moves kernels offer, by which host code picks a variant.
+// Enums that select a variant of the row_moves kernels.
 #pragma once
 
 #include <cstdint>
 
 namespace raglan {
 
+/// Whether time steps are copied out of a ragged batch or into it.
 enum class StepMove : std::uint8_t { out_of_batch, into_batch };
 
-/// How `locate_rows` maps its groups of rows: as runs, as time steps, or to the number of the group itself.
+/// What `locate_rows` writes for row i of group g:
+/// - `by_runs`: starts(g) + i, where each group is a run of consecutive rows;
+/// - `by_steps`: starts(i) + g, where each group is a time step;
+/// - `sequence_ids`: g.
 enum class RowMap : std::uint8_t { by_runs, by_steps, sequence_ids };
 
 /// What each output row of a sequence holds:
 /// - `reversed`: the input row at the same distance from the sequence's other end;
-/// - `repeated`: the input row whose index is the sequence's;
+/// - `repeated`: input row s, if this is sequence s;
 /// - `numbered`: its own position in the sequence;
-/// - `windows`: the input's elements from that row on.
+/// - `windows`: as many of the input's elements as fill the row, starting at that row.
 enum class SequenceMap : std::uint8_t { reversed, repeated, numbered, windows };
 
-/// What `spread_rows` makes of a row, from its own `x` and `g` and from its sequence's `a` and `b`:
+/// The formula by which `spread_rows` computes a row of a gradient. `x` and `g` have a value for each row,
+/// such as a forward result and its gradient. `a` and `b` have one for each sequence, such as a sum.
 /// - `chosen`: b where the `int32` a is the row's number, and otherwise 0;
 /// - `centered`: (x - a) b;
 /// - `softmax`: x (g - a);

@@ -1,4 +1,4 @@
-// The choices that the segment_reduce kernels offer, by which host code picks a variant.
+// Enums that select a variant of the segment_reduce kernels.
 #pragma once
 
 #include <raglan/dtype.h>
@@ -9,7 +9,7 @@ namespace raglan {
 
 enum class Reduction : std::uint8_t { sum, max, min, max_with_index, log_sum_exp };
 
-/// Whether the reduction rounds as it goes. If so, the partial results of blocks are stored in a wider type.
+/// Whether the reduction accumulates rounding errors. If so, blocks store their results in a wider type.
 constexpr bool accumulates(Reduction reduction, DType dtype) {
   return is_float(dtype) && (reduction == Reduction::sum || reduction == Reduction::log_sum_exp);
 }

@@ -1,11 +1,11 @@
-// The choices that the softmax kernels offer, by which host code picks a variant.
+// Enums that select a variant of the softmax kernels.
 #pragma once
 
 #include <cstdint>
 
 namespace raglan {
 
-/// The width of a row, if a window is packed with several whole rows.
+/// The width of a row, if a window is packed with several whole rows. Otherwise it is `none`.
 enum class NarrowRowWidth : std::uint8_t { none = 0, one = 1, two = 2, four = 4, eight = 8 };
 
 /// What a softmax writes.
