@@ -69,3 +69,5 @@ foreach(name oclgrind ptx)
     ENVIRONMENT "PTXAS=${RAGLAN_PTXAS};RAGLAN_KERNELS=${RAGLAN_GENERATED}/kernels;RAGLAN_TESTS=$<TARGET_FILE:raglan_tests>;\
 RAGLAN_CONTRACT_TESTS=$<TARGET_FILE:raglan_contract_tests>;RAGLAN_GPU_KERNELS=${kernels}")
 endforeach()
+# This is the longest of the quick tests, so it starts first.
+set_tests_properties(gpu.oclgrind PROPERTIES COST 200)

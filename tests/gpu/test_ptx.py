@@ -27,24 +27,20 @@ def test_every_kernel_has_programs():
 
 @pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
 def test_each_assembles_under_the_loaders_cap_and_only_tiled_kernels_spill(architecture):
-    def fault_in(path):
-        command = [
-            PTXAS,
-            "-v",
-            f"-arch={architecture}",
-            f"-maxrregcount={REGISTER_CAP}",
-            "-o",
-            os.devnull,
-            path,
-        ]
+    # Starting ptxas takes longer than assembling most programs, so each run gets all those of a kernel.
+    def fault_in(folder):
+        programs = sorted(folder.glob("*.ptx"))
+        flags = ["-v", f"-arch={architecture}", f"-maxrregcount={REGISTER_CAP}", "-o", os.devnull]
+        command = [PTXAS, *flags, *programs]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         spills = re.findall(r"(\d+) bytes spill", result.stderr)
         # The largest spill is a large GEMM tile's totals, which are updated once in each block of K.
-        allowed = 1024 if re.search(r"gemm_gpu|conv_gpu|attention_\w*gpu", path.stem) else 0
-        return result.stderr if result.returncode != 0 or max(map(int, spills)) > allowed else ""
+        allowed = 1024 if re.search(r"gemm_gpu|conv_gpu|attention_\w*gpu", folder.name) else 0
+        assembled = result.returncode == 0 and result.stderr.count("Compiling entry") == len(programs)
+        return "" if assembled and max(map(int, spills)) <= allowed else result.stderr
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        assert "".join(pool.map(fault_in, PROGRAMS)) == ""
+        assert "".join(pool.map(fault_in, KERNELS.glob("*.gpu"))) == ""
 
 
 def test_nothing_is_atomic_and_float32_is_neither_flushed_nor_approximate():

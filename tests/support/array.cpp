@@ -116,7 +116,9 @@ Ints places(const Ints& shape, std::span<const std::int64_t> strides) {
   if (product(shape) == 0) return {};
   Ints all{0};
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    for (const std::int64_t start : std::exchange(all, {})) {
+    const Ints starts = std::exchange(all, {});
+    all.reserve(starts.size() * shape[axis]);
+    for (const std::int64_t start : starts) {
       for (std::int64_t i = 0; i < shape[axis]; ++i) all.push_back(start + i * strides[axis]);
     }
   }
@@ -129,6 +131,7 @@ Array read(const Tensor& anywhere) {
   for (int level = 0; level < tensor.lod().depth(); ++level) {
     array.lod.emplace_back(tensor.lod().offsets(level).begin(), tensor.lod().offsets(level).end());
   }
+  array.values.reserve(product(array.shape));
   with_type(tensor.dtype(), [&]<class T>(T) {
     for (const std::int64_t place : places(array.shape, tensor.strides())) {
       array.values.push_back(widened(static_cast<const T*>(tensor.data())[place]));

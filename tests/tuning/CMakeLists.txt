@@ -7,5 +7,6 @@ add_test(NAME tuning.values COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet "${CMAK
 add_test(NAME tuning.prefetch COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/slow_test_prefetch.py")
 # These take longest, so they start first.
 set_tests_properties(tuning.values tuning.prefetch PROPERTIES LABELS slow TIMEOUT 7200 COST 1000)
+set_tests_properties(tuning PROPERTIES COST 100)
 set_tests_properties(tuning tuning.values tuning.prefetch PROPERTIES
   ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools;RAGLAN_BUILD=${PROJECT_BINARY_DIR};RAGLAN_CMAKE=${CMAKE_COMMAND}")

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from raglan_tune.calls import Batch, Call, backward
@@ -62,6 +63,7 @@ def drawn(lengths: list[int], count: int, most_rows: int) -> tuple[int, ...]:
     return tuple(batch) if rows else (*batch[1:], min(max(lengths), most_rows))
 
 
+@cache
 def lengths_named(name: str | int, folder: Path) -> list[int]:
     if isinstance(name, int):
         return [name]
