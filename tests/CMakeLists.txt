@@ -36,14 +36,22 @@ function(raglan_test_program target)
   raglan_unity_build(${target})
 endfunction()
 
+# The operators' tests compile ten files to a unit, so that an edit to one of them stays quick to rebuild.
+file(GLOB sources CONFIGURE_DEPENDS ops/*_test.cpp)
+add_library(raglan_operator_tests OBJECT ${sources})
+raglan_test_program(raglan_operator_tests)
+set_target_properties(raglan_operator_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
+# This test includes a family's constants, and changing those should not recompile the other tests.
+set_source_files_properties(ops/sequence_softmax_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(raglan_operator_tests PRIVATE raglan_eval Raglan::gpu)
+
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp gpu/device_test.cpp gpu/schedules_test.cpp gpu/tiles_test.cpp io/*_test.cpp layers/*_test.cpp
-  models/*_test.cpp ops/*_test.cpp runtime/*_test.cpp text/*_test.cpp)
+  models/*_test.cpp runtime/*_test.cpp text/*_test.cpp)
 add_executable(raglan_tests ${sources})
 raglan_test_program(raglan_tests)
-# These files reuse private names. Each operator's test also stays quick to compile again by itself.
-list(FILTER sources INCLUDE REGEX "/(ops/[a-z0-9_]+|program)_test\\.cpp$")
-set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(raglan_tests PRIVATE raglan_eval Raglan::gpu)
+# The program's test reuses file-local names.
+set_source_files_properties(program_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(raglan_tests PRIVATE raglan_operator_tests raglan_eval Raglan::gpu)
 add_dependencies(raglan_tests raglan_program raglan_examples)
 
 # A run for an instruction set that this CPU lacks would only repeat the run for a lower one.

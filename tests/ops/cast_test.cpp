@@ -13,7 +13,7 @@ Number nearest(DType dtype, Number value) {
   return std::isfinite(value) ? std::nearbyint(value / ulp_at(dtype, value)) * ulp_at(dtype, value) : value;
 }
 
-void check(const Array& x, DType to) {
+void check_cast(const Array& x, DType to) {
   const Array out = mapped(x, to, [&](Number value) {
     if (is_float(to)) return nearest(to, value);
     if (!is_float(x.dtype) || to == DType::boolean) return value;
@@ -27,12 +27,12 @@ TEST(Cast, EveryPairMatchesPlainLoops) {
   for (const DType from : all_dtypes) {
     for (const DType to : all_dtypes) {
       for (const Ints& shape : {Ints{}, {0}, {70, 3}, {3, 333}, {4, 64}}) {
-        check(random.array(from, shape, Values::extreme), to);
+        check_cast(random.array(from, shape, Values::extreme), to);
       }
     }
   }
-  check(random.ragged(DType::float32, {400, 0, 100}, 300, Values::extreme), DType::int8);
-  check(random.ragged(DType::uint8, {400, 0, 100}, 300, Values::extreme), DType::float64);
+  check_cast(random.ragged(DType::float32, {400, 0, 100}, 300, Values::extreme), DType::int8);
+  check_cast(random.ragged(DType::uint8, {400, 0, 100}, 300, Values::extreme), DType::float64);
 }
 
 TEST(Cast, EveryHalfAndEachTieBetweenTwoConverts) {
@@ -40,8 +40,9 @@ TEST(Cast, EveryHalfAndEachTieBetweenTwoConverts) {
     std::vector<std::uint16_t> bits(1 << 16);
     std::iota(bits.begin(), bits.end(), 0);
     const Array all = read(*Tensor::view(bits.data(), half, {std::ssize(bits)}));
-    check(all, DType::float32);
-    check(mapped(all, DType::float32, [&](Number value) { return value + ulp_at(half, value) / 2; }), half);
+    check_cast(all, DType::float32);
+    check_cast(mapped(all, DType::float32, [&](Number value) { return value + ulp_at(half, value) / 2; }),
+               half);
   }
 }
 
@@ -59,7 +60,7 @@ TEST(Cast, RoundsOnceNearATie) {
           x.values.insert(x.values.end(), {stored_as(from, value), stored_as(from, -value)});
         }
       }
-      check(x, to);
+      check_cast(x, to);
     }
   }
 }

@@ -12,7 +12,7 @@ struct Convolution {
   DType dtype = DType::float32;
 };
 
-void check(const Convolution& form, Random& random, const Ints& lengths) {
+void check_convolution(const Convolution& form, Random& random, const Ints& lengths) {
   const auto [channels, width, taps, start, stride, dtype] = form;
   const Array x = random.ragged(dtype, lengths, channels, Values::small);
   const Array filter = random.array(dtype, {taps * channels, width}, Values::small);
@@ -46,7 +46,7 @@ TEST(SequenceConv, WindowsMayLieAnywhere) {
   for (const std::int64_t taps : {1, 2, 5, 40}) {
     for (const std::int64_t start : {-50, -2, 0, 3}) {
       for (const std::int64_t stride : {1, 2, 7}) {
-        check({.taps = taps, .start = start, .stride = stride}, random, random.lengths(9, 15));
+        check_convolution({.taps = taps, .start = start, .stride = stride}, random, random.lengths(9, 15));
       }
     }
   }
@@ -55,14 +55,16 @@ TEST(SequenceConv, WindowsMayLieAnywhere) {
 TEST(SequenceConv, EachDtypeMatchesPlainLoopsAtEveryWidth) {
   Random random(2);
   for (const DType dtype : float_dtypes) {
-    check({.channels = 20, .width = 70, .dtype = dtype}, random, {4, 0, 9});
+    check_convolution({.channels = 20, .width = 70, .dtype = dtype}, random, {4, 0, 9});
   }
   for (const std::int64_t channels : {0, 1, 17, 200, 520}) {
     for (const std::int64_t width : {1, 64, 81}) {
-      check({.channels = channels, .width = width}, random, {1, 0, 7, 2});
+      check_convolution({.channels = channels, .width = width}, random, {1, 0, 7, 2});
     }
   }
-  for (const Ints& lengths : random.batches(1)) check({.channels = 16, .width = 32}, random, lengths);
+  for (const Ints& lengths : random.batches(1)) {
+    check_convolution({.channels = 16, .width = 32}, random, lengths);
+  }
 }
 
 TEST(SequenceConv, ASequenceGivesTheSameBitsInAnyBatch) {

@@ -112,7 +112,7 @@ class PlainLoops {
 
 const std::vector<Dynamic> forms{{true, true}, {true, false}, {false, true}, {false, false}};
 
-void check(const Dynamic& form, Random& random, const Ints& lengths) {
+void check_dynamic_rnn(const Dynamic& form, Random& random, const Ints& lengths) {
   const Case call = form.random_case(random, lengths);
   // Half floats are rounded once, at the end.
   expect_outputs(call, PlainLoops(form, call).outputs(),
@@ -129,7 +129,7 @@ TEST(DynamicRnn, EachDtypeMatchesPlainLoopsAtEveryWidth) {
         form.hidden = hidden;
         form.is_reverse = random.between(0, 1) == 1;
         form.has_options = random.between(0, 2) > 0;
-        check(form, random, random.lengths(8, 9));
+        check_dynamic_rnn(form, random, random.lengths(8, 9));
       }
     }
   }
@@ -142,7 +142,7 @@ TEST(DynamicRnn, ActivationsCombine) {
       form.gate = activation_names.at(mix % 4);
       form.candidate = activation_names.at(mix / 4);
       form.cell = activation_names.at((mix + mix / 4) % 4);
-      check(form, random, {2, 0, 1});
+      check_dynamic_rnn(form, random, {2, 0, 1});
     }
   }
 }
@@ -151,7 +151,7 @@ TEST(DynamicRnn, LengthsMayBeZeroAndInAnyOrder) {
   Random random(3);
   for (const Dynamic& form : forms) {
     for (const Ints& lengths : {Ints{}, {0, 0}, {0, 1, 0, 110, 2, 0}, random.lengths(300, 12)}) {
-      check(form, random, lengths);
+      check_dynamic_rnn(form, random, lengths);
     }
   }
 }

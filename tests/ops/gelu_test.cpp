@@ -12,7 +12,7 @@ Number plain_gelu(Number x, bool by_tanh) {
   return x / (1 + std::exp(-2 * std::sqrt(2 / std::numbers::pi_v<Number>) * (x + 0.044715L * x * x * x)));
 }
 
-void check(const Array& x, Tolerance tolerance) {
+void check_gelu(const Array& x, Tolerance tolerance) {
   for (const bool by_tanh : {false, true}) {
     const Case call{"gelu", {{"x", x}}, {{"approximate", by_tanh ? "tanh" : "none"}}};
     expect_output(call, mapped(x, x.dtype, [&](Number value) { return plain_gelu(value, by_tanh); }),
@@ -28,7 +28,7 @@ TEST(Gelu, MatchesPlainLoopsOverTheWholeRange) {
                               .absolute = dtype == DType::float64 ? 1e-16L : 4e-8L};
     for (const Ints& shape : shapes_for(dtype)) {
       for (const Values values : {Values::ordinary, Values::extreme}) {
-        check(random.array(dtype, shape, values), tolerance);
+        check_gelu(random.array(dtype, shape, values), tolerance);
       }
     }
   }
@@ -39,7 +39,7 @@ TEST(Gelu, TheNegativeTailKeepsItsDigits) {
   for (const auto& [dtype, last] : {std::pair(DType::float32, 9), {DType::float64, 20}}) {
     const Array x = mapped(Random(2).array(dtype, {2000}), dtype,
                            [last](Number value) { return -std::abs(value) * last / 4; });
-    check(x, {.ulps = 4.0 * last * last});
+    check_gelu(x, {.ulps = 4.0 * last * last});
   }
 }
 

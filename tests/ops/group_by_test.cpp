@@ -10,7 +10,7 @@ namespace {
 constexpr std::array key_dtypes{DType::int16,  DType::uint16, DType::int32,
                                 DType::uint32, DType::int64,  DType::uint64};
 
-void check(const Array& keys, std::optional<std::int64_t> groups = {}) {
+void check_groups(const Array& keys, std::optional<std::int64_t> groups = {}) {
   std::map<Number, std::vector<Number>> rows;
   for (std::int64_t key = 0; key < groups.value_or(0); ++key) rows[key];
   for (std::int64_t row = 0; row < keys.rows(); ++row) rows[keys.values[row]].push_back(row);
@@ -30,10 +30,10 @@ TEST(GroupBy, MatchesPlainLoops) {
   Random random(1);
   for (const DType dtype : key_dtypes) {
     for (const std::int64_t count : {0, 1, 70, 1000}) {
-      check(random.array(dtype, {count}, Values::extreme));
-      check(random.ids(dtype, {count, 1}, 50), 60);
+      check_groups(random.array(dtype, {count}, Values::extreme));
+      check_groups(random.ids(dtype, {count, 1}, 50), 60);
       for (const Number end : {lowest(dtype), highest(dtype) - 49}) {
-        check(mapped(random.ids(dtype, {count}, 50), dtype, [&](Number key) { return end + key; }));
+        check_groups(mapped(random.ids(dtype, {count}, 50), dtype, [&](Number key) { return end + key; }));
       }
     }
   }
@@ -41,15 +41,15 @@ TEST(GroupBy, MatchesPlainLoops) {
 
 TEST(GroupBy, TakesKeysOfEightBits) {
   for (const DType dtype : {DType::int8, DType::uint8}) {
-    check(Random(4).array(dtype, {1000}, Values::extreme));
-    check(Random(5).ids(dtype, {70}, 50), 60);
+    check_groups(Random(4).array(dtype, {1000}, Values::extreme));
+    check_groups(Random(5).ids(dtype, {70}, 50), 60);
   }
 }
 
 TEST(GroupBy, ThreadsShareTheKeys) {
   Random random(2);
-  check(random.ids(DType::int32, {70'000}, 3000));
-  check(random.ids(DType::int64, {70'000}, 1'000'000'000));
+  check_groups(random.ids(DType::int32, {70'000}, 3000));
+  check_groups(random.ids(DType::int64, {70'000}, 1'000'000'000));
 }
 
 TEST(GroupBy, RefusesKeysOutsideTheGroups) {

@@ -7,7 +7,8 @@
 namespace raglan::test {
 namespace {
 
-void check(const Array& ids, const Array& table, Ints shape, std::optional<std::int64_t> padding_idx = {}) {
+void check_lookup(const Array& ids, const Array& table, Ints shape,
+                  std::optional<std::int64_t> padding_idx = {}) {
   shape.push_back(table.width());
   Array out{table.dtype, shape, {}, ids.lod};
   for (const Number id : ids.values) {
@@ -28,18 +29,18 @@ TEST(LookupTable, MatchesPlainLoopsAtEveryWidth) {
       for (const DType id_dtype : id_dtypes) {
         const Array table = random.array(dtype, {6, width}, Values::extreme);
         const Array ids = random.ids(id_dtype, {random.between(0, width < 64 ? 200 : 12)}, table.rows());
-        check(ids, table, ids.shape);
-        check(ids, table, ids.shape, random.between(-6, 5));
+        check_lookup(ids, table, ids.shape);
+        check_lookup(ids, table, ids.shape, random.between(-6, 5));
       }
     }
   }
-  check(random.ids(DType::int64, {9000}, 500), random.array(DType::float32, {500, 20}), {9000}, 7);
+  check_lookup(random.ids(DType::int64, {9000}, 500), random.array(DType::float32, {500, 20}), {9000}, 7);
 }
 
 TEST(LookupTable, AResultTooLargeForTheCacheMatchesPlainLoops) {
   Random random(4);
   const Array ids = random.ids(DType::int32, {50'000}, 30);
-  check(ids, random.array(DType::float64, {30, 33}), ids.shape, 7);
+  check_lookup(ids, random.array(DType::float64, {30, 33}), ids.shape, 7);
 }
 
 TEST(LookupTable, DropsALastDimensionOfOneAndKeepsTheLod) {
@@ -47,10 +48,10 @@ TEST(LookupTable, DropsALastDimensionOfOneAndKeepsTheLod) {
   const Array table = random.array(DType::float32, {4, 3});
   Array ids = random.ids(DType::int64, {5, 1}, 4);
   ids.lod = {{0, 2}, {0, 1, 5}};
-  check(ids, table, {5});
-  check(random.ids(DType::int32, {2, 5}, 4), table, {2, 5});
-  check(random.ids(DType::int32, {1}, 4), table, {1});
-  check(random.ids(DType::int32, {}, 4), table, {});
+  check_lookup(ids, table, {5});
+  check_lookup(random.ids(DType::int32, {2, 5}, 4), table, {2, 5});
+  check_lookup(random.ids(DType::int32, {1}, 4), table, {1});
+  check_lookup(random.ids(DType::int32, {}, 4), table, {});
 }
 
 TEST(LookupTable, RefusesAnIdOutsideTheTableByPosition) {

@@ -10,7 +10,7 @@ namespace {
 using Relation = std::function<bool(Number, Number)>;
 
 /// In each form, at most one of three operands repeats along the rows, which a kernel has a loop for.
-std::vector<std::array<Ints, 3>> forms() {
+std::vector<std::array<Ints, 3>> broadcast_shapes() {
   std::vector<std::array<Ints, 3>> all;
   for (const Ints& full : {Ints{3, 0}, {5, 7}, {2, 64}, {3, 67}}) {
     const Ints column{full[0], 1};
@@ -34,8 +34,8 @@ Array broadcast(DType dtype, const std::vector<Array>& operands, const auto& fun
   return out;
 }
 
-void check(const std::string& op, const Relation& holds, DType dtype, Random& random) {
-  for (const auto& [left, right, unused] : forms()) {
+void check_comparison(const std::string& op, const Relation& holds, DType dtype, Random& random) {
+  for (const auto& [left, right, unused] : broadcast_shapes()) {
     const Array x = random.array(dtype, left, Values::extreme);
     Array y = random.array(dtype, right, Values::extreme);
     for (std::size_t i = 0; left == right && i < y.values.size(); i += 3) y.values[i] = x.values[i];
@@ -51,7 +51,7 @@ TEST(Comparisons, MatchPlainLoops) {
       {"greater_than", std::greater()}, {"greater_equal", std::greater_equal()}};
   Random random(1);
   for (const auto& [op, holds] : relations) {
-    for (const DType dtype : all_dtypes) check(op, holds, dtype, random);
+    for (const DType dtype : all_dtypes) check_comparison(op, holds, dtype, random);
   }
 }
 
@@ -65,8 +65,8 @@ TEST(Comparisons, TellNeighbouringLargeIntegersApart) {
 
 TEST(Logical, MatchesPlainLoops) {
   Random random(2);
-  check("logical_and", std::logical_and(), DType::boolean, random);
-  check("logical_or", std::logical_or(), DType::boolean, random);
+  check_comparison("logical_and", std::logical_and(), DType::boolean, random);
+  check_comparison("logical_or", std::logical_or(), DType::boolean, random);
   for (const Ints& shape : small_shapes) {
     const Array x = random.array(DType::boolean, shape);
     expect_output({"logical_not", {{"x", x}}}, mapped(x, DType::boolean, std::logical_not()));
@@ -76,7 +76,7 @@ TEST(Logical, MatchesPlainLoops) {
 TEST(Where, MatchesPlainLoops) {
   Random random(3);
   for (const DType dtype : dtype_of_each_size) {
-    for (const std::array<Ints, 3>& shapes : forms()) {
+    for (const std::array<Ints, 3>& shapes : broadcast_shapes()) {
       const Array condition = random.array(DType::boolean, shapes[0]);
       const Array x = random.array(dtype, shapes[1], Values::extreme);
       const Array y = random.array(dtype, shapes[2], Values::extreme);

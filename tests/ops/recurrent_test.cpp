@@ -12,14 +12,16 @@ const std::vector<Stacked> cells{{.op = "lstm"}, {.op = "lstm", .projection = 2}
                                  {.op = "gru"},  {.op = "gru", .linear_before_reset = false},
                                  {.op = "rnn"},  {.op = "rnn", .nonlinearity = "relu"}};
 
-void check(const Stacked& stack, const Case& call) { expect_outputs(call, stack.plain_outputs(call), close); }
+void check_stack(const Stacked& stack, const Case& call) {
+  expect_outputs(call, stack.plain_outputs(call), close);
+}
 
 TEST(Recurrent, TwoBidirectionalLayersOf200MatchFloat64OnSentences) {
   // The lengths of the first sentences in bench/data/sentences.txt.
   const Ints lengths{35, 52, 40, 18, 12, 30, 15, 47, 58, 23, 16, 24, 27, 22, 24, 28, 17, 17, 75, 35};
   const Stacked stack{.op = "lstm", .input = 200, .hidden = 200, .layers = 2, .bidirectional = true};
   Random random(1);
-  check(stack, stack.random_case(random, lengths));
+  check_stack(stack, stack.random_case(random, lengths));
 }
 
 TEST(Recurrent, EachCellMatchesPlainLoopsAtEveryWidth) {
@@ -29,7 +31,7 @@ TEST(Recurrent, EachCellMatchesPlainLoopsAtEveryWidth) {
       stack.hidden = hidden;
       stack.input = random.between(1, 40);
       if (stack.projection > 0) stack.projection = random.between(1, hidden + 20);
-      check(stack, stack.random_case(random, random.lengths(9, 7)));
+      check_stack(stack, stack.random_case(random, random.lengths(9, 7)));
     }
   }
 }
@@ -41,7 +43,7 @@ TEST(Recurrent, LayersDirectionsBiasesAndStatesCombine) {
       stack.layers = mix % 3 + 1;
       stack.bidirectional = mix % 2 == 1;
       stack.bias = mix % 4 < 2;
-      check(stack, stack.random_case(random, random.lengths(6, 5), mix < 6));
+      check_stack(stack, stack.random_case(random, random.lengths(6, 5), mix < 6));
     }
   }
 }
@@ -90,7 +92,7 @@ TEST(Recurrent, LengthsMayBeZeroAndInAnyOrder) {
     stack.bidirectional = true;
     for (const Ints& lengths :
          {Ints{}, {0, 0}, {1}, {0, 1, 0, 110, 2, 0}, Ints(210, 2), random.lengths(300, 12)}) {
-      check(stack, stack.random_case(random, lengths));
+      check_stack(stack, stack.random_case(random, lengths));
     }
   }
 }
@@ -100,7 +102,7 @@ TEST(Recurrent, ThreadsThatShareTheStepsOfOneSequenceKeepItsBits) {
   for (Stacked stack : cells) {
     stack.hidden = stack.op == "rnn" ? 530 : 270;
     if (stack.projection > 0) stack.projection = 200;
-    check(stack, stack.random_case(random, {4, 0, 1}));
+    check_stack(stack, stack.random_case(random, {4, 0, 1}));
   }
 }
 
@@ -109,7 +111,7 @@ TEST(Recurrent, OnlyTheLastLevelCounts) {
   Case call = cells[0].random_case(random, {2, 0, 3, 1});
   Levels& lod = std::get<Array>(call.inputs["x"]).lod;
   lod.insert(lod.begin(), {0, 3, 3, 4});
-  check(cells[0], call);
+  check_stack(cells[0], call);
 }
 
 TEST(Recurrent, ASequenceGivesTheSameBitsInAnyBatch) {
@@ -129,7 +131,7 @@ TEST(Recurrent, NanStaysInItsSequence) {
   for (const Stacked& stack : cells) {
     Case call = stack.random_case(random, {3, 4, 3});
     std::get<Array>(call.inputs["x"]).values[4 * stack.input] = nan;
-    check(stack, call);
+    check_stack(stack, call);
   }
 }
 
@@ -139,7 +141,7 @@ TEST(Recurrent, GatesSaturate) {
     stack.input = 1;
     Case call = stack.random_case(random, {3, 3});
     std::get<Array>(call.inputs["x"]).values = {1e4, -1e30, inf, -inf, 1e38, -3e3};
-    check(stack, call);
+    check_stack(stack, call);
   }
 }
 

@@ -21,7 +21,8 @@ Array plain_rotation(Array x, const Array& cos, const Array& sin, bool interleav
   return x;
 }
 
-void check(Random& random, DType dtype, const Ints& lengths, const Ints& head_shape, std::int64_t pairs) {
+void check_rotation(Random& random, DType dtype, const Ints& lengths, const Ints& head_shape,
+                    std::int64_t pairs) {
   Array x = random.ragged(dtype, lengths, product(head_shape), Values::small);
   x.shape = {x.rows(), head_shape[0], head_shape[1]};
   const Array cos = random.array(dtype, {std::ranges::max(lengths) + pairs % 2, pairs}, Values::small);
@@ -37,12 +38,12 @@ TEST(RotaryEmbedding, MatchesPlainLoops) {
   Random random(1);
   for (const DType dtype : float_dtypes) {
     for (const std::int64_t pairs : {0, 1, 3, 8, 17, 32}) {
-      check(random, dtype, {3, 0, 9, 1}, {3, 2 * pairs + random.between(0, 2)}, pairs);
+      check_rotation(random, dtype, {3, 0, 9, 1}, {3, 2 * pairs + random.between(0, 2)}, pairs);
     }
   }
-  check(random, DType::float32, {700, 2, 300}, {4, 32}, 16);
-  check(random, DType::float32, {0}, {2, 4}, 2);
-  check(random, DType::float32, {2}, {0, 4}, 2);
+  check_rotation(random, DType::float32, {700, 2, 300}, {4, 32}, 16);
+  check_rotation(random, DType::float32, {0}, {2, 4}, 2);
+  check_rotation(random, DType::float32, {2}, {0, 4}, 2);
 }
 
 TEST(RotaryEmbedding, TakesASliceOfJoinedProjections) {

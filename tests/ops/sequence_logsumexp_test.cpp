@@ -7,10 +7,10 @@
 namespace raglan::test {
 namespace {
 
-constexpr int pad_value = 3;
+constexpr int of_empty_sequence = 3;
 
 Number log_sum_exp(const Array& x, std::int64_t begin, std::int64_t end, std::int64_t column) {
-  if (begin == end) return pad_value;
+  if (begin == end) return of_empty_sequence;
   Number peak = -inf;
   for (std::int64_t row = begin; row < end; ++row) {
     if (std::isnan(x.at(row, column))) return nan;
@@ -22,9 +22,11 @@ Number log_sum_exp(const Array& x, std::int64_t begin, std::int64_t end, std::in
   return peak + std::log(sum);
 }
 
-Case reducing(const Array& x) { return {"sequence_logsumexp", {{"x", x}}, {{"pad_value", pad_value}}}; }
+Case reducing(const Array& x) {
+  return {"sequence_logsumexp", {{"x", x}}, {{"pad_value", of_empty_sequence}}};
+}
 
-void check(const Array& x) {
+void check_logsumexp(const Array& x) {
   const Ints& offsets = x.lod.back();
   Array out = pooled_from(x);
   for (std::int64_t s = 0; s < out.rows(); ++s) {
@@ -38,23 +40,25 @@ void check(const Array& x) {
 TEST(SequenceLogsumexp, MatchesPlainLoopsAtEveryWidth) {
   Random random(1);
   for (const std::int64_t width : sweep_widths) {
-    for (const Ints& lengths : random.batches(width)) check(random.ragged(DType::float32, lengths, width));
+    for (const Ints& lengths : random.batches(width)) {
+      check_logsumexp(random.ragged(DType::float32, lengths, width));
+    }
   }
-  check(random.nested(DType::float32, 3, 6, {2, 3}));
-  check(random.ragged(DType::float32, {5, 150'000, 0}, 1));
+  check_logsumexp(random.nested(DType::float32, 3, 6, {2, 3}));
+  check_logsumexp(random.ragged(DType::float32, {5, 150'000, 0}, 1));
 }
 
 TEST(SequenceLogsumexp, TakesTheWholeRangeOfEveryDtype) {
   Random random(2);
   for (const DType dtype : float_dtypes) {
     for (const std::int64_t width : {1, 3, 12, 40}) {
-      check(random.ragged(dtype, random.lengths(200, 12), width, Values::extreme));
+      check_logsumexp(random.ragged(dtype, random.lengths(200, 12), width, Values::extreme));
       Array x = random.ragged(dtype, {300, 600, 2, 700}, width);
-      check(x);
+      check_logsumexp(x);
       // Whole blocks of a long sequence are masked.
       std::fill_n(x.values.begin(), 850 * width, -inf);
       x.values.back() = random.one_of(std::array{nan, inf});
-      check(x);
+      check_logsumexp(x);
     }
   }
 }

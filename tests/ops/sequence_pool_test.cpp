@@ -56,7 +56,7 @@ Case pooling(const std::string& type, const Array& x) {
   return {"sequence_pool", {{"x", x}}, {{"pool_type", type}, {"pad_value", pad_value}}};
 }
 
-void check(const std::string& type, const Array& x, Number rounding = 0) {
+void check_pooling(const std::string& type, const Array& x, Number rounding = 0) {
   const Arguments expected = with_plain_loops(type, x);
   const bool divides = type == "average" || type == "sqrt";
   expect_outputs(pooling(type, x), expected, {.ulps = divides ? 2 : either_zero.ulps, .absolute = rounding});
@@ -77,7 +77,7 @@ class SequencePoolTest : public testing::TestWithParam<std::string> {
 TEST_P(SequencePoolTest, Float32MatchesPlainLoopsAtEveryWidth) {
   for (const std::int64_t width : sweep_widths) {
     for (const Ints& lengths : random.batches(width)) {
-      check(type, random.ragged(DType::float32, lengths, width, Values::small));
+      check_pooling(type, random.ragged(DType::float32, lengths, width, Values::small));
     }
   }
 }
@@ -86,7 +86,7 @@ TEST_P(SequencePoolTest, OtherDtypesMatchPlainLoops) {
   for (const DType dtype : {DType::float64, DType::float16, DType::bfloat16}) {
     for (const std::int64_t width : {1, 2, 5, 9, 16, 17, 70}) {
       for (const Ints& lengths : random.batches(width)) {
-        check(type, random.ragged(dtype, lengths, width, Values::small));
+        check_pooling(type, random.ragged(dtype, lengths, width, Values::small));
       }
     }
   }
@@ -98,7 +98,7 @@ TEST(SequencePool, IntegersMatchPlainLoops) {
     for (const DType dtype : id_dtypes) {
       for (const std::int64_t width : {1, 5, 16, 70}) {
         for (const Ints& lengths : random.batches(width)) {
-          check(type, random.ragged(dtype, lengths, width, Values::extreme));
+          check_pooling(type, random.ragged(dtype, lengths, width, Values::extreme));
         }
       }
     }
@@ -113,7 +113,7 @@ TEST_P(SequencePoolTest, NanAndInfinityStayInTheirSequenceAndColumn) {
         for (std::size_t count = 0; count < lengths.size() * width / 2; ++count) {
           x.values[random.between(0, std::ssize(x.values) - 1)] = random.one_of(std::array{nan, inf, -inf});
         }
-        check(type, x);
+        check_pooling(type, x);
       }
     }
   }
@@ -123,7 +123,7 @@ TEST_P(SequencePoolTest, SkewedBatchesGiveTheSameBitsOnAnyThreads) {
   for (const std::int64_t width : {1, 5, 50}) {
     Ints lengths = random.lengths(20'000 / width, 30);
     lengths[lengths.size() / 3] = 150'000 / width;
-    check(type, random.ragged(DType::float32, lengths, width), type == "sum" ? 1e-3L : 1e-5L);
+    check_pooling(type, random.ragged(DType::float32, lengths, width), type == "sum" ? 1e-3L : 1e-5L);
   }
 }
 
@@ -143,7 +143,7 @@ TEST_P(SequencePoolTest, KeepsTheRowShapeAndTheOuterLevels) {
     shape.insert(shape.begin(), lod.back().back());
     Array x = random.array(DType::float32, shape, Values::small);
     x.lod = lod;
-    check(type, x);
+    check_pooling(type, x);
   }
 }
 

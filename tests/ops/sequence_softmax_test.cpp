@@ -22,7 +22,7 @@ void normalise_column(Array& x, std::int64_t begin, std::int64_t end, std::int64
   }
 }
 
-void check(const Array& x) {
+void check_softmax(const Array& x) {
   Array out = x;
   const Ints& offsets = x.lod.back();
   for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
@@ -37,16 +37,18 @@ void check(const Array& x) {
 TEST(SequenceSoftmax, Float32MatchesPlainLoopsAtEveryWidth) {
   Random random(1);
   for (const std::int64_t width : sweep_widths) {
-    for (const Ints& lengths : random.batches(width)) check(random.ragged(DType::float32, lengths, width));
+    for (const Ints& lengths : random.batches(width)) {
+      check_softmax(random.ragged(DType::float32, lengths, width));
+    }
   }
-  check(random.ragged(DType::float32, {2, 0, 3}, 5000));
+  check_softmax(random.ragged(DType::float32, {2, 0, 3}, 5000));
 }
 
 TEST(SequenceSoftmax, OtherDtypesMatchPlainLoops) {
   Random random(2);
   for (const DType dtype : {DType::float64, DType::float16, DType::bfloat16}) {
     for (const std::int64_t width : {1, 3, 16, 17, 70}) {
-      for (const Ints& lengths : random.batches(width)) check(random.ragged(dtype, lengths, width));
+      for (const Ints& lengths : random.batches(width)) check_softmax(random.ragged(dtype, lengths, width));
     }
   }
 }
@@ -58,7 +60,7 @@ TEST(SequenceSoftmax, SkewedBatchesGiveTheSameBitsOnAnyThreads) {
       Ints lengths = random.lengths(5000 / width, 30);
       lengths[lengths.size() / 3] = 140'000 / width;
       lengths[lengths.size() / 2] = 9000 / width;
-      check(random.ragged(dtype, lengths, width));
+      check_softmax(random.ragged(dtype, lengths, width));
     }
   }
 }
@@ -83,7 +85,7 @@ TEST(SequenceSoftmax, NanAndInfinityStayInTheirSequenceAndColumn) {
         x.values[random.between(0, std::ssize(x.values) - 1)] =
             random.one_of(std::array{nan, inf, -inf, -inf, -inf});
       }
-      check(x);
+      check_softmax(x);
     }
   }
 }
@@ -104,7 +106,7 @@ TEST(SequenceSoftmax, BlocksOfALongSequenceAreJoinedWhateverTheyHold) {
       }
       std::fill(sequence(starts.size()), x.values.end(), -inf);
       x.values.back() = lowest(dtype);
-      check(x);
+      check_softmax(x);
     }
   }
 }
@@ -123,7 +125,7 @@ TEST(SequenceSoftmax, LengthsAroundWindowsAndBlocks) {
   for (const std::int64_t width : {1, 2, 4, 8}) {
     for (const std::int64_t elements : {16, 2048, 2048 + 64, 4096}) {
       const std::int64_t rows = elements / width;
-      check(random.ragged(DType::float32, {rows - 1, rows, rows + 1, 1, rows + 1}, width));
+      check_softmax(random.ragged(DType::float32, {rows - 1, rows, rows + 1, 1, rows + 1}, width));
     }
   }
 }
@@ -132,7 +134,7 @@ TEST(SequenceSoftmax, TinyWeightsFadeThroughTheSubnormals) {
   for (const auto& [dtype, least] : {std::pair{DType::float32, -120}, {DType::float64, -760}}) {
     Array x{dtype, {1 - least}, {}, {{0, 1 - least}}};
     for (int value = 0; value >= least; --value) x.values.push_back(value);
-    check(x);
+    check_softmax(x);
   }
 }
 

@@ -23,7 +23,7 @@ Ints order_of(std::span<const Number> values, bool descending, std::int64_t k) {
   return order;
 }
 
-void check(const Array& x, bool descending, std::int64_t k = all) {
+void check_sort(const Array& x, bool descending, std::int64_t k = all) {
   const Ints& offsets = x.lod.back();
   Array out = x.without_rows();
   Array index{DType::int64};
@@ -51,12 +51,12 @@ TEST(SequenceSort, MatchesPlainLoops) {
   for (const DType dtype : number_dtypes) {
     for (const Values values : {Values::small, Values::extreme}) {
       for (const bool descending : {false, true}) {
-        check(random.ragged(dtype, thresholds, 1, values), descending);
+        check_sort(random.ragged(dtype, thresholds, 1, values), descending);
       }
     }
-    for (const Ints& lengths : random.batches(1)) check(random.ragged(dtype, lengths, 1), false);
-    check(random.nested(dtype, 2, 4, {}), true);
-    check(random.ragged(dtype, {64}, 1), true);
+    for (const Ints& lengths : random.batches(1)) check_sort(random.ragged(dtype, lengths, 1), false);
+    check_sort(random.nested(dtype, 2, 4, {}), true);
+    check_sort(random.ragged(dtype, {64}, 1), true);
   }
 }
 
@@ -64,8 +64,8 @@ TEST(SequenceTopK, MatchesPlainLoops) {
   Random random(2);
   for (const DType dtype : number_dtypes) {
     for (const std::int64_t k : {0, 1, 5, 15, 16, 43, 100}) {
-      check(random.ragged(dtype, thresholds, 1, k % 2 == 0 ? Values::small : Values::extreme),
-            random.between(0, 1) == 0, k);
+      check_sort(random.ragged(dtype, thresholds, 1, k % 2 == 0 ? Values::small : Values::extreme),
+                 random.between(0, 1) == 0, k);
     }
   }
 }
@@ -74,7 +74,7 @@ TEST(SequenceSort, OrderedAndEqualValuesKeepTheirOrder) {
   for (const int step : {-1, 0, 1}) {
     Array x{DType::int32, {5000}, std::vector<Number>(5000), {{0, 200, 5000}}};
     for (std::int64_t i = 0; i < x.rows(); ++i) x.values[i] = static_cast<Number>((i - i % 3) * step * 1024);
-    for (const std::int64_t k : {std::int64_t{7}, all}) check(x, true, k);
+    for (const std::int64_t k : {std::int64_t{7}, all}) check_sort(x, true, k);
   }
 }
 
@@ -84,7 +84,7 @@ TEST(SequenceSort, ThreadsShareALongSequence) {
     Ints lengths = random.lengths(400, 300);
     lengths[100] = 70'000;
     const Array x = random.ragged(dtype, lengths, 1, Values::extreme);
-    for (const std::int64_t k : {std::int64_t{10}, all}) check(x, false, k);
+    for (const std::int64_t k : {std::int64_t{10}, all}) check_sort(x, false, k);
   }
 }
 

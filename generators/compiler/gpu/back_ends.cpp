@@ -7,14 +7,15 @@ using Halide::Internal::Call;
 std::string compact(const std::string& text) {
   std::string result;
   for (const std::string& whole : Halide::Internal::split_string(text, "\n")) {
-    const std::string line = whole.substr(0, whole.find("//"));
+    std::string line = whole.substr(0, whole.find("//"));
     const std::size_t first = line.find_first_not_of(" \t");
-    if (first != std::string::npos) {
-      result += line.substr(first, line.find_last_not_of(" \t") + 1 - first) + '\n';
+    if (first == std::string::npos) continue;
+    line = line.substr(first, line.find_last_not_of(" \t") + 1 - first);
+    // Halide's `replace_all` takes quadratic time, so it gets one line at a time.
+    for (const auto& [loose, tight] : {std::pair(" \t", " "), {" = ", "="}, {", ", ","}}) {
+      line = Halide::Internal::replace_all(line, loose, tight);
     }
-  }
-  for (const auto& [loose, tight] : {std::pair(" \t", " "), {" = ", "="}, {", ", ","}}) {
-    result = Halide::Internal::replace_all(result, loose, tight);
+    result += line + '\n';
   }
   return result;
 }

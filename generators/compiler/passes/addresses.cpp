@@ -10,13 +10,13 @@ namespace {
 using Halide::Expr;
 using namespace Halide::Internal;
 
-constexpr const char* marker = "raglan_element_at";
+constexpr const char* element_marker = "raglan_element_at";
 
 class LoadFromAddresses : public IRMutator {
   using IRMutator::visit;
 
   Expr visit(const Call* call) override {
-    if (call->name != marker) return IRMutator::visit(call);
+    if (call->name != element_marker) return IRMutator::visit(call);
     const std::string array = unique_name('a');
     return Let::make(array, Halide::reinterpret(Halide::Handle(), call->args[0]),
                      Load::make(call->type, array, call->args[1], {}, {}, const_true(), {}));
@@ -26,7 +26,7 @@ class LoadFromAddresses : public IRMutator {
 }  // namespace
 
 Expr element_at(const Halide::Type& type, const Expr& address, const Expr& index) {
-  return Call::make(type, marker, {address, index}, Call::PureExtern);
+  return Call::make(type, element_marker, {address, index}, Call::PureExtern);
 }
 
 void add_address_pass(const Halide::Pipeline& pipeline) {

@@ -15,7 +15,7 @@ using namespace Halide::Internal;
 
 constexpr const char* dot_product_marker = "raglan_dot_";
 
-Expr marker(const std::string& kind, const std::vector<Expr>& arguments) {
+Expr marked_dot(const std::string& kind, const std::vector<Expr>& arguments) {
   return Call::make(arguments[0].type(), dot_product_marker + kind, arguments, Call::PureExtern);
 }
 
@@ -67,16 +67,20 @@ class ExpandDotProducts : public IRMutator {
 }  // namespace
 
 Expr dot_int8_uint8(const Expr& sum, const Expr& x, const Expr& w) {
-  return marker("int8_uint8", {sum, x, w});
+  return marked_dot("int8_uint8", {sum, x, w});
 }
 
 Expr dot_int8_uint8_in_int16(const Expr& sum, const std::array<Expr, 2>& x, const std::array<Expr, 2>& w) {
-  return marker("in_int16", {sum, x[0], w[0], x[1], w[1]});
+  return marked_dot("in_int16", {sum, x[0], w[0], x[1], w[1]});
 }
 
-Expr dot_int8_int8(const Expr& sum, const Expr& x, const Expr& w) { return marker("int8_int8", {sum, x, w}); }
+Expr dot_int8_int8(const Expr& sum, const Expr& x, const Expr& w) {
+  return marked_dot("int8_int8", {sum, x, w});
+}
 
-Expr dot_bfloat16(const Expr& sum, const Expr& x, const Expr& w) { return marker("bfloat16", {sum, x, w}); }
+Expr dot_bfloat16(const Expr& sum, const Expr& x, const Expr& w) {
+  return marked_dot("bfloat16", {sum, x, w});
+}
 
 void add_dot_product_pass(const Halide::Pipeline& pipeline) {
   add_pass(pipeline, [](const Stmt& whole) {

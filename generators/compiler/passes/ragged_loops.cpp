@@ -14,7 +14,7 @@ using Halide::Expr;
 using namespace Halide::Internal;
 
 /// This marker stands for `r < end`.
-constexpr const char* marker = "raglan_is_before";
+constexpr const char* bound_marker = "raglan_is_before";
 
 /// Removes the test of `stop_at` from the body of one loop. Halide repeats it for each stage that is computed
 /// in that loop.
@@ -53,7 +53,7 @@ class RemoveTest : public LetTrackingMutator {
       return one.defined() && other.defined() && equal(one, other) ? one : Expr();
     }
     const auto* call = condition.as<Call>();
-    if (call == nullptr || call->name != marker) return {};
+    if (call == nullptr || call->name != bound_marker) return {};
     return !test.defined() || equal(call->args[0], test.as<Call>()->args[0]) ? condition : Expr();
   }
 };
@@ -70,7 +70,7 @@ class RemoveFromConjunctions : public IRMutator {
   Expr visit(const And* both) override {
     for (const auto& [one, other] : {std::pair(both->a, both->b), {both->b, both->a}}) {
       const auto* call = one.as<Call>();
-      if (call != nullptr && call->name == marker && equal(call->args[0], index_)) return mutate(other);
+      if (call != nullptr && call->name == bound_marker && equal(call->args[0], index_)) return mutate(other);
     }
     return IRMutator::visit(both);
   }
@@ -99,16 +99,16 @@ class TrimLoops : public IRMutator {
   }
 
   Expr visit(const Call* call) override {
-    if (call->name == marker) throw std::logic_error("stop_at: the test is not at the top of its loop");
+    if (call->name == bound_marker) throw std::logic_error("stop_at: the test is not at the top of its loop");
     return IRMutator::visit(call);
   }
 };
 
-class Unmark : public IRMutator {
+class UnmarkBounds : public IRMutator {
   using IRMutator::visit;
 
   Expr visit(const Call* call) override {
-    return call->name == marker ? call->args[0] < call->args[1] : IRMutator::visit(call);
+    return call->name == bound_marker ? call->args[0] < call->args[1] : IRMutator::visit(call);
   }
 };
 
@@ -118,7 +118,7 @@ std::vector<std::string> marked_stages(const Halide::Pipeline& pipeline) {
   for (const auto& [name, function] : functions_of(pipeline)) {
     for (int i = 0; i < std::ssize(function.updates()); ++i) {
       const Expr predicate = function.update(i).predicate();
-      if (!Unmark().mutate(predicate).same_as(predicate)) stages.push_back(format("$.s$", name, i + 1));
+      if (!UnmarkBounds().mutate(predicate).same_as(predicate)) stages.push_back(format("$.s$", name, i + 1));
     }
   }
   return stages;
@@ -127,7 +127,7 @@ std::vector<std::string> marked_stages(const Halide::Pipeline& pipeline) {
 }  // namespace
 
 void stop_at(Halide::RDom& domain, const Halide::RVar& r, const Expr& end) {
-  domain.where(Call::make(Halide::Bool(), marker, {r, end}, Call::PureExtern));
+  domain.where(Call::make(Halide::Bool(), bound_marker, {r, end}, Call::PureExtern));
 }
 
 void add_ragged_loop_pass(const Halide::Pipeline& pipeline) {
@@ -145,7 +145,7 @@ void add_ragged_loop_pass(const Halide::Pipeline& pipeline) {
 }
 
 void use_plain_conditions(const Halide::Pipeline& pipeline) {
-  Unmark unmark;
+  UnmarkBounds unmark;
   for (auto& [name, function] : functions_of(pipeline)) function.mutate(&unmark);
 }
 

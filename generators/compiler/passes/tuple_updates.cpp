@@ -14,7 +14,7 @@ using Halide::Expr;
 using namespace Halide::Internal;
 
 /// This marker stands for `false`. Its argument is the name of the Func.
-constexpr const char* marker = "raglan_never";
+constexpr const char* never_marker = "raglan_never";
 
 class FindReads : public IRGraphVisitor {
  public:
@@ -42,7 +42,7 @@ class Unmark : public IRMutator {
   using IRMutator::visit;
 
   Expr visit(const Call* call) override {
-    if (call->name != marker) return IRMutator::visit(call);
+    if (call->name != never_marker) return IRMutator::visit(call);
     found.insert(call->args[0].as<StringImm>()->value);
     return const_false();
   }
@@ -61,7 +61,7 @@ bool add_dummy_reads(const std::string& stage, Definition& update) {
     for (const auto& [j, read] : reads.by_value) {
       if (j >= i) break;
       const Expr earlier = Call::make(read->type, stage, update.args(), Call::Halide, read->func, j);
-      value = Select::make(Call::make(Halide::Bool(), marker, {stage}, Call::Extern),
+      value = Select::make(Call::make(Halide::Bool(), never_marker, {stage}, Call::Extern),
                            cast(value.type(), earlier), value);
       added = true;
     }
