@@ -182,8 +182,7 @@ class ScatterRows : public KernelGenerator<ScatterRows> {
 /// Finds each row's index in another tensor. A GPU moves runs and time steps with these indices, so that
 /// every thread has the same amount of work.
 ///
-/// `bounds` cuts the rows into groups. Row `i` of group `g` maps to row `starts(g) + i` if the groups are
-/// runs, and to row `starts(i) + g` if they are time steps. For `sequence_ids` the result is `g` itself.
+/// `bounds` cuts the rows into groups, and `RowMap` says what each row maps to.
 class LocateRows : public KernelGenerator<LocateRows> {
  public:
   explicit LocateRows(RowMap map) : map_(map) {}
