@@ -1,6 +1,6 @@
 #include "host/cast.h"
 
-#include "generators/kernels/elementwise/constants.h"
+#include "generators/kernels/elementwise/variants.h"
 #include "kernels/cast.h"
 #include "runtime/kernels/copy/copy.h"
 #include "runtime/kernels/elementwise/elementwise.h"

@@ -1,5 +1,5 @@
-#include "generators/kernels/elementwise/constants.h"
 #include "generators/kernels/elementwise/elementwise.h"
+#include "generators/kernels/elementwise/variants.h"
 #include "generators/ops/elementwise/cast.op.h"
 
 namespace raglan::gen {

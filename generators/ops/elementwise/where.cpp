@@ -1,5 +1,5 @@
-#include "generators/kernels/elementwise/constants.h"
 #include "generators/kernels/elementwise/elementwise.h"
+#include "generators/kernels/elementwise/variants.h"
 
 namespace raglan::gen {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generators/kernels/bags/constants.h"
+#include "generators/kernels/bags/variants.h"
 #include "kernels/fold_blocks.h"
 #include "kernels/reduce_bags.h"
 #include "runtime/core/context_internals.h"

@@ -1,4 +1,4 @@
-// What the elementwise kernels and their host code share.
+// Functions that select a variant of the kernels of `cast` and `where`.
 #pragma once
 
 #include <raglan/dtype.h>
