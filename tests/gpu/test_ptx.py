@@ -37,7 +37,9 @@ def test_each_assembles_under_the_loaders_cap_and_only_tiled_kernels_spill(archi
         # The largest spill is a large GEMM tile's totals, which are updated once in each block of K.
         allowed = 1024 if re.search(r"gemm_gpu|conv_gpu|attention_\w*gpu", folder.name) else 0
         assembled = result.returncode == 0 and result.stderr.count("Compiling entry") == len(programs)
-        return "" if assembled and max(map(int, spills)) <= allowed else result.stderr
+        if assembled and max(map(int, spills)) <= allowed:
+            return ""
+        return f"ptxas exited with {result.returncode} on {folder.name}:\n{result.stderr}"
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         assert "".join(pool.map(fault_in, KERNELS.glob("*.gpu"))) == ""

@@ -1,4 +1,4 @@
-// The enum that selects a variant of the bags kernels.
+// The enum that says whether a variant of the bags kernels takes weights.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Functions that select a variant of the kernels of `cast` and `where`.
+// Functions that choose the variant of `cast` or `where` for the given dtypes.
 #pragma once
 
 #include <raglan/dtype.h>
