@@ -10,3 +10,12 @@ set_tests_properties(tuning.values tuning.prefetch PROPERTIES LABELS slow TIMEOU
 set_tests_properties(tuning PROPERTIES COST 100)
 set_tests_properties(tuning tuning.values tuning.prefetch PROPERTIES
   ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools;RAGLAN_BUILD=${PROJECT_BINARY_DIR};RAGLAN_CMAKE=${CMAKE_COMMAND}")
+
+if(NOT RAGLAN_NATIVE_BUILD)
+  add_executable(limited_generator limited_generator.cpp)
+  raglan_halide_tool(limited_generator)
+  target_link_libraries(limited_generator PRIVATE raglan_generator_kit)
+  add_test(NAME tuning.limits COMMAND "${RAGLAN_PYTHON}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}/check_limited_generator.py")
+  set_tests_properties(tuning.limits PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools;RAGLAN_LIMITED_GENERATOR=$<TARGET_FILE:limited_generator>")
+endif()
