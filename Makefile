@@ -59,7 +59,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 BIN := build$(if $(filter dev,$(PRESET)),,/$(PRESET))/bin
 TUNING_PATH = "$${TUNING:+$$(realpath -m -- "$${TUNING/\#\~/$$HOME}")}"
-build = cmake --preset $(1) --log-level=WARNING -DRAGLAN_TUNING=$(TUNING_PATH) $(3) >/dev/null && cmake --build --preset $(1) $(if $(2),--target $(2))
+build = cmake/configure.sh $@ $(1) -DRAGLAN_TUNING=$(TUNING_PATH) $(3) && cmake --build --preset $(1) $(if $(2),--target $(2))
 PIP_WHEEL := .tools/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir build/wheel
 RECORDED_CASES := build/bin/raglan_tests --gtest_brief=1 --gtest_filter='*Conformance*'
 

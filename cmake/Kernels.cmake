@@ -53,6 +53,19 @@ function(raglan_copy_generator generator)
   add_custom_target(${generator}_copy DEPENDS "${copy}")
 endfunction()
 
+# Adds the program `generator`, made from `source` and the libraries in the remaining arguments.
+function(raglan_add_generator generator source)
+  if(RAGLAN_NATIVE_BUILD)
+    raglan_import_tool(${generator})
+  else()
+    add_executable(${generator} EXCLUDE_FROM_ALL ${source})
+    raglan_halide_tool(${generator})
+    target_link_libraries(${generator} PRIVATE ${ARGN})
+    add_dependencies(raglan_tools ${generator})
+  endif()
+  raglan_copy_generator(${generator})
+endfunction()
+
 # Runs `generator` with the remaining arguments to make `outputs` for `device`, which is cpu or gpu. The
 # outputs depend only on the knobs that this kernel reads. The knobs that the host reads are compiled
 # separately, as raglan_knobs_KERNEL.
@@ -82,18 +95,20 @@ function(raglan_compile_kernel generator kernel device outputs)
   set_property(GLOBAL APPEND PROPERTY RAGLAN_GENERATORS_${device} "\"${kernel}\": \"$<TARGET_FILE:${generator}>\"")
 endfunction()
 
-# raglan_add_kernels(FOLDER/NAME [SCHEDULE family] [KERNELS kernel...] [CPU_KERNELS kernel...] [GPU_KERNELS kernel...]
-#                    [X86_ISAS isa...] [ARM_ISAS isa...])
+# raglan_add_kernels(FOLDER/NAME [SCHEDULE family] [LIBRARIES library...] [KERNELS kernel...] [CPU_KERNELS kernel...]
+#                    [GPU_KERNELS kernel...] [X86_ISAS isa...] [ARM_ISAS isa...])
 #
 # Builds the generator program FOLDER/NAME.cpp, and with it the kernels. Each kernel gets a target raglan_kernel_KERNEL for
-# its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS.
+# its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS. A later call may name the same
+# generator, to build more of its kernels for other instruction sets.
 #   SCHEDULE     the folder under schedules/ that the generator uses, if that is not FOLDER
+#   LIBRARIES    other libraries that the generator links
 #   KERNELS      kernels with both a CPU and a GPU schedule. CPU_KERNELS and GPU_KERNELS have only one
 #   X86_ISAS, ARM_ISAS
 #                the instruction sets to build for, best first, in place of RAGLAN_ISAS. They apply even if the
 #                build is not portable. generators/compiler/isas.cpp lists the names
 function(raglan_add_kernels path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "KERNELS;CPU_KERNELS;GPU_KERNELS;X86_ISAS;ARM_ISAS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SCHEDULE "LIBRARIES;KERNELS;CPU_KERNELS;GPU_KERNELS;X86_ISAS;ARM_ISAS")
   if(NOT arg_SCHEDULE)
     cmake_path(GET path PARENT_PATH arg_SCHEDULE)
   endif()
@@ -102,15 +117,9 @@ function(raglan_add_kernels path)
     set(isas ${arg_${RAGLAN_ARCHITECTURE}_ISAS})
   endif()
   string(REPLACE / _ generator generate_${path})
-  if(RAGLAN_NATIVE_BUILD)
-    raglan_import_tool(${generator})
-  else()
-    add_executable(${generator} EXCLUDE_FROM_ALL ${path}.cpp)
-    raglan_halide_tool(${generator})
-    target_link_libraries(${generator} PRIVATE raglan_generator_kit raglan_schedule_${arg_SCHEDULE})
-    add_dependencies(raglan_tools ${generator})
+  if(NOT TARGET ${generator})
+    raglan_add_generator(${generator} ${path}.cpp ${arg_LIBRARIES} raglan_generator_kit raglan_schedule_${arg_SCHEDULE})
   endif()
-  raglan_copy_generator(${generator})
 
   list(TRANSFORM isas PREPEND --isa= OUTPUT_VARIABLE flags)
   list(APPEND flags ${RAGLAN_KERNEL_CHECKS})

@@ -11,6 +11,9 @@ if(RAGLAN_HAS_GOLD)
   set(RAGLAN_QUICK_LINKER -fuse-ld=gold)
 endif()
 
+# Halide allocates many small objects. With mimalloc it compiles kernels about a tenth faster, to the same bytes.
+find_library(RAGLAN_MIMALLOC mimalloc)
+
 # Build tools are not optimised, because compiling a tool takes longer than running it.
 function(raglan_build_tool target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")
@@ -23,7 +26,9 @@ endfunction()
 # Halide.h.
 function(raglan_halide_tool target)
   raglan_build_tool(${target})
-  target_link_libraries(${target} PRIVATE Halide::Halide)
+  target_link_libraries(${target} PRIVATE Halide::Halide $<$<BOOL:${RAGLAN_MIMALLOC}>:${RAGLAN_MIMALLOC}>)
+  # A tool exports nothing. Otherwise Halide would call the tool's unoptimised copies of inline functions.
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/no_exports.map")
   if(NOT TARGET raglan_halide_header)
     file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/halide_header.cpp" CONTENT "")
     add_library(raglan_halide_header OBJECT "${RAGLAN_GENERATED}/halide_header.cpp")

@@ -12,7 +12,7 @@
 #   fuzz      the system's Clang, with libFuzzer
 #   lint      clang-format, clang-tidy, ruff and mypy, into .tools/
 #   icu       the system's package that `make run` reads text with
-#   packages  the system's packages for the program, the examples, the tests and the benchmarks
+#   packages  the system's packages for the program, the examples, the tests and the benchmarks, and mimalloc
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -125,6 +125,7 @@ libcli11-dev CLI/CLI.hpp
 libgmock-dev gmock/gmock.h
 libgtest-dev gtest/gtest.h
 libicu-dev unicode/brkiter.h
+libmimalloc-dev mimalloc.h
 libpcre2-dev pcre2.h
 libutf8proc-dev utf8proc.h
 libzip-dev zip.h

@@ -12,6 +12,7 @@ endif()
 add_executable(raglan_gpu_traffic EXCLUDE_FROM_ALL ../harness/data.cpp traffic.cpp workloads.cpp)
 target_compile_definitions(raglan_gpu_traffic PRIVATE RAGLAN_LENGTHS_FOLDER="${PROJECT_SOURCE_DIR}/bench/data")
 target_link_libraries(raglan_gpu_traffic PRIVATE Raglan::gpu raglan_mock_cuda)
+target_link_options(raglan_gpu_traffic PRIVATE ${RAGLAN_QUICK_LINKER})
 add_dependencies(raglan_benchmarks raglan_gpu_traffic)
 
 # The folder that `make gpu-check` fills: `cmake --install BUILD --component gpu_check --prefix FOLDER`.

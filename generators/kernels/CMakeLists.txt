@@ -1,12 +1,19 @@
 # The kernels that operators share. cmake/Kernels.cmake explains the keywords.
 
+# Five generators share this arithmetic. An edit to it only relinks them, and leaves the other generators alone.
+if(NOT RAGLAN_NATIVE_BUILD)
+  add_library(raglan_reducer STATIC EXCLUDE_FROM_ALL segment_reduce/reducer.cpp)
+  raglan_halide_tool(raglan_reducer)
+  target_link_libraries(raglan_reducer PRIVATE raglan_generator_kit)
+endif()
+
 raglan_add_kernels(attention/backward
   KERNELS attention_bias_grad attention_score_grads biased_attention_numerators tile_product CPU_KERNELS attention_numerators)
 raglan_add_kernels(attention/backward_gpu GPU_KERNELS attention_gradient_gpu attention_statistics_gpu)
 raglan_add_kernels(attention/cpu CPU_KERNELS attend)
 raglan_add_kernels(attention/gpu GPU_KERNELS attention_gpu)
-raglan_add_kernels(bags/cpu CPU_KERNELS reduce_bags)
-raglan_add_kernels(bags/gpu SCHEDULE segment_reduce GPU_KERNELS reduce_bags_gpu)
+raglan_add_kernels(bags/cpu LIBRARIES raglan_reducer CPU_KERNELS reduce_bags)
+raglan_add_kernels(bags/gpu SCHEDULE segment_reduce LIBRARIES raglan_reducer GPU_KERNELS reduce_bags_gpu)
 raglan_add_kernels(copy/copy KERNELS copy GPU_KERNELS fill_words)
 raglan_add_kernels(crf/crf KERNELS crf_losses crf_scores_grad crf_step crf_step_back crf_transition_grad)
 raglan_add_kernels(ctc/ctc KERNELS ctc_losses ctc_scores_grad ctc_step ctc_step_back ctc_step_with_shares)
@@ -32,13 +39,14 @@ raglan_add_kernels(row_moves/sequence_map CPU_KERNELS map_sequences map_sequence
 raglan_add_kernels(row_moves/spread KERNELS spread_rows)
 raglan_add_kernels(scan/moments KERNELS block_moments CPU_KERNELS block_moments_column)
 raglan_add_kernels(scan/running_sums KERNELS block_totals scan_blocks CPU_KERNELS block_totals_column scan_blocks_wide)
-raglan_add_kernels(segment_reduce/cpu
+raglan_add_kernels(segment_reduce/cpu LIBRARIES raglan_reducer
   CPU_KERNELS fold_blocks reduce_column reduce_narrow reduce_wide
               fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
-raglan_add_kernels(segment_reduce/cpu_integers X86_ISAS avx2 sse41
+# Every program that pools links these kernels too. To keep it small, they are not built for AVX-512.
+raglan_add_kernels(segment_reduce/cpu X86_ISAS avx2 sse41
   CPU_KERNELS fold_blocks_integers reduce_column_integers reduce_narrow_integers reduce_wide_integers)
-raglan_add_kernels(segment_reduce/gpu GPU_KERNELS segment_reduce_gpu)
-raglan_add_kernels(segment_reduce/short_lines CPU_KERNELS reduce_short_lines)
+raglan_add_kernels(segment_reduce/gpu LIBRARIES raglan_reducer GPU_KERNELS segment_reduce_gpu segment_reduce_pairs_gpu)
+raglan_add_kernels(segment_reduce/short_lines LIBRARIES raglan_reducer CPU_KERNELS reduce_short_lines)
 raglan_add_kernels(softmax/cpu CPU_KERNELS short_softmax softmax_exponentials softmax_maxima softmax_rescale softmax_totals softmax_weights)
 raglan_add_kernels(softmax/dense_gpu SCHEDULE norm GPU_KERNELS dense_softmax_gpu)
 raglan_add_kernels(softmax/gpu SCHEDULE segment_reduce GPU_KERNELS softmax_totals_gpu softmax_weights_gpu)

@@ -37,6 +37,7 @@ add_executable(raglan_evolution_tests evolution_test.cpp "${RAGLAN_GENERATED}/ke
 add_dependencies(raglan_evolution_tests raglan_gpu_kernel_choose)
 target_link_libraries(raglan_evolution_tests PRIVATE raglan_later Raglan::gpu GTest::gmock_main)
 target_compile_options(raglan_evolution_tests PRIVATE -O0)
+target_link_options(raglan_evolution_tests PRIVATE ${RAGLAN_QUICK_LINKER})
 add_test(NAME evolution COMMAND raglan_evolution_tests --gtest_brief=1)
 set_tests_properties(evolution PROPERTIES ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 

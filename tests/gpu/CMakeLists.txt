@@ -10,6 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS cuda_glue/*.cpp)
 add_executable(raglan_cuda_tests ${sources} interpreter_test.cpp)
 target_link_libraries(raglan_cuda_tests PRIVATE Raglan::gpu raglan_mock_cuda raglan_samples GTest::gmock_main)
 target_compile_options(raglan_cuda_tests PRIVATE -O0)
+target_link_options(raglan_cuda_tests PRIVATE ${RAGLAN_QUICK_LINKER})
 raglan_unity_build(raglan_cuda_tests)
 add_test(NAME gpu.cuda_glue COMMAND raglan_cuda_tests)
 
@@ -60,6 +61,7 @@ set_tests_properties(gpu.example PROPERTIES PASS_REGULAR_EXPRESSION "\\[3, -1, 5
 
 add_executable(outlives_main outlives_main.cpp)
 target_link_libraries(outlives_main PRIVATE Raglan::gpu ${CMAKE_DL_LIBS})
+target_link_options(outlives_main PRIVATE ${RAGLAN_QUICK_LINKER})
 set_target_properties(outlives_main PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME gpu.outlives_main COMMAND outlives_main)
 

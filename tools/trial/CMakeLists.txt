@@ -11,7 +11,7 @@ target_link_libraries(raglan_candidate PRIVATE raglan_io)
 
 add_executable(raglan_trial case.cpp cores.cpp main.cpp "${PROJECT_SOURCE_DIR}/runtime/dispatch/checked_kernels.cpp")
 target_link_libraries(raglan_trial PRIVATE raglan_eval Raglan::gpu ${CMAKE_DL_LIBS})
-target_link_options(raglan_trial PRIVATE
+target_link_options(raglan_trial PRIVATE ${RAGLAN_QUICK_LINKER}
   LINKER:--export-dynamic-symbol=raglankernel_record_size,--export-dynamic-symbol=raglankernel_check_failed)
 raglan_unity_build(raglan_trial)
 set_target_properties(raglan_trial PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tune")

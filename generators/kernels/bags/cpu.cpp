@@ -1,5 +1,5 @@
 // Embedding bags on the CPU. This reduces the table rows that a segment of ids selects, as
-// segment_reduce/cpu.h reduces a segment of consecutive rows.
+// segment_reduce/cpu.cpp reduces a segment of consecutive rows.
 #include "generators/kernels/bags/variants.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"

@@ -58,24 +58,28 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
 
 }  // namespace
 
+// The reductions whose state is a pair form a second kernel, so that the variants compile on two cores.
 std::vector<Kernel> kernels() {
-  Kernel reduce{.name = "segment_reduce_gpu", .outputs = {"out", "out_indices"}};
+  using enum Reduction;
+  Kernel singles{.name = "segment_reduce_gpu", .outputs = {"out", "out_indices"}};
+  Kernel pairs{.name = "segment_reduce_pairs_gpu", .outputs = singles.outputs, .arguments_of = singles.name};
   for (const DType dtype : decl::numbers) {
-    for (const auto reduction : {Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index}) {
-      reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, dtype);
+    for (const auto reduction : {sum, max, min}) {
+      singles.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, dtype);
     }
-    // Only `max_with_index` needs to know that its input is partial results. The partial sums of blocks are
-    // stored in float64.
-    reduce.add<SegmentReduceGpu>(Reduction::max_with_index, GroupInput::blocks, dtype, dtype);
+    // Only `max_with_index` needs to know that its input is partial results.
+    pairs.add<SegmentReduceGpu>(max_with_index, GroupInput::rows, dtype, dtype);
+    pairs.add<SegmentReduceGpu>(max_with_index, GroupInput::blocks, dtype, dtype);
     if (!is_float(dtype)) continue;
-    reduce.add<SegmentReduceGpu>(Reduction::log_sum_exp, GroupInput::rows, dtype, dtype);
+    pairs.add<SegmentReduceGpu>(log_sum_exp, GroupInput::rows, dtype, dtype);
     if (dtype == DType::float64) continue;
-    for (const auto reduction : {Reduction::sum, Reduction::log_sum_exp}) {
-      reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, dtype, DType::float64);
-      reduce.add<SegmentReduceGpu>(reduction, GroupInput::rows, DType::float64, dtype);
+    // The partial sums of blocks are stored in float64.
+    for (const auto& [from, to] : {std::pair(dtype, DType::float64), std::pair(DType::float64, dtype)}) {
+      singles.add<SegmentReduceGpu>(sum, GroupInput::rows, from, to);
+      pairs.add<SegmentReduceGpu>(log_sum_exp, GroupInput::rows, from, to);
     }
   }
-  return {reduce};
+  return {singles, pairs};
 }
 
 }  // namespace raglan::gen

@@ -1,5 +1,6 @@
 #include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "kernels/segment_reduce_gpu.h"
+#include "kernels/segment_reduce_pairs_gpu.h"
 #include "runtime/kernels/segment_reduce/gpu_passes.h"
 #include "runtime/kernels/segment_reduce/segment_reduce.h"
 
@@ -12,12 +13,14 @@ void reduce_segments(const Context& context, const SegmentReduce& job) {
                            plan->passes.blocks(), job.x.width);
   const ScratchRows block_indices(context, DType::int32, has_index ? plan->passes.blocks() : 0, job.x.width);
   const Rows indices{reinterpret_cast<std::byte*>(job.out_index), DType::int32, job.out.count, job.out.width};
+  const bool has_pairs = has_index || job.reduction == Reduction::log_sum_exp;
+  const auto select_kernel = has_pairs ? kernels::segment_reduce_pairs_gpu : kernels::segment_reduce_gpu;
 
   plan->passes.run(job.x.width, [&](const GroupPasses::Pass& pass, halide_buffer_t* segments, Panel panel) {
     const Rows from = pass.from_blocks ? blocks.rows : job.x;
     const Rows to = pass.to_blocks ? blocks.rows : job.out;
     const GroupInput input = pass.from_blocks && has_index ? GroupInput::blocks : GroupInput::rows;
-    Launcher{context}(kernels::segment_reduce_gpu(job.reduction, input, from.dtype, to.dtype),
+    Launcher{context}(select_kernel(job.reduction, input, from.dtype, to.dtype),
                       {.segments = segments,
                        .offsets = Buffer(plan->offsets.span()),
                        .sequences = pass.is_first() ? plan->sequences_to_scan : 0,
