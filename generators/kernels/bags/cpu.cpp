@@ -1,10 +1,10 @@
 // Embedding bags on the CPU. This reduces the table rows that a segment of ids selects, as
 // segment_reduce/cpu.cpp reduces a segment of consecutive rows.
+#include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/bags/variants.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "generators/kernels/segment_reduce/variants.h"
-#include "generators/ops/layers/embedding_bag.op.h"
 #include "generators/support/kernel.h"
 #include "schedules/bags/stages.h"
 
@@ -72,7 +72,7 @@ class ReduceBags : public KernelGenerator<ReduceBags> {
 
 std::vector<Kernel> kernels() {
   Kernel bags{"reduce_bags"};
-  for (const DType dtype : decl::embedding_bag.inputs[1].dtypes) {
+  for (const DType dtype : decl::floats) {
     bags.add<ReduceBags>(Reduction::max, dtype, dtype, BagWeights::none);
     for (const BagWeights weights : {BagWeights::none, BagWeights::given}) {
       bags.add<ReduceBags>(Reduction::sum, dtype, dtype, weights);

@@ -1,10 +1,10 @@
 // Embedding bags on a GPU. The host cannot remove padding ids without waiting for the device, so each total
 // carries the count of its real ids.
+#include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/segment_reduce/gpu_constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "generators/kernels/segment_reduce/thread_groups.h"
 #include "generators/kernels/segment_reduce/variants.h"
-#include "generators/ops/layers/embedding_bag.op.h"
 
 namespace raglan::gen {
 namespace {
@@ -77,7 +77,7 @@ std::vector<Kernel> kernels() {
   using enum GroupInput;
   Kernel bags{.name = "reduce_bags_gpu", .outputs = {"out", "out_counts"}};
   for (const Reduction reduction : {Reduction::sum, Reduction::max}) {
-    for (const DType dtype : decl::embedding_bag.inputs[1].dtypes) {
+    for (const DType dtype : decl::floats) {
       bags.add<ReduceBagsGpu>(reduction, dtype, rows, rows);
       bags.add<ReduceBagsGpu>(reduction, dtype, rows, blocks);
       bags.add<ReduceBagsGpu>(reduction, dtype, blocks, rows);
