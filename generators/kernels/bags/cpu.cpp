@@ -2,7 +2,7 @@
 // segment_reduce/cpu.cpp reduces a segment of consecutive rows.
 #include "generators/interface/schema/dtypes.h"
 #include "generators/kernels/bags/variants.h"
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "generators/kernels/segment_reduce/variants.h"
 #include "generators/support/kernel.h"

@@ -7,4 +7,8 @@ namespace raglan {
 inline constexpr int panel_lanes = 16;
 inline constexpr int strip_columns = 4 * panel_lanes;
 
+/// A gated GEMM takes this many columns at a time, so that the second half's result is still in the cache
+/// when the first half's epilogue multiplies by it.
+inline constexpr int gated_columns = 8 * strip_columns;
+
 }  // namespace raglan

@@ -4,10 +4,6 @@
 
 namespace raglan {
 
-/// A sequence is reduced in blocks of this many rows, counted from its start. The blocks' sums are then added
-/// in float64, in order.
-inline constexpr int block_rows = 256;
-
 /// Rows within both of these limits are narrow, and are added four at a time. Wider rows are added one at a
 /// time.
 inline constexpr int narrow_columns = 32;

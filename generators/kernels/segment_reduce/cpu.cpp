@@ -1,6 +1,7 @@
 // Reduces segments of consecutive rows to one row each. A segment is a whole sequence of at most `block_rows`
 // rows, or one block of a longer sequence, whose results `FoldBlocks` then combines.
 #include "generators/interface/schema/dtypes.h"
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "generators/kernels/segment_reduce/reducer.h"
 #include "generators/kernels/segment_reduce/variants.h"

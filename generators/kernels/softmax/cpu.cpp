@@ -3,7 +3,7 @@
 // cheaper than storing it, except for short sequences of packed rows, which `ShortSoftmax` takes, and for the
 // whole blocks of a `float32` column, which `Maxima`, `Exponentials` and `Rescale` take.
 #include "generators/interface/schema/dtypes.h"
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/softmax/constants.h"
 #include "generators/kernels/softmax/math.h"
 #include "generators/kernels/softmax/variants.h"

@@ -1,3 +1,4 @@
+#include "generators/kernels/gemm/panel_constants.h"
 #include "kernels/cell_forward.h"
 #include "runtime/gradients/recurrent/cell_steps.h"
 #include "runtime/kernels/row_moves/gather_rows.h"

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/core/context_internals.h"
 #include "runtime/kernels/gemm/gemm.h"
 

@@ -90,7 +90,8 @@ void Gemm::run(const Context& context) const {
   std::ranges::fill(zeros.span(), std::byte{0});
   const std::int64_t staging_bytes = TiledGemm::staging_bytes(weights);
   const std::int64_t address_bytes = round_up(tasks.height * taps * 8, cache_line);
-  const std::int64_t step = second_half > 0 ? std::min(gated_columns, tasks.width) : tasks.width;
+  const std::int64_t step =
+      second_half > 0 ? std::min<std::int64_t>(gated_columns, tasks.width) : tasks.width;
   const std::int64_t bytes_each =
       staging_bytes + address_bytes + (second_half > 0 ? tasks.height * step * out.element_size() : 0);
   const Scratch<std::byte> scratch(context, tasks.workers * bytes_each);

@@ -25,6 +25,14 @@ Matrix Matrix::packed(Device device, std::byte* data, DType dtype, std::int64_t 
   return {data, dtype, k_size, width, panel_lanes, 1, std::max<std::int64_t>(k_size, 1) * panel_lanes};
 }
 
+Matrix Matrix::columns(std::int64_t first, std::int64_t count) const {
+  Matrix part = *this;
+  const std::int64_t offset = is_in_panels() ? first / panel_lanes * panel_stride : first * column_stride;
+  if (k_size > 0) part.data += offset * size_of(dtype);
+  part.width = count;
+  return part;
+}
+
 Tensor Matrix::tensor(Device device) const {
   return TensorInternals::borrow(data, {dtype, Shape({k_size, width})}, {k_stride, column_stride}, device);
 }

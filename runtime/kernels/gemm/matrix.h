@@ -1,6 +1,7 @@
+// Most operators with weights include this header. It leaves out panel_constants.h, so that an edit to those
+// constants does not recompile them.
 #pragma once
 
-#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/dispatch/rows.h"
 #include "runtime/kernels/copy/copy.h"
 
@@ -45,13 +46,7 @@ struct Matrix {
     return part;
   }
   /// If the matrix is stored in panels, `first` must be the first column of a panel.
-  [[nodiscard]] Matrix columns(std::int64_t first, std::int64_t count) const {
-    Matrix part = *this;
-    const std::int64_t offset = is_in_panels() ? first / panel_lanes * panel_stride : first * column_stride;
-    if (k_size > 0) part.data += offset * size_of(dtype);
-    part.width = count;
-    return part;
-  }
+  [[nodiscard]] Matrix columns(std::int64_t first, std::int64_t count) const;
 
   /// The matrix must not be stored in panels.
   [[nodiscard]] Tensor tensor(Device device) const;
@@ -62,10 +57,6 @@ struct Multiplier {
   std::byte* data = nullptr;
   std::int64_t stride = 0;  ///< In elements.
 };
-
-/// A gated GEMM takes this many columns at a time, so that the second half's result is still in the cache
-/// when the first half's epilogue multiplies by it.
-inline constexpr std::int64_t gated_columns = std::int64_t{8} * strip_columns;
 
 std::int64_t packed_width(Device device, std::int64_t width);
 

@@ -1,6 +1,7 @@
 // What the host does around each call of a GEMM microkernel, in any precision.
 #pragma once
 
+#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/core/memory.h"
 #include "runtime/kernels/gemm/matrix.h"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/segment_reduce/variants.h"
 #include "kernels/fold_blocks.h"
 #include "runtime/core/element.h"

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/segment_reduce/variants.h"
 #include "runtime/core/memory.h"
 #include "runtime/kernels/copy/copy.h"

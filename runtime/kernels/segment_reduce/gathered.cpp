@@ -2,6 +2,7 @@
 // reduces them there.
 #include <array>
 
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/segment_reduce/constants.h"
 #include "kernels/gather_rows.h"
 #include "runtime/core/context_internals.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/segment_reduce/constants.h"
 
 namespace raglan::segment_reduce {

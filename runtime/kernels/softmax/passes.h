@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "generators/kernels/segment_reduce/constants.h"
+#include "generators/kernels/segment_reduce/block_constants.h"
 #include "generators/kernels/softmax/constants.h"
 #include "generators/kernels/softmax/variants.h"
 #include "kernels/short_softmax.h"

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "generators/kernels/gemm/variants.h"
 #include "kernels/add_shares_of_squares.h"
 #include "runtime/kernels/gemm/low_precision/packed_weights.h"

@@ -1,6 +1,7 @@
 #include "runtime/kernels/gemm/low_precision/packed_weights.h"
 
 #include "generators/kernels/gemm/constants.h"
+#include "generators/kernels/gemm/panel_constants.h"
 #include "runtime/dispatch/worker_arrays.h"
 #include "runtime/kernels/gemm/strips.h"
 #include "runtime/kernels/gemm/tiled_gemm.h"
@@ -208,7 +209,8 @@ void PackedWeights::run(const Context& context, Rows x, const std::byte* bias, A
       std::clamp<std::int64_t>(format_.multiply.task_bytes() / row_bytes_, 32, max_rows - 32);
   const Tasks tasks(x, out.width, max_height, format_.multiply.tile_rows, context);
   const WorkerArrays converted(context, tasks.workers, converted_bytes(tasks.height));
-  const std::int64_t step = second_half > 0 ? std::min(gated_columns, tasks.width) : tasks.width;
+  const std::int64_t step =
+      second_half > 0 ? std::min<std::int64_t>(gated_columns, tasks.width) : tasks.width;
   const WorkerArrays second_results(context, second_half > 0 ? tasks.workers : 0,
                                     tasks.height * step * word_bytes);
   // For each worker, the first row of the block that it last converted, or -1.
