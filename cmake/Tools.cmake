@@ -11,8 +11,9 @@ if(RAGLAN_HAS_GOLD)
   set(RAGLAN_QUICK_LINKER -fuse-ld=gold)
 endif()
 
-# Halide allocates many small objects. With mimalloc it compiles kernels about a tenth faster, to the same bytes.
-find_library(RAGLAN_MIMALLOC mimalloc)
+# Halide allocates many small objects. With mimalloc it compiles kernels faster, to the same bytes. Only the
+# shared library will do, because Halide's own calls must reach it too.
+find_library(RAGLAN_MIMALLOC libmimalloc.so)
 
 # Build tools are not optimised, because compiling a tool takes longer than running it.
 function(raglan_build_tool target)

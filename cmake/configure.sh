@@ -14,10 +14,11 @@ request=("$@" "$PWD" "${CMAKE_PREFIX_PATH:-}")
 # The checksums reveal an edited preset, and a cache that was changed by running CMake directly.
 describe() {
   printf '%s\n' "${request[@]}"
-  cksum CMakePresets.json "$folder/CMakeCache.txt"
+  cksum CMake*Presets.json "$folder/CMakeCache.txt"
 }
 
 if [ -e "$folder/build.ninja" ] && cmp -s "$folder/configured.txt" <(describe 2>&1); then exit; fi
 rm -f "$folder/configured.txt"
 cmake --preset "${@:2}" --log-level=WARNING >/dev/null
-describe >"$folder/configured.txt"
+# A user's own preset may build in another folder, and is then configured every time.
+if [ -e "$folder/CMakeCache.txt" ]; then describe >"$folder/configured.txt"; fi
