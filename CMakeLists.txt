@@ -35,9 +35,7 @@ if(CMAKE_CXX_FLAGS_RELEASE STREQUAL "-O3 -DNDEBUG")  # CMake's default. -O3 only
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-# `ar s` writes an archive's index. CMake would then run ranlib, which copies the archive to write it again.
-set(CMAKE_CXX_ARCHIVE_CREATE "<CMAKE_AR> qcs <TARGET> <LINK_FLAGS> <OBJECTS>")
-set(CMAKE_CXX_ARCHIVE_APPEND "<CMAKE_AR> qs <TARGET> <LINK_FLAGS> <OBJECTS>")
+# ar already writes an archive's index, so this skips ranlib, which would copy the whole archive to write it again.
 set(CMAKE_CXX_ARCHIVE_FINISH "")
 add_compile_options(-Wall -Wextra -Wpedantic)
 

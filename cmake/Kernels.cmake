@@ -100,7 +100,7 @@ endfunction()
 #
 # Builds the generator program FOLDER/NAME.cpp, and with it the kernels. Each kernel gets a target raglan_kernel_KERNEL for
 # its header and its CPU code; the GPU code is listed in the property RAGLAN_GPU_KERNELS. A later call may name the same
-# generator, to build more of its kernels for other instruction sets.
+# generator, to build more of its kernels for other instruction sets. Only the first call's SCHEDULE and LIBRARIES count.
 #   SCHEDULE     the folder under schedules/ that the generator uses, if that is not FOLDER
 #   LIBRARIES    other libraries that the generator links
 #   KERNELS      kernels with both a CPU and a GPU schedule. CPU_KERNELS and GPU_KERNELS have only one

@@ -2,8 +2,8 @@
 
 set(RAGLAN_GENERATED "${PROJECT_BINARY_DIR}/generated")
 
-# gold links two to three times as fast as the default linker. Only the build tools, the tests and the tuner's
-# candidates use it, so that installed programs and benchmarks are linked as users' programs are.
+# gold links two to three times as fast as the default linker. Only the build tools, the tests, the tuner and the
+# count of GPU traffic use it, so that installed programs and timed benchmarks are linked as users' programs are.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=gold RAGLAN_HAS_GOLD)
 set(RAGLAN_QUICK_LINKER "")
@@ -11,8 +11,8 @@ if(RAGLAN_HAS_GOLD)
   set(RAGLAN_QUICK_LINKER -fuse-ld=gold)
 endif()
 
-# Halide allocates many small objects. With mimalloc it compiles kernels faster, to the same bytes. Only the
-# shared library will do, because Halide's own calls must reach it too.
+# Halide allocates many small objects. With mimalloc it compiles kernels faster, and the output is identical. It must
+# be the shared library, so that it also replaces malloc inside libHalide.
 find_library(RAGLAN_MIMALLOC libmimalloc.so)
 
 # Build tools are not optimised, because compiling a tool takes longer than running it.
@@ -29,7 +29,9 @@ function(raglan_halide_tool target)
   raglan_build_tool(${target})
   target_link_libraries(${target} PRIVATE Halide::Halide $<$<BOOL:${RAGLAN_MIMALLOC}>:${RAGLAN_MIMALLOC}>)
   # A tool exports nothing. Otherwise Halide would call the tool's unoptimised copies of inline functions.
-  target_link_options(${target} PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/no_exports.map")
+  set(no_exports "${PROJECT_SOURCE_DIR}/cmake/no_exports.map")
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${no_exports}")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS "${no_exports}")
   if(NOT TARGET raglan_halide_header)
     file(CONFIGURE OUTPUT "${RAGLAN_GENERATED}/halide_header.cpp" CONTENT "")
     add_library(raglan_halide_header OBJECT "${RAGLAN_GENERATED}/halide_header.cpp")

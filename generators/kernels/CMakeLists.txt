@@ -1,6 +1,6 @@
 # The kernels that operators share. cmake/Kernels.cmake explains the keywords.
 
-# Five generators share this arithmetic. An edit to it only relinks them, and leaves the other generators alone.
+# The reductions' arithmetic is a library of its own, so an edit to it only relinks the generators that use it.
 if(NOT RAGLAN_NATIVE_BUILD)
   add_library(raglan_reducer STATIC EXCLUDE_FROM_ALL segment_reduce/reducer.cpp)
   raglan_halide_tool(raglan_reducer)
@@ -42,7 +42,7 @@ raglan_add_kernels(scan/running_sums KERNELS block_totals scan_blocks CPU_KERNEL
 raglan_add_kernels(segment_reduce/cpu LIBRARIES raglan_reducer
   CPU_KERNELS fold_blocks reduce_column reduce_narrow reduce_wide
               fold_blocks_exponentials reduce_column_exponentials reduce_narrow_exponentials reduce_wide_exponentials)
-# Every program that pools links these kernels too. To keep it small, they are not built for AVX-512.
+# Every program that pools links the integer kernels too, so they omit AVX-512 to save space.
 raglan_add_kernels(segment_reduce/cpu X86_ISAS avx2 sse41
   CPU_KERNELS fold_blocks_integers reduce_column_integers reduce_narrow_integers reduce_wide_integers)
 raglan_add_kernels(segment_reduce/gpu LIBRARIES raglan_reducer GPU_KERNELS segment_reduce_gpu segment_reduce_pairs_gpu)

@@ -1,4 +1,4 @@
-"""cmake/configure.sh skips CMake only when the request, the presets and the cache are all unchanged."""
+"""cmake/configure.sh skips CMake only when configuring again would change nothing."""
 
 import os
 import shutil
@@ -11,8 +11,9 @@ ROOT = Path(__file__).resolve().parents[2]
 REQUEST = ["all", "dev", "-DRAGLAN_TUNING="]
 MOCK_CMAKE = """#!/bin/sh
 echo "$@" >calls
-mkdir -p build
-touch build/build.ninja build/CMakeCache.txt
+mkdir -p build/bin build/python
+touch build/build.ninja build/CMakeCache.txt build/bin/raglan-tune
+ln -sf ../../calls build/python/module.py
 [ ! -e fails ]
 """
 
@@ -50,13 +51,24 @@ def test_another_request_configures_and_so_does_going_back(project, other):
     assert runs_cmake(project, REQUEST)
 
 
-@pytest.mark.parametrize("name", ["CMakePresets.json", "CMakeUserPresets.json", "build/CMakeCache.txt"])
-def test_an_edited_preset_or_cache_configures(project, name):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "CMakePresets.json",
+        "CMakeUserPresets.json",
+        "build/CMakeCache.txt",
+        "cmake/setup.sh",
+        "cmake/requirements-build.txt",
+    ],
+)
+def test_an_edited_input_configures(project, name):
     (project / name).write_text("edited")
     assert runs_cmake(project, REQUEST)
 
 
-@pytest.mark.parametrize("name", ["build/build.ninja", "build/CMakeCache.txt"])
+@pytest.mark.parametrize(
+    "name", ["build/build.ninja", "build/CMakeCache.txt", "build/bin/raglan-tune", "build/python/module.py"]
+)
 def test_a_deleted_file_configures(project, name):
     (project / name).unlink()
     assert runs_cmake(project, REQUEST)

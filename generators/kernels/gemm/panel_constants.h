@@ -1,4 +1,5 @@
-// The layout of packed matrices, which the GEMM, attention and rnn kernels share with their host code.
+// The layout of packed matrices, which the GEMM, attention and rnn kernels share with their host code, and
+// the sizes that follow from it.
 #pragma once
 
 namespace raglan {

@@ -238,8 +238,8 @@ std::vector<Kernel> kernels_for(const std::string& suffix, const std::vector<Red
 
 }  // namespace
 
-// log_sum_exp has kernels of its own, so that a program which only pools does not link them. The integers
-// have theirs, so that they can be built for fewer instruction sets.
+// log_sum_exp has its own kernels, so that a program which only pools does not link them. Integers also have
+// their own kernels, so that those can be built for fewer instruction sets.
 std::vector<Kernel> kernels() {
   const std::vector pooling{Reduction::sum, Reduction::max, Reduction::min, Reduction::max_with_index};
   std::vector<Kernel> all = kernels_for("", pooling, decl::floats);

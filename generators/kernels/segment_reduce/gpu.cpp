@@ -58,7 +58,8 @@ class SegmentReduceGpu : public GroupKernel<SegmentReduceGpu> {
 
 }  // namespace
 
-// The reductions whose state is a pair form a second kernel, so that the variants compile on two cores.
+// `max_with_index` and `log_sum_exp` carry a pair of values, and the other reductions a single one. They are
+// separate kernels, so that the two compile in parallel.
 std::vector<Kernel> kernels() {
   using enum Reduction;
   Kernel singles{.name = "segment_reduce_gpu", .outputs = {"out", "out_indices"}};

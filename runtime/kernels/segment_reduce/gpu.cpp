@@ -13,14 +13,15 @@ void reduce_segments(const Context& context, const SegmentReduce& job) {
                            plan->passes.blocks(), job.x.width);
   const ScratchRows block_indices(context, DType::int32, has_index ? plan->passes.blocks() : 0, job.x.width);
   const Rows indices{reinterpret_cast<std::byte*>(job.out_index), DType::int32, job.out.count, job.out.width};
-  const bool has_pairs = has_index || job.reduction == Reduction::log_sum_exp;
-  const auto select_kernel = has_pairs ? kernels::segment_reduce_pairs_gpu : kernels::segment_reduce_gpu;
+  const bool state_is_pair =
+      job.reduction == Reduction::max_with_index || job.reduction == Reduction::log_sum_exp;
+  const auto select_variant = state_is_pair ? kernels::segment_reduce_pairs_gpu : kernels::segment_reduce_gpu;
 
   plan->passes.run(job.x.width, [&](const GroupPasses::Pass& pass, halide_buffer_t* segments, Panel panel) {
     const Rows from = pass.from_blocks ? blocks.rows : job.x;
     const Rows to = pass.to_blocks ? blocks.rows : job.out;
     const GroupInput input = pass.from_blocks && has_index ? GroupInput::blocks : GroupInput::rows;
-    Launcher{context}(select_kernel(job.reduction, input, from.dtype, to.dtype),
+    Launcher{context}(select_variant(job.reduction, input, from.dtype, to.dtype),
                       {.segments = segments,
                        .offsets = Buffer(plan->offsets.span()),
                        .sequences = pass.is_first() ? plan->sequences_to_scan : 0,
