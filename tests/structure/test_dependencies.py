@@ -62,7 +62,7 @@ def test_no_folders_include_each_other():
         ("generators/", r"generators/|schedules/|runtime/include/"),
         ("schedules/", r"schedules/|generators/compiler/passes/"),
         ("runtime/core/", r"runtime/(include|core)/"),
-        ("runtime/", r"runtime/|generators/.*/(\w*constants|variants)\.h"),
+        ("runtime/", r"runtime/|generators/.*/((block_|gpu_|panel_)?constants|variants)\.h"),
         ("io/", r"io/|runtime/(include|core|init)/"),
         ("models/", r"models/|text/include/|io/|runtime/(include|core)/"),
         ("text/", r"text/|io/|runtime/(include|core|dispatch)/"),
